@@ -1,0 +1,167 @@
+// Package desc reads, checks and writes network descriptions.
+package desc
+
+import "github.com/nngen-go/nngen/internal/formula"
+
+// Description is a checked description, with every default filled in.
+type Description struct {
+	Path   string // as the user spelled it
+	Source []byte
+
+	Package   string // empty if the description leaves it open
+	Precision Precision
+	Mode      Mode
+	Generate  []Product
+	Weights   string // as written, relative to the description; empty if there is none
+
+	Inputs  []*Node // in the order of the Input array
+	Nodes   []*Node // without the inputs; each comes after all that it reads
+	Outputs []*Node // in the order of the Output array
+	Loss    Loss
+
+	Labels  []string
+	Columns []Column // they fill the Input array in this order
+}
+
+// Precision is the Go type of every value and weight.
+type Precision string
+
+// The precisions.
+const (
+	Float32 Precision = "float32"
+	Float64 Precision = "float64"
+)
+
+// Bytes is the size of one value.
+func (p Precision) Bytes() int {
+	if p == Float32 {
+		return 4
+	}
+	return 8
+}
+
+// Mode is a way to differentiate.
+type Mode string
+
+// The modes.
+const (
+	Auto    Mode = "auto"
+	Forward Mode = "forward"
+	Reverse Mode = "reverse"
+)
+
+// Product is a part of the generated API that a description may ask for.
+type Product string
+
+// The products.
+const (
+	GenForward   Product = "forward"
+	GenGradient  Product = "gradient"
+	GenJacobianX Product = "jacobian_x"
+	GenJacobianW Product = "jacobian_w"
+	GenJVP       Product = "jvp"
+	GenVJP       Product = "vjp"
+	GenCodec     Product = "codec"
+)
+
+// Kind says what a node computes.
+type Kind string
+
+// The kinds. Input is that of an [[input]] table.
+const (
+	Input     Kind = "input"
+	Dense     Kind = "dense"
+	RBF       Kind = "rbf"
+	Wavelet   Kind = "wavelet"
+	LayerNorm Kind = "layernorm"
+	Formula   Kind = "formula"
+)
+
+// Activation is a dense node's activation, spelled as the formula function of the same meaning.
+type Activation string
+
+// The activations that other code treats specially.
+const (
+	Identity Activation = "identity"
+	Sigmoid  Activation = "sigmoid"
+	Softmax  Activation = "softmax"
+)
+
+// MotherWavelet is the ψ of a wavelet node.
+type MotherWavelet string
+
+// The mother wavelets.
+const (
+	MexicanHat         MotherWavelet = "mexican_hat"
+	Morlet             MotherWavelet = "morlet"
+	GaussianDerivative MotherWavelet = "gaussian_derivative"
+)
+
+// Node is an input or a node.
+type Node struct {
+	Name string
+	Kind Kind
+	Size int     // the number of values that it gives
+	From []Slice // for a formula, the whole of each input or node that it names, once
+
+	Activation Activation    // Dense
+	Bias       bool          // Dense
+	Sparse     bool          // Dense
+	Wavelet    MotherWavelet // Wavelet
+	Epsilon    float64       // LayerNorm
+	Value      *formula.Expr // Formula
+
+	Frozen      bool
+	Standardize bool
+
+	Tensors []Tensor // with "mean" and "scale" last, where the node has them
+}
+
+// Slice is the values [Start, End) of a node.
+type Slice struct {
+	Node       *Node
+	Start, End int
+}
+
+// Tensor is a named block of weights.
+type Tensor struct {
+	Node, Param string
+	Shape       []int // one axis or two
+	Frozen      bool
+	Start       Start
+}
+
+// Name is the tensor's name in Tensors and in weights files.
+func (t Tensor) Name() string { return t.Node + "." + t.Param }
+
+// Start gives a tensor's starting weights: Values in row-major order if there are any,
+// else uniform in Center ± Spread.
+type Start struct {
+	Values         []float64
+	Center, Spread float64
+}
+
+// LossKind names a loss.
+type LossKind string
+
+// The losses.
+const (
+	SSE                LossKind = "sse"
+	Huber              LossKind = "huber"
+	CrossEntropy       LossKind = "cross_entropy"
+	BinaryCrossEntropy LossKind = "binary_cross_entropy"
+	FormulaLoss        LossKind = "formula"
+)
+
+// Loss is the [loss] table.
+type Loss struct {
+	Kind  LossKind
+	Delta float64       // Huber
+	Value *formula.Expr // FormulaLoss: a scalar of "output" and "target", all outputs concatenated
+}
+
+// Column is a table column that fills one input value, or one for each of its categories.
+type Column struct {
+	Name       string
+	Categories []string // empty for a number column
+}
