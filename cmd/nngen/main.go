@@ -1,0 +1,60 @@
+// Nngen compiles a description of a small neural network into a Go package that
+// allocates nothing and imports only the standard library.
+//
+// Run "nngen help" for its commands.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks the command to finish; a second one ends it at once.
+	context.AfterFunc(ctx, stop)
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "nngen",
+		Short: "Compile small neural networks to Go",
+		Long: `nngen compiles a network described in TOML into a Go package with its forward
+pass, gradient and Jacobians. The package allocates nothing, runs on vector
+instructions and imports only the standard library.`,
+		Example: `  nngen init iris.csv --target species   # writes iris.toml
+  nngen train iris.toml                  # writes iris.safetensors
+  nngen gen iris.toml                    # writes the package iris/`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+		newVersionCommand(),
+	)
+	return root
+}
+
+// exactArgs is cobra.ExactArgs with the command's usage in its error.
+func exactArgs(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := cobra.ExactArgs(n)(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%s: %w\nusage: %s\nRun \"%[1]s --help\" for more", cmd.CommandPath(), err, cmd.UseLine())
+}

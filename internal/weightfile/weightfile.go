@@ -1,0 +1,92 @@
+// Package weightfile reads and writes a description's weights in the safetensors format.
+//
+// A file is an 8-byte little-endian length, a JSON header of that length, and the tensors'
+// values. Weights are held as a map from a tensor's name to its values in row-major order.
+package weightfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/nngen-go/nngen/internal/desc"
+)
+
+// The keys of a file's metadata, and the format version that this release writes.
+const (
+	VersionKey = "nngen.version"
+	LabelsKey  = "nngen.labels"
+	ColumnsKey = "nngen.columns"
+
+	Version = "1"
+)
+
+const (
+	metadataKey = "__metadata__"
+	lengthBytes = 8
+	chunkValues = 1 << 14 // values converted at a time
+)
+
+// entry is a tensor's line in the header.
+type entry struct {
+	Type    string  `json:"dtype"`
+	Shape   []int   `json:"shape"`
+	Offsets []int64 `json:"data_offsets"`
+}
+
+// column is the stored form of a desc.Column.
+type column struct {
+	Name       string   `json:"name"`
+	Categories []string `json:"categories,omitempty"`
+}
+
+// Metadata is what a file written for d says of itself. Labels and columns are JSON texts.
+func Metadata(d *desc.Description) map[string]string {
+	metadata := map[string]string{VersionKey: Version}
+	if len(d.Labels) > 0 {
+		metadata[LabelsKey] = string(toJSON(d.Labels))
+	}
+	if len(d.Columns) > 0 {
+		columns := make([]column, len(d.Columns))
+		for i, c := range d.Columns {
+			columns[i] = column{c.Name, c.Categories}
+		}
+		metadata[ColumnsKey] = string(toJSON(columns))
+	}
+	return metadata
+}
+
+// StoredName is the name under which t is written, and the first under which it is sought.
+func StoredName(d *desc.Description, t desc.Tensor) string {
+	return t.Name()
+}
+
+// toJSON is for strings, integers and their containers, which always have an encoding.
+func toJSON(v any) []byte {
+	text, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+func sameJSON(a, b string) bool {
+	var x, y any
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// narrow rounds v, the weight at index i of a tensor, to the precision p.
+func narrow(v float64, p desc.Precision, tensor string, i int) (float64, error) {
+	rounded := v
+	if p == desc.Float32 {
+		rounded = float64(float32(v))
+	}
+	if math.Abs(rounded) <= math.MaxFloat64 {
+		return rounded, nil
+	}
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0, fmt.Errorf("tensor %q holds %v at index %d; weights must be finite", tensor, v, i)
+	}
+	return 0, fmt.Errorf("tensor %q holds %v at index %d, too large for float32; use precision = \"float64\"", tensor, v, i)
+}
