@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Client is an engine in another process, which runs Serve. Its methods are those of Local.
+type Client struct {
+	requests *gob.Encoder
+	replies  *gob.Decoder
+}
+
+var _ Served = (*Client)(nil)
+
+// Dial returns the client of a worker, given the worker's output and input.
+func Dial(replies io.Reader, requests io.Writer) *Client {
+	return &Client{gob.NewEncoder(requests), gob.NewDecoder(replies)}
+}
+
+// call makes a request, and decodes the reply's values into fill if that is not nil.
+func (c *Client) call(q request, fill []float64) (reply, error) {
+	q.Length = len(fill)
+	r := reply{Values: fill} // gob reuses a slice that is long enough
+	err := c.requests.Encode(&q)
+	if err == nil {
+		err = c.replies.Decode(&r)
+	}
+	if err != nil {
+		return r, fmt.Errorf("the program that runs the network has stopped: %w", err)
+	}
+	if r.Error != "" {
+		return r, errors.New(r.Error)
+	}
+	return r, nil
+}
+
+func (c *Client) do(q request, fill []float64) error {
+	_, err := c.call(q, fill)
+	return err
+}
+
+// AddRows implements Served.
+func (c *Client) AddRows(xs, targets []float64) error {
+	return c.do(request{Method: callAddRows, Values: xs, Targets: targets}, nil)
+}
+
+// Forward implements Served.
+func (c *Client) Forward(xs []float64) ([]float64, error) {
+	r, err := c.call(request{Method: callForward, Values: xs}, nil)
+	return r.Values, err
+}
+
+// SetWeights implements Engine.
+func (c *Client) SetWeights(w []float64) error {
+	return c.do(request{Method: callSetWeights, Values: w}, nil)
+}
+
+// Begin implements Engine.
+func (c *Client) Begin(setup Setup) error { return c.do(request{Method: callBegin, Setup: setup}, nil) }
+
+// Params implements Engine.
+func (c *Client) Params(p []float64) error { return c.do(request{Method: callParams}, p) }
+
+// SetParams implements Engine.
+func (c *Client) SetParams(p []float64) error {
+	return c.do(request{Method: callSetParams, Values: p}, nil)
+}
+
+// Descend implements Engine.
+func (c *Client) Descend(rate float64) (Descent, error) {
+	r, err := c.call(request{Method: callDescend, Rate: rate}, nil)
+	return r.Descent, err
+}
+
+// Loss implements Engine.
+func (c *Client) Loss(part Part) (float64, error) {
+	r, err := c.call(request{Method: callLoss, Part: part}, nil)
+	return r.Loss, err
+}
+
+// Gradient implements Engine.
+func (c *Client) Gradient(g []float64) (float64, error) {
+	r, err := c.call(request{Method: callGradient}, g)
+	return r.Loss, err
+}
+
+// Residuals implements Engine.
+func (c *Client) Residuals(r []float64) error { return c.do(request{Method: callResiduals}, r) }
+
+// Jacobian implements Engine.
+func (c *Client) Jacobian(j []float64) error { return c.do(request{Method: callJacobian}, j) }
+
+// Outputs implements Engine.
+func (c *Client) Outputs() (int, error) {
+	r, err := c.call(request{Method: callOutputs}, nil)
+	return r.Outputs, err
+}

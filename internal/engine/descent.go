@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	adamMeanDecay   = 0.9
+	adamSquareDecay = 0.999
+	adamEpsilon     = 1e-8
+	// Where a gradient stays zero, as behind a dead relu, running means and penalised weights decay
+	// into the denormal numbers, on which arithmetic is many times slower. Values below negligible are
+	// cleared so often that a decay of a half in each step cannot get there, nor can their squares
+	// at Adam's rate.
+	negligible = 1e-15
+	flushEvery = 32
+)
+
+// span is a run of free weights.
+type span struct{ start, end int }
+
+func spansOf(free []int) (spans []span) {
+	for _, i := range free {
+		if last := len(spans) - 1; last >= 0 && spans[last].end == i {
+			spans[last].end++
+		} else {
+			spans = append(spans, span{i, i + 1})
+		}
+	}
+	return spans
+}
+
+// descent is the state of a first-order rule: its place in the epoch, and its running means.
+type descent[T Float] struct {
+	Setup
+	random       *rand.Rand
+	order        []int
+	place, steps int
+	mean, square []T // of the gradient, indexed as the weights are
+}
+
+func newDescent[T Float](setup Setup) *descent[T] {
+	if setup.Rule == NoRule {
+		return nil
+	}
+	size := 0
+	if len(setup.Free) > 0 {
+		size = slices.Max(setup.Free) + 1
+	}
+	return &descent[T]{
+		Setup:  setup,
+		random: rand.New(rand.NewPCG(setup.Seed, 1)),
+		order:  slices.Clone(setup.Train),
+		mean:   make([]T, size),
+		square: make([]T, size),
+	}
+}
+
+// nextBatch returns the rows of the next step. The batches of an epoch differ by at most one row,
+// since a small last batch would end each epoch on its noisiest step.
+func (d *descent[T]) nextBatch() (rows []int, epochEnd bool) {
+	if d.place == 0 {
+		d.random.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
+	}
+	left := len(d.order) - d.place
+	batches := (left + d.Batch - 1) / d.Batch
+	rows = d.order[d.place:][:left/batches]
+	d.place = (d.place + len(rows)) % len(d.order)
+	return rows, d.place == 0
+}
+
+// step updates w from g, the summed gradient of some rows.
+func (d *descent[T]) step(w, g []T, spans []span, rows int, rate float64) {
+	d.steps++
+	objective := slope[T]{
+		ofGradient: T(d.ErrorShare / float64(rows)),
+		ofWeight:   T(2 * d.Penalty / float64(len(d.order))),
+	}
+	if d.Rule == Adam {
+		// The correction for starting the means at zero is folded into the rate and epsilon.
+		t := float64(d.steps)
+		correction := math.Sqrt(1 - math.Pow(adamSquareDecay, t))
+		rate, epsilon := T(rate*correction/(1-math.Pow(adamMeanDecay, t))), T(adamEpsilon*correction)
+		for _, s := range spans {
+			adam(w[s.start:s.end], g[s.start:], d.mean[s.start:], d.square[s.start:], objective, rate, epsilon)
+		}
+	} else {
+		for _, s := range spans {
+			deltaRule(w[s.start:s.end], g[s.start:], d.mean[s.start:], objective, T(rate), T(d.Momentum))
+		}
+	}
+	if d.steps%flushEvery == 0 {
+		flush(d.mean, negligible)
+		flush(d.square, negligible*negligible)
+		if d.Penalty > 0 {
+			for _, s := range spans {
+				flush(w[s.start:s.end], negligible)
+			}
+		}
+	}
+}
+
+// slope makes the objective's derivative from a weight and its summed gradient.
+type slope[T Float] struct{ ofGradient, ofWeight T }
+
+func deltaRule[T Float](w, g, velocity []T, by slope[T], rate, momentum T) {
+	g, velocity = g[:len(w)], velocity[:len(w)]
+	for i := range w {
+		v := momentum*velocity[i] + by.ofGradient*g[i] + by.ofWeight*w[i]
+		velocity[i] = v
+		w[i] -= rate * v
+	}
+}
+
+func adam[T Float](w, g, mean, square []T, by slope[T], rate, epsilon T) {
+	g, mean, square = g[:len(w)], mean[:len(w)], square[:len(w)]
+	for i := range w {
+		d := by.ofGradient*g[i] + by.ofWeight*w[i]
+		m := adamMeanDecay*mean[i] + (1-adamMeanDecay)*d
+		s := adamSquareDecay*square[i] + (1-adamSquareDecay)*d*d
+		mean[i], square[i] = m, s
+		w[i] -= rate * m / (T(math.Sqrt(float64(s))) + epsilon)
+	}
+}
+
+func flush[T Float](values []T, below T) {
+	for i, v := range values {
+		if math.Abs(float64(v)) < float64(below) {
+			values[i] = 0
+		}
+	}
+}

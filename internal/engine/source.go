@@ -1,0 +1,8 @@
+package engine
+
+import "embed"
+
+// Source holds the files of this package that a worker is compiled from.
+//
+//go:embed descent.go engine.go flat.go local.go residuals.go serve.go shards.go
+var Source embed.FS
