@@ -1,0 +1,161 @@
+package onnxfile
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// MaxRank is the most axes that a tensor may have.
+const MaxRank = 16
+
+// Tensor is a constant of the model. It holds exactly as many elements as Dims says.
+type Tensor struct {
+	Name    string
+	Type    Type
+	Dims    []int
+	Strings []string // the elements, if Type is String
+
+	data []byte    // little-endian
+	side *sideSpan // where data will come from
+}
+
+// Len is the number of elements.
+func (t *Tensor) Len() int {
+	n := 1
+	for _, size := range t.Dims {
+		n *= size
+	}
+	return n
+}
+
+// held is the number of elements that have been read.
+func (t *Tensor) held() int {
+	if t.Type == String {
+		return len(t.Strings)
+	}
+	return len(t.data) / t.Type.width()
+}
+
+// Load returns a function that gives each element by its place in row-major order.
+func (t *Tensor) Load() (func(int) float64, error) {
+	if !t.Type.IsNumber() {
+		return nil, fmt.Errorf("tensor %q holds %v, which nngen cannot compute with", t.Name, t.Type)
+	}
+	if t.side != nil {
+		data, err := t.side.read()
+		if err != nil {
+			return nil, fmt.Errorf("tensor %q: %w", t.Name, err)
+		}
+		t.data, t.side = data, nil
+	}
+	data, width, read := t.data, t.Type.width(), types[t.Type].read
+	return func(i int) float64 { return read(data[i*width:]) }, nil
+}
+
+// Texts spells the elements of a tensor of class labels. Large integers keep all their digits.
+func (t *Tensor) Texts() ([]string, error) {
+	if t.Type == String {
+		return t.Strings, nil
+	}
+	at, err := t.Load()
+	if err != nil {
+		return nil, err
+	}
+	texts := make([]string, t.Len())
+	for i := range texts {
+		if t.Type == Int64 {
+			texts[i] = strconv.FormatInt(int64(little.Uint64(t.data[8*i:])), 10)
+		} else {
+			texts[i] = strconv.FormatFloat(at(i), 'f', -1, 64)
+		}
+	}
+	return texts, nil
+}
+
+func (d *decoder) tensor(message field) *Tensor {
+	t := &Tensor{}
+	var external bool
+	where := map[string]string{}
+	for f := range d.message(message) {
+		switch f.number {
+		case 1:
+			for size := range d.varints(f) {
+				d.count()
+				t.Dims = append(t.Dims, d.size(int64(size)))
+			}
+		case 2:
+			t.Type = Type(d.size(d.integer(f)))
+		case 8:
+			t.Name = d.text(f)
+		case 13:
+			d.entry(f, where)
+		case 14:
+			external = d.integer(f) == 1
+		}
+	}
+	if d.err != nil || !t.Type.IsNumber() && t.Type != String {
+		return t // Load refuses it, should the model need it
+	}
+	err := t.checkDims()
+	switch {
+	case err != nil:
+	case external && t.Type != String:
+		t.side, err = d.sides.locate(where, int64(t.Len())*int64(t.Type.width()))
+	default:
+		err = d.elements(message, t)
+	}
+	if err != nil {
+		d.fail(fmt.Errorf("tensor %q: %w", t.Name, err))
+	}
+	return t
+}
+
+func (t *Tensor) checkDims() error {
+	if len(t.Dims) > MaxRank {
+		return fmt.Errorf("it has %d axes, and nngen reads at most %d", len(t.Dims), MaxRank)
+	}
+	total := 1.0
+	for _, size := range t.Dims {
+		if total *= float64(max(size, 1)); size < 0 || total >= math.MaxInt32 {
+			return fmt.Errorf("its shape is negative or impossibly large: %w", errDamagedEntry)
+		}
+	}
+	return nil
+}
+
+// elements reads the data of t, raw or typed, and holds it to the shape.
+func (d *decoder) elements(message field, t *Tensor) error {
+	width := t.Type.width()
+	for f := range d.message(message) {
+		switch n := f.number; {
+		case t.Type == String:
+			if n == 6 {
+				t.Strings = append(t.Strings, d.text(f))
+			}
+		case n == 9:
+			t.data = d.appendFixed(nil, f, 1)
+		case n == 4 && t.Type == Float32, n == 10 && t.Type == Float64:
+			t.data = d.appendFixed(t.data, f, width)
+		case (n == 5 || n == 7 || n == 11) && t.Type != Float32 && t.Type != Float64:
+			t.data = d.appendVarints(t.data, f, width) // 16-bit floats are stored as their bits
+		}
+	}
+	if t.held() != t.Len() || len(t.data) != t.Len()*width {
+		return fmt.Errorf("its shape %v needs %d values but it holds %d; the file is damaged, so export it again", t.Dims, t.Len(), t.held())
+	}
+	return nil
+}
+
+func (d *decoder) entry(f field, into map[string]string) {
+	var key, value string
+	for f := range d.message(f) {
+		switch f.number {
+		case 1:
+			key = d.text(f)
+		case 2:
+			value = d.text(f)
+		}
+	}
+	into[key] = value
+}
