@@ -1,0 +1,47 @@
+package fit
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/nngen-go/nngen/internal/engine"
+)
+
+const (
+	// Adam's rate is halved this many times in the course of the patience, if nothing improves.
+	cutsPerPatience = 3
+	// leastRate is the share of the starting rate at which steps no longer change anything.
+	leastRate = 1e-4
+)
+
+// firstOrder drives Adam or the delta rule, whose steps the engine takes.
+type firstOrder struct {
+	*run
+	rate float64
+}
+
+func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err error) {
+	if stalled := f.stalled(); f.Optimizer == Adam && stalled > 0 && stalled%max(1, f.Patience/cutsPerPatience) == 0 {
+		f.rate /= 2
+	}
+	if f.rate < leastRate*f.LearningRate {
+		return 0, Converged, nil
+	}
+	for steps := (engine.Descent{}); !steps.EpochEnd; loss += steps.Loss {
+		if ctx.Err() != nil {
+			return 0, Cancelled, nil
+		}
+		if steps, err = f.engine.Descend(f.rate); err != nil {
+			return 0, "", err
+		}
+	}
+	if err := f.engine.Params(f.params); err != nil {
+		return 0, "", err
+	}
+	if !finite(floats.Sum(f.params)) {
+		return 0, "", f.diverged(math.NaN())
+	}
+	return loss, "", f.checkGrowth(loss / float64(len(f.Train)))
+}

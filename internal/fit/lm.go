@@ -1,0 +1,235 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+const (
+	// maxJacobian bounds the entries of the Jacobian, to 800 MB; maxParams keeps an iteration to seconds.
+	maxJacobian = 100_000_000
+	maxParams   = 5000
+	// A gain below this share of the sum of squares may be lost in its rounding.
+	faintGain = 1e-10
+)
+
+// maxBend is the longest correction for curvature that is trusted, as a share of the step.
+var maxBend, firstRadius = 0.25, 1.0
+
+// levenbergMarquardt minimises ‖r‖², where r is the residuals followed by the penalty's terms.
+//
+// It is Moré's method, as in MINPACK: each parameter is measured by the longest that its column of
+// the Jacobian has been, and the damping is whatever keeps the step within a trust region. To that it
+// adds the geodesic acceleration of Transtrum and Sethna: the step is corrected for the curvature of
+// r along it, and refused if the correction is large. That follows narrow bent valleys, and keeps
+// a parameter from leaping to where the model no longer depends on it.
+type levenbergMarquardt struct {
+	*run
+	observations int     // the residuals that come from data
+	ridge        float64 // the penalty's terms are ridge·parameter
+
+	jacobian *mat.Dense // with each column divided by its scale
+	scale    []float64
+	system   *damped
+	radius   float64
+	damping  float64
+	lastStep float64 // the length of the last step taken
+
+	here, straight, bent point
+	// In scaled parameters:
+	downhill, step, correction []float64
+	change                     []float64 // of the residuals
+}
+
+// point is parameters with their residuals.
+type point struct {
+	x, r    []float64
+	squares float64 // +Inf where the model is undefined
+}
+
+func newLevenbergMarquardt(r *run) (*levenbergMarquardt, error) {
+	outputs, err := r.engine.Outputs()
+	if err != nil {
+		return nil, err
+	}
+	n, observations := len(r.params), len(r.Train)*outputs
+	if n > maxParams || observations > maxJacobian/n {
+		return nil, fmt.Errorf("%d weights and %d residuals are too many for the optimizer lm: use lbfgs or adam", n, observations)
+	}
+	m := observations
+	if r.Lambda < 1 {
+		m += n
+	}
+	newPoint := func() point { return point{x: make([]float64, n), r: make([]float64, m)} }
+	l := &levenbergMarquardt{
+		run: r, observations: observations, ridge: math.Sqrt(2 * (1 - r.Lambda) / r.Lambda),
+		jacobian: mat.NewDense(m, n, nil), scale: make([]float64, n), system: newDamped(m, n, n <= mostForQR),
+		here: newPoint(), straight: newPoint(), bent: newPoint(),
+		downhill: make([]float64, n), step: make([]float64, n), correction: make([]float64, n), change: make([]float64, m),
+	}
+	copy(l.here.x, r.params)
+	return l, l.evaluate(&l.here)
+}
+
+func (l *levenbergMarquardt) epoch(ctx context.Context) (float64, Stop, error) {
+	if err := l.linearize(); err != nil {
+		return 0, "", err
+	}
+	l.system.load(l.jacobian)
+	blas64.Gemv(blas.Trans, -1, l.jacobian.RawMatrix(), vector(l.here.r), 0, vector(l.downhill))
+	floats.MulTo(l.step, l.scale, l.here.x)
+	size := floats.Norm(l.step, 2)
+	if l.radius == 0 {
+		l.radius = firstRadius * max(size, math.Sqrt(l.here.squares))
+	}
+	for ctx.Err() == nil {
+		length := l.chooseStep()
+		if !(length > 1e-15*size && length > 1e-15*math.Sqrt(l.here.squares)) {
+			return 0, Converged, nil
+		}
+		next, err := l.try(length)
+		if err != nil {
+			return 0, "", err
+		}
+		if next != nil {
+			l.here, *next, l.lastStep = *next, l.here, length
+			return l.dataSquares() / 2, "", l.settle()
+		}
+	}
+	return 0, Cancelled, nil
+}
+
+// settle moves the engine here, and takes the parameters as it has rounded them.
+func (l *levenbergMarquardt) settle() error {
+	if err := l.engine.SetParams(l.here.x); err != nil {
+		return err
+	}
+	err := l.engine.Params(l.params)
+	copy(l.here.x, l.params)
+	return err
+}
+
+func (l *levenbergMarquardt) dataSquares() float64 {
+	r := l.here.r[:l.observations]
+	return floats.Dot(r, r)
+}
+
+func (l *levenbergMarquardt) evaluate(p *point) error {
+	if err := l.engine.SetParams(p.x); err != nil {
+		return err
+	}
+	if err := l.engine.Residuals(p.r[:l.observations]); err != nil {
+		return err
+	}
+	if l.ridge > 0 {
+		floats.ScaleTo(p.r[l.observations:], l.ridge, p.x)
+	}
+	if p.squares = floats.Dot(p.r, p.r); !finite(p.squares + floats.Sum(p.x)) {
+		p.squares = math.Inf(1)
+	}
+	return nil
+}
+
+// linearize takes the Jacobian at the engine's parameters, and scales it.
+func (l *levenbergMarquardt) linearize() error {
+	j := l.jacobian.RawMatrix()
+	if err := l.engine.Jacobian(j.Data[:l.observations*j.Cols]); err != nil {
+		return err
+	}
+	for k := range l.scale {
+		if l.ridge > 0 {
+			l.jacobian.Set(l.observations+k, k, l.ridge)
+		}
+		length := blas64.Nrm2(blas64.Vector{N: j.Rows, Inc: j.Stride, Data: j.Data[k:]})
+		if !finite(length) {
+			return errors.New("a derivative is not finite: start the parameters elsewhere, or leave out rows at which the model has no slope")
+		}
+		l.scale[k] = cmp.Or(max(l.scale[k], length), 1)
+	}
+	for i := range j.Rows {
+		floats.Div(l.jacobian.RawRowView(i), l.scale)
+	}
+	return nil
+}
+
+// chooseStep finds the least damping at which the step is about within the radius, and returns the
+// step's length. 1/length is nearly linear in the damping, so Newton's method needs few rounds.
+func (l *levenbergMarquardt) chooseStep() (length float64) {
+	const rounds, tolerance = 30, 0.1
+	for round := 1; ; round++ {
+		l.damping = l.system.factor(l.damping)
+		copy(l.step, l.downhill)
+		l.system.solve(l.step)
+		length = floats.Norm(l.step, 2)
+		excess := length/l.radius - 1
+		if length == 0 || math.Abs(excess) <= tolerance || excess < 0 && l.damping == l.system.least || round == rounds {
+			return length
+		}
+		floats.ScaleTo(l.correction, 1/length, l.step)
+		l.system.halfSolve(l.correction)
+		damping := l.damping + excess/floats.Dot(l.correction, l.correction)
+		if !finite(damping) {
+			return 0
+		}
+		l.damping = damping
+	}
+}
+
+// try returns where the step leads if that is better than here, and adapts the radius.
+func (l *levenbergMarquardt) try(length float64) (*point, error) {
+	j := l.jacobian.RawMatrix()
+	blas64.Gemv(blas.NoTrans, 1, j, vector(l.step), 0, vector(l.change))
+	promised := floats.Dot(l.change, l.change) + 2*l.damping*length*length
+	if err := l.move(&l.straight, l.here.x, l.step); err != nil {
+		return nil, err
+	}
+
+	// What the linear model missed is half the second derivative along the step: solve to cancel it.
+	floats.Add(l.change, l.here.r)
+	floats.Sub(l.change, l.straight.r)
+	blas64.Gemv(blas.Trans, 1, j, vector(l.change), 0, vector(l.correction))
+	l.system.solve(l.correction)
+	bend := floats.Norm(l.correction, 2) / length
+	if !(bend <= maxBend) {
+		l.radius = min(l.radius, length) / 2
+		return nil, nil
+	}
+	if err := l.move(&l.bent, l.straight.x, l.correction); err != nil {
+		return nil, err
+	}
+	next := &l.bent
+	if l.straight.squares < next.squares {
+		next = &l.straight
+	}
+
+	gain := l.here.squares - next.squares
+	// The last digits of the parameters do not show in the sum of squares. Steps that shrink lead to them.
+	if faint := faintGain * l.here.squares; promised < faint && gain > -faint && l.damping == l.system.least && length < l.lastStep {
+		return next, nil
+	}
+	switch kept := gain / promised; {
+	case !(kept >= 0.25):
+		l.radius = min(l.radius, length) / 2
+	case kept >= 0.75:
+		l.radius = 2 * length
+	}
+	if !(gain > 1e-4*promised) {
+		return nil, nil
+	}
+	return next, nil
+}
+
+// move evaluates p a scaled step away from some parameters.
+func (l *levenbergMarquardt) move(p *point, from, step []float64) error {
+	floats.DivTo(p.x, step, l.scale)
+	floats.Add(p.x, from)
+	return l.evaluate(p)
+}
