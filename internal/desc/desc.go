@@ -21,6 +21,11 @@ type Description struct {
 
 	Labels  []string
 	Columns []Column // they fill the Input array in this order
+
+	WeightNames map[string]string // from a name or prefix in a state dict to a tensor or node
+	Train       Train
+
+	places places
 }
 
 // Precision is the Go type of every value and weight.
@@ -87,6 +92,11 @@ const (
 	Softmax  Activation = "softmax"
 )
 
+// Activations lists every activation.
+var Activations = []Activation{
+	Identity, Sigmoid, "tanh", "relu", "leaky_relu", "elu", "gelu", "silu", "softplus", "sin", Softmax,
+}
+
 // MotherWavelet is the ψ of a wavelet node.
 type MotherWavelet string
 
@@ -109,6 +119,7 @@ type Node struct {
 	Sparse     bool          // Dense
 	Wavelet    MotherWavelet // Wavelet
 	Epsilon    float64       // LayerNorm
+	Text       string        // Formula: as written
 	Value      *formula.Expr // Formula
 
 	Frozen      bool
@@ -157,6 +168,7 @@ const (
 type Loss struct {
 	Kind  LossKind
 	Delta float64       // Huber
+	Text  string        // FormulaLoss: as written
 	Value *formula.Expr // FormulaLoss: a scalar of "output" and "target", all outputs concatenated
 }
 
@@ -165,3 +177,36 @@ type Column struct {
 	Name       string
 	Categories []string // empty for a number column
 }
+
+// Width is the number of input values that c fills.
+func (c Column) Width() int { return max(1, len(c.Categories)) }
+
+// The choices of each key that has some. The first is the default.
+var (
+	Precisions = []Precision{Float32, Float64}
+	Modes      = []Mode{Auto, Forward, Reverse}
+	Kinds      = []Kind{Dense, RBF, Wavelet, LayerNorm, Formula}
+	Wavelets   = []MotherWavelet{MexicanHat, Morlet, GaussianDerivative}
+	Losses     = []LossKind{SSE, Huber, CrossEntropy, BinaryCrossEntropy, FormulaLoss}
+)
+
+// What a description may generate, and what it does by default.
+var (
+	Products        = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec}
+	DefaultProducts = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenCodec}
+)
+
+const (
+	version        = 1
+	defaultEpsilon = 1e-5
+	defaultDelta   = 1
+)
+
+// The limits of a description.
+const (
+	MaxBytes   = 8 << 20
+	MaxNodes   = 10_000
+	MaxSize    = 16_384 // values in a node or input
+	MaxValues  = 1_000_000
+	MaxWeights = 50_000_000
+)

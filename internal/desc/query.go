@@ -1,6 +1,11 @@
 package desc
 
-import "slices"
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
 
 // NumInputs is the length of the Input array.
 func (d *Description) NumInputs() int { return totalSize(d.Inputs) }
@@ -33,4 +38,72 @@ func (t Tensor) Len() int {
 		n *= size
 	}
 	return n
+}
+
+// Resolve turns a path in the description into one that can be opened.
+func (d *Description) Resolve(path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(d.Path), path)
+}
+
+// Line is the line of a key such as ("train", "data") or ("input", "0", "size"). For a key that is
+// not written, it is the line of the nearest table around it, or 1.
+func (d *Description) Line(key ...string) int { return d.places.line(key) }
+
+// Node returns the input or node of that name, or nil.
+func (d *Description) Node(name string) *Node {
+	for _, n := range slices.Concat(d.Inputs, d.Nodes) {
+		if n.Name == name {
+			return n
+		}
+	}
+	return nil
+}
+
+// TensorName translates a name in a weights file by [weight_names]. The longest match counts, and a
+// prefix ends at a dot. A name without a match stays as it is.
+func (d *Description) TensorName(stored string) string {
+	for end := len(stored); end > 0; end = strings.LastIndexByte(stored[:end], '.') {
+		if name, ok := d.WeightNames[stored[:end]]; ok {
+			return name + stored[end:]
+		}
+	}
+	return stored
+}
+
+// Tensor returns the tensor of n for a parameter such as "weight".
+func (n *Node) Tensor(param string) (Tensor, bool) {
+	for _, t := range n.Tensors {
+		if t.Param == param {
+			return t, true
+		}
+	}
+	return Tensor{}, false
+}
+
+// FanIn is the number of values that n reads.
+func (n *Node) FanIn() (size int) {
+	for _, from := range n.From {
+		size += from.Len()
+	}
+	return size
+}
+
+// Whole is all values of n.
+func (n *Node) Whole() Slice { return Slice{Node: n, End: n.Size} }
+
+// Len is the number of values in s.
+func (s Slice) Len() int { return s.End - s.Start }
+
+// String spells s as the from key does.
+func (s Slice) String() string {
+	switch {
+	case s.Len() == s.Node.Size:
+		return s.Node.Name
+	case s.Len() == 1:
+		return fmt.Sprintf("%s[%d]", s.Node.Name, s.Start)
+	}
+	return fmt.Sprintf("%s[%d:%d]", s.Node.Name, s.Start, s.End)
 }

@@ -1,0 +1,189 @@
+package desc
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Comments are what Format writes beside the keys. A table such as "train", "input.x", "node.hidden"
+// or "column.age" has its comment above it, "column" stands above the first column, and "" heads
+// the file. A key such as "outputs" or "node.hidden.units" has its comment behind it. If the key is
+// left out, so is its comment.
+type Comments map[string]string
+
+// Format writes d as a person would, without the keys that are at their default or zero value.
+// It needs no more of d than a description says: of tensors, only the parameters of formulas, and
+// of formulas, only their Text. Parse gives the rest.
+func Format(d *Description, comments Comments) []byte {
+	w := &writer{comments: comments}
+	if w.comment(""); w.Len() > 0 {
+		w.WriteByte('\n')
+	}
+	w.settings(d)
+	for _, n := range d.Inputs {
+		w.table("[[input]]", "input."+n.Name)
+		w.key("name", quote(n.Name))
+		w.key("size", strconv.Itoa(n.Size))
+		w.flag("standardize", n.Standardize)
+	}
+	for _, n := range d.Nodes {
+		w.node(n)
+	}
+	w.loss(d.Loss)
+	w.train(d.Train)
+	w.weightNames(d.WeightNames)
+	w.columns(d.Columns)
+	return w.Bytes()
+}
+
+type writer struct {
+	bytes.Buffer
+	comments Comments
+	prefix   string // of the current table's keys in comments
+}
+
+func (w *writer) settings(d *Description) {
+	w.key("version", strconv.Itoa(version))
+	w.text("package", d.Package)
+	writeChoice(w, "precision", d.Precision, Precisions)
+	writeChoice(w, "mode", d.Mode, Modes)
+	if len(d.Outputs) > 1 {
+		w.list("outputs", spell(d.Outputs, func(n *Node) string { return n.Name }))
+	}
+	w.text("weights", d.Weights)
+	if !slices.Equal(d.Generate, DefaultProducts) {
+		w.list("generate", spell(d.Generate, func(p Product) string { return string(p) }))
+	}
+	w.list("labels", d.Labels)
+}
+
+func (w *writer) node(n *Node) {
+	w.table("[node."+bareKey(n.Name)+"]", "node."+n.Name)
+	writeChoice(w, "kind", n.Kind, Kinds)
+	switch n.Kind {
+	case Formula:
+		w.formula(n.Text)
+	case LayerNorm:
+		w.textOrList("from", spell(n.From, Slice.String))
+		if n.Epsilon != defaultEpsilon {
+			w.key("epsilon", formatNumber(n.Epsilon))
+		}
+	default:
+		w.textOrList("from", spell(n.From, Slice.String))
+		w.key("units", strconv.Itoa(n.Size))
+		writeChoice(w, "activation", n.Activation, Activations)
+		writeChoice(w, "wavelet", n.Wavelet, Wavelets)
+	}
+	if n.Kind == Dense && !n.Bias {
+		w.key("bias", "false")
+	}
+	w.flag("sparse", n.Sparse)
+	w.flag("frozen", n.Frozen)
+	w.flag("standardize", n.Standardize)
+	if n.Kind == Formula {
+		w.params(n)
+	}
+}
+
+func (w *writer) formula(text string) {
+	if !strings.Contains(text, "\n") {
+		w.text("value", text)
+		return
+	}
+	lines := spell(strings.Split(text, "\n"), escape)
+	w.key("value", `"""`+"\n"+strings.Join(lines, "\n")+`"""`)
+}
+
+// params writes an inline table if it fits on a line, and else a table of its own.
+func (w *writer) params(n *Node) {
+	var params []Tensor
+	for _, t := range n.Tensors {
+		if !n.Standardize || t.Param != "mean" && t.Param != "scale" {
+			params = append(params, t)
+		}
+	}
+	if len(params) == 0 {
+		return
+	}
+	pairs := spell(params, func(t Tensor) string { return bareKey(t.Param) + " = " + formatParam(t) })
+	if inline := "{ " + strings.Join(pairs, ", ") + " }"; len(inline) <= lineWidth && !strings.Contains(inline, "\n") {
+		w.key("params", inline)
+		return
+	}
+	w.table("[node."+bareKey(n.Name)+".params]", "node."+n.Name+".params")
+	w.WriteString(strings.Join(pairs, "\n") + "\n")
+}
+
+func formatParam(t Tensor) string {
+	values := spell(t.Start.Values, formatNumber)
+	switch {
+	case len(values) == 0:
+		return "{ shape = " + FormatShape(t.Shape) + " }"
+	case len(t.Shape) == 2:
+		return formatList(spell(slices.Collect(slices.Chunk(values, t.Shape[1])), formatList))
+	case len(values) == 1:
+		return values[0]
+	}
+	return formatList(values)
+}
+
+func (w *writer) loss(loss Loss) {
+	if loss.Kind == "" || loss.Kind == SSE {
+		return
+	}
+	w.table("[loss]", "loss")
+	w.text("kind", string(loss.Kind))
+	if loss.Delta != 0 && loss.Delta != defaultDelta {
+		w.key("delta", formatNumber(loss.Delta))
+	}
+	w.formula(loss.Text)
+}
+
+func (w *writer) train(t Train) {
+	before := w.Len()
+	w.table("[train]", "train")
+	empty := w.Len()
+	w.text("data", t.Data)
+	w.textOrList("target", t.Target)
+	w.list("ignore", t.Ignore)
+	w.text("optimizer", t.Optimizer)
+	writeOptional(w, "validation", t.Validation, formatNumber)
+	writeOptional(w, "epochs", t.Epochs, strconv.Itoa)
+	writeOptional(w, "batch", t.Batch, strconv.Itoa)
+	writeOptional(w, "learning_rate", t.LearningRate, formatNumber)
+	writeOptional(w, "momentum", t.Momentum, formatNumber)
+	writeOptional(w, "goal", t.Goal, formatNumber)
+	writeOptional(w, "lambda", t.Lambda, formatNumber)
+	writeOptional(w, "seed", t.Seed, func(seed uint64) string { return strconv.FormatUint(seed, 10) })
+	w.text("start", t.Start)
+	if w.Len() == empty {
+		w.Truncate(before)
+	}
+}
+
+func (w *writer) weightNames(names map[string]string) {
+	if len(names) > 0 {
+		w.table("[weight_names]", "weight_names")
+	}
+	for _, stored := range slices.Sorted(maps.Keys(names)) {
+		w.text(bareKey(stored), names[stored])
+	}
+}
+
+func (w *writer) columns(columns []Column) {
+	if len(columns) > 0 {
+		w.blankLine()
+		w.comment("column")
+	}
+	for i, c := range columns {
+		if i > 0 {
+			w.blankLine()
+		}
+		w.head("[[column]]", "column."+c.Name)
+		w.key("name", quote(c.Name))
+		w.list("categories", c.Categories)
+	}
+}

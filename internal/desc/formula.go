@@ -1,0 +1,95 @@
+package desc
+
+import (
+	"math"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/diag"
+	"github.com/nngen-go/nngen/internal/formula"
+)
+
+// formula parses the value key of a node or of the loss.
+func (t *table) formula(example string) (string, *formula.Expr) {
+	t.require("value", example)
+	text, ok := t.text("value")
+	if !ok {
+		return "", nil
+	}
+	e, fault := formula.Parse(text)
+	if fault != nil {
+		t.formulaFault(text, fault)
+	}
+	return text, e
+}
+
+func (t *table) checkFormula(text string, e *formula.Expr, scope formula.Scope) {
+	for _, fault := range formula.Check(e, scope) {
+		t.formulaFault(text, fault)
+	}
+	for part := range e.All() {
+		if t.r.overflows(part.Value) {
+			t.formulaFault(text, &formula.Fault{Offset: part.Offset, Message: "the number" + tooLarge})
+		}
+	}
+}
+
+const tooLarge = ` is too large for a float32; set precision = "float64"`
+
+func (r *reader) overflows(x float64) bool {
+	return r.Precision == Float32 && math.IsInf(float64(float32(x)), 0)
+}
+
+func (t *table) formulaFault(text string, fault *formula.Fault) {
+	if t.r.faults.Full() {
+		t.faultf("value", "%s", fault.Message)
+		return
+	}
+	// A formula of several lines starts on the line of its key or on the next.
+	line := t.line("value")
+	faulty, above := fault.Line(text)
+	for _, candidate := range []int{line + above, line + above + 1} {
+		if strings.Contains(lineOf(string(t.r.Source), candidate), faulty) {
+			line = candidate
+			break
+		}
+	}
+	t.faultAt(line, "%s\n%s", fault.Message, fault.Caret(text))
+}
+
+// Shape makes a draft the scope of its formula and of its from key.
+func (n *draft) Shape(name string) ([]int, bool) {
+	if shape, ok := n.params[name]; ok {
+		return shape, true
+	}
+	other, ok := n.r.byName[name]
+	if !ok {
+		// A fault in the inputs may have cost this name its declaration.
+		return nil, n.r.inputUnnamed()
+	}
+	if other.Size == 0 {
+		return nil, true
+	}
+	return []int{other.Size}, true
+}
+
+func (r *reader) inputUnnamed() bool { return len(r.Inputs) == 0 || r.Inputs[0].Name == "" }
+
+// Suggest is the mend for a name that n cannot read.
+func (n *draft) Suggest(name string) string {
+	if n.r.faults.Full() {
+		return ""
+	}
+	var names []string
+	for _, t := range n.Tensors {
+		names = append(names, t.Param)
+	}
+	for _, other := range n.r.drafts {
+		if other != n {
+			names = append(names, other.Name)
+		}
+	}
+	if _, near := diag.Closest(name, names); !near && n.Kind == Formula {
+		return "add it to params, or " + diag.Suggest(name, names)
+	}
+	return diag.Suggest(name, names)
+}

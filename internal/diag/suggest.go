@@ -1,0 +1,67 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const (
+	maxListed = 12 // choices
+	maxQuoted = 60 // characters
+)
+
+// Suggest is the mend for an unknown word: the choice that was probably meant, or else a list of them.
+func Suggest[S ~string](word string, choices []S) string {
+	if best, ok := Closest(word, choices); ok {
+		return fmt.Sprintf("did you mean %s?", Quote(string(best)))
+	}
+	if len(choices) == 0 {
+		return "there is none to choose from"
+	}
+	return "use " + Join(choices, "or")
+}
+
+// Closest returns the choice of which word is most likely a misspelling.
+func Closest[S ~string](word string, choices []S) (best S, found bool) {
+	if len(word) > maxQuoted {
+		return best, false
+	}
+	word = strings.ToLower(word)
+	bound := min(len(word), len(word)/4+2) // a distance must be below this
+	for _, choice := range choices {
+		if len(choice) >= len(word)+bound {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(string(choice))); d < bound {
+			best, bound, found = choice, d, true
+		}
+	}
+	return best, found
+}
+
+// Join quotes words and lists them as prose does: "a", "b" or "c". A long list is cut short.
+func Join[S ~string](words []S, conjunction string) string {
+	var quoted []string
+	for _, word := range words[:min(len(words), maxListed)] {
+		quoted = append(quoted, Quote(string(word)))
+	}
+	if more := len(words) - len(quoted); more > 0 {
+		quoted = append(quoted, fmt.Sprintf("%d more", more))
+	}
+	last := len(quoted) - 1
+	if last < 1 {
+		return strings.Join(quoted, "")
+	}
+	return strings.Join(quoted[:last], ", ") + " " + conjunction + " " + quoted[last]
+}
+
+// Quote makes a user's text safe for a terminal, and short enough for a message.
+func Quote(text string) string {
+	if runes := []rune(text[:min(len(text), 4*maxQuoted+1)]); len(runes) > maxQuoted {
+		text = string(runes[:maxQuoted]) + "…"
+	}
+	return strconv.Quote(text)
+}
