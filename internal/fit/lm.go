@@ -19,15 +19,20 @@ const (
 	maxParams   = 5000
 	// A gain below this share of the sum of squares may be lost in its rounding.
 	faintGain = 1e-10
+	// maxBend is the longest correction for curvature that is trusted, as a share of the step.
+	maxBend = 0.3
+	// A step of more than longStep times the parameters' size may end on a plateau, from which its
+	// curvature does not show. It is first probed at probeShare of its length.
+	longStep, probeShare = 0.01, 0.1
+	// scaleMemory is how much of a parameter's scale outlasts an iteration. With all of it, as in
+	// MINPACK, a parameter whose column was once huge can only crawl ever after.
+	scaleMemory = 0.9
 )
-
-// maxBend is the longest correction for curvature that is trusted, as a share of the step.
-var maxBend, firstRadius = 0.25, 1.0
 
 // levenbergMarquardt minimises ‖r‖², where r is the residuals followed by the penalty's terms.
 //
-// It is Moré's method, as in MINPACK: each parameter is measured by the longest that its column of
-// the Jacobian has been, and the damping is whatever keeps the step within a trust region. To that it
+// It is Moré's method, as in MINPACK: each parameter is measured by how long its column of
+// the Jacobian has lately been, and the damping is whatever keeps the step within a trust region. To that it
 // adds the geodesic acceleration of Transtrum and Sethna: the step is corrected for the curvature of
 // r along it, and refused if the correction is large. That follows narrow bent valleys, and keeps
 // a parameter from leaping to where the model no longer depends on it.
@@ -39,6 +44,7 @@ type levenbergMarquardt struct {
 	jacobian *mat.Dense // with each column divided by its scale
 	scale    []float64
 	system   *damped
+	size     float64 // of the scaled parameters
 	radius   float64
 	damping  float64
 	lastStep float64 // the length of the last step taken
@@ -46,7 +52,7 @@ type levenbergMarquardt struct {
 	here, straight, bent point
 	// In scaled parameters:
 	downhill, step, correction []float64
-	change                     []float64 // of the residuals
+	change, miss               []float64 // of the residuals
 }
 
 // point is parameters with their residuals.
@@ -73,7 +79,7 @@ func newLevenbergMarquardt(r *run) (*levenbergMarquardt, error) {
 		run: r, observations: observations, ridge: math.Sqrt(2 * (1 - r.Lambda) / r.Lambda),
 		jacobian: mat.NewDense(m, n, nil), scale: make([]float64, n), system: newDamped(m, n, n <= mostForQR),
 		here: newPoint(), straight: newPoint(), bent: newPoint(),
-		downhill: make([]float64, n), step: make([]float64, n), correction: make([]float64, n), change: make([]float64, m),
+		downhill: make([]float64, n), step: make([]float64, n), correction: make([]float64, n), change: make([]float64, m), miss: make([]float64, m),
 	}
 	copy(l.here.x, r.params)
 	return l, l.evaluate(&l.here)
@@ -86,13 +92,13 @@ func (l *levenbergMarquardt) epoch(ctx context.Context) (float64, Stop, error) {
 	l.system.load(l.jacobian)
 	blas64.Gemv(blas.Trans, -1, l.jacobian.RawMatrix(), vector(l.here.r), 0, vector(l.downhill))
 	floats.MulTo(l.step, l.scale, l.here.x)
-	size := floats.Norm(l.step, 2)
+	l.size = floats.Norm(l.step, 2)
 	if l.radius == 0 {
-		l.radius = firstRadius * max(size, math.Sqrt(l.here.squares))
+		l.radius = max(l.size, math.Sqrt(l.here.squares))
 	}
 	for ctx.Err() == nil {
 		length := l.chooseStep()
-		if !(length > 1e-15*size && length > 1e-15*math.Sqrt(l.here.squares)) {
+		if !(length > 1e-15*max(l.size, math.Sqrt(l.here.squares))) {
 			return 0, Converged, nil
 		}
 		next, err := l.try(length)
@@ -152,7 +158,7 @@ func (l *levenbergMarquardt) linearize() error {
 		if !finite(length) {
 			return errors.New("a derivative is not finite: start the parameters elsewhere, or leave out rows at which the model has no slope")
 		}
-		l.scale[k] = cmp.Or(max(l.scale[k], length), 1)
+		l.scale[k] = cmp.Or(max(scaleMemory*l.scale[k], length), 1)
 	}
 	for i := range j.Rows {
 		floats.Div(l.jacobian.RawRowView(i), l.scale)
@@ -185,24 +191,20 @@ func (l *levenbergMarquardt) chooseStep() (length float64) {
 
 // try returns where the step leads if that is better than here, and adapts the radius.
 func (l *levenbergMarquardt) try(length float64) (*point, error) {
-	j := l.jacobian.RawMatrix()
-	blas64.Gemv(blas.NoTrans, 1, j, vector(l.step), 0, vector(l.change))
+	blas64.Gemv(blas.NoTrans, 1, l.jacobian.RawMatrix(), vector(l.step), 0, vector(l.change))
 	promised := floats.Dot(l.change, l.change) + 2*l.damping*length*length
-	if err := l.move(&l.straight, l.here.x, l.step); err != nil {
-		return nil, err
+	shares := []float64{probeShare, 1}
+	if length < longStep*l.size {
+		shares = shares[1:]
 	}
-
-	// What the linear model missed is half the second derivative along the step: solve to cancel it.
-	floats.Add(l.change, l.here.r)
-	floats.Sub(l.change, l.straight.r)
-	blas64.Gemv(blas.Trans, 1, j, vector(l.change), 0, vector(l.correction))
-	l.system.solve(l.correction)
-	bend := floats.Norm(l.correction, 2) / length
-	if !(bend <= maxBend) {
-		l.radius = min(l.radius, length) / 2
-		return nil, nil
+	for _, share := range shares {
+		bend, err := l.correct(share)
+		if err != nil || !(bend <= maxBend*length) {
+			l.radius = min(l.radius, length) / 2
+			return nil, err
+		}
 	}
-	if err := l.move(&l.bent, l.straight.x, l.correction); err != nil {
+	if err := l.move(&l.bent, l.straight.x, 1, l.correction); err != nil {
 		return nil, err
 	}
 	next := &l.bent
@@ -227,9 +229,22 @@ func (l *levenbergMarquardt) try(length float64) (*point, error) {
 	return next, nil
 }
 
-// move evaluates p a scaled step away from some parameters.
-func (l *levenbergMarquardt) move(p *point, from, step []float64) error {
+// correct goes straight for a share of the step. What the linear model misses there gives the second
+// derivative along the step, and so the correction that cancels it, whose length is returned.
+func (l *levenbergMarquardt) correct(share float64) (float64, error) {
+	if err := l.move(&l.straight, l.here.x, share, l.step); err != nil {
+		return 0, err
+	}
+	floats.AddScaledTo(l.miss, l.here.r, share, l.change)
+	floats.Sub(l.miss, l.straight.r)
+	blas64.Gemv(blas.Trans, 1/(share*share), l.jacobian.RawMatrix(), vector(l.miss), 0, vector(l.correction))
+	l.system.solve(l.correction)
+	return floats.Norm(l.correction, 2), nil
+}
+
+// move evaluates p a share of a scaled step away from some parameters.
+func (l *levenbergMarquardt) move(p *point, from []float64, share float64, step []float64) error {
 	floats.DivTo(p.x, step, l.scale)
-	floats.Add(p.x, from)
+	floats.AddScaledTo(p.x, from, share, p.x)
 	return l.evaluate(p)
 }
