@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -83,7 +84,7 @@ func allNumbers(rows []record) bool {
 func readSample(sample []byte, separator rune) (rows []record) {
 	for c := newCSV(bytes.NewReader(sample), separator); len(rows) < sampleRows; {
 		r, err := readRecord(c)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if r.filled() > 0 {
@@ -140,24 +141,26 @@ func findHeader(rows []record, width int, expected []string) (at int, ok bool) {
 	return at, ok
 }
 
-func countExpected(r record, expected []string) (n int) {
+func countExpected(r record, expected []string) int {
 	keys := make(map[string]bool, len(r.cells))
 	for _, cell := range r.cells {
 		keys[wordsOf(cell)] = true
 	}
-	numbers := 0
+	var words, numbers, lacking int
 	for _, name := range expected {
-		if keys[wordsOf(name)] {
-			n++
-			if isNumber(name) {
-				numbers++
-			}
+		switch found, number := keys[wordsOf(name)], isNumber(name); {
+		case found && number:
+			numbers++
+		case found:
+			words++
+		case number:
+			lacking++
 		}
 	}
-	if n == numbers && (n < len(expected)-1 || n < 2) { // any row may hold a few of those numbers
-		return 0
+	if lacking > 0 { // any row may hold some of the names that are numbers
+		return words
 	}
-	return n
+	return words + numbers
 }
 
 // numericColumns lists the columns in which at least half the values are numbers.

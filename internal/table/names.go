@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/diag"
 )
 
 const positionalPrefix = "column"
@@ -24,6 +26,11 @@ func positionalNames(width int) []string {
 func position(name string) (int, bool) {
 	n, err := strconv.Atoi(strings.TrimPrefix(name, positionalPrefix))
 	return n - 1, err == nil && n > 0
+}
+
+// headerNames leaves out what may be a column's number rather than its name.
+func headerNames(given ...[]string) []string {
+	return slices.DeleteFunc(slices.Concat(given...), isNumber)
 }
 
 var errNoColumn = errors.New("there is no column")
@@ -55,10 +62,10 @@ func (d directory) named(name string) (int, error) {
 		case 1:
 			return found[0], nil
 		default:
-			return 0, fmt.Errorf("columns %d and %d are both named %s; rename one", found[0]+1, found[1]+1, quote(name))
+			return 0, fmt.Errorf("columns %d and %d are both named %s; rename one", found[0]+1, found[1]+1, diag.Quote(name))
 		}
 	}
-	return 0, fmt.Errorf("%w %s; %s", errNoColumn, quote(name), d.choices())
+	return 0, fmt.Errorf("%w %s; %s", errNoColumn, diag.Quote(name), d.mend(name))
 }
 
 // find takes a name, or else a number from 1.
@@ -78,14 +85,14 @@ func (d directory) findAll(names []string) ([]int, error) {
 	return found, errors.Join(errs...)
 }
 
-func (d directory) choices() string {
+func (d directory) mend(name string) string {
 	switch {
 	case len(d.names) == 1:
 		return "the table has only one column; commas, semicolons or tabs must part its cells"
 	case slices.Equal(d.names, positionalNames(len(d.names))):
 		return fmt.Sprintf("the table has no header, so give a number from 1 to %d", len(d.names))
 	}
-	return "the columns are " + quoteSome(d.names)
+	return diag.Suggest(name, d.names)
 }
 
 // inFile puts a file's name before each of the errors joined in err.

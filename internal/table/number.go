@@ -40,7 +40,7 @@ func isMissing(cell string) bool {
 // isNumber reports whether cell is a number by either mark.
 func isNumber(cell string) bool {
 	_, err := point.parse(cell)
-	return err != errNotNumber
+	return !errors.Is(err, errNotNumber)
 }
 
 // parse reads a number that is written with m.

@@ -17,6 +17,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/nngen-go/nngen/internal/diag"
 )
 
 const (
@@ -37,13 +39,19 @@ type Reader struct {
 	file   io.Closer
 	csv    *csv.Reader
 	faults []error
+
+	empty, trailing int // rows of bare separators, before and after the current one
 }
 
-// Open reads up to the first row of a table. expected are names that its header, if it has one, is likely to hold.
+// Open reads up to the first row of a table; the path "-" is standard input.
+// expected are names that its header, if it has one, is likely to hold.
 func Open(path string, expected ...string) (*Reader, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+	file := io.NopCloser(os.Stdin)
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return nil, inFile(path, errors.Unwrap(err))
+		}
 	}
 	r := &Reader{Path: path, file: file}
 	if err := r.start(file, expected); err != nil {
@@ -56,7 +64,7 @@ func Open(path string, expected ...string) (*Reader, error) {
 func (r *Reader) start(file io.Reader, expected []string) error {
 	buffered := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), sampleBytes)
 	sample, err := buffered.Peek(sampleBytes)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	var text io.Reader = buffered
@@ -108,7 +116,7 @@ func (r *Reader) Next() bool {
 		r.record, err = readRecord(r.csv)
 		syntax, isSyntax := errors.AsType[*csv.ParseError](err)
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return false
 		case err != nil && !isSyntax:
 			r.faults = append(r.faults, err)
@@ -116,10 +124,14 @@ func (r *Reader) Next() bool {
 		case r.line < r.firstLine:
 		case isSyntax:
 			r.faultf(`%v; put the whole cell in quotes, and double each quote within it`, syntax.Err)
-		case r.filled() == 0:
+		case r.extent() == 0:
+			if len(r.cells) >= r.width {
+				r.trailing++
+			}
 		case !r.fits(r.width):
 			r.faultf("the row has %d cells, but the table has %d columns; %s", len(r.cells), r.width, r.widthMend())
 		default:
+			r.empty, r.trailing = r.empty+r.trailing, 0
 			return true
 		}
 	}
@@ -135,7 +147,7 @@ func (r *Reader) widthMend() string {
 
 // faultf reports a fault in the current row.
 func (r *Reader) faultf(format string, args ...any) {
-	r.faults = append(r.faults, fmt.Errorf("%s:%d: %s", r.Path, r.line, fmt.Sprintf(format, args...)))
+	r.faults = append(r.faults, diag.Errorf(r.Path, r.line, format, args...))
 }
 
 // Err gives the faults met so far. Reading stops after a screenful.
@@ -151,6 +163,9 @@ func (r *Reader) Notes() (notes []string) {
 	if r.titles > 0 {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s above the table", r.Path, Count(r.titles, "line")))
 	}
+	if r.empty > 0 {
+		notes = append(notes, fmt.Sprintf("%s: skipped %s within the table", r.Path, Count(r.empty, "empty row")))
+	}
 	return notes
 }
 
@@ -159,7 +174,7 @@ func (r *Reader) column(i int) string {
 	if r.Names[i] == positionalName(i) {
 		return fmt.Sprintf("column %d", i+1)
 	}
-	return fmt.Sprintf("column %d (%s)", i+1, quote(r.Names[i]))
+	return fmt.Sprintf("column %d (%s)", i+1, diag.Quote(r.Names[i]))
 }
 
 // flagValue names column i so that it can be pasted into any shell.
@@ -173,8 +188,8 @@ func (r *Reader) flagValue(i int) string {
 // badNumber reports why a cell of column i could not be read as a number.
 func (r *Reader) badNumber(i int, cell string, err error, otherMend string) {
 	mend := "correct it, or empty the cell if the value is missing" + otherMend
-	if err == errAmbiguous || err == errOtherMark {
+	if errors.Is(err, errAmbiguous) || errors.Is(err, errOtherMark) {
 		mend = "write all numbers alike, as in 1234.5"
 	}
-	r.faultf("%s: %s %v; %s", r.column(i), quote(cell), err, mend)
+	r.faultf("%s: %s %v; %s", r.column(i), diag.Quote(cell), err, mend)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/diag"
 )
 
 // Rows streams a table as a network's inputs and targets.
@@ -59,7 +60,7 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 	use := func(name string, find func(string) (int, error), categories []string) field {
 		i, err := find(name)
 		if other, taken := usedBy[i]; err == nil && taken && other != name {
-			err = fmt.Errorf("%s could be %s or %s; the table needs a column for each", rows.r.column(i), quote(other), quote(name))
+			err = fmt.Errorf("%s could be %s or %s; the table needs a column for each", rows.r.column(i), diag.Quote(other), diag.Quote(name))
 		} else if err == nil {
 			usedBy[i] = name
 		}
@@ -83,6 +84,12 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 
 // Close closes the file.
 func (rows *Rows) Close() { rows.r.Close() }
+
+// Schema is the schema as the table completes it.
+func (rows *Rows) Schema() Schema { return rows.schema }
+
+// Path is the table's file.
+func (rows *Rows) Path() string { return rows.r.Path }
 
 // Line is where the current row starts.
 func (rows *Rows) Line() int { return rows.r.line }
@@ -128,7 +135,7 @@ func (rows *Rows) readInputs() {
 		} else if isMissing(cell) {
 			rows.gaps.missing++
 		} else if rows.gaps.unknown++; rows.gaps.unknown == 1 {
-			rows.gaps.firstUnknown = fmt.Sprintf("%s in %s on line %d", quote(cell), rows.r.column(f.index), rows.r.line)
+			rows.gaps.firstUnknown = fmt.Sprintf("%s in %s on line %d", diag.Quote(cell), rows.r.column(f.index), rows.r.line)
 		}
 		x = x[f.size:]
 	}
@@ -166,16 +173,21 @@ func (rows *Rows) readTargets() bool {
 		class, ok := f.find(cell)
 		if !ok {
 			rows.r.faultf("%s: %s is none of the labels %s; correct it, or train a network that has this label",
-				rows.r.column(f.index), quote(cell), quoteSome(rows.schema.Labels))
+				rows.r.column(f.index), diag.Quote(cell), diag.Join(rows.schema.Labels, "and"))
 		}
 		rows.Class = class
-		if clear(rows.Target); len(rows.Target) == 1 {
-			rows.Target[0] = float64(class)
-		} else {
-			rows.Target[class] = 1
-		}
+		EncodeClass(rows.Target, class)
 	}
 	return true
+}
+
+// EncodeClass makes target stand for a label: by a 1 among zeros or, for a lone output, by 0 or 1.
+func EncodeClass(target []float64, class int) {
+	if clear(target); len(target) == 1 {
+		target[0] = float64(class)
+	} else {
+		target[class] = 1
+	}
 }
 
 // gaps counts what a table lacks.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/diag"
 )
 
 // Schema says how a table's rows become a network's inputs and targets.
@@ -23,7 +24,7 @@ type Schema struct {
 
 // names lists the names that a table's header is likely to hold.
 func (s Schema) names() []string {
-	return slices.Concat(columnNames(s.Columns), s.Targets, s.Ignore)
+	return append(columnNames(s.Columns), headerNames(s.Targets, s.Ignore)...)
 }
 
 func columnNames(columns []desc.Column) []string {
@@ -97,7 +98,7 @@ func (s Schema) withHeader(header []string, needTargets bool) (Schema, error) {
 	if len(s.Columns) != s.NumInputs {
 		return s, fmt.Errorf("the network has %s, but the table has %s besides the target and the ignored ones: %s; "+
 			"change the input's size, or target or ignore in [train]",
-			Count(s.NumInputs, "input"), Count(len(s.Columns), "column"), quoteSome(columnNames(s.Columns)))
+			Count(s.NumInputs, "input"), Count(len(s.Columns), "column"), diag.Join(columnNames(s.Columns), "and"))
 	}
 	return s, nil
 }
@@ -112,7 +113,7 @@ func (s Schema) fitTo(r *Reader, needTargets bool) (_ Schema, names []string, er
 		return s, r.Names, err
 	}
 	if s.Header == nil && s.isPositional() {
-		if s, err = s.withHeader(positionalNames(len(s.names())), false); err != nil {
+		if s, err = s.withHeader(positionalNames(len(s.Columns)+len(s.Targets)+len(s.Ignore)), false); err != nil {
 			return s, nil, err
 		}
 	}
@@ -133,7 +134,7 @@ func (s Schema) fitTo(r *Reader, needTargets bool) (_ Schema, names []string, er
 		return s, nil, fmt.Errorf("the table has %s, but the training table has %d, of which %d are inputs",
 			Count(len(r.Names), "column"), len(s.Header), len(inputs))
 	}
-	return s, nil, fmt.Errorf("no header names the table's %s; add one with %s", Count(len(r.Names), "column"), quoteSome(inputs))
+	return s, nil, fmt.Errorf("no header names the table's %s; add one with %s", Count(len(r.Names), "column"), diag.Join(inputs, "and"))
 }
 
 // checkTargets makes sure that the targets fill the network's outputs.
@@ -147,7 +148,7 @@ func (s Schema) checkTargets() error {
 	}
 	for _, c := range s.Columns {
 		if slices.Contains(s.Targets, c.Name) {
-			return fmt.Errorf("%s is both a target and an input; change target in [train], or run nngen init again", quote(c.Name))
+			return fmt.Errorf("%s is both a target and an input; change target in [train], or run nngen init again", diag.Quote(c.Name))
 		}
 	}
 	return nil

@@ -1,11 +1,14 @@
 package table
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/diag"
 )
 
 // Roles says what a table's columns are for. Each is a name or a number from 1.
@@ -25,8 +28,8 @@ type Survey struct {
 }
 
 // Examine reads a whole table to find which columns hold numbers and which categories.
-func Examine(path string, roles Roles) (*Survey, error) {
-	r, err := Open(path, slices.Concat(roles.Targets, roles.Ignore, roles.Categorical)...)
+func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
+	r, err := Open(path, headerNames(roles.Targets, roles.Ignore, roles.Categorical)...)
 	if err != nil {
 		return nil, err
 	}
@@ -35,16 +38,31 @@ func Examine(path string, roles Roles) (*Survey, error) {
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	e.read()
-	if err := r.Err(); err != nil {
+	if err := e.read(ctx); err != nil {
 		return nil, err
-	}
-	if e.Rows == 0 {
-		return nil, noRows(path, e.skipped)
 	}
 	e.judgeTargets()
 	e.judgeInputs()
 	return &e.Survey, r.Err()
+}
+
+// LabelsIn lists the labels of a table's one target column, or nil if that holds numbers and classify is not set.
+func (s Schema) LabelsIn(ctx context.Context, path string, classify bool) ([]string, error) {
+	r, err := Open(path, s.names()...)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	i, err := newDirectory(r.Names).find(s.Targets[0])
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	e := &examination{r: r, targets: []*tally{newTally(i, r.Names[i], classify)}}
+	if err := e.read(ctx); err != nil {
+		return nil, err
+	}
+	e.judgeTargets()
+	return e.Labels, r.Err()
 }
 
 func noRows(path string, skipped int) error {
@@ -70,7 +88,7 @@ func assign(r *Reader, roles Roles) (*examination, error) {
 	if err := errors.Join(errTargets, errIgnored, errCategorical); err != nil {
 		return nil, err
 	}
-	e := &examination{r: r, Survey: Survey{Notes: r.Notes()}}
+	e := &examination{r: r}
 	for k, i := range targets {
 		if slices.Contains(ignored, i) || slices.Contains(targets[:k], i) {
 			return nil, fmt.Errorf("%s is named twice among the targets and the ignored columns; name it once", r.column(i))
@@ -96,9 +114,9 @@ func assign(r *Reader, roles Roles) (*examination, error) {
 	return e, errors.Join(errs...)
 }
 
-func (e *examination) read() {
+func (e *examination) read(ctx context.Context) error {
 	all := slices.Concat(e.inputs, e.targets)
-	for e.r.Next() {
+	for ctx.Err() == nil && e.r.Next() {
 		if slices.ContainsFunc(e.targets, func(t *tally) bool { return isMissing(e.r.cells[t.index]) }) {
 			e.skipped++
 			continue
@@ -112,7 +130,11 @@ func (e *examination) read() {
 	for _, t := range e.inputs {
 		missing += e.Rows - t.numbers - t.words
 	}
-	e.Notes = append(e.Notes, gaps{skipped: e.skipped, missing: missing}.notes(e.r.Path)...)
+	e.Notes = append(e.r.Notes(), gaps{skipped: e.skipped, missing: missing}.notes(e.r.Path)...)
+	if err := cmp.Or(context.Cause(ctx), e.r.Err()); err != nil || e.Rows > 0 {
+		return err
+	}
+	return noRows(e.r.Path, e.skipped)
 }
 
 func (e *examination) notef(t *tally, format string, args ...any) {
@@ -128,7 +150,7 @@ func (e *examination) holdsText(t *tally, otherMend string) bool {
 	if t.words > t.numbers || t.isCoded() {
 		if t.garbled.line > 0 {
 			e.r.line = t.garbled.line
-			e.r.faultf("%s: %s is not UTF-8; %s", e.r.column(t.index), quote(t.garbled.cell), saveAsUTF8)
+			e.r.faultf("%s: %s is not UTF-8; %s", e.r.column(t.index), diag.Quote(t.garbled.cell), saveAsUTF8)
 		}
 		return true
 	}
@@ -142,7 +164,7 @@ func (e *examination) holdsText(t *tally, otherMend string) bool {
 func (e *examination) categoriesOf(t *tally) []string {
 	names, merged := t.categories()
 	if merged[0] != "" {
-		e.notef(t, "spells a value in several ways: %s counts as %s", quote(merged[0]), quote(merged[1]))
+		e.notef(t, "spells a value in several ways: %s counts as %s", diag.Quote(merged[0]), diag.Quote(merged[1]))
 	}
 	return names
 }
@@ -157,11 +179,11 @@ func (e *examination) judgeTargets() {
 		case len(e.targets) > 1:
 			e.faultf(t, "holds labels, so it must be the only target")
 		case t.overflowed || t.mostlyDistinct(len(labels)) && t.words == 0:
-			e.faultf(t, "has too many different values to be labels; to predict a number, write plain numbers and leave out --classify")
+			e.faultf(t, "has too many different values to be labels; a network that predicts a number has one output for it, and needs no --classify")
 		case t.mostlyDistinct(len(labels)):
-			e.faultf(t, "has another text in most rows, such as %s; a target holds plain numbers, or labels that repeat", quote(labels[0]))
+			e.faultf(t, "has another text in most rows, such as %s; a target holds plain numbers, or labels that repeat", diag.Quote(labels[0]))
 		case len(labels) < 2:
-			e.faultf(t, "has the one label %s; a classifier needs two or more", quote(labels[0]))
+			e.faultf(t, "has the one label %s; a classifier needs two or more", diag.Quote(labels[0]))
 		}
 		e.Labels = labels
 	}
@@ -202,11 +224,11 @@ func (e *examination) judgeText(t *tally, categories []string, ignore string) {
 	switch {
 	case 2*t.measures > t.words && (tooMany || len(categories) > maxCodes):
 		e.faultf(t, "holds dates, codes or numbers with units, such as %s; write plain numbers, or pass --categorical %s or %s",
-			quote(t.strays[0].cell), e.r.flagValue(t.index), ignore)
+			diag.Quote(t.strays[0].cell), e.r.flagValue(t.index), ignore)
 	case tooMany:
 		e.faultf(t, "looks like an ID or free text, with too many different values such as %s; leave it out with %s",
-			quote(t.strays[0].cell), ignore)
+			diag.Quote(t.strays[0].cell), ignore)
 	case t.numbers > 0 || 2*t.measures > t.words:
-		e.notef(t, "is taken as categories, not as numbers: %s", quoteSome(categories))
+		e.notef(t, "is taken as categories, not as numbers: %s", diag.Join(categories, "and"))
 	}
 }

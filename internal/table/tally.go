@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"math"
 	"regexp"
@@ -77,7 +78,7 @@ func (t *tally) add(r *Reader) {
 }
 
 func (t *tally) addWord(word stray) {
-	if word.err == errNotNumber || t.asked {
+	if errors.Is(word.err, errNotNumber) || t.asked {
 		t.words++
 	} else {
 		t.numbers++ // ill-written, but no reason to take the column for text

@@ -73,28 +73,6 @@ func (c categories) find(cell string) (int, bool) {
 	return i, ok
 }
 
-// quote shows users' text in a message, cut short if it is long.
-func quote(text string) string {
-	const most = 40
-	if utf8.RuneCountInString(text) > most {
-		return fmt.Sprintf("%.*q…", most, text)
-	}
-	return strconv.Quote(text)
-}
-
-// quoteSome shows the start of a list in a message.
-func quoteSome(texts []string) string {
-	const most = 12
-	var quoted []string
-	for _, text := range texts[:min(len(texts), most)] {
-		quoted = append(quoted, quote(text))
-	}
-	if len(texts) > most {
-		quoted = append(quoted, "…")
-	}
-	return strings.Join(quoted, ", ")
-}
-
 // Count spells a number of things: "1 row", "2 rows".
 func Count(n int, noun string) string {
 	if n == 1 {
