@@ -40,6 +40,7 @@ instructions and imports only the standard library.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newImportCommand(),
 		newVersionCommand(),
 	)
 	return root
