@@ -42,6 +42,15 @@ func (c *Client) do(q request, fill []float64) error {
 	return err
 }
 
+// Reserve implements Served.
+func (c *Client) Reserve(rows int) error { return c.do(request{Method: callReserve, Count: rows}, nil) }
+
+// Predict implements Served.
+func (c *Client) Predict(rows []int) ([]float64, error) {
+	r, err := c.call(request{Method: callPredict, Rows: rows}, nil)
+	return r.Values, err
+}
+
 // AddRows implements Served.
 func (c *Client) AddRows(xs, targets []float64) error {
 	return c.do(request{Method: callAddRows, Values: xs, Targets: targets}, nil)

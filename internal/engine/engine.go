@@ -1,7 +1,7 @@
 // Package engine is the part of training that calls a generated package: it holds the weights and
 // the rows, computes losses and derivatives, and takes first-order steps.
 //
-// It imports only the standard library, because the command compiles its Source into a worker
+// It uses only the standard library, as of Go 1.22, because the command compiles its Source into a worker
 // program beside the generated code. Applications run it in their own process.
 package engine
 

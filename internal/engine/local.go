@@ -29,6 +29,12 @@ func (l *Local[M, W, X, Y, T]) UseRows(xs []X, targets []Y) {
 	l.xs, l.targets = slices.Clip(xs), slices.Clip(targets)
 }
 
+// Reserve makes room for so many more rows, which AddRows then need not copy as they grow.
+func (l *Local[M, W, X, Y, T]) Reserve(rows int) error {
+	l.xs, l.targets = slices.Grow(l.xs, rows), slices.Grow(l.targets, rows)
+	return nil
+}
+
 // AddRows appends rows, given one after another.
 func (l *Local[M, W, X, Y, T]) AddRows(xs, targets []float64) error {
 	rows := len(targets) / length[T, Y]()
@@ -44,16 +50,36 @@ func (l *Local[M, W, X, Y, T]) AddRows(xs, targets []float64) error {
 
 // Forward returns the outputs for rows of inputs, given one after another.
 func (l *Local[M, W, X, Y, T]) Forward(xs []float64) ([]float64, error) {
-	model, ok := any(l.w).(forwarder[X, Y])
-	if !ok {
-		return nil, notGenerated("forward")
-	}
 	if len(xs)%length[T, X]() != 0 {
 		return nil, fmt.Errorf("%d inputs are not whole rows", len(xs))
 	}
 	in := make([]X, len(xs)/length[T, X]())
-	out := make([]Y, len(in))
 	convert(flat[T](in), xs)
+	return l.forward(in)
+}
+
+// Predict returns the outputs for some of the engine's rows.
+func (l *Local[M, W, X, Y, T]) Predict(rows []int) ([]float64, error) {
+	if outside(rows, len(l.xs)) {
+		return nil, fmt.Errorf("a row number is beyond the %d rows", len(l.xs))
+	}
+	all, buffer := make([]float64, 0, len(rows)*length[T, Y]()), make([]X, tileRows)
+	for start := 0; start < len(rows); start += tileRows {
+		ys, err := l.forward(gather(buffer, l.xs, rows[start:min(start+tileRows, len(rows))]))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, ys...)
+	}
+	return all, nil
+}
+
+func (l *Local[M, W, X, Y, T]) forward(in []X) ([]float64, error) {
+	model, ok := any(l.w).(forwarder[X, Y])
+	if !ok {
+		return nil, notGenerated("forward")
+	}
+	out := make([]Y, len(in))
 	model.ForwardBatch(out, in)
 	ys := make([]float64, len(flat[T](out)))
 	convert(ys, flat[T](out))

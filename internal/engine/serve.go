@@ -12,7 +12,9 @@ type method int
 
 const (
 	callAddRows method = iota
+	callReserve
 	callForward
+	callPredict
 	callSetWeights
 	callBegin
 	callParams
@@ -30,6 +32,8 @@ type request struct {
 	Method          method
 	Values, Targets []float64
 	Length          int
+	Rows            []int
+	Count           int
 	Setup           Setup
 	Rate            float64
 	Part            Part
@@ -47,8 +51,10 @@ type reply struct {
 // Served is an Engine that takes its rows, and gives its outputs, as plain numbers.
 type Served interface {
 	Engine
+	Reserve(rows int) error
 	AddRows(xs, targets []float64) error
 	Forward(xs []float64) ([]float64, error)
+	Predict(rows []int) ([]float64, error)
 }
 
 // Serve answers a Client's requests until they end.
@@ -76,6 +82,10 @@ func answer(e Served, q *request) (r reply, err error) {
 	switch q.Method {
 	case callAddRows:
 		err = e.AddRows(q.Values, q.Targets)
+	case callReserve:
+		err = e.Reserve(q.Count)
+	case callPredict:
+		r.Values, err = e.Predict(q.Rows)
 	case callForward:
 		r.Values, err = e.Forward(q.Values)
 	case callSetWeights:
