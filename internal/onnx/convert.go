@@ -31,31 +31,27 @@ func convert(model *onnxfile.Model, outputs []string) (*network, *refusal) {
 		return nil, refusalf("the model is of opset %d, and nngen imports opsets %d to %d; export it with one of those", v, oldestOpset, newestOpset)
 	}
 	c := conversion{model, inputs(model.Graph), outputs}
-	switch size := c.declaredBatch(); size {
-	case 1:
-		return c.evaluate(1, c.batchAxis(1))
-	case onnxfile.Dynamic:
-		net, r := c.forAnyBatch(c.batchAxis(size))
-		if r == nil || r.mixes {
+	size := c.declaredBatch()
+	if size == onnxfile.Dynamic || size > largestBatch {
+		if net, r := c.forAnyBatch(batchAxis(size)); r == nil || r.mixes && size == onnxfile.Dynamic {
 			return net, r
 		}
-		// Some exports call the batch dynamic, yet hold shapes that fit only one sample.
-		return c.evaluate(1, c.batchAxis(size))
-	default:
-		net, r := c.evaluate(size, c.batchAxis(size))
-		if r == nil {
-			return net, nil
-		}
-		if r.spent { // a large batch, perhaps of a small network
-			return c.forAnyBatch(c.batchAxis(size))
-		}
-		if net, whole := c.evaluate(1, func(onnxfile.Port) int { return -1 }); whole == nil {
-			net.notes = append(net.notes, fmt.Sprintf("The first axis, of size %d, is no batch of separate samples, so the input holds all of it.", size))
-			return net, nil
-		}
-		return nil, r
 	}
+	// The graph may hold shapes that fit only the batch that it was exported with. That is so even
+	// in some whose batch is called dynamic, and there it is 1.
+	net, r := c.evaluate(max(size, 1), batchAxis(size))
+	if r == nil || size <= 1 {
+		return net, r
+	}
+	if net, whole := c.evaluate(1, batchAxis(1)); whole == nil {
+		net.notes = append(net.notes, fmt.Sprintf("The first axis, of size %d, is no batch of separate samples, so the input holds all of it.", size))
+		return net, nil
+	}
+	return nil, r
 }
+
+// largestBatch is the size beyond which a fixed batch is not evaluated whole unless it must be.
+const largestBatch = 256
 
 func isStandard(n *onnxfile.Node) bool { return n.Domain == "" }
 
@@ -77,7 +73,7 @@ func (c conversion) declaredBatch() (size int) {
 }
 
 // batchAxis tells which axis of an input is a batch of the declared size, or gives -1.
-func (conversion) batchAxis(size int) func(onnxfile.Port) int {
+func batchAxis(size int) func(onnxfile.Port) int {
 	return func(p onnxfile.Port) int {
 		switch {
 		case size == onnxfile.Dynamic:
@@ -144,7 +140,6 @@ func (c conversion) evaluate(batch int, axis func(onnxfile.Port) int) (*network,
 			failures = append(failures, v)
 		} else if f := try(func() {
 			elements = s.sampleOf(v.tensor)
-			checkSize(len(elements))
 			outputs = append(outputs, draft.Output{Name: name, Term: s.draft.Vector(elements)})
 		}); f != nil {
 			failures = append(failures, &value{failure: &failure{fault: f, place: "output " + strconv.Quote(name)}})

@@ -91,9 +91,12 @@ func (n *node) fold(dtype onnxfile.Type, f func(x, y float64) float64, x, y *ten
 	if !x.constant || !y.constant {
 		refuse("it is supported on constants and shapes, but here it reads computed values")
 	}
-	both := broadcast(x, y)
+	both, kept := broadcast(x, y), dtype
+	if dtype.IsFloat() && dtype != onnxfile.Float64 {
+		kept = onnxfile.Float32 // as the network computes in no less
+	}
 	result := &tensor{dims: both[0].dims, dtype: dtype, constant: true, source: x.source, cost: both[0].cost + both[1].cost}
-	result.at = func(i int) element { return number(dtype.Round(f(both[0].at(i).Number, both[1].at(i).Number))) }
+	result.at = func(i int) element { return number(kept.Round(f(both[0].at(i).Number, both[1].at(i).Number))) }
 	return n.settled(result)
 }
 

@@ -117,7 +117,7 @@ func (c *converter) newScope(opsets onnxfile.Opsets, nodes []*onnxfile.Node, ini
 			s.producers[name] = n
 		}
 	}
-	c.kept += 64 * (len(s.producers) + len(s.initializers))
+	c.kept += 64 * (len(nodes) + len(s.producers) + len(s.initializers))
 	return s
 }
 
@@ -174,7 +174,7 @@ func (s *scope) run(file *onnxfile.Node) {
 
 	var results []*value
 	s.pending++
-	s.kept += nodeBytes
+	s.kept += nodeBytes + len(n.place()) + len(n.operator())
 	raised := try(func() { results = n.evaluate() })
 	s.pending--
 

@@ -18,7 +18,7 @@ type faultKind int
 
 const (
 	invalid     faultKind = iota // the node cannot be imported as it is used
-	unsupported                  // nor can any node of its operator, which is the message
+	unsupported                  // nor can any node of its operator
 	mixing
 	exhausted
 )
@@ -76,7 +76,6 @@ func upstream(values []*value, failed func(*failure), sound func(*value)) {
 type refusal struct {
 	lines []string
 	mixes bool // some node mixes the samples of a batch
-	spent bool // the evaluation reached its bounds
 }
 
 // refusalOf tells all that is wrong behind values, with one line for each unsupported operator.
@@ -84,9 +83,10 @@ func refusalOf(values []*value) *refusal {
 	r := &refusal{}
 	var operators, others []string
 	places := map[string][]string{}
+	var spent bool // said once, of the first node
 	upstream(values, func(f *failure) {
 		switch {
-		case f.fault == nil, f.fault.kind == exhausted && r.spent:
+		case f.fault == nil, f.fault.kind == exhausted && spent:
 		case f.fault.kind == unsupported:
 			if places[f.op] == nil {
 				operators = append(operators, f.op)
@@ -95,7 +95,7 @@ func refusalOf(values []*value) *refusal {
 		default:
 			others = append(others, strings.TrimSpace(f.op+" "+f.place)+": "+f.fault.message)
 			r.mixes = r.mixes || f.fault.kind == mixing
-			r.spent = r.spent || f.fault.kind == exhausted
+			spent = spent || f.fault.kind == exhausted
 		}
 	}, func(*value) {})
 	for _, op := range operators {

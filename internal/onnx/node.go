@@ -14,7 +14,7 @@ import (
 // The versions of the standard operators whose specifications the operators here follow.
 const (
 	oldestOpset = 7
-	newestOpset = 25
+	newestOpset = 26
 )
 
 // node is a node of the graph while it is evaluated. Its methods give an operator its inputs and

@@ -49,33 +49,37 @@ func (n *node) batchNorm() *tensor {
 	})
 }
 
-func (n *node) layerNorm() *tensor {
+func (n *node) layerNorm() []*tensor {
 	x := n.input(0)
 	axis := index(n.integer("axis", -1), x.rank())
 	weight, bias, epsilon := fitting(n.input(1), x.dims), fitting(n.optional(2, 0), x.dims), n.float("epsilon", 1e-5)
-	rows := x.flattened(axis)
-	if !weight.constant || !bias.constant || !(epsilon > 0) {
-		centered := n.apply("-", rows, n.reduce("mean", rows, []int{1}))
-		normal := n.overRootMeanSquare(centered).reshaped(x.dims...)
-		return n.compute("x * weight + bias", operands{"x": normal, "weight": weight.as("weight", true), "bias": bias.as("bias", true)})
+	if len(n.Outputs) == 1 && !x.constant && weight.constant && bias.constant && epsilon > 0 {
+		rows := x.flattened(axis)
+		y := n.eachRow(rows.dims[1], func(_ int, rows ...[]draft.Element) *draft.Term {
+			layer := n.draft.LayerNorm(n.draft.Vector(rows[0]), epsilon, numbers(rows[1]), numbers(rows[2]))
+			layer.Origin.Paths = []string{weight.source}
+			return layer
+		}, rows, weight.repeated(x.dims).flattened(axis), bias.repeated(x.dims).flattened(axis))
+		return []*tensor{y.reshaped(x.dims...)}
 	}
-	return n.eachRow(rows.dims[1], func(_ int, rows ...[]draft.Element) *draft.Term {
-		layer := n.draft.LayerNorm(n.draft.Vector(rows[0]), epsilon, numbers(rows[1]), numbers(rows[2]))
-		layer.Origin.Paths = []string{weight.source}
-		return layer
-	}, rows, weight.repeated(x.dims).flattened(axis), bias.repeated(x.dims).flattened(axis)).reshaped(x.dims...)
+	mean := n.reduce("mean", x, upTo(x.rank())[axis:])
+	centered := n.apply("-", x, mean)
+	deviation := n.rootMeanSquare(centered, axis)
+	y := n.compute("x / deviation * weight + bias", operands{"x": centered, "deviation": deviation, "weight": weight, "bias": bias})
+	return []*tensor{y, mean, n.compute("1 / x", operands{"x": deviation})}
 }
 
 func (n *node) rmsNorm() *tensor {
 	x := n.input(0)
-	normal := n.overRootMeanSquare(x.flattened(index(n.integer("axis", -1), x.rank())))
-	return n.apply("*", normal.reshaped(x.dims...), fitting(n.input(1), x.dims).as("weight", true))
+	return n.compute("x / size * weight", operands{
+		"x": x, "size": n.rootMeanSquare(x, index(n.integer("axis", -1), x.rank())), "weight": fitting(n.input(1), x.dims).as("weight", true),
+	})
 }
 
-func (n *node) overRootMeanSquare(rows *tensor) *tensor {
-	return n.compute("x / sqrt(square + epsilon)", operands{
-		"x": rows, "square": n.reduce("mean", n.apply("*", rows, rows), []int{1}), "epsilon": n.factor("epsilon", 1e-5),
-	})
+// rootMeanSquare runs over all axes from the given one on.
+func (n *node) rootMeanSquare(x *tensor, axis int) *tensor {
+	square := n.reduce("mean", n.apply("*", x, x), upTo(x.rank())[axis:])
+	return n.compute("sqrt(x + epsilon)", operands{"x": square, "epsilon": n.factor("epsilon", 1e-5)})
 }
 
 func (n *node) lpNorm() *tensor {

@@ -35,7 +35,7 @@ var operators = map[string]operator{
 
 	"Gemm": one((*node).gemm), "MatMul": one(func(n *node) *tensor { return n.matMul(n.input(0), n.input(1)) }),
 	"BatchNormalization": one((*node).batchNorm),
-	"LayerNormalization": one((*node).layerNorm),
+	"LayerNormalization": (*node).layerNorm,
 	"RMSNormalization":   one((*node).rmsNorm),
 	"LpNormalization":    one((*node).lpNorm),
 

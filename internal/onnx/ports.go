@@ -61,6 +61,7 @@ func (c *converter) sampleOf(t *tensor) []draft.Element {
 	if l.samples == 0 && t.rank() > 1 && t.dims[0] == c.batch { // a constant, repeated for each sample
 		l = layout{t.len() / c.batch, c.batch}
 	}
+	checkSize(t.len() / max(l.samples, 1))
 	return c.ofOneSample(t, l)
 }
 
@@ -89,6 +90,8 @@ func (s *scope) chooseOutputs(asked []string) (names, notes []string, r *refusal
 	switch {
 	case len(asked) > 0:
 		return asked, nil, nil
+	case len(names) > desc.MaxNodes:
+		r = refusalf("the model has %d outputs, and a description has at most %d nodes", len(names), desc.MaxNodes)
 	case len(names) == 0:
 		r = refusalf("the model has no floating-point output")
 		r.lines = append(r.lines, s.mend(all)...)

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/desc"
@@ -73,8 +74,10 @@ func (c *converter) ofOneSample(t *tensor, l layout) []draft.Element {
 			if sample == 0 {
 				elements[i] = e.Element
 			}
-			// Numbers that are not NaN must be equal. NaN is refused with the weights.
-			if differs := e.Element != elements[i] && e.Number == e.Number; differs || e.sample != 0 && e.sample != sample+1 {
+			if math.IsNaN(e.Number) || math.IsInf(e.Number, 0) {
+				refuse("it has the constant %v, and a network's numbers must be finite", e.Number)
+			}
+			if e.Element != elements[i] || e.sample != 0 && e.sample != sample+1 {
 				panic(mixesSamples)
 			}
 		}
@@ -82,18 +85,45 @@ func (c *converter) ofOneSample(t *tensor, l layout) []draft.Element {
 	return elements
 }
 
-// eachElement computes a tensor from the broadcast of args, as one term for all of a sample.
+// eachElement computes a tensor from the broadcast of args. That is one term for all of a sample,
+// unless the rows are apart already: then each keeps a term of its own, and can fuse with its layer.
 func (n *node) eachElement(compute func(...*draft.Term) *draft.Term, args ...*tensor) *tensor {
 	args = broadcast(args...)
-	l := n.layoutOf(args...)
-	terms := make([]*draft.Term, len(args))
+	l, dims := n.layoutOf(args...), args[0].dims
+	elements := make([][]draft.Element, len(args))
 	for i, arg := range args {
-		terms[i] = n.operand(arg, n.ofOneSample(arg, l))
+		elements[i] = n.ofOneSample(arg, l)
 	}
-	result := n.made(compute(terms...))
-	return l.spread(args[0].dims, n.computedType(args...), func(i int) draft.Element {
-		return draft.Element{Of: result, Index: min(i, result.Size()-1)}
+	width := len(elements[0])
+	if row := product(dims[max(0, len(dims)-1):]); l.run%row == 0 && slices.ContainsFunc(elements, rowsApart(row)) {
+		width = row
+	}
+	var results []*draft.Term
+	for start := 0; start < len(elements[0]); start += width {
+		terms := make([]*draft.Term, len(args))
+		for i, arg := range args {
+			terms[i] = n.operand(arg, elements[i][start:start+width])
+		}
+		results = append(results, n.made(compute(terms...)))
+	}
+	return l.spread(dims, n.computedType(args...), func(i int) draft.Element {
+		result := results[i/width]
+		return draft.Element{Of: result, Index: min(i%width, result.Size()-1)}
 	})
+}
+
+// rowsApart tells whether each row of the given width is all of one term, and not the first row's.
+// A term of one value counts when it fills the row.
+func rowsApart(width int) func([]draft.Element) bool {
+	return func(elements []draft.Element) bool {
+		for i, e := range elements {
+			own := e.Of != nil && e.Of == elements[i-i%width].Of && (i < width || e.Of != elements[0].Of)
+			if !own || e.Of.Size() != 1 && (e.Of.Size() != width || e.Index != i%width) {
+				return false
+			}
+		}
+		return true
+	}
 }
 
 // operand is the term for the elements that one sample has of t.

@@ -122,7 +122,7 @@ func (w *writer) nameFormula(t *Term) {
 		w.stems[t] = w.nodes[t].Name
 		return
 	}
-	if len(sources) == 1 && isScaling(t) {
+	if len(sources) == 1 && w.isScaling(t) {
 		word = "scaled"
 	}
 	latest := slices.MaxFunc(sources, func(a, b *Term) int { return cmp.Compare(a.id, b.id) })
@@ -130,10 +130,16 @@ func (w *writer) nameFormula(t *Term) {
 	w.nodes[t].Name = w.names.unique(strings.Trim(w.stems[t]+"_"+word, "_"))
 }
 
-func isScaling(t *Term) bool {
-	return precedence[t.function] > 0 && slices.ContainsFunc(t.args, func(arg *Term) bool {
-		return arg.form == constant && !arg.learns
-	})
+// isScaling reports whether t is arithmetic with fixed constants, and nothing else.
+func (w *writer) isScaling(t *Term) bool {
+	if precedence[t.function] == 0 || len(t.args) != 2 {
+		return false
+	}
+	x, by := t.args[0], t.args[1]
+	if x.form == constant {
+		x, by = by, x
+	}
+	return by.form == constant && !by.learns && (w.nodes[x] != nil || x.form == join || w.isScaling(x))
 }
 
 // sources lists the nodes that the formula of t names.

@@ -89,6 +89,8 @@ var choices = rewrites(
 	[2]string{"if_greater(x, 0, x, k * x)", "max(x, 0) + k * min(x, 0)"},
 	[2]string{"if_greater(0, x, k * x, x)", "max(x, 0) + k * min(x, 0)"},
 	[2]string{"if_greater(x, 0, x, exp(x) - 1)", "elu(x)"},
+	[2]string{"if_greater(0, x, k * (exp(x) - 1), x)", "max(x, 0) + k * elu(min(x, 0))"},
+	[2]string{"if_greater(x, 0, x, k * (exp(x) - 1))", "max(x, 0) + k * elu(min(x, 0))"},
 	[2]string{"if_greater(x, 0, x, k * elu(x))", "max(x, 0) + k * elu(min(x, 0))"},
 )
 

@@ -15,7 +15,6 @@ import (
 
 // Model is the part of an ONNX model that says what it computes.
 type Model struct {
-	Producer  string
 	Opsets    Opsets
 	Graph     *Graph
 	Functions []*Function
@@ -88,12 +87,10 @@ func Read(path string) (*Model, error) {
 
 // Decode reads a model from data, which it keeps. Side files are looked for in folder.
 func Decode(data []byte, folder string) (*Model, error) {
-	d := &decoder{sides: &sideFiles{folder}}
+	d := &decoder{sides: &sideFiles{folder, map[sideSpan]sideData{}, map[string]int64{}}}
 	m := &Model{Opsets: Opsets{}}
 	for f := range d.scan(data) {
 		switch f.number {
-		case 2:
-			m.Producer = d.text(f)
 		case 7:
 			m.Graph = d.graph(f)
 		case 8:

@@ -8,11 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 )
 
 // sideFiles is the folder whose files a model may name. Every access goes through os.Root,
 // so that no name or symbolic link leads out of it.
-type sideFiles struct{ folder string }
+type sideFiles struct {
+	folder  string
+	spans   map[sideSpan]sideData // tensors may share their bytes
+	claimed map[string]int64      // of each file, by all its spans
+}
 
 // sideSpan is the bytes of one tensor in a side file.
 type sideSpan struct {
@@ -20,8 +25,11 @@ type sideSpan struct {
 	offset, length int64
 }
 
+// sideData reads a span, the first time that it is called.
+type sideData = func() ([]byte, error)
+
 // locate checks a tensor's external_data entries against the length that its shape calls for.
-func (s *sideFiles) locate(where map[string]string, length int64) (*sideSpan, error) {
+func (s *sideFiles) locate(where map[string]string, length int64) (sideData, error) {
 	name := where["location"]
 	if !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("its side file %q is outside the model's folder; export the model again with its weights beside it", name)
@@ -40,7 +48,15 @@ func (s *sideFiles) locate(where map[string]string, length int64) (*sideSpan, er
 	if offset > size-length {
 		return nil, fmt.Errorf("its side file %q is cut short: it has %d bytes, and %d are needed from byte %d; copy it again", name, size, length, offset)
 	}
-	return &sideSpan{s.folder, name, offset, length}, nil
+	span := sideSpan{s.folder, filepath.Clean(name), offset, length}
+	if s.spans[span] == nil {
+		s.spans[span] = sync.OnceValues(span.read)
+		s.claimed[span.name] += length
+	}
+	if s.claimed[span.name] > size {
+		return nil, fmt.Errorf("it overlaps other tensors in %q: %w", name, errDamagedEntry)
+	}
+	return s.spans[span], nil
 }
 
 var errDamagedEntry = errors.New("the model is damaged, so export it again")
@@ -63,7 +79,7 @@ func (s *sideFiles) size(name string) (int64, error) {
 	return info.Size(), nil
 }
 
-func (s *sideSpan) read() ([]byte, error) {
+func (s sideSpan) read() ([]byte, error) {
 	file, err := os.OpenInRoot(s.folder, s.name)
 	if err != nil {
 		return nil, err

@@ -16,8 +16,8 @@ type Tensor struct {
 	Dims    []int
 	Strings []string // the elements, if Type is String
 
-	data []byte    // little-endian
-	side *sideSpan // where data will come from
+	data []byte   // little-endian
+	side sideData // where data will come from
 }
 
 // Len is the number of elements.
@@ -43,7 +43,7 @@ func (t *Tensor) Load() (func(int) float64, error) {
 		return nil, fmt.Errorf("tensor %q holds %v, which nngen cannot compute with", t.Name, t.Type)
 	}
 	if t.side != nil {
-		data, err := t.side.read()
+		data, err := t.side()
 		if err != nil {
 			return nil, fmt.Errorf("tensor %q: %w", t.Name, err)
 		}
