@@ -1,0 +1,156 @@
+// Package kernel is the form in which the scheduler hands a function to the back ends:
+// a sequence of loop nests over primitives, with every size and offset decided.
+package kernel
+
+import (
+	"fmt"
+
+	"github.com/nngen-go/nngen/internal/graph"
+)
+
+// Axis is a loop of a kernel, named for the part that it plays.
+type Axis int8
+
+// The axes.
+const (
+	Lanes  Axis = iota // neighbouring results, which share a vector register
+	Rows               // more results
+	Planes             // still more
+	Depth              // the terms of the reduction
+	NumAxes
+
+	NoAxis Axis = -1
+)
+
+// Form says along which axis the operands are contiguous, and so how a vector back end works.
+type Form int8
+
+// The forms.
+const (
+	// Across has every operand contiguous or constant along Lanes.
+	Across Form = iota
+	// Dot is the same, but for the operands of the reduction's term, which are so along Depth.
+	Dot
+	// Transpose copies an operand that is contiguous along Rows to one that is so along Lanes.
+	Transpose
+)
+
+// Kernel is one loop nest: at most one reduction, and elementwise work before and after it.
+// It holds no addresses, so steps that do the same on other data share one.
+type Kernel struct {
+	Form   Form
+	Extent [NumAxes]int
+	// Dynamic is the axis, never Lanes, that counts the samples of a batch's tile.
+	// Its Extent is then only the most that there can be.
+	Dynamic  Axis
+	Operands []Operand // one for each store, in their order, then those that are read
+	Exprs    []Expr    // each after its arguments
+	Stores   []Store
+}
+
+// MaxOperands is the most that a kernel has. Every target can keep that many addresses in registers.
+const MaxOperands = 9
+
+// Operand is an array that a kernel reads or writes.
+type Operand struct {
+	Strides [NumAxes]int
+	// Slack is how many elements after each contiguous run may be read, or overwritten with
+	// anything, so that a whole register can be.
+	Slack int
+}
+
+// Expr is a primitive applied to earlier expressions. Op is Const, Read, an elementwise primitive,
+// or a reduction along Depth of Args[0]. A Sum may have a second argument to start from.
+type Expr struct {
+	Op      graph.Op
+	Args    []int
+	Number  float64 // Const
+	Operand int     // Read
+}
+
+// Store writes an expression to the operand of the same index.
+type Store struct {
+	Expr int
+	Add  bool // to what is there
+	Pad  int  // zeros to write after each run along Lanes; for vector machines only
+}
+
+// Key is the same for kernels that are interchangeable.
+func (k *Kernel) Key() string { return fmt.Sprint(*k) }
+
+// Reduction is the index of the reduction among the expressions, or -1.
+func (k *Kernel) Reduction() int {
+	for i, e := range k.Exprs {
+		if e.Op.Class() == graph.Reduction {
+			return i
+		}
+	}
+	return -1
+}
+
+// Uses counts the expressions and stores that read each expression.
+func (k *Kernel) Uses() []int {
+	uses := make([]int, len(k.Exprs))
+	for _, e := range k.Exprs {
+		for _, arg := range e.Args {
+			uses[arg]++
+		}
+	}
+	for _, s := range k.Stores {
+		uses[s.Expr]++
+	}
+	return uses
+}
+
+// InTerm marks the expressions that are computed for each term of the reduction.
+func (k *Kernel) InTerm() []bool {
+	in := make([]bool, len(k.Exprs))
+	if r := k.Reduction(); r >= 0 {
+		in[k.Exprs[r].Args[0]] = true
+	}
+	for i := len(k.Exprs) - 1; i >= 0; i-- {
+		for _, arg := range k.Exprs[i].Args {
+			in[arg] = in[arg] || in[i]
+		}
+	}
+	return in
+}
+
+// Effort estimates the vector instructions for each term of the reduction, and for each result.
+func (k *Kernel) Effort() (term, result int) {
+	inTerm := k.InTerm()
+	for i, e := range k.Exprs {
+		if inTerm[i] {
+			term += effort(e.Op)
+		} else {
+			result += effort(e.Op)
+		}
+	}
+	return max(term, 1), result + len(k.Stores)
+}
+
+func effort(op graph.Op) int {
+	switch op {
+	case graph.Const, graph.Read, graph.Sum, graph.Product, graph.Peak:
+		return 0
+	case graph.IfLess, graph.IfEqual:
+		return 2
+	case graph.Div, graph.Sqrt, graph.Exp, graph.Tanh:
+		return 15
+	case graph.Log, graph.Sigmoid, graph.Sin, graph.Cos:
+		return 25
+	case graph.Atan, graph.Erf, graph.Pow:
+		return 50
+	default:
+		return 1
+	}
+}
+
+// Reach gives the lowest and highest offsets at which k touches an operand, without slack.
+func (k *Kernel) Reach(operand int) (low, high int) {
+	for a, stride := range k.Operands[operand].Strides {
+		far := stride * (k.Extent[a] - 1)
+		low, high = low+min(far, 0), high+max(far, 0)
+	}
+	return low, high
+}
