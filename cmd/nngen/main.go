@@ -41,6 +41,7 @@ instructions and imports only the standard library.`,
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newImportCommand(),
+		newGenCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -1,7 +1,9 @@
 package weightfile
 
 import (
+	"cmp"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,19 +21,50 @@ import (
 // Read returns the weights of all d's tensors, rounded to d's precision.
 // The error for a file that is not there matches [io/fs.ErrNotExist].
 func Read(path string, d *desc.Description) (map[string][]float64, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	defer f.Close()
-	info, err := f.Stat()
+	f, size, err := open(path)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: not a regular file", path)
+	defer f.Close()
+	return Decode(path, f, size, d)
+}
+
+// Pins returns the labels and columns that a file was trained with, where it states them.
+func Pins(path string) (labels []string, columns []desc.Column, err error) {
+	f, size, err := open(path)
+	if err != nil {
+		return nil, nil, err
 	}
-	return Decode(path, f, info.Size(), d)
+	defer f.Close()
+	h, err := readHeader(f, size)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	var stored []column
+	if err := cmp.Or(
+		json.Unmarshal([]byte(cmp.Or(h.metadata[LabelsKey], "null")), &labels),
+		json.Unmarshal([]byte(cmp.Or(h.metadata[ColumnsKey], "null")), &stored),
+	); err != nil {
+		return nil, nil, fmt.Errorf("%s: its labels or columns are damaged: %w", path, err)
+	}
+	for _, c := range stored {
+		columns = append(columns, desc.Column{Name: c.Name, Categories: c.Categories})
+	}
+	return labels, columns, nil
+}
+
+func open(path string) (f *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	if err == nil {
+		if !info.Mode().IsRegular() {
+			return nil, 0, fmt.Errorf("%s: not a regular file", path)
+		}
+		f, err = os.Open(path)
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	return f, info.Size(), nil
 }
 
 // Decode is Read for the size bytes of r, which its errors call name.
@@ -46,7 +79,7 @@ func Decode(name string, r io.ReaderAt, size int64, d *desc.Description) (map[st
 		return nil, report(name, faults)
 	}
 	weights := map[string][]float64{}
-	chunk := make([]byte, chunkValues*8)
+	chunk := make([]byte, chunkBytes)
 	for i, t := range d.Tensors() {
 		e := h.entries[stored[i]]
 		section := io.NewSectionReader(r, h.start+e.Offsets[0], e.Offsets[1]-e.Offsets[0])
@@ -85,20 +118,20 @@ func (h *header) match(d *desc.Description) (stored, faults []string) {
 				strings.TrimPrefix(key, "nngen."), got, want))
 		}
 	}
-	used := map[string]bool{}
+	renamed, used := StoredNames(d), map[string]bool{}
 	for _, t := range d.Tensors() {
-		name := StoredName(d, t)
-		if _, ok := h.entries[name]; !ok && !used[t.Name()] {
+		name := cmp.Or(renamed[t.Name()], t.Name())
+		if _, ok := h.entries[name]; !ok {
 			if _, ok := h.entries[t.Name()]; ok {
 				name = t.Name()
 			}
 		}
-		stored, used[name] = append(stored, name), true
-		if e, ok := h.entries[name]; !ok {
+		if e, ok := h.entries[name]; !ok || used[name] {
 			faults = append(faults, fmt.Sprintf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", name, t.Shape))
 		} else if fault := e.misfit(t); fault != "" {
 			faults = append(faults, fmt.Sprintf("tensor %q %s", name, fault))
 		}
+		stored, used[name] = append(stored, name), true
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.entries)) {
 		// A state dict's integers and booleans are counters and masks, not weights.

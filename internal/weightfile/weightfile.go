@@ -5,10 +5,13 @@
 package weightfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/desc"
 )
@@ -25,7 +28,7 @@ const (
 const (
 	metadataKey = "__metadata__"
 	lengthBytes = 8
-	chunkValues = 1 << 14 // values converted at a time
+	chunkBytes  = 1 << 16 // converted at a time
 )
 
 // entry is a tensor's line in the header.
@@ -57,9 +60,27 @@ func Metadata(d *desc.Description) map[string]string {
 	return metadata
 }
 
-// StoredName is the name under which t is written, and the first under which it is sought.
-func StoredName(d *desc.Description, t desc.Tensor) string {
-	return t.Name()
+// StoredNames gives the tensors that [weight_names] renames, by their own names. A tensor is
+// written under its stored name, so that it loads back where it came from, and read under either.
+func StoredNames(d *desc.Description) map[string]string {
+	keys := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(d.WeightNames)) {
+		keys[d.WeightNames[key]] = key
+	}
+	stored, taken := map[string]string{}, map[string]bool{}
+	for _, t := range d.Tensors() {
+		if key, ok := keys[t.Name()]; ok {
+			stored[t.Name()] = key
+		} else if key, ok := keys[t.Node]; ok {
+			stored[t.Name()] = key + "." + t.Param
+		}
+		name := cmp.Or(stored[t.Name()], t.Name())
+		if taken[name] || name == metadataKey {
+			return nil // one entry cannot hold two tensors, so only their own names will do
+		}
+		taken[name] = true
+	}
+	return stored
 }
 
 // toJSON is for strings, integers and their containers, which always have an encoding.

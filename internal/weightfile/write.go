@@ -2,10 +2,13 @@ package weightfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/atomicfile"
 	"github.com/nngen-go/nngen/internal/desc"
@@ -21,32 +24,38 @@ func File(path string, d *desc.Description, weights map[string][]float64) atomic
 	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return Encode(w, d, weights) }}
 }
 
+// Stream is File for a caller that makes each tensor's row-major values on demand.
+func Stream(path string, d *desc.Description, values func(desc.Tensor) iter.Seq[float64]) atomicfile.File {
+	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return encode(w, d, values) }}
+}
+
 // Encode writes the weights of all d's tensors in d's precision. It refuses NaN and infinities.
 func Encode(w io.Writer, d *desc.Description, weights map[string][]float64) error {
-	if _, err := w.Write(encodeHeader(d)); err != nil {
-		return err
-	}
-	chunk := make([]byte, 0, chunkValues*d.Precision.Bytes())
+	return encode(w, d, func(t desc.Tensor) iter.Seq[float64] { return slices.Values(weights[t.Name()]) })
+}
+
+func encode(w io.Writer, d *desc.Description, values func(desc.Tensor) iter.Seq[float64]) error {
+	chunk := encodeHeader(d)
 	for _, t := range d.Tensors() {
-		name := t.Name()
-		values := weights[name]
-		if len(values) != t.Len() {
-			return fmt.Errorf("tensor %q has %d values, but its shape %v needs %d", name, len(values), t.Shape, t.Len())
-		}
-		for i, v := range values {
-			if _, err := narrow(v, d.Precision, name, i); err != nil {
+		name, count := t.Name(), 0
+		for v := range values(t) {
+			if _, err := narrow(v, d.Precision, name, count); err != nil {
 				return err
 			}
-			chunk = AppendValue(chunk, d.Precision, v)
-			if len(chunk) == cap(chunk) || i == len(values)-1 {
+			count++
+			if chunk = AppendValue(chunk, d.Precision, v); len(chunk) >= chunkBytes {
 				if _, err := w.Write(chunk); err != nil {
 					return err
 				}
 				chunk = chunk[:0]
 			}
 		}
+		if count != t.Len() {
+			return fmt.Errorf("tensor %q has %d values, but its shape %v needs %d", name, count, t.Shape, t.Len())
+		}
 	}
-	return nil
+	_, err := w.Write(chunk)
+	return err
 }
 
 // AppendValue appends the little-endian bits of v in the precision p.
@@ -59,11 +68,11 @@ func AppendValue(data []byte, p desc.Precision, v float64) []byte {
 
 func encodeHeader(d *desc.Description) []byte {
 	header := map[string]any{metadataKey: Metadata(d)}
-	size := d.Precision.Bytes()
+	size, stored := d.Precision.Bytes(), StoredNames(d)
 	var offset int64
 	for _, t := range d.Tensors() {
 		end := offset + int64(t.Len()*size)
-		header[StoredName(d, t)] = entry{fmt.Sprint("F", 8*size), t.Shape, []int64{offset, end}}
+		header[cmp.Or(stored[t.Name()], t.Name())] = entry{fmt.Sprint("F", 8*size), t.Shape, []int64{offset, end}}
 		offset = end
 	}
 	text := toJSON(header)

@@ -1,0 +1,145 @@
+// Package emit prints a plan as a Go package that imports only the standard library.
+// It decides nothing about derivatives, and touches no file.
+package emit
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/emit/internal/verbatim"
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/origin"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+// Options is what a package needs beyond its plan.
+type Options struct {
+	Package string   // the package's name
+	Flags   []string // those of "nngen gen" that overrode the description, for the files' headers
+}
+
+// Package returns the package's files by name. Equal arguments give equal bytes.
+func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
+	p := &printer{
+		plan:    plan,
+		desc:    plan.Description,
+		pkg:     options.Package,
+		header:  origin.Header(plan.Description.Path, plan.Description.Source, options.Flags),
+		files:   map[string][]byte{},
+		support: []verbatim.Part{verbatim.Start},
+	}
+	// The order of these calls is that of the API file: exported names first.
+	p.api = p.goFile("nn_model.go", "")
+	p.packageDoc()
+	p.types()
+	p.constructor()
+	if err := p.compute(); err != nil {
+		return nil, err
+	}
+	p.labels()
+	p.row()
+	p.trained()
+	p.tensors()
+	p.starts()
+	p.categories()
+	p.codec()
+	p.copyParts("nn_support.go", p.support...)
+
+	for _, f := range p.goFiles {
+		var text bytes.Buffer
+		if err := f.Render(&text); err != nil {
+			return nil, fmt.Errorf("printing %s: %w", f.name, err)
+		}
+		p.textFile(f.name, f.constraint, text.Bytes())
+	}
+	return p.files, nil
+}
+
+// A printer collects the files of one package.
+type printer struct {
+	plan   *schedule.Plan
+	desc   *desc.Description
+	pkg    string
+	header string
+
+	api     *jen.File // what a reader opens first
+	support []verbatim.Part
+	goFiles []goFile
+	files   map[string][]byte
+}
+
+// goFile is a file that is rendered once all have been filled.
+type goFile struct {
+	*jen.File
+	name, constraint string
+}
+
+// goFile starts a Go file. The constraint is a //go:build expression, or empty.
+func (p *printer) goFile(name, constraint string) *jen.File {
+	f := jen.NewFile(p.pkg)
+	p.goFiles = append(p.goFiles, goFile{f, name, constraint})
+	return f
+}
+
+// textFile adds a finished file, Go or assembly, under the header and its build constraint.
+func (p *printer) textFile(name, constraint string, text []byte) {
+	lead := p.header + "\n"
+	if constraint != "" {
+		lead += "//go:build " + constraint + "\n\n"
+	}
+	p.files[name] = append([]byte(lead), text...)
+}
+
+// copyParts adds a file of code that is the same for every network.
+func (p *printer) copyParts(name string, parts ...verbatim.Part) {
+	p.textFile(name, "", verbatim.File(p.pkg, parts...))
+}
+
+// float is the Go type of values and weights.
+func (p *printer) float() *jen.Statement { return jen.Id(string(p.desc.Precision)) }
+
+// declare adds a declaration to f, under its doc comment. See commentLines for doc's form.
+func declare(f *jen.File, doc string, declaration jen.Code) {
+	for _, line := range commentLines(doc) {
+		f.Comment(line)
+	}
+	f.Add(declaration)
+	f.Line()
+}
+
+// method begins a method of Weights, up to its name.
+func method(name string) *jen.Statement {
+	return jen.Func().Params(jen.Id("w").Op("*").Id("Weights")).Id(name)
+}
+
+// pointer is a parameter that points to a named type.
+func pointer(name, to string) *jen.Statement { return jen.Id(name).Op("*").Id(to) }
+
+// rows is the body of a composite literal with one item on each line.
+func rows(items []jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, items...)
+}
+
+// commentLines spells text as // comments. Each of its lines is wrapped, unless it begins
+// with a tab, as a table or an example does. Users' text in it must have been quoted.
+func commentLines(text string) (lines []string) {
+	const width = 96
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		if strings.HasPrefix(paragraph, "\t") {
+			lines = append(lines, "//"+paragraph)
+			continue
+		}
+		line := "//"
+		for word := range strings.FieldsSeq(paragraph) {
+			if line != "//" && len(line)+len(word) >= width {
+				lines, line = append(lines, line), "//"
+			}
+			line += " " + word
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

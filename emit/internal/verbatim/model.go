@@ -1,0 +1,27 @@
+package verbatim
+
+// These stand for what emit prints for each network.
+
+type nnScalar = float32
+
+// Weights holds a network's weights.
+type Weights [0]nnScalar
+
+// Tensor is a named block of Weights.
+type Tensor struct {
+	Name           string
+	Shape, Strides []int
+	Offset         int
+}
+
+// Tensors lists a network's tensors.
+var Tensors []Tensor
+
+var (
+	nnStarts      map[string]nnStart
+	nnMetadata    map[string]string
+	nnStoredNames map[string]string
+)
+
+// Only printed code calls these.
+var _ = []any{nnStartingWeights, nnNumberOr, nnOneHot, nnLargest}

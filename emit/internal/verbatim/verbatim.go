@@ -1,0 +1,47 @@
+// Package verbatim holds the code that is the same in every generated package. It is kept as
+// Go, so that it is compiled and checked here, and its files are copied as they stand.
+// They must build with Go 1.22, and may use only the names in model.go.
+package verbatim
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Part is a file of this package that can be copied.
+type Part string
+
+// The parts. Every package has Start, which the others may use.
+const (
+	Start   Part = "start.go"
+	Codec   Part = "codec.go"
+	Columns Part = "columns.go"
+	Largest Part = "largest.go"
+)
+
+//go:embed start.go codec.go columns.go largest.go
+var sources embed.FS
+
+var preamble = regexp.MustCompile(`^package verbatim\n(?:\nimport \(\n([^)]*)\)\n)?`)
+
+// File is a formatted Go file of the package pkg with the declarations of the parts.
+func File(pkg string, parts ...Part) []byte {
+	var imports []string
+	var declarations []byte
+	for _, part := range parts {
+		source, err := sources.ReadFile(string(part))
+		if err != nil {
+			panic(err)
+		}
+		source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")) // from a checkout on Windows
+		match := preamble.FindSubmatch(source)
+		imports = append(imports, strings.Fields(string(match[1]))...)
+		declarations = append(declarations, source[len(match[0]):]...)
+	}
+	slices.Sort(imports)
+	return fmt.Appendf(nil, "package %s\n\nimport (\n\t%s\n)\n%s", pkg, strings.Join(slices.Compact(imports), "\n\t"), declarations)
+}

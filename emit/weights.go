@@ -1,0 +1,134 @@
+package emit
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/emit/internal/verbatim"
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/origin"
+	"github.com/nngen-go/nngen/internal/weightfile"
+)
+
+func (p *printer) constructor() {
+	declare(p.api, "New returns starting weights that suit each node. A seed gives the same weights on every machine.",
+		jen.Func().Id("New").Params(jen.Id("seed").Uint64()).Op("*").Id("Weights").Block(
+			jen.Return(jen.Id("nnStartingWeights").Call(jen.Id("seed"))),
+		))
+	declare(p.api, "Trainable returns the part of w that learns. Frozen tensors come after it.",
+		method("Trainable").Params().Index().Add(p.float()).Block(
+			jen.Return(jen.Id("w").Index(jen.Empty(), jen.Lit(p.plan.Layout.Trainable))),
+		))
+}
+
+func (p *printer) starts() {
+	declare(p.api, "nnScalar is the type of a value or weight.", jen.Type().Id("nnScalar").Op("=").Add(p.float()))
+	var items []jen.Code
+	for _, t := range p.plan.Layout.Tensors {
+		items = append(items, jen.Lit(t.Name()).Op(":").ValuesFunc(func(fields *jen.Group) {
+			if t.Start.Values != nil {
+				fields.Id("values").Op(":").Index().Float64().ValuesFunc(func(values *jen.Group) {
+					for _, v := range t.Start.Values {
+						values.Add(exactFloat(v))
+					}
+				})
+				return
+			}
+			if t.Start.Center != 0 {
+				fields.Id("center").Op(":").Add(exactFloat(t.Start.Center))
+			}
+			if t.Start.Spread != 0 {
+				fields.Id("spread").Op(":").Add(exactFloat(t.Start.Spread))
+			}
+		}))
+	}
+	declare(p.api, "nnStarts says how New fills each tensor.",
+		jen.Var().Id("nnStarts").Op("=").Map(jen.String()).Id("nnStart").Add(rows(items)))
+}
+
+// exactFloat spells a finite float64. Go's constants have no negative zero.
+func exactFloat(v float64) jen.Code {
+	if v == 0 && math.Signbit(v) {
+		return jen.Qual("math", "Copysign").Call(jen.Lit(0), jen.Lit(-1))
+	}
+	return jen.Id(strconv.FormatFloat(v, 'g', -1, 64))
+}
+
+func (p *printer) codec() {
+	if !p.desc.Generates(desc.GenCodec) {
+		return
+	}
+	p.copyParts("nn_codec.go", verbatim.Codec)
+	declare(p.api, "nnMetadata is what a weights file says of itself.",
+		jen.Var().Id("nnMetadata").Op("=").Add(textMap(weightfile.Metadata(p.desc))))
+	declare(p.api, "nnStoredNames holds the tensors that have another name in weights files.",
+		jen.Var().Id("nnStoredNames").Op("=").Add(textMap(weightfile.StoredNames(p.desc))))
+}
+
+func textMap(m map[string]string) jen.Code {
+	var items []jen.Code
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		value := jen.Lit(m[key])
+		if strconv.CanBackquote(m[key]) && strconv.Quote(m[key]) != `"`+m[key]+`"` {
+			value = jen.Id("`" + m[key] + "`")
+		}
+		items = append(items, jen.Lit(key).Op(":").Add(value))
+	}
+	return jen.Map(jen.String()).String().Add(rows(items))
+}
+
+// trained embeds the weights as data, so that the source does not grow with them.
+func (p *printer) trained() {
+	if p.plan.Trained == nil {
+		return
+	}
+	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package.",
+		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(
+			jen.Id("w").Op(":=").New(jen.Id("Weights")),
+			jen.Op("*").Id("w").Op("=").Op("*").Id("trained"),
+			jen.Return(jen.Id("w")),
+		))
+
+	size := p.desc.Precision.Bytes()
+	name := fmt.Sprint("nn_trained.f", 8*size)
+	p.files[name] = p.trainedData()
+
+	f := p.goFile("nn_trained.go", "")
+	f.Anon("embed")
+	declare(f, "trained is read and never written. It is on the heap, where it is aligned for vector loads.",
+		jen.Var().Id("trained").Op("=").Id("nnLoadTrained").Call())
+	declare(f, fmt.Sprintf("nnTrainedData is a mark of %d bytes, then the elements of a Weights in little-endian order.\n", len(origin.DataMagic)),
+		jen.Comment("//go:embed "+name).Line().Var().Id("nnTrainedData").Index().Byte())
+	bits := jen.Qual("encoding/binary", "LittleEndian").Dot(fmt.Sprint("Uint", 8*size)).
+		Call(jen.Id("data").Index(jen.Lit(size).Op("*").Id("i"), jen.Empty()))
+	f.Func().Id("nnLoadTrained").Params().Op("*").Id("Weights").Block(
+		jen.If(jen.Len(jen.Id("nnTrainedData")).Op("!=").Lit(len(p.files[name]))).Block(
+			jen.Panic(jen.Lit(p.pkg+": "+name+" is damaged; generate the package again")),
+		),
+		jen.List(jen.Id("w"), jen.Id("data")).Op(":=").List(
+			jen.New(jen.Id("Weights")), jen.Id("nnTrainedData").Index(jen.Lit(len(origin.DataMagic)), jen.Empty())),
+		jen.For(jen.Id("i").Op(":=").Range().Id("w")).Block(
+			jen.Id("w").Index(jen.Id("i")).Op("=").Qual("math", fmt.Sprintf("Float%dfrombits", 8*size)).Call(bits),
+		),
+		jen.Return(jen.Id("w")),
+	)
+}
+
+func (p *printer) trainedData() []byte {
+	size := p.desc.Precision.Bytes()
+	data := make([]byte, len(origin.DataMagic)+size*p.plan.Layout.Length)
+	array := data[copy(data, origin.DataMagic):]
+	for _, t := range p.plan.Layout.Tensors {
+		columns, step := t.Len()/t.Shape[0], t.Strides[len(t.Strides)-1]
+		for i, v := range p.plan.Trained[t.Name()] {
+			at := size * (t.Offset + i/columns*t.Strides[0] + i%columns*step)
+			weightfile.AppendValue(array[at:at], p.desc.Precision, v) // in place
+		}
+	}
+	return data
+}
