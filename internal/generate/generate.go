@@ -96,7 +96,7 @@ func checkChoice(flag, value string, choices ...string) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be %q; %s", flag, value, diag.Suggest(value, choices))
+	return fmt.Errorf("%s cannot be %q; use one of %s", flag, value, strings.Join(choices, ", "))
 }
 
 // override lays r over d, and returns the flags that made a difference. The package's name is

@@ -1,0 +1,83 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// expect holds the current folder to a listing of "path=content" for files and "path" for the rest.
+func expect(t *testing.T, want ...string) {
+	t.Helper()
+	var got []string
+	must(t, fs.WalkDir(os.DirFS("."), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			var content []byte
+			content, err = os.ReadFile(path)
+			path += "=" + string(content)
+		}
+		got = append(got, path)
+		return err
+	}))
+	if !slices.Equal(got[1:], want) {
+		t.Errorf("the folder holds %q, want %q", got[1:], want)
+	}
+}
+
+func TestWriteAllReplacesFilesAndMakesFolders(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, Write("a", []byte("old and longer")))
+	must(t, WriteAll(Bytes("a", []byte("new")), Bytes("b/c/d", []byte("deep"))))
+	expect(t, "a=new", "b", "b/c", "b/c/d=deep")
+}
+
+func TestFailureChangesNothing(t *testing.T) {
+	fullDisk := File{"b/c/last", func(w io.Writer) error {
+		_, _ = w.Write(make([]byte, 1<<20))
+		return &fs.PathError{Op: "write", Path: "temporary", Err: syscall.ENOSPC}
+	}}
+	for name, last := range map[string]File{
+		"full disk":             fullDisk,
+		"folder in its place":   Bytes("folder", nil),
+		"file in folder's spot": Bytes(filepath.Join("a", "last"), nil),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			must(t, errors.Join(Write("a", []byte("old")), os.Mkdir("folder", 0o777)))
+			err := WriteAll(Bytes("a", []byte("new")), Bytes("b/new", nil), last)
+			if err == nil || !strings.HasPrefix(err.Error(), last.Path+": not written: ") || strings.Contains(err.Error(), "temporary") {
+				t.Errorf("got the error %v, want one that names only %s", err, last.Path)
+			}
+			expect(t, "a=old", "folder")
+		})
+	}
+}
+
+func TestLinksAndPermissionsSurvive(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix permissions")
+	}
+	t.Chdir(t.TempDir())
+	must(t, errors.Join(os.WriteFile("private", nil, 0o600), os.Symlink("private", "link")))
+	must(t, Write("link", []byte("new")))
+	expect(t, "link", "private=new")
+	info, err := os.Stat("private")
+	must(t, err)
+	if info.Mode().Perm() != 0o600 {
+		t.Errorf("the mode became %v", info.Mode())
+	}
+}
