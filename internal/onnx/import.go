@@ -10,7 +10,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +25,7 @@ type Imported struct {
 	Description *desc.Description
 	Notes       []string // what the user should know of the result; they head the description too
 
-	model   string
+	sources []string // the files of the model
 	weights draft.Weights
 }
 
@@ -52,7 +51,7 @@ func fromModel(model *onnxfile.Model, path, target string, outputs []string) (*I
 	if err != nil {
 		return nil, fmt.Errorf("%s: the network is beyond what a description can hold:\n%w", path, err)
 	}
-	return &Imported{Description: d, Notes: net.notes, model: path, weights: net.weights}, nil
+	return &Imported{Description: d, Notes: net.notes, sources: append(model.SideFiles, path), weights: net.weights}, nil
 }
 
 // Values yields the weights of one of the description's tensors, in row-major order.
@@ -73,14 +72,15 @@ func (m *Imported) WeightsPath() string { return m.Description.Resolve(m.Descrip
 // Write replaces the description and its weights file, both or neither.
 func (m *Imported) Write() error {
 	d := m.Description
-	if filepath.Ext(d.Path) != ".toml" || sameFile(d.Path, m.model) || sameFile(m.WeightsPath(), m.model) {
-		return fmt.Errorf("%s: give -o a name that ends in .toml and is not the model's", d.Path)
+	if filepath.Base(d.Path) == d.Weights {
+		return fmt.Errorf("%s: that is the name of the weights file; give -o a name that ends in .toml", d.Path)
 	}
-	weights := map[string][]float64{}
-	for _, t := range d.Tensors() {
-		weights[t.Name()] = slices.Collect(m.Values(t))
+	for _, source := range m.sources {
+		if sameFile(source, d.Path) || sameFile(source, m.WeightsPath()) {
+			return fmt.Errorf("%s: writing would replace this part of the model; give -o another name", source)
+		}
 	}
-	return atomicfile.WriteAll(weightfile.File(m.WeightsPath(), d, weights), atomicfile.Bytes(d.Path, d.Source))
+	return atomicfile.WriteAll(weightfile.Stream(m.WeightsPath(), d, m.Values), atomicfile.Bytes(d.Path, d.Source))
 }
 
 func sameFile(a, b string) bool {

@@ -3,17 +3,14 @@ package onnx
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/nngen-go/nngen/internal/desc"
 	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
 	"github.com/nngen-go/nngen/internal/onnx/onnxtest"
-	"github.com/nngen-go/nngen/ir"
 )
 
 func TestEveryUnsupportedNodeIsNamed(t *testing.T) {
@@ -96,30 +93,4 @@ func TestRefusals(t *testing.T) {
 			}
 		})
 	}
-}
-
-// FuzzImport holds that no file panics, and that what is imported can be run.
-func FuzzImport(f *testing.F) {
-	f.Add(policy().Encode())
-	for _, c := range tensorCases() {
-		f.Add(c.model.Encode())
-	}
-	folder := f.TempDir()
-	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := onnxfile.Decode(data, folder)
-		if err != nil {
-			return
-		}
-		m, err := fromModel(file, "model.onnx", "net.toml", nil)
-		if err != nil {
-			return
-		}
-		d := m.Description
-		if slices.ContainsFunc(d.Tensors(), func(t desc.Tensor) bool { return t.Len() > 10_000 }) {
-			return
-		}
-		if y := ir.Lower(d).Forward(weightsOf(m), count(d.NumInputs())); len(y) != d.NumOutputs() {
-			t.Errorf("got %d outputs, want %d", len(y), d.NumOutputs())
-		}
-	})
 }

@@ -92,7 +92,9 @@ func (s *scope) labels(output []draft.Element) (labels []string) {
 		// A tail that cannot be understood gives no labels, and changes no number.
 		try(func() {
 			classes, scores := (&node{Node: file, scope: s}).classes()
-			if len(classes) == len(output) && s.get(scores).failure == nil && slices.Equal(s.sampleOf(s.get(scores).tensor), output) {
+			distinct := slices.Compact(slices.Sorted(slices.Values(classes)))
+			if len(distinct) > 1 && len(distinct) == len(classes) && len(classes) == len(output) &&
+				s.get(scores).failure == nil && slices.Equal(s.sampleOf(s.get(scores).tensor), output) {
 				labels = classes
 			}
 		})

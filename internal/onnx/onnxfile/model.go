@@ -7,9 +7,11 @@ package onnxfile
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,6 +20,7 @@ type Model struct {
 	Opsets    Opsets
 	Graph     *Graph
 	Functions []*Function
+	SideFiles []string // the paths of the files that hold its weights
 }
 
 // Opsets gives the version of each domain of operators. The standard domain is "".
@@ -104,6 +107,9 @@ func Decode(data []byte, folder string) (*Model, error) {
 	}
 	if errors.Is(d.err, errDamaged) {
 		return nil, recognize(data)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.sides.claimed)) {
+		m.SideFiles = append(m.SideFiles, filepath.Join(folder, name))
 	}
 	return m, d.err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -110,6 +111,11 @@ func (d *decoder) varints(f field) iter.Seq[uint64] {
 
 // appendVarints appends the numbers of f as little-endian values of the given width.
 func (d *decoder) appendVarints(data []byte, f field, width int) []byte {
+	count := 0
+	for range d.varints(f) {
+		count++
+	}
+	data = slices.Grow(data, count*width+8) // at once, or the outgrown copies would treble the memory
 	for v := range d.varints(f) {
 		data = binary.LittleEndian.AppendUint64(data, v)[:len(data)+width]
 	}
