@@ -122,6 +122,10 @@ type Node struct {
 	Text       string        // Formula: as written
 	Value      *formula.Expr // Formula
 
+	// ElementWise is set on a formula each of whose values depends on just the matching value of
+	// every node and parameter in it.
+	ElementWise bool
+
 	Frozen      bool
 	Standardize bool
 

@@ -101,10 +101,15 @@ func (n *draft) linkFormula() {
 	faults := n.r.faults.Len()
 	n.checkFormula(n.Text, n.Value, n)
 	n.unlinked = n.unlinked || n.r.faults.Len() > faults
+	n.setSize("value", n.Value.Size)
+	n.ElementWise = n.Value.ElementWise()
 	for _, source := range n.reads {
 		n.From = append(n.From, source.Whole())
+		n.ElementWise = n.ElementWise && source.Size == n.Size
 	}
-	n.setSize("value", n.Value.Size)
+	for _, t := range n.Tensors {
+		n.ElementWise = n.ElementWise && t.Len() == n.Size
+	}
 }
 
 func (n *draft) linkSources() {

@@ -91,6 +91,16 @@ func (n *Node) FanIn() (size int) {
 	return size
 }
 
+// NumTrainable is the number of weights in n that learn.
+func (n *Node) NumTrainable() (count int) {
+	for _, t := range n.Tensors {
+		if !t.Frozen {
+			count += t.Len()
+		}
+	}
+	return count
+}
+
 // Whole is all values of n.
 func (n *Node) Whole() Slice { return Slice{Node: n, End: n.Size} }
 
