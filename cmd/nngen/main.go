@@ -40,6 +40,10 @@ instructions and imports only the standard library.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newInitCommand(),
+		newTrainCommand(),
+		newEvalCommand(),
+		newPredictCommand(),
 		newImportCommand(),
 		newGenCommand(),
 		newVersionCommand(),

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nngen-go/nngen/internal/atomicfile"
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/starter"
+	"github.com/nngen-go/nngen/internal/table"
+)
+
+func newInitCommand() *cobra.Command {
+	var (
+		roles  table.Roles
+		hidden []int
+		output string
+		force  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "init DATA --target COL",
+		Short: "Write a description that fits a table",
+		Long: `Init reads a table and writes a commented description of a network for it, with
+its columns, categories and labels pinned. A column is a header name or a number
+from 1. A target that holds text makes a classifier.`,
+		Example: `  nngen init iris.csv --target species
+  nngen init houses.csv --target price --ignore id,address --hidden 64,32
+  nngen init digits.data --target 65 --classify -o digits.toml`,
+		Args: exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			data := args[0]
+			if len(roles.Targets) == 0 {
+				return usageError(cmd, errors.New("--target must name the column to predict"))
+			}
+			if !slices.Equal(hidden, []int{0}) && slices.ContainsFunc(hidden, func(units int) bool { return units < 1 || units > desc.MaxSize }) {
+				return usageError(cmd, fmt.Errorf("--hidden takes sizes from 1 to %d, or a lone 0 for no hidden layer", desc.MaxSize))
+			}
+			if output == "" {
+				output = strings.TrimSuffix(data, filepath.Ext(data)) + ".toml"
+			}
+			if err := refuseToOverwrite(output, data); err != nil {
+				return err
+			}
+			survey, err := table.Examine(cmd.Context(), data, roles)
+			if err != nil {
+				return err
+			}
+			printNotes(cmd, survey.Notes)
+			d, err := starter.Describe(output, data, survey, slices.DeleteFunc(hidden, func(units int) bool { return units == 0 }))
+			if err != nil {
+				return err
+			}
+			if old, err := os.ReadFile(output); err == nil && !force && len(old) > 0 && !starter.IsUnedited(old) {
+				return fmt.Errorf("%s exists, and is not as init wrote it; pass --force to replace it, or -o to name another file", output)
+			}
+			if err := atomicfile.Write(output, d.Source); err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s: %s\n", output, starter.Outline(d))
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&roles.Targets, "target", nil, "the `columns` to predict")
+	flags.StringSliceVar(&roles.Ignore, "ignore", nil, "`columns` to leave out")
+	flags.StringSliceVar(&roles.Categorical, "categorical", nil, "input `columns` whose numbers are categories")
+	flags.BoolVar(&roles.Classify, "classify", false, "take the target's numbers as labels")
+	flags.IntSliceVar(&hidden, "hidden", nil, "the `sizes` of the hidden layers, or 0 for none (default: by the table)")
+	flags.StringVarP(&output, "output", "o", "", "the description's `file` (default: DATA with the ending .toml)")
+	flags.BoolVar(&force, "force", false, "replace a description that has been edited")
+	return cmd
+}
+
+// refuseToOverwrite fails if the file that a command is to write is one that it reads.
+func refuseToOverwrite(output string, inputs ...string) error {
+	written, err := os.Stat(output)
+	if err != nil {
+		return nil
+	}
+	if written.IsDir() {
+		return fmt.Errorf("%s is a folder; name a file", output)
+	}
+	for _, input := range inputs {
+		if read, err := os.Stat(input); err == nil && os.SameFile(written, read) {
+			return fmt.Errorf("%s would be overwritten, but the command needs it; name another file to write", output)
+		}
+	}
+	return nil
+}
+
+func printNotes(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), note)
+	}
+}

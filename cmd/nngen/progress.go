@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/nngen-go/nngen/internal/fit"
+)
+
+// progressBar keeps one line of a terminal up to date. It prints nothing to a file or a pipe.
+type progressBar struct {
+	w     io.Writer
+	width int // of the terminal; 0 if there is none
+	used  int // of the line on show
+	shown time.Time
+}
+
+func newProgressBar(w io.Writer) *progressBar {
+	bar := &progressBar{w: w}
+	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		if bar.width, _, _ = term.GetSize(int(f.Fd())); bar.width <= 0 {
+			bar.width = 80
+		}
+	}
+	return bar
+}
+
+func (b *progressBar) show(text string) {
+	if b.width == 0 {
+		return
+	}
+	line := []rune(text)
+	line = line[:min(len(line), b.width-1)] // a line that wraps could not be overwritten
+	fmt.Fprintf(b.w, "\r%-*s", b.used, string(line))
+	b.used = len(line)
+}
+
+func (b *progressBar) showEpoch(now fit.Progress, epochs int, validated bool) {
+	const cells, interval = 20, 100 * time.Millisecond
+	if time.Since(b.shown) < interval {
+		return
+	}
+	b.shown = time.Now()
+	done := int(cells * float64(now.Epoch) / float64(epochs))
+	text := fmt.Sprintf("%s%s epoch %d/%d  loss %-9.4g", strings.Repeat("█", done), strings.Repeat("░", cells-done), now.Epoch, epochs, now.Loss)
+	if validated {
+		text += fmt.Sprintf(" validation %.4g", now.ValidationLoss)
+	}
+	b.show(text)
+}
+
+func (b *progressBar) clear() {
+	if b.used > 0 {
+		fmt.Fprintf(b.w, "\r%*s\r", b.used+len("^C"), "")
+		b.used = 0
+	}
+}
