@@ -1,6 +1,17 @@
 package schedule
 
-import "github.com/nngen-go/nngen/internal/desc"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/cost"
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/schedule/internal/fuse"
+)
+
+// crowdedWeights is the row size, in bytes, whose multiples crowd the second-level cache.
+const crowdedWeights = 1024
 
 // Layout places every tensor in the Weights array.
 type Layout struct {
@@ -14,21 +25,107 @@ type Placement struct {
 	desc.Tensor
 	Offset  int
 	Strides []int
+
+	along graph.Axis // the contiguous axis
+	run   int        // the length of a row along it, with padding
 }
 
-func layOut(d *desc.Description) Layout {
+func (p *Placement) shape() graph.Shape {
+	shape := graph.Scalar
+	copy(shape[:], p.Shape)
+	return shape
+}
+
+// across is the axis that counts the rows.
+func (p *Placement) across() graph.Axis { return graph.Link - p.along }
+
+func (p *Placement) size() int { return p.run * p.shape()[p.across()] }
+
+// in is the tensor's part of an array that is laid out like the weights.
+func (p *Placement) in(array string) fuse.Region {
+	r := fuse.Region{Array: array, Offset: p.Offset, Run: p.run}
+	r.Strides[p.along], r.Strides[p.across()] = 1, p.run
+	return r
+}
+
+// layOut pads rows to whole registers and puts the widest first, so that every row is aligned.
+func layOut(d *desc.Description, costs cost.Costs) Layout {
 	var l Layout
+	m, use := vectorMachine(d), usage(d, costs)
 	for _, t := range d.Tensors() {
-		l.Tensors = append(l.Tensors, Placement{Tensor: t})
+		p := Placement{Tensor: t}
+		if shape := p.shape(); shape.IsMatrix() {
+			p.along = use.orientation(m, shape)
+			p.run = m.Stride(shape[p.along], crowdedWeights)
+		} else {
+			p.along = append(shape.Axes(), graph.Unit)[0]
+			p.run = m.Padded(shape[p.along])
+		}
+		strides := p.in("").Strides
+		p.Strides = strides[:len(p.Shape)]
+		l.Tensors = append(l.Tensors, p)
 	}
 	for _, frozen := range []bool{false, true} {
-		l.Trainable = l.Length
-		for i := range l.Tensors {
-			if p := &l.Tensors[i]; p.Frozen == frozen {
-				p.Offset, p.Strides = l.Length, []int{1, p.Shape[0]}[:len(p.Shape)]
-				l.Length += p.Len()
-			}
+		placements := l.where(frozen)
+		slices.SortStableFunc(placements, func(a, b *Placement) int {
+			return cmp.Compare(min(b.run, m.Lanes), min(a.run, m.Lanes))
+		})
+		for _, p := range placements {
+			p.Offset, l.Length = l.Length, l.Length+p.size()
 		}
+		if !frozen {
+			l.Trainable = l.Length
+		}
+		l.Length += -l.Length & (m.Lanes - 1)
 	}
 	return l
+}
+
+func (l *Layout) where(frozen bool) (placements []*Placement) {
+	for i := range l.Tensors {
+		if l.Tensors[i].Frozen == frozen {
+			placements = append(placements, &l.Tensors[i])
+		}
+	}
+	return placements
+}
+
+// matrixUse counts the vectors that the generated functions put through a matrix.
+type matrixUse struct{ forward, backward, outer int }
+
+func usage(d *desc.Description, costs cost.Costs) (use matrixUse) {
+	if wantsForward(d) {
+		return matrixUse{forward: 1} // prediction is what must be fastest
+	}
+	add := func(p desc.Product, mode desc.Mode, forward, backward, outer int) {
+		switch {
+		case !d.Generates(p):
+		case mode == desc.Forward:
+			use.forward += 1 + forward
+		default:
+			use = matrixUse{use.forward + 1, use.backward + backward, use.outer + outer}
+		}
+	}
+	inputs, outputs := d.NumInputs(), d.NumOutputs()
+	add(desc.GenGradient, costs.Gradient.Mode, inputs, 1, 1)
+	add(desc.GenJacobianX, costs.JacobianX.Mode, inputs, outputs, 0)
+	add(desc.GenJacobianW, costs.JacobianW.Mode, inputs, outputs, outputs)
+	add(desc.GenJVP, desc.Forward, 1, 0, 0)
+	add(desc.GenVJP, desc.Reverse, 0, 1, 1)
+	return use
+}
+
+// orientation is the axis of a matrix that had best be contiguous. A product whose results lie
+// along it broadcasts each term; the other way it must add up the lanes for each result.
+func (use matrixUse) orientation(m fuse.Machine, shape graph.Shape) graph.Axis {
+	const foldCost = 2
+	estimate := func(run, rows, folded int) int {
+		vectors := rows * ((run + m.Lanes - 1) / m.Lanes)
+		return (use.forward+use.backward+use.outer)*vectors + folded*rows*foldCost
+	}
+	units, links := shape[graph.Unit], shape[graph.Link]
+	if estimate(links, units, use.forward) < estimate(units, links, use.backward) {
+		return graph.Link
+	}
+	return graph.Unit
 }

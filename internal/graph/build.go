@@ -112,7 +112,7 @@ func sharedPermutation(args []*Value) (inner []*Value, to Mapping, ok bool) {
 		if first == nil {
 			first = arg
 		}
-		if arg.Op != Permute || arg.To != first.To || arg.Shape != first.Shape || arg.Args[0].Shape.IsMatrix() {
+		if arg.Op != Permute || arg.To != first.To || arg.Shape != first.Shape || arg.Args[0].Shape[Link] > 1 {
 			return nil, to, false
 		}
 		inner, to = append(inner, arg.Args[0]), arg.To

@@ -35,6 +35,17 @@ type Label struct {
 	Derivative bool
 }
 
+func (l Label) String() string {
+	switch {
+	case l.Derivative && l.Node == "":
+		return "zero derivatives"
+	case l.Derivative:
+		return l.Node + " (derivative)"
+	default:
+		return l.Node
+	}
+}
+
 // Is reports whether v is the constant c.
 func (v *Value) Is(c float64) bool { return v.Op == Const && v.Number == c }
 

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/graph"
 )
@@ -85,4 +86,39 @@ func walk(steps []Step, yield func(*Step) bool) bool {
 		}
 	}
 	return true
+}
+
+// IsBatch reports whether p loops over samples.
+func (p *Program) IsBatch() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Loop != nil && s.Loop.Counter == Sample })
+}
+
+// Operations counts the primitives that p applies to single numbers. In a batch it counts those
+// of one sample, in the last loop.
+func (p *Program) Operations() int {
+	if p.IsBatch() {
+		loop := p.Steps[len(p.Steps)-1].Loop
+		return operations(loop.Body) / loop.Step
+	}
+	return operations(p.Steps)
+}
+
+func operations(steps []Step) (count int) {
+	for _, s := range steps {
+		if s.Loop != nil {
+			count += operations(s.Loop.Body) * (s.Loop.End / s.Loop.Step)
+		}
+		if k := s.Kernel; k != nil {
+			results := k.Extent[Lanes] * k.Extent[Rows] * k.Extent[Planes]
+			for i, inTerm := range k.InTerm() {
+				switch class := k.Exprs[i].Op.Class(); {
+				case class == graph.Reduction || class == graph.Elementwise && inTerm:
+					count += results * k.Extent[Depth]
+				case class == graph.Elementwise:
+					count += results
+				}
+			}
+		}
+	}
+	return count
 }

@@ -1,6 +1,7 @@
 package autodiff
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/graph"
@@ -8,35 +9,53 @@ import (
 
 // Sweeper differentiates one value, the output, by some of the leaves that it depends on.
 type Sweeper struct {
-	g      algebra
-	output *graph.Value
-	path   []*graph.Value // the values between the leaves and the output, in order
-	onPath map[*graph.Value]bool
+	g       algebra
+	output  *graph.Value
+	path    []*graph.Value // the values between the leaves and the output, in order
+	onPath  map[*graph.Value]bool
+	readers map[*graph.Value][]*graph.Value // on the path
+	passed  int
 }
 
 // New prepares to differentiate output by the given leaves.
-func New(g *graph.Graph, output *graph.Value, leaves []*graph.Value) *Sweeper {
-	s := &Sweeper{g: algebra{Graph: g}, output: output, onPath: map[*graph.Value]bool{}}
+func New(g *graph.Graph, output *graph.Value, leaves ...*graph.Value) *Sweeper {
+	s := &Sweeper{
+		g: algebra{Graph: g}, output: output,
+		onPath: map[*graph.Value]bool{}, readers: map[*graph.Value][]*graph.Value{},
+	}
 	for _, leaf := range leaves {
 		s.onPath[leaf] = true
 	}
 	for _, v := range graph.OrderBy(graph.Variables, output) {
-		if slices.ContainsFunc(graph.Variables(v), func(arg *graph.Value) bool { return s.onPath[arg] }) {
-			s.path, s.onPath[v] = append(s.path, v), true
+		for _, arg := range graph.Variables(v) {
+			if !s.onPath[arg] {
+				continue
+			}
+			if s.readers[arg] = append(s.readers[arg], v); !s.onPath[v] {
+				s.path, s.onPath[v] = append(s.path, v), true
+			}
 		}
 	}
 	return s
 }
 
-// Len is the number of values that a sweep passes.
+// Len is the number of values between the leaves and the output.
 func (s *Sweeper) Len() int { return len(s.path) }
 
-// Forward carries the derivatives of the leaves to the output: the direct method.
+// Passed is the number of values that forward sweeps have passed so far.
+func (s *Sweeper) Passed() int { return s.passed }
+
+// Forward carries the derivatives of some leaves to the output: the direct method.
 // If it returns a Cut, the result is void.
 func (s *Sweeper) Forward(seeds map[*graph.Value]Derivative) (Derivative, *Cut) {
 	g, tangents := &s.g, seeds
 	g.cut = nil
-	for _, v := range s.path {
+	readers := func(v *graph.Value) []*graph.Value { return s.readers[v] }
+	for _, v := range graph.OrderBy(readers, slices.Collect(maps.Keys(seeds))...) {
+		if len(v.Args) == 0 {
+			continue
+		}
+		s.passed++
 		g.Label = graph.Label{Node: v.Label.Node, Derivative: true}
 		var tangent Derivative
 		offset := 0

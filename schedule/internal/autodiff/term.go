@@ -70,6 +70,17 @@ type Cut struct {
 	At   int
 }
 
+// Split makes the cut in a window.
+func (c *Cut) Split(w Window) (before, after Window) {
+	before, after = w, w
+	for a, span := range w {
+		if span.Along == c.Axis {
+			before[a].Len, after[a] = c.At, Span{span.Start + c.At, span.Len - c.At, span.Along}
+		}
+	}
+	return before, after
+}
+
 // algebra does linear operations on derivatives.
 type algebra struct {
 	*graph.Graph

@@ -101,6 +101,9 @@ func (b *block) writeOf(t *task, expr int) write {
 	case t.result != nil:
 		w.place = b.region(t.result.To).at(direct.of(t.shape))
 		w.run, w.mode, w.pad, w.padAxis = 0, t.result.Mode, t.result.Pad, t.result.PadAxis
+		if w.padAxis == graph.Row && b.tile.counter == kernel.Direction {
+			w.pad = 0
+		}
 	case t.part != nil:
 		w.value, w.start = t.part.of, t.part.start
 		if whole, ok := b.places[w.value]; ok {

@@ -62,15 +62,12 @@ func (s *scheduler) loops(section Section) []kernel.Step {
 		return s.batchLoops(section, rows)
 	}
 	var steps []kernel.Step
-	whole := section.Rows - section.Rows%rows
+	whole := (section.Rows - 1) / rows * rows // the last tile is apart, as it alone is padded
 	if whole > 0 {
 		body := s.pass(section, tile{rows: rows, counter: kernel.Direction})
 		steps = looped(kernel.Loop{Counter: kernel.Direction, End: whole, Step: rows, Body: body})
 	}
-	if whole < section.Rows {
-		steps = append(steps, s.pass(section, tile{rows: section.Rows - whole, counter: noCounter, first: whole})...)
-	}
-	return steps
+	return append(steps, s.pass(section, tile{rows: section.Rows - whole, counter: noCounter, first: whole})...)
 }
 
 const noCounter kernel.Counter = -1

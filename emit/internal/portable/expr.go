@@ -1,0 +1,139 @@
+package portable
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/internal/kernel"
+)
+
+// How tightly an expression binds.
+const (
+	additive = iota
+	multiplicative
+	unary
+	atom
+)
+
+type expr struct {
+	jen.Code
+	binds int
+}
+
+// within is e as the operand of an operator that binds so tightly.
+func (e expr) within(binds int) jen.Code {
+	if e.binds < binds {
+		return jen.Parens(e.Code)
+	}
+	return e.Code
+}
+
+var operators = map[graph.Op]struct {
+	token string
+	binds int
+}{
+	graph.Add: {"+", additive}, graph.Sub: {"-", additive},
+	graph.Mul: {"*", multiplicative}, graph.Div: {"/", multiplicative},
+}
+
+// builtins are Go's own, or declared in every generated package.
+var builtins = map[graph.Op]string{
+	graph.Min: "min", graph.Max: "max", graph.IfLess: "nnIfLess", graph.IfEqual: "nnIfEqual",
+}
+
+// tuned functions have a version for each precision in the generated package.
+var tuned = map[graph.Op]string{graph.Exp: "nnExp", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid"}
+
+var fromMath = map[graph.Op]string{
+	graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Log: "Log", graph.Sin: "Sin", graph.Cos: "Cos",
+	graph.Atan: "Atan", graph.Erf: "Erf", graph.Pow: "Pow",
+}
+
+// speller spells a kernel's expressions at one point of its loops. Those with several uses become variables.
+type speller struct {
+	*Printer
+	kernel *kernel.Kernel
+	uses   []int
+	read   func(operand int) jen.Code
+	known  map[int]expr
+	suffix string // keeps the variables of different points apart
+	code   []jen.Code
+}
+
+func (s *speller) expr(i int) expr {
+	if e, ok := s.known[i]; ok {
+		return e
+	}
+	e := s.kernel.Exprs[i]
+	switch e.Op {
+	case graph.Const:
+		return s.number(e.Number)
+	case graph.Read:
+		return expr{s.read(e.Operand), atom}
+	}
+	args := make([]expr, len(e.Args))
+	for k, arg := range e.Args {
+		args[k] = s.expr(arg)
+	}
+	result := s.apply(e.Op, args)
+	if s.uses[i] > 1 {
+		name := fmt.Sprint("v", len(s.code), s.suffix)
+		s.code = append(s.code, jen.Id(name).Op(":=").Add(result.Code))
+		result = expr{jen.Id(name), atom}
+		s.known[i] = result
+	}
+	return result
+}
+
+func (p *Printer) apply(op graph.Op, args []expr) expr {
+	if o, ok := operators[op]; ok {
+		return expr{jen.Add(args[0].within(o.binds)).Op(o.token).Add(args[1].within(o.binds + 1)), o.binds}
+	}
+	if op == graph.Neg {
+		return expr{jen.Op("-").Add(args[0].within(atom)), unary}
+	}
+	codes := make([]jen.Code, len(args))
+	for i, arg := range args {
+		if codes[i] = arg.Code; fromMath[op] != "" && p.Precision != desc.Float64 {
+			codes[i] = jen.Float64().Call(arg.Code)
+		}
+	}
+	switch {
+	case builtins[op] != "":
+		return expr{jen.Id(builtins[op]).Call(codes...), atom}
+	case tuned[op] != "":
+		return expr{jen.Id(fmt.Sprint(tuned[op], "F", 8*p.Precision.Bytes())).Call(codes...), atom}
+	default:
+		return p.math(fromMath[op], codes...)
+	}
+}
+
+func (p *Printer) math(function string, args ...jen.Code) expr {
+	call := jen.Qual("math", function).Call(args...)
+	if p.Precision != desc.Float64 {
+		call = p.float().Call(call)
+	}
+	return expr{call, atom}
+}
+
+// number spells c, by a call where Go has no constant for it.
+func (p *Printer) number(c float64) expr {
+	if p.Precision == desc.Float32 {
+		c = float64(float32(c))
+	}
+	switch {
+	case math.IsNaN(c):
+		return p.math("NaN")
+	case math.IsInf(c, 0):
+		return p.math("Inf", jen.Lit(int(math.Copysign(1, c))))
+	case c == 0 && math.Signbit(c):
+		return p.math("Copysign", jen.Lit(0), jen.Lit(-1))
+	default:
+		return expr{jen.Id(strconv.FormatFloat(c, 'g', -1, 8*p.Precision.Bytes())), unary}
+	}
+}

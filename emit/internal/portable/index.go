@@ -1,0 +1,54 @@
+package portable
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// index is a sum of multiples of variables, and a constant.
+type index struct {
+	terms    []string // each with its sign
+	constant int
+}
+
+func (x index) plus(variable string, times int) index {
+	term := fmt.Sprintf("%+d*%s", times, variable)
+	switch times {
+	case 0:
+		return x
+	case 1, -1:
+		term = term[:1] + variable
+	}
+	return index{append(slices.Clip(x.terms), term), x.constant}
+}
+
+func (x index) String() string {
+	text := strings.Join(x.terms, "")
+	if x.constant != 0 || text == "" {
+		text += fmt.Sprintf("%+d", x.constant)
+	}
+	return strings.TrimPrefix(text, "+")
+}
+
+// of is the element of an array at x.
+func (x index) of(array string) *jen.Statement { return jen.Id(array + "[" + x.String() + "]") }
+
+// from is the rest of an array from x on.
+func (x index) from(array string) *jen.Statement {
+	if len(x.terms) == 0 && x.constant == 0 {
+		return jen.Id(array + "[:]")
+	}
+	return jen.Id(array + "[" + x.String() + ":]")
+}
+
+// run is n elements of an array from x on, as an array so that its indices need no checks.
+func (x index) run(array string, n int, element jen.Code) *jen.Statement {
+	rest := jen.Id(array)
+	if len(x.terms) > 0 || x.constant != 0 {
+		rest = x.from(array)
+	}
+	return jen.Parens(jen.Op("*").Index(jen.Lit(n)).Add(element)).Call(rest)
+}

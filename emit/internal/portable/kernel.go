@@ -1,0 +1,224 @@
+package portable
+
+import (
+	"fmt"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/internal/kernel"
+)
+
+const (
+	// maxSums is how many sums a loop keeps going. More would not stay in Go's registers.
+	maxSums = 6
+	// maxSharedEffort is the most work in a term that is repeated for each of those sums.
+	maxSharedEffort = 2
+)
+
+var counters = [kernel.NumAxes]string{kernel.Lanes: "i", kernel.Rows: "row", kernel.Planes: "plane", kernel.Depth: "k"}
+
+// nest prints the loops of one kernel.
+type nest struct {
+	*Printer
+	*kernel.Kernel
+}
+
+func (p *Printer) kernel(name string, k *kernel.Kernel) jen.Code {
+	n := nest{p, k}
+	var params []jen.Code
+	for i := range k.Operands {
+		params = append(params, jen.Id(n.operand(i)))
+	}
+	params = []jen.Code{jen.List(params...).Index().Add(p.float())}
+	if k.Dynamic != kernel.NoAxis {
+		params = append(params, jen.Id("n").Int())
+	}
+	var code []jen.Code
+	if k.Reduction() < 0 {
+		code = n.elementwise()
+	} else {
+		code = n.reduction()
+	}
+	return jen.Func().Id(name).Params(params...).Block(n.over(kernel.Planes, n.over(kernel.Rows, code))...)
+}
+
+func (n nest) operand(i int) string {
+	switch {
+	case i >= len(n.Stores):
+		return string(rune('a' + i - len(n.Stores)))
+	case len(n.Stores) == 1:
+		return "out"
+	default:
+		return fmt.Sprint("out", i)
+	}
+}
+
+// over repeats code along an axis.
+func (n nest) over(a kernel.Axis, code []jen.Code) []jen.Code {
+	end := jen.Lit(n.Extent[a])
+	switch {
+	case n.Extent[a] == 1:
+		return code
+	case a == n.Dynamic:
+		end = jen.Id("n")
+	}
+	return []jen.Code{jen.For(stepping(counters[a], end, 1)...).Block(code...)}
+}
+
+// at is the index of an operand in the loops over the given axes, and those outside the lanes.
+func (n nest) at(operand int, axes ...kernel.Axis) index {
+	low, _ := n.Reach(operand)
+	x := index{constant: -low}
+	for _, a := range append([]kernel.Axis{kernel.Planes, kernel.Rows}, axes...) {
+		if n.Extent[a] > 1 {
+			x = x.plus(counters[a], n.Operands[operand].Strides[a])
+		}
+	}
+	return x
+}
+
+func (n nest) speller(read func(operand int) jen.Code) *speller {
+	return &speller{Printer: n.Printer, kernel: n.Kernel, uses: n.Uses(), read: read, known: map[int]expr{}}
+}
+
+func (n nest) stores(s *speller) []jen.Code {
+	var stores []jen.Code
+	for i, store := range n.Stores {
+		assign := "="
+		if store.Add {
+			assign = "+="
+		}
+		stores = append(stores, jen.Add(s.read(i)).Op(assign).Add(s.expr(store.Expr).Code))
+	}
+	return append(s.code, stores...)
+}
+
+// elementwise takes what it can out of the loop over the lanes, so that the loop checks no bounds.
+func (n nest) elementwise() (code []jen.Code) {
+	lanes := n.Extent[kernel.Lanes]
+	elements := make([]jen.Code, len(n.Operands))
+	for i, operand := range n.Operands {
+		name := n.operand(i)
+		switch stride := operand.Strides[kernel.Lanes]; {
+		case lanes > 1 && stride == 1:
+			code = append(code, jen.Id(name+"s").Op(":=").Add(n.at(i).run(name, lanes, n.float())))
+			elements[i] = jen.Id(name + "s").Index(jen.Id(counters[kernel.Lanes]))
+		case lanes > 1 && stride == 0:
+			code = append(code, jen.Id(name+"0").Op(":=").Add(n.at(i).of(name)))
+			elements[i] = jen.Id(name + "0")
+		default:
+			elements[i] = n.at(i, kernel.Lanes).of(name)
+		}
+	}
+	s := n.speller(func(operand int) jen.Code { return elements[operand] })
+	return append(code, n.over(kernel.Lanes, n.stores(s))...)
+}
+
+// reduction takes the lanes a few at a time, so that their sums do not wait for each other.
+func (n nest) reduction() (code []jen.Code) {
+	lanes, i := n.Extent[kernel.Lanes], counters[kernel.Lanes]
+	width := 1
+	if term, _ := n.Effort(); term <= maxSharedEffort {
+		blocks := (lanes + maxSums - 1) / maxSums
+		width = (lanes + blocks - 1) / blocks
+	}
+	if width == lanes {
+		return n.sums(width, index{})
+	}
+	whole := lanes - lanes%width
+	code = append(code, jen.For(stepping(i, jen.Lit(whole), width)...).Block(n.sums(width, index{terms: []string{i}})...))
+	if whole < lanes {
+		code = append(code, n.sums(lanes-whole, index{constant: whole})...)
+	}
+	return code
+}
+
+// sums computes the results of width lanes from first on, which is a constant or the lanes' counter.
+func (n nest) sums(width int, first index) []jen.Code {
+	at := func(operand, lane int, axes ...kernel.Axis) index {
+		x, stride := n.at(operand, axes...), n.Operands[operand].Strides[kernel.Lanes]
+		if x.constant += (first.constant + lane) * stride; len(first.terms) > 0 {
+			x = x.plus(counters[kernel.Lanes], stride)
+		}
+		return x
+	}
+	reduction := n.Exprs[n.Reduction()]
+	fold, neutral := reduction.Op.Fold()
+	sums := make([]jen.Code, width)
+	for lane := range sums {
+		sums[lane] = jen.Id(fmt.Sprint("sum", lane))
+	}
+	declaration := jen.Var().List(sums...).Add(n.float())
+	if neutral != 0 {
+		declaration.Op("=").ListFunc(func(values *jen.Group) {
+			for range width {
+				values.Add(n.number(neutral).Code)
+			}
+		})
+	}
+	before, each, elements := n.termOperands(width, at)
+	for lane, sum := range sums {
+		s := n.speller(func(operand int) jen.Code { return elements[operand][lane] })
+		s.suffix = fmt.Sprint("_", lane)
+		term := s.expr(reduction.Args[0])
+		if each = append(each, s.code...); fold == graph.Max {
+			each = append(each, jen.Add(sum).Op("=").Max(sum, term.Code))
+		} else {
+			each = append(each, jen.Add(sum).Op(operators[fold].token+"=").Add(term.Code))
+		}
+	}
+	code := append(append(before, declaration), n.over(kernel.Depth, each)...)
+
+	s := n.speller(func(operand int) jen.Code {
+		if width == 1 {
+			return at(operand, 0).of(n.operand(operand))
+		}
+		return at(operand, 0).plus("j", n.Operands[operand].Strides[kernel.Lanes]).of(n.operand(operand))
+	})
+	total := expr{jen.Id("sum"), atom}
+	if width == 1 {
+		total.Code = sums[0]
+	}
+	if len(reduction.Args) > 1 {
+		total = n.apply(graph.Add, []expr{total, s.expr(reduction.Args[1])})
+	}
+	if s.known[n.Reduction()] = total; width == 1 {
+		return append(code, n.stores(s)...)
+	}
+	all := jen.Index(jen.Op("...")).Add(n.float()).Values(sums...)
+	return append(code, jen.For(jen.List(jen.Id("j"), jen.Id("sum")).Op(":=").Range().Add(all)).Block(n.stores(s)...))
+}
+
+// termOperands spells each operand of the term for each lane. It slices those that are contiguous,
+// before the loop over terms or in each round of it, so that few bounds are checked.
+func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.Axis) index) (before, each []jen.Code, elements map[int][]jen.Code) {
+	elements = map[int][]jen.Code{}
+	depth, inTerm := n.Extent[kernel.Depth], n.InTerm()
+	for i, e := range n.Exprs {
+		if e.Op != graph.Read || !inTerm[i] {
+			continue
+		}
+		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides
+		element := func(lane int) jen.Code { return at(e.Operand, lane, kernel.Depth).of(name) }
+		if strides[kernel.Depth] == 1 && n.Dynamic != kernel.Depth && depth > 1 {
+			element = func(lane int) jen.Code {
+				terms := fmt.Sprint(name, "s", lane)
+				before = append(before, jen.Id(terms).Op(":=").Add(at(e.Operand, lane).run(name, depth, n.float())))
+				return jen.Id(terms).Index(jen.Id(counters[kernel.Depth]))
+			}
+		}
+		switch {
+		case width > 1 && strides[kernel.Lanes] == 1:
+			each = append(each, jen.Id(name+"k").Op(":=").Add(at(e.Operand, 0, kernel.Depth).run(name, width, n.float())))
+			element = func(lane int) jen.Code { return jen.Id(name + "k").Index(jen.Lit(lane)) }
+		case width > 1 && strides[kernel.Lanes] == 0:
+			each = append(each, jen.Id(name+"k").Op(":=").Add(element(0)))
+			element = func(int) jen.Code { return jen.Id(name + "k") }
+		}
+		for lane := range width {
+			elements[e.Operand] = append(elements[e.Operand], element(lane))
+		}
+	}
+	return before, each, elements
+}
