@@ -12,6 +12,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -40,7 +41,8 @@ type Reader struct {
 	csv    *csv.Reader
 	faults []error
 
-	empty, trailing int // rows of bare separators, before and after the current one
+	empty, trailing int  // rows of bare separators, before and after the current one
+	totals          bool // the latest row starts with "Total"
 }
 
 // Open reads up to the first row of a table; the path "-" is standard input.
@@ -129,9 +131,10 @@ func (r *Reader) Next() bool {
 				r.trailing++
 			}
 		case !r.fits(r.width):
-			r.faultf("the row has %d cells, but the table has %d columns; %s", len(r.cells), r.width, r.widthMend())
+			r.faultf("the row has %s, but the table has %s; %s", Count(len(r.cells), "cell"), Count(r.width, "column"), r.widthMend())
 		default:
 			r.empty, r.trailing = r.empty+r.trailing, 0
+			r.totals = strings.EqualFold(r.cells[0], "total")
 			return true
 		}
 	}
@@ -165,6 +168,9 @@ func (r *Reader) Notes() (notes []string) {
 	}
 	if r.empty > 0 {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s within the table", r.Path, Count(r.empty, "empty row")))
+	}
+	if r.totals {
+		notes = append(notes, r.Path+": the last row is read as data; if it holds totals, remove it")
 	}
 	return notes
 }

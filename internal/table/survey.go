@@ -184,6 +184,8 @@ func (e *examination) judgeTargets() {
 			e.faultf(t, "has another text in most rows, such as %s; a target holds plain numbers, or labels that repeat", diag.Quote(labels[0]))
 		case len(labels) < 2:
 			e.faultf(t, "has the one label %s; a classifier needs two or more", diag.Quote(labels[0]))
+		case e.Rows >= fewRows && len(t.loners(labels)) > 0:
+			e.notef(t, "has only one row each of %s; correct any that is a slip", diag.Join(t.loners(labels), "and"))
 		}
 		e.Labels = labels
 	}

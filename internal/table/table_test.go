@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -117,6 +118,18 @@ func TestPublishedFormsReadAsTheCleanOne(t *testing.T) {
 func TestGapsAreCountedAloud(t *testing.T) {
 	_, notes, _ := readAll(cleanSchema.Examples, save(t, "Birds\n"+clean+",,,\ngull,1,east,1\n"))
 	wantText(t, notes, "1 line above", "1 empty row", "1 row without a target", "2 missing inputs", `"east" in column 3 ("coast") on line 9`)
+}
+
+func TestSuspectRowsAndColumnsGetANote(t *testing.T) {
+	survey, err := Examine(t.Context(), save(t, rows("x", func(i int) string { return []string{"a", "b"}[i%2] })+"Total,80\n"), Roles{Targets: []string{"x"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, survey.Notes, `only one row each of "Total"`, "if it holds totals")
+	if survey, err = Examine(t.Context(), save(t, rows("", strconv.Itoa)), Roles{Targets: []string{"y"}}); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, survey.Notes, "column 1 counts the rows", "--ignore 1")
 }
 
 func TestColumnsAreMatchedByName(t *testing.T) {

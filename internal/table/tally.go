@@ -32,7 +32,7 @@ type tally struct {
 
 	numbers, words, measures int
 	counts                   map[string]*int // by spelling
-	numberRoom               int             // how many spellings counts may hold and still take a new number
+	numberRoom, wordRoom     int             // how many more spellings counts may take
 	overflowed               bool            // counts lacks some spellings
 	strays                   []stray         // the first words
 	garbled                  stray           // the first word that is not UTF-8
@@ -48,7 +48,7 @@ type stray struct {
 }
 
 func newTally(index int, name string, asked bool) *tally {
-	t := &tally{index: index, asked: asked, idByName: idName.MatchString(name), counts: map[string]*int{}, numberRoom: 4 * maxCodes}
+	t := &tally{index: index, asked: asked, idByName: idName.MatchString(name), counts: map[string]*int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories}
 	if asked || t.idByName {
 		t.numberRoom = maxCategories
 	}
@@ -73,7 +73,7 @@ func (t *tally) add(r *Reader) {
 	}
 	t.numbers, t.last = t.numbers+1, v
 	if !t.overflowed {
-		t.count(cell, t.numberRoom)
+		t.count(cell, &t.numberRoom)
 	}
 }
 
@@ -92,13 +92,14 @@ func (t *tally) addWord(word stray) {
 	if t.garbled.line == 0 && !utf8.ValidString(word.cell) {
 		t.garbled = word
 	}
-	t.count(word.cell, maxCategories)
+	t.count(word.cell, &t.wordRoom)
 }
 
-func (t *tally) count(cell string, room int) {
+func (t *tally) count(cell string, room *int) {
 	if n, ok := t.counts[cell]; ok {
 		*n++
-	} else if len(t.counts) < room {
+	} else if *room > 0 {
+		*room--
 		t.counts[strings.Clone(cell)] = new(1) // the cell would keep its whole row alive
 	} else {
 		t.overflowed = true
@@ -124,6 +125,15 @@ func (t *tally) isSerialNumber() bool {
 }
 
 func (t *tally) countsRows() bool { return t.numbers >= fewRows && 10*t.ones >= 7*t.numbers }
+
+// loners lists the names that only one row has.
+func (t *tally) loners(names []string) []string {
+	rows := map[string]int{}
+	for spelling, n := range t.counts {
+		rows[categoryKey(spelling)] += *n
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return rows[categoryKey(name)] > 1 })
+}
 
 // categories lists the values, each in its commonest spelling: numbers by size, then words.
 // merged is one spelling that was dropped, and the one that stands for it.
