@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -63,12 +64,10 @@ func split(sample []byte, expected []string) (best dialect, bestRows []record) {
 		rows := readSample(sample, separator)
 		width, score := commonWidth(rows)
 		if width == 1 {
-			score = 0
-			// A lone column of decimal commas can be told from two columns only by its name.
-			if len(expected) > 0 && separator == ';' && !bytes.ContainsAny(sample, "\t|") &&
-				len(rows) > 1 && countExpected(rows[0], expected) == 1 && allNumbers(rows[1:]) {
+			if separator == ';' && isLoneColumn(rows, expected) {
 				return dialect{separator: separator, width: 1}, rows
 			}
+			score = 0
 		}
 		if score > bestScore {
 			best, bestRows, bestScore = dialect{separator: separator, width: width}, rows, score
@@ -77,8 +76,12 @@ func split(sample []byte, expected []string) (best dialect, bestRows []record) {
 	return best, bestRows
 }
 
-func allNumbers(rows []record) bool {
-	return !slices.ContainsFunc(rows, func(r record) bool { return !isMissing(r.cells[0]) && !isNumber(r.cells[0]) })
+// isLoneColumn recognises one column of numbers under an expected name. Decimal commas would make it look like two.
+func isLoneColumn(rows []record, expected []string) bool {
+	if strings.ContainsAny(rows[0].cells[0], separators) || countExpected(rows[0], expected) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(rows[1:], func(r record) bool { return !isMissing(r.cells[0]) && !isNumber(r.cells[0]) })
 }
 
 func readSample(sample []byte, separator rune) (rows []record) {
