@@ -14,6 +14,8 @@ const (
 	cutsPerPatience = 3
 	// leastRate is the share of the starting rate at which steps no longer change anything.
 	leastRate = 1e-4
+	// The loss gathered in an epoch of fewer steps lags too far behind to choose the best weights by.
+	fewSteps = 16
 )
 
 // firstOrder drives Adam or the delta rule, whose steps the engine takes.
@@ -42,6 +44,11 @@ func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err er
 	}
 	if !finite(floats.Sum(f.params)) {
 		return 0, "", f.diverged(math.NaN())
+	}
+	if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch {
+		if loss, err = f.engine.Loss(engine.Train); err != nil {
+			return 0, "", err
+		}
 	}
 	return loss, "", f.checkGrowth(loss / float64(len(f.Train)))
 }

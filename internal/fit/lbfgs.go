@@ -53,18 +53,19 @@ func (l *lbfgs) epoch(ctx context.Context) (float64, Stop, error) {
 
 // lineSearch reports whether it found a better point, at which it leaves the engine.
 func (l *lbfgs) lineSearch(ctx context.Context) (found bool, err error) {
-	advance := l.search.Iterate
 	if l.restarted {
 		copy(l.at.X, l.params)
 		if err := l.evaluate(); err != nil {
 			return false, err
 		}
-		advance = l.search.Init
 	}
 	before := l.at.F
-	for range maxLineSearch {
-		op, stuck := advance(&l.at)
-		advance = l.search.Iterate
+	for i := range maxLineSearch {
+		advance := (*optimize.LinesearchMethod).Iterate
+		if i == 0 && l.restarted {
+			advance = (*optimize.LinesearchMethod).Init
+		}
+		op, stuck := advance(&l.search, &l.at)
 		if stuck != nil || ctx.Err() != nil {
 			break
 		}

@@ -35,7 +35,7 @@ type Options struct {
 // Progress is the state after an epoch. Losses are means over rows, without the penalty.
 type Progress struct {
 	Epoch          int
-	Loss           float64 // for Adam and SGD, each row's is taken before its step
+	Loss           float64 // Adam and SGD may gather it during the epoch
 	ValidationLoss float64 // zero without held rows
 }
 

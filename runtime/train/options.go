@@ -56,7 +56,7 @@ type Options struct {
 type Progress struct {
 	Epoch int // from 1
 	// Loss is the mean loss of a training row, without the penalty.
-	// Adam and SGD gather it during the epoch.
+	// Adam and SGD may gather it during the epoch.
 	Loss float64
 	// ValidationLoss is the mean loss of a held-out row, or zero if there is none.
 	ValidationLoss float64

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/prune"
+	"github.com/nngen-go/nngen/internal/session"
+)
+
+func newPruneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prune NET.toml -o SMALL.toml",
+		Short: "Remove a trained network's weakest units and links",
+		Long: `Prune trains with a penalty on the weights, removes the weakest units or links and
+retrains, step by step, until it meets --sparsity or --max-drop. With neither, it
+removes 80% of the weights unless that costs more than one point. It writes a
+smaller description with its weights beside it, and compares the two networks.
+
+It trains by the description's [train] table, whose keys are also flags, and
+scores on the rows that the table holds out.`,
+		Example: `  nngen prune digits.toml -o small.toml                  # and small.safetensors
+  nngen prune digits.toml -o small.toml --sparsity 0.95  # whatever it costs
+  nngen prune digits.toml -o small.toml --max-drop 2     # as small as 2 points allow`,
+		Args: exactArgs(1),
+	}
+	var o prune.Options
+	output := cmd.Flags().StringP("output", "o", "", "the description `file` to write")
+	cmd.Flags().Float64Var(&o.Sparsity, "sparsity", 0, "the `share` of the weights to remove, between 0 and 1")
+	cmd.Flags().Float64Var(&o.MaxDrop, "max-drop", 0, "the most `points` of accuracy to lose, or percent of RMSE to gain")
+	flags := newTrainFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		bySparsity, byDrop := cmd.Flags().Changed("sparsity"), cmd.Flags().Changed("max-drop")
+		switch {
+		case *output == "":
+			return usageError(cmd, errors.New("name the description to write with -o"))
+		case bySparsity && !(o.Sparsity > 0 && o.Sparsity < 1):
+			return usageError(cmd, fmt.Errorf("--sparsity is %v; it must be between 0 and 1, such as 0.8 for 80%%", o.Sparsity))
+		case !(o.MaxDrop >= 0):
+			return usageError(cmd, fmt.Errorf("--max-drop is %v; it must be 0 or more", o.MaxDrop))
+		case !bySparsity && !byDrop:
+			o.Sparsity, o.MaxDrop = prune.DefaultSparsity, prune.DefaultMaxDrop
+		case !bySparsity:
+			o.Sparsity = 1
+		case !byDrop:
+			o.MaxDrop = math.Inf(1)
+		}
+		d, err := flags.load(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		return runPrune(cmd, d, *output, o)
+	}
+	return cmd
+}
+
+func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Options) error {
+	weightsPath := prune.WeightsPath(output)
+	if weightsPath == output {
+		return usageError(cmd, errors.New("-o names the description, such as small.toml; the weights go beside it"))
+	}
+	inputs := []string{d.Path, session.WeightsPath(d), d.Resolve(d.Train.Data)}
+	if err := errors.Join(refuseToOverwrite(output, inputs...), refuseToOverwrite(weightsPath, inputs...)); err != nil {
+		return err
+	}
+	data, err := session.Load(cmd.Context(), d)
+	if err != nil {
+		return err
+	}
+	printNotes(cmd, data.Notes)
+	bar := newProgressBar(cmd.ErrOrStderr())
+	defer bar.clear()
+	bar.show("compiling the network")
+	o.Progress = func(s prune.Stage) { bar.show(fmt.Sprintf("%d weights, %d units: %s", s.Weights, s.Units, s.Score)) }
+	result, err := prune.Run(cmd.Context(), d, data, output, o)
+	if err != nil {
+		return err
+	}
+	if err := result.Write(); err != nil {
+		return err
+	}
+	times := [2]string{"not timed", "not timed"}
+	bar.show("timing Predict")
+	before, after, err := result.Time(cmd.Context())
+	if err == nil {
+		times = [2]string{fmt.Sprintf("%.0f ns", before), fmt.Sprintf("%.0f ns", after)}
+	} else if cmd.Context().Err() != nil {
+		err = nil
+	}
+	bar.clear()
+	printNotes(cmd, result.Notes)
+	columns := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, "\tweights\tunits\tPredict\tscore")
+	fmt.Fprintf(columns, "before\t%d\t%d\t%s\t%s\n", result.Before.Weights, result.Before.Units, times[0], result.Before.Score)
+	fmt.Fprintf(columns, "after\t%d\t%d\t%s\t%s\n", result.After.Weights, result.After.Units, times[1], result.After.Score)
+	fmt.Fprintf(columns, "removed %.1f%% of the weights; wrote %s and %s\n", 100*result.Sparsity(), output, weightsPath)
+	return errors.Join(err, columns.Flush())
+}
