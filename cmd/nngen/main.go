@@ -47,6 +47,7 @@ instructions and imports only the standard library.`,
 		newPruneCommand(),
 		newImportCommand(),
 		newGenCommand(),
+		newExplainCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -4,6 +4,7 @@
 package cost
 
 import (
+	"iter"
 	"math/big"
 
 	"github.com/nngen-go/nngen/internal/desc"
@@ -14,6 +15,13 @@ type Costs struct {
 	JacobianW Choice `json:"jacobian_w"`
 	JacobianX Choice `json:"jacobian_x"`
 	Gradient  Choice `json:"gradient"`
+}
+
+// All yields each choice with the product that it is for.
+func (c Costs) All() iter.Seq2[desc.Product, Choice] {
+	return func(yield func(desc.Product, Choice) bool) {
+		_ = yield(desc.GenGradient, c.Gradient) && yield(desc.GenJacobianX, c.JacobianX) && yield(desc.GenJacobianW, c.JacobianW)
+	}
 }
 
 // Choice gives the multiplications and additions that chain the neurons' own derivatives together
@@ -30,6 +38,16 @@ func (c Choice) Cheaper() desc.Mode {
 		return desc.Forward
 	}
 	return desc.Reverse
+}
+
+// Ratio is the forward cost over the reverse cost. It is 1 if both are zero.
+func (c Choice) Ratio() float64 {
+	if c.Forward.Cmp(c.Reverse) == 0 {
+		return 1
+	}
+	forward, _ := c.Forward.Float64()
+	reverse, _ := c.Reverse.Float64()
+	return forward / reverse
 }
 
 // Of counts the costs of d.

@@ -1,7 +1,6 @@
 package desc
 
 import (
-	"math"
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/diag"
@@ -26,17 +25,6 @@ func (t *table) checkFormula(text string, e *formula.Expr, scope formula.Scope) 
 	for _, fault := range formula.Check(e, scope) {
 		t.formulaFault(text, fault)
 	}
-	for part := range e.All() {
-		if t.r.overflows(part.Value) {
-			t.formulaFault(text, &formula.Fault{Offset: part.Offset, Message: "the number" + tooLarge})
-		}
-	}
-}
-
-const tooLarge = ` is too large for a float32; set precision = "float64"`
-
-func (r *reader) overflows(x float64) bool {
-	return r.Precision == Float32 && math.IsInf(float64(float32(x)), 0)
 }
 
 func (t *table) formulaFault(text string, fault *formula.Fault) {

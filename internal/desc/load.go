@@ -1,7 +1,9 @@
 package desc
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"go/token"
 	"io"
 	"os"
@@ -53,6 +55,24 @@ func Parse(path string, src []byte) (*Description, error) {
 	return r.Description, nil
 }
 
+// Override lays the flags --precision and --mode over d. An empty one changes nothing.
+func (d *Description) Override(precision Precision, mode Mode) error {
+	if err := errors.Join(checkFlag("precision", precision, Precisions), checkFlag("mode", mode, Modes)); err != nil {
+		return err
+	}
+	d.Precision, d.Mode = cmp.Or(precision, d.Precision), cmp.Or(mode, d.Mode)
+	var faults diag.List
+	d.checkRange(&faults)
+	return faults.Err()
+}
+
+func checkFlag[S ~string](name string, value S, choices []S) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("--%s cannot be %q; use %s", name, value, diag.Join(choices, "or"))
+}
+
 // reader fills a Description. It goes on after a fault, to find the others.
 type reader struct {
 	*Description
@@ -94,6 +114,7 @@ func (r *reader) read(top *table) {
 	r.checkTotals()
 	r.readWeightNames(top.table("weight_names", "[weight_names]"))
 	r.readTrain(top.table("train", "[train]"))
+	r.checkRange(&r.faults)
 	top.refuseUnknownKeys()
 }
 

@@ -43,10 +43,6 @@ func (t *table) param(name string) ([]int, Start) {
 			t.faultf(name, "parameter %s holds %s; give finite numbers, or a shape as in { shape = [2, 3] }", name, describe(item))
 			return nil, Start{}
 		}
-		if t.r.overflows(values[i]) {
-			t.faultf(name, "parameter %s: %v"+tooLarge, name, values[i])
-			break
-		}
 	}
 	return shape, Start{Values: values}
 }

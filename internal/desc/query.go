@@ -28,6 +28,14 @@ func (d *Description) Tensors() (tensors []Tensor) {
 	return tensors
 }
 
+// NumWeights counts all weights, frozen ones too.
+func (d *Description) NumWeights() (count int) {
+	for _, t := range d.Tensors() {
+		count += t.Len()
+	}
+	return count
+}
+
 // Generates reports whether the description asks for p.
 func (d *Description) Generates(p Product) bool { return slices.Contains(d.Generate, p) }
 

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/explain"
+	"github.com/nngen-go/nngen/internal/measure"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+func newExplainCommand() *cobra.Command {
+	var mode, precision string
+	var asJSON, asMermaid, asDot, asIR, timed bool
+	cmd := &cobra.Command{
+		Use:   "explain NET.toml",
+		Short: "Show a description's shapes, schedule, costs and modes",
+		Long: `Explain checks a description and shows its nodes and weights, the schedule of each
+generated function, and for each derivative the cost of forward and of reverse
+mode, with the choice between them. It needs no weights file and writes no file.`,
+		Example: `  nngen explain iris.toml
+  nngen explain iris.toml --measure    # times both modes beside the prediction
+  nngen explain iris.toml --dot | dot -Tsvg > iris.svg`,
+		Args: exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			d, err := desc.Load(args[0])
+			if err == nil {
+				err = d.Override(desc.Precision(precision), desc.Mode(mode))
+			}
+			if err != nil {
+				return err
+			}
+			out := cmd.OutOrStdout()
+			switch {
+			case asMermaid:
+				return explain.WriteMermaid(out, d)
+			case asDot:
+				return explain.WriteDot(out, d)
+			case asIR:
+				return schedule.Dump(out, d)
+			}
+			report, err := explain.New(d)
+			if err == nil && timed {
+				report.Measured, err = measure.Modes(cmd.Context(), d)
+			}
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return report.WriteJSON(out)
+			}
+			return report.WriteText(out)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	flags.BoolVar(&asMermaid, "mermaid", false, "draw the graph as a Mermaid flowchart")
+	flags.BoolVar(&asDot, "dot", false, "draw the graph for Graphviz")
+	flags.BoolVar(&asIR, "ir", false, "print the program after each pass")
+	flags.BoolVar(&timed, "measure", false, "also build and time both modes on this machine")
+	flags.StringVar(&precision, "precision", "", "float32 or float64, in place of the description's")
+	flags.StringVar(&mode, "mode", "", "auto, forward or reverse, in place of the description's")
+	cmd.MarkFlagsMutuallyExclusive("json", "mermaid", "dot", "ir")
+	cmd.MarkFlagsMutuallyExclusive("measure", "mermaid", "dot", "ir")
+	return cmd
+}
