@@ -5,7 +5,7 @@ package verbatim
 type nnScalar = float32
 
 // Weights holds a network's weights.
-type Weights [0]nnScalar
+type Weights [8]nnScalar
 
 // Tensor is a named block of Weights.
 type Tensor struct {

@@ -1,0 +1,150 @@
+package golden
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"go/format"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/atomicfile"
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/generate"
+	"github.com/nngen-go/nngen/internal/weightfile"
+)
+
+func TestNetworks(t *testing.T) {
+	m := module{dir: t.TempDir()}
+	must(t, os.CopyFS(m.dir, os.DirFS("testdata/module")))
+	m.write(t, "go.mod", []byte("module golden\n\ngo 1.22\n"))
+	for i, a := range readArchives(t, "networks") {
+		t.Run("generate/"+a.name, func(t *testing.T) { m.add(t, a, i) })
+	}
+	m.write(t, "values/packages_test.go", fmt.Appendf(nil,
+		"package values\n\nimport (\n%s)\n\nvar packages = []generated{\n%s}\n", &m.imports, &m.entries))
+
+	type job struct {
+		name, needs string
+		env         []string
+		command     string
+	}
+	jobs := []job{
+		{name: "vet", command: "go vet ./..."},
+		{name: "native", command: "go test -vet=off ./values ./api"},
+		{name: "purego", command: "go test -vet=off -tags=purego ./values ./api"},
+		{name: "race", needs: "gcc", command: "go test -vet=off -tags=purego -race -run=Share ./api"},
+		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "go build ./sharing ./table ./version1"},
+		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "go vet ./sharing ./table ./version1"},
+		{name: "wasm", env: []string{"GOOS=js", "GOARCH=wasm"}, command: "go build ./sharing ./table ./version1"},
+	}
+	if runtime.GOOS == "linux" {
+		jobs = append(jobs,
+			job{"haswell", "qemu-x86_64", []string{"GOARCH=amd64", "QEMU_CPU=Haswell"}, "go test -vet=off -exec=qemu-x86_64 ./values"},
+			job{"neon", "qemu-aarch64", []string{"GOARCH=arm64"}, "go test -vet=off -exec=qemu-aarch64 ./values"})
+	}
+	for _, j := range jobs {
+		t.Run(j.name, func(t *testing.T) {
+			if testing.Short() && j.name != "native" {
+				t.Skip("only the native back end is tested with -short")
+			}
+			if _, err := exec.LookPath(cmp.Or(j.needs, "go")); err != nil {
+				t.Skip(err)
+			}
+			run(t, m.dir, j.env, strings.Fields(j.command)...)
+		})
+	}
+}
+
+// A module holds the generated packages, and the tests that run them.
+type module struct {
+	dir              string
+	imports, entries bytes.Buffer // of the list that the package values runs through
+}
+
+func (m *module) write(t *testing.T, path string, data []byte) {
+	t.Helper()
+	must(t, atomicfile.Write(filepath.Join(m.dir, path), data))
+}
+
+// add generates the packages of a, the i-th archive.
+func (m *module) add(t *testing.T, a archive, i int) {
+	path := filepath.Join(m.dir, "descriptions", a.name, "net.toml")
+	must(t, atomicfile.Write(path, a.file("net.toml")))
+	d, err := desc.Load(path)
+	must(t, err)
+	weights := parseWeights(t, a.file("values"))
+	if stored, err := os.ReadFile(filepath.Join(filepath.Dir(a.path), d.Weights)); err == nil {
+		must(t, atomicfile.Write(d.Resolve(d.Weights), stored))
+	} else if d.Weights != "" {
+		exact := *d
+		exact.Precision = desc.Float64
+		must(t, weightfile.Write(d.Resolve(d.Weights), &exact, weights))
+	}
+
+	if tests := a.file("api_test.go"); tests != nil {
+		m.write(t, "api/"+a.name+"_test.go", tests)
+		files := m.generate(t, generate.Request{Path: path, Package: a.name})
+		for _, f := range a.Files {
+			if name, ok := strings.CutPrefix(f.Name, "net/"); ok {
+				a.expect(t, f.Name, files[name])
+			}
+		}
+	}
+	if a.file("values") == nil {
+		return
+	}
+	// Two packages cover both precisions and both modes. Neighbouring archives pair them differently.
+	modes := []desc.Mode{desc.Forward, desc.Reverse}
+	for k, precision := range []desc.Precision{desc.Float32, desc.Float64} {
+		mode := modes[(i+k)%2]
+		name := fmt.Sprintf("%s_%s_%s", a.name, precision, mode)
+		m.generate(t, generate.Request{Path: path, Package: name, Precision: precision, Mode: mode})
+		d.Precision = precision
+		must(t, weightfile.Write(filepath.Join(m.dir, name, "weights.safetensors"), d, weights))
+		m.write(t, name+"/values", a.file("values"))
+		trained := "nil, nil"
+		if d.Weights != "" {
+			trained = fmt.Sprintf("%s.Trained, %[1]s.Predict", name)
+		}
+		fmt.Fprintf(&m.imports, "\t\"golden/%s\"\n", name)
+		fmt.Fprintf(&m.entries, "\t{%q, %[1]s.New, %[1]s.Tensors, %s},\n", name, trained)
+	}
+}
+
+func (m *module) generate(t *testing.T, r generate.Request) map[string][]byte {
+	t.Helper()
+	r.Dir = filepath.Join(m.dir, r.Package)
+	pkg, err := generate.Prepare(r)
+	must(t, err)
+	_, err = pkg.Write()
+	must(t, err)
+	for name, text := range pkg.Files {
+		if filepath.Ext(name) == ".go" {
+			if formatted, err := format.Source(text); err != nil || !bytes.Equal(formatted, text) {
+				t.Errorf("%s/%s is not as gofmt would leave it (error: %v)", r.Package, name, err)
+			}
+		}
+	}
+	return pkg.Files
+}
+
+func parseWeights(t *testing.T, values []byte) map[string][]float64 {
+	t.Helper()
+	weights := map[string][]float64{}
+	for line := range strings.Lines(string(values)) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "weights" {
+			for _, word := range words[2:] {
+				v, err := strconv.ParseFloat(word, 64)
+				must(t, err)
+				weights[words[1]] = append(weights[words[1]], v)
+			}
+		}
+	}
+	return weights
+}
