@@ -32,15 +32,15 @@ func (c *converter) declare(p onnxfile.Port, axis int) *tensor {
 	if !p.Type.IsNumber() {
 		refuse("it is not a tensor of numbers")
 	}
-	dims, size := slices.Clone(p.Dims), 1
+	dims := slices.Clone(p.Dims)
 	if axis >= 0 {
 		dims[axis] = c.batch
 	}
 	if !p.Shaped || slices.Contains(dims, onnxfile.Dynamic) {
 		refuse("its size is not fixed; export the model with no dynamic axis but the batch")
 	}
-	l := layout{run: product(checkDims(dims)[axis+1:])}
-	if size = product(dims); axis >= 0 {
+	l, size := layout{run: product(checkDims(dims)[axis+1:])}, product(dims)
+	if axis >= 0 {
 		l.samples, size = c.batch, size/c.batch
 	}
 	checkSize(size)
