@@ -108,12 +108,13 @@ func report(name string, faults []string) error {
 
 // match finds the stored name of each of d's tensors, and every way in which h is not d's.
 func (h *header) match(d *desc.Description) (stored, faults []string) {
-	if version, ok := h.metadata[VersionKey]; ok && version != Version {
+	if version, ok := h.metadata[VersionKey]; ok && !sameJSON(version, Version) {
 		return nil, []string{fmt.Sprintf("the file has format version %q, but this nngen reads version %s; upgrade nngen", version, Version)}
 	}
 	wanted := Metadata(d)
 	for _, key := range []string{LabelsKey, ColumnsKey} {
-		if got, want := h.metadata[key], wanted[key]; got != "" && want != "" && !sameJSON(got, want) {
+		got, stated := h.metadata[key]
+		if want := wanted[key]; stated && want != "" && !sameJSON(got, want) {
 			faults = append(faults, fmt.Sprintf("the weights were trained with the %s %.300s, but the description has %.300s; restore those, or train again",
 				strings.TrimPrefix(key, "nngen."), got, want))
 		}
