@@ -99,7 +99,7 @@ func nnStoredName(t Tensor) string {
 
 // nnSplitFile checks a file's header, and returns its entries and the bytes that they share out.
 func nnSplitFile(data []byte) (entries map[string]nnEntry, values []byte, err error) {
-	if len(data) < 8 || binary.LittleEndian.Uint64(data) > uint64(len(data)-8) {
+	if len(data) <= 8 || data[8] != '{' || binary.LittleEndian.Uint64(data) > uint64(len(data)-8) {
 		return nil, nil, errors.New("the file is cut short, or is not in the safetensors format")
 	}
 	end := 8 + binary.LittleEndian.Uint64(data)

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"testing"
+)
+
+const neuron = `
+input = [{ name = "x", size = 2 }]
+node.y = { from = "x", units = 1 }
+`
+
+func TestGenFlags(t *testing.T) {
+	d := newDesk(t)
+	d.write("net.toml", neuron)
+	const line = "gen net.toml -o out --package neuron --precision float64 --mode forward"
+	d.refuses(line+" --check", "nn_model.go: missing")
+	d.holds(d.run(line), "wrote package neuron to out")
+	d.holds(d.read("out/nn_model.go"), "package neuron", "[NumInputs]float64", "--precision float64 --mode forward")
+	d.run(line + " --check")
+	d.refuses("gen net.toml -o out --check", "nn_model.go: stale")
+	d.refuses("gen", "usage: nngen gen NET.toml")
+}
+
+func TestInterruptedGenWritesNothing(t *testing.T) {
+	d := newDesk(t)
+	d.write("net.toml", neuron)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, _, err := d.try(ctx, "gen net.toml")
+	if _, statErr := os.Stat("net"); err == nil || !errors.Is(statErr, fs.ErrNotExist) {
+		t.Errorf("gen gave the error %v, and its folder %v", err, statErr)
+	}
+}
+
+func TestVersion(t *testing.T) {
+	d := newDesk(t)
+	d.holds(d.run("version"), "nngen version ", d.run("--version"))
+}
