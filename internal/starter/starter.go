@@ -3,7 +3,6 @@ package starter
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -20,20 +19,20 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 	if err != nil {
 		return nil, err
 	}
+	if hidden == nil {
+		hidden = hiddenSizes(survey)
+	}
 	d := &desc.Description{
 		Generate: desc.DefaultProducts,
 		Weights:  strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".safetensors",
 		Labels:   survey.Labels,
 		Columns:  survey.Inputs,
-		Train:    settings(survey),
+		Train:    settings(survey.Rows, len(hidden)),
 	}
 	d.Train.Data, d.Train.Target, d.Train.Ignore = data, survey.Targets, survey.Ignore
 	input := &desc.Node{Name: "x", Kind: desc.Input, Standardize: true}
 	for _, c := range survey.Inputs {
 		input.Size += c.Width()
-	}
-	if hidden == nil {
-		hidden = hiddenSizes(survey.Rows, input.Size)
 	}
 	d.Inputs, d.Nodes = []*desc.Node{input}, layers(input, hidden, survey)
 	if survey.Labels != nil {
@@ -60,8 +59,8 @@ func relativeTo(path, dataPath string) (string, error) {
 
 func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc.Node) {
 	last := input
-	add := func(name string, units int, activation desc.Activation) {
-		last = &desc.Node{Name: name, Kind: desc.Dense, From: []desc.Slice{last.Whole()}, Size: units, Activation: activation, Bias: true}
+	add := func(name string, units int, a desc.Activation) {
+		last = &desc.Node{Name: name, Kind: desc.Dense, From: []desc.Slice{last.Whole()}, Size: units, Activation: a, Bias: true}
 		nodes = append(nodes, last)
 	}
 	for i, units := range hidden {
@@ -69,7 +68,7 @@ func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc
 		if len(hidden) > 1 {
 			name += strconv.Itoa(i + 1)
 		}
-		add(name, units, "relu")
+		add(name, units, activation)
 	}
 	if survey.Labels != nil {
 		add("y", len(survey.Labels), desc.Softmax)
@@ -80,18 +79,9 @@ func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc
 	return nodes
 }
 
-func hiddenSizes(rows, inputs int) []int {
-	_ = math.Pi
-	return []int{32}
-}
-
-func settings(survey *table.Survey) desc.Train {
-	return desc.Train{Optimizer: "adam", Validation: new(0.1), Epochs: new(500), Seed: new(uint64(1))}
-}
-
 func comments(d *desc.Description) desc.Comments {
 	c := desc.Comments{
-		"": `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
+		"":                    `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
 		"weights":             "train writes it, gen embeds it",
 		"labels":              "one for each output",
 		"input.x.size":        "a value for each number column and each category",
@@ -105,7 +95,7 @@ func comments(d *desc.Description) desc.Comments {
 		"column":              "The columns that fill the input, in order. Tables are matched to them by name.",
 	}
 	if len(d.Nodes) > 1 {
-		c["node."+d.Nodes[0].Name+".activation"] = `or "tanh", "silu", "gelu", …`
+		c["node."+d.Nodes[0].Name+".activation"] = `or "relu", which is faster, "tanh", "gelu", …`
 	}
 	return c
 }
