@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -27,6 +28,8 @@ const (
 	// scaleMemory is how much of a parameter's scale outlasts an iteration. With all of it, as in
 	// MINPACK, a parameter whose column was once huge can only crawl ever after.
 	scaleMemory = 0.9
+	// A parameter beyond largeWeight is taken to have units of its own, as in a formula.
+	largeWeight = 10
 )
 
 // levenbergMarquardt minimises ‖r‖², where r is the residuals followed by the penalty's terms.
@@ -158,7 +161,18 @@ func (l *levenbergMarquardt) linearize() error {
 		if !finite(length) {
 			return errors.New("a derivative is not finite: start the parameters elsewhere, or leave out rows at which the model has no slope")
 		}
-		l.scale[k] = cmp.Or(max(scaleMemory*l.scale[k], length), 1)
+		l.scale[k] = max(scaleMemory*l.scale[k], length)
+	}
+	// In a network, a short column is that of a saturated unit and not a matter of units of measure:
+	// scaled by it, the unit's weights would take leaps that spoil every step.
+	typical := 0.0
+	if len(l.scale) > mostForQR {
+		copy(l.step, l.scale)
+		slices.Sort(l.step)
+		typical = l.step[len(l.step)*9/10]
+	}
+	for k, x := range l.here.x {
+		l.scale[k] = cmp.Or(max(l.scale[k], typical/max(1, math.Abs(x)/largeWeight)), 1)
 	}
 	for i := range j.Rows {
 		floats.Div(l.jacobian.RawRowView(i), l.scale)
