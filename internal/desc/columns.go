@@ -30,7 +30,7 @@ func (r *reader) readColumns(top *table) {
 		width += c.Width()
 	}
 	if size := knownSize(r.Inputs); r.faults.Len() == faults && width > 0 && size > 0 && width != size {
-		top.faultf("column", "the columns fill %d values, one for each number or category, and the inputs have %d; make the two equal", width, size)
+		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column and each category", size, width)
 	}
 }
 

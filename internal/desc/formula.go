@@ -36,12 +36,22 @@ func (t *table) formulaFault(text string, fault *formula.Fault) {
 	line := t.line("value")
 	faulty, above := fault.Line(text)
 	for _, candidate := range []int{line + above, line + above + 1} {
-		if strings.Contains(lineOf(string(t.r.Source), candidate), faulty) {
+		if strings.Contains(t.r.sourceLine(candidate), faulty) {
 			line = candidate
 			break
 		}
 	}
 	t.faultAt(line, "%s\n%s", fault.Message, fault.Caret(text))
+}
+
+func (r *reader) sourceLine(number int) string {
+	if r.lines == nil {
+		r.lines = strings.Split(string(r.Source), "\n")
+	}
+	if number > len(r.lines) {
+		return ""
+	}
+	return r.lines[number-1]
 }
 
 // Shape makes a draft the scope of its formula and of its from key.
@@ -77,7 +87,7 @@ func (n *draft) Suggest(name string) string {
 		}
 	}
 	if _, near := diag.Closest(name, names); !near && n.Kind == Formula {
-		return "add it to params, or " + diag.Suggest(name, names)
+		return "add it to params, or name an input or node"
 	}
 	return diag.Suggest(name, names)
 }

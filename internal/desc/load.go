@@ -77,6 +77,7 @@ func checkFlag[S ~string](name string, value S, choices []S) error {
 type reader struct {
 	*Description
 	faults diag.List
+	lines  []string // of the source, once a fault has needed them
 	drafts []*draft // the inputs and then the nodes, in the file's order
 	byName map[string]*draft
 }
@@ -89,7 +90,7 @@ func (r *reader) decode(text string) (*table, error) {
 	var values map[string]any
 	meta, err := toml.Decode(text, &values)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return nil, syntaxError(r.Path, text, syntax)
+		return nil, r.syntaxError(syntax)
 	} else if err != nil {
 		return nil, diag.Errorf(r.Path, 1, "%v", err)
 	}
@@ -100,6 +101,10 @@ func (r *reader) decode(text string) (*table, error) {
 func (r *reader) read(top *table) {
 	if v, ok := top.integer("version", 1, maxInteger); ok && v != version {
 		top.faultf("version", "the description has version %d, and this nngen reads version %d; update nngen", v, version)
+		return
+	}
+	if nodes, _ := top.values["node"].(map[string]any); len(nodes) > MaxNodes {
+		top.faultf("node", tooManyNodes)
 		return
 	}
 	r.readSettings(top)

@@ -51,11 +51,9 @@ func (r *reader) readInputs(top *table) {
 
 func (r *reader) readNodes(top *table) {
 	top.requireTable("node", `add [node.y] with from = "x" and units = 1`)
-	nodes := top.table("node", "")
-	for i, name := range nodes.keys() {
-		if i == MaxNodes {
-			nodes.faultf(name, tooManyNodes)
-		}
+	nodes := &table{r: r, key: []string{"node"}}
+	nodes.values, _ = get[map[string]any](top, "node", "one table for each node, written under [node.NAME]")
+	for _, name := range nodes.keys() {
 		values, ok := nodes.values[name].(map[string]any)
 		if !ok {
 			nodes.faultf(name, "%s stands directly under [node]; give each node a table of its own, as in [node.hidden]", diag.Quote(name))
@@ -76,7 +74,7 @@ func (r *reader) declare(n *draft, what, name string) {
 		n.faultf("name", notAName, diag.Quote(name))
 	}
 	if other, taken := r.byName[name]; taken {
-		n.faultf("name", "the input on line %d has the same name; rename one of them", other.line("name"))
+		n.faultf("name", "the name is a duplicate: it hides the input on line %d; rename one of them", other.line("name"))
 		return
 	}
 	r.byName[name] = n

@@ -18,7 +18,9 @@ var syntaxMends = []struct {
 }{
 	{regexp.MustCompile(`UTF-8|NULL`), anything, "save the file as UTF-8"},
 	{regexp.MustCompile(`control characters: '0x0d'`), anything, "save the file with LF or CRLF line ends"},
-	{regexp.MustCompile(`already`), anything, "give each key and table once, and write [[input]] with two brackets"},
+	{regexp.MustCompile(`already`), regexp.MustCompile(`^\s*\[+\s*(input|column)`), "write [[input]] and [[column]] with two brackets each time"},
+	{regexp.MustCompile(`already`), anything, "rename or remove one of the two"},
+	{regexp.MustCompile(`contain newlines`), anything, `close the quote, or use """ around a text of several lines`},
 	{regexp.MustCompile(`escape|hexadecimal`), anything, "write paths with forward slashes"},
 	{anything, regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
 	{anything, regexp.MustCompile("\u00a0"), "replace the no-break space with a plain one"},
@@ -31,16 +33,16 @@ var syntaxMends = []struct {
 
 var anything = regexp.MustCompile("")
 
-func syntaxError(path, text string, e toml.ParseError) error {
+func (r *reader) syntaxError(e toml.ParseError) error {
 	const maxMessage = 200
 	message := fmt.Sprintf("%.*s", maxMessage, strings.Map(visible, e.Message))
 	number := max(e.Position.Line, 1)
 	for _, m := range syntaxMends {
-		if m.message.MatchString(e.Message) && m.line.MatchString(lineOf(text, number)) {
-			return diag.Errorf(path, number, "not valid TOML: %s; %s", strings.TrimSuffix(message, "."), m.mend)
+		if m.message.MatchString(e.Message) && m.line.MatchString(r.sourceLine(number)) {
+			return diag.Errorf(r.Path, number, "not valid TOML: %s; %s", strings.TrimSuffix(message, "."), m.mend)
 		}
 	}
-	return diag.Errorf(path, number, "not valid TOML: %s", message)
+	return diag.Errorf(r.Path, number, "not valid TOML: %s", message)
 }
 
 // visible keeps control characters from a terminal and from comments.
@@ -49,13 +51,4 @@ func visible(r rune) rune {
 		return ' '
 	}
 	return r
-}
-
-func lineOf(text string, number int) string {
-	for line := range strings.Lines(text) {
-		if number--; number == 0 {
-			return line
-		}
-	}
-	return ""
 }

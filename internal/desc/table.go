@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/nngen-go/nngen/internal/diag"
 )
@@ -32,10 +31,11 @@ func (t *table) line(key string) int { return t.r.places.line(t.keyOf(key)) }
 func (t *table) faultf(key, format string, args ...any) { t.faultAt(t.line(key), format, args...) }
 
 func (t *table) faultAt(line int, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
 	if t.title != "" {
-		format, args = "%s: "+format, append([]any{t.title}, args...)
+		message = t.title + ": " + message
 	}
-	t.r.faults.Addf(t.r.Path, line, format, args...)
+	t.r.faults.Addf(t.r.Path, line, "%s", message)
 }
 
 func (t *table) has(key string) bool {
@@ -213,7 +213,7 @@ func choice[S ~string](t *table, key string, choices []S) (S, bool) {
 // table returns a table within t, which is empty if it is not written.
 func (t *table) table(key, title string) *table {
 	inner := &table{r: t.r, key: t.keyOf(key), title: title}
-	inner.values, _ = get[map[string]any](t, key, "a table, written under ["+strings.Join(inner.key, ".")+"]")
+	inner.values, _ = get[map[string]any](t, key, "a table")
 	return inner
 }
 

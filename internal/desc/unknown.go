@@ -10,7 +10,7 @@ import (
 
 // synonyms are what other tools call our keys and choices. They are only ever suggested.
 var synonyms = map[string][]string{
-	"type": {"kind"}, "size": {"units"}, "neurons": {"units"}, "out_features": {"units"},
+	"type": {"kind"}, "size": {"units", "shape"}, "neurons": {"units"}, "out_features": {"units"},
 	"units": {"size"}, "shape": {"size"}, "input": {"from"}, "inputs": {"from", "input"},
 	"formula": {"value"}, "expr": {"value"}, "parameters": {"params"}, "use_bias": {"bias"},
 	"eps": {"epsilon"}, "lr": {"learning_rate"}, "batch_size": {"batch"}, "dtype": {"precision"},
@@ -44,6 +44,8 @@ func (t *table) refuseUnknownKeys() {
 	for _, key := range t.keys() {
 		switch {
 		case slices.Contains(t.asked, key):
+		case t.r.faults.Full():
+			t.faultf(key, "unknown key")
 		case slices.Contains(topLevelKeys, key):
 			t.faultf(key, "%s does not belong here; move it to the top of the file, above the first table", key)
 		default:

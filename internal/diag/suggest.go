@@ -35,11 +35,22 @@ func Closest[S ~string](word string, choices []S) (best S, found bool) {
 		if len(choice) >= len(word)+bound {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(word, strings.ToLower(string(choice))); d < bound {
+		if d := distance(word, strings.ToLower(string(choice))); d < bound {
 			best, bound, found = choice, d, true
 		}
 	}
 	return best, found
+}
+
+// distance counts the slips between two words. Swapping two neighbouring letters is one.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	for i := 0; d == 2 && i+1 < len(a); i++ {
+		if b == a[:i]+a[i+1:i+2]+a[i:i+1]+a[i+2:] {
+			return 1
+		}
+	}
+	return d
 }
 
 // Join quotes words and lists them as prose does: "a", "b" or "c". A long list is cut short.

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,14 +8,11 @@ import (
 	"github.com/nngen-go/nngen/internal/diag"
 )
 
-// A number takes the letters that follow it, so that 0x10 and 2x are each refused as a whole.
-var (
-	numberToken = regexp.MustCompile(`^\.?[0-9](?:[eE][+-]|[\pL\p{Nd}_.])*`)
-	nameToken   = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*`)
-)
-
 // IsName reports whether s can name an input, node or parameter: any Go identifier or keyword can.
-func IsName(s string) bool { return s != "" && nameToken.FindString(s) == s }
+func IsName(s string) bool {
+	t := scan(s, 0)
+	return t.kind == name && t.text == s
+}
 
 type tokenKind int
 
@@ -47,15 +43,27 @@ func scan(text string, offset int) token {
 		return token{endOfText, "", offset}
 	}
 	offset = len(text) - len(rest)
-	if s := numberToken.FindString(rest); s != "" {
-		return token{number, s, offset}
-	}
-	if s := nameToken.FindString(rest); s != "" {
-		return token{name, s, offset}
-	}
-	if strings.HasPrefix(rest, "**") {
+	first, size := utf8.DecodeRuneInString(rest)
+	switch {
+	case unicode.IsDigit(first) || first == '.':
+		return token{number, rest[:numberLen(rest)], offset}
+	case inName(first):
+		return token{name, rest[:len(rest)-len(strings.TrimLeftFunc(rest, inName))], offset}
+	case strings.HasPrefix(rest, "**"):
 		return token{symbol, "**", offset}
 	}
-	_, size := utf8.DecodeRuneInString(rest)
 	return token{symbol, rest[:size], offset}
+}
+
+func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// numberLen counts the letters that follow a number too, so that 0x10 and 2x are each refused as a whole.
+func numberLen(text string) int {
+	for i, r := range text {
+		exponentSign := (r == '+' || r == '-') && (text[i-1] == 'e' || text[i-1] == 'E')
+		if !inName(r) && r != '.' && !exponentSign {
+			return i
+		}
+	}
+	return len(text)
 }
