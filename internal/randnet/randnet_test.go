@@ -1,11 +1,15 @@
 package randnet_test
 
 import (
+	"bytes"
+	"math"
+	"slices"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/desc"
 	"github.com/nngen-go/nngen/internal/formula"
 	"github.com/nngen-go/nngen/internal/randnet"
+	"github.com/nngen-go/nngen/ir"
 )
 
 func TestTwoHundredSeedsCoverEverything(t *testing.T) {
@@ -34,6 +38,23 @@ func requireAll[T any](t *testing.T, seen map[any]bool, wanted []T) {
 	for _, w := range wanted {
 		if !seen[w] {
 			t.Errorf("no network has %v", w)
+		}
+	}
+}
+
+func TestNetworksAreRepeatableAndTame(t *testing.T) {
+	for seed := range uint64(1000) {
+		d := randnet.New(seed)
+		if !bytes.Equal(d.Source, randnet.New(seed).Source) {
+			t.Fatalf("seed %d gave two networks", seed)
+		}
+		x := make([]float64, d.NumInputs())
+		for i := range x {
+			x[i] = math.Sin(float64(seed) + 3*float64(i))
+		}
+		y := ir.Lower(d).Forward(randnet.Weights(d, seed), x)
+		if len(y) != d.NumOutputs() || slices.ContainsFunc(y, func(v float64) bool { return !(math.Abs(v) < 100) }) {
+			t.Fatalf("seed %d gives %v:\n%s", seed, y, d.Source)
 		}
 	}
 }
