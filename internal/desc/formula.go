@@ -61,16 +61,13 @@ func (n *draft) Shape(name string) ([]int, bool) {
 	}
 	other, ok := n.r.byName[name]
 	if !ok {
-		// A fault in the inputs may have cost this name its declaration.
-		return nil, n.r.inputUnnamed()
+		return nil, n.r.misnamed
 	}
 	if other.Size == 0 {
 		return nil, true
 	}
 	return []int{other.Size}, true
 }
-
-func (r *reader) inputUnnamed() bool { return len(r.Inputs) == 0 || r.Inputs[0].Name == "" }
 
 // Suggest is the mend for a name that n cannot read.
 func (n *draft) Suggest(name string) string {

@@ -118,7 +118,7 @@ func (n *draft) linkSources() {
 		name := named(e).Name
 		source, ok := n.r.byName[name]
 		if !ok {
-			if !n.r.inputUnnamed() {
+			if !n.r.misnamed {
 				n.faultf("from", "there is no input or node %q; %s", name, n.Suggest(name))
 			}
 			n.unlinked, complete = true, false

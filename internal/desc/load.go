@@ -80,6 +80,9 @@ type reader struct {
 	lines  []string // of the source, once a fault has needed them
 	drafts []*draft // the inputs and then the nodes, in the file's order
 	byName map[string]*draft
+
+	// misnamed is set once an input lacks a sound name. An unknown name may then mean that input.
+	misnamed bool
 }
 
 func (r *reader) decode(text string) (*table, error) {

@@ -2,6 +2,7 @@ package desc
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/diag"
 	"github.com/nngen-go/nngen/internal/formula"
@@ -47,6 +48,7 @@ func (r *reader) readInputs(top *table) {
 		r.drafts = append(r.drafts, n)
 		r.Inputs = append(r.Inputs, n.Node)
 	}
+	r.misnamed = len(r.Inputs) == 0 || slices.ContainsFunc(r.Inputs, func(n *Node) bool { return !formula.IsName(n.Name) })
 }
 
 func (r *reader) readNodes(top *table) {

@@ -22,6 +22,7 @@ var syntaxMends = []struct {
 	{regexp.MustCompile(`already`), anything, "rename or remove one of the two"},
 	{regexp.MustCompile(`contain newlines`), anything, `close the quote, or use """ around a text of several lines`},
 	{regexp.MustCompile(`escape|hexadecimal`), anything, "write paths with forward slashes"},
+	{anything, regexp.MustCompile("^```"), "remove the Markdown fence"},
 	{anything, regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
 	{anything, regexp.MustCompile("\u00a0"), "replace the no-break space with a plain one"},
 	{anything, regexp.MustCompile(`=\s*(True|False|TRUE|FALSE)\b`), "write true and false in small letters"},

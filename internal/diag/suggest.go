@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxListed = 12 // choices
+	maxListed = 16 // choices
 	maxQuoted = 60 // characters
 )
 
