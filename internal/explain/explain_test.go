@@ -63,7 +63,7 @@ func TestText(t *testing.T) {
 		"net.toml: 3 inputs, 400 outputs, 1,207 weights (7 frozen), float32, sse loss",
 		"end dense, tanh graph[0:2] 400 1,200 weight [400, 2], bias [400]",
 		"edge formula, frozen, output end, graph 400 1 k [1]",
-		"end, edge, loss",
+		"Gradient reverse",
 		"Gradient 1,438,800 320,800 reverse is 4.5 times cheaper",
 		"JacobianW 480,000 480,000 reverse, which a tie goes to",
 	)

@@ -32,7 +32,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	fmt.Fprintf(&p, ", %s, %s loss\n", r.Precision, r.Loss)
 	p.table("Nodes", r.nodeRows())
-	p.table("Schedule (a prime marks a derivative; a batch is counted for one sample)", r.scheduleRows())
+	p.table("Schedule (for one sample; a prime marks a derivative, and a fused step goes by one of its nodes)", r.scheduleRows())
 	p.table("Modes (the multiplications and additions that chain the neurons' derivatives)", r.modeRows())
 	if r.Measured != nil {
 		p.table(fmt.Sprintf("Measured on this machine (%s; the time of one call)", r.Measured.Backend), r.measuredRows())
