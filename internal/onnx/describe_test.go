@@ -97,6 +97,8 @@ func TestIdiomsBecomeOneDenseNode(t *testing.T) {
 		want       func(float64) float64
 	}{
 		{"relu", []string{"a = Identity(z)", "d = Dropout(a)", "e = Relu(d)", "y = Flatten(e)"}, func(x float64) float64 { return max(x, 0) }},
+		{"relu", []string{"zero = Sub(one, one)", "y = Max(zero, z)"}, func(x float64) float64 { return max(x, 0) }},
+		{"gelu", []string{"n = Neg(z)", "a = Div(n, root)", "e = Erf(a)", "s = Sub(one, e)", "m = Mul(half, z)", "y = Mul(m, s)"}, gelu},
 		{"leaky_relu", []string{"y = LeakyRelu(z)"}, below(func(x float64) float64 { return x / 100 })},
 		{"elu", []string{"y = Elu(z)"}, below(math.Expm1)},
 		{"elu", []string{"y = Celu(z)"}, below(math.Expm1)},

@@ -15,6 +15,7 @@ const (
 	maxSteps   = 1 << 27
 	maxKept    = 96 << 20 // bytes, besides the weights that the file holds
 	maxPending = 40_000   // nodes that wait for one another
+	maxCalls   = 100      // functions within functions
 	maxCost    = 24       // a tensor whose elements take more steps is stored
 	nodeBytes  = 512
 )
@@ -228,6 +229,11 @@ func (n *node) evaluate() (results []*value) {
 
 // call evaluates a function of the model's own in place.
 func (n *node) call(f *onnxfile.Function) (results []*value) {
+	for depth, caller := 1, n.caller; caller != nil; depth, caller = depth+1, caller.caller {
+		if depth == maxCalls {
+			panic(fault{exhausted, "the model's functions call themselves, or one another too deep"})
+		}
+	}
 	body := n.newScope(f.Opsets, f.Nodes, nil)
 	body.caller, n.defaults = n, f.Defaults
 	n.spend(len(f.Inputs) + len(f.Outputs))

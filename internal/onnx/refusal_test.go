@@ -83,7 +83,7 @@ func TestRefusals(t *testing.T) {
 		"cycle":           {model: row().Nodes("a = Add(x, y)", "y = Relu(a)"), want: "its own result"},
 		"huge constant":   {model: row().Ints("s", 1<<40, 1<<40).Node("y = Expand(one, s)"), want: "too large"},
 		"endless function": {
-			model: row().Node("y = f.F(x)").Function("out = f.F(in)", onnxtest.New(13).Node("out = f.F(in)")), want: "too large or too deep",
+			model: row().Node("y = f.F(x)").Function("out = f.F(in)", onnxtest.New(13).Node("out = f.F(in)")), want: "call themselves",
 		},
 		"doubling functions": {model: doubling(), want: "too large or too deep"},
 	} {

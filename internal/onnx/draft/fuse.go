@@ -33,6 +33,9 @@ func fuse(roots []*Term) []*Term {
 
 // absorb makes t compute function(t, other) if a node of its kind can.
 func (t *Term) absorb(function string, other *Term) bool {
+	if floor, ok := other.number(); function == "max" && ok && floor == 0 {
+		function = "relu"
+	}
 	switch {
 	case t.form != dense && t.form != layerNorm, t.function != "":
 		return false

@@ -29,6 +29,7 @@ var idioms = rewrites(
 	[2]string{"max(x, 0) + 0.01 * min(x, 0)", "leaky_relu(x)"},
 	[2]string{"max(x, 0) + elu(min(x, 0))", "elu(x)"},
 	[2]string{"erf(x * 0.7071067811865476)", "erf(x / 1.4142135623730951)"},
+	[2]string{"1 - erf(-x / k)", "erf(x / k) + 1"},
 	[2]string{"x * (erf(x / 1.4142135623730951) + 1) * 0.5", "gelu(x)"},
 	[2]string{"x * 0.5 * (erf(x / 1.4142135623730951) + 1)", "gelu(x)"},
 	[2]string{"x * (0.5 * (erf(x / 1.4142135623730951) + 1))", "gelu(x)"},
