@@ -40,7 +40,8 @@ type source struct {
 }
 
 func readFolder(dir string) (*folder, error) {
-	f := &folder{dir: filepath.Clean(dir), generated: map[string][]byte{}, positions: token.NewFileSet()}
+	dir = filepath.Clean(dir)
+	f := &folder{dir: dir, generated: map[string][]byte{}, positions: token.NewFileSet()}
 	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return f, nil
 	} else if err == nil && !info.IsDir() {
