@@ -15,6 +15,10 @@ linters:
     generated: strict
     presets:
       - std-error-handling
+    rules:
+      # These functions are copied into generated packages, and called there.
+      - path: emit/internal/verbatim/
+        linters: [unused]
 
 formatters:
   enable:

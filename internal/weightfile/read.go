@@ -115,8 +115,8 @@ func (h *header) match(d *desc.Description) (stored, faults []string) {
 	for _, key := range []string{LabelsKey, ColumnsKey} {
 		got, stated := h.metadata[key]
 		if want := wanted[key]; stated && want != "" && !sameJSON(got, want) {
-			faults = append(faults, fmt.Sprintf("the weights were trained with the %s %.300s, but the description has %.300s; restore those, or train again",
-				strings.TrimPrefix(key, "nngen."), got, want))
+			faults = append(faults, fmt.Sprintf("the weights were trained with other %s: %s; restore those, or train again",
+				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
 		}
 	}
 	renamed, used := StoredNames(d), map[string]bool{}
@@ -141,6 +141,20 @@ func (h *header) match(d *desc.Description) (stored, faults []string) {
 		}
 	}
 	return stored, faults
+}
+
+// firstDifference compares a JSON list in the file with the description's.
+func firstDifference(stored, described string) string {
+	var got, want []json.RawMessage
+	if json.Unmarshal([]byte(stored), &got) != nil || json.Unmarshal([]byte(described), &want) != nil {
+		return "the file's are not a list"
+	}
+	for i := range min(len(got), len(want)) {
+		if !sameJSON(string(got[i]), string(want[i])) {
+			return fmt.Sprintf("number %d is %.500s in the file, but %.500s in the description", i+1, got[i], want[i])
+		}
+	}
+	return fmt.Sprintf("the file has %d, but the description has %d", len(got), len(want))
 }
 
 // misfit says why e cannot hold t, if it cannot.

@@ -195,8 +195,8 @@ func TestLabelsAndColumnsMustMatchWhenPresent(t *testing.T) {
 	for text, want := range map[string]string{
 		pinned:  "",
 		network: "",
-		strings.Replace(pinned, `"a", "<b>"`, `"<b>", "a"`, 1): "trained with the labels",
-		strings.Replace(pinned, `"p", "q"`, `"q", "p"`, 1):     "trained with the columns",
+		strings.Replace(pinned, `"a", "<b>"`, `"<b>", "a"`, 1): `other labels: number 1 is "a" in the file`,
+		strings.Replace(pinned, `"p", "q"`, `"q", "p"`, 1):     `other columns: number 1 is {"name":"c","categories":["p",`,
 	} {
 		_, err := Read(path, parse(t, text))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {

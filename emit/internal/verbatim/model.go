@@ -22,6 +22,3 @@ var (
 	nnMetadata    map[string]string
 	nnStoredNames map[string]string
 )
-
-// Only printed code calls these.
-var _ = []any{nnStartingWeights, nnNumberOr, nnOneHot, nnLargest}
