@@ -17,8 +17,12 @@ func (p *printer) compute() error {
 	p.predict()
 	declare(p.api, `Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or "neon".`,
 		jen.Func().Id("Backend").Params().String().Block(jen.Return(jen.Id("nnBackend").Call())))
+	if len(p.plan.Functions) == 0 {
+		p.fallback("")
+		return nil
+	}
 	p.portable()
-	p.fallback("")
+	p.assembly()
 	return nil
 }
 
@@ -34,9 +38,6 @@ func (p *printer) eyeCenter() int {
 }
 
 func (p *printer) portable() {
-	if len(p.plan.Functions) == 0 {
-		return
-	}
 	code := portable.Printer{File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, EyeCenter: p.eyeCenter()}
 	for _, f := range p.plan.Functions {
 		r := p.routineOf(f)

@@ -93,6 +93,13 @@ func (p *Program) IsBatch() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Loop != nil && s.Loop.Counter == Sample })
 }
 
+// Pauses reports whether any step of p is a pause.
+func (p *Program) Pauses() bool { return pauses(p.Steps) }
+
+func pauses(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(s Step) bool { return s.Pause || s.Loop != nil && pauses(s.Loop.Body) })
+}
+
 // Operations counts the primitives that p applies to single numbers. In a batch it counts those
 // of one sample, in the last loop.
 func (p *Program) Operations() int {

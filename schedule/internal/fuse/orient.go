@@ -24,7 +24,7 @@ func (o orientation) axisOf(n *nest, r read) graph.Axis {
 	return o.lanes
 }
 
-const impossible = math.MaxInt32 << 24
+const impossible = math.MaxInt / 16 // a sum of several must not overflow
 
 // orient picks the cheapest way to run n, counting the copies that it needs.
 func (b *block) orient(n *nest) orientation {

@@ -1,0 +1,189 @@
+package vector
+
+import "slices"
+
+// allocator gives registers to the values of a block as it prints them. When none is free it gives
+// up the one that is needed last, sparing those that would have to be stored.
+type allocator struct {
+	*coder
+	owners []*value // by register
+	slots  []*value // by spill slot
+}
+
+// flush prints the block and starts a new one.
+func (c *coder) flush() {
+	if len(c.values) == 0 {
+		return
+	}
+	a := allocator{coder: c, owners: make([]*value, c.Registers)}
+	values := c.live()
+	for _, v := range c.held {
+		if len(v.uses) > 0 {
+			a.owners[v.register] = v
+		}
+	}
+	for _, v := range values {
+		if v.isNeeded() && !v.isLeaf() {
+			a.place(v)
+		}
+	}
+	c.frameSlots = max(c.frameSlots, len(a.slots))
+	c.block = block{made: map[operation]*value{}, pinned: c.pinned}
+}
+
+// hold ends the block with each sum in the register of its index, where the next block finds it.
+func (c *coder) hold(sums bundle, widths []int) bundle {
+	c.pinned = len(sums)
+	kept := make(bundle, len(sums))
+	for i, sum := range sums {
+		c.add(operation{op: Move, args: [4]*value{sum}, size: i, fixed: widths[i]})
+		kept[i] = &value{operation: operation{op: held, fixed: widths[i]}, width: widths[i], register: i}
+	}
+	c.flush()
+	c.held = slices.Clone(kept)
+	return kept
+}
+
+func (a *allocator) place(v *value) {
+	args := v.arguments()
+	if v.op == Move && args[0].register == noRegister {
+		a.fetch(args[0], v.size)
+		a.release(args)
+		return
+	}
+	form, _ := a.target.Form(v.op)
+	in := Instruction{Op: v.op, Width: v.width, At: v.at, Size: v.size, Args: make([]Operand, len(args))}
+	folded := a.fold(v, form)
+	for i, arg := range args {
+		if i == folded {
+			in.Args[i] = memoryOf(arg)
+			continue
+		}
+		if arg.register == noRegister {
+			a.own(arg, a.free(args))
+			a.fetch(arg, arg.register)
+		}
+		in.Args[i] = Operand{Register: arg.register}
+	}
+	switch v.op {
+	case Store:
+		in.Mask = a.maskFor(v.size)
+	case Move:
+		in.Result = v.size
+	default:
+		in.Result = a.resultRegister(v, form)
+	}
+	if a.release(args); v.op != Move || in.Result != in.Args[0].Register {
+		a.print(a.target.Vector(in))
+	}
+	if len(v.uses) > 0 {
+		a.own(v, in.Result)
+	}
+}
+
+// fold picks an argument to be read from memory by the instruction itself, or returns -1.
+// One that has more uses gets a register, as long as there is one to spare.
+func (a *allocator) fold(v *value, form Form) int {
+	args := v.arguments()
+	spare := slices.Contains(a.owners[a.pinned:], nil)
+	for i, arg := range slices.Backward(args) {
+		inMemory := arg.op == Load && arg.size >= v.width && a.maskFor(arg.size) == 0 ||
+			arg.op == Broadcast && a.Broadcasts || arg.spill != nil && arg.width >= v.width
+		once := slices.Index(args, arg) == i && !slices.Contains(args[i+1:], arg)
+		if form.Memory.has(i) && arg.register == noRegister && inMemory && once && (len(arg.uses) == 1 || !spare && a.pinned == 0) {
+			return i
+		}
+	}
+	return -1
+}
+
+func memoryOf(v *value) Operand {
+	if v.spill != nil {
+		return Operand{Memory: v.spill}
+	}
+	return Operand{Memory: &v.at, Broadcast: v.op == Broadcast}
+}
+
+// resultRegister reuses that of an argument that ends here, the last if it can: so a sum stays in its own.
+func (a *allocator) resultRegister(v *value, form Form) int {
+	args := v.arguments()
+	for _, arg := range slices.Backward(args) {
+		usable := arg.register != noRegister && arg.uses[0] == arg.nextUse()
+		for i := range args {
+			usable = usable && (args[i] != arg || !form.Apart.has(i))
+		}
+		if usable {
+			return arg.register
+		}
+	}
+	return a.free(args)
+}
+
+func (a *allocator) own(v *value, register int) { a.owners[register], v.register = v, register }
+
+func (a *allocator) release(args []*value) {
+	for _, arg := range args {
+		if arg.uses = arg.uses[:len(arg.uses)-1]; len(arg.uses) == 0 && arg.register != noRegister {
+			a.owners[arg.register], arg.register = nil, noRegister
+		}
+	}
+}
+
+// fetch prints what brings a leaf or a spilled value into a register.
+func (a *allocator) fetch(v *value, register int) {
+	in := Instruction{Op: v.op, Width: v.width, Result: register, At: v.at, Size: v.size}
+	switch {
+	case v.spill != nil:
+		in.Op, in.At, in.Size = Load, *v.spill, v.width
+	case v.op == Load && v.fixed == 0:
+		in.Size = v.width
+	case v.op == Load:
+		in.Mask = a.maskFor(v.size)
+	}
+	a.print(a.target.Vector(in))
+}
+
+// free returns an empty register, other than those of the given values.
+func (a *allocator) free(keep []*value) int {
+	var victim *value
+	for register := a.pinned; register < len(a.owners); register++ {
+		switch v := a.owners[register]; {
+		case v == nil:
+			return register
+		case slices.Contains(keep, v):
+		case victim == nil || v.isCheap() && !victim.isCheap() || v.isCheap() == victim.isCheap() && v.nextUse() > victim.nextUse():
+			victim = v
+		}
+	}
+	register := victim.register
+	if !victim.isCheap() {
+		a.store(victim)
+	}
+	a.owners[register], victim.register = nil, noRegister
+	return register
+}
+
+// isCheap reports whether v can leave its register without being stored.
+func (v *value) isCheap() bool { return v.isLeaf() || v.spill != nil }
+
+func (a *allocator) store(v *value) {
+	slot := slices.IndexFunc(a.slots, func(owner *value) bool { return len(owner.uses) == 0 })
+	if slot < 0 {
+		slot, a.slots = len(a.slots), append(a.slots, nil)
+	}
+	a.slots[slot], v.spill = v, &Address{Frame, spillsAt + slot*lineBytes}
+	a.print(a.target.Vector(Instruction{
+		Op: Store, Width: v.width, Args: []Operand{{Register: v.register}}, At: *v.spill, Size: v.width,
+	}))
+}
+
+// maskFor is the mask register for a load or store of so many bytes, or 0 if it needs none.
+func (c *coder) maskFor(size int) int {
+	if size&(size-1) == 0 {
+		return 0
+	}
+	if !slices.Contains(c.masks, size) {
+		c.masks = append(c.masks, size)
+	}
+	return 1 + slices.Index(c.masks, size)
+}

@@ -1,0 +1,118 @@
+package vector
+
+// value is the result of an operation in a block: straight code, whose registers are chosen when it ends.
+type value struct {
+	operation
+	width int // in bytes: fixed if the operation says so, else the most that a user needs
+
+	register int   // noRegister while it is not in one
+	uses     []int // the positions of the users still to come
+	spill    *Address
+}
+
+// operation is what makes two values the same.
+type operation struct {
+	op     Op
+	args   [4]*value
+	at     Address
+	size   int
+	fixed  int // the width, for operations whose meaning depends on it
+	serial int // tells apart what looks the same
+}
+
+const noRegister = -1
+
+func (v *value) arguments() []*value {
+	for i, arg := range v.args {
+		if arg == nil {
+			return v.args[:i]
+		}
+	}
+	return v.args[:]
+}
+
+// isLeaf reports whether v is made only when and where it is needed, as often as that is.
+func (v *value) isLeaf() bool { return v.op == Load || v.op == Broadcast || v.op == Zero }
+
+// block collects operations, each once.
+type block struct {
+	values []*value
+	made   map[operation]*value
+	held   []*value
+	// pinned is how many registers, from the first on, belong to the sums of a loop.
+	pinned int
+}
+
+func (b *block) add(o operation) *value {
+	if v := b.made[o]; v != nil {
+		return v
+	}
+	v := &value{operation: o, width: o.fixed, register: noRegister}
+	b.values, b.made[o] = append(b.values, v), v
+	return v
+}
+
+func (b *block) apply(op Op, args ...*value) *value {
+	o := operation{op: op}
+	copy(o.args[:], args)
+	return b.add(o)
+}
+
+// shuffle applies Even or Odd to pieces of the given size.
+func (b *block) shuffle(op Op, piece, width int, x, y *value) *value {
+	return b.add(operation{op: op, args: [4]*value{x, y}, size: piece, fixed: width})
+}
+
+func (b *block) highHalf(x *value, width int) *value {
+	return b.add(operation{op: HighHalf, args: [4]*value{x}, fixed: width / 2})
+}
+
+// bundle is several values that go through the same operations. Taking each operation for all of
+// them in turn hides its latency. A bundle of one stands for any number of the same.
+type bundle []*value
+
+func (x bundle) at(i int) *value { return x[i%len(x)] }
+
+// each applies an operation to bundles.
+func (b *block) each(op Op, args ...bundle) bundle { return b.sized(op, 0, args...) }
+
+func (b *block) sized(op Op, size int, args ...bundle) bundle {
+	n := 0
+	for _, arg := range args {
+		n = max(n, len(arg))
+	}
+	results := make(bundle, n)
+	for i := range results {
+		o := operation{op: op, size: size}
+		for k, arg := range args {
+			o.args[k] = arg.at(i)
+		}
+		results[i] = b.add(o)
+	}
+	return results
+}
+
+// live drops what nothing needs, and tells each value its width and its users.
+func (b *block) live() []*value {
+	for i := len(b.values) - 1; i >= 0; i-- {
+		v := b.values[i]
+		if !v.isNeeded() {
+			continue
+		}
+		need := v.width
+		if v.op == HighHalf {
+			need *= 2
+		}
+		for _, arg := range v.arguments() {
+			if arg.uses = append(arg.uses, i); arg.fixed == 0 {
+				arg.width = max(arg.width, need)
+			}
+		}
+	}
+	return b.values
+}
+
+func (v *value) isNeeded() bool { return v.op == Store || v.op == Move || len(v.uses) > 0 }
+
+// nextUse is the position of v's next user. Uses are listed last first.
+func (v *value) nextUse() int { return v.uses[len(v.uses)-1] }

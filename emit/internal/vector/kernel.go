@@ -1,0 +1,212 @@
+package vector
+
+import (
+	"math"
+
+	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/internal/kernel"
+)
+
+// coder prints one kernel.
+type coder struct {
+	*File
+	*kernel.Kernel
+	block
+	listing
+
+	uses    []int // of each expression
+	shifts  []int // in bytes, from each operand's register to the current tile
+	nesting int
+	masks   []int // the Size that each mask register stands for
+
+	frameSlots int  // for spills
+	mayGiveUp  bool // see giveUp
+}
+
+// cell is one register's worth of a tile: n places along its vector axis, from point on.
+type cell struct {
+	point
+	n    int
+	last bool // it ends a run along Lanes
+}
+
+func (f *File) code(k *kernel.Kernel) *coder {
+	c := &coder{File: f, Kernel: k, uses: k.Uses(), shifts: make([]int, len(k.Operands))}
+	c.made = map[operation]*value{}
+	switch {
+	case k.Form == kernel.Transpose:
+		c.transpose()
+	case k.Form == kernel.Dot:
+		c.dot()
+	case k.Reduction() >= 0:
+		c.across()
+	default:
+		c.elementwise()
+	}
+	c.flush()
+	body := c.text
+	c.text = nil
+	for i, size := range c.masks {
+		c.print(f.target.SetMask(1+i, size/c.ElementBytes))
+	}
+	c.text = append(c.text, body...)
+	return c
+}
+
+// cellsOf cuts a tile into registers of the given number of lanes, row by row.
+func cellsOf(rows, lanes, each int, last bool) (cells []cell) {
+	for row := range rows {
+		for lane := 0; lane < lanes; lane += each {
+			cells = append(cells, cell{point{kernel.Lanes: lane, kernel.Rows: row}, min(each, lanes-lane), last && lane+each >= lanes})
+		}
+	}
+	return cells
+}
+
+// elementwise goes through memory in order.
+func (c *coder) elementwise() {
+	rows, vectors := c.elementwiseTile()
+	c.tiles(kernel.Planes, 1, func(int, bool) {
+		c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
+			c.tiles(kernel.Lanes, vectors*c.lanes(), func(lanes int, last bool) {
+				c.finish(cellsOf(rows, lanes, c.lanes(), last), nil)
+			})
+		})
+	})
+}
+
+// across keeps a tile of results in registers while it goes through their terms. The lanes are the
+// outer loop, so that their share of a matrix stays in the cache for all rows.
+func (c *coder) across() {
+	rows, vectors := c.acrossTile()
+	reduction := c.Exprs[c.Reduction()]
+	c.tiles(kernel.Lanes, vectors*c.lanes(), func(lanes int, last bool) {
+		c.tiles(kernel.Planes, 1, func(int, bool) {
+			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
+				cells := cellsOf(rows, lanes, c.lanes(), last)
+				starts := make(bundle, len(cells))
+				if len(reduction.Args) > 1 {
+					start := c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1])
+					for i := range starts {
+						starts[i] = start.at(i)
+					}
+				}
+				c.finish(cells, c.reduce(cells, starts, kernel.Lanes))
+			})
+		})
+	})
+}
+
+// finish computes and stores the results of some cells, from their totals if there is a reduction.
+func (c *coder) finish(cells []cell, totals bundle) {
+	for len(cells) > 0 {
+		n := min(len(cells), c.bundleSize(len(totals)))
+		e := c.evaluator(cells[:n], kernel.Lanes)
+		if totals != nil {
+			e.known[c.Reduction()], totals = totals[:n], totals[n:]
+		}
+		for i, s := range c.Stores {
+			results := e.expr(s.Expr)
+			for k, at := range cells[:n] {
+				c.write(i, at, results.at(k))
+			}
+		}
+		cells = cells[n:]
+	}
+	c.flush()
+}
+
+// evaluator spells a kernel's expressions for some cells.
+type evaluator struct {
+	*coder
+	cells []cell
+	along kernel.Axis
+	exact bool // loads give zeros after the cell's n, and so may use no slack
+	known map[int]bundle
+}
+
+func (c *coder) evaluator(cells []cell, along kernel.Axis) *evaluator {
+	return &evaluator{coder: c, cells: cells, along: along, known: map[int]bundle{}}
+}
+
+func (e *evaluator) expr(i int) bundle {
+	if e.known[i] == nil {
+		e.known[i] = e.spell(e.Exprs[i])
+	}
+	return e.known[i]
+}
+
+func (e *evaluator) read(operand int) (values bundle) {
+	o := e.Operands[operand]
+	if e.exact {
+		o.Slack = 0
+	}
+	for _, at := range e.cells {
+		if from := e.address(operand, at.point); o.Strides[e.along] == 0 {
+			values = append(values, e.add(operation{op: Broadcast, at: from}))
+		} else {
+			values = append(values, e.load(from, e.span(at.n, o.Slack)))
+		}
+	}
+	return values
+}
+
+// plain are the primitives that are one operation.
+var plain = map[graph.Op]Op{
+	graph.Add: Add, graph.Sub: Sub, graph.Mul: Mul, graph.Div: Div, graph.Sqrt: Sqrt,
+	graph.IfLess: IfLess, graph.IfEqual: IfEqual, graph.Min: Min, graph.Max: Max,
+}
+
+func (e *evaluator) spell(x kernel.Expr) bundle {
+	switch {
+	case x.Op == graph.Const:
+		return e.number(x.Number)
+	case x.Op == graph.Read:
+		return e.read(x.Operand)
+	case x.Op == graph.Add && e.isProduct(x.Args[0]):
+		return e.fused(MulAdd, x.Args[0], e.expr(x.Args[1]))
+	case x.Op == graph.Add && e.isProduct(x.Args[1]):
+		return e.fused(MulAdd, x.Args[1], e.expr(x.Args[0]))
+	case x.Op == graph.Sub && e.isProduct(x.Args[1]):
+		return e.fused(NegMulAdd, x.Args[1], e.expr(x.Args[0]))
+	}
+	args := make([]bundle, len(x.Args))
+	for i, arg := range x.Args {
+		args[i] = e.expr(arg)
+	}
+	op, isPlain := plain[x.Op]
+	switch {
+	case !isPlain:
+		return recipes[x.Op](e, args)
+	case op != Min && op != Max || e.isNumber(x.Args[0]):
+		return e.each(op, args...)
+	case e.isNumber(x.Args[1]):
+		return e.each(op, args[1], args[0])
+	default: // a NaN in either must come through
+		return e.each(IfEqual, args[0], args[0], e.each(op, args...), args[0])
+	}
+}
+
+// isProduct reports whether an expression is a product that can be left to its one user.
+func (c *coder) isProduct(i int) bool { return c.Exprs[i].Op == graph.Mul && c.uses[i] == 1 }
+
+func (c *coder) isNumber(i int) bool {
+	return c.Exprs[i].Op == graph.Const && !math.IsNaN(c.Exprs[i].Number)
+}
+
+func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
+	factors := e.Exprs[product].Args
+	return e.each(op, e.expr(factors[0]), e.expr(factors[1]), addend)
+}
+
+// giveUp has the function's caller run the portable code instead, if any lane of x that counts
+// is not within ±limit. It is for arguments that a recipe cannot take, which must be rare.
+func (e *evaluator) giveUp(x bundle, limit float64) {
+	flags := e.each(IfLess, e.abs(x), e.number(limit), e.integer(0), e.integer(1))
+	all := e.add(operation{op: Load, at: gaveUp, size: e.RegisterBytes, fixed: e.RegisterBytes, serial: len(e.values)})
+	for i, at := range e.cells {
+		all = e.apply(Or, all, e.keep(flags.at(i), at.n, 0))
+	}
+	e.store(gaveUp, e.RegisterBytes, all)
+	e.mayGiveUp = true
+}

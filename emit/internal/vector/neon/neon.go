@@ -1,0 +1,117 @@
+// Package neon prints the vector instructions of arm64.
+package neon
+
+import (
+	"fmt"
+
+	"github.com/nngen-go/nngen/emit/internal/vector"
+)
+
+// Target is NEON in one precision.
+type Target struct{ ElementBytes int }
+
+// Facts describes the registers.
+func (t Target) Facts() vector.Facts {
+	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 16, Registers: 32}
+}
+
+// encoded are the instructions that Go's assembler has no name for, with their bits for float32.
+var encoded = map[vector.Op]struct {
+	name string
+	bits uint32
+}{
+	vector.Add:     {"FADD", 0x4e20d400},
+	vector.Sub:     {"FSUB", 0x4ea0d400},
+	vector.Mul:     {"FMUL", 0x6e20dc00},
+	vector.Div:     {"FDIV", 0x6e20fc00},
+	vector.Min:     {"FMIN", 0x4ea0f400},
+	vector.Max:     {"FMAX", 0x4e20f400},
+	vector.Sqrt:    {"FSQRT", 0x6ea1f800},
+	vector.IfLess:  {"FCMGT", 0x6ea0e400},
+	vector.IfEqual: {"FCMEQ", 0x4e20e400},
+}
+
+var named = map[vector.Op]string{
+	vector.MulAdd: "VFMLA", vector.NegMulAdd: "VFMLS", vector.And: "VAND", vector.Or: "VORR", vector.Xor: "VEOR",
+	vector.IntAdd: "VADD", vector.ShiftLeft: "VSHL", vector.ShiftRight: "VUSHR", vector.Even: "VUZP1", vector.Odd: "VUZP2",
+}
+
+// Form tells how op takes its operands.
+func (Target) Form(op vector.Op) (form vector.Form, exists bool) {
+	switch op {
+	case vector.MulAdd, vector.NegMulAdd: // the addend is copied to the result first
+		form.Apart = vector.A | vector.B
+	case vector.IfLess, vector.IfEqual: // the comparison goes through the result's register
+		form.Apart = vector.C | vector.D
+	}
+	return form, op != vector.Scale && op != vector.Lookup
+}
+
+var (
+	moves        = map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}
+	arrangements = map[int]string{1: "B16", 4: "S4", 8: "D2"}
+)
+
+// Vector prints one operation.
+func (t Target) Vector(in vector.Instruction) []string {
+	var r [4]int
+	for i, arg := range in.Args {
+		r[i] = arg.Register
+	}
+	lanes := arrangements[t.ElementBytes]
+	switch in.Op {
+	case vector.Load:
+		return one("%s %s, F%d", moves[in.Size], address(in.At), in.Result)
+	case vector.Store:
+		return one("%s F%d, %s", moves[in.Size], r[0], address(in.At))
+	case vector.Broadcast:
+		return append(one("%s %s, F%d", moves[t.ElementBytes], address(in.At), in.Result),
+			fmt.Sprintf("VDUP V%d.%c[0], V%[1]d.%[3]s", in.Result, lanes[0], lanes))
+	case vector.Zero:
+		return three("VEOR", 1, in.Result, in.Result, in.Result)
+	case vector.Move:
+		return move(in.Result, r[0])
+	case vector.MulAdd, vector.NegMulAdd:
+		return append(move(in.Result, r[2]), three(named[in.Op], t.ElementBytes, in.Result, r[0], r[1])...)
+	case vector.IfLess, vector.IfEqual:
+		return append(t.word(in.Op, in.Result, r[1], r[0]), three("VBSL", 1, in.Result, r[2], r[3])...)
+	case vector.And, vector.Or, vector.Xor:
+		return three(named[in.Op], 1, in.Result, r[0], r[1])
+	case vector.IntAdd:
+		return three(named[in.Op], t.ElementBytes, in.Result, r[0], r[1])
+	case vector.ShiftLeft, vector.ShiftRight:
+		return one("%s $%d, V%d.%s, V%d.%[4]s", named[in.Op], in.Size, r[0], lanes, in.Result)
+	case vector.Even, vector.Odd:
+		return three(named[in.Op], in.Size, in.Result, r[0], r[1])
+	default:
+		return t.word(in.Op, append([]int{in.Result}, r[:len(in.Args)]...)...)
+	}
+}
+
+func move(to, from int) []string {
+	if to == from {
+		return nil
+	}
+	return one("VMOV V%d.B16, V%d.B16", from, to)
+}
+
+func three(mnemonic string, laneBytes, result, a, b int) []string {
+	return one("%s V%d.%s, V%d.%[3]s, V%[5]d.%[3]s", mnemonic, b, arrangements[laneBytes], a, result)
+}
+
+// word encodes an instruction from its registers, the result first, and spells it in a comment.
+func (t Target) word(op vector.Op, registers ...int) []string {
+	const doublePrecision = 1 << 22
+	bits, text := encoded[op].bits, ""
+	if t.ElementBytes == 8 {
+		bits |= doublePrecision
+	}
+	for i, r := range registers {
+		bits |= uint32(r) << []int{0, 5, 16}[i]
+		text = fmt.Sprintf(", V%d.%s%s", r, arrangements[t.ElementBytes], text)
+	}
+	return one("WORD $0x%08x // V%s%s", bits, encoded[op].name, text[1:])
+}
+
+// SetMask is never needed: NEON has no masks.
+func (Target) SetMask(int, int) []string { return nil }

@@ -1,0 +1,78 @@
+package neon
+
+import (
+	"fmt"
+
+	"github.com/nngen-go/nngen/emit/internal/vector"
+)
+
+// general names a register. They are numbered as their jobs are; R14 and R15 have none.
+func general(r vector.Register) string { return fmt.Sprint("R", int(r)) }
+
+func address(a vector.Address) string { return fmt.Sprintf("%d(%s)", a.Offset, general(a.Base)) }
+
+func one(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }
+
+// Enter aligns the frame, above the saved link register.
+func (t Target) Enter() []string {
+	frame := general(vector.Frame)
+	return append([]string{"ADD $71, RSP, " + frame, "AND $~63, " + frame}, t.AddressOf(vector.Constants, vector.ConstantsSymbol)...)
+}
+
+// Leave has nothing to do.
+func (Target) Leave() []string { return nil }
+
+// Set is r = n.
+func (Target) Set(r vector.Register, n int) []string { return one("MOVD $%d, %s", n, general(r)) }
+
+// Sum is r = base + n.
+func (Target) Sum(r, base vector.Register, n int) []string {
+	if n < 0 {
+		return one("SUB $%d, %s, %s", -n, general(base), general(r))
+	}
+	return one("ADD $%d, %s, %s", n, general(base), general(r))
+}
+
+// AddProduct is r += the word at from · n.
+func (Target) AddProduct(r vector.Register, from vector.Address, n int) []string {
+	return []string{
+		"MOVD " + address(from) + ", R14",
+		fmt.Sprintf("MOVD $%d, R15", n),
+		fmt.Sprintf("MADD R14, %s, R15, %[1]s", general(r)),
+	}
+}
+
+// Read loads a word.
+func (Target) Read(r vector.Register, from vector.Address) []string {
+	return one("MOVD %s, %s", address(from), general(r))
+}
+
+// Write stores a word.
+func (Target) Write(r vector.Register, to vector.Address) []string {
+	return one("MOVD %s, %s", general(r), address(to))
+}
+
+// ReadArgument loads a word of the function's arguments.
+func (Target) ReadArgument(r vector.Register, name string, offset int) []string {
+	return one("MOVD %s+%d(FP), %s", name, offset, general(r))
+}
+
+// WriteResult stores the function's result.
+func (Target) WriteResult(r vector.Register, name string, offset int) []string {
+	return one("MOVD %s, %s+%d(FP)", general(r), name, offset)
+}
+
+// AddressOf loads the address of a variable.
+func (Target) AddressOf(r vector.Register, symbol string) []string {
+	return one("MOVD $%s(SB), %s", symbol, general(r))
+}
+
+// JumpIfBelow jumps if r < n.
+func (Target) JumpIfBelow(r vector.Register, n int, label string) []string {
+	return append(one("CMP $%d, %s", n, general(r)), "BLT "+label)
+}
+
+// CountDown subtracts 1, and jumps unless that leaves 0.
+func (Target) CountDown(r vector.Register, label string) []string {
+	return append(one("SUBS $1, %s", general(r)), "BNE "+label)
+}

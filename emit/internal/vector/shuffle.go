@@ -1,0 +1,93 @@
+package vector
+
+import "github.com/nngen-go/nngen/internal/kernel"
+
+// dot gives each result a register of its own for its terms, and then folds those into one.
+func (c *coder) dot() {
+	width := c.widthFor(min(c.Extent[kernel.Depth], c.lanes()))
+	each := width / c.ElementBytes
+	rows, lanes := c.dotTile(each)
+	reduction := c.Exprs[c.Reduction()]
+	c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
+		c.tiles(kernel.Planes, 1, func(int, bool) {
+			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
+				parts := cellsOf(rows, lanes, 1, false)
+				for i := range parts {
+					parts[i].n = each
+				}
+				sums := c.reduce(parts, make(bundle, len(parts)), kernel.Depth)
+				cells, totals := cellsOf(rows, lanes, lanes, last), make(bundle, rows)
+				for row := range totals {
+					totals[row] = c.totals(sums[row*lanes:][:lanes], width)
+				}
+				if len(reduction.Args) > 1 {
+					totals = c.each(Add, totals, c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1]))
+				}
+				c.finish(cells, totals)
+			})
+		})
+	})
+}
+
+// totals has in lane i the fold of all lanes of sums[i]. Each round folds the odd pieces of two
+// registers into their even ones: first elements, within blocks, and then whole blocks.
+func (c *coder) totals(sums bundle, width int) *value {
+	round := func(piece int) {
+		var folded bundle
+		for i := 0; i < len(sums); i += 2 {
+			a, b := sums[i], sums[min(i+1, len(sums)-1)]
+			folded = append(folded, c.apply(c.foldOp(), c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)))
+		}
+		sums = folded
+	}
+	for n := blockBytes / c.ElementBytes; n > 1; n /= 2 {
+		round(c.ElementBytes)
+	}
+	for blocks := width / blockBytes; blocks > 1; blocks /= 2 {
+		if len(sums) == 1 && blocks == width/blockBytes {
+			sums, width = bundle{c.apply(c.foldOp(), c.highHalf(sums[0], width), sums[0])}, width/2
+		} else {
+			round(blockBytes)
+		}
+	}
+	return sums[0]
+}
+
+// transpose turns square tiles, as wide as the shorter side needs.
+func (c *coder) transpose() {
+	const to, from = 0, 1
+	width := c.widthFor(min(c.Extent[kernel.Lanes], c.Extent[kernel.Rows], c.lanes()))
+	side, inBlock := width/c.ElementBytes, blockBytes/c.ElementBytes
+	c.tiles(kernel.Rows, side, func(rows int, _ bool) {
+		c.tiles(kernel.Lanes, side, func(lanes int, last bool) {
+			square := make(bundle, side)
+			for i := range square {
+				square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack))
+			}
+			for i := 0; i < side; i += inBlock {
+				c.turn(square[i:], inBlock, 1, c.ElementBytes, width)
+			}
+			for i := range inBlock {
+				c.turn(square[i:], side/inBlock, inBlock, blockBytes, width)
+			}
+			for row, at := range cellsOf(rows, lanes, lanes, last) {
+				c.write(to, at, square[row])
+			}
+			c.flush()
+		})
+	})
+}
+
+// turn transposes the pieces of n registers that lie stride apart.
+func (c *coder) turn(registers bundle, n, stride, piece, width int) {
+	for left := n; left > 1; left /= 2 {
+		turned := make(bundle, n)
+		for i := range n / 2 {
+			a, b := registers[2*i*stride], registers[(2*i+1)*stride]
+			turned[i], turned[n/2+i] = c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)
+		}
+		for i, v := range turned {
+			registers[i*stride] = v
+		}
+	}
+}

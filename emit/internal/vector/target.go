@@ -1,0 +1,146 @@
+// Package vector is the one vectoriser. It turns kernels into loops over register tiles, spells
+// their primitives in the few operations that all vector units have, and allocates registers.
+// A Target only prints those operations.
+package vector
+
+// Op is an operation on vector registers, lane by lane unless it says otherwise.
+type Op uint8
+
+// The operations, with arguments a, b, c, d.
+const (
+	Load      Op = iota // Size bytes from memory, and zeros after them
+	Broadcast           // one element from memory, in every lane
+	Zero
+	Store // the first Size bytes of a
+	Move
+
+	Add
+	Sub
+	Mul
+	Div
+	Sqrt
+	Min       // NaN if b is
+	Max       // NaN if b is
+	MulAdd    // a·b + c
+	NegMulAdd // c − a·b
+	IfLess    // a < b ? c : d
+	IfEqual   // a == b ? c : d
+
+	And // these take the lanes as integers
+	Or
+	Xor
+	IntAdd
+	ShiftLeft  // by Size bits
+	ShiftRight // by Size bits
+
+	// Even gives the even pieces of a, then those of b. Pieces have Size bytes; those below
+	// blockBytes stay within their block.
+	Even
+	Odd
+	HighHalf // of a register twice as wide as the result
+
+	// A target need not have these.
+	Scale  // a·2ᵇ
+	Lookup // the element of b and c, together, that the last bits of a count
+
+	held // a register that an earlier block filled
+)
+
+// blockBytes is the narrowest register, and the unit within which shuffles are cheap.
+const blockBytes = 16
+
+// Register is a general register, by its job.
+type Register int
+
+// The general registers. Below FirstCounter are the addresses of a kernel's operands.
+const (
+	FirstCounter Register = 9 + iota
+	_
+	_
+	Frame     // the function's frame, aligned to a cache line
+	Constants // ConstantsSymbol; a target that can name that in an address needs no register
+)
+
+// ConstantsSymbol is the read-only data of an assembly file.
+const ConstantsSymbol = "constants<>"
+
+// Address is a place in memory.
+type Address struct {
+	Base   Register
+	Offset int
+}
+
+// Operand is a vector register, or memory.
+type Operand struct {
+	Register  int
+	Memory    *Address
+	Broadcast bool // Memory holds one element for all lanes
+}
+
+// Instruction is an operation with its registers chosen.
+type Instruction struct {
+	Op     Op
+	Width  int // of the registers, in bytes
+	Result int
+	Args   []Operand
+	At     Address // of a Load, Broadcast or Store
+	Size   int
+	Mask   int // if not 0, the mask register that cuts a Load or Store to its Size
+}
+
+// Args is a set of an operation's arguments.
+type Args uint8
+
+// The arguments.
+const (
+	A Args = 1 << iota
+	B
+	C
+	D
+)
+
+func (s Args) has(i int) bool { return s>>i&1 != 0 }
+
+// Form is what an operation allows of its operands.
+type Form struct {
+	Memory Args // any one of these may be in memory
+	Apart  Args // these must not share the result's register
+}
+
+// Facts is what the vectoriser needs to know of a target.
+type Facts struct {
+	ElementBytes  int
+	RegisterBytes int
+	Registers     int
+	Masks         bool // a load or store may have any Size; otherwise only a power of two
+	Broadcasts    bool // an operand in memory may be a single element
+}
+
+// Target prints Go assembly for one instruction set and precision. Each method returns whole
+// lines, without their indentation. Methods may use registers that have no job.
+type Target interface {
+	Facts() Facts
+	Form(op Op) (form Form, exists bool)
+	Vector(in Instruction) []string
+	SetMask(mask, lanes int) []string
+
+	// Enter sets Frame and Constants, in a frame with FramePadding bytes to spare.
+	Enter() []string
+	// Leave makes the vector unit ready for Go code.
+	Leave() []string
+
+	Set(r Register, n int) []string
+	Sum(r, base Register, n int) []string                // r = base + n
+	AddProduct(r Register, from Address, n int) []string // r += the word at from · n
+	Read(r Register, from Address) []string
+	Write(r Register, to Address) []string
+	ReadArgument(r Register, name string, offset int) []string
+	WriteResult(r Register, name string, offset int) []string
+	AddressOf(r Register, symbol string) []string
+
+	JumpIfBelow(r Register, n int, label string) []string
+	CountDown(r Register, label string) []string // subtracts 1, and jumps unless that leaves 0
+}
+
+// FramePadding is the part of a frame that aligning it may skip.
+const FramePadding = 80

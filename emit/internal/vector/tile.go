@@ -1,0 +1,133 @@
+package vector
+
+import (
+	"math/bits"
+
+	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/internal/kernel"
+)
+
+// The sizes of register tiles and of unrolled loops follow from these, and from the target's registers.
+const (
+	// chains is how many independent multiply-adds keep two units busy through a latency of four.
+	chains = 8
+	// roundEffort is the instructions in one round of a loop that make its own cost negligible.
+	roundEffort = 24
+	// lightEffort is the most work in a term that needs no registers of its own to speak of.
+	lightEffort = 2
+	// bundleRegisters is how many values a recipe has in flight for each member of a bundle.
+	bundleRegisters = 3
+	// maxDisplacement keeps the rows of a tile within reach of one address register.
+	maxDisplacement = 1 << 30
+)
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// bundleSize is how many cells are worked on together while some registers hold sums.
+func (c *coder) bundleSize(sums int) int {
+	return max(1, min(chains, (c.Registers-sums)/bundleRegisters))
+}
+
+// maxRows is the most rows that a tile may have.
+func (c *coder) maxRows() int {
+	rows := c.Extent[kernel.Rows]
+	for _, operand := range c.Operands {
+		rows = min(rows, maxDisplacement/max(1, operand.Strides[kernel.Rows]*c.ElementBytes))
+	}
+	if c.Compact {
+		return 1
+	}
+	return max(1, rows)
+}
+
+func (c *coder) elementwiseTile() (rows, vectors int) {
+	cells := chains
+	if _, effort := c.Effort(); effort > roundEffort/2 {
+		cells /= 2
+	}
+	if c.Compact {
+		cells = 1
+	}
+	all := ceilDiv(c.Extent[kernel.Lanes], c.lanes())
+	vectors = ceilDiv(all, ceilDiv(all, cells))
+	if c.Dynamic == kernel.Rows {
+		cells = min(cells, chains/2)
+	}
+	return max(1, min(c.maxRows(), cells/vectors)), vectors
+}
+
+// acrossTile tries every tile that fits the registers, and takes the one with least to do for each term.
+func (c *coder) acrossTile() (rows, vectors int) {
+	effort, _ := c.Effort()
+	most := c.Registers * 3 / 4
+	if effort > lightEffort || c.Compact {
+		most = c.Registers / 8
+	}
+	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
+	best := -1
+	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
+		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
+			// Each row in turn meets the same v vectors, so those stay in registers.
+			if r > 1 && r*v+v+min(effort, lightEffort) > c.Registers {
+				break
+			}
+			cost := 0
+			for _, rowTiles := range [][2]int{{allRows / r, r}, {1, allRows % r}} {
+				for _, laneTiles := range [][2]int{{allVectors / v, v}, {1, allVectors % v}} {
+					cost += rowTiles[0] * laneTiles[0] * c.termCost(rowTiles[1], laneTiles[1], effort)
+				}
+			}
+			if best < 0 || cost < best {
+				best, rows, vectors = cost, r, v
+			}
+		}
+	}
+	return rows, vectors
+}
+
+// termCost is the time of one term for a tile, in quarters of an instruction. Loads run beside
+// the arithmetic, but not for nothing.
+func (c *coder) termCost(rows, vectors, effort int) int {
+	if rows == 0 || vectors == 0 {
+		return 0
+	}
+	loads := 0
+	for i, inTerm := range c.InTerm() {
+		if e := c.Exprs[i]; inTerm && e.Op == graph.Read {
+			n, strides := 1, c.Operands[e.Operand].Strides
+			if strides[kernel.Rows] != 0 {
+				n *= rows
+			}
+			if strides[kernel.Lanes] != 0 {
+				n *= vectors
+			}
+			loads += n
+		}
+	}
+	return 4*max(rows*vectors*effort, loads) + loads + 1
+}
+
+// dotTile fills one register with the results of each row.
+func (c *coder) dotTile(each int) (rows, lanes int) {
+	most := c.Registers * 3 / 4
+	if effort, _ := c.Effort(); effort > lightEffort || c.Compact {
+		most = c.Registers / 4
+	}
+	if lanes = c.Extent[kernel.Lanes]; lanes > min(each, most) {
+		lanes = 1 << (bits.Len(uint(min(each, most))) - 1)
+	}
+	return max(1, min(c.maxRows(), chains/2, most/lanes, (c.Registers-1-lanes)/lanes)), lanes
+}
+
+// depthPlan splits few sums several ways, so that they do not wait for themselves, and says how
+// many of the steps along Depth make a round of their loop.
+func (c *coder) depthPlan(cells, steps int) (ways, unroll int) {
+	effort, _ := c.Effort()
+	if ways = 1; c.Dynamic == kernel.Depth || c.Compact {
+		return 1, 1
+	}
+	for effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
+		ways *= 2
+	}
+	return ways, ways * ceilDiv(roundEffort, ways*cells*effort)
+}
