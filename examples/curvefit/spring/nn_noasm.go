@@ -2,6 +2,8 @@
 // Source SHA-256: ca583720f626a8ca92a30759856980c3b6a14cd038024c5f7d3e90b89d038c03
 // To regenerate: nngen gen spring.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package spring
 
 func nnBackend() string {

@@ -2,6 +2,8 @@
 // Source SHA-256: ae93ece1bba3f727697be791a55ad0a98bbb5febe521dc0bf0a6233f9c525b02
 // To regenerate: nngen gen rbf.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package rbf
 
 func nnBackend() string {

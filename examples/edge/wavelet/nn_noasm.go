@@ -2,6 +2,8 @@
 // Source SHA-256: 3d97c86cf37101f702e9a8b8ad6ab46245fd6d2e901c5b493ddb6c29d5b0db3c
 // To regenerate: nngen gen wavelet.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package wavelet
 
 func nnBackend() string {

@@ -2,6 +2,8 @@
 // Source SHA-256: 5f6f5c8e52c6055542ba7cb33bce281b6725a11febc1d040b7997776d10b1288
 // To regenerate: nngen gen shape.toml -o THIS_FOLDER --mode reverse
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package reverse
 
 func nnBackend() string {

@@ -2,6 +2,8 @@
 // Source SHA-256: a2483bc97b286b4d60a620772685db44a5e42d603a8de5eb62f4c310750fffd9
 // To regenerate: nngen gen iris.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package iris
 
 func nnBackend() string {

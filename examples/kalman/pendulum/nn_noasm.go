@@ -2,6 +2,8 @@
 // Source SHA-256: 99159dff34d903f3cab632c78d9186f467513015a3d5b34b017a2b3377dc715a
 // To regenerate: nngen gen pendulum.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package pendulum
 
 func nnBackend() string {

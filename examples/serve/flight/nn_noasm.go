@@ -2,6 +2,8 @@
 // Source SHA-256: e44cc6447a1413057817951b0ea0f901a2d45e2bab6a45a40997f79341beba95
 // To regenerate: nngen gen flight.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package flight
 
 func nnBackend() string {

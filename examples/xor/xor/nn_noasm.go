@@ -2,6 +2,8 @@
 // Source SHA-256: e7d09dd51bd5d61ef38249d5185926279fad9a8746e4b485de5427ad45eb00a6
 // To regenerate: nngen gen xor.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package xor
 
 func nnBackend() string {

@@ -2,6 +2,8 @@
 // Source SHA-256: d6254b942182fa0f772a792c41293c15548a7bfd2b824c3358ff2f43c93d17c6
 // To regenerate: nngen gen fashion.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package fashion
 
 func nnBackend() string {

@@ -2,6 +2,8 @@
 // Source SHA-256: 1c5106e996a1555c1ffee7fc1e817c1e2e52233f23996dd73cb48cda43907f8c
 // To regenerate: nngen gen mixed.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package mixed
 
 func nnBackend() string {

@@ -2,6 +2,8 @@
 // Source SHA-256: 7bd396ae0f55b9e5d9c5ae69997f70647266318ce18c94d878a6e849ea0c16e9
 // To regenerate: nngen gen plane.toml -o THIS_FOLDER
 
+//go:build !(amd64 || arm64) || !gc || purego
+
 package plane
 
 func nnBackend() string {
