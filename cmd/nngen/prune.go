@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -19,8 +18,9 @@ func newPruneCommand() *cobra.Command {
 		Short: "Remove a trained network's weakest units and links",
 		Long: `Prune trains with a penalty on the weights, removes the weakest units or links and
 retrains, step by step, until it meets --sparsity or --max-drop. With neither, it
-removes 80% of the weights unless that costs more than one point. It writes a
-smaller description with its weights beside it, and compares the two networks.
+removes 80% of the weights unless that costs more than one point of accuracy, or
+5% more RMSE. It writes a smaller description with its weights beside it, and
+compares the two networks.
 
 It trains by the description's [train] table, whose keys are also flags, and
 scores on the rows that the table holds out.`,
@@ -29,26 +29,25 @@ scores on the rows that the table holds out.`,
   nngen prune digits.toml -o small.toml --max-drop 2     # as small as 2 points allow`,
 		Args: exactArgs(1),
 	}
-	var o prune.Options
 	output := cmd.Flags().StringP("output", "o", "", "the description `file` to write")
-	cmd.Flags().Float64Var(&o.Sparsity, "sparsity", 0, "the `share` of the weights to remove, between 0 and 1")
-	cmd.Flags().Float64Var(&o.MaxDrop, "max-drop", 0, "the most `points` of accuracy to lose, or percent of RMSE to gain")
+	sparsity := cmd.Flags().Float64("sparsity", 0, "the `share` of the weights to remove, between 0 and 1")
+	maxDrop := cmd.Flags().Float64("max-drop", 0, "the most `points` of accuracy to lose, or percent of RMSE to gain")
 	flags := newTrainFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		bySparsity, byDrop := cmd.Flags().Changed("sparsity"), cmd.Flags().Changed("max-drop")
+		var o prune.Options
+		if cmd.Flags().Changed("sparsity") {
+			o.Sparsity = sparsity
+		}
+		if cmd.Flags().Changed("max-drop") {
+			o.MaxDrop = maxDrop
+		}
 		switch {
 		case *output == "":
 			return usageError(cmd, errors.New("name the description to write with -o"))
-		case bySparsity && !(o.Sparsity > 0 && o.Sparsity < 1):
-			return usageError(cmd, fmt.Errorf("--sparsity is %v; it must be between 0 and 1, such as 0.8 for 80%%", o.Sparsity))
-		case !(o.MaxDrop >= 0):
-			return usageError(cmd, fmt.Errorf("--max-drop is %v; it must be 0 or more", o.MaxDrop))
-		case !bySparsity && !byDrop:
-			o.Sparsity, o.MaxDrop = prune.DefaultSparsity, prune.DefaultMaxDrop
-		case !bySparsity:
-			o.Sparsity = 1
-		case !byDrop:
-			o.MaxDrop = math.Inf(1)
+		case o.Sparsity != nil && !(*sparsity > 0 && *sparsity < 1):
+			return usageError(cmd, fmt.Errorf("--sparsity is %v; it must be between 0 and 1, such as 0.8 for 80%%", *sparsity))
+		case !(*maxDrop >= 0):
+			return usageError(cmd, fmt.Errorf("--max-drop is %v; it must be 0 or more", *maxDrop))
 		}
 		d, err := flags.load(cmd, args[0])
 		if err != nil {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 
 	"github.com/nngen-go/nngen/internal/atomicfile"
 	"github.com/nngen-go/nngen/internal/desc"
@@ -18,18 +17,13 @@ import (
 	"github.com/nngen-go/nngen/internal/weightfile"
 )
 
-// The limits that hold when the user states neither.
-const (
-	DefaultSparsity = 0.8
-	DefaultMaxDrop  = 1.0
-)
-
 // Options says how far to prune. Pruning ends at whichever limit it meets first.
+// With neither, it goes to 80% unless that costs more than a slight drop.
 type Options struct {
-	// Sparsity is the share of the learning weights to remove; 1 is as many as can be.
-	Sparsity float64
-	// MaxDrop is how much worse the score may get: in points of accuracy, or percent of RMSE. It may be +Inf.
-	MaxDrop float64
+	// Sparsity is the share of the learning weights to remove.
+	Sparsity *float64
+	// MaxDrop is how much worse the score may get: in points of accuracy, or in percent of RMSE.
+	MaxDrop *float64
 	// Progress is called with the network before pruning, and after each step.
 	Progress func(Stage)
 }
@@ -79,23 +73,19 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 	}
 	o.Progress(before.Stage)
 
-	best, err := search(ctx, t, before, o)
+	search := newSearch(t, before, o)
+	best, err := search.run(ctx)
 	switch improved := best.net != original; {
 	case err != nil && (ctx.Err() == nil || !improved):
 		return nil, fmt.Errorf("%s: %w", d.Path, cmp.Or(context.Cause(ctx), err))
 	case !improved:
-		return nil, fmt.Errorf("%s: every cut costs more than --max-drop %g allows; raise it, or state --sparsity alone", d.Path, o.MaxDrop)
-	}
-	reason := fmt.Sprintf("going on costs more than --max-drop %g allows; raise it, or state --sparsity alone", o.MaxDrop)
-	if len(best.net.cuts(0)) == 0 {
-		reason = "nothing more can be cut"
+		return nil, fmt.Errorf("%s: %s", d.Path, search.obstacle(best))
 	}
 	r := &Result{Before: before.Stage, After: best.Stage, original: original, data: data}
-	switch {
-	case err != nil:
+	if err != nil {
 		r.Notes = append(r.Notes, "interrupted; this is the last step that was within the limits")
-	case r.Sparsity() < o.Sparsity && o.Sparsity < 1:
-		r.Notes = append(r.Notes, fmt.Sprintf("stopped short of %.4g%% of the weights, as %s", 100*o.Sparsity, reason))
+	} else if search.sparsity > 0 && best.Weights > search.want {
+		r.Notes = append(r.Notes, fmt.Sprintf("stopped short of %.4g%% of the weights: %s", 100*search.sparsity, search.obstacle(best)))
 	}
 	if len(data.Held) == 0 {
 		r.Notes = append(r.Notes, "the scores are those of the training rows, as validation holds none out")
@@ -109,60 +99,4 @@ func (r *Result) Write() error {
 	d := *r.Description
 	d.Labels, d.Columns = r.data.Schema.Labels, r.data.Schema.Columns // as train remembers them
 	return atomicfile.WriteAll(weightfile.File(WeightsPath(d.Path), &d, r.weights), atomicfile.Bytes(d.Path, d.Source))
-}
-
-// trial is a network with its measurements.
-type trial struct {
-	net *network
-	Stage
-}
-
-// search cuts and retrains step by step, and returns the smallest network within the allowed drop,
-// even with an error.
-func search(ctx context.Context, t *trainer, before trial, o Options) (best trial, err error) {
-	// A score on few rows is noisy, and retraining goes on in the next step: one miss is not the end.
-	const missesInARow = 3
-	want := int(float64(before.Weights) * (1 - o.Sparsity))
-	best = before
-	for now, misses := before, 0; now.Weights > want && misses < missesInARow; {
-		next, err := step(ctx, t, now.net, want, func(s *score.Score) float64 { return drop(before.Score, s) }, min(o.MaxDrop, DefaultMaxDrop))
-		if err != nil || next.net == nil {
-			return best, err
-		}
-		o.Progress(next.Stage)
-		now, misses = next, misses+1
-		if drop(before.Score, now.Score) <= o.MaxDrop {
-			best, misses = now, 0
-		}
-	}
-	return best, nil
-}
-
-// step returns the first cut whose cost is harmless, or else the cheapest. It returns none if nothing is left to cut.
-func step(ctx context.Context, t *trainer, from *network, want int, cost func(*score.Score) float64, harmless float64) (best trial, err error) {
-	net := from.clone()
-	if err := t.penalize(ctx, net); err != nil {
-		return trial{}, err
-	}
-	for _, cut := range net.cuts(want) {
-		if err := t.retrain(ctx, cut); err != nil {
-			return trial{}, err
-		}
-		tried, err := t.measure(cut)
-		if err != nil || cost(tried.Score) <= harmless {
-			return tried, err
-		}
-		if best.net == nil || cost(tried.Score) < cost(best.Score) {
-			best = tried
-		}
-	}
-	return best, nil
-}
-
-// drop is how much worse a score has become: in points of accuracy, or in percent of RMSE.
-func drop(before, after *score.Score) float64 {
-	if before.Labels != nil {
-		return 100 * float64(before.Correct()-after.Correct()) / float64(before.Rows)
-	}
-	return 100 * (after.RMSE() - before.RMSE()) / max(before.RMSE(), math.SmallestNonzeroFloat64)
 }

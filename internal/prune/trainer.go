@@ -9,10 +9,11 @@ import (
 	"github.com/nngen-go/nngen/internal/session"
 )
 
-var (
+const (
 	// penaltyPerRow weighs Σw² against the mean loss of a row.
 	penaltyPerRow = 1e-4
-	stepsPerPhase = 1000
+	// Adam and SGD train for about this many steps at a time, and at least a few epochs.
+	stepsPerPhase, leastEpochs = 1000, 3
 )
 
 // trainer trains and scores cut networks in the worker of the whole one.
@@ -48,7 +49,7 @@ func (t *trainer) options(net *network) fit.Options {
 	case fit.LBFGS:
 		o.Epochs = min(o.Epochs, 200)
 	default:
-		o.Epochs = min(o.Epochs, max(3, stepsPerPhase*o.Batch/rows))
+		o.Epochs = min(o.Epochs, max(leastEpochs, stepsPerPhase*o.Batch/rows))
 	}
 	return o
 }
