@@ -26,8 +26,6 @@ func TestNetworks(t *testing.T) {
 	for i, a := range readArchives(t, "networks") {
 		t.Run("generate/"+a.name, func(t *testing.T) { m.add(t, a, i) })
 	}
-	m.write(t, "values/packages_test.go", fmt.Appendf(nil,
-		"package values\n\nimport (\n%s)\n\nvar packages = []generated{\n%s}\n", &m.imports, &m.entries))
 
 	type job struct {
 		name, needs string
@@ -37,7 +35,7 @@ func TestNetworks(t *testing.T) {
 	jobs := []job{
 		{name: "vet", command: "go vet ./..."},
 		{name: "native", command: "go test -vet=off ./values ./api"},
-		{name: "purego", command: "go test -vet=off -tags=purego ./values ./api"},
+		{name: "purego", command: "go test -vet=off -tags=purego,half ./values ./api"},
 		{name: "race", needs: "gcc", command: "go test -vet=off -tags=purego -race -run=Share ./api"},
 		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "go build ./sharing ./table ./version1"},
 		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "go vet ./sharing ./table ./version1"},
@@ -46,7 +44,7 @@ func TestNetworks(t *testing.T) {
 	if runtime.GOOS == "linux" {
 		jobs = append(jobs,
 			job{"haswell", "qemu-x86_64", []string{"GOARCH=amd64", "QEMU_CPU=Haswell"}, "go test -vet=off -exec=qemu-x86_64 ./values"},
-			job{"neon", "qemu-aarch64", []string{"GOARCH=arm64"}, "go test -vet=off -exec=qemu-aarch64 ./values"})
+			job{"neon", "qemu-aarch64", []string{"GOARCH=arm64"}, "go test -vet=off -tags=half -exec=qemu-aarch64 ./values"})
 	}
 	for _, j := range jobs {
 		t.Run(j.name, func(t *testing.T) {
@@ -62,18 +60,23 @@ func TestNetworks(t *testing.T) {
 }
 
 // A module holds the generated packages, and the tests that run them.
-type module struct {
-	dir              string
-	imports, entries bytes.Buffer // of the list that the package values runs through
-}
+type module struct{ dir string }
 
-func (m *module) write(t *testing.T, path string, data []byte) {
+// registration adds a package to those that the package values runs through.
+const registration = `%spackage values
+
+import p "golden/%s"
+
+func init() { packages = append(packages, generated{%[2]q, p.New, p.Tensors, %s}) }
+`
+
+func (m module) write(t *testing.T, path string, data []byte) {
 	t.Helper()
 	must(t, atomicfile.Write(filepath.Join(m.dir, path), data))
 }
 
 // add generates the packages of a, the i-th archive.
-func (m *module) add(t *testing.T, a archive, i int) {
+func (m module) add(t *testing.T, a archive, i int) {
 	path := filepath.Join(m.dir, "descriptions", a.name, "net.toml")
 	must(t, atomicfile.Write(path, a.file("net.toml")))
 	d, err := desc.Load(path)
@@ -108,16 +111,18 @@ func (m *module) add(t *testing.T, a archive, i int) {
 		d.Precision = precision
 		must(t, weightfile.Write(filepath.Join(m.dir, name, "weights.safetensors"), d, weights))
 		m.write(t, name+"/values", a.file("values"))
-		trained := "nil, nil"
-		if d.Weights != "" {
-			trained = fmt.Sprintf("%s.Trained, %[1]s.Predict", name)
+		constraint, trained := "", "nil, nil"
+		if k == i/2%2 {
+			constraint = "//go:build !half\n\n" // which spares the runs that must compile everything anew
 		}
-		fmt.Fprintf(&m.imports, "\t\"golden/%s\"\n", name)
-		fmt.Fprintf(&m.entries, "\t{%q, %[1]s.New, %[1]s.Tensors, %s},\n", name, trained)
+		if d.Weights != "" {
+			trained = "p.Trained, p.Predict"
+		}
+		m.write(t, "values/"+name+"_test.go", fmt.Appendf(nil, registration, constraint, name, trained))
 	}
 }
 
-func (m *module) generate(t *testing.T, r generate.Request) map[string][]byte {
+func (m module) generate(t *testing.T, r generate.Request) map[string][]byte {
 	t.Helper()
 	r.Dir = filepath.Join(m.dir, r.Package)
 	pkg, err := generate.Prepare(r)

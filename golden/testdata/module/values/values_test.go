@@ -19,10 +19,15 @@ type generated struct {
 	new, tensors, trained, predict any
 }
 
+var packages []generated
+
 // A sample maps the first word of a line to its numbers.
 type sample map[string][]float64
 
 func TestValues(t *testing.T) {
+	if len(packages) == 0 {
+		t.Fatal("no package has been registered")
+	}
 	for _, p := range packages {
 		t.Run(p.name, func(t *testing.T) {
 			n, samples := load(t, p)
