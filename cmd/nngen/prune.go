@@ -18,9 +18,9 @@ func newPruneCommand() *cobra.Command {
 		Short: "Remove a trained network's weakest units and links",
 		Long: `Prune trains with a penalty on the weights, removes the weakest units or links and
 retrains, step by step, until it meets --sparsity or --max-drop. With neither, it
-removes 80% of the weights unless that costs more than one point of accuracy, or
-5% more RMSE. It writes a smaller description with its weights beside it, and
-compares the two networks.
+removes 80% of the weights unless that costs more than one point beyond the
+score's standard error. It writes a smaller description with its weights beside
+it, and compares the two networks.
 
 It trains by the description's [train] table, whose keys are also flags, and
 scores on the rows that the table holds out.`,

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+
+	"github.com/nngen-go/nngen/internal/score"
 )
 
 const (
 	defaultSparsity = 0.8
-	// A slight drop is one that retraining alone may cause, on a few hundred rows.
-	slightPoints, slightPercent = 1, 5
 	// A score on few rows is noisy, and the next step retrains again: one miss does not end the search.
 	missesInARow = 5
 )
@@ -32,10 +32,7 @@ type search struct {
 }
 
 func newSearch(t *trainer, before trial, o Options) *search {
-	s := &search{trainer: t, before: before, slightDrop: slightPercent, progress: o.Progress}
-	if before.Score.Labels != nil {
-		s.slightDrop = slightPoints
-	}
+	s := &search{trainer: t, before: before, slightDrop: 1 + standardError(before.Score), progress: o.Progress}
 	s.sparsity, s.maxDrop = defaultSparsity, s.slightDrop
 	if o.Sparsity != nil || o.MaxDrop != nil {
 		s.sparsity, s.maxDrop = 0, math.Inf(1)
@@ -50,6 +47,17 @@ func newSearch(t *trainer, before trial, o Options) *search {
 		s.want = before.Weights - int(math.Ceil(s.sparsity*float64(before.Weights)))
 	}
 	return s
+}
+
+// standardError is how far chance moves a score, in the units of a drop. On a hundred rows that is
+// more than a point, so retraining alone may seem to cost one.
+func standardError(s *score.Score) float64 {
+	rows := float64(s.Rows)
+	if s.Labels == nil {
+		return 100 / math.Sqrt(2*rows)
+	}
+	right := float64(s.Correct()+1) / (rows + 2) // a perfect score is not a certain one
+	return 100 * math.Sqrt(right*(1-right)/rows)
 }
 
 // run returns the smallest network within the allowed drop, even with an error.
@@ -103,5 +111,6 @@ func (s *search) obstacle(best trial) string {
 	if len(best.net.cuts(0)) == 0 {
 		return "nothing more can be cut"
 	}
-	return fmt.Sprintf("every further cut costs more than --max-drop %g allows; raise it, or state --sparsity alone", s.maxDrop)
+	return fmt.Sprintf("every further cut costs more than --max-drop %.3g allows, on %d rows; raise it, or state --sparsity alone",
+		s.maxDrop, best.Score.Rows)
 }
