@@ -6,8 +6,13 @@ import (
 	"github.com/nngen-go/nngen/internal/table"
 )
 
-// activation is smooth, which fits most tables better than relu does and gives a Jacobian without jumps.
-const activation desc.Activation = "silu"
+// activation is what did best on public tables. Under the penalty, silu underfits precise measurements.
+func activation(survey *table.Survey) desc.Activation {
+	if survey.Labels != nil {
+		return "silu"
+	}
+	return "relu"
+}
 
 // hiddenSizes grows with the rows. It errs on the large side, as the penalty takes up the slack.
 func hiddenSizes(survey *table.Survey) []int {

@@ -68,7 +68,7 @@ func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc
 		if len(hidden) > 1 {
 			name += strconv.Itoa(i + 1)
 		}
-		add(name, units, activation)
+		add(name, units, activation(survey))
 	}
 	if survey.Labels != nil {
 		add("y", len(survey.Labels), desc.Softmax)
@@ -95,7 +95,7 @@ func comments(d *desc.Description) desc.Comments {
 		"column":              "The columns that fill the input, in order. Tables are matched to them by name.",
 	}
 	if len(d.Nodes) > 1 {
-		c["node."+d.Nodes[0].Name+".activation"] = `or "relu", which is faster, "tanh", "gelu", …`
+		c["node."+d.Nodes[0].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`
 	}
 	return c
 }
