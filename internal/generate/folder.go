@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -11,9 +12,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/nngen-go/nngen/internal/diag"
 	"github.com/nngen-go/nngen/internal/origin"
@@ -37,6 +41,15 @@ type source struct {
 	// active is false for a file that only other build tags select. It may be of another
 	// package, as a generator under "//go:build ignore" is.
 	active bool
+}
+
+var notInImportPath = regexp.MustCompile(`[^\w.~+-]+`)
+
+// defaultFolder is beside the description and named after it, less what an import path cannot hold.
+func defaultFolder(description string) string {
+	dir, file := filepath.Split(description)
+	name := norm.NFD.String(strings.TrimSuffix(file, filepath.Ext(file))) // so that é leaves an e
+	return filepath.Join(dir, cmp.Or(strings.Trim(notInImportPath.ReplaceAllString(name, ""), "."), "net"))
 }
 
 func readFolder(dir string) (*folder, error) {

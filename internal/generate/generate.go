@@ -63,7 +63,7 @@ func Prepare(r Request) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := readFolder(cmp.Or(r.Dir, strings.TrimSuffix(r.Path, filepath.Ext(r.Path))))
+	f, err := readFolder(cmp.Or(r.Dir, defaultFolder(r.Path)))
 	if err != nil {
 		return nil, err
 	}

@@ -117,6 +117,19 @@ func TestPackageName(t *testing.T) {
 	}
 }
 
+func TestDefaultFolderCanBeImported(t *testing.T) {
+	for path, want := range map[string]string{
+		"a b/my-net.v2.toml": "a b/my-net.v2",
+		"Café data (1).toml": "Cafedata1",
+		"模型.toml":            "net",
+	} {
+		enter(t, map[string]string{path: network})
+		if got := filepath.ToSlash(prepare(t, Request{Path: path}).Dir); got != want {
+			t.Errorf("%s goes to %s, want %s", path, got, want)
+		}
+	}
+}
+
 func TestFolderKeepsItsPackageName(t *testing.T) {
 	enter(t, nil)
 	write(t, Request{Path: "net.toml", Package: "chosen"})
