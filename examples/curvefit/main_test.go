@@ -20,7 +20,8 @@ func TestStandardErrorsMatchTheScatter(t *testing.T) {
 			t.Fatalf("seed %d: %+v, %v", seed, result, err)
 		}
 		for _, p := range result.LeastSquares.Params {
-			squares[p.Name] += math.Pow((p.Value-truth[p.Name])/p.StdErr, 2)
+			miss := (p.Value - truth[p.Name]) / p.StdErr
+			squares[p.Name] += miss * miss
 		}
 	}
 	for name := range truth {

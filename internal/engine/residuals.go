@@ -87,7 +87,7 @@ func (l *Local[M, W, X, Y, T]) prepareSquares() error {
 	x := gather(s.xs, l.xs, l.setup.Train[:1])
 	model.ForwardBatch(s.ys[:1], x)
 	y := Values[T](&s.ys[0])
-	if slices.ContainsFunc(y, func(v T) bool { return v-v != 0 }) {
+	if slices.ContainsFunc(y, func(v T) bool { return !(math.Abs(float64(v)) <= math.MaxFloat64) }) {
 		return errNotFinite
 	}
 	for k := range s.factors {

@@ -43,9 +43,8 @@ func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err er
 		return 0, "", err
 	}
 	if !finite(floats.Sum(f.params)) {
-		return 0, "", f.diverged(math.NaN())
-	}
-	if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch {
+		loss = math.NaN()
+	} else if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch {
 		if loss, err = f.engine.Loss(engine.Train); err != nil {
 			return 0, "", err
 		}

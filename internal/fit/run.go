@@ -5,7 +5,6 @@ package fit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,15 +26,12 @@ const (
 
 func (s Stop) String() string { return string(s) }
 
-// ErrDiverged is wrapped by the error of a run whose loss grew without bound.
-var ErrDiverged = errors.New("training diverged")
-
 // Result describes a run, and the weights that it kept.
 type Result struct {
 	Stop                 Stop
 	Epochs, BestEpoch    int           // BestEpoch is 0 if nothing beat the starting weights
 	Loss, ValidationLoss float64       // means over rows, without the penalty
-	LeastSquares         *LeastSquares // for LM only
+	LeastSquares         *LeastSquares // for LM only, and not if it was cancelled
 }
 
 // method is an optimizer under way.
@@ -81,7 +77,7 @@ func Run(ctx context.Context, e engine.Engine, p Problem, o Options) (Result, er
 	if restoreErr := r.restoreBest(); err == nil {
 		err = restoreErr
 	}
-	if lm, ok := m.(*levenbergMarquardt); ok && err == nil {
+	if lm, ok := m.(*levenbergMarquardt); ok && err == nil && r.result.Stop != Cancelled {
 		r.result.LeastSquares, err = lm.statistics()
 	}
 	return r.result, err
@@ -173,9 +169,9 @@ func (r *run) judge(now Progress) (Stop, error) {
 	case goalReached:
 		return GoalReached, nil
 	case len(r.Held) > 0 && r.stalled() >= r.Patience:
-		return NoImprovement, nil
+		return NoImprovement, r.checkEnd(now.Loss)
 	case now.Epoch == r.Epochs:
-		return EpochLimit, nil
+		return EpochLimit, r.checkEnd(now.Loss)
 	}
 	return "", nil
 }
@@ -231,18 +227,4 @@ func (r *run) restoreBest() error {
 		return err
 	}
 	return r.checkGrowth(r.result.Loss) // the last step of the best epoch may have been the one that blew up
-}
-
-// checkGrowth fails if a mean loss has left the starting one far behind.
-func (r *run) checkGrowth(loss float64) error {
-	const hopeless = 1000
-	if finite(loss) && loss <= r.startLoss+hopeless*(1+max(r.startLoss, -r.startLoss)) {
-		return nil
-	}
-	return r.diverged(loss)
-}
-
-func (r *run) diverged(loss float64) error {
-	return fmt.Errorf("%w: the loss went from %.4g to %.4g; try a learning rate below %.3g, and standardize the inputs and outputs",
-		ErrDiverged, r.startLoss, loss, r.LearningRate/10)
 }

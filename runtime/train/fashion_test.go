@@ -21,7 +21,7 @@ import (
 // fashionFolder is where Debian's dataset-fashion-mnist puts Zalando Research's images.
 const fashionFolder = "/usr/share/datasets/fashion-mnist"
 
-// BenchmarkFashionMNIST trains 784-128-10 with the default options. Its memory is all that the
+// BenchmarkFashionMNIST trains 784-128-10 by Adam, in batches of 256. Its memory is all that the
 // process has taken from the system, as a multiple of the training images in float32.
 //
 //	go test ./runtime/train -run '^$' -bench FashionMNIST -benchtime 1x -cpu 1,2

@@ -30,7 +30,7 @@ type Result struct {
 	// Loss and ValidationLoss are the mean losses of a training row and of a held-out row, without the penalty.
 	Loss, ValidationLoss float64
 
-	// LeastSquares is nil unless the optimizer is [LM].
+	// LeastSquares is nil unless the optimizer is [LM] and the run was not cancelled.
 	LeastSquares *LeastSquares
 }
 

@@ -33,7 +33,8 @@ type Tensor interface {
 	}
 }
 
-// ErrDiverged is wrapped by the error that Fit returns when the loss grows without bound.
+// ErrDiverged is wrapped by the error that Fit returns when the learning rate proves too high:
+// the loss grows without bound, or never falls and ends clearly higher.
 var ErrDiverged = fit.ErrDiverged
 
 // Fit trains w, from its present values, so that the outputs for xs come near targets.

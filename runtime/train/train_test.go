@@ -186,6 +186,14 @@ func TestDivergence(t *testing.T) {
 	}
 }
 
+func TestNeverImprovingIsDivergence(t *testing.T) {
+	xs, ys := wave(100, 0)
+	_, err := train.Fit(t.Context(), mixed.New(1), mixed.Tensors, xs, ys, train.Options{LearningRate: 3, Epochs: 2})
+	if !errors.Is(err, train.ErrDiverged) {
+		t.Error(err)
+	}
+}
+
 func TestStepsAllocateNothing(t *testing.T) {
 	xs, ys := wave(100, 0)
 	for _, o := range []train.Optimizer{train.Adam, train.SGD, train.LBFGS} {
