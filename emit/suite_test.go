@@ -1,0 +1,149 @@
+package emit_test
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/nngen-go/nngen/emit"
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+// suite generates packages into one program, and runs calls to them on every back end.
+type suite struct {
+	t      *testing.T
+	dir    string
+	models []*desc.Description
+	calls  []call
+	checks []func(arrays [][]float64) error
+}
+
+// call and outcome mirror the types of the driver.
+type call struct {
+	Model  int
+	Method string
+	Args   [][]float64
+}
+
+type outcome struct {
+	BackEnd string
+	Arrays  [][]float64
+}
+
+// These files let the driver force each back end of a package.
+var switches = map[string]string{
+	"switch_amd64.go": `
+func BackEnds(each func(string)) {
+	avx2, avx512 := nnUseAVX2, nnUseAVX512
+	for _, use := range []*bool{&nnUseAVX512, &nnUseAVX2} {
+		if *use {
+			each(Backend())
+		}
+		*use = false
+	}
+	each(Backend())
+	nnUseAVX2, nnUseAVX512 = avx2, avx512
+}`,
+	"switch_other.go": "func BackEnds(each func(string)) { each(Backend()) }",
+}
+
+func newSuite(t *testing.T) *suite {
+	s := &suite{t: t, dir: t.TempDir()}
+	s.must(os.CopyFS(s.dir, os.DirFS("testdata/driver")))
+	s.write("go.mod", "module driver\n\ngo 1.23\n")
+	return s
+}
+
+func (s *suite) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *suite) write(name, text string) {
+	path := filepath.Join(s.dir, name)
+	s.must(os.MkdirAll(filepath.Dir(path), 0o755))
+	s.must(os.WriteFile(path, []byte(text), 0o644))
+}
+
+func (s *suite) parse(name, source string) *desc.Description {
+	d, err := desc.Parse(name+".toml", []byte(source))
+	s.must(err)
+	return d
+}
+
+// add generates d. Later calls go to it.
+func (s *suite) add(d *desc.Description) schedule.Layout {
+	plan, err := schedule.Build(d, nil)
+	s.must(err)
+	pkg := fmt.Sprint("model", len(s.models))
+	files, err := emit.Package(plan, emit.Options{Package: pkg})
+	s.must(err)
+	for name, text := range files {
+		s.write(filepath.Join(pkg, name), string(text))
+	}
+	s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_amd64.go"])
+	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
+	s.models = append(s.models, d)
+	return plan.Layout
+}
+
+func (s *suite) call(method string, args [][]float64, check func(arrays [][]float64) error) {
+	s.calls, s.checks = append(s.calls, call{len(s.models) - 1, method, args}), append(s.checks, check)
+}
+
+// run makes the calls on this machine, and then on those that can be emulated.
+func (s *suite) run() {
+	imports, models := "", ""
+	for i := range s.models {
+		imports += fmt.Sprintf("import \"driver/model%d\"\n", i)
+		models += fmt.Sprintf("{reflect.TypeFor[*model%d.Weights](), model%[1]d.BackEnds},\n", i)
+	}
+	s.write("models.go", "package main\nimport \"reflect\"\n"+imports+"var models = []model{\n"+models+"}\n")
+	s.t.Run("native", func(t *testing.T) { s.runOn(t, runtime.GOARCH, "") })
+	s.t.Run("neon", func(t *testing.T) {
+		if _, err := exec.LookPath("qemu-aarch64"); err != nil || testing.Short() || runtime.GOARCH == "arm64" {
+			t.Skip("NEON is emulated only with qemu-aarch64, and without -short")
+		}
+		s.runOn(t, "arm64", "qemu-aarch64")
+	})
+}
+
+func (s *suite) runOn(t *testing.T, arch, emulator string) {
+	var input, output, errs bytes.Buffer
+	if err := gob.NewEncoder(&input).Encode(s.calls); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), "go", "run", "-trimpath", "-exec="+emulator, ".")
+	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "GOARCH="+arch, "GOFLAGS=", "GOWORK=off")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = &input, &output, &errs
+	crash := cmd.Run()
+	results, ran, shown := gob.NewDecoder(&output), map[string]bool{}, map[int]bool{}
+	for i, c := range s.calls {
+		d := s.models[c.Model]
+		var outcomes []outcome
+		if err := results.Decode(&outcomes); err != nil {
+			t.Fatalf("%s of %s: %v\n%.3000s\n%s", c.Method, d.Path, crash, &errs, d.Source)
+		}
+		for _, o := range outcomes {
+			ran[o.BackEnd] = true
+			if err := s.checks[i](o.Arrays); err != nil {
+				t.Errorf("%s of %s in %s, %s mode, on %s: %v", c.Method, d.Path, d.Precision, d.Mode, o.BackEnd, err)
+				if !shown[c.Model] {
+					t.Logf("%.2000s", d.Source)
+				}
+				shown[c.Model] = true
+			}
+		}
+	}
+	t.Log("back ends:", slices.Sorted(maps.Keys(ran)))
+}
