@@ -42,11 +42,7 @@ func summary(n *desc.Node) string {
 	const most = 6
 	var sources []string
 	for _, s := range n.From[:min(len(n.From), most)] {
-		if s.End-s.Start == s.Node.Size {
-			sources = append(sources, s.Node.Name)
-		} else {
-			sources = append(sources, fmt.Sprintf("%s[%d:%d]", s.Node.Name, s.Start, s.End))
-		}
+		sources = append(sources, s.String())
 	}
 	if len(n.From) > most {
 		sources = append(sources, "...")
@@ -79,14 +75,10 @@ func spans(nodes []*desc.Node) string {
 }
 
 func (p *printer) types() {
-	weights := 0
-	for _, t := range p.plan.Layout.Tensors {
-		weights += t.Len()
-	}
 	declare(p.api, "The network's sizes.", jen.Const().Defs(
 		jen.Id("NumInputs").Op("=").Lit(p.desc.NumInputs()),
 		jen.Id("NumOutputs").Op("=").Lit(p.desc.NumOutputs()),
-		jen.Id("NumWeights").Op("=").Lit(weights).Comment("frozen ones included, padding not"),
+		jen.Id("NumWeights").Op("=").Lit(p.desc.NumWeights()).Comment("frozen ones included, padding not"),
 	))
 	declare(p.api, "Input is what the network reads:\n\n"+spans(p.desc.Inputs),
 		jen.Type().Id("Input").Op("=").Index(jen.Id("NumInputs")).Add(p.float()))

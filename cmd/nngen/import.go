@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -31,6 +32,9 @@ every operator and node that stands in the way.`,
 			if err != nil {
 				return err
 			}
+			if err := context.Cause(cmd.Context()); err != nil {
+				return fmt.Errorf("%s: not written: %w", target, err)
+			}
 			if err := imported.Write(); err != nil {
 				return err
 			}
@@ -43,7 +47,7 @@ every operator and node that stands in the way.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVarP(&target, "output", "o", "", "the description to write (default: MODEL.toml)")
-	cmd.Flags().StringSliceVar(&outputs, "outputs", nil, "the outputs or inner values to import, in this order (default: all float outputs)")
+	cmd.Flags().StringVarP(&target, "output", "o", "", "the description `file` to write (default: MODEL.toml)")
+	cmd.Flags().StringSliceVar(&outputs, "outputs", nil, "the `names` of the outputs or inner values to import, in this order (default: all float outputs)")
 	return cmd
 }

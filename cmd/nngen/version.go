@@ -10,9 +10,10 @@ import (
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print nngen's version",
-		Args:  exactArgs(0),
+		Use:     "version",
+		Short:   "Print nngen's version",
+		Example: "  nngen version\n  go tool nngen version   # of the one that your module pins",
+		Args:    exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), "nngen version", version())
 			return err

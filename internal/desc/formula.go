@@ -7,16 +7,26 @@ import (
 	"github.com/nngen-go/nngen/internal/formula"
 )
 
+// maxTerms bounds the memory that formulas take, which is some sixty times their text.
+const maxTerms = 500_000
+
 // formula parses the value key of a node or of the loss.
 func (t *table) formula(example string) (string, *formula.Expr) {
 	t.require("value", example)
 	text, ok := t.text("value")
-	if !ok {
+	if !ok || t.r.terms > maxTerms {
 		return "", nil
 	}
 	e, fault := formula.Parse(text)
 	if fault != nil {
 		t.formulaFault(text, fault)
+		return text, nil
+	}
+	for range e.All() {
+		t.r.terms++
+	}
+	if t.r.terms > maxTerms {
+		t.faultf("value", "the formulas pass the limit of 500,000 names, numbers and operations in all; work on whole vectors")
 	}
 	return text, e
 }

@@ -1,8 +1,6 @@
 package desc_test
 
 import (
-	"go/parser"
-	"go/token"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,7 +13,7 @@ import (
 // placed matches a fault with its line, a line of a caret, or the count of further faults.
 var placed = regexp.MustCompile(`^(net\.toml:[1-9]\d*: |    |net\.toml: and \d+ more)`)
 
-// requireSound checks that src is either refused with a line for each fault, or generates Go.
+// requireSound checks that src is either refused with a line for each fault, or gives a package that compiles.
 func requireSound(t *testing.T, src []byte) {
 	t.Helper()
 	d, err := desc.Parse("net.toml", src)
@@ -32,13 +30,7 @@ func requireSound(t *testing.T, src []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, data := range files {
-		if strings.HasSuffix(name, ".go") {
-			if _, err := parser.ParseFile(token.NewFileSet(), name, data, parser.SkipObjectResolution); err != nil {
-				t.Error(err)
-			}
-		}
-	}
+	requireCompiles(t, files)
 }
 
 func FuzzParse(f *testing.F) {

@@ -81,6 +81,8 @@ type reader struct {
 	drafts []*draft // the inputs and then the nodes, in the file's order
 	byName map[string]*draft
 
+	terms int // in all formulas so far
+
 	// misnamed is set once an input lacks a sound name. An unknown name may then mean that input.
 	misnamed bool
 }
@@ -126,10 +128,16 @@ func (r *reader) read(top *table) {
 	top.refuseUnknownKeys()
 }
 
+// IsPackageName reports whether a package of that name can be built and used. Go lets nothing
+// be imported as init, and the go command ignores the files of a package documentation.
+func IsPackageName(name string) bool {
+	return token.IsIdentifier(name) && !slices.Contains([]string{"_", "init", "documentation"}, name)
+}
+
 func (r *reader) readSettings(top *table) {
 	var ok bool
-	if r.Package, ok = top.text("package"); ok && (!token.IsIdentifier(r.Package) || r.Package == "_") {
-		top.faultf("package", "%s cannot name a Go package; use letters and digits, and no keyword", diag.Quote(r.Package))
+	if r.Package, ok = top.text("package"); ok && !IsPackageName(r.Package) {
+		top.faultf("package", "%s cannot name a Go package; use letters and digits, and no word that Go reserves", diag.Quote(r.Package))
 	}
 	r.Precision, _ = choice(top, "precision", Precisions)
 	r.Mode, _ = choice(top, "mode", Modes)

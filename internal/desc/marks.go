@@ -20,7 +20,8 @@ type mark struct {
 // No description comes near these, and the TOML library's time and stack have no bound without them.
 const (
 	maxKeys     = 200_000
-	maxItems    = 300_000 // strings and inline tables
+	maxItems    = 300_000 // strings, lists and tables
+	maxCommas   = 1_000_000
 	maxKeyBytes = 1024
 	maxKeyDots  = 16
 	maxNesting  = 8
@@ -31,12 +32,13 @@ type marker struct {
 	marks []mark
 	mark  // of the next key
 
-	depth        int // of brackets and braces
-	inValue      bool
-	start        int    // the last place where a key could begin
-	key          string // the last key
-	dots         int    // in the last key
-	nodes, items int
+	depth   int // of brackets and braces
+	inValue bool
+	start   int    // the last place where a key could begin
+	key     string // the last key
+	dots    int    // in the last key
+
+	nodes, items, commas int
 }
 
 // markKeys finds the keys of a TOML text, and refuses a text that would be too costly to decode.
@@ -67,13 +69,15 @@ func (m *marker) step(i int) int {
 		m.inValue = m.inValue && m.depth > 0
 		m.start = i + 1
 	case ',':
+		m.commas++
 		m.start = i + 1
 	case '{':
-		if m.items++; m.depth == 1 {
+		if m.depth == 1 {
 			m.element++
 		}
 		fallthrough
 	case '[':
+		m.items++
 		m.depth++
 		m.start = i + 1
 	case ']', '}':
@@ -103,7 +107,9 @@ func (m *marker) excess() string {
 	case m.nodes > MaxNodes:
 		return tooManyNodes
 	case len(m.marks) > maxKeys || m.items > maxItems:
-		return "the description passes the limit of 200,000 keys or 300,000 strings and tables; use at most 10,000 nodes, and shorter lists"
+		return "the description passes the limit of 200,000 keys or 300,000 strings, lists and tables; use at most 10,000 nodes, and shorter lists"
+	case m.commas > maxCommas:
+		return "the lists pass the limit of a million values in all; give a large parameter by its shape, and keep its values in a weights file"
 	case m.depth > maxNesting:
 		return fmt.Sprintf("brackets are nested over %d deep; close those that are open", maxNesting)
 	case len(m.key) > maxKeyBytes || m.dots > maxKeyDots:

@@ -43,6 +43,7 @@ func TestSuggest(t *testing.T) {
 		"y":       `use "relu", "tanh" or "x"`,
 		"sigmoid": `use "relu", "tanh" or "x"`,
 		"":        `use "relu", "tanh" or "x"`,
+		"高さと幅":    `use "relu", "tanh" or "x"`,
 	} {
 		if got := diag.Suggest(word, choices); got != want {
 			t.Errorf("%q: got %s, want %s", word, got, want)

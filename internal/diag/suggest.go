@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -26,13 +27,14 @@ func Suggest[S ~string](word string, choices []S) string {
 
 // Closest returns the choice of which word is most likely a misspelling.
 func Closest[S ~string](word string, choices []S) (best S, found bool) {
-	if len(word) > maxQuoted {
+	length := utf8.RuneCountInString(word)
+	if length > maxQuoted {
 		return best, false
 	}
 	word = strings.ToLower(word)
-	bound := min(len(word), len(word)/4+2) // a distance must be below this
+	bound := min(length, length/4+2) // a distance must be below this
 	for _, choice := range choices {
-		if len(choice) >= len(word)+bound {
+		if utf8.RuneCountInString(string(choice)) >= length+bound {
 			continue
 		}
 		if d := distance(word, strings.ToLower(string(choice))); d < bound {

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/nngen-go/nngen/internal/desc"
 	"github.com/nngen-go/nngen/internal/diag"
 	"github.com/nngen-go/nngen/internal/origin"
 )
@@ -133,8 +134,6 @@ func (f *folder) packageName(wanted string) (string, error) {
 	return toPackageName(filepath.Base(dir)), err
 }
 
-func isPackageName(name string) bool { return token.IsIdentifier(name) && name != "_" }
-
 // toPackageName makes the name of a package that can be imported: my-net gives mynet.
 func toPackageName(text string) string {
 	name := strings.Map(func(r rune) rune {
@@ -143,7 +142,7 @@ func toPackageName(text string) string {
 		}
 		return -1
 	}, text)
-	if !isPackageName(name) || name == "main" || name == "init" {
+	if !desc.IsPackageName(name) || name == "main" {
 		return "net" + name
 	}
 	return name

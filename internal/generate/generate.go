@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"github.com/nngen-go/nngen/emit"
 	"github.com/nngen-go/nngen/internal/desc"
@@ -50,14 +48,10 @@ type Package struct {
 
 // Prepare generates the package that r asks for, and writes nothing.
 func Prepare(r Request) (*Package, error) {
-	if err := r.check(); err != nil {
-		return nil, err
-	}
-	d, err := desc.Load(r.Path)
+	d, flags, err := r.load()
 	if err != nil {
 		return nil, err
 	}
-	flags := r.override(d)
 	trained, err := readTrained(d)
 	if err != nil {
 		return nil, err
@@ -80,37 +74,24 @@ func Prepare(r Request) (*Package, error) {
 	return &Package{Name: name, Dir: f.dir, Files: files, previous: f.generated}, nil
 }
 
-func (r Request) check() error {
-	var faults []error
-	if r.Package != "" && !isPackageName(r.Package) {
-		faults = append(faults, fmt.Errorf("--package: %q cannot name a Go package; try %s", r.Package, toPackageName(r.Package)))
+// load reads the description and lays r over it. flags are those that made a difference; the
+// package's name is among them only if the description has another, since a folder keeps its own.
+func (r Request) load() (d *desc.Description, flags []string, err error) {
+	if d, err = desc.Load(r.Path); err != nil {
+		return nil, nil, err
 	}
-	return errors.Join(append(faults,
-		checkChoice("--precision", string(r.Precision), string(desc.Float32), string(desc.Float64)),
-		checkChoice("--mode", string(r.Mode), string(desc.Auto), string(desc.Forward), string(desc.Reverse)),
-	)...)
-}
-
-func checkChoice(flag, value string, choices ...string) error {
-	if value == "" || slices.Contains(choices, value) {
-		return nil
+	note := func(flag, asked, described string) {
+		if asked != "" && described != "" && asked != described {
+			flags = append(flags, flag, asked)
+		}
 	}
-	return fmt.Errorf("%s cannot be %q; use one of %s", flag, value, strings.Join(choices, ", "))
-}
-
-// override lays r over d, and returns the flags that made a difference. The package's name is
-// not among them, since a folder keeps its own.
-func (r Request) override(d *desc.Description) (flags []string) {
-	if r.Package != "" && d.Package != "" && r.Package != d.Package {
-		flags = append(flags, "--package", r.Package)
+	note("--package", r.Package, d.Package)
+	note("--precision", string(r.Precision), string(d.Precision))
+	note("--mode", string(r.Mode), string(d.Mode))
+	if r.Package != "" && !desc.IsPackageName(r.Package) {
+		err = fmt.Errorf("--package: %q cannot name a Go package; try %s", r.Package, toPackageName(r.Package))
 	}
-	if r.Precision != "" && r.Precision != d.Precision {
-		d.Precision, flags = r.Precision, append(flags, "--precision", string(r.Precision))
-	}
-	if r.Mode != "" && r.Mode != d.Mode {
-		d.Mode, flags = r.Mode, append(flags, "--mode", string(r.Mode))
-	}
-	return flags
+	return d, flags, errors.Join(err, d.Override(r.Precision, r.Mode))
 }
 
 func readTrained(d *desc.Description) (map[string][]float64, error) {

@@ -163,7 +163,14 @@ func TestRefusalsLeaveEverythingAsItWas(t *testing.T) {
 	}
 }
 
+func TestPrecisionFlagRefusesWhatWouldOverflow(t *testing.T) {
+	enter(t, map[string]string{"net.toml": `precision = "float64"` + network + "[loss]\nkind = 'huber'\ndelta = 1e300"})
+	_, err := Prepare(Request{Path: "net.toml", Precision: desc.Float32})
+	expectError(t, err, "net.toml:10: 1e+300 is too large for a float32")
+}
+
 func TestBadFlagsAreReportedTogether(t *testing.T) {
+	enter(t, nil)
 	_, err := Prepare(Request{Path: "net.toml", Package: "my-net", Precision: "float46", Mode: "revers"})
 	for _, want := range []string{"try mynet", "float64", "reverse"} {
 		expectError(t, err, want)
