@@ -20,9 +20,8 @@ import (
 )
 
 func TestNetworks(t *testing.T) {
-	m := module{dir: t.TempDir()}
+	m := newModule(t)
 	must(t, os.CopyFS(m.dir, os.DirFS("testdata/module")))
-	m.write(t, "go.mod", []byte("module golden\n\ngo 1.22\n"))
 	for i, a := range readArchives(t, "networks") {
 		t.Run("generate/"+a.name, func(t *testing.T) { m.add(t, a, i) })
 	}
@@ -36,7 +35,7 @@ func TestNetworks(t *testing.T) {
 		{name: "vet", command: "go vet ./..."},
 		{name: "native", command: "go test -vet=off ./values ./api"},
 		{name: "purego", command: "go test -vet=off -tags=purego,half ./values ./api"},
-		{name: "race", needs: "gcc", command: "go test -vet=off -tags=purego -race -run=Share ./api"},
+		{name: "race", needs: "gcc", env: []string{"CGO_ENABLED=1"}, command: "go test -vet=off -tags=purego -race -run=Share ./api"},
 		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "go build ./sharing ./table ./version1"},
 		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "go vet ./sharing ./table ./version1"},
 		{name: "wasm", env: []string{"GOOS=js", "GOARCH=wasm"}, command: "go build ./sharing ./table ./version1"},
@@ -61,6 +60,12 @@ func TestNetworks(t *testing.T) {
 
 // A module holds the generated packages, and the tests that run them.
 type module struct{ dir string }
+
+func newModule(t *testing.T) module {
+	m := module{dir: t.TempDir()}
+	m.write(t, "go.mod", []byte("module golden\n\ngo 1.22\n"))
+	return m
+}
 
 // registration adds a package to those that the package values runs through.
 const registration = `%spackage values
