@@ -102,6 +102,7 @@ func TestIdiomsBecomeOneDenseNode(t *testing.T) {
 		{"leaky_relu", []string{"y = LeakyRelu(z)"}, below(func(x float64) float64 { return x / 100 })},
 		{"elu", []string{"y = Elu(z)"}, below(math.Expm1)},
 		{"elu", []string{"y = Celu(z)"}, below(math.Expm1)},
+		{"elu", []string{"zero = Sub(one, one)", "g = Greater(z, zero)", "safe = Where(g, zero, z)", "e = Exp(safe)", "m = Sub(e, one)", "y = Where(g, z, m)"}, below(math.Expm1)},
 		{"silu", []string{"s = Sigmoid(z)", "y = Mul(s, z)"}, func(x float64) float64 { return x * sigmoid(x) }},
 		{"softplus", []string{"s = Softplus(z)", "g = Greater(z, twenty)", "y = Where(g, z, s)"}, softplus},
 		{"gelu", []string{"a = Div(z, root)", "e = Erf(a)", "s = Add(e, one)", "m = Mul(z, s)", "y = Mul(m, half)"}, gelu},

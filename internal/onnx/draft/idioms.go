@@ -93,6 +93,7 @@ var choices = rewrites(
 	[2]string{"if_greater(0, x, k * (exp(x) - 1), x)", "max(x, 0) + k * elu(min(x, 0))"},
 	[2]string{"if_greater(x, 0, x, k * (exp(x) - 1))", "max(x, 0) + k * elu(min(x, 0))"},
 	[2]string{"if_greater(x, 0, x, k * elu(x))", "max(x, 0) + k * elu(min(x, 0))"},
+	[2]string{"if_greater(x, 0, x, exp(min(x, 0)) - 1)", "elu(x)"},
 )
 
 // PyTorch guards softplus against overflow by giving x itself beyond a threshold of 20.
