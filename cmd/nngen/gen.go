@@ -13,8 +13,9 @@ func newGenCommand() *cobra.Command {
 	var request generate.Request
 	var check bool
 	cmd := &cobra.Command{
-		Use:   "gen NET.toml",
-		Short: "Write the Go package of a description",
+		Use:        "gen NET.toml",
+		SuggestFor: []string{"generate", "build", "compile"},
+		Short:      "Write the Go package of a description",
 		Long: `Gen writes the Go package of a description, with the weights file built in if the
 description names one. All its files are named nn_*. It replaces and removes only
 those, so your own code may share the folder.`,

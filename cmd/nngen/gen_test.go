@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -23,6 +24,22 @@ func TestGenFlags(t *testing.T) {
 	d.run(line + " --check")
 	d.refuses("gen net.toml -o out --check", "nn_model.go: stale")
 	d.refuses("gen", "usage: nngen gen NET.toml")
+}
+
+func TestOtherFilesInADescriptionsPlace(t *testing.T) {
+	d := newDesk(t)
+	d.refuses("gen net.toml", "give the path of a description")
+	d.refuses("gen .", "give the path of a description")
+	d.refuses("gen iris.csv", "nngen init")
+	d.refuses("explain model.onnx", "nngen import")
+}
+
+func TestEveryCommandHasExamples(t *testing.T) {
+	for _, cmd := range newRootCommand().Commands() {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("the help of %s has no example of it", cmd.Name())
+		}
+	}
 }
 
 func TestInterruptedGenWritesNothing(t *testing.T) {

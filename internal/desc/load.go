@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"go/token"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,18 +19,35 @@ import (
 	"github.com/nngen-go/nngen/internal/diag"
 )
 
+// otherFiles holds the mend for the files that are given in a description's place, by their ending.
+var otherFiles = map[string]string{
+	".csv":         `this is a table; "nngen init" writes a description for it`,
+	".tsv":         `this is a table; "nngen init" writes a description for it`,
+	".onnx":        `this is an ONNX model; "nngen import" writes a description for it`,
+	".safetensors": "this is a weights file; give the description that names it",
+}
+
 // Load reads and checks the description in a file.
 func Load(path string) (*Description, error) {
+	if mend, ok := otherFiles[strings.ToLower(filepath.Ext(path))]; ok {
+		return nil, diag.Errorf(path, 0, "%s", mend)
+	}
+	src, err := readAtMost(path, MaxBytes+1)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w; give the path of a description, such as net.toml", path, pathErr.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	return Parse(path, src)
+}
+
+func readAtMost(path string, size int64) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	src, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, src)
+	return io.ReadAll(io.LimitReader(f, size))
 }
 
 // Parse checks the description src, which stands or will stand at path. Its error holds every fault.

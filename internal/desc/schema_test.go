@@ -148,18 +148,20 @@ func TestSchemaAgreesOnChangedValues(t *testing.T) {
 }
 
 func TestTheManualsExamplesAreValid(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join("..", "..", "docs", "description.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var whole int
-	for _, block := range strings.Split(string(manual), "```toml\n")[1:] {
-		if src, _, _ := strings.Cut(block, "```"); strings.Contains(src, "[[input]]") {
-			parse(t, src)
-			whole++
+	for _, page := range []string{"README.md", "docs/description.md", "docs/weights-files.md"} {
+		text, err := os.ReadFile(filepath.Join("..", "..", page))
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	if whole == 0 {
-		t.Error("the manual has no whole description")
+		var whole int
+		for _, block := range strings.Split(string(text), "```toml\n")[1:] {
+			if src, _, _ := strings.Cut(block, "```"); strings.Contains(src, "[[input]]") {
+				parse(t, src)
+				whole++
+			}
+		}
+		if whole == 0 {
+			t.Errorf("%s has no whole description", page)
+		}
 	}
 }
