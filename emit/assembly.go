@@ -13,6 +13,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector"
 	"github.com/nngen-go/nngen/emit/internal/vector/neon"
 	"github.com/nngen-go/nngen/emit/internal/vector/x86"
+	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/kernel"
 )
 
@@ -84,8 +85,18 @@ func (p *printer) assembly() {
 		p.dispatch(a, routines, files)
 		names = append(names, a.name)
 	}
+	if p.keepsWeightsOffStack() {
+		p.support = append(p.support, verbatim.OffStack)
+	}
 	p.detection()
 	p.fallback("!(" + strings.Join(names, " || ") + ") || !gc || purego")
+}
+
+// keepsWeightsOffStack reports whether a Weights is too large to be a passing value, and large
+// enough for its alignment to matter.
+func (p *printer) keepsWeightsOffStack() bool {
+	const passingBytes = 2 << 10
+	return p.plan.Layout.Length*p.desc.Precision.Bytes() > passingBytes
 }
 
 // dispatch sends each routine to the best back end that the processor has.
@@ -110,14 +121,18 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 		for _, param := range r.Params {
 			args = append(args, jen.Id(param.Name))
 		}
-		f.Add(routineHeader(r.Name, r)).Block(choose(func(b backEnd) []jen.Code {
+		body := choose(func(b backEnd) []jen.Code {
 			call := jen.Id(b.symbol(r)).Call(args...)
 			if files[b.name].MayGiveUp(r) {
 				call = jen.If(call.Op("!=").Lit(0)).Block(
 					jen.Comment("A sine or a power has met an argument beyond the vector code's range."), portable.Call(r))
 			}
 			return []jen.Code{call}
-		}, portable.Call(r))...).Line()
+		}, portable.Call(r))
+		if p.keepsWeightsOffStack() {
+			body = slices.Insert(body, 0, jen.Code(jen.Id("nnOffStack").Call(jen.Id("w"))))
+		}
+		f.Add(routineHeader(r.Name, r)).Block(body...).Line()
 	}
 	for _, r := range routines {
 		for _, b := range a.backEnds {

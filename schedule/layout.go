@@ -51,19 +51,11 @@ func (p *Placement) in(array string) fuse.Region {
 // layOut pads rows to whole registers and puts the widest first, so that every row is aligned.
 func layOut(d *desc.Description, costs cost.Costs) Layout {
 	var l Layout
-	m, use := vectorMachine(d), usage(d, costs)
-	for _, t := range d.Tensors() {
-		p := Placement{Tensor: t}
-		if shape := p.shape(); shape.IsMatrix() {
-			p.along = use.orientation(m, shape)
-			p.run = m.Stride(shape[p.along], crowdedWeights)
-		} else {
-			p.along = append(shape.Axes(), graph.Unit)[0]
-			p.run = m.Padded(shape[p.along])
+	m := vectorMachine(d)
+	for _, n := range slices.Concat(d.Inputs, d.Nodes) {
+		for _, t := range n.Tensors {
+			l.Tensors = append(l.Tensors, shaped(t, m, usage(d, n, costs)))
 		}
-		strides := p.in("").Strides
-		p.Strides = strides[:len(p.Shape)]
-		l.Tensors = append(l.Tensors, p)
 	}
 	for _, frozen := range []bool{false, true} {
 		placements := l.where(frozen)
@@ -81,6 +73,21 @@ func layOut(d *desc.Description, costs cost.Costs) Layout {
 	return l
 }
 
+// shaped is the placement of t, but for its offset.
+func shaped(t desc.Tensor, m fuse.Machine, use matrixUse) Placement {
+	p := Placement{Tensor: t}
+	if shape := p.shape(); shape.IsMatrix() {
+		p.along = use.orientation(m, shape)
+		p.run = m.Stride(shape[p.along], crowdedWeights)
+	} else {
+		p.along = append(shape.Axes(), graph.Unit)[0]
+		p.run = m.Padded(shape[p.along])
+	}
+	strides := p.in("").Strides
+	p.Strides = strides[:len(p.Shape)]
+	return p
+}
+
 func (l *Layout) where(frozen bool) (placements []*Placement) {
 	for i := range l.Tensors {
 		if l.Tensors[i].Frozen == frozen {
@@ -93,7 +100,7 @@ func (l *Layout) where(frozen bool) (placements []*Placement) {
 // matrixUse counts the vectors that the generated functions put through a matrix.
 type matrixUse struct{ forward, backward, outer int }
 
-func usage(d *desc.Description, costs cost.Costs) (use matrixUse) {
+func usage(d *desc.Description, n *desc.Node, costs cost.Costs) (use matrixUse) {
 	if wantsForward(d) {
 		return matrixUse{forward: 1} // prediction is what must be fastest
 	}
@@ -107,9 +114,13 @@ func usage(d *desc.Description, costs cost.Costs) (use matrixUse) {
 		}
 	}
 	inputs, outputs := d.NumInputs(), d.NumOutputs()
-	add(desc.GenGradient, costs.Gradient.Mode, inputs, 1, 1)
-	add(desc.GenJacobianX, costs.JacobianX.Mode, inputs, outputs, 0)
-	add(desc.GenJacobianW, costs.JacobianW.Mode, inputs, outputs, outputs)
+	inner := 0 // 1 if a derivative by the weights passes through n
+	if slices.ContainsFunc(n.From, func(from desc.Slice) bool { return from.Node.Kind != desc.Input }) {
+		inner = 1
+	}
+	add(desc.GenGradient, costs.Gradient.Mode, inner*inputs, inner, 1)
+	add(desc.GenJacobianX, costs.JacobianX.Mode, inner*inputs, outputs, 0)
+	add(desc.GenJacobianW, costs.JacobianW.Mode, inner*inputs, inner*outputs, outputs)
 	add(desc.GenJVP, desc.Forward, 1, 0, 0)
 	add(desc.GenVJP, desc.Reverse, 0, 1, 1)
 	return use

@@ -17,16 +17,17 @@ type Part string
 
 // The parts. Every package has Start, which the others may use.
 const (
-	Start   Part = "start.go"
-	Codec   Part = "codec.go"
-	Columns Part = "columns.go"
-	Largest Part = "largest.go"
-	Kernels Part = "kernels.go"
-	Math32  Part = "math32.go"
-	Math64  Part = "math64.go"
+	Start    Part = "start.go"
+	Codec    Part = "codec.go"
+	Columns  Part = "columns.go"
+	Largest  Part = "largest.go"
+	Kernels  Part = "kernels.go"
+	Math32   Part = "math32.go"
+	Math64   Part = "math64.go"
+	OffStack Part = "offstack.go"
 )
 
-//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go
+//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go
 var sources embed.FS
 
 var preamble = regexp.MustCompile(`^package verbatim\n(?:\nimport \(\n([^)]*)\)\n)?`)

@@ -73,7 +73,7 @@ func (b *block) takes(p place, a graph.Axis) bool { return b.Lanes == 1 || p.fit
 // settle gives w a place that suits the lanes, and returns what must then be done after its nest.
 func (b *block) settle(n *nest, w *write, lanes graph.Axis) (after []*nest) {
 	extent := n.results()
-	if w.array == nil {
+	if w.isUnplaced() {
 		whole, ok := b.places[w.value]
 		if !ok {
 			whole = b.buffer(w.value.Label, b.extentOf(w.value.Shape), lanes)

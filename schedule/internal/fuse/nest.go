@@ -35,6 +35,8 @@ type write struct {
 	start int
 }
 
+func (w write) isUnplaced() bool { return w.array == nil }
+
 // nester spells out the tasks of a group as expressions.
 type nester struct {
 	*block

@@ -50,7 +50,7 @@ func (b *block) isDynamic(a graph.Axis) bool { return a == graph.Row && b.tile.d
 func (b *block) price(n *nest, o orientation) int {
 	k, _ := b.outline(n, o)
 	price := b.costOf(&k)
-	if o.lanes != graph.Unit && n.results()[graph.Unit] > 1 {
+	if o.lanes != graph.Unit && n.results()[graph.Unit] > 1 && slices.ContainsFunc(n.writes, write.isUnplaced) {
 		price += price / 16 // most readers want their units contiguous
 	}
 	for _, r := range n.reads {
