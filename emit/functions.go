@@ -137,8 +137,11 @@ func (p *printer) workings(f *schedule.Function) (text string) {
 		text += ". "
 	}
 	scratch := max(f.Portable.Scratch, f.Vector.Scratch) * p.desc.Precision.Bytes()
-	return text + fmt.Sprintf("It does about %d operations%s, with up to %d bytes of scratch on the stack.",
-		f.Portable.Operations(), map[bool]string{true: " a row"}[f.Portable.IsBatch()], scratch)
+	text += fmt.Sprintf("It does about %d operations", f.Portable.Operations())
+	if f.Portable.IsBatch() {
+		text += " a row"
+	}
+	return text + fmt.Sprintf(", with up to %d bytes of scratch on the stack.", scratch)
 }
 
 func (p *printer) predict() {

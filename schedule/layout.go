@@ -130,12 +130,13 @@ func usage(d *desc.Description, n *desc.Node, costs cost.Costs) (use matrixUse) 
 // along it broadcasts each term; the other way it must add up the lanes for each result.
 func (use matrixUse) orientation(m fuse.Machine, shape graph.Shape) graph.Axis {
 	const foldCost = 2
+	const margin = 16 // a batch is faster by broadcasts, which is worth one part in so many
 	estimate := func(run, rows, folded int) int {
 		vectors := rows * ((run + m.Lanes - 1) / m.Lanes)
 		return (use.forward+use.backward+use.outer)*vectors + folded*rows*foldCost
 	}
 	units, links := shape[graph.Unit], shape[graph.Link]
-	if estimate(links, units, use.forward) < estimate(units, links, use.backward) {
+	if byLinks := estimate(links, units, use.forward); byLinks+byLinks/margin < estimate(units, links, use.backward) {
 		return graph.Link
 	}
 	return graph.Unit

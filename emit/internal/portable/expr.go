@@ -47,10 +47,10 @@ var builtins = map[graph.Op]string{
 }
 
 // tuned functions have a version for each precision in the generated package.
-var tuned = map[graph.Op]string{graph.Exp: "nnExp", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid"}
+var tuned = map[graph.Op]string{graph.Exp: "nnExp", graph.Log: "nnLog", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid"}
 
 var fromMath = map[graph.Op]string{
-	graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Log: "Log", graph.Sin: "Sin", graph.Cos: "Cos",
+	graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
 	graph.Atan: "Atan", graph.Erf: "Erf", graph.Pow: "Pow",
 }
 

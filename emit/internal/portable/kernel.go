@@ -190,29 +190,31 @@ func (n nest) sums(width int, first index) []jen.Code {
 	return append(code, jen.For(jen.List(jen.Id("j"), jen.Id("sum")).Op(":=").Range().Add(all)).Block(n.stores(s)...))
 }
 
-// termOperands spells each operand of the term for each lane. It slices those that are contiguous,
-// before the loop over terms or in each round of it, so that few bounds are checked.
+// termOperands spells each operand of the term for each lane. It views them as arrays, whose
+// bounds are checked once: before the loop over terms if their number is known, else in each round.
 func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.Axis) index) (before, each []jen.Code, elements map[int][]jen.Code) {
 	elements = map[int][]jen.Code{}
-	depth, inTerm := n.Extent[kernel.Depth], n.InTerm()
+	inTerm := n.InTerm()
 	for i, e := range n.Exprs {
 		if e.Op != graph.Read || !inTerm[i] {
 			continue
 		}
 		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides
+		byLane, byTerm := strides[kernel.Lanes], strides[kernel.Depth]
 		element := func(lane int) jen.Code { return at(e.Operand, lane, kernel.Depth).of(name) }
-		if strides[kernel.Depth] == 1 && n.Dynamic != kernel.Depth && depth > 1 {
+		switch depth := n.Extent[kernel.Depth]; {
+		case byLane < 0 || byTerm < 0 || depth == 1:
+		case n.Dynamic != kernel.Depth:
+			reach := (width-1)*byLane + (depth-1)*byTerm + 1
+			before = append(before, jen.Id(name+"s").Op(":=").Add(at(e.Operand, 0).run(name, reach, n.float())))
 			element = func(lane int) jen.Code {
-				terms := fmt.Sprint(name, "s", lane)
-				before = append(before, jen.Id(terms).Op(":=").Add(at(e.Operand, lane).run(name, depth, n.float())))
-				return jen.Id(terms).Index(jen.Id(counters[kernel.Depth]))
+				return index{constant: lane * byLane}.plus(counters[kernel.Depth], byTerm).of(name + "s")
 			}
+		case width > 1 && byLane == 1:
+			each = append(each, jen.Id(name+"s").Op(":=").Add(at(e.Operand, 0, kernel.Depth).run(name, width, n.float())))
+			element = func(lane int) jen.Code { return index{constant: lane}.of(name + "s") }
 		}
-		switch {
-		case width > 1 && strides[kernel.Lanes] == 1:
-			each = append(each, jen.Id(name+"k").Op(":=").Add(at(e.Operand, 0, kernel.Depth).run(name, width, n.float())))
-			element = func(lane int) jen.Code { return jen.Id(name + "k").Index(jen.Lit(lane)) }
-		case width > 1 && strides[kernel.Lanes] == 0:
+		if width > 1 && byLane == 0 {
 			each = append(each, jen.Id(name+"k").Op(":=").Add(element(0)))
 			element = func(int) jen.Code { return jen.Id(name + "k") }
 		}

@@ -16,13 +16,13 @@ func (c *coder) flush() {
 		return
 	}
 	a := allocator{coder: c, owners: make([]*value, c.Registers)}
-	values := c.live()
+	c.findUses()
 	for _, v := range c.held {
 		if len(v.uses) > 0 {
 			a.owners[v.register] = v
 		}
 	}
-	for _, v := range values {
+	for _, v := range c.values {
 		if v.isNeeded() && !v.isLeaf() {
 			a.place(v)
 		}

@@ -92,8 +92,8 @@ func (b *block) sized(op Op, size int, args ...bundle) bundle {
 	return results
 }
 
-// live drops what nothing needs, and tells each value its width and its users.
-func (b *block) live() []*value {
+// findUses tells each value that is needed its width and its users.
+func (b *block) findUses() {
 	for i := len(b.values) - 1; i >= 0; i-- {
 		v := b.values[i]
 		if !v.isNeeded() {
@@ -109,7 +109,6 @@ func (b *block) live() []*value {
 			}
 		}
 	}
-	return b.values
 }
 
 func (v *value) isNeeded() bool { return v.op == Store || v.op == Move || len(v.uses) > 0 }

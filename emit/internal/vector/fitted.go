@@ -16,3 +16,12 @@ var (
 		9.123001266149936e-08, 2.0940651910285808e-09, 1.5570214637699498e-11, 1.3369156853011785e-14,
 	}
 )
+
+// tanh(x)/x in float32, as a ratio in x² that is fitted in the same way on [0, 8.5].
+var (
+	tanhP32 = []float64{69768910, 9360099, 246778.14, 1486.0353, 1}
+	tanhQ32 = []float64{69768910, 32616398, 1816398.1, 23398.908, 57.014397}
+)
+
+// tanhReach32 is the least float32 for which that ratio, as rounded, gives 1. None below it gives more.
+const tanhReach32 = 8.036376

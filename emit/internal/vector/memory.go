@@ -29,9 +29,10 @@ func (c *coder) load(at Address, size int) *value {
 	return c.shuffle(Even, piece, width, c.load(at, piece), c.load(at.plus(piece), size-piece))
 }
 
+// store prefers two pieces to a mask, as a masked store stalls loads of it and of its neighbours.
 func (c *coder) store(at Address, size int, v *value) {
 	width, piece := c.widthFor(size/c.ElementBytes), 1<<(bits.Len(uint(size))-1)
-	if c.Masks || piece == size {
+	if piece == size || c.Masks && bits.OnesCount(uint(size)) > 2 {
 		c.add(operation{op: Store, args: [4]*value{v}, at: at, size: size, fixed: width})
 		return
 	}

@@ -37,12 +37,16 @@ func (e *evaluator) clamp(x bundle, limit float64) bundle {
 	return e.each(Min, e.number(limit), e.each(Max, e.number(-limit), x))
 }
 
-// polynomial has its constant term first.
+// polynomial has its constant term first. A last coefficient of 1 saves a multiplication.
 func (e *evaluator) polynomial(x bundle, coefficients ...float64) bundle {
 	last := len(coefficients) - 1
 	p := e.number(coefficients[last])
 	for i := last - 1; i >= 0; i-- {
-		p = e.each(MulAdd, p, x, e.number(coefficients[i]))
+		if i == last-1 && coefficients[last] == 1 {
+			p = e.each(Add, x, e.number(coefficients[i]))
+		} else {
+			p = e.each(MulAdd, p, x, e.number(coefficients[i]))
+		}
 	}
 	return p
 }
@@ -92,17 +96,29 @@ func (e *evaluator) exp(x bundle) bundle {
 	return e.each(IfLess, x, low, zero, y)
 }
 
+// sigmoid is 1/(1 + 2ⁿ·exp(r)), where exp(r) is Padé's (q + r·p)/(q − r·p), so one division does both.
+// At the lower bound 2ⁿ is infinite, and so the result is zero.
 func (e *evaluator) sigmoid(x bundle) bundle {
-	return e.each(Div, e.number(1), e.each(Add, e.exp(e.neg(x)), e.number(1)))
+	x = e.each(Min, e.number(50), e.each(Max, e.number(pick(e.Facts, -88.6, -709.7)), x))
+	biased, _, minusR := e.split(x, -math.Log2E, -ln2High, ln2High-math.Ln2)
+	r2 := e.each(Mul, minusR, minusR)
+	p := e.polynomial(r2, pick(e.Facts, []float64{60, 1}, []float64{332640, 10080, 42})...)
+	q := e.polynomial(r2, pick(e.Facts, []float64{120, 12}, []float64{665280, 75600, 840, 1})...)
+	above, below := e.each(NegMulAdd, minusR, p, q), e.each(MulAdd, minusR, p, q)
+	return e.each(Div, below, e.each(MulAdd, e.twoTo(biased), above, below))
 }
 
-// tanh adds the angles n·ln(2)/2 and r, whose tanh are (2ⁿ − 1)/(2ⁿ + 1) and Padé's p/q.
-// Nothing cancels near zero, and the limits are exact.
 func (e *evaluator) tanh(x bundle) bundle {
-	biased, _, r := e.split(e.clamp(x, pick(e.Facts, 10.0, 20.0)), 2*math.Log2E, math.Ln2/2)
+	if e.single() {
+		x = e.clamp(x, tanhReach32)
+		x2 := e.each(Mul, x, x)
+		return e.each(Div, e.each(Mul, x, e.polynomial(x2, tanhP32...)), e.polynomial(x2, tanhQ32...))
+	}
+	// Add the angles n·ln(2)/2 and r, whose tanh are (2ⁿ − 1)/(2ⁿ + 1) and Padé's p/q.
+	// Nothing cancels near zero, and the limits are exact.
+	biased, _, r := e.split(e.clamp(x, 20), 2*math.Log2E, math.Ln2/2)
 	r2 := e.each(Mul, r, r)
-	p := e.each(Mul, r, e.polynomial(r2, pick(e.Facts, []float64{1, 1. / 15}, []float64{1, 4. / 33, 1. / 495})...))
-	q := e.polynomial(r2, pick(e.Facts, []float64{1, 2. / 5}, []float64{1, 5. / 11, 2. / 99, 1. / 10395})...)
+	p, q := e.each(Mul, r, e.polynomial(r2, 10395, 1260, 21)), e.polynomial(r2, 10395, 4725, 210, 1)
 	power := e.twoTo(biased)
 	below, above := e.each(Sub, power, e.number(1)), e.each(Add, power, e.number(1))
 	return e.each(Div, e.each(MulAdd, below, q, e.each(Mul, above, p)), e.each(MulAdd, above, q, e.each(Mul, below, p)))

@@ -39,9 +39,7 @@ const (
 	Odd
 	HighHalf // of a register twice as wide as the result
 
-	// A target need not have these.
-	Scale  // a·2ᵇ
-	Lookup // the element of b and c, together, that the last bits of a count
+	Scale // a·2ᵇ; a target need not have it
 
 	held // a register that an earlier block filled
 )

@@ -71,12 +71,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 			if r > 1 && r*v+v+min(effort, lightEffort) > c.Registers {
 				break
 			}
-			cost := 0
-			for _, rowTiles := range [][2]int{{allRows / r, r}, {1, allRows % r}} {
-				for _, laneTiles := range [][2]int{{allVectors / v, v}, {1, allVectors % v}} {
-					cost += rowTiles[0] * laneTiles[0] * c.termCost(rowTiles[1], laneTiles[1], effort)
-				}
-			}
+			cost := overTiles(allRows, allVectors, r, v, func(r, v int) int { return c.termCost(r, v, effort) })
 			if best < 0 || cost < best {
 				best, rows, vectors = cost, r, v
 			}
@@ -85,12 +80,21 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	return rows, vectors
 }
 
+// overTiles adds up a cost over the tiles that cover an area, the smaller ones at its edges too.
+func overTiles(height, width, rows, columns int, cost func(rows, columns int) int) (total int) {
+	for _, down := range [][2]int{{height / rows, rows}, {1, height % rows}} {
+		for _, along := range [][2]int{{width / columns, columns}, {1, width % columns}} {
+			if down[1] > 0 && along[1] > 0 {
+				total += down[0] * along[0] * cost(down[1], along[1])
+			}
+		}
+	}
+	return total
+}
+
 // termCost is the time of one term for a tile, in quarters of an instruction. Loads run beside
 // the arithmetic, but not for nothing.
 func (c *coder) termCost(rows, vectors, effort int) int {
-	if rows == 0 || vectors == 0 {
-		return 0
-	}
 	loads := 0
 	for i, inTerm := range c.InTerm() {
 		if e := c.Exprs[i]; inTerm && e.Op == graph.Read {
@@ -107,16 +111,28 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 	return 4*max(rows*vectors*effort, loads) + loads + 1
 }
 
-// dotTile fills one register with the results of each row.
+// dotTile is the cheapest tile whose results in each row fit one register of so many lanes.
+// A wide one folds its sums best, and a square one loads least.
 func (c *coder) dotTile(each int) (rows, lanes int) {
+	effort, finish := c.Effort()
 	most := c.Registers * 3 / 4
-	if effort, _ := c.Effort(); effort > lightEffort || c.Compact {
+	if effort > lightEffort || c.Compact {
 		most = c.Registers / 4
 	}
-	if lanes = c.Extent[kernel.Lanes]; lanes > min(each, most) {
-		lanes = 1 << (bits.Len(uint(min(each, most))) - 1)
+	steps, allLanes := ceilDiv(c.Extent[kernel.Depth], each), c.Extent[kernel.Lanes]
+	cost := func(r, l int) int { return steps*c.termCost(r, l, effort) + 4*r*(l+bits.Len(uint(each))+finish) }
+	best := -1
+	for l := 1; l <= min(allLanes, each, most); l++ {
+		if l != allLanes && l&(l-1) != 0 {
+			continue
+		}
+		for r := 1; r == 1 || r <= min(c.maxRows(), most/l, chains) && r*l+l < c.Registers; r++ {
+			if total := overTiles(c.Extent[kernel.Rows], allLanes, r, l, cost); best < 0 || total < best {
+				best, rows, lanes = total, r, l
+			}
+		}
 	}
-	return max(1, min(c.maxRows(), chains/2, most/lanes, (c.Registers-1-lanes)/lanes)), lanes
+	return rows, lanes
 }
 
 // depthPlan splits few sums several ways, so that they do not wait for themselves, and says how

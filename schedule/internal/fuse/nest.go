@@ -123,16 +123,16 @@ func (w write) view(shape graph.Shape) view {
 }
 
 func (n *nester) reduction(t *task, start ...int) int {
-	op, term := graph.Sum, t.value
+	op, term := graph.Sum, t.term()
 	if t.computes() {
-		op, term, n.depth = t.value.Op, t.value.Args[0], t.value.Axis
+		op, n.depth = t.value.Op, t.value.Axis
 		n.extent[n.depth] = term.Shape[n.depth]
 	} else {
 		n.depth, n.extent[graph.Row] = graph.Row, n.tile.rows
 	}
 	n.inTerm = true
 	var expr int
-	if term.Op == graph.Mul {
+	if t.takesProduct() {
 		expr = n.apply(term, direct.of(term.Shape))
 	} else {
 		expr = n.expr(term, direct)

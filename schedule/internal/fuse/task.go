@@ -56,17 +56,30 @@ func isKept(v *graph.Value) bool {
 	return v.Op.Class() != graph.Leaf && v.Op.Class() != graph.View && !v.Shape.IsMatrix()
 }
 
-// operands lists what a task's own primitive is applied to. A reduction takes a product along
-// with it, as multiply-adds.
-func (t *task) operands() []*graph.Value {
-	args := []*graph.Value{t.value}
+// term is what a task that reduces adds up.
+func (t *task) term() *graph.Value {
 	if t.computes() {
-		args = t.value.Args
+		return t.value.Args[0]
 	}
-	if t.reduces() && args[0].Op == graph.Mul {
-		return args[0].Args
+	return t.value
+}
+
+// takesProduct reports whether a reduction does the multiplication of its term, as multiply-adds.
+// A vector that is summed over samples is the derivative by a bias, which is at hand anyway.
+func (t *task) takesProduct() bool {
+	return t.reduces() && t.term().Op == graph.Mul && (t.computes() || t.value.Shape.IsMatrix())
+}
+
+// operands lists what a task's own primitive is applied to.
+func (t *task) operands() []*graph.Value {
+	switch {
+	case t.takesProduct():
+		return t.term().Args
+	case t.computes():
+		return t.value.Args
+	default:
+		return []*graph.Value{t.value}
 	}
-	return args
 }
 
 func (t *task) findInputs() {

@@ -52,17 +52,13 @@ var table = map[vector.Op]row{
 	vector.ShiftLeft:  {single: "VPSLLD", double: "VPSLLQ"},
 	vector.ShiftRight: {single: "VPSRLD", double: "VPSRLQ"},
 	vector.Scale:      {single: "VSCALEFPS", double: "VSCALEFPD", memory: vector.B, wideOnly: true},
-	vector.Lookup:     {single: "VPERMI2PS", double: "VPERMI2PD", wideOnly: true},
 }
 
 // Form tells how op takes its operands.
 func (t Target) Form(op vector.Op) (form vector.Form, exists bool) {
 	form.Memory = table[op].memory
-	switch {
-	case (op == vector.IfLess || op == vector.IfEqual) && !t.Wide:
+	if (op == vector.IfLess || op == vector.IfEqual) && !t.Wide {
 		form.Apart = vector.C | vector.D // the comparison goes through the result's register
-	case op == vector.Lookup:
-		form.Apart = vector.B | vector.C
 	}
 	return form, t.Wide || !table[op].wideOnly
 }
@@ -122,12 +118,6 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return t.choice(in)
 	case vector.Even, vector.Odd, vector.HighHalf:
 		return []string{t.shuffle(in)}
-	case vector.Lookup:
-		lookup := line(t.mnemonic(in.Op), in.Width, result, args[1], args[2])
-		if args[0] == result {
-			return []string{lookup}
-		}
-		return []string{t.fetch(result, args[0], in.Width), lookup}
 	}
 	a, b := args[0], args[1]
 	if a.Memory != nil {
