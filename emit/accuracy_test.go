@@ -50,7 +50,7 @@ func TestAccuracyOfFunctions(t *testing.T) {
 		for _, f := range elementary {
 			d := s.parse(f.formula, fmt.Sprintf("[[input]]\nname = \"x\"\nsize = %d\n[node.y]\nkind = \"formula\"\nvalue = %q\n", width, f.formula))
 			d.Precision, d.Generate = precision, []desc.Product{desc.GenForward}
-			s.add(d)
+			s.add(d, nil)
 			for _, xs := range sweeps(precision, width) {
 				s.call("ForwardBatch", [][]float64{nil, make([]float64, len(xs)), xs}, func(arrays [][]float64) error {
 					for i, got := range arrays[1] {

@@ -53,7 +53,7 @@ func (b backEnd) symbol(r routine.Routine) string { return r.Name + strings.ToUp
 func (p *printer) assembly() {
 	var routines []routine.Routine
 	kernels := map[*kernel.Kernel]bool{}
-	for _, f := range p.plan.Functions {
+	for _, f := range p.plan.Routines() {
 		r := p.routineOf(f)
 		r.Program = f.Vector
 		routines = append(routines, r)

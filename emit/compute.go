@@ -10,7 +10,7 @@ import (
 )
 
 // compute prints the functions that run the network.
-func (p *printer) compute() error {
+func (p *printer) compute() {
 	for _, f := range p.plan.Functions {
 		p.publicMethod(f)
 	}
@@ -19,17 +19,16 @@ func (p *printer) compute() error {
 		jen.Func().Id("Backend").Params().String().Block(jen.Return(jen.Id("nnBackend").Call())))
 	if len(p.plan.Functions) == 0 {
 		p.fallback("")
-		return nil
+		return
 	}
 	p.portable()
 	p.assembly()
-	return nil
 }
 
 // eyeCenter is where the 1 is in the array that identity matrices are views of, or -1 if none is needed.
 func (p *printer) eyeCenter() int {
 	center := -1
-	for _, f := range p.plan.Functions {
+	for _, f := range p.plan.Routines() {
 		if reach := max(f.Portable.EyeReach, f.Vector.EyeReach); reach > 0 {
 			center = max(center, reach)
 		}
@@ -39,7 +38,7 @@ func (p *printer) eyeCenter() int {
 
 func (p *printer) portable() {
 	code := portable.Printer{File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, EyeCenter: p.eyeCenter()}
-	for _, f := range p.plan.Functions {
+	for _, f := range p.plan.Routines() {
 		r := p.routineOf(f)
 		r.Program = f.Portable
 		code.Routine(r)
@@ -60,7 +59,7 @@ func (p *printer) portable() {
 func (p *printer) fallback(constraint string) {
 	f := p.goFile("nn_noasm.go", constraint)
 	f.Func().Id("nnBackend").Params().String().Block(jen.Return(jen.Lit("go"))).Line()
-	for _, function := range p.plan.Functions {
+	for _, function := range p.plan.Routines() {
 		r := p.routineOf(function)
 		f.Add(routineHeader(r.Name, r)).Block(portable.Call(r)).Line()
 	}

@@ -36,9 +36,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.packageDoc()
 	p.types()
 	p.constructor()
-	if err := p.compute(); err != nil {
-		return nil, err
-	}
+	p.compute()
 	p.labels()
 	p.row()
 	p.trained()

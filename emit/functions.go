@@ -73,7 +73,10 @@ var signatures = map[string]signature{
 
 // routineOf is what the back ends print for f, less its program.
 func (p *printer) routineOf(f *schedule.Function) routine.Routine {
-	s := signatures[f.Name]
+	s, isMethod := signatures[f.Name]
+	if !isMethod { // it is a stage of Predict
+		s.args = []argument{argY, argX, one(schedule.Passed, p.passedType())}
+	}
 	r := routine.Routine{Name: "nn" + f.Name, Params: []routine.Param{{Name: "w", Type: "Weights"}}}
 	for _, arg := range s.args {
 		r.Params = append(r.Params, arg.Param)
@@ -142,15 +145,4 @@ func (p *printer) workings(f *schedule.Function) (text string) {
 		text += " a row"
 	}
 	return text + fmt.Sprintf(", with up to %d bytes of scratch on the stack.", scratch)
-}
-
-func (p *printer) predict() {
-	if p.plan.Trained == nil {
-		return
-	}
-	declare(p.api, "Predict returns the output for x with the weights that were built into the package.",
-		jen.Func().Id("Predict").Params(pointer("x", "Input")).Params(jen.Id("y").Id("Output")).Block(
-			jen.Id("nnForward").Call(jen.Id("trained"), jen.Op("&").Id("y"), jen.Id("x")),
-			jen.Return(jen.Id("y")),
-		))
 }

@@ -101,7 +101,7 @@ type sample struct {
 // exercise holds every function of d to the oracle, and its batch calls at the given sizes.
 func (s *suite) exercise(d *desc.Description, seed uint64, batches ...int) {
 	const samples = 5 // no tile's size is a multiple of it
-	r := trial{suite: s, Rand: rand.New(rand.NewPCG(seed, 3)), d: d, layout: s.add(d)}
+	r := trial{suite: s, Rand: rand.New(rand.NewPCG(seed, 3)), d: d, layout: s.add(d, nil).Layout}
 	weights, model := randnet.Weights(d, seed), ir.Lower(d)
 	for _, values := range weights {
 		r.round(values)

@@ -82,8 +82,8 @@ func (s *suite) parse(name, source string) *desc.Description {
 }
 
 // add generates d. Later calls go to it.
-func (s *suite) add(d *desc.Description) schedule.Layout {
-	plan, err := schedule.Build(d, nil)
+func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule.Plan {
+	plan, err := schedule.Build(d, trained)
 	s.must(err)
 	pkg := fmt.Sprint("model", len(s.models))
 	files, err := emit.Package(plan, emit.Options{Package: pkg})
@@ -93,8 +93,11 @@ func (s *suite) add(d *desc.Description) schedule.Layout {
 	}
 	s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_amd64.go"])
 	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
+	if trained != nil { // the driver calls only methods
+		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { *y = Predict(x) }")
+	}
 	s.models = append(s.models, d)
-	return plan.Layout
+	return plan
 }
 
 func (s *suite) call(method string, args [][]float64, check func(arrays [][]float64) error) {

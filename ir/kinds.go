@@ -16,9 +16,7 @@ var kinds = map[desc.Kind]func(*lowering, *desc.Node) *graph.Value{
 }
 
 func (l *lowering) dense(n *desc.Node) *graph.Value {
-	z := l.overLinks(n, graph.Sum, func(in links) *graph.Value {
-		return l.Mul(in.columns("weight"), in.v)
-	})
+	z := l.product(n)
 	if n.Bias {
 		z = l.Add(z, l.tensor(n, "bias"))
 	}

@@ -16,13 +16,19 @@ type Model struct {
 	X, Target *graph.Value
 	Weights   map[string]*graph.Value // by tensor name
 	Y, Loss   *graph.Value
+	Gaps      map[*desc.Node]Gap
 }
 
-// Lower expands every node of d into primitives.
-func Lower(d *desc.Description) *Model {
+// Gap stands for the product of a dense node's matrix with its sources, which is made outside the graph.
+type Gap struct{ Sources, Product *graph.Value }
+
+// Lower expands every node of d into primitives. The given dense nodes get a Gap.
+func Lower(d *desc.Description, gapped ...*desc.Node) *Model {
 	g := graph.New()
 	l := &lowering{
 		Graph:   g,
+		gapped:  gapped,
+		gaps:    map[*desc.Node]Gap{},
 		weights: map[string]*graph.Value{},
 		values:  map[*desc.Node]*graph.Value{},
 		logits:  map[*graph.Value]*graph.Value{},
@@ -32,6 +38,7 @@ func Lower(d *desc.Description) *Model {
 		X:       g.Read("x", graph.Vector(d.NumInputs())),
 		Target:  g.Read("target", graph.Vector(d.NumOutputs())),
 		Weights: l.weights,
+		Gaps:    l.gaps,
 	}
 	for _, t := range d.Tensors() {
 		shape := graph.Scalar
@@ -61,6 +68,8 @@ type lowering struct {
 	weights map[string]*graph.Value
 	values  map[*desc.Node]*graph.Value
 	logits  map[*graph.Value]*graph.Value // the argument of each softmax and sigmoid
+	gapped  []*desc.Node
+	gaps    map[*desc.Node]Gap
 }
 
 func (l *lowering) tensor(n *desc.Node, param string) *graph.Value {
@@ -112,6 +121,15 @@ func (l *lowering) sources(n *desc.Node) (sources []*graph.Value) {
 
 func adjoin(a, b *graph.Value) bool {
 	return a.Op == graph.Slice && b.Op == graph.Slice && a.Args[0] == b.Args[0] && a.Start+a.Shape.Len() == b.Start
+}
+
+// product is a dense node's matrix times its sources.
+func (l *lowering) product(n *desc.Node) *graph.Value {
+	if slices.Contains(l.gapped, n) {
+		l.gaps[n] = Gap{l.Concat(l.sources(n)...), l.Read(n.Name+".product", graph.Vector(n.Size))}
+		return l.gaps[n].Product
+	}
+	return l.overLinks(n, graph.Sum, func(in links) *graph.Value { return l.Mul(in.columns("weight"), in.v) })
 }
 
 // links is the part of a layer's matrices that one source meets.

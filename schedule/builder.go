@@ -17,8 +17,8 @@ type builder struct {
 	batch  bool // each sample is a Row
 }
 
-func newBuilder(d *desc.Description, layout *Layout, mode desc.Mode) *builder {
-	b := &builder{Model: ir.Lower(d), layout: layout, mode: mode}
+func newBuilder(d *desc.Description, layout *Layout, mode desc.Mode, gapped ...*desc.Node) *builder {
+	b := &builder{Model: ir.Lower(d, gapped...), layout: layout, mode: mode}
 	b.Reads = map[string]fuse.Region{"x": vector("x"), "target": vector("target")}
 	for _, p := range layout.Tensors {
 		b.Reads[p.Name()] = p.in("w")

@@ -5,6 +5,7 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/nngen-go/nngen/internal/cost"
@@ -21,6 +22,8 @@ type Plan struct {
 	// Trained holds the row-major weights of each tensor by name, or is nil without a weights file.
 	Trained   map[string][]float64
 	Functions []*Function
+	// Sparse is how Predict skips absent links. It is nil if Forward would be as fast.
+	Sparse *SparsePlan
 }
 
 // Function is a computing function of the generated package. Its programs name their arrays
@@ -33,15 +36,26 @@ type Function struct {
 	Portable, Vector *kernel.Program
 }
 
+// Routines lists all that a back end must print.
+func (p *Plan) Routines() []*Function {
+	if p.Sparse == nil {
+		return p.Functions
+	}
+	return slices.Concat(p.Functions, p.Sparse.Stages)
+}
+
 // Build plans the functions that d asks for. trained may be nil.
 func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 	costs := cost.Of(d)
 	plan := &Plan{Description: d, Layout: layOut(d, costs), Trained: trained}
 	wanted := products(d, costs, trained != nil)
+	for _, p := range wanted {
+		plan.Functions = append(plan.Functions, &p.Function)
+	}
+	wanted = append(wanted, plan.planSparse()...)
 	faults := make([]error, len(wanted))
 	var wg sync.WaitGroup
 	for i, p := range wanted {
-		plan.Functions = append(plan.Functions, &p.Function)
 		wg.Go(func() { faults[i] = p.schedule(d, &plan.Layout) })
 	}
 	wg.Wait()
@@ -54,7 +68,7 @@ func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 }
 
 func (p *product) schedule(d *desc.Description, layout *Layout) error {
-	b := newBuilder(d, layout, p.Mode)
+	b := newBuilder(d, layout, p.Mode, p.gapped...)
 	p.build(b)
 	b.simplify()
 	if err := graph.Verify(b.roots()...); err != nil {

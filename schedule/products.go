@@ -11,7 +11,8 @@ import (
 // product is a function, and how to build its graph.
 type product struct {
 	Function
-	build func(*builder)
+	build  func(*builder)
+	gapped []*desc.Node // their products are not its work
 }
 
 func wantsForward(d *desc.Description) bool {
@@ -24,7 +25,7 @@ func products(d *desc.Description, costs cost.Costs, trained bool) (wanted []*pr
 			mode = choice.Mode
 		}
 		if when {
-			wanted = append(wanted, &product{Function{Name: name, Mode: mode, Costs: choice}, build})
+			wanted = append(wanted, &product{Function: Function{Name: name, Mode: mode, Costs: choice}, build: build})
 		}
 	}
 	add(wantsForward(d) || trained, "Forward", nil, "", (*builder).forward)

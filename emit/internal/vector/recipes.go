@@ -102,8 +102,8 @@ func (e *evaluator) sigmoid(x bundle) bundle {
 	x = e.each(Min, e.number(50), e.each(Max, e.number(pick(e.Facts, -88.6, -709.7)), x))
 	biased, _, minusR := e.split(x, -math.Log2E, -ln2High, ln2High-math.Ln2)
 	r2 := e.each(Mul, minusR, minusR)
-	p := e.polynomial(r2, pick(e.Facts, []float64{60, 1}, []float64{332640, 10080, 42})...)
-	q := e.polynomial(r2, pick(e.Facts, []float64{120, 12}, []float64{665280, 75600, 840, 1})...)
+	p := e.polynomial(r2, pick(e.Facts, []float64{1. / 2, 1. / 120}, []float64{1. / 2, 1. / 66, 1. / 15840})...)
+	q := e.polynomial(r2, pick(e.Facts, []float64{1, 1. / 10}, []float64{1, 5. / 44, 1. / 792, 1. / 665280})...)
 	above, below := e.each(NegMulAdd, minusR, p, q), e.each(MulAdd, minusR, p, q)
 	return e.each(Div, below, e.each(MulAdd, e.twoTo(biased), above, below))
 }

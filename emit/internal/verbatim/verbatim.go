@@ -25,9 +25,10 @@ const (
 	Math32   Part = "math32.go"
 	Math64   Part = "math64.go"
 	OffStack Part = "offstack.go"
+	Sparse   Part = "sparse.go"
 )
 
-//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go
+//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go sparse.go
 var sources embed.FS
 
 var preamble = regexp.MustCompile(`^package verbatim\n(?:\nimport \(\n([^)]*)\)\n)?`)
