@@ -14,11 +14,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector/neon"
 	"github.com/nngen-go/nngen/emit/internal/vector/x86"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
-	"github.com/nngen-go/nngen/internal/kernel"
 )
-
-// compactAbove is the number of distinct kernels beyond which they are kept short rather than fast.
-const compactAbove = 1000
 
 // backEnd is one instruction set. Its name is what Backend returns.
 type backEnd struct {
@@ -51,17 +47,20 @@ func (b backEnd) symbol(r routine.Routine) string { return r.Name + strings.ToUp
 
 // assembly prints the vector code, and for each architecture the Go that chooses among it.
 func (p *printer) assembly() {
-	var routines []routine.Routine
-	kernels := map[*kernel.Kernel]bool{}
+	var routines, plain []routine.Routine
 	for _, f := range p.plan.Routines() {
 		r := p.routineOf(f)
-		r.Program = f.Vector
-		routines = append(routines, r)
-		for step := range kernel.Kernels(r.Program.Steps) {
-			kernels[step.Kernel] = true
+		if r.Program = f.Vector; r.Program == nil {
+			plain = append(plain, r)
+			continue
 		}
+		routines = append(routines, r)
 	}
-	options := vector.Options{EyeCenter: p.eyeCenter(), Compact: len(kernels) > compactAbove}
+	if len(routines) == 0 {
+		p.fallback("")
+		return
+	}
+	options := vector.Options{EyeCenter: p.eyeCenter(), Compact: p.isCompact()}
 
 	var wg sync.WaitGroup
 	var names []string
@@ -82,7 +81,7 @@ func (p *printer) assembly() {
 		for _, b := range a.backEnds {
 			p.textFile(fmt.Sprintf("nn_%s_%s.s", b.name, a.name), a.constraint(), files[b.name].Bytes())
 		}
-		p.dispatch(a, routines, files)
+		passOn(p.dispatch(a, routines, files), plain...)
 		names = append(names, a.name)
 	}
 	if p.keepsWeightsOffStack() {
@@ -100,7 +99,7 @@ func (p *printer) keepsWeightsOffStack() bool {
 }
 
 // dispatch sends each routine to the best back end that the processor has.
-func (p *printer) dispatch(a architecture, routines []routine.Routine, files map[string]*vector.File) {
+func (p *printer) dispatch(a architecture, routines []routine.Routine, files map[string]*vector.File) *jen.File {
 	f := p.goFile("nn_"+a.name+".go", a.constraint())
 	choose := func(use func(backEnd) []jen.Code, otherwise jen.Code) []jen.Code {
 		if a.backEnds[0].usable == "" {
@@ -149,4 +148,5 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 			jen.Comment("//go:noinline").Line().Func().Id(vector.YieldFunction).Params().Block(jen.Id("nnNothing").Call()))
 		f.Comment("//go:noinline").Line().Func().Id("nnNothing").Params().Block()
 	}
+	return f
 }

@@ -29,15 +29,29 @@ func (p *printer) compute() {
 func (p *printer) eyeCenter() int {
 	center := -1
 	for _, f := range p.plan.Routines() {
-		if reach := max(f.Portable.EyeReach, f.Vector.EyeReach); reach > 0 {
-			center = max(center, reach)
+		for _, program := range f.Programs() {
+			if program.EyeReach > 0 {
+				center = max(center, program.EyeReach)
+			}
 		}
 	}
 	return center
 }
 
+// isCompact reports whether there are so many kernels that the small ones should be short rather than fast.
+func (p *printer) isCompact() bool {
+	const manyKernels = 1000
+	kernels := 0
+	for _, f := range p.plan.Routines() {
+		kernels += f.Portable.NumKernels()
+	}
+	return kernels > manyKernels
+}
+
 func (p *printer) portable() {
-	code := portable.Printer{File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, EyeCenter: p.eyeCenter()}
+	code := portable.Printer{
+		File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, EyeCenter: p.eyeCenter(), Compact: p.isCompact(),
+	}
 	for _, f := range p.plan.Routines() {
 		r := p.routineOf(f)
 		r.Program = f.Portable
@@ -58,10 +72,16 @@ func (p *printer) portable() {
 // fallback sends every routine to the portable code, where there is no assembly.
 func (p *printer) fallback(constraint string) {
 	f := p.goFile("nn_noasm.go", constraint)
-	f.Func().Id("nnBackend").Params().String().Block(jen.Return(jen.Lit("go"))).Line()
+	f.Func().Id("nnBackend").Params().String().Block(jen.Return(jen.Lit("go")))
 	for _, function := range p.plan.Routines() {
-		r := p.routineOf(function)
-		f.Add(routineHeader(r.Name, r)).Block(portable.Call(r)).Line()
+		passOn(f, p.routineOf(function))
+	}
+}
+
+// passOn declares routines that only call their portable code.
+func passOn(f *jen.File, routines ...routine.Routine) {
+	for _, r := range routines {
+		f.Line().Add(routineHeader(r.Name, r)).Block(portable.Call(r))
 	}
 }
 

@@ -139,7 +139,13 @@ func (p *printer) workings(f *schedule.Function) (text string) {
 		}
 		text += ". "
 	}
-	scratch := max(f.Portable.Scratch, f.Vector.Scratch) * p.desc.Precision.Bytes()
+	if f.Vector == nil {
+		text += "It has too many different steps for assembly, and is plain Go on every machine. "
+	}
+	scratch := 0
+	for _, program := range f.Programs() {
+		scratch = max(scratch, program.Scratch*p.desc.Precision.Bytes())
+	}
 	text += fmt.Sprintf("It does about %d operations", f.Portable.Operations())
 	if f.Portable.IsBatch() {
 		text += " a row"

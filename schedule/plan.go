@@ -33,7 +33,20 @@ type Function struct {
 	Mode  desc.Mode    // empty if it takes no derivative
 	Costs *cost.Choice // nil if there is no mode to choose
 
-	Portable, Vector *kernel.Program
+	Portable *kernel.Program
+	Vector   *kernel.Program // nil beyond maxVectorKernels
+}
+
+// maxVectorKernels is the most different kernels in a function that gets assembly. More would
+// take tens of megabytes of source, and come only from thousands of small, unlike nodes.
+const maxVectorKernels = 1200
+
+// Programs lists the forms that f has.
+func (f *Function) Programs() []*kernel.Program {
+	if f.Vector == nil {
+		return []*kernel.Program{f.Portable}
+	}
+	return []*kernel.Program{f.Portable, f.Vector}
 }
 
 // Routines lists all that a back end must print.
@@ -74,7 +87,9 @@ func (p *product) schedule(d *desc.Description, layout *Layout) error {
 	if err := graph.Verify(b.roots()...); err != nil {
 		return err
 	}
-	p.Portable, p.Vector = fuse.Schedule(b.Function, portableMachine(d)), fuse.Schedule(b.Function, vectorMachine(d))
+	if p.Portable = fuse.Schedule(b.Function, portableMachine(d)); p.Portable.NumKernels() <= maxVectorKernels {
+		p.Vector = fuse.Schedule(b.Function, vectorMachine(d))
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -72,9 +73,10 @@ func New(d *desc.Description) (*Report, error) {
 		r.Trainable += n.NumTrainable()
 	}
 	for _, f := range plan.Functions {
+		program := cmp.Or(f.Vector, f.Portable)
 		r.Functions = append(r.Functions, function{
-			Name: f.Name, Mode: f.Mode, Steps: steps(f.Vector),
-			Operations: f.Vector.Operations(), ScratchBytes: f.Vector.Scratch * d.Precision.Bytes(),
+			Name: f.Name, Mode: f.Mode, Steps: steps(program),
+			Operations: program.Operations(), ScratchBytes: program.Scratch * d.Precision.Bytes(),
 		})
 	}
 	return r, nil

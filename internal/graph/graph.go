@@ -4,9 +4,9 @@ package graph
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // Value is the result of one primitive. Values are immutable, and equal ones are the same pointer.
@@ -51,33 +51,35 @@ func (v *Value) Is(c float64) bool { return v.Op == Const && v.Number == c }
 
 // Graph makes values.
 type Graph struct {
-	Label  Label // given to the values made from now on
-	values map[identity]*Value
-}
-
-// identity is what makes two values the same.
-type identity struct {
-	op     Op
-	args   string
-	shape  Shape
-	number uint64 // by its bits, so that NaN equals itself and −0 differs from 0
-	attr   Attr
+	Label  Label             // given to the values made from now on
+	values map[string]*Value // by all that makes two of them the same
 }
 
 // New returns an empty graph.
-func New() *Graph { return &Graph{values: map[identity]*Value{}} }
+func New() *Graph { return &Graph{values: map[string]*Value{}} }
 
 func (g *Graph) intern(op Op, shape Shape, attr Attr, args ...*Value) *Value {
-	var ids []byte
-	for _, arg := range args {
-		ids = append(strconv.AppendInt(ids, int64(arg.ID), 36), ' ')
+	key := make([]byte, 0, 64)
+	put := func(numbers ...int) {
+		for _, n := range numbers {
+			key = binary.AppendVarint(key, int64(n))
+		}
 	}
-	key := identity{op, string(ids), shape, math.Float64bits(attr.Number), attr}
-	key.attr.Number = 0
-	v, ok := g.values[key]
+	put(int(op), int(attr.Axis), attr.Start, len(args))
+	put(shape[:]...)
+	put(attr.Strides[:]...)
+	for _, to := range attr.To {
+		put(int(to))
+	}
+	for _, arg := range args {
+		put(arg.ID)
+	}
+	// By its bits, NaN equals itself and −0 differs from 0.
+	key = append(binary.AppendUvarint(key, math.Float64bits(attr.Number)), attr.Name...)
+	v, ok := g.values[string(key)]
 	if !ok {
 		v = &Value{ID: len(g.values), Op: op, Args: slices.Clone(args), Shape: shape, Label: g.Label, Attr: attr}
-		g.values[key] = v
+		g.values[string(key)] = v
 	}
 	return v
 }

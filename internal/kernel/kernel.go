@@ -3,7 +3,9 @@
 package kernel
 
 import (
-	"fmt"
+	"encoding/binary"
+	"math"
+	"strconv"
 
 	"github.com/nngen-go/nngen/internal/graph"
 )
@@ -76,7 +78,30 @@ type Store struct {
 }
 
 // Key is the same for kernels that are interchangeable.
-func (k *Kernel) Key() string { return fmt.Sprint(*k) }
+func (k *Kernel) Key() string {
+	key := make([]byte, 0, 256)
+	put := func(numbers ...int) {
+		for _, n := range numbers {
+			key = binary.AppendVarint(key, int64(n))
+		}
+	}
+	put(int(k.Form), int(k.Dynamic), len(k.Operands), len(k.Exprs))
+	put(k.Extent[:]...)
+	for _, o := range k.Operands {
+		put(o.Slack)
+		put(o.Strides[:]...)
+	}
+	for _, e := range k.Exprs {
+		put(int(e.Op), e.Operand, len(e.Args))
+		put(e.Args...)
+		key = binary.AppendUvarint(key, math.Float64bits(e.Number))
+	}
+	for _, s := range k.Stores {
+		key = strconv.AppendBool(key, s.Add)
+		put(s.Expr, s.Pad)
+	}
+	return string(key)
+}
 
 // Reduction is the index of the reduction among the expressions, or -1.
 func (k *Kernel) Reduction() int {
@@ -114,6 +139,21 @@ func (k *Kernel) InTerm() []bool {
 		}
 	}
 	return in
+}
+
+// IsSmall reports whether k does so little for one sample that tuning it gains little.
+func (k *Kernel) IsSmall() bool {
+	const smallWork = 512
+	work := 1
+	for a, extent := range k.Extent {
+		if Axis(a) != k.Dynamic {
+			work *= min(extent, smallWork+1)
+		}
+		if work > smallWork {
+			return false
+		}
+	}
+	return true
 }
 
 // Effort estimates the vector instructions for each term of the reduction, and for each result.

@@ -88,6 +88,15 @@ func walk(steps []Step, yield func(*Step) bool) bool {
 	return true
 }
 
+// NumKernels counts the different kernels of p.
+func (p *Program) NumKernels() int {
+	seen := map[*Kernel]bool{}
+	for step := range Kernels(p.Steps) {
+		seen[step.Kernel] = true
+	}
+	return len(seen)
+}
+
 // IsBatch reports whether p loops over samples.
 func (p *Program) IsBatch() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Loop != nil && s.Loop.Counter == Sample })

@@ -119,7 +119,7 @@ func (n nest) elementwise() (code []jen.Code) {
 func (n nest) reduction() (code []jen.Code) {
 	lanes, i := n.Extent[kernel.Lanes], counters[kernel.Lanes]
 	width := 1
-	if term, _ := n.Effort(); term <= maxSharedEffort {
+	if term, _ := n.Effort(); term <= maxSharedEffort && (!n.Compact || !n.IsSmall()) {
 		blocks := (lanes + maxSums - 1) / maxSums
 		width = (lanes + blocks - 1) / blocks
 	}

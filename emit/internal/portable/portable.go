@@ -15,16 +15,18 @@ import (
 )
 
 // maxSteps bounds the calls in one Go function, since the compiler's time grows faster than that.
-const maxSteps = 200
+const maxSteps = 100
 
 // Printer prints routines, and then the kernels that they call.
 type Printer struct {
 	File      *jen.File
 	Precision desc.Precision
 	EyeCenter int
+	Compact   bool // keep small kernels short, as there are very many
 
 	names   routine.Names
 	kernels []*kernel.Kernel
+	long    bool // some routine has been cut into parts
 }
 
 // Name is that of the function that Routine prints.
@@ -111,6 +113,7 @@ func (b *body) piece(offset int) string {
 
 func (b *body) steps(steps []kernel.Step, scope []variable) (code []jen.Code) {
 	if len(steps) > maxSteps {
+		b.long = true
 		for part := range slices.Chunk(steps, maxSteps) {
 			code = append(code, b.part(part, scope))
 		}
@@ -205,6 +208,9 @@ func (p *Printer) Kernels() {
 	for _, k := range p.kernels {
 		name, _ := p.names.Of(k)
 		p.File.Commentf("%s is %v.", name, k)
+		if p.long { // inlined in thousands of places, it would take minutes to compile
+			p.File.Comment("//").Line().Comment("//go:noinline")
+		}
 		p.File.Add(p.kernel(name, k)).Line()
 	}
 }

@@ -49,7 +49,7 @@ type File struct {
 // Options are the same for all targets of a package.
 type Options struct {
 	EyeCenter int
-	Compact   bool // least code, for a network of very many kernels
+	Compact   bool // keep small kernels short, as there are very many
 }
 
 // NewFile starts a file.

@@ -14,6 +14,7 @@ type coder struct {
 	block
 	listing
 
+	compact bool  // short code matters more than speed
 	uses    []int // of each expression
 	shifts  []int // in bytes, from each operand's register to the current tile
 	nesting int
@@ -31,7 +32,7 @@ type cell struct {
 }
 
 func (f *File) code(k *kernel.Kernel) *coder {
-	c := &coder{File: f, Kernel: k, uses: k.Uses(), shifts: make([]int, len(k.Operands))}
+	c := &coder{File: f, Kernel: k, compact: f.Compact && k.IsSmall(), uses: k.Uses(), shifts: make([]int, len(k.Operands))}
 	c.made = map[operation]*value{}
 	switch {
 	case k.Form == kernel.Transpose:

@@ -34,7 +34,7 @@ func (c *coder) maxRows() int {
 	for _, operand := range c.Operands {
 		rows = min(rows, maxDisplacement/max(1, operand.Strides[kernel.Rows]*c.ElementBytes))
 	}
-	if c.Compact {
+	if c.compact {
 		return 1
 	}
 	return max(1, rows)
@@ -45,7 +45,7 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 	if _, effort := c.Effort(); effort > roundEffort/2 {
 		cells /= 2
 	}
-	if c.Compact {
+	if c.compact {
 		cells = 1
 	}
 	all := ceilDiv(c.Extent[kernel.Lanes], c.lanes())
@@ -60,7 +60,7 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 func (c *coder) acrossTile() (rows, vectors int) {
 	effort, _ := c.Effort()
 	most := c.Registers * 3 / 4
-	if effort > lightEffort || c.Compact {
+	if effort > lightEffort || c.compact {
 		most = c.Registers / 8
 	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
@@ -116,7 +116,7 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 func (c *coder) dotTile(each int) (rows, lanes int) {
 	effort, finish := c.Effort()
 	most := c.Registers * 3 / 4
-	if effort > lightEffort || c.Compact {
+	if effort > lightEffort || c.compact {
 		most = c.Registers / 4
 	}
 	steps, allLanes := ceilDiv(c.Extent[kernel.Depth], each), c.Extent[kernel.Lanes]
@@ -139,7 +139,7 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 // many of the steps along Depth make a round of their loop.
 func (c *coder) depthPlan(cells, steps int) (ways, unroll int) {
 	effort, _ := c.Effort()
-	if ways = 1; c.Dynamic == kernel.Depth || c.Compact {
+	if ways = 1; c.Dynamic == kernel.Depth || c.compact {
 		return 1, 1
 	}
 	for effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
