@@ -2,13 +2,10 @@ package emit_test
 
 import (
 	"math/rand/v2"
-	"strings"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/desc"
 	"github.com/nngen-go/nngen/internal/oracle"
 	"github.com/nngen-go/nngen/internal/randnet"
-	"github.com/nngen-go/nngen/ir"
 )
 
 const sparseNetwork = `
@@ -45,27 +42,24 @@ func TestPredictSkipsAbsentLinksWhereFewAreLeft(t *testing.T) {
 		density float64
 		skipped int // the last node is too small to gain
 	}{{0.02, 2}, {0.03, 2}, {0.5, 0}} {
-		r := trial{suite: s, Rand: rand.New(rand.NewPCG(1, 2)), d: s.parse("sparse", sparseNetwork)}
-		r.d.Precision = precisions[i%2]
-		weights := randnet.Weights(r.d, 1)
-		for name, values := range weights {
-			for k := range r.round(values) {
-				if strings.HasSuffix(name, ".weight") && name != "scores.weight" && r.Float64() > c.density {
-					values[k] = 0
+		d, random := s.parse("sparse", sparseNetwork), rand.New(rand.NewPCG(1, 2))
+		d.Precision = precisions[i%2]
+		weights := randnet.Weights(d, 1)
+		for _, name := range []string{"first.weight", "between.weight", "second.weight"} {
+			for k := range weights[name] {
+				if random.Float64() > c.density {
+					weights[name][k] = 0
 				}
 			}
 		}
-		plan, skipped := s.add(r.d, weights), 0
+		plan, skipped := s.add(d, weights), 0
 		if plan.Sparse != nil {
 			skipped = len(plan.Sparse.Products)
 		}
 		if skipped != c.skipped {
 			t.Errorf("at a density of %g, %d nodes go link by link, want %d", c.density, skipped, c.skipped)
 		}
-		x := r.uniform(r.d.NumInputs(), -1)
-		p := oracle.At(ir.Lower(r.d), weights, x, make([]float64, r.d.NumOutputs()))
-		r.w = make([]float64, plan.Layout.Length)
-		r.expect(desc.GenForward, "Predict", arrays(p.Value(p.Y)), arrays(x))
+		s.expect(oracle.Cases(plan, weights, 1))
 	}
 	s.run()
 }

@@ -1,0 +1,57 @@
+package schedule_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/internal/oracle"
+	"github.com/nngen-go/nngen/internal/randnet"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the first random network")
+	numSeeds  = flag.Uint64("networks", 150, "how many random networks to plan")
+)
+
+func TestBothModesAgreeWithTheOracle(t *testing.T) {
+	for i := range *numSeeds {
+		seed := *firstSeed + i
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			precision := desc.Precisions[seed%2] // it decides only the lanes
+			d := randnet.Options{MaxWidth: []int{3, 9, 19}[seed%3], Precision: precision}.New(seed)
+			for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
+				agree(t, d, seed)
+			}
+		})
+	}
+}
+
+func agree(t *testing.T, d *desc.Description, seed uint64) {
+	plan, err := schedule.Build(d, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch := 35 // a whole tile with the samples along the lanes, and a rest
+	if d.Mode == desc.Forward {
+		batch = 2
+	}
+	for _, c := range oracle.Cases(plan, randnet.Weights(d, seed), seed, batch) {
+		f := plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == c.Function })]
+		for _, program := range f.Programs() {
+			if err := c.Check(run(program, c), 1e-11); err != nil {
+				t.Fatalf("%s in %s mode: %v\n%s\n%v", f.Name, d.Mode, err, d.Source, program)
+			}
+			for step := range kernel.Kernels(program.Steps) {
+				if len(step.Refs) > kernel.MaxOperands {
+					t.Fatalf("%s in %s mode: %v has %d operands\n%s", f.Name, d.Mode, step.Kernel, len(step.Refs), d.Source)
+				}
+			}
+		}
+	}
+}
