@@ -49,12 +49,12 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// position
-		nnExp1(scratch[1:], scratch[49:], scratch[97:], xs[sample:], w[2:], w[1:], scratch[:], n)
-		nnCos1(scratch[145:], scratch[193:], scratch[241:], scratch[97:], scratch[49:], w[:], targets[sample:], n)
+		nnExpCos5(scratch[1:], scratch[49:], scratch[97:], scratch[145:], xs[sample:], w[2:], w[1:], scratch[:], n)
+		nnMulAdd2(scratch[193:], scratch[241:], scratch[289:], scratch[49:], scratch[145:], w[:], targets[sample:], n)
 		// loss (derivative)
-		nnSin2(scratch[289:], scratch[337:], scratch[385:], scratch[193:], scratch[145:], scratch[49:], scratch[97:], n)
+		nnSin2(scratch[337:], scratch[385:], scratch[289:], scratch[145:], scratch[49:], scratch[97:], xs[sample:], n)
 		// position (derivative)
-		nnMulNeg2(scratch[145:], scratch[97:], scratch[337:], scratch[385:], xs[sample:], w[1:], scratch[289:], scratch[1:], n)
+		nnMulNeg2(scratch[289:], scratch[145:], scratch[97:], scratch[385:], scratch[1:], scratch[337:], w[1:], xs[sample:], n)
 		// position.rest (derivative)
 		if sample == 0 {
 			nnSum2(grad[:], scratch[193:], n)
@@ -63,21 +63,21 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 		}
 		// loss
 		if sample == 0 {
-			nnMatmul2(loss[:], scratch[241:], n)
+			nnSum2(loss[:], scratch[241:], n)
 		} else {
-			nnMatmul1(loss[:], scratch[241:], n)
-		}
-		// position.amplitude (derivative)
-		if sample == 0 {
-			nnMatmul4(grad[1:], scratch[1:], scratch[289:], n)
-		} else {
-			nnMatmul3(grad[1:], scratch[1:], scratch[289:], n)
+			nnSum1(loss[:], scratch[241:], n)
 		}
 		// position.frequency (derivative)
 		if sample == 0 {
-			nnMatmul6(grad[3:], scratch[145:], n)
+			nnSum2(grad[3:], scratch[289:], n)
 		} else {
-			nnMatmul5(grad[3:], scratch[145:], n)
+			nnSum1(grad[3:], scratch[289:], n)
+		}
+		// position.amplitude (derivative)
+		if sample == 0 {
+			nnSum2(grad[1:], scratch[145:], n)
+		} else {
+			nnSum1(grad[1:], scratch[145:], n)
 		}
 		// position.decay (derivative)
 		if sample == 0 {
@@ -94,7 +94,7 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[4:])
 	// position
-	nnExpCos5(y[:], j[3:], j[1:], j[2:], x[:], w[2:], w[1:], w[3:], w[:])
+	nnExpCos6(y[:], j[3:], j[1:], j[2:], x[:], w[2:], w[1:], w[3:], w[:])
 }
 
 // nnExpCos1 is exp, cos: 1.
@@ -160,42 +160,43 @@ func nnMulNeg1(out0, out1, out2, a, b, c, d, e []float64) {
 	out2[0] = -(e[0] * (b[0] * (d[0] * c[0])))
 }
 
-// nnExp1 is exp: n×1.
-func nnExp1(out0, out1, out2, a, b, c, d []float64, n int) {
+// nnExpCos5 is exp, cos: n×1.
+func nnExpCos5(out0, out1, out2, out3, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
 		v0 := nnExpF64(-(a[row] * b[0]))
+		v1 := a[row] * d[0]
 		out0[row] = v0
 		out1[row] = c[0] * v0
-		out2[row] = a[row] * d[0]
+		out2[row] = v1
+		out3[row] = math.Cos(v1)
 	}
 }
 
-// nnCos1 is cos: n×1.
-func nnCos1(out0, out1, out2, a, b, c, d []float64, n int) {
+// nnMulAdd2 is mul, add, sub: n×1.
+func nnMulAdd2(out0, out1, out2, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
-		v0 := math.Cos(a[row])
-		v1 := c[0] + b[row]*v0 - d[row]
+		v0 := c[0] + a[row]*b[row] - d[row]
 		out0[row] = v0
-		out1[row] = v1
-		out2[row] = v1 * v1
+		out1[row] = v0 * v0 * 0.5
+		out2[row] = v0 * 0.5
 	}
 }
 
 // nnSin2 is sin: n×1.
-func nnSin2(out0, out1, out2, a, b, c, d []float64, n int) {
+func nnSin2(out0, out1, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
-		v0 := 2 * (a[row] * 0.5)
+		v0 := 2 * a[row]
 		out0[row] = b[row] * v0
-		out1[row] = c[row] * v0
-		out2[row] = math.Sin(d[row])
+		out1[row] = e[row] * (c[row] * v0 * math.Sin(d[row]))
 	}
 }
 
 // nnMulNeg2 is mul, neg: n×1.
-func nnMulNeg2(out0, out1, a, b, c, d, e, f []float64, n int) {
+func nnMulNeg2(out0, out1, out2, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
-		out0[row] = c[row] * (a[row] * b[row])
-		out1[row] = -(c[row] * (f[row] * (d[0] * e[row])))
+		out0[row] = a[row] * -6.283185307179586
+		out1[row] = b[row] * c[row]
+		out2[row] = -(e[row] * (b[row] * (d[0] * c[row])))
 	}
 }
 
@@ -217,67 +218,13 @@ func nnSum2(out, a []float64, n int) {
 	out[0] = sum0
 }
 
-// nnMatmul1 is matmul: 1 from n terms each.
-func nnMatmul1(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] += sum0
-}
-
-// nnMatmul2 is matmul: 1 from n terms each.
-func nnMatmul2(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] = sum0
-}
-
-// nnMatmul3 is matmul: 1 from n terms each.
-func nnMatmul3(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += sum0
-}
-
-// nnMatmul4 is matmul: 1 from n terms each.
-func nnMatmul4(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] = sum0
-}
-
-// nnMatmul5 is matmul: 1 from n terms each.
-func nnMatmul5(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * -6.283185307179586
-	}
-	out[0] += sum0
-}
-
-// nnMatmul6 is matmul: 1 from n terms each.
-func nnMatmul6(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * -6.283185307179586
-	}
-	out[0] = sum0
-}
-
 // nnFill2 is fill: 1.
 func nnFill2(out []float64) {
 	out[0] = 1
 }
 
-// nnExpCos5 is exp, cos, sin: 1.
-func nnExpCos5(out0, out1, out2, out3, a, b, c, d, e []float64) {
+// nnExpCos6 is exp, cos, sin: 1.
+func nnExpCos6(out0, out1, out2, out3, a, b, c, d, e []float64) {
 	v0 := nnExpF64(-(a[0] * b[0]))
 	v1 := c[0] * v0
 	v2 := a[0] * (d[0] * 6.283185307179586)

@@ -53,7 +53,7 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
-	var scratch [1652]float64
+	var scratch [3092]float64
 	// zero derivatives
 	nnFill1(grad[49:])
 	// basis
@@ -65,12 +65,6 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 		// signal
 		nnMatmul2(scratch[1460:], scratch[20:], w[32:], n)
 		nnMulAdd5(scratch[1508:], scratch[1556:], scratch[1604:], xs[sample:], w[42:], scratch[1460:], w[48:], targets[sample:], n)
-		// signal.weight (derivative)
-		if sample == 0 {
-			nnMatmul4(grad[32:], scratch[20:], scratch[1508:], n)
-		} else {
-			nnMatmul3(grad[32:], scratch[20:], scratch[1508:], n)
-		}
 		// signal.bias (derivative)
 		if sample == 0 {
 			nnSum2(grad[48:], scratch[1508:], n)
@@ -79,33 +73,39 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 		}
 		// loss
 		if sample == 0 {
-			nnMatmul6(loss[:], scratch[1556:], n)
+			nnSum2(loss[:], scratch[1556:], n)
 		} else {
-			nnMatmul5(loss[:], scratch[1556:], n)
+			nnSum1(loss[:], scratch[1556:], n)
 		}
 		// signal.weight (derivative)
 		if sample == 0 {
-			nnMatmul8(grad[42:], xs[sample:], scratch[1604:], n)
+			nnSum2(grad[42:], scratch[1604:], n)
 		} else {
-			nnMatmul7(grad[42:], xs[sample:], scratch[1604:], n)
+			nnSum1(grad[42:], scratch[1604:], n)
 		}
 		nnFill2(grad[43:])
-		// basis.log_width (derivative)
+		// signal (derivative)
+		nnMulNeg2(scratch[1652:], scratch[2132:], scratch[2612:], scratch[20:], scratch[1508:], scratch[980:], scratch[500:], n)
+		// signal.weight (derivative)
 		if sample == 0 {
-			nnMatmul10(grad[16:], scratch[1508:], scratch[500:], n)
+			nnSum4(grad[32:], scratch[1652:], n)
 		} else {
-			nnMatmul9(grad[16:], scratch[1508:], scratch[500:], n)
+			nnSum3(grad[32:], scratch[1652:], n)
 		}
-		nnFill3(grad[26:])
-		// basis (derivative)
-		nnMulNeg2(scratch[500:], scratch[1508:], scratch[980:], n)
 		// basis.center (derivative)
 		if sample == 0 {
-			nnSum4(grad[:], scratch[500:], n)
+			nnSum4(grad[:], scratch[2132:], n)
 		} else {
-			nnSum3(grad[:], scratch[500:], n)
+			nnSum3(grad[:], scratch[2132:], n)
 		}
 		nnFill3(grad[10:])
+		// basis.log_width (derivative)
+		if sample == 0 {
+			nnSum4(grad[16:], scratch[2612:], n)
+		} else {
+			nnSum3(grad[16:], scratch[2612:], n)
+		}
+		nnFill3(grad[26:])
 	}
 }
 
@@ -141,11 +141,11 @@ func nnExp1(out, a, b, c []float64) {
 
 // nnMatmul1 is matmul: 1 from 10 terms each.
 func nnMatmul1(out, a, b []float64) {
-	as0 := (*[10]float64)(a)
-	bs0 := (*[10]float64)(b)
+	as := (*[10]float64)(a)
+	bs := (*[10]float64)(b)
 	var sum0 float64
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k] * bs0[k]
+		sum0 += as[k] * bs[k]
 	}
 	out[0] = sum0
 }
@@ -181,11 +181,11 @@ func nnExp3(out, a, b, c []float64, n int) {
 // nnMatmul2 is matmul: n×1 from 10 terms each.
 func nnMatmul2(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float64)(a[10*row:])
-		bs0 := (*[10]float64)(b)
+		as := (*[10]float64)(a[10*row:])
+		bs := (*[10]float64)(b)
 		var sum0 float64
 		for k := 0; k < 10; k++ {
-			sum0 += as0[k] * bs0[k]
+			sum0 += as[k] * bs[k]
 		}
 		out[row] = sum0
 	}
@@ -315,46 +315,8 @@ func nnMulAdd5(out0, out1, out2, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
 		v0 := d[0] + (c[row] + a[row]*b[0]) - e[row]
 		out0[row] = v0
-		out1[row] = v0 * v0
-		out2[row] = v0 * 0.5 * 2
-	}
-}
-
-// nnMatmul3 is matmul: 10 from n terms each.
-func nnMatmul3(out, a, b []float64, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float64
-		for k := 0; k < n; k++ {
-			ak := (*[5]float64)(a[10*k+i:])
-			bk := b[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
-			out[i+j] += sum
-		}
-	}
-}
-
-// nnMatmul4 is matmul: 10 from n terms each.
-func nnMatmul4(out, a, b []float64, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float64
-		for k := 0; k < n; k++ {
-			ak := (*[5]float64)(a[10*k+i:])
-			bk := b[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
-			out[i+j] = sum
-		}
+		out1[row] = v0 * v0 * 0.5
+		out2[row] = a[row] * (v0 * 0.5 * 2)
 	}
 }
 
@@ -376,88 +338,20 @@ func nnSum2(out, a []float64, n int) {
 	out[0] = sum0
 }
 
-// nnMatmul5 is matmul: 1 from n terms each.
-func nnMatmul5(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] += sum0
-}
-
-// nnMatmul6 is matmul: 1 from n terms each.
-func nnMatmul6(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] = sum0
-}
-
-// nnMatmul7 is matmul: 1 from n terms each.
-func nnMatmul7(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += sum0
-}
-
-// nnMatmul8 is matmul: 1 from n terms each.
-func nnMatmul8(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] = sum0
-}
-
-// nnMatmul9 is matmul: 10 from n terms each.
-func nnMatmul9(out, a, b []float64, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float64
-		for k := 0; k < n; k++ {
-			ak := a[k]
-			bk := (*[5]float64)(b[10*k+i:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
-			out[i+j] += sum
-		}
-	}
-}
-
-// nnMatmul10 is matmul: 10 from n terms each.
-func nnMatmul10(out, a, b []float64, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float64
-		for k := 0; k < n; k++ {
-			ak := a[k]
-			bk := (*[5]float64)(b[10*k+i:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
-			out[i+j] = sum
-		}
-	}
-}
-
 // nnMulNeg2 is mul, neg: n×10.
-func nnMulNeg2(out, a, b []float64, n int) {
+func nnMulNeg2(out0, out1, out2, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
-		outs := (*[10]float64)(out[10*row:])
-		a0 := a[row]
-		bs := (*[10]float64)(b[10*row:])
+		out0s := (*[10]float64)(out0[10*row:])
+		out1s := (*[10]float64)(out1[10*row:])
+		out2s := (*[10]float64)(out2[10*row:])
+		as := (*[10]float64)(a[10*row:])
+		b0 := b[row]
+		cs := (*[10]float64)(c[10*row:])
+		ds := (*[10]float64)(d[10*row:])
 		for i := 0; i < 10; i++ {
-			outs[i] = -(a0 * bs[i])
+			out0s[i] = as[i] * b0
+			out1s[i] = -(b0 * cs[i])
+			out2s[i] = b0 * ds[i]
 		}
 	}
 }
@@ -467,12 +361,12 @@ func nnSum3(out, a []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
-			ak := (*[5]float64)(a[10*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
+			as := (*[5]float64)(a[10*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] += sum
@@ -485,12 +379,12 @@ func nnSum4(out, a []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
-			ak := (*[5]float64)(a[10*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
+			as := (*[5]float64)(a[10*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum

@@ -105,3 +105,10 @@ func nnTanhF64(x float64) float64 {
 }
 
 func nnSigmoidF64(x float64) float64 { return 1 / (1 + nnExpF64(-x)) }
+
+func nnLogF64(x float64) float64 {
+	if 0 < x && x < 0x1p-1022 { // math.Log is wrong for denormal numbers on some processors
+		return math.Log(x*0x1p60) - 60*math.Ln2
+	}
+	return math.Log(x)
+}

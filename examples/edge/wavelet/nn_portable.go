@@ -73,15 +73,15 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 		}
 		// loss
 		if sample == 0 {
-			nnMatmul4(loss[:], scratch[1546:], n)
+			nnSum2(loss[:], scratch[1546:], n)
 		} else {
-			nnMatmul3(loss[:], scratch[1546:], n)
+			nnSum1(loss[:], scratch[1546:], n)
 		}
 		// signal.weight (derivative)
 		if sample == 0 {
-			nnMatmul6(grad[42:], xs[sample:], scratch[1594:], n)
+			nnSum2(grad[42:], scratch[1594:], n)
 		} else {
-			nnMatmul5(grad[42:], xs[sample:], scratch[1594:], n)
+			nnSum1(grad[42:], scratch[1594:], n)
 		}
 		nnFill2(grad[43:])
 		// signal (derivative)
@@ -141,11 +141,11 @@ func nnExp1(out, a, b, c []float64) {
 
 // nnMatmul1 is matmul: 1 from 10 terms each.
 func nnMatmul1(out, a, b []float64) {
-	as0 := (*[10]float64)(a)
-	bs0 := (*[10]float64)(b)
+	as := (*[10]float64)(a)
+	bs := (*[10]float64)(b)
 	var sum0 float64
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k] * bs0[k]
+		sum0 += as[k] * bs[k]
 	}
 	out[0] = sum0
 }
@@ -181,11 +181,11 @@ func nnExp3(out, a, b, c []float64, n int) {
 // nnMatmul2 is matmul: n×1 from 10 terms each.
 func nnMatmul2(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float64)(a[10*row:])
-		bs0 := (*[10]float64)(b)
+		as := (*[10]float64)(a[10*row:])
+		bs := (*[10]float64)(b)
 		var sum0 float64
 		for k := 0; k < 10; k++ {
-			sum0 += as0[k] * bs0[k]
+			sum0 += as[k] * bs[k]
 		}
 		out[row] = sum0
 	}
@@ -303,8 +303,8 @@ func nnMulSub5(out0, out1, out2, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
 		v0 := d[0] + (a[row]*b[0] - c[row]) - e[row]
 		out0[row] = v0
-		out1[row] = v0 * v0
-		out2[row] = v0 * 0.5 * 2
+		out1[row] = v0 * v0 * 0.5
+		out2[row] = a[row] * (v0 * 0.5 * 2)
 	}
 }
 
@@ -322,42 +322,6 @@ func nnSum2(out, a []float64, n int) {
 	var sum0 float64
 	for k := 0; k < n; k++ {
 		sum0 += a[k]
-	}
-	out[0] = sum0
-}
-
-// nnMatmul3 is matmul: 1 from n terms each.
-func nnMatmul3(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] += sum0
-}
-
-// nnMatmul4 is matmul: 1 from n terms each.
-func nnMatmul4(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] = sum0
-}
-
-// nnMatmul5 is matmul: 1 from n terms each.
-func nnMatmul5(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += sum0
-}
-
-// nnMatmul6 is matmul: 1 from n terms each.
-func nnMatmul6(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
 	}
 	out[0] = sum0
 }
@@ -385,12 +349,12 @@ func nnSum3(out, a []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
-			ak := (*[5]float64)(a[10*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
+			as := (*[5]float64)(a[10*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] += sum
@@ -403,12 +367,12 @@ func nnSum4(out, a []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
-			ak := (*[5]float64)(a[10*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
+			as := (*[5]float64)(a[10*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum

@@ -18,6 +18,7 @@ func nnBackend() string {
 }
 
 func nnForward(w *Weights, y *Output, x *Input) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnForwardAVX512(w, y, x)
@@ -29,6 +30,7 @@ func nnForward(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnForwardBatchAVX512(w, ys, xs)
@@ -40,6 +42,7 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 }
 
 func nnJacobianX(w *Weights, j []Input, y *Output, x *Input) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnJacobianXAVX512(w, j, y, x)

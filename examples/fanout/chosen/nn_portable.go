@@ -46,29 +46,29 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 // nnMatmulTanh1 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[2]float32)(c)
+		bs := (*[38]float32)(b[i:])
+		cs := (*[2]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	cs0 := (*[2]float32)(c)
+	bs := (*[34]float32)(b[30:])
+	cs := (*[2]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+30] = nnTanhF32(sum + a[j+30])
@@ -78,29 +78,29 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 // nnMatmulTanh2 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh2(out, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[32]float32)(c)
+		bs := (*[998]float32)(b[i:])
+		cs := (*[32]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	cs0 := (*[32]float32)(c)
+	bs := (*[994]float32)(b[30:])
+	cs := (*[32]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 32; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+30] = nnTanhF32(sum + a[j+30])
@@ -110,31 +110,31 @@ func nnMatmulTanh2(out, a, b, c []float32) {
 // nnMatmul1 is matmul: 64 from 32 terms each.
 func nnMatmul1(out, a, b, c []float32) {
 	for i := 0; i < 60; i += 6 {
-		cs0 := (*[32]float32)(c)
+		bs := (*[1990]float32)(b[i:])
+		cs := (*[32]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[6]float32)(b[64*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[64*k] * ck
+			sum1 += bs[64*k+1] * ck
+			sum2 += bs[64*k+2] * ck
+			sum3 += bs[64*k+3] * ck
+			sum4 += bs[64*k+4] * ck
+			sum5 += bs[64*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = sum + a[i+j]
 		}
 	}
-	cs0 := (*[32]float32)(c)
+	bs := (*[1988]float32)(b[60:])
+	cs := (*[32]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 32; k++ {
-		bk := (*[4]float32)(b[64*k+60:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[64*k] * ck
+		sum1 += bs[64*k+1] * ck
+		sum2 += bs[64*k+2] * ck
+		sum3 += bs[64*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+60] = sum + a[j+60]
@@ -145,29 +145,29 @@ func nnMatmul1(out, a, b, c []float32) {
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 30; i += 6 {
-			cs0 := (*[2]float32)(c[2*row:])
+			bs := (*[38]float32)(b[i:])
+			cs := (*[2]float32)(c[2*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 2; k++ {
-				bk := (*[6]float32)(b[32*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[32*k] * ck
+				sum1 += bs[32*k+1] * ck
+				sum2 += bs[32*k+2] * ck
+				sum3 += bs[32*k+3] * ck
+				sum4 += bs[32*k+4] * ck
+				sum5 += bs[32*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		cs0 := (*[2]float32)(c[2*row:])
+		bs := (*[34]float32)(b[30:])
+		cs := (*[2]float32)(c[2*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[2]float32)(b[32*k+30:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
@@ -179,29 +179,29 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 func nnMatmulTanh4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 30; i += 6 {
-			cs0 := (*[32]float32)(c[32*row:])
+			bs := (*[998]float32)(b[i:])
+			cs := (*[32]float32)(c[32*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				bk := (*[6]float32)(b[32*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[32*k] * ck
+				sum1 += bs[32*k+1] * ck
+				sum2 += bs[32*k+2] * ck
+				sum3 += bs[32*k+3] * ck
+				sum4 += bs[32*k+4] * ck
+				sum5 += bs[32*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		cs0 := (*[32]float32)(c[32*row:])
+		bs := (*[994]float32)(b[30:])
+		cs := (*[32]float32)(c[32*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[2]float32)(b[32*k+30:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
@@ -213,31 +213,31 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 60; i += 6 {
-			cs0 := (*[32]float32)(c[32*row:])
+			bs := (*[1990]float32)(b[i:])
+			cs := (*[32]float32)(c[32*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				bk := (*[6]float32)(b[64*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[64*k] * ck
+				sum1 += bs[64*k+1] * ck
+				sum2 += bs[64*k+2] * ck
+				sum3 += bs[64*k+3] * ck
+				sum4 += bs[64*k+4] * ck
+				sum5 += bs[64*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[64*row+i+j] = sum + a[i+j]
 			}
 		}
-		cs0 := (*[32]float32)(c[32*row:])
+		bs := (*[1988]float32)(b[60:])
+		cs := (*[32]float32)(c[32*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[4]float32)(b[64*k+60:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[64*k] * ck
+			sum1 += bs[64*k+1] * ck
+			sum2 += bs[64*k+2] * ck
+			sum3 += bs[64*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[64*row+j+60] = sum + a[j+60]
@@ -248,17 +248,17 @@ func nnMatmul2(out, a, b, c []float32, n int) {
 // nnMatmulTanh5 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[2]float32)(c)
+		bs := (*[38]float32)(b[i:])
+		cs := (*[2]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -266,13 +266,13 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	cs0 := (*[2]float32)(c)
+	bs := (*[34]float32)(b[30:])
+	cs := (*[2]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := nnTanhF32(sum + a[j+30])
@@ -284,17 +284,17 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 // nnMatmulTanh6 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[32]float32)(c)
+		bs := (*[998]float32)(b[i:])
+		cs := (*[32]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -302,13 +302,13 @@ func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	cs0 := (*[32]float32)(c)
+	bs := (*[994]float32)(b[30:])
+	cs := (*[32]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 32; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := nnTanhF32(sum + a[j+30])
@@ -333,29 +333,29 @@ func nnMul1(out, a, b []float32) {
 func nnMatmul3(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 30; i += 6 {
-			bs0 := (*[32]float32)(b[32*row:])
+			as := (*[998]float32)(a[i:])
+			bs := (*[32]float32)(b[32*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				ak := (*[6]float32)(a[32*k+i:])
-				bk := bs0[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				bk := bs[k]
+				sum0 += as[32*k] * bk
+				sum1 += as[32*k+1] * bk
+				sum2 += as[32*k+2] * bk
+				sum3 += as[32*k+3] * bk
+				sum4 += as[32*k+4] * bk
+				sum5 += as[32*k+5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		bs0 := (*[32]float32)(b[32*row:])
+		as := (*[994]float32)(a[30:])
+		bs := (*[32]float32)(b[32*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 32; k++ {
-			ak := (*[2]float32)(a[32*k+30:])
-			bk := bs0[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
+			bk := bs[k]
+			sum0 += as[32*k] * bk
+			sum1 += as[32*k+1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[32*row+j+30] = sum * c[j+30]
@@ -366,13 +366,13 @@ func nnMatmul3(out, a, b, c []float32) {
 // nnMatmul4 is matmul: 64×2 from 32 terms each.
 func nnMatmul4(out, a, b []float32) {
 	for row := 0; row < 64; row++ {
-		bs0 := (*[32]float32)(b)
-		bs1 := (*[32]float32)(b[32:])
+		as := (*[1985]float32)(a[row:])
+		bs := (*[64]float32)(b)
 		var sum0, sum1 float32
 		for k := 0; k < 32; k++ {
-			ak := a[row+64*k]
-			sum0 += ak * bs0[k]
-			sum1 += ak * bs1[k]
+			ak := as[64*k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+32]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[2*row+j] = sum

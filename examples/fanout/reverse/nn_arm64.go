@@ -11,14 +11,17 @@ func nnBackend() string {
 }
 
 func nnForward(w *Weights, y *Output, x *Input) {
+	nnOffStack(w)
 	nnForwardNEON(w, y, x)
 }
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+	nnOffStack(w)
 	nnForwardBatchNEON(w, ys, xs)
 }
 
 func nnJacobianX(w *Weights, j []Input, y *Output, x *Input) {
+	nnOffStack(w)
 	nnJacobianXNEON(w, j, y, x)
 }
 

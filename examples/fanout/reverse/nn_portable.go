@@ -52,29 +52,29 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 // nnMatmulTanh1 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[2]float32)(c)
+		bs := (*[38]float32)(b[i:])
+		cs := (*[2]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	cs0 := (*[2]float32)(c)
+	bs := (*[34]float32)(b[30:])
+	cs := (*[2]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+30] = nnTanhF32(sum + a[j+30])
@@ -84,29 +84,29 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 // nnMatmulTanh2 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh2(out, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[32]float32)(c)
+		bs := (*[998]float32)(b[i:])
+		cs := (*[32]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	cs0 := (*[32]float32)(c)
+	bs := (*[994]float32)(b[30:])
+	cs := (*[32]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 32; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+30] = nnTanhF32(sum + a[j+30])
@@ -116,31 +116,31 @@ func nnMatmulTanh2(out, a, b, c []float32) {
 // nnMatmul1 is matmul: 64 from 32 terms each.
 func nnMatmul1(out, a, b, c []float32) {
 	for i := 0; i < 60; i += 6 {
-		cs0 := (*[32]float32)(c)
+		bs := (*[1990]float32)(b[i:])
+		cs := (*[32]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[6]float32)(b[64*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[64*k] * ck
+			sum1 += bs[64*k+1] * ck
+			sum2 += bs[64*k+2] * ck
+			sum3 += bs[64*k+3] * ck
+			sum4 += bs[64*k+4] * ck
+			sum5 += bs[64*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = sum + a[i+j]
 		}
 	}
-	cs0 := (*[32]float32)(c)
+	bs := (*[1988]float32)(b[60:])
+	cs := (*[32]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 32; k++ {
-		bk := (*[4]float32)(b[64*k+60:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[64*k] * ck
+		sum1 += bs[64*k+1] * ck
+		sum2 += bs[64*k+2] * ck
+		sum3 += bs[64*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+60] = sum + a[j+60]
@@ -151,29 +151,29 @@ func nnMatmul1(out, a, b, c []float32) {
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 30; i += 6 {
-			cs0 := (*[2]float32)(c[2*row:])
+			bs := (*[38]float32)(b[i:])
+			cs := (*[2]float32)(c[2*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 2; k++ {
-				bk := (*[6]float32)(b[32*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[32*k] * ck
+				sum1 += bs[32*k+1] * ck
+				sum2 += bs[32*k+2] * ck
+				sum3 += bs[32*k+3] * ck
+				sum4 += bs[32*k+4] * ck
+				sum5 += bs[32*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		cs0 := (*[2]float32)(c[2*row:])
+		bs := (*[34]float32)(b[30:])
+		cs := (*[2]float32)(c[2*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[2]float32)(b[32*k+30:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
@@ -185,29 +185,29 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 func nnMatmulTanh4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 30; i += 6 {
-			cs0 := (*[32]float32)(c[32*row:])
+			bs := (*[998]float32)(b[i:])
+			cs := (*[32]float32)(c[32*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				bk := (*[6]float32)(b[32*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[32*k] * ck
+				sum1 += bs[32*k+1] * ck
+				sum2 += bs[32*k+2] * ck
+				sum3 += bs[32*k+3] * ck
+				sum4 += bs[32*k+4] * ck
+				sum5 += bs[32*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		cs0 := (*[32]float32)(c[32*row:])
+		bs := (*[994]float32)(b[30:])
+		cs := (*[32]float32)(c[32*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[2]float32)(b[32*k+30:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
@@ -219,31 +219,31 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 60; i += 6 {
-			cs0 := (*[32]float32)(c[32*row:])
+			bs := (*[1990]float32)(b[i:])
+			cs := (*[32]float32)(c[32*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				bk := (*[6]float32)(b[64*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[64*k] * ck
+				sum1 += bs[64*k+1] * ck
+				sum2 += bs[64*k+2] * ck
+				sum3 += bs[64*k+3] * ck
+				sum4 += bs[64*k+4] * ck
+				sum5 += bs[64*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[64*row+i+j] = sum + a[i+j]
 			}
 		}
-		cs0 := (*[32]float32)(c[32*row:])
+		bs := (*[1988]float32)(b[60:])
+		cs := (*[32]float32)(c[32*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[4]float32)(b[64*k+60:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[64*k] * ck
+			sum1 += bs[64*k+1] * ck
+			sum2 += bs[64*k+2] * ck
+			sum3 += bs[64*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[64*row+j+60] = sum + a[j+60]
@@ -254,17 +254,17 @@ func nnMatmul2(out, a, b, c []float32, n int) {
 // nnMatmulTanh5 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[2]float32)(c)
+		bs := (*[38]float32)(b[i:])
+		cs := (*[2]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -272,13 +272,13 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	cs0 := (*[2]float32)(c)
+	bs := (*[34]float32)(b[30:])
+	cs := (*[2]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := nnTanhF32(sum + a[j+30])
@@ -290,17 +290,17 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 // nnMatmulTanh6 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 	for i := 0; i < 30; i += 6 {
-		cs0 := (*[32]float32)(c)
+		bs := (*[998]float32)(b[i:])
+		cs := (*[32]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 32; k++ {
-			bk := (*[6]float32)(b[32*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[32*k] * ck
+			sum1 += bs[32*k+1] * ck
+			sum2 += bs[32*k+2] * ck
+			sum3 += bs[32*k+3] * ck
+			sum4 += bs[32*k+4] * ck
+			sum5 += bs[32*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -308,13 +308,13 @@ func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	cs0 := (*[32]float32)(c)
+	bs := (*[994]float32)(b[30:])
+	cs := (*[32]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 32; k++ {
-		bk := (*[2]float32)(b[32*k+30:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[32*k] * ck
+		sum1 += bs[32*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := nnTanhF32(sum + a[j+30])
@@ -339,17 +339,17 @@ func nnMul1(out, a, b []float32) {
 func nnMatmul3(out, a, b, c []float32) {
 	for row := 0; row < 32; row++ {
 		for i := 0; i < 48; i += 6 {
-			as0 := (*[32]float32)(a[32*row:])
+			as := (*[32]float32)(a[32*row:])
+			bs := (*[1494]float32)(b[i:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				ak := as0[k]
-				bk := (*[6]float32)(b[48*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				ak := as[k]
+				sum0 += ak * bs[48*k]
+				sum1 += ak * bs[48*k+1]
+				sum2 += ak * bs[48*k+2]
+				sum3 += ak * bs[48*k+3]
+				sum4 += ak * bs[48*k+4]
+				sum5 += ak * bs[48*k+5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[48*row+i+j] = sum * c[row]
@@ -361,13 +361,13 @@ func nnMatmul3(out, a, b, c []float32) {
 // nnMatmul4 is matmul: 48×2 from 32 terms each.
 func nnMatmul4(out, a, b []float32) {
 	for row := 0; row < 48; row++ {
-		as0 := (*[32]float32)(a)
-		as1 := (*[32]float32)(a[32:])
+		as := (*[64]float32)(a)
+		bs := (*[1489]float32)(b[row:])
 		var sum0, sum1 float32
 		for k := 0; k < 32; k++ {
-			bk := b[row+48*k]
-			sum0 += as0[k] * bk
-			sum1 += as1[k] * bk
+			bk := bs[48*k]
+			sum0 += as[k] * bk
+			sum1 += as[k+32] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[2*row+j] = sum
@@ -391,31 +391,31 @@ func nnMul2(out, a, b []float32) {
 func nnMatmul5(out, a, b, c []float32) {
 	for row := 0; row < 32; row++ {
 		for i := 0; i < 12; i += 6 {
-			as0 := (*[32]float32)(a[32*row:])
+			as := (*[32]float32)(a[32*row:])
+			bs := (*[502]float32)(b[i:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				ak := as0[k]
-				bk := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				ak := as[k]
+				sum0 += ak * bs[16*k]
+				sum1 += ak * bs[16*k+1]
+				sum2 += ak * bs[16*k+2]
+				sum3 += ak * bs[16*k+3]
+				sum4 += ak * bs[16*k+4]
+				sum5 += ak * bs[16*k+5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum * c[row]
 			}
 		}
-		as0 := (*[32]float32)(a[32*row:])
+		as := (*[32]float32)(a[32*row:])
+		bs := (*[500]float32)(b[12:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
-			ak := as0[k]
-			bk := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
+			ak := as[k]
+			sum0 += ak * bs[16*k]
+			sum1 += ak * bs[16*k+1]
+			sum2 += ak * bs[16*k+2]
+			sum3 += ak * bs[16*k+3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum * c[row]
@@ -427,31 +427,31 @@ func nnMatmul5(out, a, b, c []float32) {
 func nnMatmul6(out, a, b []float32) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 12; i += 6 {
-			as0 := (*[32]float32)(a[32*row:])
+			as := (*[32]float32)(a[32*row:])
+			bs := (*[502]float32)(b[i:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
-				ak := as0[k]
-				bk := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				ak := as[k]
+				sum0 += ak * bs[16*k]
+				sum1 += ak * bs[16*k+1]
+				sum2 += ak * bs[16*k+2]
+				sum3 += ak * bs[16*k+3]
+				sum4 += ak * bs[16*k+4]
+				sum5 += ak * bs[16*k+5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[row+2*i+2*j] = sum
 			}
 		}
-		as0 := (*[32]float32)(a[32*row:])
+		as := (*[32]float32)(a[32*row:])
+		bs := (*[500]float32)(b[12:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
-			ak := as0[k]
-			bk := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
+			ak := as[k]
+			sum0 += ak * bs[16*k]
+			sum1 += ak * bs[16*k+1]
+			sum2 += ak * bs[16*k+2]
+			sum3 += ak * bs[16*k+3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[row+2*j+24] = sum

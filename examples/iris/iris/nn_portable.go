@@ -76,7 +76,7 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [1776]float32
+	var scratch [1392]float32
 	// zero derivatives
 	nnFill1(grad[76:])
 	for sample := 0; sample < samples; sample += 48 {
@@ -115,18 +115,18 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 		}
 		nnFill2(grad[75:])
 		// species (derivative)
-		nnMatmul6(scratch[:], scratch[1392:], w[40:], scratch[1248:], scratch[384:], n)
-		// hidden.bias (derivative)
-		if sample == 0 {
-			nnMatmul8(grad[32:], scratch[:], scratch[384:], n)
-		} else {
-			nnMatmul7(grad[32:], scratch[:], scratch[384:], n)
-		}
+		nnMatmul6(scratch[:], w[40:], scratch[1248:], scratch[384:], n)
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnMatmul10(grad[:], xs[4*sample:], scratch[1392:], n)
+			nnMatmul8(grad[:], xs[4*sample:], scratch[:], n)
 		} else {
-			nnMatmul9(grad[:], xs[4*sample:], scratch[1392:], n)
+			nnMatmul7(grad[:], xs[4*sample:], scratch[:], n)
+		}
+		// hidden.bias (derivative)
+		if sample == 0 {
+			nnSum12(grad[32:], scratch[:], n)
+		} else {
+			nnSum11(grad[32:], scratch[:], n)
 		}
 	}
 }
@@ -134,15 +134,15 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 // nnMatmulTanh1 is matmul, tanh: 8 from 4 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
 	for i := 0; i < 8; i += 4 {
-		cs0 := (*[4]float32)(c)
+		bs := (*[28]float32)(b[i:])
+		cs := (*[4]float32)(c)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 4; k++ {
-			bk := (*[4]float32)(b[8*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[8*k] * ck
+			sum1 += bs[8*k+1] * ck
+			sum2 += bs[8*k+2] * ck
+			sum3 += bs[8*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
@@ -152,14 +152,14 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 
 // nnMatmul1 is matmul: 3 from 8 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	cs0 := (*[8]float32)(c)
+	bs := (*[31]float32)(b)
+	cs := (*[8]float32)(c)
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 8; k++ {
-		bk := (*[3]float32)(b[4*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
+		ck := cs[k]
+		sum0 += bs[4*k] * ck
+		sum1 += bs[4*k+1] * ck
+		sum2 += bs[4*k+2] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] = sum + a[j]
@@ -168,10 +168,10 @@ func nnMatmul1(out, a, b, c []float32) {
 
 // nnPeak1 is peak: 1 from 3 terms each.
 func nnPeak1(out, a []float32) {
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
 	var sum0 float32 = float32(math.Inf(-1))
 	for k := 0; k < 3; k++ {
-		sum0 = max(sum0, as0[k])
+		sum0 = max(sum0, as[k])
 	}
 	out[0] = sum0
 }
@@ -188,10 +188,10 @@ func nnExp1(out, a, b []float32) {
 
 // nnSum1 is sum: 1 from 3 terms each.
 func nnSum1(out, a []float32) {
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
 	var sum0 float32
 	for k := 0; k < 3; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
 	out[0] = sum0
 }
@@ -210,15 +210,15 @@ func nnDiv1(out, a, b []float32) {
 func nnMatmulTanh2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 8; i += 4 {
-			cs0 := (*[4]float32)(c[4*row:])
+			bs := (*[28]float32)(b[i:])
+			cs := (*[4]float32)(c[4*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 4; k++ {
-				bk := (*[4]float32)(b[8*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
+				ck := cs[k]
+				sum0 += bs[8*k] * ck
+				sum1 += bs[8*k+1] * ck
+				sum2 += bs[8*k+2] * ck
+				sum3 += bs[8*k+3] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = nnTanhF32(sum + a[i+j])
@@ -230,14 +230,14 @@ func nnMatmulTanh2(out, a, b, c []float32, n int) {
 // nnMatmul2 is matmul: n×3 from 8 terms each.
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		cs0 := (*[8]float32)(c[8*row:])
+		bs := (*[31]float32)(b)
+		cs := (*[8]float32)(c[8*row:])
 		var sum0, sum1, sum2 float32
 		for k := 0; k < 8; k++ {
-			bk := (*[3]float32)(b[4*k:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
+			ck := cs[k]
+			sum0 += bs[4*k] * ck
+			sum1 += bs[4*k+1] * ck
+			sum2 += bs[4*k+2] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[3*row+j] = sum + a[j]
@@ -248,10 +248,10 @@ func nnMatmul2(out, a, b, c []float32, n int) {
 // nnPeak2 is peak: n×1 from 3 terms each.
 func nnPeak2(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[3]float32)(a[3*row:])
+		as := (*[3]float32)(a[3*row:])
 		var sum0 float32 = float32(math.Inf(-1))
 		for k := 0; k < 3; k++ {
-			sum0 = max(sum0, as0[k])
+			sum0 = max(sum0, as[k])
 		}
 		out[row] = sum0
 	}
@@ -272,10 +272,10 @@ func nnExp2(out, a, b []float32, n int) {
 // nnSum2 is sum: n×1 from 3 terms each.
 func nnSum2(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[3]float32)(a[3*row:])
+		as := (*[3]float32)(a[3*row:])
 		var sum0 float32
 		for k := 0; k < 3; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
 		out[row] = sum0
 	}
@@ -308,12 +308,12 @@ func nnExp3(out0, out1, a, b []float32) {
 
 // nnSumLog1 is sum, log: 1 from 3 terms each.
 func nnSumLog1(out, a []float32) {
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
 	var sum0 float32
 	for k := 0; k < 3; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
-	out[0] = float32(math.Log(float64(sum0)))
+	out[0] = nnLogF32(sum0)
 }
 
 // nnSubMul1 is sub, mul, ifequal: 3.
@@ -329,10 +329,10 @@ func nnSubMul1(out, a, b, c []float32) {
 
 // nnSum3 is sum: 1 from 3 terms each.
 func nnSum3(out, a []float32) {
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
 	var sum0 float32
 	for k := 0; k < 3; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
 	out[0] = 0 - sum0
 }
@@ -348,15 +348,15 @@ func nnFill1(out []float32) {
 // nnMatmulTanh3 is matmul, tanh: 8 from 4 terms each.
 func nnMatmulTanh3(out0, out1, a, b, c []float32) {
 	for i := 0; i < 8; i += 4 {
-		cs0 := (*[4]float32)(c)
+		bs := (*[28]float32)(b[i:])
+		cs := (*[4]float32)(c)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 4; k++ {
-			bk := (*[4]float32)(b[8*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[8*k] * ck
+			sum1 += bs[8*k+1] * ck
+			sum2 += bs[8*k+2] * ck
+			sum3 += bs[8*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -368,21 +368,21 @@ func nnMatmulTanh3(out0, out1, a, b, c []float32) {
 
 // nnSumLog2 is sum, log, div: 1 from 3 terms each.
 func nnSumLog2(out0, out1, a []float32) {
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
 	var sum0 float32
 	for k := 0; k < 3; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
-	out0[0] = float32(math.Log(float64(sum0)))
+	out0[0] = nnLogF32(sum0)
 	out1[0] = 1 / sum0
 }
 
 // nnSum4 is sum: 1 from 3 terms each.
 func nnSum4(out, a, b []float32) {
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
 	var sum0 float32
 	for k := 0; k < 3; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
 	out[0] = sum0 * b[0]
 }
@@ -428,18 +428,15 @@ func nnFill3(out []float32) {
 // nnMatmul3 is matmul: 8 from 3 terms each.
 func nnMatmul3(out0, out1, a, b, c []float32) {
 	for i := 0; i < 8; i += 4 {
-		as0 := (*[3]float32)(a[4*i:])
-		as1 := (*[3]float32)(a[4*i+4:])
-		as2 := (*[3]float32)(a[4*i+8:])
-		as3 := (*[3]float32)(a[4*i+12:])
-		bs0 := (*[3]float32)(b)
+		as := (*[15]float32)(a[4*i:])
+		bs := (*[3]float32)(b)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
-			bk := bs0[k]
-			sum0 += as0[k] * bk
-			sum1 += as1[k] * bk
-			sum2 += as2[k] * bk
-			sum3 += as3[k] * bk
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+4] * bk
+			sum2 += as[k+8] * bk
+			sum3 += as[k+12] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := sum * c[i+j]
@@ -465,15 +462,15 @@ func nnMul2(out, a, b []float32) {
 func nnMatmulTanh4(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 8; i += 4 {
-			cs0 := (*[4]float32)(c[4*row:])
+			bs := (*[28]float32)(b[i:])
+			cs := (*[4]float32)(c[4*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 4; k++ {
-				bk := (*[4]float32)(b[8*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
+				ck := cs[k]
+				sum0 += bs[8*k] * ck
+				sum1 += bs[8*k+1] * ck
+				sum2 += bs[8*k+2] * ck
+				sum3 += bs[8*k+3] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				v0 := nnTanhF32(sum + a[i+j])
@@ -502,12 +499,12 @@ func nnExp4(out0, out1, a, b []float32, n int) {
 // nnSumLog3 is sum, log, div: n×1 from 3 terms each.
 func nnSumLog3(out0, out1, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[3]float32)(a[3*row:])
+		as := (*[3]float32)(a[3*row:])
 		var sum0 float32
 		for k := 0; k < 3; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
-		out0[row] = float32(math.Log(float64(sum0)))
+		out0[row] = nnLogF32(sum0)
 		out1[row] = 1 / sum0
 	}
 }
@@ -528,10 +525,10 @@ func nnSubMul2(out, a, b, c []float32, n int) {
 // nnSum5 is sum: n×1 from 3 terms each.
 func nnSum5(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[3]float32)(a[3*row:])
+		as := (*[3]float32)(a[3*row:])
 		var sum0 float32
 		for k := 0; k < 3; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
 		out[row] = 0 - sum0
 	}
@@ -558,10 +555,10 @@ func nnSum7(out, a []float32, n int) {
 // nnSum8 is sum: n×1 from 3 terms each.
 func nnSum8(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[3]float32)(a[3*row:])
+		as := (*[3]float32)(a[3*row:])
 		var sum0 float32
 		for k := 0; k < 3; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
 		out[row] = sum0 * b[row]
 	}
@@ -586,10 +583,10 @@ func nnMatmul4(out, a, b []float32, n int) {
 		var sum0, sum1, sum2 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+8*k]
-			bk := (*[3]float32)(b[3*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			bs := (*[3]float32)(b[3*k:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[4*row+j] += sum
@@ -603,10 +600,10 @@ func nnMatmul5(out, a, b []float32, n int) {
 		var sum0, sum1, sum2 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+8*k]
-			bk := (*[3]float32)(b[3*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			bs := (*[3]float32)(b[3*k:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[4*row+j] = sum
@@ -618,10 +615,10 @@ func nnMatmul5(out, a, b []float32, n int) {
 func nnSum9(out, a []float32, n int) {
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
-		ak := (*[3]float32)(a[3*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
+		as := (*[3]float32)(a[3*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] += sum
@@ -632,10 +629,10 @@ func nnSum9(out, a []float32, n int) {
 func nnSum10(out, a []float32, n int) {
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
-		ak := (*[3]float32)(a[3*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
+		as := (*[3]float32)(a[3*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] = sum
@@ -643,78 +640,38 @@ func nnSum10(out, a []float32, n int) {
 }
 
 // nnMatmul6 is matmul: n×8 from 3 terms each.
-func nnMatmul6(out0, out1, a, b, c []float32, n int) {
+func nnMatmul6(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 8; i += 4 {
-			as0 := (*[3]float32)(a[4*i:])
-			as1 := (*[3]float32)(a[4*i+4:])
-			as2 := (*[3]float32)(a[4*i+8:])
-			as3 := (*[3]float32)(a[4*i+12:])
-			bs0 := (*[3]float32)(b[3*row:])
+			as := (*[15]float32)(a[4*i:])
+			bs := (*[3]float32)(b[3*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 3; k++ {
-				bk := bs0[k]
-				sum0 += as0[k] * bk
-				sum1 += as1[k] * bk
-				sum2 += as2[k] * bk
-				sum3 += as3[k] * bk
+				bk := bs[k]
+				sum0 += as[k] * bk
+				sum1 += as[k+4] * bk
+				sum2 += as[k+8] * bk
+				sum3 += as[k+12] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-				out0[8*row+i+j] = sum
-				out1[8*row+i+j] = sum * c[8*row+i+j]
+				out[8*row+i+j] = sum * c[8*row+i+j]
 			}
 		}
 	}
 }
 
-// nnMatmul7 is matmul: 8 from n terms each.
+// nnMatmul7 is matmul: 4×8 from n terms each.
 func nnMatmul7(out, a, b []float32, n int) {
-	for i := 0; i < 8; i += 4 {
-		var sum0, sum1, sum2, sum3 float32
-		for k := 0; k < n; k++ {
-			ak := (*[4]float32)(a[8*k+i:])
-			bk := (*[4]float32)(b[8*k+i:])
-			sum0 += ak[0] * bk[0]
-			sum1 += ak[1] * bk[1]
-			sum2 += ak[2] * bk[2]
-			sum3 += ak[3] * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[i+j] += sum
-		}
-	}
-}
-
-// nnMatmul8 is matmul: 8 from n terms each.
-func nnMatmul8(out, a, b []float32, n int) {
-	for i := 0; i < 8; i += 4 {
-		var sum0, sum1, sum2, sum3 float32
-		for k := 0; k < n; k++ {
-			ak := (*[4]float32)(a[8*k+i:])
-			bk := (*[4]float32)(b[8*k+i:])
-			sum0 += ak[0] * bk[0]
-			sum1 += ak[1] * bk[1]
-			sum2 += ak[2] * bk[2]
-			sum3 += ak[3] * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[i+j] = sum
-		}
-	}
-}
-
-// nnMatmul9 is matmul: 4×8 from n terms each.
-func nnMatmul9(out, a, b []float32, n int) {
 	for row := 0; row < 4; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+4*k]
-				bk := (*[4]float32)(b[8*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
+				bs := (*[4]float32)(b[8*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] += sum
@@ -723,22 +680,56 @@ func nnMatmul9(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul10 is matmul: 4×8 from n terms each.
-func nnMatmul10(out, a, b []float32, n int) {
+// nnMatmul8 is matmul: 4×8 from n terms each.
+func nnMatmul8(out, a, b []float32, n int) {
 	for row := 0; row < 4; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+4*k]
-				bk := (*[4]float32)(b[8*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
+				bs := (*[4]float32)(b[8*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = sum
 			}
+		}
+	}
+}
+
+// nnSum11 is sum: 8 from n terms each.
+func nnSum11(out, a []float32, n int) {
+	for i := 0; i < 8; i += 4 {
+		var sum0, sum1, sum2, sum3 float32
+		for k := 0; k < n; k++ {
+			as := (*[4]float32)(a[8*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[i+j] += sum
+		}
+	}
+}
+
+// nnSum12 is sum: 8 from n terms each.
+func nnSum12(out, a []float32, n int) {
+	for i := 0; i < 8; i += 4 {
+		var sum0, sum1, sum2, sum3 float32
+		for k := 0; k < n; k++ {
+			as := (*[4]float32)(a[8*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[i+j] = sum
 		}
 	}
 }

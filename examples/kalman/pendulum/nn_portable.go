@@ -77,9 +77,9 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 		nnSubMul2(scratch[768:], scratch[864:], scratch[672:], targets[2*sample:], n)
 		nnMatmul4(scratch[576:], scratch[768:], n)
 		if sample == 0 {
-			nnMatmul6(loss[:], scratch[576:], n)
+			nnSum2(loss[:], scratch[576:], n)
 		} else {
-			nnMatmul5(loss[:], scratch[576:], n)
+			nnSum1(loss[:], scratch[576:], n)
 		}
 		// next (derivative)
 		nnMulAdd2(scratch[576:], scratch[768:], scratch[816:], scratch[865:], scratch[864:], scratch[624:], n)
@@ -127,7 +127,7 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	// acceleration
 	nnSinCos1(y[:], y[1:], j[:], j[2:], scratch[:], x[1:], x[:], w[13:], scratch[8:])
 	// friction (derivative)
-	nnMatmul7(j[1:], j[3:], w[8:], scratch[4:], scratch[:])
+	nnMatmul5(j[1:], j[3:], w[8:], scratch[4:], scratch[:])
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
@@ -163,11 +163,11 @@ func nnTanh1(out, a, b, c []float64) {
 
 // nnMatmul1 is matmul: 1 from 4 terms each.
 func nnMatmul1(out, a, b, c []float64) {
-	bs0 := (*[4]float64)(b)
-	cs0 := (*[4]float64)(c)
+	bs := (*[4]float64)(b)
+	cs := (*[4]float64)(c)
 	var sum0 float64
 	for k := 0; k < 4; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	out[0] = sum0 + a[0]
 }
@@ -195,11 +195,11 @@ func nnTanh2(out, a, b, c []float64, n int) {
 // nnMatmul2 is matmul: n×1 from 4 terms each.
 func nnMatmul2(out, a, b, c []float64, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[4]float64)(b[4*row:])
-		cs0 := (*[4]float64)(c)
+		bs := (*[4]float64)(b[4*row:])
+		cs := (*[4]float64)(c)
 		var sum0 float64
 		for k := 0; k < 4; k++ {
-			sum0 += bs0[k] * cs0[k]
+			sum0 += bs[k] * cs[k]
 		}
 		out[row] = sum0 + a[0]
 	}
@@ -226,10 +226,10 @@ func nnSub1(out, a, b []float64) {
 
 // nnMatmul3 is matmul: 1 from 2 terms each.
 func nnMatmul3(out, a []float64) {
-	as0 := (*[2]float64)(a)
+	as := (*[2]float64)(a)
 	var sum0 float64
 	for k := 0; k < 2; k++ {
-		sum0 += as0[k] * as0[k]
+		sum0 += as[k] * as[k]
 	}
 	out[0] = sum0 * 0.5
 }
@@ -356,41 +356,12 @@ func nnSubMul2(out0, out1, a, b []float64, n int) {
 // nnMatmul4 is matmul: n×1 from 2 terms each.
 func nnMatmul4(out, a []float64, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[2]float64)(a[2*row:])
+		as := (*[2]float64)(a[2*row:])
 		var sum0 float64
 		for k := 0; k < 2; k++ {
-			sum0 += as0[k] * as0[k]
+			sum0 += as[k] * as[k]
 		}
-		out[row] = sum0
-	}
-}
-
-// nnMatmul5 is matmul: 1 from n terms each.
-func nnMatmul5(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] += sum0
-}
-
-// nnMatmul6 is matmul: 1 from n terms each.
-func nnMatmul6(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] = sum0
-}
-
-// nnMulAdd2 is mul, add, neg: n×1.
-func nnMulAdd2(out0, out1, out2, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		v0 := 0.05*a[2*row] + 0.00125*b[2*row]
-		v1 := 0.5 * v0
-		out0[row] = v1
-		out1[row] = -v1
-		out2[row] = -(0.5 * (c[row] * v0))
+		out[row] = sum0 * 0.5
 	}
 }
 
@@ -410,6 +381,17 @@ func nnSum2(out, a []float64, n int) {
 		sum0 += a[k]
 	}
 	out[0] = sum0
+}
+
+// nnMulAdd2 is mul, add, neg: n×1.
+func nnMulAdd2(out0, out1, out2, a, b, c []float64, n int) {
+	for row := 0; row < n; row++ {
+		v0 := 0.05*a[2*row] + 0.00125*b[2*row]
+		v1 := 0.5 * v0
+		out0[row] = v1
+		out1[row] = -v1
+		out2[row] = -(0.5 * (c[row] * v0))
+	}
 }
 
 // nnMulNeg2 is mul, neg: n×4.
@@ -434,11 +416,11 @@ func nnMulNeg2(out0, out1, out2, a, b, c, d []float64, n int) {
 func nnSum3(out, a []float64, n int) {
 	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[4*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
+		as := (*[4]float64)(a[4*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
+		sum3 += as[3]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
 		out[j] += sum
@@ -449,11 +431,11 @@ func nnSum3(out, a []float64, n int) {
 func nnSum4(out, a []float64, n int) {
 	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[4*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
+		as := (*[4]float64)(a[4*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
+		sum3 += as[3]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
 		out[j] = sum
@@ -487,13 +469,13 @@ func nnSinCos1(out0, out1, out2, out3, out4, a, b, c, d []float64) {
 	out4[0] = -(c[0] * (0.025 * v2))
 }
 
-// nnMatmul7 is matmul: 1 from 4 terms each.
-func nnMatmul7(out0, out1, a, b, c []float64) {
-	as0 := (*[4]float64)(a)
-	bs0 := (*[4]float64)(b)
+// nnMatmul5 is matmul: 1 from 4 terms each.
+func nnMatmul5(out0, out1, a, b, c []float64) {
+	as := (*[4]float64)(a)
+	bs := (*[4]float64)(b)
 	var sum0 float64
 	for k := 0; k < 4; k++ {
-		sum0 += as0[k] * bs0[k]
+		sum0 += as[k] * bs[k]
 	}
 	v0 := c[0] - sum0
 	out0[0] = 0.05 + 0.00125*v0

@@ -91,7 +91,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 7352 operations forward and 916 in
-// reverse. It does about 2140 operations a row, with up to 70912 bytes of scratch on the stack.
+// reverse. It does about 2106 operations a row, with up to 57088 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("flight.GradientBatch: len(targets) must equal len(xs)")

@@ -72,7 +72,7 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [4320]float32
+	var scratch [3456]float32
 	// zero derivatives
 	nnFill1(grad[370:])
 	for sample := 0; sample < samples; sample += 48 {
@@ -84,53 +84,53 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 		// hidden2
 		nnMatmulTanh8(scratch[1680:], scratch[2448:], w[320:], w[64:], scratch[144:], n)
 		// head
-		nnMatmul8(scratch[3216:], scratch[3312:], scratch[3408:], w[368:], w[336:], scratch[1680:], w[392:], w[394:], targets[2*sample:], n)
+		nnMatmul8(scratch[3216:], scratch[3312:], w[368:], w[336:], scratch[1680:], w[392:], w[394:], targets[2*sample:], n)
 		// loss
-		nnMatmul9(scratch[3504:], scratch[3216:], n)
+		nnMatmul9(scratch[3408:], scratch[3216:], n)
 		if sample == 0 {
-			nnMatmul11(loss[:], scratch[3504:], n)
+			nnSum2(loss[:], scratch[3408:], n)
 		} else {
-			nnMatmul10(loss[:], scratch[3504:], n)
-		}
-		// head.bias (derivative)
-		if sample == 0 {
-			nnMatmul13(grad[368:], scratch[3312:], n)
-		} else {
-			nnMatmul12(grad[368:], scratch[3312:], n)
+			nnSum1(loss[:], scratch[3408:], n)
 		}
 		// head.weight (derivative)
 		if sample == 0 {
-			nnMatmul15(grad[336:], scratch[1680:], scratch[3408:], n)
+			nnMatmul11(grad[336:], scratch[1680:], scratch[3312:], n)
 		} else {
-			nnMatmul14(grad[336:], scratch[1680:], scratch[3408:], n)
+			nnMatmul10(grad[336:], scratch[1680:], scratch[3312:], n)
+		}
+		// head.bias (derivative)
+		if sample == 0 {
+			nnSum4(grad[368:], scratch[3312:], n)
+		} else {
+			nnSum3(grad[368:], scratch[3312:], n)
 		}
 		// head (derivative)
-		nnMatmul16(scratch[1680:], scratch[3552:], w[336:], scratch[3408:], scratch[2448:], n)
-		// hidden2.bias (derivative)
-		if sample == 0 {
-			nnMatmul18(grad[320:], scratch[1680:], scratch[2448:], n)
-		} else {
-			nnMatmul17(grad[320:], scratch[1680:], scratch[2448:], n)
-		}
+		nnMatmul12(scratch[1680:], w[336:], scratch[3312:], scratch[2448:], n)
 		// hidden2.weight (derivative)
 		if sample == 0 {
-			nnMatmul20(grad[64:], scratch[144:], scratch[3552:], n)
+			nnMatmul14(grad[64:], scratch[144:], scratch[1680:], n)
 		} else {
-			nnMatmul19(grad[64:], scratch[144:], scratch[3552:], n)
+			nnMatmul13(grad[64:], scratch[144:], scratch[1680:], n)
+		}
+		// hidden2.bias (derivative)
+		if sample == 0 {
+			nnSum6(grad[320:], scratch[1680:], n)
+		} else {
+			nnSum5(grad[320:], scratch[1680:], n)
 		}
 		// hidden2 (derivative)
-		nnMatmul21(scratch[144:], scratch[1680:], w[64:], scratch[3552:], scratch[912:], n)
-		// hidden1.bias (derivative)
-		if sample == 0 {
-			nnMatmul18(grad[48:], scratch[144:], scratch[912:], n)
-		} else {
-			nnMatmul17(grad[48:], scratch[144:], scratch[912:], n)
-		}
+		nnMatmul15(scratch[144:], w[64:], scratch[1680:], scratch[912:], n)
 		// hidden1.weight (derivative)
 		if sample == 0 {
-			nnMatmul23(grad[:], scratch[:], scratch[1680:], n)
+			nnMatmul17(grad[:], scratch[:], scratch[144:], n)
 		} else {
-			nnMatmul22(grad[:], scratch[:], scratch[1680:], n)
+			nnMatmul16(grad[:], scratch[:], scratch[144:], n)
+		}
+		// hidden1.bias (derivative)
+		if sample == 0 {
+			nnSum6(grad[48:], scratch[144:], n)
+		} else {
+			nnSum5(grad[48:], scratch[144:], n)
 		}
 	}
 }
@@ -148,9 +148,9 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 	// head (derivative)
 	nnMul4(scratch[70:], w[392:], w[336:], scratch[54:])
 	// hidden2 (derivative)
-	nnMatmul24(scratch[102:], w[64:], scratch[70:], scratch[22:])
+	nnMatmul18(scratch[102:], w[64:], scratch[70:], scratch[22:])
 	// hidden1 (derivative)
-	nnMatmul25(j[:], w[:], scratch[102:], scratch[3:])
+	nnMatmul19(j[:], w[:], scratch[102:], scratch[3:])
 }
 
 func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
@@ -170,7 +170,7 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	// hidden2.weight (derivative)
 	nnMul6(j[64:], scratch[3:], scratch[67:])
 	// hidden2 (derivative)
-	nnMatmul26(scratch[131:], j[48:], w[64:], scratch[67:], scratch[19:])
+	nnMatmul20(scratch[131:], j[48:], w[64:], scratch[67:], scratch[19:])
 	// hidden1.weight (derivative)
 	nnMul7(j[:], scratch[:], scratch[131:])
 	// head.weight (derivative)
@@ -193,31 +193,31 @@ func nnDiv1(out, a, b, c []float32) {
 // nnMatmulTanh1 is matmul, tanh: 16 from 3 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
-		cs0 := (*[3]float32)(c)
+		bs := (*[38]float32)(b[i:])
+		cs := (*[3]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 3; k++ {
-			bk := (*[6]float32)(b[16*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
+			sum4 += bs[16*k+4] * ck
+			sum5 += bs[16*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	cs0 := (*[3]float32)(c)
+	bs := (*[36]float32)(b[12:])
+	cs := (*[3]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 3; k++ {
-		bk := (*[4]float32)(b[16*k+12:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[16*k] * ck
+		sum1 += bs[16*k+1] * ck
+		sum2 += bs[16*k+2] * ck
+		sum3 += bs[16*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] = nnTanhF32(sum + a[j+12])
@@ -227,31 +227,31 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 // nnMatmulTanh2 is matmul, tanh: 16 from 16 terms each.
 func nnMatmulTanh2(out, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
-		cs0 := (*[16]float32)(c)
+		bs := (*[246]float32)(b[i:])
+		cs := (*[16]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 16; k++ {
-			bk := (*[6]float32)(b[16*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
+			sum4 += bs[16*k+4] * ck
+			sum5 += bs[16*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	cs0 := (*[16]float32)(c)
+	bs := (*[244]float32)(b[12:])
+	cs := (*[16]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 16; k++ {
-		bk := (*[4]float32)(b[16*k+12:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[16*k] * ck
+		sum1 += bs[16*k+1] * ck
+		sum2 += bs[16*k+2] * ck
+		sum3 += bs[16*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] = nnTanhF32(sum + a[j+12])
@@ -260,14 +260,13 @@ func nnMatmulTanh2(out, a, b, c []float32) {
 
 // nnMatmul1 is matmul: 2 from 16 terms each.
 func nnMatmul1(out, a, b, c, d, e []float32) {
-	bs0 := (*[16]float32)(b)
-	bs1 := (*[16]float32)(b[16:])
-	cs0 := (*[16]float32)(c)
+	bs := (*[32]float32)(b)
+	cs := (*[16]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 16; k++ {
-		ck := cs0[k]
-		sum0 += bs0[k] * ck
-		sum1 += bs1[k] * ck
+		ck := cs[k]
+		sum0 += bs[k] * ck
+		sum1 += bs[k+16] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j] = e[j] + d[j]*(sum+a[j])
@@ -291,31 +290,31 @@ func nnDiv2(out, a, b, c []float32, n int) {
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
-			cs0 := (*[3]float32)(c[3*row:])
+			bs := (*[38]float32)(b[i:])
+			cs := (*[3]float32)(c[3*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 3; k++ {
-				bk := (*[6]float32)(b[16*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[16*k] * ck
+				sum1 += bs[16*k+1] * ck
+				sum2 += bs[16*k+2] * ck
+				sum3 += bs[16*k+3] * ck
+				sum4 += bs[16*k+4] * ck
+				sum5 += bs[16*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		cs0 := (*[3]float32)(c[3*row:])
+		bs := (*[36]float32)(b[12:])
+		cs := (*[3]float32)(c[3*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
-			bk := (*[4]float32)(b[16*k+12:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = nnTanhF32(sum + a[j+12])
@@ -327,31 +326,31 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 func nnMatmulTanh4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
-			cs0 := (*[16]float32)(c[16*row:])
+			bs := (*[246]float32)(b[i:])
+			cs := (*[16]float32)(c[16*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 16; k++ {
-				bk := (*[6]float32)(b[16*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[16*k] * ck
+				sum1 += bs[16*k+1] * ck
+				sum2 += bs[16*k+2] * ck
+				sum3 += bs[16*k+3] * ck
+				sum4 += bs[16*k+4] * ck
+				sum5 += bs[16*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		cs0 := (*[16]float32)(c[16*row:])
+		bs := (*[244]float32)(b[12:])
+		cs := (*[16]float32)(c[16*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 16; k++ {
-			bk := (*[4]float32)(b[16*k+12:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = nnTanhF32(sum + a[j+12])
@@ -362,14 +361,13 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 // nnMatmul2 is matmul: n×2 from 16 terms each.
 func nnMatmul2(out, a, b, c, d, e []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[16]float32)(b)
-		bs1 := (*[16]float32)(b[16:])
-		cs0 := (*[16]float32)(c[16*row:])
+		bs := (*[32]float32)(b)
+		cs := (*[16]float32)(c[16*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 16; k++ {
-			ck := cs0[k]
-			sum0 += bs0[k] * ck
-			sum1 += bs1[k] * ck
+			ck := cs[k]
+			sum0 += bs[k] * ck
+			sum1 += bs[k+16] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[2*row+j] = e[j] + d[j]*(sum+a[j])
@@ -379,14 +377,13 @@ func nnMatmul2(out, a, b, c, d, e []float32, n int) {
 
 // nnMatmul3 is matmul: 2 from 16 terms each.
 func nnMatmul3(out, a, b, c, d, e, f []float32) {
-	bs0 := (*[16]float32)(b)
-	bs1 := (*[16]float32)(b[16:])
-	cs0 := (*[16]float32)(c)
+	bs := (*[32]float32)(b)
+	cs := (*[16]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 16; k++ {
-		ck := cs0[k]
-		sum0 += bs0[k] * ck
-		sum1 += bs1[k] * ck
+		ck := cs[k]
+		sum0 += bs[k] * ck
+		sum1 += bs[k+16] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j] = e[j] + d[j]*(sum+a[j]) - f[j]
@@ -395,10 +392,10 @@ func nnMatmul3(out, a, b, c, d, e, f []float32) {
 
 // nnMatmul4 is matmul: 1 from 2 terms each.
 func nnMatmul4(out, a []float32) {
-	as0 := (*[2]float32)(a)
+	as := (*[2]float32)(a)
 	var sum0 float32
 	for k := 0; k < 2; k++ {
-		sum0 += as0[k] * as0[k]
+		sum0 += as[k] * as[k]
 	}
 	out[0] = sum0 * 0.5
 }
@@ -414,17 +411,17 @@ func nnFill1(out []float32) {
 // nnMatmulTanh5 is matmul, tanh: 16 from 3 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
-		cs0 := (*[3]float32)(c)
+		bs := (*[38]float32)(b[i:])
+		cs := (*[3]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 3; k++ {
-			bk := (*[6]float32)(b[16*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
+			sum4 += bs[16*k+4] * ck
+			sum5 += bs[16*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -432,15 +429,15 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	cs0 := (*[3]float32)(c)
+	bs := (*[36]float32)(b[12:])
+	cs := (*[3]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 3; k++ {
-		bk := (*[4]float32)(b[16*k+12:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[16*k] * ck
+		sum1 += bs[16*k+1] * ck
+		sum2 += bs[16*k+2] * ck
+		sum3 += bs[16*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := nnTanhF32(sum + a[j+12])
@@ -452,17 +449,17 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 // nnMatmulTanh6 is matmul, tanh: 16 from 16 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
-		cs0 := (*[16]float32)(c)
+		bs := (*[246]float32)(b[i:])
+		cs := (*[16]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 16; k++ {
-			bk := (*[6]float32)(b[16*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
+			sum4 += bs[16*k+4] * ck
+			sum5 += bs[16*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -470,15 +467,15 @@ func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	cs0 := (*[16]float32)(c)
+	bs := (*[244]float32)(b[12:])
+	cs := (*[16]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 16; k++ {
-		bk := (*[4]float32)(b[16*k+12:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[16*k] * ck
+		sum1 += bs[16*k+1] * ck
+		sum2 += bs[16*k+2] * ck
+		sum3 += bs[16*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := nnTanhF32(sum + a[j+12])
@@ -489,14 +486,13 @@ func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 
 // nnMatmul5 is matmul: 2 from 16 terms each.
 func nnMatmul5(out0, out1, out2, a, b, c, d, e, f []float32) {
-	bs0 := (*[16]float32)(b)
-	bs1 := (*[16]float32)(b[16:])
-	cs0 := (*[16]float32)(c)
+	bs := (*[32]float32)(b)
+	cs := (*[16]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 16; k++ {
-		ck := cs0[k]
-		sum0 += bs0[k] * ck
-		sum1 += bs1[k] * ck
+		ck := cs[k]
+		sum0 += bs[k] * ck
+		sum1 += bs[k+16] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := e[j] + d[j]*(sum+a[j]) - f[j]
@@ -522,17 +518,17 @@ func nnMul1(out, a, b []float32) {
 // nnMatmul6 is matmul: 16 from 2 terms each.
 func nnMatmul6(out0, out1, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
-		bs0 := (*[2]float32)(b)
+		as := (*[22]float32)(a[i:])
+		bs := (*[2]float32)(b)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 2; k++ {
-			ak := (*[6]float32)(a[16*k+i:])
-			bk := bs0[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
+			bk := bs[k]
+			sum0 += as[16*k] * bk
+			sum1 += as[16*k+1] * bk
+			sum2 += as[16*k+2] * bk
+			sum3 += as[16*k+3] * bk
+			sum4 += as[16*k+4] * bk
+			sum5 += as[16*k+5] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := sum * c[i+j]
@@ -540,15 +536,15 @@ func nnMatmul6(out0, out1, a, b, c []float32) {
 			out1[i+j] = v0
 		}
 	}
-	bs0 := (*[2]float32)(b)
+	as := (*[20]float32)(a[12:])
+	bs := (*[2]float32)(b)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
-		ak := (*[4]float32)(a[16*k+12:])
-		bk := bs0[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
+		bk := bs[k]
+		sum0 += as[16*k] * bk
+		sum1 += as[16*k+1] * bk
+		sum2 += as[16*k+2] * bk
+		sum3 += as[16*k+3] * bk
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := sum * c[j+12]
@@ -572,22 +568,17 @@ func nnMul2(out, a, b []float32) {
 // nnMatmul7 is matmul: 16 from 16 terms each.
 func nnMatmul7(out0, out1, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
-		as0 := (*[16]float32)(a[16*i:])
-		as1 := (*[16]float32)(a[16*i+16:])
-		as2 := (*[16]float32)(a[16*i+32:])
-		as3 := (*[16]float32)(a[16*i+48:])
-		as4 := (*[16]float32)(a[16*i+64:])
-		as5 := (*[16]float32)(a[16*i+80:])
-		bs0 := (*[16]float32)(b)
+		as := (*[96]float32)(a[16*i:])
+		bs := (*[16]float32)(b)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 16; k++ {
-			bk := bs0[k]
-			sum0 += as0[k] * bk
-			sum1 += as1[k] * bk
-			sum2 += as2[k] * bk
-			sum3 += as3[k] * bk
-			sum4 += as4[k] * bk
-			sum5 += as5[k] * bk
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+16] * bk
+			sum2 += as[k+32] * bk
+			sum3 += as[k+48] * bk
+			sum4 += as[k+64] * bk
+			sum5 += as[k+80] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := sum * c[i+j]
@@ -595,18 +586,15 @@ func nnMatmul7(out0, out1, a, b, c []float32) {
 			out1[i+j] = v0
 		}
 	}
-	as0 := (*[16]float32)(a[192:])
-	as1 := (*[16]float32)(a[208:])
-	as2 := (*[16]float32)(a[224:])
-	as3 := (*[16]float32)(a[240:])
-	bs0 := (*[16]float32)(b)
+	as := (*[64]float32)(a[192:])
+	bs := (*[16]float32)(b)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 16; k++ {
-		bk := bs0[k]
-		sum0 += as0[k] * bk
-		sum1 += as1[k] * bk
-		sum2 += as2[k] * bk
-		sum3 += as3[k] * bk
+		bk := bs[k]
+		sum0 += as[k] * bk
+		sum1 += as[k+16] * bk
+		sum2 += as[k+32] * bk
+		sum3 += as[k+48] * bk
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := sum * c[j+12]
@@ -631,17 +619,17 @@ func nnMul3(out, a, b []float32) {
 func nnMatmulTanh7(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
-			cs0 := (*[3]float32)(c[3*row:])
+			bs := (*[38]float32)(b[i:])
+			cs := (*[3]float32)(c[3*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 3; k++ {
-				bk := (*[6]float32)(b[16*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[16*k] * ck
+				sum1 += bs[16*k+1] * ck
+				sum2 += bs[16*k+2] * ck
+				sum3 += bs[16*k+3] * ck
+				sum4 += bs[16*k+4] * ck
+				sum5 += bs[16*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				v0 := nnTanhF32(sum + a[i+j])
@@ -649,15 +637,15 @@ func nnMatmulTanh7(out0, out1, a, b, c []float32, n int) {
 				out1[16*row+i+j] = 1 - v0*v0
 			}
 		}
-		cs0 := (*[3]float32)(c[3*row:])
+		bs := (*[36]float32)(b[12:])
+		cs := (*[3]float32)(c[3*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
-			bk := (*[4]float32)(b[16*k+12:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnTanhF32(sum + a[j+12])
@@ -671,17 +659,17 @@ func nnMatmulTanh7(out0, out1, a, b, c []float32, n int) {
 func nnMatmulTanh8(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
-			cs0 := (*[16]float32)(c[16*row:])
+			bs := (*[246]float32)(b[i:])
+			cs := (*[16]float32)(c[16*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 16; k++ {
-				bk := (*[6]float32)(b[16*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[16*k] * ck
+				sum1 += bs[16*k+1] * ck
+				sum2 += bs[16*k+2] * ck
+				sum3 += bs[16*k+3] * ck
+				sum4 += bs[16*k+4] * ck
+				sum5 += bs[16*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				v0 := nnTanhF32(sum + a[i+j])
@@ -689,15 +677,15 @@ func nnMatmulTanh8(out0, out1, a, b, c []float32, n int) {
 				out1[16*row+i+j] = 1 - v0*v0
 			}
 		}
-		cs0 := (*[16]float32)(c[16*row:])
+		bs := (*[244]float32)(b[12:])
+		cs := (*[16]float32)(c[16*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 16; k++ {
-			bk := (*[4]float32)(b[16*k+12:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[16*k] * ck
+			sum1 += bs[16*k+1] * ck
+			sum2 += bs[16*k+2] * ck
+			sum3 += bs[16*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnTanhF32(sum + a[j+12])
@@ -708,23 +696,20 @@ func nnMatmulTanh8(out0, out1, a, b, c []float32, n int) {
 }
 
 // nnMatmul8 is matmul: n×2 from 16 terms each.
-func nnMatmul8(out0, out1, out2, a, b, c, d, e, f []float32, n int) {
+func nnMatmul8(out0, out1, a, b, c, d, e, f []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[16]float32)(b)
-		bs1 := (*[16]float32)(b[16:])
-		cs0 := (*[16]float32)(c[16*row:])
+		bs := (*[32]float32)(b)
+		cs := (*[16]float32)(c[16*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 16; k++ {
-			ck := cs0[k]
-			sum0 += bs0[k] * ck
-			sum1 += bs1[k] * ck
+			ck := cs[k]
+			sum0 += bs[k] * ck
+			sum1 += bs[k+16] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			v0 := e[j] + d[j]*(sum+a[j]) - f[2*row+j]
-			v1 := d[j] * (v0 * 2)
 			out0[2*row+j] = v0
-			out1[2*row+j] = v1
-			out2[2*row+j] = 0.5 * v1
+			out1[2*row+j] = 0.5 * (d[j] * (v0 * 2))
 		}
 	}
 }
@@ -732,73 +717,47 @@ func nnMatmul8(out0, out1, out2, a, b, c, d, e, f []float32, n int) {
 // nnMatmul9 is matmul: n×1 from 2 terms each.
 func nnMatmul9(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[2]float32)(a[2*row:])
+		as := (*[2]float32)(a[2*row:])
 		var sum0 float32
 		for k := 0; k < 2; k++ {
-			sum0 += as0[k] * as0[k]
+			sum0 += as[k] * as[k]
 		}
-		out[row] = sum0
+		out[row] = sum0 * 0.5
 	}
 }
 
-// nnMatmul10 is matmul: 1 from n terms each.
-func nnMatmul10(out, a []float32, n int) {
+// nnSum1 is sum: 1 from n terms each.
+func nnSum1(out, a []float32, n int) {
 	var sum0 float32
 	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+		sum0 += a[k]
 	}
 	out[0] += sum0
 }
 
-// nnMatmul11 is matmul: 1 from n terms each.
-func nnMatmul11(out, a []float32, n int) {
+// nnSum2 is sum: 1 from n terms each.
+func nnSum2(out, a []float32, n int) {
 	var sum0 float32
 	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+		sum0 += a[k]
 	}
 	out[0] = sum0
 }
 
-// nnMatmul12 is matmul: 2 from n terms each.
-func nnMatmul12(out, a []float32, n int) {
-	var sum0, sum1 float32
-	for k := 0; k < n; k++ {
-		ak := (*[2]float32)(a[2*k:])
-		sum0 += 0.5 * ak[0]
-		sum1 += 0.5 * ak[1]
-	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j] += sum
-	}
-}
-
-// nnMatmul13 is matmul: 2 from n terms each.
-func nnMatmul13(out, a []float32, n int) {
-	var sum0, sum1 float32
-	for k := 0; k < n; k++ {
-		ak := (*[2]float32)(a[2*k:])
-		sum0 += 0.5 * ak[0]
-		sum1 += 0.5 * ak[1]
-	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j] = sum
-	}
-}
-
-// nnMatmul14 is matmul: 2×16 from n terms each.
-func nnMatmul14(out, a, b []float32, n int) {
+// nnMatmul10 is matmul: 2×16 from n terms each.
+func nnMatmul10(out, a, b []float32, n int) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
-				ak := (*[6]float32)(a[16*k+i:])
+				as := (*[6]float32)(a[16*k+i:])
 				bk := b[row+2*k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				sum0 += as[0] * bk
+				sum1 += as[1] * bk
+				sum2 += as[2] * bk
+				sum3 += as[3] * bk
+				sum4 += as[4] * bk
+				sum5 += as[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] += sum
@@ -806,12 +765,12 @@ func nnMatmul14(out, a, b []float32, n int) {
 		}
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
-			ak := (*[4]float32)(a[16*k+12:])
+			as := (*[4]float32)(a[16*k+12:])
 			bk := b[row+2*k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
+			sum0 += as[0] * bk
+			sum1 += as[1] * bk
+			sum2 += as[2] * bk
+			sum3 += as[3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] += sum
@@ -819,20 +778,20 @@ func nnMatmul14(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul15 is matmul: 2×16 from n terms each.
-func nnMatmul15(out, a, b []float32, n int) {
+// nnMatmul11 is matmul: 2×16 from n terms each.
+func nnMatmul11(out, a, b []float32, n int) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
-				ak := (*[6]float32)(a[16*k+i:])
+				as := (*[6]float32)(a[16*k+i:])
 				bk := b[row+2*k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				sum0 += as[0] * bk
+				sum1 += as[1] * bk
+				sum2 += as[2] * bk
+				sum3 += as[3] * bk
+				sum4 += as[4] * bk
+				sum5 += as[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum
@@ -840,12 +799,12 @@ func nnMatmul15(out, a, b []float32, n int) {
 		}
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
-			ak := (*[4]float32)(a[16*k+12:])
+			as := (*[4]float32)(a[16*k+12:])
 			bk := b[row+2*k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
+			sum0 += as[0] * bk
+			sum1 += as[1] * bk
+			sum2 += as[2] * bk
+			sum3 += as[3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum
@@ -853,57 +812,148 @@ func nnMatmul15(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul16 is matmul: n×16 from 2 terms each.
-func nnMatmul16(out0, out1, a, b, c []float32, n int) {
+// nnSum3 is sum: 2 from n terms each.
+func nnSum3(out, a []float32, n int) {
+	var sum0, sum1 float32
+	for k := 0; k < n; k++ {
+		as := (*[2]float32)(a[2*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+	}
+	for j, sum := range [...]float32{sum0, sum1} {
+		out[j] += sum
+	}
+}
+
+// nnSum4 is sum: 2 from n terms each.
+func nnSum4(out, a []float32, n int) {
+	var sum0, sum1 float32
+	for k := 0; k < n; k++ {
+		as := (*[2]float32)(a[2*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+	}
+	for j, sum := range [...]float32{sum0, sum1} {
+		out[j] = sum
+	}
+}
+
+// nnMatmul12 is matmul: n×16 from 2 terms each.
+func nnMatmul12(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
-			bs0 := (*[2]float32)(b[2*row:])
+			as := (*[22]float32)(a[i:])
+			bs := (*[2]float32)(b[2*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 2; k++ {
-				ak := (*[6]float32)(a[16*k+i:])
-				bk := bs0[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				bk := bs[k]
+				sum0 += as[16*k] * bk
+				sum1 += as[16*k+1] * bk
+				sum2 += as[16*k+2] * bk
+				sum3 += as[16*k+3] * bk
+				sum4 += as[16*k+4] * bk
+				sum5 += as[16*k+5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out0[16*row+i+j] = sum
-				out1[16*row+i+j] = sum * c[16*row+i+j]
+				out[16*row+i+j] = sum * c[16*row+i+j]
 			}
 		}
-		bs0 := (*[2]float32)(b[2*row:])
+		as := (*[20]float32)(a[12:])
+		bs := (*[2]float32)(b[2*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
-			ak := (*[4]float32)(a[16*k+12:])
-			bk := bs0[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
+			bk := bs[k]
+			sum0 += as[16*k] * bk
+			sum1 += as[16*k+1] * bk
+			sum2 += as[16*k+2] * bk
+			sum3 += as[16*k+3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out0[16*row+j+12] = sum
-			out1[16*row+j+12] = sum * c[16*row+j+12]
+			out[16*row+j+12] = sum * c[16*row+j+12]
 		}
 	}
 }
 
-// nnMatmul17 is matmul: 16 from n terms each.
-func nnMatmul17(out, a, b []float32, n int) {
+// nnMatmul13 is matmul: 16×16 from n terms each.
+func nnMatmul13(out, a, b []float32, n int) {
+	for row := 0; row < 16; row++ {
+		for i := 0; i < 12; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+16*k]
+				bs := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
+				sum5 += ak * bs[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+i+j] += sum
+			}
+		}
+		var sum0, sum1, sum2, sum3 float32
+		for k := 0; k < n; k++ {
+			ak := a[row+16*k]
+			bs := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
+			sum3 += ak * bs[3]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[16*row+j+12] += sum
+		}
+	}
+}
+
+// nnMatmul14 is matmul: 16×16 from n terms each.
+func nnMatmul14(out, a, b []float32, n int) {
+	for row := 0; row < 16; row++ {
+		for i := 0; i < 12; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+16*k]
+				bs := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
+				sum5 += ak * bs[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+i+j] = sum
+			}
+		}
+		var sum0, sum1, sum2, sum3 float32
+		for k := 0; k < n; k++ {
+			ak := a[row+16*k]
+			bs := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
+			sum3 += ak * bs[3]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[16*row+j+12] = sum
+		}
+	}
+}
+
+// nnSum5 is sum: 16 from n terms each.
+func nnSum5(out, a []float32, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			ak := (*[6]float32)(a[16*k+i:])
-			bk := (*[6]float32)(b[16*k+i:])
-			sum0 += ak[0] * bk[0]
-			sum1 += ak[1] * bk[1]
-			sum2 += ak[2] * bk[2]
-			sum3 += ak[3] * bk[3]
-			sum4 += ak[4] * bk[4]
-			sum5 += ak[5] * bk[5]
+			as := (*[6]float32)(a[16*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
+			sum5 += as[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] += sum
@@ -911,31 +961,29 @@ func nnMatmul17(out, a, b []float32, n int) {
 	}
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		ak := (*[4]float32)(a[16*k+12:])
-		bk := (*[4]float32)(b[16*k+12:])
-		sum0 += ak[0] * bk[0]
-		sum1 += ak[1] * bk[1]
-		sum2 += ak[2] * bk[2]
-		sum3 += ak[3] * bk[3]
+		as := (*[4]float32)(a[16*k+12:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
+		sum3 += as[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] += sum
 	}
 }
 
-// nnMatmul18 is matmul: 16 from n terms each.
-func nnMatmul18(out, a, b []float32, n int) {
+// nnSum6 is sum: 16 from n terms each.
+func nnSum6(out, a []float32, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			ak := (*[6]float32)(a[16*k+i:])
-			bk := (*[6]float32)(b[16*k+i:])
-			sum0 += ak[0] * bk[0]
-			sum1 += ak[1] * bk[1]
-			sum2 += ak[2] * bk[2]
-			sum3 += ak[3] * bk[3]
-			sum4 += ak[4] * bk[4]
-			sum5 += ak[5] * bk[5]
+			as := (*[6]float32)(a[16*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
+			sum5 += as[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = sum
@@ -943,146 +991,67 @@ func nnMatmul18(out, a, b []float32, n int) {
 	}
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		ak := (*[4]float32)(a[16*k+12:])
-		bk := (*[4]float32)(b[16*k+12:])
-		sum0 += ak[0] * bk[0]
-		sum1 += ak[1] * bk[1]
-		sum2 += ak[2] * bk[2]
-		sum3 += ak[3] * bk[3]
+		as := (*[4]float32)(a[16*k+12:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
+		sum3 += as[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] = sum
 	}
 }
 
-// nnMatmul19 is matmul: 16×16 from n terms each.
-func nnMatmul19(out, a, b []float32, n int) {
-	for row := 0; row < 16; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			for k := 0; k < n; k++ {
-				ak := a[row+16*k]
-				bk := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] += sum
-			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+16*k]
-			bk := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] += sum
-		}
-	}
-}
-
-// nnMatmul20 is matmul: 16×16 from n terms each.
-func nnMatmul20(out, a, b []float32, n int) {
-	for row := 0; row < 16; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			for k := 0; k < n; k++ {
-				ak := a[row+16*k]
-				bk := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = sum
-			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+16*k]
-			bk := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = sum
-		}
-	}
-}
-
-// nnMatmul21 is matmul: n×16 from 16 terms each.
-func nnMatmul21(out0, out1, a, b, c []float32, n int) {
+// nnMatmul15 is matmul: n×16 from 16 terms each.
+func nnMatmul15(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
-			as0 := (*[16]float32)(a[16*i:])
-			as1 := (*[16]float32)(a[16*i+16:])
-			as2 := (*[16]float32)(a[16*i+32:])
-			as3 := (*[16]float32)(a[16*i+48:])
-			as4 := (*[16]float32)(a[16*i+64:])
-			as5 := (*[16]float32)(a[16*i+80:])
-			bs0 := (*[16]float32)(b[16*row:])
+			as := (*[96]float32)(a[16*i:])
+			bs := (*[16]float32)(b[16*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 16; k++ {
-				bk := bs0[k]
-				sum0 += as0[k] * bk
-				sum1 += as1[k] * bk
-				sum2 += as2[k] * bk
-				sum3 += as3[k] * bk
-				sum4 += as4[k] * bk
-				sum5 += as5[k] * bk
+				bk := bs[k]
+				sum0 += as[k] * bk
+				sum1 += as[k+16] * bk
+				sum2 += as[k+32] * bk
+				sum3 += as[k+48] * bk
+				sum4 += as[k+64] * bk
+				sum5 += as[k+80] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out0[16*row+i+j] = sum
-				out1[16*row+i+j] = sum * c[16*row+i+j]
+				out[16*row+i+j] = sum * c[16*row+i+j]
 			}
 		}
-		as0 := (*[16]float32)(a[192:])
-		as1 := (*[16]float32)(a[208:])
-		as2 := (*[16]float32)(a[224:])
-		as3 := (*[16]float32)(a[240:])
-		bs0 := (*[16]float32)(b[16*row:])
+		as := (*[64]float32)(a[192:])
+		bs := (*[16]float32)(b[16*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 16; k++ {
-			bk := bs0[k]
-			sum0 += as0[k] * bk
-			sum1 += as1[k] * bk
-			sum2 += as2[k] * bk
-			sum3 += as3[k] * bk
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+16] * bk
+			sum2 += as[k+32] * bk
+			sum3 += as[k+48] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out0[16*row+j+12] = sum
-			out1[16*row+j+12] = sum * c[16*row+j+12]
+			out[16*row+j+12] = sum * c[16*row+j+12]
 		}
 	}
 }
 
-// nnMatmul22 is matmul: 3×16 from n terms each.
-func nnMatmul22(out, a, b []float32, n int) {
+// nnMatmul16 is matmul: 3×16 from n terms each.
+func nnMatmul16(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bk := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				bs := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
+				sum5 += ak * bs[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] += sum
@@ -1091,11 +1060,11 @@ func nnMatmul22(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bk := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
+			bs := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
+			sum3 += ak * bs[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] += sum
@@ -1103,20 +1072,20 @@ func nnMatmul22(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul23 is matmul: 3×16 from n terms each.
-func nnMatmul23(out, a, b []float32, n int) {
+// nnMatmul17 is matmul: 3×16 from n terms each.
+func nnMatmul17(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bk := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				bs := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
+				sum5 += ak * bs[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum
@@ -1125,11 +1094,11 @@ func nnMatmul23(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bk := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
+			bs := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
+			sum3 += ak * bs[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum
@@ -1163,17 +1132,16 @@ func nnMul4(out, a, b, c []float32) {
 	}
 }
 
-// nnMatmul24 is matmul: 16×2 from 16 terms each.
-func nnMatmul24(out, a, b, c []float32) {
+// nnMatmul18 is matmul: 16×2 from 16 terms each.
+func nnMatmul18(out, a, b, c []float32) {
 	for row := 0; row < 16; row++ {
-		as0 := (*[16]float32)(a[16*row:])
-		bs0 := (*[16]float32)(b)
-		bs1 := (*[16]float32)(b[16:])
+		as := (*[16]float32)(a[16*row:])
+		bs := (*[32]float32)(b)
 		var sum0, sum1 float32
 		for k := 0; k < 16; k++ {
-			ak := as0[k]
-			sum0 += ak * bs0[k]
-			sum1 += ak * bs1[k]
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+16]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[2*row+j] = sum * c[row]
@@ -1181,16 +1149,16 @@ func nnMatmul24(out, a, b, c []float32) {
 	}
 }
 
-// nnMatmul25 is matmul: 3×2 from 16 terms each.
-func nnMatmul25(out, a, b, c []float32) {
+// nnMatmul19 is matmul: 3×2 from 16 terms each.
+func nnMatmul19(out, a, b, c []float32) {
 	for row := 0; row < 3; row++ {
-		as0 := (*[16]float32)(a[16*row:])
+		as := (*[16]float32)(a[16*row:])
+		bs := (*[32]float32)(b)
 		var sum0, sum1 float32
 		for k := 0; k < 16; k++ {
-			ak := as0[k]
-			bk := (*[2]float32)(b[2*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
+			ak := as[k]
+			sum0 += ak * bs[2*k]
+			sum1 += ak * bs[2*k+1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[row+3*j] = sum * c[row]
@@ -1241,17 +1209,16 @@ func nnMul6(out, a, b []float32) {
 	}
 }
 
-// nnMatmul26 is matmul: 16×2 from 16 terms each.
-func nnMatmul26(out0, out1, a, b, c []float32) {
+// nnMatmul20 is matmul: 16×2 from 16 terms each.
+func nnMatmul20(out0, out1, a, b, c []float32) {
 	for row := 0; row < 16; row++ {
-		as0 := (*[16]float32)(a[16*row:])
-		bs0 := (*[16]float32)(b)
-		bs1 := (*[16]float32)(b[16:])
+		as := (*[16]float32)(a[16*row:])
+		bs := (*[32]float32)(b)
 		var sum0, sum1 float32
 		for k := 0; k < 16; k++ {
-			ak := as0[k]
-			sum0 += ak * bs0[k]
-			sum1 += ak * bs1[k]
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+16]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			v0 := sum * c[row]

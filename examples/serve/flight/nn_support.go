@@ -82,20 +82,17 @@ func nnExpF32(x float32) float32 {
 	return float32(p * math.Float64frombits(math.Float64bits(k)<<52))
 }
 
-// nnTanhF32 adds the angles k·ln(2)/2 and r, whose tanh are (2ᵏ − 1)/(2ᵏ + 1) and Padé's p/q.
+// nnTanhF32 is a ratio of polynomials, fitted to the relative error.
 func nnTanhF32(x float32) float32 {
-	switch {
-	case x > 10:
-		return 1
-	case x < -10:
-		return -1
+	z := float64(x)
+	t := z * z
+	if t > 8.5*8.5 {
+		return float32(math.Copysign(1, z))
 	}
-	const round = 3<<22 + 127
-	k := x*(2*math.Log2E) + round
-	r := x - (k-round)*(math.Ln2/2)
-	p, q := r+r*r*r*(1./15), 1+r*r*(2./5)
-	e := math.Float32frombits(math.Float32bits(k) << 23)
-	return ((e-1)*q + (e+1)*p) / ((e+1)*q + (e-1)*p)
+	return float32(z * (69768910 + t*(9360099+t*(246778.14+t*(1486.0353+t)))) /
+		(69768910 + t*(32616398+t*(1816398.1+t*(23398.908+t*57.014397)))))
 }
 
 func nnSigmoidF32(x float32) float32 { return 1 / (1 + nnExpF32(-x)) }
+
+func nnLogF32(x float32) float32 { return float32(math.Log(float64(x))) }

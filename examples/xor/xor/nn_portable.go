@@ -46,7 +46,7 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [576]float32
+	var scratch [864]float32
 	// zero derivatives
 	nnFill1(grad[17:])
 	for sample := 0; sample < samples; sample += 48 {
@@ -54,53 +54,53 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 		// hidden
 		nnMatmulSigmoid8(scratch[:], scratch[192:], w[8:], w[:], xs[2*sample:], w[12:], n)
 		// answer
-		nnMatmulSigmoid9(scratch[384:], scratch[432:], scratch[480:], scratch[528:], w[16:], scratch[:], w[12:], targets[sample:], n)
+		nnMatmulSigmoid9(scratch[384:], scratch[432:], w[16:], scratch[:], w[12:], targets[sample:], n)
 		// loss
 		if sample == 0 {
-			nnMatmul2(loss[:], scratch[384:], n)
+			nnSum2(loss[:], scratch[384:], n)
 		} else {
-			nnMatmul1(loss[:], scratch[384:], n)
+			nnSum1(loss[:], scratch[384:], n)
 		}
 		// answer.bias (derivative)
 		if sample == 0 {
-			nnMatmul4(grad[16:], scratch[432:], scratch[480:], n)
+			nnSum2(grad[16:], scratch[432:], n)
 		} else {
-			nnMatmul3(grad[16:], scratch[432:], scratch[480:], n)
+			nnSum1(grad[16:], scratch[432:], n)
 		}
+		// answer (derivative)
+		nnMul3(scratch[480:], scratch[672:], scratch[:], scratch[432:], scratch[192:], n)
 		// answer.weight (derivative)
 		if sample == 0 {
-			nnMatmul6(grad[12:], scratch[:], scratch[528:], n)
+			nnSum4(grad[12:], scratch[480:], n)
 		} else {
-			nnMatmul5(grad[12:], scratch[:], scratch[528:], n)
+			nnSum3(grad[12:], scratch[480:], n)
+		}
+		// hidden.weight (derivative)
+		if sample == 0 {
+			nnMatmul2(grad[:], xs[2*sample:], scratch[672:], n)
+		} else {
+			nnMatmul1(grad[:], xs[2*sample:], scratch[672:], n)
 		}
 		// hidden.bias (derivative)
 		if sample == 0 {
-			nnMatmul8(grad[8:], scratch[528:], scratch[192:], n)
+			nnSum4(grad[8:], scratch[672:], n)
 		} else {
-			nnMatmul7(grad[8:], scratch[528:], scratch[192:], n)
-		}
-		// hidden (derivative)
-		nnMul3(scratch[:], scratch[528:], scratch[192:], n)
-		// hidden.weight (derivative)
-		if sample == 0 {
-			nnMatmul10(grad[:], xs[2*sample:], scratch[:], n)
-		} else {
-			nnMatmul9(grad[:], xs[2*sample:], scratch[:], n)
+			nnSum3(grad[8:], scratch[672:], n)
 		}
 	}
 }
 
 // nnMatmulSigmoid1 is matmul, sigmoid: 4 from 2 terms each.
 func nnMatmulSigmoid1(out, a, b, c []float32) {
-	cs0 := (*[2]float32)(c)
+	bs := (*[8]float32)(b)
+	cs := (*[2]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
-		bk := (*[4]float32)(b[4*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[4*k] * ck
+		sum1 += bs[4*k+1] * ck
+		sum2 += bs[4*k+2] * ck
+		sum3 += bs[4*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] = nnSigmoidF32(sum + a[j])
@@ -109,11 +109,11 @@ func nnMatmulSigmoid1(out, a, b, c []float32) {
 
 // nnMatmulSigmoid2 is matmul, sigmoid: 1 from 4 terms each.
 func nnMatmulSigmoid2(out, a, b, c []float32) {
-	bs0 := (*[4]float32)(b)
-	cs0 := (*[4]float32)(c)
+	bs := (*[4]float32)(b)
+	cs := (*[4]float32)(c)
 	var sum0 float32
 	for k := 0; k < 4; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	out[0] = nnSigmoidF32(sum0 + a[0])
 }
@@ -121,15 +121,15 @@ func nnMatmulSigmoid2(out, a, b, c []float32) {
 // nnMatmulSigmoid3 is matmul, sigmoid: n×4 from 2 terms each.
 func nnMatmulSigmoid3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		cs0 := (*[2]float32)(c[2*row:])
+		bs := (*[8]float32)(b)
+		cs := (*[2]float32)(c[2*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[4]float32)(b[4*k:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[4*k] * ck
+			sum1 += bs[4*k+1] * ck
+			sum2 += bs[4*k+2] * ck
+			sum3 += bs[4*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[4*row+j] = nnSigmoidF32(sum + a[j])
@@ -140,11 +140,11 @@ func nnMatmulSigmoid3(out, a, b, c []float32, n int) {
 // nnMatmulSigmoid4 is matmul, sigmoid: n×1 from 4 terms each.
 func nnMatmulSigmoid4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[4]float32)(b[4*row:])
-		cs0 := (*[4]float32)(c)
+		bs := (*[4]float32)(b[4*row:])
+		cs := (*[4]float32)(c)
 		var sum0 float32
 		for k := 0; k < 4; k++ {
-			sum0 += bs0[k] * cs0[k]
+			sum0 += bs[k] * cs[k]
 		}
 		out[row] = nnSigmoidF32(sum0 + a[0])
 	}
@@ -152,11 +152,11 @@ func nnMatmulSigmoid4(out, a, b, c []float32, n int) {
 
 // nnMatmulSigmoid5 is matmul, sigmoid: 1 from 4 terms each.
 func nnMatmulSigmoid5(out, a, b, c, d []float32) {
-	bs0 := (*[4]float32)(b)
-	cs0 := (*[4]float32)(c)
+	bs := (*[4]float32)(b)
+	cs := (*[4]float32)(c)
 	var sum0 float32
 	for k := 0; k < 4; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	v0 := nnSigmoidF32(sum0+a[0]) - d[0]
 	out[0] = v0 * v0 * 0.5
@@ -172,15 +172,15 @@ func nnFill1(out []float32) {
 
 // nnMatmulSigmoid6 is matmul, sigmoid: 4 from 2 terms each.
 func nnMatmulSigmoid6(out0, out1, a, b, c, d []float32) {
-	cs0 := (*[2]float32)(c)
+	bs := (*[8]float32)(b)
+	cs := (*[2]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
-		bk := (*[4]float32)(b[4*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
+		ck := cs[k]
+		sum0 += bs[4*k] * ck
+		sum1 += bs[4*k+1] * ck
+		sum2 += bs[4*k+2] * ck
+		sum3 += bs[4*k+3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := nnSigmoidF32(sum + a[j])
@@ -191,11 +191,11 @@ func nnMatmulSigmoid6(out0, out1, a, b, c, d []float32) {
 
 // nnMatmulSigmoid7 is matmul, sigmoid: 1 from 4 terms each.
 func nnMatmulSigmoid7(out0, out1, out2, a, b, c, d []float32) {
-	bs0 := (*[4]float32)(b)
-	cs0 := (*[4]float32)(c)
+	bs := (*[4]float32)(b)
+	cs := (*[4]float32)(c)
 	var sum0 float32
 	for k := 0; k < 4; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	v0 := nnSigmoidF32(sum0 + a[0])
 	v1 := v0 - d[0]
@@ -236,15 +236,15 @@ func nnMul2(out, a, b []float32) {
 // nnMatmulSigmoid8 is matmul, sigmoid: n×4 from 2 terms each.
 func nnMatmulSigmoid8(out0, out1, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
-		cs0 := (*[2]float32)(c[2*row:])
+		bs := (*[8]float32)(b)
+		cs := (*[2]float32)(c[2*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
-			bk := (*[4]float32)(b[4*k:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
+			ck := cs[k]
+			sum0 += bs[4*k] * ck
+			sum1 += bs[4*k+1] * ck
+			sum2 += bs[4*k+2] * ck
+			sum3 += bs[4*k+3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnSigmoidF32(sum + a[j])
@@ -255,148 +255,95 @@ func nnMatmulSigmoid8(out0, out1, a, b, c, d []float32, n int) {
 }
 
 // nnMatmulSigmoid9 is matmul, sigmoid: n×1 from 4 terms each.
-func nnMatmulSigmoid9(out0, out1, out2, out3, a, b, c, d []float32, n int) {
+func nnMatmulSigmoid9(out0, out1, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[4]float32)(b[4*row:])
-		cs0 := (*[4]float32)(c)
+		bs := (*[4]float32)(b[4*row:])
+		cs := (*[4]float32)(c)
 		var sum0 float32
 		for k := 0; k < 4; k++ {
-			sum0 += bs0[k] * cs0[k]
+			sum0 += bs[k] * cs[k]
 		}
 		v0 := nnSigmoidF32(sum0 + a[0])
 		v1 := v0 - d[row]
-		v2 := v1 * 0.5 * 2
-		v3 := v0 * (1 - v0)
-		out0[row] = v1 * v1
-		out1[row] = v2
-		out2[row] = v3
-		out3[row] = v2 * v3
+		out0[row] = v1 * v1 * 0.5
+		out1[row] = v1 * 0.5 * 2 * (v0 * (1 - v0))
 	}
 }
 
-// nnMatmul1 is matmul: 1 from n terms each.
-func nnMatmul1(out, a []float32, n int) {
+// nnSum1 is sum: 1 from n terms each.
+func nnSum1(out, a []float32, n int) {
 	var sum0 float32
 	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+		sum0 += a[k]
 	}
 	out[0] += sum0
 }
 
-// nnMatmul2 is matmul: 1 from n terms each.
-func nnMatmul2(out, a []float32, n int) {
+// nnSum2 is sum: 1 from n terms each.
+func nnSum2(out, a []float32, n int) {
 	var sum0 float32
 	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+		sum0 += a[k]
 	}
 	out[0] = sum0
-}
-
-// nnMatmul3 is matmul: 1 from n terms each.
-func nnMatmul3(out, a, b []float32, n int) {
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += sum0
-}
-
-// nnMatmul4 is matmul: 1 from n terms each.
-func nnMatmul4(out, a, b []float32, n int) {
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] = sum0
-}
-
-// nnMatmul5 is matmul: 4 from n terms each.
-func nnMatmul5(out, a, b []float32, n int) {
-	var sum0, sum1, sum2, sum3 float32
-	for k := 0; k < n; k++ {
-		ak := (*[4]float32)(a[4*k:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j] += sum
-	}
-}
-
-// nnMatmul6 is matmul: 4 from n terms each.
-func nnMatmul6(out, a, b []float32, n int) {
-	var sum0, sum1, sum2, sum3 float32
-	for k := 0; k < n; k++ {
-		ak := (*[4]float32)(a[4*k:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j] = sum
-	}
-}
-
-// nnMatmul7 is matmul: 4 from n terms each.
-func nnMatmul7(out, a, b []float32, n int) {
-	var sum0, sum1, sum2, sum3 float32
-	for k := 0; k < n; k++ {
-		ak := a[k]
-		bk := (*[4]float32)(b[4*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j] += sum
-	}
-}
-
-// nnMatmul8 is matmul: 4 from n terms each.
-func nnMatmul8(out, a, b []float32, n int) {
-	var sum0, sum1, sum2, sum3 float32
-	for k := 0; k < n; k++ {
-		ak := a[k]
-		bk := (*[4]float32)(b[4*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j] = sum
-	}
 }
 
 // nnMul3 is mul: n×4.
-func nnMul3(out, a, b []float32, n int) {
+func nnMul3(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		outs := (*[4]float32)(out[4*row:])
-		a0 := a[row]
-		bs := (*[4]float32)(b[4*row:])
+		out0s := (*[4]float32)(out0[4*row:])
+		out1s := (*[4]float32)(out1[4*row:])
+		as := (*[4]float32)(a[4*row:])
+		b0 := b[row]
+		cs := (*[4]float32)(c[4*row:])
 		for i := 0; i < 4; i++ {
-			outs[i] = a0 * bs[i]
+			out0s[i] = as[i] * b0
+			out1s[i] = b0 * cs[i]
 		}
 	}
 }
 
-// nnMatmul9 is matmul: 2×4 from n terms each.
-func nnMatmul9(out, a, b []float32, n int) {
+// nnSum3 is sum: 4 from n terms each.
+func nnSum3(out, a []float32, n int) {
+	var sum0, sum1, sum2, sum3 float32
+	for k := 0; k < n; k++ {
+		as := (*[4]float32)(a[4*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
+		sum3 += as[3]
+	}
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j] += sum
+	}
+}
+
+// nnSum4 is sum: 4 from n terms each.
+func nnSum4(out, a []float32, n int) {
+	var sum0, sum1, sum2, sum3 float32
+	for k := 0; k < n; k++ {
+		as := (*[4]float32)(a[4*k:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
+		sum3 += as[3]
+	}
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j] = sum
+	}
+}
+
+// nnMatmul1 is matmul: 2×4 from n terms each.
+func nnMatmul1(out, a, b []float32, n int) {
 	for row := 0; row < 2; row++ {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bk := (*[4]float32)(b[4*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
+			bs := (*[4]float32)(b[4*k:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
+			sum3 += ak * bs[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[4*row+j] += sum
@@ -404,17 +351,17 @@ func nnMatmul9(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul10 is matmul: 2×4 from n terms each.
-func nnMatmul10(out, a, b []float32, n int) {
+// nnMatmul2 is matmul: 2×4 from n terms each.
+func nnMatmul2(out, a, b []float32, n int) {
 	for row := 0; row < 2; row++ {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bk := (*[4]float32)(b[4*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
+			bs := (*[4]float32)(b[4*k:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
+			sum3 += ak * bs[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[4*row+j] = sum

@@ -18,6 +18,7 @@ func nnBackend() string {
 }
 
 func nnForward(w *Weights, y *Output, x *Input) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnForwardAVX512(w, y, x)
@@ -29,6 +30,7 @@ func nnForward(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnForwardBatchAVX512(w, ys, xs)
@@ -40,6 +42,7 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 }
 
 func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnLossAVX512(w, x, target, loss)
@@ -51,6 +54,7 @@ func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32) {
 }
 
 func nnGradient(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnGradientAVX512(w, grad, x, target, loss)
@@ -62,6 +66,7 @@ func nnGradient(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]fl
 }
 
 func nnGradientBatch(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32) {
+	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
 		nnGradientBatchAVX512(w, grad, xs, targets, loss)

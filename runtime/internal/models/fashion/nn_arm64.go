@@ -11,22 +11,27 @@ func nnBackend() string {
 }
 
 func nnForward(w *Weights, y *Output, x *Input) {
+	nnOffStack(w)
 	nnForwardNEON(w, y, x)
 }
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+	nnOffStack(w)
 	nnForwardBatchNEON(w, ys, xs)
 }
 
 func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32) {
+	nnOffStack(w)
 	nnLossNEON(w, x, target, loss)
 }
 
 func nnGradient(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
+	nnOffStack(w)
 	nnGradientNEON(w, grad, x, target, loss)
 }
 
 func nnGradientBatch(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32) {
+	nnOffStack(w)
 	nnGradientBatchNEON(w, grad, xs, targets, loss)
 }
 

@@ -128,29 +128,29 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 // nnMatmul1 is matmul: 128 from 784 terms each.
 func nnMatmul1(out, a, b, c []float32) {
 	for i := 0; i < 126; i += 6 {
-		cs0 := (*[784]float32)(c)
+		bs := (*[100230]float32)(b[i:])
+		cs := (*[784]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 784; k++ {
-			bk := (*[6]float32)(b[128*k+i:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
-			sum5 += bk[5] * ck
+			ck := cs[k]
+			sum0 += bs[128*k] * ck
+			sum1 += bs[128*k+1] * ck
+			sum2 += bs[128*k+2] * ck
+			sum3 += bs[128*k+3] * ck
+			sum4 += bs[128*k+4] * ck
+			sum5 += bs[128*k+5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = max(sum+a[i+j], 0)
 		}
 	}
-	cs0 := (*[784]float32)(c)
+	bs := (*[100226]float32)(b[126:])
+	cs := (*[784]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 784; k++ {
-		bk := (*[2]float32)(b[128*k+126:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[128*k] * ck
+		sum1 += bs[128*k+1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] = max(sum+a[j+126], 0)
@@ -160,20 +160,16 @@ func nnMatmul1(out, a, b, c []float32) {
 // nnMatmul2 is matmul: 10 from 128 terms each.
 func nnMatmul2(out, a, b, c []float32) {
 	for i := 0; i < 10; i += 5 {
-		bs0 := (*[128]float32)(b[128*i:])
-		bs1 := (*[128]float32)(b[128*i+128:])
-		bs2 := (*[128]float32)(b[128*i+256:])
-		bs3 := (*[128]float32)(b[128*i+384:])
-		bs4 := (*[128]float32)(b[128*i+512:])
-		cs0 := (*[128]float32)(c)
+		bs := (*[640]float32)(b[128*i:])
+		cs := (*[128]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 128; k++ {
-			ck := cs0[k]
-			sum0 += bs0[k] * ck
-			sum1 += bs1[k] * ck
-			sum2 += bs2[k] * ck
-			sum3 += bs3[k] * ck
-			sum4 += bs4[k] * ck
+			ck := cs[k]
+			sum0 += bs[k] * ck
+			sum1 += bs[k+128] * ck
+			sum2 += bs[k+256] * ck
+			sum3 += bs[k+384] * ck
+			sum4 += bs[k+512] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum + a[i+j]
@@ -183,10 +179,10 @@ func nnMatmul2(out, a, b, c []float32) {
 
 // nnPeak1 is peak: 1 from 10 terms each.
 func nnPeak1(out, a []float32) {
-	as0 := (*[10]float32)(a)
+	as := (*[10]float32)(a)
 	var sum0 float32 = float32(math.Inf(-1))
 	for k := 0; k < 10; k++ {
-		sum0 = max(sum0, as0[k])
+		sum0 = max(sum0, as[k])
 	}
 	out[0] = sum0
 }
@@ -203,10 +199,10 @@ func nnExp1(out, a, b []float32) {
 
 // nnSum1 is sum: 1 from 10 terms each.
 func nnSum1(out, a []float32) {
-	as0 := (*[10]float32)(a)
+	as := (*[10]float32)(a)
 	var sum0 float32
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
 	out[0] = sum0
 }
@@ -225,29 +221,29 @@ func nnDiv1(out, a, b []float32) {
 func nnMatmul3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 126; i += 6 {
-			cs0 := (*[784]float32)(c[784*row:])
+			bs := (*[100230]float32)(b[i:])
+			cs := (*[784]float32)(c[784*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 784; k++ {
-				bk := (*[6]float32)(b[128*k+i:])
-				ck := cs0[k]
-				sum0 += bk[0] * ck
-				sum1 += bk[1] * ck
-				sum2 += bk[2] * ck
-				sum3 += bk[3] * ck
-				sum4 += bk[4] * ck
-				sum5 += bk[5] * ck
+				ck := cs[k]
+				sum0 += bs[128*k] * ck
+				sum1 += bs[128*k+1] * ck
+				sum2 += bs[128*k+2] * ck
+				sum3 += bs[128*k+3] * ck
+				sum4 += bs[128*k+4] * ck
+				sum5 += bs[128*k+5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[128*row+i+j] = max(sum+a[i+j], 0)
 			}
 		}
-		cs0 := (*[784]float32)(c[784*row:])
+		bs := (*[100226]float32)(b[126:])
+		cs := (*[784]float32)(c[784*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 784; k++ {
-			bk := (*[2]float32)(b[128*k+126:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[128*k] * ck
+			sum1 += bs[128*k+1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = max(sum+a[j+126], 0)
@@ -259,20 +255,16 @@ func nnMatmul3(out, a, b, c []float32, n int) {
 func nnMatmul4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 10; i += 5 {
-			bs0 := (*[128]float32)(b[128*i:])
-			bs1 := (*[128]float32)(b[128*i+128:])
-			bs2 := (*[128]float32)(b[128*i+256:])
-			bs3 := (*[128]float32)(b[128*i+384:])
-			bs4 := (*[128]float32)(b[128*i+512:])
-			cs0 := (*[128]float32)(c[128*row:])
+			bs := (*[640]float32)(b[128*i:])
+			cs := (*[128]float32)(c[128*row:])
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < 128; k++ {
-				ck := cs0[k]
-				sum0 += bs0[k] * ck
-				sum1 += bs1[k] * ck
-				sum2 += bs2[k] * ck
-				sum3 += bs3[k] * ck
-				sum4 += bs4[k] * ck
+				ck := cs[k]
+				sum0 += bs[k] * ck
+				sum1 += bs[k+128] * ck
+				sum2 += bs[k+256] * ck
+				sum3 += bs[k+384] * ck
+				sum4 += bs[k+512] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[10*row+i+j] = sum + a[i+j]
@@ -284,10 +276,10 @@ func nnMatmul4(out, a, b, c []float32, n int) {
 // nnPeak2 is peak: n×1 from 10 terms each.
 func nnPeak2(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float32)(a[10*row:])
+		as := (*[10]float32)(a[10*row:])
 		var sum0 float32 = float32(math.Inf(-1))
 		for k := 0; k < 10; k++ {
-			sum0 = max(sum0, as0[k])
+			sum0 = max(sum0, as[k])
 		}
 		out[row] = sum0
 	}
@@ -308,10 +300,10 @@ func nnExp2(out, a, b []float32, n int) {
 // nnSum2 is sum: n×1 from 10 terms each.
 func nnSum2(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float32)(a[10*row:])
+		as := (*[10]float32)(a[10*row:])
 		var sum0 float32
 		for k := 0; k < 10; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
 		out[row] = sum0
 	}
@@ -344,12 +336,12 @@ func nnExp3(out0, out1, a, b []float32) {
 
 // nnSumLog1 is sum, log: 1 from 10 terms each.
 func nnSumLog1(out, a []float32) {
-	as0 := (*[10]float32)(a)
+	as := (*[10]float32)(a)
 	var sum0 float32
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
-	out[0] = float32(math.Log(float64(sum0)))
+	out[0] = nnLogF32(sum0)
 }
 
 // nnSubMul1 is sub, mul, ifequal: 10.
@@ -365,31 +357,31 @@ func nnSubMul1(out, a, b, c []float32) {
 
 // nnSum3 is sum: 1 from 10 terms each.
 func nnSum3(out, a []float32) {
-	as0 := (*[10]float32)(a)
+	as := (*[10]float32)(a)
 	var sum0 float32
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
 	out[0] = 0 - sum0
 }
 
 // nnSumLog2 is sum, log, div: 1 from 10 terms each.
 func nnSumLog2(out0, out1, a []float32) {
-	as0 := (*[10]float32)(a)
+	as := (*[10]float32)(a)
 	var sum0 float32
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
-	out0[0] = float32(math.Log(float64(sum0)))
+	out0[0] = nnLogF32(sum0)
 	out1[0] = 1 / sum0
 }
 
 // nnSum4 is sum: 1 from 10 terms each.
 func nnSum4(out, a, b []float32) {
-	as0 := (*[10]float32)(a)
+	as := (*[10]float32)(a)
 	var sum0 float32
 	for k := 0; k < 10; k++ {
-		sum0 += as0[k]
+		sum0 += as[k]
 	}
 	out[0] = sum0 * b[0]
 }
@@ -431,17 +423,17 @@ func nnMul1(out, a, b []float32) {
 // nnMatmul5 is matmul: 128 from 10 terms each.
 func nnMatmul5(out0, out1, a, b, c []float32) {
 	for i := 0; i < 126; i += 6 {
-		bs0 := (*[10]float32)(b)
+		as := (*[1158]float32)(a[i:])
+		bs := (*[10]float32)(b)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 10; k++ {
-			ak := (*[6]float32)(a[128*k+i:])
-			bk := bs0[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
+			bk := bs[k]
+			sum0 += as[128*k] * bk
+			sum1 += as[128*k+1] * bk
+			sum2 += as[128*k+2] * bk
+			sum3 += as[128*k+3] * bk
+			sum4 += as[128*k+4] * bk
+			sum5 += as[128*k+5] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnIfLess(0, c[i+j], sum, 0)
@@ -449,13 +441,13 @@ func nnMatmul5(out0, out1, a, b, c []float32) {
 			out1[i+j] = v0
 		}
 	}
-	bs0 := (*[10]float32)(b)
+	as := (*[1154]float32)(a[126:])
+	bs := (*[10]float32)(b)
 	var sum0, sum1 float32
 	for k := 0; k < 10; k++ {
-		ak := (*[2]float32)(a[128*k+126:])
-		bk := bs0[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
+		bk := bs[k]
+		sum0 += as[128*k] * bk
+		sum1 += as[128*k+1] * bk
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := nnIfLess(0, c[j+126], sum, 0)
@@ -494,12 +486,12 @@ func nnExp4(out0, out1, a, b []float32, n int) {
 // nnSumLog3 is sum, log, div: n×1 from 10 terms each.
 func nnSumLog3(out0, out1, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float32)(a[10*row:])
+		as := (*[10]float32)(a[10*row:])
 		var sum0 float32
 		for k := 0; k < 10; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
-		out0[row] = float32(math.Log(float64(sum0)))
+		out0[row] = nnLogF32(sum0)
 		out1[row] = 1 / sum0
 	}
 }
@@ -520,10 +512,10 @@ func nnSubMul2(out, a, b, c []float32, n int) {
 // nnSum5 is sum: n×1 from 10 terms each.
 func nnSum5(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float32)(a[10*row:])
+		as := (*[10]float32)(a[10*row:])
 		var sum0 float32
 		for k := 0; k < 10; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
 		out[row] = 0 - sum0
 	}
@@ -550,10 +542,10 @@ func nnSum7(out, a []float32, n int) {
 // nnSum8 is sum: n×1 from 10 terms each.
 func nnSum8(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[10]float32)(a[10*row:])
+		as := (*[10]float32)(a[10*row:])
 		var sum0 float32
 		for k := 0; k < 10; k++ {
-			sum0 += as0[k]
+			sum0 += as[k]
 		}
 		out[row] = sum0 * b[row]
 	}
@@ -578,14 +570,14 @@ func nnMatmul6(out, a, b []float32, n int) {
 		for i := 0; i < 126; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
-				ak := (*[6]float32)(a[128*k+i:])
+				as := (*[6]float32)(a[128*k+i:])
 				bk := b[row+10*k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				sum0 += as[0] * bk
+				sum1 += as[1] * bk
+				sum2 += as[2] * bk
+				sum3 += as[3] * bk
+				sum4 += as[4] * bk
+				sum5 += as[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[128*row+i+j] += sum
@@ -593,10 +585,10 @@ func nnMatmul6(out, a, b []float32, n int) {
 		}
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
-			ak := (*[2]float32)(a[128*k+126:])
+			as := (*[2]float32)(a[128*k+126:])
 			bk := b[row+10*k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
+			sum0 += as[0] * bk
+			sum1 += as[1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] += sum
@@ -610,14 +602,14 @@ func nnMatmul7(out, a, b []float32, n int) {
 		for i := 0; i < 126; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
-				ak := (*[6]float32)(a[128*k+i:])
+				as := (*[6]float32)(a[128*k+i:])
 				bk := b[row+10*k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				sum0 += as[0] * bk
+				sum1 += as[1] * bk
+				sum2 += as[2] * bk
+				sum3 += as[3] * bk
+				sum4 += as[4] * bk
+				sum5 += as[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[128*row+i+j] = sum
@@ -625,10 +617,10 @@ func nnMatmul7(out, a, b []float32, n int) {
 		}
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
-			ak := (*[2]float32)(a[128*k+126:])
+			as := (*[2]float32)(a[128*k+126:])
 			bk := b[row+10*k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
+			sum0 += as[0] * bk
+			sum1 += as[1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = sum
@@ -641,12 +633,12 @@ func nnSum9(out, a []float32, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < n; k++ {
-			ak := (*[5]float32)(a[10*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
+			as := (*[5]float32)(a[10*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] += sum
@@ -659,12 +651,12 @@ func nnSum10(out, a []float32, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < n; k++ {
-			ak := (*[5]float32)(a[10*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
+			as := (*[5]float32)(a[10*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum
@@ -676,29 +668,29 @@ func nnSum10(out, a []float32, n int) {
 func nnMatmul8(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 126; i += 6 {
-			bs0 := (*[10]float32)(b[10*row:])
+			as := (*[1158]float32)(a[i:])
+			bs := (*[10]float32)(b[10*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 10; k++ {
-				ak := (*[6]float32)(a[128*k+i:])
-				bk := bs0[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				bk := bs[k]
+				sum0 += as[128*k] * bk
+				sum1 += as[128*k+1] * bk
+				sum2 += as[128*k+2] * bk
+				sum3 += as[128*k+3] * bk
+				sum4 += as[128*k+4] * bk
+				sum5 += as[128*k+5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[128*row+i+j] = nnIfLess(0, c[128*row+i+j], sum, 0)
 			}
 		}
-		bs0 := (*[10]float32)(b[10*row:])
+		as := (*[1154]float32)(a[126:])
+		bs := (*[10]float32)(b[10*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 10; k++ {
-			ak := (*[2]float32)(a[128*k+126:])
-			bk := bs0[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
+			bk := bs[k]
+			sum0 += as[128*k] * bk
+			sum1 += as[128*k+1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = nnIfLess(0, c[128*row+j+126], sum, 0)
@@ -713,13 +705,13 @@ func nnMatmul9(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+784*k]
-				bk := (*[6]float32)(b[128*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				bs := (*[6]float32)(b[128*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
+				sum5 += ak * bs[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[128*row+i+j] += sum
@@ -728,9 +720,9 @@ func nnMatmul9(out, a, b []float32, n int) {
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+784*k]
-			bk := (*[2]float32)(b[128*k+126:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
+			bs := (*[2]float32)(b[128*k+126:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] += sum
@@ -745,13 +737,13 @@ func nnMatmul10(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+784*k]
-				bk := (*[6]float32)(b[128*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
+				bs := (*[6]float32)(b[128*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
+				sum5 += ak * bs[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[128*row+i+j] = sum
@@ -760,9 +752,9 @@ func nnMatmul10(out, a, b []float32, n int) {
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+784*k]
-			bk := (*[2]float32)(b[128*k+126:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
+			bs := (*[2]float32)(b[128*k+126:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = sum
@@ -775,13 +767,13 @@ func nnSum11(out, a []float32, n int) {
 	for i := 0; i < 126; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			ak := (*[6]float32)(a[128*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
-			sum5 += ak[5]
+			as := (*[6]float32)(a[128*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
+			sum5 += as[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] += sum
@@ -789,9 +781,9 @@ func nnSum11(out, a []float32, n int) {
 	}
 	var sum0, sum1 float32
 	for k := 0; k < n; k++ {
-		ak := (*[2]float32)(a[128*k+126:])
-		sum0 += ak[0]
-		sum1 += ak[1]
+		as := (*[2]float32)(a[128*k+126:])
+		sum0 += as[0]
+		sum1 += as[1]
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] += sum
@@ -803,13 +795,13 @@ func nnSum12(out, a []float32, n int) {
 	for i := 0; i < 126; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			ak := (*[6]float32)(a[128*k+i:])
-			sum0 += ak[0]
-			sum1 += ak[1]
-			sum2 += ak[2]
-			sum3 += ak[3]
-			sum4 += ak[4]
-			sum5 += ak[5]
+			as := (*[6]float32)(a[128*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
+			sum5 += as[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = sum
@@ -817,9 +809,9 @@ func nnSum12(out, a []float32, n int) {
 	}
 	var sum0, sum1 float32
 	for k := 0; k < n; k++ {
-		ak := (*[2]float32)(a[128*k+126:])
-		sum0 += ak[0]
-		sum1 += ak[1]
+		as := (*[2]float32)(a[128*k+126:])
+		sum0 += as[0]
+		sum1 += as[1]
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] = sum

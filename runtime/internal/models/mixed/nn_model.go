@@ -89,7 +89,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 248 operations forward and 144 in
-// reverse. It does about 612 operations a row, with up to 49024 bytes of scratch on the stack.
+// reverse. It does about 599 operations a row, with up to 64640 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("mixed.GradientBatch: len(targets) must equal len(xs)")

@@ -63,7 +63,7 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [2112]float32
+	var scratch [3360]float32
 	// zero derivatives
 	nnFill1(grad[161:])
 	for sample := 0; sample < samples; sample += 48 {
@@ -75,13 +75,6 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 		nnMatmulTanh6(scratch[864:], scratch[1488:], scratch[240:], scratch[:], w[48:], w[128:], w[144:], n)
 		// y
 		nnMatmul7(scratch[240:], scratch[288:], w[160:], scratch[864:], w[144:], targets[sample:], n)
-		// y.weight (derivative)
-		if sample == 0 {
-			nnMatmul9(grad[144:], scratch[864:], scratch[240:], n)
-		} else {
-			nnMatmul8(grad[144:], scratch[864:], scratch[240:], n)
-		}
-		nnFill2(grad[157:])
 		// y.bias (derivative)
 		if sample == 0 {
 			nnSum2(grad[160:], scratch[240:], n)
@@ -90,32 +83,39 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 		}
 		// loss
 		if sample == 0 {
-			nnMatmul11(loss[:], scratch[288:], n)
+			nnSum2(loss[:], scratch[288:], n)
 		} else {
-			nnMatmul10(loss[:], scratch[288:], n)
+			nnSum1(loss[:], scratch[288:], n)
 		}
-		// hidden.bias (derivative)
+		// y (derivative)
+		nnMul4(scratch[2112:], scratch[2736:], scratch[864:], scratch[240:], scratch[1488:], n)
+		// y.weight (derivative)
 		if sample == 0 {
-			nnMatmul13(grad[128:], scratch[240:], scratch[1488:], n)
+			nnSum4(grad[144:], scratch[2112:], n)
 		} else {
-			nnMatmul12(grad[128:], scratch[240:], scratch[1488:], n)
+			nnSum3(grad[144:], scratch[2112:], n)
 		}
-		nnFill2(grad[141:])
-		// hidden (derivative)
-		nnMul4(scratch[864:], scratch[240:], scratch[1488:], n)
+		nnFill2(grad[157:])
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnMatmul15(grad[:], xs[3*sample:], scratch[864:], n)
+			nnMatmul9(grad[:], xs[3*sample:], scratch[2736:], n)
 		} else {
-			nnMatmul14(grad[:], xs[3*sample:], scratch[864:], n)
+			nnMatmul8(grad[:], xs[3*sample:], scratch[2736:], n)
 		}
 		nnFill3(grad[13:])
 		if sample == 0 {
-			nnMatmul17(grad[48:], scratch[:], scratch[864:], n)
+			nnMatmul11(grad[48:], scratch[:], scratch[2736:], n)
 		} else {
-			nnMatmul16(grad[48:], scratch[:], scratch[864:], n)
+			nnMatmul10(grad[48:], scratch[:], scratch[2736:], n)
 		}
 		nnFill4(grad[61:])
+		// hidden.bias (derivative)
+		if sample == 0 {
+			nnSum4(grad[128:], scratch[2736:], n)
+		} else {
+			nnSum3(grad[128:], scratch[2736:], n)
+		}
+		nnFill2(grad[141:])
 	}
 }
 
@@ -143,16 +143,16 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 
 // nnMatmulTanh1 is matmul, tanh: 5 from 3 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
-	cs0 := (*[3]float32)(c)
+	bs := (*[21]float32)(b)
+	cs := (*[3]float32)(c)
 	var sum0, sum1, sum2, sum3, sum4 float32
 	for k := 0; k < 3; k++ {
-		bk := (*[5]float32)(b[8*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
-		sum2 += bk[2] * ck
-		sum3 += bk[3] * ck
-		sum4 += bk[4] * ck
+		ck := cs[k]
+		sum0 += bs[8*k] * ck
+		sum1 += bs[8*k+1] * ck
+		sum2 += bs[8*k+2] * ck
+		sum3 += bs[8*k+3] * ck
+		sum4 += bs[8*k+4] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 		out[j] = nnTanhF32(sum + a[j])
@@ -162,29 +162,29 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 // nnMatmul1 is matmul: 13 from 3 terms each.
 func nnMatmul1(out, a, b []float32) {
 	for i := 0; i < 10; i += 5 {
-		as0 := (*[3]float32)(a)
+		as := (*[3]float32)(a)
+		bs := (*[37]float32)(b[i:])
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 3; k++ {
-			ak := as0[k]
-			bk := (*[5]float32)(b[16*k+i:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
+			ak := as[k]
+			sum0 += ak * bs[16*k]
+			sum1 += ak * bs[16*k+1]
+			sum2 += ak * bs[16*k+2]
+			sum3 += ak * bs[16*k+3]
+			sum4 += ak * bs[16*k+4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum
 		}
 	}
-	as0 := (*[3]float32)(a)
+	as := (*[3]float32)(a)
+	bs := (*[35]float32)(b[10:])
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 3; k++ {
-		ak := as0[k]
-		bk := (*[3]float32)(b[16*k+10:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
+		ak := as[k]
+		sum0 += ak * bs[16*k]
+		sum1 += ak * bs[16*k+1]
+		sum2 += ak * bs[16*k+2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j+10] = sum
@@ -194,29 +194,29 @@ func nnMatmul1(out, a, b []float32) {
 // nnMatmulTanh2 is matmul, tanh: 13 from 5 terms each.
 func nnMatmulTanh2(out, a, b, c, d []float32) {
 	for i := 0; i < 10; i += 5 {
-		bs0 := (*[5]float32)(b)
+		bs := (*[5]float32)(b)
+		cs := (*[69]float32)(c[i:])
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 5; k++ {
-			bk := bs0[k]
-			ck := (*[5]float32)(c[16*k+i:])
-			sum0 += bk * ck[0]
-			sum1 += bk * ck[1]
-			sum2 += bk * ck[2]
-			sum3 += bk * ck[3]
-			sum4 += bk * ck[4]
+			bk := bs[k]
+			sum0 += bk * cs[16*k]
+			sum1 += bk * cs[16*k+1]
+			sum2 += bk * cs[16*k+2]
+			sum3 += bk * cs[16*k+3]
+			sum4 += bk * cs[16*k+4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = nnTanhF32(d[i+j] + (sum + a[i+j]))
 		}
 	}
-	bs0 := (*[5]float32)(b)
+	bs := (*[5]float32)(b)
+	cs := (*[67]float32)(c[10:])
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 5; k++ {
-		bk := bs0[k]
-		ck := (*[3]float32)(c[16*k+10:])
-		sum0 += bk * ck[0]
-		sum1 += bk * ck[1]
-		sum2 += bk * ck[2]
+		bk := bs[k]
+		sum0 += bk * cs[16*k]
+		sum1 += bk * cs[16*k+1]
+		sum2 += bk * cs[16*k+2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j+10] = nnTanhF32(d[j+10] + (sum + a[j+10]))
@@ -225,11 +225,11 @@ func nnMatmulTanh2(out, a, b, c, d []float32) {
 
 // nnMatmul2 is matmul: 1 from 13 terms each.
 func nnMatmul2(out, a, b, c []float32) {
-	bs0 := (*[13]float32)(b)
-	cs0 := (*[13]float32)(c)
+	bs := (*[13]float32)(b)
+	cs := (*[13]float32)(c)
 	var sum0 float32
 	for k := 0; k < 13; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	out[0] = sum0 + a[0]
 }
@@ -237,16 +237,16 @@ func nnMatmul2(out, a, b, c []float32) {
 // nnMatmulTanh3 is matmul, tanh: n×5 from 3 terms each.
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		cs0 := (*[3]float32)(c[3*row:])
+		bs := (*[21]float32)(b)
+		cs := (*[3]float32)(c[3*row:])
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 3; k++ {
-			bk := (*[5]float32)(b[8*k:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
-			sum2 += bk[2] * ck
-			sum3 += bk[3] * ck
-			sum4 += bk[4] * ck
+			ck := cs[k]
+			sum0 += bs[8*k] * ck
+			sum1 += bs[8*k+1] * ck
+			sum2 += bs[8*k+2] * ck
+			sum3 += bs[8*k+3] * ck
+			sum4 += bs[8*k+4] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[5*row+j] = nnTanhF32(sum + a[j])
@@ -258,29 +258,29 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 func nnMatmul3(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 10; i += 5 {
-			as0 := (*[3]float32)(a[3*row:])
+			as := (*[3]float32)(a[3*row:])
+			bs := (*[37]float32)(b[i:])
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < 3; k++ {
-				ak := as0[k]
-				bk := (*[5]float32)(b[16*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
+				ak := as[k]
+				sum0 += ak * bs[16*k]
+				sum1 += ak * bs[16*k+1]
+				sum2 += ak * bs[16*k+2]
+				sum3 += ak * bs[16*k+3]
+				sum4 += ak * bs[16*k+4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[13*row+i+j] = sum
 			}
 		}
-		as0 := (*[3]float32)(a[3*row:])
+		as := (*[3]float32)(a[3*row:])
+		bs := (*[35]float32)(b[10:])
 		var sum0, sum1, sum2 float32
 		for k := 0; k < 3; k++ {
-			ak := as0[k]
-			bk := (*[3]float32)(b[16*k+10:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			ak := as[k]
+			sum0 += ak * bs[16*k]
+			sum1 += ak * bs[16*k+1]
+			sum2 += ak * bs[16*k+2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[13*row+j+10] = sum
@@ -292,29 +292,29 @@ func nnMatmul3(out, a, b []float32, n int) {
 func nnMatmulTanh4(out, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 10; i += 5 {
-			bs0 := (*[5]float32)(b[5*row:])
+			bs := (*[5]float32)(b[5*row:])
+			cs := (*[69]float32)(c[i:])
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < 5; k++ {
-				bk := bs0[k]
-				ck := (*[5]float32)(c[16*k+i:])
-				sum0 += bk * ck[0]
-				sum1 += bk * ck[1]
-				sum2 += bk * ck[2]
-				sum3 += bk * ck[3]
-				sum4 += bk * ck[4]
+				bk := bs[k]
+				sum0 += bk * cs[16*k]
+				sum1 += bk * cs[16*k+1]
+				sum2 += bk * cs[16*k+2]
+				sum3 += bk * cs[16*k+3]
+				sum4 += bk * cs[16*k+4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[13*row+i+j] = nnTanhF32(d[i+j] + (sum + a[13*row+i+j]))
 			}
 		}
-		bs0 := (*[5]float32)(b[5*row:])
+		bs := (*[5]float32)(b[5*row:])
+		cs := (*[67]float32)(c[10:])
 		var sum0, sum1, sum2 float32
 		for k := 0; k < 5; k++ {
-			bk := bs0[k]
-			ck := (*[3]float32)(c[16*k+10:])
-			sum0 += bk * ck[0]
-			sum1 += bk * ck[1]
-			sum2 += bk * ck[2]
+			bk := bs[k]
+			sum0 += bk * cs[16*k]
+			sum1 += bk * cs[16*k+1]
+			sum2 += bk * cs[16*k+2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[13*row+j+10] = nnTanhF32(d[j+10] + (sum + a[13*row+j+10]))
@@ -325,11 +325,11 @@ func nnMatmulTanh4(out, a, b, c, d []float32, n int) {
 // nnMatmul4 is matmul: n×1 from 13 terms each.
 func nnMatmul4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[13]float32)(b[13*row:])
-		cs0 := (*[13]float32)(c)
+		bs := (*[13]float32)(b[13*row:])
+		cs := (*[13]float32)(c)
 		var sum0 float32
 		for k := 0; k < 13; k++ {
-			sum0 += bs0[k] * cs0[k]
+			sum0 += bs[k] * cs[k]
 		}
 		out[row] = sum0 + a[0]
 	}
@@ -337,11 +337,11 @@ func nnMatmul4(out, a, b, c []float32, n int) {
 
 // nnMatmul5 is matmul: 1 from 13 terms each.
 func nnMatmul5(out, a, b, c, d []float32) {
-	bs0 := (*[13]float32)(b)
-	cs0 := (*[13]float32)(c)
+	bs := (*[13]float32)(b)
+	cs := (*[13]float32)(c)
 	var sum0 float32
 	for k := 0; k < 13; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	v0 := sum0 + a[0] - d[0]
 	out[0] = v0 * v0 * 0.5
@@ -358,16 +358,16 @@ func nnFill1(out []float32) {
 // nnMatmulTanh5 is matmul, tanh: 13 from 5 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c, d, e []float32) {
 	for i := 0; i < 10; i += 5 {
-		bs0 := (*[5]float32)(b)
+		bs := (*[5]float32)(b)
+		cs := (*[69]float32)(c[i:])
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 5; k++ {
-			bk := bs0[k]
-			ck := (*[5]float32)(c[16*k+i:])
-			sum0 += bk * ck[0]
-			sum1 += bk * ck[1]
-			sum2 += bk * ck[2]
-			sum3 += bk * ck[3]
-			sum4 += bk * ck[4]
+			bk := bs[k]
+			sum0 += bk * cs[16*k]
+			sum1 += bk * cs[16*k+1]
+			sum2 += bk * cs[16*k+2]
+			sum3 += bk * cs[16*k+3]
+			sum4 += bk * cs[16*k+4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			v0 := nnTanhF32(d[i+j] + (sum + a[i+j]))
@@ -375,14 +375,14 @@ func nnMatmulTanh5(out0, out1, a, b, c, d, e []float32) {
 			out1[i+j] = e[i+j] * (1 - v0*v0)
 		}
 	}
-	bs0 := (*[5]float32)(b)
+	bs := (*[5]float32)(b)
+	cs := (*[67]float32)(c[10:])
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 5; k++ {
-		bk := bs0[k]
-		ck := (*[3]float32)(c[16*k+10:])
-		sum0 += bk * ck[0]
-		sum1 += bk * ck[1]
-		sum2 += bk * ck[2]
+		bk := bs[k]
+		sum0 += bk * cs[16*k]
+		sum1 += bk * cs[16*k+1]
+		sum2 += bk * cs[16*k+2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		v0 := nnTanhF32(d[j+10] + (sum + a[j+10]))
@@ -393,11 +393,11 @@ func nnMatmulTanh5(out0, out1, a, b, c, d, e []float32) {
 
 // nnMatmul6 is matmul: 1 from 13 terms each.
 func nnMatmul6(out0, out1, out2, a, b, c, d []float32) {
-	bs0 := (*[13]float32)(b)
-	cs0 := (*[13]float32)(c)
+	bs := (*[13]float32)(b)
+	cs := (*[13]float32)(c)
 	var sum0 float32
 	for k := 0; k < 13; k++ {
-		sum0 += bs0[k] * cs0[k]
+		sum0 += bs[k] * cs[k]
 	}
 	v0 := sum0 + a[0] - d[0]
 	out0[0] = v0
@@ -477,16 +477,16 @@ func nnFill4(out []float32) {
 func nnMatmulTanh6(out0, out1, a, b, c, d, e []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 10; i += 5 {
-			bs0 := (*[5]float32)(b[5*row:])
+			bs := (*[5]float32)(b[5*row:])
+			cs := (*[69]float32)(c[i:])
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < 5; k++ {
-				bk := bs0[k]
-				ck := (*[5]float32)(c[16*k+i:])
-				sum0 += bk * ck[0]
-				sum1 += bk * ck[1]
-				sum2 += bk * ck[2]
-				sum3 += bk * ck[3]
-				sum4 += bk * ck[4]
+				bk := bs[k]
+				sum0 += bk * cs[16*k]
+				sum1 += bk * cs[16*k+1]
+				sum2 += bk * cs[16*k+2]
+				sum3 += bk * cs[16*k+3]
+				sum4 += bk * cs[16*k+4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				v0 := nnTanhF32(d[i+j] + (sum + a[13*row+i+j]))
@@ -494,14 +494,14 @@ func nnMatmulTanh6(out0, out1, a, b, c, d, e []float32, n int) {
 				out1[13*row+i+j] = e[i+j] * (1 - v0*v0)
 			}
 		}
-		bs0 := (*[5]float32)(b[5*row:])
+		bs := (*[5]float32)(b[5*row:])
+		cs := (*[67]float32)(c[10:])
 		var sum0, sum1, sum2 float32
 		for k := 0; k < 5; k++ {
-			bk := bs0[k]
-			ck := (*[3]float32)(c[16*k+10:])
-			sum0 += bk * ck[0]
-			sum1 += bk * ck[1]
-			sum2 += bk * ck[2]
+			bk := bs[k]
+			sum0 += bk * cs[16*k]
+			sum1 += bk * cs[16*k+1]
+			sum2 += bk * cs[16*k+2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			v0 := nnTanhF32(d[j+10] + (sum + a[13*row+j+10]))
@@ -514,75 +514,15 @@ func nnMatmulTanh6(out0, out1, a, b, c, d, e []float32, n int) {
 // nnMatmul7 is matmul: n×1 from 13 terms each.
 func nnMatmul7(out0, out1, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs0 := (*[13]float32)(b[13*row:])
-		cs0 := (*[13]float32)(c)
+		bs := (*[13]float32)(b[13*row:])
+		cs := (*[13]float32)(c)
 		var sum0 float32
 		for k := 0; k < 13; k++ {
-			sum0 += bs0[k] * cs0[k]
+			sum0 += bs[k] * cs[k]
 		}
 		v0 := sum0 + a[0] - d[row]
 		out0[row] = v0
-		out1[row] = v0 * v0
-	}
-}
-
-// nnMatmul8 is matmul: 13 from n terms each.
-func nnMatmul8(out, a, b []float32, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float32
-		for k := 0; k < n; k++ {
-			ak := (*[5]float32)(a[13*k+i:])
-			bk := b[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
-			out[i+j] += sum
-		}
-	}
-	var sum0, sum1, sum2 float32
-	for k := 0; k < n; k++ {
-		ak := (*[3]float32)(a[13*k+10:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j+10] += sum
-	}
-}
-
-// nnMatmul9 is matmul: 13 from n terms each.
-func nnMatmul9(out, a, b []float32, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float32
-		for k := 0; k < n; k++ {
-			ak := (*[5]float32)(a[13*k+i:])
-			bk := b[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
-			out[i+j] = sum
-		}
-	}
-	var sum0, sum1, sum2 float32
-	for k := 0; k < n; k++ {
-		ak := (*[3]float32)(a[13*k+10:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j+10] = sum
+		out1[row] = v0 * v0 * 0.5
 	}
 }
 
@@ -604,36 +544,32 @@ func nnSum2(out, a []float32, n int) {
 	out[0] = sum0
 }
 
-// nnMatmul10 is matmul: 1 from n terms each.
-func nnMatmul10(out, a []float32, n int) {
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+// nnMul4 is mul: n×13.
+func nnMul4(out0, out1, a, b, c []float32, n int) {
+	for row := 0; row < n; row++ {
+		out0s := (*[13]float32)(out0[13*row:])
+		out1s := (*[13]float32)(out1[13*row:])
+		as := (*[13]float32)(a[13*row:])
+		b0 := b[row]
+		cs := (*[13]float32)(c[13*row:])
+		for i := 0; i < 13; i++ {
+			out0s[i] = as[i] * b0
+			out1s[i] = b0 * cs[i]
+		}
 	}
-	out[0] += sum0
 }
 
-// nnMatmul11 is matmul: 1 from n terms each.
-func nnMatmul11(out, a []float32, n int) {
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
-	}
-	out[0] = sum0
-}
-
-// nnMatmul12 is matmul: 13 from n terms each.
-func nnMatmul12(out, a, b []float32, n int) {
+// nnSum3 is sum: 13 from n terms each.
+func nnSum3(out, a []float32, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < n; k++ {
-			ak := a[k]
-			bk := (*[5]float32)(b[13*k+i:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
+			as := (*[5]float32)(a[13*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] += sum
@@ -641,29 +577,27 @@ func nnMatmul12(out, a, b []float32, n int) {
 	}
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
-		ak := a[k]
-		bk := (*[3]float32)(b[13*k+10:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
+		as := (*[3]float32)(a[13*k+10:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j+10] += sum
 	}
 }
 
-// nnMatmul13 is matmul: 13 from n terms each.
-func nnMatmul13(out, a, b []float32, n int) {
+// nnSum4 is sum: 13 from n terms each.
+func nnSum4(out, a []float32, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < n; k++ {
-			ak := a[k]
-			bk := (*[5]float32)(b[13*k+i:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
+			as := (*[5]float32)(a[13*k+i:])
+			sum0 += as[0]
+			sum1 += as[1]
+			sum2 += as[2]
+			sum3 += as[3]
+			sum4 += as[4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum
@@ -671,42 +605,29 @@ func nnMatmul13(out, a, b []float32, n int) {
 	}
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
-		ak := a[k]
-		bk := (*[3]float32)(b[13*k+10:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
+		as := (*[3]float32)(a[13*k+10:])
+		sum0 += as[0]
+		sum1 += as[1]
+		sum2 += as[2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j+10] = sum
 	}
 }
 
-// nnMul4 is mul: n×13.
-func nnMul4(out, a, b []float32, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[13]float32)(out[13*row:])
-		a0 := a[row]
-		bs := (*[13]float32)(b[13*row:])
-		for i := 0; i < 13; i++ {
-			outs[i] = a0 * bs[i]
-		}
-	}
-}
-
-// nnMatmul14 is matmul: 3×13 from n terms each.
-func nnMatmul14(out, a, b []float32, n int) {
+// nnMatmul8 is matmul: 3×13 from n terms each.
+func nnMatmul8(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 10; i += 5 {
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bk := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
+				bs := (*[5]float32)(b[13*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[16*row+i+j] += sum
@@ -715,10 +636,10 @@ func nnMatmul14(out, a, b []float32, n int) {
 		var sum0, sum1, sum2 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bk := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			bs := (*[3]float32)(b[13*k+10:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[16*row+j+10] += sum
@@ -726,19 +647,19 @@ func nnMatmul14(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul15 is matmul: 3×13 from n terms each.
-func nnMatmul15(out, a, b []float32, n int) {
+// nnMatmul9 is matmul: 3×13 from n terms each.
+func nnMatmul9(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 10; i += 5 {
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bk := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
+				bs := (*[5]float32)(b[13*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[16*row+i+j] = sum
@@ -747,10 +668,10 @@ func nnMatmul15(out, a, b []float32, n int) {
 		var sum0, sum1, sum2 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bk := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			bs := (*[3]float32)(b[13*k+10:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[16*row+j+10] = sum
@@ -758,19 +679,19 @@ func nnMatmul15(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul16 is matmul: 5×13 from n terms each.
-func nnMatmul16(out, a, b []float32, n int) {
+// nnMatmul10 is matmul: 5×13 from n terms each.
+func nnMatmul10(out, a, b []float32, n int) {
 	for row := 0; row < 5; row++ {
 		for i := 0; i < 10; i += 5 {
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+5*k]
-				bk := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
+				bs := (*[5]float32)(b[13*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[16*row+i+j] += sum
@@ -779,10 +700,10 @@ func nnMatmul16(out, a, b []float32, n int) {
 		var sum0, sum1, sum2 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+5*k]
-			bk := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			bs := (*[3]float32)(b[13*k+10:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[16*row+j+10] += sum
@@ -790,19 +711,19 @@ func nnMatmul16(out, a, b []float32, n int) {
 	}
 }
 
-// nnMatmul17 is matmul: 5×13 from n terms each.
-func nnMatmul17(out, a, b []float32, n int) {
+// nnMatmul11 is matmul: 5×13 from n terms each.
+func nnMatmul11(out, a, b []float32, n int) {
 	for row := 0; row < 5; row++ {
 		for i := 0; i < 10; i += 5 {
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+5*k]
-				bk := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
+				bs := (*[5]float32)(b[13*k+i:])
+				sum0 += ak * bs[0]
+				sum1 += ak * bs[1]
+				sum2 += ak * bs[2]
+				sum3 += ak * bs[3]
+				sum4 += ak * bs[4]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[16*row+i+j] = sum
@@ -811,10 +732,10 @@ func nnMatmul17(out, a, b []float32, n int) {
 		var sum0, sum1, sum2 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+5*k]
-			bk := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
+			bs := (*[3]float32)(b[13*k+10:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
+			sum2 += ak * bs[2]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[16*row+j+10] = sum
@@ -830,16 +751,16 @@ func nnFill5(out []float32) {
 // nnMatmulTanh7 is matmul, tanh: 13 from 5 terms each.
 func nnMatmulTanh7(out0, out1, out2, out3, a, b, c, d, e []float32) {
 	for i := 0; i < 10; i += 5 {
-		bs0 := (*[5]float32)(b)
+		bs := (*[5]float32)(b)
+		cs := (*[69]float32)(c[i:])
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 5; k++ {
-			bk := bs0[k]
-			ck := (*[5]float32)(c[16*k+i:])
-			sum0 += bk * ck[0]
-			sum1 += bk * ck[1]
-			sum2 += bk * ck[2]
-			sum3 += bk * ck[3]
-			sum4 += bk * ck[4]
+			bk := bs[k]
+			sum0 += bk * cs[16*k]
+			sum1 += bk * cs[16*k+1]
+			sum2 += bk * cs[16*k+2]
+			sum3 += bk * cs[16*k+3]
+			sum4 += bk * cs[16*k+4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			v0 := nnTanhF32(d[i+j] + (sum + a[i+j]))
@@ -850,14 +771,14 @@ func nnMatmulTanh7(out0, out1, out2, out3, a, b, c, d, e []float32) {
 			out3[i+j] = v1
 		}
 	}
-	bs0 := (*[5]float32)(b)
+	bs := (*[5]float32)(b)
+	cs := (*[67]float32)(c[10:])
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 5; k++ {
-		bk := bs0[k]
-		ck := (*[3]float32)(c[16*k+10:])
-		sum0 += bk * ck[0]
-		sum1 += bk * ck[1]
-		sum2 += bk * ck[2]
+		bk := bs[k]
+		sum0 += bk * cs[16*k]
+		sum1 += bk * cs[16*k+1]
+		sum2 += bk * cs[16*k+2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		v0 := nnTanhF32(d[j+10] + (sum + a[j+10]))

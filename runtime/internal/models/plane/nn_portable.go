@@ -76,9 +76,9 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 		// loss
 		nnMatmul9(scratch[4:], scratch[196:], n)
 		if sample == 0 {
-			nnMatmul11(loss[:], scratch[4:], n)
+			nnSum4(loss[:], scratch[4:], n)
 		} else {
-			nnMatmul10(loss[:], scratch[4:], n)
+			nnSum3(loss[:], scratch[4:], n)
 		}
 	}
 }
@@ -110,13 +110,13 @@ func nnDiv1(out, a, b, c []float64) {
 
 // nnMatmul1 is matmul: 2 from 2 terms each.
 func nnMatmul1(out, a, b, c, d, e []float64) {
-	cs0 := (*[2]float64)(c)
+	bs := (*[4]float64)(b)
+	cs := (*[2]float64)(c)
 	var sum0, sum1 float64
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float64)(b[2*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[2*k] * ck
+		sum1 += bs[2*k+1] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] = e[j] + d[j]*(sum+a[j])
@@ -148,13 +148,13 @@ func nnSubMul1(out, a, b, c []float64, n int) {
 // nnMatmul2 is matmul: n×2 from 2 terms each.
 func nnMatmul2(out, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
-		cs0 := (*[2]float64)(c[2*row:])
+		bs := (*[4]float64)(b)
+		cs := (*[2]float64)(c[2*row:])
 		var sum0, sum1 float64
 		for k := 0; k < 2; k++ {
-			bk := (*[2]float64)(b[2*k:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[2*k] * ck
+			sum1 += bs[2*k+1] * ck
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] = e[j] + d[j]*(sum+a[j])
@@ -180,13 +180,13 @@ func nnDiv3(out0, out1, a, b, c, d, e, f []float64) {
 
 // nnMatmul3 is matmul: 2 from 2 terms each.
 func nnMatmul3(out, a, b, c, d []float64) {
-	cs0 := (*[2]float64)(c)
+	bs := (*[4]float64)(b)
+	cs := (*[2]float64)(c)
 	var sum0, sum1 float64
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float64)(b[2*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[2*k] * ck
+		sum1 += bs[2*k+1] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] = sum + a[j] - d[j]
@@ -195,10 +195,10 @@ func nnMatmul3(out, a, b, c, d []float64) {
 
 // nnMatmul4 is matmul: 1 from 2 terms each.
 func nnMatmul4(out, a []float64) {
-	as0 := (*[2]float64)(a)
+	as := (*[2]float64)(a)
 	var sum0 float64
 	for k := 0; k < 2; k++ {
-		sum0 += as0[k] * as0[k]
+		sum0 += as[k] * as[k]
 	}
 	out[0] = sum0 * 0.5
 }
@@ -213,13 +213,13 @@ func nnFill1(out []float64) {
 
 // nnMatmul5 is matmul: 2 from 2 terms each.
 func nnMatmul5(out0, out1, a, b, c, d []float64) {
-	cs0 := (*[2]float64)(c)
+	bs := (*[4]float64)(b)
+	cs := (*[2]float64)(c)
 	var sum0, sum1 float64
 	for k := 0; k < 2; k++ {
-		bk := (*[2]float64)(b[2*k:])
-		ck := cs0[k]
-		sum0 += bk[0] * ck
-		sum1 += bk[1] * ck
+		ck := cs[k]
+		sum0 += bs[2*k] * ck
+		sum1 += bs[2*k+1] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		v0 := sum + a[j] - d[j]
@@ -273,13 +273,13 @@ func nnSubMul2(out0, out1, a, b, c, d, e, f []float64, n int) {
 // nnMatmul6 is matmul: n×2 from 2 terms each.
 func nnMatmul6(out, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
-		cs0 := (*[2]float64)(c[2*row:])
+		bs := (*[4]float64)(b)
+		cs := (*[2]float64)(c[2*row:])
 		var sum0, sum1 float64
 		for k := 0; k < 2; k++ {
-			bk := (*[2]float64)(b[2*k:])
-			ck := cs0[k]
-			sum0 += bk[0] * ck
-			sum1 += bk[1] * ck
+			ck := cs[k]
+			sum0 += bs[2*k] * ck
+			sum1 += bs[2*k+1] * ck
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] = sum + a[j] - d[2*row+j]
@@ -293,9 +293,9 @@ func nnMatmul7(out, a, b []float64, n int) {
 		var sum0, sum1 float64
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bk := (*[2]float64)(b[2*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
+			bs := (*[2]float64)(b[2*k:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] += sum
@@ -309,9 +309,9 @@ func nnMatmul8(out, a, b []float64, n int) {
 		var sum0, sum1 float64
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bk := (*[2]float64)(b[2*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
+			bs := (*[2]float64)(b[2*k:])
+			sum0 += ak * bs[0]
+			sum1 += ak * bs[1]
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] = sum
@@ -323,9 +323,9 @@ func nnMatmul8(out, a, b []float64, n int) {
 func nnSum1(out, a []float64, n int) {
 	var sum0, sum1 float64
 	for k := 0; k < n; k++ {
-		ak := (*[2]float64)(a[2*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
+		as := (*[2]float64)(a[2*k:])
+		sum0 += as[0]
+		sum1 += as[1]
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] += sum
@@ -336,9 +336,9 @@ func nnSum1(out, a []float64, n int) {
 func nnSum2(out, a []float64, n int) {
 	var sum0, sum1 float64
 	for k := 0; k < n; k++ {
-		ak := (*[2]float64)(a[2*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
+		as := (*[2]float64)(a[2*k:])
+		sum0 += as[0]
+		sum1 += as[1]
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] = sum
@@ -348,29 +348,29 @@ func nnSum2(out, a []float64, n int) {
 // nnMatmul9 is matmul: n×1 from 2 terms each.
 func nnMatmul9(out, a []float64, n int) {
 	for row := 0; row < n; row++ {
-		as0 := (*[2]float64)(a[2*row:])
+		as := (*[2]float64)(a[2*row:])
 		var sum0 float64
 		for k := 0; k < 2; k++ {
-			sum0 += as0[k] * as0[k]
+			sum0 += as[k] * as[k]
 		}
-		out[row] = sum0
+		out[row] = sum0 * 0.5
 	}
 }
 
-// nnMatmul10 is matmul: 1 from n terms each.
-func nnMatmul10(out, a []float64, n int) {
+// nnSum3 is sum: 1 from n terms each.
+func nnSum3(out, a []float64, n int) {
 	var sum0 float64
 	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+		sum0 += a[k]
 	}
 	out[0] += sum0
 }
 
-// nnMatmul11 is matmul: 1 from n terms each.
-func nnMatmul11(out, a []float64, n int) {
+// nnSum4 is sum: 1 from n terms each.
+func nnSum4(out, a []float64, n int) {
 	var sum0 float64
 	for k := 0; k < n; k++ {
-		sum0 += a[k] * 0.5
+		sum0 += a[k]
 	}
 	out[0] = sum0
 }
