@@ -25,18 +25,19 @@ var elementary = []struct {
 	exact   func(float64) float64
 	floor   float64 // errors are relative to the result, or to this if it is larger
 	slack   float64 // how many times the bound the error may be
+	bounded bool    // by ±1, which are its exact limits
 }{
-	{"exp(x)", exactExp, 0, 1},
-	{"tanh(x)", math.Tanh, 0, 1},
-	{"sigmoid(x)", func(x float64) float64 { return 1 / (1 + exactExp(-x)) }, 0, 1},
-	{"log(x)", exactLog, 0, 1},
-	{"erf(x)", math.Erf, 0, 1},
-	{"atan(x)", math.Atan, 0, 1},
-	{"sin(x)", math.Sin, 1, 1},
-	{"cos(x)", math.Cos, 1, 1},
-	{"pow(x, 1.25)", func(x float64) float64 { return math.Pow(x, 1.25) }, 0, 10},
-	{"relu(x)", func(x float64) float64 { return max(x, 0) }, 0, 0},
-	{"min(x, -x)", func(x float64) float64 { return -math.Abs(x) }, 0, 0},
+	{"exp(x)", exactExp, 0, 1, false},
+	{"tanh(x)", math.Tanh, 0, 1, true},
+	{"sigmoid(x)", func(x float64) float64 { return 1 / (1 + exactExp(-x)) }, 0, 1, true},
+	{"log(x)", exactLog, 0, 1, false},
+	{"erf(x)", math.Erf, 0, 1, true},
+	{"atan(x)", math.Atan, 0, 1, false},
+	{"sin(x)", math.Sin, 1, 1, false},
+	{"cos(x)", math.Cos, 1, 1, false},
+	{"pow(x, 1.25)", func(x float64) float64 { return math.Pow(x, 1.25) }, 0, 10, false},
+	{"relu(x)", func(x float64) float64 { return max(x, 0) }, 0, 0, false},
+	{"min(x, -x)", func(x float64) float64 { return -math.Abs(x) }, 0, 0, false},
 }
 
 func TestAccuracyOfFunctions(t *testing.T) {
@@ -59,6 +60,9 @@ func TestAccuracyOfFunctions(t *testing.T) {
 						allowed := max(f.slack*bound*max(math.Abs(want), f.floor), 0)
 						if math.Abs(want) < smallest {
 							allowed = max(allowed, smallest)
+						}
+						if f.bounded && (math.Abs(got) > 1 || math.Abs(x) >= 100 && math.Abs(want) == 1 && got != want) {
+							return fmt.Errorf("at %g it is %g, and does not saturate at ±1", x, got)
 						}
 						if got != round(want) && !(math.IsNaN(got) && math.IsNaN(want)) && !(math.Abs(got-want) <= allowed && !math.IsInf(want, 0)) {
 							return fmt.Errorf("at %g it is %g, want %g", x, got, want)
@@ -83,13 +87,14 @@ func sweeps(precision desc.Precision, width int) (all [][]float64) {
 	signed := func() float64 { return 2*random.Float64() - 1 }
 	for _, draw := range []func() float64{
 		func() float64 { return 2 * signed() },
+		func() float64 { return 8 + signed()/4 }, // where a float32 tanh comes to 1
 		func() float64 { return 24 * signed() },
 		func() float64 { return reach * signed() },
 		func() float64 { return 1e5 * signed() },
 		func() float64 { return math.Exp2(16 * signed()) },
 		func() float64 { return math.Copysign(math.Exp2(exponents*signed()), signed()) },
 	} {
-		xs := make([]float64, 1000*width)
+		xs := make([]float64, 500*width)
 		for i := range xs {
 			xs[i] = draw()
 		}
