@@ -129,14 +129,17 @@ func usage(d *desc.Description, n *desc.Node, costs cost.Costs) (use matrixUse) 
 // orientation is the axis of a matrix that had best be contiguous. A product whose results lie
 // along it broadcasts each term; the other way it must add up the lanes for each result.
 func (use matrixUse) orientation(m fuse.Machine, shape graph.Shape) graph.Axis {
-	const foldCost = 2
-	const margin = 16 // a batch is faster by broadcasts, which is worth one part in so many
-	estimate := func(run, rows, folded int) int {
-		vectors := rows * ((run + m.Lanes - 1) / m.Lanes)
-		return (use.forward+use.backward+use.outer)*vectors + folded*rows*foldCost
+	const (
+		load, broadcast, fold = 2, 1, 4 // in half cycles
+		margin                = 16      // a batch is faster by broadcasts, which is worth one part in so many
+	)
+	estimate := func(run, rows, along, against int) int {
+		vectors := (run + m.Lanes - 1) / m.Lanes
+		return rows * ((along+against+use.outer)*vectors*load + along*broadcast + against*fold)
 	}
 	units, links := shape[graph.Unit], shape[graph.Link]
-	if byLinks := estimate(links, units, use.forward); byLinks+byLinks/margin < estimate(units, links, use.backward) {
+	byUnits, byLinks := estimate(units, links, use.forward, use.backward), estimate(links, units, use.backward, use.forward)
+	if byLinks+byLinks/margin < byUnits {
 		return graph.Link
 	}
 	return graph.Unit
