@@ -43,7 +43,7 @@ func New(seed uint64) *Weights {
 
 // Trainable returns the part of w that learns. Frozen tensors come after it.
 func (w *Weights) Trainable() []float32 {
-	return w[:76]
+	return w[:68]
 }
 
 // Forward sets y to the network's output for x.
@@ -132,8 +132,8 @@ type Tensor struct {
 var Tensors = []Tensor{
 	{Name: "hidden.weight", Shape: []int{8, 4}, Strides: []int{1, 8}, Offset: 0},
 	{Name: "hidden.bias", Shape: []int{8}, Strides: []int{1}, Offset: 32},
-	{Name: "species.weight", Shape: []int{3, 8}, Strides: []int{1, 4}, Offset: 40},
-	{Name: "species.bias", Shape: []int{3}, Strides: []int{1}, Offset: 72},
+	{Name: "species.weight", Shape: []int{3, 8}, Strides: []int{8, 1}, Offset: 40},
+	{Name: "species.bias", Shape: []int{3}, Strides: []int{1}, Offset: 64},
 }
 
 // nnScalar is the type of a value or weight.

@@ -11,7 +11,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	// hidden
 	nnMatmulTanh1(scratch[:], w[32:], w[:], x[:])
 	// species
-	nnMatmul1(scratch[8:], w[72:], w[40:], scratch[:])
+	nnMatmul1(scratch[8:], w[64:], w[40:], scratch[:])
 	nnPeak1(scratch[:], scratch[8:])
 	nnExp1(scratch[1:], scratch[8:], scratch[:])
 	nnSum1(scratch[:], scratch[1:])
@@ -25,7 +25,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		// hidden
 		nnMatmulTanh2(scratch[:], w[32:], w[:], xs[4*sample:], n)
 		// species
-		nnMatmul2(scratch[384:], w[72:], w[40:], scratch[:], n)
+		nnMatmul2(scratch[384:], w[64:], w[40:], scratch[:], n)
 		nnPeak2(scratch[:], scratch[384:], n)
 		nnExp2(scratch[48:], scratch[384:], scratch[:], n)
 		nnSum2(scratch[:], scratch[48:], n)
@@ -38,7 +38,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	// hidden
 	nnMatmulTanh1(scratch[:], w[32:], w[:], x[:])
 	// species
-	nnMatmul1(scratch[8:], w[72:], w[40:], scratch[:])
+	nnMatmul1(scratch[8:], w[64:], w[40:], scratch[:])
 	nnPeak1(scratch[:], scratch[8:])
 	nnExp3(scratch[1:], scratch[4:], scratch[8:], scratch[:])
 	nnSumLog1(scratch[:], scratch[4:])
@@ -50,11 +50,11 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [29]float32
 	// zero derivatives
-	nnFill1(grad[76:])
+	nnFill1(grad[68:])
 	// hidden
 	nnMatmulTanh3(scratch[:], scratch[8:], w[32:], w[:], x[:])
 	// species
-	nnMatmul1(scratch[16:], w[72:], w[40:], scratch[:])
+	nnMatmul1(scratch[16:], w[64:], w[40:], scratch[:])
 	nnPeak1(scratch[19:], scratch[16:])
 	nnExp3(scratch[20:], scratch[23:], scratch[16:], scratch[19:])
 	nnSumLog2(scratch[19:], scratch[16:], scratch[23:])
@@ -64,11 +64,10 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 	// loss (derivative)
 	nnSum4(scratch[19:], target[:], scratch[16:])
 	// species (derivative)
-	nnMulSub1(scratch[26:], grad[72:], scratch[23:], scratch[19:], target[:])
-	nnFill2(grad[75:])
+	nnMulSub1(scratch[26:], grad[64:], scratch[23:], scratch[19:], target[:])
+	nnFill2(grad[67:])
 	// species.weight (derivative)
 	nnMul1(grad[40:], scratch[:], scratch[26:])
-	nnFill3(grad[43:])
 	// species (derivative)
 	nnMatmul3(scratch[:], grad[32:], w[40:], scratch[26:], scratch[8:])
 	// hidden.weight (derivative)
@@ -78,13 +77,13 @@ func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
 	var scratch [1392]float32
 	// zero derivatives
-	nnFill1(grad[76:])
+	nnFill1(grad[68:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
 		nnMatmulTanh4(scratch[:], scratch[384:], w[32:], w[:], xs[4*sample:], n)
 		// species
-		nnMatmul2(scratch[768:], w[72:], w[40:], scratch[:], n)
+		nnMatmul2(scratch[768:], w[64:], w[40:], scratch[:], n)
 		nnPeak2(scratch[912:], scratch[768:], n)
 		nnExp4(scratch[960:], scratch[1104:], scratch[768:], scratch[912:], n)
 		nnSumLog3(scratch[912:], scratch[768:], scratch[1104:], n)
@@ -106,14 +105,13 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 		} else {
 			nnMatmul4(grad[40:], scratch[:], scratch[1248:], n)
 		}
-		nnFill3(grad[43:])
 		// species.bias (derivative)
 		if sample == 0 {
-			nnSum10(grad[72:], scratch[1248:], n)
+			nnSum10(grad[64:], scratch[1248:], n)
 		} else {
-			nnSum9(grad[72:], scratch[1248:], n)
+			nnSum9(grad[64:], scratch[1248:], n)
 		}
-		nnFill2(grad[75:])
+		nnFill2(grad[67:])
 		// species (derivative)
 		nnMatmul6(scratch[:], w[40:], scratch[1248:], scratch[384:], n)
 		// hidden.weight (derivative)
@@ -152,14 +150,14 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 
 // nnMatmul1 is matmul: 3 from 8 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	bs := (*[31]float32)(b)
+	bs := (*[24]float32)(b)
 	cs := (*[8]float32)(c)
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 8; k++ {
 		ck := cs[k]
-		sum0 += bs[4*k] * ck
-		sum1 += bs[4*k+1] * ck
-		sum2 += bs[4*k+2] * ck
+		sum0 += bs[k] * ck
+		sum1 += bs[k+8] * ck
+		sum2 += bs[k+16] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] = sum + a[j]
@@ -230,14 +228,14 @@ func nnMatmulTanh2(out, a, b, c []float32, n int) {
 // nnMatmul2 is matmul: n×3 from 8 terms each.
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs := (*[31]float32)(b)
+		bs := (*[24]float32)(b)
 		cs := (*[8]float32)(c[8*row:])
 		var sum0, sum1, sum2 float32
 		for k := 0; k < 8; k++ {
 			ck := cs[k]
-			sum0 += bs[4*k] * ck
-			sum1 += bs[4*k+1] * ck
-			sum2 += bs[4*k+2] * ck
+			sum0 += bs[k] * ck
+			sum1 += bs[k+8] * ck
+			sum2 += bs[k+16] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[3*row+j] = sum + a[j]
@@ -337,10 +335,10 @@ func nnSum3(out, a []float32) {
 	out[0] = 0 - sum0
 }
 
-// nnFill1 is fill: 4.
+// nnFill1 is fill: 12.
 func nnFill1(out []float32) {
-	outs := (*[4]float32)(out)
-	for i := 0; i < 4; i++ {
+	outs := (*[12]float32)(out)
+	for i := 0; i < 12; i++ {
 		outs[i] = 0
 	}
 }
@@ -406,37 +404,30 @@ func nnFill2(out []float32) {
 	out[0] = 0
 }
 
-// nnMul1 is mul: 8×3.
+// nnMul1 is mul: 3×8.
 func nnMul1(out, a, b []float32) {
-	for row := 0; row < 8; row++ {
-		outs := (*[3]float32)(out[4*row:])
-		a0 := a[row]
-		bs := (*[3]float32)(b)
-		for i := 0; i < 3; i++ {
-			outs[i] = a0 * bs[i]
+	for row := 0; row < 3; row++ {
+		outs := (*[8]float32)(out[8*row:])
+		as := (*[8]float32)(a)
+		b0 := b[row]
+		for i := 0; i < 8; i++ {
+			outs[i] = as[i] * b0
 		}
-	}
-}
-
-// nnFill3 is fill: 8×1.
-func nnFill3(out []float32) {
-	for row := 0; row < 8; row++ {
-		out[4*row] = 0
 	}
 }
 
 // nnMatmul3 is matmul: 8 from 3 terms each.
 func nnMatmul3(out0, out1, a, b, c []float32) {
 	for i := 0; i < 8; i += 4 {
-		as := (*[15]float32)(a[4*i:])
+		as := (*[20]float32)(a[i:])
 		bs := (*[3]float32)(b)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
 			bk := bs[k]
-			sum0 += as[k] * bk
-			sum1 += as[k+4] * bk
-			sum2 += as[k+8] * bk
-			sum3 += as[k+12] * bk
+			sum0 += as[8*k] * bk
+			sum1 += as[8*k+1] * bk
+			sum2 += as[8*k+2] * bk
+			sum3 += as[8*k+3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := sum * c[i+j]
@@ -577,36 +568,42 @@ func nnMulSub2(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnMatmul4 is matmul: 8×3 from n terms each.
+// nnMatmul4 is matmul: 3×8 from n terms each.
 func nnMatmul4(out, a, b []float32, n int) {
-	for row := 0; row < 8; row++ {
-		var sum0, sum1, sum2 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+8*k]
-			bs := (*[3]float32)(b[3*k:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[4*row+j] += sum
+	for row := 0; row < 3; row++ {
+		for i := 0; i < 8; i += 4 {
+			var sum0, sum1, sum2, sum3 float32
+			for k := 0; k < n; k++ {
+				as := (*[4]float32)(a[8*k+i:])
+				bk := b[row+3*k]
+				sum0 += as[0] * bk
+				sum1 += as[1] * bk
+				sum2 += as[2] * bk
+				sum3 += as[3] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+				out[8*row+i+j] += sum
+			}
 		}
 	}
 }
 
-// nnMatmul5 is matmul: 8×3 from n terms each.
+// nnMatmul5 is matmul: 3×8 from n terms each.
 func nnMatmul5(out, a, b []float32, n int) {
-	for row := 0; row < 8; row++ {
-		var sum0, sum1, sum2 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+8*k]
-			bs := (*[3]float32)(b[3*k:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[4*row+j] = sum
+	for row := 0; row < 3; row++ {
+		for i := 0; i < 8; i += 4 {
+			var sum0, sum1, sum2, sum3 float32
+			for k := 0; k < n; k++ {
+				as := (*[4]float32)(a[8*k+i:])
+				bk := b[row+3*k]
+				sum0 += as[0] * bk
+				sum1 += as[1] * bk
+				sum2 += as[2] * bk
+				sum3 += as[3] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+				out[8*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -643,15 +640,15 @@ func nnSum10(out, a []float32, n int) {
 func nnMatmul6(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 8; i += 4 {
-			as := (*[15]float32)(a[4*i:])
+			as := (*[20]float32)(a[i:])
 			bs := (*[3]float32)(b[3*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 3; k++ {
 				bk := bs[k]
-				sum0 += as[k] * bk
-				sum1 += as[k+4] * bk
-				sum2 += as[k+8] * bk
-				sum3 += as[k+12] * bk
+				sum0 += as[8*k] * bk
+				sum1 += as[8*k+1] * bk
+				sum2 += as[8*k+2] * bk
+				sum3 += as[8*k+3] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = sum * c[8*row+i+j]

@@ -9,7 +9,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	// h1
 	nnMatmulTanh1(scratch[:], w[32:], w[:], x[:])
 	// y
-	nnMatmul1(y[:], w[72:], w[40:], scratch[:])
+	nnMatmul1(y[:], w[64:], w[40:], scratch[:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -19,7 +19,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		// h1
 		nnMatmulTanh2(scratch[:], w[32:], w[:], xs[4*sample:], n)
 		// y
-		nnMatmul2(ys[3*sample:], w[72:], w[40:], scratch[:], n)
+		nnMatmul2(ys[3*sample:], w[64:], w[40:], scratch[:], n)
 	}
 }
 
@@ -44,14 +44,14 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 
 // nnMatmul1 is matmul: 3 from 8 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	bs := (*[31]float32)(b)
+	bs := (*[24]float32)(b)
 	cs := (*[8]float32)(c)
 	var sum0, sum1, sum2 float32
 	for k := 0; k < 8; k++ {
 		ck := cs[k]
-		sum0 += bs[4*k] * ck
-		sum1 += bs[4*k+1] * ck
-		sum2 += bs[4*k+2] * ck
+		sum0 += bs[k] * ck
+		sum1 += bs[k+8] * ck
+		sum2 += bs[k+16] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] = sum + a[j]
@@ -82,14 +82,14 @@ func nnMatmulTanh2(out, a, b, c []float32, n int) {
 // nnMatmul2 is matmul: n×3 from 8 terms each.
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		bs := (*[31]float32)(b)
+		bs := (*[24]float32)(b)
 		cs := (*[8]float32)(c[8*row:])
 		var sum0, sum1, sum2 float32
 		for k := 0; k < 8; k++ {
 			ck := cs[k]
-			sum0 += bs[4*k] * ck
-			sum1 += bs[4*k+1] * ck
-			sum2 += bs[4*k+2] * ck
+			sum0 += bs[k] * ck
+			sum1 += bs[k+8] * ck
+			sum2 += bs[k+16] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2} {
 			out[3*row+j] = sum + a[j]
