@@ -78,7 +78,7 @@ func (o Options) WithDefaults(rows, params int) Options {
 		o.Patience = cmp.Or(o.Patience, 30)
 	}
 	// An epoch of a small table is only a few steps, too few to judge by.
-	const leastEpochs, leastSteps = 12, 1500
+	const leastEpochs, leastSteps = 15, 6000
 	o.Patience = cmp.Or(o.Patience, max(leastEpochs, leastSteps*o.Batch/rows))
 	return o
 }

@@ -118,9 +118,12 @@ func (r *run) method() (method, error) {
 		return newLBFGS(r), nil
 	case LM:
 		return newLevenbergMarquardt(r)
-	default:
-		return &firstOrder{run: r, rate: r.LearningRate}, nil
 	}
+	steps := &firstOrder{run: r, rate: r.LearningRate}
+	if r.Optimizer == Adam && len(r.Held) > 0 {
+		return newAveraged(r, steps), nil
+	}
+	return steps, nil
 }
 
 func (r *run) loop(ctx context.Context, m method) error {

@@ -7,6 +7,7 @@ type Optimizer string
 
 const (
 	// Adam suits most networks. Its learning rate is halved whenever the loss stalls.
+	// With a validation share, an epoch's weights are a running average of the recent epochs'.
 	Adam Optimizer = "adam"
 	// SGD is the generalised delta rule: gradient descent at a constant rate, with momentum.
 	SGD Optimizer = "sgd"
