@@ -52,6 +52,7 @@ func (p *printer) portable() {
 	code := portable.Printer{
 		File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, EyeCenter: p.eyeCenter(), Compact: p.isCompact(),
 	}
+	code.Offsets(p.plan.Layout.Tensors)
 	for _, f := range p.plan.Routines() {
 		r := p.routineOf(f)
 		r.Program = f.Portable

@@ -3,6 +3,8 @@ package emit_test
 import (
 	"flag"
 	"fmt"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -76,6 +78,18 @@ func TestLargeShapes(t *testing.T) {
 		s.exercise(d, 1, c.batches...)
 	}
 	s.run()
+}
+
+func TestJacobianBeyond32BitsStillBuildsThere(t *testing.T) {
+	s := newSuite(t)
+	d := s.parse("autoencoder", chain(784, "tanh", 2048, 784))
+	d.Generate = []desc.Product{desc.GenJacobianW}
+	s.add(d, nil)
+	cmd := exec.CommandContext(t.Context(), "go", "build", "./model0")
+	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "GOOS=linux", "GOARCH=386", "GOFLAGS=", "GOWORK=off")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
 }
 
 // exercise holds every function of d to the oracle, and its batch calls at the given sizes.

@@ -2,6 +2,7 @@ package portable
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ type index struct {
 }
 
 func (x index) plus(variable string, times int) index {
-	term := fmt.Sprintf("%+d*%s", times, variable)
+	term := signed(times) + "*" + variable
 	switch times {
 	case 0:
 		return x
@@ -25,10 +26,20 @@ func (x index) plus(variable string, times int) index {
 	return index{append(slices.Clip(x.terms), term), x.constant}
 }
 
+func (x index) isZero() bool { return len(x.terms) == 0 && x.constant == 0 }
+
+// signed spells n with its sign. A constant that overflowed int would not compile for 32-bit machines.
+func signed(n int) string {
+	if int64(n) > math.MaxInt32 {
+		return fmt.Sprintf("+nnFar(%d)", n)
+	}
+	return fmt.Sprintf("%+d", n)
+}
+
 func (x index) String() string {
 	text := strings.Join(x.terms, "")
 	if x.constant != 0 || text == "" {
-		text += fmt.Sprintf("%+d", x.constant)
+		text += signed(x.constant)
 	}
 	return strings.TrimPrefix(text, "+")
 }
@@ -38,7 +49,7 @@ func (x index) of(array string) *jen.Statement { return jen.Id(array + "[" + x.S
 
 // from is the rest of an array from x on.
 func (x index) from(array string) *jen.Statement {
-	if len(x.terms) == 0 && x.constant == 0 {
+	if x.isZero() {
 		return jen.Id(array + "[:]")
 	}
 	return jen.Id(array + "[" + x.String() + ":]")
@@ -47,7 +58,7 @@ func (x index) from(array string) *jen.Statement {
 // run is n elements of an array from x on, as an array so that its indices need no checks.
 func (x index) run(array string, n int, element jen.Code) *jen.Statement {
 	rest := jen.Id(array)
-	if len(x.terms) > 0 || x.constant != 0 {
+	if !x.isZero() {
 		rest = x.from(array)
 	}
 	return jen.Parens(jen.Op("*").Index(jen.Lit(n)).Add(element)).Call(rest)

@@ -16,7 +16,7 @@ func (c *coder) reduce(cells []cell, starts bundle, along kernel.Axis) bundle {
 	}
 	depth := c.Extent[kernel.Depth]
 	ways, unroll := c.depthPlan(len(cells), depth/stride)
-	sums := append(starts, make(bundle, (ways-1)*len(cells))...)
+	sums := slices.Concat(starts, make(bundle, (ways-1)*len(cells)))
 	steps := func(places int) {
 		for k := 0; k < places; k += stride {
 			way := sums[k/stride%ways*len(cells):][:len(cells)]

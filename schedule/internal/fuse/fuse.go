@@ -113,7 +113,7 @@ func Schedule(f Function, m Machine) *kernel.Program {
 		_, outside := plan(section.Results, nil, varies)
 		invariants = append(invariants, outside...)
 	}
-	s.top = s.newBlock(tile{})
+	s.top = s.newBlock(tile{counter: noCounter})
 	tasks, _ := plan(once, invariants, func(*graph.Value) bool { return true })
 	s.top.lowerAll(tasks, invariants)
 

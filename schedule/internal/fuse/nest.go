@@ -154,8 +154,8 @@ func (n *nester) expr(v *graph.Value, w view) int {
 	case v.Op == graph.Const:
 		expr = n.add(kernel.Expr{Op: graph.Const, Number: v.Number})
 	case v.Op.Class() == graph.Leaf || isKept(v):
-		expr = n.add(kernel.Expr{Op: graph.Read, Operand: len(n.nest.reads)})
-		n.nest.reads = append(n.nest.reads, read{n.placeOf(v).at(w), n.inTerm})
+		expr = n.add(kernel.Expr{Op: graph.Read, Operand: len(n.reads)})
+		n.reads = append(n.reads, read{n.placeOf(v).at(w), n.inTerm})
 	default:
 		expr = n.apply(v, w)
 	}

@@ -44,11 +44,12 @@ func (s *scheduler) pauseWithin(step kernel.Step) int {
 		loop.Body = append(loop.Body, kernel.Step{Pause: true})
 		return 0
 	}
-	body, work := s.pausing(loop.Body)
-	if loop.Body = body; loop.Counter != kernel.Sample && work*(loop.End/loop.Step) <= maxUnpaused {
-		return work * (loop.End / loop.Step)
+	var work int
+	loop.Body, work = s.pausing(loop.Body)
+	if all := work * (loop.End / loop.Step); loop.Counter != kernel.Sample && all <= maxUnpaused {
+		return all
 	}
-	loop.Body = append(body, kernel.Step{Pause: true})
+	loop.Body = append(loop.Body, kernel.Step{Pause: true})
 	return 0
 }
 
