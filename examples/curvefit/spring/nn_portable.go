@@ -6,84 +6,113 @@ package spring
 
 import "math"
 
+// Where each tensor begins in a Weights.
+const (
+	nn_position_rest      = 0
+	nn_position_amplitude = 1
+	nn_position_decay     = 2
+	nn_position_frequency = 3
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	// position
-	nnExpCos1(y[:], x[:], w[2:], w[1:], w[3:], w[:])
+	nnExpCos1(y[:], x[:], w[nn_position_decay:], w[nn_position_amplitude:], w[nn_position_frequency:], w[nn_position_rest:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 	var scratch [1]float64
 	// position
-	nnMul1(scratch[:], w[3:])
+	position_1 := scratch[0:1]
+	nnMul1(position_1, w[nn_position_frequency:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// position
-		nnExpCos2(ys[sample:], xs[sample:], w[2:], w[1:], scratch[:], w[:], n)
+		nnExpCos2(ys[sample:], xs[sample:], w[nn_position_decay:], w[nn_position_amplitude:], position_1, w[nn_position_rest:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	// position
-	nnExpCos3(loss[:], x[:], w[2:], w[1:], w[3:], w[:], target[:])
+	nnExpCos3(loss[:], x[:], w[nn_position_decay:], w[nn_position_amplitude:], w[nn_position_frequency:], w[nn_position_rest:], target[:])
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [7]float64
 	// zero derivatives
-	nnFill1(grad[4:])
+	nnFill1(grad[nn_position_frequency+1:])
 	// position
-	nnExpCos4(scratch[:], scratch[1:], scratch[2:], scratch[3:], x[:], w[2:], w[1:], w[3:])
-	nnMulAdd1(grad[:], loss[:], scratch[4:], scratch[1:], scratch[3:], w[:], target[:])
+	position_1 := scratch[0:1]
+	position_2 := scratch[1:2]
+	position_3 := scratch[2:3]
+	position_4 := scratch[3:4]
+	nnExpCos4(position_1, position_2, position_3, position_4, x[:], w[nn_position_decay:], w[nn_position_amplitude:], w[nn_position_frequency:])
+	loss_d1 := scratch[4:5]
+	nnMulAdd1(grad[nn_position_rest:], loss[:], loss_d1, position_2, position_4, w[nn_position_rest:], target[:])
 	// loss (derivative)
-	nnSin1(scratch[5:], scratch[6:], scratch[4:], scratch[3:], scratch[1:], scratch[2:], x[:])
+	position_d1 := scratch[5:6]
+	position_d2 := scratch[6:7]
+	nnSin1(position_d1, position_d2, loss_d1, position_4, position_2, position_3, x[:])
 	// position.frequency (derivative)
-	nnMulNeg1(grad[3:], grad[1:], grad[2:], scratch[6:], scratch[:], scratch[5:], w[1:], x[:])
+	nnMulNeg1(grad[nn_position_frequency:], grad[nn_position_amplitude:], grad[nn_position_decay:], position_d2, position_1, position_d1, w[nn_position_amplitude:], x[:])
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
 	var scratch [433]float64
 	// zero derivatives
-	nnFill1(grad[4:])
+	nnFill1(grad[nn_position_frequency+1:])
 	// position
-	nnMul1(scratch[:], w[3:])
+	position_1 := scratch[0:1]
+	nnMul1(position_1, w[nn_position_frequency:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// position
-		nnExpCos5(scratch[1:], scratch[49:], scratch[97:], scratch[145:], xs[sample:], w[2:], w[1:], scratch[:], n)
-		nnMulAdd2(scratch[193:], scratch[241:], scratch[289:], scratch[49:], scratch[145:], w[:], targets[sample:], n)
+		position_2 := scratch[1:49]
+		position_3 := scratch[49:97]
+		position_4 := scratch[97:145]
+		position_5 := scratch[145:193]
+		nnExpCos5(position_2, position_3, position_4, position_5, xs[sample:], w[nn_position_decay:], w[nn_position_amplitude:], position_1, n)
+		loss_1 := scratch[193:241]
+		loss_2 := scratch[241:289]
+		loss_d1 := scratch[289:337]
+		nnMulAdd2(loss_1, loss_2, loss_d1, position_3, position_5, w[nn_position_rest:], targets[sample:], n)
 		// loss (derivative)
-		nnSin2(scratch[337:], scratch[385:], scratch[289:], scratch[145:], scratch[49:], scratch[97:], xs[sample:], n)
+		position_d1 := scratch[337:385]
+		position_d2 := scratch[385:433]
+		nnSin2(position_d1, position_d2, loss_d1, position_5, position_3, position_4, xs[sample:], n)
 		// position (derivative)
-		nnMulNeg2(scratch[289:], scratch[145:], scratch[97:], scratch[385:], scratch[1:], scratch[337:], w[1:], xs[sample:], n)
+		position_d3 := scratch[289:337]
+		position_d4 := scratch[145:193]
+		position_d5 := scratch[97:145]
+		nnMulNeg2(position_d3, position_d4, position_d5, position_d2, position_2, position_d1, w[nn_position_amplitude:], xs[sample:], n)
 		// position.rest (derivative)
 		if sample == 0 {
-			nnSum2(grad[:], scratch[193:], n)
+			nnSum2(grad[nn_position_rest:], loss_1, n)
 		} else {
-			nnSum1(grad[:], scratch[193:], n)
+			nnSum1(grad[nn_position_rest:], loss_1, n)
 		}
 		// loss
 		if sample == 0 {
-			nnSum2(loss[:], scratch[241:], n)
+			nnSum2(loss[:], loss_2, n)
 		} else {
-			nnSum1(loss[:], scratch[241:], n)
+			nnSum1(loss[:], loss_2, n)
 		}
 		// position.frequency (derivative)
 		if sample == 0 {
-			nnSum2(grad[3:], scratch[289:], n)
+			nnSum2(grad[nn_position_frequency:], position_d3, n)
 		} else {
-			nnSum1(grad[3:], scratch[289:], n)
+			nnSum1(grad[nn_position_frequency:], position_d3, n)
 		}
 		// position.amplitude (derivative)
 		if sample == 0 {
-			nnSum2(grad[1:], scratch[145:], n)
+			nnSum2(grad[nn_position_amplitude:], position_d4, n)
 		} else {
-			nnSum1(grad[1:], scratch[145:], n)
+			nnSum1(grad[nn_position_amplitude:], position_d4, n)
 		}
 		// position.decay (derivative)
 		if sample == 0 {
-			nnSum2(grad[2:], scratch[97:], n)
+			nnSum2(grad[nn_position_decay:], position_d5, n)
 		} else {
-			nnSum1(grad[2:], scratch[97:], n)
+			nnSum1(grad[nn_position_decay:], position_d5, n)
 		}
 	}
 }
@@ -94,7 +123,7 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[4:])
 	// position
-	nnExpCos6(y[:], j[3:], j[1:], j[2:], x[:], w[2:], w[1:], w[3:], w[:])
+	nnExpCos6(y[:], j[3:], j[1:], j[2:], x[:], w[nn_position_decay:], w[nn_position_amplitude:], w[nn_position_frequency:], w[nn_position_rest:])
 }
 
 // nnExpCos1 is exp, cos: 1.

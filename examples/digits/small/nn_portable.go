@@ -6,36 +6,59 @@ package small
 
 import "math"
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden_weight = 0
+	nn_hidden_bias   = 1536
+	nn_y_weight      = 1568
+	nn_y_bias        = 1952
+	nn_x_mean        = 1968
+	nn_x_scale       = 2032
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [88]float32
 	// x
-	nnDiv1(scratch[:], x[:], w[1968:], w[2032:])
+	x_1 := scratch[0:64]
+	nnDiv1(x_1, x[:], w[nn_x_mean:], w[nn_x_scale:])
 	// hidden
-	nnMatmulSigmoid1(scratch[64:], w[1536:], w[:], scratch[:])
+	hidden_1 := scratch[64:88]
+	nnMatmulSigmoid1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x_1)
 	// y
-	nnMatmul1(scratch[:], w[1952:], w[1568:], scratch[64:])
-	nnPeak1(scratch[64:], scratch[:])
-	nnExp1(scratch[65:], scratch[:], scratch[64:])
-	nnSum1(scratch[64:], scratch[65:])
-	nnDiv2(y[:], scratch[65:], scratch[64:])
+	y_1 := scratch[0:10]
+	nnMatmul1(y_1, w[nn_y_bias:], w[nn_y_weight:], hidden_1)
+	y_2 := scratch[64:65]
+	nnPeak1(y_2, y_1)
+	y_3 := scratch[65:75]
+	nnExp1(y_3, y_1, y_2)
+	y_4 := scratch[64:65]
+	nnSum1(y_4, y_3)
+	nnDiv2(y[:], y_3, y_4)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	var scratch [4288]float32
 	// x
-	nnDiv3(scratch[:], w[2032:])
+	x_1 := scratch[0:64]
+	nnDiv3(x_1, w[nn_x_scale:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// x
-		nnSubMul1(scratch[64:], xs[64*sample:], w[1968:], scratch[:], n)
+		x_2 := scratch[64:3136]
+		nnSubMul1(x_2, xs[64*sample:], w[nn_x_mean:], x_1, n)
 		// hidden
-		nnMatmulSigmoid2(scratch[3136:], w[1536:], w[:], scratch[64:], n)
+		hidden_1 := scratch[3136:4288]
+		nnMatmulSigmoid2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x_2, n)
 		// y
-		nnMatmul2(scratch[64:], w[1952:], w[1568:], scratch[3136:], n)
-		nnPeak2(scratch[3136:], scratch[64:], n)
-		nnExp2(scratch[3184:], scratch[64:], scratch[3136:], n)
-		nnSum2(scratch[3136:], scratch[3184:], n)
-		nnDiv4(ys[10*sample:], scratch[3184:], scratch[3136:], n)
+		y_1 := scratch[64:544]
+		nnMatmul2(y_1, w[nn_y_bias:], w[nn_y_weight:], hidden_1, n)
+		y_2 := scratch[3136:3184]
+		nnPeak2(y_2, y_1, n)
+		y_3 := scratch[3184:3664]
+		nnExp2(y_3, y_1, y_2, n)
+		y_4 := scratch[3136:3184]
+		nnSum2(y_4, y_3, n)
+		nnDiv4(ys[10*sample:], y_3, y_4, n)
 	}
 }
 

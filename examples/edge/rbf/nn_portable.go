@@ -4,108 +4,140 @@
 
 package rbf
 
+// Where each tensor begins in a Weights.
+const (
+	nn_basis_center    = 0
+	nn_basis_log_width = 16
+	nn_signal_weight   = 32
+	nn_signal_bias     = 48
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [11]float64
 	// basis
-	nnExp1(scratch[:], x[:], w[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp1(basis_1, x[:], w[nn_basis_center:], w[nn_basis_log_width:])
 	// signal
-	nnMatmul1(scratch[10:], scratch[:], w[32:])
-	nnMulAdd1(y[:], x[:], w[42:], scratch[10:], w[48:])
+	signal_1 := scratch[10:11]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	nnMulAdd1(y[:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 	var scratch [538]float64
 	// basis
-	nnExp2(scratch[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp2(basis_1, w[nn_basis_log_width:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// basis
-		nnExp3(scratch[10:], xs[sample:], w[:], scratch[:], n)
+		basis_2 := scratch[10:490]
+		nnExp3(basis_2, xs[sample:], w[nn_basis_center:], basis_1, n)
 		// signal
-		nnMatmul2(scratch[490:], scratch[10:], w[32:], n)
-		nnMulAdd2(ys[sample:], xs[sample:], w[42:], scratch[490:], w[48:], n)
+		signal_1 := scratch[490:538]
+		nnMatmul2(signal_1, basis_2, w[nn_signal_weight:], n)
+		nnMulAdd2(ys[sample:], xs[sample:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [11]float64
 	// basis
-	nnExp1(scratch[:], x[:], w[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp1(basis_1, x[:], w[nn_basis_center:], w[nn_basis_log_width:])
 	// signal
-	nnMatmul1(scratch[10:], scratch[:], w[32:])
-	nnMulAdd3(loss[:], x[:], w[42:], scratch[10:], w[48:], target[:])
+	signal_1 := scratch[10:11]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	nnMulAdd3(loss[:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], target[:])
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [32]float64
 	// zero derivatives
-	nnFill1(grad[49:])
+	nnFill1(grad[nn_signal_bias+1:])
 	// basis
-	nnExp4(scratch[:], scratch[10:], scratch[20:], x[:], w[:], w[16:], w[32:])
+	basis_1 := scratch[0:10]
+	basis_d1 := scratch[10:20]
+	basis_d2 := scratch[20:30]
+	nnExp4(basis_1, basis_d1, basis_d2, x[:], w[nn_basis_center:], w[nn_basis_log_width:], w[nn_signal_weight:])
 	// signal
-	nnMatmul1(scratch[30:], scratch[:], w[32:])
-	nnMulAdd4(scratch[31:], grad[48:], loss[:], grad[42:], x[:], w[42:], scratch[30:], w[48:], target[:])
-	nnFill2(grad[43:])
+	signal_1 := scratch[30:31]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	loss_1 := scratch[31:32]
+	nnMulAdd4(loss_1, grad[nn_signal_bias:], loss[:], grad[nn_signal_weight+10:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], target[:])
+	nnFill2(grad[nn_signal_weight+11:])
 	// signal (derivative)
-	nnMulNeg1(grad[32:], grad[:], grad[16:], scratch[:], scratch[31:], scratch[20:], scratch[10:])
-	nnFill3(grad[10:])
-	nnFill3(grad[26:])
+	nnMulNeg1(grad[nn_signal_weight:], grad[nn_basis_center:], grad[nn_basis_log_width:], basis_1, loss_1, basis_d2, basis_d1)
+	nnFill3(grad[nn_basis_center+10:])
+	nnFill3(grad[nn_basis_log_width+10:])
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
 	var scratch [3092]float64
 	// zero derivatives
-	nnFill1(grad[49:])
+	nnFill1(grad[nn_signal_bias+1:])
 	// basis
-	nnExp5(scratch[:], scratch[10:], w[16:])
+	basis_1 := scratch[0:10]
+	basis_2 := scratch[10:20]
+	nnExp5(basis_1, basis_2, w[nn_basis_log_width:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// basis
-		nnExp6(scratch[20:], scratch[500:], scratch[980:], xs[sample:], w[:], scratch[10:], w[32:], scratch[:], n)
+		basis_3 := scratch[20:500]
+		basis_d1 := scratch[500:980]
+		basis_d2 := scratch[980:1460]
+		nnExp6(basis_3, basis_d1, basis_d2, xs[sample:], w[nn_basis_center:], basis_2, w[nn_signal_weight:], basis_1, n)
 		// signal
-		nnMatmul2(scratch[1460:], scratch[20:], w[32:], n)
-		nnMulAdd5(scratch[1508:], scratch[1556:], scratch[1604:], xs[sample:], w[42:], scratch[1460:], w[48:], targets[sample:], n)
+		signal_1 := scratch[1460:1508]
+		nnMatmul2(signal_1, basis_3, w[nn_signal_weight:], n)
+		loss_1 := scratch[1508:1556]
+		loss_2 := scratch[1556:1604]
+		signal_d1 := scratch[1604:1652]
+		nnMulAdd5(loss_1, loss_2, signal_d1, xs[sample:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], targets[sample:], n)
 		// signal.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[48:], scratch[1508:], n)
+			nnSum2(grad[nn_signal_bias:], loss_1, n)
 		} else {
-			nnSum1(grad[48:], scratch[1508:], n)
+			nnSum1(grad[nn_signal_bias:], loss_1, n)
 		}
 		// loss
 		if sample == 0 {
-			nnSum2(loss[:], scratch[1556:], n)
+			nnSum2(loss[:], loss_2, n)
 		} else {
-			nnSum1(loss[:], scratch[1556:], n)
+			nnSum1(loss[:], loss_2, n)
 		}
 		// signal.weight (derivative)
 		if sample == 0 {
-			nnSum2(grad[42:], scratch[1604:], n)
+			nnSum2(grad[nn_signal_weight+10:], signal_d1, n)
 		} else {
-			nnSum1(grad[42:], scratch[1604:], n)
+			nnSum1(grad[nn_signal_weight+10:], signal_d1, n)
 		}
-		nnFill2(grad[43:])
+		nnFill2(grad[nn_signal_weight+11:])
 		// signal (derivative)
-		nnMulNeg2(scratch[1652:], scratch[2132:], scratch[2612:], scratch[20:], scratch[1508:], scratch[980:], scratch[500:], n)
+		signal_d2 := scratch[1652:2132]
+		basis_d3 := scratch[2132:2612]
+		basis_d4 := scratch[2612:3092]
+		nnMulNeg2(signal_d2, basis_d3, basis_d4, basis_3, loss_1, basis_d2, basis_d1, n)
 		// signal.weight (derivative)
 		if sample == 0 {
-			nnSum4(grad[32:], scratch[1652:], n)
+			nnSum4(grad[nn_signal_weight:], signal_d2, n)
 		} else {
-			nnSum3(grad[32:], scratch[1652:], n)
+			nnSum3(grad[nn_signal_weight:], signal_d2, n)
 		}
 		// basis.center (derivative)
 		if sample == 0 {
-			nnSum4(grad[:], scratch[2132:], n)
+			nnSum4(grad[nn_basis_center:], basis_d3, n)
 		} else {
-			nnSum3(grad[:], scratch[2132:], n)
+			nnSum3(grad[nn_basis_center:], basis_d3, n)
 		}
-		nnFill3(grad[10:])
+		nnFill3(grad[nn_basis_center+10:])
 		// basis.log_width (derivative)
 		if sample == 0 {
-			nnSum4(grad[16:], scratch[2612:], n)
+			nnSum4(grad[nn_basis_log_width:], basis_d4, n)
 		} else {
-			nnSum3(grad[16:], scratch[2612:], n)
+			nnSum3(grad[nn_basis_log_width:], basis_d4, n)
 		}
-		nnFill3(grad[26:])
+		nnFill3(grad[nn_basis_log_width+10:])
 	}
 }
 
@@ -119,12 +151,14 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[49:])
 	// basis
-	nnExp7(scratch[:], j[32:], j[16:], j[:], x[:], w[:], w[16:], w[32:])
+	basis_1 := scratch[0:10]
+	nnExp7(basis_1, j[32:], j[16:], j[:], x[:], w[nn_basis_center:], w[nn_basis_log_width:], w[nn_signal_weight:])
 	nnFill3(j[26:])
 	nnFill3(j[10:])
 	// signal
-	nnMatmul1(scratch[10:], scratch[:], w[32:])
-	nnMulAdd1(y[:], x[:], w[42:], scratch[10:], w[48:])
+	signal_1 := scratch[10:11]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	nnMulAdd1(y[:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:])
 }
 
 // nnExp1 is exp: 10.

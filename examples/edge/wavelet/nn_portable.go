@@ -4,108 +4,139 @@
 
 package wavelet
 
+// Where each tensor begins in a Weights.
+const (
+	nn_basis_translation  = 0
+	nn_basis_log_dilation = 16
+	nn_signal_weight      = 32
+	nn_signal_bias        = 48
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [11]float64
 	// basis
-	nnExp1(scratch[:], x[:], w[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp1(basis_1, x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:])
 	// signal
-	nnMatmul1(scratch[10:], scratch[:], w[32:])
-	nnMulSub1(y[:], x[:], w[42:], scratch[10:], w[48:])
+	signal_1 := scratch[10:11]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	nnMulSub1(y[:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 	var scratch [538]float64
 	// basis
-	nnExp2(scratch[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp2(basis_1, w[nn_basis_log_dilation:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// basis
-		nnExp3(scratch[10:], xs[sample:], w[:], scratch[:], n)
+		basis_2 := scratch[10:490]
+		nnExp3(basis_2, xs[sample:], w[nn_basis_translation:], basis_1, n)
 		// signal
-		nnMatmul2(scratch[490:], scratch[10:], w[32:], n)
-		nnMulSub2(ys[sample:], xs[sample:], w[42:], scratch[490:], w[48:], n)
+		signal_1 := scratch[490:538]
+		nnMatmul2(signal_1, basis_2, w[nn_signal_weight:], n)
+		nnMulSub2(ys[sample:], xs[sample:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [11]float64
 	// basis
-	nnExp1(scratch[:], x[:], w[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp1(basis_1, x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:])
 	// signal
-	nnMatmul1(scratch[10:], scratch[:], w[32:])
-	nnMulSub3(loss[:], x[:], w[42:], scratch[10:], w[48:], target[:])
+	signal_1 := scratch[10:11]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	nnMulSub3(loss[:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], target[:])
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [32]float64
 	// zero derivatives
-	nnFill1(grad[49:])
+	nnFill1(grad[nn_signal_bias+1:])
 	// basis
-	nnExp4(scratch[:], scratch[10:], scratch[20:], x[:], w[:], w[16:], w[32:])
+	basis_1 := scratch[0:10]
+	basis_d1 := scratch[10:20]
+	basis_d2 := scratch[20:30]
+	nnExp4(basis_1, basis_d1, basis_d2, x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:], w[nn_signal_weight:])
 	// signal
-	nnMatmul1(scratch[30:], scratch[:], w[32:])
-	nnMulSub4(scratch[31:], grad[48:], loss[:], grad[42:], x[:], w[42:], scratch[30:], w[48:], target[:])
-	nnFill2(grad[43:])
+	signal_1 := scratch[30:31]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	loss_1 := scratch[31:32]
+	nnMulSub4(loss_1, grad[nn_signal_bias:], loss[:], grad[nn_signal_weight+10:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], target[:])
+	nnFill2(grad[nn_signal_weight+11:])
 	// signal (derivative)
-	nnMulNeg1(grad[32:], grad[:], grad[16:], scratch[:], scratch[31:], scratch[10:], scratch[20:])
-	nnFill3(grad[10:])
-	nnFill3(grad[26:])
+	nnMulNeg1(grad[nn_signal_weight:], grad[nn_basis_translation:], grad[nn_basis_log_dilation:], basis_1, loss_1, basis_d1, basis_d2)
+	nnFill3(grad[nn_basis_translation+10:])
+	nnFill3(grad[nn_basis_log_dilation+10:])
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
 	var scratch [3082]float64
 	// zero derivatives
-	nnFill1(grad[49:])
+	nnFill1(grad[nn_signal_bias+1:])
 	// basis
-	nnExp2(scratch[:], w[16:])
+	basis_1 := scratch[0:10]
+	nnExp2(basis_1, w[nn_basis_log_dilation:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// basis
-		nnExp5(scratch[10:], scratch[490:], scratch[970:], xs[sample:], w[:], scratch[:], w[32:], n)
+		basis_2 := scratch[10:490]
+		basis_d1 := scratch[490:970]
+		basis_d2 := scratch[970:1450]
+		nnExp5(basis_2, basis_d1, basis_d2, xs[sample:], w[nn_basis_translation:], basis_1, w[nn_signal_weight:], n)
 		// signal
-		nnMatmul2(scratch[1450:], scratch[10:], w[32:], n)
-		nnMulSub5(scratch[1498:], scratch[1546:], scratch[1594:], xs[sample:], w[42:], scratch[1450:], w[48:], targets[sample:], n)
+		signal_1 := scratch[1450:1498]
+		nnMatmul2(signal_1, basis_2, w[nn_signal_weight:], n)
+		loss_1 := scratch[1498:1546]
+		loss_2 := scratch[1546:1594]
+		signal_d1 := scratch[1594:1642]
+		nnMulSub5(loss_1, loss_2, signal_d1, xs[sample:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:], targets[sample:], n)
 		// signal.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[48:], scratch[1498:], n)
+			nnSum2(grad[nn_signal_bias:], loss_1, n)
 		} else {
-			nnSum1(grad[48:], scratch[1498:], n)
+			nnSum1(grad[nn_signal_bias:], loss_1, n)
 		}
 		// loss
 		if sample == 0 {
-			nnSum2(loss[:], scratch[1546:], n)
+			nnSum2(loss[:], loss_2, n)
 		} else {
-			nnSum1(loss[:], scratch[1546:], n)
+			nnSum1(loss[:], loss_2, n)
 		}
 		// signal.weight (derivative)
 		if sample == 0 {
-			nnSum2(grad[42:], scratch[1594:], n)
+			nnSum2(grad[nn_signal_weight+10:], signal_d1, n)
 		} else {
-			nnSum1(grad[42:], scratch[1594:], n)
+			nnSum1(grad[nn_signal_weight+10:], signal_d1, n)
 		}
-		nnFill2(grad[43:])
+		nnFill2(grad[nn_signal_weight+11:])
 		// signal (derivative)
-		nnMulNeg2(scratch[1642:], scratch[2122:], scratch[2602:], scratch[10:], scratch[1498:], scratch[490:], scratch[970:], n)
+		signal_d2 := scratch[1642:2122]
+		basis_d3 := scratch[2122:2602]
+		basis_d4 := scratch[2602:3082]
+		nnMulNeg2(signal_d2, basis_d3, basis_d4, basis_2, loss_1, basis_d1, basis_d2, n)
 		// signal.weight (derivative)
 		if sample == 0 {
-			nnSum4(grad[32:], scratch[1642:], n)
+			nnSum4(grad[nn_signal_weight:], signal_d2, n)
 		} else {
-			nnSum3(grad[32:], scratch[1642:], n)
+			nnSum3(grad[nn_signal_weight:], signal_d2, n)
 		}
 		// basis.translation (derivative)
 		if sample == 0 {
-			nnSum4(grad[:], scratch[2122:], n)
+			nnSum4(grad[nn_basis_translation:], basis_d3, n)
 		} else {
-			nnSum3(grad[:], scratch[2122:], n)
+			nnSum3(grad[nn_basis_translation:], basis_d3, n)
 		}
-		nnFill3(grad[10:])
+		nnFill3(grad[nn_basis_translation+10:])
 		// basis.log_dilation (derivative)
 		if sample == 0 {
-			nnSum4(grad[16:], scratch[2602:], n)
+			nnSum4(grad[nn_basis_log_dilation:], basis_d4, n)
 		} else {
-			nnSum3(grad[16:], scratch[2602:], n)
+			nnSum3(grad[nn_basis_log_dilation:], basis_d4, n)
 		}
-		nnFill3(grad[26:])
+		nnFill3(grad[nn_basis_log_dilation+10:])
 	}
 }
 
@@ -119,12 +150,14 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[49:])
 	// basis
-	nnExp6(scratch[:], j[32:], j[16:], j[:], x[:], w[:], w[16:], w[32:])
+	basis_1 := scratch[0:10]
+	nnExp6(basis_1, j[32:], j[16:], j[:], x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:], w[nn_signal_weight:])
 	nnFill3(j[26:])
 	nnFill3(j[10:])
 	// signal
-	nnMatmul1(scratch[10:], scratch[:], w[32:])
-	nnMulSub1(y[:], x[:], w[42:], scratch[10:], w[48:])
+	signal_1 := scratch[10:11]
+	nnMatmul1(signal_1, basis_1, w[nn_signal_weight:])
+	nnMulSub1(y[:], x[:], w[nn_signal_weight+10:], signal_1, w[nn_signal_bias:])
 }
 
 // nnExp1 is exp: 10.

@@ -4,14 +4,26 @@
 
 package reverse
 
+// Where each tensor begins in a Weights.
+const (
+	nn_first_weight  = 0
+	nn_first_bias    = 64
+	nn_second_weight = 96
+	nn_second_bias   = 1120
+	nn_points_weight = 1152
+	nn_points_bias   = 3200
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [64]float32
 	// first
-	nnMatmulTanh1(scratch[:], w[64:], w[:], x[:])
+	first_1 := scratch[0:32]
+	nnMatmulTanh1(first_1, w[nn_first_bias:], w[nn_first_weight:], x[:])
 	// second
-	nnMatmulTanh2(scratch[32:], w[1120:], w[96:], scratch[:])
+	second_1 := scratch[32:64]
+	nnMatmulTanh2(second_1, w[nn_second_bias:], w[nn_second_weight:], first_1)
 	// points
-	nnMatmul1(y[:], w[3200:], w[1152:], scratch[32:])
+	nnMatmul1(y[:], w[nn_points_bias:], w[nn_points_weight:], second_1)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -19,34 +31,44 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// first
-		nnMatmulTanh3(scratch[:], w[64:], w[:], xs[2*sample:], n)
+		first_1 := scratch[0:1536]
+		nnMatmulTanh3(first_1, w[nn_first_bias:], w[nn_first_weight:], xs[2*sample:], n)
 		// second
-		nnMatmulTanh4(scratch[1536:], w[1120:], w[96:], scratch[:], n)
+		second_1 := scratch[1536:3072]
+		nnMatmulTanh4(second_1, w[nn_second_bias:], w[nn_second_weight:], first_1, n)
 		// points
-		nnMatmul2(ys[64*sample:], w[3200:], w[1152:], scratch[1536:], n)
+		nnMatmul2(ys[64*sample:], w[nn_points_bias:], w[nn_points_weight:], second_1, n)
 	}
 }
 
 func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 	var scratch [3200]float32
 	// first
-	nnMatmulTanh5(scratch[:], scratch[32:], w[64:], w[:], x[:])
+	first_1 := scratch[0:32]
+	first_d1 := scratch[32:64]
+	nnMatmulTanh5(first_1, first_d1, w[nn_first_bias:], w[nn_first_weight:], x[:])
 	// second
-	nnMatmulTanh6(scratch[64:], scratch[96:], w[1120:], w[96:], scratch[:])
+	second_1 := scratch[64:96]
+	second_d1 := scratch[96:128]
+	nnMatmulTanh6(second_1, second_d1, w[nn_second_bias:], w[nn_second_weight:], first_1)
 	// points
-	nnMatmul1(y[:], w[3200:], w[1152:], scratch[64:])
+	nnMatmul1(y[:], w[nn_points_bias:], w[nn_points_weight:], second_1)
 	for direction := 0; direction < 48; direction += 48 {
 		// second (derivative)
-		nnMul1(scratch[128:], w[direction+1152:], scratch[96:])
-		nnMatmul3(scratch[1664:], w[96:], scratch[128:], scratch[32:])
+		second_d2 := scratch[128:1664]
+		nnMul1(second_d2, w[nn_points_weight+direction:], second_d1)
+		first_d2 := scratch[1664:3200]
+		nnMatmul3(first_d2, w[nn_second_weight:], second_d2, first_d1)
 		// first (derivative)
-		nnMatmul4(j[2*direction:], w[:], scratch[1664:])
+		nnMatmul4(j[2*direction:], w[nn_first_weight:], first_d2)
 	}
 	// second (derivative)
-	nnMul2(scratch[1664:], w[1200:], scratch[96:])
-	nnMatmul5(scratch[2176:], w[96:], scratch[1664:], scratch[32:])
+	second_d3 := scratch[1664:2176]
+	nnMul2(second_d3, w[nn_points_weight+48:], second_d1)
+	first_d3 := scratch[2176:2688]
+	nnMatmul5(first_d3, w[nn_second_weight:], second_d3, first_d1)
 	// first (derivative)
-	nnMatmul6(j[96:], w[:], scratch[2176:])
+	nnMatmul6(j[96:], w[nn_first_weight:], first_d3)
 }
 
 // nnMatmulTanh1 is matmul, tanh: 32 from 2 terms each.

@@ -6,16 +6,29 @@ package iris
 
 import "math"
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden_weight  = 0
+	nn_hidden_bias    = 32
+	nn_species_weight = 40
+	nn_species_bias   = 64
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [11]float32
 	// hidden
-	nnMatmulTanh1(scratch[:], w[32:], w[:], x[:])
+	hidden_1 := scratch[0:8]
+	nnMatmulTanh1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// species
-	nnMatmul1(scratch[8:], w[64:], w[40:], scratch[:])
-	nnPeak1(scratch[:], scratch[8:])
-	nnExp1(scratch[1:], scratch[8:], scratch[:])
-	nnSum1(scratch[:], scratch[1:])
-	nnDiv1(y[:], scratch[1:], scratch[:])
+	species_1 := scratch[8:11]
+	nnMatmul1(species_1, w[nn_species_bias:], w[nn_species_weight:], hidden_1)
+	species_2 := scratch[0:1]
+	nnPeak1(species_2, species_1)
+	species_3 := scratch[1:4]
+	nnExp1(species_3, species_1, species_2)
+	species_4 := scratch[0:1]
+	nnSum1(species_4, species_3)
+	nnDiv1(y[:], species_3, species_4)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -23,108 +36,145 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnMatmulTanh2(scratch[:], w[32:], w[:], xs[4*sample:], n)
+		hidden_1 := scratch[0:384]
+		nnMatmulTanh2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[4*sample:], n)
 		// species
-		nnMatmul2(scratch[384:], w[64:], w[40:], scratch[:], n)
-		nnPeak2(scratch[:], scratch[384:], n)
-		nnExp2(scratch[48:], scratch[384:], scratch[:], n)
-		nnSum2(scratch[:], scratch[48:], n)
-		nnDiv2(ys[3*sample:], scratch[48:], scratch[:], n)
+		species_1 := scratch[384:528]
+		nnMatmul2(species_1, w[nn_species_bias:], w[nn_species_weight:], hidden_1, n)
+		species_2 := scratch[0:48]
+		nnPeak2(species_2, species_1, n)
+		species_3 := scratch[48:192]
+		nnExp2(species_3, species_1, species_2, n)
+		species_4 := scratch[0:48]
+		nnSum2(species_4, species_3, n)
+		nnDiv2(ys[3*sample:], species_3, species_4, n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [11]float32
 	// hidden
-	nnMatmulTanh1(scratch[:], w[32:], w[:], x[:])
+	hidden_1 := scratch[0:8]
+	nnMatmulTanh1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// species
-	nnMatmul1(scratch[8:], w[64:], w[40:], scratch[:])
-	nnPeak1(scratch[:], scratch[8:])
-	nnExp3(scratch[1:], scratch[4:], scratch[8:], scratch[:])
-	nnSumLog1(scratch[:], scratch[4:])
+	species_1 := scratch[8:11]
+	nnMatmul1(species_1, w[nn_species_bias:], w[nn_species_weight:], hidden_1)
+	species_2 := scratch[0:1]
+	nnPeak1(species_2, species_1)
+	species_3 := scratch[1:4]
+	species_4 := scratch[4:7]
+	nnExp3(species_3, species_4, species_1, species_2)
+	loss_1 := scratch[0:1]
+	nnSumLog1(loss_1, species_4)
 	// loss
-	nnSubMul1(scratch[4:], scratch[1:], scratch[:], target[:])
-	nnSum3(loss[:], scratch[4:])
+	loss_2 := scratch[4:7]
+	nnSubMul1(loss_2, species_3, loss_1, target[:])
+	nnSum3(loss[:], loss_2)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [29]float32
 	// zero derivatives
-	nnFill1(grad[68:])
+	nnFill1(grad[nn_species_bias+4:])
 	// hidden
-	nnMatmulTanh3(scratch[:], scratch[8:], w[32:], w[:], x[:])
+	hidden_1 := scratch[0:8]
+	hidden_d1 := scratch[8:16]
+	nnMatmulTanh3(hidden_1, hidden_d1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// species
-	nnMatmul1(scratch[16:], w[64:], w[40:], scratch[:])
-	nnPeak1(scratch[19:], scratch[16:])
-	nnExp3(scratch[20:], scratch[23:], scratch[16:], scratch[19:])
-	nnSumLog2(scratch[19:], scratch[16:], scratch[23:])
+	species_1 := scratch[16:19]
+	nnMatmul1(species_1, w[nn_species_bias:], w[nn_species_weight:], hidden_1)
+	species_2 := scratch[19:20]
+	nnPeak1(species_2, species_1)
+	species_3 := scratch[20:23]
+	species_4 := scratch[23:26]
+	nnExp3(species_3, species_4, species_1, species_2)
+	loss_1 := scratch[19:20]
+	loss_d1 := scratch[16:17]
+	nnSumLog2(loss_1, loss_d1, species_4)
 	// loss
-	nnSubMul1(scratch[26:], scratch[20:], scratch[19:], target[:])
-	nnSum3(loss[:], scratch[26:])
+	loss_2 := scratch[26:29]
+	nnSubMul1(loss_2, species_3, loss_1, target[:])
+	nnSum3(loss[:], loss_2)
 	// loss (derivative)
-	nnSum4(scratch[19:], target[:], scratch[16:])
+	loss_d2 := scratch[19:20]
+	nnSum4(loss_d2, target[:], loss_d1)
 	// species (derivative)
-	nnMulSub1(scratch[26:], grad[64:], scratch[23:], scratch[19:], target[:])
-	nnFill2(grad[67:])
+	species_d1 := scratch[26:29]
+	nnMulSub1(species_d1, grad[nn_species_bias:], species_4, loss_d2, target[:])
+	nnFill2(grad[nn_species_bias+3:])
 	// species.weight (derivative)
-	nnMul1(grad[40:], scratch[:], scratch[26:])
+	nnMul1(grad[nn_species_weight:], hidden_1, species_d1)
 	// species (derivative)
-	nnMatmul3(scratch[:], grad[32:], w[40:], scratch[26:], scratch[8:])
+	hidden_d2 := scratch[0:8]
+	nnMatmul3(hidden_d2, grad[nn_hidden_bias:], w[nn_species_weight:], species_d1, hidden_d1)
 	// hidden.weight (derivative)
-	nnMul2(grad[:], x[:], scratch[:])
+	nnMul2(grad[nn_hidden_weight:], x[:], hidden_d2)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
 	var scratch [1392]float32
 	// zero derivatives
-	nnFill1(grad[68:])
+	nnFill1(grad[nn_species_bias+4:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnMatmulTanh4(scratch[:], scratch[384:], w[32:], w[:], xs[4*sample:], n)
+		hidden_1 := scratch[0:384]
+		hidden_d1 := scratch[384:768]
+		nnMatmulTanh4(hidden_1, hidden_d1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[4*sample:], n)
 		// species
-		nnMatmul2(scratch[768:], w[64:], w[40:], scratch[:], n)
-		nnPeak2(scratch[912:], scratch[768:], n)
-		nnExp4(scratch[960:], scratch[1104:], scratch[768:], scratch[912:], n)
-		nnSumLog3(scratch[912:], scratch[768:], scratch[1104:], n)
+		species_1 := scratch[768:912]
+		nnMatmul2(species_1, w[nn_species_bias:], w[nn_species_weight:], hidden_1, n)
+		species_2 := scratch[912:960]
+		nnPeak2(species_2, species_1, n)
+		species_3 := scratch[960:1104]
+		species_4 := scratch[1104:1248]
+		nnExp4(species_3, species_4, species_1, species_2, n)
+		loss_1 := scratch[912:960]
+		loss_d1 := scratch[768:816]
+		nnSumLog3(loss_1, loss_d1, species_4, n)
 		// loss
-		nnSubMul2(scratch[1248:], scratch[960:], scratch[912:], targets[3*sample:], n)
-		nnSum5(scratch[912:], scratch[1248:], n)
+		loss_2 := scratch[1248:1392]
+		nnSubMul2(loss_2, species_3, loss_1, targets[3*sample:], n)
+		loss_3 := scratch[912:960]
+		nnSum5(loss_3, loss_2, n)
 		if sample == 0 {
-			nnSum7(loss[:], scratch[912:], n)
+			nnSum7(loss[:], loss_3, n)
 		} else {
-			nnSum6(loss[:], scratch[912:], n)
+			nnSum6(loss[:], loss_3, n)
 		}
 		// loss (derivative)
-		nnSum8(scratch[912:], targets[3*sample:], scratch[768:], n)
+		loss_d2 := scratch[912:960]
+		nnSum8(loss_d2, targets[3*sample:], loss_d1, n)
 		// species (derivative)
-		nnMulSub2(scratch[1248:], scratch[1104:], scratch[912:], targets[3*sample:], n)
+		species_d1 := scratch[1248:1392]
+		nnMulSub2(species_d1, species_4, loss_d2, targets[3*sample:], n)
 		// species.weight (derivative)
 		if sample == 0 {
-			nnMatmul5(grad[40:], scratch[:], scratch[1248:], n)
+			nnMatmul5(grad[nn_species_weight:], hidden_1, species_d1, n)
 		} else {
-			nnMatmul4(grad[40:], scratch[:], scratch[1248:], n)
+			nnMatmul4(grad[nn_species_weight:], hidden_1, species_d1, n)
 		}
 		// species.bias (derivative)
 		if sample == 0 {
-			nnSum10(grad[64:], scratch[1248:], n)
+			nnSum10(grad[nn_species_bias:], species_d1, n)
 		} else {
-			nnSum9(grad[64:], scratch[1248:], n)
+			nnSum9(grad[nn_species_bias:], species_d1, n)
 		}
-		nnFill2(grad[67:])
+		nnFill2(grad[nn_species_bias+3:])
 		// species (derivative)
-		nnMatmul6(scratch[:], w[40:], scratch[1248:], scratch[384:], n)
+		hidden_d2 := scratch[0:384]
+		nnMatmul6(hidden_d2, w[nn_species_weight:], species_d1, hidden_d1, n)
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnMatmul8(grad[:], xs[4*sample:], scratch[:], n)
+			nnMatmul8(grad[nn_hidden_weight:], xs[4*sample:], hidden_d2, n)
 		} else {
-			nnMatmul7(grad[:], xs[4*sample:], scratch[:], n)
+			nnMatmul7(grad[nn_hidden_weight:], xs[4*sample:], hidden_d2, n)
 		}
 		// hidden.bias (derivative)
 		if sample == 0 {
-			nnSum12(grad[32:], scratch[:], n)
+			nnSum12(grad[nn_hidden_bias:], hidden_d2, n)
 		} else {
-			nnSum11(grad[32:], scratch[:], n)
+			nnSum11(grad[nn_hidden_bias:], hidden_d2, n)
 		}
 	}
 }

@@ -6,14 +6,25 @@ package pendulum
 
 import "math"
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden_weight        = 0
+	nn_hidden_bias          = 4
+	nn_friction_weight      = 8
+	nn_friction_bias        = 12
+	nn_acceleration_gravity = 13
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [5]float64
 	// hidden
-	nnTanh1(scratch[:], w[:], x[1:], w[4:])
+	hidden_1 := scratch[0:4]
+	nnTanh1(hidden_1, w[nn_hidden_weight:], x[1:], w[nn_hidden_bias:])
 	// friction
-	nnMatmul1(scratch[4:], w[12:], scratch[:], w[8:])
+	friction_1 := scratch[4:5]
+	nnMatmul1(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:])
 	// acceleration
-	nnSin1(y[:], y[1:], x[1:], x[:], w[13:], scratch[4:])
+	nnSin1(y[:], y[1:], x[1:], x[:], w[nn_acceleration_gravity:], friction_1)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
@@ -21,99 +32,129 @@ func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnTanh2(scratch[:], w[:], xs[2*sample+1:], w[4:], n)
+		hidden_1 := scratch[0:192]
+		nnTanh2(hidden_1, w[nn_hidden_weight:], xs[2*sample+1:], w[nn_hidden_bias:], n)
 		// friction
-		nnMatmul2(scratch[192:], w[12:], scratch[:], w[8:], n)
+		friction_1 := scratch[192:240]
+		nnMatmul2(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:], n)
 		// acceleration
-		nnSin2(ys[2*sample:], ys[2*sample+1:], xs[2*sample+1:], xs[2*sample:], w[13:], scratch[192:], n)
+		nnSin2(ys[2*sample:], ys[2*sample+1:], xs[2*sample+1:], xs[2*sample:], w[nn_acceleration_gravity:], friction_1, n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [5]float64
 	// hidden
-	nnTanh1(scratch[:], w[:], x[1:], w[4:])
+	hidden_1 := scratch[0:4]
+	nnTanh1(hidden_1, w[nn_hidden_weight:], x[1:], w[nn_hidden_bias:])
 	// friction
-	nnMatmul1(scratch[4:], w[12:], scratch[:], w[8:])
+	friction_1 := scratch[4:5]
+	nnMatmul1(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:])
 	// acceleration
-	nnSin1(scratch[:], scratch[1:], x[1:], x[:], w[13:], scratch[4:])
+	next_1 := scratch[0:2]
+	nnSin1(next_1, next_1[1:], x[1:], x[:], w[nn_acceleration_gravity:], friction_1)
 	// loss
-	nnSub1(scratch[2:], scratch[:], target[:])
-	nnMatmul3(loss[:], scratch[2:])
+	loss_1 := scratch[2:4]
+	nnSub1(loss_1, next_1, target[:])
+	nnMatmul3(loss[:], loss_1)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [20]float64
 	// zero derivatives
-	nnFill1(grad[14:])
+	nnFill1(grad[nn_acceleration_gravity+1:])
 	// hidden
-	nnTanh3(scratch[:], scratch[4:], scratch[8:], w[:], x[1:], w[4:], w[8:])
+	hidden_1 := scratch[0:4]
+	hidden_d1 := scratch[4:8]
+	hidden_d2 := scratch[8:12]
+	nnTanh3(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_weight:], x[1:], w[nn_hidden_bias:], w[nn_friction_weight:])
 	// friction
-	nnMatmul1(scratch[12:], w[12:], scratch[:], w[8:])
+	friction_1 := scratch[12:13]
+	nnMatmul1(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:])
 	// acceleration
-	nnSin3(scratch[13:], scratch[14:], scratch[15:], x[1:], x[:], w[13:], scratch[12:])
+	acceleration_1 := scratch[13:14]
+	next_1 := scratch[14:16]
+	nnSin3(acceleration_1, next_1, next_1[1:], x[1:], x[:], w[nn_acceleration_gravity:], friction_1)
 	// loss
-	nnSubMul1(scratch[16:], scratch[18:], scratch[14:], target[:])
-	nnMatmul3(loss[:], scratch[16:])
+	loss_1 := scratch[16:18]
+	loss_d1 := scratch[18:20]
+	nnSubMul1(loss_1, loss_d1, next_1, target[:])
+	nnMatmul3(loss[:], loss_1)
 	// next (derivative)
-	nnMulAdd1(scratch[12:], grad[12:], grad[13:], scratch[19:], scratch[18:], scratch[13:])
+	friction_d1 := scratch[12:13]
+	nnMulAdd1(friction_d1, grad[nn_friction_bias:], grad[nn_acceleration_gravity:], loss_d1[1:], loss_d1, acceleration_1)
 	// friction (derivative)
-	nnMulNeg1(grad[8:], grad[:], grad[4:], scratch[:], scratch[12:], scratch[8:], scratch[4:])
+	nnMulNeg1(grad[nn_friction_weight:], grad[nn_hidden_weight:], grad[nn_hidden_bias:], hidden_1, friction_d1, hidden_d2, hidden_d1)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
 	var scratch [1536]float64
 	// zero derivatives
-	nnFill1(grad[14:])
+	nnFill1(grad[nn_acceleration_gravity+1:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnTanh4(scratch[:], scratch[192:], scratch[384:], w[:], xs[2*sample+1:], w[4:], w[8:], n)
+		hidden_1 := scratch[0:192]
+		hidden_d1 := scratch[192:384]
+		hidden_d2 := scratch[384:576]
+		nnTanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_weight:], xs[2*sample+1:], w[nn_hidden_bias:], w[nn_friction_weight:], n)
 		// friction
-		nnMatmul2(scratch[576:], w[12:], scratch[:], w[8:], n)
+		friction_1 := scratch[576:624]
+		nnMatmul2(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:], n)
 		// acceleration
-		nnSin4(scratch[624:], scratch[672:], scratch[673:], xs[2*sample+1:], xs[2*sample:], w[13:], scratch[576:], n)
+		acceleration_1 := scratch[624:672]
+		next_1 := scratch[672:768]
+		nnSin4(acceleration_1, next_1, next_1[1:], xs[2*sample+1:], xs[2*sample:], w[nn_acceleration_gravity:], friction_1, n)
 		// loss
-		nnSubMul2(scratch[768:], scratch[864:], scratch[672:], targets[2*sample:], n)
-		nnMatmul4(scratch[576:], scratch[768:], n)
+		loss_1 := scratch[768:864]
+		loss_d1 := scratch[864:960]
+		nnSubMul2(loss_1, loss_d1, next_1, targets[2*sample:], n)
+		loss_2 := scratch[576:624]
+		nnMatmul4(loss_2, loss_1, n)
 		if sample == 0 {
-			nnSum2(loss[:], scratch[576:], n)
+			nnSum2(loss[:], loss_2, n)
 		} else {
-			nnSum1(loss[:], scratch[576:], n)
+			nnSum1(loss[:], loss_2, n)
 		}
 		// next (derivative)
-		nnMulAdd2(scratch[576:], scratch[768:], scratch[816:], scratch[865:], scratch[864:], scratch[624:], n)
+		friction_d1 := scratch[576:624]
+		friction_d2 := scratch[768:816]
+		hidden_d3 := scratch[816:864]
+		nnMulAdd2(friction_d1, friction_d2, hidden_d3, loss_d1[1:], loss_d1, acceleration_1, n)
 		// friction.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[12:], scratch[768:], n)
+			nnSum2(grad[nn_friction_bias:], friction_d2, n)
 		} else {
-			nnSum1(grad[12:], scratch[768:], n)
+			nnSum1(grad[nn_friction_bias:], friction_d2, n)
 		}
 		// friction (derivative)
-		nnMulNeg2(scratch[960:], scratch[1152:], scratch[1344:], scratch[:], scratch[576:], scratch[384:], scratch[192:], n)
+		friction_d3 := scratch[960:1152]
+		hidden_d4 := scratch[1152:1344]
+		hidden_d5 := scratch[1344:1536]
+		nnMulNeg2(friction_d3, hidden_d4, hidden_d5, hidden_1, friction_d1, hidden_d2, hidden_d1, n)
 		// friction.weight (derivative)
 		if sample == 0 {
-			nnSum4(grad[8:], scratch[960:], n)
+			nnSum4(grad[nn_friction_weight:], friction_d3, n)
 		} else {
-			nnSum3(grad[8:], scratch[960:], n)
+			nnSum3(grad[nn_friction_weight:], friction_d3, n)
 		}
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnSum4(grad[:], scratch[1152:], n)
+			nnSum4(grad[nn_hidden_weight:], hidden_d4, n)
 		} else {
-			nnSum3(grad[:], scratch[1152:], n)
+			nnSum3(grad[nn_hidden_weight:], hidden_d4, n)
 		}
 		// hidden.bias (derivative)
 		if sample == 0 {
-			nnSum4(grad[4:], scratch[1344:], n)
+			nnSum4(grad[nn_hidden_bias:], hidden_d5, n)
 		} else {
-			nnSum3(grad[4:], scratch[1344:], n)
+			nnSum3(grad[nn_hidden_bias:], hidden_d5, n)
 		}
 		// acceleration.gravity (derivative)
 		if sample == 0 {
-			nnSum2(grad[13:], scratch[816:], n)
+			nnSum2(grad[nn_acceleration_gravity:], hidden_d3, n)
 		} else {
-			nnSum1(grad[13:], scratch[816:], n)
+			nnSum1(grad[nn_acceleration_gravity:], hidden_d3, n)
 		}
 	}
 }
@@ -121,13 +162,17 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float6
 func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [9]float64
 	// hidden
-	nnTanh5(scratch[:], scratch[4:], w[:], x[1:], w[4:])
+	hidden_1 := scratch[0:4]
+	hidden_d1 := scratch[4:8]
+	nnTanh5(hidden_1, hidden_d1, w[nn_hidden_weight:], x[1:], w[nn_hidden_bias:])
 	// friction
-	nnMatmul1(scratch[8:], w[12:], scratch[:], w[8:])
+	friction_1 := scratch[8:9]
+	nnMatmul1(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:])
 	// acceleration
-	nnSinCos1(y[:], y[1:], j[:], j[2:], scratch[:], x[1:], x[:], w[13:], scratch[8:])
+	acceleration_d1 := scratch[0:1]
+	nnSinCos1(y[:], y[1:], j[:], j[2:], acceleration_d1, x[1:], x[:], w[nn_acceleration_gravity:], friction_1)
 	// friction (derivative)
-	nnMatmul5(j[1:], j[3:], w[8:], scratch[4:], scratch[:])
+	nnMatmul5(j[1:], j[3:], w[nn_friction_weight:], hidden_d1, acceleration_d1)
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
@@ -141,13 +186,17 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[30:])
 	// hidden
-	nnTanh6(scratch[:], j[8:], scratch[4:], scratch[8:], w[:], x[1:], w[4:], w[8:])
+	hidden_1 := scratch[0:4]
+	hidden_d1 := scratch[4:8]
+	hidden_d2 := scratch[8:12]
+	nnTanh6(hidden_1, j[8:], hidden_d1, hidden_d2, w[nn_hidden_weight:], x[1:], w[nn_hidden_bias:], w[nn_friction_weight:])
 	// hidden (derivative)
-	nnMul1(j[:], j[4:], j[24:], j[16:], j[20:], scratch[8:], scratch[4:], scratch[:])
+	nnMul1(j[:], j[4:], j[24:], j[16:], j[20:], hidden_d2, hidden_d1, hidden_1)
 	// friction
-	nnMatmul1(scratch[8:], w[12:], scratch[:], w[8:])
+	friction_1 := scratch[8:9]
+	nnMatmul1(friction_1, w[nn_friction_bias:], hidden_1, w[nn_friction_weight:])
 	// acceleration
-	nnSin5(y[:], y[1:], j[13:], j[29:], x[1:], x[:], w[13:], scratch[8:])
+	nnSin5(y[:], y[1:], j[13:], j[29:], x[1:], x[:], w[nn_acceleration_gravity:], friction_1)
 }
 
 // nnTanh1 is tanh: 4.

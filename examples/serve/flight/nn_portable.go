@@ -4,16 +4,33 @@
 
 package flight
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden1_weight      = 0
+	nn_hidden1_bias        = 48
+	nn_hidden2_weight      = 64
+	nn_hidden2_bias        = 320
+	nn_head_weight         = 336
+	nn_head_bias           = 368
+	nn_throw_scaled_offset = 384
+	nn_throw_scaled_scale  = 388
+	nn_landing_scale       = 392
+	nn_landing_offset      = 394
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [35]float32
 	// throw_scaled
-	nnDiv1(scratch[:], x[:], w[384:], w[388:])
+	throw_scaled_1 := scratch[0:3]
+	nnDiv1(throw_scaled_1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
 	// hidden1
-	nnMatmulTanh1(scratch[3:], w[48:], w[:], scratch[:])
+	hidden1_1 := scratch[3:19]
+	nnMatmulTanh1(hidden1_1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1)
 	// hidden2
-	nnMatmulTanh2(scratch[19:], w[320:], w[64:], scratch[3:])
+	hidden2_1 := scratch[19:35]
+	nnMatmulTanh2(hidden2_1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1)
 	// head
-	nnMatmul1(y[:], w[368:], w[336:], scratch[19:], w[392:], w[394:])
+	nnMatmul1(y[:], w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -21,116 +38,142 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// throw_scaled
-		nnDiv2(scratch[:], xs[3*sample:], w[384:], w[388:], n)
+		throw_scaled_1 := scratch[0:144]
+		nnDiv2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
 		// hidden1
-		nnMatmulTanh3(scratch[144:], w[48:], w[:], scratch[:], n)
+		hidden1_1 := scratch[144:912]
+		nnMatmulTanh3(hidden1_1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1, n)
 		// hidden2
-		nnMatmulTanh4(scratch[912:], w[320:], w[64:], scratch[144:], n)
+		hidden2_1 := scratch[912:1680]
+		nnMatmulTanh4(hidden2_1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1, n)
 		// head
-		nnMatmul2(ys[2*sample:], w[368:], w[336:], scratch[912:], w[392:], w[394:], n)
+		nnMatmul2(ys[2*sample:], w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [35]float32
 	// throw_scaled
-	nnDiv1(scratch[:], x[:], w[384:], w[388:])
+	throw_scaled_1 := scratch[0:3]
+	nnDiv1(throw_scaled_1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
 	// hidden1
-	nnMatmulTanh1(scratch[3:], w[48:], w[:], scratch[:])
+	hidden1_1 := scratch[3:19]
+	nnMatmulTanh1(hidden1_1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1)
 	// hidden2
-	nnMatmulTanh2(scratch[19:], w[320:], w[64:], scratch[3:])
+	hidden2_1 := scratch[19:35]
+	nnMatmulTanh2(hidden2_1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1)
 	// head
-	nnMatmul3(scratch[:], w[368:], w[336:], scratch[19:], w[392:], w[394:], target[:])
+	loss_1 := scratch[0:2]
+	nnMatmul3(loss_1, w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:], target[:])
 	// loss
-	nnMatmul4(loss[:], scratch[:])
+	nnMatmul4(loss[:], loss_1)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [71]float32
 	// zero derivatives
-	nnFill1(grad[370:])
+	nnFill1(grad[nn_head_bias+2:])
 	// throw_scaled
-	nnDiv1(scratch[:], x[:], w[384:], w[388:])
+	throw_scaled_1 := scratch[0:3]
+	nnDiv1(throw_scaled_1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
 	// hidden1
-	nnMatmulTanh5(scratch[3:], scratch[19:], w[48:], w[:], scratch[:])
+	hidden1_1 := scratch[3:19]
+	hidden1_d1 := scratch[19:35]
+	nnMatmulTanh5(hidden1_1, hidden1_d1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1)
 	// hidden2
-	nnMatmulTanh6(scratch[35:], scratch[51:], w[320:], w[64:], scratch[3:])
+	hidden2_1 := scratch[35:51]
+	hidden2_d1 := scratch[51:67]
+	nnMatmulTanh6(hidden2_1, hidden2_d1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1)
 	// head
-	nnMatmul5(scratch[67:], scratch[69:], grad[368:], w[368:], w[336:], scratch[35:], w[392:], w[394:], target[:])
+	loss_1 := scratch[67:69]
+	head_d1 := scratch[69:71]
+	nnMatmul5(loss_1, head_d1, grad[nn_head_bias:], w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:], target[:])
 	// loss
-	nnMatmul4(loss[:], scratch[67:])
+	nnMatmul4(loss[:], loss_1)
 	// head.weight (derivative)
-	nnMul1(grad[336:], scratch[35:], scratch[69:])
+	nnMul1(grad[nn_head_weight:], hidden2_1, head_d1)
 	// head (derivative)
-	nnMatmul6(scratch[35:], grad[320:], w[336:], scratch[69:], scratch[51:])
+	hidden2_d2 := scratch[35:51]
+	nnMatmul6(hidden2_d2, grad[nn_hidden2_bias:], w[nn_head_weight:], head_d1, hidden2_d1)
 	// hidden2.weight (derivative)
-	nnMul2(grad[64:], scratch[3:], scratch[35:])
+	nnMul2(grad[nn_hidden2_weight:], hidden1_1, hidden2_d2)
 	// hidden2 (derivative)
-	nnMatmul7(scratch[3:], grad[48:], w[64:], scratch[35:], scratch[19:])
+	hidden1_d2 := scratch[3:19]
+	nnMatmul7(hidden1_d2, grad[nn_hidden1_bias:], w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
 	// hidden1.weight (derivative)
-	nnMul3(grad[:], scratch[:], scratch[3:])
+	nnMul3(grad[nn_hidden1_weight:], throw_scaled_1, hidden1_d2)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
 	var scratch [3456]float32
 	// zero derivatives
-	nnFill1(grad[370:])
+	nnFill1(grad[nn_head_bias+2:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// throw_scaled
-		nnDiv2(scratch[:], xs[3*sample:], w[384:], w[388:], n)
+		throw_scaled_1 := scratch[0:144]
+		nnDiv2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
 		// hidden1
-		nnMatmulTanh7(scratch[144:], scratch[912:], w[48:], w[:], scratch[:], n)
+		hidden1_1 := scratch[144:912]
+		hidden1_d1 := scratch[912:1680]
+		nnMatmulTanh7(hidden1_1, hidden1_d1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1, n)
 		// hidden2
-		nnMatmulTanh8(scratch[1680:], scratch[2448:], w[320:], w[64:], scratch[144:], n)
+		hidden2_1 := scratch[1680:2448]
+		hidden2_d1 := scratch[2448:3216]
+		nnMatmulTanh8(hidden2_1, hidden2_d1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1, n)
 		// head
-		nnMatmul8(scratch[3216:], scratch[3312:], w[368:], w[336:], scratch[1680:], w[392:], w[394:], targets[2*sample:], n)
+		loss_1 := scratch[3216:3312]
+		head_d1 := scratch[3312:3408]
+		nnMatmul8(loss_1, head_d1, w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:], targets[2*sample:], n)
 		// loss
-		nnMatmul9(scratch[3408:], scratch[3216:], n)
+		loss_2 := scratch[3408:3456]
+		nnMatmul9(loss_2, loss_1, n)
 		if sample == 0 {
-			nnSum2(loss[:], scratch[3408:], n)
+			nnSum2(loss[:], loss_2, n)
 		} else {
-			nnSum1(loss[:], scratch[3408:], n)
+			nnSum1(loss[:], loss_2, n)
 		}
 		// head.weight (derivative)
 		if sample == 0 {
-			nnMatmul11(grad[336:], scratch[1680:], scratch[3312:], n)
+			nnMatmul11(grad[nn_head_weight:], hidden2_1, head_d1, n)
 		} else {
-			nnMatmul10(grad[336:], scratch[1680:], scratch[3312:], n)
+			nnMatmul10(grad[nn_head_weight:], hidden2_1, head_d1, n)
 		}
 		// head.bias (derivative)
 		if sample == 0 {
-			nnSum4(grad[368:], scratch[3312:], n)
+			nnSum4(grad[nn_head_bias:], head_d1, n)
 		} else {
-			nnSum3(grad[368:], scratch[3312:], n)
+			nnSum3(grad[nn_head_bias:], head_d1, n)
 		}
 		// head (derivative)
-		nnMatmul12(scratch[1680:], w[336:], scratch[3312:], scratch[2448:], n)
+		hidden2_d2 := scratch[1680:2448]
+		nnMatmul12(hidden2_d2, w[nn_head_weight:], head_d1, hidden2_d1, n)
 		// hidden2.weight (derivative)
 		if sample == 0 {
-			nnMatmul14(grad[64:], scratch[144:], scratch[1680:], n)
+			nnMatmul14(grad[nn_hidden2_weight:], hidden1_1, hidden2_d2, n)
 		} else {
-			nnMatmul13(grad[64:], scratch[144:], scratch[1680:], n)
+			nnMatmul13(grad[nn_hidden2_weight:], hidden1_1, hidden2_d2, n)
 		}
 		// hidden2.bias (derivative)
 		if sample == 0 {
-			nnSum6(grad[320:], scratch[1680:], n)
+			nnSum6(grad[nn_hidden2_bias:], hidden2_d2, n)
 		} else {
-			nnSum5(grad[320:], scratch[1680:], n)
+			nnSum5(grad[nn_hidden2_bias:], hidden2_d2, n)
 		}
 		// hidden2 (derivative)
-		nnMatmul15(scratch[144:], w[64:], scratch[1680:], scratch[912:], n)
+		hidden1_d2 := scratch[144:912]
+		nnMatmul15(hidden1_d2, w[nn_hidden2_weight:], hidden2_d2, hidden1_d1, n)
 		// hidden1.weight (derivative)
 		if sample == 0 {
-			nnMatmul17(grad[:], scratch[:], scratch[144:], n)
+			nnMatmul17(grad[nn_hidden1_weight:], throw_scaled_1, hidden1_d2, n)
 		} else {
-			nnMatmul16(grad[:], scratch[:], scratch[144:], n)
+			nnMatmul16(grad[nn_hidden1_weight:], throw_scaled_1, hidden1_d2, n)
 		}
 		// hidden1.bias (derivative)
 		if sample == 0 {
-			nnSum6(grad[48:], scratch[144:], n)
+			nnSum6(grad[nn_hidden1_bias:], hidden1_d2, n)
 		} else {
-			nnSum5(grad[48:], scratch[144:], n)
+			nnSum5(grad[nn_hidden1_bias:], hidden1_d2, n)
 		}
 	}
 }
@@ -138,19 +181,27 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 	var scratch [134]float32
 	// throw_scaled
-	nnDiv3(scratch[:], scratch[3:], x[:], w[384:], w[388:])
+	throw_scaled_1 := scratch[0:3]
+	throw_scaled_d1 := scratch[3:6]
+	nnDiv3(throw_scaled_1, throw_scaled_d1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
 	// hidden1
-	nnMatmulTanh5(scratch[6:], scratch[22:], w[48:], w[:], scratch[:])
+	hidden1_1 := scratch[6:22]
+	hidden1_d1 := scratch[22:38]
+	nnMatmulTanh5(hidden1_1, hidden1_d1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1)
 	// hidden2
-	nnMatmulTanh6(scratch[38:], scratch[54:], w[320:], w[64:], scratch[6:])
+	hidden2_1 := scratch[38:54]
+	hidden2_d1 := scratch[54:70]
+	nnMatmulTanh6(hidden2_1, hidden2_d1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1)
 	// head
-	nnMatmul1(y[:], w[368:], w[336:], scratch[38:], w[392:], w[394:])
+	nnMatmul1(y[:], w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:])
 	// head (derivative)
-	nnMul4(scratch[70:], w[392:], w[336:], scratch[54:])
+	hidden2_d2 := scratch[70:102]
+	nnMul4(hidden2_d2, w[nn_landing_scale:], w[nn_head_weight:], hidden2_d1)
 	// hidden2 (derivative)
-	nnMatmul18(scratch[102:], w[64:], scratch[70:], scratch[22:])
+	hidden1_d2 := scratch[102:134]
+	nnMatmul18(hidden1_d2, w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
 	// hidden1 (derivative)
-	nnMatmul19(j[:], w[:], scratch[102:], scratch[3:])
+	nnMatmul19(j[:], w[nn_hidden1_weight:], hidden1_d2, throw_scaled_d1)
 }
 
 func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
@@ -158,25 +209,33 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	// zero derivatives
 	nnFill2(j[370:])
 	// throw_scaled
-	nnDiv1(scratch[:], x[:], w[384:], w[388:])
+	throw_scaled_1 := scratch[0:3]
+	nnDiv1(throw_scaled_1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
 	// hidden1
-	nnMatmulTanh5(scratch[3:], scratch[19:], w[48:], w[:], scratch[:])
+	hidden1_1 := scratch[3:19]
+	hidden1_d1 := scratch[19:35]
+	nnMatmulTanh5(hidden1_1, hidden1_d1, w[nn_hidden1_bias:], w[nn_hidden1_weight:], throw_scaled_1)
 	// hidden2
-	nnMatmulTanh6(scratch[35:], scratch[51:], w[320:], w[64:], scratch[3:])
+	hidden2_1 := scratch[35:51]
+	hidden2_d1 := scratch[51:67]
+	nnMatmulTanh6(hidden2_1, hidden2_d1, w[nn_hidden2_bias:], w[nn_hidden2_weight:], hidden1_1)
 	// head
-	nnMatmul1(y[:], w[368:], w[336:], scratch[35:], w[392:], w[394:])
+	nnMatmul1(y[:], w[nn_head_bias:], w[nn_head_weight:], hidden2_1, w[nn_landing_scale:], w[nn_landing_offset:])
 	// head (derivative)
-	nnMul5(scratch[67:], j[320:], scratch[99:], w[392:], w[336:], scratch[51:], scratch[35:])
+	hidden2_d2 := scratch[67:99]
+	hidden1_d2 := scratch[99:131]
+	nnMul5(hidden2_d2, j[320:], hidden1_d2, w[nn_landing_scale:], w[nn_head_weight:], hidden2_d1, hidden2_1)
 	// hidden2.weight (derivative)
-	nnMul6(j[64:], scratch[3:], scratch[67:])
+	nnMul6(j[64:], hidden1_1, hidden2_d2)
 	// hidden2 (derivative)
-	nnMatmul20(scratch[131:], j[48:], w[64:], scratch[67:], scratch[19:])
+	hidden1_d3 := scratch[131:163]
+	nnMatmul20(hidden1_d3, j[48:], w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
 	// hidden1.weight (derivative)
-	nnMul7(j[:], scratch[:], scratch[131:])
+	nnMul7(j[:], throw_scaled_1, hidden1_d3)
 	// head.weight (derivative)
-	nnIfless1(j[336:], nnEye[16:], scratch[99:])
+	nnIfless1(j[336:], nnEye[16:], hidden1_d2)
 	// hidden1 (derivative)
-	nnIfless2(j[368:], nnEye[16:], w[392:])
+	nnIfless2(j[368:], nnEye[16:], w[nn_landing_scale:])
 }
 
 // nnDiv1 is div: 3.

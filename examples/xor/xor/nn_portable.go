@@ -4,12 +4,21 @@
 
 package xor
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden_weight = 0
+	nn_hidden_bias   = 8
+	nn_answer_weight = 12
+	nn_answer_bias   = 16
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [4]float32
 	// hidden
-	nnMatmulSigmoid1(scratch[:], w[8:], w[:], x[:])
+	hidden_1 := scratch[0:4]
+	nnMatmulSigmoid1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// answer
-	nnMatmulSigmoid2(y[:], w[16:], scratch[:], w[12:])
+	nnMatmulSigmoid2(y[:], w[nn_answer_bias:], hidden_1, w[nn_answer_weight:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -17,75 +26,87 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnMatmulSigmoid3(scratch[:], w[8:], w[:], xs[2*sample:], n)
+		hidden_1 := scratch[0:192]
+		nnMatmulSigmoid3(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], n)
 		// answer
-		nnMatmulSigmoid4(ys[sample:], w[16:], scratch[:], w[12:], n)
+		nnMatmulSigmoid4(ys[sample:], w[nn_answer_bias:], hidden_1, w[nn_answer_weight:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [4]float32
 	// hidden
-	nnMatmulSigmoid1(scratch[:], w[8:], w[:], x[:])
+	hidden_1 := scratch[0:4]
+	nnMatmulSigmoid1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// answer
-	nnMatmulSigmoid5(loss[:], w[16:], scratch[:], w[12:], target[:])
+	nnMatmulSigmoid5(loss[:], w[nn_answer_bias:], hidden_1, w[nn_answer_weight:], target[:])
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [13]float32
 	// zero derivatives
-	nnFill1(grad[17:])
+	nnFill1(grad[nn_answer_bias+1:])
 	// hidden
-	nnMatmulSigmoid6(scratch[:], scratch[4:], w[8:], w[:], x[:], w[12:])
+	hidden_1 := scratch[0:4]
+	hidden_d1 := scratch[4:8]
+	nnMatmulSigmoid6(hidden_1, hidden_d1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:], w[nn_answer_weight:])
 	// answer
-	nnMatmulSigmoid7(loss[:], scratch[8:], grad[16:], w[16:], scratch[:], w[12:], target[:])
+	answer_d1 := scratch[8:9]
+	nnMatmulSigmoid7(loss[:], answer_d1, grad[nn_answer_bias:], w[nn_answer_bias:], hidden_1, w[nn_answer_weight:], target[:])
 	// answer (derivative)
-	nnMul1(grad[12:], scratch[9:], grad[8:], scratch[:], scratch[8:], scratch[4:])
+	hidden_d2 := scratch[9:13]
+	nnMul1(grad[nn_answer_weight:], hidden_d2, grad[nn_hidden_bias:], hidden_1, answer_d1, hidden_d1)
 	// hidden.weight (derivative)
-	nnMul2(grad[:], x[:], scratch[9:])
+	nnMul2(grad[nn_hidden_weight:], x[:], hidden_d2)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
 	var scratch [864]float32
 	// zero derivatives
-	nnFill1(grad[17:])
+	nnFill1(grad[nn_answer_bias+1:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnMatmulSigmoid8(scratch[:], scratch[192:], w[8:], w[:], xs[2*sample:], w[12:], n)
+		hidden_1 := scratch[0:192]
+		hidden_d1 := scratch[192:384]
+		nnMatmulSigmoid8(hidden_1, hidden_d1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_answer_weight:], n)
 		// answer
-		nnMatmulSigmoid9(scratch[384:], scratch[432:], w[16:], scratch[:], w[12:], targets[sample:], n)
+		loss_1 := scratch[384:432]
+		answer_d1 := scratch[432:480]
+		nnMatmulSigmoid9(loss_1, answer_d1, w[nn_answer_bias:], hidden_1, w[nn_answer_weight:], targets[sample:], n)
 		// loss
 		if sample == 0 {
-			nnSum2(loss[:], scratch[384:], n)
+			nnSum2(loss[:], loss_1, n)
 		} else {
-			nnSum1(loss[:], scratch[384:], n)
+			nnSum1(loss[:], loss_1, n)
 		}
 		// answer.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[16:], scratch[432:], n)
+			nnSum2(grad[nn_answer_bias:], answer_d1, n)
 		} else {
-			nnSum1(grad[16:], scratch[432:], n)
+			nnSum1(grad[nn_answer_bias:], answer_d1, n)
 		}
 		// answer (derivative)
-		nnMul3(scratch[480:], scratch[672:], scratch[:], scratch[432:], scratch[192:], n)
+		answer_d2 := scratch[480:672]
+		hidden_d2 := scratch[672:864]
+		nnMul3(answer_d2, hidden_d2, hidden_1, answer_d1, hidden_d1, n)
 		// answer.weight (derivative)
 		if sample == 0 {
-			nnSum4(grad[12:], scratch[480:], n)
+			nnSum4(grad[nn_answer_weight:], answer_d2, n)
 		} else {
-			nnSum3(grad[12:], scratch[480:], n)
+			nnSum3(grad[nn_answer_weight:], answer_d2, n)
 		}
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnMatmul2(grad[:], xs[2*sample:], scratch[672:], n)
+			nnMatmul2(grad[nn_hidden_weight:], xs[2*sample:], hidden_d2, n)
 		} else {
-			nnMatmul1(grad[:], xs[2*sample:], scratch[672:], n)
+			nnMatmul1(grad[nn_hidden_weight:], xs[2*sample:], hidden_d2, n)
 		}
 		// hidden.bias (derivative)
 		if sample == 0 {
-			nnSum4(grad[8:], scratch[672:], n)
+			nnSum4(grad[nn_hidden_bias:], hidden_d2, n)
 		} else {
-			nnSum3(grad[8:], scratch[672:], n)
+			nnSum3(grad[nn_hidden_bias:], hidden_d2, n)
 		}
 	}
 }

@@ -6,43 +6,69 @@ package classifier
 
 import "math"
 
+// Where each tensor begins in a Weights.
+const (
+	nn_h1_weight = 0
+	nn_h1_bias   = 100352
+	nn_y_weight  = 100480
+	nn_y_bias    = 101760
+)
+
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [138]float32
 	// h1
-	nnMatmul1(scratch[:], w[100352:], w[:], x[:])
+	h1_1 := scratch[0:128]
+	nnMatmul1(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// y
-	nnMatmul2(scratch[128:], w[101760:], w[100480:], scratch[:])
-	nnPeak1(scratch[:], scratch[128:])
-	nnExp1(scratch[1:], scratch[11:], scratch[128:], scratch[:])
-	nnSumLog1(scratch[:], scratch[11:])
+	y_1 := scratch[128:138]
+	nnMatmul2(y_1, w[nn_y_bias:], w[nn_y_weight:], h1_1)
+	y_2 := scratch[0:1]
+	nnPeak1(y_2, y_1)
+	y_3 := scratch[1:11]
+	y_4 := scratch[11:21]
+	nnExp1(y_3, y_4, y_1, y_2)
+	loss_1 := scratch[0:1]
+	nnSumLog1(loss_1, y_4)
 	// loss
-	nnSubMul1(scratch[11:], scratch[1:], scratch[:], target[:])
-	nnSum1(loss[:], scratch[11:])
+	loss_2 := scratch[11:21]
+	nnSubMul1(loss_2, y_3, loss_1, target[:])
+	nnSum1(loss[:], loss_2)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [297]float32
 	// h1
-	nnMatmul1(scratch[:], w[100352:], w[:], x[:])
+	h1_1 := scratch[0:128]
+	nnMatmul1(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// y
-	nnMatmul2(scratch[128:], w[101760:], w[100480:], scratch[:])
-	nnPeak1(scratch[138:], scratch[128:])
-	nnExp1(scratch[139:], scratch[149:], scratch[128:], scratch[138:])
-	nnSumLog2(scratch[138:], scratch[128:], scratch[149:])
+	y_1 := scratch[128:138]
+	nnMatmul2(y_1, w[nn_y_bias:], w[nn_y_weight:], h1_1)
+	y_2 := scratch[138:139]
+	nnPeak1(y_2, y_1)
+	y_3 := scratch[139:149]
+	y_4 := scratch[149:159]
+	nnExp1(y_3, y_4, y_1, y_2)
+	loss_1 := scratch[138:139]
+	loss_d1 := scratch[128:129]
+	nnSumLog2(loss_1, loss_d1, y_4)
 	// loss
-	nnSubMul1(scratch[159:], scratch[139:], scratch[138:], target[:])
-	nnSum1(loss[:], scratch[159:])
+	loss_2 := scratch[159:169]
+	nnSubMul1(loss_2, y_3, loss_1, target[:])
+	nnSum1(loss[:], loss_2)
 	// loss (derivative)
-	nnSum2(scratch[138:], target[:], scratch[128:])
+	loss_d2 := scratch[138:139]
+	nnSum2(loss_d2, target[:], loss_d1)
 	// y (derivative)
-	nnMulSub1(scratch[159:], grad[101760:], scratch[149:], scratch[138:], target[:])
-	nnFill1(grad[101770:])
+	y_d1 := scratch[159:169]
+	nnMulSub1(y_d1, grad[nn_y_bias:], y_4, loss_d2, target[:])
+	nnFill1(grad[nn_y_bias+10:])
 	// y.weight (derivative)
-	nnMul1(grad[100480:], scratch[:], scratch[159:])
+	nnMul1(grad[nn_y_weight:], h1_1, y_d1)
 	// y (derivative)
-	nnMatmul3(scratch[169:], grad[100352:], w[100480:], scratch[159:], scratch[:])
+	h1_d1 := scratch[169:297]
+	nnMatmul3(h1_d1, grad[nn_h1_bias:], w[nn_y_weight:], y_d1, h1_1)
 	// h1.weight (derivative)
-	nnMul2(grad[:], x[:], scratch[169:])
+	nnMul2(grad[nn_h1_weight:], x[:], h1_d1)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
@@ -50,50 +76,62 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// h1
-		nnMatmul4(scratch[:], w[100352:], w[:], xs[784*sample:], n)
+		h1_1 := scratch[0:6144]
+		nnMatmul4(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], xs[784*sample:], n)
 		// y
-		nnMatmul5(scratch[6144:], w[101760:], w[100480:], scratch[:], n)
-		nnPeak2(scratch[6624:], scratch[6144:], n)
-		nnExp2(scratch[6672:], scratch[7152:], scratch[6144:], scratch[6624:], n)
-		nnSumLog3(scratch[6624:], scratch[6144:], scratch[7152:], n)
+		y_1 := scratch[6144:6624]
+		nnMatmul5(y_1, w[nn_y_bias:], w[nn_y_weight:], h1_1, n)
+		y_2 := scratch[6624:6672]
+		nnPeak2(y_2, y_1, n)
+		y_3 := scratch[6672:7152]
+		y_4 := scratch[7152:7632]
+		nnExp2(y_3, y_4, y_1, y_2, n)
+		loss_1 := scratch[6624:6672]
+		loss_d1 := scratch[6144:6192]
+		nnSumLog3(loss_1, loss_d1, y_4, n)
 		// loss
-		nnSubMul2(scratch[7632:], scratch[6672:], scratch[6624:], targets[10*sample:], n)
-		nnSum3(scratch[6624:], scratch[7632:], n)
+		loss_2 := scratch[7632:8112]
+		nnSubMul2(loss_2, y_3, loss_1, targets[10*sample:], n)
+		loss_3 := scratch[6624:6672]
+		nnSum3(loss_3, loss_2, n)
 		if sample == 0 {
-			nnSum5(loss[:], scratch[6624:], n)
+			nnSum5(loss[:], loss_3, n)
 		} else {
-			nnSum4(loss[:], scratch[6624:], n)
+			nnSum4(loss[:], loss_3, n)
 		}
 		// loss (derivative)
-		nnSum6(scratch[6624:], targets[10*sample:], scratch[6144:], n)
+		loss_d2 := scratch[6624:6672]
+		nnSum6(loss_d2, targets[10*sample:], loss_d1, n)
 		// y (derivative)
-		nnMulSub2(scratch[7632:], scratch[7152:], scratch[6624:], targets[10*sample:], n)
+		y_d1 := scratch[7632:8112]
+		nnMulSub2(y_d1, y_4, loss_d2, targets[10*sample:], n)
 		// y.weight (derivative)
 		if sample == 0 {
-			nnMatmul7(grad[100480:], scratch[:], scratch[7632:], n)
+			nnMatmul7(grad[nn_y_weight:], h1_1, y_d1, n)
 		} else {
-			nnMatmul6(grad[100480:], scratch[:], scratch[7632:], n)
+			nnMatmul6(grad[nn_y_weight:], h1_1, y_d1, n)
 		}
 		// y.bias (derivative)
 		if sample == 0 {
-			nnSum8(grad[101760:], scratch[7632:], n)
+			nnSum8(grad[nn_y_bias:], y_d1, n)
 		} else {
-			nnSum7(grad[101760:], scratch[7632:], n)
+			nnSum7(grad[nn_y_bias:], y_d1, n)
 		}
-		nnFill1(grad[101770:])
+		nnFill1(grad[nn_y_bias+10:])
 		// y (derivative)
-		nnMatmul8(scratch[8112:], w[100480:], scratch[7632:], scratch[:], n)
+		h1_d1 := scratch[8112:14256]
+		nnMatmul8(h1_d1, w[nn_y_weight:], y_d1, h1_1, n)
 		// h1.weight (derivative)
 		if sample == 0 {
-			nnMatmul10(grad[:], xs[784*sample:], scratch[8112:], n)
+			nnMatmul10(grad[nn_h1_weight:], xs[784*sample:], h1_d1, n)
 		} else {
-			nnMatmul9(grad[:], xs[784*sample:], scratch[8112:], n)
+			nnMatmul9(grad[nn_h1_weight:], xs[784*sample:], h1_d1, n)
 		}
 		// h1.bias (derivative)
 		if sample == 0 {
-			nnSum10(grad[100352:], scratch[8112:], n)
+			nnSum10(grad[nn_h1_bias:], h1_d1, n)
 		} else {
-			nnSum9(grad[100352:], scratch[8112:], n)
+			nnSum9(grad[nn_h1_bias:], h1_d1, n)
 		}
 	}
 }

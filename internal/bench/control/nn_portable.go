@@ -4,14 +4,26 @@
 
 package control
 
+// Where each tensor begins in a Weights.
+const (
+	nn_h1_weight = 0
+	nn_h1_bias   = 1024
+	nn_h2_weight = 1088
+	nn_h2_bias   = 5184
+	nn_y_weight  = 5248
+	nn_y_bias    = 5504
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [128]float32
 	// h1
-	nnMatmulTanh1(scratch[:], w[1024:], w[:], x[:])
+	h1_1 := scratch[0:64]
+	nnMatmulTanh1(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// h2
-	nnMatmulTanh2(scratch[64:], w[5184:], w[1088:], scratch[:])
+	h2_1 := scratch[64:128]
+	nnMatmulTanh2(h2_1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1)
 	// y
-	nnMatmul1(y[:], w[5504:], w[5248:], scratch[64:])
+	nnMatmul1(y[:], w[nn_y_bias:], w[nn_y_weight:], h2_1)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -19,108 +31,128 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// h1
-		nnMatmulTanh3(scratch[:], w[1024:], w[:], xs[16*sample:], n)
+		h1_1 := scratch[0:3072]
+		nnMatmulTanh3(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], xs[16*sample:], n)
 		// h2
-		nnMatmulTanh4(scratch[3072:], w[5184:], w[1088:], scratch[:], n)
+		h2_1 := scratch[3072:6144]
+		nnMatmulTanh4(h2_1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1, n)
 		// y
-		nnMatmul2(ys[4*sample:], w[5504:], w[5248:], scratch[3072:], n)
+		nnMatmul2(ys[4*sample:], w[nn_y_bias:], w[nn_y_weight:], h2_1, n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [128]float32
 	// h1
-	nnMatmulTanh1(scratch[:], w[1024:], w[:], x[:])
+	h1_1 := scratch[0:64]
+	nnMatmulTanh1(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// h2
-	nnMatmulTanh2(scratch[64:], w[5184:], w[1088:], scratch[:])
+	h2_1 := scratch[64:128]
+	nnMatmulTanh2(h2_1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1)
 	// y
-	nnMatmul3(scratch[:], w[5504:], w[5248:], scratch[64:], target[:])
+	loss_1 := scratch[0:4]
+	nnMatmul3(loss_1, w[nn_y_bias:], w[nn_y_weight:], h2_1, target[:])
 	// loss
-	nnMatmul4(loss[:], scratch[:])
+	nnMatmul4(loss[:], loss_1)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [260]float32
 	// zero derivatives
-	nnFill1(grad[5508:])
+	nnFill1(grad[nn_y_bias+4:])
 	// h1
-	nnMatmulTanh5(scratch[:], scratch[64:], w[1024:], w[:], x[:])
+	h1_1 := scratch[0:64]
+	h1_d1 := scratch[64:128]
+	nnMatmulTanh5(h1_1, h1_d1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// h2
-	nnMatmulTanh6(scratch[128:], scratch[192:], w[5184:], w[1088:], scratch[:])
+	h2_1 := scratch[128:192]
+	h2_d1 := scratch[192:256]
+	nnMatmulTanh6(h2_1, h2_d1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1)
 	// y
-	nnMatmul5(scratch[256:], grad[5504:], w[5504:], w[5248:], scratch[128:], target[:])
+	loss_1 := scratch[256:260]
+	nnMatmul5(loss_1, grad[nn_y_bias:], w[nn_y_bias:], w[nn_y_weight:], h2_1, target[:])
 	// y.weight (derivative)
-	nnMul1(grad[5248:], scratch[128:], scratch[256:])
+	nnMul1(grad[nn_y_weight:], h2_1, loss_1)
 	// loss
-	nnMatmul4(loss[:], scratch[256:])
+	nnMatmul4(loss[:], loss_1)
 	// y (derivative)
-	nnMatmul6(scratch[128:], grad[5184:], w[5248:], scratch[256:], scratch[192:])
+	h2_d2 := scratch[128:192]
+	nnMatmul6(h2_d2, grad[nn_h2_bias:], w[nn_y_weight:], loss_1, h2_d1)
 	// h2.weight (derivative)
-	nnMul2(grad[1088:], scratch[:], scratch[128:])
+	nnMul2(grad[nn_h2_weight:], h1_1, h2_d2)
 	// h2 (derivative)
-	nnMatmul7(scratch[:], grad[1024:], w[1088:], scratch[128:], scratch[64:])
+	h1_d2 := scratch[0:64]
+	nnMatmul7(h1_d2, grad[nn_h1_bias:], w[nn_h2_weight:], h2_d2, h1_d1)
 	// h1.weight (derivative)
-	nnMul3(grad[:], x[:], scratch[:])
+	nnMul3(grad[nn_h1_weight:], x[:], h1_d2)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
 	var scratch [15552]float32
 	// zero derivatives
-	nnFill1(grad[5508:])
+	nnFill1(grad[nn_y_bias+4:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// h1
-		nnMatmulTanh7(scratch[:], scratch[3072:], w[1024:], w[:], xs[16*sample:], n)
+		h1_1 := scratch[0:3072]
+		h1_d1 := scratch[3072:6144]
+		nnMatmulTanh7(h1_1, h1_d1, w[nn_h1_bias:], w[nn_h1_weight:], xs[16*sample:], n)
 		// h2
-		nnMatmulTanh8(scratch[6144:], scratch[9216:], w[5184:], w[1088:], scratch[:], n)
+		h2_1 := scratch[6144:9216]
+		h2_d1 := scratch[9216:12288]
+		nnMatmulTanh8(h2_1, h2_d1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1, n)
 		// y
-		nnMatmul8(scratch[12288:], w[5504:], w[5248:], scratch[6144:], targets[4*sample:], n)
+		loss_1 := scratch[12288:12480]
+		nnMatmul8(loss_1, w[nn_y_bias:], w[nn_y_weight:], h2_1, targets[4*sample:], n)
 		// y.weight (derivative)
 		if sample == 0 {
-			nnMatmul10(grad[5248:], scratch[6144:], scratch[12288:], n)
+			nnMatmul10(grad[nn_y_weight:], h2_1, loss_1, n)
 		} else {
-			nnMatmul9(grad[5248:], scratch[6144:], scratch[12288:], n)
+			nnMatmul9(grad[nn_y_weight:], h2_1, loss_1, n)
 		}
 		// y.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[5504:], scratch[12288:], n)
+			nnSum2(grad[nn_y_bias:], loss_1, n)
 		} else {
-			nnSum1(grad[5504:], scratch[12288:], n)
+			nnSum1(grad[nn_y_bias:], loss_1, n)
 		}
 		// loss
-		nnMatmul11(scratch[6144:], scratch[12288:], n)
+		loss_2 := scratch[6144:6192]
+		nnMatmul11(loss_2, loss_1, n)
 		if sample == 0 {
-			nnSum4(loss[:], scratch[6144:], n)
+			nnSum4(loss[:], loss_2, n)
 		} else {
-			nnSum3(loss[:], scratch[6144:], n)
+			nnSum3(loss[:], loss_2, n)
 		}
 		// y (derivative)
-		nnMatmul12(scratch[12480:], w[5248:], scratch[12288:], scratch[9216:], n)
+		h2_d2 := scratch[12480:15552]
+		nnMatmul12(h2_d2, w[nn_y_weight:], loss_1, h2_d1, n)
 		// h2.weight (derivative)
 		if sample == 0 {
-			nnMatmul14(grad[1088:], scratch[:], scratch[12480:], n)
+			nnMatmul14(grad[nn_h2_weight:], h1_1, h2_d2, n)
 		} else {
-			nnMatmul13(grad[1088:], scratch[:], scratch[12480:], n)
+			nnMatmul13(grad[nn_h2_weight:], h1_1, h2_d2, n)
 		}
 		// h2.bias (derivative)
 		if sample == 0 {
-			nnSum6(grad[5184:], scratch[12480:], n)
+			nnSum6(grad[nn_h2_bias:], h2_d2, n)
 		} else {
-			nnSum5(grad[5184:], scratch[12480:], n)
+			nnSum5(grad[nn_h2_bias:], h2_d2, n)
 		}
 		// h2 (derivative)
-		nnMatmul15(scratch[:], w[1088:], scratch[12480:], scratch[3072:], n)
+		h1_d2 := scratch[0:3072]
+		nnMatmul15(h1_d2, w[nn_h2_weight:], h2_d2, h1_d1, n)
 		// h1.weight (derivative)
 		if sample == 0 {
-			nnMatmul17(grad[:], xs[16*sample:], scratch[:], n)
+			nnMatmul17(grad[nn_h1_weight:], xs[16*sample:], h1_d2, n)
 		} else {
-			nnMatmul16(grad[:], xs[16*sample:], scratch[:], n)
+			nnMatmul16(grad[nn_h1_weight:], xs[16*sample:], h1_d2, n)
 		}
 		// h1.bias (derivative)
 		if sample == 0 {
-			nnSum6(grad[1024:], scratch[:], n)
+			nnSum6(grad[nn_h1_bias:], h1_d2, n)
 		} else {
-			nnSum5(grad[1024:], scratch[:], n)
+			nnSum5(grad[nn_h1_bias:], h1_d2, n)
 		}
 	}
 }

@@ -55,6 +55,9 @@ func nnFlat[Row any](rows []Row) []nnScalar {
 	return unsafe.Slice((*nnScalar)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*int(width))
 }
 
+// nnFar is an index into a Jacobian that only a 64-bit machine can hold.
+func nnFar(index int64) int { return int(index) }
+
 func nnIfLess(a, b, then, otherwise nnScalar) nnScalar {
 	if a < b {
 		return then

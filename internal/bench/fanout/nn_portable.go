@@ -4,20 +4,36 @@
 
 package fanout
 
+// Where each tensor begins in a Weights.
+const (
+	nn_h1_weight = 0
+	nn_h1_bias   = 96
+	nn_h2_weight = 128
+	nn_h2_bias   = 1152
+	nn_y_weight  = 1184
+	nn_y_bias    = 2720
+)
+
 func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [320]float64
 	// h1
-	nnMatmulTanh1(scratch[:], scratch[32:], w[96:], w[:], x[:])
+	h1_1 := scratch[0:32]
+	h1_d1 := scratch[32:64]
+	nnMatmulTanh1(h1_1, h1_d1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// h2
-	nnMatmulTanh2(scratch[64:], scratch[96:], w[1152:], w[128:], scratch[:])
+	h2_1 := scratch[64:96]
+	h2_d1 := scratch[96:128]
+	nnMatmulTanh2(h2_1, h2_d1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1)
 	// y
-	nnMatmul1(y[:], w[2720:], w[1184:], scratch[64:])
+	nnMatmul1(y[:], w[nn_y_bias:], w[nn_y_weight:], h2_1)
 	// h1 (derivative)
-	nnMul1(scratch[128:], w[:], scratch[32:])
+	h1_d2 := scratch[128:224]
+	nnMul1(h1_d2, w[nn_h1_weight:], h1_d1)
 	// h2 (derivative)
-	nnMatmul2(scratch[224:], w[128:], scratch[128:], scratch[96:])
+	y_d1 := scratch[224:320]
+	nnMatmul2(y_d1, w[nn_h2_weight:], h1_d2, h2_d1)
 	// y (derivative)
-	nnMatmul3(j[:], w[1184:], scratch[224:])
+	nnMatmul3(j[:], w[nn_y_weight:], y_d1)
 }
 
 // nnMatmulTanh1 is matmul, tanh: 32 from 3 terms each.

@@ -4,6 +4,16 @@
 
 package fit
 
+// Where each tensor begins in a Weights.
+const (
+	nn_h1_weight = 0
+	nn_h1_bias   = 128
+	nn_h2_weight = 144
+	nn_h2_bias   = 400
+	nn_y_weight  = 416
+	nn_y_bias    = 448
+)
+
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [128]float64
 	// y.bias (derivative)
@@ -11,21 +21,27 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[450:])
 	// h1
-	nnMatmulTanh1(scratch[:], scratch[16:], w[128:], w[:], x[:])
+	h1_1 := scratch[0:16]
+	h1_d1 := scratch[16:32]
+	nnMatmulTanh1(h1_1, h1_d1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// h2
-	nnMatmulTanh2(scratch[32:], scratch[48:], w[400:], w[144:], scratch[:])
+	h2_1 := scratch[32:48]
+	h2_d1 := scratch[48:64]
+	nnMatmulTanh2(h2_1, h2_d1, w[nn_h2_bias:], w[nn_h2_weight:], h1_1)
 	// y.weight (derivative)
-	nnIfless1(j[416:], nnEye[8:], scratch[32:])
+	nnIfless1(j[416:], nnEye[8:], h2_1)
 	// y
-	nnMatmul1(y[:], w[448:], w[416:], scratch[32:])
+	nnMatmul1(y[:], w[nn_y_bias:], w[nn_y_weight:], h2_1)
 	// h2 (derivative)
-	nnMul1(scratch[64:], j[400:], w[416:], scratch[48:])
+	h2_d2 := scratch[64:96]
+	nnMul1(h2_d2, j[400:], w[nn_y_weight:], h2_d1)
 	// h2.weight (derivative)
-	nnMul2(j[144:], scratch[:], scratch[64:])
+	nnMul2(j[144:], h1_1, h2_d2)
 	// h2 (derivative)
-	nnMatmul2(scratch[96:], j[128:], w[144:], scratch[64:], scratch[16:])
+	h1_d2 := scratch[96:128]
+	nnMatmul2(h1_d2, j[128:], w[nn_h2_weight:], h2_d2, h1_d1)
 	// h1.weight (derivative)
-	nnMul3(j[:], x[:], scratch[96:])
+	nnMul3(j[:], x[:], h1_d2)
 }
 
 // nnCopy1 is copy: 2×2.

@@ -4,12 +4,21 @@
 
 package mnist
 
+// Where each tensor begins in a Weights.
+const (
+	nn_h1_weight = 0
+	nn_h1_bias   = 100352
+	nn_y_weight  = 100480
+	nn_y_bias    = 101760
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [128]float32
 	// h1
-	nnMatmul1(scratch[:], w[100352:], w[:], x[:])
+	h1_1 := scratch[0:128]
+	nnMatmul1(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// y
-	nnMatmul2(y[:], w[101760:], w[100480:], scratch[:])
+	nnMatmul2(y[:], w[nn_y_bias:], w[nn_y_weight:], h1_1)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -17,9 +26,10 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// h1
-		nnMatmul3(scratch[:], w[100352:], w[:], xs[784*sample:], n)
+		h1_1 := scratch[0:6144]
+		nnMatmul3(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], xs[784*sample:], n)
 		// y
-		nnMatmul4(ys[10*sample:], w[101760:], w[100480:], scratch[:], n)
+		nnMatmul4(ys[10*sample:], w[nn_y_bias:], w[nn_y_weight:], h1_1, n)
 	}
 }
 

@@ -4,12 +4,21 @@
 
 package tiny
 
+// Where each tensor begins in a Weights.
+const (
+	nn_h1_weight = 0
+	nn_h1_bias   = 32
+	nn_y_weight  = 40
+	nn_y_bias    = 64
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [8]float32
 	// h1
-	nnMatmulTanh1(scratch[:], w[32:], w[:], x[:])
+	h1_1 := scratch[0:8]
+	nnMatmulTanh1(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], x[:])
 	// y
-	nnMatmul1(y[:], w[64:], w[40:], scratch[:])
+	nnMatmul1(y[:], w[nn_y_bias:], w[nn_y_weight:], h1_1)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -17,9 +26,10 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// h1
-		nnMatmulTanh2(scratch[:], w[32:], w[:], xs[4*sample:], n)
+		h1_1 := scratch[0:384]
+		nnMatmulTanh2(h1_1, w[nn_h1_bias:], w[nn_h1_weight:], xs[4*sample:], n)
 		// y
-		nnMatmul2(ys[3*sample:], w[64:], w[40:], scratch[:], n)
+		nnMatmul2(ys[3*sample:], w[nn_y_bias:], w[nn_y_weight:], h1_1, n)
 	}
 }
 

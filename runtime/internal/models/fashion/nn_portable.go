@@ -6,16 +6,29 @@ package fashion
 
 import "math"
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden_weight  = 0
+	nn_hidden_bias    = 100352
+	nn_garment_weight = 100480
+	nn_garment_bias   = 101760
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [138]float32
 	// hidden
-	nnMatmul1(scratch[:], w[100352:], w[:], x[:])
+	hidden_1 := scratch[0:128]
+	nnMatmul1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// garment
-	nnMatmul2(scratch[128:], w[101760:], w[100480:], scratch[:])
-	nnPeak1(scratch[:], scratch[128:])
-	nnExp1(scratch[1:], scratch[128:], scratch[:])
-	nnSum1(scratch[:], scratch[1:])
-	nnDiv1(y[:], scratch[1:], scratch[:])
+	garment_1 := scratch[128:138]
+	nnMatmul2(garment_1, w[nn_garment_bias:], w[nn_garment_weight:], hidden_1)
+	garment_2 := scratch[0:1]
+	nnPeak1(garment_2, garment_1)
+	garment_3 := scratch[1:11]
+	nnExp1(garment_3, garment_1, garment_2)
+	garment_4 := scratch[0:1]
+	nnSum1(garment_4, garment_3)
+	nnDiv1(y[:], garment_3, garment_4)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -23,53 +36,76 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnMatmul3(scratch[:], w[100352:], w[:], xs[784*sample:], n)
+		hidden_1 := scratch[0:6144]
+		nnMatmul3(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[784*sample:], n)
 		// garment
-		nnMatmul4(scratch[6144:], w[101760:], w[100480:], scratch[:], n)
-		nnPeak2(scratch[:], scratch[6144:], n)
-		nnExp2(scratch[48:], scratch[6144:], scratch[:], n)
-		nnSum2(scratch[:], scratch[48:], n)
-		nnDiv2(ys[10*sample:], scratch[48:], scratch[:], n)
+		garment_1 := scratch[6144:6624]
+		nnMatmul4(garment_1, w[nn_garment_bias:], w[nn_garment_weight:], hidden_1, n)
+		garment_2 := scratch[0:48]
+		nnPeak2(garment_2, garment_1, n)
+		garment_3 := scratch[48:528]
+		nnExp2(garment_3, garment_1, garment_2, n)
+		garment_4 := scratch[0:48]
+		nnSum2(garment_4, garment_3, n)
+		nnDiv2(ys[10*sample:], garment_3, garment_4, n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [138]float32
 	// hidden
-	nnMatmul1(scratch[:], w[100352:], w[:], x[:])
+	hidden_1 := scratch[0:128]
+	nnMatmul1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// garment
-	nnMatmul2(scratch[128:], w[101760:], w[100480:], scratch[:])
-	nnPeak1(scratch[:], scratch[128:])
-	nnExp3(scratch[1:], scratch[11:], scratch[128:], scratch[:])
-	nnSumLog1(scratch[:], scratch[11:])
+	garment_1 := scratch[128:138]
+	nnMatmul2(garment_1, w[nn_garment_bias:], w[nn_garment_weight:], hidden_1)
+	garment_2 := scratch[0:1]
+	nnPeak1(garment_2, garment_1)
+	garment_3 := scratch[1:11]
+	garment_4 := scratch[11:21]
+	nnExp3(garment_3, garment_4, garment_1, garment_2)
+	loss_1 := scratch[0:1]
+	nnSumLog1(loss_1, garment_4)
 	// loss
-	nnSubMul1(scratch[11:], scratch[1:], scratch[:], target[:])
-	nnSum3(loss[:], scratch[11:])
+	loss_2 := scratch[11:21]
+	nnSubMul1(loss_2, garment_3, loss_1, target[:])
+	nnSum3(loss[:], loss_2)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [297]float32
 	// hidden
-	nnMatmul1(scratch[:], w[100352:], w[:], x[:])
+	hidden_1 := scratch[0:128]
+	nnMatmul1(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], x[:])
 	// garment
-	nnMatmul2(scratch[128:], w[101760:], w[100480:], scratch[:])
-	nnPeak1(scratch[138:], scratch[128:])
-	nnExp3(scratch[139:], scratch[149:], scratch[128:], scratch[138:])
-	nnSumLog2(scratch[138:], scratch[128:], scratch[149:])
+	garment_1 := scratch[128:138]
+	nnMatmul2(garment_1, w[nn_garment_bias:], w[nn_garment_weight:], hidden_1)
+	garment_2 := scratch[138:139]
+	nnPeak1(garment_2, garment_1)
+	garment_3 := scratch[139:149]
+	garment_4 := scratch[149:159]
+	nnExp3(garment_3, garment_4, garment_1, garment_2)
+	loss_1 := scratch[138:139]
+	loss_d1 := scratch[128:129]
+	nnSumLog2(loss_1, loss_d1, garment_4)
 	// loss
-	nnSubMul1(scratch[159:], scratch[139:], scratch[138:], target[:])
-	nnSum3(loss[:], scratch[159:])
+	loss_2 := scratch[159:169]
+	nnSubMul1(loss_2, garment_3, loss_1, target[:])
+	nnSum3(loss[:], loss_2)
 	// loss (derivative)
-	nnSum4(scratch[138:], target[:], scratch[128:])
+	loss_d2 := scratch[138:139]
+	nnSum4(loss_d2, target[:], loss_d1)
 	// garment (derivative)
-	nnMulSub1(scratch[159:], grad[101760:], scratch[149:], scratch[138:], target[:])
-	nnFill1(grad[101770:])
+	garment_d1 := scratch[159:169]
+	nnMulSub1(garment_d1, grad[nn_garment_bias:], garment_4, loss_d2, target[:])
+	nnFill1(grad[nn_garment_bias+10:])
 	// garment.weight (derivative)
-	nnMul1(grad[100480:], scratch[:], scratch[159:])
+	nnMul1(grad[nn_garment_weight:], hidden_1, garment_d1)
 	// garment (derivative)
-	nnMatmul5(scratch[169:], grad[100352:], w[100480:], scratch[159:], scratch[:])
+	hidden_d1 := scratch[169:297]
+	nnMatmul5(hidden_d1, grad[nn_hidden_bias:], w[nn_garment_weight:], garment_d1, hidden_1)
 	// hidden.weight (derivative)
-	nnMul2(grad[:], x[:], scratch[169:])
+	nnMul2(grad[nn_hidden_weight:], x[:], hidden_d1)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
@@ -77,50 +113,62 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// hidden
-		nnMatmul3(scratch[:], w[100352:], w[:], xs[784*sample:], n)
+		hidden_1 := scratch[0:6144]
+		nnMatmul3(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[784*sample:], n)
 		// garment
-		nnMatmul4(scratch[6144:], w[101760:], w[100480:], scratch[:], n)
-		nnPeak2(scratch[6624:], scratch[6144:], n)
-		nnExp4(scratch[6672:], scratch[7152:], scratch[6144:], scratch[6624:], n)
-		nnSumLog3(scratch[6624:], scratch[6144:], scratch[7152:], n)
+		garment_1 := scratch[6144:6624]
+		nnMatmul4(garment_1, w[nn_garment_bias:], w[nn_garment_weight:], hidden_1, n)
+		garment_2 := scratch[6624:6672]
+		nnPeak2(garment_2, garment_1, n)
+		garment_3 := scratch[6672:7152]
+		garment_4 := scratch[7152:7632]
+		nnExp4(garment_3, garment_4, garment_1, garment_2, n)
+		loss_1 := scratch[6624:6672]
+		loss_d1 := scratch[6144:6192]
+		nnSumLog3(loss_1, loss_d1, garment_4, n)
 		// loss
-		nnSubMul2(scratch[7632:], scratch[6672:], scratch[6624:], targets[10*sample:], n)
-		nnSum5(scratch[6624:], scratch[7632:], n)
+		loss_2 := scratch[7632:8112]
+		nnSubMul2(loss_2, garment_3, loss_1, targets[10*sample:], n)
+		loss_3 := scratch[6624:6672]
+		nnSum5(loss_3, loss_2, n)
 		if sample == 0 {
-			nnSum7(loss[:], scratch[6624:], n)
+			nnSum7(loss[:], loss_3, n)
 		} else {
-			nnSum6(loss[:], scratch[6624:], n)
+			nnSum6(loss[:], loss_3, n)
 		}
 		// loss (derivative)
-		nnSum8(scratch[6624:], targets[10*sample:], scratch[6144:], n)
+		loss_d2 := scratch[6624:6672]
+		nnSum8(loss_d2, targets[10*sample:], loss_d1, n)
 		// garment (derivative)
-		nnMulSub2(scratch[7632:], scratch[7152:], scratch[6624:], targets[10*sample:], n)
+		garment_d1 := scratch[7632:8112]
+		nnMulSub2(garment_d1, garment_4, loss_d2, targets[10*sample:], n)
 		// garment.weight (derivative)
 		if sample == 0 {
-			nnMatmul7(grad[100480:], scratch[:], scratch[7632:], n)
+			nnMatmul7(grad[nn_garment_weight:], hidden_1, garment_d1, n)
 		} else {
-			nnMatmul6(grad[100480:], scratch[:], scratch[7632:], n)
+			nnMatmul6(grad[nn_garment_weight:], hidden_1, garment_d1, n)
 		}
 		// garment.bias (derivative)
 		if sample == 0 {
-			nnSum10(grad[101760:], scratch[7632:], n)
+			nnSum10(grad[nn_garment_bias:], garment_d1, n)
 		} else {
-			nnSum9(grad[101760:], scratch[7632:], n)
+			nnSum9(grad[nn_garment_bias:], garment_d1, n)
 		}
-		nnFill1(grad[101770:])
+		nnFill1(grad[nn_garment_bias+10:])
 		// garment (derivative)
-		nnMatmul8(scratch[8112:], w[100480:], scratch[7632:], scratch[:], n)
+		hidden_d1 := scratch[8112:14256]
+		nnMatmul8(hidden_d1, w[nn_garment_weight:], garment_d1, hidden_1, n)
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnMatmul10(grad[:], xs[784*sample:], scratch[8112:], n)
+			nnMatmul10(grad[nn_hidden_weight:], xs[784*sample:], hidden_d1, n)
 		} else {
-			nnMatmul9(grad[:], xs[784*sample:], scratch[8112:], n)
+			nnMatmul9(grad[nn_hidden_weight:], xs[784*sample:], hidden_d1, n)
 		}
 		// hidden.bias (derivative)
 		if sample == 0 {
-			nnSum12(grad[100352:], scratch[8112:], n)
+			nnSum12(grad[nn_hidden_bias:], hidden_d1, n)
 		} else {
-			nnSum11(grad[100352:], scratch[8112:], n)
+			nnSum11(grad[nn_hidden_bias:], hidden_d1, n)
 		}
 	}
 }

@@ -4,15 +4,28 @@
 
 package mixed
 
+// Where each tensor begins in a Weights.
+const (
+	nn_hidden_weight = 0
+	nn_hidden_bias   = 128
+	nn_y_weight      = 144
+	nn_y_bias        = 160
+	nn_fixed_weight  = 176
+	nn_fixed_bias    = 200
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [31]float32
 	// fixed
-	nnMatmulTanh1(scratch[:], w[200:], w[176:], x[:])
+	fixed_1 := scratch[0:5]
+	nnMatmulTanh1(fixed_1, w[nn_fixed_bias:], w[nn_fixed_weight:], x[:])
 	// hidden
-	nnMatmul1(scratch[5:], x[:], w[:])
-	nnMatmulTanh2(scratch[18:], scratch[5:], scratch[:], w[48:], w[128:])
+	hidden_1 := scratch[5:18]
+	nnMatmul1(hidden_1, x[:], w[nn_hidden_weight:])
+	hidden_2 := scratch[18:31]
+	nnMatmulTanh2(hidden_2, hidden_1, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:])
 	// y
-	nnMatmul2(y[:], w[160:], scratch[18:], w[144:])
+	nnMatmul2(y[:], w[nn_y_bias:], hidden_2, w[nn_y_weight:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
@@ -20,102 +33,122 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// fixed
-		nnMatmulTanh3(scratch[:], w[200:], w[176:], xs[3*sample:], n)
+		fixed_1 := scratch[0:240]
+		nnMatmulTanh3(fixed_1, w[nn_fixed_bias:], w[nn_fixed_weight:], xs[3*sample:], n)
 		// hidden
-		nnMatmul3(scratch[240:], xs[3*sample:], w[:], n)
-		nnMatmulTanh4(scratch[864:], scratch[240:], scratch[:], w[48:], w[128:], n)
+		hidden_1 := scratch[240:864]
+		nnMatmul3(hidden_1, xs[3*sample:], w[nn_hidden_weight:], n)
+		hidden_2 := scratch[864:1488]
+		nnMatmulTanh4(hidden_2, hidden_1, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], n)
 		// y
-		nnMatmul4(ys[sample:], w[160:], scratch[864:], w[144:], n)
+		nnMatmul4(ys[sample:], w[nn_y_bias:], hidden_2, w[nn_y_weight:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [31]float32
 	// fixed
-	nnMatmulTanh1(scratch[:], w[200:], w[176:], x[:])
+	fixed_1 := scratch[0:5]
+	nnMatmulTanh1(fixed_1, w[nn_fixed_bias:], w[nn_fixed_weight:], x[:])
 	// hidden
-	nnMatmul1(scratch[5:], x[:], w[:])
-	nnMatmulTanh2(scratch[18:], scratch[5:], scratch[:], w[48:], w[128:])
+	hidden_1 := scratch[5:18]
+	nnMatmul1(hidden_1, x[:], w[nn_hidden_weight:])
+	hidden_2 := scratch[18:31]
+	nnMatmulTanh2(hidden_2, hidden_1, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:])
 	// y
-	nnMatmul5(loss[:], w[160:], scratch[18:], w[144:], target[:])
+	nnMatmul5(loss[:], w[nn_y_bias:], hidden_2, w[nn_y_weight:], target[:])
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [57]float32
 	// zero derivatives
-	nnFill1(grad[161:])
+	nnFill1(grad[nn_y_bias+1:])
 	// fixed
-	nnMatmulTanh1(scratch[:], w[200:], w[176:], x[:])
+	fixed_1 := scratch[0:5]
+	nnMatmulTanh1(fixed_1, w[nn_fixed_bias:], w[nn_fixed_weight:], x[:])
 	// hidden
-	nnMatmul1(scratch[5:], x[:], w[:])
-	nnMatmulTanh5(scratch[18:], scratch[31:], scratch[5:], scratch[:], w[48:], w[128:], w[144:])
+	hidden_1 := scratch[5:18]
+	nnMatmul1(hidden_1, x[:], w[nn_hidden_weight:])
+	hidden_2 := scratch[18:31]
+	hidden_d1 := scratch[31:44]
+	nnMatmulTanh5(hidden_2, hidden_d1, hidden_1, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], w[nn_y_weight:])
 	// y
-	nnMatmul6(scratch[5:], grad[160:], loss[:], w[160:], scratch[18:], w[144:], target[:])
+	loss_1 := scratch[5:6]
+	nnMatmul6(loss_1, grad[nn_y_bias:], loss[:], w[nn_y_bias:], hidden_2, w[nn_y_weight:], target[:])
 	// y (derivative)
-	nnMul1(grad[144:], scratch[44:], grad[128:], scratch[18:], scratch[5:], scratch[31:])
-	nnFill2(grad[157:])
-	nnFill2(grad[141:])
+	hidden_d2 := scratch[44:57]
+	nnMul1(grad[nn_y_weight:], hidden_d2, grad[nn_hidden_bias:], hidden_2, loss_1, hidden_d1)
+	nnFill2(grad[nn_y_weight+13:])
+	nnFill2(grad[nn_hidden_bias+13:])
 	// hidden.weight (derivative)
-	nnMul2(grad[:], x[:], scratch[44:])
-	nnFill3(grad[13:])
-	nnMul3(grad[48:], scratch[:], scratch[44:])
-	nnFill4(grad[61:])
+	nnMul2(grad[nn_hidden_weight:], x[:], hidden_d2)
+	nnFill3(grad[nn_hidden_weight+13:])
+	nnMul3(grad[nn_hidden_weight+48:], fixed_1, hidden_d2)
+	nnFill4(grad[nn_hidden_weight+61:])
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
 	var scratch [3360]float32
 	// zero derivatives
-	nnFill1(grad[161:])
+	nnFill1(grad[nn_y_bias+1:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// fixed
-		nnMatmulTanh3(scratch[:], w[200:], w[176:], xs[3*sample:], n)
+		fixed_1 := scratch[0:240]
+		nnMatmulTanh3(fixed_1, w[nn_fixed_bias:], w[nn_fixed_weight:], xs[3*sample:], n)
 		// hidden
-		nnMatmul3(scratch[240:], xs[3*sample:], w[:], n)
-		nnMatmulTanh6(scratch[864:], scratch[1488:], scratch[240:], scratch[:], w[48:], w[128:], w[144:], n)
+		hidden_1 := scratch[240:864]
+		nnMatmul3(hidden_1, xs[3*sample:], w[nn_hidden_weight:], n)
+		hidden_2 := scratch[864:1488]
+		hidden_d1 := scratch[1488:2112]
+		nnMatmulTanh6(hidden_2, hidden_d1, hidden_1, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], w[nn_y_weight:], n)
 		// y
-		nnMatmul7(scratch[240:], scratch[288:], w[160:], scratch[864:], w[144:], targets[sample:], n)
+		loss_1 := scratch[240:288]
+		loss_2 := scratch[288:336]
+		nnMatmul7(loss_1, loss_2, w[nn_y_bias:], hidden_2, w[nn_y_weight:], targets[sample:], n)
 		// y.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[160:], scratch[240:], n)
+			nnSum2(grad[nn_y_bias:], loss_1, n)
 		} else {
-			nnSum1(grad[160:], scratch[240:], n)
+			nnSum1(grad[nn_y_bias:], loss_1, n)
 		}
 		// loss
 		if sample == 0 {
-			nnSum2(loss[:], scratch[288:], n)
+			nnSum2(loss[:], loss_2, n)
 		} else {
-			nnSum1(loss[:], scratch[288:], n)
+			nnSum1(loss[:], loss_2, n)
 		}
 		// y (derivative)
-		nnMul4(scratch[2112:], scratch[2736:], scratch[864:], scratch[240:], scratch[1488:], n)
+		y_d1 := scratch[2112:2736]
+		hidden_d2 := scratch[2736:3360]
+		nnMul4(y_d1, hidden_d2, hidden_2, loss_1, hidden_d1, n)
 		// y.weight (derivative)
 		if sample == 0 {
-			nnSum4(grad[144:], scratch[2112:], n)
+			nnSum4(grad[nn_y_weight:], y_d1, n)
 		} else {
-			nnSum3(grad[144:], scratch[2112:], n)
+			nnSum3(grad[nn_y_weight:], y_d1, n)
 		}
-		nnFill2(grad[157:])
+		nnFill2(grad[nn_y_weight+13:])
 		// hidden.weight (derivative)
 		if sample == 0 {
-			nnMatmul9(grad[:], xs[3*sample:], scratch[2736:], n)
+			nnMatmul9(grad[nn_hidden_weight:], xs[3*sample:], hidden_d2, n)
 		} else {
-			nnMatmul8(grad[:], xs[3*sample:], scratch[2736:], n)
+			nnMatmul8(grad[nn_hidden_weight:], xs[3*sample:], hidden_d2, n)
 		}
-		nnFill3(grad[13:])
+		nnFill3(grad[nn_hidden_weight+13:])
 		if sample == 0 {
-			nnMatmul11(grad[48:], scratch[:], scratch[2736:], n)
+			nnMatmul11(grad[nn_hidden_weight+48:], fixed_1, hidden_d2, n)
 		} else {
-			nnMatmul10(grad[48:], scratch[:], scratch[2736:], n)
+			nnMatmul10(grad[nn_hidden_weight+48:], fixed_1, hidden_d2, n)
 		}
-		nnFill4(grad[61:])
+		nnFill4(grad[nn_hidden_weight+61:])
 		// hidden.bias (derivative)
 		if sample == 0 {
-			nnSum4(grad[128:], scratch[2736:], n)
+			nnSum4(grad[nn_hidden_bias:], hidden_d2, n)
 		} else {
-			nnSum3(grad[128:], scratch[2736:], n)
+			nnSum3(grad[nn_hidden_bias:], hidden_d2, n)
 		}
-		nnFill2(grad[141:])
+		nnFill2(grad[nn_hidden_bias+13:])
 	}
 }
 
@@ -126,18 +159,22 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	// zero derivatives
 	nnFill1(j[161:])
 	// fixed
-	nnMatmulTanh1(scratch[:], w[200:], w[176:], x[:])
+	fixed_1 := scratch[0:5]
+	nnMatmulTanh1(fixed_1, w[nn_fixed_bias:], w[nn_fixed_weight:], x[:])
 	// hidden
-	nnMatmul1(scratch[5:], x[:], w[:])
-	nnMatmulTanh7(scratch[18:], j[144:], scratch[31:], j[128:], scratch[5:], scratch[:], w[48:], w[128:], w[144:])
+	hidden_1 := scratch[5:18]
+	nnMatmul1(hidden_1, x[:], w[nn_hidden_weight:])
+	hidden_2 := scratch[18:31]
+	hidden_d1 := scratch[31:44]
+	nnMatmulTanh7(hidden_2, j[144:], hidden_d1, j[128:], hidden_1, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], w[nn_y_weight:])
 	nnFill2(j[157:])
 	nnFill2(j[141:])
 	// y
-	nnMatmul2(y[:], w[160:], scratch[18:], w[144:])
+	nnMatmul2(y[:], w[nn_y_bias:], hidden_2, w[nn_y_weight:])
 	// hidden.weight (derivative)
-	nnMul2(j[:], x[:], scratch[31:])
+	nnMul2(j[:], x[:], hidden_d1)
 	nnFill3(j[13:])
-	nnMul3(j[48:], scratch[:], scratch[31:])
+	nnMul3(j[48:], fixed_1, hidden_d1)
 	nnFill4(j[61:])
 }
 

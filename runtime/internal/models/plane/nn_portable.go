@@ -4,81 +4,106 @@
 
 package plane
 
+// Where each tensor begins in a Weights.
+const (
+	nn_y_weight = 0
+	nn_y_bias   = 4
+	nn_x_mean   = 8
+	nn_x_scale  = 10
+	nn_y_mean   = 12
+	nn_y_scale  = 14
+)
+
 func nnForwardGo(w *Weights, y *Output, x *Input) {
 	var scratch [2]float64
 	// x
-	nnDiv1(scratch[:], x[:], w[8:], w[10:])
+	x_1 := scratch[0:2]
+	nnDiv1(x_1, x[:], w[nn_x_mean:], w[nn_x_scale:])
 	// y
-	nnMatmul1(y[:], w[4:], w[:], scratch[:], w[14:], w[12:])
+	nnMatmul1(y[:], w[nn_y_bias:], w[nn_y_weight:], x_1, w[nn_y_scale:], w[nn_y_mean:])
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 	var scratch [98]float64
 	// x
-	nnDiv2(scratch[:], w[10:])
+	x_1 := scratch[0:2]
+	nnDiv2(x_1, w[nn_x_scale:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// x
-		nnSubMul1(scratch[2:], xs[2*sample:], w[8:], scratch[:], n)
+		x_2 := scratch[2:98]
+		nnSubMul1(x_2, xs[2*sample:], w[nn_x_mean:], x_1, n)
 		// y
-		nnMatmul2(ys[2*sample:], w[4:], w[:], scratch[2:], w[14:], w[12:], n)
+		nnMatmul2(ys[2*sample:], w[nn_y_bias:], w[nn_y_weight:], x_2, w[nn_y_scale:], w[nn_y_mean:], n)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [6]float64
 	// x
-	nnDiv3(scratch[:], scratch[2:], x[:], w[8:], w[10:], target[:], w[12:], w[14:])
+	x_1 := scratch[0:2]
+	y_1 := scratch[2:4]
+	nnDiv3(x_1, y_1, x[:], w[nn_x_mean:], w[nn_x_scale:], target[:], w[nn_y_mean:], w[nn_y_scale:])
 	// y
-	nnMatmul3(scratch[4:], w[4:], w[:], scratch[:], scratch[2:])
+	loss_1 := scratch[4:6]
+	nnMatmul3(loss_1, w[nn_y_bias:], w[nn_y_weight:], x_1, y_1)
 	// loss
-	nnMatmul4(loss[:], scratch[4:])
+	nnMatmul4(loss[:], loss_1)
 }
 
 func nnGradientGo(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [6]float64
 	// zero derivatives
-	nnFill1(grad[6:])
+	nnFill1(grad[nn_y_bias+2:])
 	// x
-	nnDiv3(scratch[:], scratch[2:], x[:], w[8:], w[10:], target[:], w[12:], w[14:])
+	x_1 := scratch[0:2]
+	y_1 := scratch[2:4]
+	nnDiv3(x_1, y_1, x[:], w[nn_x_mean:], w[nn_x_scale:], target[:], w[nn_y_mean:], w[nn_y_scale:])
 	// y
-	nnMatmul5(scratch[4:], grad[4:], w[4:], w[:], scratch[:], scratch[2:])
+	loss_1 := scratch[4:6]
+	nnMatmul5(loss_1, grad[nn_y_bias:], w[nn_y_bias:], w[nn_y_weight:], x_1, y_1)
 	// y.weight (derivative)
-	nnMul1(grad[:], scratch[:], scratch[4:])
+	nnMul1(grad[nn_y_weight:], x_1, loss_1)
 	// loss
-	nnMatmul4(loss[:], scratch[4:])
+	nnMatmul4(loss[:], loss_1)
 }
 
 func nnGradientBatchGo(w *Weights, grad *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
 	var scratch [292]float64
 	// zero derivatives
-	nnFill1(grad[6:])
+	nnFill1(grad[nn_y_bias+2:])
 	// x
-	nnDiv4(scratch[:], scratch[2:], w[10:], w[14:])
+	x_1 := scratch[0:2]
+	y_1 := scratch[2:4]
+	nnDiv4(x_1, y_1, w[nn_x_scale:], w[nn_y_scale:])
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// x
-		nnSubMul2(scratch[4:], scratch[100:], xs[2*sample:], w[8:], scratch[:], targets[2*sample:], w[12:], scratch[2:], n)
+		x_2 := scratch[4:100]
+		y_2 := scratch[100:196]
+		nnSubMul2(x_2, y_2, xs[2*sample:], w[nn_x_mean:], x_1, targets[2*sample:], w[nn_y_mean:], y_1, n)
 		// y
-		nnMatmul6(scratch[196:], w[4:], w[:], scratch[4:], scratch[100:], n)
+		loss_1 := scratch[196:292]
+		nnMatmul6(loss_1, w[nn_y_bias:], w[nn_y_weight:], x_2, y_2, n)
 		// y.weight (derivative)
 		if sample == 0 {
-			nnMatmul8(grad[:], scratch[4:], scratch[196:], n)
+			nnMatmul8(grad[nn_y_weight:], x_2, loss_1, n)
 		} else {
-			nnMatmul7(grad[:], scratch[4:], scratch[196:], n)
+			nnMatmul7(grad[nn_y_weight:], x_2, loss_1, n)
 		}
 		// y.bias (derivative)
 		if sample == 0 {
-			nnSum2(grad[4:], scratch[196:], n)
+			nnSum2(grad[nn_y_bias:], loss_1, n)
 		} else {
-			nnSum1(grad[4:], scratch[196:], n)
+			nnSum1(grad[nn_y_bias:], loss_1, n)
 		}
 		// loss
-		nnMatmul9(scratch[4:], scratch[196:], n)
+		loss_2 := scratch[4:52]
+		nnMatmul9(loss_2, loss_1, n)
 		if sample == 0 {
-			nnSum4(loss[:], scratch[4:], n)
+			nnSum4(loss[:], loss_2, n)
 		} else {
-			nnSum3(loss[:], scratch[4:], n)
+			nnSum3(loss[:], loss_2, n)
 		}
 	}
 }
@@ -88,13 +113,15 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// zero derivatives
 	nnFill2(j[6:])
 	// x
-	nnDiv1(scratch[:], x[:], w[8:], w[10:])
+	x_1 := scratch[0:2]
+	nnDiv1(x_1, x[:], w[nn_x_mean:], w[nn_x_scale:])
 	// y
-	nnMatmul1(y[:], w[4:], w[:], scratch[:], w[14:], w[12:])
+	nnMatmul1(y[:], w[nn_y_bias:], w[nn_y_weight:], x_1, w[nn_y_scale:], w[nn_y_mean:])
 	// y (derivative)
-	nnMulIfless1(scratch[2:], j[4:], scratch[:], w[14:], nnEye[8:])
+	y_d1 := scratch[2:6]
+	nnMulIfless1(y_d1, j[4:], x_1, w[nn_y_scale:], nnEye[8:])
 	// y.weight (derivative)
-	nnIfless1(j[:], nnEye[8:], scratch[2:])
+	nnIfless1(j[:], nnEye[8:], y_d1)
 }
 
 // nnDiv1 is div: 2.
