@@ -30,6 +30,7 @@ func (r *run) checkRise(loss, allowed float64) error {
 	if !firstOrder || finite(loss) && loss <= r.startLoss+allowed*(1+math.Abs(r.startLoss)) {
 		return nil
 	}
-	return fmt.Errorf("%w: the loss went from %.4g to %.4g; try a learning rate below %.3g, and standardize the inputs and outputs",
-		ErrDiverged, r.startLoss, loss, r.LearningRate/10)
+	usual := Options{Optimizer: r.Optimizer, Momentum: r.Momentum}.WithDefaults(len(r.Train), len(r.Free))
+	return fmt.Errorf("%w: the loss went from %.4g to %.4g; try a learning rate of %.2g, and standardize the inputs and outputs",
+		ErrDiverged, r.startLoss, loss, min(r.LearningRate/10, usual.LearningRate))
 }

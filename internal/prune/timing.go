@@ -41,7 +41,7 @@ func round(predict func(*before.Input) before.Output, xs []before.Input) float64
 				sink = predict(&xs[i])
 			}
 		}
-		if took := time.Since(start); took > time.Millisecond {
+		if took := time.Since(start); took > 100*time.Microsecond { // short, so that a busy machine leaves some rounds whole
 			return float64(took) / float64(passes*len(xs))
 		}
 	}

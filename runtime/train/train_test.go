@@ -177,10 +177,10 @@ func TestGoingOnNeverHarms(t *testing.T) {
 
 func TestDivergence(t *testing.T) {
 	xs, ys := wave(100, 0)
-	for _, o := range []train.Optimizer{train.SGD, train.Adam} {
+	for o, advice := range map[train.Optimizer]string{train.SGD: "rate of 0.05,", train.Adam: "rate of 0.01,"} {
 		w := mixed.New(1)
 		_, err := train.Fit(t.Context(), w, mixed.Tensors, xs, ys, train.Options{Optimizer: o, LearningRate: 100})
-		if !errors.Is(err, train.ErrDiverged) || !strings.Contains(err.Error(), "learning rate below 10") || *w != *mixed.New(1) {
+		if !errors.Is(err, train.ErrDiverged) || !strings.Contains(err.Error(), advice) || *w != *mixed.New(1) {
 			t.Errorf("%s: %v; the weights are the starting ones: %v", o, err, *w == *mixed.New(1))
 		}
 	}
