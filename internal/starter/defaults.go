@@ -27,15 +27,21 @@ func hiddenSizes(survey *table.Survey) []int {
 	return []int{128, 64}
 }
 
-func settings(rows, hiddenLayers int) desc.Train {
+func settings(survey *table.Survey, hiddenLayers int) desc.Train {
 	t := desc.Train{Optimizer: "adam", Validation: new(session.DefaultValidation), Epochs: new(500), Seed: new(uint64(session.DefaultSeed))}
-	if rows < 50 { // a handful of rows cannot tell when to stop
+	if survey.Rows < 50 { // a handful of rows cannot tell when to stop
 		t.Validation = new(0.0)
 	}
-	if hiddenLayers > 0 {
-		// The error is a sum over rows, so a fixed penalty fades as a table grows, as it should.
-		// The smallest tables get less, or it would outweigh them.
-		t.Lambda = new(float64(1000-min(rows, 200)) / 1000)
+	if hiddenLayers == 0 {
+		return t
 	}
+	// The error is a sum over rows, so a fixed penalty fades as a table grows, as it should.
+	// The smallest tables get less, or it would outweigh them.
+	thousandths := min(survey.Rows, 200)
+	// Among a few dozen held rows, one odd label decides when to stop. All rows and more penalty do better.
+	if survey.Labels != nil && survey.Rows < 500 {
+		t.Validation, thousandths = new(0.0), 2*thousandths
+	}
+	t.Lambda = new(float64(1000-thousandths) / 1000)
 	return t
 }

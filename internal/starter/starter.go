@@ -27,7 +27,7 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 		Weights:  strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".safetensors",
 		Labels:   survey.Labels,
 		Columns:  survey.Inputs,
-		Train:    settings(survey.Rows, len(hidden)),
+		Train:    settings(survey, len(hidden)),
 	}
 	d.Train.Data, d.Train.Target, d.Train.Ignore = data, survey.Targets, survey.Ignore
 	input := &desc.Node{Name: "x", Kind: desc.Input, Standardize: true}
@@ -93,6 +93,9 @@ func comments(d *desc.Description) desc.Comments {
 		"train.epochs":        "at most",
 		"train.lambda":        "minimise lambda·error + (1 − lambda)·Σw²; lower it if the network overfits",
 		"column":              "The columns that fill the input, in order. Tables are matched to them by name.",
+	}
+	if *d.Train.Validation == 0 {
+		c["train.validation"] = "so small a table does best with all its rows; 0.2 holds a fifth out, for a fair score"
 	}
 	if len(d.Nodes) > 1 {
 		c["node."+d.Nodes[0].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`
