@@ -64,7 +64,8 @@ func standardize(weights Weights, nodes []*desc.Node, moments []score.Moments, c
 			mean[i] = moments[at+i].Mean
 			if deviation := moments[at+i].Deviation(); n.Standardize {
 				scale[i] = 1
-				if deviation > leastScale && !(at+i < len(categories) && categories[at+i]) {
+				isCategory := at+i < len(categories) && categories[at+i]
+				if deviation > leastScale && !isCategory {
 					scale[i] = deviation
 				}
 			}

@@ -33,7 +33,7 @@ func sniff(sample []byte, expected []string) dialect {
 	if len(rows) == 0 {
 		return d
 	}
-	body := rows
+	var body []record
 	if at, ok := findHeader(rows, d.width, expected); ok {
 		d.titles, d.header, d.firstLine = at, rows[at].cells, rows[at].line+1
 		d.width, body = len(d.header), rows[at+1:]

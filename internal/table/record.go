@@ -30,7 +30,7 @@ func readRecord(c *csv.Reader) (record, error) {
 		return record{}, err
 	}
 	for i, cell := range cells {
-		if cell != "" && !(visibleASCII(cell[0]) && visibleASCII(cell[len(cell)-1])) {
+		if cell != "" && (!visibleASCII(cell[0]) || !visibleASCII(cell[len(cell)-1])) {
 			cells[i] = strings.TrimFunc(cell, invisible)
 		}
 	}
