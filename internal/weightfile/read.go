@@ -42,8 +42,8 @@ func Pins(path string) (labels []string, columns []desc.Column, err error) {
 	}
 	var stored []column
 	if err := cmp.Or(
-		json.Unmarshal([]byte(cmp.Or(h.metadata[LabelsKey], "null")), &labels),
-		json.Unmarshal([]byte(cmp.Or(h.metadata[ColumnsKey], "null")), &stored),
+		json.Unmarshal([]byte(cmp.Or(h.metadata[labelsKey], "null")), &labels),
+		json.Unmarshal([]byte(cmp.Or(h.metadata[columnsKey], "null")), &stored),
 	); err != nil {
 		return nil, nil, fmt.Errorf("%s: its labels or columns are damaged: %w", path, err)
 	}
@@ -108,11 +108,11 @@ func report(name string, faults []string) error {
 
 // match finds the stored name of each of d's tensors, and every way in which h is not d's.
 func (h *header) match(d *desc.Description) (stored, faults []string) {
-	if version, ok := h.metadata[VersionKey]; ok && !sameJSON(version, Version) {
-		return nil, []string{fmt.Sprintf("the file has format version %q, but this nngen reads version %s; upgrade nngen", version, Version)}
+	if version, ok := h.metadata[versionKey]; ok && !sameJSON(version, formatVersion) {
+		return nil, []string{fmt.Sprintf("the file has format version %q, but this nngen reads version %s; upgrade nngen", version, formatVersion)}
 	}
 	wanted := Metadata(d)
-	for _, key := range []string{LabelsKey, ColumnsKey} {
+	for _, key := range []string{labelsKey, columnsKey} {
 		got, stated := h.metadata[key]
 		if want := wanted[key]; stated && want != "" && !sameJSON(got, want) {
 			faults = append(faults, fmt.Sprintf("the weights were trained with other %s: %s; restore those, or train again",

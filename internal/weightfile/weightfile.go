@@ -18,11 +18,11 @@ import (
 
 // The keys of a file's metadata, and the format version that this release writes.
 const (
-	VersionKey = "nngen.version"
-	LabelsKey  = "nngen.labels"
-	ColumnsKey = "nngen.columns"
+	versionKey = "nngen.version"
+	labelsKey  = "nngen.labels"
+	columnsKey = "nngen.columns"
 
-	Version = "1"
+	formatVersion = "1"
 )
 
 const (
@@ -46,16 +46,16 @@ type column struct {
 
 // Metadata is what a file written for d says of itself. Labels and columns are JSON texts.
 func Metadata(d *desc.Description) map[string]string {
-	metadata := map[string]string{VersionKey: Version}
+	metadata := map[string]string{versionKey: formatVersion}
 	if len(d.Labels) > 0 {
-		metadata[LabelsKey] = string(toJSON(d.Labels))
+		metadata[labelsKey] = string(toJSON(d.Labels))
 	}
 	if len(d.Columns) > 0 {
 		columns := make([]column, len(d.Columns))
 		for i, c := range d.Columns {
 			columns[i] = column{c.Name, c.Categories}
 		}
-		metadata[ColumnsKey] = string(toJSON(columns))
+		metadata[columnsKey] = string(toJSON(columns))
 	}
 	return metadata
 }
