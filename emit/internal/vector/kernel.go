@@ -27,8 +27,9 @@ type coder struct {
 // cell is one register's worth of a tile: n places along its vector axis, from point on.
 type cell struct {
 	point
-	n    int
-	last bool // it ends a run along Lanes
+	n     int
+	last  bool // it ends a run along Lanes
+	below int  // the rows of its tile that follow
 }
 
 func (f *File) code(k *kernel.Kernel) *coder {
@@ -58,7 +59,10 @@ func (f *File) code(k *kernel.Kernel) *coder {
 func cellsOf(rows, lanes, each int, last bool) (cells []cell) {
 	for row := range rows {
 		for lane := 0; lane < lanes; lane += each {
-			cells = append(cells, cell{point{kernel.Lanes: lane, kernel.Rows: row}, min(each, lanes-lane), last && lane+each >= lanes})
+			cells = append(cells, cell{
+				point: point{kernel.Lanes: lane, kernel.Rows: row},
+				n:     min(each, lanes-lane), last: last && lane+each >= lanes, below: rows - 1 - row,
+			})
 		}
 	}
 	return cells

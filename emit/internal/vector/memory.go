@@ -1,6 +1,10 @@
 package vector
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/nngen-go/nngen/internal/kernel"
+)
 
 // widthFor is the narrowest register that holds n elements.
 func (f Facts) widthFor(n int) int { return max(blockBytes, 1<<bits.Len(uint(n*f.ElementBytes-1))) }
@@ -52,7 +56,11 @@ func (c *coder) write(store int, at cell, v *value) {
 		v = c.apply(Add, c.load(to, at.n*c.ElementBytes), v)
 	}
 	if s.Pad == 0 || !at.last {
-		c.store(to, c.span(at.n, c.Operands[store].Slack), v)
+		slack := c.Operands[store].Slack
+		if !s.Add && at.n == c.Extent[kernel.Lanes] && at.n == c.Operands[store].Strides[kernel.Rows] {
+			slack = max(slack, at.below*at.n) // short rows lie end to end, and the next ones will cover it
+		}
+		c.store(to, c.span(at.n, slack), v)
 		return
 	}
 	if at.n < c.lanes() {
