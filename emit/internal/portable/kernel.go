@@ -11,9 +11,11 @@ import (
 
 const (
 	// maxSums is how many sums a loop keeps going. More would not stay in Go's registers.
-	maxSums = 6
+	maxSums = 7
 	// maxSharedEffort is the most work in a term that is repeated for each of those sums.
 	maxSharedEffort = 2
+	// unrolled is how many elements a round of a loop takes, if each is as little work as that.
+	unrolled = 4
 )
 
 var counters = [kernel.NumAxes]string{kernel.Lanes: "i", kernel.Rows: "row", kernel.Planes: "plane", kernel.Depth: "k"}
@@ -96,30 +98,53 @@ func (n nest) stores(s *speller) []jen.Code {
 
 // elementwise takes what it can out of the loop over the lanes, so that the loop checks no bounds.
 func (n nest) elementwise() (code []jen.Code) {
-	lanes := n.Extent[kernel.Lanes]
-	elements := make([]jen.Code, len(n.Operands))
-	for i, operand := range n.Operands {
-		name := n.operand(i)
+	lanes, i := n.Extent[kernel.Lanes], counters[kernel.Lanes]
+	elements := make([]func(lane int) jen.Code, len(n.Operands))
+	for k, operand := range n.Operands {
+		name := n.operand(k)
 		switch stride := operand.Strides[kernel.Lanes]; {
 		case lanes > 1 && stride == 1:
-			code = append(code, jen.Id(name+"s").Op(":=").Add(n.at(i).run(name, lanes, n.float())))
-			elements[i] = jen.Id(name + "s").Index(jen.Id(counters[kernel.Lanes]))
+			code = append(code, jen.Id(name+"s").Op(":=").Add(n.at(k).run(name, lanes, n.float())))
+			elements[k] = func(lane int) jen.Code { return index{constant: lane}.plus(i, 1).of(name + "s") }
 		case lanes > 1 && stride == 0:
-			code = append(code, jen.Id(name+"0").Op(":=").Add(n.at(i).of(name)))
-			elements[i] = jen.Id(name + "0")
+			code = append(code, jen.Id(name+"0").Op(":=").Add(n.at(k).of(name)))
+			elements[k] = func(int) jen.Code { return jen.Id(name + "0") }
 		default:
-			elements[i] = n.at(i, kernel.Lanes).of(name)
+			elements[k] = func(lane int) jen.Code {
+				x := n.at(k, kernel.Lanes)
+				x.constant += lane * stride
+				return x.of(name)
+			}
 		}
 	}
-	s := n.speller(func(operand int) jen.Code { return elements[operand] })
-	return append(code, n.over(kernel.Lanes, n.stores(s))...)
+	round := func(width int) (code []jen.Code) {
+		for lane := range width {
+			s := n.speller(func(operand int) jen.Code { return elements[operand](lane) })
+			if width > 1 {
+				s.suffix = fmt.Sprint("_", lane)
+			}
+			code = append(code, n.stores(s)...)
+		}
+		return code
+	}
+	if _, effort := n.Effort(); effort > maxSharedEffort || lanes < 2*unrolled || n.isCompact() {
+		return append(code, n.over(kernel.Lanes, round(1))...)
+	}
+	whole := lanes - lanes%unrolled
+	code = append(code, jen.For(stepping(i, jen.Lit(whole), unrolled)...).Block(round(unrolled)...))
+	if whole < lanes {
+		code = append(code, jen.For(jen.Id(i).Op(":=").Lit(whole), jen.Id(i).Op("<").Lit(lanes), jen.Id(i).Op("++")).Block(round(1)...))
+	}
+	return code
 }
+
+func (n nest) isCompact() bool { return n.Compact && n.IsSmall() }
 
 // reduction takes the lanes a few at a time, so that their sums do not wait for each other.
 func (n nest) reduction() (code []jen.Code) {
 	lanes, i := n.Extent[kernel.Lanes], counters[kernel.Lanes]
 	width := 1
-	if term, _ := n.Effort(); term <= maxSharedEffort && (!n.Compact || !n.IsSmall()) {
+	if term, _ := n.Effort(); term <= maxSharedEffort && !n.isCompact() {
 		blocks := (lanes + maxSums - 1) / maxSums
 		width = (lanes + blocks - 1) / blocks
 	}
@@ -201,20 +226,18 @@ func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.
 		}
 		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides
 		byLane, byTerm := strides[kernel.Lanes], strides[kernel.Depth]
-		element := func(lane int) jen.Code { return at(e.Operand, lane, kernel.Depth).of(name) }
-		switch depth := n.Extent[kernel.Depth]; {
-		case byLane < 0 || byTerm < 0 || depth == 1:
-		case n.Dynamic != kernel.Depth:
+		array, term := name, func(lane int) index { return at(e.Operand, lane, kernel.Depth) }
+		if depth := n.Extent[kernel.Depth]; n.Dynamic != kernel.Depth && depth > 1 && min(byLane, byTerm) >= 0 {
+			array, term = name+"s", func(lane int) index { return index{constant: lane * byLane}.plus(counters[kernel.Depth], byTerm) }
 			reach := (width-1)*byLane + (depth-1)*byTerm + 1
-			before = append(before, jen.Id(name+"s").Op(":=").Add(at(e.Operand, 0).run(name, reach, n.float())))
-			element = func(lane int) jen.Code {
-				return index{constant: lane * byLane}.plus(counters[kernel.Depth], byTerm).of(name + "s")
-			}
-		case width > 1 && byLane == 1:
-			each = append(each, jen.Id(name+"s").Op(":=").Add(at(e.Operand, 0, kernel.Depth).run(name, width, n.float())))
-			element = func(lane int) jen.Code { return index{constant: lane}.of(name + "s") }
+			before = append(before, jen.Id(array).Op(":=").Add(at(e.Operand, 0).run(name, reach, n.float())))
 		}
-		if width > 1 && byLane == 0 {
+		element := func(lane int) jen.Code { return term(lane).of(array) }
+		switch {
+		case width > 1 && byLane == 1:
+			each = append(each, jen.Id(name+"k").Op(":=").Add(term(0).run(array, width, n.float())))
+			element = func(lane int) jen.Code { return index{constant: lane}.of(name + "k") }
+		case width > 1 && byLane == 0:
 			each = append(each, jen.Id(name+"k").Op(":=").Add(element(0)))
 			element = func(int) jen.Code { return jen.Id(name + "k") }
 		}
