@@ -95,7 +95,15 @@ func (p *printer) assembly() {
 // enough for its alignment to matter.
 func (p *printer) keepsWeightsOffStack() bool {
 	const passingBytes = 2 << 10
-	return p.plan.Layout.Length*p.desc.Precision.Bytes() > passingBytes
+	return len(p.plan.Functions) > 0 && p.plan.Layout.Length*p.desc.Precision.Bytes() > passingBytes
+}
+
+func (p *printer) heapNote() string {
+	if !p.keepsWeightsOffStack() {
+		return ""
+	}
+	return "\n\nA local variable whose methods run the network is moved to the heap, where it is aligned for vector loads. " +
+		"One that only takes a derivative may stay on the stack."
 }
 
 // dispatch sends each routine to the best back end that the processor has.

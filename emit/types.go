@@ -85,7 +85,7 @@ func (p *printer) types() {
 	declare(p.api, "Output is what the network gives, and the form of a target:\n\n"+spans(p.desc.Outputs),
 		jen.Type().Id("Output").Op("=").Index(jen.Id("NumOutputs")).Add(p.float()))
 	declare(p.api, "Weights holds the network's weights, or a derivative with respect to them. [Tensors] tells where each lies. "+
-		"Any other element is padding, which is zero in every derivative, so an optimiser may treat w[:] as a plain vector.",
+		"Any other element is padding, which is zero in every derivative, so an optimiser may treat w[:] as a plain vector."+p.heapNote(),
 		jen.Type().Id("Weights").Index(jen.Lit(p.plan.Layout.Length)).Add(p.float()))
 }
 

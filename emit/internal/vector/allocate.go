@@ -12,7 +12,7 @@ type allocator struct {
 
 // flush prints the block and starts a new one.
 func (c *coder) flush() {
-	if len(c.values) == 0 {
+	if len(c.values) == 0 || c.unrolls {
 		return
 	}
 	a := allocator{coder: c, owners: make([]*value, c.Registers)}
@@ -22,12 +22,17 @@ func (c *coder) flush() {
 			a.owners[v.register] = v
 		}
 	}
+	comment := ""
 	for _, v := range c.values {
 		if v.isNeeded() && !v.isLeaf() {
+			if v.comment != comment && v.comment != "" {
+				comment = v.comment
+				c.print([]string{"// " + comment})
+			}
 			a.place(v)
 		}
 	}
-	c.frameSlots = max(c.frameSlots, len(a.slots))
+	c.spillSlots = max(c.spillSlots, len(a.slots))
 	c.block = block{made: map[operation]*value{}, pinned: c.pinned}
 }
 
@@ -171,11 +176,14 @@ func (a *allocator) store(v *value) {
 	if slot < 0 {
 		slot, a.slots = len(a.slots), append(a.slots, nil)
 	}
-	a.slots[slot], v.spill = v, &Address{Frame, spillsAt + slot*lineBytes}
+	a.slots[slot], v.spill = v, &Address{Frame, a.frameBytes + slot*lineBytes}
 	a.print(a.target.Vector(Instruction{
 		Op: Store, Width: v.width, Args: []Operand{{Register: v.register}}, At: *v.spill, Size: v.width,
 	}))
 }
+
+// maxMasks is how many mask registers a target with masks has to spare.
+const maxMasks = 6
 
 // maskFor is the mask register for a load or store of so many bytes, or 0 if it needs none.
 func (c *coder) maskFor(size int) int {

@@ -8,6 +8,9 @@ type value struct {
 	register int   // noRegister while it is not in one
 	uses     []int // the positions of the users still to come
 	spill    *Address
+
+	optional bool // a store that nothing may need
+	comment  string
 }
 
 // operation is what makes two values the same.
@@ -36,9 +39,11 @@ func (v *value) isLeaf() bool { return v.op == Load || v.op == Broadcast || v.op
 
 // block collects operations, each once.
 type block struct {
-	values []*value
-	made   map[operation]*value
-	held   []*value
+	values  []*value
+	made    map[operation]*value
+	held    []*value
+	stores  []*value // if the block is a whole program
+	comment string   // for the values made from now on
 	// pinned is how many registers, from the first on, belong to the sums of a loop.
 	pinned int
 }
@@ -47,7 +52,7 @@ func (b *block) add(o operation) *value {
 	if v := b.made[o]; v != nil {
 		return v
 	}
-	v := &value{operation: o, width: o.fixed, register: noRegister}
+	v := &value{operation: o, width: o.fixed, register: noRegister, comment: b.comment}
 	b.values, b.made[o] = append(b.values, v), v
 	return v
 }
@@ -100,8 +105,11 @@ func (b *block) findUses() {
 			continue
 		}
 		need := v.width
-		if v.op == HighHalf {
+		switch v.op {
+		case HighHalf:
 			need *= 2
+		case Spread:
+			need = blockBytes
 		}
 		for _, arg := range v.arguments() {
 			if arg.uses = append(arg.uses, i); arg.fixed == 0 {
@@ -111,7 +119,9 @@ func (b *block) findUses() {
 	}
 }
 
-func (v *value) isNeeded() bool { return v.op == Store || v.op == Move || len(v.uses) > 0 }
+func (v *value) isNeeded() bool {
+	return v.op == Store && !v.optional || v.op == Move || len(v.uses) > 0
+}
 
 // nextUse is the position of v's next user. Uses are listed last first.
 func (v *value) nextUse() int { return v.uses[len(v.uses)-1] }

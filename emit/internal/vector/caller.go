@@ -2,14 +2,16 @@ package vector
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/internal/kernel"
 )
 
-// caller prints a routine: a straight list of calls to kernels.
+// maxUncheckedFrame fits well within the room that Go keeps spare on every stack.
+const maxUncheckedFrame = 448
+
+// caller prints a routine. Unless it is small, that is a list of calls to kernels.
 type caller struct {
 	*File
 	listing
@@ -23,7 +25,7 @@ func (f *File) codes(r routine.Routine) (codes []*coder) {
 	for step := range kernel.Kernels(r.Program.Steps) {
 		for _, k := range []*kernel.Kernel{step.Kernel, step.First} {
 			if k != nil {
-				_, code := f.kernel(k)
+				_, code := f.shared(k)
 				codes = append(codes, code)
 			}
 		}
@@ -31,48 +33,75 @@ func (f *File) codes(r routine.Routine) (codes []*coder) {
 	return codes
 }
 
-// MayGiveUp reports whether r has a GaveUpResult.
-func (f *File) MayGiveUp(r routine.Routine) bool {
-	return slices.ContainsFunc(f.codes(r), func(c *coder) bool { return c.mayGiveUp })
-}
+// MayGiveUp reports whether r, which has been added, has a GaveUpResult.
+func (f *File) MayGiveUp(r routine.Routine) bool { return f.mayGiveUp[r.Name] }
 
 // Add prints r under the given name.
 func (f *File) Add(name string, r routine.Routine) {
-	c := caller{File: f, offsets: map[string]int{}, slices: map[string]bool{}, scratchAt: spillsAt}
-	for _, code := range f.codes(r) {
-		c.scratchAt = max(c.scratchAt, spillsAt+code.frameSlots*lineBytes)
+	c := caller{File: f, offsets: map[string]int{}, slices: map[string]bool{}, scratchAt: fixedFrameBytes}
+	arguments := c.placeArguments(r.Params)
+	straight := f.straight(r.Program)
+	codes, scratch := []*coder{straight}, 0
+	if straight == nil {
+		codes, scratch = f.codes(r), r.Program.Scratch*f.ElementBytes
 	}
-	mayGiveUp := f.MayGiveUp(r)
-	arguments := 0
-	for _, p := range r.Params {
-		c.offsets[p.Name], c.slices[p.Name] = arguments, p.Slice
-		if arguments += wordBytes; p.Slice {
-			arguments += 2 * wordBytes
+	for _, code := range codes {
+		c.scratchAt, f.mayGiveUp[r.Name] = max(c.scratchAt, code.frameEnd()), f.mayGiveUp[r.Name] || code.mayGiveUp
+	}
+
+	c.enter(r)
+	if straight == nil {
+		c.steps(r.Program.Steps)
+	} else {
+		for i, array := range arraysOf(r.Program) {
+			c.point(Register(i), kernel.Ref{Array: &kernel.Array{Name: array}})
 		}
+		c.text = append(c.text, straight.text...)
 	}
-	c.print([]string{"NO_LOCAL_POINTERS"}, f.target.Enter())
-	if mayGiveUp {
-		c.print(f.target.Set(0, 0))
-		for offset := 0; offset < f.RegisterBytes; offset += wordBytes {
-			c.print(f.target.Write(0, gaveUp.plus(offset)))
-		}
-	}
-	if r.Program.IsBatch() {
-		c.print(f.target.ReadArgument(0, routine.Samples+"_len", c.offsets[routine.Samples]+wordBytes), f.target.Write(0, samplesLeft))
-		c.print(f.target.Set(0, 0), f.target.Write(0, counterOf(kernel.Sample)))
-	}
-	c.steps(r.Program.Steps)
-	if mayGiveUp {
-		c.print(f.target.Set(0, 0))
-		for offset := 0; offset < f.RegisterBytes; offset += wordBytes {
-			c.print(f.target.AddProduct(0, gaveUp.plus(offset), 1))
-		}
-		c.print(f.target.WriteResult(0, GaveUpResult, arguments))
+	if f.MayGiveUp(r) {
+		c.writeGaveUp(arguments)
 		arguments += wordBytes
 	}
 	c.print(f.target.Leave(), []string{"RET"})
-	frame := FramePadding + c.scratchAt + r.Program.Scratch*f.ElementBytes
-	fmt.Fprintf(&f.routines, "TEXT ·%s(SB), 0, $%d-%d\n%s\n", name, frame, arguments, c.text)
+
+	frame, flags := FramePadding+c.scratchAt+scratch, "0"
+	if straight != nil && frame <= maxUncheckedFrame {
+		flags = "NOSPLIT"
+	}
+	fmt.Fprintf(&f.routineText, "TEXT ·%s(SB), %s, $%d-%d\n%s\n", name, flags, frame, arguments, c.text)
+}
+
+// placeArguments finds each parameter on the stack, and returns their size.
+func (c *caller) placeArguments(params []routine.Param) (size int) {
+	for _, p := range params {
+		c.offsets[p.Name], c.slices[p.Name] = size, p.Slice
+		if size += wordBytes; p.Slice {
+			size += 2 * wordBytes
+		}
+	}
+	return size
+}
+
+// enter sets up the frame.
+func (c *caller) enter(r routine.Routine) {
+	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter())
+	if width := c.RegisterBytes; c.MayGiveUp(r) {
+		c.print(c.target.Vector(Instruction{Op: Zero, Width: width}),
+			c.target.Vector(Instruction{Op: Store, Width: width, Size: width, At: gaveUp, Args: []Operand{{Register: 0}}}))
+	}
+	if r.Program.IsBatch() {
+		c.print(c.target.ReadArgument(0, routine.Samples+"_len", c.offsets[routine.Samples]+wordBytes), c.target.Write(0, samplesLeft))
+		c.print(c.target.Set(0, 0), c.target.Write(0, counterOf(kernel.Sample)))
+	}
+}
+
+// writeGaveUp adds up the flags of all lanes, as the result at an offset among the arguments.
+func (c *caller) writeGaveUp(offset int) {
+	c.print(c.target.Set(0, 0))
+	for word := 0; word < c.RegisterBytes; word += wordBytes {
+		c.print(c.target.AddProduct(0, gaveUp.plus(word), 1))
+	}
+	c.print(c.target.WriteResult(0, GaveUpResult, offset))
 }
 
 func (c *caller) steps(steps []kernel.Step) {
@@ -100,7 +129,7 @@ func (c *caller) call(step kernel.Step) {
 		c.point(Register(i), r)
 	}
 	call := func(k *kernel.Kernel) []string {
-		name, _ := c.kernel(k)
+		name, _ := c.shared(k)
 		return []string{"CALL " + name + "<>(SB)"}
 	}
 	if step.First == nil {

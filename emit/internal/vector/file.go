@@ -13,14 +13,14 @@ const (
 	lineBytes = 64
 )
 
-// A frame holds these, then the spills of kernels, then scratch.
+// A frame holds these, and after them spills and scratch.
 var (
 	gaveUp        = Address{Frame, 0} // one line
 	samplesInTile = Address{Frame, lineBytes}
 	samplesLeft   = samplesInTile.plus(wordBytes)
 )
 
-const spillsAt = 2 * lineBytes
+const fixedFrameBytes = 2 * lineBytes
 
 func counterOf(c kernel.Counter) Address { return samplesLeft.plus(wordBytes * int(1+c)) }
 
@@ -37,11 +37,12 @@ type File struct {
 	Options
 	target Target
 
-	pool     pool
-	names    routine.Names
-	kernels  map[string]*coder
-	routines bytes.Buffer
-	shared   bytes.Buffer
+	pool        pool
+	names       routine.Names
+	kernels     map[string]*coder
+	mayGiveUp   map[string]bool // by routine
+	routineText bytes.Buffer
+	kernelText  bytes.Buffer
 }
 
 // Options are the same for all targets of a package.
@@ -54,7 +55,7 @@ type Options struct {
 func NewFile(target Target, options Options) *File {
 	return &File{
 		Facts: target.Facts(), Options: options, target: target,
-		pool: pool{offsets: map[string]int{}}, kernels: map[string]*coder{},
+		pool: pool{offsets: map[string]int{}}, kernels: map[string]*coder{}, mayGiveUp: map[string]bool{},
 	}
 }
 
@@ -62,19 +63,21 @@ func NewFile(target Target, options Options) *File {
 func (f *File) Bytes() []byte {
 	var text bytes.Buffer
 	text.WriteString("#include \"funcdata.h\"\n#include \"textflag.h\"\n\n")
-	text.Write(f.routines.Bytes())
-	text.WriteString("// Kernels take their operands in registers, results first, and share the frame of their caller.\n\n")
-	text.Write(f.shared.Bytes())
+	text.Write(f.routineText.Bytes())
+	if f.kernelText.Len() > 0 {
+		text.WriteString("// Kernels take their operands in registers, results first, and share the frame of their caller.\n\n")
+	}
+	text.Write(f.kernelText.Bytes())
 	f.pool.print(&text)
 	return text.Bytes()
 }
 
-// kernel returns the name and the code of k.
-func (f *File) kernel(k *kernel.Kernel) (string, *coder) {
+// shared returns the name and the code of k, which it prints once.
+func (f *File) shared(k *kernel.Kernel) (string, *coder) {
 	name, isNew := f.names.Of(k)
 	if isNew {
 		c := f.code(k)
-		fmt.Fprintf(&f.shared, "// %v\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n%s\tRET\n\n", k, name, c.text)
+		fmt.Fprintf(&f.kernelText, "// %v\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n%s\tRET\n\n", k, name, c.text)
 		f.kernels[name], c.text = c, nil
 	}
 	return name, f.kernels[name]

@@ -7,20 +7,24 @@ import (
 	"github.com/nngen-go/nngen/internal/kernel"
 )
 
-// coder prints one kernel.
+// coder prints one kernel, or all those of a small program.
 type coder struct {
 	*File
-	*kernel.Kernel
 	block
 	listing
 
-	compact bool  // short code matters more than speed
-	uses    []int // of each expression
-	shifts  []int // in bytes, from each operand's register to the current tile
+	*kernel.Kernel
+	compact bool      // short code matters more than speed
+	uses    []int     // of each expression
+	origins []Address // of each operand
+	shifts  []int     // in bytes, from each origin to the current tile
+
+	unrolls bool // all loops, so that the block goes on
 	nesting int
 	masks   []int // the Size that each mask register stands for
 
-	frameSlots int  // for spills
+	frameBytes int // taken so far; spills come after that
+	spillSlots int
 	mayGiveUp  bool // see giveUp
 }
 
@@ -32,9 +36,24 @@ type cell struct {
 	below int  // the rows of its tile that follow
 }
 
+func (f *File) newCoder() *coder {
+	return &coder{File: f, block: block{made: map[operation]*value{}}, frameBytes: fixedFrameBytes}
+}
+
+// code is that of k, with each operand in the register of its index.
 func (f *File) code(k *kernel.Kernel) *coder {
-	c := &coder{File: f, Kernel: k, compact: f.Compact && k.IsSmall(), uses: k.Uses(), shifts: make([]int, len(k.Operands))}
-	c.made = map[operation]*value{}
+	c, origins := f.newCoder(), make([]Address, len(k.Operands))
+	for i := range origins {
+		origins[i].Base = Register(i)
+	}
+	c.kernel(k, origins)
+	c.end()
+	return c
+}
+
+func (c *coder) kernel(k *kernel.Kernel, origins []Address) {
+	c.Kernel, c.compact, c.uses = k, c.Compact && k.IsSmall(), k.Uses()
+	c.origins, c.shifts = origins, make([]int, len(origins))
 	switch {
 	case k.Form == kernel.Transpose:
 		c.transpose()
@@ -45,15 +64,21 @@ func (f *File) code(k *kernel.Kernel) *coder {
 	default:
 		c.elementwise()
 	}
+}
+
+// end prints the last block, and before all blocks what sets their masks.
+func (c *coder) end() {
 	c.flush()
 	body := c.text
 	c.text = nil
 	for i, size := range c.masks {
-		c.print(f.target.SetMask(1+i, size/c.ElementBytes))
+		c.print(c.target.SetMask(1+i, size/c.ElementBytes))
 	}
 	c.text = append(c.text, body...)
-	return c
 }
+
+// frameEnd is how much of the frame the code takes.
+func (c *coder) frameEnd() int { return c.frameBytes + c.spillSlots*lineBytes }
 
 // cellsOf cuts a tile into registers of the given number of lanes, row by row.
 func cellsOf(rows, lanes, each int, last bool) (cells []cell) {
@@ -105,7 +130,7 @@ func (c *coder) across() {
 // finish computes and stores the results of some cells, from their totals if there is a reduction.
 func (c *coder) finish(cells []cell, totals bundle) {
 	for len(cells) > 0 {
-		n := min(len(cells), c.bundleSize(len(totals)))
+		n := min(len(cells), c.finishSize(len(totals)))
 		e := c.evaluator(cells[:n], kernel.Lanes)
 		if totals != nil {
 			e.known[c.Reduction()], totals = totals[:n], totals[n:]
@@ -148,9 +173,9 @@ func (e *evaluator) read(operand int) (values bundle) {
 	}
 	for _, at := range e.cells {
 		if from := e.address(operand, at.point); o.Strides[e.along] == 0 {
-			values = append(values, e.add(operation{op: Broadcast, at: from}))
+			values = append(values, e.fetched(operation{op: Broadcast, at: from}, false))
 		} else {
-			values = append(values, e.load(from, e.span(at.n, o.Slack)))
+			values = append(values, e.load(from, e.span(at.n, o.Slack), e.exact))
 		}
 	}
 	return values

@@ -14,7 +14,7 @@ func (c *coder) address(operand int, p point) Address {
 	for a, stride := range c.Operands[operand].Strides {
 		offset += p[a] * stride * c.ElementBytes
 	}
-	return Address{Register(operand), offset}
+	return c.origins[operand].plus(offset)
 }
 
 // move goes n places along an axis. The registers follow only when they must.
@@ -26,6 +26,9 @@ func (c *coder) move(a kernel.Axis, n int) {
 
 // settle ends the block, and brings the registers to the current tile.
 func (c *coder) settle() {
+	if c.unrolls {
+		return
+	}
 	c.flush()
 	for i, shift := range c.shifts {
 		if shift != 0 {
@@ -65,11 +68,11 @@ func (c *coder) pads() bool {
 
 // repeat runs body a number of times, a step further along an axis each time.
 func (c *coder) repeat(a kernel.Axis, step, times int, body func()) {
-	if times == 1 {
-		body()
-		c.move(a, step)
-	}
-	if times <= 1 {
+	if times <= 1 || c.unrolls {
+		for range times {
+			body()
+			c.move(a, step)
+		}
 		return
 	}
 	c.settle()

@@ -23,21 +23,21 @@ func (f Facts) span(n, slack int) int {
 
 func (a Address) plus(bytes int) Address { return Address{a.Base, a.Offset + bytes} }
 
-// load reads size bytes. Without masks it joins pieces: AVX2's masked moves are slow on some
-// processors, and emulators fault on the lanes that they leave out.
-func (c *coder) load(at Address, size int) *value {
+// load reads size bytes, with zeros after them if it is exact. Without masks it joins pieces:
+// AVX2's masked moves are slow on some processors, and emulators fault on the lanes that they leave out.
+func (c *coder) load(at Address, size int, exact bool) *value {
 	width, piece := c.widthFor(size/c.ElementBytes), 1<<(bits.Len(uint(size))-1)
 	if c.Masks || piece == size {
-		return c.add(operation{op: Load, at: at, size: size, fixed: width})
+		return c.fetched(operation{op: Load, at: at, size: size, fixed: width}, exact)
 	}
-	return c.shuffle(Even, piece, width, c.load(at, piece), c.load(at.plus(piece), size-piece))
+	return c.shuffle(Even, piece, width, c.load(at, piece, exact), c.load(at.plus(piece), size-piece, exact))
 }
 
 // store prefers two pieces to a mask, as a masked store stalls loads of it and of its neighbours.
 func (c *coder) store(at Address, size int, v *value) {
 	width, piece := c.widthFor(size/c.ElementBytes), 1<<(bits.Len(uint(size))-1)
 	if piece == size || c.Masks && bits.OnesCount(uint(size)) > 2 {
-		c.add(operation{op: Store, args: [4]*value{v}, at: at, size: size, fixed: width})
+		c.stored(operation{op: Store, args: [4]*value{v}, at: at, size: size, fixed: width})
 		return
 	}
 	c.store(at, piece, v)
@@ -53,7 +53,7 @@ func (c *coder) store(at Address, size int, v *value) {
 func (c *coder) write(store int, at cell, v *value) {
 	s, to := c.Stores[store], c.address(store, at.point)
 	if s.Add {
-		v = c.apply(Add, c.load(to, at.n*c.ElementBytes), v)
+		v = c.apply(Add, c.load(to, at.n*c.ElementBytes, false), v)
 	}
 	if s.Pad == 0 || !at.last {
 		slack := c.Operands[store].Slack

@@ -23,7 +23,7 @@ func (c *coder) reduce(cells []cell, starts bundle, along kernel.Axis) bundle {
 			c.foldTerms(way, cells, along, k, min(stride, places-k))
 		}
 	}
-	if round := unroll * stride; c.Dynamic == kernel.Depth || depth >= 2*round {
+	if round := unroll * stride; c.Dynamic == kernel.Depth || depth >= 2*round && !c.unrolls {
 		widths := c.startAll(sums, cells)
 		sums = c.hold(sums, widths)
 		body := func() {

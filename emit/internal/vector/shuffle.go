@@ -62,7 +62,7 @@ func (c *coder) transpose() {
 		c.tiles(kernel.Lanes, side, func(lanes int, last bool) {
 			square := make(bundle, side)
 			for i := range square {
-				square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack))
+				square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack), false)
 			}
 			for i := 0; i < side; i += inBlock {
 				c.turn(square[i:], inBlock, 1, c.ElementBytes, width)

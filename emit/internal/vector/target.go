@@ -38,6 +38,7 @@ const (
 	Even
 	Odd
 	HighHalf // of a register twice as wide as the result
+	Spread   // the first lane of a, in every lane
 
 	Scale // a·2ᵇ; a target need not have it
 

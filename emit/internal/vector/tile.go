@@ -28,6 +28,15 @@ func (c *coder) bundleSize(sums int) int {
 	return max(1, min(chains, (c.Registers-sums)/bundleRegisters))
 }
 
+// finishSize is how many results are finished together. A lone row goes by pairs, so that the
+// next layer can start on the first of them.
+func (c *coder) finishSize(sums int) int {
+	if sums > 0 && c.Extent[kernel.Rows] == 1 {
+		return min(2, c.bundleSize(sums))
+	}
+	return c.bundleSize(sums)
+}
+
 // maxRows is the most rows that a tile may have.
 func (c *coder) maxRows() int {
 	rows := c.Extent[kernel.Rows]

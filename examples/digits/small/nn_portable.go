@@ -101,12 +101,13 @@ func nnMatmul1(out, a, b, c []float32) {
 		cs := (*[24]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 24; k++ {
+			bk := (*[5]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
-			sum4 += bs[16*k+4] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum + a[i+j]
@@ -207,12 +208,13 @@ func nnMatmul2(out, a, b, c []float32, n int) {
 			cs := (*[24]float32)(c[24*row:])
 			var sum0, sum1, sum2, sum3, sum4 float32
 			for k := 0; k < 24; k++ {
+				bk := (*[5]float32)(bs[16*k:])
 				ck := cs[k]
-				sum0 += bs[16*k] * ck
-				sum1 += bs[16*k+1] * ck
-				sum2 += bs[16*k+2] * ck
-				sum3 += bs[16*k+3] * ck
-				sum4 += bs[16*k+4] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[10*row+i+j] = sum + a[i+j]

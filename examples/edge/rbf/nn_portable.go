@@ -395,12 +395,12 @@ func nnSum3(out, a []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
-			as := (*[5]float64)(a[10*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
+			ak := (*[5]float64)(a[10*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] += sum
@@ -413,12 +413,12 @@ func nnSum4(out, a []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
-			as := (*[5]float64)(a[10*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
+			ak := (*[5]float64)(a[10*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum

@@ -65,132 +65,143 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 
 // nnMatmulTanh1 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[38]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[39]float32)(b[i:])
 		cs := (*[2]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	bs := (*[34]float32)(b[30:])
+	bs := (*[36]float32)(b[28:])
 	cs := (*[2]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+30] = nnTanhF32(sum + a[j+30])
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j+28] = nnTanhF32(sum + a[j+28])
 	}
 }
 
 // nnMatmulTanh2 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh2(out, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[998]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[999]float32)(b[i:])
 		cs := (*[32]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	bs := (*[994]float32)(b[30:])
+	bs := (*[996]float32)(b[28:])
 	cs := (*[32]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 32; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+30] = nnTanhF32(sum + a[j+30])
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j+28] = nnTanhF32(sum + a[j+28])
 	}
 }
 
 // nnMatmul1 is matmul: 64 from 32 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		bs := (*[1990]float32)(b[i:])
+	for i := 0; i < 63; i += 7 {
+		bs := (*[1991]float32)(b[i:])
 		cs := (*[32]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float32)(bs[64*k:])
 			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
-			sum4 += bs[64*k+4] * ck
-			sum5 += bs[64*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum + a[i+j]
 		}
 	}
-	bs := (*[1988]float32)(b[60:])
+	bs := (*[1985]float32)(b[63:])
 	cs := (*[32]float32)(c)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 32; k++ {
-		ck := cs[k]
-		sum0 += bs[64*k] * ck
-		sum1 += bs[64*k+1] * ck
-		sum2 += bs[64*k+2] * ck
-		sum3 += bs[64*k+3] * ck
+		sum0 += bs[64*k] * cs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+60] = sum + a[j+60]
-	}
+	out[63] = sum0 + a[63]
 }
 
 // nnMatmulTanh3 is matmul, tanh: n×32 from 2 terms each.
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 30; i += 6 {
-			bs := (*[38]float32)(b[i:])
+		for i := 0; i < 28; i += 7 {
+			bs := (*[39]float32)(b[i:])
 			cs := (*[2]float32)(c[2*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 2; k++ {
+				bk := (*[7]float32)(bs[32*k:])
 				ck := cs[k]
-				sum0 += bs[32*k] * ck
-				sum1 += bs[32*k+1] * ck
-				sum2 += bs[32*k+2] * ck
-				sum3 += bs[32*k+3] * ck
-				sum4 += bs[32*k+4] * ck
-				sum5 += bs[32*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		bs := (*[34]float32)(b[30:])
+		bs := (*[36]float32)(b[28:])
 		cs := (*[2]float32)(c[2*row:])
-		var sum0, sum1 float32
+		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[4]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = nnTanhF32(sum + a[j+28])
 		}
 	}
 }
@@ -198,33 +209,38 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 // nnMatmulTanh4 is matmul, tanh: n×32 from 32 terms each.
 func nnMatmulTanh4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 30; i += 6 {
-			bs := (*[998]float32)(b[i:])
+		for i := 0; i < 28; i += 7 {
+			bs := (*[999]float32)(b[i:])
 			cs := (*[32]float32)(c[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 32; k++ {
+				bk := (*[7]float32)(bs[32*k:])
 				ck := cs[k]
-				sum0 += bs[32*k] * ck
-				sum1 += bs[32*k+1] * ck
-				sum2 += bs[32*k+2] * ck
-				sum3 += bs[32*k+3] * ck
-				sum4 += bs[32*k+4] * ck
-				sum5 += bs[32*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		bs := (*[994]float32)(b[30:])
+		bs := (*[996]float32)(b[28:])
 		cs := (*[32]float32)(c[32*row:])
-		var sum0, sum1 float32
+		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[4]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = nnTanhF32(sum + a[j+28])
 		}
 	}
 }
@@ -232,108 +248,114 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 // nnMatmul2 is matmul: n×64 from 32 terms each.
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			bs := (*[1990]float32)(b[i:])
+		for i := 0; i < 63; i += 7 {
+			bs := (*[1991]float32)(b[i:])
 			cs := (*[32]float32)(c[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 32; k++ {
+				bk := (*[7]float32)(bs[64*k:])
 				ck := cs[k]
-				sum0 += bs[64*k] * ck
-				sum1 += bs[64*k+1] * ck
-				sum2 += bs[64*k+2] * ck
-				sum3 += bs[64*k+3] * ck
-				sum4 += bs[64*k+4] * ck
-				sum5 += bs[64*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum + a[i+j]
 			}
 		}
-		bs := (*[1988]float32)(b[60:])
+		bs := (*[1985]float32)(b[63:])
 		cs := (*[32]float32)(c[32*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 32; k++ {
-			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
+			sum0 += bs[64*k] * cs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum + a[j+60]
-		}
+		out[64*row+63] = sum0 + a[63]
 	}
 }
 
 // nnMatmulTanh5 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[38]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[39]float32)(b[i:])
 		cs := (*[2]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[34]float32)(b[30:])
+	bs := (*[36]float32)(b[28:])
 	cs := (*[2]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		v0 := nnTanhF32(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF32(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
 // nnMatmulTanh6 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[998]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[999]float32)(b[i:])
 		cs := (*[32]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[994]float32)(b[30:])
+	bs := (*[996]float32)(b[28:])
 	cs := (*[32]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 32; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		v0 := nnTanhF32(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF32(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
@@ -343,8 +365,11 @@ func nnMul1(out, a, b []float32) {
 		outs := (*[32]float32)(out[32*row:])
 		as := (*[32]float32)(a[32*row:])
 		bs := (*[32]float32)(b)
-		for i := 0; i < 32; i++ {
+		for i := 0; i < 32; i += 4 {
 			outs[i] = as[i] * bs[i]
+			outs[i+1] = as[i+1] * bs[i+1]
+			outs[i+2] = as[i+2] * bs[i+2]
+			outs[i+3] = as[i+3] * bs[i+3]
 		}
 	}
 }
@@ -352,33 +377,38 @@ func nnMul1(out, a, b []float32) {
 // nnMatmul3 is matmul: 2×32 from 32 terms each.
 func nnMatmul3(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 30; i += 6 {
-			as := (*[998]float32)(a[i:])
+		for i := 0; i < 28; i += 7 {
+			as := (*[999]float32)(a[i:])
 			bs := (*[32]float32)(b[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 32; k++ {
+				ak := (*[7]float32)(as[32*k:])
 				bk := bs[k]
-				sum0 += as[32*k] * bk
-				sum1 += as[32*k+1] * bk
-				sum2 += as[32*k+2] * bk
-				sum3 += as[32*k+3] * bk
-				sum4 += as[32*k+4] * bk
-				sum5 += as[32*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		as := (*[994]float32)(a[30:])
+		as := (*[996]float32)(a[28:])
 		bs := (*[32]float32)(b[32*row:])
-		var sum0, sum1 float32
+		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
+			ak := (*[4]float32)(as[32*k:])
 			bk := bs[k]
-			sum0 += as[32*k] * bk
-			sum1 += as[32*k+1] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[32*row+j+30] = sum * c[j+30]
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = sum * c[j+28]
 		}
 	}
 }

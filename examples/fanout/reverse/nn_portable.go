@@ -73,132 +73,143 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 
 // nnMatmulTanh1 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[38]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[39]float32)(b[i:])
 		cs := (*[2]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	bs := (*[34]float32)(b[30:])
+	bs := (*[36]float32)(b[28:])
 	cs := (*[2]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+30] = nnTanhF32(sum + a[j+30])
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j+28] = nnTanhF32(sum + a[j+28])
 	}
 }
 
 // nnMatmulTanh2 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh2(out, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[998]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[999]float32)(b[i:])
 		cs := (*[32]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	bs := (*[994]float32)(b[30:])
+	bs := (*[996]float32)(b[28:])
 	cs := (*[32]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 32; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+30] = nnTanhF32(sum + a[j+30])
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j+28] = nnTanhF32(sum + a[j+28])
 	}
 }
 
 // nnMatmul1 is matmul: 64 from 32 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		bs := (*[1990]float32)(b[i:])
+	for i := 0; i < 63; i += 7 {
+		bs := (*[1991]float32)(b[i:])
 		cs := (*[32]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float32)(bs[64*k:])
 			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
-			sum4 += bs[64*k+4] * ck
-			sum5 += bs[64*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum + a[i+j]
 		}
 	}
-	bs := (*[1988]float32)(b[60:])
+	bs := (*[1985]float32)(b[63:])
 	cs := (*[32]float32)(c)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 32; k++ {
-		ck := cs[k]
-		sum0 += bs[64*k] * ck
-		sum1 += bs[64*k+1] * ck
-		sum2 += bs[64*k+2] * ck
-		sum3 += bs[64*k+3] * ck
+		sum0 += bs[64*k] * cs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+60] = sum + a[j+60]
-	}
+	out[63] = sum0 + a[63]
 }
 
 // nnMatmulTanh3 is matmul, tanh: n×32 from 2 terms each.
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 30; i += 6 {
-			bs := (*[38]float32)(b[i:])
+		for i := 0; i < 28; i += 7 {
+			bs := (*[39]float32)(b[i:])
 			cs := (*[2]float32)(c[2*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 2; k++ {
+				bk := (*[7]float32)(bs[32*k:])
 				ck := cs[k]
-				sum0 += bs[32*k] * ck
-				sum1 += bs[32*k+1] * ck
-				sum2 += bs[32*k+2] * ck
-				sum3 += bs[32*k+3] * ck
-				sum4 += bs[32*k+4] * ck
-				sum5 += bs[32*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		bs := (*[34]float32)(b[30:])
+		bs := (*[36]float32)(b[28:])
 		cs := (*[2]float32)(c[2*row:])
-		var sum0, sum1 float32
+		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[4]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = nnTanhF32(sum + a[j+28])
 		}
 	}
 }
@@ -206,33 +217,38 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 // nnMatmulTanh4 is matmul, tanh: n×32 from 32 terms each.
 func nnMatmulTanh4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 30; i += 6 {
-			bs := (*[998]float32)(b[i:])
+		for i := 0; i < 28; i += 7 {
+			bs := (*[999]float32)(b[i:])
 			cs := (*[32]float32)(c[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 32; k++ {
+				bk := (*[7]float32)(bs[32*k:])
 				ck := cs[k]
-				sum0 += bs[32*k] * ck
-				sum1 += bs[32*k+1] * ck
-				sum2 += bs[32*k+2] * ck
-				sum3 += bs[32*k+3] * ck
-				sum4 += bs[32*k+4] * ck
-				sum5 += bs[32*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		bs := (*[994]float32)(b[30:])
+		bs := (*[996]float32)(b[28:])
 		cs := (*[32]float32)(c[32*row:])
-		var sum0, sum1 float32
+		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[4]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[32*row+j+30] = nnTanhF32(sum + a[j+30])
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = nnTanhF32(sum + a[j+28])
 		}
 	}
 }
@@ -240,108 +256,114 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 // nnMatmul2 is matmul: n×64 from 32 terms each.
 func nnMatmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			bs := (*[1990]float32)(b[i:])
+		for i := 0; i < 63; i += 7 {
+			bs := (*[1991]float32)(b[i:])
 			cs := (*[32]float32)(c[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 32; k++ {
+				bk := (*[7]float32)(bs[64*k:])
 				ck := cs[k]
-				sum0 += bs[64*k] * ck
-				sum1 += bs[64*k+1] * ck
-				sum2 += bs[64*k+2] * ck
-				sum3 += bs[64*k+3] * ck
-				sum4 += bs[64*k+4] * ck
-				sum5 += bs[64*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum + a[i+j]
 			}
 		}
-		bs := (*[1988]float32)(b[60:])
+		bs := (*[1985]float32)(b[63:])
 		cs := (*[32]float32)(c[32*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 32; k++ {
-			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
+			sum0 += bs[64*k] * cs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum + a[j+60]
-		}
+		out[64*row+63] = sum0 + a[63]
 	}
 }
 
 // nnMatmulTanh5 is matmul, tanh: 32 from 2 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[38]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[39]float32)(b[i:])
 		cs := (*[2]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[34]float32)(b[30:])
+	bs := (*[36]float32)(b[28:])
 	cs := (*[2]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		v0 := nnTanhF32(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF32(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
 // nnMatmulTanh6 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c []float32) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[998]float32)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[999]float32)(b[i:])
 		cs := (*[32]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float32)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[994]float32)(b[30:])
+	bs := (*[996]float32)(b[28:])
 	cs := (*[32]float32)(c)
-	var sum0, sum1 float32
+	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 32; k++ {
+		bk := (*[4]float32)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		v0 := nnTanhF32(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF32(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
@@ -351,8 +373,11 @@ func nnMul1(out, a, b []float32) {
 		outs := (*[48]float32)(out[48*row:])
 		as := (*[48]float32)(a[64*row:])
 		b0 := b[row]
-		for i := 0; i < 48; i++ {
+		for i := 0; i < 48; i += 4 {
 			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
@@ -360,22 +385,40 @@ func nnMul1(out, a, b []float32) {
 // nnMatmul3 is matmul: 32×48 from 32 terms each.
 func nnMatmul3(out, a, b, c []float32) {
 	for row := 0; row < 32; row++ {
-		for i := 0; i < 48; i += 6 {
+		for i := 0; i < 42; i += 7 {
 			as := (*[32]float32)(a[32*row:])
-			bs := (*[1494]float32)(b[i:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			bs := (*[1495]float32)(b[i:])
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 32; k++ {
 				ak := as[k]
-				sum0 += ak * bs[48*k]
-				sum1 += ak * bs[48*k+1]
-				sum2 += ak * bs[48*k+2]
-				sum3 += ak * bs[48*k+3]
-				sum4 += ak * bs[48*k+4]
-				sum5 += ak * bs[48*k+5]
+				bk := (*[7]float32)(bs[48*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[48*row+i+j] = sum * c[row]
 			}
+		}
+		as := (*[32]float32)(a[32*row:])
+		bs := (*[1494]float32)(b[42:])
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[48*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[48*row+j+42] = sum * c[row]
 		}
 	}
 }
@@ -403,8 +446,11 @@ func nnMul2(out, a, b []float32) {
 		outs := (*[16]float32)(out[16*row:])
 		as := (*[16]float32)(a[64*row:])
 		b0 := b[row]
-		for i := 0; i < 16; i++ {
+		for i := 0; i < 16; i += 4 {
 			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
@@ -418,12 +464,13 @@ func nnMatmul5(out, a, b, c []float32) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
 				ak := as[k]
-				sum0 += ak * bs[16*k]
-				sum1 += ak * bs[16*k+1]
-				sum2 += ak * bs[16*k+2]
-				sum3 += ak * bs[16*k+3]
-				sum4 += ak * bs[16*k+4]
-				sum5 += ak * bs[16*k+5]
+				bk := (*[6]float32)(bs[16*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum * c[row]
@@ -434,10 +481,11 @@ func nnMatmul5(out, a, b, c []float32) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
 			ak := as[k]
-			sum0 += ak * bs[16*k]
-			sum1 += ak * bs[16*k+1]
-			sum2 += ak * bs[16*k+2]
-			sum3 += ak * bs[16*k+3]
+			bk := (*[4]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum * c[row]
@@ -454,12 +502,13 @@ func nnMatmul6(out, a, b []float32) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 32; k++ {
 				ak := as[k]
-				sum0 += ak * bs[16*k]
-				sum1 += ak * bs[16*k+1]
-				sum2 += ak * bs[16*k+2]
-				sum3 += ak * bs[16*k+3]
-				sum4 += ak * bs[16*k+4]
-				sum5 += ak * bs[16*k+5]
+				bk := (*[6]float32)(bs[16*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[row+2*i+2*j] = sum
@@ -470,10 +519,11 @@ func nnMatmul6(out, a, b []float32) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 32; k++ {
 			ak := as[k]
-			sum0 += ak * bs[16*k]
-			sum1 += ak * bs[16*k+1]
-			sum2 += ak * bs[16*k+2]
-			sum3 += ak * bs[16*k+3]
+			bk := (*[4]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[row+2*j+24] = sum

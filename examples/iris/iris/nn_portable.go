@@ -186,11 +186,12 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 		cs := (*[4]float32)(c)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 4; k++ {
+			bk := (*[4]float32)(bs[8*k:])
 			ck := cs[k]
-			sum0 += bs[8*k] * ck
-			sum1 += bs[8*k+1] * ck
-			sum2 += bs[8*k+2] * ck
-			sum3 += bs[8*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
@@ -262,11 +263,12 @@ func nnMatmulTanh2(out, a, b, c []float32, n int) {
 			cs := (*[4]float32)(c[4*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 4; k++ {
+				bk := (*[4]float32)(bs[8*k:])
 				ck := cs[k]
-				sum0 += bs[8*k] * ck
-				sum1 += bs[8*k+1] * ck
-				sum2 += bs[8*k+2] * ck
-				sum3 += bs[8*k+3] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = nnTanhF32(sum + a[i+j])
@@ -388,8 +390,11 @@ func nnSum3(out, a []float32) {
 // nnFill1 is fill: 12.
 func nnFill1(out []float32) {
 	outs := (*[12]float32)(out)
-	for i := 0; i < 12; i++ {
+	for i := 0; i < 12; i += 4 {
 		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
 	}
 }
 
@@ -400,11 +405,12 @@ func nnMatmulTanh3(out0, out1, a, b, c []float32) {
 		cs := (*[4]float32)(c)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 4; k++ {
+			bk := (*[4]float32)(bs[8*k:])
 			ck := cs[k]
-			sum0 += bs[8*k] * ck
-			sum1 += bs[8*k+1] * ck
-			sum2 += bs[8*k+2] * ck
-			sum3 += bs[8*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -460,8 +466,11 @@ func nnMul1(out, a, b []float32) {
 		outs := (*[8]float32)(out[8*row:])
 		as := (*[8]float32)(a)
 		b0 := b[row]
-		for i := 0; i < 8; i++ {
+		for i := 0; i < 8; i += 4 {
 			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
@@ -473,11 +482,12 @@ func nnMatmul3(out0, out1, a, b, c []float32) {
 		bs := (*[3]float32)(b)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
+			ak := (*[4]float32)(as[8*k:])
 			bk := bs[k]
-			sum0 += as[8*k] * bk
-			sum1 += as[8*k+1] * bk
-			sum2 += as[8*k+2] * bk
-			sum3 += as[8*k+3] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := sum * c[i+j]
@@ -493,8 +503,11 @@ func nnMul2(out, a, b []float32) {
 		outs := (*[8]float32)(out[8*row:])
 		a0 := a[row]
 		bs := (*[8]float32)(b)
-		for i := 0; i < 8; i++ {
+		for i := 0; i < 8; i += 4 {
 			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
 		}
 	}
 }
@@ -507,11 +520,12 @@ func nnMatmulTanh4(out0, out1, a, b, c []float32, n int) {
 			cs := (*[4]float32)(c[4*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 4; k++ {
+				bk := (*[4]float32)(bs[8*k:])
 				ck := cs[k]
-				sum0 += bs[8*k] * ck
-				sum1 += bs[8*k+1] * ck
-				sum2 += bs[8*k+2] * ck
-				sum3 += bs[8*k+3] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				v0 := nnTanhF32(sum + a[i+j])
@@ -624,12 +638,12 @@ func nnMatmul4(out, a, b []float32, n int) {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < n; k++ {
-				as := (*[4]float32)(a[8*k+i:])
+				ak := (*[4]float32)(a[8*k+i:])
 				bk := b[row+3*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] += sum
@@ -644,12 +658,12 @@ func nnMatmul5(out, a, b []float32, n int) {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < n; k++ {
-				as := (*[4]float32)(a[8*k+i:])
+				ak := (*[4]float32)(a[8*k+i:])
 				bk := b[row+3*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = sum
@@ -662,10 +676,10 @@ func nnMatmul5(out, a, b []float32, n int) {
 func nnSum9(out, a []float32, n int) {
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
-		as := (*[3]float32)(a[3*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
+		ak := (*[3]float32)(a[3*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] += sum
@@ -676,10 +690,10 @@ func nnSum9(out, a []float32, n int) {
 func nnSum10(out, a []float32, n int) {
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
-		as := (*[3]float32)(a[3*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
+		ak := (*[3]float32)(a[3*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2} {
 		out[j] = sum
@@ -694,11 +708,12 @@ func nnMatmul6(out, a, b, c []float32, n int) {
 			bs := (*[3]float32)(b[3*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 3; k++ {
+				ak := (*[4]float32)(as[8*k:])
 				bk := bs[k]
-				sum0 += as[8*k] * bk
-				sum1 += as[8*k+1] * bk
-				sum2 += as[8*k+2] * bk
-				sum3 += as[8*k+3] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = sum * c[8*row+i+j]
@@ -714,11 +729,11 @@ func nnMatmul7(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+4*k]
-				bs := (*[4]float32)(b[8*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
+				bk := (*[4]float32)(b[8*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] += sum
@@ -734,11 +749,11 @@ func nnMatmul8(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+4*k]
-				bs := (*[4]float32)(b[8*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
+				bk := (*[4]float32)(b[8*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = sum
@@ -752,11 +767,11 @@ func nnSum11(out, a []float32, n int) {
 	for i := 0; i < 8; i += 4 {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
-			as := (*[4]float32)(a[8*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
+			ak := (*[4]float32)(a[8*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[i+j] += sum
@@ -769,11 +784,11 @@ func nnSum12(out, a []float32, n int) {
 	for i := 0; i < 8; i += 4 {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
-			as := (*[4]float32)(a[8*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
+			ak := (*[4]float32)(a[8*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[i+j] = sum

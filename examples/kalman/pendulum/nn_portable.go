@@ -465,11 +465,11 @@ func nnMulNeg2(out0, out1, out2, a, b, c, d []float64, n int) {
 func nnSum3(out, a []float64, n int) {
 	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < n; k++ {
-		as := (*[4]float64)(a[4*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float64)(a[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
 		out[j] += sum
@@ -480,11 +480,11 @@ func nnSum3(out, a []float64, n int) {
 func nnSum4(out, a []float64, n int) {
 	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < n; k++ {
-		as := (*[4]float64)(a[4*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float64)(a[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
 		out[j] = sum

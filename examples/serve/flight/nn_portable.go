@@ -256,13 +256,14 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 		cs := (*[3]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 3; k++ {
+			bk := (*[6]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
-			sum4 += bs[16*k+4] * ck
-			sum5 += bs[16*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
@@ -272,11 +273,12 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 	cs := (*[3]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 3; k++ {
+		bk := (*[4]float32)(bs[16*k:])
 		ck := cs[k]
-		sum0 += bs[16*k] * ck
-		sum1 += bs[16*k+1] * ck
-		sum2 += bs[16*k+2] * ck
-		sum3 += bs[16*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] = nnTanhF32(sum + a[j+12])
@@ -290,13 +292,14 @@ func nnMatmulTanh2(out, a, b, c []float32) {
 		cs := (*[16]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 16; k++ {
+			bk := (*[6]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
-			sum4 += bs[16*k+4] * ck
-			sum5 += bs[16*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
@@ -306,11 +309,12 @@ func nnMatmulTanh2(out, a, b, c []float32) {
 	cs := (*[16]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 16; k++ {
+		bk := (*[4]float32)(bs[16*k:])
 		ck := cs[k]
-		sum0 += bs[16*k] * ck
-		sum1 += bs[16*k+1] * ck
-		sum2 += bs[16*k+2] * ck
-		sum3 += bs[16*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] = nnTanhF32(sum + a[j+12])
@@ -353,13 +357,14 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 			cs := (*[3]float32)(c[3*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 3; k++ {
+				bk := (*[6]float32)(bs[16*k:])
 				ck := cs[k]
-				sum0 += bs[16*k] * ck
-				sum1 += bs[16*k+1] * ck
-				sum2 += bs[16*k+2] * ck
-				sum3 += bs[16*k+3] * ck
-				sum4 += bs[16*k+4] * ck
-				sum5 += bs[16*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = nnTanhF32(sum + a[i+j])
@@ -369,11 +374,12 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 		cs := (*[3]float32)(c[3*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
+			bk := (*[4]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = nnTanhF32(sum + a[j+12])
@@ -389,13 +395,14 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 			cs := (*[16]float32)(c[16*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 16; k++ {
+				bk := (*[6]float32)(bs[16*k:])
 				ck := cs[k]
-				sum0 += bs[16*k] * ck
-				sum1 += bs[16*k+1] * ck
-				sum2 += bs[16*k+2] * ck
-				sum3 += bs[16*k+3] * ck
-				sum4 += bs[16*k+4] * ck
-				sum5 += bs[16*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = nnTanhF32(sum + a[i+j])
@@ -405,11 +412,12 @@ func nnMatmulTanh4(out, a, b, c []float32, n int) {
 		cs := (*[16]float32)(c[16*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 16; k++ {
+			bk := (*[4]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = nnTanhF32(sum + a[j+12])
@@ -462,7 +470,13 @@ func nnMatmul4(out, a []float32) {
 // nnFill1 is fill: 30.
 func nnFill1(out []float32) {
 	outs := (*[30]float32)(out)
-	for i := 0; i < 30; i++ {
+	for i := 0; i < 28; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 28; i < 30; i++ {
 		outs[i] = 0
 	}
 }
@@ -474,13 +488,14 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 		cs := (*[3]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 3; k++ {
+			bk := (*[6]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
-			sum4 += bs[16*k+4] * ck
-			sum5 += bs[16*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -492,11 +507,12 @@ func nnMatmulTanh5(out0, out1, a, b, c []float32) {
 	cs := (*[3]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 3; k++ {
+		bk := (*[4]float32)(bs[16*k:])
 		ck := cs[k]
-		sum0 += bs[16*k] * ck
-		sum1 += bs[16*k+1] * ck
-		sum2 += bs[16*k+2] * ck
-		sum3 += bs[16*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := nnTanhF32(sum + a[j+12])
@@ -512,13 +528,14 @@ func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 		cs := (*[16]float32)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 16; k++ {
+			bk := (*[6]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
-			sum4 += bs[16*k+4] * ck
-			sum5 += bs[16*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF32(sum + a[i+j])
@@ -530,11 +547,12 @@ func nnMatmulTanh6(out0, out1, a, b, c []float32) {
 	cs := (*[16]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 16; k++ {
+		bk := (*[4]float32)(bs[16*k:])
 		ck := cs[k]
-		sum0 += bs[16*k] * ck
-		sum1 += bs[16*k+1] * ck
-		sum2 += bs[16*k+2] * ck
-		sum3 += bs[16*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := nnTanhF32(sum + a[j+12])
@@ -568,8 +586,11 @@ func nnMul1(out, a, b []float32) {
 		outs := (*[16]float32)(out[16*row:])
 		as := (*[16]float32)(a)
 		b0 := b[row]
-		for i := 0; i < 16; i++ {
+		for i := 0; i < 16; i += 4 {
 			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
@@ -581,13 +602,14 @@ func nnMatmul6(out0, out1, a, b, c []float32) {
 		bs := (*[2]float32)(b)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 2; k++ {
+			ak := (*[6]float32)(as[16*k:])
 			bk := bs[k]
-			sum0 += as[16*k] * bk
-			sum1 += as[16*k+1] * bk
-			sum2 += as[16*k+2] * bk
-			sum3 += as[16*k+3] * bk
-			sum4 += as[16*k+4] * bk
-			sum5 += as[16*k+5] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := sum * c[i+j]
@@ -599,11 +621,12 @@ func nnMatmul6(out0, out1, a, b, c []float32) {
 	bs := (*[2]float32)(b)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		ak := (*[4]float32)(as[16*k:])
 		bk := bs[k]
-		sum0 += as[16*k] * bk
-		sum1 += as[16*k+1] * bk
-		sum2 += as[16*k+2] * bk
-		sum3 += as[16*k+3] * bk
+		sum0 += ak[0] * bk
+		sum1 += ak[1] * bk
+		sum2 += ak[2] * bk
+		sum3 += ak[3] * bk
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := sum * c[j+12]
@@ -618,8 +641,11 @@ func nnMul2(out, a, b []float32) {
 		outs := (*[16]float32)(out[16*row:])
 		a0 := a[row]
 		bs := (*[16]float32)(b)
-		for i := 0; i < 16; i++ {
+		for i := 0; i < 16; i += 4 {
 			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
 		}
 	}
 }
@@ -668,8 +694,11 @@ func nnMul3(out, a, b []float32) {
 		outs := (*[16]float32)(out[16*row:])
 		a0 := a[row]
 		bs := (*[16]float32)(b)
-		for i := 0; i < 16; i++ {
+		for i := 0; i < 16; i += 4 {
 			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
 		}
 	}
 }
@@ -682,13 +711,14 @@ func nnMatmulTanh7(out0, out1, a, b, c []float32, n int) {
 			cs := (*[3]float32)(c[3*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 3; k++ {
+				bk := (*[6]float32)(bs[16*k:])
 				ck := cs[k]
-				sum0 += bs[16*k] * ck
-				sum1 += bs[16*k+1] * ck
-				sum2 += bs[16*k+2] * ck
-				sum3 += bs[16*k+3] * ck
-				sum4 += bs[16*k+4] * ck
-				sum5 += bs[16*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				v0 := nnTanhF32(sum + a[i+j])
@@ -700,11 +730,12 @@ func nnMatmulTanh7(out0, out1, a, b, c []float32, n int) {
 		cs := (*[3]float32)(c[3*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 3; k++ {
+			bk := (*[4]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnTanhF32(sum + a[j+12])
@@ -722,13 +753,14 @@ func nnMatmulTanh8(out0, out1, a, b, c []float32, n int) {
 			cs := (*[16]float32)(c[16*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 16; k++ {
+				bk := (*[6]float32)(bs[16*k:])
 				ck := cs[k]
-				sum0 += bs[16*k] * ck
-				sum1 += bs[16*k+1] * ck
-				sum2 += bs[16*k+2] * ck
-				sum3 += bs[16*k+3] * ck
-				sum4 += bs[16*k+4] * ck
-				sum5 += bs[16*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				v0 := nnTanhF32(sum + a[i+j])
@@ -740,11 +772,12 @@ func nnMatmulTanh8(out0, out1, a, b, c []float32, n int) {
 		cs := (*[16]float32)(c[16*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 16; k++ {
+			bk := (*[4]float32)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnTanhF32(sum + a[j+12])
@@ -809,14 +842,14 @@ func nnMatmul10(out, a, b []float32, n int) {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
-				as := (*[6]float32)(a[16*k+i:])
+				ak := (*[6]float32)(a[16*k+i:])
 				bk := b[row+2*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
-				sum4 += as[4] * bk
-				sum5 += as[5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] += sum
@@ -824,12 +857,12 @@ func nnMatmul10(out, a, b []float32, n int) {
 		}
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
-			as := (*[4]float32)(a[16*k+12:])
+			ak := (*[4]float32)(a[16*k+12:])
 			bk := b[row+2*k]
-			sum0 += as[0] * bk
-			sum1 += as[1] * bk
-			sum2 += as[2] * bk
-			sum3 += as[3] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] += sum
@@ -843,14 +876,14 @@ func nnMatmul11(out, a, b []float32, n int) {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
-				as := (*[6]float32)(a[16*k+i:])
+				ak := (*[6]float32)(a[16*k+i:])
 				bk := b[row+2*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
-				sum4 += as[4] * bk
-				sum5 += as[5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum
@@ -858,12 +891,12 @@ func nnMatmul11(out, a, b []float32, n int) {
 		}
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
-			as := (*[4]float32)(a[16*k+12:])
+			ak := (*[4]float32)(a[16*k+12:])
 			bk := b[row+2*k]
-			sum0 += as[0] * bk
-			sum1 += as[1] * bk
-			sum2 += as[2] * bk
-			sum3 += as[3] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum
@@ -875,9 +908,9 @@ func nnMatmul11(out, a, b []float32, n int) {
 func nnSum3(out, a []float32, n int) {
 	var sum0, sum1 float32
 	for k := 0; k < n; k++ {
-		as := (*[2]float32)(a[2*k:])
-		sum0 += as[0]
-		sum1 += as[1]
+		ak := (*[2]float32)(a[2*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j] += sum
@@ -888,9 +921,9 @@ func nnSum3(out, a []float32, n int) {
 func nnSum4(out, a []float32, n int) {
 	var sum0, sum1 float32
 	for k := 0; k < n; k++ {
-		as := (*[2]float32)(a[2*k:])
-		sum0 += as[0]
-		sum1 += as[1]
+		ak := (*[2]float32)(a[2*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j] = sum
@@ -905,13 +938,14 @@ func nnMatmul12(out, a, b, c []float32, n int) {
 			bs := (*[2]float32)(b[2*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < 2; k++ {
+				ak := (*[6]float32)(as[16*k:])
 				bk := bs[k]
-				sum0 += as[16*k] * bk
-				sum1 += as[16*k+1] * bk
-				sum2 += as[16*k+2] * bk
-				sum3 += as[16*k+3] * bk
-				sum4 += as[16*k+4] * bk
-				sum5 += as[16*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum * c[16*row+i+j]
@@ -921,11 +955,12 @@ func nnMatmul12(out, a, b, c []float32, n int) {
 		bs := (*[2]float32)(b[2*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
+			ak := (*[4]float32)(as[16*k:])
 			bk := bs[k]
-			sum0 += as[16*k] * bk
-			sum1 += as[16*k+1] * bk
-			sum2 += as[16*k+2] * bk
-			sum3 += as[16*k+3] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum * c[16*row+j+12]
@@ -940,13 +975,13 @@ func nnMatmul13(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+16*k]
-				bs := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] += sum
@@ -955,11 +990,11 @@ func nnMatmul13(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+16*k]
-			bs := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			bk := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] += sum
@@ -974,13 +1009,13 @@ func nnMatmul14(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+16*k]
-				bs := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum
@@ -989,11 +1024,11 @@ func nnMatmul14(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+16*k]
-			bs := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			bk := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum
@@ -1006,13 +1041,13 @@ func nnSum5(out, a []float32, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			as := (*[6]float32)(a[16*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
-			sum5 += as[5]
+			ak := (*[6]float32)(a[16*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] += sum
@@ -1020,11 +1055,11 @@ func nnSum5(out, a []float32, n int) {
 	}
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[16*k+12:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float32)(a[16*k+12:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] += sum
@@ -1036,13 +1071,13 @@ func nnSum6(out, a []float32, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			as := (*[6]float32)(a[16*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
-			sum5 += as[5]
+			ak := (*[6]float32)(a[16*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 			out[i+j] = sum
@@ -1050,11 +1085,11 @@ func nnSum6(out, a []float32, n int) {
 	}
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[16*k+12:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float32)(a[16*k+12:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j+12] = sum
@@ -1104,13 +1139,13 @@ func nnMatmul16(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bs := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] += sum
@@ -1119,11 +1154,11 @@ func nnMatmul16(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bs := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			bk := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] += sum
@@ -1138,13 +1173,13 @@ func nnMatmul17(out, a, b []float32, n int) {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bs := (*[6]float32)(b[16*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[6]float32)(b[16*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[16*row+i+j] = sum
@@ -1153,11 +1188,11 @@ func nnMatmul17(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bs := (*[4]float32)(b[16*k+12:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			bk := (*[4]float32)(b[16*k+12:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[16*row+j+12] = sum
@@ -1216,8 +1251,9 @@ func nnMatmul19(out, a, b, c []float32) {
 		var sum0, sum1 float32
 		for k := 0; k < 16; k++ {
 			ak := as[k]
-			sum0 += ak * bs[2*k]
-			sum1 += ak * bs[2*k+1]
+			bk := (*[2]float32)(bs[2*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[row+3*j] = sum * c[row]
@@ -1229,7 +1265,13 @@ func nnMatmul19(out, a, b, c []float32) {
 func nnFill2(out []float32) {
 	for row := 0; row < 2; row++ {
 		outs := (*[30]float32)(out[400*row:])
-		for i := 0; i < 30; i++ {
+		for i := 0; i < 28; i += 4 {
+			outs[i] = 0
+			outs[i+1] = 0
+			outs[i+2] = 0
+			outs[i+3] = 0
+		}
+		for i := 28; i < 30; i++ {
 			outs[i] = 0
 		}
 	}
@@ -1261,8 +1303,11 @@ func nnMul6(out, a, b []float32) {
 			outs := (*[16]float32)(out[400*plane+16*row:])
 			a0 := a[row]
 			bs := (*[16]float32)(b[16*plane:])
-			for i := 0; i < 16; i++ {
+			for i := 0; i < 16; i += 4 {
 				outs[i] = a0 * bs[i]
+				outs[i+1] = a0 * bs[i+1]
+				outs[i+2] = a0 * bs[i+2]
+				outs[i+3] = a0 * bs[i+3]
 			}
 		}
 	}
@@ -1293,8 +1338,11 @@ func nnMul7(out, a, b []float32) {
 		for row := 0; row < 3; row++ {
 			outs := (*[16]float32)(out[400*plane+16*row:])
 			a0 := a[row]
-			for i := 0; i < 16; i++ {
+			for i := 0; i < 16; i += 4 {
 				outs[i] = a0 * b[plane+2*i]
+				outs[i+1] = a0 * b[plane+2*i+2]
+				outs[i+2] = a0 * b[plane+2*i+4]
+				outs[i+3] = a0 * b[plane+2*i+6]
 			}
 		}
 	}

@@ -117,11 +117,12 @@ func nnMatmulSigmoid1(out, a, b, c []float32) {
 	cs := (*[2]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		bk := (*[4]float32)(bs[4*k:])
 		ck := cs[k]
-		sum0 += bs[4*k] * ck
-		sum1 += bs[4*k+1] * ck
-		sum2 += bs[4*k+2] * ck
-		sum3 += bs[4*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] = nnSigmoidF32(sum + a[j])
@@ -146,11 +147,12 @@ func nnMatmulSigmoid3(out, a, b, c []float32, n int) {
 		cs := (*[2]float32)(c[2*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[4]float32)(bs[4*k:])
 			ck := cs[k]
-			sum0 += bs[4*k] * ck
-			sum1 += bs[4*k+1] * ck
-			sum2 += bs[4*k+2] * ck
-			sum3 += bs[4*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[4*row+j] = nnSigmoidF32(sum + a[j])
@@ -186,7 +188,13 @@ func nnMatmulSigmoid5(out, a, b, c, d []float32) {
 // nnFill1 is fill: 15.
 func nnFill1(out []float32) {
 	outs := (*[15]float32)(out)
-	for i := 0; i < 15; i++ {
+	for i := 0; i < 12; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 12; i < 15; i++ {
 		outs[i] = 0
 	}
 }
@@ -197,11 +205,12 @@ func nnMatmulSigmoid6(out0, out1, a, b, c, d []float32) {
 	cs := (*[2]float32)(c)
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < 2; k++ {
+		bk := (*[4]float32)(bs[4*k:])
 		ck := cs[k]
-		sum0 += bs[4*k] * ck
-		sum1 += bs[4*k+1] * ck
-		sum2 += bs[4*k+2] * ck
-		sum3 += bs[4*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		v0 := nnSigmoidF32(sum + a[j])
@@ -261,11 +270,12 @@ func nnMatmulSigmoid8(out0, out1, a, b, c, d []float32, n int) {
 		cs := (*[2]float32)(c[2*row:])
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 2; k++ {
+			bk := (*[4]float32)(bs[4*k:])
 			ck := cs[k]
-			sum0 += bs[4*k] * ck
-			sum1 += bs[4*k+1] * ck
-			sum2 += bs[4*k+2] * ck
-			sum3 += bs[4*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			v0 := nnSigmoidF32(sum + a[j])
@@ -328,11 +338,11 @@ func nnMul3(out0, out1, a, b, c []float32, n int) {
 func nnSum3(out, a []float32, n int) {
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[4*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float32)(a[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] += sum
@@ -343,11 +353,11 @@ func nnSum3(out, a []float32, n int) {
 func nnSum4(out, a []float32, n int) {
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[4*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float32)(a[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] = sum
@@ -360,11 +370,11 @@ func nnMatmul1(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bs := (*[4]float32)(b[4*k:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			bk := (*[4]float32)(b[4*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[4*row+j] += sum
@@ -378,11 +388,11 @@ func nnMatmul2(out, a, b []float32, n int) {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bs := (*[4]float32)(b[4*k:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			bk := (*[4]float32)(b[4*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[4*row+j] = sum

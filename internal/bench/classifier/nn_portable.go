@@ -138,20 +138,22 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 
 // nnMatmul1 is matmul: 128 from 784 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	for i := 0; i < 126; i += 6 {
-		bs := (*[100230]float32)(b[i:])
+	for i := 0; i < 126; i += 7 {
+		bs := (*[100231]float32)(b[i:])
 		cs := (*[784]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 784; k++ {
+			bk := (*[7]float32)(bs[128*k:])
 			ck := cs[k]
-			sum0 += bs[128*k] * ck
-			sum1 += bs[128*k+1] * ck
-			sum2 += bs[128*k+2] * ck
-			sum3 += bs[128*k+3] * ck
-			sum4 += bs[128*k+4] * ck
-			sum5 += bs[128*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = max(sum+a[i+j], 0)
 		}
 	}
@@ -159,9 +161,10 @@ func nnMatmul1(out, a, b, c []float32) {
 	cs := (*[784]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 784; k++ {
+		bk := (*[2]float32)(bs[128*k:])
 		ck := cs[k]
-		sum0 += bs[128*k] * ck
-		sum1 += bs[128*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] = max(sum+a[j+126], 0)
@@ -291,28 +294,33 @@ func nnMul1(out, a, b []float32) {
 		outs := (*[128]float32)(out[128*row:])
 		as := (*[128]float32)(a)
 		b0 := b[row]
-		for i := 0; i < 128; i++ {
+		for i := 0; i < 128; i += 4 {
 			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
 
 // nnMatmul3 is matmul: 128 from 10 terms each.
 func nnMatmul3(out0, out1, a, b, c []float32) {
-	for i := 0; i < 126; i += 6 {
-		as := (*[1158]float32)(a[i:])
+	for i := 0; i < 126; i += 7 {
+		as := (*[1159]float32)(a[i:])
 		bs := (*[10]float32)(b)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 10; k++ {
+			ak := (*[7]float32)(as[128*k:])
 			bk := bs[k]
-			sum0 += as[128*k] * bk
-			sum1 += as[128*k+1] * bk
-			sum2 += as[128*k+2] * bk
-			sum3 += as[128*k+3] * bk
-			sum4 += as[128*k+4] * bk
-			sum5 += as[128*k+5] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+			sum6 += ak[6] * bk
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnIfLess(0, c[i+j], sum, 0)
 			out0[i+j] = v0
 			out1[i+j] = v0
@@ -322,9 +330,10 @@ func nnMatmul3(out0, out1, a, b, c []float32) {
 	bs := (*[10]float32)(b)
 	var sum0, sum1 float32
 	for k := 0; k < 10; k++ {
+		ak := (*[2]float32)(as[128*k:])
 		bk := bs[k]
-		sum0 += as[128*k] * bk
-		sum1 += as[128*k+1] * bk
+		sum0 += ak[0] * bk
+		sum1 += ak[1] * bk
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		v0 := nnIfLess(0, c[j+126], sum, 0)
@@ -339,8 +348,11 @@ func nnMul2(out, a, b []float32) {
 		outs := (*[128]float32)(out[128*row:])
 		a0 := a[row]
 		bs := (*[128]float32)(b)
-		for i := 0; i < 128; i++ {
+		for i := 0; i < 128; i += 4 {
 			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
 		}
 	}
 }
@@ -348,20 +360,22 @@ func nnMul2(out, a, b []float32) {
 // nnMatmul4 is matmul: n×128 from 784 terms each.
 func nnMatmul4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 126; i += 6 {
-			bs := (*[100230]float32)(b[i:])
+		for i := 0; i < 126; i += 7 {
+			bs := (*[100231]float32)(b[i:])
 			cs := (*[784]float32)(c[784*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 784; k++ {
+				bk := (*[7]float32)(bs[128*k:])
 				ck := cs[k]
-				sum0 += bs[128*k] * ck
-				sum1 += bs[128*k+1] * ck
-				sum2 += bs[128*k+2] * ck
-				sum3 += bs[128*k+3] * ck
-				sum4 += bs[128*k+4] * ck
-				sum5 += bs[128*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] = max(sum+a[i+j], 0)
 			}
 		}
@@ -369,9 +383,10 @@ func nnMatmul4(out, a, b, c []float32, n int) {
 		cs := (*[784]float32)(c[784*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 784; k++ {
+			bk := (*[2]float32)(bs[128*k:])
 			ck := cs[k]
-			sum0 += bs[128*k] * ck
-			sum1 += bs[128*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = max(sum+a[j+126], 0)
@@ -512,28 +527,29 @@ func nnMulSub2(out, a, b, c []float32, n int) {
 // nnMatmul6 is matmul: 10×128 from n terms each.
 func nnMatmul6(out, a, b []float32, n int) {
 	for row := 0; row < 10; row++ {
-		for i := 0; i < 126; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 126; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
-				as := (*[6]float32)(a[128*k+i:])
+				ak := (*[7]float32)(a[128*k+i:])
 				bk := b[row+10*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
-				sum4 += as[4] * bk
-				sum5 += as[5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] += sum
 			}
 		}
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
-			as := (*[2]float32)(a[128*k+126:])
+			ak := (*[2]float32)(a[128*k+126:])
 			bk := b[row+10*k]
-			sum0 += as[0] * bk
-			sum1 += as[1] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] += sum
@@ -544,28 +560,29 @@ func nnMatmul6(out, a, b []float32, n int) {
 // nnMatmul7 is matmul: 10×128 from n terms each.
 func nnMatmul7(out, a, b []float32, n int) {
 	for row := 0; row < 10; row++ {
-		for i := 0; i < 126; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 126; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
-				as := (*[6]float32)(a[128*k+i:])
+				ak := (*[7]float32)(a[128*k+i:])
 				bk := b[row+10*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
-				sum4 += as[4] * bk
-				sum5 += as[5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] = sum
 			}
 		}
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
-			as := (*[2]float32)(a[128*k+126:])
+			ak := (*[2]float32)(a[128*k+126:])
 			bk := b[row+10*k]
-			sum0 += as[0] * bk
-			sum1 += as[1] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = sum
@@ -578,12 +595,12 @@ func nnSum7(out, a []float32, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < n; k++ {
-			as := (*[5]float32)(a[10*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
+			ak := (*[5]float32)(a[10*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] += sum
@@ -596,12 +613,12 @@ func nnSum8(out, a []float32, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < n; k++ {
-			as := (*[5]float32)(a[10*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
+			ak := (*[5]float32)(a[10*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum
@@ -612,20 +629,22 @@ func nnSum8(out, a []float32, n int) {
 // nnMatmul8 is matmul: n×128 from 10 terms each.
 func nnMatmul8(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 126; i += 6 {
-			as := (*[1158]float32)(a[i:])
+		for i := 0; i < 126; i += 7 {
+			as := (*[1159]float32)(a[i:])
 			bs := (*[10]float32)(b[10*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 10; k++ {
+				ak := (*[7]float32)(as[128*k:])
 				bk := bs[k]
-				sum0 += as[128*k] * bk
-				sum1 += as[128*k+1] * bk
-				sum2 += as[128*k+2] * bk
-				sum3 += as[128*k+3] * bk
-				sum4 += as[128*k+4] * bk
-				sum5 += as[128*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] = nnIfLess(0, c[128*row+i+j], sum, 0)
 			}
 		}
@@ -633,9 +652,10 @@ func nnMatmul8(out, a, b, c []float32, n int) {
 		bs := (*[10]float32)(b[10*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 10; k++ {
+			ak := (*[2]float32)(as[128*k:])
 			bk := bs[k]
-			sum0 += as[128*k] * bk
-			sum1 += as[128*k+1] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = nnIfLess(0, c[128*row+j+126], sum, 0)
@@ -646,28 +666,29 @@ func nnMatmul8(out, a, b, c []float32, n int) {
 // nnMatmul9 is matmul: 784×128 from n terms each.
 func nnMatmul9(out, a, b []float32, n int) {
 	for row := 0; row < 784; row++ {
-		for i := 0; i < 126; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 126; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+784*k]
-				bs := (*[6]float32)(b[128*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[7]float32)(b[128*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] += sum
 			}
 		}
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+784*k]
-			bs := (*[2]float32)(b[128*k+126:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
+			bk := (*[2]float32)(b[128*k+126:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] += sum
@@ -678,28 +699,29 @@ func nnMatmul9(out, a, b []float32, n int) {
 // nnMatmul10 is matmul: 784×128 from n terms each.
 func nnMatmul10(out, a, b []float32, n int) {
 	for row := 0; row < 784; row++ {
-		for i := 0; i < 126; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 126; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+784*k]
-				bs := (*[6]float32)(b[128*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[7]float32)(b[128*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] = sum
 			}
 		}
 		var sum0, sum1 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+784*k]
-			bs := (*[2]float32)(b[128*k+126:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
+			bk := (*[2]float32)(b[128*k+126:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = sum
@@ -709,26 +731,27 @@ func nnMatmul10(out, a, b []float32, n int) {
 
 // nnSum9 is sum: 128 from n terms each.
 func nnSum9(out, a []float32, n int) {
-	for i := 0; i < 126; i += 6 {
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+	for i := 0; i < 126; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			as := (*[6]float32)(a[128*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
-			sum5 += as[5]
+			ak := (*[7]float32)(a[128*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+			sum6 += ak[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] += sum
 		}
 	}
 	var sum0, sum1 float32
 	for k := 0; k < n; k++ {
-		as := (*[2]float32)(a[128*k+126:])
-		sum0 += as[0]
-		sum1 += as[1]
+		ak := (*[2]float32)(a[128*k+126:])
+		sum0 += ak[0]
+		sum1 += ak[1]
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] += sum
@@ -737,26 +760,27 @@ func nnSum9(out, a []float32, n int) {
 
 // nnSum10 is sum: 128 from n terms each.
 func nnSum10(out, a []float32, n int) {
-	for i := 0; i < 126; i += 6 {
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+	for i := 0; i < 126; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			as := (*[6]float32)(a[128*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
-			sum5 += as[5]
+			ak := (*[7]float32)(a[128*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+			sum6 += ak[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum
 		}
 	}
 	var sum0, sum1 float32
 	for k := 0; k < n; k++ {
-		as := (*[2]float32)(a[128*k+126:])
-		sum0 += as[0]
-		sum1 += as[1]
+		ak := (*[2]float32)(a[128*k+126:])
+		sum0 += ak[0]
+		sum1 += ak[1]
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] = sum

@@ -159,70 +159,62 @@ func nnGradientBatchGo(w *Weights, grad *Weights, xs []float32, targets []float3
 
 // nnMatmulTanh1 is matmul, tanh: 64 from 16 terms each.
 func nnMatmulTanh1(out, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		bs := (*[966]float32)(b[i:])
+	for i := 0; i < 63; i += 7 {
+		bs := (*[967]float32)(b[i:])
 		cs := (*[16]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 16; k++ {
+			bk := (*[7]float32)(bs[64*k:])
 			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
-			sum4 += bs[64*k+4] * ck
-			sum5 += bs[64*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	bs := (*[964]float32)(b[60:])
+	bs := (*[961]float32)(b[63:])
 	cs := (*[16]float32)(c)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 16; k++ {
-		ck := cs[k]
-		sum0 += bs[64*k] * ck
-		sum1 += bs[64*k+1] * ck
-		sum2 += bs[64*k+2] * ck
-		sum3 += bs[64*k+3] * ck
+		sum0 += bs[64*k] * cs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+60] = nnTanhF32(sum + a[j+60])
-	}
+	out[63] = nnTanhF32(sum0 + a[63])
 }
 
 // nnMatmulTanh2 is matmul, tanh: 64 from 64 terms each.
 func nnMatmulTanh2(out, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		bs := (*[4038]float32)(b[i:])
+	for i := 0; i < 63; i += 7 {
+		bs := (*[4039]float32)(b[i:])
 		cs := (*[64]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 64; k++ {
+			bk := (*[7]float32)(bs[64*k:])
 			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
-			sum4 += bs[64*k+4] * ck
-			sum5 += bs[64*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
 		}
 	}
-	bs := (*[4036]float32)(b[60:])
+	bs := (*[4033]float32)(b[63:])
 	cs := (*[64]float32)(c)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 64; k++ {
-		ck := cs[k]
-		sum0 += bs[64*k] * ck
-		sum1 += bs[64*k+1] * ck
-		sum2 += bs[64*k+2] * ck
-		sum3 += bs[64*k+3] * ck
+		sum0 += bs[64*k] * cs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+60] = nnTanhF32(sum + a[j+60])
-	}
+	out[63] = nnTanhF32(sum0 + a[63])
 }
 
 // nnMatmul1 is matmul: 4 from 64 terms each.
@@ -245,72 +237,64 @@ func nnMatmul1(out, a, b, c []float32) {
 // nnMatmulTanh3 is matmul, tanh: n×64 from 16 terms each.
 func nnMatmulTanh3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			bs := (*[966]float32)(b[i:])
+		for i := 0; i < 63; i += 7 {
+			bs := (*[967]float32)(b[i:])
 			cs := (*[16]float32)(c[16*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 16; k++ {
+				bk := (*[7]float32)(bs[64*k:])
 				ck := cs[k]
-				sum0 += bs[64*k] * ck
-				sum1 += bs[64*k+1] * ck
-				sum2 += bs[64*k+2] * ck
-				sum3 += bs[64*k+3] * ck
-				sum4 += bs[64*k+4] * ck
-				sum5 += bs[64*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		bs := (*[964]float32)(b[60:])
+		bs := (*[961]float32)(b[63:])
 		cs := (*[16]float32)(c[16*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 16; k++ {
-			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
+			sum0 += bs[64*k] * cs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = nnTanhF32(sum + a[j+60])
-		}
+		out[64*row+63] = nnTanhF32(sum0 + a[63])
 	}
 }
 
 // nnMatmulTanh4 is matmul, tanh: n×64 from 64 terms each.
 func nnMatmulTanh4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			bs := (*[4038]float32)(b[i:])
+		for i := 0; i < 63; i += 7 {
+			bs := (*[4039]float32)(b[i:])
 			cs := (*[64]float32)(c[64*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 64; k++ {
+				bk := (*[7]float32)(bs[64*k:])
 				ck := cs[k]
-				sum0 += bs[64*k] * ck
-				sum1 += bs[64*k+1] * ck
-				sum2 += bs[64*k+2] * ck
-				sum3 += bs[64*k+3] * ck
-				sum4 += bs[64*k+4] * ck
-				sum5 += bs[64*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = nnTanhF32(sum + a[i+j])
 			}
 		}
-		bs := (*[4036]float32)(b[60:])
+		bs := (*[4033]float32)(b[63:])
 		cs := (*[64]float32)(c[64*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 64; k++ {
-			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
+			sum0 += bs[64*k] * cs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = nnTanhF32(sum + a[j+60])
-		}
+		out[64*row+63] = nnTanhF32(sum0 + a[63])
 	}
 }
 
@@ -363,85 +347,80 @@ func nnMatmul4(out, a []float32) {
 // nnFill1 is fill: 12.
 func nnFill1(out []float32) {
 	outs := (*[12]float32)(out)
-	for i := 0; i < 12; i++ {
+	for i := 0; i < 12; i += 4 {
 		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
 	}
 }
 
 // nnMatmulTanh5 is matmul, tanh: 64 from 16 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		bs := (*[966]float32)(b[i:])
+	for i := 0; i < 63; i += 7 {
+		bs := (*[967]float32)(b[i:])
 		cs := (*[16]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 16; k++ {
+			bk := (*[7]float32)(bs[64*k:])
 			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
-			sum4 += bs[64*k+4] * ck
-			sum5 += bs[64*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[964]float32)(b[60:])
+	bs := (*[961]float32)(b[63:])
 	cs := (*[16]float32)(c)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 16; k++ {
-		ck := cs[k]
-		sum0 += bs[64*k] * ck
-		sum1 += bs[64*k+1] * ck
-		sum2 += bs[64*k+2] * ck
-		sum3 += bs[64*k+3] * ck
+		sum0 += bs[64*k] * cs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF32(sum + a[j+60])
-		out0[j+60] = v0
-		out1[j+60] = 1 - v0*v0
-	}
+	v0 := nnTanhF32(sum0 + a[63])
+	out0[63] = v0
+	out1[63] = 1 - v0*v0
 }
 
 // nnMatmulTanh6 is matmul, tanh: 64 from 64 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		bs := (*[4038]float32)(b[i:])
+	for i := 0; i < 63; i += 7 {
+		bs := (*[4039]float32)(b[i:])
 		cs := (*[64]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 64; k++ {
+			bk := (*[7]float32)(bs[64*k:])
 			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
-			sum4 += bs[64*k+4] * ck
-			sum5 += bs[64*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[4036]float32)(b[60:])
+	bs := (*[4033]float32)(b[63:])
 	cs := (*[64]float32)(c)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 64; k++ {
-		ck := cs[k]
-		sum0 += bs[64*k] * ck
-		sum1 += bs[64*k+1] * ck
-		sum2 += bs[64*k+2] * ck
-		sum3 += bs[64*k+3] * ck
+		sum0 += bs[64*k] * cs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF32(sum + a[j+60])
-		out0[j+60] = v0
-		out1[j+60] = 1 - v0*v0
-	}
+	v0 := nnTanhF32(sum0 + a[63])
+	out0[63] = v0
+	out1[63] = 1 - v0*v0
 }
 
 // nnMatmul5 is matmul: 4 from 64 terms each.
@@ -469,48 +448,47 @@ func nnMul1(out, a, b []float32) {
 		outs := (*[64]float32)(out[64*row:])
 		as := (*[64]float32)(a)
 		b0 := b[row]
-		for i := 0; i < 64; i++ {
+		for i := 0; i < 64; i += 4 {
 			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
 
 // nnMatmul6 is matmul: 64 from 4 terms each.
 func nnMatmul6(out0, out1, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		as := (*[198]float32)(a[i:])
+	for i := 0; i < 63; i += 7 {
+		as := (*[199]float32)(a[i:])
 		bs := (*[4]float32)(b)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 4; k++ {
+			ak := (*[7]float32)(as[64*k:])
 			bk := bs[k]
-			sum0 += as[64*k] * bk
-			sum1 += as[64*k+1] * bk
-			sum2 += as[64*k+2] * bk
-			sum3 += as[64*k+3] * bk
-			sum4 += as[64*k+4] * bk
-			sum5 += as[64*k+5] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+			sum6 += ak[6] * bk
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := sum * c[i+j]
 			out0[i+j] = v0
 			out1[i+j] = v0
 		}
 	}
-	as := (*[196]float32)(a[60:])
+	as := (*[193]float32)(a[63:])
 	bs := (*[4]float32)(b)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 4; k++ {
-		bk := bs[k]
-		sum0 += as[64*k] * bk
-		sum1 += as[64*k+1] * bk
-		sum2 += as[64*k+2] * bk
-		sum3 += as[64*k+3] * bk
+		sum0 += as[64*k] * bs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := sum * c[j+60]
-		out0[j+60] = v0
-		out1[j+60] = v0
-	}
+	v0 := sum0 * c[63]
+	out0[63] = v0
+	out1[63] = v0
 }
 
 // nnMul2 is mul: 64×64.
@@ -519,18 +497,21 @@ func nnMul2(out, a, b []float32) {
 		outs := (*[64]float32)(out[64*row:])
 		a0 := a[row]
 		bs := (*[64]float32)(b)
-		for i := 0; i < 64; i++ {
+		for i := 0; i < 64; i += 4 {
 			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
 		}
 	}
 }
 
 // nnMatmul7 is matmul: 64 from 64 terms each.
 func nnMatmul7(out0, out1, a, b, c []float32) {
-	for i := 0; i < 60; i += 6 {
-		as := (*[384]float32)(a[64*i:])
+	for i := 0; i < 63; i += 7 {
+		as := (*[448]float32)(a[64*i:])
 		bs := (*[64]float32)(b)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 64; k++ {
 			bk := bs[k]
 			sum0 += as[k] * bk
@@ -539,28 +520,23 @@ func nnMatmul7(out0, out1, a, b, c []float32) {
 			sum3 += as[k+192] * bk
 			sum4 += as[k+256] * bk
 			sum5 += as[k+320] * bk
+			sum6 += as[k+384] * bk
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := sum * c[i+j]
 			out0[i+j] = v0
 			out1[i+j] = v0
 		}
 	}
-	as := (*[256]float32)(a[3840:])
+	as := (*[64]float32)(a[4032:])
 	bs := (*[64]float32)(b)
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < 64; k++ {
-		bk := bs[k]
-		sum0 += as[k] * bk
-		sum1 += as[k+64] * bk
-		sum2 += as[k+128] * bk
-		sum3 += as[k+192] * bk
+		sum0 += as[k] * bs[k]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := sum * c[j+60]
-		out0[j+60] = v0
-		out1[j+60] = v0
-	}
+	v0 := sum0 * c[63]
+	out0[63] = v0
+	out1[63] = v0
 }
 
 // nnMul3 is mul: 16×64.
@@ -569,8 +545,11 @@ func nnMul3(out, a, b []float32) {
 		outs := (*[64]float32)(out[64*row:])
 		a0 := a[row]
 		bs := (*[64]float32)(b)
-		for i := 0; i < 64; i++ {
+		for i := 0; i < 64; i += 4 {
 			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
 		}
 	}
 }
@@ -578,80 +557,72 @@ func nnMul3(out, a, b []float32) {
 // nnMatmulTanh7 is matmul, tanh: n×64 from 16 terms each.
 func nnMatmulTanh7(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			bs := (*[966]float32)(b[i:])
+		for i := 0; i < 63; i += 7 {
+			bs := (*[967]float32)(b[i:])
 			cs := (*[16]float32)(c[16*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 16; k++ {
+				bk := (*[7]float32)(bs[64*k:])
 				ck := cs[k]
-				sum0 += bs[64*k] * ck
-				sum1 += bs[64*k+1] * ck
-				sum2 += bs[64*k+2] * ck
-				sum3 += bs[64*k+3] * ck
-				sum4 += bs[64*k+4] * ck
-				sum5 += bs[64*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				v0 := nnTanhF32(sum + a[i+j])
 				out0[64*row+i+j] = v0
 				out1[64*row+i+j] = 1 - v0*v0
 			}
 		}
-		bs := (*[964]float32)(b[60:])
+		bs := (*[961]float32)(b[63:])
 		cs := (*[16]float32)(c[16*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 16; k++ {
-			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
+			sum0 += bs[64*k] * cs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := nnTanhF32(sum + a[j+60])
-			out0[64*row+j+60] = v0
-			out1[64*row+j+60] = 1 - v0*v0
-		}
+		v0 := nnTanhF32(sum0 + a[63])
+		out0[64*row+63] = v0
+		out1[64*row+63] = 1 - v0*v0
 	}
 }
 
 // nnMatmulTanh8 is matmul, tanh: n×64 from 64 terms each.
 func nnMatmulTanh8(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			bs := (*[4038]float32)(b[i:])
+		for i := 0; i < 63; i += 7 {
+			bs := (*[4039]float32)(b[i:])
 			cs := (*[64]float32)(c[64*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 64; k++ {
+				bk := (*[7]float32)(bs[64*k:])
 				ck := cs[k]
-				sum0 += bs[64*k] * ck
-				sum1 += bs[64*k+1] * ck
-				sum2 += bs[64*k+2] * ck
-				sum3 += bs[64*k+3] * ck
-				sum4 += bs[64*k+4] * ck
-				sum5 += bs[64*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				v0 := nnTanhF32(sum + a[i+j])
 				out0[64*row+i+j] = v0
 				out1[64*row+i+j] = 1 - v0*v0
 			}
 		}
-		bs := (*[4036]float32)(b[60:])
+		bs := (*[4033]float32)(b[63:])
 		cs := (*[64]float32)(c[64*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 64; k++ {
-			ck := cs[k]
-			sum0 += bs[64*k] * ck
-			sum1 += bs[64*k+1] * ck
-			sum2 += bs[64*k+2] * ck
-			sum3 += bs[64*k+3] * ck
+			sum0 += bs[64*k] * cs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := nnTanhF32(sum + a[j+60])
-			out0[64*row+j+60] = v0
-			out1[64*row+j+60] = 1 - v0*v0
-		}
+		v0 := nnTanhF32(sum0 + a[63])
+		out0[64*row+63] = v0
+		out1[64*row+63] = 1 - v0*v0
 	}
 }
 
@@ -677,68 +648,56 @@ func nnMatmul8(out, a, b, c, d []float32, n int) {
 // nnMatmul9 is matmul: 4×64 from n terms each.
 func nnMatmul9(out, a, b []float32, n int) {
 	for row := 0; row < 4; row++ {
-		for i := 0; i < 60; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 63; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
-				as := (*[6]float32)(a[64*k+i:])
+				ak := (*[7]float32)(a[64*k+i:])
 				bk := b[row+4*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
-				sum4 += as[4] * bk
-				sum5 += as[5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] += sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < n; k++ {
-			as := (*[4]float32)(a[64*k+60:])
-			bk := b[row+4*k]
-			sum0 += as[0] * bk
-			sum1 += as[1] * bk
-			sum2 += as[2] * bk
-			sum3 += as[3] * bk
+			sum0 += a[64*k+63] * b[row+4*k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] += sum
-		}
+		out[64*row+63] += sum0
 	}
 }
 
 // nnMatmul10 is matmul: 4×64 from n terms each.
 func nnMatmul10(out, a, b []float32, n int) {
 	for row := 0; row < 4; row++ {
-		for i := 0; i < 60; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 63; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
-				as := (*[6]float32)(a[64*k+i:])
+				ak := (*[7]float32)(a[64*k+i:])
 				bk := b[row+4*k]
-				sum0 += as[0] * bk
-				sum1 += as[1] * bk
-				sum2 += as[2] * bk
-				sum3 += as[3] * bk
-				sum4 += as[4] * bk
-				sum5 += as[5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < n; k++ {
-			as := (*[4]float32)(a[64*k+60:])
-			bk := b[row+4*k]
-			sum0 += as[0] * bk
-			sum1 += as[1] * bk
-			sum2 += as[2] * bk
-			sum3 += as[3] * bk
+			sum0 += a[64*k+63] * b[row+4*k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum
-		}
+		out[64*row+63] = sum0
 	}
 }
 
@@ -746,11 +705,11 @@ func nnMatmul10(out, a, b []float32, n int) {
 func nnSum1(out, a []float32, n int) {
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[4*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float32)(a[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] += sum
@@ -761,11 +720,11 @@ func nnSum1(out, a []float32, n int) {
 func nnSum2(out, a []float32, n int) {
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[4*k:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		ak := (*[4]float32)(a[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] = sum
@@ -805,174 +764,148 @@ func nnSum4(out, a []float32, n int) {
 // nnMatmul12 is matmul: n×64 from 4 terms each.
 func nnMatmul12(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			as := (*[198]float32)(a[i:])
+		for i := 0; i < 63; i += 7 {
+			as := (*[199]float32)(a[i:])
 			bs := (*[4]float32)(b[4*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 4; k++ {
+				ak := (*[7]float32)(as[64*k:])
 				bk := bs[k]
-				sum0 += as[64*k] * bk
-				sum1 += as[64*k+1] * bk
-				sum2 += as[64*k+2] * bk
-				sum3 += as[64*k+3] * bk
-				sum4 += as[64*k+4] * bk
-				sum5 += as[64*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum * c[64*row+i+j]
 			}
 		}
-		as := (*[196]float32)(a[60:])
+		as := (*[193]float32)(a[63:])
 		bs := (*[4]float32)(b[4*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 4; k++ {
-			bk := bs[k]
-			sum0 += as[64*k] * bk
-			sum1 += as[64*k+1] * bk
-			sum2 += as[64*k+2] * bk
-			sum3 += as[64*k+3] * bk
+			sum0 += as[64*k] * bs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum * c[64*row+j+60]
-		}
+		out[64*row+63] = sum0 * c[64*row+63]
 	}
 }
 
 // nnMatmul13 is matmul: 64×64 from n terms each.
 func nnMatmul13(out, a, b []float32, n int) {
 	for row := 0; row < 64; row++ {
-		for i := 0; i < 60; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 63; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+64*k]
-				bs := (*[6]float32)(b[64*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[7]float32)(b[64*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] += sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < n; k++ {
-			ak := a[row+64*k]
-			bs := (*[4]float32)(b[64*k+60:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			sum0 += a[row+64*k] * b[64*k+63]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] += sum
-		}
+		out[64*row+63] += sum0
 	}
 }
 
 // nnMatmul14 is matmul: 64×64 from n terms each.
 func nnMatmul14(out, a, b []float32, n int) {
 	for row := 0; row < 64; row++ {
-		for i := 0; i < 60; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 63; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+64*k]
-				bs := (*[6]float32)(b[64*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[7]float32)(b[64*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < n; k++ {
-			ak := a[row+64*k]
-			bs := (*[4]float32)(b[64*k+60:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			sum0 += a[row+64*k] * b[64*k+63]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum
-		}
+		out[64*row+63] = sum0
 	}
 }
 
 // nnSum5 is sum: 64 from n terms each.
 func nnSum5(out, a []float32, n int) {
-	for i := 0; i < 60; i += 6 {
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+	for i := 0; i < 63; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			as := (*[6]float32)(a[64*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
-			sum5 += as[5]
+			ak := (*[7]float32)(a[64*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+			sum6 += ak[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[64*k+60:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		sum0 += a[64*k+63]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+60] += sum
-	}
+	out[63] += sum0
 }
 
 // nnSum6 is sum: 64 from n terms each.
 func nnSum6(out, a []float32, n int) {
-	for i := 0; i < 60; i += 6 {
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+	for i := 0; i < 63; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			as := (*[6]float32)(a[64*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
-			sum5 += as[5]
+			ak := (*[7]float32)(a[64*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+			sum6 += ak[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
+	var sum0 float32
 	for k := 0; k < n; k++ {
-		as := (*[4]float32)(a[64*k+60:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
-		sum3 += as[3]
+		sum0 += a[64*k+63]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+60] = sum
-	}
+	out[63] = sum0
 }
 
 // nnMatmul15 is matmul: n×64 from 64 terms each.
 func nnMatmul15(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 60; i += 6 {
-			as := (*[384]float32)(a[64*i:])
+		for i := 0; i < 63; i += 7 {
+			as := (*[448]float32)(a[64*i:])
 			bs := (*[64]float32)(b[64*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 64; k++ {
 				bk := bs[k]
 				sum0 += as[k] * bk
@@ -981,91 +914,74 @@ func nnMatmul15(out, a, b, c []float32, n int) {
 				sum3 += as[k+192] * bk
 				sum4 += as[k+256] * bk
 				sum5 += as[k+320] * bk
+				sum6 += as[k+384] * bk
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum * c[64*row+i+j]
 			}
 		}
-		as := (*[256]float32)(a[3840:])
+		as := (*[64]float32)(a[4032:])
 		bs := (*[64]float32)(b[64*row:])
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < 64; k++ {
-			bk := bs[k]
-			sum0 += as[k] * bk
-			sum1 += as[k+64] * bk
-			sum2 += as[k+128] * bk
-			sum3 += as[k+192] * bk
+			sum0 += as[k] * bs[k]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum * c[64*row+j+60]
-		}
+		out[64*row+63] = sum0 * c[64*row+63]
 	}
 }
 
 // nnMatmul16 is matmul: 16×64 from n terms each.
 func nnMatmul16(out, a, b []float32, n int) {
 	for row := 0; row < 16; row++ {
-		for i := 0; i < 60; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 63; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+16*k]
-				bs := (*[6]float32)(b[64*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[7]float32)(b[64*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] += sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < n; k++ {
-			ak := a[row+16*k]
-			bs := (*[4]float32)(b[64*k+60:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			sum0 += a[row+16*k] * b[64*k+63]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] += sum
-		}
+		out[64*row+63] += sum0
 	}
 }
 
 // nnMatmul17 is matmul: 16×64 from n terms each.
 func nnMatmul17(out, a, b []float32, n int) {
 	for row := 0; row < 16; row++ {
-		for i := 0; i < 60; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for i := 0; i < 63; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+16*k]
-				bs := (*[6]float32)(b[64*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
-				sum5 += ak * bs[5]
+				bk := (*[7]float32)(b[64*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[64*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
+		var sum0 float32
 		for k := 0; k < n; k++ {
-			ak := a[row+16*k]
-			bs := (*[4]float32)(b[64*k+60:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
-			sum3 += ak * bs[3]
+			sum0 += a[row+16*k] * b[64*k+63]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[64*row+j+60] = sum
-		}
+		out[64*row+63] = sum0
 	}
 }

@@ -37,10 +37,10 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 
 // nnMatmulTanh1 is matmul, tanh: 32 from 48 terms each.
 func nnMatmulTanh1(out0, out1, a, b, c []float64) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[288]float64)(b[48*i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[336]float64)(b[48*i:])
 		cs := (*[48]float64)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < 48; k++ {
 			ck := cs[k]
 			sum0 += bs[k] * ck
@@ -49,34 +49,37 @@ func nnMatmulTanh1(out0, out1, a, b, c []float64) {
 			sum3 += bs[k+144] * ck
 			sum4 += bs[k+192] * ck
 			sum5 += bs[k+240] * ck
+			sum6 += bs[k+288] * ck
 		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF64(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[96]float64)(b[1440:])
+	bs := (*[192]float64)(b[1344:])
 	cs := (*[48]float64)(c)
-	var sum0, sum1 float64
+	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < 48; k++ {
 		ck := cs[k]
 		sum0 += bs[k] * ck
 		sum1 += bs[k+48] * ck
+		sum2 += bs[k+96] * ck
+		sum3 += bs[k+144] * ck
 	}
-	for j, sum := range [...]float64{sum0, sum1} {
-		v0 := nnTanhF64(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF64(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
 // nnMatmulTanh2 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh2(out0, out1, a, b, c []float64) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[192]float64)(b[32*i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[224]float64)(b[32*i:])
 		cs := (*[32]float64)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < 32; k++ {
 			ck := cs[k]
 			sum0 += bs[k] * ck
@@ -85,25 +88,28 @@ func nnMatmulTanh2(out0, out1, a, b, c []float64) {
 			sum3 += bs[k+96] * ck
 			sum4 += bs[k+128] * ck
 			sum5 += bs[k+160] * ck
+			sum6 += bs[k+192] * ck
 		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF64(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[64]float64)(b[960:])
+	bs := (*[128]float64)(b[896:])
 	cs := (*[32]float64)(c)
-	var sum0, sum1 float64
+	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < 32; k++ {
 		ck := cs[k]
 		sum0 += bs[k] * ck
 		sum1 += bs[k+32] * ck
+		sum2 += bs[k+64] * ck
+		sum3 += bs[k+96] * ck
 	}
-	for j, sum := range [...]float64{sum0, sum1} {
-		v0 := nnTanhF64(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF64(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
@@ -129,8 +135,11 @@ func nnMul1(out, a, b []float64) {
 		outs := (*[32]float64)(out[32*row:])
 		as := (*[32]float64)(a[32*row:])
 		bs := (*[32]float64)(b)
-		for i := 0; i < 32; i++ {
+		for i := 0; i < 32; i += 4 {
 			outs[i] = as[i] * bs[i]
+			outs[i+1] = as[i+1] * bs[i+1]
+			outs[i+2] = as[i+2] * bs[i+2]
+			outs[i+3] = as[i+3] * bs[i+3]
 		}
 	}
 }
@@ -138,33 +147,38 @@ func nnMul1(out, a, b []float64) {
 // nnMatmul2 is matmul: 3×32 from 32 terms each.
 func nnMatmul2(out, a, b, c []float64) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 30; i += 6 {
-			as := (*[998]float64)(a[i:])
+		for i := 0; i < 28; i += 7 {
+			as := (*[999]float64)(a[i:])
 			bs := (*[32]float64)(b[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			for k := 0; k < 32; k++ {
+				ak := (*[7]float64)(as[32*k:])
 				bk := bs[k]
-				sum0 += as[32*k] * bk
-				sum1 += as[32*k+1] * bk
-				sum2 += as[32*k+2] * bk
-				sum3 += as[32*k+3] * bk
-				sum4 += as[32*k+4] * bk
-				sum5 += as[32*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		as := (*[994]float64)(a[30:])
+		as := (*[996]float64)(a[28:])
 		bs := (*[32]float64)(b[32*row:])
-		var sum0, sum1 float64
+		var sum0, sum1, sum2, sum3 float64
 		for k := 0; k < 32; k++ {
+			ak := (*[4]float64)(as[32*k:])
 			bk := bs[k]
-			sum0 += as[32*k] * bk
-			sum1 += as[32*k+1] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
-		for j, sum := range [...]float64{sum0, sum1} {
-			out[32*row+j+30] = sum * c[j+30]
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = sum * c[j+28]
 		}
 	}
 }
@@ -172,22 +186,40 @@ func nnMatmul2(out, a, b, c []float64) {
 // nnMatmul3 is matmul: 3×48 from 32 terms each.
 func nnMatmul3(out, a, b []float64) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 48; i += 6 {
-			as := (*[1494]float64)(a[i:])
+		for i := 0; i < 42; i += 7 {
+			as := (*[1495]float64)(a[i:])
 			bs := (*[32]float64)(b[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			for k := 0; k < 32; k++ {
+				ak := (*[7]float64)(as[48*k:])
 				bk := bs[k]
-				sum0 += as[48*k] * bk
-				sum1 += as[48*k+1] * bk
-				sum2 += as[48*k+2] * bk
-				sum3 += as[48*k+3] * bk
-				sum4 += as[48*k+4] * bk
-				sum5 += as[48*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[48*row+i+j] = sum
 			}
+		}
+		as := (*[1494]float64)(a[42:])
+		bs := (*[32]float64)(b[32*row:])
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		for k := 0; k < 32; k++ {
+			ak := (*[6]float64)(as[48*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[48*row+j+42] = sum
 		}
 	}
 }

@@ -38,94 +38,122 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 
 // nnMatmulTanh1 is matmul, tanh: 32 from 3 terms each.
 func nnMatmulTanh1(out0, out1, a, b, c []float64) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[70]float64)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[71]float64)(b[i:])
 		cs := (*[3]float64)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < 3; k++ {
+			bk := (*[7]float64)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF64(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[66]float64)(b[30:])
+	bs := (*[68]float64)(b[28:])
 	cs := (*[3]float64)(c)
-	var sum0, sum1 float64
+	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < 3; k++ {
+		bk := (*[4]float64)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float64{sum0, sum1} {
-		v0 := nnTanhF64(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF64(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
 // nnMatmulTanh2 is matmul, tanh: 32 from 32 terms each.
 func nnMatmulTanh2(out0, out1, a, b, c []float64) {
-	for i := 0; i < 30; i += 6 {
-		bs := (*[998]float64)(b[i:])
+	for i := 0; i < 28; i += 7 {
+		bs := (*[999]float64)(b[i:])
 		cs := (*[32]float64)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float64)(bs[32*k:])
 			ck := cs[k]
-			sum0 += bs[32*k] * ck
-			sum1 += bs[32*k+1] * ck
-			sum2 += bs[32*k+2] * ck
-			sum3 += bs[32*k+3] * ck
-			sum4 += bs[32*k+4] * ck
-			sum5 += bs[32*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF64(sum + a[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	bs := (*[994]float64)(b[30:])
+	bs := (*[996]float64)(b[28:])
 	cs := (*[32]float64)(c)
-	var sum0, sum1 float64
+	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < 32; k++ {
+		bk := (*[4]float64)(bs[32*k:])
 		ck := cs[k]
-		sum0 += bs[32*k] * ck
-		sum1 += bs[32*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
-	for j, sum := range [...]float64{sum0, sum1} {
-		v0 := nnTanhF64(sum + a[j+30])
-		out0[j+30] = v0
-		out1[j+30] = 1 - v0*v0
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+		v0 := nnTanhF64(sum + a[j+28])
+		out0[j+28] = v0
+		out1[j+28] = 1 - v0*v0
 	}
 }
 
 // nnMatmul1 is matmul: 48 from 32 terms each.
 func nnMatmul1(out, a, b, c []float64) {
-	for i := 0; i < 48; i += 6 {
-		bs := (*[1494]float64)(b[i:])
+	for i := 0; i < 42; i += 7 {
+		bs := (*[1495]float64)(b[i:])
 		cs := (*[32]float64)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < 32; k++ {
+			bk := (*[7]float64)(bs[48*k:])
 			ck := cs[k]
-			sum0 += bs[48*k] * ck
-			sum1 += bs[48*k+1] * ck
-			sum2 += bs[48*k+2] * ck
-			sum3 += bs[48*k+3] * ck
-			sum4 += bs[48*k+4] * ck
-			sum5 += bs[48*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum + a[i+j]
 		}
+	}
+	bs := (*[1494]float64)(b[42:])
+	cs := (*[32]float64)(c)
+	var sum0, sum1, sum2, sum3, sum4, sum5 float64
+	for k := 0; k < 32; k++ {
+		bk := (*[6]float64)(bs[48*k:])
+		ck := cs[k]
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
+		sum4 += bk[4] * ck
+		sum5 += bk[5] * ck
+	}
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+		out[j+42] = sum + a[j+42]
 	}
 }
 
@@ -135,8 +163,11 @@ func nnMul1(out, a, b []float64) {
 		outs := (*[32]float64)(out[32*row:])
 		as := (*[32]float64)(a[32*row:])
 		bs := (*[32]float64)(b)
-		for i := 0; i < 32; i++ {
+		for i := 0; i < 32; i += 4 {
 			outs[i] = as[i] * bs[i]
+			outs[i+1] = as[i+1] * bs[i+1]
+			outs[i+2] = as[i+2] * bs[i+2]
+			outs[i+3] = as[i+3] * bs[i+3]
 		}
 	}
 }
@@ -144,33 +175,38 @@ func nnMul1(out, a, b []float64) {
 // nnMatmul2 is matmul: 3×32 from 32 terms each.
 func nnMatmul2(out, a, b, c []float64) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 30; i += 6 {
-			as := (*[998]float64)(a[i:])
+		for i := 0; i < 28; i += 7 {
+			as := (*[999]float64)(a[i:])
 			bs := (*[32]float64)(b[32*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			for k := 0; k < 32; k++ {
+				ak := (*[7]float64)(as[32*k:])
 				bk := bs[k]
-				sum0 += as[32*k] * bk
-				sum1 += as[32*k+1] * bk
-				sum2 += as[32*k+2] * bk
-				sum3 += as[32*k+3] * bk
-				sum4 += as[32*k+4] * bk
-				sum5 += as[32*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
 			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		as := (*[994]float64)(a[30:])
+		as := (*[996]float64)(a[28:])
 		bs := (*[32]float64)(b[32*row:])
-		var sum0, sum1 float64
+		var sum0, sum1, sum2, sum3 float64
 		for k := 0; k < 32; k++ {
+			ak := (*[4]float64)(as[32*k:])
 			bk := bs[k]
-			sum0 += as[32*k] * bk
-			sum1 += as[32*k+1] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
-		for j, sum := range [...]float64{sum0, sum1} {
-			out[32*row+j+30] = sum * c[j+30]
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+			out[32*row+j+28] = sum * c[j+28]
 		}
 	}
 }

@@ -33,6 +33,9 @@ type Output = [NumOutputs]float64
 // Weights holds the network's weights, or a derivative with respect to them. [Tensors] tells
 // where each lies. Any other element is padding, which is zero in every derivative, so an
 // optimiser may treat w[:] as a plain vector.
+//
+// A local variable whose methods run the network is moved to the heap, where it is aligned for
+// vector loads. One that only takes a derivative may stay on the stack.
 type Weights [456]float64
 
 // New returns starting weights that suit each node. A seed gives the same weights on every

@@ -72,13 +72,14 @@ func nnMatmulTanh1(out0, out1, a, b, c []float64) {
 		cs := (*[8]float64)(c)
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < 8; k++ {
+			bk := (*[6]float64)(bs[16*k:])
 			ck := cs[k]
-			sum0 += bs[16*k] * ck
-			sum1 += bs[16*k+1] * ck
-			sum2 += bs[16*k+2] * ck
-			sum3 += bs[16*k+3] * ck
-			sum4 += bs[16*k+4] * ck
-			sum5 += bs[16*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
 			v0 := nnTanhF64(sum + a[i+j])
@@ -90,11 +91,12 @@ func nnMatmulTanh1(out0, out1, a, b, c []float64) {
 	cs := (*[8]float64)(c)
 	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < 8; k++ {
+		bk := (*[4]float64)(bs[16*k:])
 		ck := cs[k]
-		sum0 += bs[16*k] * ck
-		sum1 += bs[16*k+1] * ck
-		sum2 += bs[16*k+2] * ck
-		sum3 += bs[16*k+3] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
 		v0 := nnTanhF64(sum + a[j+12])
@@ -192,8 +194,11 @@ func nnMul2(out, a, b []float64) {
 			outs := (*[16]float64)(out[456*plane+16*row:])
 			as := (*[16]float64)(a)
 			b0 := b[16*plane+row]
-			for i := 0; i < 16; i++ {
+			for i := 0; i < 16; i += 4 {
 				outs[i] = as[i] * b0
+				outs[i+1] = as[i+1] * b0
+				outs[i+2] = as[i+2] * b0
+				outs[i+3] = as[i+3] * b0
 			}
 		}
 	}
@@ -207,13 +212,14 @@ func nnMatmul2(out0, out1, a, b, c []float64) {
 			bs := (*[16]float64)(b[16*row:])
 			var sum0, sum1, sum2, sum3, sum4, sum5 float64
 			for k := 0; k < 16; k++ {
+				ak := (*[6]float64)(as[16*k:])
 				bk := bs[k]
-				sum0 += as[16*k] * bk
-				sum1 += as[16*k+1] * bk
-				sum2 += as[16*k+2] * bk
-				sum3 += as[16*k+3] * bk
-				sum4 += as[16*k+4] * bk
-				sum5 += as[16*k+5] * bk
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
 				v0 := sum * c[i+j]
@@ -225,11 +231,12 @@ func nnMatmul2(out0, out1, a, b, c []float64) {
 		bs := (*[16]float64)(b[16*row:])
 		var sum0, sum1, sum2, sum3 float64
 		for k := 0; k < 16; k++ {
+			ak := (*[4]float64)(as[16*k:])
 			bk := bs[k]
-			sum0 += as[16*k] * bk
-			sum1 += as[16*k+1] * bk
-			sum2 += as[16*k+2] * bk
-			sum3 += as[16*k+3] * bk
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
 			v0 := sum * c[j+12]
@@ -246,8 +253,11 @@ func nnMul3(out, a, b []float64) {
 			outs := (*[16]float64)(out[456*plane+16*row:])
 			a0 := a[row]
 			bs := (*[16]float64)(b[16*plane:])
-			for i := 0; i < 16; i++ {
+			for i := 0; i < 16; i += 4 {
 				outs[i] = a0 * bs[i]
+				outs[i+1] = a0 * bs[i+1]
+				outs[i+2] = a0 * bs[i+2]
+				outs[i+3] = a0 * bs[i+3]
 			}
 		}
 	}

@@ -35,20 +35,22 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 
 // nnMatmul1 is matmul: 128 from 784 terms each.
 func nnMatmul1(out, a, b, c []float32) {
-	for i := 0; i < 126; i += 6 {
-		bs := (*[100230]float32)(b[i:])
+	for i := 0; i < 126; i += 7 {
+		bs := (*[100231]float32)(b[i:])
 		cs := (*[784]float32)(c)
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 784; k++ {
+			bk := (*[7]float32)(bs[128*k:])
 			ck := cs[k]
-			sum0 += bs[128*k] * ck
-			sum1 += bs[128*k+1] * ck
-			sum2 += bs[128*k+2] * ck
-			sum3 += bs[128*k+3] * ck
-			sum4 += bs[128*k+4] * ck
-			sum5 += bs[128*k+5] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
+			sum5 += bk[5] * ck
+			sum6 += bk[6] * ck
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = max(sum+a[i+j], 0)
 		}
 	}
@@ -56,9 +58,10 @@ func nnMatmul1(out, a, b, c []float32) {
 	cs := (*[784]float32)(c)
 	var sum0, sum1 float32
 	for k := 0; k < 784; k++ {
+		bk := (*[2]float32)(bs[128*k:])
 		ck := cs[k]
-		sum0 += bs[128*k] * ck
-		sum1 += bs[128*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1} {
 		out[j+126] = max(sum+a[j+126], 0)
@@ -88,20 +91,22 @@ func nnMatmul2(out, a, b, c []float32) {
 // nnMatmul3 is matmul: n×128 from 784 terms each.
 func nnMatmul3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 126; i += 6 {
-			bs := (*[100230]float32)(b[i:])
+		for i := 0; i < 126; i += 7 {
+			bs := (*[100231]float32)(b[i:])
 			cs := (*[784]float32)(c[784*row:])
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 784; k++ {
+				bk := (*[7]float32)(bs[128*k:])
 				ck := cs[k]
-				sum0 += bs[128*k] * ck
-				sum1 += bs[128*k+1] * ck
-				sum2 += bs[128*k+2] * ck
-				sum3 += bs[128*k+3] * ck
-				sum4 += bs[128*k+4] * ck
-				sum5 += bs[128*k+5] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
+				sum4 += bk[4] * ck
+				sum5 += bk[5] * ck
+				sum6 += bk[6] * ck
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[128*row+i+j] = max(sum+a[i+j], 0)
 			}
 		}
@@ -109,9 +114,10 @@ func nnMatmul3(out, a, b, c []float32, n int) {
 		cs := (*[784]float32)(c[784*row:])
 		var sum0, sum1 float32
 		for k := 0; k < 784; k++ {
+			bk := (*[2]float32)(bs[128*k:])
 			ck := cs[k]
-			sum0 += bs[128*k] * ck
-			sum1 += bs[128*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
 			out[128*row+j+126] = max(sum+a[j+126], 0)

@@ -7,25 +7,59 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·nnForwardAVX512(SB), 0, $272-24
+TEXT ·nnForwardAVX512(SB), NOSPLIT, $272-24
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	MOVQ w+0(FP), DI
+	MOVQ x+16(FP), SI
+	MOVQ y+8(FP), DX
 	// h1
-	LEAQ 128(R14), DI
-	MOVQ w+0(FP), SI
-	ADDQ $128, SI
-	MOVQ w+0(FP), DX
-	MOVQ x+16(FP), CX
-	CALL nnMatmulTanh1<>(SB)
+	VMOVUPS (DI), Y0
+	VBROADCASTSS (SI), Y1
+	VFMADD213PS 128(DI), Y0, Y1
+	VMOVUPS 32(DI), Y0
+	VFMADD231PS.BCST 4(SI), Y0, Y1
+	VMOVUPS 64(DI), Y0
+	VFMADD231PS.BCST 8(SI), Y0, Y1
+	VMOVUPS 96(DI), Y0
+	VFMADD231PS.BCST 12(SI), Y0, Y1
+	VBROADCASTSS constants<>+4(SB), Y0
+	VMAXPS Y1, Y0, Y1
+	VBROADCASTSS constants<>+0(SB), Y0
+	VMINPS Y1, Y0, Y1
+	VMULPS Y1, Y1, Y0
+	VADDPS.BCST constants<>+12(SB), Y0, Y2
+	VFMADD213PS.BCST constants<>+16(SB), Y0, Y2
+	VFMADD213PS.BCST constants<>+20(SB), Y0, Y2
+	VBROADCASTSS constants<>+24(SB), Y3
+	VFMADD213PS Y3, Y0, Y2
+	VMULPS Y2, Y1, Y2
+	VBROADCASTSS constants<>+28(SB), Y1
+	VFMADD213PS.BCST constants<>+32(SB), Y0, Y1
+	VFMADD213PS.BCST constants<>+36(SB), Y0, Y1
+	VFMADD213PS.BCST constants<>+40(SB), Y0, Y1
+	VFMADD231PS Y0, Y1, Y3
+	VDIVPS Y3, Y2, Y3
 	// y
-	MOVQ y+8(FP), DI
-	MOVQ w+0(FP), SI
-	ADDQ $256, SI
-	MOVQ w+0(FP), DX
-	ADDQ $160, DX
-	LEAQ 128(R14), CX
-	CALL nnMatmul1<>(SB)
+	VMULPS 160(DI), Y3, Y0
+	VMULPS 192(DI), Y3, Y1
+	VMULPS 224(DI), Y3, Y3
+	VSHUFPS $136, Y1, Y0, Y2
+	VSHUFPS $221, Y1, Y0, Y1
+	VADDPS Y1, Y2, Y1
+	VSHUFPS $136, Y3, Y3, Y0
+	VSHUFPS $221, Y3, Y3, Y3
+	VADDPS Y3, Y0, Y3
+	VSHUFPS $136, Y3, Y1, Y0
+	VSHUFPS $221, Y3, Y1, Y3
+	VADDPS Y3, Y0, Y3
+	VEXTRACTF32X4 $1, Y3, X0
+	VADDPS X3, X0, X3
+	VADDPS 256(DI), X3, X3
+	VMOVSD X3, (DX)
+	VSHUFPD $255, X3, X3, X3
+	VMOVSS X3, 8(DX)
 	VZEROUPPER
 	RET
 
@@ -52,7 +86,7 @@ samples1:
 	ADDQ $128, SI
 	MOVQ w+0(FP), DX
 	LEAQ 128(R14), CX
-	CALL nnMatmulTanh2<>(SB)
+	CALL nnMatmulTanh1<>(SB)
 	// y
 	LEAQ 128(R14), DI
 	MOVQ w+0(FP), SI
@@ -60,7 +94,7 @@ samples1:
 	MOVQ w+0(FP), DX
 	ADDQ $160, DX
 	LEAQ 640(R14), CX
-	CALL nnMatmul2<>(SB)
+	CALL nnMatmul1<>(SB)
 	MOVQ ys_base+8(FP), DI
 	IMUL3Q $12, 80(R14), AX
 	ADDQ AX, DI
@@ -100,7 +134,7 @@ short5:
 	MOVQ xs_base+32(FP), CX
 	IMUL3Q $16, 80(R14), AX
 	ADDQ AX, CX
-	CALL nnMatmulTanh3<>(SB)
+	CALL nnMatmulTanh2<>(SB)
 	// y
 	MOVQ ys_base+8(FP), DI
 	IMUL3Q $12, 80(R14), AX
@@ -109,7 +143,7 @@ short5:
 	ADDQ $256, SI
 	LEAQ 512(R14), DX
 	LEAQ 1664(R14), CX
-	CALL nnMatmul3<>(SB)
+	CALL nnMatmul2<>(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
@@ -126,60 +160,6 @@ done4:
 	RET
 
 // Kernels take their operands in registers, results first, and share the frame of their caller.
-
-// matmul, tanh: 8 from 4 terms each
-TEXT nnMatmulTanh1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPS (DX), Y0
-	VBROADCASTSS (CX), Y1
-	VFMADD213PS (SI), Y0, Y1
-	VMOVUPS 32(DX), Y0
-	VFMADD231PS.BCST 4(CX), Y0, Y1
-	VMOVUPS 64(DX), Y0
-	VFMADD231PS.BCST 8(CX), Y0, Y1
-	VMOVUPS 96(DX), Y0
-	VFMADD231PS.BCST 12(CX), Y0, Y1
-	VBROADCASTSS constants<>+4(SB), Y0
-	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS constants<>+0(SB), Y0
-	VMINPS Y1, Y0, Y1
-	VMULPS Y1, Y1, Y0
-	VADDPS.BCST constants<>+12(SB), Y0, Y2
-	VFMADD213PS.BCST constants<>+16(SB), Y0, Y2
-	VFMADD213PS.BCST constants<>+20(SB), Y0, Y2
-	VBROADCASTSS constants<>+24(SB), Y3
-	VFMADD213PS Y3, Y0, Y2
-	VMULPS Y2, Y1, Y2
-	VBROADCASTSS constants<>+28(SB), Y1
-	VFMADD213PS.BCST constants<>+32(SB), Y0, Y1
-	VFMADD213PS.BCST constants<>+36(SB), Y0, Y1
-	VFMADD213PS.BCST constants<>+40(SB), Y0, Y1
-	VFMADD231PS Y0, Y1, Y3
-	VDIVPS Y3, Y2, Y3
-	VMOVUPS Y3, (DI)
-	RET
-
-// matmul: 3 from 8 terms each, as dot products
-TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPS (CX), Y0
-	VMULPS (DX), Y0, Y1
-	VMULPS 32(DX), Y0, Y2
-	VMULPS 64(DX), Y0, Y0
-	VSHUFPS $136, Y2, Y1, Y3
-	VSHUFPS $221, Y2, Y1, Y2
-	VADDPS Y2, Y3, Y2
-	VSHUFPS $136, Y0, Y0, Y1
-	VSHUFPS $221, Y0, Y0, Y0
-	VADDPS Y0, Y1, Y0
-	VSHUFPS $136, Y0, Y2, Y1
-	VSHUFPS $221, Y0, Y2, Y0
-	VADDPS Y0, Y1, Y0
-	VEXTRACTF32X4 $1, Y0, X1
-	VADDPS X0, X1, X0
-	VADDPS (SI), X0, X0
-	VMOVSD X0, (DI)
-	VSHUFPD $255, X0, X0, X0
-	VMOVSS X0, 8(DI)
-	RET
 
 // transpose: 4×32
 TEXT nnTranspose1<>(SB), NOSPLIT|NOFRAME, $0
@@ -208,7 +188,7 @@ lanes1:
 	RET
 
 // matmul, tanh: 8×32 from 4 terms each
-TEXT nnMatmulTanh2<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmulTanh1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS (SI), Z0
 	VBROADCASTSS (SI), Z1
 	VBROADCASTSS 4(SI), Z2
@@ -537,7 +517,7 @@ terms1:
 	RET
 
 // matmul: 3×32 from 8 terms each
-TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS (SI), Z0
 	VBROADCASTSS (SI), Z1
 	VBROADCASTSS 4(SI), Z2
@@ -655,7 +635,7 @@ rows1:
 	RET
 
 // matmul, tanh: n×8 from 4 terms each
-TEXT nnMatmulTanh3<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmulTanh2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 64(R14), R12
 rows1:
 	CMPQ R12, $12
@@ -1042,7 +1022,7 @@ done7:
 	RET
 
 // matmul: n×3 from 8 terms each
-TEXT nnMatmul3<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 64(R14), R12
 rows1:
 	CMPQ R12, $12

@@ -7,157 +7,40 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·nnForwardNEON(SB), 0, $272-24
+TEXT ·nnForwardNEON(SB), NOSPLIT, $272-24
 	NO_LOCAL_POINTERS
 	ADD $71, RSP, R12
 	AND $~63, R12
 	MOVD $constants<>(SB), R13
+	MOVD w+0(FP), R0
+	MOVD x+16(FP), R1
+	MOVD y+8(FP), R2
 	// h1
-	ADD $128, R12, R0
-	MOVD w+0(FP), R1
-	ADD $128, R1, R1
-	MOVD w+0(FP), R2
-	MOVD x+16(FP), R3
-	CALL nnMatmulTanh1<>(SB)
-	// y
-	MOVD y+8(FP), R0
-	MOVD w+0(FP), R1
-	ADD $256, R1, R1
-	MOVD w+0(FP), R2
-	ADD $160, R2, R2
-	ADD $128, R12, R3
-	CALL nnMatmul1<>(SB)
-	RET
-
-TEXT ·nnForwardBatchNEON(SB), 0, $3280-56
-	NO_LOCAL_POINTERS
-	ADD $71, RSP, R12
-	AND $~63, R12
-	MOVD $constants<>(SB), R13
-	MOVD xs_len+40(FP), R0
-	MOVD R0, 72(R12)
-	MOVD $0, R0
-	MOVD R0, 80(R12)
-samples1:
-	MOVD 72(R12), R0
-	CMP $32, R0
-	BLT done2
-	// h1
-	ADD $128, R12, R0
-	MOVD xs_base+32(FP), R1
-	MOVD 80(R12), R14
-	MOVD $16, R15
-	MADD R14, R1, R15, R1
-	CALL nnTranspose1<>(SB)
-	ADD $640, R12, R0
-	MOVD w+0(FP), R1
-	ADD $128, R1, R1
-	MOVD w+0(FP), R2
-	ADD $128, R12, R3
-	CALL nnMatmulTanh2<>(SB)
-	// y
-	ADD $128, R12, R0
-	MOVD w+0(FP), R1
-	ADD $256, R1, R1
-	MOVD w+0(FP), R2
-	ADD $160, R2, R2
-	ADD $640, R12, R3
-	CALL nnMatmul2<>(SB)
-	MOVD ys_base+8(FP), R0
-	MOVD 80(R12), R14
-	MOVD $12, R15
-	MADD R14, R0, R15, R0
-	ADD $128, R12, R1
-	CALL nnTranspose2<>(SB)
-	CALL ·nnYield(SB)
-	ADD $71, RSP, R12
-	AND $~63, R12
-	MOVD $constants<>(SB), R13
-	MOVD 80(R12), R0
-	ADD $32, R0, R0
-	MOVD R0, 80(R12)
-	MOVD 72(R12), R0
-	SUB $32, R0, R0
-	MOVD R0, 72(R12)
-	JMP samples1
-done2:
-	// y
-	ADD $512, R12, R0
-	MOVD w+0(FP), R1
-	ADD $160, R1, R1
-	CALL nnTranspose3<>(SB)
-samples3:
-	MOVD 72(R12), R0
-	CMP $1, R0
-	BLT done4
-	CMP $48, R0
-	BLT short5
-	MOVD $48, R0
-short5:
-	MOVD R0, 64(R12)
-	// h1
-	ADD $1664, R12, R0
-	MOVD w+0(FP), R1
-	ADD $128, R1, R1
-	MOVD w+0(FP), R2
-	MOVD xs_base+32(FP), R3
-	MOVD 80(R12), R14
-	MOVD $16, R15
-	MADD R14, R3, R15, R3
-	CALL nnMatmulTanh3<>(SB)
-	// y
-	MOVD ys_base+8(FP), R0
-	MOVD 80(R12), R14
-	MOVD $12, R15
-	MADD R14, R0, R15, R0
-	MOVD w+0(FP), R1
-	ADD $256, R1, R1
-	ADD $512, R12, R2
-	ADD $1664, R12, R3
-	CALL nnMatmul3<>(SB)
-	CALL ·nnYield(SB)
-	ADD $71, RSP, R12
-	AND $~63, R12
-	MOVD $constants<>(SB), R13
-	MOVD 80(R12), R0
-	ADD $48, R0, R0
-	MOVD R0, 80(R12)
-	MOVD 72(R12), R0
-	SUB $48, R0, R0
-	MOVD R0, 72(R12)
-	JMP samples3
-done4:
-	RET
-
-// Kernels take their operands in registers, results first, and share the frame of their caller.
-
-// matmul, tanh: 8 from 4 terms each
-TEXT nnMatmulTanh1<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R2), F0
-	FMOVS 0(R3), F1
+	FMOVQ 0(R0), F0
+	FMOVS 0(R1), F1
 	VDUP V1.S[0], V1.S4
-	FMOVQ 0(R1), F2
+	FMOVQ 128(R0), F2
 	VFMLA V1.S4, V0.S4, V2.S4
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R1), F3
+	FMOVQ 16(R0), F0
+	FMOVQ 144(R0), F3
 	VFMLA V1.S4, V0.S4, V3.S4
-	FMOVQ 32(R2), F0
-	FMOVS 4(R3), F1
+	FMOVQ 32(R0), F0
+	FMOVS 4(R1), F1
 	VDUP V1.S[0], V1.S4
 	VFMLA V1.S4, V0.S4, V2.S4
-	FMOVQ 48(R2), F0
+	FMOVQ 48(R0), F0
 	VFMLA V1.S4, V0.S4, V3.S4
-	FMOVQ 64(R2), F0
-	FMOVS 8(R3), F1
+	FMOVQ 64(R0), F0
+	FMOVS 8(R1), F1
 	VDUP V1.S[0], V1.S4
 	VFMLA V1.S4, V0.S4, V2.S4
-	FMOVQ 80(R2), F0
+	FMOVQ 80(R0), F0
 	VFMLA V1.S4, V0.S4, V3.S4
-	FMOVQ 96(R2), F0
-	FMOVS 12(R3), F1
+	FMOVQ 96(R0), F0
+	FMOVS 12(R1), F1
 	VDUP V1.S[0], V1.S4
 	VFMLA V1.S4, V0.S4, V2.S4
-	FMOVQ 112(R2), F0
+	FMOVQ 112(R0), F0
 	VFMLA V1.S4, V0.S4, V3.S4
 	FMOVQ 16(R13), F0
 	WORD $0x4e22f402 // VFMAX V2.S4, V0.S4, V2.S4
@@ -203,41 +86,136 @@ TEXT nnMatmulTanh1<>(SB), NOSPLIT|NOFRAME, $0
 	VFMLA V1.S4, V3.S4, V6.S4
 	WORD $0x6e22fce2 // VFDIV V2.S4, V7.S4, V2.S4
 	WORD $0x6e26fca6 // VFDIV V6.S4, V5.S4, V6.S4
-	FMOVQ F2, 0(R0)
-	FMOVQ F6, 16(R0)
+	// y
+	FMOVQ 160(R0), F0
+	WORD $0x6e22dc00 // VFMUL V2.S4, V0.S4, V0.S4
+	FMOVQ 192(R0), F1
+	WORD $0x6e22dc21 // VFMUL V2.S4, V1.S4, V1.S4
+	FMOVQ 224(R0), F3
+	WORD $0x6e22dc62 // VFMUL V2.S4, V3.S4, V2.S4
+	FMOVQ 176(R0), F3
+	VFMLA V6.S4, V3.S4, V0.S4
+	FMOVQ 208(R0), F3
+	VFMLA V6.S4, V3.S4, V1.S4
+	FMOVQ 240(R0), F3
+	VFMLA V6.S4, V3.S4, V2.S4
+	VUZP1 V1.S4, V0.S4, V3.S4
+	VUZP2 V1.S4, V0.S4, V1.S4
+	WORD $0x4e21d461 // VFADD V1.S4, V3.S4, V1.S4
+	VUZP1 V2.S4, V2.S4, V0.S4
+	VUZP2 V2.S4, V2.S4, V2.S4
+	WORD $0x4e22d402 // VFADD V2.S4, V0.S4, V2.S4
+	VUZP1 V2.S4, V1.S4, V0.S4
+	VUZP2 V2.S4, V1.S4, V2.S4
+	WORD $0x4e22d402 // VFADD V2.S4, V0.S4, V2.S4
+	FMOVQ 256(R0), F0
+	WORD $0x4e20d440 // VFADD V0.S4, V2.S4, V0.S4
+	FMOVD F0, 0(R2)
+	VUZP2 V0.D2, V0.D2, V0.D2
+	FMOVS F0, 8(R2)
 	RET
 
-// matmul: 3 from 8 terms each, as dot products
-TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x6e21dc00 // VFMUL V1.S4, V0.S4, V0.S4
-	FMOVQ 32(R2), F2
-	WORD $0x6e21dc42 // VFMUL V1.S4, V2.S4, V2.S4
-	FMOVQ 64(R2), F3
-	WORD $0x6e21dc61 // VFMUL V1.S4, V3.S4, V1.S4
-	FMOVQ 16(R2), F3
-	FMOVQ 16(R3), F4
-	VFMLA V4.S4, V3.S4, V0.S4
-	FMOVQ 48(R2), F3
-	VFMLA V4.S4, V3.S4, V2.S4
-	FMOVQ 80(R2), F3
-	VFMLA V4.S4, V3.S4, V1.S4
-	VUZP1 V2.S4, V0.S4, V3.S4
-	VUZP2 V2.S4, V0.S4, V2.S4
-	WORD $0x4e22d462 // VFADD V2.S4, V3.S4, V2.S4
-	VUZP1 V1.S4, V1.S4, V0.S4
-	VUZP2 V1.S4, V1.S4, V1.S4
-	WORD $0x4e21d401 // VFADD V1.S4, V0.S4, V1.S4
-	VUZP1 V1.S4, V2.S4, V0.S4
-	VUZP2 V1.S4, V2.S4, V1.S4
-	WORD $0x4e21d401 // VFADD V1.S4, V0.S4, V1.S4
-	FMOVQ 0(R1), F0
-	WORD $0x4e20d420 // VFADD V0.S4, V1.S4, V0.S4
-	FMOVD F0, 0(R0)
-	VUZP2 V0.D2, V0.D2, V0.D2
-	FMOVS F0, 8(R0)
+TEXT ·nnForwardBatchNEON(SB), 0, $3280-56
+	NO_LOCAL_POINTERS
+	ADD $71, RSP, R12
+	AND $~63, R12
+	MOVD $constants<>(SB), R13
+	MOVD xs_len+40(FP), R0
+	MOVD R0, 72(R12)
+	MOVD $0, R0
+	MOVD R0, 80(R12)
+samples1:
+	MOVD 72(R12), R0
+	CMP $32, R0
+	BLT done2
+	// h1
+	ADD $128, R12, R0
+	MOVD xs_base+32(FP), R1
+	MOVD 80(R12), R14
+	MOVD $16, R15
+	MADD R14, R1, R15, R1
+	CALL nnTranspose1<>(SB)
+	ADD $640, R12, R0
+	MOVD w+0(FP), R1
+	ADD $128, R1, R1
+	MOVD w+0(FP), R2
+	ADD $128, R12, R3
+	CALL nnMatmulTanh1<>(SB)
+	// y
+	ADD $128, R12, R0
+	MOVD w+0(FP), R1
+	ADD $256, R1, R1
+	MOVD w+0(FP), R2
+	ADD $160, R2, R2
+	ADD $640, R12, R3
+	CALL nnMatmul1<>(SB)
+	MOVD ys_base+8(FP), R0
+	MOVD 80(R12), R14
+	MOVD $12, R15
+	MADD R14, R0, R15, R0
+	ADD $128, R12, R1
+	CALL nnTranspose2<>(SB)
+	CALL ·nnYield(SB)
+	ADD $71, RSP, R12
+	AND $~63, R12
+	MOVD $constants<>(SB), R13
+	MOVD 80(R12), R0
+	ADD $32, R0, R0
+	MOVD R0, 80(R12)
+	MOVD 72(R12), R0
+	SUB $32, R0, R0
+	MOVD R0, 72(R12)
+	JMP samples1
+done2:
+	// y
+	ADD $512, R12, R0
+	MOVD w+0(FP), R1
+	ADD $160, R1, R1
+	CALL nnTranspose3<>(SB)
+samples3:
+	MOVD 72(R12), R0
+	CMP $1, R0
+	BLT done4
+	CMP $48, R0
+	BLT short5
+	MOVD $48, R0
+short5:
+	MOVD R0, 64(R12)
+	// h1
+	ADD $1664, R12, R0
+	MOVD w+0(FP), R1
+	ADD $128, R1, R1
+	MOVD w+0(FP), R2
+	MOVD xs_base+32(FP), R3
+	MOVD 80(R12), R14
+	MOVD $16, R15
+	MADD R14, R3, R15, R3
+	CALL nnMatmulTanh2<>(SB)
+	// y
+	MOVD ys_base+8(FP), R0
+	MOVD 80(R12), R14
+	MOVD $12, R15
+	MADD R14, R0, R15, R0
+	MOVD w+0(FP), R1
+	ADD $256, R1, R1
+	ADD $512, R12, R2
+	ADD $1664, R12, R3
+	CALL nnMatmul2<>(SB)
+	CALL ·nnYield(SB)
+	ADD $71, RSP, R12
+	AND $~63, R12
+	MOVD $constants<>(SB), R13
+	MOVD 80(R12), R0
+	ADD $48, R0, R0
+	MOVD R0, 80(R12)
+	MOVD 72(R12), R0
+	SUB $48, R0, R0
+	MOVD R0, 72(R12)
+	JMP samples3
+done4:
 	RET
+
+// Kernels take their operands in registers, results first, and share the frame of their caller.
 
 // transpose: 4×32
 TEXT nnTranspose1<>(SB), NOSPLIT|NOFRAME, $0
@@ -266,7 +244,7 @@ lanes1:
 	RET
 
 // matmul, tanh: 8×32 from 4 terms each
-TEXT nnMatmulTanh2<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmulTanh1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $2, R9
 lanes1:
 	FMOVS 0(R1), F0
@@ -1364,7 +1342,7 @@ terms3:
 	RET
 
 // matmul: 3×32 from 8 terms each
-TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $2, R9
 lanes1:
 	FMOVS 0(R1), F0
@@ -1513,7 +1491,7 @@ rows1:
 	RET
 
 // matmul, tanh: n×8 from 4 terms each
-TEXT nnMatmulTanh3<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmulTanh2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 64(R12), R9
 rows1:
 	CMP $12, R9
@@ -2488,7 +2466,7 @@ done7:
 	RET
 
 // matmul: n×3 from 8 terms each
-TEXT nnMatmul3<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 64(R12), R9
 rows1:
 	CMP $12, R9

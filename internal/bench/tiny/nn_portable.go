@@ -40,11 +40,12 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 		cs := (*[4]float32)(c)
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < 4; k++ {
+			bk := (*[4]float32)(bs[8*k:])
 			ck := cs[k]
-			sum0 += bs[8*k] * ck
-			sum1 += bs[8*k+1] * ck
-			sum2 += bs[8*k+2] * ck
-			sum3 += bs[8*k+3] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 			out[i+j] = nnTanhF32(sum + a[i+j])
@@ -76,11 +77,12 @@ func nnMatmulTanh2(out, a, b, c []float32, n int) {
 			cs := (*[4]float32)(c[4*row:])
 			var sum0, sum1, sum2, sum3 float32
 			for k := 0; k < 4; k++ {
+				bk := (*[4]float32)(bs[8*k:])
 				ck := cs[k]
-				sum0 += bs[8*k] * ck
-				sum1 += bs[8*k+1] * ck
-				sum2 += bs[8*k+2] * ck
-				sum3 += bs[8*k+3] * ck
+				sum0 += bk[0] * ck
+				sum1 += bk[1] * ck
+				sum2 += bk[2] * ck
+				sum3 += bk[3] * ck
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 				out[8*row+i+j] = nnTanhF32(sum + a[i+j])

@@ -65,8 +65,9 @@ func (t Target) Vector(in vector.Instruction) []string {
 	case vector.Store:
 		return one("%s F%d, %s", moves[in.Size], r[0], address(in.At))
 	case vector.Broadcast:
-		return append(one("%s %s, F%d", moves[t.ElementBytes], address(in.At), in.Result),
-			fmt.Sprintf("VDUP V%d.%c[0], V%[1]d.%[3]s", in.Result, lanes[0], lanes))
+		return append(one("%s %s, F%d", moves[t.ElementBytes], address(in.At), in.Result), spread(lanes, in.Result, in.Result))
+	case vector.Spread:
+		return []string{spread(lanes, in.Result, r[0])}
 	case vector.Zero:
 		return three("VEOR", 1, in.Result, in.Result, in.Result)
 	case vector.Move:
@@ -86,6 +87,10 @@ func (t Target) Vector(in vector.Instruction) []string {
 	default:
 		return t.word(in.Op, append([]int{in.Result}, r[:len(in.Args)]...)...)
 	}
+}
+
+func spread(lanes string, to, from int) string {
+	return fmt.Sprintf("VDUP V%d.%c[0], V%d.%s", from, lanes[0], to, lanes)
 }
 
 func move(to, from int) []string {

@@ -106,6 +106,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{t.move(in)}
 	case vector.Broadcast:
 		return []string{t.fetch(result, vector.Operand{Memory: &in.At, Broadcast: true}, in.Width)}
+	case vector.Spread:
+		return []string{t.spread(result, register(args[0].Register, 16), in.Width)}
 	case vector.Zero:
 		return []string{line("VXORPS", 16, result, result, result)}
 	case vector.Move, vector.Sqrt:
@@ -128,14 +130,18 @@ func (t Target) Vector(in vector.Instruction) []string {
 
 // fetch copies an operand to a register.
 func (t Target) fetch(to, from vector.Operand, width int) string {
-	switch {
-	case !from.Broadcast:
-		return line("VMOVUPS", width, to, from)
-	case t.ElementBytes == 8 && width == 16:
-		return line("VMOVDDUP", width, to, *from.Memory)
-	default:
-		return line(t.pick("VBROADCASTSS", "VBROADCASTSD"), width, to, *from.Memory)
+	if from.Broadcast {
+		return t.spread(to, *from.Memory, width)
 	}
+	return line("VMOVUPS", width, to, from)
+}
+
+// spread fills a register with one element, from memory or from the first lane of another.
+func (t Target) spread(to vector.Operand, from any, width int) string {
+	if t.ElementBytes == 8 && width == 16 {
+		return line("VMOVDDUP", width, to, from)
+	}
+	return line(t.pick("VBROADCASTSS", "VBROADCASTSD"), width, to, from)
 }
 
 func (t Target) move(in vector.Instruction) string {

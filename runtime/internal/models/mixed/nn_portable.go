@@ -184,12 +184,13 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 	cs := (*[3]float32)(c)
 	var sum0, sum1, sum2, sum3, sum4 float32
 	for k := 0; k < 3; k++ {
+		bk := (*[5]float32)(bs[8*k:])
 		ck := cs[k]
-		sum0 += bs[8*k] * ck
-		sum1 += bs[8*k+1] * ck
-		sum2 += bs[8*k+2] * ck
-		sum3 += bs[8*k+3] * ck
-		sum4 += bs[8*k+4] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
+		sum2 += bk[2] * ck
+		sum3 += bk[3] * ck
+		sum4 += bk[4] * ck
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 		out[j] = nnTanhF32(sum + a[j])
@@ -198,65 +199,79 @@ func nnMatmulTanh1(out, a, b, c []float32) {
 
 // nnMatmul1 is matmul: 13 from 3 terms each.
 func nnMatmul1(out, a, b []float32) {
-	for i := 0; i < 10; i += 5 {
+	for i := 0; i < 7; i += 7 {
 		as := (*[3]float32)(a)
-		bs := (*[37]float32)(b[i:])
-		var sum0, sum1, sum2, sum3, sum4 float32
+		bs := (*[39]float32)(b[i:])
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 3; k++ {
 			ak := as[k]
-			sum0 += ak * bs[16*k]
-			sum1 += ak * bs[16*k+1]
-			sum2 += ak * bs[16*k+2]
-			sum3 += ak * bs[16*k+3]
-			sum4 += ak * bs[16*k+4]
+			bk := (*[7]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+			sum6 += ak * bk[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum
 		}
 	}
 	as := (*[3]float32)(a)
-	bs := (*[35]float32)(b[10:])
-	var sum0, sum1, sum2 float32
+	bs := (*[38]float32)(b[7:])
+	var sum0, sum1, sum2, sum3, sum4, sum5 float32
 	for k := 0; k < 3; k++ {
 		ak := as[k]
-		sum0 += ak * bs[16*k]
-		sum1 += ak * bs[16*k+1]
-		sum2 += ak * bs[16*k+2]
+		bk := (*[6]float32)(bs[16*k:])
+		sum0 += ak * bk[0]
+		sum1 += ak * bk[1]
+		sum2 += ak * bk[2]
+		sum3 += ak * bk[3]
+		sum4 += ak * bk[4]
+		sum5 += ak * bk[5]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j+10] = sum
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		out[j+7] = sum
 	}
 }
 
 // nnMatmulTanh2 is matmul, tanh: 13 from 5 terms each.
 func nnMatmulTanh2(out, a, b, c, d []float32) {
-	for i := 0; i < 10; i += 5 {
+	for i := 0; i < 7; i += 7 {
 		bs := (*[5]float32)(b)
-		cs := (*[69]float32)(c[i:])
-		var sum0, sum1, sum2, sum3, sum4 float32
+		cs := (*[71]float32)(c[i:])
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 5; k++ {
 			bk := bs[k]
-			sum0 += bk * cs[16*k]
-			sum1 += bk * cs[16*k+1]
-			sum2 += bk * cs[16*k+2]
-			sum3 += bk * cs[16*k+3]
-			sum4 += bk * cs[16*k+4]
+			ck := (*[7]float32)(cs[16*k:])
+			sum0 += bk * ck[0]
+			sum1 += bk * ck[1]
+			sum2 += bk * ck[2]
+			sum3 += bk * ck[3]
+			sum4 += bk * ck[4]
+			sum5 += bk * ck[5]
+			sum6 += bk * ck[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = nnTanhF32(d[i+j] + (sum + a[i+j]))
 		}
 	}
 	bs := (*[5]float32)(b)
-	cs := (*[67]float32)(c[10:])
-	var sum0, sum1, sum2 float32
+	cs := (*[70]float32)(c[7:])
+	var sum0, sum1, sum2, sum3, sum4, sum5 float32
 	for k := 0; k < 5; k++ {
 		bk := bs[k]
-		sum0 += bk * cs[16*k]
-		sum1 += bk * cs[16*k+1]
-		sum2 += bk * cs[16*k+2]
+		ck := (*[6]float32)(cs[16*k:])
+		sum0 += bk * ck[0]
+		sum1 += bk * ck[1]
+		sum2 += bk * ck[2]
+		sum3 += bk * ck[3]
+		sum4 += bk * ck[4]
+		sum5 += bk * ck[5]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j+10] = nnTanhF32(d[j+10] + (sum + a[j+10]))
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		out[j+7] = nnTanhF32(d[j+7] + (sum + a[j+7]))
 	}
 }
 
@@ -278,12 +293,13 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 		cs := (*[3]float32)(c[3*row:])
 		var sum0, sum1, sum2, sum3, sum4 float32
 		for k := 0; k < 3; k++ {
+			bk := (*[5]float32)(bs[8*k:])
 			ck := cs[k]
-			sum0 += bs[8*k] * ck
-			sum1 += bs[8*k+1] * ck
-			sum2 += bs[8*k+2] * ck
-			sum3 += bs[8*k+3] * ck
-			sum4 += bs[8*k+4] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
+			sum2 += bk[2] * ck
+			sum3 += bk[3] * ck
+			sum4 += bk[4] * ck
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[5*row+j] = nnTanhF32(sum + a[j])
@@ -294,33 +310,40 @@ func nnMatmulTanh3(out, a, b, c []float32, n int) {
 // nnMatmul3 is matmul: n×13 from 3 terms each.
 func nnMatmul3(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 10; i += 5 {
+		for i := 0; i < 7; i += 7 {
 			as := (*[3]float32)(a[3*row:])
-			bs := (*[37]float32)(b[i:])
-			var sum0, sum1, sum2, sum3, sum4 float32
+			bs := (*[39]float32)(b[i:])
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 3; k++ {
 				ak := as[k]
-				sum0 += ak * bs[16*k]
-				sum1 += ak * bs[16*k+1]
-				sum2 += ak * bs[16*k+2]
-				sum3 += ak * bs[16*k+3]
-				sum4 += ak * bs[16*k+4]
+				bk := (*[7]float32)(bs[16*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[13*row+i+j] = sum
 			}
 		}
 		as := (*[3]float32)(a[3*row:])
-		bs := (*[35]float32)(b[10:])
-		var sum0, sum1, sum2 float32
+		bs := (*[38]float32)(b[7:])
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 3; k++ {
 			ak := as[k]
-			sum0 += ak * bs[16*k]
-			sum1 += ak * bs[16*k+1]
-			sum2 += ak * bs[16*k+2]
+			bk := (*[6]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[13*row+j+10] = sum
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[13*row+j+7] = sum
 		}
 	}
 }
@@ -328,33 +351,40 @@ func nnMatmul3(out, a, b []float32, n int) {
 // nnMatmulTanh4 is matmul, tanh: n×13 from 5 terms each.
 func nnMatmulTanh4(out, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 10; i += 5 {
+		for i := 0; i < 7; i += 7 {
 			bs := (*[5]float32)(b[5*row:])
-			cs := (*[69]float32)(c[i:])
-			var sum0, sum1, sum2, sum3, sum4 float32
+			cs := (*[71]float32)(c[i:])
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 5; k++ {
 				bk := bs[k]
-				sum0 += bk * cs[16*k]
-				sum1 += bk * cs[16*k+1]
-				sum2 += bk * cs[16*k+2]
-				sum3 += bk * cs[16*k+3]
-				sum4 += bk * cs[16*k+4]
+				ck := (*[7]float32)(cs[16*k:])
+				sum0 += bk * ck[0]
+				sum1 += bk * ck[1]
+				sum2 += bk * ck[2]
+				sum3 += bk * ck[3]
+				sum4 += bk * ck[4]
+				sum5 += bk * ck[5]
+				sum6 += bk * ck[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[13*row+i+j] = nnTanhF32(d[i+j] + (sum + a[13*row+i+j]))
 			}
 		}
 		bs := (*[5]float32)(b[5*row:])
-		cs := (*[67]float32)(c[10:])
-		var sum0, sum1, sum2 float32
+		cs := (*[70]float32)(c[7:])
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 5; k++ {
 			bk := bs[k]
-			sum0 += bk * cs[16*k]
-			sum1 += bk * cs[16*k+1]
-			sum2 += bk * cs[16*k+2]
+			ck := (*[6]float32)(cs[16*k:])
+			sum0 += bk * ck[0]
+			sum1 += bk * ck[1]
+			sum2 += bk * ck[2]
+			sum3 += bk * ck[3]
+			sum4 += bk * ck[4]
+			sum5 += bk * ck[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[13*row+j+10] = nnTanhF32(d[j+10] + (sum + a[13*row+j+10]))
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[13*row+j+7] = nnTanhF32(d[j+7] + (sum + a[13*row+j+7]))
 		}
 	}
 }
@@ -387,44 +417,57 @@ func nnMatmul5(out, a, b, c, d []float32) {
 // nnFill1 is fill: 47.
 func nnFill1(out []float32) {
 	outs := (*[47]float32)(out)
-	for i := 0; i < 47; i++ {
+	for i := 0; i < 44; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 44; i < 47; i++ {
 		outs[i] = 0
 	}
 }
 
 // nnMatmulTanh5 is matmul, tanh: 13 from 5 terms each.
 func nnMatmulTanh5(out0, out1, a, b, c, d, e []float32) {
-	for i := 0; i < 10; i += 5 {
+	for i := 0; i < 7; i += 7 {
 		bs := (*[5]float32)(b)
-		cs := (*[69]float32)(c[i:])
-		var sum0, sum1, sum2, sum3, sum4 float32
+		cs := (*[71]float32)(c[i:])
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 5; k++ {
 			bk := bs[k]
-			sum0 += bk * cs[16*k]
-			sum1 += bk * cs[16*k+1]
-			sum2 += bk * cs[16*k+2]
-			sum3 += bk * cs[16*k+3]
-			sum4 += bk * cs[16*k+4]
+			ck := (*[7]float32)(cs[16*k:])
+			sum0 += bk * ck[0]
+			sum1 += bk * ck[1]
+			sum2 += bk * ck[2]
+			sum3 += bk * ck[3]
+			sum4 += bk * ck[4]
+			sum5 += bk * ck[5]
+			sum6 += bk * ck[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(d[i+j] + (sum + a[i+j]))
 			out0[i+j] = v0
 			out1[i+j] = e[i+j] * (1 - v0*v0)
 		}
 	}
 	bs := (*[5]float32)(b)
-	cs := (*[67]float32)(c[10:])
-	var sum0, sum1, sum2 float32
+	cs := (*[70]float32)(c[7:])
+	var sum0, sum1, sum2, sum3, sum4, sum5 float32
 	for k := 0; k < 5; k++ {
 		bk := bs[k]
-		sum0 += bk * cs[16*k]
-		sum1 += bk * cs[16*k+1]
-		sum2 += bk * cs[16*k+2]
+		ck := (*[6]float32)(cs[16*k:])
+		sum0 += bk * ck[0]
+		sum1 += bk * ck[1]
+		sum2 += bk * ck[2]
+		sum3 += bk * ck[3]
+		sum4 += bk * ck[4]
+		sum5 += bk * ck[5]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		v0 := nnTanhF32(d[j+10] + (sum + a[j+10]))
-		out0[j+10] = v0
-		out1[j+10] = e[j+10] * (1 - v0*v0)
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		v0 := nnTanhF32(d[j+7] + (sum + a[j+7]))
+		out0[j+7] = v0
+		out1[j+7] = e[j+7] * (1 - v0*v0)
 	}
 }
 
@@ -472,7 +515,13 @@ func nnMul2(out, a, b []float32) {
 		outs := (*[13]float32)(out[16*row:])
 		a0 := a[row]
 		bs := (*[13]float32)(b)
-		for i := 0; i < 13; i++ {
+		for i := 0; i < 12; i += 4 {
+			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
+		}
+		for i := 12; i < 13; i++ {
 			outs[i] = a0 * bs[i]
 		}
 	}
@@ -494,7 +543,13 @@ func nnMul3(out, a, b []float32) {
 		outs := (*[13]float32)(out[16*row:])
 		a0 := a[row]
 		bs := (*[13]float32)(b)
-		for i := 0; i < 13; i++ {
+		for i := 0; i < 12; i += 4 {
+			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
+		}
+		for i := 12; i < 13; i++ {
 			outs[i] = a0 * bs[i]
 		}
 	}
@@ -513,37 +568,44 @@ func nnFill4(out []float32) {
 // nnMatmulTanh6 is matmul, tanh: n×13 from 5 terms each.
 func nnMatmulTanh6(out0, out1, a, b, c, d, e []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 10; i += 5 {
+		for i := 0; i < 7; i += 7 {
 			bs := (*[5]float32)(b[5*row:])
-			cs := (*[69]float32)(c[i:])
-			var sum0, sum1, sum2, sum3, sum4 float32
+			cs := (*[71]float32)(c[i:])
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < 5; k++ {
 				bk := bs[k]
-				sum0 += bk * cs[16*k]
-				sum1 += bk * cs[16*k+1]
-				sum2 += bk * cs[16*k+2]
-				sum3 += bk * cs[16*k+3]
-				sum4 += bk * cs[16*k+4]
+				ck := (*[7]float32)(cs[16*k:])
+				sum0 += bk * ck[0]
+				sum1 += bk * ck[1]
+				sum2 += bk * ck[2]
+				sum3 += bk * ck[3]
+				sum4 += bk * ck[4]
+				sum5 += bk * ck[5]
+				sum6 += bk * ck[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				v0 := nnTanhF32(d[i+j] + (sum + a[13*row+i+j]))
 				out0[13*row+i+j] = v0
 				out1[13*row+i+j] = e[i+j] * (1 - v0*v0)
 			}
 		}
 		bs := (*[5]float32)(b[5*row:])
-		cs := (*[67]float32)(c[10:])
-		var sum0, sum1, sum2 float32
+		cs := (*[70]float32)(c[7:])
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < 5; k++ {
 			bk := bs[k]
-			sum0 += bk * cs[16*k]
-			sum1 += bk * cs[16*k+1]
-			sum2 += bk * cs[16*k+2]
+			ck := (*[6]float32)(cs[16*k:])
+			sum0 += bk * ck[0]
+			sum1 += bk * ck[1]
+			sum2 += bk * ck[2]
+			sum3 += bk * ck[3]
+			sum4 += bk * ck[4]
+			sum5 += bk * ck[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			v0 := nnTanhF32(d[j+10] + (sum + a[13*row+j+10]))
-			out0[13*row+j+10] = v0
-			out1[13*row+j+10] = e[j+10] * (1 - v0*v0)
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF32(d[j+7] + (sum + a[13*row+j+7]))
+			out0[13*row+j+7] = v0
+			out1[13*row+j+7] = e[j+7] * (1 - v0*v0)
 		}
 	}
 }
@@ -598,88 +660,103 @@ func nnMul4(out0, out1, a, b, c []float32, n int) {
 
 // nnSum3 is sum: 13 from n terms each.
 func nnSum3(out, a []float32, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float32
+	for i := 0; i < 7; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			as := (*[5]float32)(a[13*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
+			ak := (*[7]float32)(a[13*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+			sum6 += ak[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] += sum
 		}
 	}
-	var sum0, sum1, sum2 float32
+	var sum0, sum1, sum2, sum3, sum4, sum5 float32
 	for k := 0; k < n; k++ {
-		as := (*[3]float32)(a[13*k+10:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
+		ak := (*[6]float32)(a[13*k+7:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
+		sum4 += ak[4]
+		sum5 += ak[5]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j+10] += sum
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		out[j+7] += sum
 	}
 }
 
 // nnSum4 is sum: 13 from n terms each.
 func nnSum4(out, a []float32, n int) {
-	for i := 0; i < 10; i += 5 {
-		var sum0, sum1, sum2, sum3, sum4 float32
+	for i := 0; i < 7; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			as := (*[5]float32)(a[13*k+i:])
-			sum0 += as[0]
-			sum1 += as[1]
-			sum2 += as[2]
-			sum3 += as[3]
-			sum4 += as[4]
+			ak := (*[7]float32)(a[13*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+			sum6 += ak[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2 float32
+	var sum0, sum1, sum2, sum3, sum4, sum5 float32
 	for k := 0; k < n; k++ {
-		as := (*[3]float32)(a[13*k+10:])
-		sum0 += as[0]
-		sum1 += as[1]
-		sum2 += as[2]
+		ak := (*[6]float32)(a[13*k+7:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
+		sum4 += ak[4]
+		sum5 += ak[5]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j+10] = sum
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		out[j+7] = sum
 	}
 }
 
 // nnMatmul8 is matmul: 3×13 from n terms each.
 func nnMatmul8(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 10; i += 5 {
-			var sum0, sum1, sum2, sum3, sum4 float32
+		for i := 0; i < 7; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bs := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
+				bk := (*[7]float32)(b[13*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[16*row+i+j] += sum
 			}
 		}
-		var sum0, sum1, sum2 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bs := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
+			bk := (*[6]float32)(b[13*k+7:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[16*row+j+10] += sum
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[16*row+j+7] += sum
 		}
 	}
 }
@@ -687,31 +764,36 @@ func nnMatmul8(out, a, b []float32, n int) {
 // nnMatmul9 is matmul: 3×13 from n terms each.
 func nnMatmul9(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 10; i += 5 {
-			var sum0, sum1, sum2, sum3, sum4 float32
+		for i := 0; i < 7; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bs := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
+				bk := (*[7]float32)(b[13*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[16*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+3*k]
-			bs := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
+			bk := (*[6]float32)(b[13*k+7:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[16*row+j+10] = sum
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[16*row+j+7] = sum
 		}
 	}
 }
@@ -719,31 +801,36 @@ func nnMatmul9(out, a, b []float32, n int) {
 // nnMatmul10 is matmul: 5×13 from n terms each.
 func nnMatmul10(out, a, b []float32, n int) {
 	for row := 0; row < 5; row++ {
-		for i := 0; i < 10; i += 5 {
-			var sum0, sum1, sum2, sum3, sum4 float32
+		for i := 0; i < 7; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+5*k]
-				bs := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
+				bk := (*[7]float32)(b[13*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[16*row+i+j] += sum
 			}
 		}
-		var sum0, sum1, sum2 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+5*k]
-			bs := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
+			bk := (*[6]float32)(b[13*k+7:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[16*row+j+10] += sum
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[16*row+j+7] += sum
 		}
 	}
 }
@@ -751,31 +838,36 @@ func nnMatmul10(out, a, b []float32, n int) {
 // nnMatmul11 is matmul: 5×13 from n terms each.
 func nnMatmul11(out, a, b []float32, n int) {
 	for row := 0; row < 5; row++ {
-		for i := 0; i < 10; i += 5 {
-			var sum0, sum1, sum2, sum3, sum4 float32
+		for i := 0; i < 7; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+5*k]
-				bs := (*[5]float32)(b[13*k+i:])
-				sum0 += ak * bs[0]
-				sum1 += ak * bs[1]
-				sum2 += ak * bs[2]
-				sum3 += ak * bs[3]
-				sum4 += ak * bs[4]
+				bk := (*[7]float32)(b[13*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[16*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2 float32
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
 			ak := a[row+5*k]
-			bs := (*[3]float32)(b[13*k+10:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
-			sum2 += ak * bs[2]
+			bk := (*[6]float32)(b[13*k+7:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[16*row+j+10] = sum
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[16*row+j+7] = sum
 		}
 	}
 }
@@ -787,19 +879,22 @@ func nnFill5(out []float32) {
 
 // nnMatmulTanh7 is matmul, tanh: 13 from 5 terms each.
 func nnMatmulTanh7(out0, out1, out2, out3, a, b, c, d, e []float32) {
-	for i := 0; i < 10; i += 5 {
+	for i := 0; i < 7; i += 7 {
 		bs := (*[5]float32)(b)
-		cs := (*[69]float32)(c[i:])
-		var sum0, sum1, sum2, sum3, sum4 float32
+		cs := (*[71]float32)(c[i:])
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < 5; k++ {
 			bk := bs[k]
-			sum0 += bk * cs[16*k]
-			sum1 += bk * cs[16*k+1]
-			sum2 += bk * cs[16*k+2]
-			sum3 += bk * cs[16*k+3]
-			sum4 += bk * cs[16*k+4]
+			ck := (*[7]float32)(cs[16*k:])
+			sum0 += bk * ck[0]
+			sum1 += bk * ck[1]
+			sum2 += bk * ck[2]
+			sum3 += bk * ck[3]
+			sum4 += bk * ck[4]
+			sum5 += bk * ck[5]
+			sum6 += bk * ck[6]
 		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			v0 := nnTanhF32(d[i+j] + (sum + a[i+j]))
 			v1 := e[i+j] * (1 - v0*v0)
 			out0[i+j] = v0
@@ -809,20 +904,24 @@ func nnMatmulTanh7(out0, out1, out2, out3, a, b, c, d, e []float32) {
 		}
 	}
 	bs := (*[5]float32)(b)
-	cs := (*[67]float32)(c[10:])
-	var sum0, sum1, sum2 float32
+	cs := (*[70]float32)(c[7:])
+	var sum0, sum1, sum2, sum3, sum4, sum5 float32
 	for k := 0; k < 5; k++ {
 		bk := bs[k]
-		sum0 += bk * cs[16*k]
-		sum1 += bk * cs[16*k+1]
-		sum2 += bk * cs[16*k+2]
+		ck := (*[6]float32)(cs[16*k:])
+		sum0 += bk * ck[0]
+		sum1 += bk * ck[1]
+		sum2 += bk * ck[2]
+		sum3 += bk * ck[3]
+		sum4 += bk * ck[4]
+		sum5 += bk * ck[5]
 	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		v0 := nnTanhF32(d[j+10] + (sum + a[j+10]))
-		v1 := e[j+10] * (1 - v0*v0)
-		out0[j+10] = v0
-		out1[j+10] = v0
-		out2[j+10] = v1
-		out3[j+10] = v1
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+		v0 := nnTanhF32(d[j+7] + (sum + a[j+7]))
+		v1 := e[j+7] * (1 - v0*v0)
+		out0[j+7] = v0
+		out1[j+7] = v0
+		out2[j+7] = v1
+		out3[j+7] = v1
 	}
 }

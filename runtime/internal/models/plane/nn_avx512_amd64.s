@@ -7,29 +7,29 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·nnForwardAVX512(SB), 0, $272-24
+TEXT ·nnForwardAVX512(SB), NOSPLIT, $272-24
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	// x
-	LEAQ 128(R14), DI
-	MOVQ x+16(FP), SI
-	MOVQ w+0(FP), DX
-	ADDQ $64, DX
-	MOVQ w+0(FP), CX
-	ADDQ $80, CX
-	CALL nnDiv1<>(SB)
-	// y
-	MOVQ y+8(FP), DI
+	MOVQ x+16(FP), DI
 	MOVQ w+0(FP), SI
-	ADDQ $32, SI
-	MOVQ w+0(FP), DX
-	LEAQ 128(R14), CX
-	MOVQ w+0(FP), BX
-	ADDQ $112, BX
-	MOVQ w+0(FP), R8
-	ADDQ $96, R8
-	CALL nnMatmul1<>(SB)
+	MOVQ y+8(FP), DX
+	// x
+	VMOVUPD (DI), X0
+	VSUBPD 64(SI), X0, X0
+	VMOVDDUP constants<>+0(SB), X1
+	VDIVPD 80(SI), X1, X1
+	VMULPD X1, X0, X1
+	VMOVUPD X1, 128(R14)
+	// y
+	VMOVDDUP X1, X1
+	VMOVUPD (SI), X0
+	VFMADD213PD 32(SI), X0, X1
+	VMOVUPD 16(SI), X0
+	VFMADD231PD.BCST 136(R14), X0, X1
+	VMOVUPD 112(SI), X0
+	VFMADD213PD 96(SI), X0, X1
+	VMOVUPD X1, (DX)
 	VZEROUPPER
 	RET
 
@@ -45,7 +45,7 @@ TEXT ·nnForwardBatchAVX512(SB), 0, $1040-56
 	LEAQ 128(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $80, SI
-	CALL nnDiv2<>(SB)
+	CALL nnDiv1<>(SB)
 samples1:
 	MOVQ 72(R14), DI
 	CMPQ DI, $1
@@ -76,7 +76,7 @@ short3:
 	ADDQ $112, BX
 	MOVQ w+0(FP), R8
 	ADDQ $96, R8
-	CALL nnMatmul2<>(SB)
+	CALL nnMatmul1<>(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
@@ -92,80 +92,88 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·nnLossAVX512(SB), 0, $400-32
+TEXT ·nnLossAVX512(SB), NOSPLIT, $400-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	// x
-	LEAQ 128(R14), DI
-	LEAQ 192(R14), SI
-	MOVQ x+8(FP), DX
-	MOVQ w+0(FP), CX
-	ADDQ $64, CX
-	MOVQ w+0(FP), BX
-	ADDQ $80, BX
-	MOVQ target+16(FP), R8
-	MOVQ w+0(FP), R9
-	ADDQ $96, R9
-	MOVQ w+0(FP), R10
-	ADDQ $112, R10
-	CALL nnDiv3<>(SB)
-	// y
-	LEAQ 256(R14), DI
+	MOVQ x+8(FP), DI
 	MOVQ w+0(FP), SI
-	ADDQ $32, SI
-	MOVQ w+0(FP), DX
-	LEAQ 128(R14), CX
-	LEAQ 192(R14), BX
-	CALL nnMatmul3<>(SB)
+	MOVQ target+16(FP), DX
+	MOVQ loss+24(FP), CX
+	// x
+	VMOVUPD (DI), X0
+	VSUBPD 64(SI), X0, X0
+	VMOVDDUP constants<>+0(SB), X1
+	VDIVPD 80(SI), X1, X2
+	VMULPD X2, X0, X2
+	VMOVUPD X2, 128(R14)
+	VMOVUPD (DX), X0
+	VSUBPD 96(SI), X0, X0
+	VDIVPD 112(SI), X1, X1
+	VMULPD X1, X0, X1
+	// y
+	VMOVDDUP X2, X2
+	VMOVUPD (SI), X0
+	VFMADD213PD 32(SI), X0, X2
+	VMOVUPD 16(SI), X0
+	VFMADD231PD.BCST 136(R14), X0, X2
+	VSUBPD X1, X2, X1
+	VMOVUPD X1, 256(R14)
 	// loss
-	MOVQ loss+24(FP), DI
-	LEAQ 256(R14), SI
-	CALL nnMatmul4<>(SB)
+	VMOVDDUP X1, X1
+	VMULPD X1, X1, X1
+	VMOVDDUP 264(R14), X0
+	VFMADD231PD X0, X0, X1
+	VMULPD.BCST constants<>+8(SB), X1, X1
+	VMOVSD X1, (CX)
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientAVX512(SB), 0, $400-40
+TEXT ·nnGradientAVX512(SB), NOSPLIT, $400-40
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	// zero derivatives
 	MOVQ grad+8(FP), DI
-	ADDQ $48, DI
-	CALL nnFill1<>(SB)
-	// x
-	LEAQ 128(R14), DI
-	LEAQ 192(R14), SI
-	MOVQ x+16(FP), DX
-	MOVQ w+0(FP), CX
-	ADDQ $64, CX
-	MOVQ w+0(FP), BX
-	ADDQ $80, BX
-	MOVQ target+24(FP), R8
-	MOVQ w+0(FP), R9
-	ADDQ $96, R9
-	MOVQ w+0(FP), R10
-	ADDQ $112, R10
-	CALL nnDiv3<>(SB)
-	// y
-	LEAQ 256(R14), DI
-	MOVQ grad+8(FP), SI
-	ADDQ $32, SI
+	MOVQ x+16(FP), SI
 	MOVQ w+0(FP), DX
-	ADDQ $32, DX
-	MOVQ w+0(FP), CX
-	LEAQ 128(R14), BX
-	LEAQ 192(R14), R8
-	CALL nnMatmul5<>(SB)
+	MOVQ target+24(FP), CX
+	MOVQ loss+32(FP), BX
+	// zero derivatives
+	VXORPS X0, X0, X0
+	VMOVUPD Z0, 48(DI)
+	VMOVUPD X0, 112(DI)
+	// x
+	VMOVUPD (SI), X0
+	VSUBPD 64(DX), X0, X0
+	VMOVDDUP constants<>+0(SB), X1
+	VDIVPD 80(DX), X1, X2
+	VMULPD X2, X0, X2
+	VMOVUPD X2, 128(R14)
+	VMOVUPD (CX), X0
+	VSUBPD 96(DX), X0, X0
+	VDIVPD 112(DX), X1, X1
+	VMULPD X1, X0, X1
+	// y
+	VMOVDDUP X2, X2
+	VMOVUPD (DX), X0
+	VFMADD213PD 32(DX), X2, X0
+	VMOVDDUP 136(R14), X3
+	VFMADD231PD 16(DX), X3, X0
+	VSUBPD X1, X0, X1
+	VMOVUPD X1, 256(R14)
+	VMOVUPD X1, 32(DI)
 	// y.weight (derivative)
-	MOVQ grad+8(FP), DI
-	LEAQ 128(R14), SI
-	LEAQ 256(R14), DX
-	CALL nnMul1<>(SB)
+	VMULPD X1, X2, X2
+	VMULPD X1, X3, X3
+	VMOVUPD X2, (DI)
+	VMOVUPD X3, 16(DI)
 	// loss
-	MOVQ loss+32(FP), DI
-	LEAQ 256(R14), SI
-	CALL nnMatmul4<>(SB)
+	VMOVDDUP X1, X1
+	VMULPD X1, X1, X1
+	VMOVDDUP 264(R14), X0
+	VFMADD231PD X0, X0, X1
+	VMULPD.BCST constants<>+8(SB), X1, X1
+	VMOVSD X1, (BX)
 	VZEROUPPER
 	RET
 
@@ -188,7 +196,7 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $9552-72
 	ADDQ $80, DX
 	MOVQ w+0(FP), CX
 	ADDQ $112, CX
-	CALL nnDiv4<>(SB)
+	CALL nnDiv2<>(SB)
 samples1:
 	MOVQ 72(R14), DI
 	CMPQ DI, $1
@@ -221,7 +229,7 @@ short3:
 	MOVQ w+0(FP), DX
 	LEAQ 256(R14), CX
 	LEAQ 3328(R14), BX
-	CALL nnMatmul6<>(SB)
+	CALL nnMatmul2<>(SB)
 	// y.weight (derivative)
 	MOVQ grad+8(FP), DI
 	LEAQ 256(R14), SI
@@ -229,10 +237,10 @@ short3:
 	MOVQ 80(R14), R12
 	CMPQ R12, $1
 	JLT first4
-	CALL nnMatmul7<>(SB)
+	CALL nnMatmul3<>(SB)
 	JMP done5
 first4:
-	CALL nnMatmul8<>(SB)
+	CALL nnMatmul4<>(SB)
 done5:
 	// y.bias (derivative)
 	MOVQ grad+8(FP), DI
@@ -249,7 +257,7 @@ done7:
 	// loss
 	LEAQ 256(R14), DI
 	LEAQ 6400(R14), SI
-	CALL nnMatmul9<>(SB)
+	CALL nnMatmul5<>(SB)
 	MOVQ loss+64(FP), DI
 	LEAQ 256(R14), SI
 	MOVQ 80(R14), R12
@@ -275,49 +283,68 @@ done2:
 	VZEROUPPER
 	RET
 
-TEXT ·nnJacobianWAVX512(SB), 0, $336-48
+TEXT ·nnJacobianWAVX512(SB), NOSPLIT, $336-48
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	// zero derivatives
 	MOVQ j_base+8(FP), DI
-	ADDQ $48, DI
-	CALL nnFill2<>(SB)
-	// x
-	LEAQ 128(R14), DI
 	MOVQ x+40(FP), SI
 	MOVQ w+0(FP), DX
-	ADDQ $64, DX
-	MOVQ w+0(FP), CX
-	ADDQ $80, CX
-	CALL nnDiv1<>(SB)
-	// y
-	MOVQ y+32(FP), DI
-	MOVQ w+0(FP), SI
-	ADDQ $32, SI
-	MOVQ w+0(FP), DX
-	LEAQ 128(R14), CX
-	MOVQ w+0(FP), BX
-	ADDQ $112, BX
-	MOVQ w+0(FP), R8
-	ADDQ $96, R8
-	CALL nnMatmul1<>(SB)
-	// y (derivative)
-	LEAQ 192(R14), DI
-	MOVQ j_base+8(FP), SI
-	ADDQ $32, SI
-	LEAQ 128(R14), DX
-	MOVQ w+0(FP), CX
-	ADDQ $112, CX
+	MOVQ y+32(FP), CX
 	LEAQ ·nnEye(SB), BX
 	ADDQ $72, BX
-	CALL nnMulIfless1<>(SB)
+	// zero derivatives
+	VXORPS X0, X0, X0
+	VMOVUPD Z0, 48(DI)
+	VMOVUPD X0, 112(DI)
+	VMOVUPD Z0, 176(DI)
+	VMOVUPD X0, 240(DI)
+	// x
+	VMOVUPD (SI), X1
+	VSUBPD 64(DX), X1, X1
+	VMOVDDUP constants<>+0(SB), X2
+	VDIVPD 80(DX), X2, X2
+	VMULPD X2, X1, X2
+	VMOVUPD X2, 128(R14)
+	// y
+	VMOVDDUP X2, X1
+	VMOVUPD (DX), X3
+	VFMADD213PD 32(DX), X3, X1
+	VMOVUPD 16(DX), X3
+	VFMADD231PD.BCST 136(R14), X3, X1
+	VMOVUPD 112(DX), X3
+	VFMADD213PD 96(DX), X3, X1
+	VMOVUPD X1, (CX)
+	// y (derivative)
+	VMOVDDUP 112(DX), X1
+	VMULPD X1, X2, X3
+	VMOVDDUP 120(DX), X4
+	VMULPD X4, X2, X2
+	VMOVUPD X3, 192(R14)
+	VMOVUPD X2, 208(R14)
+	VMOVUPD (BX), X5
+	VCMPPD $17, X5, X0, K1
+	VBLENDMPD X1, X0, K1, X1
+	VMOVUPD -8(BX), X6
+	VCMPPD $17, X6, X0, K1
+	VBLENDMPD X4, X0, K1, X4
+	VMOVUPD X1, 32(DI)
+	VMOVUPD X4, 160(DI)
 	// y.weight (derivative)
-	MOVQ j_base+8(FP), DI
-	LEAQ ·nnEye(SB), SI
-	ADDQ $72, SI
-	LEAQ 192(R14), DX
-	CALL nnIfless1<>(SB)
+	VMOVDDUP X3, X3
+	VCMPPD $17, X5, X0, K1
+	VBLENDMPD X3, X0, K1, X3
+	VCMPPD $17, X5, X0, K1
+	VBLENDMPD.BCST 200(R14), X0, K1, X5
+	VMOVUPD X3, (DI)
+	VMOVUPD X5, 16(DI)
+	VMOVDDUP X2, X2
+	VCMPPD $17, X6, X0, K1
+	VBLENDMPD X2, X0, K1, X2
+	VCMPPD $17, X6, X0, K1
+	VBLENDMPD.BCST 216(R14), X0, K1, X0
+	VMOVUPD X2, 128(DI)
+	VMOVUPD X0, 144(DI)
 	VZEROUPPER
 	RET
 
@@ -325,28 +352,6 @@ TEXT ·nnJacobianWAVX512(SB), 0, $336-48
 
 // div: 2
 TEXT nnDiv1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (SI), X0
-	VSUBPD (DX), X0, X0
-	VMOVDDUP constants<>+0(SB), X1
-	VDIVPD (CX), X1, X1
-	VMULPD X1, X0, X1
-	VMOVUPD X1, (DI)
-	RET
-
-// matmul: 2 from 2 terms each
-TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (DX), X0
-	VMOVDDUP (CX), X1
-	VFMADD213PD (SI), X0, X1
-	VMOVUPD 16(DX), X0
-	VFMADD231PD.BCST 8(CX), X0, X1
-	VMOVUPD (BX), X0
-	VFMADD213PD (R8), X0, X1
-	VMOVUPD X1, (DI)
-	RET
-
-// div: 2
-TEXT nnDiv2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDDUP constants<>+0(SB), X0
 	VDIVPD (SI), X0, X0
 	VMOVUPD X0, (DI)
@@ -400,7 +405,7 @@ done4:
 	RET
 
 // matmul: n×2 from 2 terms each
-TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 64(R14), R12
 rows1:
 	CMPQ R12, $12
@@ -528,42 +533,6 @@ done6:
 	ADDQ AX, CX
 	RET
 
-// div: 2
-TEXT nnDiv3<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (DX), X0
-	VSUBPD (CX), X0, X0
-	VMOVDDUP constants<>+0(SB), X1
-	VDIVPD (BX), X1, X2
-	VMULPD X2, X0, X2
-	VMOVUPD X2, (DI)
-	VMOVUPD (R8), X0
-	VSUBPD (R9), X0, X0
-	VDIVPD (R10), X1, X1
-	VMULPD X1, X0, X1
-	VMOVUPD X1, (SI)
-	RET
-
-// matmul: 2 from 2 terms each
-TEXT nnMatmul3<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (DX), X0
-	VMOVDDUP (CX), X1
-	VFMADD213PD (SI), X0, X1
-	VMOVUPD 16(DX), X0
-	VFMADD231PD.BCST 8(CX), X0, X1
-	VSUBPD (BX), X1, X1
-	VMOVUPD X1, (DI)
-	RET
-
-// matmul: 1 from 2 terms each
-TEXT nnMatmul4<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVDDUP (SI), X0
-	VMULPD X0, X0, X0
-	VMOVDDUP 8(SI), X1
-	VFMADD231PD X1, X1, X0
-	VMULPD.BCST constants<>+8(SB), X0, X0
-	VMOVSD X0, (DI)
-	RET
-
 // fill: 10
 TEXT nnFill1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
@@ -571,29 +540,8 @@ TEXT nnFill1<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD X0, 64(DI)
 	RET
 
-// matmul: 2 from 2 terms each
-TEXT nnMatmul5<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (CX), X0
-	VMOVDDUP (BX), X1
-	VFMADD213PD (DX), X0, X1
-	VMOVUPD 16(CX), X0
-	VFMADD231PD.BCST 8(BX), X0, X1
-	VSUBPD (R8), X1, X1
-	VMOVUPD X1, (DI)
-	VMOVUPD X1, (SI)
-	RET
-
-// mul: 2×2
-TEXT nnMul1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (DX), X0
-	VMULPD.BCST (SI), X0, X1
-	VMULPD.BCST 8(SI), X0, X0
-	VMOVUPD X1, (DI)
-	VMOVUPD X0, 16(DI)
-	RET
-
 // div: 2
-TEXT nnDiv4<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnDiv2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDDUP constants<>+0(SB), X0
 	VDIVPD (DX), X0, X1
 	VMOVUPD X1, (DI)
@@ -679,7 +627,7 @@ done4:
 	RET
 
 // matmul: n×2 from 2 terms each
-TEXT nnMatmul6<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 64(R14), R12
 rows1:
 	CMPQ R12, $12
@@ -808,7 +756,7 @@ done6:
 	RET
 
 // matmul: 2×2 from n terms each
-TEXT nnMatmul7<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul3<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ 64(R14), R12
@@ -831,7 +779,7 @@ terms1:
 	RET
 
 // matmul: 2×2 from n terms each
-TEXT nnMatmul8<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul4<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ 64(R14), R12
@@ -881,7 +829,7 @@ terms1:
 	RET
 
 // matmul: n×1 from 2 terms each
-TEXT nnMatmul9<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 64(R14), R12
 rows1:
 	CMPQ R12, $12
@@ -1045,52 +993,6 @@ terms1:
 	IMUL3Q $-8, 64(R14), AX
 	ADDQ AX, SI
 	VMOVSD X0, (DI)
-	RET
-
-// fill: 2×10
-TEXT nnFill2<>(SB), NOSPLIT|NOFRAME, $0
-	VXORPS X0, X0, X0
-	VMOVUPD Z0, (DI)
-	VMOVUPD X0, 64(DI)
-	VMOVUPD Z0, 128(DI)
-	VMOVUPD X0, 192(DI)
-	RET
-
-// mul, ifless: 2×2
-TEXT nnMulIfless1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPD (DX), X0
-	VMOVDDUP (CX), X1
-	VMULPD X1, X0, X2
-	VMOVDDUP 8(CX), X3
-	VMULPD X3, X0, X0
-	VMOVUPD X2, (DI)
-	VMOVUPD X0, 16(DI)
-	VXORPS X0, X0, X0
-	VCMPPD $17, (BX), X0, K1
-	VBLENDMPD X1, X0, K1, X1
-	VCMPPD $17, -8(BX), X0, K1
-	VBLENDMPD X3, X0, K1, X0
-	VMOVUPD X1, (SI)
-	VMOVUPD X0, 128(SI)
-	RET
-
-// ifless: 2×2×2
-TEXT nnIfless1<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ $2, R12
-planes1:
-	VXORPS X0, X0, X0
-	VMOVUPD (SI), X1
-	VCMPPD $17, X1, X0, K1
-	VBLENDMPD.BCST (DX), X0, K1, X2
-	VCMPPD $17, X1, X0, K1
-	VBLENDMPD.BCST 8(DX), X0, K1, X0
-	VMOVUPD X2, (DI)
-	VMOVUPD X0, 16(DI)
-	ADDQ $128, DI
-	ADDQ $-8, SI
-	ADDQ $16, DX
-	DECQ R12
-	JNZ planes1
 	RET
 
 DATA constants<>+0(SB)/8, $0x3ff0000000000000

@@ -7,30 +7,36 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·nnForwardNEON(SB), 0, $272-24
+TEXT ·nnForwardNEON(SB), NOSPLIT, $272-24
 	NO_LOCAL_POINTERS
 	ADD $71, RSP, R12
 	AND $~63, R12
 	MOVD $constants<>(SB), R13
-	// x
-	ADD $128, R12, R0
-	MOVD x+16(FP), R1
-	MOVD w+0(FP), R2
-	ADD $64, R2, R2
-	MOVD w+0(FP), R3
-	ADD $80, R3, R3
-	CALL nnDiv1<>(SB)
-	// y
-	MOVD y+8(FP), R0
+	MOVD x+16(FP), R0
 	MOVD w+0(FP), R1
-	ADD $32, R1, R1
-	MOVD w+0(FP), R2
-	ADD $128, R12, R3
-	MOVD w+0(FP), R4
-	ADD $112, R4, R4
-	MOVD w+0(FP), R5
-	ADD $96, R5, R5
-	CALL nnMatmul1<>(SB)
+	MOVD y+8(FP), R2
+	// x
+	FMOVQ 0(R0), F0
+	FMOVQ 64(R1), F1
+	WORD $0x4ee1d401 // VFSUB V1.D2, V0.D2, V1.D2
+	FMOVQ 0(R13), F0
+	FMOVQ 80(R1), F2
+	WORD $0x6e62fc02 // VFDIV V2.D2, V0.D2, V2.D2
+	WORD $0x6e62dc22 // VFMUL V2.D2, V1.D2, V2.D2
+	FMOVQ F2, 128(R12)
+	// y
+	VDUP V2.D[0], V2.D2
+	FMOVQ 0(R1), F0
+	FMOVQ 32(R1), F1
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ 16(R1), F0
+	FMOVD 136(R12), F2
+	VDUP V2.D[0], V2.D2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ 112(R1), F0
+	FMOVQ 96(R1), F2
+	VFMLA V1.D2, V0.D2, V2.D2
+	FMOVQ F2, 0(R2)
 	RET
 
 TEXT ·nnForwardBatchNEON(SB), 0, $1040-56
@@ -46,7 +52,7 @@ TEXT ·nnForwardBatchNEON(SB), 0, $1040-56
 	ADD $128, R12, R0
 	MOVD w+0(FP), R1
 	ADD $80, R1, R1
-	CALL nnDiv2<>(SB)
+	CALL nnDiv1<>(SB)
 samples1:
 	MOVD 72(R12), R0
 	CMP $1, R0
@@ -79,7 +85,7 @@ short3:
 	ADD $112, R4, R4
 	MOVD w+0(FP), R5
 	ADD $96, R5, R5
-	CALL nnMatmul2<>(SB)
+	CALL nnMatmul1<>(SB)
 	CALL ·nnYield(SB)
 	ADD $71, RSP, R12
 	AND $~63, R12
@@ -94,81 +100,110 @@ short3:
 done2:
 	RET
 
-TEXT ·nnLossNEON(SB), 0, $400-32
+TEXT ·nnLossNEON(SB), NOSPLIT, $400-32
 	NO_LOCAL_POINTERS
 	ADD $71, RSP, R12
 	AND $~63, R12
 	MOVD $constants<>(SB), R13
-	// x
-	ADD $128, R12, R0
-	ADD $192, R12, R1
-	MOVD x+8(FP), R2
-	MOVD w+0(FP), R3
-	ADD $64, R3, R3
-	MOVD w+0(FP), R4
-	ADD $80, R4, R4
-	MOVD target+16(FP), R5
-	MOVD w+0(FP), R6
-	ADD $96, R6, R6
-	MOVD w+0(FP), R7
-	ADD $112, R7, R7
-	CALL nnDiv3<>(SB)
-	// y
-	ADD $256, R12, R0
+	MOVD x+8(FP), R0
 	MOVD w+0(FP), R1
-	ADD $32, R1, R1
-	MOVD w+0(FP), R2
-	ADD $128, R12, R3
-	ADD $192, R12, R4
-	CALL nnMatmul3<>(SB)
+	MOVD target+16(FP), R2
+	MOVD loss+24(FP), R3
+	// x
+	FMOVQ 0(R0), F0
+	FMOVQ 64(R1), F1
+	WORD $0x4ee1d401 // VFSUB V1.D2, V0.D2, V1.D2
+	FMOVQ 0(R13), F0
+	FMOVQ 80(R1), F2
+	WORD $0x6e62fc02 // VFDIV V2.D2, V0.D2, V2.D2
+	WORD $0x6e62dc22 // VFMUL V2.D2, V1.D2, V2.D2
+	FMOVQ F2, 128(R12)
+	FMOVQ 0(R2), F1
+	FMOVQ 96(R1), F3
+	WORD $0x4ee3d423 // VFSUB V3.D2, V1.D2, V3.D2
+	FMOVQ 112(R1), F1
+	WORD $0x6e61fc01 // VFDIV V1.D2, V0.D2, V1.D2
+	WORD $0x6e61dc61 // VFMUL V1.D2, V3.D2, V1.D2
+	// y
+	VDUP V2.D[0], V2.D2
+	FMOVQ 0(R1), F0
+	FMOVQ 32(R1), F3
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ 16(R1), F0
+	FMOVD 136(R12), F2
+	VDUP V2.D[0], V2.D2
+	VFMLA V2.D2, V0.D2, V3.D2
+	WORD $0x4ee1d461 // VFSUB V1.D2, V3.D2, V1.D2
+	FMOVQ F1, 256(R12)
 	// loss
-	MOVD loss+24(FP), R0
-	ADD $256, R12, R1
-	CALL nnMatmul4<>(SB)
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc21 // VFMUL V1.D2, V1.D2, V1.D2
+	FMOVD 264(R12), F0
+	VDUP V0.D[0], V0.D2
+	VFMLA V0.D2, V0.D2, V1.D2
+	FMOVQ 16(R13), F0
+	WORD $0x6e60dc20 // VFMUL V0.D2, V1.D2, V0.D2
+	FMOVD F0, 0(R3)
 	RET
 
-TEXT ·nnGradientNEON(SB), 0, $400-40
+TEXT ·nnGradientNEON(SB), NOSPLIT, $400-40
 	NO_LOCAL_POINTERS
 	ADD $71, RSP, R12
 	AND $~63, R12
 	MOVD $constants<>(SB), R13
-	// zero derivatives
 	MOVD grad+8(FP), R0
-	ADD $48, R0, R0
-	CALL nnFill1<>(SB)
-	// x
-	ADD $128, R12, R0
-	ADD $192, R12, R1
-	MOVD x+16(FP), R2
-	MOVD w+0(FP), R3
-	ADD $64, R3, R3
-	MOVD w+0(FP), R4
-	ADD $80, R4, R4
-	MOVD target+24(FP), R5
-	MOVD w+0(FP), R6
-	ADD $96, R6, R6
-	MOVD w+0(FP), R7
-	ADD $112, R7, R7
-	CALL nnDiv3<>(SB)
-	// y
-	ADD $256, R12, R0
-	MOVD grad+8(FP), R1
-	ADD $32, R1, R1
+	MOVD x+16(FP), R1
 	MOVD w+0(FP), R2
-	ADD $32, R2, R2
-	MOVD w+0(FP), R3
-	ADD $128, R12, R4
-	ADD $192, R12, R5
-	CALL nnMatmul5<>(SB)
+	MOVD target+24(FP), R3
+	MOVD loss+32(FP), R4
+	// zero derivatives
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 48(R0)
+	FMOVQ F0, 64(R0)
+	FMOVQ F0, 80(R0)
+	FMOVQ F0, 96(R0)
+	FMOVQ F0, 112(R0)
+	// x
+	FMOVQ 0(R1), F0
+	FMOVQ 64(R2), F1
+	WORD $0x4ee1d401 // VFSUB V1.D2, V0.D2, V1.D2
+	FMOVQ 0(R13), F0
+	FMOVQ 80(R2), F2
+	WORD $0x6e62fc02 // VFDIV V2.D2, V0.D2, V2.D2
+	WORD $0x6e62dc22 // VFMUL V2.D2, V1.D2, V2.D2
+	FMOVQ F2, 128(R12)
+	FMOVQ 0(R3), F1
+	FMOVQ 96(R2), F3
+	WORD $0x4ee3d423 // VFSUB V3.D2, V1.D2, V3.D2
+	FMOVQ 112(R2), F1
+	WORD $0x6e61fc01 // VFDIV V1.D2, V0.D2, V1.D2
+	WORD $0x6e61dc61 // VFMUL V1.D2, V3.D2, V1.D2
+	// y
+	VDUP V2.D[0], V2.D2
+	FMOVQ 0(R2), F0
+	FMOVQ 32(R2), F3
+	VFMLA V2.D2, V0.D2, V3.D2
+	FMOVQ 16(R2), F0
+	FMOVD 136(R12), F4
+	VDUP V4.D[0], V4.D2
+	VFMLA V4.D2, V0.D2, V3.D2
+	WORD $0x4ee1d461 // VFSUB V1.D2, V3.D2, V1.D2
+	FMOVQ F1, 256(R12)
+	FMOVQ F1, 32(R0)
 	// y.weight (derivative)
-	MOVD grad+8(FP), R0
-	ADD $128, R12, R1
-	ADD $256, R12, R2
-	CALL nnMul1<>(SB)
+	WORD $0x6e61dc42 // VFMUL V1.D2, V2.D2, V2.D2
+	WORD $0x6e61dc84 // VFMUL V1.D2, V4.D2, V4.D2
+	FMOVQ F2, 0(R0)
+	FMOVQ F4, 16(R0)
 	// loss
-	MOVD loss+32(FP), R0
-	ADD $256, R12, R1
-	CALL nnMatmul4<>(SB)
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc21 // VFMUL V1.D2, V1.D2, V1.D2
+	FMOVD 264(R12), F0
+	VDUP V0.D[0], V0.D2
+	VFMLA V0.D2, V0.D2, V1.D2
+	FMOVQ 16(R13), F0
+	WORD $0x6e60dc20 // VFMUL V0.D2, V1.D2, V0.D2
+	FMOVD F0, 0(R4)
 	RET
 
 TEXT ·nnGradientBatchNEON(SB), 0, $9552-72
@@ -191,7 +226,7 @@ TEXT ·nnGradientBatchNEON(SB), 0, $9552-72
 	ADD $80, R2, R2
 	MOVD w+0(FP), R3
 	ADD $112, R3, R3
-	CALL nnDiv4<>(SB)
+	CALL nnDiv2<>(SB)
 samples1:
 	MOVD 72(R12), R0
 	CMP $1, R0
@@ -226,7 +261,7 @@ short3:
 	MOVD w+0(FP), R2
 	ADD $256, R12, R3
 	ADD $3328, R12, R4
-	CALL nnMatmul6<>(SB)
+	CALL nnMatmul2<>(SB)
 	// y.weight (derivative)
 	MOVD grad+8(FP), R0
 	ADD $256, R12, R1
@@ -234,10 +269,10 @@ short3:
 	MOVD 80(R12), R9
 	CMP $1, R9
 	BLT first4
-	CALL nnMatmul7<>(SB)
+	CALL nnMatmul3<>(SB)
 	JMP done5
 first4:
-	CALL nnMatmul8<>(SB)
+	CALL nnMatmul4<>(SB)
 done5:
 	// y.bias (derivative)
 	MOVD grad+8(FP), R0
@@ -254,7 +289,7 @@ done7:
 	// loss
 	ADD $256, R12, R0
 	ADD $6400, R12, R1
-	CALL nnMatmul9<>(SB)
+	CALL nnMatmul5<>(SB)
 	MOVD loss+64(FP), R0
 	ADD $256, R12, R1
 	MOVD 80(R12), R9
@@ -279,85 +314,93 @@ done9:
 done2:
 	RET
 
-TEXT ·nnJacobianWNEON(SB), 0, $336-48
+TEXT ·nnJacobianWNEON(SB), NOSPLIT, $336-48
 	NO_LOCAL_POINTERS
 	ADD $71, RSP, R12
 	AND $~63, R12
 	MOVD $constants<>(SB), R13
-	// zero derivatives
 	MOVD j_base+8(FP), R0
-	ADD $48, R0, R0
-	CALL nnFill2<>(SB)
-	// x
-	ADD $128, R12, R0
 	MOVD x+40(FP), R1
 	MOVD w+0(FP), R2
-	ADD $64, R2, R2
-	MOVD w+0(FP), R3
-	ADD $80, R3, R3
-	CALL nnDiv1<>(SB)
-	// y
-	MOVD y+32(FP), R0
-	MOVD w+0(FP), R1
-	ADD $32, R1, R1
-	MOVD w+0(FP), R2
-	ADD $128, R12, R3
-	MOVD w+0(FP), R4
-	ADD $112, R4, R4
-	MOVD w+0(FP), R5
-	ADD $96, R5, R5
-	CALL nnMatmul1<>(SB)
-	// y (derivative)
-	ADD $192, R12, R0
-	MOVD j_base+8(FP), R1
-	ADD $32, R1, R1
-	ADD $128, R12, R2
-	MOVD w+0(FP), R3
-	ADD $112, R3, R3
+	MOVD y+32(FP), R3
 	MOVD $·nnEye(SB), R4
 	ADD $72, R4, R4
-	CALL nnMulIfless1<>(SB)
+	// zero derivatives
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 48(R0)
+	FMOVQ F0, 64(R0)
+	FMOVQ F0, 80(R0)
+	FMOVQ F0, 96(R0)
+	FMOVQ F0, 112(R0)
+	FMOVQ F0, 176(R0)
+	FMOVQ F0, 192(R0)
+	FMOVQ F0, 208(R0)
+	FMOVQ F0, 224(R0)
+	FMOVQ F0, 240(R0)
+	// x
+	FMOVQ 0(R1), F1
+	FMOVQ 64(R2), F2
+	WORD $0x4ee2d422 // VFSUB V2.D2, V1.D2, V2.D2
+	FMOVQ 0(R13), F1
+	FMOVQ 80(R2), F3
+	WORD $0x6e63fc23 // VFDIV V3.D2, V1.D2, V3.D2
+	WORD $0x6e63dc43 // VFMUL V3.D2, V2.D2, V3.D2
+	FMOVQ F3, 128(R12)
+	// y
+	VDUP V3.D[0], V1.D2
+	FMOVQ 0(R2), F2
+	FMOVQ 32(R2), F4
+	VFMLA V1.D2, V2.D2, V4.D2
+	FMOVQ 16(R2), F1
+	FMOVD 136(R12), F2
+	VDUP V2.D[0], V2.D2
+	VFMLA V2.D2, V1.D2, V4.D2
+	FMOVQ 112(R2), F1
+	FMOVQ 96(R2), F2
+	VFMLA V4.D2, V1.D2, V2.D2
+	FMOVQ F2, 0(R3)
+	// y (derivative)
+	FMOVD 112(R2), F1
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc62 // VFMUL V1.D2, V3.D2, V2.D2
+	FMOVD 120(R2), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc63 // VFMUL V4.D2, V3.D2, V3.D2
+	FMOVQ F2, 192(R12)
+	FMOVQ F3, 208(R12)
+	FMOVQ 0(R4), F5
+	WORD $0x6ee0e4a6 // VFCMGT V0.D2, V5.D2, V6.D2
+	VBSL V0.B16, V1.B16, V6.B16
+	FMOVQ -8(R4), F1
+	WORD $0x6ee0e427 // VFCMGT V0.D2, V1.D2, V7.D2
+	VBSL V0.B16, V4.B16, V7.B16
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 160(R0)
 	// y.weight (derivative)
-	MOVD j_base+8(FP), R0
-	MOVD $·nnEye(SB), R1
-	ADD $72, R1, R1
-	ADD $192, R12, R2
-	CALL nnIfless1<>(SB)
+	VDUP V2.D[0], V2.D2
+	WORD $0x6ee0e4a4 // VFCMGT V0.D2, V5.D2, V4.D2
+	VBSL V0.B16, V2.B16, V4.B16
+	FMOVD 200(R12), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6ee0e4a5 // VFCMGT V0.D2, V5.D2, V5.D2
+	VBSL V0.B16, V2.B16, V5.B16
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	VDUP V3.D[0], V3.D2
+	WORD $0x6ee0e422 // VFCMGT V0.D2, V1.D2, V2.D2
+	VBSL V0.B16, V3.B16, V2.B16
+	FMOVD 216(R12), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6ee0e421 // VFCMGT V0.D2, V1.D2, V1.D2
+	VBSL V0.B16, V3.B16, V1.B16
+	FMOVQ F2, 128(R0)
+	FMOVQ F1, 144(R0)
 	RET
 
 // Kernels take their operands in registers, results first, and share the frame of their caller.
 
 // div: 2
 TEXT nnDiv1<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R2), F1
-	WORD $0x4ee1d401 // VFSUB V1.D2, V0.D2, V1.D2
-	FMOVQ 0(R13), F0
-	FMOVQ 0(R3), F2
-	WORD $0x6e62fc02 // VFDIV V2.D2, V0.D2, V2.D2
-	WORD $0x6e62dc22 // VFMUL V2.D2, V1.D2, V2.D2
-	FMOVQ F2, 0(R0)
-	RET
-
-// matmul: 2 from 2 terms each
-TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R2), F0
-	FMOVD 0(R3), F1
-	VDUP V1.D[0], V1.D2
-	FMOVQ 0(R1), F2
-	VFMLA V1.D2, V0.D2, V2.D2
-	FMOVQ 16(R2), F0
-	FMOVD 8(R3), F1
-	VDUP V1.D[0], V1.D2
-	VFMLA V1.D2, V0.D2, V2.D2
-	FMOVQ 0(R4), F0
-	FMOVQ 0(R5), F1
-	VFMLA V2.D2, V0.D2, V1.D2
-	FMOVQ F1, 0(R0)
-	RET
-
-// div: 2
-TEXT nnDiv2<>(SB), NOSPLIT|NOFRAME, $0
 	FMOVQ 0(R13), F0
 	FMOVQ 0(R1), F1
 	WORD $0x6e61fc01 // VFDIV V1.D2, V0.D2, V1.D2
@@ -416,7 +459,7 @@ done4:
 	RET
 
 // matmul: n×2 from 2 terms each
-TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 64(R12), R9
 rows1:
 	CMP $12, R9
@@ -629,54 +672,6 @@ done6:
 	MADD R14, R3, R15, R3
 	RET
 
-// div: 2
-TEXT nnDiv3<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x4ee1d401 // VFSUB V1.D2, V0.D2, V1.D2
-	FMOVQ 0(R13), F0
-	FMOVQ 0(R4), F2
-	WORD $0x6e62fc02 // VFDIV V2.D2, V0.D2, V2.D2
-	WORD $0x6e62dc22 // VFMUL V2.D2, V1.D2, V2.D2
-	FMOVQ F2, 0(R0)
-	FMOVQ 0(R5), F1
-	FMOVQ 0(R6), F2
-	WORD $0x4ee2d422 // VFSUB V2.D2, V1.D2, V2.D2
-	FMOVQ 0(R7), F1
-	WORD $0x6e61fc01 // VFDIV V1.D2, V0.D2, V1.D2
-	WORD $0x6e61dc41 // VFMUL V1.D2, V2.D2, V1.D2
-	FMOVQ F1, 0(R1)
-	RET
-
-// matmul: 2 from 2 terms each
-TEXT nnMatmul3<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R2), F0
-	FMOVD 0(R3), F1
-	VDUP V1.D[0], V1.D2
-	FMOVQ 0(R1), F2
-	VFMLA V1.D2, V0.D2, V2.D2
-	FMOVQ 16(R2), F0
-	FMOVD 8(R3), F1
-	VDUP V1.D[0], V1.D2
-	VFMLA V1.D2, V0.D2, V2.D2
-	FMOVQ 0(R4), F0
-	WORD $0x4ee0d440 // VFSUB V0.D2, V2.D2, V0.D2
-	FMOVQ F0, 0(R0)
-	RET
-
-// matmul: 1 from 2 terms each
-TEXT nnMatmul4<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVD 0(R1), F0
-	VDUP V0.D[0], V0.D2
-	WORD $0x6e60dc00 // VFMUL V0.D2, V0.D2, V0.D2
-	FMOVD 8(R1), F1
-	VDUP V1.D[0], V1.D2
-	VFMLA V1.D2, V1.D2, V0.D2
-	FMOVQ 16(R13), F1
-	WORD $0x6e61dc01 // VFMUL V1.D2, V0.D2, V1.D2
-	FMOVD F1, 0(R0)
-	RET
-
 // fill: 10
 TEXT nnFill1<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
@@ -687,38 +682,8 @@ TEXT nnFill1<>(SB), NOSPLIT|NOFRAME, $0
 	FMOVQ F0, 64(R0)
 	RET
 
-// matmul: 2 from 2 terms each
-TEXT nnMatmul5<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R3), F0
-	FMOVD 0(R4), F1
-	VDUP V1.D[0], V1.D2
-	FMOVQ 0(R2), F2
-	VFMLA V1.D2, V0.D2, V2.D2
-	FMOVQ 16(R3), F0
-	FMOVD 8(R4), F1
-	VDUP V1.D[0], V1.D2
-	VFMLA V1.D2, V0.D2, V2.D2
-	FMOVQ 0(R5), F0
-	WORD $0x4ee0d440 // VFSUB V0.D2, V2.D2, V0.D2
-	FMOVQ F0, 0(R0)
-	FMOVQ F0, 0(R1)
-	RET
-
-// mul: 2×2
-TEXT nnMul1<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVD 0(R1), F0
-	VDUP V0.D[0], V0.D2
-	FMOVQ 0(R2), F1
-	WORD $0x6e61dc00 // VFMUL V1.D2, V0.D2, V0.D2
-	FMOVD 8(R1), F2
-	VDUP V2.D[0], V2.D2
-	WORD $0x6e61dc41 // VFMUL V1.D2, V2.D2, V1.D2
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	RET
-
 // div: 2
-TEXT nnDiv4<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnDiv2<>(SB), NOSPLIT|NOFRAME, $0
 	FMOVQ 0(R13), F0
 	FMOVQ 0(R2), F1
 	WORD $0x6e61fc01 // VFDIV V1.D2, V0.D2, V1.D2
@@ -814,7 +779,7 @@ done4:
 	RET
 
 // matmul: n×2 from 2 terms each
-TEXT nnMatmul6<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 64(R12), R9
 rows1:
 	CMP $12, R9
@@ -1031,7 +996,7 @@ done6:
 	RET
 
 // matmul: 2×2 from n terms each
-TEXT nnMatmul7<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul3<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	MOVD 64(R12), R9
@@ -1062,7 +1027,7 @@ terms1:
 	RET
 
 // matmul: 2×2 from n terms each
-TEXT nnMatmul8<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul4<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	MOVD 64(R12), R9
@@ -1123,7 +1088,7 @@ terms1:
 	RET
 
 // matmul: n×1 from 2 terms each
-TEXT nnMatmul9<>(SB), NOSPLIT|NOFRAME, $0
+TEXT nnMatmul5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 64(R12), R9
 rows1:
 	CMP $12, R9
@@ -1330,66 +1295,6 @@ terms1:
 	MOVD $-8, R15
 	MADD R14, R1, R15, R1
 	FMOVD F0, 0(R0)
-	RET
-
-// fill: 2×10
-TEXT nnFill2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $2, R9
-rows1:
-	VEOR V0.B16, V0.B16, V0.B16
-	FMOVQ F0, 0(R0)
-	FMOVQ F0, 16(R0)
-	FMOVQ F0, 32(R0)
-	FMOVQ F0, 48(R0)
-	FMOVQ F0, 64(R0)
-	ADD $128, R0, R0
-	SUBS $1, R9
-	BNE rows1
-	RET
-
-// mul, ifless: 2×2
-TEXT nnMulIfless1<>(SB), NOSPLIT|NOFRAME, $0
-	FMOVQ 0(R2), F0
-	FMOVD 0(R3), F1
-	VDUP V1.D[0], V1.D2
-	WORD $0x6e61dc02 // VFMUL V1.D2, V0.D2, V2.D2
-	FMOVD 8(R3), F3
-	VDUP V3.D[0], V3.D2
-	WORD $0x6e63dc00 // VFMUL V3.D2, V0.D2, V0.D2
-	FMOVQ F2, 0(R0)
-	FMOVQ F0, 16(R0)
-	VEOR V0.B16, V0.B16, V0.B16
-	FMOVQ 0(R4), F2
-	WORD $0x6ee0e442 // VFCMGT V0.D2, V2.D2, V2.D2
-	VBSL V0.B16, V1.B16, V2.B16
-	FMOVQ -8(R4), F1
-	WORD $0x6ee0e421 // VFCMGT V0.D2, V1.D2, V1.D2
-	VBSL V0.B16, V3.B16, V1.B16
-	FMOVQ F2, 0(R1)
-	FMOVQ F1, 128(R1)
-	RET
-
-// ifless: 2×2×2
-TEXT nnIfless1<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $2, R9
-planes1:
-	VEOR V0.B16, V0.B16, V0.B16
-	FMOVQ 0(R1), F1
-	FMOVD 0(R2), F2
-	VDUP V2.D[0], V2.D2
-	WORD $0x6ee0e423 // VFCMGT V0.D2, V1.D2, V3.D2
-	VBSL V0.B16, V2.B16, V3.B16
-	FMOVD 8(R2), F2
-	VDUP V2.D[0], V2.D2
-	WORD $0x6ee0e421 // VFCMGT V0.D2, V1.D2, V1.D2
-	VBSL V0.B16, V2.B16, V1.B16
-	FMOVQ F3, 0(R0)
-	FMOVQ F1, 16(R0)
-	ADD $128, R0, R0
-	SUB $8, R1, R1
-	ADD $16, R2, R2
-	SUBS $1, R9
-	BNE planes1
 	RET
 
 DATA constants<>+0(SB)/8, $0x3ff0000000000000

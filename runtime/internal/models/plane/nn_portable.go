@@ -141,9 +141,10 @@ func nnMatmul1(out, a, b, c, d, e []float64) {
 	cs := (*[2]float64)(c)
 	var sum0, sum1 float64
 	for k := 0; k < 2; k++ {
+		bk := (*[2]float64)(bs[2*k:])
 		ck := cs[k]
-		sum0 += bs[2*k] * ck
-		sum1 += bs[2*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] = e[j] + d[j]*(sum+a[j])
@@ -179,9 +180,10 @@ func nnMatmul2(out, a, b, c, d, e []float64, n int) {
 		cs := (*[2]float64)(c[2*row:])
 		var sum0, sum1 float64
 		for k := 0; k < 2; k++ {
+			bk := (*[2]float64)(bs[2*k:])
 			ck := cs[k]
-			sum0 += bs[2*k] * ck
-			sum1 += bs[2*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] = e[j] + d[j]*(sum+a[j])
@@ -211,9 +213,10 @@ func nnMatmul3(out, a, b, c, d []float64) {
 	cs := (*[2]float64)(c)
 	var sum0, sum1 float64
 	for k := 0; k < 2; k++ {
+		bk := (*[2]float64)(bs[2*k:])
 		ck := cs[k]
-		sum0 += bs[2*k] * ck
-		sum1 += bs[2*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] = sum + a[j] - d[j]
@@ -233,7 +236,13 @@ func nnMatmul4(out, a []float64) {
 // nnFill1 is fill: 10.
 func nnFill1(out []float64) {
 	outs := (*[10]float64)(out)
-	for i := 0; i < 10; i++ {
+	for i := 0; i < 8; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 8; i < 10; i++ {
 		outs[i] = 0
 	}
 }
@@ -244,9 +253,10 @@ func nnMatmul5(out0, out1, a, b, c, d []float64) {
 	cs := (*[2]float64)(c)
 	var sum0, sum1 float64
 	for k := 0; k < 2; k++ {
+		bk := (*[2]float64)(bs[2*k:])
 		ck := cs[k]
-		sum0 += bs[2*k] * ck
-		sum1 += bs[2*k+1] * ck
+		sum0 += bk[0] * ck
+		sum1 += bk[1] * ck
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		v0 := sum + a[j] - d[j]
@@ -304,9 +314,10 @@ func nnMatmul6(out, a, b, c, d []float64, n int) {
 		cs := (*[2]float64)(c[2*row:])
 		var sum0, sum1 float64
 		for k := 0; k < 2; k++ {
+			bk := (*[2]float64)(bs[2*k:])
 			ck := cs[k]
-			sum0 += bs[2*k] * ck
-			sum1 += bs[2*k+1] * ck
+			sum0 += bk[0] * ck
+			sum1 += bk[1] * ck
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] = sum + a[j] - d[2*row+j]
@@ -320,9 +331,9 @@ func nnMatmul7(out, a, b []float64, n int) {
 		var sum0, sum1 float64
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bs := (*[2]float64)(b[2*k:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
+			bk := (*[2]float64)(b[2*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] += sum
@@ -336,9 +347,9 @@ func nnMatmul8(out, a, b []float64, n int) {
 		var sum0, sum1 float64
 		for k := 0; k < n; k++ {
 			ak := a[row+2*k]
-			bs := (*[2]float64)(b[2*k:])
-			sum0 += ak * bs[0]
-			sum1 += ak * bs[1]
+			bk := (*[2]float64)(b[2*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float64{sum0, sum1} {
 			out[2*row+j] = sum
@@ -350,9 +361,9 @@ func nnMatmul8(out, a, b []float64, n int) {
 func nnSum1(out, a []float64, n int) {
 	var sum0, sum1 float64
 	for k := 0; k < n; k++ {
-		as := (*[2]float64)(a[2*k:])
-		sum0 += as[0]
-		sum1 += as[1]
+		ak := (*[2]float64)(a[2*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] += sum
@@ -363,9 +374,9 @@ func nnSum1(out, a []float64, n int) {
 func nnSum2(out, a []float64, n int) {
 	var sum0, sum1 float64
 	for k := 0; k < n; k++ {
-		as := (*[2]float64)(a[2*k:])
-		sum0 += as[0]
-		sum1 += as[1]
+		ak := (*[2]float64)(a[2*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
 	}
 	for j, sum := range [...]float64{sum0, sum1} {
 		out[j] = sum
@@ -406,7 +417,13 @@ func nnSum4(out, a []float64, n int) {
 func nnFill2(out []float64) {
 	for row := 0; row < 2; row++ {
 		outs := (*[10]float64)(out[16*row:])
-		for i := 0; i < 10; i++ {
+		for i := 0; i < 8; i += 4 {
+			outs[i] = 0
+			outs[i+1] = 0
+			outs[i+2] = 0
+			outs[i+3] = 0
+		}
+		for i := 8; i < 10; i++ {
 			outs[i] = 0
 		}
 	}
