@@ -25,21 +25,18 @@ func TestBothModesAgreeWithTheOracle(t *testing.T) {
 			t.Parallel()
 			precision := desc.Precisions[seed%2] // it decides only the lanes
 			d := randnet.Options{MaxWidth: []int{3, 9, 19}[seed%3], Precision: precision}.New(seed)
-			for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
-				agree(t, d, seed)
-			}
+			d.Mode = desc.Forward
+			agree(t, d, seed, 2)
+			d.Mode = desc.Reverse
+			agree(t, d, seed, 35) // a whole tile with the samples along the lanes, and a rest
 		})
 	}
 }
 
-func agree(t *testing.T, d *desc.Description, seed uint64) {
+func agree(t *testing.T, d *desc.Description, seed uint64, batch int) {
 	plan, err := schedule.Build(d, nil)
 	if err != nil {
 		t.Fatal(err)
-	}
-	batch := 35 // a whole tile with the samples along the lanes, and a rest
-	if d.Mode == desc.Forward {
-		batch = 2
 	}
 	for _, c := range oracle.Cases(plan, randnet.Weights(d, seed), seed, batch) {
 		f := plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == c.Function })]
@@ -51,6 +48,25 @@ func agree(t *testing.T, d *desc.Description, seed uint64) {
 				if len(step.Refs) > kernel.MaxOperands {
 					t.Fatalf("%s in %s mode: %v has %d operands\n%s", f.Name, d.Mode, step.Kernel, len(step.Refs), d.Source)
 				}
+			}
+		}
+	}
+}
+
+// A wavelet's kernels have the most operands, and its small matrices are the only ones that are stored.
+func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
+	for _, wavelet := range desc.Wavelets {
+		for _, units := range []int{5, 1400} {
+			d, err := desc.Parse("wavelet.toml", fmt.Appendf(nil, `
+				input = [{ name = "x", size = 2 }]
+				node.before = { from = "x", units = 3 }
+				node.wave = { kind = "wavelet", wavelet = %q, from = "before", units = %d }
+				node.after = { from = "wave[0:4]", units = 2 }`, wavelet, units))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
+				agree(t, d, 1, 2)
 			}
 		}
 	}

@@ -169,6 +169,9 @@ func (k *Kernel) Effort() (term, result int) {
 	return max(term, 1), result + len(k.Stores)
 }
 
+// IsCostly reports whether a primitive takes much longer than storing and loading its result.
+func IsCostly(op graph.Op) bool { return effort(op) >= effort(graph.Div) }
+
 func effort(op graph.Op) int {
 	switch op {
 	case graph.Const, graph.Read, graph.Sum, graph.Product, graph.Peak:

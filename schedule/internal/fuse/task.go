@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/internal/kernel"
 )
 
 // task is a unit of work that a kernel takes whole: computing a kept value, writing a result,
@@ -51,9 +52,21 @@ func (t *task) reduces() bool {
 }
 
 // isKept reports whether v is computed once by a task of its own. Leaves and views are only
-// addresses, and matrices are computed again wherever they are used.
+// addresses. A matrix is computed again wherever it is used, unless it is small and costly.
 func isKept(v *graph.Value) bool {
-	return v.Op.Class() != graph.Leaf && v.Op.Class() != graph.View && !v.Shape.IsMatrix()
+	const smallMatrix = 4096
+	switch {
+	case v.Op.Class() == graph.Leaf || v.Op.Class() == graph.View:
+		return false
+	case v.Shape.IsMatrix():
+		return !varies(v) && v.Shape.Len() <= smallMatrix && isCostlyMatrix(v)
+	default:
+		return true
+	}
+}
+
+func isCostlyMatrix(v *graph.Value) bool {
+	return v.Shape.IsMatrix() && (kernel.IsCostly(v.Op) || slices.ContainsFunc(v.Args, isCostlyMatrix))
 }
 
 // term is what a task that reduces adds up.
