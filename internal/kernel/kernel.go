@@ -53,6 +53,9 @@ type Kernel struct {
 // MaxOperands is the most that a kernel has. Every target can keep that many addresses in registers.
 const MaxOperands = 9
 
+// CachedBytes is how much the first-level cache of any target can be expected to keep.
+const CachedBytes = 32 << 10
+
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
 	Strides [NumAxes]int

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/internal/kernel"
@@ -93,6 +94,8 @@ func cellsOf(rows, lanes, each int, last bool) (cells []cell) {
 	return cells
 }
 
+func byColumn(a, b cell) int { return a.point[kernel.Lanes] - b.point[kernel.Lanes] }
+
 // elementwise goes through memory in order.
 func (c *coder) elementwise() {
 	rows, vectors := c.elementwiseTile()
@@ -114,6 +117,9 @@ func (c *coder) across() {
 		c.tiles(kernel.Planes, 1, func(int, bool) {
 			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
 				cells := cellsOf(rows, lanes, c.lanes(), last)
+				if !c.holds(rows, len(cells)/rows) {
+					slices.SortStableFunc(cells, byColumn)
+				}
 				starts := make(bundle, len(cells))
 				if len(reduction.Args) > 1 {
 					start := c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1])

@@ -76,8 +76,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	best := -1
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
 		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
-			// Each row in turn meets the same v vectors, so those stay in registers.
-			if r > 1 && r*v+v+min(effort, lightEffort) > c.Registers {
+			if r > 1 && !c.holds(r, v) && !c.holds(v, r) {
 				break
 			}
 			cost := overTiles(allRows, allVectors, r, v, func(r, v int) int { return c.termCost(r, v, effort) })
@@ -87,6 +86,13 @@ func (c *coder) acrossTile() (rows, vectors int) {
 		}
 	}
 	return rows, vectors
+}
+
+// holds reports whether the registers take a tile's sums, and with them the factors that each of
+// its lines meets in turn.
+func (c *coder) holds(lines, factors int) bool {
+	effort, _ := c.Effort()
+	return lines*factors+factors+min(effort, lightEffort) <= c.Registers
 }
 
 // overTiles adds up a cost over the tiles that cover an area, the smaller ones at its edges too.
@@ -117,7 +123,11 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 			loads += n
 		}
 	}
-	return 4*max(rows*vectors*effort, loads) + loads + 1
+	arithmetic := rows * vectors * effort
+	if c.Form == kernel.Across && 2*arithmetic > chains { // too many sums to split, and so each may wait for itself
+		arithmetic = max(arithmetic, chains)
+	}
+	return 4*max(arithmetic, loads) + loads + 1
 }
 
 // dotTile is the cheapest tile whose results in each row fit one register of so many lanes.
@@ -154,5 +164,15 @@ func (c *coder) depthPlan(cells, steps int) (ways, unroll int) {
 	for effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
 		ways *= 2
 	}
+	if c.streams() {
+		return ways, ways * ceilDiv(chains, ways*cells*effort)
+	}
 	return ways, ways * ceilDiv(roundEffort, ways*cells*effort)
+}
+
+// streams reports whether a lone row goes through more than the first-level cache keeps. Its loop
+// must then be short: a prefetcher follows each load instruction, and only so many of them.
+func (c *coder) streams() bool {
+	return c.Form == kernel.Across && c.Extent[kernel.Rows]*c.Extent[kernel.Planes] == 1 &&
+		c.Extent[kernel.Depth] > kernel.CachedBytes/c.ElementBytes/c.Extent[kernel.Lanes]
 }

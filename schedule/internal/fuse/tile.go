@@ -13,7 +13,6 @@ const (
 	// Few rows keep a small network's values in the first-level cache. Many make up for fetching
 	// weights that are not there, and for adding to a gradient.
 	fewRows, manyRows = 2 * rowQuantum, 8 * rowQuantum
-	cachedWeightBytes = 32 << 10
 	// maxTileBytes bounds the values of all the rows of a tile, and so the stack.
 	maxTileBytes = 4 << 20
 	// laneRows is the tile of a batch whose samples lie along the lanes.
@@ -45,7 +44,7 @@ func (s *scheduler) tileRows(section Section) int {
 		}
 	}
 	rows := fewRows
-	if s.Lanes > 1 && (accumulates || !section.Batch || weights*s.Bytes > cachedWeightBytes) {
+	if s.Lanes > 1 && (accumulates || !section.Batch || weights*s.Bytes > kernel.CachedBytes) {
 		rows = manyRows
 	}
 	rows = max(1, min(rows, s.MaxBuffer/s.Stride(widest, crowdedScratch), maxTileBytes/s.Bytes/total))
