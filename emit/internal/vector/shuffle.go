@@ -2,7 +2,7 @@ package vector
 
 import "github.com/nngen-go/nngen/internal/kernel"
 
-// dot gives each result a register of its own for its terms, and then folds those into one.
+// dot gives each result a register of its own for its terms, and then folds those together.
 func (c *coder) dot() {
 	width := c.widthFor(min(c.Extent[kernel.Depth], c.lanes()))
 	each := width / c.ElementBytes
@@ -16,9 +16,9 @@ func (c *coder) dot() {
 					parts[i].n = each
 				}
 				sums := c.reduce(parts, make(bundle, len(parts)), kernel.Depth)
-				cells, totals := cellsOf(rows, lanes, lanes, last), make(bundle, rows)
-				for row := range totals {
-					totals[row] = c.totals(sums[row*lanes:][:lanes], width)
+				cells, totals := cellsOf(rows, lanes, each, last), bundle(nil)
+				for _, at := range cells {
+					totals, sums = append(totals, c.totals(sums[:at.n], width)), sums[at.n:]
 				}
 				if len(reduction.Args) > 1 {
 					totals = c.each(Add, totals, c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1]))

@@ -130,7 +130,7 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 	return 4*max(arithmetic, loads) + loads + 1
 }
 
-// dotTile is the cheapest tile whose results in each row fit one register of so many lanes.
+// dotTile is the cheapest tile whose results in each row fit a register of so many lanes, or two whole ones.
 // A wide one folds its sums best, and a square one loads least.
 func (c *coder) dotTile(each int) (rows, lanes int) {
 	effort, finish := c.Effort()
@@ -139,9 +139,14 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 		most = c.Registers / 4
 	}
 	steps, allLanes := ceilDiv(c.Extent[kernel.Depth], each), c.Extent[kernel.Lanes]
-	cost := func(r, l int) int { return steps*c.termCost(r, l, effort) + 4*r*(l+bits.Len(uint(each))+finish) }
-	best := -1
-	for l := 1; l <= min(allLanes, each, most); l++ {
+	cost := func(r, l int) int {
+		return steps*c.termCost(r, l, effort) + 4*r*(l+ceilDiv(l, each)*(bits.Len(uint(each))+finish))
+	}
+	best, widest := -1, each
+	if each == c.lanes() && c.Extent[kernel.Rows] == 1 { // a lone row has nothing else to finish meanwhile
+		widest *= 2
+	}
+	for l := 1; l <= min(allLanes, widest, most); l++ {
 		if l != allLanes && l&(l-1) != 0 {
 			continue
 		}
