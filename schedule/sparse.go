@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/kernel"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 
@@ -60,13 +61,12 @@ func (p *Plan) planSparse() (stages []*product) {
 // paysToSkip compares, in cycles, going through n's links one by one with a vector product.
 func (p *Plan) paysToSkip(n *desc.Node, m fuse.Machine) bool {
 	const perLink, perUnit, perStage = 1.5, 6, 100
-	const cachedBytes = 32 << 10 // beyond the first-level cache, a register takes two cycles to load
 	weights := p.Trained[n.Name+".weight"]
 	if !n.Sparse || weights == nil {
 		return false
 	}
 	dense, links := len(weights)/m.Lanes, 0
-	if len(weights)*m.Bytes > cachedBytes {
+	if len(weights)*m.Bytes > kernel.CachedBytes { // a register then takes two cycles to load
 		dense *= 2
 	}
 	for _, w := range weights {

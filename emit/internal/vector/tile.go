@@ -76,7 +76,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	best := -1
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
 		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
-			if r > 1 && !c.holds(r, v) && !c.holds(v, r) {
+			if r > 1 && !c.holds(max(r, v), min(r, v)) {
 				break
 			}
 			cost := overTiles(allRows, allVectors, r, v, func(r, v int) int { return c.termCost(r, v, effort) })
@@ -169,10 +169,11 @@ func (c *coder) depthPlan(cells, steps int) (ways, unroll int) {
 	for effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
 		ways *= 2
 	}
+	round := roundEffort
 	if c.streams() {
-		return ways, ways * ceilDiv(chains, ways*cells*effort)
+		round = chains
 	}
-	return ways, ways * ceilDiv(roundEffort, ways*cells*effort)
+	return ways, ways * ceilDiv(round, ways*cells*effort)
 }
 
 // streams reports whether a lone row goes through more than the first-level cache keeps. Its loop
