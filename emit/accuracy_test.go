@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 // exactExp avoids math.Exp near the top of its range, where on amd64 it overflows too soon.

@@ -6,7 +6,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/portable"
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 // compute prints the functions that run the network.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/emit"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/oracle"
-	"github.com/nngen-go/nngen/internal/randnet"
+	"github.com/nngen-go/nngen/internal/dev/oracle"
+	"github.com/nngen-go/nngen/internal/dev/randnet"
 )
 
 const sparseNetwork = `

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/oracle"
-	"github.com/nngen-go/nngen/internal/randnet"
+	"github.com/nngen-go/nngen/internal/dev/oracle"
+	"github.com/nngen-go/nngen/internal/dev/randnet"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 var (

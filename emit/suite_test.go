@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/emit"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/origin"
+	"github.com/nngen-go/nngen/internal/files/origin"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 func (p *printer) packageDoc() {

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/nngen-go/nngen/internal/generate"
+	"github.com/nngen-go/nngen/internal/driver/generate"
 )
 
 func TestErrors(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/nngen-go/nngen/internal/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
 )
 
 var install = flag.Bool("install", false, "test installation from a git URL, which takes a minute or so")

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/generate"
+	"github.com/nngen-go/nngen/internal/driver/generate"
 )
 
 // chainUser sets every weight to 1, so that each node adds 1 to its input.

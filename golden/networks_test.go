@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/atomicfile"
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/generate"
-	"github.com/nngen-go/nngen/internal/weightfile"
+	"github.com/nngen-go/nngen/internal/driver/generate"
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 func TestNetworks(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir"
 )
 

@@ -3,7 +3,7 @@ package ir
 import (
 	"math"
 
-	"github.com/nngen-go/nngen/internal/formula"
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/graph"
 )
 

@@ -1,7 +1,7 @@
 package ir
 
 import (
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
 )
 

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
 )
 

@@ -1,7 +1,7 @@
 package schedule
 
 import (
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/schedule/internal/autodiff"

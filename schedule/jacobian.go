@@ -3,7 +3,7 @@ package schedule
 import (
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/schedule/internal/autodiff"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"

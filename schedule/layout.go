@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/cost"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/dev/oracle"
 	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/internal/kernel"
-	"github.com/nngen-go/nngen/internal/oracle"
 )
 
 // machine runs a program as its back ends would, but in float64. What has not been written,

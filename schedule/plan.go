@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nngen-go/nngen/internal/cost"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 

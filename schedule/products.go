@@ -1,9 +1,9 @@
 package schedule
 
 import (
-	"github.com/nngen-go/nngen/internal/cost"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule/internal/autodiff"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/dev/oracle"
+	"github.com/nngen-go/nngen/internal/dev/randnet"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/kernel"
-	"github.com/nngen-go/nngen/internal/oracle"
-	"github.com/nngen-go/nngen/internal/randnet"
 	"github.com/nngen-go/nngen/schedule"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/session"
+	"github.com/nngen-go/nngen/internal/driver/session"
 )
 
 func newEvalCommand() *cobra.Command {

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/explain"
-	"github.com/nngen-go/nngen/internal/measure"
+	"github.com/nngen-go/nngen/internal/driver/explain"
+	"github.com/nngen-go/nngen/internal/driver/measure"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
 

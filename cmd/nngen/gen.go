@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/generate"
+	"github.com/nngen-go/nngen/internal/driver/generate"
 )
 
 func newGenCommand() *cobra.Command {

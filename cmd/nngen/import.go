@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/onnx"
+	"github.com/nngen-go/nngen/internal/frontend/onnx"
 )
 
 func newImportCommand() *cobra.Command {

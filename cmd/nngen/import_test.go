@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
-	"github.com/nngen-go/nngen/internal/onnx/onnxtest"
-	"github.com/nngen-go/nngen/internal/weightfile"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxtest"
 )
 
 // spring is a model of force = 2·tanh((stretch − 10) / 5), but for its last weight.

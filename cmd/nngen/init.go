@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/atomicfile"
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/starter"
-	"github.com/nngen-go/nngen/internal/table"
+	"github.com/nngen-go/nngen/internal/driver/starter"
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/training/table"
 )
 
 func newInitCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/nngen-go/nngen/internal/fit"
+	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
 // progressBar keeps one line of a terminal up to date. It prints nothing to a file or a pipe.

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/weightfile"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 // desk is an empty current folder in which commands run.

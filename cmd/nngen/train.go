@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/atomicfile"
-	"github.com/nngen-go/nngen/internal/desc"
-	"github.com/nngen-go/nngen/internal/fit"
-	"github.com/nngen-go/nngen/internal/report"
-	"github.com/nngen-go/nngen/internal/session"
+	"github.com/nngen-go/nngen/internal/driver/session"
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/report"
 )
 
 func newTrainCommand() *cobra.Command {

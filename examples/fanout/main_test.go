@@ -6,8 +6,8 @@ import (
 
 	"github.com/nngen-go/nngen/examples/fanout/chosen"
 	"github.com/nngen-go/nngen/examples/fanout/reverse"
-	"github.com/nngen-go/nngen/internal/cost"
-	"github.com/nngen-go/nngen/internal/desc"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir/cost"
 )
 
 var models = map[string]model{"chosen": chosen.New(1), "reverse": reverse.New(1)}

@@ -1,6 +1,6 @@
 package train
 
-import "github.com/nngen-go/nngen/internal/fit"
+import "github.com/nngen-go/nngen/internal/training/fit"
 
 // Optimizer is a method of training.
 type Optimizer string

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/nngen-go/nngen/internal/fit"
+	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
 // Stop is the reason why training ended, in words that can be printed.

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/nngen-go/nngen/internal/engine"
-	"github.com/nngen-go/nngen/internal/fit"
+	"github.com/nngen-go/nngen/internal/training/engine"
+	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
 // Standardize fills the mean and scale of an input or output that has standardize = true.

@@ -10,8 +10,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/nngen-go/nngen/internal/engine"
-	"github.com/nngen-go/nngen/internal/fit"
+	"github.com/nngen-go/nngen/internal/training/engine"
+	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
 // Model is satisfied by *Weights of a package generated with "gradient".

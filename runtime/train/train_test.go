@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/fit"
+	"github.com/nngen-go/nngen/internal/training/fit"
 	"github.com/nngen-go/nngen/runtime/internal/models/fashion"
 	"github.com/nngen-go/nngen/runtime/internal/models/mixed"
 	"github.com/nngen-go/nngen/runtime/train"

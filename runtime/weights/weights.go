@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/nngen-go/nngen/internal/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
 )
 
 // Load reads the file at path into w. It refuses another model's file, and then leaves w as it was.

@@ -1,0 +1,71 @@
+package generate
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/origin"
+)
+
+// Write brings the folder up to date, and reports whether that changed it.
+// It touches no file that is current, and removes none that nngen did not write.
+func (p *Package) Write() (changed bool, err error) {
+	outdated, leftOver := p.compare()
+	var files []atomicfile.File
+	for _, name := range outdated {
+		files = append(files, atomicfile.Bytes(filepath.Join(p.Dir, name), p.Files[name]))
+	}
+	if err := atomicfile.WriteAll(files...); err != nil {
+		return false, err
+	}
+	for _, name := range leftOver {
+		if err := os.Remove(filepath.Join(p.Dir, name)); err != nil {
+			return true, err
+		}
+	}
+	return len(outdated)+len(leftOver) > 0, nil
+}
+
+// Check names each file that Write would change.
+func (p *Package) Check() error {
+	outdated, leftOver := p.compare()
+	var lines []string
+	for _, name := range outdated {
+		state := "stale"
+		if p.previous[name] == nil {
+			state = "missing"
+		}
+		lines = append(lines, filepath.Join(p.Dir, name)+": "+state)
+	}
+	for _, name := range leftOver {
+		lines = append(lines, filepath.Join(p.Dir, name)+": no longer generated")
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s\n%s: the package is out of date; run this command without --check", strings.Join(lines, "\n"), p.Dir)
+}
+
+func (p *Package) compare() (outdated, leftOver []string) {
+	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
+		old := p.previous[name]
+		if !bytes.HasPrefix(old, []byte(origin.DataMagic)) {
+			old = origin.PlainText(old)
+		}
+		if !bytes.Equal(old, p.Files[name]) {
+			outdated = append(outdated, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.previous)) {
+		if p.Files[name] == nil {
+			leftOver = append(leftOver, name)
+		}
+	}
+	return outdated, leftOver
+}

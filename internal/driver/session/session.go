@@ -1,0 +1,148 @@
+// Package session joins a description, a table and the running generated code:
+// it trains a network, scores it and has it predict.
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/driver/worker"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/score"
+	"github.com/nngen-go/nngen/internal/training/table"
+)
+
+// Session is a running network that holds the rows of a training table.
+type Session struct {
+	Description *desc.Description
+	Data        *Data
+	Engine      *worker.Worker
+	Layout      []fit.Tensor
+	Weights     []float64 // the generated Weights array, which Fit and Score take from here
+}
+
+// Start runs d's network on data, which may have been loaded for another description with the same
+// inputs and outputs. The session must be closed.
+func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights) (*Session, error) {
+	s := &Session{Description: d, Data: data}
+	var err error
+	if s.Layout, s.Weights, err = layOut(d, weights); err != nil {
+		return nil, err
+	}
+	if s.Engine, err = startWorker(ctx, d); err != nil {
+		return nil, err
+	}
+	means := standIns(d, weights)
+	fillGaps(means, data.means())
+	if err := s.sendRows(ctx, means); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func startWorker(ctx context.Context, d *desc.Description) (*worker.Worker, error) {
+	if fit.Optimizer(d.Train.Optimizer) == fit.LM {
+		return worker.Start(ctx, d, desc.GenJacobianW)
+	}
+	return worker.Start(ctx, d)
+}
+
+// Close ends the worker.
+func (s *Session) Close() { s.Engine.Close() }
+
+// sendRows reads the table again, so that only the worker ever holds all of it.
+func (s *Session) sendRows(ctx context.Context, means []float64) error {
+	rows, err := s.Data.Schema.Examples(s.Data.Path)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if err := s.Engine.Reserve(s.Data.Rows); err != nil {
+		return err
+	}
+	complete := func(rows *table.Rows) error {
+		fillGaps(rows.X, means)
+		return nil
+	}
+	for c, sent := newChunk(s.Description, rows), 0; ctx.Err() == nil; sent += len(c.lines) {
+		switch err := c.read(complete); {
+		case err != nil || len(c.lines) == 0 && sent != s.Data.Rows:
+			return fmt.Errorf("%s: the table changed while it was read; run the command again", s.Data.Path)
+		case len(c.lines) == 0:
+			return nil
+		}
+		if err := s.Engine.AddRows(c.xs, c.targets); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// Options spells a [train] table as the optimizers take it.
+func Options(t desc.Train) fit.Options {
+	return fit.Options{
+		Optimizer: fit.Optimizer(t.Optimizer),
+		Epochs:    or(t.Epochs, 0), Batch: or(t.Batch, 0),
+		LearningRate: or(t.LearningRate, 0), Momentum: or(t.Momentum, 0),
+		Goal: or(t.Goal, 0), Lambda: or(t.Lambda, 0), Seed: or(t.Seed, DefaultSeed),
+	}
+}
+
+// Problem is the training of s.Weights, in place.
+func (s *Session) Problem() fit.Problem {
+	return fit.Problem{Weights: s.Weights, Free: fit.Free(s.Layout, s.Weights), Train: s.Data.Train, Held: s.Data.Held}
+}
+
+// Fit trains, and leaves the best weights in s.Weights.
+func (s *Session) Fit(ctx context.Context, o fit.Options) (fit.Result, error) {
+	return fit.Run(ctx, s.Engine, s.Problem(), o)
+}
+
+// Each calls visit with the outputs and the targets of each of some rows.
+func (s *Session) Each(rows []int, visit func(outputs, targets []float64)) error {
+	if err := s.Engine.SetWeights(s.Weights); err != nil {
+		return err
+	}
+	targets := make([]float64, s.Description.NumOutputs())
+	for chunk := range slices.Chunk(rows, chunkRows(s.Description)) {
+		outputs, err := s.Engine.Predict(chunk)
+		if err != nil {
+			return err
+		}
+		for i, row := range chunk {
+			s.Data.target(targets, row)
+			visit(outputs[i*len(targets):][:len(targets)], targets)
+		}
+	}
+	return nil
+}
+
+// Score measures s.Weights on some rows.
+func (s *Session) Score(rows []int) (*score.Score, error) {
+	result := newScore(s.Description, s.Data.Schema)
+	return result, s.Each(rows, result.Add)
+}
+
+// Tensors gives s.Weights by tensor.
+func (s *Session) Tensors() Weights {
+	weights := Weights{}
+	for _, t := range s.Layout {
+		var values []float64
+		for _, i := range t.Indices() {
+			values = append(values, s.Weights[i])
+		}
+		weights[t.Name] = values
+	}
+	return weights
+}
+
+// Save writes s.Weights to path. The file remembers the labels and columns even if the description pins none.
+func (s *Session) Save(path string) error {
+	pinned := *s.Description
+	pinned.Labels, pinned.Columns = s.Data.Schema.Labels, s.Data.Schema.Columns
+	return weightfile.Write(path, &pinned, s.Tensors())
+}

@@ -1,0 +1,117 @@
+// Package starter proposes a network for a table, and writes its description with comments.
+package starter
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/table"
+)
+
+// Describe returns the description, to be saved at path, of a network for the table at dataPath.
+// hidden gives the sizes of the hidden layers; if it is nil, they follow from the table.
+func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.Description, error) {
+	data, err := relativeTo(path, dataPath)
+	if err != nil {
+		return nil, err
+	}
+	if hidden == nil {
+		hidden = hiddenSizes(survey)
+	}
+	d := &desc.Description{
+		Generate: desc.DefaultProducts,
+		Weights:  strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".safetensors",
+		Labels:   survey.Labels,
+		Columns:  survey.Inputs,
+		Train:    settings(survey, len(hidden)),
+	}
+	d.Train.Data, d.Train.Target, d.Train.Ignore = data, survey.Targets, survey.Ignore
+	input := &desc.Node{Name: "x", Kind: desc.Input, Standardize: true}
+	for _, c := range survey.Inputs {
+		input.Size += c.Width()
+	}
+	d.Inputs, d.Nodes = []*desc.Node{input}, layers(input, hidden, survey)
+	if survey.Labels != nil {
+		d.Loss.Kind = desc.CrossEntropy
+	}
+	return desc.Parse(path, seal(desc.Format(d, comments(d))))
+}
+
+// relativeTo spells dataPath as the description at path must.
+func relativeTo(path, dataPath string) (string, error) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return "", err
+	}
+	data, err := filepath.Abs(dataPath)
+	if err != nil {
+		return "", err
+	}
+	if relative, err := filepath.Rel(dir, data); err == nil && (filepath.IsLocal(relative) || !filepath.IsAbs(dataPath)) {
+		data = relative
+	}
+	return filepath.ToSlash(data), nil
+}
+
+func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc.Node) {
+	last := input
+	add := func(name string, units int, a desc.Activation) {
+		last = &desc.Node{Name: name, Kind: desc.Dense, From: []desc.Slice{last.Whole()}, Size: units, Activation: a, Bias: true}
+		nodes = append(nodes, last)
+	}
+	for i, units := range hidden {
+		name := "hidden"
+		if len(hidden) > 1 {
+			name += strconv.Itoa(i + 1)
+		}
+		add(name, units, activation(survey))
+	}
+	if survey.Labels != nil {
+		add("y", len(survey.Labels), desc.Softmax)
+	} else {
+		add("y", len(survey.Targets), desc.Identity)
+		last.Standardize = true
+	}
+	return nodes
+}
+
+func comments(d *desc.Description) desc.Comments {
+	c := desc.Comments{
+		"":                    `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
+		"weights":             "train writes it, gen embeds it",
+		"labels":              "one for each output",
+		"input.x.size":        "a value for each number column and each category",
+		"input.x.standardize": "the package takes the table's own units",
+		"node.y.standardize":  "and gives them",
+		"train":               "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start.",
+		"train.optimizer":     `or "sgd", "lbfgs", "lm"`,
+		"train.validation":    "the share of rows held out for early stopping; 0 fits all",
+		"train.epochs":        "at most",
+		"train.lambda":        "minimise lambda·error + (1 − lambda)·Σw²; lower it if the network overfits",
+		"column":              "The columns that fill the input, in order. Tables are matched to them by name.",
+	}
+	if *d.Train.Validation == 0 {
+		c["train.validation"] = "so small a table does best with all its rows; 0.2 holds a fifth out, for a fair score"
+	}
+	if len(d.Nodes) > 1 {
+		c["node."+d.Nodes[0].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`
+	}
+	return c
+}
+
+// Outline sums up a description that Describe made: `network 4-16-3, which classifies "species"`.
+func Outline(d *desc.Description) string {
+	sizes := []string{strconv.Itoa(d.NumInputs())}
+	for _, n := range d.Nodes {
+		sizes = append(sizes, strconv.Itoa(n.Size))
+	}
+	verb := "predicts"
+	if len(d.Labels) > 0 {
+		verb = "classifies"
+	}
+	return fmt.Sprintf("network %s, which %s %s", strings.Join(sizes, "-"), verb, diag.Join(d.Train.Target, "and"))
+}

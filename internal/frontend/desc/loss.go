@@ -1,0 +1,79 @@
+package desc
+
+import (
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/frontend/formula"
+)
+
+var lossKeys = map[string][]LossKind{"delta": {Huber}, "value": {FormulaLoss}}
+
+func (r *reader) readLoss(t *table) {
+	var known bool
+	if r.Loss.Kind, known = choice(t, "kind", Losses); !known {
+		return
+	}
+	switch r.Loss.Kind {
+	case Huber:
+		r.Loss.Delta = t.delta()
+	case CrossEntropy:
+		r.requireLogits(t, Softmax)
+	case BinaryCrossEntropy:
+		r.requireLogits(t, Sigmoid)
+	case FormulaLoss:
+		r.readLossFormula(t)
+	}
+	refuseKeysOfOtherKinds(t, r.Loss.Kind, lossKeys)
+	t.refuseUnknownKeys()
+}
+
+func (t *table) delta() float64 {
+	delta, ok := t.number("delta")
+	if !ok {
+		return defaultDelta
+	}
+	if delta <= 0 {
+		t.faultf("delta", "delta is %v; it must be above 0", delta)
+	}
+	return delta
+}
+
+// requireLogits checks that each output ends in last, from whose argument the loss is computed.
+func (r *reader) requireLogits(t *table, last Activation) {
+	for _, output := range r.Outputs {
+		n := r.byName[output.Name]
+		switch {
+		case n.unlinked, n.Activation == last:
+		case n.Kind == Formula && n.Value.Form == formula.Call && n.Value.Name == string(last):
+		case n.Kind == Dense && n.Activation == "": // misspelled
+		case n.Kind == Dense:
+			t.faultf("kind", "%s needs a %s output; set activation = %[2]q in [node.%s]", r.Loss.Kind, last, n.Name)
+		default:
+			t.faultf("kind", "%s needs a %s output; make %s a dense node with that activation, or a formula %[2]s(...)", r.Loss.Kind, last, n.Name)
+		}
+		if n.Standardize {
+			n.faultf("standardize", "%s reads this output as probabilities, which cannot be standardised; remove standardize", r.Loss.Kind)
+		}
+	}
+}
+
+func (r *reader) readLossFormula(t *table) {
+	r.Loss.Text, r.Loss.Value = t.formula(`"sum(abs(output - target))"`)
+	if r.Loss.Value == nil {
+		return
+	}
+	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope(r.outputSize()))
+	if size := r.Loss.Value.Size; size > 1 {
+		t.faultf("value", "the formula gives %d values, and a loss is 1; put sum(...) around it", size)
+	}
+}
+
+// lossScope is the scope of a formula loss over so many output values.
+type lossScope int
+
+func (size lossScope) Shape(name string) ([]int, bool) {
+	return []int{int(size)}, name == "output" || name == "target"
+}
+
+func (lossScope) Suggest(name string) string {
+	return diag.Suggest(name, []string{"output", "target"})
+}

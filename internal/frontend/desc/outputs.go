@@ -1,0 +1,95 @@
+package desc
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+)
+
+// readOutputs leaves Outputs empty if a fault hides any of them.
+func (r *reader) readOutputs(top *table) {
+	linked := !slices.ContainsFunc(r.drafts, func(n *draft) bool { return n.unlinked })
+	names, written := top.distinct("outputs")
+	switch {
+	case written:
+		r.Outputs = r.namedOutputs(top, names)
+	case linked && top.lacks("outputs"):
+		r.Outputs = r.defaultOutput()
+	}
+	if linked && len(r.Outputs) > 0 {
+		r.refuseUnreached()
+	}
+}
+
+func (r *reader) namedOutputs(top *table, names []string) (outputs []*Node) {
+	var choices []string
+	for _, n := range r.Nodes {
+		choices = append(choices, n.Name)
+	}
+	for _, name := range names {
+		switch n, ok := r.byName[name]; {
+		case r.faults.Full():
+		case !ok:
+			top.faultf("outputs", "outputs: there is no node %s; %s", diag.Quote(name), diag.Suggest(name, choices))
+		case n.Kind == Input:
+			top.faultf("outputs", `outputs: %s is an input; to pass it on, add a node with kind = "formula" and value = %[1]q`, name)
+		default:
+			outputs = append(outputs, n.Node)
+		}
+	}
+	if len(outputs) < len(names) {
+		return nil
+	}
+	return outputs
+}
+
+func (r *reader) defaultOutput() []*Node {
+	read := map[*Node]bool{}
+	for _, n := range r.drafts {
+		for _, source := range n.reads {
+			read[source.Node] = true
+		}
+	}
+	unread := slices.DeleteFunc(slices.Clone(r.Nodes), func(n *Node) bool { return read[n] })
+	if len(unread) <= 1 {
+		return unread
+	}
+	var names []string
+	for _, n := range unread {
+		names = append(names, n.Name)
+	}
+	r.byName[names[0]].faultf("", "nothing reads %s, so the output is unclear; link them, or set outputs at the top of the file", diag.Join(names, "or"))
+	return nil
+}
+
+func (r *reader) refuseUnreached() {
+	reaches := setOf(r.Outputs)
+	for _, n := range slices.Backward(r.Nodes) {
+		for _, source := range r.byName[n.Name].reads {
+			reaches[source.Node] = reaches[source.Node] || reaches[n]
+		}
+	}
+	for _, n := range r.drafts {
+		if n.Kind != Input && !reaches[n.Node] && r.byName[n.Name] == n {
+			n.faultf("", "it reaches no output; read it from another node, add it to outputs, or remove it")
+		}
+	}
+}
+
+func setOf(nodes []*Node) map[*Node]bool {
+	set := make(map[*Node]bool, len(nodes))
+	for _, n := range nodes {
+		set[n] = true
+	}
+	return set
+}
+
+// outputSize is 0 if a fault hides it.
+func (r *reader) outputSize() int { return knownSize(r.Outputs) }
+
+func knownSize(nodes []*Node) int {
+	if slices.ContainsFunc(nodes, func(n *Node) bool { return n.Size == 0 }) {
+		return 0
+	}
+	return totalSize(nodes)
+}

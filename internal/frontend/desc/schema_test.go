@@ -1,0 +1,167 @@
+package desc_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/nngen-go/nngen/internal/dev/randnet"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
+
+type document = map[string]any
+
+func compileSchema(t *testing.T, pointer string) *jsonschema.Schema {
+	t.Helper()
+	schema, err := jsonschema.NewCompiler().Compile(filepath.Join("..", "..", "..", "docs", "description.schema.json") + "#" + pointer)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schema
+}
+
+func decode(t *testing.T, src []byte) (doc document) {
+	t.Helper()
+	if err := toml.Unmarshal(src, &doc); err != nil {
+		t.Fatal(err)
+	}
+	return doc
+}
+
+// judge gives the verdicts of the schema and of the reader.
+func judge(t *testing.T, schema *jsonschema.Schema, doc document) (bySchema, byReader error) {
+	t.Helper()
+	asJSON, _ := json.Marshal(doc)
+	var instance any
+	if err := json.Unmarshal(asJSON, &instance); err != nil {
+		t.Fatal(err)
+	}
+	src, err := toml.Marshal(doc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, byReader = desc.Parse("net.toml", src)
+	return schema.Validate(instance), byReader
+}
+
+// tablesOf lists the tables of a document by the place of their definition in the schema.
+func tablesOf(doc document) map[string][]document {
+	tables := map[string][]document{
+		"":                    {doc},
+		"/definitions/input":  doc["input"].([]document),
+		"/definitions/column": doc["column"].([]document),
+		"/definitions/train":  {doc["train"].(document)},
+		"/definitions/loss":   {doc["loss"].(document), {"kind": "formula", "value": "1"}},
+	}
+	for _, node := range doc["node"].(document) {
+		tables["/definitions/node"] = append(tables["/definitions/node"], node.(document))
+	}
+	return tables
+}
+
+func TestSchemaAcceptsRandomNetworks(t *testing.T) {
+	schema := compileSchema(t, "")
+	for seed := range uint64(100) {
+		if err, _ := judge(t, schema, decode(t, randnet.New(seed).Source)); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+// The reader lists a table's keys when it meets one that is like none of them.
+func TestSchemaHasTheReadersKeys(t *testing.T) {
+	schema, doc := compileSchema(t, ""), decode(t, everything(t).Source)
+	for pointer, tables := range tablesOf(doc) {
+		keys := map[string]bool{}
+		for _, table := range tables {
+			if pointer == "/definitions/loss" {
+				doc["loss"] = table
+			}
+			table["0"] = 0
+			bySchema, byReader := judge(t, schema, doc)
+			delete(table, "0")
+			if bySchema == nil || byReader == nil {
+				t.Fatalf("%s: an unknown key gives %v and %v", pointer, bySchema, byReader)
+			}
+			for _, quoted := range regexp.MustCompile(`"([a-z_]+)"`).FindAllStringSubmatch(byReader.Error(), -1) {
+				keys[quoted[1]] = true
+			}
+		}
+		got, want := slices.Sorted(maps.Keys(compileSchema(t, pointer).Properties)), slices.Sorted(maps.Keys(keys))
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: the schema has %v, and the reader %v", pointer, got, want)
+		}
+	}
+}
+
+func TestSchemaHasTheReadersChoices(t *testing.T) {
+	for pointer, choices := range map[string]any{
+		"/properties/precision":                   desc.Precisions,
+		"/properties/mode":                        desc.Modes,
+		"/definitions/product":                    desc.Products,
+		"/definitions/node/properties/kind":       desc.Kinds,
+		"/definitions/node/properties/activation": desc.Activations,
+		"/definitions/node/properties/wavelet":    desc.Wavelets,
+		"/definitions/loss/properties/kind":       desc.Losses,
+		"/definitions/train/properties/optimizer": desc.Optimizers,
+	} {
+		if got, want := fmt.Sprint(compileSchema(t, pointer).Enum.Values), fmt.Sprint(choices); got != want {
+			t.Errorf("%s: the schema has %s, and the reader %s", pointer, got, want)
+		}
+	}
+}
+
+// A schema cannot follow names and sizes from one table to another, so it may accept more than the
+// reader does. But it must accept all that the reader does, and know each key's type and range.
+func TestSchemaAgreesOnChangedValues(t *testing.T) {
+	schema, doc := compileSchema(t, ""), decode(t, everything(t).Source)
+	local := regexp.MustCompile(`it must|is missing|over the limit of 16,384|has no `)
+	for pointer, tables := range tablesOf(doc) {
+		for _, table := range tables {
+			for key := range compileSchema(t, pointer).Properties {
+				before, written := table[key]
+				for _, value := range []any{nil, true, -1, 0, 0.5, 1, 16385, "state", []any{true}} {
+					table[key] = value
+					if value == nil {
+						delete(table, key)
+					}
+					bySchema, byReader := judge(t, schema, doc)
+					if byReader == nil && bySchema != nil || bySchema == nil && local.MatchString(fmt.Sprint(byReader)) {
+						t.Errorf("%s: with %s = %v, the schema says %v, and the reader %v", pointer, key, value, bySchema, byReader)
+					}
+				}
+				if table[key] = before; !written {
+					delete(table, key)
+				}
+			}
+		}
+	}
+}
+
+func TestTheManualsExamplesAreValid(t *testing.T) {
+	for _, page := range []string{"README.md", "docs/description.md", "docs/weights-files.md"} {
+		text, err := os.ReadFile(filepath.Join("..", "..", "..", page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var whole int
+		for _, block := range strings.Split(string(text), "```toml\n")[1:] {
+			if src, _, _ := strings.Cut(block, "```"); strings.Contains(src, "[[input]]") {
+				parse(t, src)
+				whole++
+			}
+		}
+		if whole == 0 {
+			t.Errorf("%s has no whole description", page)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+// Package onnx imports ONNX models as descriptions and weights.
+//
+// It evaluates the graph symbolically: constants and shapes are folded, operators that move
+// elements leave no trace, and those that compute become terms of package draft, which writes
+// the description. What formulas cannot express exactly is refused.
+package onnx
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+)
+
+// Imported is a model as nngen describes it.
+type Imported struct {
+	Description *desc.Description
+	Notes       []string // what the user should know of the result; they head the description too
+
+	sources []string // the files of the model
+	weights draft.Weights
+}
+
+// Import reads the ONNX model at path for a description that will lie at target.
+// outputs names the values to compute; if it is empty, they are the model's floating-point outputs.
+func Import(path, target string, outputs []string) (*Imported, error) {
+	model, err := onnxfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return fromModel(model, path, target, outputs)
+}
+
+func fromModel(model *onnxfile.Model, path, target string, outputs []string) (*Imported, error) {
+	net, r := convert(model, outputs)
+	if r != nil {
+		return nil, r.in(path)
+	}
+	name := filepath.Base(target)
+	net.description.Weights = strings.TrimSuffix(name, filepath.Ext(name)) + ".safetensors"
+	header := append([]string{"Imported from " + strconv.Quote(filepath.Base(path)) + "."}, net.notes...)
+	d, err := desc.Parse(target, desc.Format(net.description, desc.Comments{"": strings.Join(header, "\n")}))
+	if err != nil {
+		return nil, fmt.Errorf("%s: the network is beyond what a description can hold:\n%w", path, err)
+	}
+	return &Imported{Description: d, Notes: net.notes, sources: append(model.SideFiles, path), weights: net.weights}, nil
+}
+
+// Values yields the weights of one of the description's tensors, in row-major order.
+func (m *Imported) Values(t desc.Tensor) iter.Seq[float64] {
+	at := m.weights[t.Name()]
+	return func(yield func(float64) bool) {
+		for i := range t.Len() {
+			if !yield(at(i)) {
+				return
+			}
+		}
+	}
+}
+
+// WeightsPath is where Write puts the weights.
+func (m *Imported) WeightsPath() string { return m.Description.Resolve(m.Description.Weights) }
+
+// Write replaces the description and its weights file, both or neither.
+func (m *Imported) Write() error {
+	d := m.Description
+	if filepath.Base(d.Path) == d.Weights {
+		return fmt.Errorf("%s: that is the name of the weights file; give -o a name that ends in .toml", d.Path)
+	}
+	for _, source := range m.sources {
+		if sameFile(source, d.Path) || sameFile(source, m.WeightsPath()) {
+			return fmt.Errorf("%s: writing would replace this part of the model; give -o another name", source)
+		}
+	}
+	return atomicfile.WriteAll(weightfile.Stream(m.WeightsPath(), d, m.Values), atomicfile.Bytes(d.Path, d.Source))
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,233 @@
+// Package fit trains a network that an engine runs. It holds the optimizers' outer loops,
+// early stopping and the statistics of a least-squares fit.
+package fit
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/nngen-go/nngen/internal/training/engine"
+)
+
+// Stop is the reason why a run ended.
+type Stop string
+
+// The reasons. The empty one means to go on.
+const (
+	EpochLimit    Stop = "reached the limit of epochs"
+	GoalReached   Stop = "reached the goal"
+	Converged     Stop = "converged"
+	NoImprovement Stop = "the validation loss stopped falling"
+	Cancelled     Stop = "cancelled"
+)
+
+func (s Stop) String() string { return string(s) }
+
+// Result describes a run, and the weights that it kept.
+type Result struct {
+	Stop                 Stop
+	Epochs, BestEpoch    int           // BestEpoch is 0 if nothing beat the starting weights
+	Loss, ValidationLoss float64       // means over rows, without the penalty
+	LeastSquares         *LeastSquares // for LM only, and not if it was cancelled
+}
+
+// method is an optimizer under way.
+type method interface {
+	// epoch improves the engine's parameters and copies them to run.params. It returns the summed
+	// loss of the training rows, or Converged or Cancelled if it took no whole step.
+	epoch(ctx context.Context) (loss float64, stop Stop, err error)
+}
+
+// run is the state that all methods share.
+type run struct {
+	Problem
+	Options
+	engine       engine.Engine
+	params, best []float64
+	startLoss    float64 // the mean at the starting weights
+	bestScore    float64
+	result       Result
+}
+
+// Run trains, and leaves the best weights both in p.Weights and in the engine: those with the least
+// validation loss or, without held rows, the least objective. It does so too when ctx is cancelled,
+// which is no error, and when training diverges, which is.
+func Run(ctx context.Context, e engine.Engine, p Problem, o Options) (Result, error) {
+	if err := o.check(); err != nil {
+		return Result{}, err
+	}
+	if len(p.Train) == 0 {
+		return Result{}, errors.New("there are no rows to train on")
+	}
+	if len(p.Free) == 0 {
+		return Result{}, errors.New("there is nothing to train: the network has no weights but frozen ones")
+	}
+	r := &run{Problem: p, Options: o.WithDefaults(len(p.Train), len(p.Free)), engine: e}
+	if err := r.begin(); err != nil {
+		return Result{}, err
+	}
+	m, err := r.method()
+	if err != nil {
+		return Result{}, err
+	}
+	err = r.loop(ctx, m)
+	if restoreErr := r.restoreBest(); err == nil {
+		err = restoreErr
+	}
+	if lm, ok := m.(*levenbergMarquardt); ok && err == nil && r.result.Stop != Cancelled {
+		r.result.LeastSquares, err = lm.statistics()
+	}
+	return r.result, err
+}
+
+func (r *run) begin() error {
+	if err := r.engine.SetWeights(r.Weights); err != nil {
+		return err
+	}
+	err := r.engine.Begin(engine.Setup{
+		Free: r.Free, Train: r.Train, Held: r.Held,
+		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
+		Batch: r.Batch, Momentum: r.Momentum, Seed: r.Seed,
+		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,
+	})
+	if err != nil {
+		return err
+	}
+	r.params = make([]float64, len(r.Free))
+	if err := r.engine.Params(r.params); err != nil {
+		return err
+	}
+	if err := r.measure(); err != nil {
+		return err
+	}
+	if !finite(r.result.Loss + r.result.ValidationLoss) {
+		return errors.New("the loss is not finite at the starting weights: look for NaN or huge values in the data, " +
+			"and start a formula's parameters where it is defined for every row")
+	}
+	r.startLoss, r.best = r.result.Loss, slices.Clone(r.params)
+	r.bestScore = r.score(r.result.Loss, r.result.ValidationLoss)
+	return nil
+}
+
+func (r *run) method() (method, error) {
+	switch r.Optimizer {
+	case LBFGS:
+		return newLBFGS(r), nil
+	case LM:
+		return newLevenbergMarquardt(r)
+	}
+	steps := &firstOrder{run: r, rate: r.LearningRate}
+	if r.Optimizer == Adam && len(r.Held) > 0 {
+		return newAveraged(r, steps), nil
+	}
+	return steps, nil
+}
+
+func (r *run) loop(ctx context.Context, m method) error {
+	for r.result.Stop == "" {
+		if ctx.Err() != nil {
+			r.result.Stop = Cancelled
+			break
+		}
+		sum, stop, err := m.epoch(ctx)
+		if err != nil || stop != "" {
+			r.result.Stop = stop
+			return err
+		}
+		r.result.Epochs++
+		now := Progress{Epoch: r.result.Epochs, Loss: sum / float64(len(r.Train))}
+		if now.ValidationLoss, err = r.meanLoss(engine.Held); err != nil {
+			return err
+		}
+		if r.result.Stop, err = r.judge(now); err != nil {
+			return err
+		}
+		if r.Progress != nil {
+			r.Progress(now)
+		}
+	}
+	return nil
+}
+
+// judge keeps the parameters if they are the best so far, and says whether to stop.
+func (r *run) judge(now Progress) (Stop, error) {
+	goalReached := r.Goal != 0 && now.Loss <= r.Goal
+	if goalReached { // a loss gathered during the epoch is not quite that of its final weights
+		loss, err := r.meanLoss(engine.Train)
+		if err != nil {
+			return "", err
+		}
+		goalReached = loss <= r.Goal
+	}
+	// L-BFGS and LM never go uphill, and their last steps gain less than the objective's rounding shows.
+	monotone := len(r.Held) == 0 && (r.Optimizer == LBFGS || r.Optimizer == LM)
+	if score := r.score(now.Loss, now.ValidationLoss); score < r.bestScore || monotone || goalReached {
+		r.bestScore, r.result.BestEpoch = score, now.Epoch
+		copy(r.best, r.params)
+	}
+	switch {
+	case goalReached:
+		return GoalReached, nil
+	case len(r.Held) > 0 && r.stalled() >= r.Patience:
+		return NoImprovement, r.checkEnd(now.Loss)
+	case now.Epoch == r.Epochs:
+		return EpochLimit, r.checkEnd(now.Loss)
+	}
+	return "", nil
+}
+
+// stalled is the number of epochs since the best.
+func (r *run) stalled() int { return r.result.Epochs - r.result.BestEpoch }
+
+// score is what the best parameters minimise, given the mean losses of the current ones.
+func (r *run) score(loss, validationLoss float64) float64 {
+	if len(r.Held) > 0 {
+		return validationLoss
+	}
+	return r.objective(loss*float64(len(r.Train)), r.params)
+}
+
+func (r *run) objective(summedLoss float64, params []float64) float64 {
+	if r.Lambda == 1 {
+		return summedLoss
+	}
+	return r.Lambda*summedLoss + (1-r.Lambda)*floats.Dot(params, params)
+}
+
+func (r *run) meanLoss(part engine.Part) (float64, error) {
+	rows := len(r.Train)
+	if part == engine.Held {
+		rows = len(r.Held)
+	}
+	if rows == 0 {
+		return 0, nil
+	}
+	sum, err := r.engine.Loss(part)
+	return sum / float64(rows), err
+}
+
+// measure puts the losses of the engine's parameters in the result.
+func (r *run) measure() (err error) {
+	if r.result.Loss, err = r.meanLoss(engine.Train); err != nil {
+		return err
+	}
+	r.result.ValidationLoss, err = r.meanLoss(engine.Held)
+	return err
+}
+
+func (r *run) restoreBest() error {
+	copy(r.params, r.best)
+	for k, i := range r.Free {
+		r.Weights[i] = r.best[k]
+	}
+	if err := r.engine.SetParams(r.best); err != nil {
+		return err
+	}
+	if err := r.measure(); err != nil {
+		return err
+	}
+	return r.checkGrowth(r.result.Loss) // the last step of the best epoch may have been the one that blew up
+}

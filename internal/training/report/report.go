@@ -1,0 +1,119 @@
+// Package report writes the outcome of a training run as one self-contained HTML page.
+package report
+
+import (
+	"cmp"
+	_ "embed" // for the page
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/driver/session"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/score"
+	"github.com/nngen-go/nngen/internal/training/table"
+)
+
+//go:embed page.html
+var pageText string
+
+var page = template.Must(template.New("page").Funcs(template.FuncMap{
+	"lossChart": lossChart,
+	"fitChart":  fitChart,
+	"share":     share,
+}).Parse(pageText))
+
+// mostPoints is how many rows a chart of predicted against actual shows at most.
+const mostPoints = 2000
+
+// Report is what the page shows.
+type Report struct {
+	Title   string
+	Summary []Fact
+	History []fit.Progress
+	Result  fit.Result
+	Held    bool // Score and Fits are of the validation rows, and History has their losses
+
+	Score      *score.Score
+	Fits       []Fit // one for each target, if they are numbers
+	Parameters []session.Parameter
+	Digits     int // that a parameter is worth printing with
+}
+
+// Fact is a line of the summary.
+type Fact struct{ Name, Value string }
+
+// Fit holds some rows' values of one target.
+type Fit struct {
+	Name              string
+	Actual, Predicted []float64
+}
+
+// Measure completes a report that has its Title, History and Result, from the trained session.
+func (r *Report) Measure(s *session.Session) error {
+	d, result := s.Description, r.Result
+	r.Held, r.Parameters, r.Digits = len(s.Data.Held) > 0, s.Parameters(result.LeastSquares), 7
+	if d.Precision == desc.Float64 {
+		r.Digits = 11
+	}
+	optimizer := cmp.Or(d.Train.Optimizer, string(fit.Adam))
+	if r.addFact(optimizer, "%v after %s", result.Stop, table.Count(result.Epochs, "epoch")); result.BestEpoch != result.Epochs {
+		r.Summary[0].Value += fmt.Sprintf("; kept epoch %d", result.BestEpoch)
+	}
+	rows := s.Data.Train
+	if err := r.measure(s, "training", rows, result.Loss); err != nil {
+		return err
+	}
+	if r.Held {
+		rows = s.Data.Held
+		if err := r.measure(s, "validation", rows, result.ValidationLoss); err != nil {
+			return err
+		}
+	}
+	if squares := result.LeastSquares; squares != nil {
+		r.addFact("residuals", "sum of squares %.*g, degrees of freedom %d", r.Digits, squares.ResidualSum, squares.DegreesOfFreedom)
+	}
+	return r.sample(s, rows)
+}
+
+func (r *Report) addFact(name, format string, args ...any) {
+	r.Summary = append(r.Summary, Fact{name, fmt.Sprintf(format, args...)})
+}
+
+func (r *Report) measure(s *session.Session, name string, rows []int, loss float64) (err error) {
+	if r.Score, err = s.Score(rows); err == nil {
+		r.addFact(name, "%v, loss %.4g", r.Score, loss)
+	}
+	return err
+}
+
+// sample fills Fits from evenly spaced rows.
+func (r *Report) sample(s *session.Session, rows []int) error {
+	for _, t := range r.Score.Targets {
+		r.Fits = append(r.Fits, Fit{Name: t.Name})
+	}
+	var shown []int
+	for group := range slices.Chunk(rows, 1+(len(rows)-1)/mostPoints) {
+		shown = append(shown, group[0])
+	}
+	return s.Each(shown, func(outputs, targets []float64) {
+		for i := range r.Fits {
+			f := &r.Fits[i]
+			f.Actual, f.Predicted = append(f.Actual, targets[i]), append(f.Predicted, outputs[i])
+		}
+	})
+}
+
+// Write writes the page.
+func (r *Report) Write(w io.Writer) error { return page.Execute(w, r) }
+
+// share is n as a part of its row of the confusion matrix.
+func share(n int, row []int) float64 {
+	total := 0
+	for _, count := range row {
+		total += count
+	}
+	return float64(n) / float64(max(total, 1))
+}
