@@ -40,15 +40,11 @@ func Pins(path string) (labels []string, columns []desc.Column, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	var stored []column
 	if err := cmp.Or(
 		json.Unmarshal([]byte(cmp.Or(h.metadata[labelsKey], "null")), &labels),
-		json.Unmarshal([]byte(cmp.Or(h.metadata[columnsKey], "null")), &stored),
+		json.Unmarshal([]byte(cmp.Or(h.metadata[columnsKey], "null")), &columns),
 	); err != nil {
 		return nil, nil, fmt.Errorf("%s: its labels or columns are damaged: %w", path, err)
-	}
-	for _, c := range stored {
-		columns = append(columns, desc.Column{Name: c.Name, Categories: c.Categories})
 	}
 	return labels, columns, nil
 }

@@ -38,12 +38,6 @@ type entry struct {
 	Offsets []int64 `json:"data_offsets"`
 }
 
-// column is the stored form of a desc.Column.
-type column struct {
-	Name       string   `json:"name"`
-	Categories []string `json:"categories,omitempty"`
-}
-
 // Metadata is what a file written for d says of itself. Labels and columns are JSON texts.
 func Metadata(d *desc.Description) map[string]string {
 	metadata := map[string]string{versionKey: formatVersion}
@@ -51,11 +45,7 @@ func Metadata(d *desc.Description) map[string]string {
 		metadata[labelsKey] = string(toJSON(d.Labels))
 	}
 	if len(d.Columns) > 0 {
-		columns := make([]column, len(d.Columns))
-		for i, c := range d.Columns {
-			columns[i] = column{c.Name, c.Categories}
-		}
-		metadata[columnsKey] = string(toJSON(columns))
+		metadata[columnsKey] = string(toJSON(d.Columns))
 	}
 	return metadata
 }

@@ -190,7 +190,7 @@ func TestLabelsAndColumnsMustMatchWhenPresent(t *testing.T) {
 	}
 	labels, columns, err := Pins(path)
 	if err != nil || !slices.Equal(labels, d.Labels) || !cmp.Equal(columns, d.Columns) {
-		t.Errorf("Pins gives %q, %q, %v", labels, columns, err)
+		t.Errorf("Pins gives %q, %v, %v", labels, columns, err)
 	}
 	for text, want := range map[string]string{
 		pinned:  "",

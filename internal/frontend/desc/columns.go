@@ -1,6 +1,24 @@
 package desc
 
-import "github.com/nngen-go/nngen/internal/frontend/diag"
+import (
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+)
+
+// Column is a table column of numbers, categories or dates. Its JSON is what weights files record.
+type Column struct {
+	Name       string             `json:"name"`
+	Categories []string           `json:"categories,omitempty"`
+	Date       *calendar.Encoding `json:"date,omitempty"`
+}
+
+// Width is the number of input values that c fills.
+func (c Column) Width() int {
+	if c.Date != nil {
+		return c.Date.Width()
+	}
+	return max(1, len(c.Categories))
+}
 
 func (r *reader) readLabels(top *table) {
 	r.Labels, _ = top.distinct("labels")
@@ -11,6 +29,7 @@ func (r *reader) readLabels(top *table) {
 	case size > 1 && labels != size:
 		top.faultf("labels", "the output has %d values, and labels has %d; give one label for each value", size, labels)
 	}
+	r.readThreshold(top)
 }
 
 func (r *reader) readColumns(top *table) {
@@ -18,23 +37,25 @@ func (r *reader) readColumns(top *table) {
 	lines := map[string]int{}
 	for _, t := range top.tables("column") {
 		var c Column
-		t.require("name", `"age"`)
-		c.Name, _ = t.text("name")
+		if c.Name, _ = t.text("name"); !t.has("name") { // require would take the key date for a misspelling
+			t.faultf("name", `name is missing; add a line such as name = "age"`)
+		}
 		if line, seen := lines[c.Name]; seen && c.Name != "" {
 			t.faultf("name", "%s is also the column on line %d; list it once", diag.Quote(c.Name), line)
 		}
 		lines[c.Name] = t.line("name")
 		c.Categories, _ = t.distinct("categories")
+		c.Date = t.date()
 		t.refuseUnknownKeys()
 		r.Columns = append(r.Columns, c)
 		width += c.Width()
 	}
 	if size := knownSize(r.Inputs); r.faults.Len() == faults && width > 0 && size > 0 && width != size {
-		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column and each category", size, width)
+		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column, category and value of a date", size, width)
 	}
 }
 
-// inputsWithNumberColumns finds the inputs that need a mean, to stand in for a missing number.
+// inputsWithNumberColumns finds the inputs that need a mean, to stand in for a missing number or date.
 func (r *reader) inputsWithNumberColumns() map[*Node]bool {
 	found := map[*Node]bool{}
 	inputs, offset := r.Inputs, 0 // into inputs[0]
@@ -43,8 +64,8 @@ func (r *reader) inputsWithNumberColumns() map[*Node]bool {
 			offset -= inputs[0].Size
 			inputs = inputs[1:]
 		}
-		if len(inputs) > 0 && len(c.Categories) == 0 {
-			found[inputs[0]] = true
+		for i, end := 0, offset+c.Width(); i < len(inputs) && end > 0 && len(c.Categories) == 0; i++ {
+			found[inputs[i]], end = true, end-inputs[i].Size
 		}
 		offset += c.Width()
 	}

@@ -22,6 +22,8 @@ type Description struct {
 	Labels  []string
 	Columns []Column // they fill the Input array in this order
 
+	Threshold *Threshold // nil if the largest output decides
+
 	WeightNames map[string]string // from a name or prefix in a state dict to a tensor or node
 	Train       Train
 
@@ -175,15 +177,6 @@ type Loss struct {
 	Text  string        // FormulaLoss: as written
 	Value *formula.Expr // FormulaLoss: a scalar of "output" and "target", all outputs concatenated
 }
-
-// Column is a table column that fills one input value, or one for each of its categories.
-type Column struct {
-	Name       string
-	Categories []string // empty for a number column
-}
-
-// Width is the number of input values that c fills.
-func (c Column) Width() int { return max(1, len(c.Categories)) }
 
 // The choices of each key that has some. The first is the default.
 var (

@@ -58,6 +58,7 @@ func (w *writer) settings(d *Description) {
 		w.list("generate", spell(d.Generate, func(p Product) string { return string(p) }))
 	}
 	w.list("labels", d.Labels)
+	w.threshold(d.Threshold)
 }
 
 func (w *writer) node(n *Node) {
@@ -149,6 +150,7 @@ func (w *writer) train(t Train) {
 	w.text("data", t.Data)
 	w.textOrList("target", t.Target)
 	w.list("ignore", t.Ignore)
+	w.rowSettings(t.RowSettings)
 	w.text("optimizer", t.Optimizer)
 	writeOptional(w, "validation", t.Validation, formatNumber)
 	writeOptional(w, "epochs", t.Epochs, strconv.Itoa)
@@ -185,5 +187,6 @@ func (w *writer) columns(columns []Column) {
 		w.head("[[column]]", "column."+c.Name)
 		w.key("name", quote(c.Name))
 		w.list("categories", c.Categories)
+		w.date(c.Date)
 	}
 }

@@ -36,6 +36,7 @@ func requireRoundTrip(t *testing.T, d *desc.Description) {
 func TestFormatKeepsAwkwardTextAndLongTensors(t *testing.T) {
 	d := everything(t)
 	d.Labels = []string{"", "*/ ` \\ \x00\x7f\u0085\r\n\t", `""" 日本 😀`}
+	d.Threshold.Label = d.Labels[1]
 	d.Train.Data = `C:\new\table.csv`
 	matrix := &d.Node("action").Tensors[2]
 	matrix.Start = desc.Start{}

@@ -144,7 +144,7 @@ func TestOverride(t *testing.T) {
 	if err := d.Override("half", ""); err == nil || !strings.Contains(err.Error(), `use "float32" or "float64"`) {
 		t.Errorf("got %v", err)
 	}
-	if err := d.Override(desc.Float32, ""); err == nil || !strings.Contains(err.Error(), "everything.toml:48: 1e+100 is too large") {
+	if err := d.Override(desc.Float32, ""); err == nil || !strings.Contains(err.Error(), "everything.toml:49: 1e+100 is too large") {
 		t.Errorf("got %v", err)
 	}
 }

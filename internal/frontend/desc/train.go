@@ -20,6 +20,8 @@ type Train struct {
 
 	Epochs, Batch *int
 	Seed          *uint64
+
+	RowSettings
 }
 
 // Optimizers lists the choices of Train.Optimizer.
@@ -40,6 +42,7 @@ func (r *reader) readTrain(t *table) {
 	train.Epochs = optional[int](t.integer("epochs", math.MinInt32, maxInteger))
 	train.Batch = optional[int](t.integer("batch", math.MinInt32, maxInteger))
 	train.Seed = optional[uint64](t.integer("seed", 0, math.MaxInt64))
+	train.RowSettings = t.rowSettings()
 	train.check(t.faultf)
 	t.refuseUnknownKeys()
 }
@@ -59,6 +62,7 @@ func (t Train) Check() error {
 }
 
 func (t Train) check(faultf func(key, format string, args ...any)) {
+	t.RowSettings.check(faultf)
 	if t.Optimizer != "" && !slices.Contains(Optimizers, t.Optimizer) {
 		faultf("optimizer", "unknown optimizer %s; %s", diag.Quote(t.Optimizer), diag.Suggest(t.Optimizer, Optimizers))
 	}

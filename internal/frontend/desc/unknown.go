@@ -38,7 +38,7 @@ func suggestChoice[S ~string](written string, choices []S) string {
 }
 
 // topLevelKeys land in a table by mistake, when they are added at the end of the file.
-var topLevelKeys = []string{"version", "package", "precision", "mode", "outputs", "weights", "generate", "labels"}
+var topLevelKeys = []string{"version", "package", "precision", "mode", "outputs", "weights", "generate", "labels", "threshold"}
 
 func (t *table) refuseUnknownKeys() {
 	for _, key := range t.keys() {

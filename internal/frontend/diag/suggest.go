@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxListed = 16 // choices
+	maxListed = 24 // choices
 	maxQuoted = 60 // characters
 )
 
