@@ -29,6 +29,9 @@ func (g *Graph) simplify(op Op, args []*Value) *Value {
 			return g.Scale(1/b.Number, a)
 		}
 	case IfLess, IfEqual:
+		if args[2] == args[3] {
+			return args[2]
+		}
 		if args[0].Op == Const && args[1].Op == Const {
 			return args[int(op.Eval(args[0].Number, args[1].Number, 2, 3))]
 		}

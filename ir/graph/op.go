@@ -9,7 +9,7 @@ type Op uint8
 const (
 	Const Op = iota // Attr.Number
 	Read            // the argument or tensor Attr.Name
-	Eye             // 1 where Attr.Start + index·Attr.Strides is 0, else 0
+	Table           // Attr.Numbers, in row-major order
 
 	Add
 	Sub
@@ -21,6 +21,7 @@ const (
 	Max
 	IfLess  // a < b ? c : d
 	IfEqual // a == b ? c : d
+	Round   // to the nearest whole number, and a half to the even one
 	Sqrt
 	Exp
 	Log
@@ -32,18 +33,24 @@ const (
 	Erf
 	Pow
 
-	Sum     // along Attr.Axis
-	Product // along Attr.Axis
-	Peak    // the largest along Attr.Axis, for use within a Sloped value: it has no derivative
+	Sum     // over Attr.Over
+	Product // over Attr.Over
+	Maximum // over Attr.Over
 
-	Slice     // from Attr.Start along Attr.Axis
-	Permute   // by Attr.To
-	Broadcast // to the value's shape
-	Concat    // along Unit
+	View    // by Attr.Maps[0]
+	Place   // each argument by its map, into the axes Attr.Over, with Attr.Number elsewhere
+	Gather  // of a table along Attr.Along, at ids
+	Scatter // of values over Attr.Over, along Attr.Along, at ids
+	Carry   // from a start, along Attr.Along
 
 	// Sloped is its first argument, but differentiates as a function of the second whose slope is
 	// the third. It lets a composition keep finite slopes at its limits.
 	Sloped
+	// Variable is its argument, kept apart from every equal value so that one can differentiate by it.
+	Variable
+	// Guarded is its second argument, a product, but 0 where the first, which is one of its factors, is 0.
+	// It differentiates as the product does.
+	Guarded
 )
 
 // Class groups the primitives that passes treat alike.
@@ -54,8 +61,8 @@ const (
 	Leaf Class = iota
 	Elementwise
 	Reduction
-	View
-	Other
+	Movement
+	Annotation // of use only to differentiation
 )
 
 type opInfo struct {
@@ -71,7 +78,7 @@ type opInfo struct {
 var ops = [...]opInfo{
 	Const: {name: "const", class: Leaf},
 	Read:  {name: "read", class: Leaf},
-	Eye:   {name: "eye", class: Leaf},
+	Table: {name: "table", class: Leaf},
 
 	Add:     {"add", Elementwise, 2, true, func(x []float64) float64 { return x[0] + x[1] }},
 	Sub:     {"sub", Elementwise, 2, true, func(x []float64) float64 { return x[0] - x[1] }},
@@ -83,6 +90,7 @@ var ops = [...]opInfo{
 	Max:     {"max", Elementwise, 2, true, func(x []float64) float64 { return max(x[0], x[1]) }},
 	IfLess:  {"ifless", Elementwise, 4, true, func(x []float64) float64 { return pick(x[0] < x[1], x) }},
 	IfEqual: {"ifequal", Elementwise, 4, true, func(x []float64) float64 { return pick(x[0] == x[1], x) }},
+	Round:   {"round", Elementwise, 1, true, unary(math.RoundToEven)},
 	Sqrt:    {"sqrt", Elementwise, 1, true, unary(math.Sqrt)},
 	Exp:     {"exp", Elementwise, 1, false, unary(math.Exp)},
 	Log:     {"log", Elementwise, 1, false, unary(math.Log)},
@@ -96,13 +104,17 @@ var ops = [...]opInfo{
 
 	Sum:     {name: "sum", class: Reduction, arity: 1},
 	Product: {name: "product", class: Reduction, arity: 1},
-	Peak:    {name: "peak", class: Reduction, arity: 1},
+	Maximum: {name: "maximum", class: Reduction, arity: 1},
 
-	Slice:     {name: "slice", class: View, arity: 1},
-	Permute:   {name: "permute", class: View, arity: 1},
-	Broadcast: {name: "broadcast", class: View, arity: 1},
-	Concat:    {name: "concat", class: Other},
-	Sloped:    {name: "sloped", class: Other, arity: 3},
+	View:    {name: "view", class: Movement, arity: 1},
+	Place:   {name: "place", class: Movement},
+	Gather:  {name: "gather", class: Movement, arity: 2},
+	Scatter: {name: "scatter", class: Movement, arity: 2},
+	Carry:   {name: "carry", class: Movement, arity: 1},
+
+	Sloped:   {name: "sloped", class: Annotation, arity: 3},
+	Variable: {name: "variable", class: Annotation, arity: 1},
+	Guarded:  {name: "guarded", class: Annotation, arity: 2},
 }
 
 func unary(f func(float64) float64) func([]float64) float64 {
@@ -129,7 +141,7 @@ func (op Op) Fold() (step Op, start float64) {
 	switch op {
 	case Product:
 		return Mul, 1
-	case Peak:
+	case Maximum:
 		return Max, math.Inf(-1)
 	default:
 		return Add, 0

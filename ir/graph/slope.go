@@ -7,10 +7,14 @@ func Variables(v *Value) []*Value {
 	switch v.Op {
 	case IfLess, IfEqual:
 		return v.Args[2:]
-	case Sloped:
+	case Sloped, Guarded:
 		return v.Args[1:2]
+	case Gather, Scatter:
+		return v.Args[:1]
+	case Round:
+		return nil
 	default:
-		return v.Args
+		return Sources(v)
 	}
 }
 
@@ -68,7 +72,9 @@ func (g *Graph) Slope(v *Value, i int) *Value {
 		slope := g.Mul(v, g.Apply(Log, a))
 		return g.IfEqual(a, zero, g.IfLess(b, zero, slope, zero), slope)
 	case Product:
-		return g.productOfOthers(a, v.Axis)
+		return g.productOfOthers(a, v.Over)
+	case Maximum: // a tie splits the slope evenly
+		return g.IfEqual(a, v, g.Div(one, g.Sum(v.Over, g.IfEqual(a, v, one, zero))), zero)
 	case Sloped:
 		return b
 	default:
@@ -77,9 +83,12 @@ func (g *Graph) Slope(v *Value, i int) *Value {
 }
 
 // productOfOthers leaves each factor out in turn. Dividing by a factor does that unless it is zero.
-func (g *Graph) productOfOthers(x *Value, axis Axis) *Value {
+// The zeros are multiplied in as their sum, which for a single one has its derivative.
+func (g *Graph) productOfOthers(x *Value, over Shape) *Value {
 	zero, one := g.Const(0), g.Const(1)
-	zeros := g.Sum(axis, g.IfEqual(x, zero, one, zero))
-	rest := g.Reduce(Product, axis, g.IfEqual(x, zero, one, x))
-	return g.IfEqual(x, zero, g.IfEqual(zeros, one, rest, zero), g.Div(g.IfEqual(zeros, zero, rest, zero), x))
+	ifZero := func(then, otherwise *Value) *Value { return g.IfEqual(x, zero, then, otherwise) }
+	others := func(v *Value) *Value { return g.Sub(g.Sum(over, v), v) }
+	count, safe := others(ifZero(one, zero)), ifZero(one, x)
+	zeros := g.IfEqual(count, zero, one, g.IfEqual(count, one, others(ifZero(x, zero)), zero))
+	return g.Mul(g.Div(g.Reduce(Product, over, safe), safe), zeros)
 }

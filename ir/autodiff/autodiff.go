@@ -1,0 +1,95 @@
+// Package autodiff takes derivatives from value to value within a graph, so that they nest.
+//
+// A derivative has the axes of its value and any that its seed adds, which count directions.
+// Both modes multiply by the one slope that each primitive has, and move along maps or against them.
+package autodiff
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// Seed gives the derivative at which a sweep starts.
+type Seed struct{ Of, Derivative *graph.Value }
+
+// Identity is the seed that has a direction for each element of a shape: the one at which index is.
+// It is mostly zeros, on which the sweeps spend nothing.
+func Identity(g *graph.Graph, shape graph.Shape, direction graph.Dim, index graph.Index) *graph.Value {
+	return g.Place(shape.Union([]graph.Dim{direction}), 0, graph.Part{
+		Value: g.Const(1), Map: graph.Map{Over: shape, To: graph.Coordinates{{Axis: direction.Axis, Index: index}}},
+	})
+}
+
+// Rows is the Jacobian of y by x in reverse mode. It has the axes of x, and a new one that counts
+// the elements of y in the row-major order of shape.
+func Rows(g *graph.Graph, y *graph.Value, shape graph.Shape, x *graph.Value) (*graph.Value, graph.Dim) {
+	rows := g.NewAxis(graph.Direction, shape.Len())
+	return Reverse(g, []Seed{{g.Variable(y, shape), Identity(g, shape, rows, shape.Flat())}}, x)[0], rows
+}
+
+// Columns is the Jacobian of y by x in forward mode. It has the axes of y, and a new one that counts
+// the elements of x in row-major order.
+func Columns(g *graph.Graph, y, x *graph.Value) (*graph.Value, graph.Dim) {
+	columns := g.NewAxis(graph.Direction, x.Shape.Len())
+	return Forward(g, []Seed{{x, Identity(g, x.Shape, columns, x.Shape.Flat())}}, y)[0], columns
+}
+
+// sweep is one pass over the values between some sources and some results.
+type sweep struct {
+	*graph.Graph
+	path       []*graph.Value
+	onPath     map[*graph.Value]bool
+	directions graph.Shape
+	// addends holds each derivative so far. They are kept apart for as long as can be, since a sum
+	// over an axis is cheaper for each by itself.
+	addends map[*graph.Value][]*graph.Value
+	carries map[*graph.Value]*graph.Value // the derivative that crosses each carry
+}
+
+func newSweep(g *graph.Graph, seeds []Seed, sources, results []*graph.Value) *sweep {
+	s := &sweep{Graph: g, addends: map[*graph.Value][]*graph.Value{}, carries: map[*graph.Value]*graph.Value{}}
+	isSource := map[*graph.Value]bool{}
+	for _, v := range sources {
+		isSource[v] = true
+	}
+	order := graph.OrderBy(graph.Variables, results...)
+	s.onPath = graph.Dependents(order, graph.Variables, func(v *graph.Value) bool { return isSource[v] })
+	s.path = slices.DeleteFunc(order, func(v *graph.Value) bool { return !s.onPath[v] })
+	for _, seed := range seeds {
+		s.directions = s.directions.Union(seed.Derivative.Shape.Without(seed.Of.Shape))
+		s.add(seed.Of, seed.Derivative)
+	}
+	return s
+}
+
+func (s *sweep) add(v, addend *graph.Value) {
+	if !addend.Is(0) {
+		s.addends[v] = append(s.addends[v], addend)
+	}
+}
+
+// derivative is that of v, as one value.
+func (s *sweep) derivative(v *graph.Value) *graph.Value { return s.total(s.addends[v]) }
+
+// enter labels what is made for v.
+func (s *sweep) enter(v *graph.Value) {
+	s.Label = v.Label
+	s.Label.Derivative = true
+}
+
+func (s *sweep) derivatives(values []*graph.Value) []*graph.Value {
+	results := make([]*graph.Value, len(values))
+	for i, v := range values {
+		s.enter(v)
+		results[i] = s.derivative(v)
+	}
+	return results
+}
+
+func seeded(seeds []Seed) (values []*graph.Value) {
+	for _, seed := range seeds {
+		values = append(values, seed.Of)
+	}
+	return values
+}
