@@ -1,49 +1,113 @@
 package schedule
 
 import (
-	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
+	"slices"
+
 	"github.com/nngen-go/nngen/ir"
-	"github.com/nngen-go/nngen/schedule/internal/autodiff"
+	"github.com/nngen-go/nngen/ir/cost"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // builder collects what one function writes, as values of its own copy of the model.
 type builder struct {
 	*ir.Model
 	fuse.Function
-	layout *Layout
-	mode   desc.Mode
-	batch  bool // each sample is a Row
+	layout          *Layout
+	choice          cost.Choice
+	inputs, outputs graph.Dim
+	kind            rowKind
+	rows            graph.Shape // the axis of samples or steps, if there are several
 }
 
-func newBuilder(d *desc.Description, layout *Layout, mode desc.Mode, gapped ...*desc.Node) *builder {
-	b := &builder{Model: ir.Lower(d, gapped...), layout: layout, mode: mode}
-	b.Reads = map[string]fuse.Region{"x": vector("x"), "target": vector("target")}
-	for _, p := range layout.Tensors {
-		b.Reads[p.Name()] = p.in("w")
+// newBuilder has so many rows go together.
+func (p *Plan) newBuilder(f *Function, rows int) *builder {
+	d := p.Description
+	b := &builder{
+		layout: &p.Layout, choice: f.Choice, kind: f.rows,
+		inputs: graph.Dim{Axis: elements, Size: d.NumInputs()}, outputs: graph.Dim{Axis: elements, Size: d.NumOutputs()},
 	}
+	if b.Model = ir.Lower(d, f.gapped...); f.Choice.Cut != nil {
+		b.Model = ir.LowerCut(d, f.Choice.Cut)
+	}
+	b.Reads = map[string]fuse.Region{}
+	for _, t := range p.Layout.Tensors {
+		b.Reads[t.Name()] = t.in("w", p.Layout.Length)
+	}
+	for _, s := range p.Layout.states {
+		b.Reads[s.name] = s.in(state.Name, p.Layout.StateLength)
+	}
+	if f.rows == batch {
+		b.Tile, b.rows = rows, graph.NewShape(graph.Dim{Axis: graph.Batch, Size: rows})
+	} else {
+		b.rows = graph.NewShape(b.Graph.NewAxis(graph.Time, rows))
+	}
+	b.spread()
 	return b
 }
 
-func vector(array string) fuse.Region { return matrix(array, 1, 0) }
-
-func matrix(array string, unitStride, rowStride int) fuse.Region {
-	return fuse.Region{Array: array, Strides: graph.Strides{graph.Unit: unitStride, graph.Row: rowStride}}
+// spread gives the model the axis of the rows. Along time, each state is carried from step to step.
+func (b *builder) spread() {
+	g, m := b.Graph, b.Model
+	replacements := map[*graph.Value]*graph.Value{m.X: b.read("x", b.inputs), m.Target: b.read("target", b.outputs)}
+	if b.kind == oneRow {
+		return
+	}
+	roots := append([]*graph.Value{m.X, m.Target, m.Y, m.Loss}, m.Cut...)
+	for _, s := range m.States {
+		if roots = append(roots, s.After); len(b.rows) > 0 {
+			g.Label = s.After.Label
+			replacements[s.Before] = g.Carry(b.rows[0], false, s.Before.Shape, s.Before)
+		}
+	}
+	made := g.Substitute(replacements, roots...)
+	m.X, m.Target, m.Y, m.Loss = made[m.X], made[m.Target], made[m.Y], made[m.Loss]
+	for i, v := range m.Cut {
+		m.Cut[i] = made[v]
+	}
+	for i, s := range m.States {
+		if m.States[i].After = made[s.After]; len(b.rows) > 0 {
+			replacements[s.Before].Tie(made[s.After])
+			m.States[i].After = g.Slice(made[s.After], b.rows[0].Axis, b.rows[0].Size-1, 1)
+		}
+	}
 }
 
-func fromRow(r fuse.Region, first int) fuse.Region {
-	r.Offset += first * r.Strides[graph.Row]
-	return r
+// region is an argument with the given axes for each row. Where there are rows, its name is a plural.
+func (b *builder) region(name string, dims []graph.Dim) (fuse.Region, graph.Shape) {
+	all := graph.Shape(slices.Concat(b.rows, dims))
+	shape := graph.NewShape(all...)
+	r := fuse.Region{Array: name, At: all.Flat().Within(shape), Len: shape.Len()}
+	if b.kind != oneRow {
+		r.Array += "s"
+	}
+	if b.kind == batch {
+		r.Len = graph.Shape(dims).Len()
+		r.PerSample = r.Len
+	}
+	return r, shape
 }
 
-// once adds results that have no rows.
-func (b *builder) once(results []fuse.Result) {
-	b.Sections = append(b.Sections, fuse.Section{Results: results, Rows: 1, Outer: 1})
+func (b *builder) read(name string, dims ...graph.Dim) *graph.Value {
+	r, shape := b.region(name, dims)
+	b.Reads[r.Array] = r
+	return b.Graph.Read(r.Array, shape)
 }
 
-func (b *builder) output(to fuse.Region) []fuse.Result {
-	return []fuse.Result{{Value: b.Y, Shape: b.Y.Shape, To: to, Label: b.Y.Label}}
+// write has v go to an argument in the row-major order of dims.
+func (b *builder) write(name string, v *graph.Value, dims ...graph.Dim) {
+	to, shape := b.region(name, dims)
+	b.Results = append(b.Results, fuse.Result{Value: v, Shape: shape, To: to, Label: v.Label})
+}
+
+// advance writes each state's next value.
+func (b *builder) advance() {
+	for _, s := range b.States {
+		b.Results = append(b.Results, fuse.Result{
+			Value: s.After, Shape: s.Before.Shape, To: b.Reads[s.Name], Replaces: s.Name, Label: s.After.Label,
+		})
+	}
 }
 
 func (b *builder) trainable() (leaves []*graph.Value) {
@@ -53,85 +117,61 @@ func (b *builder) trainable() (leaves []*graph.Value) {
 	return leaves
 }
 
-// cells writes a derivative whole. shape is that of the value, with the directions.
-func (b *builder) cells(d autodiff.Derivative, shape graph.Shape, to fuse.Region) (results []fuse.Result) {
-	for _, cell := range autodiff.Cells(b.Graph, d, shape) {
-		r := fuse.Result{Value: b.Graph.Const(0), To: to, Label: graph.Label{Derivative: true}}
-		r.Shape = cell.Shape.With(graph.Row, shape[graph.Row]).With(graph.Outer, shape[graph.Outer])
-		r.To.Offset += to.Strides.Offset(cell.Start)
-		if len(cell.Addends) == 0 {
-			results = append(results, r)
-		}
-		for _, r.Value = range cell.Addends {
-			r.Label.Node = r.Value.Label.Node
-			results, r.Mode = append(results, r), fuse.Add
+// writeWeights writes a derivative by each trainable tensor to rows of Weights, and zeros in the rest of them.
+func (b *builder) writeWeights(array string, by []*graph.Value, rows graph.Dim) {
+	end := 0
+	for i, p := range b.layout.where(false) {
+		if !by[i].Is(0) {
+			b.writeZeros(array, rows, end, p.Offset)
+			b.writeRows(array, rows, fuse.Result{
+				Value: by[i], Shape: p.shape, To: p.in(array, 0), Padding: p.padding, Label: graph.Label{Node: p.Name(), Derivative: true},
+			})
+			end = p.Offset + p.room
 		}
 	}
-	return results
+	b.writeZeros(array, rows, end, b.layout.Length)
 }
 
-// zeros clears the elements [start, end) of some rows.
-func (b *builder) zeros(to fuse.Region, rows, start, end int) []fuse.Result {
-	if start == end {
-		return nil
+// writeRows places a result for one row in each of an array of Weights. A batch adds to it.
+func (b *builder) writeRows(array string, rows graph.Dim, r fuse.Result) {
+	r.Shape, r.Add = r.Shape.Union([]graph.Dim{rows}), b.Tile > 0
+	r.To.Array, r.To.At = array, r.To.At.Plus(graph.Along(rows.Axis).Times(b.layout.Length).Within(graph.NewShape(rows))).Within(r.Shape)
+	b.Results = append(b.Results, r)
+}
+
+// writeZeros clears the elements [start, end) of each row. A batch finds them cleared.
+func (b *builder) writeZeros(array string, rows graph.Dim, start, end int) {
+	if start < end && b.Tile == 0 {
+		run := b.Graph.NewAxis(graph.Inner, end-start)
+		b.writeRows(array, rows, fuse.Result{
+			Value: b.Graph.Const(0), Shape: graph.NewShape(run), To: fuse.Region{At: graph.Along(run.Axis).Shifted(start)},
+		})
 	}
-	to.Offset += start
-	shape := graph.Vector(end-start).With(graph.Row, rows)
-	return []fuse.Result{{Value: b.Graph.Const(0), Shape: shape, To: to, Label: graph.Label{Derivative: true}}}
 }
 
 func (b *builder) roots() (roots []*graph.Value) {
-	for _, section := range b.Sections {
-		for _, r := range section.Results {
-			roots = append(roots, r.Value)
-		}
+	for _, r := range b.Results {
+		roots = append(roots, r.Value)
 	}
 	return roots
 }
 
-// simplify moves the results to a graph without dead work or what only derivatives needed.
-// In a batch it gives the samples their axis, on which any extent above 1 stands for all of them.
-func (b *builder) simplify() {
-	const samples = 2
-	g := graph.New()
-	copies := g.Copy(func(read *graph.Value) graph.Shape {
-		if b.batch && (read == b.X || read == b.Target) {
-			return read.Shape.With(graph.Row, samples)
-		}
-		return read.Shape
-	}, b.roots()...)
-	for i, section := range b.Sections {
-		var results []fuse.Result
-		for _, r := range section.Results {
-			if r.Value = copies[r.Value]; section.Batch && !r.SumRows {
-				r.Shape[graph.Row] = samples
-			}
-			results = appendPeeled(results, g, r)
-		}
-		b.Sections[i].Results = results
-	}
-}
+// manyCostly is how many exponentials, sines and the like a function may have before they share their kernels.
+const manyCostly = 300
 
-// appendPeeled lets the destination do what the outermost moves of r's value do, so that it needs no buffer.
-func appendPeeled(results []fuse.Result, g *graph.Graph, r fuse.Result) []fuse.Result {
-	switch v := r.Value; {
-	case v.Op == graph.Concat:
-		last := r
-		for i, part := range v.Args {
-			r.Value, r.Shape[graph.Unit], r.Pad = part, part.Shape[graph.Unit], last.Pad
-			if r.PadAxis == graph.Unit && i < len(v.Args)-1 {
-				r.Pad = 0
-			}
-			results = appendPeeled(results, g, r)
-			r.To.Offset += r.Shape[graph.Unit] * r.To.Strides[graph.Unit]
-		}
-		return results
-	case r.Shape[graph.Unit] == 1 && r.Shape[graph.Link] > 1:
-		swap, strides := graph.Swapping(graph.Unit, graph.Link), &r.To.Strides
-		r.Value, r.Shape, r.PadAxis = g.Transpose(v), swap.Apply(r.Shape), swap[r.PadAxis]
-		strides[graph.Unit], strides[graph.Link] = strides[graph.Link], strides[graph.Unit]
-		return appendPeeled(results, g, r)
-	default:
-		return append(results, r)
+// settle moves the results to a graph without dead work or what only derivatives needed.
+func (b *builder) settle() error {
+	var copies map[*graph.Value]*graph.Value
+	b.Graph, copies = b.Graph.Settled(b.roots()...)
+	for i, r := range b.Results {
+		b.Results[i].Value = copies[r.Value]
 	}
+	costly := 0
+	for _, v := range graph.Order(b.roots()...) {
+		if v.Op.Class() == graph.Elementwise && kernel.IsCostly(v.Op) {
+			costly++
+		}
+	}
+	b.Compact = costly > manyCostly
+	return graph.Verify(b.roots()...)
 }

@@ -6,41 +6,49 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/ir"
-	"github.com/nngen-go/nngen/ir/cost"
-	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Dump prints the lowered network, and then each function after each pass.
+// Dump prints the graph of each function for one row, then its nests after each pass, then its kernels.
 func Dump(w io.Writer, d *desc.Description) error {
-	var text strings.Builder
-	model := ir.Lower(d)
-	dumpGraph(&text, "lower", model.Y, model.Loss)
-	costs := cost.Of(d)
-	layout := layOut(d, costs)
-	for _, p := range products(d, costs, false) {
-		b := newBuilder(d, &layout, p.Mode)
-		if p.build(b); p.Mode != "" {
-			dumpGraph(&text, fmt.Sprintf("%s: differentiate, %s mode", p.Name, p.Mode), b.roots()...)
-		}
-		b.simplify()
-		dumpGraph(&text, p.Name+": simplify", b.roots()...)
-		fmt.Fprintf(&text, "== %s: fuse ==\n%v\n", p.Name, fuse.Schedule(b.Function, vectorMachine(d)))
+	p, err := prepare(d, nil)
+	if err != nil {
+		return err
 	}
-	_, err := io.WriteString(w, text.String())
+	var text strings.Builder
+	for _, f := range p.Functions {
+		if f.rows == batch || f.rows == stream {
+			continue
+		}
+		section := func(pass, body string) { fmt.Fprintf(&text, "== %s: %s ==\n%s\n", f.Name, pass, body) }
+		rows := 1
+		if f.rows == window {
+			rows = d.Window
+		}
+		b, err := p.build(f, rows)
+		if err != nil {
+			return err
+		}
+		section("graph", listing(b.roots()))
+		program, err := machine(d).Schedule(b.Function, section)
+		if err != nil {
+			return err
+		}
+		section("kernels", program.String())
+	}
+	_, err = io.WriteString(w, text.String())
 	return err
 }
 
-func dumpGraph(text *strings.Builder, pass string, roots ...*graph.Value) {
-	fmt.Fprintf(text, "== %s ==\n", pass)
-	var label graph.Label
+func listing(roots []*graph.Value) string {
+	var text strings.Builder
+	label := ""
 	for _, v := range graph.Order(roots...) {
-		if v.Label != label && v.Op.Class() != graph.Leaf {
-			label = v.Label
-			fmt.Fprintf(text, "# %v\n", label)
+		if v.Label.String() != label && v.Op.Class() != graph.Leaf {
+			label = v.Label.String()
+			fmt.Fprintf(&text, "# %v\n", label)
 		}
-		fmt.Fprintln(text, v)
+		fmt.Fprintln(&text, v)
 	}
-	fmt.Fprintln(text)
+	return text.String()
 }

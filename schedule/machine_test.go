@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/dev/oracle"
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // machine runs a program as its back ends would, but in float64. What has not been written,

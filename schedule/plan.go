@@ -1,18 +1,21 @@
-// Package schedule turns a lowered network into a plan that a back end can print:
-// it chooses the modes, differentiates, fuses steps and assigns their storage.
+// Package schedule turns a lowered network into a plan that a back end can print: it lays out the
+// weights, builds the graph of each generated function, and has that fused into kernels.
 // It is a stage of the nngen command; programs that use a network import its generated package.
 package schedule
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
-	"sync"
+	"runtime"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Plan is everything that emit needs to print a package.
@@ -26,82 +29,140 @@ type Plan struct {
 	Sparse *SparsePlan
 }
 
-// Function is a computing function of the generated package. Its programs name their arrays
-// as the function names its parameters.
+// Function is a computing function of the generated package. Its program names its arrays
+// as the function names its parameters, and the weights "w".
 type Function struct {
-	Name  string
-	Mode  desc.Mode    // empty if it takes no derivative
-	Costs *cost.Choice // nil if there is no mode to choose
+	product
+	Mode   desc.Mode   // empty if it takes no first derivative
+	Choice cost.Choice // zero if there is no mode to choose
+	// Run is how many rows the program of Process takes at once. The rest go through Step, as all do if it is 1.
+	Run int
+	// Program is nil if Run is 1.
+	Program *kernel.Program
 
-	Portable *kernel.Program
-	Vector   *kernel.Program // nil beyond maxVectorKernels
-}
-
-// maxVectorKernels is the most different kernels in a function that gets assembly. More would
-// take tens of megabytes of source, and come only from thousands of small, unlike nodes.
-const maxVectorKernels = 1200
-
-// Programs lists the forms that f has.
-func (f *Function) Programs() []*kernel.Program {
-	if f.Vector == nil {
-		return []*kernel.Program{f.Portable}
-	}
-	return []*kernel.Program{f.Portable, f.Vector}
+	gapped []*desc.Node // their products are not its work
 }
 
 // Routines lists all that a back end must print.
-func (p *Plan) Routines() []*Function {
-	if p.Sparse == nil {
-		return p.Functions
+func (p *Plan) Routines() (routines []*Function) {
+	for _, f := range p.Functions {
+		if f.Program != nil {
+			routines = append(routines, f)
+		}
 	}
-	return slices.Concat(p.Functions, p.Sparse.Stages)
+	if p.Sparse != nil {
+		routines = append(routines, p.Sparse.Stages...)
+	}
+	return routines
 }
+
+func machine(d *desc.Description) fuse.Machine { return fuse.NewMachine(d.Precision.Bytes()) }
 
 // Build plans the functions that d asks for. trained may be nil.
 func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
-	costs := cost.Of(d)
-	plan := &Plan{Description: d, Layout: layOut(d, costs), Trained: trained}
-	wanted := products(d, costs, trained != nil)
-	for _, p := range wanted {
-		plan.Functions = append(plan.Functions, &p.Function)
+	p, err := prepare(d, trained)
+	if err != nil {
+		return nil, err
 	}
-	wanted = append(wanted, plan.planSparse()...)
-	faults := make([]error, len(wanted))
-	var wg sync.WaitGroup
-	for i, p := range wanted {
-		wg.Go(func() { faults[i] = p.schedule(d, &plan.Layout) })
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a graph of its own
+	functions := append(p.planSparse(), p.Functions...)
+	faults := make([]error, len(functions))
+	for i, f := range functions {
+		group.Go(func() error {
+			faults[i] = p.guard(f, func() error { return p.schedule(f) })
+			return nil
+		})
 	}
-	wg.Wait()
-	for i, err := range faults {
-		if err != nil {
-			return nil, fmt.Errorf("%s: a bug in nngen, in planning %s: %w", d.Path, wanted[i].Name, err)
+	if err := cmp.Or(append(faults, group.Wait())...); err != nil {
+		return nil, err
+	}
+	return p, p.checkScratch()
+}
+
+// prepare chooses the functions, their modes and the layout.
+func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
+	p := &Plan{Description: d, Trained: trained}
+	predicts, costs := len(d.Labels) > 0 || d.Weights != "" || trained != nil, cost.Of(d)
+	for _, wanted := range products {
+		isPrediction := wanted.key == desc.GenForward && wanted.rows == oneRow
+		if wanted.stateful != d.HasState() || !d.Generates(wanted.key) && (!predicts || !isPrediction) {
+			continue
 		}
+		f := &Function{product: wanted, Mode: wanted.fixed}
+		if wanted.mode != nil {
+			f.Choice = wanted.mode(costs)
+			f.Mode = f.Choice.Compiled
+		}
+		p.Functions = append(p.Functions, f)
 	}
-	return plan, nil
-}
-
-func (p *product) schedule(d *desc.Description, layout *Layout) error {
-	b := newBuilder(d, layout, p.Mode, p.gapped...)
-	p.build(b)
-	b.simplify()
-	if err := graph.Verify(b.roots()...); err != nil {
+	states := ir.Lower(d).States
+	p.Layout = layOut(d, states, nil)
+	if err := p.checkResults(); err != nil || len(p.Functions) == 0 {
+		return p, err
+	}
+	return p, p.guard(p.Functions[0], func() error {
+		b, err := p.build(p.lead(), 1)
+		if err != nil {
+			return err
+		}
+		inner, err := machine(d).ChooseLayouts(b.Function)
+		p.Layout = layOut(d, states, inner)
 		return err
-	}
-	if p.Portable = fuse.Schedule(b.Function, portableMachine(d)); p.Portable.NumKernels() <= maxVectorKernels {
-		p.Vector = fuse.Schedule(b.Function, vectorMachine(d))
-	}
-	return nil
+	})
 }
 
-// vectorMachine stands for all vector back ends: its register is the widest, and one cache line.
-func vectorMachine(d *desc.Description) fuse.Machine {
-	const registerBytes, bufferBytes = 64, 512 << 10
-	size := d.Precision.Bytes()
-	return fuse.Machine{Lanes: registerBytes / size, Bytes: size, MaxBuffer: bufferBytes / size}
+// lead is the function that the layout is made to suit: prediction, or else the first derivative.
+func (p *Plan) lead() *Function {
+	lead := *p.Functions[0]
+	if lead.key == desc.GenGradient && len(p.Functions) > 1 {
+		lead = *p.Functions[1]
+	}
+	if lead.Choice.Compiled == desc.Forward && lead.key != desc.GenJacobianX { // its directions follow from the layout
+		lead.Choice.Compiled = desc.Reverse
+	}
+	return &lead
 }
 
-func portableMachine(d *desc.Description) fuse.Machine {
-	const bufferBytes = 128 << 10 // Go moves a larger variable to the heap
-	size := d.Precision.Bytes()
-	return fuse.Machine{Lanes: 1, Bytes: size, MaxBuffer: bufferBytes / size}
+// guard reports what goes wrong in planning f as the bug that it is.
+func (p *Plan) guard(f *Function, plan func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("%v\n%s", fault, debug.Stack())
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: a bug in nngen, in planning %s: %w", p.Description.Path, f.Name, err)
+		}
+	}()
+	return plan()
+}
+
+// build makes the graph of f, for so many rows at once.
+func (p *Plan) build(f *Function, rows int) (*builder, error) {
+	b := p.newBuilder(f, rows)
+	f.build(b)
+	return b, b.settle()
+}
+
+func (p *Plan) program(f *Function, rows int, partial bool) (*kernel.Program, error) {
+	b, err := p.build(f, rows)
+	if err != nil {
+		return nil, err
+	}
+	b.Partial = partial
+	return machine(p.Description).Schedule(b.Function, nil)
+}
+
+func (p *Plan) schedule(f *Function) (err error) {
+	switch f.rows {
+	case batch:
+		f.Program, err = p.batchProgram(f)
+	case stream:
+		f.Run, f.Program, err = p.streamProgram(f)
+	case window:
+		f.Program, err = p.program(f, p.Description.Window, false)
+	default:
+		f.Program, err = p.program(f, 1, false)
+	}
+	return err
 }

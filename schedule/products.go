@@ -2,128 +2,113 @@ package schedule
 
 import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/ir/cost"
-	"github.com/nngen-go/nngen/schedule/internal/autodiff"
+	"github.com/nngen-go/nngen/ir/autodiff"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 
-// product is a function, and how to build its graph.
-type product struct {
-	Function
-	build  func(*builder)
-	gapped []*desc.Node // their products are not its work
-}
+// Each builder says what its method writes for one row. In a batch or a sequence the model has one
+// more axis, which passes through all of this.
 
-func wantsForward(d *desc.Description) bool {
-	return d.Generates(desc.GenForward) || len(d.Labels) > 0 || d.Weights != ""
-}
+// elements is the axis of Input and Output.
+var elements = graph.FromEnd(0)
 
-func products(d *desc.Description, costs cost.Costs, trained bool) (wanted []*product) {
-	add := func(when bool, name string, choice *cost.Choice, mode desc.Mode, build func(*builder)) {
-		if choice != nil {
-			mode = choice.Mode
-		}
-		if when {
-			wanted = append(wanted, &product{Function: Function{Name: name, Mode: mode, Costs: choice}, build: build})
-		}
-	}
-	add(wantsForward(d) || trained, "Forward", nil, "", (*builder).forward)
-	add(d.Generates(desc.GenForward), "ForwardBatch", nil, "", (*builder).forwardBatch)
-	add(d.Generates(desc.GenGradient), "Loss", nil, "", (*builder).loss)
-	add(d.Generates(desc.GenGradient), "Gradient", &costs.Gradient, "", (*builder).gradient)
-	add(d.Generates(desc.GenGradient), "GradientBatch", &costs.Gradient, "", (*builder).gradientBatch)
-	add(d.Generates(desc.GenJacobianX), "JacobianX", &costs.JacobianX, "", (*builder).jacobianX)
-	add(d.Generates(desc.GenJacobianW), "JacobianW", &costs.JacobianW, "", (*builder).jacobianW)
-	add(d.Generates(desc.GenJVP), "JVP", nil, desc.Forward, (*builder).jvp)
-	add(d.Generates(desc.GenVJP), "VJP", nil, desc.Reverse, (*builder).vjp)
-	return wanted
-}
-
-func (b *builder) forward() { b.once(b.output(vector("y"))) }
-
-func (b *builder) forwardBatch() {
-	b.batch = true
-	b.Reads["x"] = matrix("xs", 1, b.X.Shape.Len())
-	b.Sections = []fuse.Section{{Results: b.output(matrix("ys", 1, b.Y.Shape.Len())), Outer: 1, Batch: true}}
-}
+func (b *builder) forward() { b.write("y", b.Y, b.outputs) }
 
 func (b *builder) loss() {
-	b.once([]fuse.Result{{Value: b.Loss, Shape: graph.Scalar, To: vector("loss"), Label: b.Loss.Label}})
+	b.Loss = b.Graph.Sum(b.rows, b.Loss)
+	b.Results = append(b.Results, fuse.Result{Value: b.Loss, To: fuse.Region{Array: LossArray}, Add: b.Tile > 0, Label: b.Loss.Label})
 }
 
 func (b *builder) gradient() {
 	b.loss()
-	b.byWeights(b.Loss, "grad")
-}
-
-// gradientBatch is the gradient of one sample, summed. Reverse mode takes many samples at a time;
-// forward mode needs that axis for its directions.
-func (b *builder) gradientBatch() {
-	b.gradient()
-	inputs, outputs := b.X.Shape.Len(), b.Y.Shape.Len()
-	b.batch, b.EachSample = b.mode == desc.Reverse, b.mode == desc.Forward
-	b.Reads["x"], b.Reads["target"] = matrix("xs", 1, inputs), matrix("targets", 1, outputs)
-	if b.EachSample {
-		b.Reads["x"] = fuse.Region{Array: "xs", Strides: graph.Strides{1}, PerSample: inputs}
-		b.Reads["target"] = fuse.Region{Array: "targets", Strides: graph.Strides{1}, PerSample: outputs}
-	}
-	var zeros, sums []fuse.Result
-	for _, section := range b.Sections {
-		for i := range section.Results {
-			r := &section.Results[i]
-			if r.Mode == fuse.Set && r.Value.Is(0) {
-				zeros = append(zeros, *r)
-				continue
-			}
-			if r.SumRows = b.batch; r.Mode == fuse.Set {
-				r.Mode = fuse.Accumulate
-			}
-			sums = append(sums, *r)
-		}
-	}
-	if b.batch {
-		b.Sections = []fuse.Section{{Results: zeros, Rows: 1, Outer: 1}, {Results: sums, Outer: 1, Batch: true}}
-	}
+	b.byWeights("g", b.Loss, nil)
 }
 
 func (b *builder) jacobianX() {
 	b.forward()
-	inputs := b.X.Shape.Len()
-	sweeper := autodiff.New(b.Graph, b.Y, b.X)
-	if b.mode == desc.Forward {
-		b.inBlocks(b.X, func(seed autodiff.Derivative, first, rows int) ([]fuse.Result, *autodiff.Cut) {
-			dy, cut := sweeper.Forward(map[*graph.Value]autodiff.Derivative{b.X: seed})
-			return b.cells(dy, b.Y.Shape.With(graph.Row, rows), fromRow(matrix("j", inputs, 1), first)), cut
-		})
-		return
+	switch g := b.Graph; b.choice.Compiled {
+	case desc.Mixed:
+		b.write("j", autodiff.Through(g, b.Y, b.X, b.Cut), graph.Dim{Axis: graph.FromEnd(1), Size: b.outputs.Size}, b.inputs)
+	case desc.Forward:
+		j, columns := autodiff.Columns(g, b.Y, b.X)
+		b.write("j", j, b.outputs, columns)
+	default:
+		j, rows := autodiff.Rows(g, g.Variable(b.Y, b.rows), graph.NewShape(b.outputs), b.X)
+		b.write("j", j, rows, b.inputs)
 	}
-	b.inBlocks(b.Y, func(seed autodiff.Derivative, first, rows int) ([]fuse.Result, *autodiff.Cut) {
-		by, cut := sweeper.Reverse(seed)
-		return b.cells(by[b.X], b.X.Shape.With(graph.Row, rows), fromRow(matrix("j", 1, inputs), first)), cut
-	})
 }
 
 func (b *builder) jacobianW() {
 	b.forward()
-	b.byWeights(b.Y, "j")
+	b.byWeights("j", b.Y, graph.NewShape(b.outputs))
 }
 
 func (b *builder) jvp() {
 	b.forward()
-	seeds := map[*graph.Value]autodiff.Derivative{b.X: b.given("dx", b.X.Shape)}
-	dy, _ := autodiff.New(b.Graph, b.Y, b.X).Forward(seeds) // only a diagonal can be cut
-	b.once(b.cells(dy, b.Y.Shape, vector("dy")))
+	seeds := []autodiff.Seed{{Of: b.X, Derivative: b.read("dx", b.inputs)}}
+	b.write("dy", autodiff.Forward(b.Graph, seeds, b.Y)[0], b.outputs)
+}
+
+// pullBack is the derivative of gy·y by each source.
+func (b *builder) pullBack(sources ...*graph.Value) []*graph.Value {
+	gy := b.read("gy", b.outputs)
+	return autodiff.Reverse(b.Graph, []autodiff.Seed{{Of: b.Graph.Variable(b.Y, gy.Shape), Derivative: gy}}, sources...)
 }
 
 func (b *builder) vjp() {
-	by, _ := autodiff.New(b.Graph, b.Y, append(b.trainable(), b.X)...).Reverse(b.given("gy", b.Y.Shape))
-	b.once(b.cells(by[b.X], b.X.Shape, vector("gx")))
-	b.once(b.weightRows(by, "gw", 0, 1))
+	by := b.pullBack(append([]*graph.Value{b.X}, b.trainable()...)...)
+	b.write("gx", by[0], b.inputs)
+	b.writeWeights("gw", by[1:], graph.Dim{Size: 1})
 }
 
-// given is a derivative that the caller passes in.
-func (b *builder) given(name string, shape graph.Shape) autodiff.Derivative {
-	b.Reads[name] = vector(name)
-	return autodiff.Seed(b.Graph, autodiff.Whole(shape), b.Graph.Read(name, shape))
+func (b *builder) hessianX() {
+	h, columns := autodiff.Columns(b.Graph, b.pullBack(b.X)[0], b.X)
+	b.write("h", h, columns, b.inputs) // it is symmetric
+}
+
+func (b *builder) hvp() {
+	g := b.Graph
+	var seeds []autodiff.Seed
+	for _, p := range b.layout.where(false) {
+		w, name := b.Weights[p.Name()], "v of "+p.Name()
+		b.Reads[name], seeds = p.in("v", b.layout.Length), append(seeds, autodiff.Seed{Of: w, Derivative: g.Read(name, w.Shape)})
+	}
+	gradient := autodiff.Reverse(g, []autodiff.Seed{{Of: b.Loss, Derivative: g.Const(1)}}, b.trainable()...)
+	b.writeWeights("hv", autodiff.Forward(g, seeds, gradient...), graph.Dim{Size: 1})
+}
+
+func (b *builder) step() {
+	b.forward()
+	b.advance()
+}
+
+func (b *builder) gradientWindow() {
+	b.gradient()
+	b.advance()
+}
+
+// byWeights writes the derivative of each element of v to a row that is laid out like the weights.
+func (b *builder) byWeights(array string, v *graph.Value, shape graph.Shape) {
+	g := b.Graph
+	if b.choice.Compiled != desc.Forward {
+		rows := g.NewAxis(graph.Direction, shape.Len())
+		seed := autodiff.Seed{Of: g.Variable(v, shape), Derivative: autodiff.Identity(g, shape, rows, shape.Flat())}
+		b.writeWeights(array, autodiff.Reverse(g, []autodiff.Seed{seed}, b.trainable()...), rows)
+		return
+	}
+	places := g.NewAxis(graph.Direction, b.layout.Trainable) // a direction for each, padding too
+	var seeds []autodiff.Seed
+	for _, p := range b.layout.where(false) {
+		w := b.Weights[p.Name()]
+		seeds = append(seeds, autodiff.Seed{Of: w, Derivative: autodiff.Identity(g, w.Shape, places, p.at)})
+	}
+	rows := graph.Dim{Axis: elements, Size: shape.Len()}
+	if places.Size > 0 {
+		b.writeRows(array, rows, fuse.Result{
+			Value: autodiff.Forward(g, seeds, v)[0], Shape: graph.NewShape(places),
+			To: fuse.Region{At: graph.Along(places.Axis)}, Label: graph.Label{Node: "weights", Derivative: true},
+		})
+	}
+	b.writeZeros(array, rows, b.layout.Trainable, b.layout.Length)
 }

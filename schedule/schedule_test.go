@@ -9,8 +9,8 @@ import (
 	"github.com/nngen-go/nngen/internal/dev/oracle"
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/kernel"
 	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 var (

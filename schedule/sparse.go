@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Passed is the array through which values go between the stages of a SparsePlan.
@@ -32,11 +33,14 @@ type SparseProduct struct {
 }
 
 // planSparse sets p.Sparse, and returns its stages for scheduling.
-func (p *Plan) planSparse() (stages []*product) {
+func (p *Plan) planSparse() (stages []*Function) {
 	var sparse SparsePlan
 	var nodes []*desc.Node
-	m := vectorMachine(p.Description)
+	m := machine(p.Description)
 	for _, n := range p.Description.Nodes {
+		if !n.Sparse || n.Rowwise || p.Description.HasState() {
+			continue
+		}
 		from, to := sparse.Length, sparse.Length+m.Padded(n.FanIn())
 		end := to + m.Padded(n.Size)
 		if len(nodes) == maxSparseNodes || end*m.Bytes > maxPassedBytes || !p.paysToSkip(n, m) {
@@ -50,19 +54,20 @@ func (p *Plan) planSparse() (stages []*product) {
 		return nil
 	}
 	for i := range len(nodes) + 1 {
-		stage := &product{Function: Function{Name: fmt.Sprint("Predict", i+1)}, gapped: nodes}
-		stage.build = func(b *builder) { b.stage(nodes, sparse.Products, i) }
-		stages, sparse.Stages = append(stages, stage), append(sparse.Stages, &stage.Function)
+		stage := &Function{gapped: nodes}
+		stage.Name, stage.Params = fmt.Sprint("Predict", i+1), []Param{y, x, one(Passed, Type(fmt.Sprintf("[%d]%s", sparse.Length, p.Description.Precision)))}
+		stage.build = func(b *builder) { b.stage(nodes, &sparse, i) }
+		sparse.Stages = append(sparse.Stages, stage)
 	}
 	p.Sparse = &sparse
-	return stages
+	return slices.Clone(sparse.Stages)
 }
 
 // paysToSkip compares, in cycles, going through n's links one by one with a vector product.
 func (p *Plan) paysToSkip(n *desc.Node, m fuse.Machine) bool {
 	const perLink, perUnit, perStage = 1.5, 6, 100
 	weights := p.Trained[n.Name+".weight"]
-	if !n.Sparse || weights == nil {
+	if weights == nil {
 		return false
 	}
 	dense, links := len(weights)/m.Lanes, 0
@@ -78,19 +83,17 @@ func (p *Plan) paysToSkip(n *desc.Node, m fuse.Machine) bool {
 }
 
 // stage writes the sources of the i-th of the nodes or, after the last of them, the output.
-func (b *builder) stage(nodes []*desc.Node, products []SparseProduct, i int) {
-	passed := func(offset int) fuse.Region {
-		r := vector(Passed)
-		r.Offset = offset
-		return r
+func (b *builder) stage(nodes []*desc.Node, sparse *SparsePlan, i int) {
+	passed := func(offset int, shape graph.Shape) fuse.Region {
+		return fuse.Region{Array: Passed, At: shape.Flat().Shifted(offset), Len: sparse.Length}
 	}
 	for k, n := range nodes {
-		b.Reads[b.Gaps[n].Product.Name] = passed(products[k].To)
+		b.Reads[b.Gaps[n].Product.Name] = passed(sparse.Products[k].To, graph.Features(n.Size))
 	}
 	if i == len(nodes) {
 		b.forward()
 		return
 	}
-	v := b.Gaps[nodes[i]].Sources
-	b.once([]fuse.Result{{Value: v, Shape: v.Shape, To: passed(products[i].From), Label: v.Label}})
+	v, shape := b.Gaps[nodes[i]].Sources, graph.Features(nodes[i].FanIn())
+	b.Results = []fuse.Result{{Value: v, Shape: shape, To: passed(sparse.Products[i].From, shape), Label: v.Label}}
 }

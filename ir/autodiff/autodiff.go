@@ -31,8 +31,30 @@ func Rows(g *graph.Graph, y *graph.Value, shape graph.Shape, x *graph.Value) (*g
 // Columns is the Jacobian of y by x in forward mode. It has the axes of y, and a new one that counts
 // the elements of x in row-major order.
 func Columns(g *graph.Graph, y, x *graph.Value) (*graph.Value, graph.Dim) {
-	columns := g.NewAxis(graph.Direction, x.Shape.Len())
-	return Forward(g, []Seed{{x, Identity(g, x.Shape, columns, x.Shape.Flat())}}, y)[0], columns
+	columns := g.NewAxis(graph.Direction, own(x).Len())
+	return Forward(g, []Seed{{x, Identity(g, own(x), columns, own(x).Flat())}}, y)[0], columns
+}
+
+// Through is the Jacobian of the vector y by the vector x in mixed mode, with y along the last axis but one.
+// Every path from x to y must pass exactly one value of the cut. It goes in reverse from the cut to x,
+// forwards from the cut to y, and multiplies the two.
+func Through(g *graph.Graph, y, x *graph.Value, cut []*graph.Value) *graph.Value {
+	width := 0
+	for _, v := range cut {
+		width += own(v).Len()
+	}
+	across, seeds, start := g.NewAxis(graph.Direction, width), []Seed(nil), 0
+	for _, v := range cut {
+		seeds = append(seeds, Seed{v, Identity(g, own(v), across, own(v).Flat().Shifted(start))})
+		start += own(v).Len()
+	}
+	before, after := Reverse(g, seeds, x)[0], g.Rename(Forward(g, seeds, y)[0], graph.FromEnd(0), graph.FromEnd(1))
+	return g.Sum(graph.NewShape(across), (&sweep{Graph: g}).times(before, after, graph.Map{}, false))
+}
+
+// own is the shape of v for one sample.
+func own(v *graph.Value) graph.Shape {
+	return v.Shape.Where(func(a graph.Axis) bool { return a != graph.Batch })
 }
 
 // sweep is one pass over the values between some sources and some results.

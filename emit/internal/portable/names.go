@@ -8,7 +8,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule"
 )
 

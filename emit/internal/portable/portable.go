@@ -9,7 +9,7 @@ import (
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Printer prints routines, and then the kernels that they call.

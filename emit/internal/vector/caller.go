@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // maxUncheckedFrame fits well within the room that Go keeps spare on every stack.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 const (

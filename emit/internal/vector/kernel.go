@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // coder prints one kernel, or all those of a small program.

@@ -3,7 +3,7 @@ package vector
 import (
 	"fmt"
 
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // point is an index on each axis of a kernel, counted from the current tile.

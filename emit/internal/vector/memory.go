@@ -3,7 +3,7 @@ package vector
 import (
 	"math/bits"
 
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // widthFor is the narrowest register that holds n elements.

@@ -3,7 +3,7 @@ package vector
 import (
 	"math"
 
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // recipes spell the primitives that are not one operation. Their constants come from exact

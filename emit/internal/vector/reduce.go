@@ -3,8 +3,8 @@ package vector
 import (
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // reduce folds the terms of each cell into its start, which may be nil. The registers lie along

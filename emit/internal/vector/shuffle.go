@@ -1,6 +1,6 @@
 package vector
 
-import "github.com/nngen-go/nngen/internal/kernel"
+import "github.com/nngen-go/nngen/schedule/kernel"
 
 // dot gives each result a register of its own for its terms, and then folds those together.
 func (c *coder) dot() {

@@ -3,7 +3,7 @@ package vector
 import (
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // A small program is printed as one block, without loops or calls. Its values then pass from

@@ -3,8 +3,8 @@ package vector
 import (
 	"math/bits"
 
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // The sizes of register tiles and of unrolled loops follow from these, and from the target's registers.

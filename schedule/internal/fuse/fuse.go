@@ -1,153 +1,126 @@
-// Package fuse turns a graph into a program: it groups values into kernels, chooses the axis that
-// each runs along, and places what passes between them in scratch.
+// Package fuse turns the values of one function into kernels.
+//
+// It decides which values are stored, and spells each as a nest of loops. A list of passes then
+// fuses the nests and chooses the order of every buffer's axes. Last, each nest becomes a kernel.
 package fuse
 
 import (
+	"fmt"
 	"math/bits"
-	"slices"
 
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// Region is a strided part of an argument.
-type Region struct {
-	Array   string
-	Offset  int
-	Strides graph.Strides
-	// PerSample moves the region along in a function that takes a batch one sample at a time.
-	PerSample int
-	// Run is how many elements from Offset on are in the same padded row.
-	Run int
+// Function is what one generated function reads and writes.
+type Function struct {
+	Reads   map[string]Region // by the name of each Read
+	Results []Result
+	// Tile is how many samples of a batch go together, along graph.Batch. It is 0 if there is no batch.
+	Tile int
+	// Partial lets a tile have fewer samples at run time. They then cannot lie along the lanes.
+	Partial bool
+	// Compact gives each costly primitive a kernel of its own, which all its uses share.
+	Compact bool
 }
 
-// Mode says what becomes of a destination's earlier contents.
-type Mode int8
+// Region is where a value lies in one of the function's arguments.
+type Region struct {
+	Array     string
+	At        graph.Index // of each element
+	Len       int         // of the array, or of one sample's share of it
+	PerSample int         // how far At moves with each sample of a batch
+	// Tensor names a value whose order of axes is not given, but for ChooseLayouts to find.
+	Tensor string
+}
 
-// The modes.
-const (
-	Set        Mode = iota
-	Add             // they are added to
-	Accumulate      // Set for the first samples of a batch, Add for the later ones
-)
-
-// Result is a value that a function writes.
+// Result is a value to be written.
 type Result struct {
 	Value *graph.Value
-	Shape graph.Shape // of the destination; Value is repeated to fill it
+	Shape graph.Shape // with any axes along which the value repeats
 	To    Region
-	Mode  Mode
-	// SumRows adds Value up over the samples of a batch.
-	SumRows bool
-	// Pad zeros are written after each run along PadAxis.
-	Pad     int
-	PadAxis graph.Axis
-	Label   graph.Label
+	Label graph.Label
+	Add   bool // to what is there
+	// Replaces names the Read whose region this is. All reads still get what it held before.
+	Replaces string
+	// Padding is a number of zeros that follow each run along an axis.
+	Padding graph.Dim
 }
 
-// Section is results that share their Row and Outer axes, which may be cut into tiles.
-type Section struct {
-	Results     []Result
-	Rows, Outer int  // 1 where there is no such axis
-	Batch       bool // Row counts samples, however many there are
-}
+// Machine stands for all back ends: its register is the widest, and one cache line.
+type Machine struct{ Lanes, Bytes int }
 
-// Function is what a program is made from.
-type Function struct {
-	Sections []Section
-	Reads    map[string]Region // where each Read is
-	// EachSample repeats the whole function for each sample of a batch.
-	EachSample bool
-}
+// NewMachine has elements of the given size.
+func NewMachine(bytes int) Machine { return Machine{Lanes: 64 / bytes, Bytes: bytes} }
 
-// Machine is what the scheduler knows of a class of back ends.
-type Machine struct {
-	Lanes     int // elements in the widest register; 1 for portable code
-	Bytes     int // of an element
-	MaxBuffer int // in elements
-}
-
-// Padded rounds a row up so that a whole number of registers, or one narrower register, holds it.
+// Padded is the room that lets whole registers move n elements.
 func (m Machine) Padded(n int) int {
 	if n < m.Lanes {
 		return 1 << bits.Len(uint(n-1))
 	}
-	return ceilDiv(n, m.Lanes) * m.Lanes
-}
-
-// Stride is the distance between rows of n elements. Rows a large power of two apart would crowd
-// into a few sets of the cache, so those get one more line.
-func (m Machine) Stride(n, crowdedBytes int) int {
-	n = m.Padded(n)
-	if m.Lanes > 1 && n*m.Bytes%crowdedBytes == 0 {
-		n += m.Lanes
-	}
-	return n
+	return roundUp(n, m.Lanes)
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// scheduler is the state of Schedule.
-type scheduler struct {
+func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
+
+// A pass rewrites the nests of a function.
+type pass struct {
+	name string
+	run  func(*plan)
+}
+
+var passes = []pass{
+	{"lower", (*plan).lower},
+	{"merge nests", (*plan).merge},
+	{"shrink buffers to one step", (*plan).shrink},
+	{"choose layouts", (*plan).chooseLayouts},
+	{"orient nests", (*plan).orient},
+}
+
+// plan is a function on its way through the passes.
+type plan struct {
 	Machine
-	reads  map[string]Region
-	arrays map[string]*kernel.Array
-	top    *block // what runs once, before the loops
-	shared map[string]*kernel.Kernel
+	Function
+	top     block
+	tensors map[string]*layout // those whose layout is open
 }
 
-// Schedule makes the program of f for a machine.
-func Schedule(f Function, m Machine) *kernel.Program {
-	s := &scheduler{Machine: m, reads: f.Reads, arrays: map[string]*kernel.Array{}, shared: map[string]*kernel.Kernel{}}
-	var once []Result
-	var tiled []Section
-	for _, section := range f.Sections {
-		if section.Batch || section.Outer > 1 || section.Rows > 1 && section.Rows > s.tileRows(section) {
-			tiled = append(tiled, section)
-		} else {
-			once = append(once, section.Results...)
+func (p *plan) run(passes []pass, after func(name string)) error {
+	for _, pass := range passes {
+		pass.run(p)
+		if err := p.verify(); err != nil {
+			return fmt.Errorf("after the pass %q: %w", pass.name, err)
 		}
+		after(pass.name)
 	}
-	var invariants []*graph.Value
-	for _, section := range tiled {
-		_, outside := plan(section.Results, nil, varies)
-		invariants = append(invariants, outside...)
-	}
-	s.top = s.newBlock(tile{counter: noCounter})
-	tasks, _ := plan(once, invariants, func(*graph.Value) bool { return true })
-	s.top.lowerAll(tasks, invariants)
-
-	var loops []kernel.Step
-	for _, section := range tiled {
-		loops = append(loops, s.loops(section)...)
-	}
-	steps := slices.Concat(s.top.steps, loops)
-	if f.EachSample {
-		steps = []kernel.Step{{Loop: &kernel.Loop{Counter: kernel.Sample, Step: 1, Body: steps}}}
-	}
-	if m.Lanes > 1 {
-		steps = s.withPauses(steps)
-	}
-	p := &kernel.Program{Steps: steps, EyeReach: s.eyeReach(steps, [kernel.NumCounters]int{})}
-	s.placeBuffers(p)
-	return p
+	return nil
 }
 
-// varies reports whether v differs from one tile of a section to the next.
-func varies(v *graph.Value) bool { return v.Shape[graph.Row] > 1 || v.Shape[graph.Outer] > 1 }
-
-func (s *scheduler) argument(name string) *kernel.Array {
-	if s.arrays[name] == nil {
-		s.arrays[name] = &kernel.Array{Name: name}
+// Schedule plans f. If trace is not nil, it is shown the nests after each pass.
+func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.Program, error) {
+	p := &plan{Machine: m, Function: f}
+	err := p.run(passes, func(name string) {
+		if trace != nil {
+			trace(name, p.top.String())
+		}
+	})
+	if err != nil {
+		return nil, err
 	}
-	return s.arrays[name]
+	program := &kernel.Program{Steps: m.withPauses(p.steps(&p.top), 0)}
+	m.placeBuffers(program)
+	return program, nil
 }
 
-// share returns the one pointer for all kernels like k.
-func (s *scheduler) share(k kernel.Kernel) *kernel.Kernel {
-	key := k.Key()
-	if s.shared[key] == nil {
-		s.shared[key] = &k
+// ChooseLayouts finds the axis that had best be contiguous in each Region.Tensor that matters to f.
+func (m Machine) ChooseLayouts(f Function) (map[string]graph.Axis, error) {
+	p := &plan{Machine: m, Function: f, tensors: map[string]*layout{}}
+	err := p.run(passes[:len(passes)-1], func(string) {})
+	chosen := map[string]graph.Axis{}
+	for name, l := range p.tensors {
+		chosen[name] = l.inner
 	}
-	return s.shared[key]
+	return chosen, err
 }

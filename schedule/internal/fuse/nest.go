@@ -1,177 +1,179 @@
 package fuse
 
 import (
+	"fmt"
+	"iter"
 	"slices"
+	"strings"
 
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// nest is a kernel whose axes are still those of the graph.
+// block is a list of steps, and the loop that repeats it.
+type block struct {
+	parent    *block // nil at the top, which is no loop
+	time      graph.Dim
+	backwards bool
+	isBatch   bool // it goes through tiles of samples, and has no time
+	steps     []step
+	written   map[*buffer]bool // within it, once the nests are merged
+}
+
+// step is a nest or an inner block.
+type step struct {
+	*nest
+	loop *block
+}
+
+// times lists the axes that b and the loops around it go along.
+func (b *block) times() (shape graph.Shape) {
+	for ; b != nil; b = b.parent {
+		if b.time.Size > 0 {
+			shape = shape.Union([]graph.Dim{b.time})
+		}
+	}
+	return shape
+}
+
+// nests yields each nest within b, and the block that holds it.
+func (b *block) nests() iter.Seq2[*nest, *block] {
+	return func(yield func(*nest, *block) bool) { b.walk(yield) }
+}
+
+func (b *block) walk(yield func(*nest, *block) bool) bool {
+	for _, s := range b.steps {
+		if s.nest != nil && !yield(s.nest, b) || s.loop != nil && !s.loop.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// isWithin reports whether b is outer, or lies in it.
+func (b *block) isWithin(outer *block) bool {
+	return b != nil && (b == outer || b.parent.isWithin(outer))
+}
+
+// looked stands for the id that a nest has looked up.
+const looked = graph.Batch + 1
+
+// nest is a kernel whose loops have yet to be given their parts, and whose arrays their addresses.
 type nest struct {
 	label  graph.Label
-	extent graph.Shape
-	depth  graph.Axis // of the reduction, if there is one
+	over   graph.Shape // a result for each point
+	terms  graph.Shape // of the reduction, if it has one
 	exprs  []kernel.Expr
-	reads  []read // by Expr.Operand
+	reads  []access // by Expr.Operand
 	writes []write
+	lookup *lookup
+
+	orientation
+	tally *effort // of exprs, once they are final
 }
 
-type read struct {
-	place
-	inTerm bool
+// access is the element of a buffer at each point of a nest.
+type access struct {
+	*buffer
+	at graph.Coordinates // for each axis of the buffer, in order
 }
 
-// write is a store of a nest. Its place has no array while that is still to be made: then it
-// goes into the new buffer of a value, from start on.
+func (a access) through(m graph.Coordinates) access { return access{a.buffer, a.at.Then(m)} }
+
+func (a access) equal(b access) bool { return a.buffer == b.buffer && a.at.Equal(b.at) }
+
 type write struct {
-	place
+	access
 	expr    int
-	mode    Mode
-	pad     int
-	padAxis graph.Axis
-
-	value *graph.Value
-	start int
+	add     bool
+	padding int // zeros after each run along the contiguous axis, which it writes whole
 }
 
-func (w write) isUnplaced() bool { return w.array == nil }
-
-// nester spells out the tasks of a group as expressions.
-type nester struct {
-	*block
-	nest
-	inTerm bool
-	made   map[occurrence]int
+// lookup is where a nest finds the value of looked, which is below size.
+type lookup struct {
+	ids  access
+	size int
 }
 
-type occurrence struct {
-	value  *graph.Value
-	view   view
-	inTerm bool
+// operands lists the writes and then the reads, as a kernel does.
+func (n *nest) operands() []access {
+	all := make([]access, 0, len(n.writes)+len(n.reads))
+	for _, w := range n.writes {
+		all = append(all, w.access)
+	}
+	return append(all, n.reads...)
 }
 
-func (b *block) nestOf(tasks []*task) *nest {
-	n := &nester{block: b, made: map[occurrence]int{}}
-	n.label, n.extent, n.depth = tasks[0].label(), b.extentOf(tasks[0].shape), graph.NoAxis
-	unread := map[*graph.Value]int{} // readers of each value, less those in this group
-	for _, t := range tasks {
-		for _, in := range t.inputs {
-			unread[in.value]--
-		}
+// sources lists all that n reads.
+func (n *nest) sources() []access {
+	if n.lookup == nil {
+		return n.reads
 	}
-	for i := 0; i < len(tasks); i++ {
-		t := tasks[i]
-		var expr int
-		switch start := b.startOfSum(tasks[i:]); {
-		case start != nil:
-			expr = n.reduction(t, n.expr(start, direct))
-			i++
-			t = tasks[i]
-		case t.reduces():
-			expr = n.reduction(t)
-		case t.computes():
-			expr = n.apply(t.value, direct.of(t.shape))
-		default:
-			expr = n.expr(t.value, direct)
-		}
-		if t.computes() {
-			n.made[occurrence{t.value, direct.of(t.shape), false}] = expr
-		}
-		if !t.computes() || unread[t.value]+b.readers[t.value] > 0 {
-			n.writes = append(n.writes, b.writeOf(t, expr))
-		}
-	}
-	return &n.nest
+	return append(slices.Clip(n.reads), n.lookup.ids)
 }
 
-// startOfSum finds a sum that is only added to something, which it can as well start from.
-func (b *block) startOfSum(tasks []*task) *graph.Value {
-	if len(tasks) < 2 || !tasks[0].computes() || !tasks[1].computes() {
-		return nil
-	}
-	sum, add := tasks[0].value, tasks[1].value
-	if sum.Op != graph.Sum || add.Op != graph.Add || b.readers[sum] != 1 {
-		return nil
-	}
-	return add.Args[1-slices.Index(add.Args, sum)]
+// accesses lists all that n reads or writes.
+func (n *nest) accesses() []access { return append(n.operands()[:len(n.writes)], n.sources()...) }
+
+// byID is the part of over along which the id changes. Its loops are outside the kernel.
+func (n *nest) byID() graph.Shape {
+	return n.over.Where(func(a graph.Axis) bool { return n.lookup != nil && n.lookup.ids.at.Uses(a) > 0 })
 }
 
-func (b *block) writeOf(t *task, expr int) write {
-	w := write{expr: expr, value: t.value}
-	switch {
-	case t.result != nil:
-		w.place = b.region(t.result.To).at(direct.of(t.shape))
-		w.run, w.mode, w.pad, w.padAxis = 0, t.result.Mode, t.result.Pad, t.result.PadAxis
-		if w.padAxis == graph.Row && b.tile.counter == kernel.Direction {
-			w.pad = 0
-		}
-	case t.part != nil:
-		w.value, w.start = t.part.of, t.part.start
-		if whole, ok := b.places[w.value]; ok {
-			w.place = whole.at(w.view(t.shape))
-		}
+// domain has every axis that n's accesses may depend on, if it is in the block b.
+func (n *nest) domain(b *block) graph.Shape {
+	shape := n.over.Union(n.terms).Union(b.times())
+	if n.lookup != nil {
+		shape = shape.Union([]graph.Dim{{Axis: looked, Size: n.lookup.size}})
 	}
-	return w
+	return shape
 }
 
-// view is where in its value's buffer w writes.
-func (w write) view(shape graph.Shape) view {
-	v := direct.of(shape)
-	v.start[graph.Unit] = w.start
-	return v
-}
-
-func (n *nester) reduction(t *task, start ...int) int {
-	op, term := graph.Sum, t.term()
-	if t.computes() {
-		op, n.depth = t.value.Op, t.value.Axis
-		n.extent[n.depth] = term.Shape[n.depth]
-	} else {
-		n.depth, n.extent[graph.Row] = graph.Row, n.tile.rows
-	}
-	n.inTerm = true
-	var expr int
-	if t.takesProduct() {
-		expr = n.apply(term, direct.of(term.Shape))
-	} else {
-		expr = n.expr(term, direct)
-	}
-	n.inTerm = false
-	return n.add(kernel.Expr{Op: op, Args: append([]int{expr}, start...)})
-}
-
-// expr is the expression for a view of v.
-func (n *nester) expr(v *graph.Value, w view) int {
-	w = w.of(v.Shape)
-	if v.Op.Class() == graph.View {
-		return n.expr(v.Args[0], w.through(v))
-	}
-	key := occurrence{v, w, n.inTerm}
-	expr, ok := n.made[key]
-	switch {
-	case ok:
-	case v.Op == graph.Const:
-		expr = n.add(kernel.Expr{Op: graph.Const, Number: v.Number})
-	case v.Op.Class() == graph.Leaf || isKept(v):
-		expr = n.add(kernel.Expr{Op: graph.Read, Operand: len(n.reads)})
-		n.reads = append(n.reads, read{n.placeOf(v).at(w), n.inTerm})
-	default:
-		expr = n.apply(v, w)
-	}
-	n.made[key] = expr
-	return expr
-}
-
-func (n *nester) apply(v *graph.Value, w view) int {
-	args := make([]int, len(v.Args))
-	for i, arg := range v.Args {
-		args[i] = n.expr(arg, w)
-	}
-	return n.add(kernel.Expr{Op: v.Op, Args: args})
-}
-
-func (n *nester) add(e kernel.Expr) int {
+func (n *nest) add(e kernel.Expr) int {
 	n.exprs = append(n.exprs, e)
 	return len(n.exprs) - 1
+}
+
+func (n *nest) read(from access) int {
+	n.reads = append(n.reads, from)
+	return n.add(kernel.Expr{Op: graph.Read, Operand: len(n.reads) - 1})
+}
+
+func (n *nest) isCopy() bool { return len(n.exprs) == 1 && len(n.reads) == 1 && len(n.writes) == 1 }
+
+func copying(label graph.Label, over graph.Shape, to write, from access) *nest {
+	n := &nest{label: label, over: over}
+	to.expr = n.read(from)
+	n.writes = []write{to}
+	return n
+}
+
+func filling(label graph.Label, over graph.Shape, to access, number float64) *nest {
+	return &nest{label: label, over: over, exprs: []kernel.Expr{{Op: graph.Const, Number: number}}, writes: []write{{access: to}}}
+}
+
+func (b *block) String() string {
+	var text strings.Builder
+	names := map[*buffer]string{}
+	list := func(accesses []access) (words []string) {
+		for _, a := range accesses {
+			if names[a.buffer] == "" {
+				names[a.buffer] = fmt.Sprint(a.region.Array, "#", len(names))
+			}
+			var at []string
+			for _, c := range a.at {
+				if at = append(at, c.Index.String()); c.Axis == a.inner && len(a.at) > 1 {
+					at[len(at)-1] += "*" // the contiguous one
+				}
+			}
+			words = append(words, names[a.buffer]+"["+strings.Join(at, ", ")+"]")
+		}
+		return words
+	}
+	for n, in := range b.nests() {
+		words := (&kernel.Kernel{Exprs: n.exprs, Operands: make([]kernel.Operand, len(n.reads))}).Words()
+		fmt.Fprintf(&text, "%s%v: %v %v%v %v <- %v\n", strings.Repeat("  ", len(in.times())),
+			n.label, words, n.over, n.terms, list(n.operands()[:len(n.writes)]), list(n.sources()))
+	}
+	return text.String()
 }

@@ -1,132 +1,207 @@
 package fuse
 
 import (
-	"cmp"
+	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// orientation is how a nest meets the lanes of a register.
-type orientation struct {
-	form  kernel.Form
-	lanes graph.Axis // NoAxis to give results one at a time
-}
+// batchRounds is how many tiles a batch is taken to have, over which work before the loop is spread.
+const batchRounds = 2
 
-// axisOf is the axis along which r is loaded.
-func (o orientation) axisOf(n *nest, r read) graph.Axis {
-	if o.form == kernel.Dot && r.inTerm {
-		return n.depth
+func (b *block) rounds() float64 {
+	switch {
+	case b.parent == nil:
+		return 1
+	case b.isBatch:
+		return batchRounds
+	default:
+		return float64(b.time.Size) * b.parent.rounds()
 	}
-	return o.lanes
 }
 
-const impossible = math.MaxInt / 16 // a sum of several must not overflow
+// orientations lists the ways in which n could run.
+func (p *plan) orientations(n *nest) (choices []orientation) {
+	vectorial := func(shape graph.Shape) (axes []graph.Axis) {
+		for _, d := range slices.Backward(shape) {
+			if !p.isDynamic(d.Axis) {
+				axes = append(axes, d.Axis)
+			}
+		}
+		return axes
+	}
+	results := vectorial(n.over.Without(n.byID()))
+	for _, lanes := range append(results, noAxis) {
+		choices = append(choices, orientation{kernel.Across, lanes, noAxis})
+		for _, depth := range vectorial(n.terms) {
+			choices = append(choices, orientation{kernel.Dot, lanes, depth})
+		}
+		for _, rows := range results {
+			if n.isCopy() && lanes != noAxis && rows != lanes {
+				choices = append(choices, orientation{kernel.Transpose, lanes, rows})
+			}
+		}
+	}
+	return choices
+}
 
-// orient picks the cheapest way to run n, counting the copies that it needs.
-func (b *block) orient(n *nest) orientation {
-	var choices []orientation
-	for _, a := range append(n.results().Axes(), graph.NoAxis) {
-		if b.isDynamic(a) || a == graph.NoAxis && len(n.results().Axes()) > 2 {
+// cheapest is the best way to run n with the layouts as they are, and its cost in the whole function.
+func (p *plan) cheapest(n *nest, in *block) (best orientation, least float64) {
+	least = math.Inf(1)
+	operands := n.operands()
+	addresses := p.addresses(operands)
+	for _, o := range p.orientations(n) {
+		if price := p.price(n, in, o, operands, addresses, least); price < least {
+			best, least = o, price
+		}
+	}
+	return best, least
+}
+
+func (p *plan) addresses(operands []access) []graph.Index {
+	addresses := make([]graph.Index, len(operands))
+	for i, a := range operands {
+		addresses[i] = p.address(a)
+	}
+	return addresses
+}
+
+// price counts the copies that make the operands fit, too. It gives up once it reaches a limit.
+func (p *plan) price(n *nest, in *block, o orientation, operands []access, addresses []graph.Index, limit float64) (price float64) {
+	addresses = slices.Clone(addresses)
+	for i, a := range operands {
+		if o.fits(n, i, addresses[i]) {
 			continue
 		}
-		choices = append(choices, orientation{kernel.Across, a})
-		if b.Lanes > 1 && n.depth != graph.NoAxis && !b.isDynamic(n.depth) {
-			choices = append(choices, orientation{kernel.Dot, a})
+		if n.isCopy() || len(n.reads) == 0 || a.at.Uses(looked) > 0 || len(n.byID()) > 0 || addresses[i].Stride(o.axisOf(n, i)) == 0 {
+			return math.Inf(1)
+		}
+		twin, copier := p.twin(n, i, o)
+		where := in
+		if i >= len(n.writes) {
+			where = p.hoisted(a, in)
+		}
+		_, cost := p.cheapest(copier, where)
+		if price, addresses[i] = price+cost, p.address(twin); price >= limit {
+			return price
 		}
 	}
-	price := b.price
-	if b.Lanes == 1 {
-		price = scattering
+	loops, cost := p.outline(n, o, addresses)
+	if o.form == kernel.Across && n.broadcastsWeights(loops) {
+		cost *= 1.15
 	}
-	return slices.MinFunc(choices, func(o, p orientation) int { return cmp.Compare(price(n, o), price(n, p)) })
+	return price + cost*float64(n.byID().Len())*in.rounds()
 }
 
-func (b *block) isDynamic(a graph.Axis) bool { return a == graph.Row && b.tile.dynamic }
-
-func (b *block) price(n *nest, o orientation) int {
-	k, _ := b.outline(n, o)
-	price := b.costOf(&k)
-	if o.lanes != graph.Unit && n.results()[graph.Unit] > 1 && slices.ContainsFunc(n.writes, write.isUnplaced) {
-		price += price / 16 // most readers want their units contiguous
-	}
-	for _, r := range n.reads {
-		if a := o.axisOf(n, r); !r.facing(a).fits(a) {
-			price += b.priceOfCopy(r.place, r.span(n.extent), a)
+// broadcastsWeights reports whether the lanes lie along the data of a product, and not along its
+// weights. That is as fast, but the next layer is then likely to need a copy.
+func (n *nest) broadcastsWeights(o outline) bool {
+	for i, r := range n.reads {
+		if k := len(n.writes) + i; r.region.Tensor != "" && n.effort().inTerm[k] && o.lanes.strides[k] == 0 {
+			return true
 		}
 	}
-	for _, w := range n.writes {
-		if !w.fits(o.lanes) {
-			price += b.costOfCopy(w.place, n.results(), o.lanes)
-		}
-	}
-	return price
+	return false
 }
 
-// scattering counts the elements that portable code would not find next to the one before.
-func scattering(n *nest, o orientation) (count int) {
-	if o.lanes == graph.NoAxis {
-		return impossible
+// twin is a buffer that holds what an operand of n reaches, laid out as o needs it, and the nest
+// that copies between them.
+func (p *plan) twin(n *nest, operand int, o orientation) (access, *nest) {
+	a, shape := n.operands()[operand], n.over
+	if operand >= len(n.writes) {
+		shape = n.over.Union(n.terms).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
 	}
-	for _, r := range n.reads {
-		if !r.fits(o.lanes) {
-			count += r.span(n.extent).Len()
-		}
+	b := newBuffer(shape, n.label)
+	b.inner, b.state = o.axisOf(n, operand), chosen
+	twin := b.whole(shape)
+	if operand < len(n.writes) {
+		return twin, copying(n.label, shape, n.writes[operand], twin)
 	}
-	for _, w := range n.writes {
-		if !w.fits(o.lanes) {
-			count += n.results().Len()
-		}
-	}
-	return count
+	return twin, copying(n.label, shape, write{access: twin}, a)
 }
 
-// outline is n's kernel without its operands, and the axis of n that plays each part in it.
-func (b *block) outline(n *nest, o orientation) (kernel.Kernel, [kernel.NumAxes]graph.Axis) {
-	rest := slices.DeleteFunc(n.results().Axes(), func(a graph.Axis) bool { return a == o.lanes })
-	slices.SortStableFunc(rest, func(x, y graph.Axis) int { // so that stores go forwards through memory
-		return cmp.Compare(n.writes[0].strides[x], n.writes[0].strides[y])
-	})
-	rest = append(rest, graph.NoAxis, graph.NoAxis)
-	if b.isDynamic(rest[1]) {
-		rest[0], rest[1] = rest[1], rest[0]
-	}
-	axes := [...]graph.Axis{kernel.Lanes: o.lanes, kernel.Rows: rest[0], kernel.Planes: rest[1], kernel.Depth: n.depth}
-	k := kernel.Kernel{Form: o.form, Dynamic: kernel.NoAxis, Exprs: n.exprs, Stores: make([]kernel.Store, len(n.writes))}
-	for role, a := range axes {
-		if k.Extent[role] = 1; a != graph.NoAxis {
-			k.Extent[role] = n.extent[a]
+// hoisted is the outermost block in which what a reads is already as it will be in the given one.
+func (p *plan) hoisted(a access, in *block) *block {
+	for in.parent != nil && !p.writtenIn(in)[a.buffer] {
+		if in.isBatch && a.region.PerSample != 0 || !in.isBatch && a.at.Uses(in.time.Axis) > 0 {
+			break
 		}
-		if b.isDynamic(a) && k.Extent[role] > 1 {
-			k.Dynamic = kernel.Axis(role)
-		}
+		in = in.parent
 	}
-	return k, axes
+	return in
 }
 
-// costOf estimates the instructions that k takes.
-func (m Machine) costOf(k *kernel.Kernel) int {
-	lanes, depth := k.Extent[kernel.Lanes], k.Extent[kernel.Depth]
-	rows := k.Extent[kernel.Rows] * k.Extent[kernel.Planes]
-	if k.Form == kernel.Transpose {
-		return m.costOfTranspose(lanes, rows)
+func (p *plan) writtenIn(b *block) map[*buffer]bool {
+	if b.written == nil {
+		b.written = map[*buffer]bool{}
+		for n := range b.nests() {
+			for _, w := range n.writes {
+				b.written[w.buffer] = true
+			}
+		}
 	}
-	term, result := k.Effort()
-	vectors := ceilDiv(lanes, m.Lanes)
-	switch {
-	case k.Reduction() < 0:
-		return rows * vectors * result
-	case k.Form == kernel.Across:
-		return rows * vectors * (depth*term + result)
-	default: // folding registers into one takes two instructions for each, and for each halving left
-		halvings := bits.Len(uint(min(m.Padded(depth), m.Lanes) / min(m.Padded(lanes), m.Lanes) / 2))
-		return rows * (lanes*(ceilDiv(depth, m.Lanes)*term+2) + vectors*(result+2*halvings))
-	}
+	return b.written
 }
 
-func (m Machine) costOfTranspose(a, b int) int {
-	return 3 * (a*ceilDiv(b, m.Lanes) + b*ceilDiv(a, m.Lanes))
+// orient settles how each nest runs, and adds the copies that it needs.
+func (p *plan) orient() {
+	(&orienter{plan: p, steps: map[*block][]step{}, twins: map[twinKey]access{}}).block(&p.top)
+}
+
+type orienter struct {
+	*plan
+	steps map[*block][]step // so far
+	twins map[twinKey]access
+}
+
+type twinKey struct {
+	of    *buffer
+	where *block
+	how   string
+}
+
+func (o *orienter) block(b *block) {
+	o.writtenIn(b)
+	for _, s := range b.steps {
+		if s.loop == nil {
+			o.add(s.nest, b)
+			continue
+		}
+		o.block(s.loop)
+		o.steps[b] = append(o.steps[b], s)
+	}
+	b.steps = o.steps[b]
+}
+
+func (o *orienter) add(n *nest, in *block) {
+	n.orientation, _ = o.cheapest(n, in)
+	var after []*nest
+	for i, a := range n.operands() {
+		if n.fits(n, i, o.address(a)) {
+			continue
+		}
+		twin, copier := o.twin(n, i, n.orientation)
+		if i < len(n.writes) {
+			n.writes[i], after = write{access: twin, expr: n.writes[i].expr}, append(after, copier)
+			continue
+		}
+		key := twinKey{a.buffer, o.hoisted(a, in), fmt.Sprint(a.at, twin.shape, twin.inner)}
+		if _, made := o.twins[key]; !made {
+			o.twins[key] = twin
+			o.add(copier, key.where)
+		}
+		n.reads[i-len(n.writes)] = o.twins[key]
+	}
+	for i, w := range n.writes {
+		if w.padding > 0 && !w.at.Of(w.inner).Equal(graph.Along(n.lanes)) {
+			n.writes[i].padding, after = 0, append(after, paddingOf(n.label, w.access, w.padding))
+		}
+	}
+	o.steps[in] = append(o.steps[in], step{nest: n})
+	for _, copier := range after {
+		o.add(copier, in)
+	}
 }

@@ -3,28 +3,28 @@ package fuse
 import (
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// maxUnpaused is the most instructions between pauses: some 100 µs of arithmetic.
-const maxUnpaused = 300_000
+// maxUnpaused is the most cost between pauses: a quarter of a millisecond of arithmetic.
+const maxUnpaused = 1_500_000
 
 // withPauses cuts up long kernels, and lets Go's scheduler in often enough that a garbage
-// collection does not wait.
-func (s *scheduler) withPauses(steps []kernel.Step) []kernel.Step {
-	paused, _ := s.pausing(steps)
+// collection does not wait. The steps lie within so many loops.
+func (m Machine) withPauses(steps []kernel.Step, depth int) []kernel.Step {
+	paused, _ := m.pausing(steps, depth)
 	return paused
 }
 
 // pausing also returns the work that follows the last pause.
-func (s *scheduler) pausing(steps []kernel.Step) (paused []kernel.Step, work int) {
+func (m Machine) pausing(steps []kernel.Step, depth int) (paused []kernel.Step, work float64) {
 	for _, step := range steps {
 		pieces := []kernel.Step{step}
 		if step.Kernel != nil {
-			pieces = s.chunked(step)
+			pieces = m.chunked(step, depth)
 		}
 		for _, piece := range pieces {
-			cost := s.pauseWithin(piece)
+			cost := m.pauseWithin(piece, depth)
 			if work > 0 && work+cost > maxUnpaused {
 				paused, work = append(paused, kernel.Step{Pause: true}), 0
 			}
@@ -35,61 +35,61 @@ func (s *scheduler) pausing(steps []kernel.Step) (paused []kernel.Step, work int
 }
 
 // pauseWithin adds pauses to a long loop, and returns the work that a step may do without one.
-func (s *scheduler) pauseWithin(step kernel.Step) int {
+func (m Machine) pauseWithin(step kernel.Step, depth int) float64 {
 	loop := step.Loop
-	switch {
-	case loop == nil:
-		return s.costOf(step.Kernel)
-	case loop.Counter == kernel.Chunk:
-		loop.Body = append(loop.Body, kernel.Step{Pause: true})
-		return 0
+	if loop == nil {
+		return m.kernelCost(step.Kernel)
 	}
-	var work int
-	loop.Body, work = s.pausing(loop.Body)
-	if all := work * (loop.End / loop.Step); loop.Counter != kernel.Sample && all <= maxUnpaused {
+	var work float64
+	loop.Body, work = m.pausing(loop.Body, depth+1)
+	if all := work * float64(loop.Rounds()); loop.Kind != kernel.Samples && all <= maxUnpaused {
 		return all
 	}
 	loop.Body = append(loop.Body, kernel.Step{Pause: true})
 	return 0
 }
 
-// chunked cuts a long kernel along the axis that has the most register tiles.
-func (s *scheduler) chunked(step kernel.Step) []kernel.Step {
+// chunked cuts a long kernel into a loop over parts. It takes the outermost axis that is long enough,
+// so that the parts go through memory as the whole would.
+func (m Machine) chunked(step kernel.Step, depth int) []kernel.Step {
+	const rowQuantum = 24 // the usual register tiles divide it
 	k := step.Kernel
+	chunks := int(m.kernelCost(k)/maxUnpaused) + 1
+	axes := append([]kernel.Axis{kernel.Lanes, kernel.Rows}, k.Planes()...)
 	axis, quantum, tiles := kernel.NoAxis, 0, 1
-	for a, q := range []int{kernel.Lanes: 4 * s.Lanes, kernel.Rows: 2 * rowQuantum, kernel.Planes: 1} {
-		if kernel.Axis(a) != k.Dynamic && k.Extent[a]/q > tiles {
-			axis, quantum, tiles = kernel.Axis(a), q, k.Extent[a]/q
+	for _, a := range slices.Backward(axes) {
+		q := map[kernel.Axis]int{kernel.Lanes: 4 * m.Lanes, kernel.Rows: rowQuantum}[a]
+		if q = max(q, 1); a != k.Dynamic && k.Extent[a]/q > tiles && tiles < chunks {
+			axis, quantum, tiles = a, q, k.Extent[a]/q
 		}
 	}
-	chunks := ceilDiv(s.costOf(k), maxUnpaused)
-	if chunks <= 1 || axis == kernel.NoAxis {
+	if chunks == 1 || axis == kernel.NoAxis {
 		return []kernel.Step{step}
 	}
 	size := max(1, tiles/chunks) * quantum
-	end := (k.Extent[axis] - 1) / size * size
-	body, last := s.shortened(step, axis, size, axis == kernel.Lanes), s.shortened(step, axis, k.Extent[axis]-end, false)
-	for i, operand := range k.Operands {
-		body.Refs[i].Per[kernel.Chunk] = operand.Strides[axis]
-		last.Refs[i].Offset += end * operand.Strides[axis]
+	end := k.Extent[axis] / size * size
+	if axis == kernel.Lanes { // only the last part may write past its end
+		end = (k.Extent[axis] - 1) / size * size
 	}
-	return append(looped(kernel.Loop{Counter: kernel.Chunk, End: end, Step: size, Body: []kernel.Step{body}}), last)
+	body, last := shortened(step, axis, size), shortened(step, axis, k.Extent[axis]-end)
+	for i, operand := range k.Operands {
+		body.Refs[i].Per = append(slices.Clip(body.Refs[i].Per[:depth]), operand.Strides[axis])
+		last.Refs[i].Offset += end * operand.Strides[axis]
+		if i < len(k.Stores) && axis == kernel.Lanes {
+			body.Kernel.Stores[i].Pad, body.Kernel.Operands[i].Slack = 0, 0
+		}
+	}
+	pieces := []kernel.Step{looped(kernel.Loop{End: end, Step: size}, body)}
+	if end < k.Extent[axis] {
+		pieces = append(pieces, m.chunked(last, depth)...)
+	}
+	return pieces
 }
 
-func (s *scheduler) shortened(step kernel.Step, axis kernel.Axis, extent int, unpadded bool) kernel.Step {
-	shorten := func(whole *kernel.Kernel) *kernel.Kernel {
-		if whole == nil {
-			return nil
-		}
-		k := *whole
-		k.Extent[axis], k.Stores = extent, slices.Clone(k.Stores)
-		for i := range k.Stores {
-			if unpadded {
-				k.Stores[i].Pad = 0
-			}
-		}
-		return s.share(k)
-	}
-	step.Kernel, step.First, step.Refs = shorten(step.Kernel), shorten(step.First), slices.Clone(step.Refs)
+func shortened(step kernel.Step, axis kernel.Axis, extent int) kernel.Step {
+	k := *step.Kernel
+	k.Extent, k.Stores, k.Operands = slices.Clone(k.Extent), slices.Clone(k.Stores), slices.Clone(k.Operands)
+	k.Extent[axis] = extent
+	step.Kernel, step.Refs = &k, slices.Clone(step.Refs)
 	return step
 }

@@ -3,7 +3,7 @@ package fuse
 import (
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // life is the first and the last step that need a buffer.
@@ -14,100 +14,47 @@ type lives struct {
 	now   int
 	of    map[*kernel.Array]*life
 	order []*kernel.Array
+	loops []life // each after those within it
 }
 
 func (l *lives) walk(steps []kernel.Step) {
 	for _, step := range steps {
 		l.now++
-		for _, r := range step.Refs {
-			if r.Array.Name == "" && l.of[r.Array] == nil {
+		for _, r := range step.Operands() {
+			if r.Array.IsScratch() && l.of[r.Array] == nil {
 				l.of[r.Array], l.order = &life{first: l.now}, append(l.order, r.Array)
 			}
 			if life := l.of[r.Array]; life != nil {
 				life.last = l.now
 			}
 		}
-		if step.Loop != nil {
-			l.walkLoop(step.Loop)
-		}
-	}
-}
-
-// walkLoop keeps what was made before a loop until its end, since the next round reads it again.
-func (l *lives) walkLoop(loop *kernel.Loop) {
-	start := l.now
-	l.walk(loop.Body)
-	for step := range kernel.Kernels(loop.Body) {
-		for _, r := range step.Refs {
-			if life := l.of[r.Array]; life != nil && life.first < start {
-				life.last = l.now
-			}
+		if start := l.now; step.Loop != nil {
+			l.walk(step.Loop.Body)
+			l.loops = append(l.loops, life{start, l.now})
 		}
 	}
 }
 
 // placeBuffers gives each buffer an offset in scratch, reusing the room of those that are done with.
-func (s *scheduler) placeBuffers(p *kernel.Program) {
+func (m Machine) placeBuffers(p *kernel.Program) {
 	l := &lives{of: map[*kernel.Array]*life{}}
 	l.walk(p.Steps)
-	ending := slices.Clone(l.order)
-	slices.SortStableFunc(ending, func(a, b *kernel.Array) int { return l.of[a].last - l.of[b].last })
-	if s.Lanes == 1 {
-		p.Piece = s.MaxBuffer
+	for _, loop := range l.loops { // a buffer that enters or leaves a loop is needed in all its rounds
+		for _, b := range l.of {
+			if b.first <= loop.last && loop.first <= b.last && (b.first < loop.first || loop.last < b.last) {
+				*b = life{min(b.first, loop.first), max(b.last, loop.last)}
+			}
+		}
 	}
-	type gap struct{ offset, size int }
-	var free []gap
+	slices.SortStableFunc(l.order, func(a, b *kernel.Array) int { return l.of[a].first - l.of[b].first })
+	var live []*kernel.Array // by offset
 	for _, buffer := range l.order {
-		for ; l.of[ending[0]].last < l.of[buffer].first; ending = ending[1:] {
-			free = append(free, gap{ending[0].Offset, ending[0].Len})
+		live = slices.DeleteFunc(live, func(a *kernel.Array) bool { return l.of[a].last < l.of[buffer].first })
+		buffer.Len = m.Padded(buffer.Len)
+		at := 0
+		for ; at < len(live) && buffer.Offset+buffer.Len > live[at].Offset; at++ {
+			buffer.Offset = roundUp(live[at].Offset+live[at].Len, min(buffer.Len, m.Lanes))
 		}
-		buffer.Len = ceilDiv(buffer.Len, s.Lanes) * s.Lanes
-		best := -1
-		for i, g := range slices.Backward(free) {
-			if g.size >= buffer.Len && (best < 0 || g.size < free[best].size) {
-				if best = i; g.size == buffer.Len {
-					break
-				}
-			}
-		}
-		if best < 0 {
-			buffer.Offset = grow(p, buffer.Len)
-			continue
-		}
-		g := free[best]
-		if buffer.Offset, free[best] = g.offset, (gap{g.offset + buffer.Len, g.size - buffer.Len}); g.size == buffer.Len {
-			free = slices.Delete(free, best, best+1)
-		}
+		live, p.Scratch = slices.Insert(live, at, buffer), max(p.Scratch, buffer.Offset+buffer.Len+m.Lanes)
 	}
-}
-
-// grow adds room to the end of scratch, within one piece.
-func grow(p *kernel.Program, size int) (offset int) {
-	if offset = p.Scratch; p.Piece > 0 && offset%p.Piece+size > p.Piece {
-		offset = ceilDiv(offset, p.Piece) * p.Piece
-	}
-	p.Scratch = offset + size
-	return offset
-}
-
-// eyeReach is how far from its 1 the steps read the Eye array, with room for a whole register.
-func (s *scheduler) eyeReach(steps []kernel.Step, ends [kernel.NumCounters]int) (reach int) {
-	for _, step := range steps {
-		if step.Loop != nil {
-			inner := ends
-			inner[step.Loop.Counter] = step.Loop.End
-			reach = max(reach, s.eyeReach(step.Loop.Body, inner))
-		}
-		for i, r := range step.Refs {
-			if r.Array.Name != kernel.Eye {
-				continue
-			}
-			low, high := step.Kernel.Reach(i)
-			for c, per := range r.Per {
-				low, high = low+min(0, per*ends[c]), high+max(0, per*ends[c])
-			}
-			reach = max(reach, -r.Offset-low, r.Offset+high+s.Lanes)
-		}
-	}
-	return reach
 }

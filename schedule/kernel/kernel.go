@@ -1,5 +1,6 @@
 // Package kernel is the form in which the scheduler hands a function to the back ends:
 // a sequence of loop nests over primitives, with every size and offset decided.
+// It is a stage of the nngen command, and changes with it.
 package kernel
 
 import (
@@ -7,19 +8,17 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Axis is a loop of a kernel, named for the part that it plays.
 type Axis int8
 
-// The axes.
+// The axes that every kernel has, if only with an extent of 1. More may follow: see Terms and Planes.
 const (
-	Lanes  Axis = iota // neighbouring results, which share a vector register
-	Rows               // more results
-	Planes             // still more
-	Depth              // the terms of the reduction
-	NumAxes
+	Lanes Axis = iota // neighbouring results, which share a vector register
+	Rows              // more results, which share what a tile of registers loads
+	Depth             // the terms of the reduction
 
 	NoAxis Axis = -1
 )
@@ -41,7 +40,8 @@ const (
 // It holds no addresses, so steps that do the same on other data share one.
 type Kernel struct {
 	Form   Form
-	Extent [NumAxes]int
+	Extent []int
+	Folds  int // how many axes after Depth count more terms
 	// Dynamic is the axis, never Lanes, that counts the samples of a batch's tile.
 	// Its Extent is then only the most that there can be.
 	Dynamic  Axis
@@ -49,6 +49,32 @@ type Kernel struct {
 	Exprs    []Expr    // each after its arguments
 	Stores   []Store
 }
+
+// Terms lists the axes of the reduction, from the innermost.
+func (k *Kernel) Terms() []Axis { return axes(Depth, 1+k.Folds) }
+
+// Planes lists the axes of the results beyond Lanes and Rows, from the innermost.
+func (k *Kernel) Planes() []Axis { return axes(Depth+1+Axis(k.Folds), len(k.Extent)-3-k.Folds) }
+
+func axes(first Axis, n int) []Axis {
+	list := make([]Axis, n)
+	for i := range list {
+		list[i] = first + Axis(i)
+	}
+	return list
+}
+
+// Count is the number of points along some axes.
+func (k *Kernel) Count(axes ...Axis) int {
+	n := 1
+	for _, a := range axes {
+		n *= k.Extent[a]
+	}
+	return n
+}
+
+// Results is the number of elements that each store writes.
+func (k *Kernel) Results() int { return k.Count(Lanes, Rows) * k.Count(k.Planes()...) }
 
 // MaxOperands is the most that a kernel has. Every target can keep that many addresses in registers.
 const MaxOperands = 9
@@ -58,14 +84,14 @@ const CachedBytes = 32 << 10
 
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
-	Strides [NumAxes]int
+	Strides []int
 	// Slack is how many elements after each contiguous run may be read, or overwritten with
 	// anything, so that a whole register can be.
 	Slack int
 }
 
 // Expr is a primitive applied to earlier expressions. Op is Const, Read, an elementwise primitive,
-// or a reduction along Depth of Args[0]. A Sum may have a second argument to start from.
+// or a reduction of Args[0] over the terms. A Sum may have a second argument to start from.
 type Expr struct {
 	Op      graph.Op
 	Args    []int
@@ -76,8 +102,8 @@ type Expr struct {
 // Store writes an expression to the operand of the same index.
 type Store struct {
 	Expr int
-	Add  bool // to what is there
-	Pad  int  // zeros to write after each run along Lanes; for vector machines only
+	Add  bool // to what is there; the elements of one tile are distinct, but tiles may overlap
+	Pad  int  // zeros to write after each run along Lanes
 }
 
 // Key is the same for kernels that are interchangeable.
@@ -88,11 +114,11 @@ func (k *Kernel) Key() string {
 			key = binary.AppendVarint(key, int64(n))
 		}
 	}
-	put(int(k.Form), int(k.Dynamic), len(k.Operands), len(k.Exprs))
-	put(k.Extent[:]...)
+	put(int(k.Form), int(k.Dynamic), k.Folds, len(k.Extent), len(k.Operands), len(k.Exprs))
+	put(k.Extent...)
 	for _, o := range k.Operands {
 		put(o.Slack)
-		put(o.Strides[:]...)
+		put(o.Strides...)
 	}
 	for _, e := range k.Exprs {
 		put(int(e.Op), e.Operand, len(e.Args))
@@ -163,24 +189,27 @@ func (k *Kernel) IsSmall() bool {
 func (k *Kernel) Effort() (term, result int) {
 	inTerm := k.InTerm()
 	for i, e := range k.Exprs {
-		if inTerm[i] {
-			term += effort(e.Op)
+		if inTerm[i] || e.Op.Class() == graph.Reduction {
+			term += EffortOf(e.Op)
 		} else {
-			result += effort(e.Op)
+			result += EffortOf(e.Op)
 		}
 	}
 	return max(term, 1), result + len(k.Stores)
 }
 
 // IsCostly reports whether a primitive takes much longer than storing and loading its result.
-func IsCostly(op graph.Op) bool { return effort(op) >= effort(graph.Div) }
+func IsCostly(op graph.Op) bool { return EffortOf(op) >= EffortOf(graph.Div) }
 
-func effort(op graph.Op) int {
+// EffortOf estimates the vector instructions of a primitive.
+func EffortOf(op graph.Op) int {
 	switch op {
-	case graph.Const, graph.Read, graph.Sum, graph.Product, graph.Peak:
+	case graph.Const, graph.Read, graph.Sum, graph.Product:
 		return 0
-	case graph.IfLess, graph.IfEqual:
+	case graph.IfLess, graph.IfEqual, graph.Maximum:
 		return 2
+	case graph.Round:
+		return 6
 	case graph.Div, graph.Sqrt, graph.Exp, graph.Tanh:
 		return 15
 	case graph.Log, graph.Sigmoid, graph.Sin, graph.Cos:

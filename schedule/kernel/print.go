@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Words name what k does, most telling first: its reduction, then its costlier primitives.
@@ -17,7 +17,7 @@ func (k *Kernel) Words() (words []string) {
 			words = slices.Insert(words, 0, "matmul")
 		case e.Op.Class() == graph.Reduction:
 			words = slices.Insert(words, 0, e.Op.String())
-		case effort(e.Op) > 2 && !slices.Contains(words, e.Op.String()):
+		case IsCostly(e.Op) && !slices.Contains(words, e.Op.String()):
 			words = append(words, e.Op.String())
 		case e.Op.Class() == graph.Elementwise && !slices.Contains(plain, e.Op.String()):
 			plain = append(plain, e.Op.String())
@@ -39,20 +39,21 @@ func (k *Kernel) Words() (words []string) {
 
 // String says what k does, and its sizes.
 func (k *Kernel) String() string {
-	size := func(a Axis) string {
-		if a == k.Dynamic {
-			return "n"
+	sizes := func(axes ...Axis) string {
+		var words []string
+		for i, a := range axes {
+			if a == k.Dynamic {
+				words = append(words, "n")
+			} else if k.Extent[a] > 1 || i == 0 {
+				words = append(words, fmt.Sprint(k.Extent[a]))
+			}
 		}
-		return fmt.Sprint(k.Extent[a])
+		slices.Reverse(words)
+		return strings.Join(words, "×")
 	}
-	text := size(Lanes)
-	for _, a := range []Axis{Rows, Planes} {
-		if k.Extent[a] > 1 {
-			text = size(a) + "×" + text
-		}
-	}
-	if text = strings.Join(k.Words(), ", ") + ": " + text; k.Reduction() >= 0 {
-		text += " from " + size(Depth) + " terms each"
+	text := strings.Join(k.Words(), ", ") + ": " + sizes(append([]Axis{Lanes, Rows}, k.Planes()...)...)
+	if k.Reduction() >= 0 {
+		text += " from " + sizes(k.Terms()...) + " terms each"
 	}
 	if k.Form == Dot {
 		text += ", as dot products"
@@ -76,18 +77,31 @@ func printSteps(text *strings.Builder, steps []Step, indent string) {
 		case loop == nil:
 			stores := len(step.Kernel.Stores)
 			fmt.Fprintf(text, "%s%v: %v  %v <- %v\n", indent, step.Label, step.Kernel, step.Refs[:stores], step.Refs[stores:])
-		case loop.Counter == Sample:
-			fmt.Fprintf(text, "%sfor samples, %d at a time:\n", indent, loop.Step)
-			printSteps(text, loop.Body, indent+"  ")
 		default:
-			fmt.Fprintf(text, "%sfor %v below %d, %d at a time:\n", indent, loop.Counter, loop.End, loop.Step)
+			fmt.Fprintf(text, "%s%v:\n", indent, loop)
 			printSteps(text, loop.Body, indent+"  ")
 		}
 	}
 }
 
+func (l *Loop) String() string {
+	switch l.Kind {
+	case Samples:
+		return fmt.Sprintf("for samples, %d at a time", l.Step)
+	case TileRows:
+		return "for each sample of the tile"
+	case Lookup:
+		return fmt.Sprint("with the id at ", l.ID)
+	default:
+		return fmt.Sprintf("for %d, %d at a time", l.End, l.Step)
+	}
+}
+
 func (r Ref) String() string {
-	if r.Array.Name == "" {
+	if r.Array.Numbers != nil {
+		return fmt.Sprintf("table%+d", r.Offset)
+	}
+	if r.Array.IsScratch() {
 		return fmt.Sprint("scratch+", r.Array.Offset+r.Offset)
 	}
 	return fmt.Sprintf("%s%+d", r.Array.Name, r.Offset)

@@ -1,0 +1,148 @@
+package fuse
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// Rows whose size in bytes is a multiple of these crowd into a few sets of a cache, and so get one more line.
+const (
+	crowdedScratch = 2048
+	crowdedTensor  = 1024
+)
+
+// buffer is the storage of a value: scratch, or a region of an argument or a table.
+type buffer struct {
+	*layout
+	region  Region
+	numbers []float64 // of a table
+	label   graph.Label
+	// carried is set if it holds every step of a carry. What one step writes, only the next reads.
+	carried bool
+	array   *kernel.Array
+}
+
+// layout is the order of a buffer's axes. A tensor shares its own with its derivatives.
+type layout struct {
+	shape  graph.Shape
+	inner  graph.Axis // the contiguous one
+	state  layoutState
+	tensor bool
+
+	placed *Placement // for the current inner axis
+}
+
+type layoutState int8
+
+const (
+	open    layoutState = iota // no nest has asked for an axis
+	chosen                     // but may change
+	imposed                    // by a region
+)
+
+// noAxis is the axis of the lanes where results come one at a time.
+const noAxis graph.Axis = -1
+
+func newBuffer(shape graph.Shape, label graph.Label) *buffer {
+	return &buffer{layout: newLayout(shape), label: label}
+}
+
+func newLayout(shape graph.Shape) *layout {
+	l := &layout{shape: shape, inner: noAxis}
+	if len(shape) > 0 {
+		l.inner = shape[len(shape)-1].Axis
+	}
+	return l
+}
+
+// external is the buffer of a region.
+func (p *plan) external(r Region, shape graph.Shape) *buffer {
+	b := &buffer{layout: newLayout(shape), region: r}
+	if p.tensors == nil || r.Tensor == "" {
+		b.state, b.placed = imposed, &Placement{At: r.At}
+		if i := slices.IndexFunc(r.At.Terms, func(t graph.Term) bool { return t.Stride == 1 }); i >= 0 {
+			b.inner = r.At.Terms[i].Axis
+		}
+		return b
+	}
+	if p.tensors[r.Tensor] == nil {
+		p.tensors[r.Tensor] = newLayout(shape.Where(func(a graph.Axis) bool { return a.Role() == graph.Feature }))
+	}
+	b.layout = p.tensors[r.Tensor]
+	b.tensor = true
+	return b
+}
+
+func (b *buffer) isScratch() bool { return b.region.Array == "" && b.numbers == nil }
+
+// whole is the element of b at each point of a shape with the same axes.
+func (b *buffer) whole(shape graph.Shape) access {
+	a := access{buffer: b}
+	for _, d := range shape {
+		a.at = append(a.at, graph.Coordinate{Axis: d.Axis, Index: graph.Along(d.Axis)})
+	}
+	return a
+}
+
+func (l *layout) setInner(a graph.Axis) {
+	if l.inner != a {
+		l.inner, l.placed = a, nil
+	}
+}
+
+// Placement is where the elements of an array lie.
+type Placement struct {
+	At  graph.Index
+	Run int // the length of a row along the contiguous axis, with padding
+	Len int
+}
+
+// PlaceTensor lays out a tensor. Its rows are whole registers, and its shorter axes lie further out,
+// as a window's do in an image with its channels innermost.
+func (m Machine) PlaceTensor(shape graph.Shape, inner graph.Axis) Placement {
+	order := slices.SortedStableFunc(slices.Values(shape), func(a, b graph.Dim) int { return cmp.Compare(a.Size, b.Size) })
+	return m.place(order, inner, m.Padded(shape.Size(inner)), crowdedTensor)
+}
+
+func (m Machine) placement(l *layout) *Placement {
+	if l.placed == nil {
+		n := l.shape.Size(l.inner)
+		placed := m.place(l.shape, l.inner, min(m.Padded(n), roundUp(n, m.Lanes/2)), crowdedScratch)
+		if l.tensor {
+			placed = m.PlaceTensor(l.shape, l.inner)
+		}
+		l.placed = &placed
+	}
+	return l.placed
+}
+
+func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes int) Placement {
+	if len(order) > 1 && run*m.Bytes%crowdedBytes == 0 {
+		run += m.Lanes
+	}
+	p := Placement{Run: run, Len: run}
+	for _, d := range slices.Backward(order) {
+		if d.Axis == inner {
+			p.At = p.At.Plus(graph.Along(inner))
+		} else {
+			p.At, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), p.Len*d.Size
+		}
+	}
+	return p
+}
+
+// address is that of a's element at each point of its nest.
+func (m Machine) address(a access) graph.Index {
+	at := m.placement(a.layout).At
+	if a.tensor { // the rows of a Jacobian are whole arrays apart
+		for _, t := range a.region.At.Terms {
+			if !a.shape.Has(t.Axis) {
+				at = at.Plus(graph.Along(t.Axis).Times(t.Stride))
+			}
+		}
+	}
+	return a.at.Substitute(at)
+}

@@ -1,0 +1,132 @@
+package fuse
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// Costs count instructions on half a register, of which the usual processor does two in a cycle.
+const (
+	callCost = 24
+	// tileHalves is how many half registers hold the sums of a tile.
+	tileHalves = 48
+	// maxLightTerm is the most work in a term that leaves the registers to the sums.
+	maxLightTerm = 2
+)
+
+// effort is the instructions of a nest or a kernel.
+type effort struct {
+	term, result int
+	reduces      bool
+	inTerm       []bool // by operand
+}
+
+func effortOf(k *kernel.Kernel, firstRead, operands int) *effort {
+	e := &effort{inTerm: make([]bool, operands), reduces: k.Reduction() >= 0}
+	e.term, e.result = k.Effort()
+	for i, inTerm := range k.InTerm() {
+		if x := k.Exprs[i]; x.Op == graph.Read && inTerm {
+			e.inTerm[firstRead+x.Operand] = true
+		} else if x.Op == graph.Read {
+			e.result++
+		}
+	}
+	return e
+}
+
+func (n *nest) effort() *effort {
+	if n.tally == nil {
+		k := &kernel.Kernel{Exprs: n.exprs, Stores: make([]kernel.Store, len(n.writes))}
+		n.tally = effortOf(k, len(n.writes), len(n.writes)+len(n.reads))
+	}
+	return n.tally
+}
+
+// halves is how many half registers n elements take.
+func (m Machine) halves(n int) int { return ceilDiv(n, m.Lanes/2) }
+
+// cost estimates the time of one call of a kernel.
+func (m Machine) cost(e *effort, o outline) float64 {
+	lanes, rows, planes := o.lanes.extent(), o.rows.extent(), 1.0
+	for _, s := range o.planes {
+		planes *= float64(s.extent())
+	}
+	if o.form == kernel.Transpose {
+		return callCost + planes*float64(3*(lanes*m.halves(rows)+rows*m.halves(lanes))+4)
+	}
+	row := float64(m.halves(lanes) * e.result)
+	if e.reduces {
+		row += m.termsCost(e, o)
+	}
+	return callCost + planes*(float64(rows)*row+4)
+}
+
+// termsCost is that of the reduction for one row of results.
+func (m Machine) termsCost(e *effort, o outline) float64 {
+	lanes, depth, folds := o.lanes.extent(), o.terms[0].extent(), 1.0
+	for _, s := range o.terms[1:] {
+		folds *= float64(s.extent())
+	}
+	if o.form == kernel.Across {
+		width := m.halves(lanes)
+		return folds * float64(depth*width) * m.termCost(e, o, min(width, 8), tileHalves)
+	}
+	// Folding registers into one takes three instructions for each, and as many for each halving left.
+	width := m.halves(min(depth, m.Lanes))
+	halvings := bits.Len(uint(min(m.Padded(depth), m.Lanes) / min(m.Padded(lanes), m.Lanes) / 2))
+	folding := 3 * (lanes*width + ceilDiv(lanes, m.Lanes)*halvings)
+	const margin = 17.0 / 16 // a batch is faster by broadcasts
+	return margin * (folds*float64(lanes*m.halves(depth))*m.termCost(e, o, min(lanes, 8), tileHalves/2) + float64(folding))
+}
+
+// termCost is that of one term of one sum, in a tile of the given width. Loads run beside the
+// arithmetic, but not for nothing.
+func (m Machine) termCost(e *effort, o outline, width, registers int) float64 {
+	rows := 1
+	if e.term <= maxLightTerm {
+		most := min(registers/width, 12)
+		rows = ceilDiv(o.rows.extent(), ceilDiv(o.rows.extent(), most))
+	}
+	loads := 0
+	for i, inTerm := range e.inTerm {
+		n := 1
+		if o.rows.strides[i] != 0 {
+			n *= rows
+		}
+		if o.lanes.strides[i] != 0 {
+			n *= width
+		}
+		if inTerm {
+			loads += n
+		}
+	}
+	return (math.Max(float64(rows*width*e.term), float64(loads)) + float64(loads)/4) / float64(rows*width)
+}
+
+// Cost estimates the time of some steps. For a batch, that is one tile.
+func (m Machine) Cost(steps []kernel.Step) (cost float64) {
+	for _, s := range steps {
+		switch {
+		case s.Loop != nil:
+			cost += float64(s.Loop.Rounds()) * m.Cost(s.Loop.Body)
+		case s.Kernel != nil:
+			cost += m.kernelCost(s.Kernel)
+		}
+	}
+	return cost
+}
+
+func (m Machine) kernelCost(k *kernel.Kernel) float64 {
+	spans := make([]span, len(k.Extent))
+	for a, extent := range k.Extent {
+		spans[a].axes = graph.Features(extent)
+		for _, operand := range k.Operands {
+			spans[a].strides = append(spans[a].strides, operand.Strides[a])
+		}
+	}
+	planes := int(kernel.Depth) + 1 + k.Folds
+	return m.cost(effortOf(k, 0, len(k.Operands)), outline{k.Form, spans[kernel.Lanes], spans[kernel.Rows], spans[kernel.Depth:planes], spans[planes:]})
+}

@@ -1,0 +1,162 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// counter is the variable of a loop of the program.
+type counter struct {
+	graph.Dim
+	backwards, isBatch bool
+}
+
+func (b *block) counters() []counter {
+	if b.parent == nil {
+		return nil
+	}
+	return append(b.parent.counters(), counter{b.time, b.backwards, b.isBatch})
+}
+
+// steps turns a block into steps of the program.
+func (p *plan) steps(b *block) (steps []kernel.Step) {
+	for _, s := range b.steps {
+		switch {
+		case s.nest != nil:
+			steps = append(steps, p.step(s.nest, b))
+		case s.loop.isBatch:
+			steps = append(steps, looped(kernel.Loop{Kind: kernel.Samples, Step: p.Tile, Partial: p.Partial}, p.steps(s.loop)...))
+		default:
+			steps = append(steps, looped(kernel.Loop{End: s.loop.time.Size, Step: 1}, p.steps(s.loop)...))
+		}
+	}
+	return steps
+}
+
+func looped(loop kernel.Loop, body ...kernel.Step) kernel.Step {
+	loop.Body = body
+	return kernel.Step{Loop: &loop}
+}
+
+// step is the kernel of n, within the loops over its ids if it has any.
+func (p *plan) step(n *nest, in *block) kernel.Step {
+	counters, byID := in.counters(), n.byID()
+	for _, d := range byID {
+		counters = append(counters, counter{Dim: d})
+	}
+	if n.lookup == nil {
+		return p.call(n, in, counters)
+	}
+	step := looped(kernel.Loop{Kind: kernel.Lookup, ID: p.ref(n.lookup.ids, counters)},
+		p.call(n, in, append(counters, counter{Dim: graph.Dim{Axis: looked}})))
+	for _, d := range slices.Backward(byID) {
+		loop := kernel.Loop{End: d.Size, Step: 1}
+		if p.isDynamic(d.Axis) {
+			loop.Kind = kernel.TileRows
+		}
+		step = looped(loop, step)
+	}
+	return step
+}
+
+func (p *plan) call(n *nest, in *block, counters []counter) kernel.Step {
+	operands := n.operands()
+	addresses := p.addresses(operands)
+	loops, _ := p.outline(n, n.orientation, addresses)
+	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Dynamic: kernel.NoAxis, Operands: make([]kernel.Operand, len(operands))}
+	for a, s := range slices.Concat([]span{loops.lanes, loops.rows}, loops.terms, loops.planes) {
+		if k.Extent = append(k.Extent, s.extent()); s.dynamic {
+			k.Dynamic = kernel.Axis(a)
+		}
+		for i, stride := range s.strides {
+			k.Operands[i].Strides = append(k.Operands[i].Strides, stride)
+		}
+	}
+	step := kernel.Step{Label: n.label, Kernel: k}
+	for i, a := range operands {
+		if step.Refs = append(step.Refs, p.ref(a, counters)); i < len(n.writes) {
+			k.Operands[i].Slack = p.writeSlack(a, loops.lanes.axes)
+		} else {
+			k.Operands[i].Slack = p.readSlack(a, addresses[i], n.domain(in))
+		}
+	}
+	k.Exprs, k.Stores = n.expressions()
+	return step
+}
+
+func (p *plan) ref(a access, counters []counter) kernel.Ref {
+	if a.array == nil {
+		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: p.placement(a.layout).Len}
+	}
+	address := p.address(a)
+	r := kernel.Ref{Array: a.array, Offset: address.Offset}
+	for _, c := range counters {
+		per := address.Stride(c.Axis)
+		switch {
+		case c.isBatch:
+			per = a.region.PerSample
+		case c.backwards:
+			r.Offset, per = r.Offset+per*(c.Size-1), -per
+		}
+		r.Per = append(r.Per, per)
+	}
+	return r
+}
+
+// readSlack is how far past a run a load stays within its array. Scratch has a register's room after its end.
+func (p *plan) readSlack(a access, address graph.Index, domain graph.Shape) int {
+	if a.isScratch() {
+		return p.Lanes
+	}
+	if a.region.PerSample != 0 {
+		domain = domain.Where(func(axis graph.Axis) bool { return axis != graph.Batch })
+	}
+	_, high := address.Range(domain)
+	return min(a.region.Len-1-high, p.Lanes)
+}
+
+// writeSlack is the padding of a buffer's rows, if every run of lanes ends where they do.
+func (p *plan) writeSlack(a access, lanes graph.Shape) int {
+	run, size := a.at.Of(a.inner), a.shape.Size(a.inner)
+	if _, high := run.Range(lanes); !a.isScratch() || len(lanes) == 0 || high != size-1 || !run.Within(lanes).Equal(run) {
+		return 0
+	}
+	return p.placement(a.layout).Run - size
+}
+
+// expressions lists those that the stores need, in an order that follows from them alone, so that
+// like nests give equal kernels. A sum starts from an array that is added to it.
+func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
+	k := &kernel.Kernel{Exprs: n.exprs}
+	for _, w := range n.writes {
+		k.Stores = append(k.Stores, kernel.Store{Expr: w.expr, Add: w.add, Pad: w.padding})
+	}
+	uses, renamed := k.Uses(), map[int]int{}
+	var visit func(i int) int
+	visit = func(i int) int {
+		if at, ok := renamed[i]; ok {
+			return at
+		}
+		e := n.exprs[i]
+		for side := range e.Args {
+			if e.Op == graph.Add && n.exprs[e.Args[side]].Op == graph.Sum && uses[e.Args[side]] == 1 && n.exprs[e.Args[1-side]].Op == graph.Read {
+				e = kernel.Expr{Op: graph.Sum, Args: []int{n.exprs[e.Args[side]].Args[0], e.Args[1-side]}}
+			}
+		}
+		if e.Args = slices.Clone(e.Args); e.Op == graph.Read {
+			e.Operand += len(n.writes)
+		}
+		for k, arg := range e.Args {
+			e.Args[k] = visit(arg)
+		}
+		renamed[i], exprs = len(exprs), append(exprs, e)
+		return renamed[i]
+	}
+	for _, s := range k.Stores {
+		s.Expr = visit(s.Expr)
+		stores = append(stores, s)
+	}
+	return exprs, stores
+}

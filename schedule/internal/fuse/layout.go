@@ -1,0 +1,163 @@
+package fuse
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+const (
+	// maxSweeps bounds how often every layout is reconsidered.
+	maxSweeps = 3
+	// maxFollowers is how many layouts may change along with one, to suit it.
+	maxFollowers = 12
+)
+
+// user is a nest, with its cost under the layouts as they are.
+type user struct {
+	*nest
+	in   *block
+	cost float64
+}
+
+// chooser picks the contiguous axis of every buffer. Each nest in turn first gets what it likes
+// best; then any change that lowers the whole cost is taken.
+type chooser struct {
+	*plan
+	users map[*layout][]*user
+}
+
+func (p *plan) chooseLayouts() {
+	c := chooser{p, map[*layout][]*user{}}
+	var layouts []*layout
+	var users []*user
+	for n, in := range p.top.nests() {
+		u := &user{nest: n, in: in}
+		for _, a := range n.operands() {
+			if all := c.users[a.layout]; a.state != imposed && len(a.shape) > 1 && !slices.Contains(all[max(0, len(all)-1):], u) {
+				if c.users[a.layout] = append(all, u); all == nil {
+					layouts = append(layouts, a.layout)
+				}
+			}
+		}
+		if users = append(users, u); len(n.reads) > 0 { // a fill suits any layout
+			c.claim(u)
+		}
+	}
+	if len(layouts) == 0 {
+		return
+	}
+	for _, u := range users {
+		_, u.cost = p.cheapest(u.nest, u.in)
+	}
+	for sweep, improved := 0, true; improved && sweep < maxSweeps; sweep++ {
+		improved = false
+		for _, l := range layouts {
+			for _, d := range l.shape {
+				improved = d.Axis != l.inner && !p.isDynamic(d.Axis) && c.try(l, d.Axis) || improved
+			}
+		}
+	}
+}
+
+// wish is the axis of a's buffer that must be contiguous for a to be so along an axis of its nest.
+func wish(a access, along graph.Axis) (inner graph.Axis, ok bool) {
+	i := slices.IndexFunc(a.at, func(c graph.Coordinate) bool { return c.Stride(along) == 1 && a.shape.Has(c.Axis) })
+	if i < 0 || a.at.Uses(along) > 1 {
+		return noAxis, false
+	}
+	return a.at[i].Axis, true
+}
+
+// suit changes the layouts that isFree accepts to what is best for u, and lists them with their former axes.
+func (c chooser) suit(u *user, isFree func(*layout) bool) (former map[*layout]graph.Axis) {
+	operands := u.operands()
+	apply := func(o orientation) map[*layout]graph.Axis {
+		former := map[*layout]graph.Axis{}
+		for i, a := range operands {
+			_, done := former[a.layout]
+			if inner, ok := wish(a, o.axisOf(u.nest, i)); ok && !done && a.state != imposed && isFree(a.layout) {
+				former[a.layout] = a.inner
+				a.setInner(inner)
+			}
+		}
+		return former
+	}
+	best, least := orientation{lanes: noAxis}, math.Inf(1)
+	for _, o := range c.orientations(u.nest) {
+		former := apply(o)
+		if price := c.price(u.nest, u.in, o, operands, c.addresses(operands), least); price < least {
+			best, least = o, price
+		}
+		restore(former)
+	}
+	return apply(best)
+}
+
+func restore(former map[*layout]graph.Axis) {
+	for l, inner := range former {
+		l.setInner(inner)
+	}
+}
+
+// claim settles the open layouts that u cares about.
+func (c chooser) claim(u *user) {
+	if slices.ContainsFunc(u.operands(), func(a access) bool { return a.state == open && len(a.shape) > 1 }) {
+		for l := range c.suit(u, func(l *layout) bool { return l.state == open }) {
+			l.state = chosen
+		}
+	}
+}
+
+// try makes an axis of l contiguous, and lets the neighbours that this hurts follow, one after the other.
+// It keeps as many of those changes as give the lowest cost, if that is lower than before.
+func (c chooser) try(l *layout, inner graph.Axis) bool {
+	type change struct {
+		*layout
+		former graph.Axis
+	}
+	changes, costs := []change{{l, l.inner}}, map[*user]float64{}
+	l.setInner(inner)
+	var touched, hurt []*user
+	kept, gain := 0, 0.0
+	for done := 0; done < len(changes) && done < maxFollowers; {
+		for ; done < len(changes); done++ {
+			for _, u := range c.users[changes[done].layout] {
+				if _, seen := costs[u]; !seen {
+					touched = append(touched, u)
+				}
+				if _, costs[u] = c.cheapest(u.nest, u.in); costs[u] > 1.1*u.cost {
+					hurt = append(hurt, u)
+				}
+			}
+		}
+		var before, after float64
+		for _, u := range touched {
+			before, after = before+u.cost, after+costs[u]
+		}
+		if before-after > max(gain, 0.01*before) {
+			kept, gain = len(changes), before-after
+		}
+		for ; len(hurt) > 0 && done == len(changes); hurt = hurt[1:] {
+			former := c.suit(hurt[0], func(l *layout) bool {
+				return !slices.ContainsFunc(changes, func(ch change) bool { return ch.layout == l })
+			})
+			for _, a := range hurt[0].operands() {
+				if was, ok := former[a.layout]; ok && was != a.inner {
+					changes = append(changes, change{a.layout, was})
+					delete(former, a.layout)
+				}
+			}
+		}
+	}
+	for _, ch := range changes[kept:] {
+		ch.setInner(ch.former)
+	}
+	for _, ch := range changes[:kept] {
+		for _, u := range c.users[ch.layout] {
+			_, u.cost = c.cheapest(u.nest, u.in)
+		}
+	}
+	return kept > 0
+}

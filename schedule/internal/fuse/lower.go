@@ -1,0 +1,270 @@
+package fuse
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// lowering spells each stored value as nests.
+type lowering struct {
+	*plan
+	stored map[*graph.Value]bool
+	homes  map[*graph.Value]access // of each stored value, by its own axes
+	reads  map[string]*buffer
+	in     *block
+	label  graph.Label
+}
+
+// target is where a value goes, at each point of a shape.
+type target struct {
+	write
+	over graph.Shape
+}
+
+func (p *plan) lower() {
+	roots := make([]*graph.Value, len(p.Results))
+	for i, r := range p.Results {
+		roots[i] = r.Value
+	}
+	order := graph.Order(roots...)
+	perSample := graph.Dependents(order, graph.Sources, func(v *graph.Value) bool {
+		return v.Op == graph.Read && p.Reads[v.Name].PerSample != 0 || v.Shape.Has(graph.Batch) || v.Over.Has(graph.Batch)
+	})
+	once := graph.Stages(slices.DeleteFunc(slices.Clone(order), func(v *graph.Value) bool { return perSample[v] }))
+	batch := &graph.Loop{Body: graph.Stages(slices.DeleteFunc(slices.Clone(order), func(v *graph.Value) bool { return !perSample[v] }))}
+	inBatch := func(r Result) bool { return p.Tile > 0 && (r.Add || r.To.PerSample != 0) }
+
+	s := &storage{
+		scopes: map[*graph.Value]*graph.Loop{}, stored: map[*graph.Value]bool{}, sites: map[*graph.Value][]*site{}, compact: p.Compact,
+	}
+	parents := map[*graph.Loop]*graph.Loop{}
+	findScopes(append(slices.Clip(once), graph.Stage{Loop: batch}), nil, s.scopes, parents)
+	for _, r := range p.Results {
+		at := &site{points: r.Shape.Len(), places: true}
+		if inBatch(r) {
+			at.scope = batch
+		}
+		s.use(r.Value, at)
+	}
+	s.decide(order, parents)
+
+	l := &lowering{plan: p, stored: s.stored, homes: map[*graph.Value]access{}, reads: map[string]*buffer{}, in: &p.top}
+	l.stages(once)
+	l.results(slices.DeleteFunc(slices.Clone(p.Results), inBatch))
+	if p.Tile > 0 {
+		l.within(&block{isBatch: true}, func() {
+			l.stages(batch.Body)
+			l.results(slices.DeleteFunc(slices.Clone(p.Results), func(r Result) bool { return !inBatch(r) }))
+		})
+	}
+}
+
+func findScopes(stages []graph.Stage, scope *graph.Loop, scopes map[*graph.Value]*graph.Loop, parents map[*graph.Loop]*graph.Loop) {
+	for _, s := range stages {
+		if s.Loop == nil {
+			scopes[s.Value] = scope
+			continue
+		}
+		parents[s.Loop] = scope
+		findScopes(s.Loop.Body, s.Loop, scopes, parents)
+	}
+}
+
+func (l *lowering) within(b *block, body func()) {
+	b.parent, l.in.steps = l.in, append(l.in.steps, step{loop: b})
+	l.in = b
+	body()
+	l.in = b.parent
+}
+
+func (l *lowering) emit(n *nest) {
+	n.over = n.over.Without(l.in.times())
+	l.in.steps = append(l.in.steps, step{nest: n})
+}
+
+func (l *lowering) stages(stages []graph.Stage) {
+	for _, s := range stages {
+		switch v := s.Value; {
+		case s.Loop != nil:
+			l.loop(s.Loop)
+		case v.Op == graph.Read:
+			l.reads[v.Name] = l.external(l.Reads[v.Name], v.Shape)
+			l.homes[v] = l.reads[v.Name].whole(v.Shape)
+		case v.Op == graph.Table:
+			b := l.external(Region{At: v.Shape.Flat(), Len: len(v.Numbers)}, v.Shape)
+			b.numbers, l.homes[v] = v.Numbers, b.whole(v.Shape)
+		case l.stored[v] && v.Op != graph.Carry:
+			l.label = v.Label
+			home := newBuffer(v.Shape, v.Label).whole(v.Shape)
+			l.compute(target{write{access: home}, v.Shape}, v)
+			l.homes[v] = home
+		}
+	}
+}
+
+// loop gives each carry a buffer with room for one more step. A step reads one place in it and writes the next.
+func (l *lowering) loop(loop *graph.Loop) {
+	time, before, after := loop.Time.Axis, 0, 1
+	if loop.Backwards {
+		before, after = 1, 0
+	}
+	slot := func(v *graph.Value, at graph.Index) access {
+		return l.homes[v].whole(v.Shape).through(graph.Coordinates{{Axis: time, Index: at}})
+	}
+	for _, v := range loop.Carries {
+		state := v.Shape.Without(graph.Shape{loop.Time})
+		b := newBuffer(state.Union([]graph.Dim{{Axis: time, Size: loop.Time.Size + 1}}), v.Label)
+		b.carried, l.homes[v], l.label = true, access{buffer: b}, v.Label
+		l.homes[v] = slot(v, graph.Along(time).Shifted(before))
+		l.put(target{write{access: slot(v, graph.At(before*loop.Time.Size))}, state}, v.Args[0])
+	}
+	l.within(&block{time: loop.Time, backwards: loop.Backwards}, func() {
+		l.stages(loop.Body)
+		for _, v := range loop.Carries {
+			l.label = v.Next.Label
+			l.put(target{write{access: slot(v, graph.Along(time).Shifted(after))}, v.Shape}, v.Next)
+		}
+	})
+}
+
+// results writes those that replace what is read last, by way of scratch. Merging spares that where it can.
+func (l *lowering) results(results []Result) {
+	var last []*nest
+	for _, r := range results {
+		l.label = r.Label
+		home := l.reads[r.Replaces]
+		if home == nil {
+			home = l.external(r.To, r.Shape)
+		}
+		to := target{write{access: home.whole(r.Shape), add: r.Add}, r.Shape}
+		switch {
+		case r.Replaces != "":
+			staged := newBuffer(r.Shape, r.Label).whole(r.Shape)
+			to, last = target{write{access: staged}, r.Shape}, append(last, copying(r.Label, r.Shape, to.write, staged))
+		case r.Add || r.Padding.Size == 0 || l.tensors != nil:
+		case l.isSpreadOut(r.Value):
+			l.emit(paddingOf(r.Label, to.access, r.Padding.Size))
+		default:
+			to.padding = r.Padding.Size
+		}
+		l.put(to, r.Value)
+	}
+	for _, n := range last {
+		l.emit(n)
+	}
+}
+
+// paddingOf is the nest that writes zeros after each run of a region, which to covers.
+func paddingOf(label graph.Label, to access, zeros int) *nest {
+	run := graph.Dim{Axis: to.inner, Size: to.shape.Size(to.inner)}
+	shape := to.shape.Without(graph.Shape{run}).Union([]graph.Dim{{Axis: to.inner, Size: zeros}})
+	region := to.region
+	region.At = region.At.Shifted(run.Size).Within(shape)
+	b := &buffer{layout: &layout{shape: shape, inner: to.inner, state: imposed, placed: &Placement{At: region.At}}, region: region}
+	return filling(label, shape, b.whole(shape), 0)
+}
+
+// isSpreadOut reports whether v has no buffer, but writes its parts straight to its target.
+func (l *lowering) isSpreadOut(v *graph.Value) bool {
+	return !l.stored[v] && (v.Op == graph.Place || v.Op == graph.Scatter)
+}
+
+// put writes a value that may have a buffer.
+func (l *lowering) put(to target, v *graph.Value) {
+	if l.stored[v] {
+		l.emit(copying(l.label, to.over, to.write, l.homes[v]))
+	} else {
+		l.compute(to, v)
+	}
+}
+
+// compute works v out.
+func (l *lowering) compute(to target, v *graph.Value) {
+	n := &nest{label: l.label, over: to.over}
+	e := &spelling{lowering: l, nest: n, known: map[spelled]int{}}
+	switch {
+	case v.Op == graph.Place:
+		l.place(to, v)
+		return
+	case v.Op == graph.Gather:
+		n.lookup = &lookup{l.accessOf(v.Args[1]), v.Along.Size}
+		to.expr = n.read(l.accessOf(v.Args[0]).through(lookingAlong(v)))
+	case v.Op == graph.Scatter:
+		if !to.add {
+			l.emit(filling(l.label, to.over, to.access, 0))
+		}
+		n.lookup, n.over = &lookup{l.accessOf(v.Args[1]), v.Along.Size}, to.over.Without(graph.Shape{v.Along}).Union(v.Over)
+		to.write = write{access: to.through(lookingAlong(v)), add: true, expr: e.expr(v.Args[0], nil)}
+	case v.Op.Class() == graph.Reduction:
+		n.terms = v.Over
+		to.expr = n.add(kernel.Expr{Op: v.Op, Args: []int{e.expr(v.Args[0], nil)}})
+	default:
+		to.expr = e.spell(v, nil)
+	}
+	n.writes = []write{to.write}
+	l.emit(n)
+}
+
+func lookingAlong(v *graph.Value) graph.Coordinates {
+	return graph.Coordinates{{Axis: v.Along.Axis, Index: graph.Along(looked)}}
+}
+
+// accessOf finds a value that is stored, or a view of one.
+func (l *lowering) accessOf(v *graph.Value) access {
+	switch v.Op {
+	case graph.View:
+		return l.homes[v.Args[0]].through(v.Maps[0].To)
+	case graph.Const:
+		b := l.external(Region{Len: 1}, nil)
+		b.numbers = []float64{v.Number}
+		return access{buffer: b}
+	default:
+		return l.homes[v]
+	}
+}
+
+// spelling adds expressions to a nest.
+type spelling struct {
+	*lowering
+	nest  *nest
+	known map[spelled]int
+}
+
+type spelled struct {
+	value *graph.Value
+	at    string
+}
+
+// expr is v, with its axes at the given functions of the nest's own.
+func (e *spelling) expr(v *graph.Value, at graph.Coordinates) int {
+	key := spelled{value: v}
+	at = slices.DeleteFunc(slices.Clone(at), func(c graph.Coordinate) bool { return !v.Shape.Has(c.Axis) })
+	if len(at) > 0 {
+		key.at = fmt.Sprint(at)
+	}
+	i, ok := e.known[key]
+	switch {
+	case ok:
+	case e.stored[v]:
+		i = e.nest.read(e.homes[v].through(at))
+	default:
+		i = e.spell(v, at)
+	}
+	e.known[key] = i
+	return i
+}
+
+func (e *spelling) spell(v *graph.Value, at graph.Coordinates) int {
+	if v.Op == graph.View {
+		source := v.Args[0]
+		return e.expr(source, (*buffer)(nil).whole(source.Shape).at.Then(v.Maps[0].To).Then(at))
+	}
+	x := kernel.Expr{Op: v.Op, Number: v.Number}
+	for _, arg := range v.Args {
+		x.Args = append(x.Args, e.expr(arg, at))
+	}
+	return e.nest.add(x)
+}

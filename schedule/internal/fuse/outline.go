@@ -1,0 +1,145 @@
+package fuse
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// orientation is how a nest meets the lanes of a register.
+type orientation struct {
+	form  kernel.Form
+	lanes graph.Axis // of the results
+	// loaded is the axis along which the term of a Dot, or the source of a Transpose, is contiguous.
+	loaded graph.Axis
+}
+
+// axisOf is the axis along which an operand of n must be contiguous, or the same throughout.
+func (o orientation) axisOf(n *nest, operand int) graph.Axis {
+	if o.form == kernel.Dot && n.effort().inTerm[operand] || o.form == kernel.Transpose && operand > 0 {
+		return o.loaded
+	}
+	return o.lanes
+}
+
+// fits reports whether an operand at that address is as o needs it.
+func (o orientation) fits(n *nest, operand int, address graph.Index) bool {
+	a := o.axisOf(n, operand)
+	stride := address.Stride(a)
+	return a == noAxis || stride == 1 || stride == 0 && operand >= len(n.writes) && o.form != kernel.Transpose
+}
+
+// span is a loop of a kernel: axes that step through every operand as one.
+type span struct {
+	axes    graph.Shape
+	strides []int
+	dynamic bool
+}
+
+func (s span) extent() int { return s.axes.Len() }
+
+// reach is how far one step along s moves all operands.
+func (s span) reach() (sum int) {
+	for _, stride := range s.strides {
+		sum += max(stride, -stride)
+	}
+	return sum
+}
+
+// continues reports whether a step along s goes on from the end of inner.
+func (s span) continues(inner span) bool {
+	for i, stride := range s.strides {
+		if stride != inner.strides[i]*inner.extent() {
+			return false
+		}
+	}
+	return !s.dynamic && !inner.dynamic
+}
+
+// spans merges the axes of a shape. Those that are given, or an empty span for noAxis, begin the first ones.
+func (p *plan) spans(shape graph.Shape, addresses []graph.Index, first ...graph.Axis) (merged []span) {
+	of := func(a graph.Axis) span {
+		s := span{graph.NewShape(graph.Dim{Axis: a, Size: shape.Size(a)}), make([]int, len(addresses)), p.isDynamic(a)}
+		for i, x := range addresses {
+			s.strides[i] = x.Stride(a)
+		}
+		return s
+	}
+	var rest []span
+	for _, d := range slices.Backward(shape) {
+		if !slices.Contains(first, d.Axis) {
+			rest = append(rest, of(d.Axis))
+		}
+	}
+	slices.SortStableFunc(rest, func(a, b span) int { return cmp.Compare(a.reach(), b.reach()) })
+	for _, a := range first {
+		merged = append(merged, of(a))
+	}
+	for _, s := range rest {
+		if i := slices.IndexFunc(merged, func(inner span) bool { return inner.extent() > 1 && s.continues(inner) }); i >= 0 {
+			merged[i].axes = merged[i].axes.Union(s.axes)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+func (p *plan) isDynamic(a graph.Axis) bool { return p.Partial && a == graph.Batch }
+
+// outline is the loops of a kernel.
+type outline struct {
+	form          kernel.Form
+	lanes, rows   span
+	terms, planes []span // from the innermost
+}
+
+// outline gives each axis of n its part, for operands at the given addresses. It returns the cost too.
+func (p *plan) outline(n *nest, o orientation, addresses []graph.Index) (outline, float64) {
+	none := span{strides: make([]int, len(addresses))}
+	best := outline{form: o.form, rows: none, terms: []span{none}}
+	if o.form == kernel.Dot {
+		best.terms = p.spans(n.terms, addresses, o.loaded)
+	} else if len(n.terms) > 0 {
+		best.terms = p.spans(n.terms, addresses)
+	}
+	over := n.over.Without(n.byID())
+	if o.form == kernel.Transpose {
+		results := p.spans(over, addresses, o.lanes, o.loaded)
+		best.lanes, best.rows, best.planes = results[0], results[1], results[2:]
+		if n.overlaps(best.lanes, best.rows) {
+			return best, math.Inf(1)
+		}
+		return best, p.cost(n.effort(), best)
+	}
+	results := p.spans(over, addresses, o.lanes)
+	best.lanes, best.planes = results[0], results[1:]
+	least, others := p.cost(n.effort(), best), best.planes
+	for i, rows := range others {
+		if n.overlaps(best.lanes, rows) {
+			continue
+		}
+		choice := best
+		choice.rows, choice.planes = rows, slices.Delete(slices.Clone(others), i, i+1)
+		if cost := p.cost(n.effort(), choice); cost < 0.98*least || best.rows.extent() == 1 {
+			best, least = choice, cost
+		}
+		if len(n.terms) == 0 { // there is nothing to share, so it goes through memory in order
+			break
+		}
+	}
+	return best, least
+}
+
+// overlaps reports whether a tile would write some element twice.
+func (n *nest) overlaps(lanes, rows span) bool {
+	for i := range n.writes {
+		if stride := rows.strides[i]; max(stride, -stride) < lanes.extent() {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,173 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+const (
+	// maxReads leaves a kernel's other operands for its results.
+	maxReads = kernel.MaxOperands - 2
+	// maxExprs keeps kernels short, and the time to print them in proportion.
+	maxExprs = 64
+	// maxRepeated is the most work that is done again in each of a few places, rather than stored.
+	maxRepeated, maxSites = 8, 4
+)
+
+// site is a place in some nest at which values are worked out.
+type site struct {
+	scope  *graph.Loop
+	points int  // how often it is reached
+	places bool // all that it does with the value is to write it
+}
+
+// storage decides which values get a buffer. Any other is worked out where it is used.
+type storage struct {
+	scopes  map[*graph.Value]*graph.Loop
+	stored  map[*graph.Value]bool
+	sites   map[*graph.Value][]*site
+	compact bool
+}
+
+func (s *storage) use(v *graph.Value, at *site) {
+	if sites := s.sites[v]; !slices.Contains(sites, at) && (len(sites) <= maxSites || v.Op == graph.View) {
+		s.sites[v] = append(sites, at)
+	}
+}
+
+// nowhere is a site at which nothing can be worked out.
+var nowhere = &site{scope: &graph.Loop{}}
+
+// decide goes from the results, whose sites it has been given, back to the leaves.
+func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Loop) {
+	for _, v := range order {
+		if v.Op == graph.Carry {
+			s.use(v.Args[0], &site{scope: parents[s.scopes[v]], points: v.Shape.Len() / v.Along.Size})
+			s.use(v.Next, &site{scope: s.scopes[v], points: v.Shape.Len()})
+		}
+	}
+	light := lightValues(order)
+	for _, v := range slices.Backward(order) {
+		s.stored[v] = !s.isInline(v, light[v])
+		own := &site{scope: s.scopes[v], points: v.Shape.Len()}
+		switch {
+		case v.Op == graph.Carry:
+		case v.Op == graph.View:
+			s.passThrough(v)
+		case v.Op == graph.Place:
+			for _, p := range v.Parts() {
+				s.use(p.Value, &site{scope: own.scope, points: v.Shape.Without(v.Over).Union(p.Over).Len(), places: true})
+			}
+		case v.Op == graph.Gather || s.compact && kernel.IsCostly(v.Op):
+			for _, arg := range v.Args {
+				s.use(arg, nowhere)
+			}
+		case v.Op == graph.Scatter:
+			own.points = v.Shape.Without(graph.Shape{v.Along}).Union(v.Over).Len()
+			s.use(v.Args[0], own)
+			s.use(v.Args[1], nowhere)
+		default:
+			sites := s.sites[v]
+			if s.stored[v] {
+				own.points, sites = v.Shape.Union(v.Over).Len(), []*site{own}
+			}
+			for _, arg := range v.Args {
+				for _, at := range sites {
+					at.places = false
+					s.use(arg, at)
+				}
+			}
+		}
+	}
+	s.bound(order)
+}
+
+// passThrough gives the source of a view a site for each of the view's own, as it is met at other points there.
+func (s *storage) passThrough(view *graph.Value) {
+	for _, at := range s.sites[view] {
+		s.use(view.Args[0], &site{scope: at.scope, points: at.points})
+	}
+}
+
+func (s *storage) isInline(v *graph.Value, isLight bool) bool {
+	sites := s.sites[v]
+	fits := !slices.ContainsFunc(sites, func(at *site) bool { return at.scope != s.scopes[v] || at.points > v.Shape.Len() })
+	switch {
+	case v.Op == graph.Const || v.Op == graph.View:
+		return true
+	case v.Op == graph.Place || v.Op == graph.Scatter: // its parts can go straight to where it goes
+		return fits && len(sites) == 1 && sites[0].places && v.Number == 0
+	case v.Op.Class() != graph.Elementwise || s.compact && kernel.IsCostly(v.Op):
+		return false
+	default:
+		return fits && (len(sites) == 1 || isLight && len(sites) <= maxSites)
+	}
+}
+
+// lightValues finds those that are little work, and much larger than what they are made from, as outer products are.
+func lightValues(order []*graph.Value) map[*graph.Value]bool {
+	type origin struct{ work, size int }
+	light, origins := map[*graph.Value]bool{}, map[*graph.Value]origin{}
+	for _, v := range order {
+		o := origin{work: kernel.EffortOf(v.Op)}
+		for _, arg := range v.Args {
+			o = origin{o.work + origins[arg].work, max(o.size, origins[arg].size)}
+		}
+		if light[v] = v.Op.Class() == graph.Elementwise && o.work <= maxRepeated && 2*o.size <= v.Shape.Len(); !light[v] {
+			o = origin{size: v.Shape.Len()}
+		}
+		origins[v] = o
+	}
+	return light
+}
+
+// bound stores more values, until no expression is too long or reads too many arrays.
+func (s *storage) bound(order []*graph.Value) {
+	type leaf struct {
+		value *graph.Value
+		view  int // sums the views on the way to it
+	}
+	type expression struct {
+		leaves []leaf
+		size   int
+	}
+	inline := map[*graph.Value]expression{}
+	of := func(v *graph.Value) expression {
+		if s.stored[v] {
+			return expression{[]leaf{{value: v}}, 1}
+		}
+		return inline[v]
+	}
+	join := func(v *graph.Value) (e expression) {
+		for _, arg := range v.Args {
+			e.size += of(arg).size
+			for _, l := range of(arg).leaves {
+				if v.Op == graph.View {
+					l.view = 31*l.view + v.ID + 1
+				}
+				if !slices.Contains(e.leaves, l) {
+					e.leaves = append(e.leaves, l)
+				}
+			}
+		}
+		return expression{e.leaves, e.size + 1}
+	}
+	for _, v := range order {
+		if v.Op.Class() != graph.Elementwise && v.Op != graph.View {
+			continue
+		}
+		e := join(v)
+		for ; v.Op != graph.View && (len(e.leaves) > maxReads || e.size > maxExprs); e = join(v) {
+			largest := slices.MaxFunc(v.Args, func(a, b *graph.Value) int { return of(a).size - of(b).size })
+			if largest.Op == graph.View {
+				s.stored[largest.Args[0]] = true
+				inline[largest] = join(largest)
+			} else {
+				s.stored[largest] = true
+			}
+		}
+		inline[v] = e
+	}
+}

@@ -1,0 +1,33 @@
+package fuse
+
+import (
+	"fmt"
+
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// verify checks what every pass must keep true: no access leaves its buffer, and scratch is written before it is read.
+func (p *plan) verify() error {
+	written := map[*buffer]bool{}
+	for n, in := range p.top.nests() {
+		if operands := len(n.writes) + len(n.reads); operands > kernel.MaxOperands {
+			return fmt.Errorf("a nest of %q has %d operands", n.label, operands)
+		}
+		domain := n.domain(in)
+		for i, a := range n.accesses() {
+			if a.buffer == nil || i >= len(n.writes) && a.isScratch() && !written[a.buffer] {
+				return fmt.Errorf("a nest of %q reads what has not been written", n.label)
+			}
+			for _, c := range a.at {
+				low, high := c.Range(domain)
+				if !c.Within(domain).Equal(c.Index) || !a.tensor && (low < 0 || high >= a.shape.Size(c.Axis)) {
+					return fmt.Errorf("a nest of %q over %v leaves %v at %v = %v", n.label, domain, a.shape, c.Axis, c.Index)
+				}
+			}
+		}
+		for _, w := range n.writes {
+			written[w.buffer] = true
+		}
+	}
+	return nil
+}

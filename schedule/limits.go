@@ -1,0 +1,70 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
+
+// The most bytes that one call may need. They leave room within what a 32-bit program can address.
+const (
+	maxResultBytes  = 1 << 30
+	maxScratchBytes = 15 << 27
+)
+
+// checkResults refuses the functions that would fill an absurdly large argument. Those of networks
+// within the limits of vectors have always been generated, however large.
+func (p *Plan) checkResults() error {
+	d := p.Description
+	if isOfVectors(d) {
+		return nil
+	}
+	inputs, outputs := float64(d.NumInputs()), float64(d.NumOutputs())
+	sizes := map[desc.Product]float64{
+		desc.GenJacobianX: outputs * inputs, desc.GenJacobianXBatch: outputs * inputs,
+		desc.GenJacobianW: outputs * float64(p.Layout.Length), desc.GenHessianX: inputs * inputs,
+	}
+	return p.refuse("its result", maxResultBytes, func(f *Function) float64 { return sizes[f.key] })
+}
+
+func isOfVectors(d *desc.Description) bool {
+	const longest = 16384
+	kinds := []desc.Kind{desc.Input, desc.Dense, desc.RBF, desc.Wavelet, desc.LayerNorm, desc.Formula}
+	return !slices.ContainsFunc(slices.Concat(d.Inputs, d.Nodes), func(n *desc.Node) bool {
+		return len(n.Shape) > 1 || n.Size > longest || !slices.Contains(kinds, n.Kind)
+	})
+}
+
+func (p *Plan) checkScratch() error {
+	return p.refuse("scratch", maxScratchBytes, func(f *Function) float64 {
+		if f.Program == nil {
+			return 0
+		}
+		return float64(f.Program.Scratch)
+	})
+}
+
+// refuse names each function that needs too many elements for something, and the line that leaves them out.
+func (p *Plan) refuse(what string, limit float64, elements func(*Function) float64) error {
+	d := p.Description
+	var faults []string
+	kept := slices.Clone(d.Generate)
+	for _, f := range p.Functions {
+		if bytes := elements(f) * float64(d.Precision.Bytes()); bytes > limit {
+			faults = append(faults, fmt.Sprintf("%s would need %.1f GiB for %s", f.Name, bytes/(1<<30), what))
+			kept = slices.DeleteFunc(kept, func(key desc.Product) bool { return key == f.key })
+		}
+	}
+	if faults == nil {
+		return nil
+	}
+	keys := make([]string, len(kept))
+	for i, key := range kept {
+		keys[i] = strconv.Quote(string(key))
+	}
+	return fmt.Errorf("%s: %s, and the limit is %.1f GiB; make the network smaller, or leave that out with this line before the first table: generate = [%s]",
+		d.Path, strings.Join(faults, ", "), limit/(1<<30), strings.Join(keys, ", "))
+}

@@ -1,0 +1,156 @@
+package schedule
+
+import (
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir/cost"
+)
+
+// Type is a type of the generated package.
+type Type string
+
+// The types of parameters.
+const (
+	Input    Type = "Input"
+	Output   Type = "Output"
+	Weights  Type = "Weights"
+	State    Type = "State"
+	Jacobian Type = "[NumOutputs]Input"
+)
+
+// Param is a parameter of a generated method: a pointer to one array, or some rows of them.
+type Param struct {
+	Name string
+	Type Type
+	// Rows is their number, as the generated package spells it. It is empty for a pointer to one.
+	Rows string
+	// Slice is set if the method takes a slice, and not a pointer to an array of rows.
+	Slice bool
+	// Summed is set if the program adds to it, so that it must be cleared first.
+	Summed bool
+}
+
+// Samples is the parameter whose length is the size of a batch.
+const Samples = "xs"
+
+// LossArray is where a program leaves the loss that its method returns.
+const LossArray = "loss"
+
+// Signature is the public face of a generated method.
+type Signature struct {
+	Name        string
+	Doc         string // what follows the name
+	Params      []Param
+	ReturnsLoss bool
+}
+
+// product is all that nngen knows of a generated method.
+type product struct {
+	Signature
+	key      desc.Product // what asks for it in a description
+	stateful bool         // it is for descriptions with state, and the others for those without
+	rows     rowKind
+	mode     func(cost.Costs) cost.Choice // nil if it has no choice
+	fixed    desc.Mode                    // the mode that it always has
+	build    func(*builder)
+}
+
+// rowKind is what a method's inputs come in.
+type rowKind int8
+
+const (
+	oneRow rowKind = iota
+	batch
+	stream // the caller cuts it into runs of steps
+	window
+)
+
+func one(name string, of Type) Param { return Param{Name: name, Type: of} }
+
+func each(name string, of Type) Param {
+	return Param{Name: name, Type: of, Rows: "len(xs)", Slice: true}
+}
+
+func array(name, rows string, of Type) Param { return Param{Name: name, Type: of, Rows: rows} }
+
+func summed(name string) Param { return Param{Name: name, Type: Weights, Summed: true} }
+
+var (
+	x, y, target, state = one("x", Input), one("y", Output), one("target", Output), one("s", State)
+	xs, ys              = each(Samples, Input), each("ys", Output)
+)
+
+func gradientMode(c cost.Costs) cost.Choice  { return c.Gradient }
+func jacobianXMode(c cost.Costs) cost.Choice { return c.JacobianX }
+func jacobianWMode(c cost.Costs) cost.Choice { return c.JacobianW }
+
+// products lists every method that computes, in the order of the generated package.
+var products = []product{
+	{key: desc.GenForward, build: (*builder).forward, Signature: Signature{
+		Name: "Forward", Params: []Param{y, x},
+		Doc: "sets y to the network's output for x.",
+	}},
+	{key: desc.GenForward, rows: batch, build: (*builder).forward, Signature: Signature{
+		Name: "ForwardBatch", Params: []Param{ys, xs},
+		Doc: "sets each of ys to the output for the same row of xs. It panics if their lengths differ.",
+	}},
+	{key: desc.GenGradient, build: (*builder).loss, Signature: Signature{
+		Name: "Loss", Params: []Param{x, target}, ReturnsLoss: true,
+		Doc: "returns the loss of the output for x against target.",
+	}},
+	{key: desc.GenGradient, mode: gradientMode, build: (*builder).gradient, Signature: Signature{
+		Name: "Gradient", Params: []Param{one("g", Weights), x, target}, ReturnsLoss: true,
+		Doc: "sets g to the gradient of the loss with respect to the weights, and returns the loss.",
+	}},
+	{key: desc.GenGradient, rows: batch, mode: gradientMode, build: (*builder).gradient, Signature: Signature{
+		Name: "GradientBatch", Params: []Param{summed("g"), xs, each("targets", Output)}, ReturnsLoss: true,
+		Doc: "is [Weights.Gradient] summed over the rows of xs and targets. It panics if their lengths differ.",
+	}},
+	{key: desc.GenJacobianX, mode: jacobianXMode, build: (*builder).jacobianX, Signature: Signature{
+		Name: "JacobianX", Params: []Param{one("j", Jacobian), y, x},
+		Doc: "sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to x[i].",
+	}},
+	{key: desc.GenJacobianXBatch, rows: batch, mode: jacobianXMode, build: (*builder).jacobianX, Signature: Signature{
+		Name: "JacobianXBatch", Params: []Param{each("js", Jacobian), ys, xs},
+		Doc: "sets each of ys to the output for the same row of xs, and each of js to the Jacobian there: " +
+			"js[n][o][i] is the derivative of ys[n][o] with respect to xs[n][i]. It panics if their lengths differ.",
+	}},
+	{key: desc.GenJacobianW, mode: jacobianWMode, build: (*builder).jacobianW, Signature: Signature{
+		Name: "JacobianW", Params: []Param{{Name: "j", Type: Weights, Rows: "NumOutputs", Slice: true}, y, x},
+		Doc: "sets y to the output for x, and j[o] to the derivative of y[o] with respect to the weights. It panics unless j has NumOutputs rows.",
+	}},
+	{key: desc.GenJVP, fixed: desc.Forward, build: (*builder).jvp, Signature: Signature{
+		Name: "JVP", Params: []Param{one("dy", Output), y, x, one("dx", Input)},
+		Doc: "sets y to the output for x, and dy to the input Jacobian times dx: the change of y as x moves along dx.",
+	}},
+	{key: desc.GenVJP, fixed: desc.Reverse, build: (*builder).vjp, Signature: Signature{
+		Name: "VJP", Params: []Param{one("gx", Input), one("gw", Weights), x, one("gy", Output)},
+		Doc: "takes gy, the gradient of some function with respect to the output for x, and sets gx and gw to its gradients with respect to x and the weights.",
+	}},
+	{key: desc.GenVJPBatch, rows: batch, fixed: desc.Reverse, build: (*builder).vjp, Signature: Signature{
+		Name: "VJPBatch", Params: []Param{each("gxs", Input), summed("gw"), xs, each("gys", Output)},
+		Doc: "takes gys, the gradient of some function with respect to the output for each row of xs, and sets gxs to its gradient " +
+			"with respect to each row, and gw to that with respect to the weights. It panics if the slices' lengths differ.",
+	}},
+	{key: desc.GenHessianX, build: (*builder).hessianX, Signature: Signature{
+		Name: "HessianX", Params: []Param{array("h", "NumInputs", Input), x, one("gy", Output)},
+		Doc: "sets h[i][k] to the second derivative, with respect to x[i] and x[k], of the sum of the outputs times gy.",
+	}},
+	{key: desc.GenHVP, build: (*builder).hvp, Signature: Signature{
+		Name: "HVP", Params: []Param{one("hv", Weights), one("v", Weights), x, target},
+		Doc: "sets hv to the Hessian of the loss with respect to the weights, times v. The frozen part of v is ignored.",
+	}},
+	{key: desc.GenForward, stateful: true, build: (*builder).step, Signature: Signature{
+		Name: "Step", Params: []Param{y, state, x},
+		Doc: "sets y to the network's output for x, and advances s.",
+	}},
+	{key: desc.GenForward, stateful: true, rows: stream, build: (*builder).step, Signature: Signature{
+		Name: "Process", Params: []Param{ys, state, xs},
+		Doc: "is [Weights.Step] on each row of xs in turn. It panics if ys has another length.",
+	}},
+	{key: desc.GenGradient, stateful: true, rows: window, mode: gradientMode, build: (*builder).gradientWindow, Signature: Signature{
+		Name: "GradientWindow", ReturnsLoss: true,
+		Params: []Param{one("g", Weights), state, array(Samples, "Window", Input), array("targets", "Window", Output)},
+		Doc: "runs the network on xs from s, which it advances. It returns the sum of the steps' losses, and sets g to " +
+			"the gradient of that with respect to the weights. What s held at the start counts as a constant.",
+	}},
+}

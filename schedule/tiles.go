@@ -1,0 +1,78 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+const (
+	// A tile of rows is a multiple of this, which the usual register tiles divide.
+	rowQuantum = 24
+	// Few rows keep a small network's values in the first-level cache. Many make up for fetching
+	// weights that are not there, and for adding to a gradient.
+	fewRows, manyRows = 2 * rowQuantum, 8 * rowQuantum
+	// tileBytes is what the values of a tile may take, if the weights are small.
+	tileBytes = 512 << 10
+	// laneRows is the tile of a batch whose samples lie along the lanes.
+	laneRows = 32
+	// runRows is the most steps that Process takes at once. A shorter call gains nothing over Step.
+	runRows = 16
+)
+
+// fitting is how many rows, up to some most, can go together, given the program for one.
+func (p *Plan) fitting(single *kernel.Program, most int) int {
+	room := max(tileBytes/p.Description.Precision.Bytes(), 4*p.Layout.Length)
+	rows := max(1, min(most, room/max(1, single.Scratch+p.Layout.StateLength)))
+	if rows > rowQuantum {
+		rows -= rows % rowQuantum
+	}
+	return rows
+}
+
+// batchProgram takes any number of samples with each one's values along the lanes. If that wastes
+// many lanes, it first takes whole tiles with the samples along them.
+func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
+	const worthwhile, narrow, maxSteps = 0.7, 256, 200
+	m := machine(p.Description)
+	single, err := p.program(f, 1, false)
+	if err != nil {
+		return nil, err
+	}
+	most := fewRows
+	if slices.ContainsFunc(f.Params, func(p Param) bool { return p.Summed }) || p.Layout.Length*m.Bytes > kernel.CachedBytes {
+		most = manyRows
+	}
+	rows := p.fitting(single, most)
+	if rows == 1 {
+		return single, nil
+	}
+	rest, err := p.program(f, rows, true)
+	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > maxSteps {
+		return rest, err
+	}
+	whole, err := p.program(f, laneRows, false)
+	if err != nil || m.Cost(whole.Steps)/laneRows > worthwhile*m.Cost(rest.Steps)/float64(rows) {
+		return rest, err
+	}
+	return &kernel.Program{Steps: slices.Concat(whole.Steps, rest.Steps), Scratch: max(whole.Scratch, rest.Scratch)}, nil
+}
+
+// streamProgram takes a run of steps at once, so that what needs no state is one product for all of them.
+// It has none where that would gain little.
+func (p *Plan) streamProgram(f *Function) (run int, program *kernel.Program, err error) {
+	const worthwhile = 0.9
+	m := machine(p.Description)
+	single, err := p.program(f, 1, false)
+	if err != nil {
+		return 1, nil, err
+	}
+	if run = p.fitting(single, runRows); run == 1 {
+		return 1, nil, nil
+	}
+	program, err = p.program(f, run, false)
+	if err != nil || m.Cost(program.Steps)/float64(run) > worthwhile*m.Cost(single.Steps) {
+		return 1, nil, err
+	}
+	return run, program, nil
+}
