@@ -146,6 +146,7 @@ type Tensor struct {
 	Shape       []int // one axis or two
 	Frozen      bool
 	Start       Start
+	Bounds      *Bounds // nil unless a formula's parameter has a min or a max
 }
 
 // Name is the tensor's name in Tensors and in weights files.

@@ -109,7 +109,7 @@ func (w *writer) params(n *Node) {
 	if len(params) == 0 {
 		return
 	}
-	pairs := spell(params, func(t Tensor) string { return bareKey(t.Param) + " = " + formatParam(t) })
+	pairs := spell(params, func(t Tensor) string { return bareKey(t.Param) + " = " + formatConstrained(n, t) })
 	if inline := "{ " + strings.Join(pairs, ", ") + " }"; len(inline) <= lineWidth && !strings.Contains(inline, "\n") {
 		w.key("params", inline)
 		return
@@ -161,6 +161,7 @@ func (w *writer) train(t Train) {
 	writeOptional(w, "lambda", t.Lambda, formatNumber)
 	writeOptional(w, "seed", t.Seed, func(seed uint64) string { return strconv.FormatUint(seed, 10) })
 	w.text("start", t.Start)
+	w.text("sigma", t.Sigma)
 	if w.Len() == empty {
 		w.Truncate(before)
 	}

@@ -13,34 +13,45 @@ func (n *draft) readParams() {
 			params.faultf(name, notAName, diag.Quote(name))
 			continue
 		}
-		shape, start := params.param(name)
-		n.params[name] = shape
-		n.addTensor(name, start, shape...)
+		t := params.param(name)
+		t.Node, t.Param, t.Frozen = n.Name, name, t.Frozen || n.Frozen
+		n.params[name], n.Tensors = t.Shape, append(n.Tensors, t)
 	}
 }
 
-// param reads a number, a list, a list of rows or a shape. The shape is nil after a fault.
-func (t *table) param(name string) ([]int, Start) {
+// param reads a parameter's start, or a table with its shape or its constraints. The shape is nil after a fault.
+func (t *table) param(name string) (param Tensor) {
+	if _, isTable := t.values[name].(map[string]any); !isTable {
+		param.Shape, param.Start = t.numbers(name, name)
+		return param
+	}
+	inner := t.table(name, t.title+": parameter "+name)
+	if inner.lacks("shape") && len(inner.values) > 0 {
+		return inner.constrainedParam(name)
+	}
+	shape := inner.shape()
+	return Tensor{Shape: shape, Start: randomParam(shape)}
+}
+
+// numbers reads the start of the parameter name at key: a number, a list or a list of rows.
+func (t *table) numbers(key, name string) ([]int, Start) {
 	var shape []int
 	var items []any
-	switch v := t.values[name].(type) {
-	case map[string]any:
-		shape = t.table(name, t.title+": parameter "+name).shape()
-		return shape, randomParam(shape)
+	switch v := t.values[key].(type) {
 	case []any:
 		shape, items = flatten(v)
 	default:
 		shape, items = []int{1}, []any{v}
 	}
 	if len(items) == 0 {
-		t.faultf(name, "parameter %s is empty, or its rows differ in length; write [1, 2] or [[1, 2], [3, 4]]", name)
+		t.faultf(key, "parameter %s is empty, or its rows differ in length; write [1, 2] or [[1, 2], [3, 4]]", name)
 		return nil, Start{}
 	}
 	values := make([]float64, len(items))
 	for i, item := range items {
 		var finite bool
 		if values[i], finite = asNumber(item); !finite {
-			t.faultf(name, "parameter %s holds %s; give finite numbers, or a shape as in { shape = [2, 3] }", name, describe(item))
+			t.faultf(key, "parameter %s holds %s; give finite numbers, or a shape as in { shape = [2, 3] }", name, describe(item))
 			return nil, Start{}
 		}
 	}

@@ -15,6 +15,7 @@ type Train struct {
 	Target, Ignore []string // header names, or numbers from 1 in decimal
 	Optimizer      string
 	Start          string // as written, relative to the description
+	Sigma          string // the column of the target's error bars
 
 	Validation, LearningRate, Momentum, Goal, Lambda *float64
 
@@ -34,6 +35,7 @@ func (r *reader) readTrain(t *table) {
 	train.Ignore, _ = t.list("ignore")
 	train.Optimizer, _ = t.text("optimizer")
 	train.Start, _ = t.text("start")
+	train.Sigma, _ = t.text("sigma")
 	train.Validation = optional[float64](t.number("validation"))
 	train.LearningRate = optional[float64](t.number("learning_rate"))
 	train.Momentum = optional[float64](t.number("momentum"))
