@@ -6,6 +6,11 @@
 
 package chosen
 
+import (
+	"os"
+	"strings"
+)
+
 var nnUseAVX2, nnUseAVX512 = nnDetect()
 
 // nnDetect asks the processor for its instructions, and the system for the registers that it saves.
@@ -23,8 +28,26 @@ func nnDetect() (avx2, avx512 bool) {
 	}
 	_, extended, _ := nnCPUID(7)
 	saved := nnXGETBV()
-	avx2 = extended&avx2Bit != 0 && saved&savesYMM == savesYMM
-	return avx2, avx2 && nnAllowAVX512 && extended&avx512FDQVL == avx512FDQVL && saved&savesZMM == savesZMM
+	avx2 = extended&avx2Bit != 0 && saved&savesYMM == savesYMM && nnAllowed("avx", "avx2", "fma")
+	avx512 = extended&avx512FDQVL == avx512FDQVL && saved&savesZMM == savesZMM && nnAllowed("avx512f", "avx512dq", "avx512vl")
+	return avx2, avx2 && avx512 && nnAllowAVX512
+}
+
+// nnAllowed reports whether GODEBUG leaves all the features on. As in Go's runtime, the last setting counts.
+func nnAllowed(features ...string) bool {
+	for _, feature := range features {
+		on := true
+		for _, setting := range strings.Split(os.Getenv("GODEBUG"), ",") {
+			key, value, _ := strings.Cut(setting, "=")
+			if (key == "cpu.all" || key == "cpu."+feature) && (value == "on" || value == "off") {
+				on = value == "on"
+			}
+		}
+		if !on {
+			return false
+		}
+	}
+	return true
 }
 
 func nnCPUID(leaf uint32) (eax, ebx, ecx uint32)

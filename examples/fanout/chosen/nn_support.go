@@ -35,18 +35,20 @@ func nnStartingWeights(seed uint64) *Weights {
 
 // nnLen is the number of elements in t.
 func nnLen(t Tensor) int {
-	if len(t.Shape) == 1 {
-		return t.Shape[0]
+	n := 1
+	for _, size := range t.Shape {
+		n *= size
 	}
-	return t.Shape[0] * t.Shape[1]
+	return n
 }
 
 // nnIndex is the place in Weights of the element of t that is i-th in row-major order.
 func nnIndex(t Tensor, i int) int {
-	if len(t.Shape) == 1 {
-		return t.Offset + i*t.Strides[0]
+	index := t.Offset
+	for axis := len(t.Shape) - 1; axis >= 0; axis-- {
+		index, i = index+i%t.Shape[axis]*t.Strides[axis], i/t.Shape[axis]
 	}
-	return t.Offset + i/t.Shape[1]*t.Strides[0] + i%t.Shape[1]*t.Strides[1]
+	return index
 }
 
 // nnFlat views rows as the values in them.

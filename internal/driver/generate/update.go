@@ -16,6 +16,7 @@ import (
 // Write brings the folder up to date, and reports whether that changed it.
 // It touches no file that is current, and removes none that nngen did not write.
 func (p *Package) Write() (changed bool, err error) {
+	atomicfile.Sweep(p.Dir)
 	outdated, leftOver := p.compare()
 	var files []atomicfile.File
 	for _, name := range outdated {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // File is a path and the function that writes its new contents.
@@ -31,14 +32,10 @@ func Write(path string, data []byte) error { return WriteAll(Bytes(path, data)) 
 
 // WriteAll replaces the files, making their folders where needed. No file changes until the
 // contents of all are on disk; only renames remain then, and each of those is atomic.
-// A file keeps its permissions, and a symbolic link is written through.
+// A file keeps its permissions, and a symbolic link is written through, whether or not its target exists.
 func WriteAll(files ...File) (err error) {
-	var tx transaction
-	defer func() {
-		if err != nil {
-			tx.discard()
-		}
-	}()
+	tx := begin()
+	defer func() { tx.end(err == nil) }()
 	for _, f := range files {
 		if err := tx.stage(f); err != nil {
 			return describe(f.Path, err)
@@ -52,28 +49,54 @@ func WriteAll(files ...File) (err error) {
 	return nil
 }
 
+// Check fails as a write to path would, and leaves nothing behind. It is for the start of long work.
+func Check(path string) error {
+	tx := begin()
+	defer tx.end(false)
+	if err := tx.stage(Bytes(path, []byte{0})); err != nil {
+		return describe(path, err)
+	}
+	return nil
+}
+
+// writing is held for reading by every transaction.
+var writing sync.RWMutex
+
+// Halt waits for the writes that are under way, and lets no other begin. The process may then exit.
+func Halt() { writing.Lock() }
+
 // A transaction remembers what it has put on disk.
 type transaction struct {
-	folders []string // parents first
+	folders []string // those that it made, parents first
 	renames []rename
+	claims  map[string]func() // what releases each folder that it writes in
 }
 
 type rename struct{ from, to string }
 
+func begin() *transaction {
+	writing.RLock()
+	return &transaction{claims: map[string]func(){}}
+}
+
 func (tx *transaction) stage(f File) error {
-	path := f.Path
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	path, err := resolve(f.Path, mostLinks)
+	if err != nil {
+		return err
 	}
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
 	}
-	if err := tx.makeFolder(filepath.Dir(path)); err != nil {
+	dir := filepath.Dir(path)
+	if err := tx.makeFolder(dir); err != nil {
 		return err
 	}
-	// The dot hides what a kill leaves behind from the go command.
-	name := filepath.Join(filepath.Dir(path), ".nngen-"+rand.Text()+".tmp")
+	if tx.claims[dir] == nil {
+		Sweep(dir)
+		tx.claims[dir] = claim(dir)
+	}
+	name := filepath.Join(dir, tempPrefix+rand.Text()+tempSuffix)
 	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -110,8 +133,15 @@ func (tx *transaction) makeFolder(dir string) error {
 	return os.MkdirAll(dir, 0o777)
 }
 
-// discard tidies up after a failure, whose error matters more than any met here.
-func (tx *transaction) discard() {
+// end tidies up. The error of a failure matters more than any met here.
+func (tx *transaction) end(committed bool) {
+	defer writing.RUnlock()
+	for _, release := range tx.claims {
+		release()
+	}
+	if committed {
+		return
+	}
 	for _, r := range tx.renames {
 		_ = os.Remove(r.from)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func must(t *testing.T, err error) {
@@ -80,4 +81,35 @@ func TestLinksAndPermissionsSurvive(t *testing.T) {
 	if info.Mode().Perm() != 0o600 {
 		t.Errorf("the mode became %v", info.Mode())
 	}
+}
+
+func TestDanglingLinksAreWrittenThrough(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links")
+	}
+	t.Chdir(t.TempDir())
+	must(t, errors.Join(os.Mkdir("in", 0o777), os.Symlink("../second", "in/first"), os.Symlink("store/file", "second"),
+		os.Symlink("store/folder/", "pkg"), os.Symlink("nowhere/../circle", "circle")))
+	must(t, WriteAll(Bytes("in/first", []byte("1")), Bytes("pkg/sub/file", []byte("2"))))
+	if err := Write("circle", nil); err == nil {
+		t.Error("a link to itself was written")
+	}
+	expect(t, "circle", "in", "in/first", "pkg", "second", "store", "store/file=1", "store/folder", "store/folder/sub", "store/folder/sub/file=2")
+}
+
+func TestCheckLeavesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, errors.Join(Write("a", []byte("old")), Check("a"), Check("new/folder/b")))
+	if err := Check(filepath.Join("a", "b")); err == nil {
+		t.Error("a file passed for a folder")
+	}
+	expect(t, "a=old")
+}
+
+func TestOnlyAbandonedFilesAreSwept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const killed = tempPrefix + "KILLED" + tempSuffix
+	must(t, errors.Join(os.WriteFile(killed, nil, 0o600), os.Chtimes(killed, time.Time{}, time.Unix(1e9, 0)), os.WriteFile("mine.tmp", nil, 0o600)))
+	must(t, WriteAll(File{"slow", func(io.Writer) error { return Write("quick", nil) }}))
+	expect(t, "mine.tmp=", "quick=", "slow=")
 }
