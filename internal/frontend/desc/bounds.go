@@ -12,7 +12,7 @@ type Bounds struct{ Min, Max float64 }
 // constrainedParam reads a parameter that is written as a table with a start: { start = 0.3, min = 0 }.
 func (t *table) constrainedParam(name string) (param Tensor) {
 	if t.require("start", "0.5"); t.has("start") {
-		param.Shape, param.Start = t.numbers("start", name)
+		param.Shape, param.Start = t.startOf("start", name)
 	}
 	param.Frozen = t.flag("fixed", false)
 	bounds := Bounds{math.Inf(-1), math.Inf(1)}

@@ -22,7 +22,7 @@ func (n *draft) readParams() {
 // param reads a parameter's start, or a table with its shape or its constraints. The shape is nil after a fault.
 func (t *table) param(name string) (param Tensor) {
 	if _, isTable := t.values[name].(map[string]any); !isTable {
-		param.Shape, param.Start = t.numbers(name, name)
+		param.Shape, param.Start = t.startOf(name, name)
 		return param
 	}
 	inner := t.table(name, t.title+": parameter "+name)
@@ -33,8 +33,8 @@ func (t *table) param(name string) (param Tensor) {
 	return Tensor{Shape: shape, Start: randomParam(shape)}
 }
 
-// numbers reads the start of the parameter name at key: a number, a list or a list of rows.
-func (t *table) numbers(key, name string) ([]int, Start) {
+// startOf reads the start of the parameter name at key: a number, a list or a list of rows.
+func (t *table) startOf(key, name string) ([]int, Start) {
 	var shape []int
 	var items []any
 	switch v := t.values[key].(type) {
