@@ -4,28 +4,22 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+	"unsafe"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
 	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/scaling"
 )
 
-// Standardize fills the mean and scale of an input or output that has standardize = true.
+// Standardize fills the mean and scale of an input or output that has standardize = true, as nngen train does.
 // rows are the Inputs or the targets, and first is where the named one's values begin in a row.
-// A constant column gets the scale 1. Call it once before the first [Fit], and not when training goes on.
+// A column that is constant, or holds only zeros and ones as a category does, gets the scale 1.
+// A NaN is a missing value: it is left out here, and must be replaced before [Fit], as [Encode] does.
+// Call it once before the first [Fit], and not when training goes on.
 func Standardize[M Model[W, X, Y, T], N Tensor, Row, W, X, Y any, T float32 | float64](
 	w M, tensors []N, name string, rows []Row, first int,
 ) error {
-	indices := func(param string) []int {
-		i := slices.IndexFunc(tensors, func(t N) bool { return fit.Tensor(t).Name == name+"."+param && fit.Tensor(t).Frozen })
-		if i < 0 {
-			return nil
-		}
-		return fit.Tensor(tensors[i]).Indices()
-	}
-	means, scales := indices("mean"), indices("scale")
+	means, scales := frozenIndices(tensors, name+".mean"), frozenIndices(tensors, name+".scale")
 	if means == nil || scales == nil {
 		return fmt.Errorf("no input or output named %q has standardize = true", name)
 	}
@@ -35,21 +29,53 @@ func Standardize[M Model[W, X, Y, T], N Tensor, Row, W, X, Y any, T float32 | fl
 	if width := len(engine.Values[T](&rows[0])); first < 0 || first+len(means) > width {
 		return fmt.Errorf("the %d values of %s cannot begin at %d in a row of %d", len(means), name, first, width)
 	}
-	standardized := *w
-	weights, column := engine.Values[T](&standardized), make([]float64, len(rows))
-	for k := range means {
-		for i := range rows {
-			column[i] = float64(engine.Values[T](&rows[i])[first+k])
+	columns := slices.Repeat([]scaling.Summary{{Single: unsafe.Sizeof(T(0)) == 4}}, len(means))
+	for i := range rows {
+		for k, v := range engine.Values[T](&rows[i])[first:][:len(means)] {
+			if math.IsInf(float64(v), 0) {
+				return fmt.Errorf("value %d of some row is not finite", first+k)
+			}
+			columns[k].Add(float64(v))
 		}
-		mean, scale := stat.PopMeanStdDev(column, nil)
-		if math.IsNaN(mean) || math.IsInf(mean, 0) {
-			return fmt.Errorf("value %d of some row is not finite", first+k)
-		}
-		if floats.Min(column) == floats.Max(column) {
-			mean, scale = column[0], 1
-		}
-		weights[means[k]], weights[scales[k]] = T(mean), T(scale)
 	}
-	*w = standardized
+	weights := engine.Values[T]((*W)(w))
+	for k := range columns {
+		weights[means[k]], weights[scales[k]] = T(columns[k].Mean), T(columns[k].Scale())
+	}
 	return nil
+}
+
+// Encode turns the Rows of a package with columns into its Inputs, and standardizes the input of that name by them,
+// as nngen train does. The columns must fill that one input, as they do in a description from nngen init.
+// Unlike a loop over the package's own Encode, it needs no means beforehand for the numbers that are missing.
+func Encode[M interface {
+	Model[W, X, Y, T]
+	Encode(x *X, r *Row)
+}, N Tensor, Row, W, X, Y any, T float32 | float64](w M, tensors []N, name string, rows []Row) ([]X, error) {
+	xs, meanless := make([]X, len(rows)), M(new(W))
+	means := frozenIndices(tensors, name+".mean")
+	if means != nil && len(means) != len(engine.Values[T](new(X))) {
+		return nil, fmt.Errorf("%s is not the whole input; fill the Inputs yourself, with NaN for a missing number, and call Standardize for each part", name)
+	}
+	for _, i := range means {
+		engine.Values[T]((*W)(meanless))[i] = T(math.NaN())
+	}
+	for i := range rows {
+		meanless.Encode(&xs[i], &rows[i])
+	}
+	if err := Standardize[M, N, X, W, X, Y, T](w, tensors, name, xs, 0); err != nil {
+		return nil, err
+	}
+	for i := range rows {
+		w.Encode(&xs[i], &rows[i])
+	}
+	return xs, nil
+}
+
+func frozenIndices[N Tensor](tensors []N, name string) []int {
+	i := slices.IndexFunc(tensors, func(t N) bool { return fit.Tensor(t).Name == name && fit.Tensor(t).Frozen })
+	if i < 0 {
+		return nil
+	}
+	return fit.Tensor(tensors[i]).Indices()
 }
