@@ -6,52 +6,41 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
-func (p *printer) labels() {
-	if len(p.desc.Labels) == 0 {
-		return
-	}
-	order, rule := "in the order of the outputs", "the label of the largest output for x, the first on a tie"
-	label := jen.Id("Labels").Index(jen.Id("nnLargest").Call(jen.Id("y").Index(jen.Empty(), jen.Empty())))
-	choose := []jen.Code{jen.Return(label)}
-	if p.desc.NumOutputs() == 1 && len(p.desc.Labels) == 2 {
-		order, rule = "for an output of 0 and of 1", "the second label if the output for x is above ½, else the first"
-		choose = []jen.Code{
-			jen.If(jen.Id("y").Index(jen.Lit(0)).Op(">").Lit(0.5)).Block(jen.Return(jen.Id("Labels").Index(jen.Lit(1)))),
-			jen.Return(jen.Id("Labels").Index(jen.Lit(0))),
-		}
-	} else {
-		p.support = append(p.support, verbatim.Largest)
-	}
-	declare(p.api, "Labels names the classes, "+order+".",
-		jen.Var().Id("Labels").Op("=").Index(jen.Op("...")).String().Add(textList(p.desc.Labels)))
-	declare(p.api, "Classify returns "+rule+".",
-		method("Classify").Params(pointer("x", "Input")).String().Block(slices.Concat([]jen.Code{
-			jen.Var().Id("y").Id("Output"),
-			jen.Id("w").Dot("Forward").Call(jen.Op("&").Id("y"), jen.Id("x")),
-		}, choose)...))
-	if p.plan.Trained != nil {
-		declare(p.api, "Classify is [Weights.Classify] with the trained weights.",
-			jen.Func().Id("Classify").Params(pointer("x", "Input")).String().Block(slices.Concat([]jen.Code{
-				jen.Id("y").Op(":=").Id("Predict").Call(jen.Id("x")),
-			}, choose)...))
-	}
+// column is a table column as the package has it.
+type column struct {
+	desc.Column
+	field string // of Row
+	start int    // in Input
 }
 
-// textList is the body of a list of strings, on one line if it is short.
-func textList(texts []string) jen.Code {
-	if len(strings.Join(texts, `", "`)) > 70 {
-		return rows(literals(texts))
+func (p *printer) columns() (columns []column) {
+	start := 0
+	for i, field := range fieldNames(p.desc.Columns) {
+		columns = append(columns, column{p.desc.Columns[i], field, start})
+		start += p.desc.Columns[i].Width()
 	}
-	return jen.Values(literals(texts)...)
+	return columns
+}
+
+func (c column) value() *jen.Statement { return jen.Id("r").Dot(c.field) }
+
+// table names the variable that holds c's categories or its calendar.
+func (c column) table() *jen.Statement {
+	if c.Date != nil {
+		return jen.Id("nnCalendarOf" + c.field)
+	}
+	return jen.Id("nnCategoriesOf" + c.field)
 }
 
 func (p *printer) row() {
@@ -59,29 +48,85 @@ func (p *printer) row() {
 		return
 	}
 	p.support = append(p.support, verbatim.Columns)
-	names, means := fieldNames(p.desc.Columns), p.inputMeans()
+	means := p.inputMeans()
 	var fields, steps []jen.Code
-	at := 0
-	for i, c := range p.desc.Columns {
-		field, value := jen.Id(names[i]), jen.Id("r").Dot(names[i])
-		if n := len(c.Categories); n > 0 {
-			field.String()
-			steps = append(steps, jen.Id("nnOneHot").Call(
-				jen.Id("x").Index(jen.Lit(at), jen.Lit(at+n)), value, jen.Id(categoriesName(names[i]))))
-			at += n
-		} else {
-			field.Float64()
-			steps = append(steps, jen.Id("x").Index(jen.Lit(at)).Op("=").Id("nnNumberOr").Call(
-				value, jen.Id("w").Index(jen.Lit(means[at]))))
-			at++
-		}
-		fields = append(fields, field.Comment(columnComment(c)))
+	for _, c := range p.columns() {
+		fieldType, step := c.encoding(means)
+		fields, steps = append(fields, jen.Id(c.field).Add(fieldType).Comment(columnComment(c.Column))), append(steps, step)
+	}
+	doc := "Encode fills x from r as training did. A NaN is a missing number, and becomes the column's mean, which w holds. " +
+		"Text is matched to a category exactly, or else without regard to case and outer spaces; unknown text is no category."
+	if p.hasDates() {
+		doc += " The zero Time is a missing date."
+		p.textFile("nn_calendar.go", "", []byte(calendar.Source(p.pkg)))
 	}
 	declare(p.api, "Row is a row of the table that the network was made for, with a field for each column.",
 		jen.Type().Id("Row").Struct(fields...))
-	declare(p.api, "Encode fills x from r as training did. A NaN is a missing number, and becomes the column's mean, which w holds. "+
-		"Text is matched to a category exactly, or else without regard to case and outer spaces; unknown text is no category.",
-		method("Encode").Params(pointer("x", "Input"), pointer("r", "Row")).Block(steps...))
+	declare(p.api, doc, method("Encode").Params(pointer("x", "Input"), pointer("r", "Row")).Block(steps...))
+	p.checkRow()
+	p.decodeRow()
+}
+
+func (p *printer) hasDates() bool {
+	return slices.ContainsFunc(p.desc.Columns, func(c desc.Column) bool { return c.Date != nil })
+}
+
+// encoding gives the type of c's field, and the statement that fills c's part of x from it.
+func (c column) encoding(means map[int]int) (fieldType, statement jen.Code) {
+	part := jen.Id("x").Index(jen.Lit(c.start), jen.Lit(c.start+c.Width()))
+	if len(c.Categories) > 0 {
+		return jen.String(), jen.Id("nnOneHot").Call(part, c.value(), c.table())
+	}
+	var standIns []jen.Code
+	for i := range c.Width() {
+		standIns = append(standIns, jen.Id("w").Index(jen.Lit(means[c.start+i])))
+	}
+	if c.Date == nil {
+		return jen.Float64(), jen.Id("x").Index(jen.Lit(c.start)).Op("=").Id("nnNumberOr").Call(c.value(), standIns[0])
+	}
+	return jen.Qual("time", "Time"), jen.If(c.value().Dot("IsZero").Call()).
+		Block(jen.Copy(part, jen.Index().Id("nnScalar").Values(standIns...))).
+		Else().Block(jen.Id("nnEncodeTime").Call(part, c.value(), jen.Op("&").Add(c.table())))
+}
+
+func (p *printer) checkRow() {
+	var checks []jen.Code
+	for _, c := range p.columns() {
+		if len(c.Categories) > 0 {
+			checks = append(checks, jen.Id("nnCheckCategory").Call(jen.Lit(c.Name), c.value(), c.table()))
+		}
+	}
+	if checks == nil || slices.Contains(p.taken, "CheckRow") {
+		return
+	}
+	declare(p.api, "CheckRow names each text of r that is of no known category, and that Encode would so take for a missing one. It gives nil if there is none.",
+		jen.Func().Id("CheckRow").Params(pointer("r", "Row")).Error().Block(
+			jen.Return(jen.Qual("errors", "Join").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, checks...))))
+}
+
+func (p *printer) decodeRow() {
+	const name = "UnmarshalJSON"
+	if slices.Contains(p.taken, "Row."+name) || slices.Contains(fieldNames(p.desc.Columns), name) {
+		return
+	}
+	if p.support = append(p.support, verbatim.RowJSON); p.hasDates() {
+		p.support = append(p.support, verbatim.TimeJSON)
+	}
+	var fields []jen.Code
+	for _, c := range p.columns() {
+		field := jen.Op("&").Add(c.value())
+		decode := jen.Id("nnNumberField").Call(field)
+		if c.Date != nil {
+			decode = jen.Id("nnTimeField").Call(field, c.table().Dot("zone"))
+		} else if len(c.Categories) > 0 {
+			decode = jen.Id("nnTextField").Call(field)
+		}
+		fields = append(fields, jen.Values(jen.Lit(c.Name), jen.Lit(c.field), decode))
+	}
+	declare(p.api, name+" fills r from an object whose keys are the names of the columns or of the fields. "+
+		"A value that is absent or null is missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name there.",
+		jen.Func().Params(pointer("r", "Row")).Id(name).Params(jen.Id("data").Index().Byte()).Error().Block(
+			jen.Return(jen.Id("nnDecodeRow").Call(jen.Id("data"), jen.Index().Id("nnField").Add(rows(fields))))))
 }
 
 // inputMeans maps an index in Input to the index in Weights of that value's mean.
@@ -119,14 +164,27 @@ func columnComment(c desc.Column) string {
 }
 
 func (p *printer) categories() {
-	for i, field := range fieldNames(p.desc.Columns) {
-		if categories := p.desc.Columns[i].Categories; len(categories) > 0 {
-			p.api.Var().Id(categoriesName(field)).Op("=").Index().String().Add(textList(categories)).Line()
+	for _, c := range p.columns() {
+		if c.Date != nil {
+			p.api.Var().Add(c.table()).Op("=").Add(calendarOf(c.Date)).Line()
+		} else if len(c.Categories) > 0 {
+			p.api.Var().Add(c.table()).Op("=").Index().String().Add(textList(c.Categories)).Line()
 		}
 	}
 }
 
-func categoriesName(field string) string { return "nnCategoriesOf" + field }
+func calendarOf(e *calendar.Encoding) jen.Code {
+	return jen.Id("nnCalendar").ValuesFunc(func(fields *jen.Group) {
+		for _, f := range e.Features {
+			fields.Id(string(f)).Op(":").True()
+		}
+		fields.Id("origin").Op(":").Id(strconv.FormatInt(e.OriginSeconds(), 10))
+		if zone := e.Location(); zone != nil {
+			_, offset := time.Time{}.In(zone).Zone()
+			fields.Id("zone").Op(":").Qual("time", "FixedZone").Call(jen.Lit(""), jen.Lit(offset))
+		}
+	})
+}
 
 // fieldNames gives each column an exported Go name of its own. Where several columns would
 // have one name, the first keeps it and the others get the suffixes _2, _3 and so on.

@@ -40,10 +40,10 @@ func TestGODEBUGTurnsInstructionsOff(t *testing.T) {
 		t.Skip("needs AVX2")
 	}
 	for setting, want := range map[string]string{
-		"cpu.avx2=off":                                  "go",
-		"cpu.fma=off":                                   "go",
-		"cpu.all=off":                                   "go",
-		"cpu.avx512vl=off":                              "avx2",
+		"cpu.avx2=off":     "go",
+		"cpu.fma=off":      "go",
+		"cpu.all=off":      "go",
+		"cpu.avx512vl=off": "avx2",
 		"cpu.all=off,cpu.avx=on,cpu.avx2=on,cpu.fma=on": "avx2",
 		"cpu.avx2=off,gctrace=0,cpu.avx2=on":            best,
 	} {

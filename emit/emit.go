@@ -19,6 +19,7 @@ import (
 type Options struct {
 	Package string   // the package's name
 	Flags   []string // those of "nngen gen" that overrode the description, for the files' headers
+	Taken   []string // what the user's own files declare, a method as TYPE.NAME; conveniences give way to it
 }
 
 // Package returns the package's files by name. Equal arguments give equal bytes.
@@ -27,6 +28,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 		plan:    plan,
 		desc:    plan.Description,
 		pkg:     options.Package,
+		taken:   options.Taken,
 		header:  origin.Header(plan.Description.Path, plan.Description.Source, options.Flags),
 		files:   map[string][]byte{},
 		support: []verbatim.Part{verbatim.Start},
@@ -62,6 +64,7 @@ type printer struct {
 	desc   *desc.Description
 	pkg    string
 	header string
+	taken  []string
 
 	api     *jen.File // what a reader opens first
 	support []verbatim.Part

@@ -18,7 +18,7 @@ func TestCommittedPackagesAreCurrent(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		if entry.Name() == ".git" || entry.Name() == "testdata" {
+		if entry.IsDir() && entry.Name() == ".git" || entry.Name() == "testdata" {
 			return fs.SkipDir
 		}
 		if filepath.Ext(path) != ".go" {

@@ -113,7 +113,7 @@ func (m module) add(t *testing.T, a archive, i int) {
 		mode := modes[(i+k)%2]
 		name := fmt.Sprintf("%s_%s_%s", a.name, precision, mode)
 		m.generate(t, generate.Request{Path: path, Package: name, Precision: precision, Mode: mode})
-		d.Precision = precision
+		d.Precision, d.Train = precision, desc.Train{} // the codec records nothing of training
 		must(t, weightfile.Write(filepath.Join(m.dir, name, "weights.safetensors"), d, weights))
 		m.write(t, name+"/values", a.file("values"))
 		constraint, trained := "", "nil, nil"

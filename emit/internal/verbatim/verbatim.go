@@ -26,9 +26,14 @@ const (
 	Math64   Part = "math64.go"
 	OffStack Part = "offstack.go"
 	Sparse   Part = "sparse.go"
+
+	Others   Part = "others.go"
+	RowJSON  Part = "rowjson.go"
+	TimeJSON Part = "timejson.go"
 )
 
 //go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go sparse.go
+//go:embed others.go rowjson.go timejson.go
 var sources embed.FS
 
 var preamble = regexp.MustCompile(`^package verbatim\n(?:\nimport \(\n([^)]*)\)\n)?`)

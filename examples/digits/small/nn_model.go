@@ -233,6 +233,78 @@ func (w *Weights) Encode(x *Input, r *Row) {
 	x[63] = nnNumberOr(r.P77, w[2031])
 }
 
+// UnmarshalJSON fills r from an object whose keys are the names of the columns or of the
+// fields. A value that is absent or null is missing. A struct that embeds Row is decoded by
+// this method alone, so give Row a field's name there.
+func (r *Row) UnmarshalJSON(data []byte) error {
+	return nnDecodeRow(data, []nnField{
+		{"p00", "P00", nnNumberField(&r.P00)},
+		{"p01", "P01", nnNumberField(&r.P01)},
+		{"p02", "P02", nnNumberField(&r.P02)},
+		{"p03", "P03", nnNumberField(&r.P03)},
+		{"p04", "P04", nnNumberField(&r.P04)},
+		{"p05", "P05", nnNumberField(&r.P05)},
+		{"p06", "P06", nnNumberField(&r.P06)},
+		{"p07", "P07", nnNumberField(&r.P07)},
+		{"p10", "P10", nnNumberField(&r.P10)},
+		{"p11", "P11", nnNumberField(&r.P11)},
+		{"p12", "P12", nnNumberField(&r.P12)},
+		{"p13", "P13", nnNumberField(&r.P13)},
+		{"p14", "P14", nnNumberField(&r.P14)},
+		{"p15", "P15", nnNumberField(&r.P15)},
+		{"p16", "P16", nnNumberField(&r.P16)},
+		{"p17", "P17", nnNumberField(&r.P17)},
+		{"p20", "P20", nnNumberField(&r.P20)},
+		{"p21", "P21", nnNumberField(&r.P21)},
+		{"p22", "P22", nnNumberField(&r.P22)},
+		{"p23", "P23", nnNumberField(&r.P23)},
+		{"p24", "P24", nnNumberField(&r.P24)},
+		{"p25", "P25", nnNumberField(&r.P25)},
+		{"p26", "P26", nnNumberField(&r.P26)},
+		{"p27", "P27", nnNumberField(&r.P27)},
+		{"p30", "P30", nnNumberField(&r.P30)},
+		{"p31", "P31", nnNumberField(&r.P31)},
+		{"p32", "P32", nnNumberField(&r.P32)},
+		{"p33", "P33", nnNumberField(&r.P33)},
+		{"p34", "P34", nnNumberField(&r.P34)},
+		{"p35", "P35", nnNumberField(&r.P35)},
+		{"p36", "P36", nnNumberField(&r.P36)},
+		{"p37", "P37", nnNumberField(&r.P37)},
+		{"p40", "P40", nnNumberField(&r.P40)},
+		{"p41", "P41", nnNumberField(&r.P41)},
+		{"p42", "P42", nnNumberField(&r.P42)},
+		{"p43", "P43", nnNumberField(&r.P43)},
+		{"p44", "P44", nnNumberField(&r.P44)},
+		{"p45", "P45", nnNumberField(&r.P45)},
+		{"p46", "P46", nnNumberField(&r.P46)},
+		{"p47", "P47", nnNumberField(&r.P47)},
+		{"p50", "P50", nnNumberField(&r.P50)},
+		{"p51", "P51", nnNumberField(&r.P51)},
+		{"p52", "P52", nnNumberField(&r.P52)},
+		{"p53", "P53", nnNumberField(&r.P53)},
+		{"p54", "P54", nnNumberField(&r.P54)},
+		{"p55", "P55", nnNumberField(&r.P55)},
+		{"p56", "P56", nnNumberField(&r.P56)},
+		{"p57", "P57", nnNumberField(&r.P57)},
+		{"p60", "P60", nnNumberField(&r.P60)},
+		{"p61", "P61", nnNumberField(&r.P61)},
+		{"p62", "P62", nnNumberField(&r.P62)},
+		{"p63", "P63", nnNumberField(&r.P63)},
+		{"p64", "P64", nnNumberField(&r.P64)},
+		{"p65", "P65", nnNumberField(&r.P65)},
+		{"p66", "P66", nnNumberField(&r.P66)},
+		{"p67", "P67", nnNumberField(&r.P67)},
+		{"p70", "P70", nnNumberField(&r.P70)},
+		{"p71", "P71", nnNumberField(&r.P71)},
+		{"p72", "P72", nnNumberField(&r.P72)},
+		{"p73", "P73", nnNumberField(&r.P73)},
+		{"p74", "P74", nnNumberField(&r.P74)},
+		{"p75", "P75", nnNumberField(&r.P75)},
+		{"p76", "P76", nnNumberField(&r.P76)},
+		{"p77", "P77", nnNumberField(&r.P77)},
+	})
+}
+
 // Trained returns a fresh copy of the weights that were built into the package.
 func Trained() *Weights {
 	w := new(Weights)

@@ -54,6 +54,18 @@ func (f *folder) findClashes(faults *diag.List, pkg string, files map[string][]b
 	return nil
 }
 
+// declared lists the names in the user's part of the package pkg.
+func (f *folder) declared(pkg string) (names []string) {
+	for _, s := range f.sources {
+		if s.Name.Name == pkg {
+			for name := range declarations(s.File) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 func scopeOf(files map[string][]byte) (scope, error) {
 	s := scope{declared: map[string]bool{}, used: map[string]bool{}}
 	for name, content := range files {

@@ -64,7 +64,7 @@ func Prepare(r Request) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := compile(d, trained, emit.Options{Package: name, Flags: flags})
+	files, err := compile(d, trained, emit.Options{Package: name, Flags: flags, Taken: f.declared(name)})
 	if err != nil {
 		return nil, err
 	}

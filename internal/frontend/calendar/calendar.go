@@ -4,14 +4,18 @@ package calendar
 import (
 	_ "embed" // for Source
 	"slices"
+	"strings"
 	"time"
 )
 
-// Source is the file that encodes a time. Generated packages get a copy, so that they encode as training did.
-// It must build with Go 1.22.
-//
 //go:embed encode.go
-var Source string
+var source string
+
+// Source is the file that encodes a time, for the package pkg. Generated packages get this copy,
+// so that they encode as training did. It must build with Go 1.22.
+func Source(pkg string) string {
+	return strings.Replace(strings.ReplaceAll(source, "\r\n", "\n"), "package calendar", "package "+pkg, 1)
+}
 
 // Feature is something about a time that a network may learn from.
 type Feature string

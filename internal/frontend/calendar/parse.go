@@ -31,6 +31,7 @@ var (
 	dayName    = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
 	ordinal    = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
 	numeric    = regexp.MustCompile(`^(\d{1,4})([-/.]) ?(\d{1,2})([-/.]) ?(\d{1,4})$`)
+	ordered    = regexp.MustCompile(`^\D*\d\d?[-/.] ?\d\d?[-/.]`)
 	yearMonth  = regexp.MustCompile(`^(?:((?:19|20)\d\d)[-/](\d\d)|(\d\d?)/((?:19|20)\d\d))$`)
 	marks      = strings.NewReplacer("-", " ", "/", " ", ",", " ", ".", " ", "Sept ", "Sep ")
 
@@ -138,3 +139,6 @@ func parseNumeric(a, b, c string, order Order) (date time.Time, err error) {
 	}
 	return date, err
 }
+
+// NeedsOrder reports whether text is of a form that is read by an Order.
+func NeedsOrder(text string) bool { return ordered.MatchString(text) }

@@ -50,3 +50,28 @@ func (w *writer) threshold(t *Threshold) {
 		w.numbers("threshold", map[string]float64{t.Label: t.Above})
 	}
 }
+
+// Cut is a threshold in terms of the outputs: Label is the answer where Output is above Bound, or else Below it.
+type Cut struct {
+	Label, Output int
+	Bound         float64 // rounded to the description's precision
+	Below         bool
+}
+
+// Cut gives d's threshold, or nil. A lone output is that of the second label, and 1 minus that of the first.
+func (d *Description) Cut() *Cut {
+	if d.Threshold == nil {
+		return nil
+	}
+	label := slices.Index(d.Labels, d.Threshold.Label)
+	cut := &Cut{Label: label, Output: label, Bound: d.Threshold.Above}
+	if d.NumOutputs() == 1 {
+		if cut.Output, cut.Below = 0, label == 0; cut.Below {
+			cut.Bound = 1 - cut.Bound
+		}
+	}
+	if d.Precision == Float32 {
+		cut.Bound = float64(float32(cut.Bound))
+	}
+	return cut
+}

@@ -1,0 +1,69 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/emit/internal/verbatim"
+)
+
+func (p *printer) labels() {
+	if len(p.desc.Labels) == 0 {
+		return
+	}
+	order := "in the order of the outputs"
+	if p.desc.NumOutputs() == 1 {
+		order = "for an output of 0 and of 1"
+	}
+	rule, choose := p.decision()
+	declare(p.api, "Labels names the classes, "+order+".",
+		jen.Var().Id("Labels").Op("=").Index(jen.Op("...")).String().Add(textList(p.desc.Labels)))
+	declare(p.api, "Classify returns "+rule+".",
+		method("Classify").Params(pointer("x", "Input")).String().Block(slices.Concat([]jen.Code{
+			jen.Var().Id("y").Id("Output"),
+			jen.Id("w").Dot("Forward").Call(jen.Op("&").Id("y"), jen.Id("x")),
+		}, choose)...))
+	if p.plan.Trained != nil {
+		declare(p.api, "Classify is [Weights.Classify] with the trained weights.",
+			jen.Func().Id("Classify").Params(pointer("x", "Input")).String().Block(slices.Concat([]jen.Code{
+				jen.Id("y").Op(":=").Id("Predict").Call(jen.Id("x")),
+			}, choose)...))
+	}
+}
+
+// decision gives the statements that return the label for the outputs y, and their rule in words.
+func (p *printer) decision() (rule string, statements []jen.Code) {
+	answer := func(index jen.Code) jen.Code { return jen.Return(jen.Id("Labels").Index(index)) }
+	outputs, cut := jen.Id("y").Index(jen.Empty(), jen.Empty()), p.desc.Cut()
+	switch {
+	case cut == nil && p.desc.NumOutputs() == 1:
+		return "the second label if the output for x is above ½, else the first",
+			[]jen.Code{jen.If(jen.Id("y").Index(jen.Lit(0)).Op(">").Lit(0.5)).Block(answer(jen.Lit(1))), answer(jen.Lit(0))}
+	case cut == nil:
+		p.support = append(p.support, verbatim.Largest)
+		return "the label of the largest output for x, the first on a tie", []jen.Code{answer(jen.Id("nnLargest").Call(outputs))}
+	}
+	side, op, bound := "above", ">", strconv.FormatFloat(cut.Bound, 'g', -1, 8*p.desc.Precision.Bytes())
+	if cut.Below {
+		side, op = "below", "<"
+	}
+	rule = fmt.Sprintf("%q if output %d for x is %s %s, else ", p.desc.Threshold.Label, cut.Output, side, bound)
+	passes := jen.If(jen.Id("y").Index(jen.Lit(cut.Output)).Op(op).Id(bound)).Block(answer(jen.Lit(cut.Label)))
+	if len(p.desc.Labels) == 2 {
+		return rule + "the other label", []jen.Code{passes, answer(jen.Lit(1 - cut.Label))}
+	}
+	p.support = append(p.support, verbatim.Others)
+	return rule + "the label of the largest other output", []jen.Code{passes, answer(jen.Id("nnLargestBut").Call(outputs, jen.Lit(cut.Label)))}
+}
+
+// textList is the body of a list of strings, on one line if it is short.
+func textList(texts []string) jen.Code {
+	if len(strings.Join(texts, `", "`)) > 70 {
+		return rows(literals(texts))
+	}
+	return jen.Values(literals(texts)...)
+}
