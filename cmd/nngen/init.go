@@ -12,7 +12,9 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/starter"
 	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -28,7 +30,8 @@ func newInitCommand() *cobra.Command {
 		Short: "Write a description that fits a table",
 		Long: `Init reads a table and writes a commented description of a network for it, with
 its columns, categories and labels pinned. A column is a header name or a number
-from 1. A target that holds text makes a classifier.`,
+from 1. A target that holds text makes a classifier. Dates become a trend and
+the cycles that they span.`,
 		Example: `  nngen init iris.csv --target species
   nngen init houses.csv --target price --ignore id,address --hidden 64,32
   nngen init digits.data --target 65 --classify -o digits.toml`,
@@ -40,6 +43,12 @@ from 1. A target that holds text makes a classifier.`,
 			}
 			if !slices.Equal(hidden, []int{0}) && slices.ContainsFunc(hidden, func(units int) bool { return units < 1 || units > desc.MaxSize }) {
 				return usageError(cmd, fmt.Errorf("--hidden takes sizes from 1 to %d, or a lone 0 for no hidden layer", desc.MaxSize))
+			}
+			if roles.DateOrder != "" && !slices.Contains(calendar.Orders, roles.DateOrder) {
+				return usageError(cmd, fmt.Errorf("--date-order is %q; use %s", roles.DateOrder, diag.Join(calendar.Orders, "or")))
+			}
+			if roles.Decimal != "" && !slices.Contains(desc.Decimals, roles.Decimal) {
+				return usageError(cmd, fmt.Errorf("--decimal is %q; use %s", roles.Decimal, diag.Join(desc.Decimals, "or")))
 			}
 			if output == "" {
 				output = strings.TrimSuffix(data, filepath.Ext(data)) + ".toml"
@@ -71,6 +80,9 @@ from 1. A target that holds text makes a classifier.`,
 	flags.StringSliceVar(&roles.Ignore, "ignore", nil, "`columns` to leave out")
 	flags.StringSliceVar(&roles.Categorical, "categorical", nil, "input `columns` whose numbers are categories")
 	flags.BoolVar(&roles.Classify, "classify", false, "take the target's numbers as labels")
+	flags.BoolVar(&roles.LogTarget, "log-target", false, "fit the target on a log scale, so that relative errors count")
+	flags.StringVar(&roles.Decimal, "decimal", "", decimalUsage)
+	flags.StringVar((*string)(&roles.DateOrder), "date-order", "", "the `order` in dates such as 01/02/2024: dmy, mdy or ymd")
 	flags.IntSliceVar(&hidden, "hidden", nil, "the `sizes` of the hidden layers, or 0 for none (default: by the table)")
 	flags.StringVarP(&output, "output", "o", "", "the description's `file` (default: DATA with the ending .toml)")
 	flags.BoolVar(&force, "force", false, "replace a description that has been edited")

@@ -67,7 +67,7 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Op
 	if err := errors.Join(refuseToOverwrite(output, inputs...), refuseToOverwrite(weightsPath, inputs...)); err != nil {
 		return err
 	}
-	data, err := session.Load(cmd.Context(), d)
+	data, err := session.LoadFor(cmd.Context(), d, session.WeightsPath(d))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
@@ -14,11 +16,18 @@ func chunkRows(d *desc.Description) int { return 1 + chunkValues/(d.NumInputs()+
 type chunk struct {
 	rows        *table.Rows
 	xs, targets []float64
-	lines       []int // where each row starts
+	lines       []chunkRow
+}
+
+// chunkRow is what a chunk knows of a row besides its numbers.
+type chunkRow struct {
+	line int // where it starts
+	void bool
+	kept []string
 }
 
 func newChunk(d *desc.Description, rows *table.Rows) *chunk {
-	return &chunk{rows: rows, lines: make([]int, 0, chunkRows(d))}
+	return &chunk{rows: rows, lines: make([]chunkRow, 0, chunkRows(d))}
 }
 
 // read replaces the rows by the next ones, each after complete has filled its gaps. It leaves none at the end of the table.
@@ -32,7 +41,7 @@ func (c *chunk) read(complete func(*table.Rows) error) error {
 			return err
 		}
 		c.xs, c.targets = append(c.xs, c.rows.X...), append(c.targets, c.rows.Target...)
-		c.lines = append(c.lines, c.rows.Line())
+		c.lines = append(c.lines, chunkRow{c.rows.Line(), c.rows.Void, slices.Clone(c.rows.Kept)})
 	}
 	return nil
 }

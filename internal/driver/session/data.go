@@ -3,16 +3,14 @@ package session
 import (
 	"cmp"
 	"context"
-	"math"
+	"errors"
+	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
-	"github.com/nngen-go/nngen/internal/training/fit"
-	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -27,34 +25,75 @@ type Data struct {
 	Path        string
 	Schema      table.Schema
 	Rows        int
-	Train, Held []int // row numbers
+	Train, Held []int     // row numbers
+	Sigmas      []float64 // the error bars by row, if the description names them
 	Notes       []string
 
-	inputs, targets []score.Moments
+	inputs, targets summaries
 	classes         []int     // by row, if the schema has labels
 	numbers         []float64 // the targets row after row, if it has none
+	times           []float64 // by row, if a column orders them
+	decimal         string
 }
 
 // Load reads the table of d's [train], and holds out its validation share.
 func Load(ctx context.Context, d *desc.Description) (*Data, error) {
+	if d.Train.Start == "" {
+		return LoadFor(ctx, d, "")
+	}
+	return LoadFor(ctx, d, d.Resolve(d.Train.Start))
+}
+
+// LoadFor is Load for training that goes on from a weights file, and so keeps its labels and its order of columns.
+func LoadFor(ctx context.Context, d *desc.Description, weightsPath string) (*Data, error) {
 	if err := checkTrain(d); err != nil {
 		return nil, err
 	}
 	data := &Data{Path: d.Resolve(d.Train.Data)}
-	var err error
-	if data.Schema, err = schemaOf(d).WithHeaderOf(data.Path); err != nil {
+	if err := data.findSchema(ctx, d, weightsPath); err != nil {
 		return nil, err
-	}
-	if len(d.Labels) == 0 && len(d.Train.Target) == 1 {
-		if data.Schema.Labels, err = findLabels(ctx, d, data.Path, data.Schema); err != nil {
-			return nil, err
-		}
 	}
 	if err := data.read(ctx); err != nil {
 		return nil, err
 	}
-	data.Train, data.Held = fit.Split(data.Rows, or(d.Train.Validation, DefaultValidation), or(d.Train.Seed, DefaultSeed), data.classes)
+	data.Notes = append(data.Notes, data.blurred(d)...)
+	data.split(d, data.allRows())
 	return data, nil
+}
+
+func (data *Data) findSchema(ctx context.Context, d *desc.Description, weightsPath string) (err error) {
+	var trained weightfile.Training
+	if weightsPath != "" {
+		// Whoever reads the weights tells that they are not there.
+		if trained, err = weightfile.Pins(weightsPath); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	s := schemaOf(d, trained)
+	s.Time = timeColumn(d)
+	if s, err = s.WithHeaderOf(data.Path); err != nil {
+		return err
+	}
+	if columns := trainedColumns(s, trained); len(d.Columns) == 0 && columns != nil {
+		if slices.ContainsFunc(columns, func(c desc.Column) bool { return !slices.Contains(table.Names(s.Columns), c.Name) }) {
+			data.Notes = change(weightsPath, "columns", table.Names(columns), table.Names(s.Columns))
+		} else {
+			s.Columns = columns
+		}
+	}
+	data.Notes = append(data.Notes, change(weightsPath, "target", trained.Targets, s.Targets)...)
+	if len(s.Labels) == 0 && len(s.Targets) == 1 {
+		s.Labels, err = findLabels(ctx, d, data.Path, s)
+	}
+	data.Schema = s
+	return err
+}
+
+// Pin returns a copy of d that states all that a weights file is to remember of the table.
+func (data *Data) Pin(d *desc.Description) *desc.Description {
+	pinned, s := *d, data.Schema
+	pinned.Labels, pinned.Columns, pinned.Train.Target, pinned.Train.Decimal = s.Labels, s.Columns, s.Targets, data.decimal
+	return &pinned
 }
 
 func or[T any](given *T, otherwise T) T {
@@ -81,74 +120,32 @@ func checkTrain(d *desc.Description) error {
 
 const noTarget = `there is no target column; write target = "NAME" under [train], or pass --target`
 
-func schemaOf(d *desc.Description) table.Schema {
-	return table.Schema{
-		NumInputs: d.NumInputs(), NumOutputs: d.NumOutputs(), Precision: d.Precision,
-		Columns: d.Columns, Labels: d.Labels, Targets: d.Train.Target, Ignore: d.Train.Ignore,
-	}
-}
-
-// findLabels gives a classifier that pins no labels those that it started with, or else those of its target column.
-// It gives none to a network that predicts a number.
-func findLabels(ctx context.Context, d *desc.Description, path string, s table.Schema) ([]string, error) {
-	if s.NumOutputs == 1 && d.Loss.Kind != desc.BinaryCrossEntropy && d.Outputs[0].Activation != desc.Sigmoid {
-		return nil, nil
-	}
-	if d.Train.Start != "" {
-		if labels, _, err := weightfile.Pins(d.Resolve(d.Train.Start)); err != nil || labels != nil && fitsOutputs(labels, s.NumOutputs) {
-			return labels, err
-		}
-	}
-	labels, err := s.LabelsIn(ctx, path, s.NumOutputs > 1)
-	switch numbered := numberedLabels(s.NumOutputs); {
-	case err != nil || labels == nil || fitsOutputs(labels, s.NumOutputs):
-		return labels, err
-	case !slices.ContainsFunc(labels, func(label string) bool { return !slices.Contains(numbered, label) }):
-		return numbered, nil
-	}
-	return nil, diag.Errorf(d.Path, d.Line("train", "target"),
-		"the network has %s, but the target has the %d labels %s; give it an output for each label, or a target column for each output",
-		table.Count(s.NumOutputs, "output"), len(labels), diag.Join(labels, "and"))
-}
-
-func fitsOutputs(labels []string, outputs int) bool { return len(labels) == max(outputs, 2) }
-
-// numberedLabels are the indices of the outputs, as other frameworks' classifiers take their targets.
-func numberedLabels(outputs int) []string {
-	labels := make([]string, max(outputs, 2))
-	for i := range labels {
-		labels[i] = strconv.Itoa(i)
-	}
-	return labels
-}
-
 func (data *Data) read(ctx context.Context) error {
 	rows, err := data.Schema.Examples(data.Path)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	data.inputs, data.targets = make([]score.Moments, len(rows.X)), make([]score.Moments, len(rows.Target))
+	s := data.Schema
+	data.inputs, data.targets = newSummaries(s.NumInputs, s.Precision), newSummaries(s.NumOutputs, s.Precision)
 	for ctx.Err() == nil && rows.Next() {
 		data.Rows++
-		accumulate(data.inputs, rows.X)
-		accumulate(data.targets, rows.Target)
-		if len(data.Schema.Labels) > 0 {
+		data.inputs.add(rows.X)
+		data.targets.add(rows.Target)
+		if len(s.Labels) > 0 {
 			data.classes = append(data.classes, rows.Class)
 		} else {
 			data.numbers = append(data.numbers, rows.Target...)
 		}
-	}
-	data.Notes = rows.Notes()
-	return cmp.Or(context.Cause(ctx), rows.Err())
-}
-
-func accumulate(moments []score.Moments, values []float64) {
-	for i, v := range values {
-		if !math.IsNaN(v) {
-			moments[i].Add(v)
+		if s.Sigma != "" {
+			data.Sigmas = append(data.Sigmas, rows.Sigma)
+		}
+		if s.Time != "" {
+			data.times = append(data.times, rows.Time)
 		}
 	}
+	data.Notes, data.decimal = append(data.Notes, rows.Notes()...), cmp.Or(rows.Decimal(), s.Decimal)
+	return cmp.Or(context.Cause(ctx), rows.Err())
 }
 
 // target puts the targets of a row in dst.

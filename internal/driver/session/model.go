@@ -3,25 +3,26 @@ package session
 import (
 	"context"
 	"errors"
-
 	"io/fs"
 	"os"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
-	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// Model is a trained network, to be run on tables of any length in constant memory.
+// Model is a trained network, to be run on tables of any length in bounded memory.
 type Model struct {
 	d       *desc.Description
 	weights Weights
+	trained weightfile.Training
 	schema  table.Schema
 	means   []float64
+	notes   []string // on how the description differs from the training
 }
 
 // LoadModel reads d's weights.
@@ -33,16 +34,16 @@ func LoadModel(d *desc.Description) (*Model, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	m := &Model{d: d, weights: weights, schema: schemaOf(d), means: standIns(d, weights)}
-	labels, columns, err := weightfile.Pins(path)
+	trained, err := weightfile.Pins(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(d.Labels) == 0 && fitsOutputs(labels, d.NumOutputs()) {
-		m.schema.Labels = labels
-	}
-	if len(d.Columns) == 0 && len(oneHot(columns)) == d.NumInputs() {
+	m := &Model{d: d, weights: weights, trained: trained, schema: schemaOf(d, trained), means: standIns(d, weights)}
+	if columns := trainedColumns(m.schema, trained); len(d.Columns) == 0 && columns != nil {
 		m.schema.Columns = columns
+		if trained.Targets == nil { // weights that name no targets were trained on columns in the file's order
+			m.schema.Columns, m.notes = trained.Columns, change(path, "columns", table.Names(trained.Columns), table.Names(columns))
+		}
 	}
 	// The training table only helps to place the columns of other tables, and is often left behind.
 	if info, err := os.Stat(d.Resolve(d.Train.Data)); err == nil && info.Mode().IsRegular() {
@@ -50,70 +51,56 @@ func LoadModel(d *desc.Description) (*Model, error) {
 			m.schema = complete
 		}
 	}
+	if m.schema.NamesTargets() {
+		m.notes = append(m.notes, change(path, "target", trained.Targets, m.schema.Targets)...)
+	}
 	return m, nil
 }
 
-// Eval scores the network on a table. It also returns the notes on that table.
-func (m *Model) Eval(ctx context.Context, path string) (*score.Score, []string, error) {
-	schema := m.schema
-	if len(schema.Targets) == 0 {
-		return nil, nil, diag.Errorf(m.d.Path, m.d.Line("train"), noTarget)
-	}
-	if len(schema.Labels) == 0 && len(schema.Targets) == 1 && schema.NumOutputs > 1 {
-		schema.Labels = numberedLabels(schema.NumOutputs)
-	}
-	rows, err := schema.Examples(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer rows.Close()
-	result := newScore(m.d, rows.Schema())
-	err = m.run(ctx, rows, func(outputs, targets []float64) error {
-		result.Add(outputs, targets)
-		return nil
-	})
-	return result, rows.Notes(), err
-}
-
-func newScore(d *desc.Description, s table.Schema) *score.Score {
-	switch {
-	case len(s.Labels) > 0:
-		return score.ForLabels(s.Labels)
-	case d.Loss.Kind == desc.BinaryCrossEntropy && s.NumOutputs == 1:
-		return score.ForLabels(numberedLabels(1))
-	}
-	return score.ForNumbers(s.Targets)
-}
-
-// run calls visit with the outputs of each row, and its targets if rows reads them.
-func (m *Model) run(ctx context.Context, rows *table.Rows, visit func(outputs, targets []float64) error) error {
+// start runs the network with its weights. The worker must be closed.
+func (m *Model) start(ctx context.Context) (*worker.Worker, error) {
 	_, array, err := layOut(m.d, m.weights)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	w, err := startWorker(ctx, m.d)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer w.Close()
 	if err := w.SetWeights(array); err != nil {
-		return err
+		w.Close()
+		return nil, err
 	}
+	return w, nil
+}
+
+// result is a row of a table with the network's outputs for it.
+type result struct {
+	inputs, outputs, targets []float64
+	chunkRow
+}
+
+// run calls visit for each row.
+func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, visit func(result) error) error {
 	complete := func(rows *table.Rows) error { return m.complete(ctx, rows) }
 	for c := newChunk(m.d, rows); ctx.Err() == nil; {
 		if err := c.read(complete); err != nil || len(c.lines) == 0 {
 			return err
 		}
-		outputs, err := w.Forward(c.xs)
+		outputs, err := net.Forward(c.xs)
 		if err != nil {
 			return err
 		}
-		for i, line := range c.lines {
-			y := outputs[i*m.d.NumOutputs():][:m.d.NumOutputs()]
-			if floats.HasNaN(y) {
-				return diag.Errorf(rows.Path(), line, "the network gives NaN for this row; look for a value that is huge, or outside a formula's domain")
+		for i, row := range c.lines {
+			part := func(values []float64) []float64 {
+				size := len(values) / len(c.lines)
+				return values[i*size:][:size]
 			}
-			if err := visit(y, c.targets[i*len(rows.Target):][:len(rows.Target)]); err != nil {
+			r := result{part(c.xs), part(outputs), part(c.targets), row}
+			if !row.void && floats.HasNaN(r.outputs) {
+				return diag.Errorf(rows.Path(), row.line, "the network gives NaN for this row; look for a value that is huge, or outside a formula's domain")
+			}
+			if err := visit(r); err != nil {
 				return err
 			}
 		}

@@ -4,44 +4,77 @@ import (
 	"context"
 	"encoding/csv"
 	"io"
+	"math"
 	"regexp"
+	"slices"
 	"strconv"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// Predict writes CSV: a header, and for each row of a table its label, if the network has labels, and its outputs.
-// It returns the notes on the table.
-func (m *Model) Predict(ctx context.Context, path string, w io.Writer) ([]string, error) {
-	rows, err := m.schema.Inputs(path)
+// Predict writes CSV: a header, and for each row of a table its label, if the network has labels, its outputs
+// and the cells of the columns to keep. It returns the notes on the table.
+func (m *Model) Predict(ctx context.Context, path string, keep []string, w io.Writer) ([]string, error) {
+	schema := m.schema
+	// Where the weights hold a mean, it stands in for a missing number as it does in the generated Encode.
+	schema.Keep, schema.WholeRows = keep, schema.WholeRows && floats.HasNaN(m.means)
+	rows, err := schema.Inputs(path)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
+	net, err := m.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer net.Close()
 	out := csv.NewWriter(w)
-	labels, cells := asText(m.schema.Labels), asText(m.header(rows.Schema()))
+	labels, rule := asText(schema.Labels), score.Rule{Cut: m.d.Cut()}
+	cells := asText(withKept(m.header(rows.Schema()), rows.KeptNames()))
 	if err := out.Write(cells); err != nil {
 		return nil, err
 	}
-	err = m.run(ctx, rows, func(outputs, _ []float64) error {
-		if cells = cells[:0]; len(labels) > 0 {
-			cells = append(cells, labels[score.Class(outputs)])
+	err = m.run(ctx, net, rows, func(r result) error {
+		if cells = cells[:0]; len(labels) > 0 && r.void {
+			cells = append(cells, "")
+		} else if len(labels) > 0 {
+			cells = append(cells, labels[rule.Class(r.outputs)])
 		}
-		for _, y := range outputs {
+		for _, y := range r.outputs {
+			if r.void {
+				y = math.NaN()
+			}
 			cells = append(cells, strconv.FormatFloat(y, 'g', -1, 8*m.d.Precision.Bytes()))
 		}
+		cells = append(cells, r.kept...)
 		return out.Write(cells)
 	})
 	if err != nil {
 		return nil, err
 	}
 	out.Flush()
-	return rows.Notes(), out.Error()
+	return append(m.notes, rows.Notes()...), out.Error()
+}
+
+// withKept adds the names of the kept columns. They keep their own, and so a prediction's name may have to give way.
+func withKept(header, kept []string) []string {
+	names := slices.Concat(header, kept)
+	for i := range header {
+		for slices.Contains(kept, names[i]) {
+			names[i] = "predicted_" + names[i]
+		}
+	}
+	return names
 }
 
 func (m *Model) header(s table.Schema) (names []string) {
+	if len(s.Targets) > 0 && len(m.trained.Targets) > 0 { // whatever the description says by now
+		s.Targets = m.trained.Targets
+	}
 	switch {
 	case len(s.Labels) > 0:
 		names = []string{"label"}

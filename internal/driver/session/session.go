@@ -142,7 +142,5 @@ func (s *Session) Tensors() Weights {
 
 // Save writes s.Weights to path. The file remembers the labels and columns even if the description pins none.
 func (s *Session) Save(path string) error {
-	pinned := *s.Description
-	pinned.Labels, pinned.Columns = s.Data.Schema.Labels, s.Data.Schema.Columns
-	return weightfile.Write(path, &pinned, s.Tensors())
+	return weightfile.Write(path, s.Data.Pin(s.Description), s.Tensors())
 }

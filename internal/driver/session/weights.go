@@ -1,7 +1,6 @@
 package session
 
 import (
-	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/fit"
-	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/schedule"
 )
 
@@ -40,78 +38,8 @@ func StartingWeights(d *desc.Description, data *Data) (Weights, error) {
 		}
 		weights[t.Name()] = values
 	}
-	standardize(weights, d.Inputs, data.inputs, oneHot(data.Schema.Columns))
-	standardize(weights, d.Outputs, data.targets, nil)
+	data.standardize(d, weights)
 	return weights, nil
-}
-
-// oneHot marks the input values that stand for categories.
-func oneHot(columns []desc.Column) (marks []bool) {
-	for _, c := range columns {
-		marks = append(marks, slices.Repeat([]bool{len(c.Categories) > 0}, c.Width())...)
-	}
-	return marks
-}
-
-// standardize fills the nodes' means and scales. A category keeps the scale 1: by its deviation,
-// a rare one would outweigh every other input.
-func standardize(weights Weights, nodes []*desc.Node, moments []score.Moments, categories []bool) {
-	const leastScale = 1e-30 // its reciprocal is still a float32
-	at := 0
-	for _, n := range nodes {
-		mean, scale := meanOf(n, weights), weights[desc.Tensor{Node: n.Name, Param: "scale"}.Name()]
-		for i := range mean {
-			mean[i] = moments[at+i].Mean
-			if deviation := moments[at+i].Deviation(); n.Standardize {
-				scale[i] = 1
-				isCategory := at+i < len(categories) && categories[at+i]
-				if deviation > leastScale && !isCategory {
-					scale[i] = deviation
-				}
-			}
-		}
-		at += n.Size
-	}
-}
-
-// meanOf is the stored mean of an input or an output, or nil.
-func meanOf(n *desc.Node, weights Weights) []float64 {
-	if n.Kind != desc.Input && !n.Standardize { // a formula may have a parameter of that name
-		return nil
-	}
-	return weights[desc.Tensor{Node: n.Name, Param: "mean"}.Name()]
-}
-
-// standIns gives what a missing input becomes: its stored mean, or NaN if the weights hold none.
-func standIns(d *desc.Description, weights Weights) (means []float64) {
-	for _, n := range d.Inputs {
-		mean := meanOf(n, weights)
-		if mean == nil {
-			mean = slices.Repeat([]float64{math.NaN()}, n.Size)
-		}
-		means = append(means, mean...)
-	}
-	return means
-}
-
-// fillGaps replaces each NaN in x by its stand-in, and reports whether none is left.
-func fillGaps(x, standIns []float64) bool {
-	whole := true
-	for i, v := range x {
-		if math.IsNaN(v) {
-			x[i] = standIns[i]
-			whole = whole && !math.IsNaN(x[i])
-		}
-	}
-	return whole
-}
-
-func (data *Data) means() []float64 {
-	means := make([]float64, len(data.inputs))
-	for i, m := range data.inputs {
-		means[i] = m.Mean
-	}
-	return means
 }
 
 // layOut puts weights in the order of the generated Weights array.

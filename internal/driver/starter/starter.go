@@ -4,6 +4,7 @@ package starter
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,10 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 		Columns:  survey.Inputs,
 		Train:    settings(survey, len(hidden)),
 	}
-	d.Train.Data, d.Train.Target, d.Train.Ignore = data, survey.Targets, survey.Ignore
+	d.Train.Data, d.Train.Target, d.Train.Ignore, d.Train.Decimal = data, survey.Targets, survey.Ignore, survey.Decimal
+	if survey.NeedsFloat64 {
+		d.Precision = desc.Float64
+	}
 	input := &desc.Node{Name: "x", Kind: desc.Input, Standardize: true}
 	for _, c := range survey.Inputs {
 		input.Size += c.Width()
@@ -37,6 +41,8 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 	d.Inputs, d.Nodes = []*desc.Node{input}, layers(input, hidden, survey)
 	if survey.Labels != nil {
 		d.Loss.Kind = desc.CrossEntropy
+	} else if survey.Logs != nil {
+		fitLogarithm(d, survey.Logs)
 	}
 	return desc.Parse(path, seal(desc.Format(d, comments(d))))
 }
@@ -84,10 +90,13 @@ func comments(d *desc.Description) desc.Comments {
 		"":                    `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
 		"weights":             "train writes it, gen embeds it",
 		"labels":              "one for each output",
-		"input.x.size":        "a value for each number column and each category",
+		"input.x.size":        "a value for each number column and each category, and those of dates",
 		"input.x.standardize": "the package takes the table's own units",
 		"node.y.standardize":  "and gives them",
-		"train":               "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start.",
+		"train":               "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start, split, class_weights.",
+		"train.decimal":       "the decimal mark, also of new rows whose own numbers do not show it",
+		"precision":           "float32 cannot resolve some column",
+		"node.y_log":          "The logarithm of the target, standardised by the numbers in the formula below.",
 		"train.optimizer":     `or "sgd", "lbfgs", "lm"`,
 		"train.validation":    "the share of rows held out for early stopping; 0 fits all",
 		"train.epochs":        "at most",
@@ -97,7 +106,10 @@ func comments(d *desc.Description) desc.Comments {
 	if *d.Train.Validation == 0 {
 		c["train.validation"] = "so small a table does best with all its rows; 0.2 holds a fifth out, for a fair score"
 	}
-	if len(d.Nodes) > 1 {
+	if slices.ContainsFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil }) {
+		c["train"] += "\nFor a forecast, add split = \"time\": the latest rows are then the ones held out."
+	}
+	if strings.HasPrefix(d.Nodes[0].Name, "hidden") {
 		c["node."+d.Nodes[0].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`
 	}
 	return c
@@ -107,7 +119,9 @@ func comments(d *desc.Description) desc.Comments {
 func Outline(d *desc.Description) string {
 	sizes := []string{strconv.Itoa(d.NumInputs())}
 	for _, n := range d.Nodes {
-		sizes = append(sizes, strconv.Itoa(n.Size))
+		if n.Kind == desc.Dense {
+			sizes = append(sizes, strconv.Itoa(n.Size))
+		}
 	}
 	verb := "predicts"
 	if len(d.Labels) > 0 {

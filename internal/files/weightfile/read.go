@@ -3,7 +3,6 @@ package weightfile
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -27,26 +26,6 @@ func Read(path string, d *desc.Description) (map[string][]float64, error) {
 	}
 	defer f.Close()
 	return Decode(path, f, size, d)
-}
-
-// Pins returns the labels and columns that a file was trained with, where it states them.
-func Pins(path string) (labels []string, columns []desc.Column, err error) {
-	f, size, err := open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer f.Close()
-	h, err := readHeader(f, size)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if err := cmp.Or(
-		json.Unmarshal([]byte(cmp.Or(h.metadata[labelsKey], "null")), &labels),
-		json.Unmarshal([]byte(cmp.Or(h.metadata[columnsKey], "null")), &columns),
-	); err != nil {
-		return nil, nil, fmt.Errorf("%s: its labels or columns are damaged: %w", path, err)
-	}
-	return labels, columns, nil
 }
 
 func open(path string) (f *os.File, size int64, err error) {
@@ -107,14 +86,7 @@ func (h *header) match(d *desc.Description) (stored, faults []string) {
 	if version, ok := h.metadata[versionKey]; ok && !sameJSON(version, formatVersion) {
 		return nil, []string{fmt.Sprintf("the file has format version %q, but this nngen reads version %s; upgrade nngen", version, formatVersion)}
 	}
-	wanted := Metadata(d)
-	for _, key := range []string{labelsKey, columnsKey} {
-		got, stated := h.metadata[key]
-		if want := wanted[key]; stated && want != "" && !sameJSON(got, want) {
-			faults = append(faults, fmt.Sprintf("the weights were trained with other %s: %s; restore those, or train again",
-				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
-		}
-	}
+	faults = disagreements(h.metadata, d)
 	renamed, used := StoredNames(d), map[string]bool{}
 	for _, t := range d.Tensors() {
 		name := cmp.Or(renamed[t.Name()], t.Name())
@@ -137,20 +109,6 @@ func (h *header) match(d *desc.Description) (stored, faults []string) {
 		}
 	}
 	return stored, faults
-}
-
-// firstDifference compares a JSON list in the file with the description's.
-func firstDifference(stored, described string) string {
-	var got, want []json.RawMessage
-	if json.Unmarshal([]byte(stored), &got) != nil || json.Unmarshal([]byte(described), &want) != nil {
-		return "the file's are not a list"
-	}
-	for i := range min(len(got), len(want)) {
-		if !sameJSON(string(got[i]), string(want[i])) {
-			return fmt.Sprintf("number %d is %.500s in the file, but %.500s in the description", i+1, got[i], want[i])
-		}
-	}
-	return fmt.Sprintf("the file has %d, but the description has %d", len(got), len(want))
 }
 
 // misfit says why e cannot hold t, if it cannot.

@@ -10,19 +10,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-)
-
-// The keys of a file's metadata, and the format version that this release writes.
-const (
-	versionKey = "nngen.version"
-	labelsKey  = "nngen.labels"
-	columnsKey = "nngen.columns"
-
-	formatVersion = "1"
 )
 
 const (
@@ -36,18 +26,6 @@ type entry struct {
 	Type    string  `json:"dtype"`
 	Shape   []int   `json:"shape"`
 	Offsets []int64 `json:"data_offsets"`
-}
-
-// Metadata is what a file written for d says of itself. Labels and columns are JSON texts.
-func Metadata(d *desc.Description) map[string]string {
-	metadata := map[string]string{versionKey: formatVersion}
-	if len(d.Labels) > 0 {
-		metadata[labelsKey] = string(toJSON(d.Labels))
-	}
-	if len(d.Columns) > 0 {
-		metadata[columnsKey] = string(toJSON(d.Columns))
-	}
-	return metadata
 }
 
 // StoredNames gives the tensors that [weight_names] renames, by their own names. A tensor is
@@ -80,11 +58,6 @@ func toJSON(v any) []byte {
 		panic(err)
 	}
 	return text
-}
-
-func sameJSON(a, b string) bool {
-	var x, y any
-	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
 }
 
 // narrow rounds v, the weight at index i of a tensor, to the precision p.

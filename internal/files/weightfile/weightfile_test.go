@@ -188,9 +188,9 @@ func TestLabelsAndColumnsMustMatchWhenPresent(t *testing.T) {
 	if err := Write(path, d, sample); err != nil {
 		t.Fatal(err)
 	}
-	labels, columns, err := Pins(path)
-	if err != nil || !slices.Equal(labels, d.Labels) || !cmp.Equal(columns, d.Columns) {
-		t.Errorf("Pins gives %q, %v, %v", labels, columns, err)
+	pins, err := Pins(path)
+	if err != nil || !slices.Equal(pins.Labels, d.Labels) || !cmp.Equal(pins.Columns, d.Columns) {
+		t.Errorf("Pins gives %+v, %v", pins, err)
 	}
 	for text, want := range map[string]string{
 		pinned:  "",

@@ -67,7 +67,7 @@ func AppendValue(data []byte, p desc.Precision, v float64) []byte {
 }
 
 func encodeHeader(d *desc.Description) []byte {
-	header := map[string]any{metadataKey: Metadata(d)}
+	header := map[string]any{metadataKey: writtenMetadata(d)}
 	size, stored := d.Precision.Bytes(), StoredNames(d)
 	var offset int64
 	for _, t := range d.Tensors() {

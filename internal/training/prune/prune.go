@@ -96,7 +96,6 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 
 // Write saves the description and its weights: both, or neither.
 func (r *Result) Write() error {
-	d := *r.Description
-	d.Labels, d.Columns = r.data.Schema.Labels, r.data.Schema.Columns // as train remembers them
-	return atomicfile.WriteAll(weightfile.File(WeightsPath(d.Path), &d, r.weights), atomicfile.Bytes(d.Path, d.Source))
+	d := r.data.Pin(r.Description)
+	return atomicfile.WriteAll(weightfile.File(WeightsPath(d.Path), d, r.weights), atomicfile.Bytes(d.Path, d.Source))
 }

@@ -1,68 +1,150 @@
 package score
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// WriteConfusion prints the confusion matrix.
-func (s *Score) WriteConfusion(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(table, "actual \\ predicted\t")
-	for _, label := range s.Labels {
-		fmt.Fprint(table, printable(label), "\t")
+// MostShown is the most labels that are shown one by one. Beyond it, the worst stand for the rest.
+const MostShown = 20
+
+// String gives the score in one line.
+func (s *Score) String() string {
+	if s.Labels != nil {
+		return fmt.Sprintf("accuracy %.1f%% (%d of %s)", 100*s.Accuracy(), s.Correct(), table.Count(s.Rows, "row"))
 	}
-	for i, row := range s.Confusion {
-		fmt.Fprint(table, "\n", printable(s.Labels[i]), "\t")
-		for _, n := range row {
-			fmt.Fprint(table, n, "\t")
+	var parts []string
+	for i := range s.Targets {
+		t := &s.Targets[i]
+		part := fmt.Sprintf("RMSE %.5g, R² %.4f", t.RMSE(), t.R2())
+		if t.actual.IsConstant() {
+			part = fmt.Sprintf("RMSE %.5g, no R² as the target is constant", t.RMSE())
+		}
+		if len(s.Targets) > 1 {
+			part = fmt.Sprintf("%q %s", t.Name, part)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ") + " (" + table.Count(s.Rows, "row") + ")"
+}
+
+// Write prints the score in full, with a baseline beside each figure.
+func (s *Score) Write(w io.Writer) error {
+	fmt.Fprintf(w, "%v\n\n", s)
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "\tnetwork\tbaseline")
+	if s.Labels == nil {
+		for i := range s.Targets {
+			t := &s.Targets[i]
+			fmt.Fprintf(out, "RMSE of %s\t%.5g\t%.5g, always answering the mean\n", Printable(t.Name), t.RMSE(), t.BaselineRMSE())
+		}
+		return out.Flush()
+	}
+	supports := s.supports()
+	fmt.Fprintf(out, "accuracy\t%s\t%s, always answering %s\n",
+		percent(s.Accuracy()), percent(s.BaselineAccuracy()), Printable(s.Labels[slices.Index(supports, slices.Max(supports))]))
+	fmt.Fprintf(out, "AUC\t%s\t0.5000\n", decimals(s.AUC()))
+	if s.HasProbabilities() {
+		fmt.Fprintf(out, "log loss\t%s\t%s\n", decimals(s.LogLoss()), decimals(s.BaselineLogLoss()))
+	}
+	s.writeLabels(out)
+	if len(s.Labels) > MostShown {
+		fmt.Fprintln(out, "\ncommonest mistakes\tpredicted\trows")
+		for _, m := range s.Mistakes() {
+			fmt.Fprintf(out, "%s\t%s\t%d\n", Printable(m.Actual), Printable(m.Predicted), m.Rows)
+		}
+		fmt.Fprintf(out, "\nbeyond %d labels, only the worst are shown; --json gives all\n", MostShown)
+		return out.Flush()
+	}
+	fmt.Fprintln(out)
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	return s.writeConfusion(w)
+}
+
+func (s *Score) writeLabels(w io.Writer) {
+	var shown []int
+	for label := range s.Labels {
+		shown = append(shown, label)
+	}
+	if len(shown) > MostShown {
+		shown = slices.DeleteFunc(shown, func(label int) bool { return s.Support(label) == 0 })
+		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(s.Recall(a), s.Recall(b)) })
+		shown = shown[:min(len(shown), MostShown)]
+	}
+	fmt.Fprintln(w, "\nlabel\trows\tshare\tprecision\trecall\tAUC")
+	for _, label := range shown {
+		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\t%s\n", Printable(s.Labels[label]), s.Support(label), percent(share(s.Support(label), s.Rows)),
+			percent(s.Precision(label)), percent(s.Recall(label)), decimals(s.LabelAUC(label)))
+	}
+}
+
+// Mistake is a cell of the confusion matrix off its diagonal.
+type Mistake struct {
+	Actual, Predicted string
+	Rows              int
+}
+
+// Mistakes lists the commonest, at most MostShown.
+func (s *Score) Mistakes() (mistakes []Mistake) {
+	for actual, row := range s.Confusion {
+		for predicted, n := range row {
+			if n > 0 && actual != predicted {
+				mistakes = append(mistakes, Mistake{s.Labels[actual], s.Labels[predicted], n})
+			}
 		}
 	}
-	fmt.Fprintln(table)
-	return table.Flush()
+	slices.SortStableFunc(mistakes, func(a, b Mistake) int { return b.Rows - a.Rows })
+	return mistakes[:min(len(mistakes), MostShown)]
 }
 
-// printable quotes a label that would break the table or steer the terminal.
-func printable(label string) string {
-	if strings.ContainsFunc(label, unicode.IsControl) {
-		return strconv.Quote(label)
+func (s *Score) writeConfusion(w io.Writer) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprint(out, "actual \\ predicted\t")
+	for _, label := range s.Labels {
+		fmt.Fprint(out, Printable(label), "\t")
 	}
-	return label
+	for i, row := range s.Confusion {
+		fmt.Fprint(out, "\n", Printable(s.Labels[i]), "\t")
+		for _, n := range row {
+			fmt.Fprint(out, n, "\t")
+		}
+	}
+	fmt.Fprintln(out)
+	return out.Flush()
 }
 
-// MarshalJSON gives null for a figure that is not finite.
-func (s *Score) MarshalJSON() ([]byte, error) {
-	if s.Labels != nil {
-		return json.Marshal(struct {
-			Rows      int      `json:"rows"`
-			Accuracy  float64  `json:"accuracy"`
-			Labels    []string `json:"labels"`
-			Confusion [][]int  `json:"confusion"`
-		}{s.Rows, s.Accuracy(), s.Labels, s.Confusion})
+// undefined stands for a figure such as the recall of a label that no row has.
+const undefined = "-"
+
+func percent(share float64) string {
+	if math.IsNaN(share) {
+		return undefined
 	}
-	type figures struct {
-		Name    string    `json:"name,omitempty"`
-		Rows    int       `json:"rows,omitempty"`
-		RMSE    *float64  `json:"rmse"`
-		R2      *float64  `json:"r2"`
-		Targets []figures `json:"targets,omitempty"`
-	}
-	all := figures{Rows: s.Rows, RMSE: finite(s.RMSE()), R2: finite(s.R2())}
-	for _, t := range s.Targets {
-		all.Targets = append(all.Targets, figures{Name: t.Name, RMSE: finite(t.RMSE()), R2: finite(t.R2())})
-	}
-	return json.Marshal(all)
+	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
-func finite(v float64) *float64 {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
-		return nil
+func decimals(v float64) string {
+	if math.IsNaN(v) {
+		return undefined
 	}
-	return &v
+	return fmt.Sprintf("%.4f", v)
+}
+
+// Printable quotes a user's text that would break a table or steer the terminal.
+func Printable(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
 }

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 )
 
 const (
@@ -17,6 +20,9 @@ const (
 	maxTitles  = 100
 )
 
+// spacedNames matches the header that R's write.table gives by default. No other table is parted by spaces.
+var spacedNames = regexp.MustCompile(`^"[^"\n]*"( "[^"\n]*")+\r?\n`)
+
 // dialect is how a file lays its table out.
 type dialect struct {
 	separator rune
@@ -24,19 +30,22 @@ type dialect struct {
 	header    []string // nil if there is none
 	titles    int      // the rows above the table
 	firstLine int      // no row of data starts before it
-	mark      decimalMark
+	sample    []record // the first sound rows of data
 }
 
 // sniff finds the dialect of a file from its start.
-func sniff(sample []byte, expected []string) dialect {
-	d, rows := split(sample, expected)
+func sniff(sample []byte, h hints) dialect {
+	d, rows := split(sample, h)
 	if len(rows) == 0 {
 		return d
 	}
 	var body []record
-	if at, ok := findHeader(rows, d.width, expected); ok {
-		d.titles, d.header, d.firstLine = at, rows[at].cells, rows[at].line+1
-		d.width, body = len(d.header), rows[at+1:]
+	if at, ok := findHeader(rows, d.width, h); ok {
+		d.titles, d.header, d.firstLine, body = at, rows[at].cells, rows[at].line+1, rows[at+1:]
+		if lacksRowNames(rows[at], body, len(d.header)+1) {
+			d.header = slices.Concat([]string{""}, d.header)
+		}
+		d.width = len(d.header)
 	} else {
 		d.titles = slices.IndexFunc(rows, func(r record) bool { return len(r.cells) >= d.width })
 		d.firstLine, body = rows[d.titles].line, rows[d.titles:]
@@ -53,18 +62,45 @@ func sniff(sample []byte, expected []string) dialect {
 	if d.header != nil {
 		d.header = d.header[:d.width]
 	}
-	d.mark = prevailingMark(body)
+	d.sample = slices.DeleteFunc(body, func(r record) bool { return !r.fits(d.width) })
 	return d
 }
 
+// hasIndex reports whether the first column is the index of a data frame: it has no name, and tells the rows apart.
+// Fractions and dates there are measurements all the same.
+func (d *dialect) hasIndex() bool {
+	if len(d.header) < 2 || d.header[0] != "" && d.header[0] != "Unnamed: 0" {
+		return false
+	}
+	allWhole := true
+	for _, r := range d.sample {
+		_, err := strconv.Atoi(r.cells[0])
+		_, notDate := calendar.Parse(r.cells[0], "", nil)
+		if err != nil && isNumber(r.cells[0]) || !errors.Is(notDate, calendar.ErrNotDate) {
+			return false
+		}
+		allWhole = allWhole && err == nil
+	}
+	return allWhole || differ(d.sample, 0) // frames that were joined repeat their numbers
+}
+
+// quotesText reports whether the file puts each text of a column in quotes, so that a bare NA is a missing one.
+func (d *dialect) quotesText(column int) bool {
+	return slices.ContainsFunc(d.sample, func(r record) bool { return r.isQuoted(column) }) &&
+		!slices.ContainsFunc(d.sample, func(r record) bool { return !r.isQuoted(column) && !isMissing(r.cells[column]) })
+}
+
 // split cuts the sample at the separator that gives most rows one width.
-func split(sample []byte, expected []string) (best dialect, bestRows []record) {
-	bestScore := -1
-	for _, separator := range separators {
+func split(sample []byte, h hints) (best dialect, bestRows []record) {
+	candidates, bestScore := separators, -1
+	if spacedNames.Match(sample) {
+		candidates = " "
+	}
+	for _, separator := range candidates {
 		rows := readSample(sample, separator)
 		width, score := commonWidth(rows)
 		if width == 1 {
-			if separator == ';' && isLoneColumn(rows, expected) {
+			if separator == ';' && isLoneColumn(rows, h) {
 				return dialect{separator: separator, width: 1}, rows
 			}
 			score = 0
@@ -77,16 +113,16 @@ func split(sample []byte, expected []string) (best dialect, bestRows []record) {
 }
 
 // isLoneColumn recognises one column of numbers under an expected name. Decimal commas would make it look like two.
-func isLoneColumn(rows []record, expected []string) bool {
-	if strings.ContainsAny(rows[0].cells[0], separators) || countExpected(rows[0], expected) == 0 {
+func isLoneColumn(rows []record, h hints) bool {
+	if strings.ContainsAny(rows[0].cells[0], separators) || h.wordsIn(rows[0])+h.numbersIn(rows[0]) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(rows[1:], func(r record) bool { return !isMissing(r.cells[0]) && !isNumber(r.cells[0]) })
 }
 
 func readSample(sample []byte, separator rune) (rows []record) {
-	for c := newCSV(bytes.NewReader(sample), separator); len(rows) < sampleRows; {
-		r, err := readRecord(c)
+	for s := newScanner(bytes.NewReader(sample), separator); len(rows) < sampleRows; {
+		r, err := s.read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -109,100 +145,4 @@ func commonWidth(rows []record) (width, count int) {
 		}
 	}
 	return width, count
-}
-
-// findHeader finds the row that names the columns: by the expected names if any row has them, else by its looks.
-func findHeader(rows []record, width int, expected []string) (at int, ok bool) {
-	top, most := rows[:min(len(rows), maxTitles)], 0
-	for i, r := range top {
-		// Of two rows with a name, the fuller wins over a title that is only that name.
-		if n := countExpected(r, expected); n > most || n > 0 && n == most && r.filled() > top[at].filled() {
-			at, most = i, n
-		}
-	}
-	if most > 0 {
-		return at, true
-	}
-	numeric := numericColumns(rows, width)
-	for i, r := range top {
-		switch {
-		case !r.fits(width):
-		case countsFromZero(r):
-			return i, true
-		case len(numeric) == 0:
-			if 2*r.filled() > width {
-				return i, !recurs(r, rows[i+1:])
-			}
-		case slices.ContainsFunc(numeric, func(c int) bool { return isNumber(r.cells[c]) }):
-			if ok || 2*r.filled() > width {
-				return at, ok
-			}
-		case 2*r.filled() >= width && slices.ContainsFunc(numeric, func(c int) bool { return !isMissing(r.cells[c]) }):
-			at, ok = i, true
-		}
-	}
-	return at, ok
-}
-
-func countExpected(r record, expected []string) int {
-	keys := make(map[string]bool, len(r.cells))
-	for _, cell := range r.cells {
-		keys[wordsOf(cell)] = true
-	}
-	var words, numbers, lacking int
-	for _, name := range expected {
-		switch found, number := keys[wordsOf(name)], isNumber(name); {
-		case found && number:
-			numbers++
-		case found:
-			words++
-		case number:
-			lacking++
-		}
-	}
-	if lacking > 0 { // any row may hold some of the names that are numbers
-		return words
-	}
-	return words + numbers
-}
-
-// numericColumns lists the columns in which at least half the values are numbers.
-func numericColumns(rows []record, width int) (numeric []int) {
-	for c := range width {
-		numbers, words := 0, 0
-		for _, r := range rows {
-			switch {
-			case !r.fits(width) || isMissing(r.cells[c]):
-			case isNumber(r.cells[c]):
-				numbers++
-			default:
-				words++
-			}
-		}
-		if numbers > 0 && numbers >= words {
-			numeric = append(numeric, c)
-		}
-	}
-	return numeric
-}
-
-// countsFromZero recognises the header 0,1,2,3,… that a data frame gives columns without names.
-func countsFromZero(r record) bool {
-	for i, cell := range r.cells {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(r.cells) > 3
-}
-
-// recurs reports whether half the cells of r come again in their own columns, as values do and names do not.
-func recurs(r record, rest []record) bool {
-	again := 0
-	for c, cell := range r.cells {
-		if slices.ContainsFunc(rest, func(other record) bool { return c < len(other.cells) && other.cells[c] == cell }) {
-			again++
-		}
-	}
-	return 2*again >= len(r.cells)
 }

@@ -28,11 +28,6 @@ func position(name string) (int, bool) {
 	return n - 1, err == nil && n > 0
 }
 
-// headerNames leaves out what may be a column's number rather than its name.
-func headerNames(given ...[]string) []string {
-	return slices.DeleteFunc(slices.Concat(given...), isNumber)
-}
-
 var errNoColumn = errors.New("there is no column")
 
 // forms are the ways to compare names, from the strictest. The first that matches decides.
@@ -105,4 +100,9 @@ func inFile(path string, err error) error {
 		return errors.Join(errs...)
 	}
 	return fmt.Errorf("%s: %w", path, err)
+}
+
+// SameNames reports whether two lists name the same columns in the same order, however they spell them.
+func SameNames(a, b []string) bool {
+	return slices.EqualFunc(a, b, func(a, b string) bool { return wordsOf(a) == wordsOf(b) })
 }

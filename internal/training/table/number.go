@@ -18,7 +18,7 @@ const (
 
 var (
 	errNotNumber = errors.New("is not a number")
-	errTooLarge  = errors.New("is too large")
+	errTooLarge  = errors.New("is too large, over float64's limit of 1.8e308")
 	errOtherMark = errors.New("has another decimal mark than the rest of the table")
 	errAmbiguous = errors.New("may have a decimal comma or a thousands separator")
 )
@@ -112,41 +112,6 @@ func markOf(cell string) decimalMark {
 		return comma
 	}
 	return unknownMark
-}
-
-func prevailingMark(rows []record) decimalMark {
-	votes := map[decimalMark]int{}
-	for _, r := range rows {
-		for _, cell := range r.cells {
-			votes[markOf(cell)]++
-		}
-	}
-	switch {
-	case votes[comma] > votes[point]:
-		return comma
-	case votes[point] > 0:
-		return point
-	}
-	return unknownMark
-}
-
-// number reads a cell by the table's decimal mark, which the first telling cell settles if the sample did not.
-func (d *dialect) number(cell string) (float64, error) {
-	if whole, ok := smallWhole(cell); ok {
-		return whole, nil
-	}
-	if d.mark == unknownMark {
-		d.mark = markOf(cell)
-	}
-	switch {
-	case d.mark != unknownMark:
-		return d.mark.parse(cell)
-	case !strings.Contains(cell, ",") || !isNumber(cell):
-		return point.parse(cell)
-	case d.separator == ';':
-		return comma.parse(cell)
-	}
-	return 0, errAmbiguous
 }
 
 // smallWhole reads the counts and pixels that fill the largest tables, several times as fast as strconv.

@@ -36,18 +36,22 @@ type Reader struct {
 	Names []string // a column that the file does not name is "column1", "column2", …
 
 	dialect
-	record // the current row
-	file   io.Closer
-	csv    *csv.Reader
-	faults []error
+	numerals
+	record  // the current row
+	file    io.Closer
+	scanner *scanner
+	faults  []error
+
+	givesEmpty bool   // Next stops at empty rows too
+	waiting    record // comes after the empty lines above it
 
 	empty, trailing int  // rows of bare separators, before and after the current one
 	totals          bool // the latest row starts with "Total"
+	longQuote       int  // the first line on which a cell starts that may have swallowed rows
 }
 
-// Open reads up to the first row of a table; the path "-" is standard input.
-// expected are names that its header, if it has one, is likely to hold.
-func Open(path string, expected ...string) (*Reader, error) {
+// open reads up to the first row of a table; the path "-" is standard input.
+func open(path string, h hints) (*Reader, error) {
 	file := io.NopCloser(os.Stdin)
 	if path != "-" {
 		var err error
@@ -56,14 +60,14 @@ func Open(path string, expected ...string) (*Reader, error) {
 		}
 	}
 	r := &Reader{Path: path, file: file}
-	if err := r.start(file, expected); err != nil {
+	if err := r.start(file, h); err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Reader) start(file io.Reader, expected []string) error {
+func (r *Reader) start(file io.Reader, h hints) error {
 	buffered := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), sampleBytes)
 	sample, err := buffered.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -80,12 +84,12 @@ func (r *Reader) start(file io.Reader, expected []string) error {
 	if end := bytes.LastIndexByte(sample, '\n'); len(sample) == sampleBytes && end > 0 {
 		sample = sample[:end]
 	}
-	r.dialect = sniff(sample, expected)
+	r.dialect = sniff(sample, h)
 	if r.width == 0 {
 		return fmt.Errorf("%s: the table is empty", r.Path)
 	}
-	r.csv = newCSV(text, r.separator)
-	r.csv.ReuseRecord = true
+	r.scanner = newScanner(text, r.separator)
+	r.scanner.csv.ReuseRecord = true
 	r.Names = positionalNames(r.width)
 	for i, name := range r.header {
 		if !utf8.ValidString(name) {
@@ -115,7 +119,7 @@ func (r *Reader) HasHeader() bool { return r.header != nil }
 func (r *Reader) Next() bool {
 	for len(r.faults) < maxFaults {
 		var err error
-		r.record, err = readRecord(r.csv)
+		r.record, err = r.read()
 		syntax, isSyntax := errors.AsType[*csv.ParseError](err)
 		switch {
 		case errors.Is(err, io.EOF):
@@ -127,12 +131,14 @@ func (r *Reader) Next() bool {
 		case isSyntax:
 			r.faultf(`%v; put the whole cell in quotes, and double each quote within it`, syntax.Err)
 		case r.extent() == 0:
-			if len(r.cells) >= r.width {
+			if len(r.cells) >= r.width && r.givesEmpty {
+				return true
+			} else if len(r.cells) >= r.width {
 				r.trailing++
 			}
 		case !r.fits(r.width):
 			r.faultf("the row has %s, but the table has %s; %s", Count(len(r.cells), "cell"), Count(r.width, "column"), r.widthMend())
-		default:
+		case r.checkQuotes():
 			r.empty, r.trailing = r.empty+r.trailing, 0
 			r.totals = strings.EqualFold(r.cells[0], "total")
 			return true
@@ -141,9 +147,41 @@ func (r *Reader) Next() bool {
 	return false
 }
 
+// read gives the next record. In a table of one column, an empty line between rows is an empty cell.
+func (r *Reader) read() (record, error) {
+	if r.waiting.cells == nil {
+		next, err := r.scanner.read()
+		if err != nil || r.width > 1 || !r.givesEmpty {
+			return next, err
+		}
+		r.waiting = next
+	}
+	next := r.waiting
+	if r.waiting.emptyLines--; next.emptyLines > 0 {
+		return record{line: next.line - next.emptyLines, cells: []string{""}}, nil
+	}
+	r.waiting = record{}
+	return next, nil
+}
+
+// checkQuotes reports whether the current row is one row, and not several that stray quotes have joined.
+func (r *Reader) checkQuotes() bool {
+	maybe, surely := r.swallowsRows(r.separator, r.width)
+	if surely {
+		r.faultf(`a quote opens here and closes on line %d, which makes one cell of the rows between; write a lone quote as """", or remove it`,
+			r.line+len(r.source)-1)
+	} else if maybe && r.longQuote == 0 {
+		r.longQuote = r.line
+	}
+	return !surely
+}
+
 func (r *Reader) widthMend() string {
-	if len(r.cells) < r.width {
+	switch {
+	case len(r.cells) < r.width:
 		return "complete the row or remove it"
+	case r.HasHeader() && len(r.sample) == 0 && len(r.cells) == r.width+1:
+		return fmt.Sprintf("if the rows start with row names, start the header with %q too; else put quotes around a cell that holds one", r.separator)
 	}
 	return fmt.Sprintf("put quotes around a cell that holds %q", r.separator)
 }
@@ -156,7 +194,7 @@ func (r *Reader) faultf(format string, args ...any) {
 // Err gives the faults met so far. Reading stops after a screenful.
 func (r *Reader) Err() error {
 	if len(r.faults) >= maxFaults {
-		return errors.Join(append(r.faults[:maxFaults:maxFaults], fmt.Errorf("%s: too many faults to list", r.Path))...)
+		return errors.Join(append(r.faults[:maxFaults:maxFaults], fmt.Errorf("%s: stopped at the limit of %d faults", r.Path, maxFaults))...)
 	}
 	return errors.Join(r.faults...)
 }
@@ -169,10 +207,27 @@ func (r *Reader) Notes() (notes []string) {
 	if r.empty > 0 {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s within the table", r.Path, Count(r.empty, "empty row")))
 	}
+	if !r.HasHeader() && len(r.sample) > 0 && mayNumberColumns(r.sample) {
+		notes = append(notes, fmt.Sprintf("%s:%d: this line is read as data; if it is a header, write its names with letters", r.Path, r.firstLine))
+	}
+	if r.longQuote > 0 {
+		notes = append(notes, fmt.Sprintf("%s:%d: a cell in quotes runs over several lines; if those are rows, remove the stray quote", r.Path, r.longQuote))
+	}
+	if r.doubt != "" {
+		notes = append(notes, r.Path+": "+r.doubt)
+	}
 	if r.totals {
 		notes = append(notes, r.Path+": the last row is read as data; if it holds totals, remove it")
 	}
 	return notes
+}
+
+// headerPlace is the file, with the line of its header if it has one.
+func (r *Reader) headerPlace() string {
+	if !r.HasHeader() {
+		return r.Path
+	}
+	return fmt.Sprintf("%s:%d", r.Path, r.firstLine-1)
 }
 
 // column names column i in a message.
@@ -194,7 +249,9 @@ func (r *Reader) flagValue(i int) string {
 // badNumber reports why a cell of column i could not be read as a number.
 func (r *Reader) badNumber(i int, cell string, err error, otherMend string) {
 	mend := "correct it, or empty the cell if the value is missing" + otherMend
-	if errors.Is(err, errAmbiguous) || errors.Is(err, errOtherMark) {
+	if errors.Is(err, errAmbiguous) {
+		mend = `say which mark is the decimal one, by "--decimal ." or "--decimal ,"`
+	} else if errors.Is(err, errOtherMark) {
 		mend = "write all numbers alike, as in 1234.5"
 	}
 	r.faultf("%s: %s %v; %s", r.column(i), diag.Quote(cell), err, mend)

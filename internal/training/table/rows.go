@@ -5,46 +5,69 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
 // Rows streams a table as a network's inputs and targets.
 type Rows struct {
-	X      []float64 // the current input: a missing number is NaN, and a missing or unknown category all zeros
-	Target []float64
-	Class  int // the index of the current label, if the schema has labels
+	X    []float64 // the current input: a missing number or date is NaN, and a missing or unknown category all zeros
+	Void bool      // the row has too little for a prediction; only Inputs gives such rows
+	Kept []string  // the cells of the schema's Keep
 
-	r               *Reader
-	schema          Schema
-	inputs, targets []field
-	count           int
-	gaps            gaps
+	// Examples also reads these, as far as the schema names them.
+	Target []float64
+	Class  int // the index of the current label
+	Sigma  float64
+	Time   float64 // a number, or seconds since 1970
+
+	r                     *Reader
+	schema                Schema
+	inputs, targets, kept []field
+	sigma, time           *field
+	count                 int
+	gaps                  gaps
 }
 
 // field is a column that is in use.
 type field struct {
 	index int
-	size  int // how many categories it has; 0 for a number
-	categories
+	desc.Column
+	known      categories
+	quotesText bool
+	zone       *time.Location
+	encodeTime func(x []float64, t time.Time)
 }
 
-// Inputs opens a table for its inputs alone, with a row for each of its rows.
+func (r *Reader) field(index int, c desc.Column) field {
+	f := field{index: index, Column: c}
+	if c.Date != nil {
+		f.zone, f.encodeTime = c.Date.Location(), c.Date.Encoder()
+	} else if len(c.Categories) > 0 {
+		f.known, f.quotesText = indexCategories(c.Categories), r.quotesText(index)
+	}
+	return f
+}
+
+// Inputs opens a table for its inputs alone, with a row for each of its rows, empty ones too.
 func (s Schema) Inputs(path string) (*Rows, error) { return s.open(path, false) }
 
 // Examples opens a table for its inputs and targets. Rows without a target are counted and skipped.
 func (s Schema) Examples(path string) (*Rows, error) { return s.open(path, true) }
 
 func (s Schema) open(path string, needTargets bool) (*Rows, error) {
-	r, err := Open(path, s.names()...)
+	r, err := open(path, s.hints())
 	if err != nil {
 		return nil, err
 	}
+	r.givesEmpty = !needTargets
 	rows := &Rows{r: r, X: make([]float64, s.NumInputs)}
 	if err := rows.bind(s, needTargets); err != nil {
 		r.Close()
-		return nil, inFile(path, err)
+		return nil, inFile(r.headerPlace(), err)
 	}
 	return rows, nil
 }
@@ -56,29 +79,47 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 	}
 	rows.schema = s
 	columns, errs := newDirectory(names), []error{}
+	var numeric []int
 	usedBy := map[int]string{}
-	use := func(name string, find func(string) (int, error), categories []string) field {
-		i, err := find(name)
-		if other, taken := usedBy[i]; err == nil && taken && other != name {
-			err = fmt.Errorf("%s could be %s or %s; the table needs a column for each", rows.r.column(i), diag.Quote(other), diag.Quote(name))
+	use := func(c desc.Column, find func(string) (int, error)) field {
+		i, err := find(c.Name)
+		if other, taken := usedBy[i]; err == nil && taken && other != c.Name {
+			err = fmt.Errorf("%s could be %s or %s; the table needs a column for each", rows.r.column(i), diag.Quote(other), diag.Quote(c.Name))
 		} else if err == nil {
-			usedBy[i] = name
+			usedBy[i] = c.Name
 		}
-		errs = append(errs, err)
-		return field{i, len(categories), indexCategories(categories)}
+		if errs = append(errs, err); c.Date == nil && len(c.Categories) == 0 {
+			numeric = append(numeric, i)
+		}
+		return rows.r.field(i, c)
 	}
 	for _, c := range s.Columns {
-		rows.inputs = append(rows.inputs, use(c.Name, columns.named, c.Categories))
+		rows.inputs = append(rows.inputs, use(c, columns.named))
 	}
-	if needTargets {
+	kept, err := columns.findAll(s.Keep)
+	for _, i := range kept {
+		rows.kept = append(rows.kept, field{index: i, Column: desc.Column{Name: names[i]}})
+	}
+	if errs = append(errs, err); needTargets {
 		if err := s.checkTargets(); err != nil {
 			return err
 		}
 		rows.Target = make([]float64, s.NumOutputs)
 		for _, name := range s.Targets {
-			rows.targets = append(rows.targets, use(name, columns.find, s.Labels))
+			rows.targets = append(rows.targets, use(desc.Column{Name: name, Categories: s.Labels}, columns.find))
+		}
+		if s.Sigma != "" {
+			rows.sigma = new(use(desc.Column{Name: s.Sigma}, columns.find))
+		}
+		if s.Time != "" {
+			i, err := columns.find(s.Time)
+			rows.time, errs = &field{index: i}, append(errs, err)
+			if at := slices.IndexFunc(rows.inputs, func(f field) bool { return f.index == i }); at >= 0 {
+				rows.time = &rows.inputs[at]
+			}
 		}
 	}
+	rows.r.settleMark(numeric, s.Decimal)
 	return errors.Join(errs...)
 }
 
@@ -94,14 +135,36 @@ func (rows *Rows) Path() string { return rows.r.Path }
 // Line is where the current row starts.
 func (rows *Rows) Line() int { return rows.r.line }
 
+// Decimal is the decimal mark of the rows so far, or empty if they have none.
+func (rows *Rows) Decimal() string { return rows.r.decimal() }
+
+// KeptNames names the cells of Kept as the table does.
+func (rows *Rows) KeptNames() (names []string) {
+	for _, f := range rows.kept {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
 // Next moves to the next row. After a fault it gives no more rows, but reads on so that Err can list the others.
 func (rows *Rows) Next() bool {
 	for rows.r.Next() {
-		if !rows.readTargets() {
-			rows.gaps.skipped++
+		if lacking := slices.IndexFunc(rows.targets, rows.lacks); lacking >= 0 {
+			rows.gaps.skip(rows.r, rows.targets[lacking].index)
 			continue
 		}
-		rows.readInputs()
+		rows.Void = rows.r.extent() == 0 ||
+			rows.schema.WholeRows && slices.ContainsFunc(rows.inputs, func(f field) bool { return len(f.Categories) == 0 && rows.lacks(f) })
+		if rows.Void {
+			if rows.gaps.void.add(rows.r, -1); rows.Target != nil {
+				continue
+			}
+			clear(rows.X)
+		} else {
+			rows.readTargets()
+			rows.readInputs()
+		}
+		rows.readOthers()
 		if len(rows.r.faults) == 0 {
 			rows.count++
 			return true
@@ -115,62 +178,93 @@ func (rows *Rows) Err() error {
 	if err := rows.r.Err(); err != nil || rows.count > 0 || rows.Target == nil {
 		return err
 	}
-	return noRows(rows.r.Path, rows.gaps.skipped)
+	return rows.gaps.noRows(rows.r.Path)
 }
 
 // Notes tells of what was assumed or missing in the rows so far.
-func (rows *Rows) Notes() []string { return append(rows.r.Notes(), rows.gaps.notes(rows.r.Path)...) }
+func (rows *Rows) Notes() []string {
+	notes := append(rows.r.Notes(), rows.gaps.notes(rows.r.Path, rows.Target == nil)...)
+	if rows.r.hasIndex() && slices.ContainsFunc(rows.inputs, func(f field) bool { return f.index == 0 }) {
+		notes = append(notes, rows.r.Path+": column 1 looks like the index of a data frame, but is read as an input")
+	}
+	return notes
+}
+
+// lacks reports whether the current row has no value for f. A category may be spelled as a missing value is.
+func (rows *Rows) lacks(f field) bool {
+	cell := rows.r.cells[f.index]
+	if !isMissing(cell) {
+		return false
+	}
+	return len(f.Categories) == 0 || !f.known.has(cell) || f.quotesText && rows.r.lacksText(f.index)
+}
 
 func (rows *Rows) readInputs() {
-	x := rows.X
-	for _, f := range rows.inputs {
-		cell := rows.r.cells[f.index]
-		if f.size == 0 {
-			x[0], x = rows.number(f), x[1:]
-			continue
-		}
-		clear(x[:f.size])
-		if i, ok := f.find(cell); ok {
-			x[i] = 1
-		} else if isMissing(cell) {
+	rest := rows.X
+	for i := range rows.inputs {
+		f := &rows.inputs[i]
+		x := rest[:f.Width()]
+		rest = rest[len(x):]
+		switch {
+		case isMissing(rows.r.cells[f.index]) && rows.lacks(*f):
 			rows.gaps.missing++
-		} else if rows.gaps.unknown++; rows.gaps.unknown == 1 {
-			rows.gaps.firstUnknown = fmt.Sprintf("%s in %s on line %d", diag.Quote(cell), rows.r.column(f.index), rows.r.line)
+			for k := range x {
+				if x[k] = 0; len(f.Categories) == 0 {
+					x[k] = math.NaN()
+				}
+			}
+		case f.Date != nil:
+			f.encodeTime(x, rows.date(f))
+		case len(f.Categories) > 0:
+			clear(x)
+			if k, ok := f.known.find(rows.r.cells[f.index]); ok {
+				x[k] = 1
+			} else {
+				rows.gaps.unknown.add(rows.r, f.index)
+			}
+		default:
+			x[0] = rows.number(f.index)
 		}
-		x = x[f.size:]
 	}
 }
 
-func (rows *Rows) number(f field) float64 {
-	cell := rows.r.cells[f.index]
+func (rows *Rows) number(column int) float64 {
+	cell := rows.r.cells[column]
 	v, err := rows.r.number(cell)
-	switch {
-	case err == nil && math.Abs(v) > math.MaxFloat32 && rows.schema.Precision == desc.Float32:
-		rows.r.badNumber(f.index, cell, errTooLarge, `, or set precision = "float64"`)
-	case err != nil && isMissing(cell):
-		rows.gaps.missing++
-		return math.NaN()
-	case err != nil:
-		rows.r.badNumber(f.index, cell, err, "")
+	if err != nil {
+		rows.r.badNumber(column, cell, err, "")
+	} else if math.Abs(v) > math.MaxFloat32 && rows.schema.Precision == desc.Float32 {
+		rows.r.faultf(`%s: %s is over float32's limit of 3.4e38; correct it, or set precision = "float64"`, rows.r.column(column), diag.Quote(cell))
 	}
 	return v
 }
 
-// readTargets reports whether the row has all its targets.
-func (rows *Rows) readTargets() bool {
-	if slices.ContainsFunc(rows.targets, func(f field) bool {
-		_, isLabel := f.exact[rows.r.cells[f.index]]
-		return !isLabel && isMissing(rows.r.cells[f.index])
-	}) {
-		return false
+func (rows *Rows) date(f *field) time.Time {
+	var order calendar.Order
+	if f.Date != nil {
+		order = f.Date.Order
 	}
+	cell := rows.r.cells[f.index]
+	t, err := calendar.Parse(cell, order, f.zone)
+	switch {
+	case errors.Is(err, calendar.ErrAmbiguous) && f.Date != nil:
+		rows.r.faultf(`%s: %s %v; write it as 2024-01-31, or give its [[column]] order = "dmy" or "mdy"`, rows.r.column(f.index), diag.Quote(cell), err)
+	case err != nil:
+		rows.r.badDate(f.index, cell, err, order, "")
+	case t.Year() == 0 && f.Date != nil && !slices.Equal(f.Date.Features, []calendar.Feature{calendar.Hour}):
+		rows.r.faultf("%s: %s is only a time of day; write its date too", rows.r.column(f.index), diag.Quote(cell))
+	}
+	return t
+}
+
+func (rows *Rows) readTargets() {
 	for k, f := range rows.targets {
-		if f.size == 0 {
-			rows.Target[k] = rows.number(f)
+		if len(f.Categories) == 0 {
+			rows.Target[k] = rows.number(f.index)
 			continue
 		}
 		cell := rows.r.cells[f.index]
-		class, ok := f.find(cell)
+		class, ok := f.known.find(cell)
 		if !ok {
 			rows.r.faultf("%s: %s is none of the labels %s; correct it, or train a network that has this label",
 				rows.r.column(f.index), diag.Quote(cell), diag.Join(rows.schema.Labels, "and"))
@@ -178,7 +272,29 @@ func (rows *Rows) readTargets() bool {
 		rows.Class = class
 		EncodeClass(rows.Target, class)
 	}
-	return true
+}
+
+func (rows *Rows) readOthers() {
+	rows.Kept = rows.Kept[:0]
+	for _, f := range rows.kept {
+		rows.Kept = append(rows.Kept, rows.r.spelling(f.index))
+	}
+	if f := rows.sigma; f != nil {
+		var err error
+		if rows.Sigma, err = rows.r.number(rows.r.cells[f.index]); err != nil || rows.Sigma <= 0 {
+			rows.r.faultf("%s: the error bar %s is not a positive number; correct it, or remove the row",
+				rows.r.column(f.index), diag.Quote(rows.r.cells[f.index]))
+		}
+	}
+	switch f := rows.time; {
+	case f == nil:
+	case isMissing(rows.r.cells[f.index]):
+		rows.r.faultf("%s is missing, but the rows are split by it; fill it in, or remove the row", rows.r.column(f.index))
+	case isNumber(rows.r.cells[f.index]):
+		rows.Time = rows.number(f.index)
+	default:
+		rows.Time = float64(rows.date(f).UnixMicro()) / 1e6
+	}
 }
 
 // EncodeClass makes target stand for a label: by a 1 among zeros or, for a lone output, by 0 or 1.
@@ -188,24 +304,4 @@ func EncodeClass(target []float64, class int) {
 	} else {
 		target[class] = 1
 	}
-}
-
-// gaps counts what a table lacks.
-type gaps struct {
-	skipped, missing, unknown int
-	firstUnknown              string
-}
-
-func (g gaps) notes(path string) (notes []string) {
-	if g.skipped > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s without a target", path, Count(g.skipped, "row")))
-	}
-	if g.missing > 0 {
-		notes = append(notes, fmt.Sprintf("%s: %s; a number takes the training mean, and a text no category",
-			path, Count(g.missing, "missing input")))
-	}
-	if g.unknown > 0 {
-		notes = append(notes, fmt.Sprintf("%s: %s of no known category, such as %s", path, Count(g.unknown, "cell"), g.firstUnknown))
-	}
-	return notes
 }

@@ -13,21 +13,39 @@ import (
 type Schema struct {
 	NumInputs, NumOutputs int
 	Precision             desc.Precision
-	// Columns fill the input. Without any, all but the targets and the ignored ones do, in order.
-	Columns         []desc.Column
-	Targets, Ignore []string // each a name or a number from 1
-	Labels          []string
+	// Columns fill the input. Without any, they follow from a table's header and the Ports.
+	Columns []desc.Column
+	Ports   []Port
+	Labels  []string
+
+	// These are each a name or a number from 1.
+	Targets, Ignore []string
+	Keep            []string // their cells are passed on
+	Sigma           string   // the error bars of the targets
+	Time            string   // the dates or numbers that order the rows
+
+	Decimal string // the training table's mark, if it is known
+	// WholeRows is set where a mean in the place of a missing number would be an invented point.
+	WholeRows bool
 	// Header names the columns of the training table, or is nil if that is not at hand.
 	// It gives meaning to column numbers, and to tables without a header.
 	Header []string
 }
 
-// names lists the names that a table's header is likely to hold.
-func (s Schema) names() []string {
-	return append(columnNames(s.Columns), headerNames(s.Targets, s.Ignore)...)
+func (s Schema) hints() hints {
+	return hints{Names(s.Columns), slices.Concat(s.Targets, s.unread(), s.Keep)}
 }
 
-func columnNames(columns []desc.Column) []string {
+// unread lists the columns that are neither inputs nor targets.
+func (s Schema) unread() []string {
+	if s.Sigma == "" {
+		return s.Ignore
+	}
+	return append(slices.Clip(s.Ignore), s.Sigma)
+}
+
+// Names lists the names of columns.
+func Names(columns []desc.Column) []string {
 	names := make([]string, len(columns))
 	for i, c := range columns {
 		names[i] = c.Name
@@ -42,7 +60,7 @@ func without(names []string, dropped ...[]string) []string {
 
 // WithHeaderOf completes the schema from the training table: every column is then known by its name.
 func (s Schema) WithHeaderOf(path string) (Schema, error) {
-	r, err := Open(path, s.names()...)
+	r, err := open(path, s.hints())
 	if err != nil {
 		return s, err
 	}
@@ -50,11 +68,16 @@ func (s Schema) WithHeaderOf(path string) (Schema, error) {
 	if len(s.Columns) > 0 && !r.HasHeader() && !s.isPositional() {
 		return s, nil
 	}
-	complete, err := s.withHeader(r.Names, true)
+	complete, err := s.withHeader(r.Names, r.hasIndex(), true)
 	if err != nil {
 		return s, inFile(path, err)
 	}
 	return complete, nil
+}
+
+// NamesTargets reports whether the targets are known by name, and not only by their numbers.
+func (s Schema) NamesTargets() bool {
+	return len(s.Targets) > 0 && (s.Header != nil || !slices.ContainsFunc(s.Targets, isNumber))
 }
 
 func (s Schema) isPositional() bool {
@@ -65,7 +88,7 @@ func (s Schema) isPositional() bool {
 }
 
 // withHeader respells the schema's names as header does, and finds the input columns if none are pinned.
-func (s Schema) withHeader(header []string, needTargets bool) (Schema, error) {
+func (s Schema) withHeader(header []string, indexed, needTargets bool) (Schema, error) {
 	columns := newDirectory(header)
 	var taken []int
 	respell := func(names []string, needed bool) (spelled []string, err error) {
@@ -83,6 +106,10 @@ func (s Schema) withHeader(header []string, needTargets bool) (Schema, error) {
 	var errTargets, errIgnore error
 	s.Targets, errTargets = respell(s.Targets, needTargets)
 	s.Ignore, errIgnore = respell(s.Ignore, needTargets && len(s.Columns) == 0)
+	if s.Sigma != "" {
+		sigma, err := respell([]string{s.Sigma}, needTargets)
+		s.Sigma, errIgnore = sigma[0], errors.Join(errIgnore, err)
+	}
 	if err := errors.Join(errTargets, errIgnore); err != nil {
 		return s, err
 	}
@@ -90,17 +117,17 @@ func (s Schema) withHeader(header []string, needTargets bool) (Schema, error) {
 	if len(s.Columns) > 0 {
 		return s, nil
 	}
+	var free []string
 	for i, name := range header {
 		if !slices.Contains(taken, i) {
-			s.Columns = append(s.Columns, desc.Column{Name: name})
+			free = append(free, name)
 		}
 	}
-	if len(s.Columns) != s.NumInputs {
-		return s, fmt.Errorf("the network has %s, but the table has %s besides the target and the ignored ones: %s; "+
-			"change the input's size, or target or ignore in [train]",
-			Count(s.NumInputs, "input"), Count(len(s.Columns), "column"), diag.Join(columnNames(s.Columns), "and"))
+	inputs, err := s.fillPorts(free, indexed && !slices.Contains(taken, 0))
+	for _, name := range inputs {
+		s.Columns = append(s.Columns, desc.Column{Name: name})
 	}
-	return s, nil
+	return s, err
 }
 
 // fitTo completes the schema for the table that r reads, and gives that table's columns their names in the schema.
@@ -109,19 +136,23 @@ func (s Schema) fitTo(r *Reader, needTargets bool) (_ Schema, names []string, er
 		if len(r.Names) == s.NumInputs && !needTargets {
 			s.Targets, s.Ignore = nil, nil
 		}
-		s, err = s.withHeader(r.Names, needTargets)
-		return s, r.Names, err
+		complete, err := s.withHeader(r.Names, r.hasIndex(), needTargets)
+		if err != nil && len(s.Keep) > 0 { // the kept columns may be what is too much
+			s.Ignore = slices.Concat(s.Ignore, s.Keep)
+			complete, err = s.withHeader(r.Names, r.hasIndex(), needTargets)
+		}
+		return complete, r.Names, err
 	}
 	if s.Header == nil && s.isPositional() {
-		if s, err = s.withHeader(positionalNames(len(s.Columns)+len(s.Targets)+len(s.Ignore)), false); err != nil {
+		if s, err = s.withHeader(positionalNames(len(s.Columns)+len(s.Targets)+len(s.unread())), false, false); err != nil {
 			return s, nil, err
 		}
 	}
-	if r.HasHeader() && !s.isPositional() {
+	inputs := Names(s.Columns)
+	if r.HasHeader() && (!s.isPositional() || len(without(inputs, r.Names)) == 0) {
 		return s, r.Names, nil
 	}
-	inputs := columnNames(s.Columns)
-	layouts := [][]string{s.Header, without(s.Header, s.Ignore), without(s.Header, s.Targets), inputs}
+	layouts := [][]string{s.Header, without(s.Header, s.unread()), without(s.Header, s.Targets), inputs}
 	if !needTargets { // without the targets is likelier than without as many ignored columns
 		layouts[1], layouts[2] = layouts[2], layouts[1]
 	}
@@ -145,6 +176,9 @@ func (s Schema) checkTargets() error {
 	case len(s.Labels) == 0 && len(s.Targets) != s.NumOutputs:
 		return fmt.Errorf("the network has %s, but there is %s; correct target in [train], or give the description labels",
 			Count(s.NumOutputs, "output"), Count(len(s.Targets), "target column"))
+	}
+	if slices.Contains(s.Targets, s.Sigma) || slices.Contains(Names(s.Columns), s.Sigma) {
+		return fmt.Errorf("%s holds the error bars, so it can be neither a target nor an input; change sigma in [train], or the columns", diag.Quote(s.Sigma))
 	}
 	for _, c := range s.Columns {
 		if slices.Contains(s.Targets, c.Name) {

@@ -5,37 +5,48 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
-// Roles says what a table's columns are for. Each is a name or a number from 1.
+// Roles says what a table's columns are for, and settles what its cells may leave open.
 type Roles struct {
-	Targets, Ignore []string
+	Targets, Ignore []string // each a name or a number from 1
 	Categorical     []string // inputs to take as categories, whatever they hold
 	Classify        bool     // take the target as labels, even if it holds numbers
+	LogTarget       bool     // the targets are to be fitted on a log scale
+	Decimal         string
+	DateOrder       calendar.Order
 }
 
 // Survey is what a table holds.
 type Survey struct {
 	Rows            int // those that have a target
 	Inputs          []desc.Column
-	Targets, Ignore []string // as the table spells them
-	Labels          []string // nil if the targets are numbers
+	Targets, Ignore []string   // as the table spells them
+	Labels          []string   // nil if the targets are numbers
+	Logs            []LogScale // one for each target, under Roles.LogTarget
+	Decimal         string     // empty if no number has a mark
+	NeedsFloat64    bool
 	Notes           []string
 }
 
-// Examine reads a whole table to find which columns hold numbers and which categories.
+// LogScale is the spread of log(Shift + target). Shift is 1 for a target that may be 0.
+type LogScale struct{ Shift, Mean, Deviation float64 }
+
+// Examine reads a whole table to find which columns hold numbers, which categories and which dates.
 func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
-	r, err := Open(path, headerNames(roles.Targets, roles.Ignore, roles.Categorical)...)
+	r, err := open(path, hints{roles: slices.Concat(roles.Targets, roles.Ignore, roles.Categorical)})
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	e, err := assign(r, roles)
-	if err != nil {
+	e := newExamination(r, roles)
+	if err := e.assign(); err != nil {
 		return nil, inFile(path, err)
 	}
 	if err := e.read(ctx); err != nil {
@@ -43,12 +54,16 @@ func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
 	}
 	e.judgeTargets()
 	e.judgeInputs()
-	return &e.Survey, r.Err()
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	e.warnOfSuspects()
+	return &e.Survey, nil
 }
 
 // LabelsIn lists the labels of a table's one target column, or nil if that holds numbers and classify is not set.
 func (s Schema) LabelsIn(ctx context.Context, path string, classify bool) ([]string, error) {
-	r, err := Open(path, s.names()...)
+	r, err := open(path, s.hints())
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +72,8 @@ func (s Schema) LabelsIn(ctx context.Context, path string, classify bool) ([]str
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	e := &examination{r: r, targets: []*tally{newTally(i, r.Names[i], classify)}}
+	e := newExamination(r, Roles{Decimal: s.Decimal})
+	e.targets = []*tally{newTally(i, r.Names[i], classify, "")}
 	if err := e.read(ctx); err != nil {
 		return nil, err
 	}
@@ -65,35 +81,41 @@ func (s Schema) LabelsIn(ctx context.Context, path string, classify bool) ([]str
 	return e.Labels, r.Err()
 }
 
-func noRows(path string, skipped int) error {
-	if skipped > 0 {
-		return fmt.Errorf("%s: no row has a target", path)
-	}
-	return fmt.Errorf("%s: the table has no rows", path)
-}
-
 // examination is the state of Examine.
 type examination struct {
 	Survey
 	r               *Reader
+	roles           Roles
 	inputs, targets []*tally
-	skipped         int
+	gaps            gaps
+	sample          reservoir
+	ranks           [][]float64 // of each target in the sample
 }
 
-func assign(r *Reader, roles Roles) (*examination, error) {
-	columns := newDirectory(r.Names)
+func newExamination(r *Reader, roles Roles) *examination {
+	return &examination{r: r, roles: roles, sample: reservoir{random: rand.New(rand.NewPCG(1, 1))}}
+}
+
+func (e *examination) assign() error {
+	r, roles, columns := e.r, e.roles, newDirectory(e.r.Names)
 	targets, errTargets := columns.findAll(roles.Targets)
 	ignored, errIgnored := columns.findAll(roles.Ignore)
 	categorical, errCategorical := columns.findAll(roles.Categorical)
 	if err := errors.Join(errTargets, errIgnored, errCategorical); err != nil {
-		return nil, err
+		return err
 	}
-	e := &examination{r: r}
 	for k, i := range targets {
 		if slices.Contains(ignored, i) || slices.Contains(targets[:k], i) {
-			return nil, fmt.Errorf("%s is named twice among the targets and the ignored columns; name it once", r.column(i))
+			return fmt.Errorf("%s is named twice among the targets and the ignored columns; name it once", r.column(i))
 		}
-		e.targets, e.Targets = append(e.targets, newTally(i, r.Names[i], roles.Classify)), append(e.Targets, r.Names[i])
+		e.targets, e.Targets = append(e.targets, newTally(i, r.Names[i], roles.Classify, "")), append(e.Targets, r.Names[i])
+		if at, ok := position(roles.Targets[k]); ok && at != i && at < len(r.Names) {
+			e.notef(e.targets[k], "is the target by its name; for the column of that number, pass --target %s", positionalName(at))
+		}
+	}
+	if r.hasIndex() && len(r.Names) > len(targets)+len(ignored)+1 && !slices.Contains(slices.Concat(targets, ignored, categorical), 0) {
+		ignored = append(ignored, 0)
+		e.notef(&tally{index: 0}, "looks like the index or the row names of a data frame, and is left out; to use it, give it a name")
 	}
 	var errs []error
 	for i, name := range r.Names {
@@ -108,33 +130,41 @@ func assign(r *Reader, roles Roles) (*examination, error) {
 				errs = append(errs, ambiguous)
 			}
 		case !slices.Contains(targets, i):
-			e.inputs = append(e.inputs, newTally(i, name, slices.Contains(categorical, i)))
+			e.inputs = append(e.inputs, newTally(i, name, slices.Contains(categorical, i), roles.DateOrder))
 		}
 	}
-	return e, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 func (e *examination) read(ctx context.Context) error {
 	all := slices.Concat(e.inputs, e.targets)
+	var numeric []int
+	for _, t := range all {
+		if !t.asked {
+			numeric = append(numeric, t.index)
+		}
+	}
+	e.r.settleMark(numeric, e.roles.Decimal)
+	// Among numbers, "NA" is missing even in quotes.
+	isText := !slices.Contains(numericColumns(e.r.sample, e.r.width), e.targets[0].index)
+	lacks := func(t *tally) bool { return e.r.lacksText(t.index) || !isText && isMissing(e.r.cells[t.index]) }
 	for ctx.Err() == nil && e.r.Next() {
-		if slices.ContainsFunc(e.targets, func(t *tally) bool { return isMissing(e.r.cells[t.index]) }) {
-			e.skipped++
+		if lacking := slices.IndexFunc(e.targets, lacks); lacking >= 0 {
+			e.gaps.skip(e.r, e.targets[lacking].index)
 			continue
 		}
 		e.Rows++
+		e.sample.add(e.r.cells)
 		for _, t := range all {
 			t.add(e.r)
 		}
 	}
-	missing := 0
-	for _, t := range e.inputs {
-		missing += e.Rows - t.numbers - t.words
-	}
-	e.Notes = append(e.r.Notes(), gaps{skipped: e.skipped, missing: missing}.notes(e.r.Path)...)
+	e.Decimal = cmp.Or(e.r.decimal(), e.roles.Decimal)
+	e.Notes = slices.Concat(e.r.Notes(), e.gaps.notes(e.r.Path, false), e.Notes)
 	if err := cmp.Or(context.Cause(ctx), e.r.Err()); err != nil || e.Rows > 0 {
 		return err
 	}
-	return noRows(e.r.Path, e.skipped)
+	return e.gaps.noRows(e.r.Path)
 }
 
 func (e *examination) notef(t *tally, format string, args ...any) {
@@ -159,78 +189,4 @@ func (e *examination) holdsText(t *tally, otherMend string) bool {
 		e.r.badNumber(t.index, stray.cell, stray.err, otherMend)
 	}
 	return t.asked
-}
-
-func (e *examination) categoriesOf(t *tally) []string {
-	names, merged := t.categories()
-	if merged[0] != "" {
-		e.notef(t, "spells a value in several ways: %s counts as %s", diag.Quote(merged[0]), diag.Quote(merged[1]))
-	}
-	return names
-}
-
-func (e *examination) judgeTargets() {
-	for _, t := range e.targets {
-		if !e.holdsText(t, "") {
-			continue
-		}
-		labels := e.categoriesOf(t)
-		switch {
-		case len(e.targets) > 1:
-			e.faultf(t, "holds labels, so it must be the only target")
-		case t.overflowed || t.mostlyDistinct(len(labels)) && t.words == 0:
-			e.faultf(t, "has too many different values to be labels; a network that predicts a number has one output for it, and needs no --classify")
-		case t.mostlyDistinct(len(labels)):
-			e.faultf(t, "has another text in most rows, such as %s; a target holds plain numbers, or labels that repeat", diag.Quote(labels[0]))
-		case len(labels) < 2:
-			e.faultf(t, "has the one label %s; a classifier needs two or more", diag.Quote(labels[0]))
-		case e.Rows >= fewRows && len(t.loners(labels)) > 0:
-			e.notef(t, "has only one row each of %s; correct any that is a slip", diag.Join(t.loners(labels), "and"))
-		}
-		e.Labels = labels
-	}
-}
-
-func (e *examination) judgeInputs() {
-	for _, t := range e.inputs {
-		column := desc.Column{Name: e.r.Names[t.index]}
-		ignore := "--ignore " + e.r.flagValue(t.index)
-		switch {
-		case t.numbers+t.words == 0:
-			e.notef(t, "is empty, and is left out")
-			e.Ignore = append(e.Ignore, column.Name)
-			continue
-		case t.asked:
-			t.strays = nil
-			e.holdsText(t, "")
-			if column.Categories = e.categoriesOf(t); t.overflowed {
-				e.faultf(t, "has more than %d categories; leave it out with %s", maxCategories, ignore)
-			}
-		case e.holdsText(t, fmt.Sprintf(", or pass --categorical %s or %s", e.r.flagValue(t.index), ignore)):
-			column.Categories = e.categoriesOf(t)
-			e.judgeText(t, column.Categories, ignore)
-		case t.isSerialNumber():
-			e.faultf(t, "looks like an ID, which tells a network nothing about new rows; leave it out with %s", ignore)
-		case t.countsRows():
-			e.notef(t, "counts the rows; if it is an ID, leave it out with %s", ignore)
-		}
-		e.Inputs = append(e.Inputs, column)
-	}
-	if len(e.Inputs) == 0 {
-		e.r.faults = append(e.r.faults, fmt.Errorf("%s: no column is left for the input", e.r.Path))
-	}
-}
-
-func (e *examination) judgeText(t *tally, categories []string, ignore string) {
-	tooMany := t.overflowed || t.mostlyDistinct(len(categories))
-	switch {
-	case 2*t.measures > t.words && (tooMany || len(categories) > maxCodes):
-		e.faultf(t, "holds dates, codes or numbers with units, such as %s; write plain numbers, or pass --categorical %s or %s",
-			diag.Quote(t.strays[0].cell), e.r.flagValue(t.index), ignore)
-	case tooMany:
-		e.faultf(t, "looks like an ID or free text, with too many different values such as %s; leave it out with %s",
-			diag.Quote(t.strays[0].cell), ignore)
-	case t.numbers > 0 || 2*t.measures > t.words:
-		e.notef(t, "is taken as categories, not as numbers: %s", diag.Join(categories, "and"))
-	}
 }

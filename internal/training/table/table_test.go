@@ -98,6 +98,7 @@ func publishedForms(t testing.TB) map[string]string {
 		"trailing separators":   respell("\n", ",\n"),
 		"title":                 "Birds, \"as counted\" in May\n\n" + clean,
 		"padded title":          "Birds,,,\nYear,2024,,\n,,,\n" + clean,
+		"quoted throughout":     respell("NA", `"NA"`, "gull", `"gull"`, "north", `"north"`, "1250.5", `"1250.5"`),
 		"sep line":              "sep=;\n" + respell(",", ";"),
 		"spellings":             respell("gull,NA,north", "gull.,NA,north."),
 	}
@@ -108,7 +109,7 @@ func TestPublishedFormsReadAsTheCleanOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			wantRows(t, cleanSchema.Examples, text, cleanRows)
 			got, err := Examine(t.Context(), save(t, text), Roles{Targets: []string{"1"}})
-			if diff := cmp.Diff(cleanSurvey, got, cmpopts.IgnoreFields(Survey{}, "Notes")); err != nil || diff != "" {
+			if diff := cmp.Diff(cleanSurvey, got, cmpopts.IgnoreFields(Survey{}, "Notes", "Decimal")); err != nil || diff != "" {
 				t.Errorf("error %v, survey (-want +got):\n%s", err, diff)
 			}
 		})
@@ -251,7 +252,8 @@ func TestCategories(t *testing.T) {
 		want  []string
 	}{
 		{cycle("2", "3", "4", "5more"), nil, []string{"2", "3", "4", "5more"}},
-		{cycle("10", "9", "9", "9.0"), []string{"x"}, []string{"9", "10"}},
+		{cycle("10", "9", "9", "9.0"), []string{"x"}, []string{"9", "9.0", "10"}},
+		{cycle("1.1", "1.10", "01", "1"), []string{"x"}, []string{"01", "1", "1.1", "1.10"}},
 		{cycle("a", "A", "b"), nil, []string{"A", "a", "b"}},
 		{cycle("Male", "Male", "male", "e\u0301t\u00e9", "\u00e9t\u00e9", "\u00e9t\u00e9"), nil, []string{"Male", "été"}},
 		{cycle("<=50K", ">50K", "C+", "C-"), nil, []string{"<=50K", ">50K", "C+", "C-"}},

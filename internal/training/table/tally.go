@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/training/scaling"
 )
 
 const (
@@ -36,9 +39,16 @@ type tally struct {
 	overflowed               bool            // counts lacks some spellings
 	strays                   []stray         // the first words
 	garbled                  stray           // the first word that is not UTF-8
+	quotedGaps               map[string]int  // spellings such as "NA", which are text only in a column of text
 
-	last            float64
-	fractions, ones int // how many numbers are not whole; how many are one more than the last
+	dates dateTally
+	years int // how many words hold a year
+
+	values              scaling.Summary // of the numbers
+	leastLine, mostLine int
+	last                float64
+	fractions, ones     int    // how many numbers are not whole; how many are one more than the last
+	padded              string // the first number with a zero in front
 }
 
 type stray struct {
@@ -47,8 +57,11 @@ type stray struct {
 	err  error
 }
 
-func newTally(index int, name string, asked bool) *tally {
-	t := &tally{index: index, asked: asked, idByName: idName.MatchString(name), counts: map[string]*int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories}
+func newTally(index int, name string, asked bool, order calendar.Order) *tally {
+	t := &tally{
+		index: index, asked: asked, idByName: idName.MatchString(name), dates: newDateTally(order),
+		counts: map[string]*int{}, quotedGaps: map[string]int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories,
+	}
 	if asked || t.idByName {
 		t.numberRoom = maxCategories
 	}
@@ -58,12 +71,30 @@ func newTally(index int, name string, asked bool) *tally {
 func (t *tally) add(r *Reader) {
 	cell := r.cells[t.index]
 	if isMissing(cell) {
+		if !r.lacksText(t.index) {
+			t.quotedGaps[strings.Clone(cell)]++
+		}
+		return
+	}
+	if t.asked && isNumber(cell) { // a code, which has no say in the decimal mark
+		t.numbers++
+		t.count(cell, &t.numberRoom)
 		return
 	}
 	v, err := r.number(cell)
 	if err != nil {
 		t.addWord(stray{r.line, cell, err})
 		return
+	}
+	t.dates.addNumber(r.line, cell)
+	if t.values.Add(v); v == t.values.Least {
+		t.leastLine = r.line
+	}
+	if v == t.values.Most {
+		t.mostLine = r.line
+	}
+	if t.padded == "" && len(cell) > 1 && cell[0] == '0' && '0' <= cell[1] && cell[1] <= '9' {
+		t.padded = cell
 	}
 	if v != math.Trunc(v) {
 		t.fractions++
@@ -86,6 +117,12 @@ func (t *tally) addWord(word stray) {
 	if measure.MatchString(word.cell) {
 		t.measures++
 	}
+	if holdsYear.MatchString(word.cell) {
+		t.years++
+	}
+	if t.words < sampleRows || t.dates.count() > 0 { // parsing is slow, and a column of other text soon shows
+		t.dates.add(word.line, word.cell)
+	}
 	if len(t.strays) < maxStrays {
 		t.strays = append(t.strays, word)
 	}
@@ -105,6 +142,15 @@ func (t *tally) count(cell string, room *int) {
 		t.overflowed = true
 	}
 }
+
+// admitQuotedGaps makes categories of the spellings such as "NA" that stood in quotes.
+func (t *tally) admitQuotedGaps() {
+	for cell, n := range t.quotedGaps {
+		t.counts[cell], t.words = &n, t.words+n
+	}
+}
+
+func (t *tally) holdsDates() bool { return !t.asked && 2*t.dates.count() > t.numbers+t.words }
 
 // isCoded reports whether the column has a few values of which some are words too common to be slips.
 func (t *tally) isCoded() bool {
@@ -149,16 +195,20 @@ func (t *tally) categories() (names []string, merged [2]string) {
 			byKey[categoryKey(spelling)] = spelling
 		}
 	}
-	size := func(key string) float64 {
-		if v, err := point.parse(key); err == nil {
-			return v
-		}
-		return math.Inf(1)
-	}
 	for _, key := range slices.SortedFunc(maps.Keys(byKey), func(a, b string) int {
-		return cmp.Or(cmp.Compare(size(a), size(b)), strings.Compare(a, b))
+		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), strings.Compare(a, b))
 	}) {
 		names = append(names, byKey[key])
 	}
 	return names, merged
+}
+
+// sizeOf is the value of a code that is a number, and else infinite.
+func sizeOf(code string) float64 {
+	for _, mark := range []decimalMark{point, comma} {
+		if v, err := mark.parse(code); err == nil {
+			return v
+		}
+	}
+	return math.Inf(1)
 }

@@ -2,7 +2,8 @@ package table
 
 import (
 	"fmt"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,43 +35,52 @@ func wordsOf(name string) string {
 	return words
 }
 
-// categoryKey is equal for the spellings of one category: "Male" and "male.", or "5" and "5.0".
+// categoryKey is equal for the spellings of one category: "Male" and "male.". Codes are text, so "1.1" is not "1.10".
 // A lone letter keeps its case, since tables of letters and codes tell "a" from "A".
 func categoryKey(cell string) string {
-	const exactDigits = 15
-	if len(cell) <= exactDigits {
-		for _, mark := range []decimalMark{point, comma} {
-			if v, err := mark.parse(cell); err == nil {
-				return strconv.FormatFloat(v, 'g', -1, 64)
-			}
-		}
-	}
 	if utf8.RuneCountInString(cell) == 1 {
 		return cell
 	}
 	return strings.TrimSuffix(fold(cell), ".")
 }
 
-// categories finds a cell among a column's categories or the labels.
-type categories struct{ exact, loose map[string]int }
+var emptyFraction = regexp.MustCompile(`^([+-]?\d+)\.00?$`)
 
-func indexCategories(names []string) categories {
-	c := categories{map[string]int{}, map[string]int{}}
-	for i := len(names) - 1; i >= 0; i-- { // the first wins
-		c.exact[names[i]], c.loose[categoryKey(names[i])], c.loose[fold(names[i])] = i, i, i
+// exportKey is also equal for what programs make of one number when they save it: "5" and "5.0", "1.5" and "1,5".
+func exportKey(cell string) string {
+	if markOf(cell) == comma {
+		cell = strings.Replace(cell, ",", ".", 1)
+	}
+	return emptyFraction.ReplaceAllString(fold(cell), "$1")
+}
+
+// categories finds a cell among a column's categories or the labels, by the strictest form that has it.
+type categories [len(categoryForms)]map[string]int
+
+var categoryForms = [...]func(string) string{func(cell string) string { return cell }, categoryKey, exportKey}
+
+func indexCategories(names []string) (c categories) {
+	for f, form := range categoryForms {
+		c[f] = map[string]int{}
+		for i, name := range slices.Backward(names) { // the first wins
+			c[f][form(name)] = i
+		}
 	}
 	return c
 }
 
+func (c categories) has(cell string) bool {
+	_, ok := c[0][cell]
+	return ok
+}
+
 func (c categories) find(cell string) (int, bool) {
-	if i, ok := c.exact[cell]; ok {
-		return i, true
+	for f, form := range categoryForms {
+		if i, ok := c[f][form(cell)]; ok {
+			return i, true
+		}
 	}
-	if i, ok := c.loose[categoryKey(cell)]; ok {
-		return i, true
-	}
-	i, ok := c.loose[fold(cell)]
-	return i, ok
+	return 0, false
 }
 
 // Count spells a number of things: "1 row", "2 rows".

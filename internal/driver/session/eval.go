@@ -1,0 +1,67 @@
+package session
+
+import (
+	"context"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/score"
+	"github.com/nngen-go/nngen/internal/training/table"
+)
+
+// Evaluation is how a network does on a table.
+type Evaluation struct {
+	Score       *score.Score
+	Importances []Importance // if they were asked for; the most important column is first
+	Notes       []string
+}
+
+// Eval scores the network on a table and, if asked, measures how much it leans on each column.
+func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evaluation, error) {
+	rows, err := m.examples(path)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	net, err := m.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer net.Close()
+	e, sample := &Evaluation{Score: newScore(m.d, rows.Schema())}, newSample(m.d)
+	err = m.run(ctx, net, rows, func(r result) error {
+		if e.Score.Add(r.outputs, r.targets); importance {
+			sample.add(r)
+		}
+		return nil
+	})
+	if err == nil && importance {
+		e.Importances, err = sample.importances(ctx, net, rows.Schema())
+	}
+	e.Notes = append(m.notes, rows.Notes()...)
+	return e, err
+}
+
+func (m *Model) examples(path string) (*table.Rows, error) {
+	schema := m.schema
+	if schema.Sigma = ""; len(schema.Targets) == 0 {
+		schema.Targets = m.trained.Targets
+	}
+	if len(schema.Targets) == 0 {
+		return nil, diag.Errorf(m.d.Path, m.d.Line("train"), noTarget)
+	}
+	if len(schema.Labels) == 0 && len(schema.Targets) == 1 && schema.NumOutputs > 1 {
+		schema.Labels = numberedLabels(schema.NumOutputs)
+	}
+	return schema.Examples(path)
+}
+
+func newScore(d *desc.Description, s table.Schema) *score.Score {
+	switch {
+	case len(s.Labels) > 0:
+		return score.ForLabels(s.Labels, score.Rule{Cut: d.Cut()})
+	case d.Loss.Kind == desc.BinaryCrossEntropy && s.NumOutputs == 1:
+		return score.ForLabels(numberedLabels(1), score.Rule{})
+	}
+	return score.ForNumbers(s.Targets)
+}

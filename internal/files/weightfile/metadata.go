@@ -1,0 +1,144 @@
+package weightfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+)
+
+// The keys of a file's metadata, whose values are JSON texts, and the format version that this release writes.
+const (
+	versionKey = "nngen.version"
+	labelsKey  = "nngen.labels"
+	columnsKey = "nngen.columns"
+	targetsKey = "nngen.targets"
+	inputsKey  = "nngen.inputs"
+	outputsKey = "nngen.outputs"
+	decimalKey = "nngen.decimal"
+
+	formatVersion = "1"
+)
+
+// Metadata is what a file must agree with, as far as it states it, to hold d's weights.
+func Metadata(d *desc.Description) map[string]string {
+	metadata := map[string]string{versionKey: formatVersion}
+	if len(d.Labels) > 0 {
+		metadata[labelsKey] = string(toJSON(d.Labels))
+	}
+	if len(d.Columns) > 0 {
+		metadata[columnsKey] = string(toJSON(d.Columns))
+	}
+	return metadata
+}
+
+// writtenMetadata adds what another description may well spell otherwise, such as a target by its number.
+func writtenMetadata(d *desc.Description) map[string]string {
+	metadata := Metadata(d)
+	for _, o := range ordersOf(d) {
+		if len(d.Train.Target) > 0 && (len(o.names) > 1 || o.key == targetsKey) {
+			metadata[o.key] = string(toJSON(o.names))
+		}
+	}
+	if d.Train.Decimal != "" {
+		metadata[decimalKey] = string(toJSON(d.Train.Decimal))
+	}
+	return metadata
+}
+
+// order is a list of names by which a table's columns found their places in training.
+type order struct {
+	key   string
+	names []string
+}
+
+func ordersOf(d *desc.Description) []order {
+	names := func(nodes []*desc.Node) (names []string) {
+		for _, n := range nodes {
+			names = append(names, n.Name)
+		}
+		return names
+	}
+	return []order{{targetsKey, d.Train.Target}, {inputsKey, names(d.Inputs)}, {outputsKey, names(d.Outputs)}}
+}
+
+// Training is what a file remembers of the table that it was trained on. What it does not state is empty.
+type Training struct {
+	Labels, Targets []string
+	Columns         []desc.Column
+	Decimal         string
+}
+
+// Pins reads what a file remembers.
+func Pins(path string) (Training, error) {
+	f, size, err := open(path)
+	if err != nil {
+		return Training{}, err
+	}
+	defer f.Close()
+	h, err := readHeader(f, size)
+	if err != nil {
+		return Training{}, fmt.Errorf("%s: %w", path, err)
+	}
+	var t Training
+	for key, field := range map[string]any{labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal} {
+		if err := json.Unmarshal([]byte(cmp.Or(h.metadata[key], "null")), field); err != nil {
+			return Training{}, fmt.Errorf("%s: its %s is damaged: %w", path, key, err)
+		}
+	}
+	return t, nil
+}
+
+// disagreements lists every way in which a file's metadata is not d's.
+func disagreements(metadata map[string]string, d *desc.Description) (faults []string) {
+	wanted := Metadata(d)
+	for _, key := range []string{labelsKey, columnsKey} {
+		got, stated := metadata[key]
+		if want := wanted[key]; stated && want != "" && !sameJSON(got, want) {
+			faults = append(faults, fmt.Sprintf("the weights were trained with other %s: %s; restore those, or train again",
+				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
+		}
+	}
+	for _, o := range ordersOf(d) {
+		var trained []string
+		if json.Unmarshal([]byte(metadata[o.key]), &trained) == nil && isReordered(trained, o.names) {
+			faults = append(faults, fmt.Sprintf("the weights were trained with the %s %s, in that order, and not %s; restore those, or train again",
+				strings.TrimPrefix(o.key, "nngen."), diag.Join(trained, "and"), diag.Join(o.names, "and")))
+		}
+	}
+	return faults
+}
+
+// isReordered reports whether some name has moved to another's place.
+func isReordered(trained, described []string) bool {
+	for i, name := range described {
+		if at := slices.Index(trained, name); at >= 0 && at != i {
+			return true
+		}
+	}
+	return false
+}
+
+func sameJSON(a, b string) bool {
+	var x, y any
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// firstDifference compares a JSON list in the file with the description's.
+func firstDifference(stored, described string) string {
+	var got, want []json.RawMessage
+	if json.Unmarshal([]byte(stored), &got) != nil || json.Unmarshal([]byte(described), &want) != nil {
+		return "the file's are not a list"
+	}
+	for i := range min(len(got), len(want)) {
+		if !sameJSON(string(got[i]), string(want[i])) {
+			return fmt.Sprintf("number %d is %.500s in the file, but %.500s in the description", i+1, got[i], want[i])
+		}
+	}
+	return fmt.Sprintf("the file has %d, but the description has %d", len(got), len(want))
+}

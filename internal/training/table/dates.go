@@ -1,0 +1,106 @@
+package table
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+)
+
+// holdsYear matches the dates that calendar cannot read, such as "2024-W05" and "5 März 2024".
+var holdsYear = regexp.MustCompile(`(^|\D)(19|20)\d\d(\D|$)`)
+
+// dateTally reads a column as dates, in each order of day, month and year that is in question.
+type dateTally struct {
+	readings  []dateReading
+	ordered   bool  // some cell depends on the order
+	ambiguous stray // the first cell that has several readings
+}
+
+type dateReading struct {
+	order  calendar.Order
+	span   calendar.Span
+	strays []stray // the first cells that are no dates
+}
+
+func newDateTally(order calendar.Order) (d dateTally) {
+	for _, o := range calendar.Orders {
+		if order == "" || o == order {
+			d.readings = append(d.readings, dateReading{order: o})
+		}
+	}
+	return d
+}
+
+func (d *dateTally) add(line int, cell string) {
+	t, err := calendar.Parse(cell, "", nil)
+	if errors.Is(err, calendar.ErrAmbiguous) && d.ambiguous.line == 0 {
+		d.ambiguous = stray{line, cell, err}
+	}
+	ordered := calendar.NeedsOrder(cell)
+	d.ordered = d.ordered || ordered
+	for i := range d.readings {
+		reading := &d.readings[i]
+		if ordered {
+			t, err = calendar.Parse(cell, reading.order, nil)
+		}
+		if err == nil {
+			reading.span.Add(t)
+		} else {
+			reading.reject(line, cell)
+		}
+	}
+}
+
+// addNumber takes in a cell that is known to be no date.
+func (d *dateTally) addNumber(line int, cell string) {
+	for i := range d.readings {
+		d.readings[i].reject(line, cell)
+	}
+}
+
+func (r *dateReading) reject(line int, cell string) {
+	if len(r.strays) < maxStrays {
+		r.strays = append(r.strays, stray{line, cell, calendar.ErrNotDate})
+	}
+}
+
+// count is the most cells that are dates in any one order.
+func (d *dateTally) count() (most int) {
+	for i := range d.readings {
+		most = max(most, d.readings[i].span.Count)
+	}
+	return most
+}
+
+// judgeDates gives the encoding of a column of dates, and reports the cells that are none or leave the order open.
+func (e *examination) judgeDates(t *tally, otherMend string) *calendar.Encoding {
+	d := &t.dates
+	best := slices.DeleteFunc(slices.Clone(d.readings), func(r dateReading) bool { return r.span.Count < d.count() })
+	order := best[0].order
+	if !d.ordered || len(best) > 1 {
+		order = ""
+	}
+	if len(best) > 1 && d.ambiguous.line > 0 {
+		e.r.line = d.ambiguous.line
+		e.r.faultf("%s: %s could be a date in several orders of day, month and year, and no other row tells which; pass --date-order %s or %s%s",
+			e.r.column(t.index), diag.Quote(d.ambiguous.cell), best[0].order, best[1].order, otherMend)
+	}
+	for _, s := range best[0].strays {
+		e.r.line = s.line
+		e.r.badDate(t.index, s.cell, s.err, order, otherMend)
+	}
+	return best[0].span.Encoding(order)
+}
+
+// badDate reports why a cell of column i could not be read as a date.
+func (r *Reader) badDate(i int, cell string, err error, order calendar.Order, otherMend string) {
+	inOrder := ""
+	if order != "" && calendar.NeedsOrder(cell) {
+		inOrder = " in the column's order, " + string(order)
+	}
+	r.faultf("%s: %s %v%s; write it as 2024-01-31 or 2024-01-31 18:30, or empty the cell if the date is missing%s",
+		r.column(i), diag.Quote(cell), err, inOrder, otherMend)
+}

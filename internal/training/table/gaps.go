@@ -1,0 +1,67 @@
+package table
+
+import (
+	"fmt"
+
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+)
+
+// gaps counts what a table lacks.
+type gaps struct {
+	untargeted, void, unknown occurrences
+	missing                   int
+}
+
+// occurrences counts something, and remembers where it first was.
+type occurrences struct {
+	count int
+	first string
+}
+
+// add counts the current row of r or, unless column is negative, its cell there.
+func (o *occurrences) add(r *Reader, column int) {
+	if o.count++; o.count > 1 {
+		return
+	}
+	if o.first = fmt.Sprintf("line %d", r.line); column >= 0 {
+		o.first = fmt.Sprintf("%s in %s on line %d", diag.Quote(r.cells[column]), r.column(column), r.line)
+	}
+}
+
+// skip counts a row that has no target in a column.
+func (g *gaps) skip(r *Reader, column int) {
+	if r.cells[column] == "" {
+		column = -1
+	}
+	g.untargeted.add(r, column)
+}
+
+func (g *gaps) notes(path string, predicting bool) (notes []string) {
+	tell := func(o occurrences, format, noun string) {
+		if o.count > 0 {
+			notes = append(notes, fmt.Sprintf("%s: "+format+", such as %s", path, Count(o.count, noun), o.first))
+		}
+	}
+	tell(g.untargeted, "skipped %s without a target", "row")
+	if predicting {
+		tell(g.void, "no prediction for %s whose input is missing", "row")
+	} else {
+		tell(g.void, "skipped %s whose input is missing", "row")
+	}
+	if g.missing > 0 {
+		notes = append(notes, fmt.Sprintf("%s: %s; a number takes the training mean, and a text no category",
+			path, Count(g.missing, "missing input")))
+	}
+	tell(g.unknown, "%s of no known category", "cell")
+	return notes
+}
+
+func (g *gaps) noRows(path string) error {
+	switch {
+	case g.void.count > 0:
+		return fmt.Errorf("%s: no row has both its inputs and a target", path)
+	case g.untargeted.count > 0:
+		return fmt.Errorf("%s: no row has a target", path)
+	}
+	return fmt.Errorf("%s: the table has no rows", path)
+}
