@@ -14,11 +14,13 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector/neon"
 	"github.com/nngen-go/nngen/emit/internal/vector/x86"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule"
 )
 
 // backEnd is one instruction set. Its name is what Backend returns.
 type backEnd struct {
-	name   string
+	name   desc.Backend
 	target vector.Target
 	// usable names the variable that tells if the processor has it. It is empty if all do.
 	usable string
@@ -30,44 +32,38 @@ type architecture struct {
 	backEnds []backEnd
 }
 
+// architectures lists those of the back ends that the description asks for.
 func (p *printer) architectures() []architecture {
 	size := p.desc.Precision.Bytes()
-	return []architecture{
+	all := []architecture{
 		{"amd64", []backEnd{
-			{"avx512", x86.Target{Wide: true, ElementBytes: size}, "nnUseAVX512"},
-			{"avx2", x86.Target{ElementBytes: size}, "nnUseAVX2"},
+			{desc.AVX512, x86.Target{Wide: true, ElementBytes: size}, "nnUseAVX512"},
+			{desc.AVX2, x86.Target{ElementBytes: size}, "nnUseAVX2"},
 		}},
-		{"arm64", []backEnd{{"neon", neon.Target{ElementBytes: size}, ""}}},
+		{"arm64", []backEnd{{desc.NEON, neon.Target{ElementBytes: size}, ""}}},
 	}
+	for i := range all {
+		all[i].backEnds = slices.DeleteFunc(all[i].backEnds, func(b backEnd) bool { return !p.desc.HasBackend(b.name) })
+	}
+	return slices.DeleteFunc(all, func(a architecture) bool { return len(a.backEnds) == 0 })
 }
 
 func (a architecture) constraint() string { return a.name + " && gc && !purego" }
 
-func (b backEnd) symbol(r routine.Routine) string { return r.Name + strings.ToUpper(b.name) }
+func (b backEnd) symbol(r routine.Routine) string { return r.Name + strings.ToUpper(string(b.name)) }
 
 // assembly prints the vector code, and for each architecture the Go that chooses among it.
-func (p *printer) assembly() {
-	var routines, plain []routine.Routine
-	for _, f := range p.plan.Routines() {
-		r := p.routineOf(f)
-		if r.Program = f.Vector; r.Program == nil {
-			plain = append(plain, r)
-			continue
-		}
-		routines = append(routines, r)
-	}
-	if len(routines) == 0 {
-		p.fallback("")
+func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
+	architectures := p.architectures()
+	if len(architectures) == 0 {
+		p.fallback("", routines)
 		return
 	}
-	options := vector.Options{EyeCenter: p.eyeCenter(), Compact: p.isCompact()}
-
 	var wg sync.WaitGroup
-	var names []string
-	files := map[string]*vector.File{}
-	for _, a := range p.architectures() {
+	files := map[desc.Backend]*vector.File{}
+	for _, a := range architectures {
 		for _, b := range a.backEnds {
-			file := vector.NewFile(b.target, options)
+			file := vector.NewFile(b.target, vector.Options{Names: names, Compact: len(names.Kernels) > manyKernels, Calls: p.profiled})
 			files[b.name] = file
 			wg.Go(func() {
 				for _, r := range routines {
@@ -77,25 +73,31 @@ func (p *printer) assembly() {
 		}
 	}
 	wg.Wait()
-	for _, a := range p.architectures() {
+	var covered []string
+	for _, a := range architectures {
 		for _, b := range a.backEnds {
 			p.textFile(fmt.Sprintf("nn_%s_%s.s", b.name, a.name), a.constraint(), files[b.name].Bytes())
 		}
-		passOn(p.dispatch(a, routines, files), plain...)
-		names = append(names, a.name)
+		p.dispatch(a, routines, files)
+		if covered = append(covered, a.name); a.backEnds[0].usable != "" {
+			p.detection()
+		}
 	}
 	if p.keepsWeightsOffStack() {
 		p.support = append(p.support, verbatim.OffStack)
 	}
-	p.detection()
-	p.fallback("!(" + strings.Join(names, " || ") + ") || !gc || purego")
+	others := "!" + covered[0]
+	if len(covered) > 1 {
+		others = "!(" + strings.Join(covered, " || ") + ")"
+	}
+	p.fallback(others+" || !gc || purego", routines)
 }
 
 // keepsWeightsOffStack reports whether a Weights is too large to be a passing value, and large
 // enough for its alignment to matter.
 func (p *printer) keepsWeightsOffStack() bool {
 	const passingBytes = 2 << 10
-	return len(p.plan.Functions) > 0 && p.plan.Layout.Length*p.desc.Precision.Bytes() > passingBytes
+	return len(p.plan.Functions) > 0 && len(p.architectures()) > 0 && p.plan.Layout.Length*p.desc.Precision.Bytes() > passingBytes
 }
 
 func (p *printer) heapNote() string {
@@ -107,7 +109,7 @@ func (p *printer) heapNote() string {
 }
 
 // dispatch sends each routine to the best back end that the processor has.
-func (p *printer) dispatch(a architecture, routines []routine.Routine, files map[string]*vector.File) *jen.File {
+func (p *printer) dispatch(a architecture, routines []routine.Routine, files map[desc.Backend]*vector.File) {
 	f := p.goFile("nn_"+a.name+".go", a.constraint())
 	choose := func(use func(backEnd) []jen.Code, otherwise jen.Code) []jen.Code {
 		if a.backEnds[0].usable == "" {
@@ -120,30 +122,30 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 		return []jen.Code{jen.Switch().Block(append(cases, jen.Default().Block(otherwise))...)}
 	}
 	f.Func().Id("nnBackend").Params().String().Block(choose(func(b backEnd) []jen.Code {
-		return []jen.Code{jen.Return(jen.Lit(b.name))}
+		return []jen.Code{jen.Return(jen.Lit(string(b.name)))}
 	}, jen.Return(jen.Lit("go")))...).Line()
 
-	for _, r := range routines {
-		var args []jen.Code
-		for _, param := range r.Params {
-			args = append(args, jen.Id(param.Name))
-		}
+	savesState := false
+	for i, r := range routines {
 		body := choose(func(b backEnd) []jen.Code {
-			call := jen.Id(b.symbol(r)).Call(args...)
-			if files[b.name].MayGiveUp(r) {
-				call = jen.If(call.Op("!=").Lit(0)).Block(
-					jen.Comment("A sine or a power has met an argument beyond the vector code's range."), portable.Call(r))
+			call := jen.Id(b.symbol(r)).Call(arguments(r)...)
+			if !files[b.name].MayGiveUp(r) {
+				return []jen.Code{call}
 			}
-			return []jen.Code{call}
+			savesState = p.desc.HasState()
+			return p.orPortable(call, p.plan.Routines()[i])
 		}, portable.Call(r))
 		if p.keepsWeightsOffStack() {
 			body = slices.Insert(body, 0, jen.Code(jen.Id("nnOffStack").Call(jen.Id("w"))))
 		}
 		f.Add(routineHeader(r.Name, r)).Block(body...).Line()
 	}
+	if savesState {
+		declarePool(f, savedStates, string(schedule.State))
+	}
 	for _, r := range routines {
 		for _, b := range a.backEnds {
-			stub := routineHeader(b.symbol(r), r)
+			stub := routineHeader(b.symbol(r), r.InAssembly())
 			if files[b.name].MayGiveUp(r) {
 				stub.Params(jen.Id(vector.GaveUpResult).Uint64())
 			}
@@ -156,5 +158,20 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 			jen.Comment("//go:noinline").Line().Func().Id(vector.YieldFunction).Params().Block(jen.Id("nnNothing").Call()))
 		f.Comment("//go:noinline").Line().Func().Id("nnNothing").Params().Block()
 	}
-	return f
+}
+
+const savedStates = "nnSavedStates"
+
+// orPortable makes a call to assembly that may give up. It then undoes the call, and runs the portable code.
+func (p *printer) orPortable(call *jen.Statement, f *schedule.Function) []jen.Code {
+	again := append([]jen.Code{jen.Comment("A sine or a power has met an argument beyond the vector code's range.")}, clearSums(f, true)...)
+	if !p.desc.HasState() {
+		return []jen.Code{jen.If(call.Op("!=").Lit(0)).Block(append(again, portable.Call(p.routineOf(f)))...)}
+	}
+	return []jen.Code{
+		jen.Id("saved").Op(":=").Add(fromPool(savedStates, string(schedule.State))),
+		jen.Id("*saved = *s"),
+		jen.If(call.Op("!=").Lit(0)).Block(append(again, jen.Id("*s = *saved"), portable.Call(p.routineOf(f)))...),
+		jen.Id(savedStates).Dot("Put").Call(jen.Id("saved")),
+	}
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
+// manyKernels is so many that the small ones should be short rather than fast.
+const manyKernels = 1000
+
 // compute prints the functions that run the network.
 func (p *printer) compute() {
 	for _, f := range p.plan.Functions {
@@ -17,52 +20,33 @@ func (p *printer) compute() {
 	p.predict()
 	declare(p.api, `Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or "neon".`,
 		jen.Func().Id("Backend").Params().String().Block(jen.Return(jen.Id("nnBackend").Call())))
-	if len(p.plan.Functions) == 0 {
-		p.fallback("")
+	var routines []routine.Routine
+	for _, f := range p.plan.Routines() {
+		routines = append(routines, p.routineOf(f))
+	}
+	if len(routines) == 0 {
+		p.fallback("", nil)
 		return
 	}
-	p.portable()
-	p.assembly()
+	names := routine.NewNames(routines, p.profiled)
+	p.portable(routines, names)
+	p.assembly(routines, names)
 }
 
-// eyeCenter is where the 1 is in the array that identity matrices are views of, or -1 if none is needed.
-func (p *printer) eyeCenter() int {
-	center := -1
-	for _, f := range p.plan.Routines() {
-		for _, program := range f.Programs() {
-			if program.EyeReach > 0 {
-				center = max(center, program.EyeReach)
-			}
-		}
-	}
-	return center
-}
-
-// isCompact reports whether there are so many kernels that the small ones should be short rather than fast.
-func (p *printer) isCompact() bool {
-	const manyKernels = 1000
-	kernels := 0
-	for _, f := range p.plan.Routines() {
-		kernels += f.Portable.NumKernels()
-	}
-	return kernels > manyKernels
-}
-
-func (p *printer) portable() {
+func (p *printer) portable(routines []routine.Routine, names *routine.Names) {
 	code := portable.Printer{
-		File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, EyeCenter: p.eyeCenter(), Compact: p.isCompact(),
+		File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, Names: names, Compact: len(names.Kernels) > manyKernels,
+		NoInline: p.profiled,
 	}
 	code.Offsets(p.plan.Layout.Tensors)
-	for _, f := range p.plan.Routines() {
-		r := p.routineOf(f)
-		r.Program = f.Portable
-		code.Routine(r)
+	for i, f := range p.plan.Routines() {
+		if routines[i].Pooled {
+			p.pooled(code.File, f)
+		}
+		code.Routine(routines[i])
 	}
 	code.Kernels()
-	if center := code.EyeCenter; center >= 0 {
-		declare(code.File, routine.EyeSymbol+" is never written. Each row of an identity matrix is a slice of it.",
-			jen.Var().Id(routine.EyeSymbol).Op("=").Index(jen.Lit(2*center+1)).Add(p.float()).Values(jen.Lit(center).Op(":").Lit(1)))
-	}
+	code.Tables()
 	math := verbatim.Math32
 	if p.desc.Precision == desc.Float64 {
 		math = verbatim.Math64
@@ -71,16 +55,9 @@ func (p *printer) portable() {
 }
 
 // fallback sends every routine to the portable code, where there is no assembly.
-func (p *printer) fallback(constraint string) {
+func (p *printer) fallback(constraint string, routines []routine.Routine) {
 	f := p.goFile("nn_noasm.go", constraint)
 	f.Func().Id("nnBackend").Params().String().Block(jen.Return(jen.Lit("go")))
-	for _, function := range p.plan.Routines() {
-		passOn(f, p.routineOf(function))
-	}
-}
-
-// passOn declares routines that only call their portable code.
-func passOn(f *jen.File, routines ...routine.Routine) {
 	for _, r := range routines {
 		f.Line().Add(routineHeader(r.Name, r)).Block(portable.Call(r))
 	}

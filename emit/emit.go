@@ -20,23 +20,27 @@ type Options struct {
 	Package string   // the package's name
 	Flags   []string // those of "nngen gen" that overrode the description, for the files' headers
 	Taken   []string // what the user's own files declare, a method as TYPE.NAME; conveniences give way to it
+	// Profiled gives each node kernels of its own, and inlines none, so that a profile shows where the time goes.
+	Profiled bool
 }
 
 // Package returns the package's files by name. Equal arguments give equal bytes.
 func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p := &printer{
-		plan:    plan,
-		desc:    plan.Description,
-		pkg:     options.Package,
-		taken:   options.Taken,
-		header:  origin.Header(plan.Description.Path, plan.Description.Source, options.Flags),
-		files:   map[string][]byte{},
-		support: []verbatim.Part{verbatim.Start},
+		plan:     plan,
+		desc:     plan.Description,
+		pkg:      options.Package,
+		taken:    options.Taken,
+		profiled: options.Profiled,
+		header:   origin.Header(plan.Description.Path, plan.Description.Source, options.Flags),
+		files:    map[string][]byte{},
+		support:  []verbatim.Part{verbatim.Start},
 	}
 	// The order of these calls is that of the API file: exported names first.
 	p.api = p.goFile("nn_model.go", "")
 	p.packageDoc()
 	p.types()
+	p.fields()
 	p.constructor()
 	p.compute()
 	p.labels()
@@ -60,11 +64,12 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 
 // A printer collects the files of one package.
 type printer struct {
-	plan   *schedule.Plan
-	desc   *desc.Description
-	pkg    string
-	header string
-	taken  []string
+	plan     *schedule.Plan
+	desc     *desc.Description
+	pkg      string
+	header   string
+	taken    []string
+	profiled bool
 
 	api     *jen.File // what a reader opens first
 	support []verbatim.Part

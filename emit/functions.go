@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -10,145 +11,151 @@ import (
 	"github.com/nngen-go/nngen/schedule"
 )
 
-// argument is a parameter of a method, and of the routines behind it.
-type argument struct {
-	routine.Param
-	public string // its name in the method, if that differs
-	rows   string // the number of rows that a slice must have, or that an array of rows has
-	array  bool   // the method takes a pointer to an array of rows
-}
+// maxStackBytes is the most scratch that lies on the stack. Go would move a larger variable to the heap.
+const maxStackBytes = 128 << 10
 
-func one(name, of string) argument { return argument{Param: routine.Param{Name: name, Type: of}} }
+// entry is the function that runs f's program, on whichever back end.
+func entry(f *schedule.Function) string { return "nn" + f.Name }
 
-func many(name, of, rows string) argument {
-	return argument{Param: routine.Param{Name: name, Type: of, Slice: true}, rows: rows}
-}
-
-var (
-	argX, argY, argTarget = one("x", "Input"), one("y", "Output"), one("target", "Output")
-	argXs                 = many(routine.Samples, "Input", "")
-	argGradient           = argument{Param: routine.Param{Name: "grad", Type: "Weights"}, public: "g"} // g is a register in assembly
-	argJacobianX          = argument{Param: many("j", "Input", "").Param, rows: "NumOutputs", array: true}
-)
-
-// signature is the public face of a function of the plan.
-type signature struct {
-	doc         string
-	args        []argument
-	returnsLoss bool
-}
-
-var signatures = map[string]signature{
-	"Forward": {doc: "sets y to the network's output for x.", args: []argument{argY, argX}},
-	"ForwardBatch": {
-		doc:  "sets each of ys to the output for the same row of xs. It panics if their lengths differ.",
-		args: []argument{many("ys", "Output", "len(xs)"), argXs},
-	},
-	"Loss": {doc: "returns the loss of the output for x against target.", args: []argument{argX, argTarget}, returnsLoss: true},
-	"Gradient": {
-		doc:  "sets g to the gradient of the loss with respect to the weights, and returns the loss.",
-		args: []argument{argGradient, argX, argTarget}, returnsLoss: true,
-	},
-	"GradientBatch": {
-		doc:  "is [Weights.Gradient] summed over the rows of xs and targets. It panics if their lengths differ.",
-		args: []argument{argGradient, argXs, many("targets", "Output", "len(xs)")}, returnsLoss: true,
-	},
-	"JacobianX": {
-		doc:  "sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to x[i].",
-		args: []argument{argJacobianX, argY, argX},
-	},
-	"JacobianW": {
-		doc:  "sets y to the output for x, and j[o] to the derivative of y[o] with respect to the weights. It panics unless j has NumOutputs rows.",
-		args: []argument{many("j", "Weights", "NumOutputs"), argY, argX},
-	},
-	"JVP": {
-		doc:  "sets y to the output for x, and dy to the input Jacobian times dx: the change of y as x moves along dx.",
-		args: []argument{one("dy", "Output"), argY, argX, one("dx", "Input")},
-	},
-	"VJP": {
-		doc:  "takes gy, the gradient of some function with respect to the output for x, and sets gx and gw to its gradients with respect to x and the weights.",
-		args: []argument{one("gx", "Input"), one("gw", "Weights"), argX, one("gy", "Output")},
-	},
-}
-
-// routineOf is what the back ends print for f, less its program.
+// routineOf is what the back ends print for f.
 func (p *printer) routineOf(f *schedule.Function) routine.Routine {
-	s, isMethod := signatures[f.Name]
-	if !isMethod { // it is a stage of Predict
-		s.args = []argument{argY, argX, one(schedule.Passed, p.passedType())}
+	r := routine.Routine{Name: entry(f), Params: []routine.Param{{Name: "w", Type: string(schedule.Weights)}}, Program: f.Program}
+	for _, param := range f.Params {
+		r.Params = append(r.Params, routine.Param{
+			Name: param.Name, Type: typeOf(param), Slice: param.Slice,
+			Nested: !param.Slice && (param.Rows != "" || param.Type == schedule.Jacobian),
+		})
 	}
-	r := routine.Routine{Name: "nn" + f.Name, Params: []routine.Param{{Name: "w", Type: "Weights"}}}
-	for _, arg := range s.args {
-		r.Params = append(r.Params, arg.Param)
+	if f.ReturnsLoss {
+		r.Params = append(r.Params, routine.Param{Name: schedule.LossArray, Type: p.arrayType(1)})
 	}
-	if s.returnsLoss {
-		r.Params = append(r.Params, routine.Param{Name: "loss", Type: "[1]" + string(p.desc.Precision)})
+	if r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes; r.Pooled {
+		r.Name += "With"
+		r.Params = append(r.Params, routine.Param{Name: routine.Scratch, Type: p.arrayType(f.Program.Scratch)})
 	}
 	return r
 }
 
+// typeOf is the type that a parameter points to, or is a slice of.
+func typeOf(param schedule.Param) string {
+	if param.Rows != "" && !param.Slice {
+		return fmt.Sprintf("[%s]%s", param.Rows, param.Type)
+	}
+	return string(param.Type)
+}
+
+func (p *printer) arrayType(n int) string { return fmt.Sprintf("[%d]%s", n, p.desc.Precision) }
+
 // publicMethod checks the arguments and calls the routine.
 func (p *printer) publicMethod(f *schedule.Function) {
-	s := signatures[f.Name]
-	var params, body []jen.Code
-	args := []jen.Code{jen.Id("w")}
-	for _, arg := range s.args {
-		name := arg.Name
-		if arg.public != "" {
-			name = arg.public
-		}
-		switch {
-		case arg.array:
-			params, args = append(params, jen.Id(name).Op("*").Index(jen.Id(arg.rows)).Id(arg.Type)), append(args, jen.Id(name+"[:]"))
-		case arg.Slice:
-			params, args = append(params, jen.Id(name).Index().Id(arg.Type)), append(args, jen.Id(name))
-		default:
-			params, args = append(params, pointer(name, arg.Type)), append(args, jen.Id(name))
-		}
-		if arg.rows != "" && !arg.array {
-			body = append(body, jen.If(jen.Len(jen.Id(name)).Op("!=").Id(arg.rows)).Block(
-				jen.Panic(jen.Lit(fmt.Sprintf("%s.%s: len(%s) must equal %s", p.pkg, f.Name, name, arg.rows))),
+	var params, checks, body []jen.Code
+	args, pointers := []jen.Code{jen.Id("w")}, []string{"*w"}
+	for _, param := range f.Params {
+		args = append(args, jen.Id(param.Name))
+		if !param.Slice {
+			params, pointers = append(params, pointer(param.Name, typeOf(param))), append(pointers, "*"+param.Name)
+		} else if params = append(params, jen.Id(param.Name).Index().Id(typeOf(param))); param.Name != schedule.Samples {
+			checks = append(checks, jen.If(jen.Len(jen.Id(param.Name)).Op("!=").Id(param.Rows)).Block(
+				jen.Panic(jen.Lit(fmt.Sprintf("%s.%s: len(%s) must equal %s", p.pkg, f.Name, param.Name, param.Rows))),
 			))
 		}
 	}
-	if f.Name == "GradientBatch" {
-		body = append(body, jen.If(jen.Len(jen.Id(routine.Samples)).Op("==").Lit(0)).Block(
-			jen.Id("clear").Call(jen.Id("g[:]")), jen.Return(jen.Lit(0)),
-		))
-	}
-	declaration, call := method(f.Name).Params(params...), jen.Id(p.routineOf(f).Name)
-	if s.returnsLoss {
+	checks = append(checks, nilCheck(pointers...))
+	declaration := method(f.Name).Params(params...)
+	switch body = clearSums(f, false); {
+	case f.Run > 0:
+		body = inRuns(f)
+	case f.ReturnsLoss:
 		declaration.Params(jen.Id("loss").Add(p.float()))
-		body = append(body, jen.Var().Id("sum").Index(jen.Lit(1)).Add(p.float()),
-			call.Call(append(args, jen.Op("&").Id("sum"))...), jen.Return(jen.Id("sum[0]")))
-	} else {
-		body = append(body, call.Call(args...))
+		body = append(body, jen.Var().Id("sum").Id(p.arrayType(1)),
+			jen.Id(entry(f)).Call(append(args, jen.Op("&").Id("sum"))...), jen.Return(jen.Id("sum[0]")))
+	default:
+		body = append(body, jen.Id(entry(f)).Call(args...))
 	}
-	declare(p.api, f.Name+" "+s.doc+"\n\n"+p.workings(f), declaration.Block(body...))
+	declare(p.api, f.Name+" "+f.Doc+"\n\n"+p.workings(f), declaration.Block(append(checks, body...)...))
+}
+
+// nilCheck has a nil pointer panic in Go, where that can be recovered from.
+func nilCheck(dereferences ...string) jen.Code {
+	return jen.Id(strings.Repeat(", _", len(dereferences))[2:]).Op("=").Id(strings.Join(dereferences, ", ")).Comment("panics on nil")
+}
+
+// clearSums empties what f adds to.
+func clearSums(f *schedule.Function, withLoss bool) (code []jen.Code) {
+	for _, param := range f.Params {
+		if param.Summed {
+			code = append(code, jen.Id("clear").Call(jen.Id(param.Name+"[:]")))
+		}
+	}
+	if withLoss && f.ReturnsLoss {
+		code = append(code, jen.Id(schedule.LossArray+"[0] = 0"))
+	}
+	return code
+}
+
+// inRuns is the body of Process.
+func inRuns(f *schedule.Function) (code []jen.Code) {
+	if f.Program != nil {
+		code = append(code, jen.For(jen.Empty(), jen.Id("len(xs) >=").Lit(f.Run), jen.Id(fmt.Sprintf("ys, xs = ys[%d:], xs[%[1]d:]", f.Run))).
+			Block(jen.Id(entry(f)).Call(jen.Id("w, ys, s, xs"))))
+	}
+	return append(code, jen.For(jen.Id("i := range xs")).Block(jen.Id("nnStep").Call(jen.Id("w, &ys[i], s, &xs[i]"))))
+}
+
+// pooled prints the entry of a routine whose scratch comes from a pool.
+func (p *printer) pooled(file *jen.File, f *schedule.Function) {
+	r, pool := p.routineOf(f), entry(f)+"Scratch"
+	scratch := r.Param(routine.Scratch)
+	declarePool(file, pool, scratch.Type)
+	outer := r
+	outer.Params = r.Params[:len(r.Params)-1]
+	file.Add(routineHeader(entry(f), outer)).Block(
+		jen.Id(scratch.Name).Op(":=").Add(fromPool(pool, scratch.Type)),
+		jen.Id(r.Name).Call(arguments(r)...),
+		jen.Id(pool).Dot("Put").Call(jen.Id(scratch.Name)),
+	).Line()
+}
+
+func declarePool(file *jen.File, name, of string) {
+	file.Var().Id(name).Op("=").Qual("sync", "Pool").Values(jen.Id("New").Op(":").Func().Params().Any().Block(jen.Return(jen.New(jen.Id(of))))).Line()
+}
+
+func fromPool(name, of string) jen.Code {
+	return jen.Id(name).Dot("Get").Call().Assert(jen.Op("*").Id(of))
+}
+
+func arguments(r routine.Routine) (args []jen.Code) {
+	for _, param := range r.Params {
+		args = append(args, jen.Id(param.Name))
+	}
+	return args
 }
 
 // workings says how f goes about its work, and what that takes.
 func (p *printer) workings(f *schedule.Function) (text string) {
+	if f.Program == nil {
+		return "Little of this network's work could be done for several steps at once, so it is no faster than that."
+	}
 	if f.Mode != "" {
 		text = fmt.Sprintf("It differentiates in %s mode", f.Mode)
-		if f.Costs != nil && p.desc.Mode != desc.Auto {
+		if f.Choice.Mode != "" && p.desc.Mode == f.Mode {
 			text += ", as asked"
 		}
-		if f.Costs != nil {
-			text += fmt.Sprintf("; the predicted cost is %v operations forward and %v in reverse", f.Costs.Forward, f.Costs.Reverse)
+		if f.Choice.Mode != "" {
+			text += fmt.Sprintf("; the predicted cost is %v operations forward and %v in reverse", f.Choice.Forward, f.Choice.Reverse)
 		}
 		text += ". "
 	}
-	if f.Vector == nil {
-		text += "It has too many different steps for assembly, and is plain Go on every machine. "
-	}
-	scratch := 0
-	for _, program := range f.Programs() {
-		scratch = max(scratch, program.Scratch*p.desc.Precision.Bytes())
-	}
-	text += fmt.Sprintf("It does about %d operations", f.Portable.Operations())
-	if f.Portable.IsBatch() {
+	text += fmt.Sprintf("It does about %d operations", f.Program.Operations())
+	switch {
+	case f.Program.IsBatch():
 		text += " a row"
+	case f.Run > 0:
+		text += fmt.Sprintf(" for each %d rows, which it takes together where they need no state", f.Run)
 	}
-	return text + fmt.Sprintf(", with up to %d bytes of scratch on the stack.", scratch)
+	where := "on the stack"
+	if p.routineOf(f).Pooled {
+		where = "from a pool"
+	}
+	return text + fmt.Sprintf(", with %d bytes of scratch %s.", f.Program.Scratch*p.desc.Precision.Bytes(), where)
 }

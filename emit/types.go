@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"go/token"
 	"strings"
 	"text/tabwriter"
 
@@ -16,21 +17,25 @@ func (p *printer) packageDoc() {
 		return // a command's comment is its author's to write
 	}
 	nodes := table(p.desc.Nodes, func(n *desc.Node) string {
-		return fmt.Sprintf("%s\t%d\t%s", n.Name, n.Size, summary(n))
+		return fmt.Sprintf("%s\t%s\t%s", n.Name, sizes(n), summary(n))
 	})
 	doc := fmt.Sprintf("Package %s is the neural network of %s, compiled to Go. Its nodes and their sizes are:\n\n%s\n\n"+
 		"Destinations come first in every call. They are wholly overwritten, and must not overlap the sources. "+
-		"The methods that run the network allocate nothing and only read the weights, so goroutines may share one [Weights].",
+		"The methods that run the network allocate nothing once they are warm, and only read the weights, so goroutines may share one [Weights].",
 		p.pkg, origin.Name(p.desc.Path), nodes)
 	for _, line := range commentLines(doc) {
 		p.api.PackageComment(line)
 	}
 }
 
+func sizes(n *desc.Node) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Shape), "[]"), " ", "×")
+}
+
 // summary says in a few words what n computes.
 func summary(n *desc.Node) string {
 	kind := string(n.Kind)
-	if n.Kind == desc.Dense && n.Activation != desc.Identity {
+	if (n.Kind == desc.Dense || n.Kind == desc.Conv) && n.Activation != desc.Identity && token.IsIdentifier(string(n.Activation)) {
 		kind += " " + string(n.Activation)
 	}
 	if n.Frozen {
@@ -42,7 +47,7 @@ func summary(n *desc.Node) string {
 	const most = 6
 	var sources []string
 	for _, s := range n.From[:min(len(n.From), most)] {
-		sources = append(sources, s.String())
+		sources = append(sources, strings.Join(strings.Fields(s.String()), " "))
 	}
 	if len(n.From) > most {
 		sources = append(sources, "...")
@@ -70,7 +75,11 @@ func spans(nodes []*desc.Node) string {
 	end := 0
 	return table(nodes, func(n *desc.Node) string {
 		end += n.Size
-		return fmt.Sprintf("[%d:%d]\t%s", end-n.Size, end, n.Name)
+		row := fmt.Sprintf("[%d:%d]\t%s", end-n.Size, end, n.Name)
+		if len(n.Shape) > 1 {
+			row += ", " + sizes(n) + " in row-major order"
+		}
+		return row
 	})
 }
 
@@ -87,11 +96,18 @@ func (p *printer) types() {
 	declare(p.api, "Weights holds the network's weights, or a derivative with respect to them. [Tensors] tells where each lies. "+
 		"Any other element is padding, which is zero in every derivative, so an optimiser may treat w[:] as a plain vector."+p.heapNote(),
 		jen.Type().Id("Weights").Index(jen.Lit(p.plan.Layout.Length)).Add(p.float()))
+	if p.desc.HasState() {
+		declare(p.api, "State is what the network remembers from one step to the next. Its zero value is the start of a stream, "+
+			"and a copy of it forks one. Its layout may change when the package is generated again.",
+			jen.Type().Id("State").Index(jen.Lit(p.plan.Layout.StateLength)).Add(p.float()))
+	}
+	if p.desc.Window > 0 {
+		declare(p.api, "Window is the number of steps that one gradient spans.", jen.Const().Id("Window").Op("=").Lit(p.desc.Window))
+	}
 }
 
 func (p *printer) tensors() {
-	declare(p.api, "Tensor is a named block of [Weights]. Its element (i, k) is w[Offset + i*Strides[0] + k*Strides[1]], "+
-		"and element i of a vector is w[Offset + i*Strides[0]].",
+	declare(p.api, "Tensor is a named block of [Weights]. Its element (i, k, …) is w[Offset + i*Strides[0] + k*Strides[1] + …].",
 		jen.Type().Id("Tensor").Struct(
 			jen.Id("Name").String().Comment("NODE.PARAMETER"),
 			jen.List(jen.Id("Shape"), jen.Id("Strides")).Index().Int(),

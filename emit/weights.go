@@ -124,9 +124,8 @@ func (p *printer) trainedData() []byte {
 	data := make([]byte, len(origin.DataMagic)+size*p.plan.Layout.Length)
 	array := data[copy(data, origin.DataMagic):]
 	for _, t := range p.plan.Layout.Tensors {
-		columns, step := t.Len()/t.Shape[0], t.Strides[len(t.Strides)-1]
 		for i, v := range p.plan.Trained[t.Name()] {
-			at := size * (t.Offset + i/columns*t.Strides[0] + i%columns*step)
+			at := size * t.Index(i)
 			weightfile.AppendValue(array[at:at], p.desc.Precision, v) // in place
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
-	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -27,34 +27,36 @@ type body struct {
 	*Printer
 	routine.Routine
 	parts []jen.Code
-	// buffers holds the variable for each part of scratch. It is nil in a routine that is cut into parts.
-	buffers map[*kernel.Array]string
-	taken   names
+	// taken is nil in a routine that is cut into parts, whose buffers have no names.
+	taken     names
+	buffers   map[*kernel.Array]string // those that are in scope
+	counters  []string                 // of the loops around the current step
+	wholeTile int                      // of an earlier loop over samples, which leaves the rest to the next
 }
 
 // Routine prints r as a straight list of calls.
 func (p *Printer) Routine(r routine.Routine) {
-	b := &body{Printer: p, Routine: r}
+	b := &body{Printer: p, Routine: r, buffers: map[*kernel.Array]string{}}
 	if len(slices.Collect(kernel.Kernels(r.Program.Steps))) <= maxSteps {
-		b.buffers, b.taken = map[*kernel.Array]string{}, maps.Clone(p.global)
+		b.taken = maps.Clone(p.global)
 	}
 	var scope []variable
 	for _, param := range r.Params {
 		declared := jen.Op("*").Id(param.Type)
-		if param.Slice {
+		if param.Slice || param.Nested {
 			declared = jen.Index().Add(p.float())
 		}
 		scope = append(scope, variable{name: param.Name, declared: declared})
 	}
-	if isBatch(r) {
+	if r.Program.IsBatch() {
 		scope = append(scope, variable{name: "samples", declared: jen.Int()})
 	}
 	signature := parameters(scope)
 	var code []jen.Code
-	for offset := 0; offset < r.Program.Scratch; offset += r.Program.Piece {
-		array := jen.Index(jen.Lit(min(r.Program.Piece, r.Program.Scratch-offset))).Add(p.float())
-		code = append(code, jen.Var().Id(b.piece(offset)).Add(array))
-		scope = append(scope, variable{b.piece(offset), jen.Op("*").Add(array), true})
+	if r.Program.Scratch > 0 && !r.Pooled {
+		array := jen.Index(jen.Lit(r.Program.Scratch)).Add(p.float())
+		code = append(code, jen.Var().Id(routine.Scratch).Add(array))
+		scope = append(scope, variable{routine.Scratch, jen.Op("*").Add(array), true})
 	}
 	code = append(code, b.steps(r.Program.Steps, scope)...)
 	p.File.Func().Id(Name(r)).Params(signature...).Block(code...).Line()
@@ -70,37 +72,25 @@ func parameters(scope []variable) (params []jen.Code) {
 	return params
 }
 
-// piece is the variable that holds an offset into scratch.
-func (b *body) piece(offset int) string {
-	if b.Program.Scratch <= b.Program.Piece {
-		return "scratch"
-	}
-	return fmt.Sprint("scratch", offset/b.Program.Piece)
-}
-
 func (b *body) steps(steps []kernel.Step, scope []variable) (code []jen.Code) {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s kernel.Step) bool { return s.Pause })
 	if len(steps) > maxSteps {
-		b.long = true
+		b.NoInline = true
 		for part := range slices.Chunk(steps, maxSteps) {
 			code = append(code, b.part(part, scope))
 		}
 		return code
 	}
-	var label graph.Label
+	label := ""
 	for _, step := range steps {
-		if step.Loop != nil {
+		if text := step.Label.String(); text != label && text != "" {
+			code, label = append(code, jen.Comment(text)), text
+		}
+		if code = append(code, b.declareBuffers(step)...); step.Loop != nil {
 			code = append(code, b.loop(step.Loop, scope))
-			continue
+		} else {
+			code = append(code, b.call(step.Kernel, step.Refs))
 		}
-		if step.Label != label && step.Label.String() != "" {
-			code = append(code, jen.Comment(step.Label.String()))
-		}
-		code = append(code, b.declareBuffers(step.Refs)...)
-		call := b.call(step.Kernel, step.Refs)
-		if label = step.Label; step.First != nil {
-			call = jen.If(jen.Id(kernel.Sample.String()).Op("==").Lit(0)).Block(b.call(step.First, step.Refs)).Else().Block(call)
-		}
-		code = append(code, call)
 	}
 	return code
 }
@@ -120,20 +110,38 @@ func (b *body) part(steps []kernel.Step, scope []variable) jen.Code {
 }
 
 func (b *body) loop(loop *kernel.Loop, scope []variable) jen.Code {
-	counter, end := loop.Counter.String(), jen.Lit(loop.End)
-	scope = append(slices.Clip(scope), variable{name: counter, declared: jen.Int()})
-	var code []jen.Code
-	if loop.Counter == kernel.Sample {
-		end = jen.Id("samples")
-	}
-	for step := range kernel.Kernels(loop.Body) {
-		if loop.Partial && step.Kernel.Dynamic != kernel.NoAxis {
-			scope = append(scope, variable{name: "n", declared: jen.Int()})
-			code = append(code, jen.Id("n").Op(":=").Min(jen.Lit(loop.Step), jen.Id("samples").Op("-").Id(counter)))
-			break
+	counter, code := fmt.Sprint("at", len(b.counters)), []jen.Code(nil)
+	header := stepping(counter, jen.Lit(loop.End), loop.Step)
+	switch loop.Kind {
+	case kernel.Samples:
+		counter = "sample"
+		if header = stepping(counter, jen.Id("samples"), loop.Step); b.wholeTile > 0 {
+			header[0] = jen.Id("sample := samples - samples %").Lit(b.wholeTile)
 		}
+		if !loop.Partial && loop.Step > 1 {
+			header[1], b.wholeTile = jen.Id(fmt.Sprintf("sample+%d <= samples", loop.Step)), loop.Step
+		}
+		if slices.ContainsFunc(slices.Collect(kernel.All(loop.Body)), countsRows) {
+			scope = append(slices.Clip(scope), variable{name: "n", declared: jen.Int()})
+			code = append(code, jen.Id("n").Op(":=").Min(jen.Lit(loop.Step), jen.Id("samples-sample")))
+		}
+	case kernel.TileRows:
+		header = stepping(counter, jen.Id("n"), 1)
+	case kernel.Lookup:
+		array, at := b.element(loop.ID, loop.ID.Offset)
+		code = append(code, jen.Id(counter).Op(":=").Int().Call(at.of(array)))
 	}
-	return jen.For(stepping(counter, end, loop.Step)...).Block(append(code, b.steps(loop.Body, scope)...)...)
+	scope = append(slices.Clip(scope), variable{name: counter, declared: jen.Int()})
+	b.counters = append(b.counters, counter)
+	code = append(code, b.steps(loop.Body, scope)...)
+	if b.counters = b.counters[:len(b.counters)-1]; loop.Kind == kernel.Lookup {
+		return jen.Block(code...)
+	}
+	return jen.For(header...).Block(code...)
+}
+
+func countsRows(s *kernel.Step) bool {
+	return s.Kernel != nil && s.Kernel.Dynamic != kernel.NoAxis || s.Loop != nil && s.Loop.Kind == kernel.TileRows
 }
 
 // stepping is the header of a loop from 0 to end.
@@ -146,51 +154,47 @@ func stepping(counter string, end jen.Code, step int) []jen.Code {
 }
 
 func (b *body) call(k *kernel.Kernel, refs []kernel.Ref) *jen.Statement {
-	name, isNew := b.kernelNames.Of(k)
-	if isNew {
-		b.kernels = append(b.kernels, k)
-	}
 	var args []jen.Code
 	for i, r := range refs {
 		low, _ := k.Reach(i)
-		args = append(args, b.operand(r, r.Offset+low))
+		if array, start := b.element(r, r.Offset+low); b.buffers[r.Array] != "" && start.isZero() {
+			args = append(args, jen.Id(array))
+		} else {
+			args = append(args, start.from(array))
+		}
 	}
 	if k.Dynamic != kernel.NoAxis {
 		args = append(args, jen.Id("n"))
 	}
-	return jen.Id(name).Call(args...)
+	return jen.Id(b.Names.Kernel(k)).Call(args...)
 }
 
-// declareBuffers names the parts of scratch that a step is the first to use.
-func (b *body) declareBuffers(refs []kernel.Ref) (code []jen.Code) {
-	for _, r := range refs {
-		if a := r.Array; a.Name == "" && b.buffers != nil && b.buffers[a] == "" {
-			b.buffers[a] = b.taken.buffer(a.Label)
-			start := a.Offset % b.Program.Piece
-			code = append(code, jen.Id(b.buffers[a]).Op(":=").Id(b.piece(a.Offset)).Index(jen.Lit(start), jen.Lit(start+a.Len)))
+// declareBuffers names the parts of scratch that a step is the first to use, or any step within it.
+func (b *body) declareBuffers(step kernel.Step) (code []jen.Code) {
+	for s := range kernel.All([]kernel.Step{step}) {
+		for _, r := range s.Operands() {
+			if a := r.Array; a.IsScratch() && b.taken != nil && b.buffers[a] == "" {
+				b.buffers[a] = b.taken.buffer(a.Label)
+				code = append(code, jen.Id(b.buffers[a]).Op(":=").Id(routine.Scratch).Index(jen.Lit(a.Offset), jen.Lit(a.Offset+a.Len)))
+			}
 		}
 	}
 	return code
 }
 
-// operand is the slice of r's array from an offset on, in the current round of each loop.
-func (b *body) operand(r kernel.Ref, offset int) jen.Code {
-	array, start := r.Array.Name, index{constant: offset}
+// element is that of r's array at an offset, in the current round of each loop.
+func (b *body) element(r kernel.Ref, offset int) (array string, at index) {
+	array, at = b.Names.Array(r.Array), index{constant: offset}
 	switch {
 	case b.buffers[r.Array] != "":
 		array = b.buffers[r.Array]
-	case array == "":
-		array, start.constant = b.piece(r.Array.Offset), offset+r.Array.Offset%b.Program.Piece
-	case array == kernel.Eye:
-		array, start.constant = routine.EyeSymbol, offset+b.EyeCenter
-	case slices.Contains(b.Params, routine.Param{Name: array, Type: "Weights"}):
-		start = b.inWeights(offset)
+	case r.Array.IsScratch():
+		array, at.constant = routine.Scratch, offset+r.Array.Offset
+	case b.Param(array).Type == string(schedule.Weights) && !b.Param(array).Slice:
+		at = b.inWeights(offset)
 	}
-	for c, per := range r.Per {
-		start = start.plus(kernel.Counter(c).String(), per)
+	for depth, per := range r.Per {
+		at = at.plus(b.counters[depth], per)
 	}
-	if b.buffers[r.Array] != "" && start.isZero() {
-		return jen.Id(array)
-	}
-	return start.from(array)
+	return array, at
 }

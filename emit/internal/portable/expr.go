@@ -50,7 +50,7 @@ var builtins = map[graph.Op]string{
 var tuned = map[graph.Op]string{graph.Exp: "nnExp", graph.Log: "nnLog", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid"}
 
 var fromMath = map[graph.Op]string{
-	graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
+	graph.Abs: "Abs", graph.Round: "RoundToEven", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
 	graph.Atan: "Atan", graph.Erf: "Erf", graph.Pow: "Pow",
 }
 

@@ -2,6 +2,7 @@ package portable
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -17,8 +18,6 @@ const (
 	// unrolled is how many elements a round of a loop takes, if each is as little work as that.
 	unrolled = 4
 )
-
-var counters = [kernel.NumAxes]string{kernel.Lanes: "i", kernel.Rows: "row", kernel.Planes: "plane", kernel.Depth: "k"}
 
 // nest prints the loops of one kernel.
 type nest struct {
@@ -42,7 +41,13 @@ func (p *Printer) kernel(name string, k *kernel.Kernel) jen.Code {
 	} else {
 		code = n.reduction()
 	}
-	return jen.Func().Id(name).Params(params...).Block(n.over(kernel.Planes, n.over(kernel.Rows, code))...)
+	for i, store := range k.Stores {
+		if end := n.at(i); store.Pad > 0 {
+			end.constant += k.Extent[kernel.Lanes]
+			code = append(code, jen.Id("clear").Call(end.from(n.operand(i)).Index(jen.Empty(), jen.Lit(store.Pad))))
+		}
+	}
+	return jen.Func().Id(name).Params(params...).Block(n.overAll(n.Planes(), n.over(kernel.Rows, code))...)
 }
 
 func (n nest) operand(i int) string {
@@ -56,6 +61,25 @@ func (n nest) operand(i int) string {
 	}
 }
 
+func (n nest) counter(a kernel.Axis) string {
+	switch planes := n.Planes(); {
+	case a <= kernel.Depth:
+		return [...]string{kernel.Lanes: "i", kernel.Rows: "row", kernel.Depth: "k"}[a]
+	case slices.Contains(planes, a):
+		return fmt.Sprint("plane", int(a-planes[0]))
+	default:
+		return fmt.Sprint("k", int(a-kernel.Depth))
+	}
+}
+
+// overAll repeats code along some axes, which are listed from the innermost.
+func (n nest) overAll(axes []kernel.Axis, code []jen.Code) []jen.Code {
+	for _, a := range axes {
+		code = n.over(a, code)
+	}
+	return code
+}
+
 // over repeats code along an axis.
 func (n nest) over(a kernel.Axis, code []jen.Code) []jen.Code {
 	end := jen.Lit(n.Extent[a])
@@ -65,16 +89,16 @@ func (n nest) over(a kernel.Axis, code []jen.Code) []jen.Code {
 	case a == n.Dynamic:
 		end = jen.Id("n")
 	}
-	return []jen.Code{jen.For(stepping(counters[a], end, 1)...).Block(code...)}
+	return []jen.Code{jen.For(stepping(n.counter(a), end, 1)...).Block(code...)}
 }
 
 // at is the index of an operand in the loops over the given axes, and those outside the lanes.
 func (n nest) at(operand int, axes ...kernel.Axis) index {
 	low, _ := n.Reach(operand)
 	x := index{constant: -low}
-	for _, a := range append([]kernel.Axis{kernel.Planes, kernel.Rows}, axes...) {
+	for _, a := range slices.Concat(n.Planes(), []kernel.Axis{kernel.Rows}, axes) {
 		if n.Extent[a] > 1 {
-			x = x.plus(counters[a], n.Operands[operand].Strides[a])
+			x = x.plus(n.counter(a), n.Operands[operand].Strides[a])
 		}
 	}
 	return x
@@ -98,7 +122,7 @@ func (n nest) stores(s *speller) []jen.Code {
 
 // elementwise takes what it can out of the loop over the lanes, so that the loop checks no bounds.
 func (n nest) elementwise() (code []jen.Code) {
-	lanes, i := n.Extent[kernel.Lanes], counters[kernel.Lanes]
+	lanes, i := n.Extent[kernel.Lanes], n.counter(kernel.Lanes)
 	elements := make([]func(lane int) jen.Code, len(n.Operands))
 	for k, operand := range n.Operands {
 		name := n.operand(k)
@@ -142,7 +166,7 @@ func (n nest) isCompact() bool { return n.Compact && n.IsSmall() }
 
 // reduction takes the lanes a few at a time, so that their sums do not wait for each other.
 func (n nest) reduction() (code []jen.Code) {
-	lanes, i := n.Extent[kernel.Lanes], counters[kernel.Lanes]
+	lanes, i := n.Extent[kernel.Lanes], n.counter(kernel.Lanes)
 	width := 1
 	if term, _ := n.Effort(); term <= maxSharedEffort && !n.isCompact() {
 		blocks := (lanes + maxSums - 1) / maxSums
@@ -164,7 +188,7 @@ func (n nest) sums(width int, first index) []jen.Code {
 	at := func(operand, lane int, axes ...kernel.Axis) index {
 		x, stride := n.at(operand, axes...), n.Operands[operand].Strides[kernel.Lanes]
 		if x.constant += (first.constant + lane) * stride; len(first.terms) > 0 {
-			x = x.plus(counters[kernel.Lanes], stride)
+			x = x.plus(n.counter(kernel.Lanes), stride)
 		}
 		return x
 	}
@@ -193,7 +217,7 @@ func (n nest) sums(width int, first index) []jen.Code {
 			each = append(each, jen.Add(sum).Op(operators[fold].token+"=").Add(term.Code))
 		}
 	}
-	code := append(append(before, declaration), n.over(kernel.Depth, each)...)
+	code := append([]jen.Code{declaration}, n.overAll(n.Terms()[1:], append(before, n.over(kernel.Depth, each)...))...)
 
 	s := n.speller(func(operand int) jen.Code {
 		if width == 1 {
@@ -226,11 +250,11 @@ func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.
 		}
 		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides
 		byLane, byTerm := strides[kernel.Lanes], strides[kernel.Depth]
-		array, term := name, func(lane int) index { return at(e.Operand, lane, kernel.Depth) }
+		array, term := name, func(lane int) index { return at(e.Operand, lane, n.Terms()...) }
 		if depth := n.Extent[kernel.Depth]; n.Dynamic != kernel.Depth && depth > 1 && min(byLane, byTerm) >= 0 {
-			array, term = name+"s", func(lane int) index { return index{constant: lane * byLane}.plus(counters[kernel.Depth], byTerm) }
+			array, term = name+"s", func(lane int) index { return index{constant: lane * byLane}.plus(n.counter(kernel.Depth), byTerm) }
 			reach := (width-1)*byLane + (depth-1)*byTerm + 1
-			before = append(before, jen.Id(array).Op(":=").Add(at(e.Operand, 0).run(name, reach, n.float())))
+			before = append(before, jen.Id(array).Op(":=").Add(at(e.Operand, 0, n.Terms()[1:]...).run(name, reach, n.float())))
 		}
 		element := func(lane int) jen.Code { return term(lane).of(array) }
 		switch {

@@ -9,21 +9,20 @@ import (
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/schedule/kernel"
+	"github.com/nngen-go/nngen/schedule"
 )
 
 // Printer prints routines, and then the kernels that they call.
 type Printer struct {
 	File      *jen.File
 	Precision desc.Precision
-	EyeCenter int
+	Names     *routine.Names
 	Compact   bool // keep small kernels short, as there are very many
+	// NoInline keeps kernels from being inlined. Routine sets it if there are so many calls that compiling would take minutes.
+	NoInline bool
 
-	global      names
-	tensors     []tensor // by offset
-	kernelNames routine.Names
-	kernels     []*kernel.Kernel
-	long        bool // some routine has been cut into parts
+	global  names
+	tensors []tensor // by offset
 }
 
 // Name is that of the function that Routine prints.
@@ -33,32 +32,48 @@ func Name(r routine.Routine) string { return r.Name + "Go" }
 func Call(r routine.Routine) *jen.Statement {
 	return jen.Id(Name(r)).CallFunc(func(args *jen.Group) {
 		for _, p := range r.Params {
-			if p.Slice {
+			switch {
+			case p.Slice:
 				args.Id("nnFlat").Call(jen.Id(p.Name))
-			} else {
+			case p.Nested:
+				args.Id("nnFlat").Call(jen.Id(p.Name + "[:]"))
+			default:
 				args.Id(p.Name)
 			}
 		}
-		if isBatch(r) {
-			args.Len(jen.Id(routine.Samples))
+		if r.Program.IsBatch() {
+			args.Len(jen.Id(schedule.Samples))
 		}
 	})
 }
 
-func isBatch(r routine.Routine) bool {
-	return slices.ContainsFunc(r.Params, func(p routine.Param) bool { return p.Name == routine.Samples })
-}
-
 func (p *Printer) float() *jen.Statement { return jen.Id(string(p.Precision)) }
 
-// Kernels prints the kernels that the routines called.
+// Kernels prints the kernels that the routines call.
 func (p *Printer) Kernels() {
-	for _, k := range p.kernels {
-		name, _ := p.kernelNames.Of(k)
+	for _, k := range p.Names.Kernels {
+		name := p.Names.Kernel(k)
 		p.File.Commentf("%s is %v.", name, k)
-		if p.long { // inlined in thousands of places, it would take minutes to compile
+		if p.NoInline {
 			p.File.Comment("//").Line().Comment("//go:noinline")
 		}
 		p.File.Add(p.kernel(name, k)).Line()
+	}
+}
+
+// Tables prints the constants that the routines of every back end read.
+func (p *Printer) Tables() {
+	const perLine = 16
+	for _, table := range p.Names.Tables {
+		var lines []jen.Code
+		for numbers := range slices.Chunk(table.Numbers, perLine) {
+			lines = append(lines, jen.ListFunc(func(line *jen.Group) {
+				for _, x := range numbers {
+					line.Add(p.number(x).Code)
+				}
+			}))
+		}
+		p.File.Var().Id(p.Names.Array(table)).Op("=").Index(jen.Op("...")).Add(p.float()).
+			Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, lines...).Line()
 	}
 }

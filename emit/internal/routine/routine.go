@@ -1,9 +1,11 @@
 // Package routine holds what all back ends agree on: how a generated function is called,
-// and what its kernels are named.
+// and what its kernels and tables are named.
 package routine
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -14,46 +16,97 @@ type Routine struct {
 	Name    string
 	Params  []Param
 	Program *kernel.Program
+	// Pooled is set if scratch is too large for a stack, and comes as the last parameter.
+	Pooled bool
 }
+
+// Scratch is the name of that parameter.
+const Scratch = "scratch"
 
 // Param is a pointer to an array, or a slice of arrays.
 type Param struct {
-	Name  string
-	Type  string // of the array
-	Slice bool
+	Name   string
+	Type   string // of the array
+	Slice  bool
+	Nested bool // the array's elements are arrays
 }
 
-// Samples is the parameter whose length is the size of a batch.
-const Samples = "xs"
+// InAssembly is the name by which assembly knows p. There, g is a register.
+func (p Param) InAssembly() string {
+	if p.Name == "g" {
+		return "grad"
+	}
+	return p.Name
+}
 
-// EyeSymbol is the package's variable for kernel.Eye. Its 1 is in the middle.
-const EyeSymbol = "nnEye"
+// InAssembly is r with the names by which assembly knows its parameters.
+func (r Routine) InAssembly() Routine {
+	r.Params = slices.Clone(r.Params)
+	for i, p := range r.Params {
+		r.Params[i].Name = p.InAssembly()
+	}
+	return r
+}
 
-// Names gives each distinct kernel one name, from what it does.
+// Param is that with a name, or zero.
+func (r Routine) Param(name string) Param {
+	if i := slices.IndexFunc(r.Params, func(p Param) bool { return p.Name == name }); i >= 0 {
+		return r.Params[i]
+	}
+	return Param{}
+}
+
+// Names gives one name to each distinct kernel and table of some routines.
 type Names struct {
-	byKernel map[*kernel.Kernel]string
-	byKey    map[string]string
-	counts   map[string]int
+	Kernels []*kernel.Kernel // one of each, in the order of their first use
+	Tables  []*kernel.Array  // likewise
+
+	kernels map[*kernel.Kernel]string
+	tables  map[*kernel.Array]string
 }
 
-// Of returns the name of k, and whether it is new.
-func (n *Names) Of(k *kernel.Kernel) (name string, isNew bool) {
-	if n.byKernel == nil {
-		*n = Names{map[*kernel.Kernel]string{}, map[string]string{}, map[string]int{}}
-	}
-	if name, ok := n.byKernel[k]; ok {
-		return name, false
-	}
-	key := k.Key()
-	name, known := n.byKey[key]
-	if !known {
-		words := k.Words()
-		for _, word := range words[:min(2, len(words))] {
-			name += strings.ToUpper(word[:1]) + word[1:]
+// NewNames calls each kernel after the first node that uses it, and what it does.
+// If apart is set, no two nodes share one, so that a profile tells them apart.
+func NewNames(routines []Routine, apart bool) *Names {
+	n := &Names{kernels: map[*kernel.Kernel]string{}, tables: map[*kernel.Array]string{}}
+	byKey, counts := map[string]string{}, map[string]int{}
+	name := func(key, stem string) (_ string, isNew bool) {
+		if isNew = byKey[key] == ""; isNew {
+			counts[stem]++
+			byKey[key] = fmt.Sprint(stem, counts[stem])
 		}
-		n.counts[name]++
-		name = fmt.Sprint("nn", name, n.counts[name])
+		return byKey[key], isNew
 	}
-	n.byKernel[k], n.byKey[key] = name, name
-	return name, !known
+	for _, r := range routines {
+		for step := range kernel.All(r.Program.Steps) {
+			var isNew bool
+			for _, ref := range step.Operands() {
+				if a := ref.Array; a.Numbers != nil && n.tables[a] == "" {
+					if n.tables[a], isNew = name(fmt.Sprint(a.Numbers), "nnTable"); isNew {
+						n.Tables = append(n.Tables, a)
+					}
+				}
+			}
+			if k := step.Kernel; k != nil {
+				node, _, _ := strings.Cut(cmp.Or(step.Label.Node, "zeros"), ".")
+				key := k.Key()
+				if apart {
+					key += node
+				}
+				if n.kernels[k], isNew = name(key, KernelPrefix+node+"__"+k.Words()[0]); isNew {
+					n.Kernels = append(n.Kernels, k)
+				}
+			}
+		}
+	}
+	return n
 }
+
+// KernelPrefix begins the name of a kernel. A node's name follows, and then two underscores.
+const KernelPrefix = "nnk_"
+
+// Kernel is the name of k.
+func (n *Names) Kernel(k *kernel.Kernel) string { return n.kernels[k] }
+
+// Array is the name of an argument or a table.
+func (n *Names) Array(a *kernel.Array) string { return cmp.Or(a.Name, n.tables[a]) }

@@ -1,10 +1,11 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
-	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -15,20 +16,17 @@ const maxUncheckedFrame = 448
 type caller struct {
 	*File
 	listing
-	offsets   map[string]int // of the parameters
-	slices    map[string]bool
-	scratchAt int
+	routine.Routine
+	offsets    map[string]int // of the parameters
+	countersAt int
+	scratchAt  int
 }
 
 // codes lists the code of each kernel that r calls.
 func (f *File) codes(r routine.Routine) (codes []*coder) {
 	for step := range kernel.Kernels(r.Program.Steps) {
-		for _, k := range []*kernel.Kernel{step.Kernel, step.First} {
-			if k != nil {
-				_, code := f.shared(k)
-				codes = append(codes, code)
-			}
-		}
+		_, code := f.shared(step)
+		codes = append(codes, code)
 	}
 	return codes
 }
@@ -38,23 +36,27 @@ func (f *File) MayGiveUp(r routine.Routine) bool { return f.mayGiveUp[r.Name] }
 
 // Add prints r under the given name.
 func (f *File) Add(name string, r routine.Routine) {
-	c := caller{File: f, offsets: map[string]int{}, slices: map[string]bool{}, scratchAt: fixedFrameBytes}
+	c := caller{File: f, Routine: r, offsets: map[string]int{}}
 	arguments := c.placeArguments(r.Params)
 	straight := f.straight(r.Program)
 	codes, scratch := []*coder{straight}, 0
 	if straight == nil {
-		codes, scratch = f.codes(r), r.Program.Scratch*f.ElementBytes
+		codes, c.countersAt = f.codes(r), fixedFrameBytes
+	}
+	if straight == nil && !r.Pooled {
+		scratch = r.Program.Scratch * f.ElementBytes
 	}
 	for _, code := range codes {
-		c.scratchAt, f.mayGiveUp[r.Name] = max(c.scratchAt, code.frameEnd()), f.mayGiveUp[r.Name] || code.mayGiveUp
+		c.countersAt, f.mayGiveUp[r.Name] = max(c.countersAt, code.frameEnd()), f.mayGiveUp[r.Name] || code.mayGiveUp
 	}
+	c.scratchAt = ceilDiv(c.countersAt+r.Program.Depth()*wordBytes, lineBytes) * lineBytes
 
 	c.enter(r)
 	if straight == nil {
-		c.steps(r.Program.Steps)
+		c.steps(r.Program.Steps, 0)
 	} else {
-		for i, array := range arraysOf(r.Program) {
-			c.point(Register(i), kernel.Ref{Array: &kernel.Array{Name: array}})
+		for i, array := range f.arraysOf(r.Program) {
+			c.point(Register(i), kernel.Ref{Array: array})
 		}
 		c.text = append(c.text, straight.text...)
 	}
@@ -74,7 +76,7 @@ func (f *File) Add(name string, r routine.Routine) {
 // placeArguments finds each parameter on the stack, and returns their size.
 func (c *caller) placeArguments(params []routine.Param) (size int) {
 	for _, p := range params {
-		c.offsets[p.Name], c.slices[p.Name] = size, p.Slice
+		c.offsets[p.Name] = size
 		if size += wordBytes; p.Slice {
 			size += 2 * wordBytes
 		}
@@ -90,8 +92,8 @@ func (c *caller) enter(r routine.Routine) {
 			c.target.Vector(Instruction{Op: Store, Width: width, Size: width, At: gaveUp, Args: []Operand{{Register: 0}}}))
 	}
 	if r.Program.IsBatch() {
-		c.print(c.target.ReadArgument(0, routine.Samples+"_len", c.offsets[routine.Samples]+wordBytes), c.target.Write(0, samplesLeft))
-		c.print(c.target.Set(0, 0), c.target.Write(0, counterOf(kernel.Sample)))
+		c.print(c.target.ReadArgument(0, schedule.Samples+"_len", c.offsets[schedule.Samples]+wordBytes), c.target.Write(0, samplesLeft))
+		c.print(c.target.Set(0, 0), c.target.Write(0, samplesDone))
 	}
 }
 
@@ -104,66 +106,53 @@ func (c *caller) writeGaveUp(offset int) {
 	c.print(c.target.WriteResult(0, GaveUpResult, offset))
 }
 
-func (c *caller) steps(steps []kernel.Step) {
-	var label graph.Label
+// counter is that of a loop within so many others.
+func (c *caller) counter(depth int) Address { return Address{Frame, c.countersAt + depth*wordBytes} }
+
+func (c *caller) steps(steps []kernel.Step, depth int) {
+	label := ""
 	for _, step := range steps {
 		switch {
 		case step.Pause: // the stack may move, so no address outlives this
 			c.print(c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter())
-		case step.Loop != nil && step.Loop.Counter == kernel.Sample:
-			c.sampleLoop(step.Loop)
 		case step.Loop != nil:
-			c.loop(step.Loop)
+			c.loop(step.Loop, depth)
 		default:
-			if step.Label != label && step.Label.String() != "" {
-				c.print([]string{"// " + step.Label.String()})
+			if text := step.Label.String(); text != label && text != "" {
+				label = text
+				c.print([]string{"// " + text})
 			}
-			label = step.Label
-			c.call(step)
+			for i, r := range step.Refs {
+				c.point(Register(i), r)
+			}
+			name, _ := c.shared(&step)
+			c.print([]string{"CALL " + name + "<>(SB)"})
 		}
 	}
 }
 
-func (c *caller) call(step kernel.Step) {
-	for i, r := range step.Refs {
-		c.point(Register(i), r)
-	}
-	call := func(k *kernel.Kernel) []string {
-		name, _ := c.shared(k)
-		return []string{"CALL " + name + "<>(SB)"}
-	}
-	if step.First == nil {
-		c.print(call(step.Kernel))
-		return
-	}
-	first, done := c.label("first"), c.label("done")
-	c.print(c.target.Read(FirstCounter, counterOf(kernel.Sample)), c.target.JumpIfBelow(FirstCounter, 1, first))
-	c.print(call(step.Kernel), []string{"JMP " + done})
-	c.mark(first)
-	c.print(call(step.First))
-	c.mark(done)
-}
-
 // point loads the address of an operand.
 func (c *caller) point(register Register, r kernel.Ref) {
-	base, offset := register, r.Offset*c.ElementBytes
-	switch name := r.Array.Name; {
-	case name == "":
-		base, offset = Frame, offset+c.scratchAt+r.Array.Offset*c.ElementBytes
-	case name == kernel.Eye:
-		c.print(c.target.AddressOf(register, "·"+routine.EyeSymbol))
-		offset += c.EyeCenter * c.ElementBytes
-	case c.slices[name]:
-		c.print(c.target.ReadArgument(register, name+"_base", c.offsets[name]))
+	base, offset := register, (r.Array.Offset+r.Offset)*c.ElementBytes
+	switch {
+	case r.Array.Numbers != nil:
+		c.print(c.target.AddressOf(register, "·"+c.Names.Array(r.Array)))
+	case r.Array.IsScratch() && !c.Pooled:
+		base, offset = Frame, offset+c.scratchAt
 	default:
-		c.print(c.target.ReadArgument(register, name, c.offsets[name]))
+		p := c.Param(cmp.Or(r.Array.Name, routine.Scratch))
+		name := p.InAssembly()
+		if p.Slice {
+			name += "_base"
+		}
+		c.print(c.target.ReadArgument(register, name, c.offsets[p.Name]))
 	}
 	if offset != 0 {
 		c.print(c.target.Sum(register, base, offset))
 	}
-	for counter, per := range r.Per {
+	for depth, per := range r.Per {
 		if per != 0 {
-			c.print(c.target.AddProduct(register, counterOf(kernel.Counter(counter)), per*c.ElementBytes))
+			c.print(c.target.AddProduct(register, c.counter(depth), per*c.ElementBytes))
 		}
 	}
 }
@@ -172,13 +161,27 @@ func (c *caller) advance(counter Address, n int) {
 	c.print(c.target.Read(0, counter), c.target.Sum(0, 0, n), c.target.Write(0, counter))
 }
 
-func (c *caller) loop(loop *kernel.Loop) {
-	again, counter := c.label(loop.Counter.String()), counterOf(loop.Counter)
+func (c *caller) loop(loop *kernel.Loop, depth int) {
+	counter := c.counter(depth)
+	switch loop.Kind {
+	case kernel.Samples:
+		c.sampleLoop(loop)
+		return
+	case kernel.Lookup:
+		c.point(0, loop.ID)
+		c.print(c.target.ReadWhole(0, Address{}), c.target.Write(0, counter))
+		c.steps(loop.Body, depth+1)
+		return
+	}
+	again := c.label("loop")
 	c.print(c.target.Set(0, 0), c.target.Write(0, counter))
 	c.mark(again)
-	c.steps(loop.Body)
-	c.advance(counter, loop.Step)
-	c.print(c.target.JumpIfBelow(0, loop.End, again))
+	c.steps(loop.Body, depth+1)
+	if c.advance(counter, loop.Step); loop.Kind == kernel.TileRows {
+		c.print(c.target.AddProduct(0, samplesInTile, -1), c.target.JumpIfBelow(0, 0, again))
+	} else {
+		c.print(c.target.JumpIfBelow(0, loop.End, again))
+	}
 }
 
 func (c *caller) sampleLoop(loop *kernel.Loop) {
@@ -194,8 +197,9 @@ func (c *caller) sampleLoop(loop *kernel.Loop) {
 		c.mark(short)
 		c.print(c.target.Write(0, samplesInTile))
 	}
-	c.steps(loop.Body)
-	c.advance(counterOf(kernel.Sample), loop.Step)
+	c.print(c.target.Read(0, samplesDone), c.target.Write(0, c.counter(0)))
+	c.steps(loop.Body, 1)
+	c.advance(samplesDone, loop.Step)
 	c.advance(samplesLeft, -loop.Step)
 	c.print([]string{"JMP " + again})
 	c.mark(done)

@@ -13,16 +13,18 @@ const (
 	lineBytes = 64
 )
 
-// A frame holds these, and after them spills and scratch.
+// A frame holds these, and after them spills, the counters of the program's loops, and scratch.
 var (
 	gaveUp        = Address{Frame, 0} // one line
 	samplesInTile = Address{Frame, lineBytes}
 	samplesLeft   = samplesInTile.plus(wordBytes)
+	samplesDone   = samplesLeft.plus(wordBytes)
 )
 
-const fixedFrameBytes = 2 * lineBytes
+const fixedFrameBytes = 4 * lineBytes
 
-func counterOf(c kernel.Counter) Address { return samplesLeft.plus(wordBytes * int(1+c)) }
+// waitingCounter is for a kernel's loop that has no register, within so many others.
+func waitingCounter(n int) Address { return samplesDone.plus(wordBytes * (1 + n)) }
 
 // YieldFunction is a Go function that does nothing but let the scheduler interrupt.
 const YieldFunction = "nnYield"
@@ -38,7 +40,6 @@ type File struct {
 	target Target
 
 	pool        pool
-	names       routine.Names
 	kernels     map[string]*coder
 	mayGiveUp   map[string]bool // by routine
 	routineText bytes.Buffer
@@ -47,8 +48,9 @@ type File struct {
 
 // Options are the same for all targets of a package.
 type Options struct {
-	EyeCenter int
-	Compact   bool // keep small kernels short, as there are very many
+	Names   *routine.Names
+	Compact bool // keep small kernels short, as there are very many
+	Calls   bool // print even a small program as calls, so that a profile shows its kernels
 }
 
 // NewFile starts a file.
@@ -72,12 +74,12 @@ func (f *File) Bytes() []byte {
 	return text.Bytes()
 }
 
-// shared returns the name and the code of k, which it prints once.
-func (f *File) shared(k *kernel.Kernel) (string, *coder) {
-	name, isNew := f.names.Of(k)
-	if isNew {
-		c := f.code(k)
-		fmt.Fprintf(&f.kernelText, "// %v\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n%s\tRET\n\n", k, name, c.text)
+// shared returns the name and the code of a step's kernel, which it prints once.
+func (f *File) shared(step *kernel.Step) (string, *coder) {
+	name := f.Names.Kernel(step.Kernel)
+	if f.kernels[name] == nil {
+		c := f.code(step.Kernel)
+		fmt.Fprintf(&f.kernelText, "// %v\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n%s\tRET\n\n", step.Kernel, name, c.text)
 		f.kernels[name], c.text = c, nil
 	}
 	return name, f.kernels[name]

@@ -20,9 +20,10 @@ type coder struct {
 	origins []Address // of each operand
 	shifts  []int     // in bytes, from each origin to the current tile
 
-	unrolls bool // all loops, so that the block goes on
-	nesting int
-	masks   []int // the Size that each mask register stands for
+	unrolls  bool // all loops, so that the block goes on
+	counters map[kernel.Axis]Register
+	waiting  int   // counters that are in the frame
+	masks    []int // the Size that each mask register stands for
 
 	frameBytes int // taken so far; spills come after that
 	spillSlots int
@@ -99,7 +100,8 @@ func byColumn(a, b cell) int { return a.point[kernel.Lanes] - b.point[kernel.Lan
 // elementwise goes through memory in order.
 func (c *coder) elementwise() {
 	rows, vectors := c.elementwiseTile()
-	c.tiles(kernel.Planes, 1, func(int, bool) {
+	c.assignCounters(append([]kernel.Axis{kernel.Lanes, kernel.Rows}, c.Planes()...)...)
+	c.nested(c.Planes(), func() {
 		c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
 			c.tiles(kernel.Lanes, vectors*c.lanes(), func(lanes int, last bool) {
 				c.finish(cellsOf(rows, lanes, c.lanes(), last), nil)
@@ -108,27 +110,33 @@ func (c *coder) elementwise() {
 	})
 }
 
-// across keeps a tile of results in registers while it goes through their terms. The lanes are the
-// outer loop, so that their share of a matrix stays in the cache for all rows.
+// across keeps a tile of results in registers while it goes through their terms.
 func (c *coder) across() {
 	rows, vectors := c.acrossTile()
 	reduction := c.Exprs[c.Reduction()]
-	c.tiles(kernel.Lanes, vectors*c.lanes(), func(lanes int, last bool) {
-		c.tiles(kernel.Planes, 1, func(int, bool) {
-			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
-				cells := cellsOf(rows, lanes, c.lanes(), last)
-				if !c.holds(rows, len(cells)/rows) {
-					slices.SortStableFunc(cells, byColumn)
-				}
-				starts := make(bundle, len(cells))
-				if len(reduction.Args) > 1 {
-					start := c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1])
-					for i := range starts {
-						starts[i] = start.at(i)
-					}
-				}
-				c.finish(cells, c.reduce(cells, starts, kernel.Lanes))
-			})
+	c.reductionTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
+		cells := cellsOf(rows, lanes, c.lanes(), last)
+		if !c.holds(rows, len(cells)/rows) {
+			slices.SortStableFunc(cells, byColumn)
+		}
+		starts := make(bundle, len(cells))
+		if len(reduction.Args) > 1 {
+			start := c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1])
+			for i := range starts {
+				starts[i] = start.at(i)
+			}
+		}
+		c.finish(cells, c.reduce(cells, starts, kernel.Lanes))
+	})
+}
+
+// reductionTiles goes through the results. The lanes are the outer loop, so that their share of a
+// matrix stays in the cache for all rows.
+func (c *coder) reductionTiles(rows, lanes int, body func(rows, lanes int, last bool)) {
+	c.assignCounters(slices.Concat(c.Terms(), []kernel.Axis{kernel.Rows}, c.Planes(), []kernel.Axis{kernel.Lanes})...)
+	c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
+		c.nested(c.Planes(), func() {
+			c.tiles(kernel.Rows, rows, func(rows int, _ bool) { body(rows, lanes, last) })
 		})
 	})
 }
@@ -214,7 +222,7 @@ func (e *evaluator) spell(x kernel.Expr) bundle {
 	switch {
 	case !isPlain:
 		return recipes[x.Op](e, args)
-	case op != Min && op != Max || e.isNumber(x.Args[0]):
+	case op != Min && op != Max || e.KeepsNaN || e.isNumber(x.Args[0]):
 		return e.each(op, args...)
 	case e.isNumber(x.Args[1]):
 		return e.each(op, args[1], args[0])

@@ -15,7 +15,8 @@ func init() {
 		return func(e *evaluator, args []bundle) bundle { return f(e, args[0]) }
 	}
 	recipes = map[graph.Op]func(*evaluator, []bundle) bundle{
-		graph.Neg: unary((*evaluator).neg), graph.Abs: unary((*evaluator).abs),
+		graph.Round: unary((*evaluator).round),
+		graph.Neg:   unary((*evaluator).neg), graph.Abs: unary((*evaluator).abs),
 		graph.Exp: unary((*evaluator).exp), graph.Log: unary((*evaluator).log), graph.Pow: (*evaluator).pow,
 		graph.Tanh: unary((*evaluator).tanh), graph.Sigmoid: unary((*evaluator).sigmoid), graph.Erf: unary((*evaluator).erf),
 		graph.Sin: unary((*evaluator).sin), graph.Cos: unary((*evaluator).cos), graph.Atan: unary((*evaluator).atan),
@@ -31,6 +32,12 @@ func (e *evaluator) abs(x bundle) bundle { return e.each(And, x, e.integer(e.sig
 // signed is a magnitude with the sign of x.
 func (e *evaluator) signed(magnitude, x bundle) bundle {
 	return e.each(Xor, magnitude, e.each(And, x, e.integer(e.signBit())))
+}
+
+// round adds a number so large that no fraction is left. From that number on there are none.
+func (e *evaluator) round(x bundle) bundle {
+	size, large := e.abs(x), e.number(math.Ldexp(1, e.fractionBits()))
+	return e.each(IfLess, size, large, e.signed(e.each(Sub, e.each(Add, size, large), large), x), x)
 }
 
 func (e *evaluator) clamp(x bundle, limit float64) bundle {

@@ -10,47 +10,85 @@ import (
 // reduce folds the terms of each cell into its start, which may be nil. The registers lie along
 // Lanes, or along Depth: then each lane gets a share of the terms.
 func (c *coder) reduce(cells []cell, starts bundle, along kernel.Axis) bundle {
-	stride := 1
+	r := &reduction{coder: c, cells: cells, along: along, stride: 1}
 	if along == kernel.Depth {
-		stride = cells[0].n
+		r.stride = cells[0].n
 	}
-	depth := c.Extent[kernel.Depth]
-	ways, unroll := c.depthPlan(len(cells), depth/stride)
-	sums := slices.Concat(starts, make(bundle, (ways-1)*len(cells)))
-	steps := func(places int) {
-		for k := 0; k < places; k += stride {
-			way := sums[k/stride%ways*len(cells):][:len(cells)]
-			c.foldTerms(way, cells, along, k, min(stride, places-k))
+	r.ways = c.splitWays(len(cells), c.Count(c.Terms()...)/r.stride)
+	r.sums = slices.Concat(starts, make(bundle, (r.ways-1)*len(cells)))
+	r.over(kernel.Depth + kernel.Axis(c.Folds))
+	c.pinned = 0
+	for sums := r.sums; ; sums = sums[:len(sums)/2] {
+		if len(sums) == len(cells) {
+			return sums
+		}
+		for i, other := range sums[len(sums)/2:] {
+			if other != nil {
+				sums[i] = c.fold(other, sums[i])
+			}
 		}
 	}
-	if round := unroll * stride; c.Dynamic == kernel.Depth || depth >= 2*round && !c.unrolls {
-		widths := c.startAll(sums, cells)
-		sums = c.hold(sums, widths)
-		body := func() {
-			steps(round)
-			sums = c.hold(sums, widths)
-		}
-		if c.Dynamic == kernel.Depth {
-			c.dynamicTiles(kernel.Depth, 1, func(int, bool) { body() })
-		} else {
-			c.repeat(kernel.Depth, round, depth/round, body)
-			steps(depth % round)
-			c.move(kernel.Depth, depth%round-depth)
-		}
-		c.pinned = 0
-	} else {
-		steps(depth)
-	}
-	for ; ways > 1; ways /= 2 {
-		half := len(sums) / 2
-		sums = c.each(c.foldOp(), sums[half:], sums[:half])
-	}
-	return sums
 }
 
-func (c *coder) foldOp() Op {
+// reduction is the state of reduce.
+type reduction struct {
+	*coder
+	cells  []cell
+	along  kernel.Axis
+	stride int // the terms along Depth that one step takes
+
+	sums  bundle // for each way, those of all cells
+	ways  int
+	steps int // so far; they go to each way in turn
+}
+
+// over folds the terms along an axis, and along those within it.
+func (r *reduction) over(a kernel.Axis) {
+	extent, stride, inner := r.Extent[a], 1, 1
+	if a == kernel.Depth {
+		stride = r.stride
+	} else {
+		inner = ceilDiv(r.Extent[kernel.Depth], r.stride) * r.Count(r.Terms()[1:a-kernel.Depth]...)
+	}
+	straight := func(places int) {
+		for k := 0; k < places; k += stride {
+			if a == kernel.Depth {
+				r.foldTerms(r.sums[r.steps%r.ways*len(r.cells):][:len(r.cells)], r.cells, r.along, k, min(stride, places-k))
+				r.steps++
+				continue
+			}
+			r.move(a, k)
+			r.over(a - 1)
+			r.move(a, -k)
+		}
+	}
+	round := stride * r.roundSteps(a, len(r.cells), inner, r.ways)
+	if a != r.Dynamic && (extent < 2*round || r.unrolls) {
+		straight(extent)
+		return
+	}
+	widths := r.startAll(r.sums, r.cells)
+	r.sums = r.hold(r.sums, widths)
+	body := func(places int) {
+		straight(places)
+		r.sums = r.hold(r.sums, widths)
+	}
+	if a == r.Dynamic {
+		r.dynamicTiles(a, 1, func(int, bool) { body(1) })
+		return
+	}
+	r.repeat(a, round, extent/round, func() { body(round) })
+	straight(extent % round)
+	r.move(a, extent%round-extent)
+}
+
+// fold takes a term, or some, into a sum. A NaN in either comes through.
+func (c *coder) fold(term, sum *value) *value {
 	step, _ := c.Exprs[c.Reduction()].Op.Fold()
-	return plain[step]
+	if step == graph.Max && !c.KeepsNaN { // the bits of a NaN stay one whatever joins them
+		return c.apply(Or, c.apply(Max, sum, term), c.apply(Max, term, sum))
+	}
+	return c.apply(plain[step], term, sum)
 }
 
 // startAll gives a start to the sums that have none, and returns the width of each.
@@ -67,9 +105,9 @@ func (c *coder) startAll(sums bundle, cells []cell) (widths []int) {
 
 // foldTerms takes the terms at one depth into the sums; along Depth, n of them.
 func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n int) {
-	reduction := c.Exprs[c.Reduction()]
-	_, neutral := reduction.Op.Fold()
-	term, partial := reduction.Args[0], along == kernel.Depth && n*c.ElementBytes < c.widthFor(cells[0].n)
+	op := c.Exprs[c.Reduction()].Op
+	_, neutral := op.Fold()
+	term, partial := c.Exprs[c.Reduction()].Args[0], along == kernel.Depth && n*c.ElementBytes < c.widthFor(cells[0].n)
 	cells = slices.Clone(cells)
 	for i := range cells {
 		if cells[i].point[kernel.Depth] = depth; along == kernel.Depth {
@@ -80,8 +118,8 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 	for i := 0; i < len(cells); i += size {
 		end := min(i+size, len(cells))
 		e, some := c.evaluator(cells[i:end], along), sums[i:end]
-		e.exact = partial && reduction.Op == graph.Sum && c.vanishes(term)
-		if reduction.Op == graph.Sum && c.isProduct(term) && some[0] != nil && (e.exact || !partial) {
+		e.exact = partial && op == graph.Sum && c.vanishes(term)
+		if op == graph.Sum && c.isProduct(term) && some[0] != nil && (e.exact || !partial) {
 			copy(some, e.fused(MulAdd, term, some))
 			continue
 		}
@@ -91,7 +129,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 				some[k] = c.keep(some[k], n, neutral)
 			}
 			if sum != nil {
-				some[k] = c.apply(c.foldOp(), some[k], sum)
+				some[k] = c.fold(some[k], sum)
 			}
 		}
 	}

@@ -8,24 +8,20 @@ func (c *coder) dot() {
 	each := width / c.ElementBytes
 	rows, lanes := c.dotTile(each)
 	reduction := c.Exprs[c.Reduction()]
-	c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
-		c.tiles(kernel.Planes, 1, func(int, bool) {
-			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
-				parts := cellsOf(rows, lanes, 1, false)
-				for i := range parts {
-					parts[i].n = each
-				}
-				sums := c.reduce(parts, make(bundle, len(parts)), kernel.Depth)
-				cells, totals := cellsOf(rows, lanes, each, last), bundle(nil)
-				for _, at := range cells {
-					totals, sums = append(totals, c.totals(sums[:at.n], width)), sums[at.n:]
-				}
-				if len(reduction.Args) > 1 {
-					totals = c.each(Add, totals, c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1]))
-				}
-				c.finish(cells, totals)
-			})
-		})
+	c.reductionTiles(rows, lanes, func(rows, lanes int, last bool) {
+		parts := cellsOf(rows, lanes, 1, false)
+		for i := range parts {
+			parts[i].n = each
+		}
+		sums := c.reduce(parts, make(bundle, len(parts)), kernel.Depth)
+		cells, totals := cellsOf(rows, lanes, each, last), bundle(nil)
+		for _, at := range cells {
+			totals, sums = append(totals, c.totals(sums[:at.n], width)), sums[at.n:]
+		}
+		if len(reduction.Args) > 1 {
+			totals = c.each(Add, totals, c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1]))
+		}
+		c.finish(cells, totals)
 	})
 }
 
@@ -36,7 +32,7 @@ func (c *coder) totals(sums bundle, width int) *value {
 		var folded bundle
 		for i := 0; i < len(sums); i += 2 {
 			a, b := sums[i], sums[min(i+1, len(sums)-1)]
-			folded = append(folded, c.apply(c.foldOp(), c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)))
+			folded = append(folded, c.fold(c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)))
 		}
 		sums = folded
 	}
@@ -45,7 +41,7 @@ func (c *coder) totals(sums bundle, width int) *value {
 	}
 	for blocks := width / blockBytes; blocks > 1; blocks /= 2 {
 		if len(sums) == 1 && blocks == width/blockBytes {
-			sums, width = bundle{c.apply(c.foldOp(), c.highHalf(sums[0], width), sums[0])}, width/2
+			sums, width = bundle{c.fold(c.highHalf(sums[0], width), sums[0])}, width/2
 		} else {
 			round(blockBytes)
 		}
@@ -53,40 +49,43 @@ func (c *coder) totals(sums bundle, width int) *value {
 	return sums[0]
 }
 
-// transpose turns square tiles, as wide as the shorter side needs.
+// transpose works on square tiles, as wide as the shorter side needs.
 func (c *coder) transpose() {
 	const to, from = 0, 1
 	width := c.widthFor(min(c.Extent[kernel.Lanes], c.Extent[kernel.Rows], c.lanes()))
 	side, inBlock := width/c.ElementBytes, blockBytes/c.ElementBytes
-	c.tiles(kernel.Rows, side, func(rows int, _ bool) {
-		c.tiles(kernel.Lanes, side, func(lanes int, last bool) {
-			square := make(bundle, side)
-			for i := range square {
-				square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack), false)
-			}
-			for i := 0; i < side; i += inBlock {
-				c.turn(square[i:], inBlock, 1, c.ElementBytes, width)
-			}
-			for i := range inBlock {
-				c.turn(square[i:], side/inBlock, inBlock, blockBytes, width)
-			}
-			for row, at := range cellsOf(rows, lanes, lanes, last) {
-				c.write(to, at, square[row])
-			}
-			c.flush()
+	c.assignCounters(append([]kernel.Axis{kernel.Lanes, kernel.Rows}, c.Planes()...)...)
+	c.nested(c.Planes(), func() {
+		c.tiles(kernel.Rows, side, func(rows int, _ bool) {
+			c.tiles(kernel.Lanes, side, func(lanes int, last bool) {
+				square := make(bundle, side)
+				for i := range square {
+					square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack), false)
+				}
+				for i := 0; i < side; i += inBlock {
+					c.interleave(square[i:], inBlock, 1, c.ElementBytes, width)
+				}
+				for i := range inBlock {
+					c.interleave(square[i:], side/inBlock, inBlock, blockBytes, width)
+				}
+				for row, at := range cellsOf(rows, lanes, lanes, last) {
+					c.write(to, at, square[row])
+				}
+				c.flush()
+			})
 		})
 	})
 }
 
-// turn transposes the pieces of n registers that lie stride apart.
-func (c *coder) turn(registers bundle, n, stride, piece, width int) {
+// interleave transposes the pieces of n registers that lie stride apart.
+func (c *coder) interleave(registers bundle, n, stride, piece, width int) {
 	for left := n; left > 1; left /= 2 {
-		turned := make(bundle, n)
+		mixed := make(bundle, n)
 		for i := range n / 2 {
 			a, b := registers[2*i*stride], registers[(2*i+1)*stride]
-			turned[i], turned[n/2+i] = c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)
+			mixed[i], mixed[n/2+i] = c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)
 		}
-		for i, v := range turned {
+		for i, v := range mixed {
 			registers[i*stride] = v
 		}
 	}

@@ -8,20 +8,24 @@ import (
 
 // A small program is printed as one block, without loops or calls. Its values then pass from
 // kernel to kernel in registers, and most stores to scratch fall away.
-const (
-	maxStraightValues     = 1200 // more would outgrow the processor's cache of decoded instructions
-	maxStraightOperations = 1024 // for each lane; it bounds the work of trying
-)
+// More values than this would take more room in the source than they save in time.
+const maxStraightValues = 400
 
 // straight is the code of p as one block, or nil if that would be long. It takes the
 // addresses of arraysOf(p) in the first registers.
 func (f *File) straight(p *kernel.Program) *coder {
-	if slices.ContainsFunc(p.Steps, func(s kernel.Step) bool { return s.Kernel == nil }) ||
-		p.Operations() > maxStraightOperations*f.lanes() {
+	work := 0
+	for _, step := range p.Steps {
+		if step.Kernel == nil {
+			return nil
+		}
+		work += step.Kernel.Results() * step.Kernel.Count(step.Kernel.Terms()...)
+	}
+	c, arrays := f.newCoder(), f.arraysOf(p)
+	if f.Calls || work > maxStraightValues*f.lanes() || len(arrays) > int(Frame) {
 		return nil
 	}
-	c, arrays := f.newCoder(), arraysOf(p)
-	c.unrolls = true
+	c.unrolls, c.frameBytes = true, lineBytes
 	// No room is used twice, since a load may be put off until its value is needed.
 	buffers := map[*kernel.Array]Address{}
 	for _, step := range p.Steps {
@@ -29,8 +33,8 @@ func (f *File) straight(p *kernel.Program) *coder {
 		for _, r := range step.Refs {
 			origin, placed := buffers[r.Array]
 			switch {
-			case r.Array.Name != "":
-				origin = Address{Base: Register(slices.Index(arrays, r.Array.Name))}
+			case !r.Array.IsScratch():
+				origin = Address{Base: Register(slices.IndexFunc(arrays, f.same(r.Array)))}
 			case !placed:
 				origin = Address{Frame, c.frameBytes}
 				buffers[r.Array], c.frameBytes = origin, c.frameBytes+r.Array.Len*f.ElementBytes
@@ -43,6 +47,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 		}
 	}
 	c.unrolls = false
+	c.frameBytes += lineBytes // loads may run past the last buffer
 	if c.end(); len(c.masks) > maxMasks {
 		return nil
 	}
@@ -78,14 +83,18 @@ func (c *coder) stored(o operation) {
 	}
 }
 
-// arraysOf names the arrays that p uses, but for its scratch.
-func arraysOf(p *kernel.Program) (names []string) {
+// arraysOf lists the arrays that p uses, but for its scratch.
+func (f *File) arraysOf(p *kernel.Program) (arrays []*kernel.Array) {
 	for step := range kernel.Kernels(p.Steps) {
 		for _, r := range step.Refs {
-			if r.Array.Name != "" && !slices.Contains(names, r.Array.Name) {
-				names = append(names, r.Array.Name)
+			if !r.Array.IsScratch() && !slices.ContainsFunc(arrays, f.same(r.Array)) {
+				arrays = append(arrays, r.Array)
 			}
 		}
 	}
-	return names
+	return arrays
+}
+
+func (f *File) same(a *kernel.Array) func(*kernel.Array) bool {
+	return func(b *kernel.Array) bool { return f.Names.Array(a) == f.Names.Array(b) }
 }

@@ -58,6 +58,7 @@ const (
 	_
 	Frame     // the function's frame, aligned to a cache line
 	Constants // ConstantsSymbol; a target that can name that in an address needs no register
+	Temporary // any method but Read, Write, Set and CountDown may overwrite it
 )
 
 // ConstantsSymbol is the read-only data of an assembly file.
@@ -113,6 +114,7 @@ type Facts struct {
 	Registers     int
 	Masks         bool // a load or store may have any Size; otherwise only a power of two
 	Broadcasts    bool // an operand in memory may be a single element
+	KeepsNaN      bool // Min and Max give NaN if a is, too
 }
 
 // Target prints Go assembly for one instruction set and precision. Each method returns whole
@@ -132,6 +134,7 @@ type Target interface {
 	Sum(r, base Register, n int) []string                // r = base + n
 	AddProduct(r Register, from Address, n int) []string // r += the word at from · n
 	Read(r Register, from Address) []string
+	ReadWhole(r Register, from Address) []string // an element that is a whole number
 	Write(r Register, to Address) []string
 	ReadArgument(r Register, name string, offset int) []string
 	WriteResult(r Register, name string, offset int) []string

@@ -17,6 +17,8 @@ const (
 	lightEffort = 2
 	// bundleRegisters is how many values a recipe has in flight for each member of a bundle.
 	bundleRegisters = 3
+	// A window of up to shortWindow terms is unrolled, if that takes no more than maxWindowEffort.
+	shortWindow, maxWindowEffort = 5, 128
 	// maxDisplacement keeps the rows of a tile within reach of one address register.
 	maxDisplacement = 1 << 30
 )
@@ -138,7 +140,7 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 	if effort > lightEffort || c.compact {
 		most = c.Registers / 4
 	}
-	steps, allLanes := ceilDiv(c.Extent[kernel.Depth], each), c.Extent[kernel.Lanes]
+	steps, allLanes := ceilDiv(c.Extent[kernel.Depth], each)*c.Count(c.Terms()[1:]...), c.Extent[kernel.Lanes]
 	cost := func(r, l int) int {
 		return steps*c.termCost(r, l, effort) + 4*r*(l+ceilDiv(l, each)*(bits.Len(uint(each))+finish))
 	}
@@ -159,26 +161,38 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 	return rows, lanes
 }
 
-// depthPlan splits few sums several ways, so that they do not wait for themselves, and says how
-// many of the steps along Depth make a round of their loop.
-func (c *coder) depthPlan(cells, steps int) (ways, unroll int) {
+// splitWays splits few sums several ways, so that they do not wait for themselves.
+func (c *coder) splitWays(cells, steps int) int {
 	effort, _ := c.Effort()
-	if ways = 1; c.Dynamic == kernel.Depth || c.compact {
-		return 1, 1
-	}
-	for effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
+	ways := 1
+	for !c.compact && c.Dynamic != kernel.Depth && effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
 		ways *= 2
 	}
-	round := roundEffort
-	if c.streams() {
+	return ways
+}
+
+// roundSteps is how many steps along an axis of the terms make a round of its loop, if each has so
+// many terms. A short window is one round, as neighbouring results then share what they load.
+func (c *coder) roundSteps(a kernel.Axis, cells, terms, ways int) int {
+	effort, _ := c.Effort()
+	step, round := cells*terms*effort, roundEffort
+	switch {
+	case c.compact:
+		return 1
+	case c.Folds > 0 && c.Extent[a] <= shortWindow && c.Extent[a]*step <= maxWindowEffort:
+		return c.Extent[a]
+	case c.streams():
 		round = chains
 	}
-	return ways, ways * ceilDiv(round, ways*cells*effort)
+	if a != kernel.Depth {
+		ways = 1
+	}
+	return ways * ceilDiv(round, ways*step)
 }
 
 // streams reports whether a lone row goes through more than the first-level cache keeps. Its loop
 // must then be short: a prefetcher follows each load instruction, and only so many of them.
 func (c *coder) streams() bool {
-	return c.Form == kernel.Across && c.Extent[kernel.Rows]*c.Extent[kernel.Planes] == 1 &&
+	return c.Form == kernel.Across && c.Results() == c.Extent[kernel.Lanes] &&
 		c.Extent[kernel.Depth] > kernel.CachedBytes/c.ElementBytes/c.Extent[kernel.Lanes]
 }

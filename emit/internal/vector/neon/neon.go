@@ -12,7 +12,7 @@ type Target struct{ ElementBytes int }
 
 // Facts describes the registers.
 func (t Target) Facts() vector.Facts {
-	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 16, Registers: 32}
+	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 16, Registers: 32, KeepsNaN: true}
 }
 
 // encoded are the instructions that Go's assembler has no name for, with their bits for float32.

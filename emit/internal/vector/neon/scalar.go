@@ -6,7 +6,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector"
 )
 
-// general names a register. They are numbered as their jobs are; R14 and R15 have none.
+// general names a register. They are numbered as their jobs are; R15 has none.
 func general(r vector.Register) string { return fmt.Sprint("R", int(r)) }
 
 func address(a vector.Address) string { return fmt.Sprintf("%d(%s)", a.Offset, general(a.Base)) }
@@ -45,6 +45,12 @@ func (Target) AddProduct(r vector.Register, from vector.Address, n int) []string
 // Read loads a word.
 func (Target) Read(r vector.Register, from vector.Address) []string {
 	return one("MOVD %s, %s", address(from), general(r))
+}
+
+// ReadWhole converts an element.
+func (t Target) ReadWhole(r vector.Register, from vector.Address) []string {
+	precision := map[int]string{4: "S", 8: "D"}[t.ElementBytes]
+	return append(one("FMOV%s %s, F0", precision, address(from)), one("FCVTZS%s F0, %s", precision, general(r))...)
 }
 
 // Write stores a word.

@@ -7,9 +7,9 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector"
 )
 
-// general names the registers by their jobs. AX has none. R15 is only an innermost counter,
+// general names the registers by their jobs. R15 is only an innermost counter,
 // since in a plugin, taking the address of a variable overwrites it.
-var general = [...]string{"DI", "SI", "DX", "CX", "BX", "R8", "R9", "R10", "R11", "R12", "R13", "R15", vector.Frame: "R14"}
+var general = [...]string{"DI", "SI", "DX", "CX", "BX", "R8", "R9", "R10", "R11", "R12", "R13", "R15", vector.Frame: "R14", vector.Temporary: "AX"}
 
 func address(a vector.Address) string {
 	switch {
@@ -59,6 +59,11 @@ func (Target) AddProduct(r vector.Register, from vector.Address, n int) []string
 // Read loads a word.
 func (Target) Read(r vector.Register, from vector.Address) []string {
 	return one("MOVQ %s, %s", address(from), general[r])
+}
+
+// ReadWhole converts an element.
+func (t Target) ReadWhole(r vector.Register, from vector.Address) []string {
+	return one("%s %s, %s", t.pick("VCVTTSS2SIQ", "VCVTTSD2SIQ"), address(from), general[r])
 }
 
 // Write stores a word.
