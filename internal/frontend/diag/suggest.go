@@ -78,3 +78,28 @@ func Quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
+
+// Mistyped is a stricter Closest, for words such as the names of functions, where one a letter away
+// most often means something else. It forgives case, underscores, two letters swapped and, in a
+// long word, one slip that is not a letter put before or behind it.
+func Mistyped[S ~string](word string, choices []S) (meant S, found bool) {
+	const long = 6
+	plain := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "_", "") }
+	if word = plain(word); len(word) > maxQuoted {
+		return meant, false
+	}
+	for _, choice := range choices {
+		other := plain(string(choice))
+		if other == word {
+			return choice, true
+		}
+		if found || distance(word, other) != 1 {
+			continue
+		}
+		swapped := levenshtein.ComputeDistance(word, other) == 2
+		if swapped || len(word) >= long && !strings.HasPrefix(word, other) && !strings.HasSuffix(word, other) {
+			meant, found = choice, true
+		}
+	}
+	return meant, found
+}

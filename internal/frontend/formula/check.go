@@ -1,37 +1,34 @@
 package formula
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
-const (
-	maxJoined = 1_000_000
-
-	// unknown is the size of a part with a fault in it. What is built on it raises no further faults.
-	unknown = 0
-)
-
-var constants = map[string]float64{"pi": math.Pi}
+var constants = map[string]float64{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
 
 // Scope holds the names that a formula may read.
 type Scope interface {
-	// Shape has one axis for a vector and two for a matrix, or none if a fault elsewhere hides it.
-	Shape(name string) (shape []int, ok bool)
+	// Shape is nil if a fault elsewhere hides it.
+	Shape(name string) (shape Shape, ok bool)
 	// Suggest is the mend for a name that is not in the scope.
 	Suggest(name string) string
+	// Variable returns an error unless a derivative may be taken by that name, which is in the scope.
+	Variable(name string) error
 }
 
-// Check gives every part of e its size, and turns the constants that scope does not hide into
-// numbers. The size of e is 0 if there are faults, or if it depends on a hidden shape.
+// Check gives every part of e its shape, and turns the constants that scope does not hide into
+// numbers. The shape of e is nil if there are faults, or if it depends on a hidden shape.
 func Check(e *Expr, scope Scope) []*Fault {
 	c := &checker{scope: scope}
-	c.vector(e)
+	c.check(e)
 	return c.faults
 }
 
+// checker gives a nil shape to a part with a fault in it. What is built on that raises no further faults.
 type checker struct {
 	scope  Scope
 	faults []*Fault
@@ -40,52 +37,51 @@ type checker struct {
 // maxFaults bounds the work on a text that is no formula at all.
 const maxFaults = 20
 
-func (c *checker) fail(at *Expr, format string, args ...any) (size int) {
-	c.faults = append(c.faults, faultf(at.Offset, format, args...))
-	return unknown
+func (c *checker) fail(at *Expr, format string, args ...any) Shape {
+	return c.failAt(at.Offset, format, args...)
 }
 
-func (c *checker) isMatrix(e *Expr) bool {
-	shape, _ := c.scope.Shape(e.Name)
-	return e.Form == Ref && len(shape) == 2
+func (c *checker) failAt(offset int, format string, args ...any) Shape {
+	c.faults = append(c.faults, faultf(offset, format, args...))
+	return nil
 }
 
-func (c *checker) vector(e *Expr) {
-	if c.isMatrix(e) {
-		e.Size = c.fail(e, "%s is a matrix, which only matvec can read; write matvec(%[1]s, v)", e.Name)
-		return
+func (c *checker) check(e *Expr) Shape {
+	switch e.Shape = c.shape(e); {
+	case len(e.Shape) > MaxAxes:
+		e.Shape = c.fail(e, "the shape %s has more than the limit of %d axes; merge some with reshape", e.Shape, MaxAxes)
+	case e.Shape.Size() > MaxValues:
+		e.Shape = c.fail(e, "the shape %s is over the limit of 268,435,456 values; work on smaller values", e.Shape)
 	}
-	e.Size = c.size(e)
+	return e.Shape
 }
 
-func (c *checker) size(e *Expr) int {
-	switch {
-	case len(c.faults) >= maxFaults:
-		return unknown
-	case e.Form == Ref:
+func (c *checker) shape(e *Expr) Shape {
+	if len(c.faults) >= maxFaults {
+		return nil
+	}
+	switch e.Form {
+	case Ref:
 		return c.ref(e)
-	case e.Form == Index:
+	case Index:
 		return c.index(e)
-	case e.Form == Call:
+	case Call:
 		return c.call(e)
+	case List:
+		return e.Shape
+	case word:
+		return c.fail(e, "%s is text, which only an option can be; write a name without quotes", diag.Quote(e.Name))
 	}
-	return 1
+	return scalar
 }
 
-func (c *checker) ref(e *Expr) int {
+func (c *checker) ref(e *Expr) Shape {
 	if shape, ok := c.scope.Shape(e.Name); ok {
-		if len(shape) == 0 {
-			return unknown
-		}
-		size := 1
-		for _, axis := range shape {
-			size *= axis
-		}
-		return size
+		return shape
 	}
 	if value, ok := constants[e.Name]; ok {
 		*e = Expr{Form: Number, Value: value, Offset: e.Offset}
-		return 1
+		return scalar
 	}
 	if _, ok := functions[e.Name]; ok {
 		return c.fail(e, "%s is a function; call it, as in %[1]s(x)", e.Name)
@@ -93,65 +89,48 @@ func (c *checker) ref(e *Expr) int {
 	return c.fail(e, "unknown name %s; %s", diag.Quote(e.Name), c.scope.Suggest(e.Name))
 }
 
-func (c *checker) index(e *Expr) int {
-	c.vector(e.Args[0])
-	size := e.Args[0].Size
-	if size == unknown {
-		return unknown
-	}
-	if e.End == open {
-		e.End = size
-	}
-	switch {
-	case e.Start >= size || e.End > size:
-		return c.fail(e, "the index goes past the end: the size is %d, so the last value is [%d] and the whole is [0:%[1]d]", size, size-1)
-	case e.End <= e.Start:
-		return c.fail(e, "the slice [%d:%d] is empty; its end is not included, and must be greater than its start", e.Start, e.End)
-	}
-	return e.End - e.Start
-}
-
-func (c *checker) call(e *Expr) int {
-	for i, arg := range e.Args {
-		if e.Name == "matvec" && i == 0 {
-			arg.Size = c.size(arg)
-		} else {
-			c.vector(arg)
+func (c *checker) call(e *Expr) Shape {
+	f, known := functions[e.Name]
+	if !known {
+		for _, arg := range e.Args {
+			if arg.Form != word {
+				c.check(arg)
+			}
 		}
-	}
-	f, ok := functions[e.Name]
-	switch {
-	case !ok:
 		return c.fail(e, "unknown function %s; %s", diag.Quote(e.Name), suggestFunction(e.Name))
-	case f.arity == 0 && len(e.Args) == 0:
-		return c.fail(e, "%s needs at least one argument", e.Name)
-	case f.arity != 0 && len(e.Args) != f.arity:
-		return c.fail(e, "%s takes %s, but has %d", e.Name, [...]string{1: "one argument", 2: "two arguments"}[f.arity], len(e.Args))
-	case slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Size == unknown }):
-		return unknown
 	}
-	return f.size(c, e)
+	call := &call{checker: c, Expr: e}
+	sound := call.separateOptions(f)
+	for _, arg := range e.Args {
+		sound = c.check(arg) != nil && sound
+	}
+	if !sound {
+		return nil
+	}
+	if f.shape == nil {
+		return call.broadcast()
+	}
+	faults := len(c.faults)
+	if shape := f.shape(call); len(c.faults) == faults {
+		return shape
+	}
+	c.faults = c.faults[:faults+1] // the others follow from the first
+	return nil
 }
 
-// rewrites are for functions of other languages, where the nearest spelling would mislead.
-var rewrites = map[string]string{
-	"ln":     "log(x)",
-	"log2":   "log(x) / log(2)",
-	"log10":  "log(x) / log(10)",
-	"tan":    "sin(x) / cos(x)",
-	"sinh":   "(exp(x) - exp(-x)) / 2",
-	"cosh":   "(exp(x) + exp(-x)) / 2",
-	"asin":   "atan(x / sqrt(1 - x*x))",
-	"acos":   "pi/2 - atan(x / sqrt(1 - x*x))",
-	"arctan": "atan(x)",
-	"clip":   "min(max(x, low), high)",
-	"clamp":  "min(max(x, low), high)",
-	"norm":   "sqrt(dot(x, x))",
+// Shapes is a scope that holds nothing but shapes.
+type Shapes map[string]Shape
+
+// Shape implements Scope.
+func (s Shapes) Shape(name string) (Shape, bool) {
+	shape, ok := s[name]
+	return shape, ok
 }
 
-func suggestFunction(name string) string {
-	if rewrite, ok := rewrites[name]; ok {
-		return "write " + rewrite
-	}
-	return diag.Suggest(name, Functions())
+// Suggest implements Scope.
+func (s Shapes) Suggest(name string) string {
+	return diag.Suggest(name, slices.Sorted(maps.Keys(s)))
 }
+
+// Variable implements Scope.
+func (Shapes) Variable(string) error { return nil }

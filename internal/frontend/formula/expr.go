@@ -1,4 +1,4 @@
-// Package formula reads the expressions of formula nodes and losses, and gives each part its size.
+// Package formula reads the expressions of formula nodes and losses, and gives each part its shape.
 package formula
 
 import "iter"
@@ -9,22 +9,66 @@ type Form int
 // The forms of an expression.
 const (
 	Number Form = iota // a literal or a built-in constant: Value
-	Ref                // an input, node or parameter: Name
-	Call               // Name(Args...); the operators are named "+", "-", "*", "/" and "neg"
-	Index              // Args[0][Start:End]; v[i] is v[i:i+1]
+	Ref                // an input, node or parameter, or NODE.TENSOR: Name
+	Call               // Name(Args...); an operator is named by its symbol, and the minus sign "neg"
+	Index              // Args[0][Ranges...], with the Shape that is left once axes are dropped and added
+	List               // a constant tensor: Values
+	word               // text in quotes, which only an option can be: Name
 )
 
-// Expr is one part of a formula.
+// Expr is one part of a formula. Check fills in its Shape, Ranges and Settings, and leaves only
+// operands in Args.
 type Expr struct {
-	Form       Form
-	Value      float64
-	Name       string
-	Args       []*Expr
-	Start, End int
+	Form   Form
+	Value  float64
+	Values []float64 // in row-major order
+	Name   string
+	Args   []*Expr
 
-	Size   int // the number of values; a matrix is only ever the first argument of matvec
+	Shape    Shape
+	Ranges   []Range   // one for each axis of Args[0]
+	Settings *Settings // nil for a function without options
+
 	Offset int // in bytes, into the formula's text
+
+	written *written
 }
+
+// written is what an index or a call holds besides its operands, until Check resolves it.
+type written struct {
+	subscripts []subscript
+	options    []option
+}
+
+// Range is the positions Start, Start + Step, ... along one axis.
+type Range struct{ Start, Step, Count int }
+
+// Settings are the options of a call, with the defaults filled in and every axis counted from 0.
+type Settings struct {
+	Axes         []int    // those that the call works along, in rising order; for transpose, the new order
+	Step         int      // unfold
+	Padding      [][2]int // pad: before and after, for every axis
+	Fill         float64  // pad
+	Mode         Mode     // pad, resize
+	AlignCorners bool     // resize
+	Letters      []string // einsum: those of each operand, and then of the result
+}
+
+// Axis is the axis of a call that has one.
+func (s *Settings) Axis() int { return s.Axes[0] }
+
+// Mode is a way to pad or to resize.
+type Mode string
+
+// The modes.
+const (
+	Constant Mode = "constant"
+	Reflect  Mode = "reflect"
+	Edge     Mode = "edge"
+	Wrap     Mode = "wrap"
+	Nearest  Mode = "nearest"
+	Linear   Mode = "linear"
+)
 
 // All yields e and every part of it, from left to right and each before its arguments.
 func (e *Expr) All() iter.Seq[*Expr] {
@@ -58,9 +102,36 @@ func (e *Expr) Names() (names []string) {
 // ElementWise reports whether e has neither an index nor a call that works across elements.
 func (e *Expr) ElementWise() bool {
 	for part := range e.All() {
-		if part.Form == Index || part.Form == Call && functions[part.Name].across {
+		if part.Form == Index || part.Form == Call && functions[part.Name].shape != nil {
 			return false
 		}
 	}
 	return true
+}
+
+// Variables lists the names by which e takes a derivative.
+func (e *Expr) Variables() (names []string) {
+	for part := range e.All() {
+		if part.Form == Call && functions[part.Name].derivative && len(part.Args) == 2 {
+			names = append(names, part.Args[1].Name)
+		}
+	}
+	return names
+}
+
+// Replace puts with(name) in the place of each name that e reads, unless that is nil.
+func (e *Expr) Replace(with func(name string) *Expr) {
+	for _, arg := range e.Args {
+		arg.Replace(with)
+	}
+	if e.Form != Ref {
+		return
+	}
+	if other := with(e.Name); other != nil {
+		offset := e.Offset
+		*e = *other
+		for part := range e.All() {
+			part.Offset = offset
+		}
+	}
 }

@@ -10,77 +10,119 @@ const negate = "neg"
 
 // function is the signature of a function or operator.
 type function struct {
-	arity  int  // 0 for one argument or more
-	across bool // whether a result depends on more than its own element of each argument
-	size   func(c *checker, call *Expr) int
+	operands int
+	variadic bool     // it takes one operand or more
+	options  []string // they follow the operands, in this order or by name
+	spread   bool     // the first option is a list that may be written without its brackets
+	lead     string   // an option that comes before the operands
+
+	// shape is nil for a function that works element by element on operands that broadcast.
+	shape func(*call) Shape
+
+	derivative bool // its second operand is the name by which it differentiates
+	definition *Definition
+}
+
+// Definition gives an element-wise function in terms of others, so that it needs no lowering of its own.
+type Definition struct {
+	Params []string
+	Value  *Expr
+	Slope  *Expr // by the only parameter; nil where the slope of Value serves
 }
 
 var (
-	unary  = function{arity: 1, size: (*checker).sameSize}
-	binary = function{arity: 2, size: (*checker).repeatedSize}
+	unary     = function{operands: 1}
+	binary    = function{operands: 2}
+	reduction = function{operands: 1, options: []string{"axis", "keepdims"}, shape: (*call).reduction}
+	arg       = function{operands: 1, options: []string{"axis", "keepdims"}, shape: (*call).position}
+	alongAxis = function{operands: 1, options: []string{"axis"}, shape: (*call).alongLastAxis}
 )
 
-var functions = map[string]function{
+var functions = withActivations(map[string]function{
 	"+": binary, "-": binary, "*": binary, "/": binary, negate: unary,
-	"pow": binary, "min": binary, "max": binary,
+	"<": binary, "<=": binary, ">": binary, ">=": binary, "==": binary, "!=": binary,
+	"pow": binary, "min": binary, "max": binary, "atan2": binary, "where": {operands: 3},
 
 	"exp": unary, "log": unary, "sqrt": unary, "abs": unary, "cos": unary, "atan": unary, "erf": unary,
-	"identity": unary, "sigmoid": unary, "tanh": unary, "relu": unary, "leaky_relu": unary,
-	"elu": unary, "gelu": unary, "silu": unary, "softplus": unary, "sin": unary,
+	"floor": unary, "round": unary,
 
-	"softmax":     {1, true, (*checker).sameSize},
-	"log_softmax": {1, true, (*checker).sameSize},
-	"sum":         {1, true, (*checker).scalarSize},
-	"mean":        {1, true, (*checker).scalarSize},
-	"dot":         {2, true, (*checker).dotSize},
-	"matvec":      {2, true, (*checker).matvecSize},
-	"concat":      {0, true, (*checker).concatSize},
+	"clip":  defined("where(max(x, low) > high, high, where(x < low, low, x))", "x", "low", "high"),
+	"mod":   defined("a - b*floor(a/b)", "a", "b"),
+	"fmod":  defined("a - b*trunc(a/b)", "a", "b"),
+	"ceil":  defined("-floor(-x)", "x"),
+	"trunc": defined("where(x < 0, ceil(x), floor(x))", "x"),
+	"isnan": defined("1 - (x <= inf)", "x"),
+	"isinf": defined("abs(x) == inf", "x"),
+	"tan":   defined("sin(x) / cos(x)", "x"),
+	"cosh":  defined("(exp(x) + exp(-x)) / 2", "x"),
+	"sign":  sloped("where(x > 0, 1, where(x < 0, -1, x))", "0"),
+	"expm1": sloped("where(abs(x) < 1, 2*tanh(x/2) / (1 - tanh(x/2)), exp(x) - 1)", "exp(x)"),
+	"log1p": sloped("log(1 + x) + where(abs(x) < 0.5, (x - (1 + x - 1)) / (1 + x), 0)", "1 / (1 + x)"),
+	"sinh":  sloped("(expm1(x) - expm1(-x)) / 2", "cosh(x)"),
+	"asin":  sloped("atan(x / sqrt((1 - x) * (1 + x)))", "1 / sqrt((1 - x) * (1 + x))"),
+	"acos":  sloped("2 * atan(sqrt((1 - x) / (1 + x)))", "-1 / sqrt((1 - x) * (1 + x))"),
+	"asinh": sloped("sign(x) * where(abs(x) > 1e9, log(abs(x)) + log(2), log1p(abs(x) + x*x / (1 + sqrt(1 + x*x))))", "1 / sqrt(1 + x*x)"),
+	"acosh": sloped("where(x > 1e9, log(x) + log(2), log1p(x - 1 + sqrt(x - 1) * sqrt(x + 1)))", "1 / (sqrt(x - 1) * sqrt(x + 1))"),
+	"atanh": sloped("(log1p(x) - log1p(-x)) / 2", "1 / ((1 - x) * (1 + x))"),
+
+	"sum": reduction, "mean": reduction, "prod": reduction, "amax": reduction, "amin": reduction,
+	"norm": reduction, "logsumexp": reduction, "argmax": arg, "argmin": arg,
+	"softmax": alongAxis, "log_softmax": alongAxis, "cumsum": alongAxis,
+
+	"dot":    {operands: 2, shape: (*call).dot},
+	"matvec": {operands: 2, shape: (*call).matvec},
+	"matmul": {operands: 2, shape: (*call).matmul},
+	"einsum": {lead: "equation", variadic: true, shape: (*call).einsum},
+
+	"reshape":      {operands: 1, options: []string{"shape"}, spread: true, shape: (*call).reshape},
+	"transpose":    {operands: 1, options: []string{"axes"}, spread: true, shape: (*call).transpose},
+	"broadcast_to": {operands: 1, options: []string{"shape"}, spread: true, shape: (*call).broadcastTo},
+	"tile":         {operands: 1, options: []string{"counts"}, spread: true, shape: (*call).tile},
+	"resize":       {operands: 1, options: []string{"sizes", "mode", "align_corners"}, spread: true, shape: (*call).resize},
+	"concat":       {variadic: true, options: []string{"axis"}, shape: (*call).concat},
+	"pad":          {operands: 1, options: []string{"padding", "mode", "value"}, shape: (*call).pad},
+	"unfold":       {operands: 1, options: []string{"size", "step", "axis"}, shape: (*call).unfold},
+	"arange":       {options: []string{"size"}, shape: (*call).arange},
+
+	"take":            {operands: 2, options: []string{"axis"}, shape: (*call).take},
+	"take_along_axis": {operands: 2, options: []string{"axis"}, shape: (*call).takeAlongAxis},
+	"scatter_add":     {operands: 3, options: []string{"axis"}, shape: (*call).scatterAdd},
+
+	"grad":     {operands: 2, shape: (*call).grad, derivative: true},
+	"jacobian": {operands: 2, shape: (*call).jacobian, derivative: true},
+})
+
+func defined(value string, params ...string) function {
+	return function{operands: len(params), definition: &Definition{Params: params, Value: builtIn(value)}}
 }
+
+// sloped defines a function of x whose value is computed in a way that would spoil its slope.
+func sloped(value, slope string) function {
+	f := defined(value, "x")
+	f.definition.Slope = builtIn(slope)
+	return f
+}
+
+func builtIn(text string) *Expr {
+	e, fault := Parse(text)
+	if fault != nil {
+		panic(text + ": " + fault.Message)
+	}
+	e.Replace(func(name string) *Expr {
+		if value, ok := constants[name]; ok {
+			return &Expr{Form: Number, Value: value}
+		}
+		return nil
+	})
+	return e
+}
+
+// Defined returns the definition of a function, or nil for one that is lowered by itself.
+func Defined(name string) *Definition { return functions[name].definition }
 
 // Functions lists the functions that a formula may call, in alphabetical order.
 func Functions() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool {
 		return name == negate || !IsName(name)
 	})
-}
-
-func (c *checker) sameSize(call *Expr) int { return call.Args[0].Size }
-
-func (c *checker) scalarSize(*Expr) int { return 1 }
-
-func (c *checker) repeatedSize(call *Expr) int {
-	a, b := call.Args[0].Size, call.Args[1].Size
-	if a != b && a != 1 && b != 1 {
-		return c.fail(call, "%q has %d values on its left and %d on its right; the sizes must be equal, or one of them 1", call.Name, a, b)
-	}
-	return max(a, b)
-}
-
-func (c *checker) dotSize(call *Expr) int {
-	if a, b := call.Args[0].Size, call.Args[1].Size; a != b {
-		return c.fail(call, "dot has vectors of %d and %d values; the sizes must be equal", a, b)
-	}
-	return 1
-}
-
-func (c *checker) matvecSize(call *Expr) int {
-	matrix, size := call.Args[0], call.Args[1].Size
-	if !c.isMatrix(matrix) {
-		return c.fail(matrix, "the first argument of matvec must be a matrix parameter, such as m = { shape = [2, %d] }", size)
-	}
-	shape, _ := c.scope.Shape(matrix.Name)
-	if shape[1] != size {
-		return c.fail(call, "matvec has a matrix of %d columns and a vector of %d values; give %s the shape [%d, %d]",
-			shape[1], size, matrix.Name, shape[0], size)
-	}
-	return shape[0]
-}
-
-func (c *checker) concatSize(call *Expr) (size int) {
-	for _, arg := range call.Args {
-		if size += arg.Size; size > maxJoined {
-			return c.fail(call, "concat gives more than the limit of a million values; join fewer")
-		}
-	}
-	return size
 }

@@ -13,22 +13,21 @@ const (
 	MaxDepth = 100 // of parentheses, calls and signs
 )
 
-// open is the End of v[i:] until Check knows the size of v.
-const open = -1
-
-// Parse reads a formula. The result has no sizes until it has been through Check.
+// Parse reads a formula. The result has no shapes until it has been through Check.
 //
-//	sum     = product { ("+" | "-") product }
-//	product = signed { ("*" | "/") signed }
-//	signed  = ("+" | "-") signed | operand { "[" index "]" }
-//	operand = number | name | name "(" sum { "," sum } ")" | "(" sum ")"
-//	index   = digits | [digits] ":" [digits]
+//	formula   = sum [ ("<" | "<=" | ">" | ">=" | "==" | "!=") sum ]
+//	sum       = product { ("+" | "-") product }
+//	product   = signed { ("*" | "/") signed }
+//	signed    = ("+" | "-") signed | operand { "[" subscript { "," subscript } "]" }
+//	operand   = number | list | quoted | name | name "(" argument { "," argument } ")" | "(" formula ")"
+//	argument  = [ name "=" ] formula
+//	subscript = whole | [whole] ":" [whole] [ ":" [whole] ] | "None" | "..."
 func Parse(text string) (*Expr, *Fault) {
 	if len(text) > MaxBytes {
 		return nil, faultf(0, "the formula has %d bytes, over the limit of 64 KiB; split it into several nodes", len(text))
 	}
 	p := &parser{text: text, next: scan(text, 0)}
-	e := p.sum()
+	e := p.formula()
 	if p.next.kind != endOfText {
 		p.unexpected("an operator")
 	}
@@ -53,9 +52,20 @@ func (p *parser) fail(offset int, format string, args ...any) {
 	p.next = token{endOfText, "", len(p.text)}
 }
 
+// foreignOperators holds the mend for the operators of other languages.
+var foreignOperators = map[string]string{
+	"^":  "write a power as pow(base, exponent)",
+	"**": "write a power as pow(base, exponent)",
+	"@":  "write a matrix product as matmul(a, b)",
+	"%":  "write a remainder as mod(a, b)",
+	"&&": "multiply the comparisons, as in (a < x) * (x < b)",
+	"||": "take the larger of the comparisons, as in max(x < a, x > b)",
+	"=":  "compare with ==",
+}
+
 func (p *parser) unexpected(wanted string) {
-	if p.at("^", "**") {
-		p.fail(p.next.offset, "%s is not an operator; write a power as pow(base, exponent)", p.next)
+	if mend, ok := foreignOperators[p.next.text]; ok {
+		p.fail(p.next.offset, "%s is not an operator; %s", p.next, mend)
 		return
 	}
 	p.fail(p.next.offset, "expected %s, but found %s", wanted, p.next)
@@ -81,6 +91,21 @@ func (p *parser) expect(symbol string) {
 	if !p.accept(symbol) {
 		p.unexpected(strconv.Quote(symbol))
 	}
+}
+
+var comparisons = []string{"<", "<=", ">", ">=", "==", "!="}
+
+func (p *parser) formula() *Expr {
+	e := p.sum()
+	if !p.at(comparisons...) {
+		return e
+	}
+	op := p.take()
+	e = &Expr{Form: Call, Name: op.text, Args: []*Expr{e, p.sum()}, Offset: op.offset}
+	if p.at(comparisons...) {
+		p.fail(p.next.offset, "comparisons do not chain; multiply them, as in (a < x) * (x < b)")
+	}
+	return e
 }
 
 func (p *parser) sum() *Expr     { return p.chain(p.product, "+", "-") }
@@ -126,8 +151,18 @@ func (p *parser) operand() *Expr {
 			return p.call(t)
 		}
 		return &Expr{Form: Ref, Name: t.text, Offset: t.offset}
-	case p.accept("("):
-		e := p.sum()
+	case p.next.kind == quoted:
+		t := p.take()
+		return &Expr{Form: word, Name: t.text[1 : len(t.text)-1], Offset: t.offset}
+	case p.at("["):
+		return p.list()
+	case p.at("("):
+		opening := p.take()
+		e := p.formula()
+		if p.at(",") { // a list as Python writes it
+			p.next = opening
+			return p.list()
+		}
 		p.expect(")")
 		return e
 	}
@@ -148,38 +183,74 @@ func (p *parser) number() *Expr {
 
 func (p *parser) call(function token) *Expr {
 	e := &Expr{Form: Call, Name: function.text, Offset: function.offset}
+	var options []option
 	for !p.at(")") {
-		e.Args = append(e.Args, p.sum())
+		if p.next.kind == name && scan(p.text, p.next.offset+len(p.next.text)).text == "=" {
+			key := p.take()
+			p.take()
+			options = append(options, option{key.text, p.formula(), key.offset})
+		} else if len(options) > 0 {
+			p.fail(p.next.offset, "an argument follows the option %s; put the options last", options[len(options)-1].name)
+		} else {
+			e.Args = append(e.Args, p.formula())
+		}
 		if !p.accept(",") {
 			break
 		}
 	}
 	p.expect(")")
+	if len(options) > 0 {
+		e.written = &written{options: options}
+	}
 	return e
 }
 
-func (p *parser) index(of *Expr) *Expr {
-	e := &Expr{Form: Index, Args: []*Expr{of}, Offset: p.take().offset}
-	if !p.at(":") {
-		e.Start = p.position()
-	}
-	switch {
-	case !p.accept(":"):
-		e.End = e.Start + 1
-	case p.at("]"):
-		e.End = open
-	default:
-		e.End = p.position()
-	}
-	p.expect("]")
+var closing = map[string]string{"[": "]", "(": ")"}
+
+// list reads numbers in brackets, which nest once for each axis.
+func (p *parser) list() *Expr {
+	e := &Expr{Form: List, Offset: p.next.offset}
+	e.Shape = p.rows(e, 1)
 	return e
 }
 
-func (p *parser) position() int {
-	i, err := strconv.ParseUint(p.next.text, 10, 30)
-	if err != nil {
-		p.unexpected("an index, which is a whole number from 0")
+func (p *parser) rows(list *Expr, depth int) Shape {
+	if depth > MaxAxes {
+		p.fail(p.next.offset, "the list has more than the limit of %d axes; nest it less", MaxAxes)
+	}
+	end := closing[p.take().text]
+	var row Shape
+	count := 0
+	for count == 0 || p.accept(",") && !p.at(end) {
+		offset := p.next.offset
+		var shape Shape
+		if p.at("[", "(") {
+			shape = p.rows(list, depth+1)
+		} else {
+			list.Values = append(list.Values, p.listed())
+		}
+		if count > 0 && !slices.Equal(shape, row) {
+			p.fail(offset, "the rows of the list differ in length; write [1, 2] or [[1, 2], [3, 4]]")
+		}
+		row = shape
+		count++
+	}
+	p.expect(end)
+	return append(Shape{count}, row...)
+}
+
+func (p *parser) listed() float64 {
+	sign := 1.0
+	if p.accept("-") {
+		sign = -1
+	}
+	if p.next.kind == number {
+		return sign * p.number().Value
+	}
+	value, ok := constants[p.next.text]
+	if !ok {
+		p.fail(p.next.offset, "a list holds only numbers, but this is %s; join other values with concat(a, b)", p.next)
 	}
 	p.take()
-	return int(i)
+	return sign * value
 }

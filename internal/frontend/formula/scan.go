@@ -11,7 +11,7 @@ import (
 // IsName reports whether s can name an input, node or parameter: any Go identifier or keyword can.
 func IsName(s string) bool {
 	t := scan(s, 0)
-	return t.kind == name && t.text == s
+	return t.kind == name && t.text == s && !strings.Contains(s, ".")
 }
 
 type tokenKind int
@@ -20,6 +20,7 @@ const (
 	endOfText tokenKind = iota
 	number
 	name
+	quoted
 	symbol
 )
 
@@ -44,15 +45,33 @@ func scan(text string, offset int) token {
 	}
 	offset = len(text) - len(rest)
 	first, size := utf8.DecodeRuneInString(rest)
+	for _, long := range longSymbols {
+		if strings.HasPrefix(rest, long) {
+			return token{symbol, long, offset}
+		}
+	}
 	switch {
 	case unicode.IsDigit(first) || first == '.':
 		return token{number, rest[:numberLen(rest)], offset}
 	case inName(first):
-		return token{name, rest[:len(rest)-len(strings.TrimLeftFunc(rest, inName))], offset}
-	case strings.HasPrefix(rest, "**"):
-		return token{symbol, "**", offset}
+		return token{name, rest[:nameLen(rest)], offset}
+	case first == '\'' || first == '"':
+		if end := strings.IndexRune(rest[1:], first); end >= 0 {
+			return token{quoted, rest[:end+2], offset}
+		}
 	}
 	return token{symbol, rest[:size], offset}
+}
+
+var longSymbols = []string{"...", "**", "<=", ">=", "==", "!=", "&&", "||"}
+
+// nameLen takes in a dot and a second name, as in hidden.weight.
+func nameLen(text string) int {
+	rest := strings.TrimLeftFunc(text, inName)
+	if after, dotted := strings.CutPrefix(rest, "."); dotted && strings.IndexFunc(after, inName) == 0 {
+		rest = strings.TrimLeftFunc(after, inName)
+	}
+	return len(text) - len(rest)
 }
 
 func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -1,0 +1,39 @@
+package formula
+
+// Activation is a function that a layer may name as its activation.
+type Activation struct {
+	Name string
+	// Rectifies is set if it passes about half of its range, which calls for larger starting weights.
+	Rectifies bool
+
+	function function
+}
+
+// Activations lists every activation. The first is the default.
+var Activations = []Activation{
+	{"identity", false, defined("x", "x")},
+	{"sigmoid", false, unary},
+	{"tanh", false, unary},
+	{"relu", true, unary},
+	{"leaky_relu", true, unary},
+	{"elu", true, unary},
+	{"gelu", true, unary},
+	{"silu", true, unary},
+	{"softplus", true, unary},
+	{"sin", false, unary},
+	{"softmax", false, alongAxis},
+	{"relu6", true, sloped("min(max(x, 0), 6)", "(x > 0) * (x < 6)")},
+	{"hard_sigmoid", false, sloped("min(max(x*(1/6) + 0.5, 0), 1)", "(abs(x) < 3) / 6")},
+	{"hard_swish", true, sloped("max(x, -3) * hard_sigmoid(x)", "where(abs(x) < 3, x/3 + 0.5, x > 0)")},
+	{"mish", true, defined("max(x, -800) * tanh(softplus(x))", "x")},
+	{"gelu_tanh", true, defined("max(x, -40) * sigmoid(x * (1.5957691216057308 + 0.07135481627260025*x*x))", "x")},
+	{"selu", false, defined("elu(x) * where(x > 0, 1.0507009873554805, 1.7580993408473768)", "x")},
+	{"softsign", false, sloped("where(isinf(x), sign(x), x / (1 + abs(x)))", "1 / ((1 + abs(x)) * (1 + abs(x)))")},
+}
+
+func withActivations(functions map[string]function) map[string]function {
+	for _, a := range Activations {
+		functions[a.Name] = a.function
+	}
+	return functions
+}

@@ -1,0 +1,159 @@
+package formula
+
+import "slices"
+
+const wantedSizes = "whole numbers from 1"
+
+func (c *call) reshape() Shape {
+	const wanted = wantedSizes + ", of which one may be -1"
+	of, written := c.operand(0), Shape(c.wholes("shape", -1, wanted))
+	shape := slices.Clone(written)
+	open := slices.Index(shape, -1)
+	if open >= 0 {
+		shape[open] = 1
+	}
+	if slices.Min(shape) < 1 {
+		c.wrong("shape", wanted)
+		return nil
+	}
+	if open >= 0 {
+		shape[open] = of.Size() / shape.Size()
+	}
+	if shape.Size() != of.Size() {
+		return c.refuse("reshape cannot give the shape %s to the %d values of the shape %s; the sizes must multiply to %[2]d", written, of.Size(), of)
+	}
+	return shape
+}
+
+func (c *call) transpose() Shape {
+	of := c.operand(0)
+	order := inOrder(len(of))
+	if c.has("axes") {
+		if order = c.axes("axes", of); len(order) != len(of) {
+			return c.refuse("transpose has the axes %s for the shape %s; list each of its %d axes once", Shape(order), of, len(of))
+		}
+	} else {
+		slices.Reverse(order[max(len(of)-2, 0):])
+	}
+	c.Settings.Axes = order
+	shape := make(Shape, len(of))
+	for i, axis := range order {
+		shape[i] = of[axis]
+	}
+	return shape
+}
+
+func (c *call) broadcastTo() Shape {
+	of, shape := c.operand(0), Shape(c.wholes("shape", 1, wantedSizes))
+	if joint, _ := Broadcast(of, shape); !slices.Equal(joint, shape) {
+		return c.refuse("broadcast_to cannot repeat the shape %s to %s; from the last axis back, its sizes must be the same or 1", of, shape)
+	}
+	return shape
+}
+
+// trailing is the first of the operand's last count axes.
+func (c *call) trailing(count int, what string) int {
+	of := c.operand(0)
+	if count > len(of) {
+		c.refuse("%s has %d %s, but the shape %s has only %d axes; give one for each of the last axes", c.Name, count, what, of, len(of))
+		return -1
+	}
+	return len(of) - count
+}
+
+func (c *call) tile() Shape {
+	counts := c.wholes("counts", 1, wantedSizes)
+	first := c.trailing(len(counts), "counts")
+	if first < 0 {
+		return nil
+	}
+	shape := slices.Clone(c.operand(0))
+	for i, count := range counts {
+		shape[first+i] = Shape{shape[first+i], count}.Size()
+	}
+	return shape
+}
+
+func (c *call) resize() Shape {
+	sizes := c.wholes("sizes", 1, wantedSizes)
+	c.Settings.AlignCorners = c.flag("align_corners")
+	if c.mode(Nearest, Linear) == Nearest && c.Settings.AlignCorners {
+		return c.refuse("align_corners needs mode='linear'; add that, or remove it")
+	}
+	first := c.trailing(len(sizes), "sizes")
+	if first < 0 {
+		return nil
+	}
+	return slices.Concat(c.operand(0)[:first], sizes)
+}
+
+func (c *call) concat() Shape {
+	first, axis := c.operand(0), c.axis(0)
+	size := 0
+	for _, arg := range c.Args {
+		if len(arg.Shape) != len(first) || !slices.Equal(arg.Shape.With(axis, 1), first.With(axis, 1)) {
+			return c.refuse("concat has the shapes %s and %s; they must be equal but for axis %d, along which it joins", first, arg.Shape, axis)
+		}
+		size = min(size+arg.Shape[axis], MaxValues+1)
+	}
+	return first.With(axis, size)
+}
+
+func (c *call) pad() Shape {
+	const wanted = "a list of pairs of whole numbers from 0, as in [[1, 1], [2, 0]]"
+	counts := c.wholes("padding", 0, wanted)
+	if list := c.options["padding"]; list == nil || list.Form != List || len(list.Shape) > 2 || list.Shape.Last() != 2 || len(counts) < 2 {
+		c.wrong("padding", wanted)
+		return nil
+	}
+	mode := c.mode(Constant, Reflect, Edge, Wrap)
+	if c.has("value") {
+		var ok bool
+		if c.Settings.Fill, ok = literal(c.options["value"]); !ok || mode != Constant {
+			c.wrong("value", "a number, and goes only with mode='constant'")
+		}
+	}
+	first := c.trailing(len(counts)/2, "pairs")
+	if first < 0 {
+		return nil
+	}
+	shape := slices.Clone(c.operand(0))
+	c.Settings.Padding = make([][2]int, first)
+	for pair := range slices.Chunk(counts, 2) {
+		shape[len(c.Settings.Padding)] += pair[0] + pair[1]
+		c.Settings.Padding = append(c.Settings.Padding, [2]int(pair))
+	}
+	return shape
+}
+
+func (c *call) unfold() Shape {
+	of, axis, size := c.operand(0), c.axis(-1), c.count("size")
+	if c.Settings.Step = 1; c.has("step") {
+		c.Settings.Step = c.count("step")
+	}
+	if size > of[axis] {
+		return c.refuse("unfold has windows of %d, but axis %d of the shape %s has size %d; use smaller ones, or pad first", size, axis, of, of[axis])
+	}
+	return append(of.With(axis, (of[axis]-size)/c.Settings.Step+1), size)
+}
+
+func (c *call) arange() Shape { return Shape{c.count("size")} }
+
+func (c *call) take() Shape { return c.operand(0).With(c.axis(0), c.operand(1)...) }
+
+func (c *call) takeAlongAxis() Shape {
+	of, ids, axis := c.operand(0), c.operand(1), c.axis(-1)
+	shape, ok := Broadcast(of.With(axis, 1), ids)
+	if !ok || len(of) != len(ids) {
+		return c.refuse("take_along_axis has the shapes %s and %s; they must have as many axes, and but for axis %d, sizes that are equal or 1", of, ids, axis)
+	}
+	return shape
+}
+
+func (c *call) scatterAdd() Shape {
+	if want, updates := c.take(), c.operand(2); !slices.Equal(want, updates) {
+		return c.refuse("scatter_add has updates of the shape %s; for the shape %s and ids of the shape %s, they must have the shape %s",
+			updates, c.operand(0), c.operand(1), want)
+	}
+	return c.operand(0)
+}
