@@ -44,8 +44,11 @@ func formatConstrained(n *Node, t Tensor) string {
 	if t.Bounds != nil && !math.IsInf(t.Bounds.Max, 0) {
 		keys = append(keys, "max = "+formatNumber(t.Bounds.Max))
 	}
-	if t.Frozen && !n.Frozen && t.Start.Values != nil {
+	if t.Frozen && !n.Frozen {
 		keys = append(keys, "fixed = true")
+	}
+	if t.Frozen && !n.Frozen && t.Start.Values == nil {
+		return "{ shape = " + FormatShape(t.Shape) + ", fixed = true }"
 	}
 	if keys == nil {
 		return formatParam(t)

@@ -12,10 +12,13 @@ type Description struct {
 	Precision Precision
 	Mode      Mode
 	Generate  []Product
-	Weights   string // as written, relative to the description; empty if there is none
+	Backends  []Backend // nil for all
+	Window    int       // the steps that one gradient spans; 0 if there is no such key
+	Weights   string    // as written, relative to the description; empty if there is none
 
 	Inputs  []*Node // in the order of the Input array
-	Nodes   []*Node // without the inputs; each comes after all that it reads
+	States  []*Node // the [[state]] tables; a streaming cell has none
+	Nodes   []*Node // without the inputs and states; each comes after all that it reads
 	Outputs []*Node // in the order of the Output array
 	Loss    Loss
 
@@ -55,6 +58,7 @@ const (
 	Auto    Mode = "auto"
 	Forward Mode = "forward"
 	Reverse Mode = "reverse"
+	Mixed   Mode = "mixed"
 )
 
 // Product is a part of the generated API that a description may ask for.
@@ -69,81 +73,28 @@ const (
 	GenJVP       Product = "jvp"
 	GenVJP       Product = "vjp"
 	GenCodec     Product = "codec"
+
+	GenHessianX       Product = "hessian_x"
+	GenHVP            Product = "hvp"
+	GenJacobianXBatch Product = "jacobian_x_batch"
+	GenVJPBatch       Product = "vjp_batch"
+	GenFields         Product = "fields"
 )
 
-// Kind says what a node computes.
-type Kind string
+// Backend is a family of processors for which assembly can be written.
+type Backend string
 
-// The kinds. Input is that of an [[input]] table.
+// The back ends.
 const (
-	Input     Kind = "input"
-	Dense     Kind = "dense"
-	RBF       Kind = "rbf"
-	Wavelet   Kind = "wavelet"
-	LayerNorm Kind = "layernorm"
-	Formula   Kind = "formula"
+	AVX2   Backend = "avx2"
+	AVX512 Backend = "avx512"
+	NEON   Backend = "neon"
 )
-
-// Activation is a dense node's activation, spelled as the formula function of the same meaning.
-type Activation string
-
-// The activations that other code treats specially.
-const (
-	Identity Activation = "identity"
-	Sigmoid  Activation = "sigmoid"
-	Softmax  Activation = "softmax"
-)
-
-// Activations lists every activation.
-var Activations = []Activation{
-	Identity, Sigmoid, "tanh", "relu", "leaky_relu", "elu", "gelu", "silu", "softplus", "sin", Softmax,
-}
-
-// MotherWavelet is the ψ of a wavelet node.
-type MotherWavelet string
-
-// The mother wavelets.
-const (
-	MexicanHat         MotherWavelet = "mexican_hat"
-	Morlet             MotherWavelet = "morlet"
-	GaussianDerivative MotherWavelet = "gaussian_derivative"
-)
-
-// Node is an input or a node.
-type Node struct {
-	Name string
-	Kind Kind
-	Size int     // the number of values that it gives
-	From []Slice // for a formula, the whole of each input or node that it names, once
-
-	Activation Activation    // Dense
-	Bias       bool          // Dense
-	Sparse     bool          // Dense
-	Wavelet    MotherWavelet // Wavelet
-	Epsilon    float64       // LayerNorm
-	Text       string        // Formula: as written
-	Value      *formula.Expr // Formula
-
-	// ElementWise is set on a formula each of whose values depends on just the matching value of
-	// every node and parameter in it.
-	ElementWise bool
-
-	Frozen      bool
-	Standardize bool
-
-	Tensors []Tensor // with "mean" and "scale" last, where the node has them
-}
-
-// Slice is the values [Start, End) of a node.
-type Slice struct {
-	Node       *Node
-	Start, End int
-}
 
 // Tensor is a named block of weights.
 type Tensor struct {
 	Node, Param string
-	Shape       []int // one axis or two
+	Shape       []int
 	Frozen      bool
 	Start       Start
 	Bounds      *Bounds // nil unless a formula's parameter has a min or a max
@@ -177,20 +128,26 @@ type Loss struct {
 	Delta float64       // Huber
 	Text  string        // FormulaLoss: as written
 	Value *formula.Expr // FormulaLoss: a scalar of "output" and "target", all outputs concatenated
+
+	Shared []Tensor // FormulaLoss: those that it names
 }
 
 // The choices of each key that has some. The first is the default.
 var (
 	Precisions = []Precision{Float32, Float64}
-	Modes      = []Mode{Auto, Forward, Reverse}
-	Kinds      = []Kind{Dense, RBF, Wavelet, LayerNorm, Formula}
+	Modes      = []Mode{Auto, Forward, Reverse, Mixed}
+	Backends   = []Backend{AVX2, AVX512, NEON}
+	Kinds      = []Kind{Dense, RBF, Wavelet, LayerNorm, Formula, Conv, Pool, RNN, GRU, LSTM, Embedding, Attention}
 	Wavelets   = []MotherWavelet{MexicanHat, Morlet, GaussianDerivative}
 	Losses     = []LossKind{SSE, Huber, CrossEntropy, BinaryCrossEntropy, FormulaLoss}
 )
 
 // What a description may generate, and what it does by default.
 var (
-	Products        = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec}
+	Products = []Product{
+		GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec,
+		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenFields,
+	}
 	DefaultProducts = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenCodec}
 )
 
@@ -204,7 +161,7 @@ const (
 const (
 	MaxBytes   = 8 << 20
 	MaxNodes   = 10_000
-	MaxSize    = 16_384 // values in a node or input
-	MaxValues  = 1_000_000
+	MaxSize    = 1 << 24 // values in a node or input
+	MaxValues  = formula.MaxValues
 	MaxWeights = 50_000_000
 )

@@ -2,6 +2,7 @@ package desc
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -25,9 +26,13 @@ func Format(d *Description, comments Comments) []byte {
 	w.settings(d)
 	for _, n := range d.Inputs {
 		w.table("[[input]]", "input."+n.Name)
-		w.key("name", quote(n.Name))
-		w.key("size", strconv.Itoa(n.Size))
+		w.nameAndShape(n)
 		w.flag("standardize", n.Standardize)
+	}
+	for _, n := range d.States {
+		w.table("[[state]]", "state."+n.Name)
+		w.nameAndShape(n)
+		w.text("next", n.Next.String())
 	}
 	for _, n := range d.Nodes {
 		w.node(n)
@@ -50,42 +55,77 @@ func (w *writer) settings(d *Description) {
 	w.text("package", d.Package)
 	writeChoice(w, "precision", d.Precision, Precisions)
 	writeChoice(w, "mode", d.Mode, Modes)
-	if len(d.Outputs) > 1 {
+	if len(d.Outputs) > 1 || len(d.States) > 0 || !d.endsInOutput() {
 		w.list("outputs", spell(d.Outputs, func(n *Node) string { return n.Name }))
 	}
 	w.text("weights", d.Weights)
-	if !slices.Equal(d.Generate, DefaultProducts) {
+	if !slices.Equal(d.Generate, d.defaultProducts()) {
 		w.list("generate", spell(d.Generate, func(p Product) string { return string(p) }))
+	}
+	if d.Backends != nil {
+		w.key("backends", formatList(spell(d.Backends, func(b Backend) string { return quote(string(b)) })))
+	}
+	if d.Window > 0 {
+		w.key("window", strconv.Itoa(d.Window))
 	}
 	w.list("labels", d.Labels)
 	w.threshold(d.Threshold)
 }
 
+// endsInOutput reports whether the lone output is the last node, and nothing else could be taken for it.
+func (d *Description) endsInOutput() bool {
+	shares := slices.ContainsFunc(d.Nodes, func(n *Node) bool { return n.Like != nil || len(n.Shared) > 0 })
+	return len(d.Outputs) == 0 || !shares && d.Outputs[0].Name == d.Nodes[len(d.Nodes)-1].Name
+}
+
+func (w *writer) nameAndShape(n *Node) {
+	w.key("name", quote(n.Name))
+	if len(n.Shape) > 1 {
+		w.key("shape", n.Shape.String())
+	} else {
+		w.key("size", strconv.Itoa(cmp.Or(n.Size, n.Shape.Size())))
+	}
+}
+
 func (w *writer) node(n *Node) {
 	w.table("[node."+bareKey(n.Name)+"]", "node."+n.Name)
-	writeChoice(w, "kind", n.Kind, Kinds)
-	switch n.Kind {
-	case Formula:
+	ownFormula := n.Kind == Formula && n.Like == nil
+	if n.Like != nil {
+		w.text("like", n.Like.Name)
+	} else {
+		writeChoice(w, "kind", n.Kind, Kinds)
+	}
+	if ownFormula {
 		w.formula(n.Text)
-	case LayerNorm:
+	} else {
 		w.textOrList("from", spell(n.From, Slice.String))
-		if n.Epsilon != defaultEpsilon {
-			w.key("epsilon", formatNumber(n.Epsilon))
-		}
-	default:
-		w.textOrList("from", spell(n.From, Slice.String))
-		w.key("units", strconv.Itoa(n.Size))
-		writeChoice(w, "activation", n.Activation, Activations)
-		writeChoice(w, "wavelet", n.Wavelet, Wavelets)
+		w.textOrList("initial", spell(n.Cell.Initial, Slice.String))
+		w.layerKeys(n)
 	}
-	if n.Kind == Dense && !n.Bias {
-		w.key("bias", "false")
-	}
-	w.flag("sparse", n.Sparse)
-	w.flag("frozen", n.Frozen)
+	w.flag("frozen", n.Frozen && n.Like == nil)
 	w.flag("standardize", n.Standardize)
-	if n.Kind == Formula {
+	if ownFormula {
 		w.params(n)
+	}
+}
+
+// layerKeys writes the keys that differ from their defaults, or from those of the node that n is like.
+func (w *writer) layerKeys(n *Node) {
+	kind := cmp.Or(n.Kind, Dense)
+	if n.Like != nil {
+		kind = n.Like.Kind
+	}
+	layer, ok := layers[kind]
+	if !ok {
+		return
+	}
+	for i, s := range layer.settings(n) {
+		if n.Like != nil {
+			s.usual = layer.settings(n.Like)[i].value
+		}
+		if s.value != s.usual && (n.Like == nil || slices.Contains(likeKeys, s.key)) {
+			w.key(s.key, s.value)
+		}
 	}
 }
 
@@ -102,7 +142,7 @@ func (w *writer) formula(text string) {
 func (w *writer) params(n *Node) {
 	var params []Tensor
 	for _, t := range n.Tensors {
-		if !n.Standardize || t.Param != "mean" && t.Param != "scale" {
+		if !n.isStatistic(t.Param) {
 			params = append(params, t)
 		}
 	}
@@ -123,10 +163,11 @@ func formatParam(t Tensor) string {
 	switch {
 	case len(values) == 0:
 		return "{ shape = " + FormatShape(t.Shape) + " }"
-	case len(t.Shape) == 2:
-		return formatList(spell(slices.Collect(slices.Chunk(values, t.Shape[1])), formatList))
-	case len(values) == 1:
+	case len(values) == 1 && len(t.Shape) < 2:
 		return values[0]
+	}
+	for axis := len(t.Shape) - 1; axis > 0; axis-- {
+		values = spell(slices.Collect(slices.Chunk(values, t.Shape[axis])), formatList)
 	}
 	return formatList(values)
 }

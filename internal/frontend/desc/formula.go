@@ -3,7 +3,6 @@ package desc
 import (
 	"strings"
 
-	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
@@ -14,7 +13,14 @@ const maxTerms = 500_000
 func (t *table) formula(example string) (string, *formula.Expr) {
 	t.require("value", example)
 	text, ok := t.text("value")
-	if !ok || t.r.terms > maxTerms {
+	if !ok {
+		return "", nil
+	}
+	return t.parseFormula(text)
+}
+
+func (t *table) parseFormula(text string) (string, *formula.Expr) {
+	if t.r.terms > maxTerms {
 		return "", nil
 	}
 	e, fault := formula.Parse(text)
@@ -64,37 +70,28 @@ func (r *reader) sourceLine(number int) string {
 	return r.lines[number-1]
 }
 
-// Shape makes a draft the scope of its formula and of its from key.
-func (n *draft) Shape(name string) ([]int, bool) {
-	if shape, ok := n.params[name]; ok {
-		return shape, true
-	}
-	other, ok := n.r.byName[name]
-	if !ok {
-		return nil, n.r.misnamed
-	}
-	if other.Size == 0 {
-		return nil, true
-	}
-	return []int{other.Size}, true
+func (n *draft) readFormula() {
+	n.Text, n.Value = n.formula(`"a * x"`)
+	n.unlinked = n.Value == nil
+	n.readParams()
 }
 
-// Suggest is the mend for a name that n cannot read.
-func (n *draft) Suggest(name string) string {
-	if n.r.faults.Full() {
-		return ""
+func (n *draft) linkFormula() {
+	if n.Value == nil {
+		return
 	}
-	var names []string
-	for _, t := range n.Tensors {
-		names = append(names, t.Param)
-	}
-	for _, other := range n.r.drafts {
-		if other != n {
-			names = append(names, other.Name)
+	faults := n.r.faults.Len()
+	n.checkFormula(n.Text, n.Value, scope{n})
+	n.unlinked = n.unlinked || n.r.faults.Len() > faults
+	n.setShape("value", n.Value.Shape)
+	n.ElementWise = n.Value.ElementWise()
+	for _, source := range n.reads {
+		if n.Like == nil {
+			n.From = append(n.From, source.Whole())
 		}
+		n.ElementWise = n.ElementWise && source.Size == n.Size
 	}
-	if _, near := diag.Closest(name, names); !near && n.Kind == Formula {
-		return "add it to params, or name an input or node"
+	for _, t := range n.Tensors {
+		n.ElementWise = n.ElementWise && t.Len() == n.Size
 	}
-	return diag.Suggest(name, names)
 }

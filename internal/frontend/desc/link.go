@@ -3,81 +3,89 @@ package desc
 import (
 	"slices"
 	"strings"
-
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
-// visit is a node's state in the depth-first search that orders the nodes.
+// visit is a node's state in a depth-first search.
 type visit int
 
 const (
 	unvisited visit = iota
 	onPath
-	ordered
+	done
 )
 
-// link orders the nodes, and gives each its sources, size and tensors.
+// link orders the nodes, and gives each its sources, shape and tensors.
 func (r *reader) link() {
 	for _, n := range r.drafts {
 		n.findReads()
 	}
+	var ordered []*draft
 	for _, n := range r.drafts {
-		r.order(n, nil)
+		ordered = n.order(ordered, nil)
+	}
+	for _, n := range ordered {
+		n.link()
+		r.Nodes = append(r.Nodes, n.Node)
+	}
+	for _, n := range r.drafts {
+		if n.Kind == State {
+			n.linkState()
+		} else if n.Like != nil {
+			n.borrowTensors()
+		}
 	}
 }
 
 func (n *draft) findReads() {
 	var names []string
-	for _, source := range n.sources {
-		names = append(names, named(source).Name)
+	for _, s := range slices.Concat(n.sources, n.initial) {
+		names = append(names, s.name())
 	}
 	if n.Value != nil {
 		names = n.Value.Names()
 	}
 	for _, t := range n.Tensors {
-		if other, ok := n.r.byName[t.Param]; ok {
+		if other, ok := n.r.byName[t.Param]; ok && n.Kind == Formula {
 			line := n.r.Line("node", n.Name, "params", t.Param)
 			n.faultAt(line, "parameter %s hides %s on line %d; rename one of them", t.Param, other.title, other.line("name"))
 		}
 	}
+	seen := map[*draft]bool{}
 	for _, name := range names {
-		if other, ok := n.r.byName[name]; ok {
-			n.reads = append(n.reads, other)
+		owner, _, _ := strings.Cut(name, ".")
+		if other := n.r.valueOf(name); other != nil && !seen[other] {
+			seen[other], n.reads = true, append(n.reads, other)
+		} else if lender, ok := n.r.byName[owner]; ok && other == nil && lender != n {
+			n.lenders = append(n.lenders, lender)
 		}
 	}
 }
 
-// order appends n to the nodes after all that it reads. Each node on path reads the next, and the last reads n.
-func (r *reader) order(n *draft, path []*draft) {
-	if n.Kind == Input || n.visit != unvisited {
-		return
+// order appends n to ordered after all that it reads. Each node on path reads the next, and the last reads n.
+func (n *draft) order(ordered, path []*draft) []*draft {
+	if n.Kind == Input || n.Kind == State || n.ordering != unvisited {
+		return ordered
 	}
-	n.visit = onPath
+	n.ordering = onPath
 	path = append(path, n)
 	closesCycle := false
 	for _, source := range n.reads {
 		if _, hidden := n.params[source.Name]; hidden {
 			continue
 		}
-		if source.visit == onPath && !closesCycle {
+		if source.ordering == onPath && !closesCycle {
 			closesCycle = true
 			n.refuseCycle(path, source)
 		}
-		r.order(source, path)
+		ordered = source.order(ordered, path)
 	}
-	n.visit = ordered
-	if n.Kind == Formula {
-		n.linkFormula()
-	} else {
-		n.linkSources()
-		n.addLayerTensors()
-	}
-	r.Nodes = append(r.Nodes, n.Node)
+	n.ordering = done
+	return append(ordered, n)
 }
 
 func (n *draft) refuseCycle(path []*draft, source *draft) {
 	const maxSpelled = 20
-	n.unlinked = true
+	n.unlinked, n.r.cyclic = true, true
 	cycle := path[slices.Index(path, source):]
 	var names []string
 	for _, member := range cycle[:min(len(cycle), maxSpelled)] {
@@ -86,59 +94,35 @@ func (n *draft) refuseCycle(path []*draft, source *draft) {
 	if len(cycle) > maxSpelled {
 		names = append(names, "...", n.Name)
 	}
-	key := "from"
-	if n.Kind == Formula {
-		key = "value"
-	}
-	n.faultf(key, "there is a cycle, in which each node reads the next: %s -> %s; remove one of these links",
+	n.faultf(n.sourceKey(), "there is a cycle, in which each node reads the next: %s -> %s; remove one of these links",
 		n.Name, strings.Join(names, " -> "))
 }
 
-func (n *draft) linkFormula() {
-	if n.Value == nil {
-		return
+// sourceKey is the key that says what n reads.
+func (n *draft) sourceKey() string {
+	if n.Kind == Formula && n.Like == nil {
+		return "value"
 	}
-	faults := n.r.faults.Len()
-	n.checkFormula(n.Text, n.Value, n)
-	n.unlinked = n.unlinked || n.r.faults.Len() > faults
-	n.setSize("value", n.Value.Size)
-	n.ElementWise = n.Value.ElementWise()
-	for _, source := range n.reads {
-		n.From = append(n.From, source.Whole())
-		n.ElementWise = n.ElementWise && source.Size == n.Size
-	}
-	for _, t := range n.Tensors {
-		n.ElementWise = n.ElementWise && t.Len() == n.Size
-	}
+	return "from"
 }
 
-func (n *draft) linkSources() {
-	complete := !n.unlinked
-	for _, e := range n.sources {
-		name := named(e).Name
-		source, ok := n.r.byName[name]
-		if !ok {
-			if !n.r.misnamed {
-				n.faultf("from", "there is no input or node %q; %s", name, n.Suggest(name))
-			}
-			n.unlinked, complete = true, false
-			continue
-		}
-		for _, fault := range formula.Check(e, n) {
-			n.faultf("from", "from %s: %s", name, fault.Message)
-		}
-		complete = complete && e.Size > 0
-		n.From = append(n.From, Slice{Node: source.Node, Start: e.Start, End: e.Start + e.Size})
-	}
-	if n.Kind == LayerNorm && complete {
-		n.setSize("from", n.FanIn())
-	}
-}
-
-func (n *draft) setSize(key string, size int) {
-	if size > MaxSize {
-		n.faultf(key, tooManyValues, size)
+// link may come out of order, for a node whose tensor an earlier one reads.
+func (n *draft) link() {
+	if n.Kind == Input || n.Kind == State || n.linking != unvisited {
 		return
 	}
-	n.Size = size
+	n.linking = onPath
+	var complete bool
+	n.From, complete = n.linkSources("from", n.sources)
+	switch layer, isLayer := layers[n.Kind]; {
+	case n.Kind == Formula && complete:
+		n.linkFormula()
+	case n.Kind == Formula:
+	case isLayer && complete && !n.unlinked && (!n.faulty || n.Shape != nil):
+		layer.link(n)
+		n.hidden = n.Shape == nil
+	default:
+		n.hidden = true
+	}
+	n.linking = done
 }

@@ -97,10 +97,11 @@ type reader struct {
 	*Description
 	faults diag.List
 	lines  []string // of the source, once a fault has needed them
-	drafts []*draft // the inputs and then the nodes, in the file's order
+	drafts []*draft // the inputs, the states and then the nodes, in the file's order
 	byName map[string]*draft
 
-	terms int // in all formulas so far
+	cyclic bool // some nodes read each other
+	terms  int  // in all formulas so far
 
 	// misnamed is set once an input lacks a sound name. An unknown name may then mean that input.
 	misnamed bool
@@ -133,13 +134,16 @@ func (r *reader) read(top *table) {
 	}
 	r.readSettings(top)
 	r.readInputs(top)
+	r.readStates(top)
 	r.readNodes(top)
 	r.link()
+	r.readProducts(top)
 	r.readOutputs(top)
 	r.readLoss(top.table("loss", "[loss]"))
 	r.readLabels(top)
 	r.readColumns(top)
 	r.addScaling()
+	r.findShared()
 	r.checkTotals()
 	r.readWeightNames(top.table("weight_names", "[weight_names]"))
 	r.readTrain(top.table("train", "[train]"))
@@ -161,18 +165,32 @@ func (r *reader) readSettings(top *table) {
 	r.Precision, _ = choice(top, "precision", Precisions)
 	r.Mode, _ = choice(top, "mode", Modes)
 	r.Weights, _ = top.text("weights")
+	if names, ok := top.list("backends"); ok {
+		r.Backends = []Backend{}
+		for _, name := range names {
+			if !slices.Contains(Backends, Backend(name)) {
+				top.faultf("backends", "there is no back end %s; use %s, or [] for portable Go alone", diag.Quote(name), diag.Join(Backends, "or"))
+			} else if !r.HasBackend(Backend(name)) {
+				r.Backends = append(r.Backends, Backend(name))
+			}
+		}
+	}
+}
 
+func (r *reader) readProducts(top *table) {
+	r.readWindow(top)
 	names, ok := top.list("generate")
 	if !ok {
-		r.Generate = slices.Clone(DefaultProducts)
+		r.Generate = r.defaultProducts()
 	} else if len(names) == 0 {
 		top.faultf("generate", `generate is empty; list at least "forward"`)
 	}
 	for _, name := range names {
-		if !slices.Contains(Products, Product(name)) {
+		if p := Product(name); !slices.Contains(Products, p) {
 			top.faultf("generate", "cannot generate %s; %s", diag.Quote(name), diag.Suggest(name, Products))
-		} else if !r.Generates(Product(name)) {
-			r.Generate = append(r.Generate, Product(name))
+		} else if !r.Generates(p) {
+			r.checkProductWithState(top, p)
+			r.Generate = append(r.Generate, p)
 		}
 	}
 }
@@ -182,23 +200,14 @@ func (r *reader) checkTotals() {
 	var values, weights int64
 	for _, n := range r.drafts {
 		if values += int64(n.Size); values > MaxValues {
-			n.faultf("", "the network passes the limit of a million values in all nodes; use fewer or smaller nodes")
+			n.faultf("", "the network passes the limit of 268,435,456 values in all nodes; use fewer or smaller nodes")
 			return
 		}
 		for _, t := range n.Tensors {
-			if weights += count(t.Shape); weights > MaxWeights {
+			if weights += int64(t.Len()); weights > MaxWeights {
 				n.faultf("", "with %s of shape %s, the network passes the limit of 50 million weights; use smaller nodes", t.Name(), FormatShape(t.Shape))
 				return
 			}
 		}
 	}
-}
-
-// count is the number of values in a shape that may be far over the limits.
-func count(shape []int) int64 {
-	n := int64(1)
-	for _, size := range shape {
-		n *= int64(size)
-	}
-	return n
 }

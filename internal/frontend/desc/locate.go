@@ -19,7 +19,7 @@ func locate(keys []toml.Key, marks []mark) places {
 	p := make(places, len(keys))
 	headers := map[string]int{}
 	for i, key := range keys[:min(len(keys), len(marks))] {
-		if len(key) > 0 && (key[0] == "input" || key[0] == "column") {
+		if len(key) > 0 && (key[0] == "input" || key[0] == "state" || key[0] == "column") {
 			if marks[i].header && len(key) == 1 {
 				headers[key[0]]++
 			}

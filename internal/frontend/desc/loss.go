@@ -1,6 +1,9 @@
 package desc
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
@@ -42,10 +45,10 @@ func (r *reader) requireLogits(t *table, last Activation) {
 	for _, output := range r.Outputs {
 		n := r.byName[output.Name]
 		switch {
-		case n.unlinked, n.Activation == last:
+		case n.unlinked, n.Activation == last && !n.Kind.Recurrent():
 		case n.Kind == Formula && n.Value.Form == formula.Call && n.Value.Name == string(last):
-		case n.Kind == Dense && n.Activation == "": // misspelled
-		case n.Kind == Dense:
+		case (n.Kind == Dense || n.Kind == Conv) && n.Activation == "": // misspelled
+		case n.Kind == Dense || n.Kind == Conv:
 			t.faultf("kind", "%s needs a %s output; set activation = %[2]q in [node.%s]", r.Loss.Kind, last, n.Name)
 		default:
 			t.faultf("kind", "%s needs a %s output; make %s a dense node with that activation, or a formula %[2]s(...)", r.Loss.Kind, last, n.Name)
@@ -61,19 +64,38 @@ func (r *reader) readLossFormula(t *table) {
 	if r.Loss.Value == nil {
 		return
 	}
-	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope(r.outputSize()))
-	if size := r.Loss.Value.Size; size > 1 {
+	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope{scope{&draft{Node: &Node{}, table: t}}, r.outputSize()})
+	if size := r.Loss.Value.Shape.Size(); size > 1 {
 		t.faultf("value", "the formula gives %d values, and a loss is 1; put sum(...) around it", size)
 	}
 }
 
-// lossScope is the scope of a formula loss over so many output values.
-type lossScope int
-
-func (size lossScope) Shape(name string) ([]int, bool) {
-	return []int{int(size)}, name == "output" || name == "target"
+// lossScope is the scope of a formula loss over so many output values. Of the network, it holds only the tensors.
+type lossScope struct {
+	network scope
+	size    int
 }
 
-func (lossScope) Suggest(name string) string {
+func (s lossScope) Shape(name string) (Shape, bool) {
+	switch {
+	case name != "output" && name != "target":
+		if !strings.Contains(name, ".") || s.network.r.valueOf(name) != nil {
+			return nil, false
+		}
+		return s.network.Shape(name)
+	case s.size == 0:
+		return nil, true
+	}
+	return Shape{s.size}, true
+}
+
+func (s lossScope) Suggest(name string) string {
+	if strings.Contains(name, ".") && s.network.r.valueOf(name) == nil {
+		return s.network.Suggest(name)
+	}
 	return diag.Suggest(name, []string{"output", "target"})
+}
+
+func (lossScope) Variable(string) error {
+	return errors.New("a loss takes no derivatives; take it in a formula node, and add that to outputs")
 }

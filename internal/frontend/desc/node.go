@@ -8,31 +8,24 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
-// draft is an input or node while it is read. Its Size is 0 if a fault hides it.
+// draft is an input, state or node while it is read. Its Shape is nil if a fault hides it.
 type draft struct {
 	*Node
 	*table
-	sources  []*formula.Expr // the from key: names, indexed or not
-	reads    []*draft
-	params   map[string][]int // their shapes; nil if a fault hides it
-	unlinked bool             // a fault hides some of what it reads
-	visit    visit
+	sources, initial []source
+	reads            []*draft         // the nodes whose values it needs
+	lenders          []*draft         // the nodes whose tensors it needs
+	params           map[string][]int // their shapes; nil if a fault hides it
+	samePadding      bool
+
+	faulty   bool // there is a fault in its own keys
+	unlinked bool // a fault hides some of what it reads
+	hidden   bool // a fault hides its tensors
+
+	ordering, linking visit
 }
 
 const tooManyNodes = "the network passes the limit of 10,000 nodes; use fewer, wider nodes"
-
-// nodeKeys gives the kinds that have each key, where not all do.
-var nodeKeys = map[string][]Kind{
-	"from":       {Dense, RBF, Wavelet, LayerNorm},
-	"units":      {Dense, RBF, Wavelet},
-	"activation": {Dense},
-	"bias":       {Dense},
-	"sparse":     {Dense},
-	"wavelet":    {Wavelet},
-	"epsilon":    {LayerNorm},
-	"value":      {Formula},
-	"params":     {Formula},
-}
 
 func (r *reader) readInputs(top *table) {
 	top.requireTable("input", `add [[input]] with name = "x" and size = 4`)
@@ -42,7 +35,7 @@ func (r *reader) readInputs(top *table) {
 		if name, ok := t.text("name"); ok {
 			r.declare(n, "input", name)
 		}
-		n.readSize("size")
+		n.readShape()
 		n.Standardize = t.flag("standardize", false)
 		t.refuseUnknownKeys()
 		r.drafts = append(r.drafts, n)
@@ -63,8 +56,15 @@ func (r *reader) readNodes(top *table) {
 		}
 		n := &draft{Node: &Node{}, table: &table{r: r, key: nodes.keyOf(name), title: "node", values: values}}
 		r.declare(n, "node", name)
-		n.readNode()
+		if !n.has("like") {
+			n.readNode()
+		}
 		r.drafts = append(r.drafts, n)
+	}
+	for _, n := range r.drafts {
+		if n.Kind == "" && n.has("like") {
+			n.readLike()
+		}
 	}
 }
 
@@ -76,7 +76,7 @@ func (r *reader) declare(n *draft, what, name string) {
 		n.faultf("name", notAName, diag.Quote(name))
 	}
 	if other, taken := r.byName[name]; taken {
-		n.faultf("name", "the name is a duplicate: it hides the input on line %d; rename one of them", other.line("name"))
+		n.faultf("name", "the name is a duplicate: it hides the %s on line %d; rename one of them", other.Kind, other.line("name"))
 		return
 	}
 	r.byName[name] = n
@@ -84,19 +84,56 @@ func (r *reader) declare(n *draft, what, name string) {
 
 const notAName = "%s is not a name; use letters, digits and _, and no digit first"
 
-func (n *draft) readSize(key string) {
-	n.require(key, "4")
-	size, _ := n.integer(key, 1, math.MaxInt64)
-	if size > MaxSize {
-		n.faultf(key, tooManyValues, size)
-		return
+// readShape reads the size or shape of an input or state.
+func (n *draft) readShape() {
+	if n.lacks("shape") {
+		n.require("size", "4")
 	}
-	n.Size = int(size)
+	size, sized := n.integer("size", 1, math.MaxInt64)
+	switch shape := n.table.shape(); {
+	case n.has("size") && n.has("shape"):
+		n.faultf("shape", "it has both a size and a shape; remove one of them")
+	case size > MaxSize:
+		n.faultf("size", tooManyValues, size)
+	case sized:
+		n.setShape("size", Shape{int(size)})
+	default:
+		n.setShape("shape", shape)
+	}
 }
 
-const tooManyValues = "%d values are over the limit of 16,384 in a node or input; split it into several"
+const tooManyValues = "%d values are over the limit of 16,777,216 in a node or input; split it into several"
+
+// count reads a whole number from 1. It gives 0 for one that is missing or faulty.
+func (n *draft) count(key string) int {
+	count, _ := n.integer(key, 1, math.MaxInt64)
+	if count > MaxSize {
+		n.faultf(key, tooManyValues, count)
+		return 0
+	}
+	return int(count)
+}
+
+func (n *draft) requiredCount(key string) int {
+	n.require(key, "4")
+	return n.count(key)
+}
+
+// setShape blames key for a shape that is over a limit.
+func (n *draft) setShape(key string, shape Shape) {
+	switch {
+	case len(shape) > formula.MaxAxes:
+		n.faultf(key, "the shape %s has more than the limit of %d axes; merge some with reshape", shape, formula.MaxAxes)
+	case shape.Size() > MaxSize:
+		n.faultf(key, "the shape %s is over the limit of 16,777,216 values in a node or input; split it into several", shape)
+	case shape.Size() > 0:
+		n.Shape, n.Size = shape, shape.Size()
+	}
+}
 
 func (n *draft) readNode() {
+	faults := n.r.faults.Len()
+	defer func() { n.faulty = n.r.faults.Len() > faults }()
 	var known bool
 	if n.Kind, known = choice(n.table, "kind", Kinds); !known {
 		n.Kind, n.unlinked = "", true
@@ -108,65 +145,13 @@ func (n *draft) readNode() {
 	}
 	n.Frozen = n.flag("frozen", false)
 	n.Standardize = n.flag("standardize", false)
-	switch n.Kind {
-	case Dense:
-		if activation, ok := choice(n.table, "activation", Activations); ok {
-			n.Activation = activation
-		}
-		n.Bias = n.flag("bias", true)
-		n.Sparse = n.flag("sparse", false)
-	case Wavelet:
-		n.Wavelet, _ = choice(n.table, "wavelet", Wavelets)
-	case LayerNorm:
-		n.Epsilon = n.epsilon()
-	case Formula:
-		n.Text, n.Value = n.formula(`"a * x"`)
-		n.unlinked = n.Value == nil
-		n.readParams()
-	}
-	if n.Kind != Formula {
+	if n.Kind == Formula {
+		n.readFormula()
+	} else {
 		n.readFrom()
+		layers[n.Kind].read(n)
 	}
-	if n.Kind != Formula && n.Kind != LayerNorm {
-		n.readSize("units")
-	}
+	n.asked = append(n.asked, "like")
 	refuseKeysOfOtherKinds(n.table, n.Kind, nodeKeys)
 	n.refuseUnknownKeys()
-}
-
-func (n *draft) epsilon() float64 {
-	epsilon, ok := n.number("epsilon")
-	if !ok {
-		return defaultEpsilon
-	}
-	if epsilon < 0 {
-		n.faultf("epsilon", "epsilon is %v; it must not be negative", epsilon)
-	}
-	return epsilon
-}
-
-func (n *draft) readFrom() {
-	n.require("from", `"x"`)
-	texts, ok := n.list("from")
-	if ok && len(texts) == 0 {
-		n.faultf("from", "from is empty; name at least one input or node")
-	}
-	n.unlinked = len(texts) == 0
-	for _, text := range texts {
-		e, fault := formula.Parse(text)
-		if fault != nil || named(e).Form != formula.Ref {
-			n.faultf("from", `cannot read from %s; write a name, a value or a slice, or a list of them: ["h", "x[7]", "x[0:3]"]`, diag.Quote(text))
-			n.unlinked = true
-			continue
-		}
-		n.sources = append(n.sources, e)
-	}
-}
-
-// named is the part of a source that names its node.
-func named(source *formula.Expr) *formula.Expr {
-	if source.Form == formula.Index {
-		return source.Args[0]
-	}
-	return source
 }

@@ -33,6 +33,8 @@ func (r *reader) namedOutputs(top *table, names []string) (outputs []*Node) {
 			top.faultf("outputs", "outputs: there is no node %s; %s", diag.Quote(name), diag.Suggest(name, choices))
 		case n.Kind == Input:
 			top.faultf("outputs", `outputs: %s is an input; to pass it on, add a node with kind = "formula" and value = %[1]q`, name)
+		case n.Kind == State:
+			top.faultf("outputs", `outputs: %s is a state; to pass it on, add a node with kind = "formula" and value = %[1]q`, name)
 		default:
 			outputs = append(outputs, n.Node)
 		}
@@ -43,14 +45,22 @@ func (r *reader) namedOutputs(top *table, names []string) (outputs []*Node) {
 	return outputs
 }
 
+// defaultOutput is the node that nothing reads. Among several, those that serve a state or lend a tensor give way.
 func (r *reader) defaultOutput() []*Node {
-	read := map[*Node]bool{}
+	read, serves := map[*Node]bool{}, map[*Node]bool{}
 	for _, n := range r.drafts {
 		for _, source := range n.reads {
-			read[source.Node] = true
+			read[source.Node] = read[source.Node] || n.Kind != State
+			serves[source.Node] = true
+		}
+		for _, lender := range n.lenders {
+			serves[lender.Node] = true
 		}
 	}
 	unread := slices.DeleteFunc(slices.Clone(r.Nodes), func(n *Node) bool { return read[n] })
+	if idle := slices.DeleteFunc(slices.Clone(unread), func(n *Node) bool { return serves[n] }); len(idle) > 0 {
+		unread = idle
+	}
 	if len(unread) <= 1 {
 		return unread
 	}
@@ -63,14 +73,24 @@ func (r *reader) defaultOutput() []*Node {
 }
 
 func (r *reader) refuseUnreached() {
-	reaches := setOf(r.Outputs)
-	for _, n := range slices.Backward(r.Nodes) {
-		for _, source := range r.byName[n.Name].reads {
-			reaches[source.Node] = reaches[source.Node] || reaches[n]
+	reaches := map[*draft]bool{}
+	var reach func(n *draft)
+	reach = func(n *draft) {
+		if !reaches[n] {
+			reaches[n] = true
+			for _, other := range slices.Concat(n.reads, n.lenders) {
+				reach(other)
+			}
+		}
+	}
+	isOutput := setOf(r.Outputs)
+	for _, n := range r.drafts {
+		if isOutput[n.Node] || n.Kind == State {
+			reach(n)
 		}
 	}
 	for _, n := range r.drafts {
-		if n.Kind != Input && !reaches[n.Node] && r.byName[n.Name] == n {
+		if n.Kind != Input && !reaches[n] && r.byName[n.Name] == n {
 			n.faultf("", "it reaches no output; read it from another node, add it to outputs, or remove it")
 		}
 	}

@@ -1,6 +1,8 @@
 package desc
 
 import (
+	"slices"
+
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
@@ -29,19 +31,21 @@ func (t *table) param(name string) (param Tensor) {
 	if inner.lacks("shape") && len(inner.values) > 0 {
 		return inner.constrainedParam(name)
 	}
-	shape := inner.shape()
-	return Tensor{Shape: shape, Start: randomParam(shape)}
+	inner.require("shape", "[2, 3]")
+	shape, fixed := inner.shape(), inner.flag("fixed", false)
+	inner.refuseUnknownKeys()
+	if shape.Size() > MaxWeights {
+		inner.faultf("shape", "the shape is over the limit of 50 million weights; use a smaller one")
+		return Tensor{}
+	}
+	return Tensor{Shape: shape, Start: randomParam(shape), Frozen: fixed}
 }
 
-// startOf reads the start of the parameter name at key: a number, a list or a list of rows.
+// startOf reads the start of the parameter name at key: a number, or lists that nest once for each axis.
 func (t *table) startOf(key, name string) ([]int, Start) {
-	var shape []int
-	var items []any
-	switch v := t.values[key].(type) {
-	case []any:
-		shape, items = flatten(v)
-	default:
-		shape, items = []int{1}, []any{v}
+	shape, items := flatten(t.values[key], formula.MaxAxes)
+	if len(shape) == 0 {
+		shape = []int{1}
 	}
 	if len(items) == 0 {
 		t.faultf(key, "parameter %s is empty, or its rows differ in length; write [1, 2] or [[1, 2], [3, 4]]", name)
@@ -58,43 +62,38 @@ func (t *table) startOf(key, name string) ([]int, Start) {
 	return shape, Start{Values: values}
 }
 
-// flatten joins the rows of a matrix. It returns nothing if their lengths differ.
-func flatten(list []any) (shape []int, items []any) {
-	if len(list) == 0 {
-		return nil, nil
+// flatten joins the rows of lists that nest at most so deep. It returns nothing if their lengths differ.
+func flatten(value any, depth int) (shape []int, items []any) {
+	list, ok := value.([]any)
+	if !ok || depth == 0 {
+		return nil, []any{value}
 	}
-	first, isMatrix := list[0].([]any)
-	if !isMatrix {
-		return []int{len(list)}, list
-	}
-	for _, item := range list {
-		row, _ := item.([]any)
-		if len(row) != len(first) {
+	var first []int
+	for i, row := range list {
+		inner, within := flatten(row, depth-1)
+		if i == 0 {
+			first = inner
+		}
+		if len(within) == 0 || !slices.Equal(inner, first) {
 			return nil, nil
 		}
-		items = append(items, row...)
+		items = append(items, within...)
 	}
-	return []int{len(list), len(first)}, items
+	return append([]int{len(list)}, first...), items
 }
 
-func (t *table) shape() (shape []int) {
-	const wanted = "one or two whole numbers from 1, as in [4] or [2, 3]"
-	t.require("shape", "[2, 3]")
+// shape is nil if the key is missing or faulty.
+func (t *table) shape() (shape Shape) {
+	const wanted = "1 to 8 whole numbers from 1, as in [4] or [2, 3]"
 	axes, ok := get[[]any](t, "shape", "a list of "+wanted)
-	t.refuseUnknownKeys()
 	for _, axis := range axes {
 		if size, _ := axis.(int64); size > 0 {
-			shape = append(shape, int(min(size, MaxWeights+1)))
+			shape = append(shape, int(min(size, maxInteger)))
 		}
 	}
-	switch {
-	case !ok:
-	case len(shape) != len(axes) || len(shape) < 1 || len(shape) > 2:
+	if ok && (len(shape) != len(axes) || len(shape) < 1 || len(shape) > formula.MaxAxes) {
 		t.faultf("shape", "shape must hold "+wanted)
-	case count(shape) > MaxWeights:
-		t.faultf("shape", "the shape is over the limit of 50 million weights; use a smaller one")
-	default:
-		return shape
+		return nil
 	}
-	return nil
+	return shape
 }

@@ -1,7 +1,6 @@
 package desc
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,14 +38,13 @@ func (d *Description) NumWeights() (count int) {
 // Generates reports whether the description asks for p.
 func (d *Description) Generates(p Product) bool { return slices.Contains(d.Generate, p) }
 
-// Len is the number of weights in t.
-func (t Tensor) Len() int {
-	n := 1
-	for _, size := range t.Shape {
-		n *= size
-	}
-	return n
+// HasBackend reports whether assembly is to be written for b.
+func (d *Description) HasBackend(b Backend) bool {
+	return d.Backends == nil || slices.Contains(d.Backends, b)
 }
+
+// Len is the number of weights in t.
+func (t Tensor) Len() int { return Shape(t.Shape).Size() }
 
 // Resolve turns a path in the description into one that can be opened.
 func (d *Description) Resolve(path string) string {
@@ -60,9 +58,9 @@ func (d *Description) Resolve(path string) string {
 // not written, it is the line of the nearest table around it, or 1.
 func (d *Description) Line(key ...string) int { return d.places.line(key) }
 
-// Node returns the input or node of that name, or nil.
+// Node returns the input, state or node of that name, or nil.
 func (d *Description) Node(name string) *Node {
-	for _, n := range slices.Concat(d.Inputs, d.Nodes) {
+	for _, n := range slices.Concat(d.Inputs, d.States, d.Nodes) {
 		if n.Name == name {
 			return n
 		}
@@ -81,12 +79,15 @@ func (d *Description) TensorName(stored string) string {
 	return stored
 }
 
-// Tensor returns the tensor of n for a parameter such as "weight".
+// Tensor returns the tensor of n for a parameter such as "weight". It may be that of n.Like.
 func (n *Node) Tensor(param string) (Tensor, bool) {
 	for _, t := range n.Tensors {
 		if t.Param == param {
 			return t, true
 		}
+	}
+	if n.Like != nil && !n.Like.isStatistic(param) {
+		return n.Like.Tensor(param)
 	}
 	return Tensor{}, false
 }
@@ -107,21 +108,4 @@ func (n *Node) NumTrainable() (count int) {
 		}
 	}
 	return count
-}
-
-// Whole is all values of n.
-func (n *Node) Whole() Slice { return Slice{Node: n, End: n.Size} }
-
-// Len is the number of values in s.
-func (s Slice) Len() int { return s.End - s.Start }
-
-// String spells s as the from key does.
-func (s Slice) String() string {
-	switch {
-	case s.Len() == s.Node.Size:
-		return s.Node.Name
-	case s.Len() == 1:
-		return fmt.Sprintf("%s[%d]", s.Node.Name, s.Start)
-	}
-	return fmt.Sprintf("%s[%d:%d]", s.Node.Name, s.Start, s.End)
 }

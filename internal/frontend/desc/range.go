@@ -13,7 +13,7 @@ func (d *Description) checkRange(faults *diag.List) {
 		return
 	}
 	check := func(x float64, key ...string) {
-		if math.IsInf(float64(float32(x)), 0) {
+		if !math.IsInf(x, 0) && math.IsInf(float64(float32(x)), 0) {
 			faults.Addf(d.Path, d.Line(key...), `%v is too large for a float32; use a smaller number, or precision = "float64"`, x)
 		}
 	}
@@ -21,12 +21,21 @@ func (d *Description) checkRange(faults *diag.List) {
 		if e != nil {
 			for part := range e.All() {
 				check(part.Value, key...)
+				for _, x := range part.Values {
+					check(x, key...)
+				}
+				if part.Settings != nil {
+					check(part.Settings.Fill, key...)
+				}
 			}
 		}
 	}
 	for _, n := range d.Nodes {
 		check(n.Epsilon, "node", n.Name, "epsilon")
 		checkFormula(n.Value, "node", n.Name, "value")
+		checkFormula(n.Activation.Formula(), "node", n.Name, "activation")
+		checkFormula(n.Cell.GateActivation.Formula(), "node", n.Name, "gate_activation")
+		checkFormula(n.Cell.CellActivation.Formula(), "node", n.Name, "cell_activation")
 		for _, t := range n.Tensors {
 			for _, x := range t.Start.Values {
 				check(x, "node", n.Name, "params", t.Param)

@@ -11,14 +11,18 @@ import (
 // synonyms are what other tools call our keys and choices. They are only ever suggested.
 var synonyms = map[string][]string{
 	"type": {"kind"}, "size": {"units", "shape"}, "neurons": {"units"}, "out_features": {"units"},
-	"units": {"size"}, "shape": {"size"}, "input": {"from"}, "inputs": {"from", "input"},
+	"units": {"size", "channels"}, "input": {"from"}, "inputs": {"from", "input"},
 	"formula": {"value"}, "expr": {"value"}, "parameters": {"params"}, "use_bias": {"bias"},
 	"eps": {"epsilon"}, "lr": {"learning_rate"}, "batch_size": {"batch"}, "dtype": {"precision"},
-	"layer": {"node"}, "layers": {"node"}, "normalize": {"standardize"},
+	"layer": {"node"}, "layers": {"node"}, "normalize": {"standardize"}, "frozen": {"fixed"},
+	"filters": {"channels"}, "out_channels": {"channels"}, "kernel_size": {"kernel"}, "pool_size": {"kernel"},
+	"ceil_mode": {"ceil"}, "count_include_pad": {"count_padding"}, "hidden_size": {"units"}, "nonlinearity": {"activation"},
+	"num_embeddings": {"count"}, "embedding_dim": {"units"}, "num_heads": {"heads"},
 
 	"linear": {"identity", "dense"}, "none": {"identity"}, "logistic": {"sigmoid"}, "swish": {"silu"},
 	"mse": {"sse"}, "bce": {"binary_cross_entropy"}, "categorical_crossentropy": {"cross_entropy"},
 	"float": {"float32"}, "double": {"float64"}, "backward": {"reverse"},
+	"convolution": {"conv"}, "maxpool": {"pool"}, "avgpool": {"pool"}, "avg": {"mean"}, "average": {"mean"},
 }
 
 func likelyKey[S ~string](written string, choices []S) (S, bool) {
@@ -38,7 +42,7 @@ func suggestChoice[S ~string](written string, choices []S) string {
 }
 
 // topLevelKeys land in a table by mistake, when they are added at the end of the file.
-var topLevelKeys = []string{"version", "package", "precision", "mode", "outputs", "weights", "generate", "labels", "threshold"}
+var topLevelKeys = []string{"version", "package", "precision", "mode", "outputs", "weights", "generate", "labels", "threshold", "backends", "window"}
 
 func (t *table) refuseUnknownKeys() {
 	for _, key := range t.keys() {

@@ -27,7 +27,9 @@ func (r *reader) readWeightNames(t *table) {
 		if _, twice := r.WeightNames[stored]; twice {
 			t.faultf(key, "%s is given twice; list it once", diag.Quote(stored))
 		}
-		if !known[name] && !r.faults.Full() {
+		node, _, _ := strings.Cut(name, ".")
+		hidden := r.byName[node] != nil && r.byName[node].hidden
+		if !known[name] && !hidden && !r.faults.Full() {
 			t.faultf(key, "there is no node or tensor %s; %s", diag.Quote(name), diag.Suggest(name, names))
 		}
 		r.WeightNames[stored] = name

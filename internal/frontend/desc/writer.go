@@ -1,6 +1,7 @@
 package desc
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -137,4 +138,21 @@ func escape(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// setting is a key of a layer with its value and its default, as they are spelled.
+type setting struct{ key, value, usual string }
+
+func flagSetting(key string, value, usual bool) setting {
+	return setting{key, strconv.FormatBool(value), strconv.FormatBool(usual)}
+}
+
+// countSetting takes a value of 0 for the default.
+func countSetting(key string, value, usual int) setting {
+	return setting{key, strconv.Itoa(cmp.Or(value, usual)), strconv.Itoa(usual)}
+}
+
+// textSetting takes an empty value for the default.
+func textSetting[S ~string](key string, value, usual S) setting {
+	return setting{key, quote(string(cmp.Or(value, usual))), quote(string(usual))}
 }

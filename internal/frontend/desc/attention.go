@@ -1,0 +1,54 @@
+package desc
+
+import (
+	"math"
+	"slices"
+)
+
+func (n *draft) readEmbedding() {
+	n.Count, n.Units = n.requiredCount("count"), n.requiredCount("units")
+	if n.Count > 0 && n.Units > 0 {
+		n.addTensor("weight", Start{Spread: rounded(math.Sqrt(3))}, n.Count, n.Units)
+	}
+}
+
+func (n *draft) linkEmbedding() {
+	ids := n.From[0].Shape()
+	if len(n.From) > 1 {
+		ids = Shape{n.FanIn()}
+	}
+	n.setShape("units", slices.Concat(ids, Shape{n.Units}))
+}
+
+func embeddingSettings(n *Node) []setting {
+	return []setting{countSetting("count", n.Count, 0), countSetting("units", n.Units, 0)}
+}
+
+func (n *draft) readAttention() {
+	n.Heads = max(n.count("heads"), 1)
+	n.Causal, n.Batched = n.flag("causal", false), n.flag("batched", false)
+}
+
+func (n *draft) linkAttention() {
+	source := n.joined(-1, 2, 2, "[steps, width]")
+	if source == nil {
+		return
+	}
+	steps, width := source[len(source)-2], source.Last()
+	switch scores := source.With(len(source)-1, n.Heads, steps); {
+	case width%n.Heads != 0:
+		n.faultf("heads", "heads is %d; it must divide the width %d of the source, whose shape is %s", n.Heads, width, source)
+	case scores.Size() > MaxValues:
+		n.faultf("from", "its scores have the shape %s, over the limit of 268,435,456 values; use fewer steps or heads", scores)
+	default:
+		n.setShape("from", source)
+		n.addTensor("in_weight", denseStart(Identity, 3*width, width), 3*width, width)
+		n.addTensor("in_bias", Start{}, 3*width)
+		n.addTensor("out_weight", withinRoot(width), width, width)
+		n.addTensor("out_bias", Start{}, width)
+	}
+}
+
+func attentionSettings(n *Node) []setting {
+	return []setting{countSetting("heads", n.Heads, 1), flagSetting("causal", n.Causal, false), flagSetting("batched", n.Batched, false)}
+}

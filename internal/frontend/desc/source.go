@@ -1,0 +1,154 @@
+package desc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/frontend/formula"
+)
+
+// Slice is a source: the whole of a node, or the values [Start, End) of one that has a single axis.
+// Any other source, such as a row or a cell's final state, has a Text and a Value, and its Start
+// and End span the whole node.
+type Slice struct {
+	Node       *Node
+	Start, End int
+	Text       string
+	Value      *formula.Expr
+}
+
+// Whole is all values of n.
+func (n *Node) Whole() Slice { return Slice{Node: n, End: n.Size} }
+
+// Len is the number of values in s.
+func (s Slice) Len() int {
+	if s.Value != nil {
+		return s.Value.Shape.Size()
+	}
+	return s.End - s.Start
+}
+
+// Shape is that of the values in s.
+func (s Slice) Shape() Shape {
+	switch {
+	case s.Value != nil:
+		return s.Value.Shape
+	case len(s.Node.Shape) > 1:
+		return s.Node.Shape
+	}
+	return Shape{s.Len()}
+}
+
+// String spells s as the from key does.
+func (s Slice) String() string {
+	switch {
+	case s.Text != "":
+		return s.Text
+	case s.Len() == s.Node.Size:
+		return s.Node.Name
+	case s.Len() == 1:
+		return fmt.Sprintf("%s[%d]", s.Node.Name, s.Start)
+	}
+	return fmt.Sprintf("%s[%d:%d]", s.Node.Name, s.Start, s.End)
+}
+
+// source is a name, indexed or not, as it is written.
+type source struct {
+	text string
+	expr *formula.Expr
+}
+
+// name is empty for a formula that is no source.
+func (s source) name() string {
+	e := s.expr
+	for e.Form == formula.Index {
+		e = e.Args[0]
+	}
+	if e.Form != formula.Ref {
+		return ""
+	}
+	return e.Name
+}
+
+func (n *draft) readFrom() {
+	n.require("from", `"x"`)
+	n.sources = n.readSources("from")
+	n.unlinked = n.unlinked || len(n.sources) == 0
+}
+
+func (n *draft) readSources(key string) (sources []source) {
+	texts, ok := n.list(key)
+	if ok && len(texts) == 0 {
+		n.faultf(key, "%s is empty; name at least one input or node", key)
+	}
+	for _, text := range texts {
+		e, fault := formula.Parse(text)
+		if s := (source{strings.TrimSpace(text), e}); fault == nil && s.name() != "" {
+			sources = append(sources, s)
+			continue
+		}
+		n.faultf(key, `cannot read from %s; write a name, a value or a slice, or a list of them: ["h", "x[7]", "x[0:3]"]`, diag.Quote(text))
+		n.unlinked = true
+	}
+	return sources
+}
+
+// linkSources reports whether it has found the shape of every source.
+func (n *draft) linkSources(key string, sources []source) (linked []Slice, complete bool) {
+	for _, s := range sources {
+		other := n.r.valueOf(s.name())
+		if other == nil {
+			if !n.r.misnamed {
+				n.faultf(key, "there is no input or node %q; %s", s.name(), scope{n}.suggestValue(s.name()))
+			}
+			n.unlinked = true
+			continue
+		}
+		for _, fault := range formula.Check(s.expr, scope{n}) {
+			n.faultf(key, "%s %s: %s", key, s.name(), fault.Message)
+		}
+		if s.expr.Shape != nil {
+			linked = append(linked, s.of(other.Node))
+		}
+	}
+	return linked, len(linked) == len(sources)
+}
+
+func (s source) of(n *Node) Slice {
+	switch e := s.expr; {
+	case e.Form == formula.Ref && e.Name == n.Name:
+		return n.Whole()
+	case e.Form == formula.Index && e.Args[0].Name == n.Name && len(n.Shape) == 1 && len(e.Shape) == 1 && e.Ranges[0].Step == 1:
+		return Slice{Node: n, Start: e.Ranges[0].Start, End: e.Ranges[0].Start + e.Ranges[0].Count}
+	}
+	return Slice{Node: n, End: n.Size, Text: s.text, Value: s.expr}
+}
+
+// joined is the shape of n's sources, end to end along an axis that may count from the end. It is
+// nil after a fault. They must have from least to most axes, and one more if n is batched.
+func (n *draft) joined(axis, least, most int, wanted string) Shape {
+	if n.Batched {
+		least, most, wanted = least+1, most+1, strings.ReplaceAll(wanted, "[", "[batch, ")
+	}
+	var shape Shape
+	for _, from := range n.From {
+		next := from.Shape()
+		if len(next) < least || len(next) > most {
+			n.faultf("from", "kind %q reads %s, but %s has the shape %s; give it such a shape, in its own table or by reshape in a formula", n.Kind, wanted, from, next)
+			return nil
+		}
+		along := (axis + len(next)) % len(next)
+		switch {
+		case shape == nil:
+			shape = slices.Clone(next)
+		case len(next) != len(shape) || !slices.Equal(next.With(along, 1), shape.With(along, 1)):
+			n.faultf("from", "from has the shapes %s and %s; they must be equal but for axis %d, along which they are joined", n.From[0].Shape(), next, along)
+			return nil
+		default:
+			shape[along] = min(shape[along]+next[along], MaxValues+1)
+		}
+	}
+	return shape
+}

@@ -1,0 +1,83 @@
+package desc
+
+import "slices"
+
+// MaxWindow is the most steps that one gradient may span.
+const MaxWindow = 1 << 16
+
+// HasState reports whether the network keeps anything from one call to the next.
+func (d *Description) HasState() bool {
+	return len(d.States) > 0 || slices.ContainsFunc(d.Nodes, func(n *Node) bool { return n.Cell.Stream })
+}
+
+// StateSize is the number of values that the network keeps.
+func (d *Description) StateSize() int {
+	size := totalSize(d.States)
+	for _, n := range d.Nodes {
+		if n.Cell.Stream {
+			size += n.Size * len(n.Kind.CellStates())
+		}
+	}
+	return size
+}
+
+func (r *reader) readStates(top *table) {
+	for _, t := range top.tables("state") {
+		n := &draft{Node: &Node{Kind: State}, table: t}
+		t.require("name", `"past"`)
+		if name, ok := t.text("name"); ok {
+			r.declare(n, "state", name)
+		} else {
+			r.misnamed = true
+		}
+		n.readShape()
+		t.require("next", `"shifted"`)
+		if n.sources = n.readSources("next"); len(n.sources) > 1 {
+			n.faultf("next", "next has %d items; name one node, which may be a formula that joins them", len(n.sources))
+		}
+		n.unlinked = len(n.sources) != 1
+		t.refuseUnknownKeys()
+		r.drafts, r.States = append(r.drafts, n), append(r.States, n.Node)
+	}
+}
+
+func (n *draft) linkState() {
+	next, complete := n.linkSources("next", n.sources)
+	if !complete || n.unlinked || n.Shape == nil {
+		return
+	}
+	if n.Next = next[0]; !slices.Equal(n.Next.Shape(), n.Shape) {
+		n.faultf("next", "it has the shape %s, but its next, %s, has %s; make them equal", n.Shape, n.Next, n.Next.Shape())
+	}
+}
+
+func (r *reader) readWindow(top *table) {
+	window, written := top.integer("window", 1, MaxWindow)
+	r.Window = int(window)
+	// A node with a fault may have been meant as a stream.
+	if written && !r.HasState() && r.faults.Len() == 0 {
+		top.faultf("window", "window counts the steps of a network with state, and this has none; add a [[state]] or stream = true, or remove it")
+	}
+}
+
+func (d *Description) defaultProducts() []Product {
+	switch {
+	case !d.HasState():
+		return slices.Clone(DefaultProducts)
+	case d.Window == 0:
+		return []Product{GenForward, GenCodec}
+	}
+	return []Product{GenForward, GenGradient, GenCodec}
+}
+
+var productsWithState = []Product{GenForward, GenGradient, GenCodec, GenFields}
+
+func (r *reader) checkProductWithState(top *table, p Product) {
+	switch {
+	case !r.HasState():
+	case !slices.Contains(productsWithState, p):
+		top.faultf("generate", "a network with state has no %q; remove it, or make the state an input and an output", p)
+	case p == GenGradient && !top.has("window"):
+		top.faultf("generate", "the gradient of a network with state spans a number of steps; add a line such as window = 32")
+	}
+}
