@@ -2,51 +2,55 @@ package ir
 
 import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// loss compares the outputs with target, on the standardised scale.
-func (l *lowering) loss(d *desc.Description, target *graph.Value) *graph.Value {
-	var outputs, targets []*graph.Value
-	for n, part := range l.split(target, d.Outputs) {
-		outputs, targets = append(outputs, l.values[n]), append(targets, l.standardized(n, part))
+// loss compares the outputs with the target, on the standardised scale.
+func (l *lowering) loss(d *desc.Description) *graph.Value {
+	var outputs, targets []shaped
+	for n, r := range l.split(l.model.Target, d.Outputs) {
+		outputs = append(outputs, shaped{l.named[n.Name], n.Shape})
+		targets = append(targets, shaped{l.standardized(n, l.reshape(l.read(r), n.Shape).Value), n.Shape})
 	}
-	l.Label = graph.Label{Node: "loss"}
+	l.enter("loss")
 	if d.Loss.Kind == desc.FormulaLoss {
-		return l.formula(d.Loss.Value, map[string]*graph.Value{
-			"output": l.Concat(outputs...),
-			"target": l.Concat(targets...),
+		for i := range outputs {
+			outputs[i], targets[i] = l.flat(outputs[i]), l.flat(targets[i])
+		}
+		return l.usersFormula(d.Loss.Value, map[string]*graph.Value{
+			"output": l.concat(0, outputs...).Value,
+			"target": l.concat(0, targets...).Value,
 		})
 	}
 	total := l.Const(0)
 	for i, y := range outputs {
-		total = l.Add(total, l.namedLoss(d.Loss, y, targets[i]))
+		total = l.Add(total, l.namedLoss(d.Loss, y, targets[i].Value))
 	}
 	return total
 }
 
-func (l *lowering) namedLoss(loss desc.Loss, y, target *graph.Value) *graph.Value {
-	switch loss.Kind {
+func (l *lowering) namedLoss(loss desc.Loss, y shaped, target *graph.Value) *graph.Value {
+	switch logits := l.logits[y.Value]; loss.Kind {
 	case desc.Huber:
-		return l.huber(l.Sub(y, target), loss.Delta)
+		return l.Sum(y.whole(), l.huber(l.Sub(y.Value, target), loss.Delta))
 	case desc.CrossEntropy:
-		return l.Neg(l.sum(l.weighted(target, l.logSoftmax(l.logits[y]))))
+		return l.Neg(l.Sum(y.whole(), l.weighted(target, l.logSoftmax(logits.Value, logits.over))))
 	case desc.BinaryCrossEntropy:
-		return l.binaryCrossEntropy(l.logits[y], target)
+		return l.Sum(y.whole(), l.binaryCrossEntropy(logits.Value, target))
 	default:
-		return l.Scale(0.5, l.sum(l.Square(l.Sub(y, target))))
+		return l.Scale(0.5, l.Sum(y.whole(), l.Square(l.Sub(y.Value, target))))
 	}
 }
 
 func (l *lowering) huber(miss *graph.Value, delta float64) *graph.Value {
 	slope := l.Clamp(miss, delta)
-	return l.sum(l.Sloped(l.Mul(slope, l.Sub(miss, l.Scale(0.5, slope))), miss, slope))
+	return l.Sloped(l.Mul(slope, l.Sub(miss, l.Scale(0.5, slope))), miss, slope)
 }
 
 func (l *lowering) binaryCrossEntropy(logit, target *graph.Value) *graph.Value {
 	wrongSide := l.IfLess(logit, l.Const(0), target, l.Sub(l.Const(1), target))
 	value := l.Add(l.weighted(wrongSide, l.Apply(graph.Abs, logit)), l.softplusExcess(logit))
-	return l.sum(l.Sloped(value, logit, l.Sub(l.Apply(graph.Sigmoid, logit), target)))
+	return l.Sloped(value, logit, l.Sub(l.Apply(graph.Sigmoid, logit), target))
 }
 
 // weighted is share · x, where a share of zero leaves out even an infinite x.

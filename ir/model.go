@@ -1,88 +1,195 @@
-// Package ir lowers a description to a graph of primitive operations, and interprets such graphs.
+// Package ir lowers a description to a graph of primitive operations.
 // It is a stage of the nngen command; programs that use a network import its generated package.
 package ir
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Model is a network for one sample, as values of a graph.
+// Model is a network for one sample and one step, as values of a graph.
 type Model struct {
 	Graph     *graph.Graph
 	X, Target *graph.Value
 	Weights   map[string]*graph.Value // by tensor name
 	Y, Loss   *graph.Value
+	States    []State
 	Gaps      map[*desc.Node]Gap
+	Cut       []*graph.Value
+}
+
+// State is a value that the network keeps from one step to the next.
+type State struct {
+	Name          string // that of a [[state]], or NODE.hidden or NODE.cell
+	Shape         []int
+	Before, After *graph.Value // Before is a Read, whose name is that of no tensor or argument
 }
 
 // Gap stands for the product of a dense node's matrix with its sources, which is made outside the graph.
 type Gap struct{ Sources, Product *graph.Value }
 
-// Lower expands every node of d into primitives. The given dense nodes get a Gap.
-func Lower(d *desc.Description, gapped ...*desc.Node) *Model {
-	g := graph.New()
-	l := &lowering{
-		Graph:   g,
-		gapped:  gapped,
-		gaps:    map[*desc.Node]Gap{},
-		weights: map[string]*graph.Value{},
-		values:  map[*desc.Node]*graph.Value{},
-		logits:  map[*graph.Value]*graph.Value{},
-	}
-	m := &Model{
-		Graph:   g,
-		X:       g.Read("x", graph.Vector(d.NumInputs())),
-		Target:  g.Read("target", graph.Vector(d.NumOutputs())),
-		Weights: l.weights,
-		Gaps:    l.gaps,
-	}
-	for _, t := range d.Tensors() {
-		shape := graph.Scalar
-		copy(shape[:], t.Shape)
-		l.weights[t.Name()] = g.Read(t.Name(), shape)
-	}
-	for n, x := range l.split(m.X, d.Inputs) {
-		l.values[n] = l.standardized(n, x)
-	}
-	for _, n := range d.Nodes {
-		g.Label = graph.Label{Node: n.Name}
-		l.values[n] = kinds[n.Kind](l, n)
-	}
-	var outputs []*graph.Value
-	for _, n := range d.Outputs {
-		g.Label = graph.Label{Node: n.Name}
-		outputs = append(outputs, l.inUserUnits(n))
-	}
-	m.Y = g.Concat(outputs...)
-	m.Loss = l.loss(d, m.Target)
-	return m
+// Lower expands every node of d into primitives. The given dense nodes, which must not be rowwise, get a Gap.
+func Lower(d *desc.Description, gapped ...*desc.Node) *Model { return lower(d, gapped, nil) }
+
+// LowerCut also gives the values of some nodes, as variables to differentiate by.
+func LowerCut(d *desc.Description, cut []*desc.Node) *Model { return lower(d, nil, cut) }
+
+// kinds lowers each kind of node. A kind says only what it computes; derivatives, batches and
+// vector code follow from the primitives.
+var kinds = map[desc.Kind]func(*lowering, *desc.Node) *graph.Value{
+	desc.Dense:     (*lowering).dense,
+	desc.RBF:       (*lowering).rbf,
+	desc.Wavelet:   (*lowering).wavelet,
+	desc.LayerNorm: (*lowering).layerNorm,
+	desc.Formula:   (*lowering).formulaNode,
+	desc.Conv:      (*lowering).conv,
+	desc.Pool:      (*lowering).pool,
+	desc.RNN:       (*lowering).recurrent,
+	desc.GRU:       (*lowering).recurrent,
+	desc.LSTM:      (*lowering).recurrent,
+	desc.Embedding: (*lowering).embedding,
+	desc.Attention: (*lowering).attention,
 }
 
 // lowering is the state of Lower. Its methods build the graph.
 type lowering struct {
 	*graph.Graph
-	weights map[string]*graph.Value
-	values  map[*desc.Node]*graph.Value
-	logits  map[*graph.Value]*graph.Value // the argument of each softmax and sigmoid
-	gapped  []*desc.Node
-	gaps    map[*desc.Node]Gap
+	model  *Model
+	gapped []*desc.Node
+
+	named     map[string]*graph.Value // all that a formula may name, but for its own parameters
+	variables map[string]bool         // the nodes by which something is differentiated
+	within    map[*desc.Node]run      // the inputs that are read straight from X
+	logits    map[*graph.Value]logits // by the result of each softmax and sigmoid
 }
 
-func (l *lowering) tensor(n *desc.Node, param string) *graph.Value {
-	return l.weights[desc.Tensor{Node: n.Name, Param: param}.Name()]
+func newLowering() *lowering {
+	return &lowering{
+		Graph:     graph.New(),
+		named:     map[string]*graph.Value{},
+		variables: map[string]bool{},
+		within:    map[*desc.Node]run{},
+		logits:    map[*graph.Value]logits{},
+	}
 }
 
-// split yields the part of v that belongs to each node, under that node's label.
-func (l *lowering) split(v *graph.Value, nodes []*desc.Node) iter.Seq2[*desc.Node, *graph.Value] {
-	return func(yield func(*desc.Node, *graph.Value) bool) {
+func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
+	l := newLowering()
+	m := &Model{
+		Graph:   l.Graph,
+		X:       l.Read("x", graph.Features(d.NumInputs())),
+		Target:  l.Read("target", graph.Features(d.NumOutputs())),
+		Weights: map[string]*graph.Value{},
+		Gaps:    map[*desc.Node]Gap{},
+	}
+	l.model, l.gapped = m, gapped
+	l.findVariables(d, cut)
+	l.readWeights(d)
+	l.readInputs(d)
+	for _, n := range d.States {
+		l.define(n, l.keep(n.Name, n.Shape))
+	}
+	for _, n := range d.Nodes {
+		l.enter(n.Name)
+		l.define(n, kinds[n.Kind](l, n))
+	}
+	for i, n := range d.States {
+		l.enter(n.Name)
+		m.States[i].After = l.source(n.Next).Value
+	}
+	for _, n := range cut {
+		m.Cut = append(m.Cut, l.named[n.Name])
+	}
+	var outputs []shaped
+	for _, n := range d.Outputs {
+		l.enter(n.Name)
+		outputs = append(outputs, l.flat(shaped{l.inUserUnits(n), n.Shape}))
+	}
+	m.Y = l.concat(0, outputs...).Value
+	m.Loss = l.loss(d)
+	l.Label = graph.Label{}
+	return m
+}
+
+// enter labels what is made from now on.
+func (l *lowering) enter(node string) { l.Label = graph.Label{Node: node, Regular: true} }
+
+// vouch says whether what is made from now on is regular, until the function that it returns is called.
+func (l *lowering) vouch(regular bool) (restore func()) {
+	before := l.Label
+	l.Label.Regular = regular
+	return func() { l.Label = before }
+}
+
+func (l *lowering) findVariables(d *desc.Description, cut []*desc.Node) {
+	for _, n := range cut {
+		l.variables[n.Name] = true
+	}
+	for _, n := range d.Nodes {
+		if n.Value != nil {
+			for _, name := range n.Value.Variables() {
+				l.variables[name] = true
+			}
+		}
+	}
+}
+
+func (l *lowering) readWeights(d *desc.Description) {
+	for _, t := range d.Tensors() {
+		l.model.Weights[t.Name()] = l.Read(t.Name(), graph.Features(t.Shape...))
+		l.named[t.Name()] = l.model.Weights[t.Name()]
+	}
+	for _, n := range d.Nodes {
+		if n.Like == nil {
+			continue
+		}
+		for _, t := range n.Like.Tensors {
+			if seen, ok := n.Tensor(t.Param); ok {
+				l.named[n.Name+"."+t.Param] = l.model.Weights[seen.Name()]
+			}
+		}
+	}
+}
+
+func (l *lowering) readInputs(d *desc.Description) {
+	for n, r := range l.split(l.model.X, d.Inputs) {
+		if !n.Standardize && !l.variables[n.Name] {
+			l.within[n] = r
+		}
+		l.define(n, l.standardized(n, l.reshape(l.read(r), n.Shape).Value))
+	}
+}
+
+// define gives n its value.
+func (l *lowering) define(n *desc.Node, v *graph.Value) {
+	if l.variables[n.Name] {
+		variable := l.Variable(v, graph.Features(n.Shape...))
+		l.logits[variable], v = l.logits[v], variable
+	}
+	l.named[n.Name] = v
+}
+
+// keep adds a state, whose After is left to fill, and returns its value before the step.
+func (l *lowering) keep(name string, shape desc.Shape) *graph.Value {
+	before := l.Read("state "+name, graph.Features(shape...))
+	l.model.States = append(l.model.States, State{Name: name, Shape: shape, Before: before})
+	return before
+}
+
+func (l *lowering) tensor(n *desc.Node, param string) shaped {
+	t, _ := n.Tensor(param)
+	return shaped{l.model.Weights[t.Name()], t.Shape}
+}
+
+// split yields the part of a vector that belongs to each node, under that node's label.
+func (l *lowering) split(v *graph.Value, nodes []*desc.Node) iter.Seq2[*desc.Node, run] {
+	return func(yield func(*desc.Node, run) bool) {
 		start := 0
 		for _, n := range nodes {
-			l.Label = graph.Label{Node: n.Name}
-			if !yield(n, l.Slice(v, graph.Unit, start, n.Size)) {
+			l.enter(n.Name)
+			if !yield(n, run{v, start, n.Size}) {
 				return
 			}
 			start += n.Size
@@ -95,61 +202,12 @@ func (l *lowering) standardized(n *desc.Node, v *graph.Value) *graph.Value {
 		return v
 	}
 	// A batch takes the reciprocal once, and multiplies each sample by it.
-	return l.Mul(l.Sub(v, l.tensor(n, "mean")), l.Div(l.Const(1), l.tensor(n, "scale")))
+	return l.Mul(l.Sub(v, l.tensor(n, "mean").Value), l.reciprocal(l.tensor(n, "scale").Value))
 }
 
 func (l *lowering) inUserUnits(n *desc.Node) *graph.Value {
 	if !n.Standardize {
-		return l.values[n]
+		return l.named[n.Name]
 	}
-	return l.Add(l.Mul(l.values[n], l.tensor(n, "scale")), l.tensor(n, "mean"))
-}
-
-// sources lists what n reads. Neighbouring slices of one value, such as two inputs in their order, are one.
-func (l *lowering) sources(n *desc.Node) (sources []*graph.Value) {
-	for _, from := range n.From {
-		v := l.Slice(l.values[from.Node], graph.Unit, from.Start, from.End-from.Start)
-		if last := len(sources) - 1; last >= 0 && adjoin(sources[last], v) {
-			before := sources[last]
-			v = l.Slice(v.Args[0], graph.Unit, before.Start, before.Shape.Len()+v.Shape.Len())
-			sources = slices.Delete(sources, last, last+1)
-		}
-		sources = append(sources, v)
-	}
-	return sources
-}
-
-func adjoin(a, b *graph.Value) bool {
-	return a.Op == graph.Slice && b.Op == graph.Slice && a.Args[0] == b.Args[0] && a.Start+a.Shape.Len() == b.Start
-}
-
-// product is a dense node's matrix times its sources.
-func (l *lowering) product(n *desc.Node) *graph.Value {
-	if slices.Contains(l.gapped, n) {
-		l.gaps[n] = Gap{l.Concat(l.sources(n)...), l.Read(n.Name+".product", graph.Vector(n.Size))}
-		return l.gaps[n].Product
-	}
-	return l.overLinks(n, graph.Sum, func(in links) *graph.Value { return l.Mul(in.columns("weight"), in.v) })
-}
-
-// links is the part of a layer's matrices that one source meets.
-type links struct {
-	v       *graph.Value // the source, along the Link axis
-	columns func(param string) *graph.Value
-}
-
-// overLinks reduces term over all that each unit of n reads. It goes source by source rather than
-// joining them first, so that no derivative is taken through a source that has none.
-func (l *lowering) overLinks(n *desc.Node, reduction graph.Op, term func(links) *graph.Value) *graph.Value {
-	combine, neutral := reduction.Fold()
-	total, start := l.Const(neutral), 0
-	for _, v := range l.sources(n) {
-		size := v.Shape.Len()
-		part := term(links{l.Transpose(v), func(param string) *graph.Value {
-			return l.Slice(l.tensor(n, param), graph.Link, start, size)
-		}})
-		total = l.Apply(combine, total, l.Reduce(reduction, graph.Link, part))
-		start += size
-	}
-	return total
+	return l.Add(l.Mul(l.named[n.Name], l.tensor(n, "scale").Value), l.tensor(n, "mean").Value)
 }

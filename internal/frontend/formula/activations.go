@@ -1,5 +1,7 @@
 package formula
 
+import "slices"
+
 // Activation is a function that a layer may name as its activation.
 type Activation struct {
 	Name string
@@ -22,9 +24,9 @@ var Activations = []Activation{
 	{"softplus", true, unary},
 	{"sin", false, unary},
 	{"softmax", false, alongAxis},
-	{"relu6", true, sloped("min(max(x, 0), 6)", "(x > 0) * (x < 6)")},
-	{"hard_sigmoid", false, sloped("min(max(x*(1/6) + 0.5, 0), 1)", "(abs(x) < 3) / 6")},
-	{"hard_swish", true, sloped("max(x, -3) * hard_sigmoid(x)", "where(abs(x) < 3, x/3 + 0.5, x > 0)")},
+	{"relu6", true, sloped("min(max(x, 0), 6)", "where(x > 0, x < 6, 0)")},
+	{"hard_sigmoid", false, sloped("min(max(x*(1/6) + 0.5, 0), 1)", "where(abs(x) < 3, 1/6, 0)")},
+	{"hard_swish", true, sloped("max(x, -3) * hard_sigmoid(x)", "where(abs(x) < 3, x*(1/3) + 0.5, x > 0)")},
 	{"mish", true, defined("max(x, -800) * tanh(softplus(x))", "x")},
 	{"gelu_tanh", true, defined("max(x, -40) * sigmoid(x * (1.5957691216057308 + 0.07135481627260025*x*x))", "x")},
 	{"selu", false, defined("elu(x) * where(x > 0, 1.0507009873554805, 1.7580993408473768)", "x")},
@@ -36,4 +38,9 @@ func withActivations(functions map[string]function) map[string]function {
 		functions[a.Name] = a.function
 	}
 	return functions
+}
+
+// IsActivation reports whether a function is one.
+func IsActivation(name string) bool {
+	return slices.ContainsFunc(Activations, func(a Activation) bool { return a.Name == name })
 }

@@ -41,7 +41,7 @@ var (
 var functions = withActivations(map[string]function{
 	"+": binary, "-": binary, "*": binary, "/": binary, negate: unary,
 	"<": binary, "<=": binary, ">": binary, ">=": binary, "==": binary, "!=": binary,
-	"pow": binary, "min": binary, "max": binary, "atan2": binary, "where": {operands: 3},
+	"pow": binary, "min": binary, "max": binary, "where": {operands: 3},
 
 	"exp": unary, "log": unary, "sqrt": unary, "abs": unary, "cos": unary, "atan": unary, "erf": unary,
 	"floor": unary, "round": unary,
@@ -55,6 +55,8 @@ var functions = withActivations(map[string]function{
 	"isinf": defined("abs(x) == inf", "x"),
 	"tan":   defined("sin(x) / cos(x)", "x"),
 	"cosh":  defined("(exp(x) + exp(-x)) / 2", "x"),
+	"atan2": defined(`where(abs(y) > abs(x), sign(y)*(pi/2) - atan(x/y),
+		atan(where(x == 0, 0*y, y/x)) + where(x < 0, where(1/y < 0, -pi, pi), 0))`, "y", "x"),
 	"sign":  sloped("where(x > 0, 1, where(x < 0, -1, x))", "0"),
 	"expm1": sloped("where(abs(x) < 1, 2*tanh(x/2) / (1 - tanh(x/2)), exp(x) - 1)", "exp(x)"),
 	"log1p": sloped("log(1 + x) + where(abs(x) < 0.5, (x - (1 + x - 1)) / (1 + x), 0)", "1 / (1 + x)"),

@@ -3,8 +3,9 @@ package ir
 import (
 	"math"
 
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
-	"github.com/nngen-go/nngen/internal/graph"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Beyond these, exp(−x²/2) and exp(−|x|) are zero in both precisions. Clamping the other factor
@@ -19,63 +20,97 @@ var primitives = map[string]graph.Op{
 	"+": graph.Add, "-": graph.Sub, "*": graph.Mul, "/": graph.Div, "neg": graph.Neg,
 	"pow": graph.Pow, "min": graph.Min, "max": graph.Max, "abs": graph.Abs, "sqrt": graph.Sqrt,
 	"exp": graph.Exp, "log": graph.Log, "tanh": graph.Tanh, "erf": graph.Erf,
-	"sin": graph.Sin, "cos": graph.Cos, "atan": graph.Atan,
+	"sin": graph.Sin, "cos": graph.Cos, "atan": graph.Atan, "round": graph.Round,
 }
 
-// compositions are the other functions of one argument.
+// compositions are the functions of one argument that need more care than a formula can take.
 var compositions = map[string]func(*lowering, *graph.Value) *graph.Value{
-	"identity":    func(_ *lowering, x *graph.Value) *graph.Value { return x },
-	"sigmoid":     (*lowering).sigmoid,
-	"relu":        (*lowering).relu,
-	"leaky_relu":  (*lowering).leakyRelu,
-	"elu":         (*lowering).elu,
-	"gelu":        (*lowering).gelu,
-	"silu":        (*lowering).silu,
-	"softplus":    (*lowering).softplus,
-	"softmax":     (*lowering).softmax,
-	"log_softmax": (*lowering).logSoftmax,
-	"sum":         (*lowering).sum,
-	"mean":        (*lowering).mean,
+	"floor":      (*lowering).floor,
+	"sigmoid":    (*lowering).sigmoid,
+	"relu":       (*lowering).relu,
+	"leaky_relu": (*lowering).leakyRelu,
+	"elu":        (*lowering).elu,
+	"gelu":       (*lowering).gelu,
+	"silu":       (*lowering).silu,
+	"softplus":   (*lowering).softplus,
 }
 
-func (l *lowering) formula(e *formula.Expr, scope map[string]*graph.Value) *graph.Value {
-	args := make([]*graph.Value, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = l.formula(arg, scope)
+// elementwise applies an operator or a function that works element by element.
+func (l *lowering) elementwise(name string, args ...*graph.Value) *graph.Value {
+	if formula.IsActivation(name) {
+		defer l.vouch(true)()
 	}
-	switch e.Form {
-	case formula.Number:
-		return l.Const(e.Value)
-	case formula.Ref:
-		return scope[e.Name]
-	case formula.Index:
-		return l.Slice(args[0], graph.Unit, e.Start, e.End-e.Start)
-	default:
-		return l.call(e.Name, args...)
-	}
-}
-
-// call applies an activation, an operator or a function of the formula language.
-func (l *lowering) call(name string, args ...*graph.Value) *graph.Value {
 	if op, ok := primitives[name]; ok {
 		return l.Apply(op, args...)
 	}
-	switch name {
-	case "concat":
-		return l.Concat(args...)
-	case "dot":
-		return l.sum(l.Mul(args[0], args[1]))
-	case "matvec":
-		return l.Sum(graph.Link, l.Mul(args[0], l.Transpose(args[1])))
-	default:
-		return compositions[name](l, args[0])
+	if compose, ok := compositions[name]; ok {
+		return compose(l, args[0])
 	}
+	if definition := formula.Defined(name); definition != nil {
+		return l.expand(definition, args)
+	}
+	if name == "where" {
+		return l.where(args[0], args[1], args[2])
+	}
+	return l.compare(name, args[0], args[1])
 }
 
-func (l *lowering) sum(x *graph.Value) *graph.Value { return l.Sum(graph.Unit, x) }
+func (l *lowering) expand(d *formula.Definition, args []*graph.Value) *graph.Value {
+	params := map[string]*graph.Value{}
+	for i, name := range d.Params {
+		params[name] = args[i]
+	}
+	value := l.formula(d.Value, params).Value
+	if d.Slope == nil {
+		return value
+	}
+	return l.Sloped(value, args[0], l.formula(d.Slope, params).Value)
+}
 
-func (l *lowering) mean(x *graph.Value) *graph.Value {
-	return l.Div(l.sum(x), l.Const(float64(x.Shape.Len())))
+// activate applies a layer's activation. A softmax goes over the given axis.
+func (l *lowering) activate(a desc.Activation, x *graph.Value, units graph.Dim) *graph.Value {
+	if e := a.Formula(); e != nil {
+		return l.usersFormula(e, map[string]*graph.Value{desc.ActivationArgument: x})
+	}
+	if a == desc.Softmax {
+		return l.softmax(x, graph.NewShape(units))
+	}
+	return l.elementwise(string(a), x)
+}
+
+// compare is false beside a NaN, but for "!=".
+func (l *lowering) compare(operator string, a, b *graph.Value) *graph.Value {
+	yes, no := l.Const(1), l.Const(0)
+	switch operator {
+	case "<":
+		return l.IfLess(a, b, yes, no)
+	case ">":
+		return l.IfLess(b, a, yes, no)
+	case "<=":
+		return l.IfLess(a, b, yes, l.IfEqual(a, b, yes, no))
+	case ">=":
+		return l.IfLess(b, a, yes, l.IfEqual(a, b, yes, no))
+	case "==":
+		return l.IfEqual(a, b, yes, no)
+	case "!=":
+		return l.IfEqual(a, b, no, yes)
+	}
+	panic("ir: no lowering for " + operator)
+}
+
+// where chooses straight by a comparison, without making its 1 or 0.
+func (l *lowering) where(condition, then, otherwise *graph.Value) *graph.Value {
+	if c := condition.Args; (condition.Op == graph.IfLess || condition.Op == graph.IfEqual) && c[2].Op == graph.Const {
+		return l.Apply(condition.Op, c[0], c[1], l.where(c[2], then, otherwise), l.where(c[3], then, otherwise))
+	}
+	return l.IfEqual(condition, l.Const(0), otherwise, then)
+}
+
+func (l *lowering) reciprocal(x *graph.Value) *graph.Value { return l.Div(l.Const(1), x) }
+
+func (l *lowering) floor(x *graph.Value) *graph.Value {
+	nearest := l.Apply(graph.Round, x)
+	return l.IfLess(x, nearest, l.Sub(nearest, l.Const(1)), nearest)
 }
 
 // gaussian is exp(−x²/2).
@@ -89,7 +124,7 @@ func (l *lowering) atLeast(floor float64, x *graph.Value) *graph.Value {
 
 func (l *lowering) sigmoid(x *graph.Value) *graph.Value {
 	y := l.Apply(graph.Sigmoid, x)
-	l.logits[y] = x
+	l.logits[y] = logits{Value: x}
 	return y
 }
 
@@ -136,22 +171,4 @@ func (l *lowering) softplusExcess(x *graph.Value) *graph.Value {
 	small := l.Apply(graph.Exp, l.Neg(l.Apply(graph.Abs, x)))
 	rounded := l.Add(one, small)
 	return l.IfEqual(rounded, one, small, l.Mul(l.Apply(graph.Log, rounded), l.Div(small, l.Sub(rounded, one))))
-}
-
-// belowPeak is x less its largest element, so that exp cannot overflow. An infinite peak gives 0.
-func (l *lowering) belowPeak(x *graph.Value) *graph.Value {
-	peak := l.Reduce(graph.Peak, graph.Unit, x)
-	return l.Sloped(l.IfEqual(x, peak, l.Const(0), l.Sub(x, peak)), x, l.Const(1))
-}
-
-func (l *lowering) softmax(x *graph.Value) *graph.Value {
-	e := l.Apply(graph.Exp, l.belowPeak(x))
-	y := l.Div(e, l.sum(e))
-	l.logits[y] = x
-	return y
-}
-
-func (l *lowering) logSoftmax(x *graph.Value) *graph.Value {
-	shifted := l.belowPeak(x)
-	return l.Sub(shifted, l.Apply(graph.Log, l.sum(l.Apply(graph.Exp, shifted))))
 }

@@ -1,0 +1,167 @@
+package ir
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// overAxes is a function of a value along some of its axes.
+type overAxes func(l *lowering, x *graph.Value, over graph.Shape) *graph.Value
+
+// reduction lowers a function whose result lacks the axes that it works along.
+func reduction(reduce overAxes) func(*lowering, call) *graph.Value {
+	return func(l *lowering, c call) *graph.Value {
+		x := c.args[0]
+		kept := slices.Clone(x.shape)
+		for _, axis := range c.Axes {
+			kept[axis] = 1
+		}
+		return l.reshape(shaped{reduce(l, x.Value, x.over(c.Axes...)), kept}, c.shape).Value
+	}
+}
+
+// alongAxis lowers a function whose result has the shape of its argument.
+func alongAxis(f overAxes) func(*lowering, call) *graph.Value {
+	return func(l *lowering, c call) *graph.Value { return f(l, c.args[0].Value, c.args[0].over(c.Axis())) }
+}
+
+func (l *lowering) sum(x *graph.Value, over graph.Shape) *graph.Value { return l.Sum(over, x) }
+
+func (l *lowering) mean(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.Div(l.Sum(over, x), l.Const(float64(over.Len())))
+}
+
+func (l *lowering) product(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.Reduce(graph.Product, over, x)
+}
+
+func (l *lowering) largest(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.Reduce(graph.Maximum, over, x)
+}
+
+func (l *lowering) smallest(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.Neg(l.largest(l.Neg(x), over))
+}
+
+func (l *lowering) norm(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.Apply(graph.Sqrt, l.Sum(over, l.Square(x)))
+}
+
+// argmax is the first position of the largest element, or NaN if that is NaN.
+func (l *lowering) argmax(x *graph.Value, over graph.Shape) *graph.Value {
+	position := l.Const(0)
+	for _, d := range over {
+		position = l.Add(l.Scale(float64(d.Size), position), l.Iota(d))
+	}
+	peak := l.largest(x, over)
+	first := l.smallest(l.IfEqual(x, peak, position, l.Const(float64(over.Len()))), over)
+	return l.IfEqual(peak, peak, first, l.Const(math.NaN()))
+}
+
+func (l *lowering) argmin(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.argmax(l.Neg(x), over)
+}
+
+// logits is the argument of a softmax, with the axes that it goes over, or that of a sigmoid.
+type logits struct {
+	*graph.Value
+	over graph.Shape
+}
+
+// belowLargest is x less its largest element, so that exp cannot overflow. An infinite largest gives 0.
+func (l *lowering) belowLargest(x *graph.Value, over graph.Shape) *graph.Value {
+	peak := l.largest(x, over)
+	return l.Sloped(l.IfEqual(x, peak, l.Const(0), l.Sub(x, peak)), x, l.Const(1))
+}
+
+func (l *lowering) softmax(x *graph.Value, over graph.Shape) *graph.Value {
+	defer l.vouch(true)()
+	e := l.Apply(graph.Exp, l.belowLargest(x, over))
+	y := l.Mul(e, l.reciprocal(l.Sum(over, e)))
+	l.logits[y] = logits{x, over}
+	return y
+}
+
+// logExcess is by how much logsumexp exceeds the largest element.
+func (l *lowering) logExcess(x *graph.Value, over graph.Shape) *graph.Value {
+	return l.Apply(graph.Log, l.Sum(over, l.Apply(graph.Exp, l.belowLargest(x, over))))
+}
+
+func (l *lowering) logSoftmax(x *graph.Value, over graph.Shape) *graph.Value {
+	defer l.vouch(true)()
+	return l.Sub(l.belowLargest(x, over), l.logExcess(x, over))
+}
+
+func (l *lowering) logSumExp(x *graph.Value, over graph.Shape) *graph.Value {
+	defer l.vouch(true)()
+	peak := l.largest(x, over)
+	return l.Add(l.Sloped(peak, peak, l.Const(0)), l.logExcess(x, over)) // the excess has the whole slope
+}
+
+func (l *lowering) cumsum(c call) *graph.Value {
+	x := c.args[0]
+	dims := x.dims()
+	axis, time := dims[c.Axis()], l.NewAxis(graph.Time, x.shape[c.Axis()])
+	terms := l.Rename(x.Value, axis.Axis, time.Axis)
+	sums := l.Scan(time, false, x.whole().Without(graph.NewShape(axis)), []*graph.Value{l.Const(0)}, func(before []*graph.Value) []*graph.Value {
+		return []*graph.Value{l.Add(before[0], terms)}
+	})
+	return l.Rename(sums[0], time.Axis, axis.Axis)
+}
+
+func (l *lowering) dot(c call) *graph.Value {
+	return l.Sum(c.args[0].whole(), l.Mul(c.args[0].Value, c.args[1].Value))
+}
+
+func (l *lowering) matmul(c call) *graph.Value {
+	a, b := c.args[0], c.args[1]
+	terms, batch := l.inner(a.shape.Last()), graph.Dims(c.shape...)
+	var rows, columns []graph.Dim
+	if len(b.shape) > 1 {
+		batch, columns = batch[:len(batch)-1], batch[len(batch)-1:]
+	}
+	if len(a.shape) > 1 {
+		batch, rows = batch[:len(batch)-1], batch[len(batch)-1:]
+	}
+	lastOf := func(x shaped, dims ...[]graph.Dim) *graph.Value {
+		all := slices.Concat(dims...)
+		return l.onto(x, all[len(all)-len(x.shape):]...)
+	}
+	return l.Sum(graph.NewShape(terms), l.Mul(lastOf(a, batch, rows, []graph.Dim{terms}), lastOf(b, batch, []graph.Dim{terms}, columns)))
+}
+
+// einsum multiplies from the left, and sums over each letter once no later operand has it.
+func (l *lowering) einsum(c call) *graph.Value {
+	sizes, dims := map[rune]int{}, map[rune]graph.Dim{}
+	for i, x := range c.args {
+		for axis, letter := range c.Letters[i] {
+			sizes[letter] = max(sizes[letter], x.shape[axis])
+		}
+	}
+	for axis, letter := range c.Letters[len(c.args)] {
+		dims[letter] = graph.Dims(c.shape...)[axis]
+	}
+	product := l.Const(1)
+	for i, x := range c.args {
+		var axes []graph.Dim
+		var finished graph.Shape
+		later := strings.Join(c.Letters[i+1:], "")
+		for _, letter := range c.Letters[i] {
+			if _, ok := dims[letter]; !ok {
+				dims[letter] = l.inner(sizes[letter])
+			}
+			if axes = append(axes, dims[letter]); !strings.ContainsRune(later, letter) {
+				finished = finished.Union([]graph.Dim{dims[letter]})
+			}
+		}
+		factor := x.Value
+		if axes != nil {
+			factor = l.onto(x, axes...)
+		}
+		product = l.Sum(finished, l.Mul(product, factor))
+	}
+	return product
+}
