@@ -26,7 +26,7 @@ type column struct {
 
 func (p *printer) columns() (columns []column) {
 	start := 0
-	for i, field := range fieldNames(p.desc.Columns) {
+	for i, field := range fieldNames(p.desc.Columns, func(c desc.Column) string { return c.Name }) {
 		columns = append(columns, column{p.desc.Columns[i], field, start})
 		start += p.desc.Columns[i].Width()
 	}
@@ -106,7 +106,7 @@ func (p *printer) checkRow() {
 
 func (p *printer) decodeRow() {
 	const name = "UnmarshalJSON"
-	if slices.Contains(p.taken, "Row."+name) || slices.Contains(fieldNames(p.desc.Columns), name) {
+	if slices.Contains(p.taken, "Row."+name) || slices.Contains(fieldNames(p.desc.Columns, func(c desc.Column) string { return c.Name }), name) {
 		return
 	}
 	if p.support = append(p.support, verbatim.RowJSON); p.hasDates() {
@@ -188,11 +188,11 @@ func calendarOf(e *calendar.Encoding) jen.Code {
 
 // fieldNames gives each column an exported Go name of its own. Where several columns would
 // have one name, the first keeps it and the others get the suffixes _2, _3 and so on.
-func fieldNames(columns []desc.Column) []string {
+func fieldNames[T any](columns []T, name func(T) string) []string {
 	names := make([]string, len(columns))
 	uses := map[string]int{}
 	for i, c := range columns {
-		names[i] = camelCase(c.Name)
+		names[i] = camelCase(name(c))
 		uses[names[i]]++
 		if n := uses[names[i]]; n > 1 {
 			names[i] += "_" + strconv.Itoa(n) // camelCase makes no underscores

@@ -32,7 +32,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 		pkg:      options.Package,
 		taken:    options.Taken,
 		profiled: options.Profiled,
-		header:   origin.Header(plan.Description.Path, plan.Description.Source, options.Flags),
+		header:   origin.Header(plan.Description.Path, options.Flags),
 		files:    map[string][]byte{},
 		support:  []verbatim.Part{verbatim.Start},
 	}

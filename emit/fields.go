@@ -17,12 +17,8 @@ func (p *printer) fields() {
 }
 
 func (p *printer) fieldsOf(array, variable string, nodes []*desc.Node) {
-	names := make([]string, len(nodes))
-	for i, n := range nodes {
-		names[i] = n.Name
-	}
 	var fields []jen.Code
-	for i, name := range fieldNames(names) {
+	for i, name := range fieldNames(nodes, func(n *desc.Node) string { return n.Name }) {
 		field := jen.Id(name)
 		for _, size := range nodes[i].Shape {
 			if nodes[i].Size > 1 {

@@ -31,12 +31,12 @@ func (p *Plan) newBuilder(f *Function, rows int) *builder {
 	if b.Model = ir.Lower(d, f.gapped...); f.Choice.Cut != nil {
 		b.Model = ir.LowerCut(d, f.Choice.Cut)
 	}
-	b.Reads = map[string]fuse.Region{}
+	b.Regions = map[string]fuse.Region{}
 	for _, t := range p.Layout.Tensors {
-		b.Reads[t.Name()] = t.in("w", p.Layout.Length)
+		b.Regions[t.Name()] = t.in("w", p.Layout.Length)
 	}
 	for _, s := range p.Layout.states {
-		b.Reads[s.name] = s.in(state.Name, p.Layout.StateLength)
+		b.Regions[s.name] = s.in(state.Name, p.Layout.StateLength)
 	}
 	if f.rows == batch {
 		b.Tile, b.rows = rows, graph.NewShape(graph.Dim{Axis: graph.Batch, Size: rows})
@@ -91,7 +91,7 @@ func (b *builder) region(name string, dims []graph.Dim) (fuse.Region, graph.Shap
 
 func (b *builder) read(name string, dims ...graph.Dim) *graph.Value {
 	r, shape := b.region(name, dims)
-	b.Reads[r.Array] = r
+	b.Regions[r.Array] = r
 	return b.Graph.Read(r.Array, shape)
 }
 
@@ -105,7 +105,7 @@ func (b *builder) write(name string, v *graph.Value, dims ...graph.Dim) {
 func (b *builder) advance() {
 	for _, s := range b.States {
 		b.Results = append(b.Results, fuse.Result{
-			Value: s.After, Shape: s.Before.Shape, To: b.Reads[s.Name], Replaces: s.Name, Label: s.After.Label,
+			Value: s.After, Shape: s.Before.Shape, To: b.Regions[s.Before.Name], Replaces: s.Before.Name, Label: s.After.Label,
 		})
 	}
 }

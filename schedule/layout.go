@@ -91,7 +91,7 @@ func layOut(d *desc.Description, states []ir.State, inner map[string]graph.Axis)
 	l.states = make([]slot, len(states))
 	var slots []*slot
 	for i, s := range states {
-		l.states[i], slots = slotOf(s.Name, s.Shape), append(slots, &l.states[i])
+		l.states[i], slots = slotOf(s.Before.Name, s.Shape), append(slots, &l.states[i])
 	}
 	l.StateLength = pack(m, slots, 0)
 	return l

@@ -72,7 +72,7 @@ func (b *builder) hvp() {
 	var seeds []autodiff.Seed
 	for _, p := range b.layout.where(false) {
 		w, name := b.Weights[p.Name()], "v of "+p.Name()
-		b.Reads[name], seeds = p.in("v", b.layout.Length), append(seeds, autodiff.Seed{Of: w, Derivative: g.Read(name, w.Shape)})
+		b.Regions[name], seeds = p.in("v", b.layout.Length), append(seeds, autodiff.Seed{Of: w, Derivative: g.Read(name, w.Shape)})
 	}
 	gradient := autodiff.Reverse(g, []autodiff.Seed{{Of: b.Loss, Derivative: g.Const(1)}}, b.trainable()...)
 	b.writeWeights("hv", autodiff.Forward(g, seeds, gradient...), graph.Dim{Size: 1})

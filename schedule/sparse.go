@@ -88,7 +88,7 @@ func (b *builder) stage(nodes []*desc.Node, sparse *SparsePlan, i int) {
 		return fuse.Region{Array: Passed, At: shape.Flat().Shifted(offset), Len: sparse.Length}
 	}
 	for k, n := range nodes {
-		b.Reads[b.Gaps[n].Product.Name] = passed(sparse.Products[k].To, graph.Features(n.Size))
+		b.Regions[b.Gaps[n].Product.Name] = passed(sparse.Products[k].To, graph.Features(n.Size))
 	}
 	if i == len(nodes) {
 		b.forward()

@@ -10,9 +10,9 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/measure"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/kernel"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Report is the explanation of a description. Its JSON form is promised to users.
@@ -73,7 +73,7 @@ func New(d *desc.Description) (*Report, error) {
 		r.Trainable += n.NumTrainable()
 	}
 	for _, f := range plan.Functions {
-		program := cmp.Or(f.Vector, f.Portable)
+		program := cmp.Or(f.Program, plan.Functions[0].Program) // Process may only call Step
 		r.Functions = append(r.Functions, function{
 			Name: f.Name, Mode: f.Mode, Steps: steps(program),
 			Operations: program.Operations(), ScratchBytes: program.Scratch * d.Precision.Bytes(),

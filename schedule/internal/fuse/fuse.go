@@ -14,7 +14,7 @@ import (
 
 // Function is what one generated function reads and writes.
 type Function struct {
-	Reads   map[string]Region // by the name of each Read
+	Regions map[string]Region // by the name of each Read
 	Results []Result
 	// Tile is how many samples of a batch go together, along graph.Batch. It is 0 if there is no batch.
 	Tile int

@@ -31,7 +31,7 @@ func (p *plan) lower() {
 	}
 	order := graph.Order(roots...)
 	perSample := graph.Dependents(order, graph.Sources, func(v *graph.Value) bool {
-		return v.Op == graph.Read && p.Reads[v.Name].PerSample != 0 || v.Shape.Has(graph.Batch) || v.Over.Has(graph.Batch)
+		return v.Op == graph.Read && p.Regions[v.Name].PerSample != 0 || v.Shape.Has(graph.Batch) || v.Over.Has(graph.Batch)
 	})
 	once := graph.Stages(slices.DeleteFunc(slices.Clone(order), func(v *graph.Value) bool { return perSample[v] }))
 	batch := &graph.Loop{Body: graph.Stages(slices.DeleteFunc(slices.Clone(order), func(v *graph.Value) bool { return !perSample[v] }))}
@@ -91,7 +91,7 @@ func (l *lowering) stages(stages []graph.Stage) {
 		case s.Loop != nil:
 			l.loop(s.Loop)
 		case v.Op == graph.Read:
-			l.reads[v.Name] = l.external(l.Reads[v.Name], v.Shape)
+			l.reads[v.Name] = l.external(l.Regions[v.Name], v.Shape)
 			l.homes[v] = l.reads[v.Name].whole(v.Shape)
 		case v.Op == graph.Table:
 			b := l.external(Region{At: v.Shape.Flat(), Len: len(v.Numbers)}, v.Shape)
