@@ -2,42 +2,44 @@ package cost
 
 import "math/big"
 
-// analysis holds what the theorems need to know of each neuron, for one meaning of "weights".
+// analysis holds what the theorems need to know of each neuron, for one meaning of "weights" and "outputs".
 type analysis struct {
-	groups  []*neurons
-	weights func(*neurons) int64
+	groups           []*neurons
+	weights, outputs func(*neurons) int64
 
 	// By group, for each of its neurons:
 	weightsBefore []int64 // in all its ancestors
 	outputsBehind []int64 // in all its descendants
 }
 
-func analyse(groups []*neurons, weights func(*neurons) int64) *analysis {
+func analyse(groups []*neurons, weights, outputs func(*neurons) int64) *analysis {
 	return &analysis{
 		groups:        groups,
 		weights:       weights,
+		outputs:       outputs,
 		weightsBefore: spread(groups, weights, func(g *neurons) []link { return g.successors }),
-		outputsBehind: spread(groups, (*neurons).outputs, func(g *neurons) []link { return g.predecessors }),
+		outputsBehind: spread(groups, outputs, func(g *neurons) []link { return g.predecessors }),
 	}
 }
 
 // counts reports whether the neurons of g lie between a weight and an output.
 func (a *analysis) counts(g *neurons) bool {
-	return a.weights(g)+a.weightsBefore[g.id] > 0 && g.outputs()+a.outputsBehind[g.id] > 0
+	return a.weights(g)+a.weightsBefore[g.id] > 0 && a.outputs(g)+a.outputsBehind[g.id] > 0
 }
 
-// sum adds term over all neurons that count. The description's limits keep one term within an int64.
-func (a *analysis) sum(term func(*neurons) int64) *big.Int {
+// sum adds term over all neurons that count.
+func (a *analysis) sum(term func(*neurons) *big.Int) *big.Int {
 	total := new(big.Int)
 	for _, g := range a.groups {
 		if a.counts(g) {
-			total.Add(total, new(big.Int).Mul(big.NewInt(g.count), big.NewInt(term(g))))
+			total.Add(total, new(big.Int).Mul(big.NewInt(g.count), term(g)))
 		}
 	}
 	return total
 }
 
 // over adds term over the neurons that count among those that links join to one neuron.
+// The description's limits keep that within an int64.
 func (a *analysis) over(links []link, term func(*neurons) int64) (total int64) {
 	for _, l := range links {
 		switch {
@@ -87,3 +89,7 @@ func spread(groups []*neurons, amount func(*neurons) int64, links func(*neurons)
 	}
 	return totals
 }
+
+func times(a, b int64) *big.Int { return new(big.Int).Mul(big.NewInt(a), big.NewInt(b)) }
+
+func plus(a, b *big.Int) *big.Int { return new(big.Int).Add(a, b) }

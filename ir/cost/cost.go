@@ -1,5 +1,6 @@
-// Package cost counts the work of forward and of reverse mode, by the theorems of Gégout, Girau and
-// Rossi, "Generic Back-Propagation in Arbitrary FeedForward Neural Networks" (ICANNGA 1995).
+// Package cost counts the work of forward, reverse and mixed mode, and chooses among them.
+// Where they apply, it counts by the theorems of Gégout, Girau and Rossi, "Generic Back-Propagation
+// in Arbitrary FeedForward Neural Networks" (ICANNGA 1995), and elsewhere on the differentiated graph.
 // docs/modes.md gives the formulas and their notation.
 package cost
 
@@ -29,8 +30,22 @@ func (c Costs) All() iter.Seq2[desc.Product, Choice] {
 type Choice struct {
 	Forward *big.Int  `json:"forward"`
 	Reverse *big.Int  `json:"reverse"`
-	Mode    desc.Mode `json:"mode"` // the description's, or else the cheaper
+	Mode    desc.Mode `json:"mode"` // forward or reverse: the description's, or else the cheaper
+
+	Counted  Method    `json:"counted"`
+	Mixed    *big.Int  `json:"mixed,omitempty"` // nil if there is no Cut
+	Cut      Cut       `json:"cut,omitempty"`
+	Compiled desc.Mode `json:"compiled"` // Mode, or mixed
 }
+
+// Method is a way to count.
+type Method string
+
+// The methods.
+const (
+	Theorems Method = "theorems"
+	Graph    Method = "graph"
+)
 
 // Cheaper is the mode of the lower cost. A tie goes to reverse.
 func (c Choice) Cheaper() desc.Mode {
@@ -50,62 +65,51 @@ func (c Choice) Ratio() float64 {
 	return forward / reverse
 }
 
-// Of counts the costs of d.
+// counter is a Method for one description.
+type counter interface {
+	pure(desc.Product) (forward, reverse *big.Int)
+	// mixed counts the input Jacobian through a cut. It is nil if some derivative goes round that.
+	mixed(cut []*desc.Node) *big.Int
+}
+
+// Of counts the costs of d. Counting on the graph takes time, so there a product that d does not
+// generate is left at zero.
 func Of(d *desc.Description) Costs {
-	choose := func(forward, reverse *big.Int) Choice {
-		c := Choice{Forward: forward, Reverse: reverse, Mode: d.Mode}
+	var count counter = byGraph{d}
+	method := Graph
+	if covers(d) {
+		count, method = newByTheorems(d), Theorems
+	}
+	choose := func(p desc.Product, wanted bool) Choice {
+		c := Choice{Forward: new(big.Int), Reverse: new(big.Int), Mode: d.Mode, Counted: method}
+		if wanted = wanted || method == Theorems; wanted {
+			c.Forward, c.Reverse = count.pure(p)
+		}
 		if c.Mode != desc.Forward && c.Mode != desc.Reverse {
 			c.Mode = c.Cheaper()
 		}
+		if c.Compiled = c.Mode; wanted && p == desc.GenJacobianX && !d.HasState() {
+			c.considerMixed(d, count)
+		}
 		return c
 	}
-	groups := group(d)
-	w := analyse(groups, func(g *neurons) int64 { return g.weights })
-	x := analyse(groups, func(g *neurons) int64 { return g.inputs })
 	return Costs{
-		JacobianW: choose(w.forwardJacobian(), w.reverseJacobian()),
-		JacobianX: choose(x.forwardJacobian(), x.reverseJacobian()),
-		Gradient:  choose(w.forwardGradient(), w.reverseGradient()),
+		JacobianW: choose(desc.GenJacobianW, d.Generates(desc.GenJacobianW)),
+		JacobianX: choose(desc.GenJacobianX, d.Generates(desc.GenJacobianX) || d.Generates(desc.GenJacobianXBatch)),
+		Gradient:  choose(desc.GenGradient, d.Generates(desc.GenGradient)),
 	}
 }
 
-// forwardJacobian is Theorem 5.1. Its sum over the ancestors l of j is taken inside the sum over
-// the predecessors k, where it becomes the number of weights at or before k.
-func (a *analysis) forwardJacobian() *big.Int {
-	return a.sum(func(j *neurons) int64 {
-		products := a.over(j.predecessors, func(k *neurons) int64 {
-			return 2 * k.size * (a.weights(k) + a.weightsBefore[k.id])
-		})
-		return j.size * (products - a.weightsBefore[j.id])
-	})
-}
-
-// reverseJacobian is Theorem 5.2 with the term [k ∈ S(l)]. Its sum over the outputs k is taken
-// innermost, where it becomes the number of output values behind a neuron.
-func (a *analysis) reverseJacobian() *big.Int {
-	return a.sum(func(l *neurons) int64 {
-		behind := a.outputsBehind[l.id]
-		products := a.over(l.successors, func(j *neurons) int64 {
-			return j.outputs() + 2*j.size*a.outputsBehind[j.id]
-		})
-		return behind*a.weights(l)*(2*l.size-1) + l.size*(products-behind)
-	})
-}
-
-// forwardGradient multiplies the loss's own derivative by the whole Jacobian.
-func (a *analysis) forwardGradient() *big.Int {
-	outputs := a.sum((*neurons).outputs).Int64()
-	product := a.sum(func(l *neurons) int64 { return a.weights(l) * (2*outputs - 1) })
-	return product.Add(product, a.forwardJacobian())
-}
-
-// reverseGradient is Theorem 6.2 for an output function of size 1.
-func (a *analysis) reverseGradient() *big.Int {
-	return a.sum(func(l *neurons) int64 {
-		products := a.over(l.successors, func(j *neurons) int64 { return 2 * j.size })
-		if !l.isOutput {
-			products--
-		}
-		return a.weights(l)*(2*l.size-1) + l.size*products
-	})
+func (c *Choice) considerMixed(d *desc.Description, count counter) {
+	cut := bestCut(d)
+	if cut == nil {
+		return
+	}
+	if c.Mixed = count.mixed(cut); c.Mixed == nil {
+		return
+	}
+	c.Cut = cut
+	if cheapest := c.Mixed.Cmp(c.Forward) < 0 && c.Mixed.Cmp(c.Reverse) < 0; d.Mode == desc.Mixed || d.Mode == desc.Auto && cheapest {
+		c.Compiled = desc.Mixed
+	}
 }

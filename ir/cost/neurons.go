@@ -9,13 +9,11 @@ import (
 
 // neurons is a group of neurons that are alike in size, weights and links.
 type neurons struct {
-	id       int
-	start    int   // the first of its node's values that the group gives
-	count    int64 // of neurons
-	size     int64 // |O| of each
-	weights  int64 // |W| of each
-	inputs   int64 // |W| of each, for the Jacobian in the input
-	isOutput bool
+	id      int
+	start   int   // the first of its node's values that the group gives
+	count   int64 // of neurons
+	size    int64 // |O| of each
+	weights int64 // |W| of each
 
 	predecessors, successors []link
 }
@@ -26,32 +24,31 @@ type link struct {
 	paired bool
 }
 
-func (g *neurons) outputs() int64 {
-	if g.isOutput {
-		return g.size
-	}
-	return 0
-}
-
 // grouping sorts the neurons of a description into groups.
 type grouping struct {
 	all    []*neurons
 	byNode map[*desc.Node][]*neurons // those that give the node's values, in order
 }
 
-func group(d *desc.Description) []*neurons {
+func group(d *desc.Description) grouping {
 	b := grouping{byNode: map[*desc.Node][]*neurons{}}
 	nodes := slices.Concat(d.Inputs, d.Nodes)
 	cuts := findCuts(nodes)
 	for _, n := range nodes {
 		b.byNode[n] = b.addNode(n, cuts[n])
 	}
-	for _, n := range d.Outputs {
+	return b
+}
+
+// valuesOf counts the values of some nodes that each neuron of a group gives.
+func (b *grouping) valuesOf(nodes []*desc.Node) func(*neurons) int64 {
+	values := make([]int64, len(b.all))
+	for _, n := range nodes {
 		for _, g := range b.byNode[n] {
-			g.isOutput = true
+			values[g.id] = g.size
 		}
 	}
-	return b.all
+	return func(g *neurons) int64 { return values[g.id] }
 }
 
 func (b *grouping) addNode(n *desc.Node, cuts []int) (groups []*neurons) {
@@ -66,9 +63,6 @@ func (b *grouping) addNode(n *desc.Node, cuts []int) (groups []*neurons) {
 	}
 	for i, start := range cuts[:len(cuts)-1] {
 		g := neurons{start: start, count: int64(cuts[i+1] - start), size: 1, weights: weights / size}
-		if n.Kind == desc.Input {
-			g.inputs = 1
-		}
 		links := slices.Clip(sources)
 		for _, source := range paired {
 			links = append(links, link{to: b.byNode[source][i], paired: true})

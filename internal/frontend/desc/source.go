@@ -152,3 +152,6 @@ func (n *draft) joined(axis, least, most int, wanted string) Shape {
 	}
 	return shape
 }
+
+// Reads lists every source of n, those of a cell's first states included.
+func (n *Node) Reads() []Slice { return slices.Concat(n.From, n.Cell.Initial) }
