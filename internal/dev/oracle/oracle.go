@@ -1,106 +1,151 @@
-// Package oracle gives the values and derivatives that tests expect of a network. It walks the
-// lowered graph element by element, and shares only the primitives' slopes with the compiler.
+// Package oracle gives the values and derivatives that tests expect of a network. It records the
+// lowered graph number by number on a tape, and has its own rules for the first and second derivatives.
+// So it shares with the compiler only the lowering, which includes a formula's grad and jacobian.
 package oracle
 
 import (
 	"maps"
+	"math"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/ir"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Arrays holds row-major data by the name of a tensor, "x" or "target".
+// Arrays holds row-major data by the name of a tensor, or "x".
 type Arrays = map[string][]float64
 
-// Point is a model evaluated at some weights, input and target.
+// Vector is some numbers that a [Point] has worked out.
+type Vector []scalar
+
+// Point is a model evaluated at some weights, inputs and targets.
 type Point struct {
-	*ir.Model
-	order  []*graph.Value
-	slopes map[*graph.Value][]*graph.Value
-	data   map[*graph.Value][]float64
+	Y     Vector // of each step in turn
+	Loss  Vector // one number, the sum over the steps
+	State Vector // after the last step
+	// Margin is how near a comparison came to going the other way, exact ties aside.
+	// Where it is tiny, rounding decides the result.
+	Margin float64
+
+	tape   tape
+	leaves map[string][]scalar
 }
 
-// At evaluates m.
+// At evaluates m at the start of any state.
 func At(m *ir.Model, weights Arrays, x, target []float64) *Point {
-	p := &Point{
-		Model: m, order: graph.OrderBy(graph.Variables, m.Y, m.Loss),
-		slopes: map[*graph.Value][]*graph.Value{}, data: map[*graph.Value][]float64{},
+	return From(m, weights, nil, x, target)
+}
+
+// From evaluates m on each row of xs and targets in turn. A state holds each of m.States; nil is the start.
+func From(m *ir.Model, weights Arrays, state, xs, targets []float64) *Point {
+	p := &Point{Margin: math.Inf(1), tape: make(tape, 1), leaves: map[string][]scalar{}}
+	for _, name := range slices.Sorted(maps.Keys(m.Weights)) {
+		p.leaves[name] = p.tape.constants(weights[name])
 	}
-	wanted := []*graph.Value{m.Y, m.Loss}
-	for _, v := range p.order {
-		for i := range graph.Variables(v) {
-			p.slopes[v] = append(p.slopes[v], m.Graph.Slope(v, i))
-		}
-		wanted = append(wanted, p.slopes[v]...)
+	p.leaves[m.X.Name] = p.tape.constants(xs)
+	if state == nil {
+		state = make([]float64, stateSize(m))
 	}
-	reads := Arrays{m.X.Name: x, m.Target.Name: target}
-	maps.Copy(reads, weights)
-	for i, data := range ir.Interpret(reads, wanted...) {
-		p.data[wanted[i]] = data
+	p.State, p.Loss = p.tape.constants(state), Vector{p.tape.constant(0)}
+	for x := range slices.Chunk(p.leaves[m.X.Name], m.X.Shape.Len()) {
+		p.step(m, x, p.tape.constants(targets[len(p.Y):][:m.Target.Shape.Len()]))
 	}
 	return p
 }
 
-// Value is the data of the model's Y or Loss.
-func (p *Point) Value(v *graph.Value) []float64 { return p.data[v] }
-
-// Pullback is the gradient of seed·v with respect to the input and every tensor, frozen or not.
-func (p *Point) Pullback(v *graph.Value, seed []float64) Arrays {
-	adjoints := map[*graph.Value][]float64{v: seed}
-	of := func(v *graph.Value) []float64 {
-		if adjoints[v] == nil {
-			adjoints[v] = make([]float64, v.Shape.Len())
-		}
-		return adjoints[v]
+func stateSize(m *ir.Model) (size int) {
+	for _, s := range m.States {
+		size += s.Before.Shape.Len()
 	}
-	for _, v := range slices.Backward(p.order) {
-		if adjoints[v] == nil {
-			continue
-		}
-		offset := 0
-		for k, arg := range graph.Variables(v) {
-			over, slope := v.Shape, p.slopes[v][k]
-			if v.Op == graph.Concat || v.Op.Class() == graph.Reduction {
-				over = arg.Shape
-			}
-			from, to, slopes := adjoints[v], of(arg), p.data[slope]
-			for i := range over.Indices() {
-				result, source := elements(v, i, offset)
-				to[arg.Shape.Position(source)] += from[v.Shape.Position(result)] * slopes[slope.Shape.Position(i)]
-			}
-			offset += arg.Shape[graph.Unit]
-		}
-	}
-	gradients := Arrays{p.X.Name: of(p.X)}
-	for name, tensor := range p.Weights {
-		gradients[name] = of(tensor)
-	}
-	return gradients
+	return size
 }
 
-// elements pairs an element of v with the one of its argument that it comes from.
-func elements(v *graph.Value, i graph.Index, offset int) (result, source graph.Index) {
-	result, source = i, i
-	switch v.Op {
-	case graph.Concat:
-		result[graph.Unit] += offset
-	case graph.Slice:
-		source[v.Axis] += v.Start
-	case graph.Permute:
-		for a := range source {
-			source[a] = i[v.To[a]]
-		}
+func (p *Point) step(m *ir.Model, x, target []scalar) {
+	w := &walk{p, maps.Clone(p.leaves), map[*graph.Value]*elements{}}
+	w.reads[m.X.Name], w.reads[m.Target.Name] = x, target
+	for _, s := range m.States {
+		size := s.Before.Shape.Len()
+		w.reads[s.Before.Name], p.State = p.State[:size], p.State[size:]
 	}
-	return result, source
+	p.Y = append(p.Y, w.all(m.Y, m.Target.Shape)...)
+	p.Loss[0] = p.tape.apply(graph.Add, p.Loss[0], w.of(m.Loss).at(0))
+	for _, s := range m.States {
+		p.State = append(p.State, w.all(s.After, s.Before.Shape)...)
+	}
+}
+
+func (p *Point) noteKink(a, b float64) {
+	if gap := math.Abs(a-b) / max(1, math.Abs(a)); gap > 0 {
+		p.Margin = min(p.Margin, gap)
+	}
+}
+
+// Value is the data of the point's Y, Loss or State.
+func (p *Point) Value(v Vector) []float64 {
+	values := make([]float64, len(v))
+	for i, s := range v {
+		values[i] = p.tape[s].value
+	}
+	return values
+}
+
+// Pullback is the gradient of seed·v with respect to the input and every tensor, frozen or not.
+func (p *Point) Pullback(v Vector, seed []float64) Arrays {
+	derivatives := p.seeded(v, seed)
+	p.tape.reverse(derivatives, nil)
+	return p.byLeaf(derivatives)
+}
+
+// Pushforward is the change of v as the input and some tensors move in a direction.
+func (p *Point) Pushforward(v Vector, direction Arrays) []float64 {
+	return pick(p.changes(direction), v)
+}
+
+// Curvature is the change of the Pullback as the input and some tensors move in a direction:
+// a Hessian times that direction.
+func (p *Point) Curvature(v Vector, seed []float64, direction Arrays) Arrays {
+	return p.byLeaf(p.tape.reverse(p.seeded(v, seed), p.changes(direction)))
 }
 
 // Jacobian is the Pullback of each output.
 func (p *Point) Jacobian() (rows []Arrays) {
-	for o := range p.Y.Shape.Len() {
-		seed := make([]float64, p.Y.Shape.Len())
-		seed[o] = 1
-		rows = append(rows, p.Pullback(p.Y, seed))
+	for o := range p.Y {
+		rows = append(rows, p.Pullback(p.Y[o:o+1], []float64{1}))
 	}
 	return rows
+}
+
+func (p *Point) seeded(v Vector, seed []float64) []float64 {
+	all := make([]float64, len(p.tape))
+	for i, s := range v {
+		all[s] += seed[i]
+	}
+	return all
+}
+
+func (p *Point) changes(direction Arrays) []float64 {
+	all := make([]float64, len(p.tape))
+	for name, values := range direction {
+		for i, s := range p.leaves[name] {
+			all[s] = values[i]
+		}
+	}
+	p.tape.forward(all)
+	return all
+}
+
+func (p *Point) byLeaf(all []float64) Arrays {
+	arrays := Arrays{}
+	for name, leaf := range p.leaves {
+		arrays[name] = pick(all, leaf)
+	}
+	return arrays
+}
+
+func pick(all []float64, v Vector) []float64 {
+	values := make([]float64, len(v))
+	for i, s := range v {
+		values[i] = all[s]
+	}
+	return values
 }

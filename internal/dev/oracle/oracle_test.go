@@ -7,53 +7,111 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nngen-go/nngen/internal/dev/randnet"
-	"github.com/nngen-go/nngen/internal/graph"
 	"github.com/nngen-go/nngen/ir"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Both modes and the oracle share the slope of each primitive, so only this test can find a wrong one.
-func TestSlopesAgreeWithFiniteDifferences(t *testing.T) {
-	const step = 1e-6
-	for seed := range uint64(200) {
-		d, random := randnet.New(seed), rand.New(rand.NewPCG(seed, 2))
-		uniform := func(n int) (values []float64) {
-			for range n {
-				values = append(values, random.Float64())
-			}
-			return values
+// probe is a random network at a random point, over a few steps.
+type probe struct {
+	*rand.Rand
+	source []byte
+	model  *ir.Model
+	at     Arrays
+	target []float64
+}
+
+func newProbe(seed uint64) *probe {
+	d := randnet.Options{MaxWidth: 7}.New(seed)
+	p := &probe{Rand: rand.New(rand.NewPCG(seed, 2)), source: d.Source, model: ir.Lower(d), at: randnet.Weights(d, seed)}
+	steps := 1 + min(len(p.model.States), 2)
+	p.at["x"], p.target = p.uniform(steps*d.NumInputs()), p.uniform(steps*d.NumOutputs())
+	return p
+}
+
+func (p *probe) uniform(n int) (values []float64) {
+	for range n {
+		values = append(values, p.Float64()-0.3)
+	}
+	return values
+}
+
+func (p *probe) moved(direction Arrays, distance float64) *Point {
+	at := maps.Clone(p.at)
+	for name, values := range direction {
+		at[name] = floats.AddScaledTo(make([]float64, len(values)), at[name], distance, values)
+	}
+	return At(p.model, at, at["x"], p.target)
+}
+
+func isNear(got, want, tolerance float64) bool {
+	return math.Abs(got-want) <= tolerance*(1+math.Abs(want))
+}
+
+func TestValuesAgreeWithTheInterpreter(t *testing.T) {
+	for seed := range uint64(300) {
+		p := newProbe(seed)
+		if err := graph.Verify(p.model.Y, p.model.Loss); err != nil {
+			t.Fatalf("%v\n%s", err, p.source)
 		}
-		m, at, target := ir.Lower(d), randnet.Weights(d, seed), uniform(d.NumOutputs())
-		if err := graph.Verify(m.Y, m.Loss); err != nil {
-			t.Fatalf("%v\n%s", err, d.Source)
+		var y, want, state []float64
+		for x := range slices.Chunk(p.at["x"], p.model.X.Shape.Len()) {
+			y, state = p.model.Step(tensors(p.at), state, x)
+			want = append(want, y...)
 		}
-		at["x"] = uniform(d.NumInputs())
-		point := At(m, at, at["x"], target)
-		for _, v := range []*graph.Value{m.Y, m.Loss} {
-			weighting := uniform(v.Shape.Len())
-			gradients := point.Pullback(v, weighting)
-			for _, name := range slices.Sorted(maps.Keys(at)) {
-				direction := uniform(len(at[name]))
-				along := func(distance float64) float64 {
-					moved := maps.Clone(at)
-					moved["target"], moved[name] = target, slices.Clone(at[name])
-					for i := range direction {
-						moved[name][i] += distance * direction[i]
-					}
-					return dot(weighting, ir.Interpret(moved, v)[0])
-				}
-				got, want := dot(gradients[name], direction), (along(step)-along(-step))/(2*step)
-				if !(math.Abs(got-want) <= 1e-5*(1+math.Abs(want))) {
-					t.Errorf("the slope along %s is %g, but differences give %g\n%s", name, got, want, d.Source)
-				}
-			}
+		point := p.moved(nil, 0)
+		if got := point.Value(slices.Concat(point.Y, point.State)); !floats.EqualApprox(got, append(want, state...), 1e-12) {
+			t.Errorf("the outputs and state are %v, want %v and %v\n%s", got, want, state, p.source)
 		}
 	}
 }
 
-func dot(a, b []float64) (sum float64) {
-	for i := range a {
-		sum += a[i] * b[i]
+func tensors(at Arrays) Arrays {
+	at = maps.Clone(at)
+	delete(at, "x")
+	return at
+}
+
+// The compiler and the oracle both trust the slopes that lowering states, so only this test can find a wrong one.
+func TestDerivativesAgreeWithFiniteDifferences(t *testing.T) {
+	const step = 1e-6
+	results := map[string]func(*Point) Vector{
+		"output": func(p *Point) Vector { return p.Y },
+		"loss":   func(p *Point) Vector { return p.Loss },
 	}
-	return sum
+	for seed := range uint64(300) {
+		p := newProbe(seed)
+		point, direction := p.moved(nil, 0), Arrays{}
+		for _, name := range slices.Sorted(maps.Keys(p.at)) {
+			direction[name] = p.uniform(len(p.at[name]))
+		}
+		ahead, behind := p.moved(direction, step), p.moved(direction, -step)
+		if min(point.Margin, ahead.Margin) < 20*step {
+			continue
+		}
+		along := func(gradients Arrays) (slope float64) {
+			for name, values := range direction {
+				slope += floats.Dot(gradients[name], values)
+			}
+			return slope
+		}
+		for _, name := range slices.Sorted(maps.Keys(results)) {
+			of := results[name]
+			weighting := p.uniform(len(of(point)))
+			difference := func(f func(*Point) float64) float64 { return (f(ahead) - f(behind)) / (2 * step) }
+			slope := difference(func(q *Point) float64 { return floats.Dot(weighting, q.Value(of(q))) })
+			bend := difference(func(q *Point) float64 { return along(q.Pullback(of(q), weighting)) })
+			for method, pair := range map[string][2]float64{
+				"Pullback":    {along(point.Pullback(of(point), weighting)), slope},
+				"Pushforward": {floats.Dot(weighting, point.Pushforward(of(point), direction)), slope},
+				"Curvature":   {along(point.Curvature(of(point), weighting, direction)), bend},
+			} {
+				if !isNear(pair[0], pair[1], 1e-5) {
+					t.Errorf("seed %d: the %s of the %s is %g, but differences give %g\n%s", seed, method, name, pair[0], pair[1], p.source)
+				}
+			}
+		}
+	}
 }

@@ -25,7 +25,7 @@ func New(seed uint64) *desc.Description { return Options{}.New(seed) }
 // New returns the network of a seed within these bounds.
 func (o Options) New(seed uint64) *desc.Description {
 	if o.Kinds == nil {
-		o.Kinds = append([]desc.Kind{desc.Dense, desc.Dense, desc.Formula}, desc.Kinds...)
+		o.Kinds = append([]desc.Kind{desc.Dense, desc.Dense, desc.Formula}, desc.Kinds[:5]...)
 	}
 	b := &builder{
 		Rand:     rand.New(rand.NewPCG(seed, 0)),
