@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/nngen-go/nngen/internal/training/score"
 )
 
 var (
@@ -23,12 +25,11 @@ var (
 	faint  = color.Gray{Y: 0xe8}
 )
 
-// newChart holds no text of the user's: the page sets that, in fonts that have every script.
+// newChart holds no legend, which could cover the data, and no text of the user's: the page sets both, in fonts that have every script.
 func newChart(x, y string) *plot.Plot {
 	p := plot.New()
 	p.X.Label.Text, p.Y.Label.Text = x, y
-	p.Legend.Top, p.Legend.Padding = true, 3
-	for _, style := range []*draw.TextStyle{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
+	for _, style := range []*draw.TextStyle{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 		style.Font.Variant, style.Font.Size = "Sans", 10
 	}
 	grid := plotter.NewGrid()
@@ -65,22 +66,18 @@ func lossChart(r *Report) (template.URL, error) {
 		validation = append(validation, plotter.XY{X: float64(at.Epoch), Y: at.ValidationLoss})
 	}
 	p := newChart("epoch", "mean loss of a row")
-	add := func(name string, l *plotter.Line) {
-		p.Add(l)
-		p.Legend.Add(name, l)
-	}
-	add("training", line(drawable(training), blue))
+	p.Add(line(drawable(training), blue))
 	if r.Held {
-		add("validation", line(drawable(validation), orange))
+		p.Add(line(drawable(validation), orange))
 	}
 	if p.Y.Min <= p.Y.Max {
 		kept := float64(r.Result.BestEpoch)
-		add("weights kept", line(plotter.XYs{{X: kept, Y: p.Y.Min}, {X: kept, Y: p.Y.Max}}, grey, 3, 3))
+		p.Add(line(plotter.XYs{{X: kept, Y: p.Y.Min}, {X: kept, Y: p.Y.Max}}, grey, 3, 3))
 	}
 	if p.Y.Min > 1e-150 && p.Y.Max > 10*p.Y.Min {
 		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decades)
 	}
-	p.X.Min, p.Legend.XOffs = 0, -12
+	p.X.Min = 0
 	return dataURL(p, 560, 260)
 }
 
@@ -101,17 +98,67 @@ func decades(low, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
+func scatter(points plotter.XYs) *plotter.Scatter {
+	translucent := blue
+	translucent.A = 0x90
+	return &plotter.Scatter{XYs: drawable(points), GlyphStyle: draw.GlyphStyle{Color: translucent, Radius: 2, Shape: draw.CircleGlyph{}}}
+}
+
+func diagonal(low, high float64) *plotter.Line {
+	return line(plotter.XYs{{X: low, Y: low}, {X: high, Y: high}}, grey, 3, 3)
+}
+
 func fitChart(f Fit) (template.URL, error) {
 	points := make(plotter.XYs, len(f.Actual))
 	for i := range points {
 		points[i] = plotter.XY{X: f.Actual[i], Y: f.Predicted[i]}
 	}
 	p := newChart("actual", "predicted")
-	translucent := blue
-	translucent.A = 0x90
-	p.Add(&plotter.Scatter{XYs: drawable(points), GlyphStyle: draw.GlyphStyle{Color: translucent, Radius: 2, Shape: draw.CircleGlyph{}}})
+	p.Add(scatter(points))
 	if low, high := min(p.X.Min, p.Y.Min), max(p.X.Max, p.Y.Max); low <= high {
-		p.Add(line(plotter.XYs{{X: low, Y: low}, {X: high, Y: high}}, grey, 3, 3))
+		p.Add(diagonal(low, high))
 	}
-	return dataURL(p, 320, 300)
+	return dataURL(p, 300, 280)
+}
+
+func residualChart(f Fit) (template.URL, error) {
+	points := make(plotter.XYs, len(f.Actual))
+	for i := range points {
+		points[i] = plotter.XY{X: f.Predicted[i], Y: f.Actual[i] - f.Predicted[i]}
+	}
+	p := newChart("predicted", "actual − predicted")
+	if p.Add(scatter(points)); p.X.Min <= p.X.Max {
+		p.Add(line(plotter.XYs{{X: p.X.Min}, {X: p.X.Max}}, grey, 3, 3))
+	}
+	return dataURL(p, 300, 280)
+}
+
+// thinned keeps at most about mostPoints of a curve, and its end.
+func thinned(curve []score.Point) (points plotter.XYs) {
+	for i, point := range curve {
+		if i%(1+len(curve)/mostPoints) == 0 || i == len(curve)-1 {
+			points = append(points, plotter.XY(point))
+		}
+	}
+	return points
+}
+
+func rocChart(r *Report) (template.URL, error) {
+	p := newChart("false positive rate", "true positive rate")
+	p.Add(diagonal(0, 1))
+	for _, c := range r.Curves() {
+		p.Add(line(thinned(r.Score.ROC(c.index)), c.color))
+	}
+	return dataURL(p, 300, 280)
+}
+
+func calibrationChart(r *Report) (template.URL, error) {
+	const mostGroups, leastRows = 10, 10
+	p := newChart("mean predicted probability", "share of rows with the label")
+	p.Add(diagonal(0, 1))
+	for _, c := range r.Curves() {
+		points := thinned(r.Score.Calibration(c.index, min(max(r.Score.Rows/leastRows, 2), mostGroups)))
+		p.Add(line(points, c.color), &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: c.color, Radius: 2.5, Shape: draw.CircleGlyph{}}})
+	}
+	return dataURL(p, 300, 280)
 }

@@ -20,9 +20,13 @@ import (
 var pageText string
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"lossChart": lossChart,
-	"fitChart":  fitChart,
-	"share":     share,
+	"lossChart":        lossChart,
+	"fitChart":         fitChart,
+	"residualChart":    residualChart,
+	"rocChart":         rocChart,
+	"calibrationChart": calibrationChart,
+	"mostShown":        func() int { return score.MostShown },
+	"share":            share,
 }).Parse(pageText))
 
 // mostPoints is how many rows a chart of predicted against actual shows at most.

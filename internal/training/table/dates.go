@@ -75,14 +75,40 @@ func (d *dateTally) count() (most int) {
 	return most
 }
 
+// best lists the readings that make dates of the most cells.
+func (d *dateTally) best() []dateReading {
+	return slices.DeleteFunc(slices.Clone(d.readings), func(r dateReading) bool { return r.span.Count < d.count() })
+}
+
+// order is the one that the cells show, or empty if they show none.
+func (d *dateTally) order() calendar.Order {
+	if best := d.best(); d.ordered && len(best) == 1 {
+		return best[0].order
+	}
+	return ""
+}
+
+// dateOrder is the order that the first rows show in a column.
+func (d *dialect) dateOrder(column int) calendar.Order {
+	dates := newDateTally("")
+	for _, r := range d.sample {
+		dates.add(r.line, r.cells[column])
+	}
+	return dates.order()
+}
+
+var dateName = regexp.MustCompile(`(?i)date|time|stamp|day|[ _](on|at)$`)
+
+// mayCountDays reports whether a column's numbers may be dates: a spreadsheet's, ones such as 20240131, or Unix times.
+func (t *tally) mayCountDays(name string) bool {
+	within := func(low, high float64) bool { return low <= t.values.Least && t.values.Most <= high }
+	return dateName.MatchString(name) && (within(20_000, 70_000) || within(1900_01_01, 2100_12_31) || within(5e8, 4e9) || within(5e11, 4e12))
+}
+
 // judgeDates gives the encoding of a column of dates, and reports the cells that are none or leave the order open.
 func (e *examination) judgeDates(t *tally, otherMend string) *calendar.Encoding {
 	d := &t.dates
-	best := slices.DeleteFunc(slices.Clone(d.readings), func(r dateReading) bool { return r.span.Count < d.count() })
-	order := best[0].order
-	if !d.ordered || len(best) > 1 {
-		order = ""
-	}
+	best, order := d.best(), d.order()
 	if len(best) > 1 && d.ambiguous.line > 0 {
 		e.r.line = d.ambiguous.line
 		e.r.faultf("%s: %s could be a date in several orders of day, month and year, and no other row tells which; pass --date-order %s or %s%s",

@@ -142,6 +142,8 @@ func (e *examination) judgeInput(t *tally) (column desc.Column, used bool) {
 	default:
 		if e.judgePrecision(t); t.countsRows() {
 			e.notef(t, "counts the rows; if it is an ID, leave it out with %s", ignore)
+		} else if t.mayCountDays(column.Name) {
+			e.notef(t, "is taken as plain numbers; if they stand for dates, write them as 2024-01-31, so that weekdays and seasons count too")
 		} else if t.padded != "" {
 			e.notef(t, "is taken as numbers; if %s is a code, pass %s", diag.Quote(t.padded), otherwise)
 		}

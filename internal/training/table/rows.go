@@ -38,6 +38,7 @@ type field struct {
 	desc.Column
 	known      categories
 	quotesText bool
+	order      calendar.Order
 	zone       *time.Location
 	encodeTime func(x []float64, t time.Time)
 }
@@ -45,6 +46,9 @@ type field struct {
 func (r *Reader) field(index int, c desc.Column) field {
 	f := field{index: index, Column: c}
 	if c.Date != nil {
+		if f.order = c.Date.Order; f.order == "" {
+			f.order = r.dateOrder(index)
+		}
 		f.zone, f.encodeTime = c.Date.Location(), c.Date.Encoder()
 	} else if len(c.Categories) > 0 {
 		f.known, f.quotesText = indexCategories(c.Categories), r.quotesText(index)
@@ -113,7 +117,7 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 		}
 		if s.Time != "" {
 			i, err := columns.find(s.Time)
-			rows.time, errs = &field{index: i}, append(errs, err)
+			rows.time, errs = &field{index: i, order: rows.r.dateOrder(i)}, append(errs, err)
 			if at := slices.IndexFunc(rows.inputs, func(f field) bool { return f.index == i }); at >= 0 {
 				rows.time = &rows.inputs[at]
 			}
@@ -240,17 +244,13 @@ func (rows *Rows) number(column int) float64 {
 }
 
 func (rows *Rows) date(f *field) time.Time {
-	var order calendar.Order
-	if f.Date != nil {
-		order = f.Date.Order
-	}
 	cell := rows.r.cells[f.index]
-	t, err := calendar.Parse(cell, order, f.zone)
+	t, err := calendar.Parse(cell, f.order, f.zone)
 	switch {
 	case errors.Is(err, calendar.ErrAmbiguous) && f.Date != nil:
 		rows.r.faultf(`%s: %s %v; write it as 2024-01-31, or give its [[column]] order = "dmy" or "mdy"`, rows.r.column(f.index), diag.Quote(cell), err)
 	case err != nil:
-		rows.r.badDate(f.index, cell, err, order, "")
+		rows.r.badDate(f.index, cell, err, f.order, "")
 	case t.Year() == 0 && f.Date != nil && !slices.Equal(f.Date.Features, []calendar.Feature{calendar.Hour}):
 		rows.r.faultf("%s: %s is only a time of day; write its date too", rows.r.column(f.index), diag.Quote(cell))
 	}

@@ -160,6 +160,12 @@ func TestDatesAreNeverCategories(t *testing.T) {
 		_, _, err := readAll(schemaFor(survey).Inputs, save(t, "day,n\n2024-02-02,1\n2024-02-30,1\n"))
 		wantText(t, err, `t.csv:3: column 1 ("day"): "2024-02-30" is not a date`)
 	}
+	iso := schemaFor(examine(t, rows("day", days(time.DateOnly)), target("y")))
+	wantRows(t, iso.Inputs, "day\n02/01/2024\n13/01/2024\n", [][]float64{{1, 0, 1, 0, 0, 0, 0, 0}, {12, 0, 0, 0, 0, 0, 1, 0}})
+	_, _, err := readAll(iso.Inputs, save(t, "day\n02/01/2024\n"))
+	wantText(t, err, "t.csv:2:", "its day or its month first")
+	wantText(t, examine(t, rows("sold_on", func(i int) string { return fmt.Sprint(45292 + 3*i) }), target("y")).Notes, "if they stand for dates")
+
 	ambiguous := rows("day", func(i int) string { return fmt.Sprintf("01/%02d/2024", 1+i%12) })
 	for text, want := range map[string][]string{
 		ambiguous: {`t.csv:3: column 1 ("day"): "01/02/2024"`, "--date-order dmy or mdy"},
