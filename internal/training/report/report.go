@@ -87,10 +87,15 @@ func (r *Report) addFact(name, format string, args ...any) {
 }
 
 func (r *Report) measure(s *session.Session, name string, rows []int, loss float64) (err error) {
-	if r.Score, err = s.Score(rows); err == nil {
-		r.addFact(name, "%v, loss %.4g", r.Score, loss)
+	if r.Score, err = s.Score(rows); err != nil {
+		return err
 	}
-	return err
+	text := r.Score.String()
+	if r.Score.Labels != nil {
+		text += fmt.Sprint(", AUC ", score.Figure(r.Score.AUC()))
+	}
+	r.addFact(name, "%s, loss %.4g", text, loss)
+	return nil
 }
 
 // sample fills Fits from evenly spaced rows.

@@ -6,10 +6,11 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
+const standIns = "a number takes the training mean, and a text no category"
+
 // gaps counts what a table lacks.
 type gaps struct {
-	untargeted, void, unknown occurrences
-	missing                   int
+	untargeted, void, missing, unknown occurrences
 }
 
 // occurrences counts something, and remembers where it first was.
@@ -39,20 +40,17 @@ func (g *gaps) skip(r *Reader, column int) {
 func (g *gaps) notes(path string, predicting bool) (notes []string) {
 	tell := func(o occurrences, format, noun string) {
 		if o.count > 0 {
-			notes = append(notes, fmt.Sprintf("%s: "+format+", such as %s", path, Count(o.count, noun), o.first))
+			notes = append(notes, fmt.Sprintf("%s: "+format, path, Count(o.count, noun), o.first))
 		}
 	}
-	tell(g.untargeted, "skipped %s without a target", "row")
+	tell(g.untargeted, "skipped %s without a target, such as %s", "row")
 	if predicting {
-		tell(g.void, "no prediction for %s whose input is missing", "row")
+		tell(g.void, "no prediction for %s whose input is missing, such as %s", "row")
 	} else {
-		tell(g.void, "skipped %s whose input is missing", "row")
+		tell(g.void, "skipped %s whose input is missing, such as %s", "row")
 	}
-	if g.missing > 0 {
-		notes = append(notes, fmt.Sprintf("%s: %s; a number takes the training mean, and a text no category",
-			path, Count(g.missing, "missing input")))
-	}
-	tell(g.unknown, "%s of no known category", "cell")
+	tell(g.missing, "%s, such as %s; "+standIns, "missing input")
+	tell(g.unknown, "%s of no known category, such as %s", "cell")
 	return notes
 }
 

@@ -17,6 +17,9 @@ func (e *examination) categoriesOf(t *tally) []string {
 		e.notef(t, "has %s in quotes, which makes it text and not a missing value", diag.Join(slices.Sorted(maps.Keys(t.quotedGaps)), "and"))
 	}
 	names, merged := t.categories()
+	if t.bareNA && len(t.quotedGaps) == 0 && !slices.ContainsFunc(names, func(name string) bool { return !letterCode.MatchString(name) }) {
+		e.notef(t, "has NA, which is taken as missing; if it is a code like the others, put it in quotes")
+	}
 	if merged[0] != "" {
 		e.notef(t, "spells a value in several ways: %s counts as %s", diag.Quote(merged[0]), diag.Quote(merged[1]))
 	}
@@ -39,6 +42,8 @@ func (e *examination) judgeTargets() {
 		case len(t.strays) == 0:
 			if e.judgePrecision(t); e.roles.LogTarget {
 				e.judgeLogScale(t)
+			} else if len(t.counts) == 2 && e.Rows > 2 && len(e.targets) == 1 {
+				e.notef(t, "has only two values, and is fitted as a number; if they are classes, pass --classify")
 			}
 		}
 	}
@@ -62,7 +67,19 @@ func (e *examination) judgeLabels(t *tally) {
 	case e.Rows >= fewRows && len(t.loners(labels)) > 0:
 		e.notef(t, "has only one row each of %s; correct any that is a slip", diag.Join(t.loners(labels), "and"))
 	}
-	e.Labels = labels
+	if e.Labels = labels; len(labels) == 2 {
+		e.judgeBalance(t)
+	}
+}
+
+// judgeBalance tells of a label so rare that a network may never answer it.
+func (e *examination) judgeBalance(t *tally) {
+	for _, label := range e.Labels {
+		if rows := t.rowsByKey()[categoryKey(label)]; 10*rows < e.Rows {
+			e.notef(t, "has %s in only %d of %d rows; judge by AUC rather than accuracy, and see threshold and class_weights",
+				diag.Quote(label), rows, e.Rows)
+		}
+	}
 }
 
 func (e *examination) judgePrecision(t *tally) {
@@ -93,11 +110,14 @@ func (e *examination) judgeLogScale(t *tally) {
 // judgeInputs leaves in e.inputs the tallies of e.Inputs.
 func (e *examination) judgeInputs() {
 	var used []*tally
-	var lacking gaps
+	var gapped []string
+	missing := 0
 	for _, t := range e.inputs {
 		if column, ok := e.judgeInput(t); ok {
 			e.Inputs, used = append(e.Inputs, column), append(used, t)
-			lacking.missing += e.Rows - t.numbers - t.words
+			if n := e.Rows - t.numbers - t.words; n > 0 {
+				gapped, missing = append(gapped, column.Name), missing+n
+			}
 		} else {
 			e.Ignore = append(e.Ignore, column.Name)
 		}
@@ -109,8 +129,8 @@ func (e *examination) judgeInputs() {
 	for _, c := range e.Inputs {
 		width += c.Width()
 	}
-	if width > 1 { // training skips the rows that lack their only number, and says so
-		e.Notes = append(e.Notes, lacking.notes(e.r.Path, false)...)
+	if width > 1 && missing > 0 { // training skips the rows that lack their only number, and says so
+		e.Notes = append(e.Notes, fmt.Sprintf("%s: %s, in %s; %s", e.r.Path, Count(missing, "missing input"), diag.Join(gapped, "and"), standIns))
 	}
 }
 

@@ -211,7 +211,7 @@ func (rows *Rows) readInputs() {
 		rest = rest[len(x):]
 		switch {
 		case isMissing(rows.r.cells[f.index]) && rows.lacks(*f):
-			rows.gaps.missing++
+			rows.gaps.missing.add(rows.r, f.index)
 			for k := range x {
 				if x[k] = 0; len(f.Categories) == 0 {
 					x[k] = math.NaN()

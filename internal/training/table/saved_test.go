@@ -95,6 +95,7 @@ func TestLabelsAreText(t *testing.T) {
 	wantText(t, survey.Notes, `skipped 1 row without a target, such as "NA" in column 2 ("y") on line 4`)
 	wantRows(t, schemaFor(survey).Examples, countries, [][]float64{{1, 0, 1}, {2, 1, 0}, {nan, 1, 0}})
 	wantRows(t, schemaFor(survey).Examples, "x,y\n1,NA\n2,KE\n", [][]float64{{1, 0, 1}, {2, 1, 0}})
+	wantText(t, examine(t, "x,y\nNA,0\nKE,1\nGH,0\n", target("y")).Notes, "put it in quotes", `1 missing input, in "x"`, "pass --classify")
 
 	codes := Schema{NumInputs: 2, Columns: []desc.Column{{Name: "code", Categories: []string{"1", "1.1"}}}}
 	wantRows(t, codes.Inputs, "n;code\n0;1.10\n0;01\n0;1.0\n0;1,1\n", [][]float64{{0, 0}, {0, 0}, {1, 0}, {0, 1}})

@@ -22,7 +22,8 @@ const (
 )
 
 var (
-	idName = regexp.MustCompile(`(?i:^(id|index|idx|row|key|no\.?|nr\.?|#|unnamed: 0)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
+	idName     = regexp.MustCompile(`(?i:^(id|index|idx|row|key|no\.?|nr\.?|#|unnamed: 0)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
+	letterCode = regexp.MustCompile(`^[A-Z]{2}$`)
 	// measure matches what starts like a number: "12 kg", "$5", "2024-01-31".
 	measure = regexp.MustCompile(`^[\p{Sc}(+-]?\pZ?\d`)
 )
@@ -40,6 +41,7 @@ type tally struct {
 	strays                   []stray         // the first words
 	garbled                  stray           // the first word that is not UTF-8
 	quotedGaps               map[string]int  // spellings such as "NA", which are text only in a column of text
+	bareNA                   bool
 
 	dates dateTally
 	years int // how many words hold a year
@@ -73,6 +75,8 @@ func (t *tally) add(r *Reader) {
 	if isMissing(cell) {
 		if !r.lacksText(t.index) {
 			t.quotedGaps[strings.Clone(cell)]++
+		} else if cell == "NA" {
+			t.bareNA = true
 		}
 		return
 	}
@@ -172,12 +176,18 @@ func (t *tally) isSerialNumber() bool {
 
 func (t *tally) countsRows() bool { return t.numbers >= fewRows && 10*t.ones >= 7*t.numbers }
 
-// loners lists the names that only one row has.
-func (t *tally) loners(names []string) []string {
+// rowsByKey counts the rows of each category, in all its spellings.
+func (t *tally) rowsByKey() map[string]int {
 	rows := map[string]int{}
 	for spelling, n := range t.counts {
 		rows[categoryKey(spelling)] += *n
 	}
+	return rows
+}
+
+// loners lists the names that only one row has.
+func (t *tally) loners(names []string) []string {
+	rows := t.rowsByKey()
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return rows[categoryKey(name)] > 1 })
 }
 
