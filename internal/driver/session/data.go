@@ -53,7 +53,7 @@ func LoadFor(ctx context.Context, d *desc.Description, weightsPath string) (*Dat
 	if err := data.findSchema(ctx, d, weightsPath); err != nil {
 		return nil, err
 	}
-	if err := data.read(ctx); err != nil {
+	if err := data.read(ctx, nil); err != nil {
 		return nil, err
 	}
 	data.Notes = append(data.Notes, data.blurred(d)...)
@@ -85,8 +85,10 @@ func (data *Data) findSchema(ctx context.Context, d *desc.Description, weightsPa
 	if len(s.Labels) == 0 && len(s.Targets) == 1 {
 		s.Labels, err = findLabels(ctx, d, data.Path, s)
 	}
-	data.Schema = s
-	return err
+	if data.Schema = s; err != nil {
+		return err
+	}
+	return checkClassWeights(d, s.Labels)
 }
 
 // Pin returns a copy of d that states all that a weights file is to remember of the table.
@@ -120,7 +122,8 @@ func checkTrain(d *desc.Description) error {
 
 const noTarget = `there is no target column; write target = "NAME" under [train], or pass --target`
 
-func (data *Data) read(ctx context.Context) error {
+// read scales by the given rows, which ascend, or by all if that is nil.
+func (data *Data) read(ctx context.Context, scaleBy []int) error {
 	rows, err := data.Schema.Examples(data.Path)
 	if err != nil {
 		return err
@@ -129,9 +132,11 @@ func (data *Data) read(ctx context.Context) error {
 	s := data.Schema
 	data.inputs, data.targets = newSummaries(s.NumInputs, s.Precision), newSummaries(s.NumOutputs, s.Precision)
 	for ctx.Err() == nil && rows.Next() {
+		if _, counts := slices.BinarySearch(scaleBy, data.Rows); counts || scaleBy == nil {
+			data.inputs.add(rows.X)
+			data.targets.add(rows.Target)
+		}
 		data.Rows++
-		data.inputs.add(rows.X)
-		data.targets.add(rows.Target)
 		if len(s.Labels) > 0 {
 			data.classes = append(data.classes, rows.Class)
 		} else {
