@@ -1,0 +1,42 @@
+// Beam scores a set of CSV files with a generated package, as an Apache Beam pipeline.
+// Each file is one piece of work, and gives a file of predictions.
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"log"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
+	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners"
+	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
+)
+
+var (
+	input  = flag.String("input", "", "the CSV files to score, as a `pattern` within one folder")
+	output = flag.String("output", "", "the `folder` for the predictions")
+)
+
+func main() {
+	flag.Parse()
+	beam.Init() // on a worker, this does not return
+	if *input == "" || *output == "" {
+		log.Fatal("give --input and --output")
+	}
+	if err := run(context.Background(), *input, *output); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, pattern, folder string) error {
+	pipeline, s := beam.NewPipelineWithRoot()
+	names := fileio.MatchFiles(s, pattern, fileio.MatchEmptyDisallow())
+	// Without the shuffle, the worker that lists the files would also score them all.
+	files := fileio.ReadMatches(s, beam.Reshuffle(s, names))
+	beam.ParDo0(s, &scoreFile{Folder: folder}, files)
+	_, err := beam.Run(ctx, cmp.Or(*runners.Runner, "prism"), pipeline)
+	return err
+}
