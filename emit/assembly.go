@@ -141,7 +141,7 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 		f.Add(routineHeader(r.Name, r)).Block(body...).Line()
 	}
 	if savesState {
-		declarePool(f, savedStates, string(schedule.State))
+		p.declarePool(f, savedStates, string(schedule.State))
 	}
 	for _, r := range routines {
 		for _, b := range a.backEnds {
@@ -169,9 +169,9 @@ func (p *printer) orPortable(call *jen.Statement, f *schedule.Function) []jen.Co
 		return []jen.Code{jen.If(call.Op("!=").Lit(0)).Block(append(again, portable.Call(p.routineOf(f)))...)}
 	}
 	return []jen.Code{
-		jen.Id("saved").Op(":=").Add(fromPool(savedStates, string(schedule.State))),
+		jen.Id("saved").Op(":=").Id(savedStates).Dot("get").Call(),
 		jen.Id("*saved = *s"),
 		jen.If(call.Op("!=").Lit(0)).Block(append(again, jen.Id("*s = *saved"), portable.Call(p.routineOf(f)))...),
-		jen.Id(savedStates).Dot("Put").Call(jen.Id("saved")),
+		jen.Id(savedStates).Dot("put").Call(jen.Id("saved")),
 	}
 }

@@ -2,11 +2,13 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
+	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/schedule"
 )
 
@@ -105,22 +107,21 @@ func inRuns(f *schedule.Function) (code []jen.Code) {
 func (p *printer) pooled(file *jen.File, f *schedule.Function) {
 	r, pool := p.routineOf(f), entry(f)+"Scratch"
 	scratch := r.Param(routine.Scratch)
-	declarePool(file, pool, scratch.Type)
+	p.declarePool(file, pool, scratch.Type)
 	outer := r
 	outer.Params = r.Params[:len(r.Params)-1]
 	file.Add(routineHeader(entry(f), outer)).Block(
-		jen.Id(scratch.Name).Op(":=").Add(fromPool(pool, scratch.Type)),
+		jen.Id(scratch.Name).Op(":=").Id(pool).Dot("get").Call(),
 		jen.Id(r.Name).Call(arguments(r)...),
-		jen.Id(pool).Dot("Put").Call(jen.Id(scratch.Name)),
+		jen.Id(pool).Dot("put").Call(jen.Id(scratch.Name)),
 	).Line()
 }
 
-func declarePool(file *jen.File, name, of string) {
-	file.Var().Id(name).Op("=").Qual("sync", "Pool").Values(jen.Id("New").Op(":").Func().Params().Any().Block(jen.Return(jen.New(jen.Id(of))))).Line()
-}
-
-func fromPool(name, of string) jen.Code {
-	return jen.Id(name).Dot("Get").Call().Assert(jen.Op("*").Id(of))
+func (p *printer) declarePool(file *jen.File, name, of string) {
+	file.Var().Id(name).Id("nnPool").Types(jen.Id(of)).Line()
+	if !slices.Contains(p.support, verbatim.Pool) {
+		p.support = append(p.support, verbatim.Pool)
+	}
 }
 
 func arguments(r routine.Routine) (args []jen.Code) {

@@ -24,7 +24,7 @@ func ExampleBuild() {
 		log.Fatal(err)
 	}
 	for _, f := range plan.Functions {
-		fmt.Printf("%s costs %v forward and %v in reverse: %s\n", f.Name, f.Costs.Forward, f.Costs.Reverse, f.Mode)
+		fmt.Printf("%s costs %v forward and %v in reverse: %s\n", f.Name, f.Choice.Forward, f.Choice.Reverse, f.Mode)
 	}
 	// Output:
 	// JacobianX costs 420 forward and 1792 in reverse: forward

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/dev/oracle"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -13,25 +14,48 @@ import (
 // and the slack that a vector may overwrite, is NaN.
 type machine struct {
 	arrays   map[string][]float64 // scratch has no name
-	eyeAt    int
-	counters [kernel.NumCounters]int
-	samples  int
-	inTile   int
+	counters []int                // of the loops around the current step
+
+	samples, done, inTile int
 }
 
-// run returns what the call leaves in its arguments.
-func run(p *kernel.Program, c oracle.Case) (arrays [][]float64) {
-	m := machine{eyeAt: p.EyeReach, samples: c.Samples, arrays: map[string][]float64{
-		"":         slices.Repeat([]float64{math.NaN()}, p.Scratch),
-		kernel.Eye: make([]float64, 2*p.EyeReach+1),
-	}}
-	m.arrays[kernel.Eye][m.eyeAt] = 1
+// run returns what a call to f leaves in its arguments.
+func run(plan *schedule.Plan, f *schedule.Function, c oracle.Case) (arrays [][]float64) {
+	named := map[string][]float64{}
 	for _, arg := range c.Args {
-		m.arrays[arg.Name] = slices.Clone(arg.Before)
-		arrays = append(arrays, m.arrays[arg.Name])
+		named[arg.Name] = slices.Clone(arg.Before)
+		arrays = append(arrays, named[arg.Name])
 	}
-	m.steps(p.Steps)
+	for _, p := range f.Params {
+		if p.Summed {
+			clear(named[p.Name])
+		}
+	}
+	clear(named[schedule.LossArray])
+	if f.Run == 0 {
+		execute(f.Program, named, c.Samples)
+		return arrays
+	}
+	inputs, outputs := plan.Description.NumInputs(), plan.Description.NumOutputs()
+	for xs, ys := named["xs"], named["ys"]; len(xs) > 0; {
+		program, rows := f.Program, f.Run
+		if program == nil || len(xs) < rows*inputs {
+			program, rows = function(plan, "Step").Program, 1
+		}
+		named["x"], named["y"], named["xs"], named["ys"] = xs, ys, xs, ys
+		execute(program, named, 0)
+		xs, ys = xs[rows*inputs:], ys[rows*outputs:]
+	}
 	return arrays
+}
+
+func function(plan *schedule.Plan, name string) *schedule.Function {
+	return plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == name })]
+}
+
+func execute(p *kernel.Program, arrays map[string][]float64, samples int) {
+	arrays[""] = slices.Repeat([]float64{math.NaN()}, p.Scratch)
+	(&machine{arrays: arrays, samples: samples}).steps(p.Steps)
 }
 
 func (m *machine) steps(steps []kernel.Step) {
@@ -39,8 +63,6 @@ func (m *machine) steps(steps []kernel.Step) {
 		switch {
 		case step.Loop != nil:
 			m.loop(step.Loop)
-		case step.First != nil && m.counters[kernel.Sample] == 0:
-			m.kernel(step.First, step.Refs)
 		case step.Kernel != nil:
 			m.kernel(step.Kernel, step.Refs)
 		}
@@ -48,49 +70,74 @@ func (m *machine) steps(steps []kernel.Step) {
 }
 
 func (m *machine) loop(loop *kernel.Loop) {
-	i := &m.counters[loop.Counter]
-	if loop.Counter != kernel.Sample {
-		for *i = 0; *i < loop.End; *i += loop.Step {
-			m.steps(loop.Body)
-		}
-		return
-	}
-	for ; *i+loop.Step <= m.samples || loop.Partial && *i < m.samples; *i += loop.Step {
-		m.inTile = min(loop.Step, m.samples-*i)
+	round := func(counter int) {
+		m.counters = append(m.counters, counter)
 		m.steps(loop.Body)
+		m.counters = m.counters[:len(m.counters)-1]
+	}
+	switch loop.Kind {
+	case kernel.Lookup:
+		round(int(*m.element(loop.ID, kernel.Operand{}, nil)))
+	case kernel.TileRows:
+		for i := range m.inTile {
+			round(i)
+		}
+	case kernel.Samples:
+		for ; m.done+loop.Step <= m.samples || loop.Partial && m.done < m.samples; m.done += loop.Step {
+			m.inTile = min(loop.Step, m.samples-m.done)
+			round(m.done)
+		}
+	default:
+		for i := 0; i < loop.End; i += loop.Step {
+			round(i)
+		}
 	}
 }
 
-type point [kernel.NumAxes]int
+// point has an index for each axis of a kernel.
+type point []int
 
 func (m *machine) element(r kernel.Ref, o kernel.Operand, at point) *float64 {
 	offset := r.Array.Offset + r.Offset
-	if r.Array.Name == kernel.Eye {
-		offset += m.eyeAt
-	}
 	for c, per := range r.Per {
 		offset += per * m.counters[c]
 	}
 	for a, stride := range o.Strides {
 		offset += stride * at[a]
 	}
+	if r.Array.Numbers != nil {
+		return &r.Array.Numbers[offset]
+	}
 	return &m.arrays[r.Array.Name][offset]
 }
 
+// sweep moves a point through some axes, which are listed from the innermost.
+func sweep(at point, extent []int, axes []kernel.Axis, visit func()) {
+	if len(axes) == 0 {
+		visit()
+		return
+	}
+	a := axes[len(axes)-1]
+	for at[a] = 0; at[a] < extent[a]; at[a]++ {
+		sweep(at, extent, axes[:len(axes)-1], visit)
+	}
+	at[a] = 0
+}
+
 func (m *machine) kernel(k *kernel.Kernel, refs []kernel.Ref) {
-	extent := k.Extent
+	extent, at := slices.Clone(k.Extent), make(point, len(k.Extent))
 	if k.Dynamic != kernel.NoAxis {
 		extent[k.Dynamic] = m.inTile
 	}
 	inTerm, values := k.InTerm(), make([]float64, len(k.Exprs))
-	var evaluate func(at point, term bool)
-	evaluate = func(at point, term bool) {
+	var evaluate func(term bool)
+	evaluate = func(term bool) {
 		var args [4]float64
 		for i, e := range k.Exprs {
 			switch {
-			case inTerm[i] != term:
 			case e.Op == graph.Const:
 				values[i] = e.Number
+			case inTerm[i] != term:
 			case e.Op == graph.Read:
 				values[i] = *m.element(refs[e.Operand], k.Operands[e.Operand], at)
 			case e.Op.Class() == graph.Reduction:
@@ -98,10 +145,10 @@ func (m *machine) kernel(k *kernel.Kernel, refs []kernel.Ref) {
 				if len(e.Args) > 1 {
 					total = values[e.Args[1]]
 				}
-				for deep := at; deep[kernel.Depth] < extent[kernel.Depth]; deep[kernel.Depth]++ {
-					evaluate(deep, true)
+				sweep(at, extent, k.Terms(), func() {
+					evaluate(true)
 					total = fold.Eval(total, values[e.Args[0]])
-				}
+				})
 				values[i] = total
 			default:
 				for n, arg := range e.Args {
@@ -111,14 +158,12 @@ func (m *machine) kernel(k *kernel.Kernel, refs []kernel.Ref) {
 			}
 		}
 	}
-	lanes, rows := extent[kernel.Lanes], extent[kernel.Rows]
-	for n := range lanes * rows * extent[kernel.Planes] {
-		at := point{kernel.Lanes: n % lanes, kernel.Rows: n / lanes % rows, kernel.Planes: n / lanes / rows}
-		evaluate(at, false)
+	sweep(at, extent, append([]kernel.Axis{kernel.Lanes, kernel.Rows}, k.Planes()...), func() {
+		evaluate(false)
 		for i, s := range k.Stores {
-			m.store(refs[i], k.Operands[i], s, at, values[s.Expr], at[kernel.Lanes] == lanes-1)
+			m.store(refs[i], k.Operands[i], s, at, values[s.Expr], at[kernel.Lanes] == extent[kernel.Lanes]-1)
 		}
-	}
+	})
 }
 
 func (m *machine) store(r kernel.Ref, o kernel.Operand, s kernel.Store, at point, value float64, endsRun bool) {
@@ -129,9 +174,8 @@ func (m *machine) store(r kernel.Ref, o kernel.Operand, s kernel.Store, at point
 	if *to = value; !endsRun {
 		return
 	}
-	o.Strides[kernel.Lanes] = 1
 	for i := range max(o.Slack, s.Pad) {
-		at[kernel.Lanes]++
+		r.Offset++
 		if *m.element(r, o, at) = math.NaN(); i < s.Pad {
 			*m.element(r, o, at) = 0
 		}

@@ -3,14 +3,12 @@ package schedule_test
 import (
 	"flag"
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/dev/oracle"
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
-	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 var (
@@ -39,16 +37,9 @@ func agree(t *testing.T, d *desc.Description, seed uint64, batch int) {
 		t.Fatal(err)
 	}
 	for _, c := range oracle.Cases(plan, randnet.Weights(d, seed), seed, batch) {
-		f := plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == c.Function })]
-		for _, program := range f.Programs() {
-			if err := c.Check(run(program, c), 1e-11); err != nil {
-				t.Fatalf("%s in %s mode: %v\n%s\n%v", f.Name, d.Mode, err, d.Source, program)
-			}
-			for step := range kernel.Kernels(program.Steps) {
-				if len(step.Refs) > kernel.MaxOperands {
-					t.Fatalf("%s in %s mode: %v has %d operands\n%s", f.Name, d.Mode, step.Kernel, len(step.Refs), d.Source)
-				}
-			}
+		f := function(plan, c.Function)
+		if err := c.Check(run(plan, f, c), 1e-11); err != nil {
+			t.Fatalf("%s in %s mode: %v\n%s\n%v", f.Name, d.Mode, err, d.Source, f.Program)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (f *File) Add(name string, r routine.Routine) {
 	}
 	c.print(f.target.Leave(), []string{"RET"})
 
-	frame, flags := FramePadding+c.scratchAt+scratch, "0"
+	frame, flags := FramePadding+c.scratchAt+ceilDiv(scratch, blockBytes)*blockBytes, "0"
 	if straight != nil && frame <= maxUncheckedFrame {
 		flags = "NOSPLIT"
 	}
