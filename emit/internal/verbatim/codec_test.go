@@ -3,23 +3,11 @@ package verbatim
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"testing"
-
-	"github.com/x448/float16"
 
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
-
-func TestEveryHalfPrecisionNumber(t *testing.T) {
-	for bits := range 1 << 16 {
-		got, want := nnFromHalf(uint16(bits)), float64(float16.Frombits(uint16(bits)).Float32())
-		if math.Float64bits(got) != math.Float64bits(want) && (!math.IsNaN(got) || !math.IsNaN(want)) {
-			t.Fatalf("%#04x gives %v, want %v", bits, got, want)
-		}
-	}
-}
 
 // FuzzUnmarshalBinary holds the generated reader to nngen's own: what one reads, the other reads alike.
 func FuzzUnmarshalBinary(f *testing.F) {

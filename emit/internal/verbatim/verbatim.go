@@ -4,7 +4,6 @@
 package verbatim
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
 	"regexp"
@@ -36,7 +35,7 @@ const (
 //go:embed others.go rowjson.go timejson.go
 var sources embed.FS
 
-var preamble = regexp.MustCompile(`^package verbatim\n(?:\nimport \(\n([^)]*)\)\n)?`)
+var preamble = regexp.MustCompile(`^package \w+\n(?:\nimport \(\n([^)]*)\)\n)?`)
 
 // File is a formatted Go file of the package pkg with the declarations of the parts.
 func File(pkg string, parts ...Part) []byte {
@@ -47,10 +46,11 @@ func File(pkg string, parts ...Part) []byte {
 		if err != nil {
 			panic(err)
 		}
-		source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")) // from a checkout on Windows
-		match := preamble.FindSubmatch(source)
-		imports = append(imports, strings.Fields(string(match[1]))...)
-		declarations = append(declarations, source[len(match[0]):]...)
+		for _, text := range withLibrary(strings.ReplaceAll(string(source), "\r\n", "\n")) { // from a checkout on Windows
+			match := preamble.FindStringSubmatch(text)
+			imports = append(imports, strings.Fields(match[1])...)
+			declarations = append(declarations, text[len(match[0]):]...)
+		}
 	}
 	slices.Sort(imports)
 	return fmt.Appendf(nil, "package %s\n\nimport (\n\t%s\n)\n%s", pkg, strings.Join(slices.Compact(imports), "\n\t"), declarations)

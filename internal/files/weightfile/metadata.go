@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/files/safetensors"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
@@ -72,6 +72,7 @@ type Training struct {
 	Labels, Targets []string
 	Columns         []desc.Column
 	Decimal         string
+	Uncertainty     *Uncertainty
 }
 
 // Pins reads what a file remembers.
@@ -86,8 +87,8 @@ func Pins(path string) (Training, error) {
 		return Training{}, fmt.Errorf("%s: %w", path, err)
 	}
 	var t Training
-	for key, field := range map[string]any{labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal} {
-		if err := json.Unmarshal([]byte(cmp.Or(h.metadata[key], "null")), field); err != nil {
+	for key, field := range map[string]any{labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal, uncertaintyKey: &t.Uncertainty} {
+		if err := json.Unmarshal([]byte(cmp.Or(h.Metadata[key], "null")), field); err != nil {
 			return Training{}, fmt.Errorf("%s: its %s is damaged: %w", path, key, err)
 		}
 	}
@@ -99,7 +100,7 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 	wanted := Metadata(d)
 	for _, key := range []string{labelsKey, columnsKey} {
 		got, stated := metadata[key]
-		if want := wanted[key]; stated && want != "" && !sameJSON(got, want) {
+		if want := wanted[key]; stated && want != "" && !safetensors.SameJSON(got, want) {
 			faults = append(faults, fmt.Sprintf("the weights were trained with other %s: %s; restore those, or train again",
 				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
 		}
@@ -124,11 +125,6 @@ func isReordered(trained, described []string) bool {
 	return false
 }
 
-func sameJSON(a, b string) bool {
-	var x, y any
-	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
-}
-
 // firstDifference compares a JSON list in the file with the description's.
 func firstDifference(stored, described string) string {
 	var got, want []json.RawMessage
@@ -136,7 +132,7 @@ func firstDifference(stored, described string) string {
 		return "the file's are not a list"
 	}
 	for i := range min(len(got), len(want)) {
-		if !sameJSON(string(got[i]), string(want[i])) {
+		if !safetensors.SameJSON(string(got[i]), string(want[i])) {
 			return fmt.Sprintf("number %d is %.500s in the file, but %.500s in the description", i+1, got[i], want[i])
 		}
 	}

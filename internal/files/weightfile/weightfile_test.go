@@ -171,7 +171,8 @@ func TestBadFilesAreRefused(t *testing.T) {
 
 func TestRefusalTakesNoMemoryForValues(t *testing.T) {
 	d := parse(t, strings.NewReplacer("size = 3", "size = 4000", "units = 2", "units = 4000").Replace(network))
-	file := append(encodeHeader(d), make([]byte, 1000)...)
+	header := `{"y.weight":{"dtype":"F32","shape":[4000,4000],"data_offsets":[0,64000000]}}`
+	file := append(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...), make([]byte, 1000)...)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, err := decode(file, d)

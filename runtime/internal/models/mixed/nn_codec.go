@@ -6,182 +6,304 @@ package mixed
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"reflect"
 	"slices"
 )
 
 // MarshalBinary returns w as a safetensors file, with each tensor in row-major order.
 // It refuses a weight that is not finite.
 func (w *Weights) MarshalBinary() ([]byte, error) {
-	size := binary.Size(nnScalar(0))
-	header, end := map[string]any{"__metadata__": nnMetadata}, 0
-	for _, t := range Tensors {
-		begin := end
-		end += size * nnLen(t)
-		header[nnStoredName(t)] = nnEntry{fmt.Sprint("F", 8*size), t.Shape, []int{begin, end}}
-	}
-	text, err := json.Marshal(header)
-	if err != nil {
-		return nil, err
-	}
-	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
-	data := make([]byte, 0, 8+len(text)+end)
-	data = append(binary.LittleEndian.AppendUint64(data, uint64(len(text))), text...)
-	for _, t := range Tensors {
-		for i := range nnLen(t) {
-			switch v := w[nnIndex(t, i)]; {
-			case !nnFinite(v):
-				return nil, fmt.Errorf("weights: tensor %q holds %v at index %d", t.Name, v, i)
-			case size == 4:
-				data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(v)))
-			default:
-				data = binary.LittleEndian.AppendUint64(data, math.Float64bits(float64(v)))
+	var file bytes.Buffer
+	err := nnWriteTensors(&file, nnMetadata, nnStored(), binary.Size(nnScalar(0)), func(t int, yield func(float64) bool) {
+		for i := range nnLen(Tensors[t]) {
+			if !yield(float64(w[nnIndex(Tensors[t], i)])) {
+				return
 			}
 		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("weights: %w", err)
 	}
-	return data, nil
+	return file.Bytes(), nil
 }
 
 // UnmarshalBinary sets w from a safetensors file of F16, BF16, F32 or F64 tensors, such as
 // one from [Weights.MarshalBinary], nngen train or a PyTorch state dict. It refuses a file that
 // is damaged, is another model's or has a weight that is not finite, and then leaves w as it was.
 func (w *Weights) UnmarshalBinary(data []byte) error {
-	entries, values, err := nnSplitFile(data)
+	file, err := nnOpenTensors(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return fmt.Errorf("weights: %w", err)
 	}
+	for key, want := range nnMetadata {
+		if got, ok := file.Metadata[key]; ok && !nnSameJSON(got, want) {
+			return fmt.Errorf("weights: the file has %s %.200s, but this package needs %.200s", key, got, want)
+		}
+	}
 	read := new(Weights)
-	for _, t := range Tensors {
-		name := nnStoredName(t)
-		if _, ok := entries[name]; !ok {
-			name = t.Name
-		}
-		e, ok := entries[name]
-		if !ok {
-			return fmt.Errorf("weights: tensor %q is missing", nnStoredName(t))
-		}
-		if err := nnReadTensor(read, t, e, values[e.Offsets[0]:e.Offsets[1]]); err != nil {
-			return fmt.Errorf("weights: tensor %q %w", name, err)
-		}
-		delete(entries, name)
-	}
-	var others []string
-	for name, e := range entries {
-		// A state dict's integers and booleans are counters and masks, not weights.
-		if size, _ := nnFormat(e.Type); size > 0 {
-			others = append(others, name)
-		}
-	}
-	if len(others) > 0 {
-		return fmt.Errorf("weights: tensor %q belongs to another model", slices.Min(others))
+	put := func(t, i int, v float64) { read[nnIndex(Tensors[t], i)] = nnScalar(v) }
+	if err := file.Read(nnStored(), binary.Size(nnScalar(0)), put); err != nil {
+		return fmt.Errorf("weights: %w", err)
 	}
 	*w = *read
 	return nil
 }
 
-// nnEntry is a tensor's line in the header of a safetensors file.
-type nnEntry struct {
-	Type    string `json:"dtype"`
-	Shape   []int  `json:"shape"`
-	Offsets []int  `json:"data_offsets"`
+func nnStored() (tensors []nnModelTensor) {
+	for _, t := range Tensors {
+		tensors = append(tensors, nnModelTensor{Name: cmp.Or(nnStoredNames[t.Name], t.Name), Alias: t.Name, Shape: t.Shape})
+	}
+	return tensors
 }
 
-func nnStoredName(t Tensor) string {
-	if name, ok := nnStoredNames[t.Name]; ok {
-		return name
-	}
-	return t.Name
+// nnMetadataKey is the one name in a header that is no tensor's.
+const nnMetadataKey = "__metadata__"
+
+// nnChunkBytes is how much is converted at a time.
+const nnChunkBytes = 1 << 16
+
+// nnModelTensor is a tensor of a model. It is written under its Name, and read under that or its Alias.
+type nnModelTensor struct {
+	Name, Alias string
+	Shape       []int
 }
 
-// nnSplitFile checks a file's header, and returns its entries and the bytes that they share out.
-func nnSplitFile(data []byte) (entries map[string]nnEntry, values []byte, err error) {
-	if len(data) <= 8 || data[8] != '{' || binary.LittleEndian.Uint64(data) > uint64(len(data)-8) {
-		return nil, nil, errors.New("the file is cut short, or is not in the safetensors format")
+func (t nnModelTensor) len() int {
+	n := 1
+	for _, size := range t.Shape {
+		n *= size
 	}
-	end := 8 + binary.LittleEndian.Uint64(data)
-	var header map[string]json.RawMessage
-	if err := json.Unmarshal(data[8:end], &header); err != nil {
-		return nil, nil, fmt.Errorf("the header is damaged: %w", err)
+	return n
+}
+
+// nnFileEntry is a tensor's line in the header.
+type nnFileEntry struct {
+	Type    string  `json:"dtype"`
+	Shape   []int   `json:"shape"`
+	Offsets []int64 `json:"data_offsets"`
+	name    string
+}
+
+// nnTensorFile is a file whose header has been read, and checked against its size.
+type nnTensorFile struct {
+	Metadata map[string]string
+	entries  []nnFileEntry // in the order of their values
+	values   *io.SectionReader
+}
+
+// nnOpenTensors reads the header of a file of so many bytes.
+func nnOpenTensors(r io.ReaderAt, size int64) (*nnTensorFile, error) {
+	const maxHeader = 32 << 20 // a description at its limits needs less
+	file, lead := io.NewSectionReader(r, 0, size), make([]byte, 9)
+	if _, err := io.ReadFull(file, lead); err != nil {
+		return nil, fmt.Errorf("the file is cut short: it has only %d bytes", size)
 	}
-	entries, values = map[string]nnEntry{}, data[end:]
-	var spans [][]int
-	for name, text := range header {
-		if name == "__metadata__" {
-			if err := nnCheckMetadata(text); err != nil {
-				return nil, nil, err
+	length := binary.LittleEndian.Uint64(lead)
+	switch {
+	case lead[8] != '{':
+		return nil, nnErrOtherFormat
+	case length > uint64(size-8):
+		return nil, fmt.Errorf("the file is cut short or damaged: it has %d bytes, but claims a header of %d", size, length)
+	case length > maxHeader:
+		return nil, fmt.Errorf("the header has %d bytes, over the limit of %d", length, maxHeader)
+	}
+	text, start := make([]byte, length), 8+int64(length)
+	if _, err := io.ReadFull(io.NewSectionReader(r, 8, size), text); err != nil {
+		return nil, err
+	}
+	f := &nnTensorFile{values: io.NewSectionReader(r, start, size-start)}
+	if err := f.parse(text); err != nil {
+		return nil, fmt.Errorf("the header is damaged: %w", err)
+	}
+	return f, f.checkOffsets()
+}
+
+// nnErrOtherFormat is the error for a file that does not begin as the format does.
+var nnErrOtherFormat = errors.New("not a safetensors file")
+
+func (f *nnTensorFile) parse(text []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(text, &fields); err != nil {
+		return err
+	}
+	if metadata, ok := fields[nnMetadataKey]; ok && json.Unmarshal(metadata, &f.Metadata) != nil {
+		return errors.New("its metadata must map text to text")
+	}
+	delete(fields, nnMetadataKey)
+	var damaged []string
+	for name, field := range fields {
+		e := nnFileEntry{name: name}
+		if json.Unmarshal(field, &e) != nil || len(e.Offsets) != 2 {
+			damaged = append(damaged, name)
+		}
+		f.entries = append(f.entries, e)
+	}
+	if damaged != nil {
+		return fmt.Errorf("tensor %q needs a dtype, a shape and two data_offsets", slices.Min(damaged))
+	}
+	slices.SortFunc(f.entries, func(a, b nnFileEntry) int {
+		return cmp.Or(slices.Compare(a.Offsets, b.Offsets), cmp.Compare(a.name, b.name))
+	})
+	return nil
+}
+
+// checkOffsets holds the tensors to the format's rule that they fill the rest of the file
+// with no gap or overlap. So no file yields more values than it has bytes.
+func (f *nnTensorFile) checkOffsets() error {
+	next, size := int64(0), f.values.Size()
+	for _, e := range f.entries {
+		begin, end := e.Offsets[0], e.Offsets[1]
+		if begin != next || end < begin {
+			return fmt.Errorf("the header is damaged: tensor %q lies at bytes %d to %d, but should begin at %d", e.name, begin, end, next)
+		}
+		if end > size {
+			return fmt.Errorf("the file is cut short: tensor %q ends at byte %d of the values, but there are only %d", e.name, end, size)
+		}
+		next = end
+	}
+	if next != size {
+		return fmt.Errorf("the file is damaged: %d bytes follow the last tensor", size-next)
+	}
+	return nil
+}
+
+// Read calls put with the row-major values of each of a model's tensors, rounded to floats of size bytes.
+// If the file is not that model's, it calls put not at all, and its error joins every way in which they differ.
+func (f *nnTensorFile) Read(tensors []nnModelTensor, size int, put func(tensor, i int, v float64)) error {
+	matches, faults := f.match(tensors)
+	if faults != nil {
+		return errors.Join(faults...)
+	}
+	chunk := make([]byte, min(nnChunkBytes, f.values.Size()))
+	for t, e := range matches {
+		stored, decode := nnFloatFormat(e.Type)
+		for at, i := e.Offsets[0], 0; at < e.Offsets[1]; at += nnChunkBytes {
+			part := chunk[:min(nnChunkBytes, e.Offsets[1]-at)]
+			if n, err := f.values.ReadAt(part, at); n < len(part) {
+				return fmt.Errorf("tensor %q: %w", e.name, err)
 			}
+			for ; len(part) > 0; part, i = part[stored:], i+1 {
+				v, err := nnRoundWeight(decode(part), size, e.name, i)
+				if err != nil {
+					return err
+				}
+				put(t, i, v)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *nnTensorFile) match(tensors []nnModelTensor) (matches []nnFileEntry, faults []error) {
+	left := map[string]nnFileEntry{}
+	for _, e := range f.entries {
+		left[e.name] = e
+	}
+	for _, t := range tensors {
+		e, ok := left[t.Name]
+		if !ok {
+			e, ok = left[t.Alias]
+		}
+		if !ok {
+			faults = append(faults, fmt.Errorf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", t.Name, t.Shape))
 			continue
 		}
-		var e nnEntry
-		if json.Unmarshal(text, &e) != nil || len(e.Offsets) != 2 {
-			return nil, nil, fmt.Errorf("the header of tensor %q is damaged", name)
+		if fault := e.misfit(t); fault != "" {
+			faults = append(faults, fmt.Errorf("tensor %q %s", e.name, fault))
 		}
-		entries[name], spans = e, append(spans, e.Offsets)
+		matches = append(matches, e)
+		delete(left, e.name)
 	}
-	slices.SortFunc(spans, slices.Compare[[]int])
-	next := 0
-	for _, span := range spans {
-		if span[0] != next || span[1] < next {
-			return nil, nil, errors.New("the header is damaged: its tensors overlap or leave gaps")
-		}
-		next = span[1]
-	}
-	if next != len(values) {
-		return nil, nil, fmt.Errorf("the file is cut short or damaged: it has %d bytes of values, but claims %d", len(values), next)
-	}
-	return entries, values, nil
-}
-
-// nnCheckMetadata compares what both the file and this package state. Each value is a JSON text.
-func nnCheckMetadata(text []byte) error {
-	var metadata map[string]string
-	if err := json.Unmarshal(text, &metadata); err != nil {
-		return fmt.Errorf("the metadata is damaged: %w", err)
-	}
-	for key, want := range nnMetadata {
-		if got, ok := metadata[key]; ok && nnRespell(got) != nnRespell(want) {
-			return fmt.Errorf("the file has %s %.200s, but this package needs %.200s", key, got, want)
+	// A state dict's integers and booleans are counters and masks, not weights.
+	counters := []string{"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"}
+	for _, e := range f.entries {
+		if _, ok := left[e.name]; ok && !slices.Contains(counters, e.Type) {
+			faults = append(faults, fmt.Errorf("tensor %q of shape %v belongs to no node of the description", e.name, e.Shape))
 		}
 	}
-	return nil
+	return matches, faults
 }
 
-// nnRespell gives all JSON texts of one meaning the same spelling.
-func nnRespell(text string) string {
-	var value any
-	if json.Unmarshal([]byte(text), &value) != nil {
-		return text
-	}
-	return fmt.Sprintf("%#v", value)
-}
-
-func nnReadTensor(w *Weights, t Tensor, e nnEntry, values []byte) error {
-	size, decode := nnFormat(e.Type)
-	isScalar := len(e.Shape) == 0 && nnLen(t) == 1
-	switch {
+// misfit says why e cannot hold t, if it cannot.
+func (e nnFileEntry) misfit(t nnModelTensor) string {
+	size, _ := nnFloatFormat(e.Type)
+	isScalar := len(e.Shape) == 0 && t.len() == 1
+	switch got, want := e.Offsets[1]-e.Offsets[0], int64(t.len())*int64(size); {
 	case size == 0:
-		return fmt.Errorf("has type %q, not F16, BF16, F32 or F64", e.Type)
+		return fmt.Sprintf("has type %q; save it as F16, BF16, F32 or F64", e.Type)
 	case !isScalar && !slices.Equal(e.Shape, t.Shape):
-		return fmt.Errorf("has shape %v, not %v", e.Shape, t.Shape)
-	case len(values) != size*nnLen(t):
-		return fmt.Errorf("has %d bytes, not %d", len(values), size*nnLen(t))
+		return fmt.Sprintf("has shape %v, but the description needs %v; restore the description's sizes, or train again", e.Shape, t.Shape)
+	case got != want:
+		return fmt.Sprintf("is damaged: it has %d bytes, but its shape and type need %d", got, want)
 	}
-	for i := range nnLen(t) {
-		v := decode(values[size*i:])
-		if !nnFinite(nnScalar(v)) {
-			return fmt.Errorf("holds %v at index %d, which is not a finite %T", v, i, nnScalar(0))
-		}
-		w[nnIndex(t, i)] = nnScalar(v)
-	}
-	return nil
+	return ""
 }
 
-// nnFormat returns the size and the reader of a floating-point type, or else 0 and nil.
-func nnFormat(dtype string) (size int, decode func([]byte) float64) {
+// nnWriteTensors writes a file of floats of size bytes. each must yield the row-major values of a tensor.
+func nnWriteTensors(w io.Writer, metadata map[string]string, tensors []nnModelTensor, size int, each func(tensor int, yield func(float64) bool)) error {
+	header, end := map[string]any{nnMetadataKey: metadata}, int64(0)
+	for _, t := range tensors {
+		begin := end
+		end += int64(size) * int64(t.len())
+		header[t.Name] = nnFileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
+	}
+	text, err := json.Marshal(header)
+	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
+	chunk := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
+	for t := 0; t < len(tensors) && err == nil; t++ {
+		name, count := tensors[t].Alias, 0
+		each(t, func(v float64) bool {
+			if v, err = nnRoundWeight(v, size, name, count); err != nil {
+				return false
+			}
+			if chunk, count = nnAppendFloat(chunk, size, v), count+1; len(chunk) >= nnChunkBytes {
+				_, err = w.Write(chunk)
+				chunk = chunk[:0]
+			}
+			return err == nil
+		})
+		if err == nil && count != tensors[t].len() {
+			err = fmt.Errorf("tensor %q has %d values, but its shape %v needs %d", name, count, tensors[t].Shape, tensors[t].len())
+		}
+	}
+	if err == nil {
+		_, err = w.Write(chunk)
+	}
+	return err
+}
+
+// nnAppendFloat appends the little-endian bits of v as a float of size bytes.
+func nnAppendFloat(data []byte, size int, v float64) []byte {
+	if size == 4 {
+		return binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(v)))
+	}
+	return binary.LittleEndian.AppendUint64(data, math.Float64bits(v))
+}
+
+// nnRoundWeight rounds v, the weight at index i of a tensor, to a finite float of size bytes.
+func nnRoundWeight(v float64, size int, tensor string, i int) (float64, error) {
+	rounded := v
+	if size == 4 {
+		rounded = float64(float32(v))
+	}
+	switch {
+	case math.Abs(rounded) <= math.MaxFloat64:
+		return rounded, nil
+	case math.Abs(v) <= math.MaxFloat64:
+		return 0, fmt.Errorf("tensor %q holds %v at index %d, too large for float32; use precision = \"float64\"", tensor, v, i)
+	}
+	return 0, fmt.Errorf("tensor %q holds %v at index %d; weights must be finite", tensor, v, i)
+}
+
+// nnFloatFormat returns the size and the reader of a floating-point type, or else 0 and nil.
+func nnFloatFormat(dtype string) (size int, decode func([]byte) float64) {
 	le := binary.LittleEndian
 	switch dtype {
 	case "F16":
@@ -210,4 +332,8 @@ func nnFromHalf(bits uint16) float64 {
 	return math.NaN()
 }
 
-func nnFinite(v nnScalar) bool { return math.Abs(float64(v)) <= math.MaxFloat64 }
+// nnSameJSON reports whether two texts are JSON of one meaning, as values of the metadata are compared.
+func nnSameJSON(a, b string) bool {
+	var x, y any
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}

@@ -1,0 +1,289 @@
+package safetensors
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"reflect"
+	"slices"
+)
+
+// MetadataKey is the one name in a header that is no tensor's.
+const MetadataKey = "__metadata__"
+
+// chunkBytes is how much is converted at a time.
+const chunkBytes = 1 << 16
+
+// ModelTensor is a tensor of a model. It is written under its Name, and read under that or its Alias.
+type ModelTensor struct {
+	Name, Alias string
+	Shape       []int
+}
+
+func (t ModelTensor) len() int {
+	n := 1
+	for _, size := range t.Shape {
+		n *= size
+	}
+	return n
+}
+
+// fileEntry is a tensor's line in the header.
+type fileEntry struct {
+	Type    string  `json:"dtype"`
+	Shape   []int   `json:"shape"`
+	Offsets []int64 `json:"data_offsets"`
+	name    string
+}
+
+// TensorFile is a file whose header has been read, and checked against its size.
+type TensorFile struct {
+	Metadata map[string]string
+	entries  []fileEntry // in the order of their values
+	values   *io.SectionReader
+}
+
+// OpenTensors reads the header of a file of so many bytes.
+func OpenTensors(r io.ReaderAt, size int64) (*TensorFile, error) {
+	const maxHeader = 32 << 20 // a description at its limits needs less
+	file, lead := io.NewSectionReader(r, 0, size), make([]byte, 9)
+	if _, err := io.ReadFull(file, lead); err != nil {
+		return nil, fmt.Errorf("the file is cut short: it has only %d bytes", size)
+	}
+	length := binary.LittleEndian.Uint64(lead)
+	switch {
+	case lead[8] != '{':
+		return nil, ErrOtherFormat
+	case length > uint64(size-8):
+		return nil, fmt.Errorf("the file is cut short or damaged: it has %d bytes, but claims a header of %d", size, length)
+	case length > maxHeader:
+		return nil, fmt.Errorf("the header has %d bytes, over the limit of %d", length, maxHeader)
+	}
+	text, start := make([]byte, length), 8+int64(length)
+	if _, err := io.ReadFull(io.NewSectionReader(r, 8, size), text); err != nil {
+		return nil, err
+	}
+	f := &TensorFile{values: io.NewSectionReader(r, start, size-start)}
+	if err := f.parse(text); err != nil {
+		return nil, fmt.Errorf("the header is damaged: %w", err)
+	}
+	return f, f.checkOffsets()
+}
+
+// ErrOtherFormat is the error for a file that does not begin as the format does.
+var ErrOtherFormat = errors.New("not a safetensors file")
+
+func (f *TensorFile) parse(text []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(text, &fields); err != nil {
+		return err
+	}
+	if metadata, ok := fields[MetadataKey]; ok && json.Unmarshal(metadata, &f.Metadata) != nil {
+		return errors.New("its metadata must map text to text")
+	}
+	delete(fields, MetadataKey)
+	var damaged []string
+	for name, field := range fields {
+		e := fileEntry{name: name}
+		if json.Unmarshal(field, &e) != nil || len(e.Offsets) != 2 {
+			damaged = append(damaged, name)
+		}
+		f.entries = append(f.entries, e)
+	}
+	if damaged != nil {
+		return fmt.Errorf("tensor %q needs a dtype, a shape and two data_offsets", slices.Min(damaged))
+	}
+	slices.SortFunc(f.entries, func(a, b fileEntry) int {
+		return cmp.Or(slices.Compare(a.Offsets, b.Offsets), cmp.Compare(a.name, b.name))
+	})
+	return nil
+}
+
+// checkOffsets holds the tensors to the format's rule that they fill the rest of the file
+// with no gap or overlap. So no file yields more values than it has bytes.
+func (f *TensorFile) checkOffsets() error {
+	next, size := int64(0), f.values.Size()
+	for _, e := range f.entries {
+		begin, end := e.Offsets[0], e.Offsets[1]
+		if begin != next || end < begin {
+			return fmt.Errorf("the header is damaged: tensor %q lies at bytes %d to %d, but should begin at %d", e.name, begin, end, next)
+		}
+		if end > size {
+			return fmt.Errorf("the file is cut short: tensor %q ends at byte %d of the values, but there are only %d", e.name, end, size)
+		}
+		next = end
+	}
+	if next != size {
+		return fmt.Errorf("the file is damaged: %d bytes follow the last tensor", size-next)
+	}
+	return nil
+}
+
+// Read calls put with the row-major values of each of a model's tensors, rounded to floats of size bytes.
+// If the file is not that model's, it calls put not at all, and its error joins every way in which they differ.
+func (f *TensorFile) Read(tensors []ModelTensor, size int, put func(tensor, i int, v float64)) error {
+	matches, faults := f.match(tensors)
+	if faults != nil {
+		return errors.Join(faults...)
+	}
+	chunk := make([]byte, min(chunkBytes, f.values.Size()))
+	for t, e := range matches {
+		stored, decode := floatFormat(e.Type)
+		for at, i := e.Offsets[0], 0; at < e.Offsets[1]; at += chunkBytes {
+			part := chunk[:min(chunkBytes, e.Offsets[1]-at)]
+			if n, err := f.values.ReadAt(part, at); n < len(part) {
+				return fmt.Errorf("tensor %q: %w", e.name, err)
+			}
+			for ; len(part) > 0; part, i = part[stored:], i+1 {
+				v, err := roundWeight(decode(part), size, e.name, i)
+				if err != nil {
+					return err
+				}
+				put(t, i, v)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *TensorFile) match(tensors []ModelTensor) (matches []fileEntry, faults []error) {
+	left := map[string]fileEntry{}
+	for _, e := range f.entries {
+		left[e.name] = e
+	}
+	for _, t := range tensors {
+		e, ok := left[t.Name]
+		if !ok {
+			e, ok = left[t.Alias]
+		}
+		if !ok {
+			faults = append(faults, fmt.Errorf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", t.Name, t.Shape))
+			continue
+		}
+		if fault := e.misfit(t); fault != "" {
+			faults = append(faults, fmt.Errorf("tensor %q %s", e.name, fault))
+		}
+		matches = append(matches, e)
+		delete(left, e.name)
+	}
+	// A state dict's integers and booleans are counters and masks, not weights.
+	counters := []string{"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"}
+	for _, e := range f.entries {
+		if _, ok := left[e.name]; ok && !slices.Contains(counters, e.Type) {
+			faults = append(faults, fmt.Errorf("tensor %q of shape %v belongs to no node of the description", e.name, e.Shape))
+		}
+	}
+	return matches, faults
+}
+
+// misfit says why e cannot hold t, if it cannot.
+func (e fileEntry) misfit(t ModelTensor) string {
+	size, _ := floatFormat(e.Type)
+	isScalar := len(e.Shape) == 0 && t.len() == 1
+	switch got, want := e.Offsets[1]-e.Offsets[0], int64(t.len())*int64(size); {
+	case size == 0:
+		return fmt.Sprintf("has type %q; save it as F16, BF16, F32 or F64", e.Type)
+	case !isScalar && !slices.Equal(e.Shape, t.Shape):
+		return fmt.Sprintf("has shape %v, but the description needs %v; restore the description's sizes, or train again", e.Shape, t.Shape)
+	case got != want:
+		return fmt.Sprintf("is damaged: it has %d bytes, but its shape and type need %d", got, want)
+	}
+	return ""
+}
+
+// WriteTensors writes a file of floats of size bytes. each must yield the row-major values of a tensor.
+func WriteTensors(w io.Writer, metadata map[string]string, tensors []ModelTensor, size int, each func(tensor int, yield func(float64) bool)) error {
+	header, end := map[string]any{MetadataKey: metadata}, int64(0)
+	for _, t := range tensors {
+		begin := end
+		end += int64(size) * int64(t.len())
+		header[t.Name] = fileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
+	}
+	text, err := json.Marshal(header)
+	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
+	chunk := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
+	for t := 0; t < len(tensors) && err == nil; t++ {
+		name, count := tensors[t].Alias, 0
+		each(t, func(v float64) bool {
+			if v, err = roundWeight(v, size, name, count); err != nil {
+				return false
+			}
+			if chunk, count = AppendFloat(chunk, size, v), count+1; len(chunk) >= chunkBytes {
+				_, err = w.Write(chunk)
+				chunk = chunk[:0]
+			}
+			return err == nil
+		})
+		if err == nil && count != tensors[t].len() {
+			err = fmt.Errorf("tensor %q has %d values, but its shape %v needs %d", name, count, tensors[t].Shape, tensors[t].len())
+		}
+	}
+	if err == nil {
+		_, err = w.Write(chunk)
+	}
+	return err
+}
+
+// AppendFloat appends the little-endian bits of v as a float of size bytes.
+func AppendFloat(data []byte, size int, v float64) []byte {
+	if size == 4 {
+		return binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(v)))
+	}
+	return binary.LittleEndian.AppendUint64(data, math.Float64bits(v))
+}
+
+// roundWeight rounds v, the weight at index i of a tensor, to a finite float of size bytes.
+func roundWeight(v float64, size int, tensor string, i int) (float64, error) {
+	rounded := v
+	if size == 4 {
+		rounded = float64(float32(v))
+	}
+	switch {
+	case math.Abs(rounded) <= math.MaxFloat64:
+		return rounded, nil
+	case math.Abs(v) <= math.MaxFloat64:
+		return 0, fmt.Errorf("tensor %q holds %v at index %d, too large for float32; use precision = \"float64\"", tensor, v, i)
+	}
+	return 0, fmt.Errorf("tensor %q holds %v at index %d; weights must be finite", tensor, v, i)
+}
+
+// floatFormat returns the size and the reader of a floating-point type, or else 0 and nil.
+func floatFormat(dtype string) (size int, decode func([]byte) float64) {
+	le := binary.LittleEndian
+	switch dtype {
+	case "F16":
+		return 2, func(b []byte) float64 { return fromHalf(le.Uint16(b)) }
+	case "BF16":
+		return 2, func(b []byte) float64 { return float64(math.Float32frombits(uint32(le.Uint16(b)) << 16)) }
+	case "F32":
+		return 4, func(b []byte) float64 { return float64(math.Float32frombits(le.Uint32(b))) }
+	case "F64":
+		return 8, func(b []byte) float64 { return math.Float64frombits(le.Uint64(b)) }
+	}
+	return 0, nil
+}
+
+// fromHalf decodes an IEEE 754 half-precision number.
+func fromHalf(bits uint16) float64 {
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
+
+// SameJSON reports whether two texts are JSON of one meaning, as values of the metadata are compared.
+func SameJSON(a, b string) bool {
+	var x, y any
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}
