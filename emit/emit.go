@@ -43,6 +43,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.row()
 	p.trained()
 	p.tensors()
+	p.bounds()
 	p.starts()
 	p.categories()
 	p.codec()

@@ -59,12 +59,15 @@ scores on the rows that the table holds out.`,
 }
 
 func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Options) error {
-	weightsPath := prune.WeightsPath(output)
+	weightsPath := session.WeightsBeside(output)
 	if weightsPath == output {
 		return usageError(cmd, errors.New("-o names the description, such as small.toml; the weights go beside it"))
 	}
 	inputs := []string{d.Path, session.WeightsPath(d), d.Resolve(d.Train.Data)}
 	if err := errors.Join(refuseToOverwrite(output, inputs...), refuseToOverwrite(weightsPath, inputs...)); err != nil {
+		return err
+	}
+	if err := checkWritable(output, weightsPath); err != nil {
 		return err
 	}
 	data, err := session.LoadFor(cmd.Context(), d, session.WeightsPath(d))
@@ -75,7 +78,10 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Op
 	bar := newProgressBar(cmd.ErrOrStderr())
 	defer bar.clear()
 	bar.show("compiling the network")
-	o.Progress = func(s prune.Stage) { bar.show(fmt.Sprintf("%d weights, %d units: %s", s.Weights, s.Units, s.Score)) }
+	o.Progress = func(s prune.Stage) {
+		savesOnInterrupt.Store(true)
+		bar.show(fmt.Sprintf("%d weights, %d units: %s", s.Weights, s.Units, s.Score))
+	}
 	result, err := prune.Run(cmd.Context(), d, data, output, o)
 	if err != nil {
 		return err
@@ -83,6 +89,7 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Op
 	if err := result.Write(); err != nil {
 		return err
 	}
+	savesOnInterrupt.Store(false)
 	times := [2]string{"not timed", "not timed"}
 	bar.show("timing Predict")
 	before, after, err := result.Time(cmd.Context())

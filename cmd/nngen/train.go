@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"text/tabwriter"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/fit"
 	"github.com/nngen-go/nngen/internal/training/report"
+	"github.com/nngen-go/nngen/internal/training/table"
 )
 
 func newTrainCommand() *cobra.Command {
@@ -27,7 +27,7 @@ stops early and saves the best so far.
 The network is compiled with the go command on first use, and cached.`,
 		Example: `  nngen train iris.toml
   nngen train iris.toml --epochs 100 --report iris.html
-  nngen train curve.toml --optimizer lm --validation 0`,
+  nngen train curve.toml --optimizer lm --sigma error`,
 		Args: exactArgs(1),
 	}
 	flags := newTrainFlags(cmd)
@@ -50,6 +50,9 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 	); err != nil {
 		return err
 	}
+	if err := checkWritable(weightsPath, reportPath); err != nil {
+		return err
+	}
 	bar := newProgressBar(cmd.ErrOrStderr())
 	defer bar.clear()
 	bar.show("reading the table")
@@ -59,16 +62,13 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 	}
 	bar.clear()
 	printNotes(cmd, data.Notes)
-	weights, err := session.StartingWeights(d, data)
-	if err != nil {
-		return err
-	}
 	bar.show("compiling the network")
-	s, err := session.Start(cmd.Context(), d, data, weights)
+	s, err := session.Start(cmd.Context(), d, data, nil)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
+	savesOnInterrupt.Store(true)
 
 	outcome := &report.Report{Title: filepath.Base(d.Path)}
 	options := session.Options(d.Train)
@@ -86,19 +86,16 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 	if outcome.Result.Stop == fit.Cancelled && outcome.Result.BestEpoch == 0 {
 		return errors.New("interrupted before the weights had improved; nothing was written")
 	}
-	if err := s.Save(weightsPath); err != nil {
+	if err := s.Save(weightsPath, outcome.Result); err != nil {
 		return err
 	}
-	if err := outcome.Measure(s); err != nil {
-		return err
-	}
-	printOutcome(cmd.OutOrStdout(), outcome)
+	err = printOutcome(cmd, s, outcome)
 	fmt.Fprintln(cmd.OutOrStdout(), "wrote", weightsPath)
 	if d.Weights == "" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: add weights = %q at the top, for gen to embed them\n", d.Path, filepath.Base(weightsPath))
 	}
-	if reportPath == "" {
-		return nil
+	if err != nil || reportPath == "" || cmd.Context().Err() != nil {
+		return err
 	}
 	if err := atomicfile.WriteAll(atomicfile.File{Path: reportPath, Write: outcome.Write}); err != nil {
 		return err
@@ -107,25 +104,35 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 	return nil
 }
 
-func printOutcome(w io.Writer, r *report.Report) {
-	const mostParameters = 100 // more are a layer written as a formula
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer columns.Flush()
+// checkWritable finds out before long work that its results could not be kept. It passes over empty paths.
+func checkWritable(paths ...string) (err error) {
+	for _, path := range paths {
+		if path != "" {
+			err = errors.Join(err, atomicfile.Check(path))
+		}
+	}
+	return err
+}
+
+// printOutcome scores the trained network, unless an interrupt has ended its worker.
+func printOutcome(cmd *cobra.Command, s *session.Session, r *report.Report) error {
+	result, doubts := r.Result, s.Doubts(r.Result)
+	if result.Stop != fit.Converged { // standard errors describe a minimum
+		r.Result.LeastSquares = nil
+	}
+	if err := r.Measure(s); cmd.Context().Err() != nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "%v after %s; kept epoch %d, with a loss of %.4g\n",
+			result.Stop, table.Count(result.Epochs, "epoch"), result.BestEpoch, result.Loss)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	columns := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, fact := range r.Summary {
 		fmt.Fprintf(columns, "%s\t%s\n", fact.Name, fact.Value)
 	}
-	if len(r.Parameters) == 0 || len(r.Parameters) > mostParameters {
-		return
-	}
-	if r.Result.LeastSquares == nil {
-		fmt.Fprintln(columns, "\nparameter\tvalue")
-		for _, p := range r.Parameters {
-			fmt.Fprintf(columns, "%s\t%.*g\n", p.Name, r.Digits, p.Value)
-		}
-		return
-	}
-	fmt.Fprintln(columns, "\nparameter\tvalue\tstandard error")
-	for _, p := range r.Parameters {
-		fmt.Fprintf(columns, "%s\t%.*g\t%.*g\n", p.Name, r.Digits, p.Value, r.Digits-3, p.StdErr)
-	}
+	err := columns.Flush()
+	printParameters(cmd.OutOrStdout(), r)
+	printNotes(cmd, doubts)
+	return err
 }

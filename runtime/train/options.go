@@ -37,6 +37,10 @@ type Options struct {
 	// training rows. The default is 1, which is no penalty.
 	Lambda float64
 
+	// Sigma, unless it is nil, holds the error bar of each row's targets, and divides the row's loss by its square.
+	// It is on the scale that the loss sees, so that ResidualSum is χ² if no output is standardised.
+	Sigma []float64
+
 	// Batch is the most rows in a step of Adam or SGD; 1 updates after each pattern.
 	// The default is from 16 to 256, growing with the number of rows.
 	Batch int

@@ -1,8 +1,9 @@
 package train
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -16,7 +17,8 @@ type Stop string
 const (
 	EpochLimit    = Stop(fit.EpochLimit)    // Options.Epochs have passed
 	GoalReached   = Stop(fit.GoalReached)   // the loss is within Options.Goal
-	Converged     = Stop(fit.Converged)     // no step improves the weights any more
+	Converged     = Stop(fit.Converged)     // the weights are at a minimum, or Adam's rate has died away
+	Stalled       = Stop(fit.Stalled)       // no step of LBFGS or LM helps, but a minimum could not be confirmed
 	NoImprovement = Stop(fit.NoImprovement) // Options.Patience has run out
 	Cancelled     = Stop(fit.Cancelled)     // the context has ended
 )
@@ -79,11 +81,12 @@ func newResult(r fit.Result, layout []fit.Tensor, p fit.Problem) Result {
 }
 
 func elementName(t fit.Tensor, element int) string {
-	switch {
-	case len(t.Shape) == 2:
-		return fmt.Sprintf("%s[%d,%d]", t.Name, element/t.Shape[1], element%t.Shape[1])
-	case t.Shape[0] > 1:
-		return fmt.Sprintf("%s[%d]", t.Name, element)
+	if len(t.Shape) == 1 && t.Shape[0] == 1 {
+		return t.Name
 	}
-	return t.Name
+	indices := make([]string, len(t.Shape))
+	for axis, size := range slices.Backward(t.Shape) {
+		indices[axis], element = strconv.Itoa(element%size), element/size
+	}
+	return t.Name + "[" + strings.Join(indices, ",") + "]"
 }

@@ -38,7 +38,8 @@ type Tensor interface {
 var ErrDiverged = fit.ErrDiverged
 
 // Fit trains w, from its present values, so that the outputs for xs come near targets.
-// tensors is the package's Tensors. Frozen weights stay as they are, and so do the zeros of a sparse node.
+// tensors is the package's Tensors. Frozen weights stay as they are, and so do the zeros of a sparse node;
+// a bounded parameter stays within its bounds.
 // The rows are neither copied nor changed. Nothing else may use w until Fit returns.
 //
 // Fit leaves in w the best weights that it saw: those with the least validation loss or, without
@@ -63,6 +64,17 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 	}
 	p.Free = fit.Free(layout, p.Weights)
 	p.Train, p.Held = fit.Split(len(xs), options.Validation, options.Seed, nil)
+
+	p.Bounds = boundsOf(w, layout)
+	var err error
+	if p.RowWeights, err = errorBarWeights(options.Sigma, len(xs)); err != nil {
+		return Result{}, err
+	}
+	if options.Optimizer == LM && len(xs) > 0 {
+		if p.Scales, err = lossScales[M, W, X, Y, T](w, xs); err != nil {
+			return Result{}, err
+		}
+	}
 
 	e := engine.Bind[M, W, X, Y, T](w)
 	defer e.Close()

@@ -21,9 +21,10 @@ type chunk struct {
 
 // chunkRow is what a chunk knows of a row besides its numbers.
 type chunkRow struct {
-	line int // where it starts
-	void bool
-	kept []string
+	line  int // where it starts
+	void  bool
+	kept  []string
+	sigma float64
 }
 
 func newChunk(d *desc.Description, rows *table.Rows) *chunk {
@@ -41,7 +42,7 @@ func (c *chunk) read(complete func(*table.Rows) error) error {
 			return err
 		}
 		c.xs, c.targets = append(c.xs, c.rows.X...), append(c.targets, c.rows.Target...)
-		c.lines = append(c.lines, chunkRow{c.rows.Line(), c.rows.Void, slices.Clone(c.rows.Kept)})
+		c.lines = append(c.lines, chunkRow{c.rows.Line(), c.rows.Void, slices.Clone(c.rows.Kept), c.rows.Sigma})
 	}
 	return nil
 }

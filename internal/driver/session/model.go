@@ -58,16 +58,12 @@ func LoadModel(d *desc.Description) (*Model, error) {
 }
 
 // start runs the network with its weights. The worker must be closed.
-func (m *Model) start(ctx context.Context) (*worker.Worker, error) {
-	_, array, err := layOut(m.d, m.weights)
+func (m *Model) start(ctx context.Context, extra ...desc.Product) (*worker.Worker, error) {
+	w, err := startWorker(ctx, m.d, extra...)
 	if err != nil {
 		return nil, err
 	}
-	w, err := startWorker(ctx, m.d)
-	if err != nil {
-		return nil, err
-	}
-	if err := w.SetWeights(array); err != nil {
+	if err := w.SetWeights(w.Pack(m.weights)); err != nil {
 		w.Close()
 		return nil, err
 	}

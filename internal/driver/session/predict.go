@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -16,10 +17,13 @@ import (
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// Predict writes CSV: a header, and for each row of a table its label, if the network has labels, its outputs
-// and the cells of the columns to keep. It returns the notes on the table.
-func (m *Model) Predict(ctx context.Context, path string, keep []string, w io.Writer) ([]string, error) {
+// Predict writes CSV: a header, and for each row of a table its label, if the network has labels, its outputs,
+// their bands at a level unless that is 0, and the cells of the columns to keep. It returns the notes on the table.
+func (m *Model) Predict(ctx context.Context, path string, keep []string, level float64, w io.Writer) ([]string, error) {
 	schema := m.schema
+	if u := m.trained.Uncertainty; u != nil && u.Sigma != "" && level > 0 {
+		schema.Sigma, schema.SigmaIfThere = cmp.Or(schema.Sigma, u.Sigma), true
+	}
 	// Where the weights hold a mean, it stands in for a missing number as it does in the generated Encode.
 	schema.Keep, schema.WholeRows = keep, schema.WholeRows && floats.HasNaN(m.means)
 	rows, err := schema.Inputs(path)
@@ -27,24 +31,28 @@ func (m *Model) Predict(ctx context.Context, path string, keep []string, w io.Wr
 		return nil, err
 	}
 	defer rows.Close()
-	net, err := m.start(ctx)
+	net, err := m.startBands(ctx, level)
 	if err != nil {
 		return nil, err
 	}
 	defer net.Close()
 	out := csv.NewWriter(w)
 	labels, rule := asText(schema.Labels), score.Rule{Cut: m.d.Cut()}
-	cells := asText(withKept(m.header(rows.Schema()), rows.KeptNames()))
+	cells := asText(withKept(net.withBands(m.header(rows.Schema())), rows.KeptNames()))
 	if err := out.Write(cells); err != nil {
 		return nil, err
 	}
-	err = m.run(ctx, net, rows, func(r result) error {
+	err = m.run(ctx, net.Worker, rows, func(r result) error {
 		if cells = cells[:0]; len(labels) > 0 && r.void {
 			cells = append(cells, "")
 		} else if len(labels) > 0 {
 			cells = append(cells, labels[rule.Class(r.outputs)])
 		}
-		for _, y := range r.outputs {
+		values, err := net.values(r)
+		if err != nil {
+			return err
+		}
+		for _, y := range values {
 			if r.void {
 				y = math.NaN()
 			}
@@ -57,7 +65,7 @@ func (m *Model) Predict(ctx context.Context, path string, keep []string, w io.Wr
 		return nil, err
 	}
 	out.Flush()
-	return append(m.notes, rows.Notes()...), out.Error()
+	return slices.Concat(m.notes, rows.Notes(), net.notes(path)), out.Error()
 }
 
 // withKept adds the names of the kept columns. They keep their own, and so a prediction's name may have to give way.

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,35 +21,49 @@ type Session struct {
 	Description *desc.Description
 	Data        *Data
 	Engine      *worker.Worker
-	Layout      []fit.Tensor
 	Weights     []float64 // the generated Weights array, which Fit and Score take from here
 }
 
 // Start runs d's network on data, which may have been loaded for another description with the same
-// inputs and outputs. The session must be closed.
+// inputs and outputs. Without weights it takes those of the start file of d's [train], or else new ones.
+// The session ends with ctx, and must be closed.
 func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights) (*Session, error) {
-	s := &Session{Description: d, Data: data}
-	var err error
-	if s.Layout, s.Weights, err = layOut(d, weights); err != nil {
+	err := checkSquares(d)
+	if err == nil && weights == nil && d.Train.Start != "" {
+		weights, err = weightfile.Read(d.Resolve(d.Train.Start), d)
+	}
+	if err != nil {
 		return nil, err
 	}
+	s := &Session{Description: d, Data: data}
 	if s.Engine, err = startWorker(ctx, d); err != nil {
 		return nil, err
 	}
-	means := standIns(d, weights)
-	fillGaps(means, data.means())
-	if err := s.sendRows(ctx, means); err != nil {
+	if err := s.fill(ctx, weights); err != nil {
 		s.Close()
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	return s, nil
 }
 
-func startWorker(ctx context.Context, d *desc.Description) (*worker.Worker, error) {
-	if fit.Optimizer(d.Train.Optimizer) == fit.LM {
-		return worker.Start(ctx, d, desc.GenJacobianW)
+func (s *Session) fill(ctx context.Context, weights Weights) (err error) {
+	if weights == nil {
+		if weights, err = s.draw(); err != nil {
+			return err
+		}
 	}
-	return worker.Start(ctx, d)
+	s.SetTensors(weights)
+	means := standIns(s.Description, weights)
+	fillGaps(means, s.Data.means())
+	return s.sendRows(ctx, means)
+}
+
+// startWorker builds the same program for every command that it can, so that they share it in the cache.
+func startWorker(ctx context.Context, d *desc.Description, extra ...desc.Product) (*worker.Worker, error) {
+	if fit.Optimizer(d.Train.Optimizer) == fit.LM && extra == nil {
+		extra = []desc.Product{desc.GenJacobianW}
+	}
+	return worker.Start(ctx, d, extra...)
 }
 
 // Close ends the worker.
@@ -94,7 +109,12 @@ func Options(t desc.Train) fit.Options {
 
 // Problem is the training of s.Weights, in place.
 func (s *Session) Problem() fit.Problem {
-	return fit.Problem{Weights: s.Weights, Free: fit.Free(s.Layout, s.Weights), Train: s.Data.Train, Held: s.Data.Held}
+	p := fit.Problem{
+		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights), Train: s.Data.Train, Held: s.Data.Held,
+		Bounds: s.bounds(), Scales: s.scales(),
+	}
+	p.RowWeights, _ = s.Data.errorBarWeights()
+	return p
 }
 
 // Fit trains, and leaves the best weights in s.Weights.
@@ -127,20 +147,8 @@ func (s *Session) Score(rows []int) (*score.Score, error) {
 	return result, s.Each(rows, result.Add)
 }
 
-// Tensors gives s.Weights by tensor.
-func (s *Session) Tensors() Weights {
-	weights := Weights{}
-	for _, t := range s.Layout {
-		var values []float64
-		for _, i := range t.Indices() {
-			values = append(values, s.Weights[i])
-		}
-		weights[t.Name] = values
-	}
-	return weights
-}
-
-// Save writes s.Weights to path. The file remembers the labels and columns even if the description pins none.
-func (s *Session) Save(path string) error {
-	return weightfile.Write(path, s.Data.Pin(s.Description), s.Tensors())
+// Save writes s.Weights, the outcome of a training, to path.
+// The file remembers the labels and columns even if the description pins none.
+func (s *Session) Save(path string, result fit.Result) error {
+	return weightfile.WriteFit(path, s.Data.Pin(s.Description), s.Tensors(), s.uncertainty(result))
 }

@@ -20,7 +20,7 @@ func timeColumn(d *desc.Description) string {
 
 // split divides some of the rows, which ascend, into Train and Held.
 func (data *Data) split(d *desc.Description, rows []int) {
-	share := or(d.Train.Validation, DefaultValidation)
+	share := validationShare(d.Train)
 	if d.Train.ByTime() {
 		rows = data.inTimeOrder(rows)
 		at := data.newMoment(rows, max(1, len(rows)-int(math.Round(share*float64(len(rows))))))

@@ -1,66 +1,51 @@
 package session
 
 import (
-	"math/rand/v2"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/training/fit"
-	"github.com/nngen-go/nngen/schedule"
 )
 
 // Weights holds the row-major values of each tensor by name.
-type Weights = map[string][]float64
+type Weights = worker.Weights
 
-// WeightsPath is d's weights file: the one that it names, or else NET.safetensors beside NET.toml.
+// WeightsPath is d's weights file: the one that it names, or else the one beside it.
 func WeightsPath(d *desc.Description) string {
 	if d.Weights != "" {
 		return d.Resolve(d.Weights)
 	}
-	return strings.TrimSuffix(d.Path, filepath.Ext(d.Path)) + ".safetensors"
+	return WeightsBeside(d.Path)
 }
 
-// StartingWeights reads the start file of d's [train]. Without one, it draws the weights from the seed,
-// and takes means and scales from the data.
-func StartingWeights(d *desc.Description, data *Data) (Weights, error) {
-	if d.Train.Start != "" {
-		return weightfile.Read(d.Resolve(d.Train.Start), d)
+// WeightsBeside is NET.safetensors for NET.toml.
+func WeightsBeside(description string) string {
+	return strings.TrimSuffix(description, filepath.Ext(description)) + ".safetensors"
+}
+
+// draw takes starting weights from the generated package, and means and scales from the data.
+func (s *Session) draw() (Weights, error) {
+	array, err := s.Engine.New(or(s.Description.Train.Seed, DefaultSeed))
+	if err != nil {
+		return nil, err
 	}
-	weights := Weights{}
-	random := rand.New(rand.NewPCG(or(d.Train.Seed, DefaultSeed), 0))
-	for _, t := range d.Tensors() {
-		values := slices.Clone(t.Start.Values)
-		for len(values) < t.Len() {
-			values = append(values, t.Start.Center+t.Start.Spread*(2*random.Float64()-1))
-		}
-		weights[t.Name()] = values
-	}
-	data.standardize(d, weights)
+	weights := s.Engine.Unpack(array)
+	s.Data.standardize(s.Description, weights)
 	return weights, nil
 }
 
-// layOut puts weights in the order of the generated Weights array.
-func layOut(d *desc.Description, weights Weights) (tensors []fit.Tensor, array []float64, err error) {
-	bare := *d
-	bare.Generate = nil // the layout does not depend on the functions
-	plan, err := schedule.Build(&bare, nil)
-	if err != nil {
-		return nil, nil, err
+// Tensors gives s.Weights by tensor.
+func (s *Session) Tensors() Weights { return s.Engine.Unpack(s.Weights) }
+
+// SetTensors replaces s.Weights.
+func (s *Session) SetTensors(weights Weights) { s.Weights = s.Engine.Pack(weights) }
+
+// Indices gives, for each tensor, where its elements lie in s.Weights.
+func (s *Session) Indices() map[string][]int {
+	indices := map[string][]int{}
+	for _, t := range s.Engine.Tensors() {
+		indices[t.Name] = t.Indices()
 	}
-	array = make([]float64, plan.Layout.Length)
-	for _, p := range plan.Layout.Tensors {
-		t := fit.Tensor{
-			Name: p.Name(), Shape: p.Shape, Strides: p.Strides, Offset: p.Offset,
-			Frozen: p.Frozen, Sparse: p.Param == "weight" && d.Node(p.Node).Sparse,
-		}
-		values := weights[t.Name]
-		for k, i := range t.Indices() {
-			array[i] = values[k]
-		}
-		tensors = append(tensors, t)
-	}
-	return tensors, array, nil
+	return indices
 }

@@ -115,7 +115,8 @@ func compile(ctx context.Context, dir string, files map[string][]byte) (string, 
 	program := filepath.Join(dir, "program.exe")
 	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", program, ".")
 	build.Dir = dir
-	build.Env = append(build.Environ(), buildEnv...)
+	build.Env = append(append(build.Environ(), buildEnv...), "GOTMPDIR="+dir) // so that an interrupt leaves nothing
+	build.WaitDelay = time.Second / 4                                         // for the compilers that outlive a killed go command
 	output, err := build.CombinedOutput()
 	switch {
 	case ctx.Err() != nil:

@@ -3,7 +3,9 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -13,6 +15,7 @@ import (
 	"github.com/nngen-go/nngen/internal/training/engine"
 )
 
+// mainSource is completed by the precision, and the function that binds an engine.
 const mainSource = `package main
 
 import (
@@ -27,11 +30,11 @@ import (
 )
 
 func main() {
-	// Ctrl-C reaches both processes, and nngen still needs the weights. This one ends with its input.
+	// Ctrl-C reaches both processes. nngen ends this one, so that it can tell an interrupt from a crash.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	// The heap is mostly rows, which hold no pointers: collecting is cheap, and doubling it is not.
 	debug.SetGCPercent(20)
-	if err := engine.Serve(engine.Bind(new(model.Weights)), os.Stdin, os.Stdout); err != nil {
+	if err := engine.Serve[%s](engine.%s(new(model.Weights)), model.Tensors, model.New, os.Stdin, os.Stdout); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -44,9 +47,9 @@ type Worker struct {
 }
 
 // Start runs d's network, with Forward, Gradient and any extra products. The worker must be closed.
-// It outlives ctx, so that an interrupted command can still fetch its weights.
+// It ends with ctx, which fails the call in hand.
 func Start(ctx context.Context, d *desc.Description, extra ...desc.Product) (*Worker, error) {
-	files, err := source(d, extra)
+	files, err := sourceUnlessDone(ctx, d, extra)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +57,7 @@ func Start(ctx context.Context, d *desc.Description, extra ...desc.Product) (*Wo
 	if err != nil {
 		return nil, err
 	}
-	process := exec.Command(program)
+	process := exec.CommandContext(ctx, program)
 	process.Stderr = os.Stderr // silent unless it crashes
 	requests, err := process.StdinPipe()
 	if err != nil {
@@ -67,13 +70,64 @@ func Start(ctx context.Context, d *desc.Description, extra ...desc.Product) (*Wo
 	if err := process.Start(); err != nil {
 		return nil, err
 	}
-	return &Worker{engine.Dial(replies, requests), process}, nil
+	w := &Worker{process: process}
+	if w.Client, err = engine.Dial(replies, requests); err != nil {
+		w.Close()
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	return w, nil
+}
+
+// Weights holds the row-major values of each tensor by name.
+type Weights = map[string][]float64
+
+// Pack lays weights out as the worker's package does. A tensor that they lack is zero.
+func (w *Worker) Pack(weights Weights) []float64 {
+	array := make([]float64, w.Traits().Weights)
+	for _, t := range w.Tensors() {
+		indices := t.Indices()
+		for element, v := range weights[t.Name] {
+			array[indices[element]] = v
+		}
+	}
+	return array
+}
+
+// Unpack undoes Pack.
+func (w *Worker) Unpack(array []float64) Weights {
+	weights := Weights{}
+	for _, t := range w.Tensors() {
+		indices := t.Indices()
+		values := make([]float64, len(indices))
+		for element, i := range indices {
+			values[element] = array[i]
+		}
+		weights[t.Name] = values
+	}
+	return weights
 }
 
 // Close ends the worker. Had it failed, a call would have said so.
 func (w *Worker) Close() {
 	_ = w.process.Process.Kill()
 	_ = w.process.Wait()
+}
+
+// sourceUnlessDone gives up waiting for the compiler, which cannot be interrupted, when ctx ends.
+func sourceUnlessDone(ctx context.Context, d *desc.Description, extra []desc.Product) (map[string][]byte, error) {
+	var files map[string][]byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		files, err = source(d, extra)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return files, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 // source leaves out all that does not change the arithmetic, so that editing it costs no new build.
@@ -86,7 +140,7 @@ func source(d *desc.Description, extra []desc.Product) (map[string][]byte, error
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{"main.go": []byte(mainSource)}
+	files := map[string][]byte{"main.go": fmt.Appendf(nil, mainSource, d.Precision, "Bind")}
 	for name, data := range model {
 		files["model/"+name] = data
 	}

@@ -11,25 +11,34 @@ import (
 type Client struct {
 	requests *gob.Encoder
 	replies  *gob.Decoder
+	hello    greeting
 }
 
 var _ Served = (*Client)(nil)
 
 // Dial returns the client of a worker, given the worker's output and input.
-func Dial(replies io.Reader, requests io.Writer) *Client {
-	return &Client{gob.NewEncoder(requests), gob.NewDecoder(replies)}
+func Dial(replies io.Reader, requests io.Writer) (*Client, error) {
+	c := &Client{requests: gob.NewEncoder(requests), replies: gob.NewDecoder(replies)}
+	if err := c.replies.Decode(&c.hello); err != nil {
+		return nil, stopped(err)
+	}
+	return c, nil
+}
+
+func stopped(err error) error {
+	return fmt.Errorf("the program that runs the network has stopped: %w", err)
 }
 
 // call makes a request, and decodes the reply's values into fill if that is not nil.
 func (c *Client) call(q request, fill []float64) (reply, error) {
 	q.Length = len(fill)
-	r := reply{Values: fill} // gob reuses a slice that is long enough
+	r := reply{Values: fill}
 	err := c.requests.Encode(&q)
 	if err == nil {
 		err = c.replies.Decode(&r)
 	}
 	if err != nil {
-		return r, fmt.Errorf("the program that runs the network has stopped: %w", err)
+		return r, stopped(err)
 	}
 	if r.Error != "" {
 		return r, errors.New(r.Error)
@@ -40,6 +49,29 @@ func (c *Client) call(q request, fill []float64) (reply, error) {
 func (c *Client) do(q request, fill []float64) error {
 	_, err := c.call(q, fill)
 	return err
+}
+
+// Tensors is the Tensors of the worker's package.
+func (c *Client) Tensors() []Tensor { return c.hello.Tensors }
+
+// Traits implements Engine.
+func (c *Client) Traits() Traits { return c.hello.Traits }
+
+// New returns the starting weights that the worker's package draws from a seed.
+func (c *Client) New(seed uint64) ([]float64, error) {
+	r, err := c.call(request{Method: callNew, Seed: seed}, nil)
+	return r.Values, err
+}
+
+// Inputs implements Served.
+func (c *Client) Inputs(rows []int) ([]float64, error) {
+	r, err := c.call(request{Method: callInputs, Rows: rows}, nil)
+	return r.Values, err
+}
+
+// Slopes implements Served.
+func (c *Client) Slopes(j, xs []float64) error {
+	return c.do(request{Method: callSlopes, Values: xs}, j)
 }
 
 // Reserve implements Served.
@@ -100,10 +132,6 @@ func (c *Client) Gradient(g []float64) (float64, error) {
 func (c *Client) Residuals(r []float64) error { return c.do(request{Method: callResiduals}, r) }
 
 // Jacobian implements Engine.
-func (c *Client) Jacobian(j []float64) error { return c.do(request{Method: callJacobian}, j) }
-
-// Outputs implements Engine.
-func (c *Client) Outputs() (int, error) {
-	r, err := c.call(request{Method: callOutputs}, nil)
-	return r.Outputs, err
+func (c *Client) Jacobian(j []float64, first int) error {
+	return c.do(request{Method: callJacobian, Count: first}, j)
 }

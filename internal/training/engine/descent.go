@@ -18,11 +18,11 @@ const (
 	flushEvery = 32
 )
 
-// span is a run of free weights.
+// span is a run of consecutive numbers.
 type span struct{ start, end int }
 
-func spansOf(free []int) (spans []span) {
-	for _, i := range free {
+func spansOf(numbers []int) (spans []span) {
+	for _, i := range numbers {
 		if last := len(spans) - 1; last >= 0 && spans[last].end == i {
 			spans[last].end++
 		} else {
@@ -36,12 +36,15 @@ func spansOf(free []int) (spans []span) {
 type descent[T Float] struct {
 	Setup
 	random       *rand.Rand
-	order        []int
+	spans        []span // Free, in runs
+	order        []int  // of the examples
+	size         int    // the most examples in a step
 	place, steps int
-	mean, square []T // of the gradient, indexed as the weights are
+	loss         float64 // of the epoch so far
+	mean, square []T     // of the gradient, indexed as the weights are
 }
 
-func newDescent[T Float](setup Setup) *descent[T] {
+func newDescent[T Float](setup Setup, examples []int, batch int) *descent[T] {
 	if setup.Rule == NoRule {
 		return nil
 	}
@@ -52,42 +55,45 @@ func newDescent[T Float](setup Setup) *descent[T] {
 	return &descent[T]{
 		Setup:  setup,
 		random: rand.New(rand.NewPCG(setup.Seed, 1)),
-		order:  slices.Clone(setup.Train),
+		spans:  spansOf(setup.Free),
+		order:  slices.Clone(examples),
+		size:   batch,
 		mean:   make([]T, size),
 		square: make([]T, size),
 	}
 }
 
-// nextBatch returns the rows of the next step. The batches of an epoch differ by at most one row,
+// nextBatch returns the examples of the next step. The batches of an epoch differ in size by at most one,
 // since a small last batch would end each epoch on its noisiest step.
-func (d *descent[T]) nextBatch() (rows []int, epochEnd bool) {
+func (d *descent[T]) nextBatch() (batch []int, epochEnd bool) {
 	if d.place == 0 {
+		d.loss = 0
 		d.random.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
 	}
 	left := len(d.order) - d.place
-	batches := (left + d.Batch - 1) / d.Batch
-	rows = d.order[d.place:][:left/batches]
-	d.place = (d.place + len(rows)) % len(d.order)
-	return rows, d.place == 0
+	batches := (left + d.size - 1) / d.size
+	batch = d.order[d.place:][:left/batches]
+	d.place = (d.place + len(batch)) % len(d.order)
+	return batch, d.place == 0
 }
 
 // step updates w from g, the summed gradient of some rows.
-func (d *descent[T]) step(w, g []T, spans []span, rows int, rate float64) {
+func (d *descent[T]) step(w, g []T, rows int, rate float64) {
 	d.steps++
 	objective := slope[T]{
 		ofGradient: T(d.ErrorShare / float64(rows)),
-		ofWeight:   T(2 * d.Penalty / float64(len(d.order))),
+		ofWeight:   T(2 * d.Penalty / float64(len(d.Train))),
 	}
 	if d.Rule == Adam {
 		// The correction for starting the means at zero is folded into the rate and epsilon.
 		t := float64(d.steps)
 		correction := math.Sqrt(1 - math.Pow(adamSquareDecay, t))
 		rate, epsilon := T(rate*correction/(1-math.Pow(adamMeanDecay, t))), T(adamEpsilon*correction)
-		for _, s := range spans {
+		for _, s := range d.spans {
 			adam(w[s.start:s.end], g[s.start:], d.mean[s.start:], d.square[s.start:], objective, rate, epsilon)
 		}
 	} else {
-		for _, s := range spans {
+		for _, s := range d.spans {
 			deltaRule(w[s.start:s.end], g[s.start:], d.mean[s.start:], objective, T(rate), T(d.Momentum))
 		}
 	}
@@ -95,10 +101,13 @@ func (d *descent[T]) step(w, g []T, spans []span, rows int, rate float64) {
 		flush(d.mean, negligible)
 		flush(d.square, negligible*negligible)
 		if d.Penalty > 0 {
-			for _, s := range spans {
+			for _, s := range d.spans {
 				flush(w[s.start:s.end], negligible)
 			}
 		}
+	}
+	for _, b := range d.Bounds {
+		w[b.Index] = min(max(w[b.Index], T(b.Min)), T(b.Max))
 	}
 }
 

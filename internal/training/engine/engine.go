@@ -8,6 +8,8 @@ package engine
 // Engine is a network with its rows, in this process or in a worker.
 // Weights are the whole Weights array; parameters are those of them that Setup.Free lists.
 type Engine interface {
+	// Traits tells what an optimizer must know of the network.
+	Traits() Traits
 	// SetWeights replaces the weights.
 	SetWeights(w []float64) error
 	// Begin starts a run from the current weights. The methods below need one.
@@ -16,24 +18,31 @@ type Engine interface {
 	Params(p []float64) error
 	// SetParams replaces the parameters.
 	SetParams(p []float64) error
-	// Descend takes first-order steps through the next few training rows, never past the end of an epoch.
+	// Descend takes first-order steps for a moment, never past the end of an epoch.
 	Descend(rate float64) (Descent, error)
 	// Loss is the sum of the losses of some rows.
 	Loss(Part) (float64, error)
 	// Gradient returns the sum of the training rows' losses, and puts its gradient in g.
 	Gradient(g []float64) (float64, error)
-	// Residuals puts output − target in r for each output of each training row, on the loss's scale.
+	// Residuals fills r with a value for each output of each training row. Half their sum of squares is the loss.
 	Residuals(r []float64) error
-	// Jacobian puts the derivatives of each residual in a row of j.
-	Jacobian(j []float64) error
-	// Outputs is the number of outputs of a row.
-	Outputs() (int, error)
+	// Jacobian fills j with the derivatives of one residual after another, from the training row at position first.
+	Jacobian(j []float64, first int) error
+}
+
+// Traits are the properties of a generated package.
+type Traits struct {
+	Weights, Outputs int  // the lengths of these arrays
+	Single           bool // it computes in float32
 }
 
 // Setup is what stays the same throughout a run.
 type Setup struct {
 	Free        []int // the ascending indices of the weights that learn
 	Train, Held []int // row numbers
+	Bounds      []Bound
+	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
+	Scales      []float64 // what the loss divides each output by, for Residuals and Jacobian
 
 	Rule     Rule
 	Batch    int
@@ -41,6 +50,12 @@ type Setup struct {
 	// A step descends ErrorShare · (the sum of all training rows' losses) + Penalty · Σw², divided by their number.
 	ErrorShare, Penalty float64
 	Seed                uint64
+}
+
+// Bound keeps the weight at Index within a range, whose ends may be infinite.
+type Bound struct {
+	Index    int
+	Min, Max float64
 }
 
 // Rule is a first-order update.
@@ -62,29 +77,41 @@ const (
 	Held
 )
 
-// Descent is the outcome of some steps.
+func (s *Setup) rows(part Part) []int {
+	if part == Held {
+		return s.Held
+	}
+	return s.Train
+}
+
+// Descent is the state of an epoch.
 type Descent struct {
-	Loss     float64 // summed over the rows, each taken before its step
+	Loss     float64 // summed over the epoch's rows so far, each taken before its step
 	EpochEnd bool
 }
 
 // Float is a precision.
 type Float interface{ float32 | float64 }
 
-// Model is a pointer to the Weights of a package generated with "gradient".
-type Model[W, X, Y any, T Float] interface {
-	*W
-	Trainable() []T
-	Loss(x *X, target *Y) T
-	GradientBatch(g *W, xs []X, targets []Y) T
+// Tensor is the Tensor of a generated package. Nothing else knows where a weight lies in the array.
+type Tensor struct {
+	Name           string
+	Shape, Strides []int
+	Offset         int
+	Frozen, Sparse bool
 }
 
-// The methods that only some uses need.
-type (
-	forwarder[X, Y any] interface {
-		ForwardBatch(ys []Y, xs []X)
+// Indices lists where the tensor's elements lie in the Weights array, in row-major order.
+func (t Tensor) Indices() []int {
+	indices := []int{t.Offset}
+	for axis, size := range t.Shape {
+		outer := indices
+		indices = make([]int, 0, len(outer)*size)
+		for _, start := range outer {
+			for i := range size {
+				indices = append(indices, start+i*t.Strides[axis])
+			}
+		}
 	}
-	differentiator[W, X, Y any] interface {
-		JacobianW(j []W, y *Y, x *X)
-	}
-)
+	return indices
+}

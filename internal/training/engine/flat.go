@@ -31,6 +31,23 @@ func convert[To, From Float](to []To, from []From) {
 	}
 }
 
+// widen converts arrays of T to plain numbers.
+func widen[T Float, A any](arrays []A) []float64 {
+	values := make([]float64, len(arrays)*length[T, A]())
+	convert(values, flat[T](arrays))
+	return values
+}
+
+// narrow converts plain numbers to arrays of T.
+func narrow[T Float, A any](values []float64) ([]A, error) {
+	if len(values)%length[T, A]() != 0 {
+		return nil, fmt.Errorf("%d values are not whole rows", len(values))
+	}
+	arrays := make([]A, len(values)/length[T, A]())
+	convert(flat[T](arrays), values)
+	return arrays, nil
+}
+
 // pick copies the values at some indices.
 func pick[T Float](to []float64, from []T, indices []int) {
 	for k, i := range indices {

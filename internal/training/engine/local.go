@@ -1,69 +1,62 @@
 package engine
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 )
 
-// Local is the Engine of a generated package in this process.
-type Local[M Model[W, X, Y, T], W, X, Y any, T Float] struct {
-	w       M
-	xs      []X
-	targets []Y
+// Model is a pointer to the Weights of a package without state, generated with "gradient".
+type Model[W, X, Y any, T Float] interface {
+	*W
+	Trainable() []T
+	Loss(x *X, target *Y) T
+	GradientBatch(g *W, xs []X, targets []Y) T
+}
 
-	setup   Setup
-	spans   []span // setup.Free, in runs
-	shards  *shards[M, W, X, Y, T]
-	descent *descent[T]
-	squares *squares[W, X, Y] // made when first needed
+// The methods that only some uses need.
+type (
+	forwarder[X, Y any] interface {
+		ForwardBatch(ys []Y, xs []X)
+	}
+	differentiator[W, X, Y any] interface {
+		JacobianW(j []W, y *Y, x *X)
+	}
+)
+
+func notGenerated(product string) error {
+	return fmt.Errorf("the package was generated without %q: add it to the description's generate list", product)
+}
+
+// tileRows is the most rows that are gathered for one call of the package.
+const tileRows = 256
+
+// Local is the Engine of a Model in this process.
+type Local[M Model[W, X, Y, T], W, X, Y any, T Float] struct {
+	store[W, X, Y, T]
+	model M
 }
 
 // Bind returns an engine that works on w in place, and has no rows yet. It must be closed.
 func Bind[M Model[W, X, Y, T], W, X, Y any, T Float](w M) *Local[M, W, X, Y, T] {
-	return &Local[M, W, X, Y, T]{w: w}
-}
-
-// UseRows makes the engine read the caller's rows, without copying them.
-func (l *Local[M, W, X, Y, T]) UseRows(xs []X, targets []Y) {
-	l.xs, l.targets = slices.Clip(xs), slices.Clip(targets)
-}
-
-// Reserve makes room for so many more rows, which AddRows then need not copy as they grow.
-func (l *Local[M, W, X, Y, T]) Reserve(rows int) error {
-	l.xs, l.targets = slices.Grow(l.xs, rows), slices.Grow(l.targets, rows)
-	return nil
-}
-
-// AddRows appends rows, given one after another.
-func (l *Local[M, W, X, Y, T]) AddRows(xs, targets []float64) error {
-	rows := len(targets) / length[T, Y]()
-	if len(xs) != rows*length[T, X]() || len(targets) != rows*length[T, Y]() {
-		return fmt.Errorf("%d inputs and %d targets are not whole rows", len(xs), len(targets))
-	}
-	old := len(l.xs)
-	l.xs, l.targets = append(l.xs, make([]X, rows)...), append(l.targets, make([]Y, rows)...)
-	convert(flat[T](l.xs[old:]), xs)
-	convert(flat[T](l.targets[old:]), targets)
-	return nil
+	return &Local[M, W, X, Y, T]{store[W, X, Y, T]{weights: w, trainable: w.Trainable()}, w}
 }
 
 // Forward returns the outputs for rows of inputs, given one after another.
 func (l *Local[M, W, X, Y, T]) Forward(xs []float64) ([]float64, error) {
-	if len(xs)%length[T, X]() != 0 {
-		return nil, fmt.Errorf("%d inputs are not whole rows", len(xs))
+	in, err := narrow[T, X](xs)
+	if err != nil {
+		return nil, err
 	}
-	in := make([]X, len(xs)/length[T, X]())
-	convert(flat[T](in), xs)
 	return l.forward(in)
 }
 
 // Predict returns the outputs for some of the engine's rows.
 func (l *Local[M, W, X, Y, T]) Predict(rows []int) ([]float64, error) {
-	if outside(rows, len(l.xs)) {
-		return nil, fmt.Errorf("a row number is beyond the %d rows", len(l.xs))
+	if err := l.checkRows(rows); err != nil {
+		return nil, err
 	}
-	all, buffer := make([]float64, 0, len(rows)*length[T, Y]()), make([]X, tileRows)
+	all, buffer := make([]float64, 0, len(rows)*length[T, Y]()), make([]X, min(tileRows, len(rows)))
 	for start := 0; start < len(rows); start += tileRows {
 		ys, err := l.forward(gather(buffer, l.xs, rows[start:min(start+tileRows, len(rows))]))
 		if err != nil {
@@ -75,81 +68,28 @@ func (l *Local[M, W, X, Y, T]) Predict(rows []int) ([]float64, error) {
 }
 
 func (l *Local[M, W, X, Y, T]) forward(in []X) ([]float64, error) {
-	model, ok := any(l.w).(forwarder[X, Y])
+	model, ok := any(l.model).(forwarder[X, Y])
 	if !ok {
 		return nil, notGenerated("forward")
 	}
 	out := make([]Y, len(in))
 	model.ForwardBatch(out, in)
-	ys := make([]float64, len(flat[T](out)))
-	convert(ys, flat[T](out))
-	return ys, nil
-}
-
-func notGenerated(product string) error {
-	return fmt.Errorf("the package was generated without %q: add it to the description's generate list", product)
-}
-
-// SetWeights implements Engine.
-func (l *Local[M, W, X, Y, T]) SetWeights(w []float64) error {
-	if len(w) != length[T, W]() {
-		return fmt.Errorf("got %d weights for an array of %d", len(w), length[T, W]())
-	}
-	convert(Values[T]((*W)(l.w)), w)
-	return nil
+	return widen[T](out), nil
 }
 
 // Begin implements Engine.
 func (l *Local[M, W, X, Y, T]) Begin(setup Setup) error {
-	if outside(setup.Free, len(l.w.Trainable())) {
-		return errors.New("the tensors are not those of these weights")
+	if err := l.reset(setup); err != nil {
+		return err
 	}
-	if outside(setup.Train, len(l.xs)) || outside(setup.Held, len(l.xs)) {
-		return fmt.Errorf("a row number is beyond the %d rows", len(l.xs))
-	}
-	l.Close()
-	l.setup, l.spans, l.squares = setup, spansOf(setup.Free), nil
-	l.shards = newShards(l)
-	l.descent = newDescent[T](setup)
+	l.shards = newShards[W, T](max(len(setup.Train), len(setup.Held)), 1, func() summer[W] { return &rowSummer[M, W, X, Y, T]{Local: l} })
+	l.descent = newDescent[T](setup, setup.Train, setup.Batch)
 	return nil
 }
-
-func outside(indices []int, n int) bool {
-	return slices.ContainsFunc(indices, func(i int) bool { return i < 0 || i >= n })
-}
-
-// Close stops the goroutines that Begin started.
-func (l *Local[M, W, X, Y, T]) Close() {
-	if l.shards != nil {
-		l.shards.close()
-		l.shards = nil
-	}
-}
-
-// Params implements Engine.
-func (l *Local[M, W, X, Y, T]) Params(p []float64) error {
-	pick(p, l.w.Trainable(), l.setup.Free)
-	return nil
-}
-
-// SetParams implements Engine.
-func (l *Local[M, W, X, Y, T]) SetParams(p []float64) error {
-	w := l.w.Trainable()
-	for k, i := range l.setup.Free {
-		w[i] = T(p[k])
-	}
-	return nil
-}
-
-// Outputs implements Engine.
-func (l *Local[M, W, X, Y, T]) Outputs() (int, error) { return length[T, Y](), nil }
 
 // Loss implements Engine.
 func (l *Local[M, W, X, Y, T]) Loss(part Part) (float64, error) {
-	if part == Held {
-		return l.shards.loss(l.setup.Held), nil
-	}
-	return l.shards.loss(l.setup.Train), nil
+	return l.shards.loss(l.setup.rows(part)), nil
 }
 
 // Gradient implements Engine.
@@ -160,24 +100,59 @@ func (l *Local[M, W, X, Y, T]) Gradient(g []float64) (float64, error) {
 }
 
 // Descend implements Engine.
-func (l *Local[M, W, X, Y, T]) Descend(rate float64) (Descent, error) {
-	// A call does a fraction of a second's work, so that the caller can stop in the middle of a long epoch.
-	const weightRowsPerCall = 1 << 28
-	var done Descent
-	w := l.w.Trainable()
-	for work := int64(0); work < weightRowsPerCall && !done.EpochEnd; {
-		var rows []int
-		rows, done.EpochEnd = l.descent.nextBatch()
-		loss, g := l.shards.gradient(rows)
-		l.descent.step(w, g, l.spans, len(rows), rate)
-		done.Loss += loss
-		work += int64(len(w)+overheadWeights) * int64(len(rows)+rowsPerUpdate)
+func (l *Local[M, W, X, Y, T]) Descend(rate float64) (Descent, error) { return l.descend(rate, 1), nil }
+
+func (l *Local[M, W, X, Y, T]) weightOf(row int) float64 {
+	if l.setup.RowWeights == nil {
+		return 1
 	}
-	return done, nil
+	return l.setup.RowWeights[row]
 }
 
-// Rough costs: any row takes as long as this many weights more, and an update as long as this many rows.
-const (
-	overheadWeights = 256
-	rowsPerUpdate   = 32
-)
+// rowSummer sums over rows. Its scratch is made on first use: small batches never touch most shards.
+type rowSummer[M Model[W, X, Y, T], W, X, Y any, T Float] struct {
+	*Local[M, W, X, Y, T]
+	tileXs      []X
+	tileTargets []Y
+	tile        *W
+	sorted      []int
+}
+
+func (s *rowSummer[M, W, X, Y, T]) loss(rows []int) (loss float64) {
+	for _, row := range rows {
+		loss += s.weightOf(row) * float64(s.model.Loss(&s.xs[row], &s.targets[row]))
+	}
+	return loss
+}
+
+// gradient calls the package for a tile of rows of equal weight at a time.
+func (s *rowSummer[M, W, X, Y, T]) gradient(sum *W, rows []int) (loss float64) {
+	if size := min(tileRows, len(rows)); len(s.tileXs) < size {
+		s.tileXs, s.tileTargets = make([]X, size), make([]Y, size)
+	}
+	if s.setup.RowWeights != nil {
+		s.sorted = append(s.sorted[:0], rows...)
+		rows = s.sorted
+		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(s.weightOf(a), s.weightOf(b)) })
+	}
+	for first := true; len(rows) > 0; first = false {
+		weight, size := s.weightOf(rows[0]), 1
+		for size < min(tileRows, len(rows)) && s.weightOf(rows[size]) == weight {
+			size++
+		}
+		xs, targets := gather(s.tileXs, s.xs, rows[:size]), gather(s.tileTargets, s.targets, rows[:size])
+		if rows = rows[size:]; first && weight == 1 {
+			loss = float64(s.model.GradientBatch(sum, xs, targets))
+			continue
+		}
+		if first {
+			clear(M(sum).Trainable())
+		}
+		if s.tile == nil {
+			s.tile = new(W)
+		}
+		loss += weight * float64(s.model.GradientBatch(s.tile, xs, targets))
+		addScaled(M(sum).Trainable(), T(weight), M(s.tile).Trainable())
+	}
+	return loss
+}

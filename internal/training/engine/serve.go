@@ -5,16 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"unsafe"
 )
+
+// Served is an Engine that takes its rows, and gives its outputs, as plain numbers.
+type Served interface {
+	Engine
+	Reserve(rows int) error
+	AddRows(xs, targets []float64) error
+	Inputs(rows []int) ([]float64, error)
+	Forward(xs []float64) ([]float64, error)
+	Predict(rows []int) ([]float64, error)
+	Slopes(j, xs []float64) error
+}
 
 // method is what a request asks for.
 type method int
 
 const (
-	callAddRows method = iota
+	callNew method = iota
 	callReserve
+	callAddRows
+	callInputs
 	callForward
 	callPredict
+	callSlopes
 	callSetWeights
 	callBegin
 	callParams
@@ -24,16 +40,22 @@ const (
 	callGradient
 	callResiduals
 	callJacobian
-	callOutputs
 )
+
+// greeting is what a server says first.
+type greeting struct {
+	Traits  Traits
+	Tensors []Tensor
+}
 
 // request holds the arguments of any method. Length is that of the slice which the method fills.
 type request struct {
 	Method          method
-	Values, Targets []float64
+	Values, Targets numbers
 	Length          int
 	Rows            []int
 	Count           int
+	Seed            uint64
 	Setup           Setup
 	Rate            float64
 	Part            Part
@@ -41,25 +63,44 @@ type request struct {
 
 // reply holds the results of any method.
 type reply struct {
-	Values  []float64
+	Values  numbers
 	Descent Descent
 	Loss    float64
-	Outputs int
 	Error   string
 }
 
-// Served is an Engine that takes its rows, and gives its outputs, as plain numbers.
-type Served interface {
-	Engine
-	Reserve(rows int) error
-	AddRows(xs, targets []float64) error
-	Forward(xs []float64) ([]float64, error)
-	Predict(rows []int) ([]float64, error)
+// numbers travel as they lie in memory, which both ends share. That is many times faster than gob's own form.
+type numbers []float64
+
+// GobEncode implements gob.GobEncoder.
+func (n numbers) GobEncode() ([]byte, error) {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(n))), 8*len(n)), nil
 }
 
-// Serve answers a Client's requests until they end.
-func Serve(e Served, requests io.Reader, replies io.Writer) error {
+// GobDecode implements gob.GobDecoder. It reuses n if that is long enough.
+func (n *numbers) GobDecode(data []byte) error {
+	*n = slices.Grow((*n)[:0], len(data)/8)[:len(data)/8]
+	memory, err := n.GobEncode()
+	copy(memory, data)
+	return err
+}
+
+// Serve answers a Client's requests until they end. tensors and fresh are the Tensors and the New of e's package.
+func Serve[T Float, W any, N ~struct {
+	Name           string
+	Shape, Strides []int
+	Offset         int
+	Frozen, Sparse bool
+}](e Served, tensors []N, fresh func(seed uint64) *W, requests io.Reader, replies io.Writer) error {
 	in, out := gob.NewDecoder(requests), gob.NewEncoder(replies)
+	hello := greeting{Traits: e.Traits()}
+	for _, t := range tensors {
+		hello.Tensors = append(hello.Tensors, Tensor(t))
+	}
+	if err := out.Encode(&hello); err != nil {
+		return err
+	}
+	draw := func(seed uint64) []float64 { return widen[T](unsafe.Slice(fresh(seed), 1)) }
 	for {
 		var q request
 		if err := in.Decode(&q); errors.Is(err, io.EOF) {
@@ -67,7 +108,7 @@ func Serve(e Served, requests io.Reader, replies io.Writer) error {
 		} else if err != nil {
 			return err
 		}
-		r, err := answer(e, &q)
+		r, err := answer(e, draw, &q)
 		if err != nil {
 			r = reply{Error: err.Error()}
 		}
@@ -77,17 +118,23 @@ func Serve(e Served, requests io.Reader, replies io.Writer) error {
 	}
 }
 
-func answer(e Served, q *request) (r reply, err error) {
+func answer(e Served, draw func(seed uint64) []float64, q *request) (r reply, err error) {
 	r.Values = make([]float64, q.Length)
 	switch q.Method {
-	case callAddRows:
-		err = e.AddRows(q.Values, q.Targets)
+	case callNew:
+		r.Values = draw(q.Seed)
 	case callReserve:
 		err = e.Reserve(q.Count)
-	case callPredict:
-		r.Values, err = e.Predict(q.Rows)
+	case callAddRows:
+		err = e.AddRows(q.Values, q.Targets)
+	case callInputs:
+		r.Values, err = e.Inputs(q.Rows)
 	case callForward:
 		r.Values, err = e.Forward(q.Values)
+	case callPredict:
+		r.Values, err = e.Predict(q.Rows)
+	case callSlopes:
+		err = e.Slopes(r.Values, q.Values)
 	case callSetWeights:
 		err = e.SetWeights(q.Values)
 	case callBegin:
@@ -105,9 +152,7 @@ func answer(e Served, q *request) (r reply, err error) {
 	case callResiduals:
 		err = e.Residuals(r.Values)
 	case callJacobian:
-		err = e.Jacobian(r.Values)
-	case callOutputs:
-		r.Outputs, err = e.Outputs()
+		err = e.Jacobian(r.Values, q.Count)
 	default:
 		err = fmt.Errorf("unknown method %d", q.Method)
 	}

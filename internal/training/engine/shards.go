@@ -13,19 +13,25 @@ const (
 	// and this many weights × rows, to outweigh waking a goroutine.
 	minShardRows = 128
 	minShardWork = 1 << 21
-	// tileRows is the most rows that are gathered for one call of GradientBatch.
-	tileRows = 256
+	// Any row takes about as long as this many weights more.
+	overheadWeights = 256
 )
 
-// shards sums over rows on all cores. How rows are divided, and the order in which the parts are
+// summer adds up the losses of examples, which are rows or windows of rows. Only one goroutine uses it at a time.
+type summer[W any] interface {
+	loss(examples []int) float64
+	// gradient also overwrites sum with the gradient.
+	gradient(sum *W, examples []int) float64
+}
+
+// shards sums over examples on all cores. How they are divided, and the order in which the parts are
 // added, depend on sizes alone, so the result is the same to the bit on any number of cores.
-type shards[M Model[W, X, Y, T], W, X, Y any, T Float] struct {
-	*Local[M, W, X, Y, T]
-	minRows int
-	parts   []shard[W, X, Y]
+type shards[W any, T Float] struct {
+	least int // examples in a shard
+	parts []shard[W]
 
 	// The job in hand.
-	rows         []int
+	examples     []int
 	count        int
 	wantGradient bool
 	next         atomic.Int32
@@ -35,21 +41,22 @@ type shards[M Model[W, X, Y, T], W, X, Y any, T Float] struct {
 	busy    sync.WaitGroup
 }
 
-// shard is the scratch and the result of one part of a sum.
-type shard[W, X, Y any] struct {
-	xs        []X
-	targets   []Y
-	sum, tile *W
-	loss      float64
+// shard is one part of a sum.
+type shard[W any] struct {
+	summer[W]
+	sum   *W
+	total float64
 }
 
-func newShards[M Model[W, X, Y, T], W, X, Y any, T Float](l *Local[M, W, X, Y, T]) *shards[M, W, X, Y, T] {
-	s := &shards[M, W, X, Y, T]{
-		Local:   l,
-		minRows: max(minShardRows, minShardWork/(length[T, W]()+overheadWeights)),
-		wake:    make(chan struct{}, maxShards),
+// newShards prepares for at most so many examples, of rowsEach rows.
+func newShards[W any, T Float](examples, rowsEach int, newSummer func() summer[W]) *shards[W, T] {
+	s := &shards[W, T]{
+		least: max(1, max(minShardRows, minShardWork/(length[T, W]()+overheadWeights))/rowsEach),
+		wake:  make(chan struct{}, maxShards),
 	}
-	s.parts = make([]shard[W, X, Y], s.countFor(max(len(l.setup.Train), len(l.setup.Held))))
+	for range s.countFor(examples) {
+		s.parts = append(s.parts, shard[W]{summer: newSummer()})
+	}
 	s.helpers = min(runtime.GOMAXPROCS(0), len(s.parts)) - 1
 	for range s.helpers {
 		go func() {
@@ -62,26 +69,24 @@ func newShards[M Model[W, X, Y, T], W, X, Y any, T Float](l *Local[M, W, X, Y, T
 	return s
 }
 
-func (s *shards[M, W, X, Y, T]) close() { close(s.wake) }
+func (s *shards[W, T]) close() { close(s.wake) }
 
-func (s *shards[M, W, X, Y, T]) countFor(rows int) int {
-	return max(1, min(rows/s.minRows, maxShards))
-}
+func (s *shards[W, T]) countFor(examples int) int { return max(1, min(examples/s.least, maxShards)) }
 
-func (s *shards[M, W, X, Y, T]) loss(rows []int) float64 { return s.run(rows, false) }
+func (s *shards[W, T]) loss(examples []int) float64 { return s.run(examples, false) }
 
-// gradient returns the summed loss of the rows and its gradient, which is valid until the next call.
-func (s *shards[M, W, X, Y, T]) gradient(rows []int) (float64, []T) {
-	loss := s.run(rows, true)
-	sum := M(s.parts[0].sum).Trainable()
+// gradient returns the summed loss of the examples and its gradient, which is valid until the next call.
+func (s *shards[W, T]) gradient(examples []int) (float64, []T) {
+	loss := s.run(examples, true)
+	sum := Values[T](s.parts[0].sum)
 	for _, part := range s.parts[1:s.count] {
-		add(sum, M(part.sum).Trainable())
+		addScaled(sum, 1, Values[T](part.sum))
 	}
 	return loss, sum
 }
 
-func (s *shards[M, W, X, Y, T]) run(rows []int, wantGradient bool) (loss float64) {
-	s.rows, s.count, s.wantGradient = rows, s.countFor(len(rows)), wantGradient
+func (s *shards[W, T]) run(examples []int, wantGradient bool) (loss float64) {
+	s.examples, s.count, s.wantGradient = examples, s.countFor(len(examples)), wantGradient
 	s.next.Store(0)
 	for range min(s.helpers, s.count-1) {
 		s.busy.Add(1)
@@ -90,57 +95,33 @@ func (s *shards[M, W, X, Y, T]) run(rows []int, wantGradient bool) (loss float64
 	s.work()
 	s.busy.Wait()
 	for i := range s.count {
-		loss += s.parts[i].loss
+		loss += s.parts[i].total
 	}
 	return loss
 }
 
 // work does shards until none is left.
-func (s *shards[M, W, X, Y, T]) work() {
+func (s *shards[W, T]) work() {
 	for {
 		i := int(s.next.Add(1)) - 1
 		if i >= s.count {
 			return
 		}
-		rows := s.rows[len(s.rows)*i/s.count : len(s.rows)*(i+1)/s.count]
-		if part := &s.parts[i]; s.wantGradient {
-			part.loss = s.sumGradient(part, rows)
-		} else {
-			part.loss = s.sumLoss(rows)
+		part, examples := &s.parts[i], s.examples[len(s.examples)*i/s.count:len(s.examples)*(i+1)/s.count]
+		if !s.wantGradient {
+			part.total = part.loss(examples)
+			continue
 		}
-	}
-}
-
-func (s *shards[M, W, X, Y, T]) sumLoss(rows []int) (loss float64) {
-	for _, row := range rows {
-		loss += float64(s.w.Loss(&s.xs[row], &s.targets[row]))
-	}
-	return loss
-}
-
-func (s *shards[M, W, X, Y, T]) sumGradient(part *shard[W, X, Y], rows []int) (loss float64) {
-	// Scratch is made on first use: small batches never touch most shards.
-	if part.sum == nil {
-		size := min(tileRows, len(s.setup.Train))
-		part.sum, part.xs, part.targets = new(W), make([]X, size), make([]Y, size)
-	}
-	if part.tile == nil && len(rows) > tileRows {
-		part.tile = new(W)
-	}
-	for g := part.sum; len(rows) > 0; g = part.tile {
-		tile := rows[:min(tileRows, len(rows))]
-		rows = rows[len(tile):]
-		loss += float64(s.w.GradientBatch(g, gather(part.xs, s.xs, tile), gather(part.targets, s.targets, tile)))
-		if g != part.sum {
-			add(M(part.sum).Trainable(), M(g).Trainable())
+		if part.sum == nil {
+			part.sum = new(W)
 		}
+		part.total = part.gradient(part.sum, examples)
 	}
-	return loss
 }
 
-func add[T Float](sum, part []T) {
+func addScaled[T Float](sum []T, factor T, part []T) {
 	part = part[:len(sum)]
 	for i := range sum {
-		sum[i] += part[i]
+		sum[i] += factor * part[i]
 	}
 }

@@ -67,43 +67,61 @@ type (
 	arrhenius  struct{}
 	peak       struct{}
 	root       struct{}
+	decay      struct{}
+	parabola   struct{}
 )
 
 func (saturation) at(a, b, _, x complex128) complex128 { return a * (1 - cmplx.Exp(-b*x)) }
 func (arrhenius) at(a, b, c, x complex128) complex128  { return a * cmplx.Exp(b/(x+c)) }
 func (peak) at(a, b, c, x complex128) complex128       { return a / b * cmplx.Exp(-(x-c)*(x-c)/(2*b*b)) }
 
+func (decay) at(a, b, c, x complex128) complex128    { return a*cmplx.Exp(-b*x) + c }
+func (parabola) at(a, b, c, x complex128) complex128 { return a + b*x + c*x*x }
+
 func (root) at(a, b, _, x complex128) complex128 {
 	if real(x-b) < 0 {
 		return cmplx.NaN()
 	}
+	if real(x-b) == 0 && imag(b) != 0 {
+		return complex(0, math.Inf(-1))
+	}
 	return a * cmplx.Sqrt(x-b)
 }
 
-// fitCurve fits 16 exact points of a curve, between two ends, and returns the digits that it got right.
-func fitCurve[L law](t *testing.T, o Optimizer, truth, start []float64, from, to float64) (float64, error) {
-	t.Helper()
+// points binds a curve to 16 of its points between two ends, with a wobble added, and poses their fit from a start.
+func points[L law](t *testing.T, truth, start []float64, from, to, wobble float64) (engine.Engine, Problem) {
 	var exact curve[L]
 	copy(exact[:], truth)
 	var xs, ys []scalar
-	p := Problem{Weights: make([]float64, len(exact)), Free: []int{0, 1, 2}[:len(truth)]}
+	p := Problem{Weights: make([]float64, len(exact)), Free: []int{0, 1, 2}[:len(truth)], Scales: []float64{1}}
 	for i := range 16 {
 		x := from + (to-from)*float64(i)/15
-		xs, ys, p.Train = append(xs, scalar{x}), append(ys, scalar{exact.value(x)}), append(p.Train, i)
+		xs, ys, p.Train = append(xs, scalar{x}), append(ys, scalar{exact.value(x) + wobble*math.Sin(float64(i*i))}), append(p.Train, i)
 	}
 	copy(p.Weights, start)
 	e := engine.Bind(new(curve[L]))
-	defer e.Close()
+	t.Cleanup(e.Close)
 	e.UseRows(xs, ys)
+	return e, p
+}
+
+// fitCurve fits exact points of a curve, and returns the digits that it got right.
+func fitCurve[L law](t *testing.T, o Optimizer, truth, start []float64, from, to float64) (float64, error) {
+	t.Helper()
+	e, p := points[L](t, truth, start, from, to, 0)
 	result, err := Run(t.Context(), e, p, Options{Optimizer: o, Epochs: 5000})
 	if err == nil && result.Stop != Converged {
 		t.Errorf("%+v", result)
 	}
+	return digits(p.Weights, truth), err
+}
+
+func digits(got, want []float64) float64 {
 	worst := 0.0
-	for k, want := range truth {
-		worst = max(worst, math.Abs(p.Weights[k]/want-1))
+	for k := range want {
+		worst = max(worst, math.Abs(got[k]/want[k]-1))
 	}
-	return -math.Log10(worst), err
+	return -math.Log10(worst)
 }
 
 func TestHardStarts(t *testing.T) {

@@ -2,52 +2,97 @@ package fit
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 )
 
-// damped solves (JᵀJ + damping·I) x = b for one J, whose columns are at most 1 long, and many dampings.
+// damped solves (JᵀJ + damping·I) x = b for one J and many dampings. It takes J in blocks of rows,
+// and keeps only a square matrix.
 type damped struct {
 	// JᵀJ squares J's condition, which the fit of a formula cannot afford. So a small system is
 	// solved by QR, and only a large one, a network's, by the much faster Cholesky factorisation.
 	byQR  bool
-	least float64 // the damping that rounding amounts to
+	least float64 // the damping that rounding amounts to, if J's columns are at most 1 long
 
 	base      *mat.Dense // the R of J, or JᵀJ
 	scratch   *mat.Dense // its first rows hold the upper triangle U, with UᵀU = JᵀJ + damping·I
 	tau, work []float64
 }
 
-// mostForQR is the most parameters for which each step is solved by QR.
-const mostForQR = 64
+// qrRows is how many rows of J are folded into R at a time. They stay in the cache meanwhile.
+const qrRows = 512
 
-func newDamped(rows, n int, byQR bool) *damped {
-	d := &damped{byQR: byQR, least: 1e-11, base: mat.NewDense(n, n, nil)}
-	if !byQR {
-		d.scratch = mat.NewDense(n, n, nil)
-		return d
+func newDamped(n int) *damped {
+	if n > fewParams {
+		return &damped{least: 1e-11, base: mat.NewDense(n, n, nil), scratch: mat.NewDense(n, n, nil)}
 	}
 	const qrBlock = 64
-	d.least, d.tau, d.work = 1e-28, make([]float64, n), make([]float64, n*qrBlock)
-	d.scratch = mat.NewDense(max(rows, 2*n), n, nil)
-	return d
+	return &damped{
+		byQR: true, least: 1e-28, base: mat.NewDense(n, n, nil), scratch: mat.NewDense(n+qrRows, n, nil),
+		tau: make([]float64, n), work: make([]float64, n*qrBlock),
+	}
 }
 
-// load takes a new J.
-func (d *damped) load(j *mat.Dense) {
+// reset makes J the identity times ridge.
+func (d *damped) reset(ridge float64) {
 	if !d.byQR {
-		blas64.Gemm(blas.Trans, blas.NoTrans, 1, j.RawMatrix(), j.RawMatrix(), 0, d.base.RawMatrix())
+		ridge *= ridge
+	}
+	d.base.Zero()
+	for i := range d.base.RawMatrix().Rows {
+		d.base.Set(i, i, ridge)
+	}
+}
+
+// add appends rows to J.
+func (d *damped) add(rows blas64.General) {
+	if !d.byQR {
+		blas64.Gemm(blas.Trans, blas.NoTrans, 1, rows, rows, 1, d.base.RawMatrix())
 		return
 	}
-	d.scratch.Zero()
-	d.scratch.Copy(j)
-	lapack64.Geqrf(d.scratch.RawMatrix(), d.tau, d.work, len(d.work))
-	for i := range d.tau {
-		copy(d.base.RawRowView(i)[i:], d.scratch.RawRowView(i)[i:])
+	n, stacked := rows.Cols, d.scratch.RawMatrix()
+	for part := range slices.Chunk(rows.Data, qrRows*n) {
+		d.scratch.Copy(d.base)
+		stacked.Rows = n + copy(stacked.Data[n*n:], part)/n
+		lapack64.Geqrf(stacked, d.tau, d.work, len(d.work))
+		for i := range n {
+			copy(d.base.RawRowView(i)[i:], d.scratch.RawRowView(i)[i:])
+		}
 	}
+}
+
+// length is that of column k of J.
+func (d *damped) length(k int) float64 {
+	if d.byQR {
+		return mat.Norm(d.base.ColView(k), 2)
+	}
+	return math.Sqrt(d.base.At(k, k))
+}
+
+// scale multiplies each column of J by its factor.
+func (d *damped) scale(factors []float64) {
+	for i, factor := range factors {
+		if floats.Mul(d.base.RawRowView(i), factors); !d.byQR {
+			floats.Scale(factor, d.base.RawRowView(i))
+		}
+	}
+}
+
+// squares is ‖Jx‖².
+func (d *damped) squares(x []float64) (sum float64) {
+	for i := range x {
+		if product := floats.Dot(d.base.RawRowView(i), x); d.byQR {
+			sum += product * product
+		} else {
+			sum += product * x[i]
+		}
+	}
+	return sum
 }
 
 // factor prepares to solve with a damping, and returns it, raised if rounding made that necessary.

@@ -26,8 +26,8 @@ func (r *run) checkEnd(loss float64) error {
 }
 
 func (r *run) checkRise(loss, allowed float64) error {
-	firstOrder := r.Optimizer == Adam || r.Optimizer == SGD // the others trade loss only for penalty
-	if !firstOrder || finite(loss) && loss <= r.startLoss+allowed*(1+math.Abs(r.startLoss)) {
+	// L-BFGS and LM trade loss only for penalty.
+	if r.monotone() || finite(loss) && loss <= r.startLoss+allowed*(1+math.Abs(r.startLoss)) {
 		return nil
 	}
 	usual := Options{Optimizer: r.Optimizer, Momentum: r.Momentum}.WithDefaults(len(r.Train), len(r.Free))

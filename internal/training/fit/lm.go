@@ -11,13 +11,11 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
 
 const (
-	// maxJacobian bounds the entries of the Jacobian, to 800 MB; maxParams keeps an iteration to seconds.
-	maxJacobian = 100_000_000
-	maxParams   = 5000
+	// maxParams keeps an iteration to seconds.
+	maxParams = 5000
 	// A gain below this share of the sum of squares may be lost in its rounding.
 	faintGain = 1e-10
 	// maxBend is the longest correction for curvature that is trusted, as a share of the step.
@@ -32,6 +30,9 @@ const (
 	largeWeight = 10
 )
 
+// ErrNotSquares is the error of LM on a problem without Scales.
+var ErrNotSquares = errors.New(`a least-squares fit needs the loss "sse": use that, or another optimizer`)
+
 // levenbergMarquardt minimises ‖r‖², where r is the residuals followed by the penalty's terms.
 //
 // It is Moré's method, as in MINPACK: each parameter is measured by how long its column of
@@ -39,23 +40,28 @@ const (
 // adds the geodesic acceleration of Transtrum and Sethna: the step is corrected for the curvature of
 // r along it, and refused if the correction is large. That follows narrow bent valleys, and keeps
 // a parameter from leaping to where the model no longer depends on it.
+//
+// A step is cut off at the bounds, and leaves alone the parameters that press against theirs.
 type levenbergMarquardt struct {
 	*run
 	observations int     // the residuals that come from data
 	ridge        float64 // the penalty's terms are ridge·parameter
 
-	jacobian *mat.Dense // with each column divided by its scale
-	scale    []float64
-	system   *damped
-	size     float64 // of the scaled parameters
+	jacobian *jacobian
+	system   *damped   // of the Jacobian with each column multiplied by its reach
+	lengths  []float64 // of the Jacobian's own columns
+	scale    []float64 // of each parameter
+	reach    []float64 // 1/scale, or 0 for a parameter that presses against its bound
+	size     float64   // of the scaled parameters
 	radius   float64
 	damping  float64
-	lastStep float64 // the length of the last step taken
+	lastStep float64   // the length of the last step taken
+	before   []float64 // the parameters before it
 
 	here, straight, bent point
 	// In scaled parameters:
 	downhill, step, correction []float64
-	change, miss               []float64 // of the residuals
+	miss                       []float64 // of the residuals
 }
 
 // point is parameters with their residuals.
@@ -65,65 +71,86 @@ type point struct {
 }
 
 func newLevenbergMarquardt(r *run) (*levenbergMarquardt, error) {
-	outputs, err := r.engine.Outputs()
-	if err != nil {
-		return nil, err
+	n, observations := len(r.params), len(r.Train)*r.engine.Traits().Outputs
+	if n > maxParams {
+		return nil, fmt.Errorf("%d weights are too many for the optimizer lm, whose limit is %d: use lbfgs or adam", n, maxParams)
 	}
-	n, observations := len(r.params), len(r.Train)*outputs
-	if n > maxParams || observations > maxJacobian/n {
-		return nil, fmt.Errorf("%d weights and %d residuals are too many for the optimizer lm: use lbfgs or adam", n, observations)
+	if r.Scales == nil {
+		return nil, ErrNotSquares
 	}
 	m := observations
 	if r.Lambda < 1 {
 		m += n
 	}
-	newPoint := func() point { return point{x: make([]float64, n), r: make([]float64, m)} }
+	params := func() []float64 { return make([]float64, n) }
+	newPoint := func() point { return point{x: params(), r: make([]float64, m)} }
 	l := &levenbergMarquardt{
 		run: r, observations: observations, ridge: math.Sqrt(2 * (1 - r.Lambda) / r.Lambda),
-		jacobian: mat.NewDense(m, n, nil), scale: make([]float64, n), system: newDamped(m, n, n <= mostForQR),
-		here: newPoint(), straight: newPoint(), bent: newPoint(),
-		downhill: make([]float64, n), step: make([]float64, n), correction: make([]float64, n), change: make([]float64, m), miss: make([]float64, m),
+		jacobian: newJacobian(r.engine, len(r.Train), n, cmp.Or(r.blockEntries, blockEntries)), system: newDamped(n),
+		lengths: params(), scale: params(), reach: params(), downhill: params(), step: params(), correction: params(),
+		here: newPoint(), straight: newPoint(), bent: newPoint(), miss: make([]float64, m),
 	}
-	copy(l.here.x, r.params)
-	return l, l.evaluate(&l.here)
+	return l, l.restart(r.params)
+}
+
+// restart forgets the way so far, and goes on from params.
+func (l *levenbergMarquardt) restart(params []float64) error {
+	copy(l.here.x, params)
+	clear(l.scale)
+	l.radius, l.before = 0, nil
+	return l.evaluate(&l.here)
 }
 
 func (l *levenbergMarquardt) epoch(ctx context.Context) (float64, Stop, error) {
-	if err := l.linearize(); err != nil {
+	err := l.linearize(ctx)
+	if errors.Is(err, errNoSlope) && l.before != nil { // the last step ended on the edge of the model's domain
+		if err = l.restart(l.before); err == nil {
+			l.radius, err = l.lastStep/4, l.linearize(ctx)
+		}
+	}
+	if err != nil {
 		return 0, "", err
 	}
-	l.system.load(l.jacobian)
-	blas64.Gemv(blas.Trans, -1, l.jacobian.RawMatrix(), vector(l.here.r), 0, vector(l.downhill))
-	floats.MulTo(l.step, l.scale, l.here.x)
-	l.size = floats.Norm(l.step, 2)
-	if l.radius == 0 {
-		l.radius = max(l.size, math.Sqrt(l.here.squares))
-	}
-	for ctx.Err() == nil {
-		length := l.chooseStep()
-		if !(length > 1e-15*max(l.size, math.Sqrt(l.here.squares))) {
-			return 0, Converged, nil
+	l.radius = cmp.Or(l.radius, max(l.size, math.Sqrt(l.here.squares)))
+	for {
+		var length float64
+		if err := await(ctx, func() { length = l.chooseStep() }); err != nil {
+			return 0, "", err
 		}
-		next, err := l.try(length)
+		if !(length > 1e-15*max(l.size, math.Sqrt(l.here.squares))) {
+			return l.finish(ctx)
+		}
+		next, err := l.try(ctx, length)
 		if err != nil {
 			return 0, "", err
 		}
 		if next != nil {
+			l.before = append(l.before[:0], l.here.x...)
 			l.here, *next, l.lastStep = *next, l.here, length
 			return l.dataSquares() / 2, "", l.settle()
 		}
 	}
-	return 0, Cancelled, nil
 }
 
-// settle moves the engine here, and takes the parameters as it has rounded them.
-func (l *levenbergMarquardt) settle() error {
-	if err := l.engine.SetParams(l.here.x); err != nil {
-		return err
+// finish is the end of an epoch in which no step helped.
+func (l *levenbergMarquardt) finish(ctx context.Context) (float64, Stop, error) {
+	if err := cmp.Or(l.settle(), await(ctx, func() { l.system.factor(l.epsilon()) })); err != nil {
+		return 0, "", err
 	}
-	err := l.engine.Params(l.params)
-	copy(l.here.x, l.params)
-	return err
+	copy(l.step, l.downhill)
+	l.system.halfSolve(l.step)
+	stop, err := l.conclude(ctx, standstill{objective: l.here.squares / 2, gain: floats.Dot(l.step, l.step) / 2, stiffness: l.lengths})
+	if err != nil || stop != "" {
+		return 0, stop, err
+	}
+	err = l.restart(l.params)
+	return l.dataSquares() / 2, "", err
+}
+
+// settle moves the run and the engine here.
+func (l *levenbergMarquardt) settle() error {
+	copy(l.params, l.here.x)
+	return l.engine.SetParams(l.params)
 }
 
 func (l *levenbergMarquardt) dataSquares() float64 {
@@ -147,36 +174,54 @@ func (l *levenbergMarquardt) evaluate(p *point) error {
 	return nil
 }
 
-// linearize takes the Jacobian at the engine's parameters, and scales it.
-func (l *levenbergMarquardt) linearize() error {
-	j := l.jacobian.RawMatrix()
-	if err := l.engine.Jacobian(j.Data[:l.observations*j.Cols]); err != nil {
+// load takes the Jacobian here: the system, the lengths of its columns and the direction downhill, all unscaled.
+func (l *levenbergMarquardt) load(ctx context.Context) error {
+	l.jacobian.moveTo(l.here.x)
+	l.system.reset(l.ridge)
+	floats.ScaleTo(l.downhill, -l.ridge*l.ridge, l.here.x)
+	err := l.jacobian.each(ctx, func(block blas64.General, first int) {
+		l.system.add(block)
+		blas64.Gemv(blas.Trans, -1, block, vector(l.here.r[first:][:block.Rows]), 1, vector(l.downhill))
+	})
+	if err != nil {
 		return err
 	}
-	for k := range l.scale {
-		if l.ridge > 0 {
-			l.jacobian.Set(l.observations+k, k, l.ridge)
+	for k := range l.lengths {
+		if l.lengths[k] = l.system.length(k); !finite(l.lengths[k] + l.downhill[k]) {
+			return errNoSlope
 		}
-		length := blas64.Nrm2(blas64.Vector{N: j.Rows, Inc: j.Stride, Data: j.Data[k:]})
-		if !finite(length) {
-			return errors.New("a derivative is not finite: start the parameters elsewhere, or leave out rows at which the model has no slope")
-		}
+	}
+	return nil
+}
+
+// linearize loads the Jacobian, and scales it.
+func (l *levenbergMarquardt) linearize(ctx context.Context) error {
+	if err := l.load(ctx); err != nil {
+		return err
+	}
+	for k, length := range l.lengths {
 		l.scale[k] = max(scaleMemory*l.scale[k], length)
 	}
 	// In a network, a short column is that of a saturated unit and not a matter of units of measure:
 	// scaled by it, the unit's weights would take leaps that spoil every step.
 	typical := 0.0
-	if len(l.scale) > mostForQR {
+	if len(l.scale) > fewParams {
 		copy(l.step, l.scale)
 		slices.Sort(l.step)
 		typical = l.step[len(l.step)*9/10]
 	}
+	l.size = 0
 	for k, x := range l.here.x {
-		l.scale[k] = cmp.Or(max(l.scale[k], typical/max(1, math.Abs(x)/largeWeight)), 1)
+		if l.scale[k] = max(l.scale[k], typical/max(1, math.Abs(x)/largeWeight)); !finite(1 / l.scale[k]) {
+			l.scale[k] = 1
+		}
+		if l.reach[k] = 1 / l.scale[k]; l.box.blocks(k, x, l.downhill[k]) {
+			l.reach[k] = 0
+		}
+		l.size = math.Hypot(l.size, l.scale[k]*x)
 	}
-	for i := range j.Rows {
-		floats.Div(l.jacobian.RawRowView(i), l.scale)
-	}
+	l.system.scale(l.reach)
+	floats.Mul(l.downhill, l.reach)
 	return nil
 }
 
@@ -204,16 +249,18 @@ func (l *levenbergMarquardt) chooseStep() (length float64) {
 }
 
 // try returns where the step leads if that is better than here, and adapts the radius.
-func (l *levenbergMarquardt) try(length float64) (*point, error) {
-	blas64.Gemv(blas.NoTrans, 1, l.jacobian.RawMatrix(), vector(l.step), 0, vector(l.change))
-	promised := floats.Dot(l.change, l.change) + 2*l.damping*length*length
+func (l *levenbergMarquardt) try(ctx context.Context, length float64) (*point, error) {
+	promised := l.system.squares(l.step) + 2*l.damping*length*length
+	if l.cutAtBounds() {
+		promised = 2*floats.Dot(l.downhill, l.step) - l.system.squares(l.step)
+	}
 	shares := []float64{probeShare, 1}
 	if length < longStep*l.size {
 		shares = shares[1:]
 	}
 	for _, share := range shares {
-		bend, err := l.correct(share)
-		if err != nil || !(bend <= maxBend*length) {
+		bend, err := l.correct(ctx, share)
+		if err != nil || !(bend <= maxBend*length) || !(promised > 0) {
 			l.radius = min(l.radius, length) / 2
 			return nil, err
 		}
@@ -243,22 +290,43 @@ func (l *levenbergMarquardt) try(length float64) (*point, error) {
 	return next, nil
 }
 
+// cutAtBounds shortens each part of the step that would cross a bound, and reports whether there was one.
+func (l *levenbergMarquardt) cutAtBounds() (cut bool) {
+	for k, x := range l.here.x {
+		if to := x + l.step[k]*l.reach[k]; l.box.clamp(k, to) != to {
+			const overshoot = 1 + 1e-12 // so that rounding does not leave it just short of the bound
+			l.step[k], cut = (l.box.clamp(k, to)-x)*l.scale[k]*overshoot, true
+		}
+	}
+	return cut
+}
+
 // correct goes straight for a share of the step. What the linear model misses there gives the second
 // derivative along the step, and so the correction that cancels it, whose length is returned.
-func (l *levenbergMarquardt) correct(share float64) (float64, error) {
+func (l *levenbergMarquardt) correct(ctx context.Context, share float64) (float64, error) {
 	if err := l.move(&l.straight, l.here.x, share, l.step); err != nil {
 		return 0, err
 	}
-	floats.AddScaledTo(l.miss, l.here.r, share, l.change)
-	floats.Sub(l.miss, l.straight.r)
-	blas64.Gemv(blas.Trans, 1/(share*share), l.jacobian.RawMatrix(), vector(l.miss), 0, vector(l.correction))
+	moved := floats.SubTo(l.bent.x, l.straight.x, l.here.x)
+	floats.SubTo(l.miss, l.here.r, l.straight.r)
+	clear(l.correction) // the penalty's terms are linear, and miss nothing
+	err := l.jacobian.each(ctx, func(block blas64.General, first int) {
+		miss := vector(l.miss[first:][:block.Rows])
+		blas64.Gemv(blas.NoTrans, 1, block, vector(moved), 1, miss)
+		blas64.Gemv(blas.Trans, 1/(share*share), block, miss, 1, vector(l.correction))
+	})
+	if err != nil {
+		return 0, err
+	}
+	floats.Mul(l.correction, l.reach)
 	l.system.solve(l.correction)
 	return floats.Norm(l.correction, 2), nil
 }
 
 // move evaluates p a share of a scaled step away from some parameters.
 func (l *levenbergMarquardt) move(p *point, from []float64, share float64, step []float64) error {
-	floats.DivTo(p.x, step, l.scale)
-	floats.AddScaledTo(p.x, from, share, p.x)
+	for k, x := range from {
+		p.x[k] = l.box.clamp(k, l.round(x+share*step[k]*l.reach[k]))
+	}
 	return l.evaluate(p)
 }

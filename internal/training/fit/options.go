@@ -30,6 +30,8 @@ type Options struct {
 	Patience     int     // stop after this many epochs without a better validation loss
 	Seed         uint64
 	Progress     func(Progress) // called after each epoch
+
+	blockEntries int // for tests, in place of the constant
 }
 
 // Progress is the state after an epoch. Losses are means over rows, without the penalty.

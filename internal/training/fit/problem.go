@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/training/engine"
 )
 
 // Problem is what to train, and on which of an engine's rows.
@@ -12,30 +14,14 @@ type Problem struct {
 	Weights     []float64 // the whole Weights array: where to start, and then the best weights
 	Free        []int     // the ascending indices of the weights that learn
 	Train, Held []int     // row numbers; Held, which may be empty, decides when to stop
+	Bounds      []engine.Bound
+	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
+	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.
+	Scales []float64
 }
 
 // Tensor is the Tensor of a generated package.
-type Tensor struct {
-	Name           string
-	Shape, Strides []int
-	Offset         int
-	Frozen, Sparse bool
-}
-
-// Indices lists where the tensor's elements lie in the Weights array, in row-major order.
-func (t Tensor) Indices() []int {
-	indices := []int{t.Offset}
-	for axis, size := range t.Shape {
-		outer := indices
-		indices = make([]int, 0, len(outer)*size)
-		for _, start := range outer {
-			for i := range size {
-				indices = append(indices, start+i*t.Strides[axis])
-			}
-		}
-	}
-	return indices
-}
+type Tensor = engine.Tensor
 
 // Free lists the weights that learn: neither padding, nor frozen, nor the absent links of a sparse node.
 func Free(tensors []Tensor, w []float64) (free []int) {

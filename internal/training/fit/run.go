@@ -3,6 +3,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,6 +21,7 @@ const (
 	EpochLimit    Stop = "reached the limit of epochs"
 	GoalReached   Stop = "reached the goal"
 	Converged     Stop = "converged"
+	Stalled       Stop = "found no better step, though this may not be a minimum"
 	NoImprovement Stop = "the validation loss stopped falling"
 	Cancelled     Stop = "cancelled"
 )
@@ -37,7 +39,7 @@ type Result struct {
 // method is an optimizer under way.
 type method interface {
 	// epoch improves the engine's parameters and copies them to run.params. It returns the summed
-	// loss of the training rows, or Converged or Cancelled if it took no whole step.
+	// loss of the training rows, or the reason why it took no whole step.
 	epoch(ctx context.Context) (loss float64, stop Stop, err error)
 }
 
@@ -47,6 +49,7 @@ type run struct {
 	Options
 	engine       engine.Engine
 	params, best []float64
+	box          box
 	startLoss    float64 // the mean at the starting weights
 	bestScore    float64
 	result       Result
@@ -66,29 +69,59 @@ func Run(ctx context.Context, e engine.Engine, p Problem, o Options) (Result, er
 		return Result{}, errors.New("there is nothing to train: the network has no weights but frozen ones")
 	}
 	r := &run{Problem: p, Options: o.WithDefaults(len(p.Train), len(p.Free)), engine: e}
-	if err := r.begin(); err != nil {
-		return Result{}, err
-	}
-	m, err := r.method()
-	if err != nil {
-		return Result{}, err
-	}
-	err = r.loop(ctx, m)
-	if restoreErr := r.restoreBest(); err == nil {
-		err = restoreErr
-	}
-	if lm, ok := m.(*levenbergMarquardt); ok && err == nil && r.result.Stop != Cancelled {
-		r.result.LeastSquares, err = lm.statistics()
+	err := r.train(ctx)
+	if ctx.Err() != nil && (err != nil || r.result.Stop == "") && !errors.Is(err, ErrDiverged) {
+		r.result.Stop, err = Cancelled, nil // a worker ends with ctx, which fails the call in hand
 	}
 	return r.result, err
 }
 
+func (r *run) train(ctx context.Context) error {
+	if err := r.begin(); err != nil {
+		return err
+	}
+	m, err := r.method(ctx)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(r.loop(ctx, m), r.restoreBest()); err != nil {
+		return err
+	}
+	if stop := r.result.Stop; r.monotone() && r.stalled() > 0 && (stop == Converged || stop == Stalled) {
+		r.result.Stop = NoImprovement // the weights that are kept are not those at which it stood still
+	}
+	if lm, ok := m.(*levenbergMarquardt); ok && r.result.Stop != Cancelled {
+		r.result.LeastSquares, err = lm.statistics(ctx)
+	}
+	return err
+}
+
+// monotone reports whether the optimizer never goes uphill.
+func (o Options) monotone() bool { return o.Optimizer == LBFGS || o.Optimizer == LM }
+
+// epsilon is the relative spacing of the network's numbers.
+func (r *run) epsilon() float64 {
+	if r.engine.Traits().Single {
+		return 0x1p-23
+	}
+	return 0x1p-52
+}
+
+// round gives the value that a weight will have in the network.
+func (r *run) round(x float64) float64 {
+	if r.engine.Traits().Single {
+		return float64(float32(x))
+	}
+	return x
+}
+
 func (r *run) begin() error {
+	bounds := r.confine()
 	if err := r.engine.SetWeights(r.Weights); err != nil {
 		return err
 	}
 	err := r.engine.Begin(engine.Setup{
-		Free: r.Free, Train: r.Train, Held: r.Held,
+		Free: r.Free, Train: r.Train, Held: r.Held, Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales,
 		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
 		Batch: r.Batch, Momentum: r.Momentum, Seed: r.Seed,
 		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,
@@ -112,10 +145,10 @@ func (r *run) begin() error {
 	return nil
 }
 
-func (r *run) method() (method, error) {
+func (r *run) method(ctx context.Context) (method, error) {
 	switch r.Optimizer {
 	case LBFGS:
-		return newLBFGS(r), nil
+		return newLBFGS(ctx, r)
 	case LM:
 		return newLevenbergMarquardt(r)
 	}
@@ -162,10 +195,11 @@ func (r *run) judge(now Progress) (Stop, error) {
 		}
 		goalReached = loss <= r.Goal
 	}
-	// L-BFGS and LM never go uphill, and their last steps gain less than the objective's rounding shows.
-	monotone := len(r.Held) == 0 && (r.Optimizer == LBFGS || r.Optimizer == LM)
+	// The last steps of L-BFGS and LM gain less than the objective's rounding shows.
+	monotone := len(r.Held) == 0 && r.monotone()
 	if score := r.score(now.Loss, now.ValidationLoss); score < r.bestScore || monotone || goalReached {
 		r.bestScore, r.result.BestEpoch = score, now.Epoch
+		r.result.Loss, r.result.ValidationLoss = now.Loss, now.ValidationLoss // until they are measured
 		copy(r.best, r.params)
 	}
 	switch {
@@ -210,12 +244,14 @@ func (r *run) meanLoss(part engine.Part) (float64, error) {
 }
 
 // measure puts the losses of the engine's parameters in the result.
-func (r *run) measure() (err error) {
-	if r.result.Loss, err = r.meanLoss(engine.Train); err != nil {
+func (r *run) measure() error {
+	loss, errTrain := r.meanLoss(engine.Train)
+	validationLoss, errHeld := r.meanLoss(engine.Held)
+	if err := cmp.Or(errTrain, errHeld); err != nil {
 		return err
 	}
-	r.result.ValidationLoss, err = r.meanLoss(engine.Held)
-	return err
+	r.result.Loss, r.result.ValidationLoss = loss, validationLoss
+	return nil
 }
 
 func (r *run) restoreBest() error {

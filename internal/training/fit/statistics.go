@@ -1,8 +1,11 @@
 package fit
 
 import (
+	"cmp"
+	"context"
 	"math"
 
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 )
@@ -20,34 +23,47 @@ type LeastSquares struct {
 // StdErr is the standard error of the parameter at position k of Problem.Free.
 func (s *LeastSquares) StdErr(k int) float64 { return math.Sqrt(s.Covariance.At(k, k)) }
 
-// statistics describes the fit at run.params, which the engine has too.
-func (l *levenbergMarquardt) statistics() (*LeastSquares, error) {
-	copy(l.here.x, l.params)
-	if err := l.evaluate(&l.here); err != nil {
+// Correlation is that of the parameters at two positions. It is NaN if either is not determined.
+func (s *LeastSquares) Correlation(i, k int) float64 {
+	if !finite(s.StdErr(i) + s.StdErr(k)) {
+		return math.NaN()
+	}
+	return s.Covariance.At(i, k) / s.StdErr(i) / s.StdErr(k)
+}
+
+// statistics describes the fit at run.params, and leaves the engine there.
+func (l *levenbergMarquardt) statistics(ctx context.Context) (*LeastSquares, error) {
+	if err := cmp.Or(l.restart(l.params), l.load(ctx)); err != nil {
 		return nil, err
 	}
-	rows, n := l.jacobian.Dims()
+	n := len(l.params)
 	s := &LeastSquares{ResidualSum: l.dataSquares(), DegreesOfFreedom: l.observations - n, Covariance: mat.NewSymDense(n, nil)}
 	variance := math.NaN()
 	if s.DegreesOfFreedom > 0 {
 		variance = s.ResidualSum / float64(s.DegreesOfFreedom)
 	}
-
-	clear(l.scale)
-	if err := l.linearize(); err != nil {
+	for k, length := range l.lengths {
+		if l.reach[k] = 1 / length; !finite(l.reach[k]) {
+			l.reach[k] = 1
+		}
+	}
+	l.system.scale(l.reach)
+	var least float64
+	var inverse blas64.Symmetric
+	if err := await(ctx, func() {
+		least = l.system.factor(0)
+		inverse, _ = lapack64.Potri(l.system.triangle()) // the damping keeps the diagonal from zero
+	}); err != nil {
 		return nil, err
 	}
-	system := newDamped(rows, n, true)
-	system.load(l.jacobian)
-	least := system.factor(0)
-	inverse, _ := lapack64.Potri(system.triangle()) // the damping keeps the diagonal from zero
+	// Beyond this, only the damping or the rounding of the Jacobian bounds an entry.
+	unbounded := min(1e-4/least, 1e-2/(l.epsilon()*l.epsilon()))
 	for i := range n {
 		for k := i; k < n; k++ {
-			entry := inverse.Data[i*inverse.Stride+k]
-			if i == k && entry > 1e-4/least && s.DegreesOfFreedom > 0 { // only the damping bounds it
+			if entry := inverse.Data[i*inverse.Stride+k]; i == k && entry > unbounded && s.DegreesOfFreedom > 0 {
 				s.Covariance.SetSym(i, k, math.Inf(1))
 			} else {
-				s.Covariance.SetSym(i, k, variance*entry/l.scale[i]/l.scale[k])
+				s.Covariance.SetSym(i, k, variance*entry*l.reach[i]*l.reach[k])
 			}
 		}
 	}

@@ -97,5 +97,5 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 // Write saves the description and its weights: both, or neither.
 func (r *Result) Write() error {
 	d := r.data.Pin(r.Description)
-	return atomicfile.WriteAll(weightfile.File(WeightsPath(d.Path), d, r.weights), atomicfile.Bytes(d.Path, d.Source))
+	return atomicfile.WriteAll(weightfile.File(session.WeightsPath(d), d, r.weights), atomicfile.Bytes(d.Path, d.Source))
 }

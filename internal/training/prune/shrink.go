@@ -2,8 +2,8 @@ package prune
 
 import (
 	"path/filepath"
-	"strings"
 
+	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
@@ -11,7 +11,7 @@ import (
 func (net *network) shrink(path string) (*desc.Description, map[string][]float64, error) {
 	small := *net.d
 	small.Nodes, small.WeightNames, small.Train.Start = nil, nil, ""
-	small.Weights = filepath.Base(WeightsPath(path))
+	small.Weights = filepath.Base(session.WeightsBeside(path))
 	if small.Train.Data != "" && !filepath.IsAbs(small.Train.Data) {
 		small.Train.Data = relative(filepath.Dir(path), net.d.Resolve(small.Train.Data))
 	}
@@ -39,11 +39,6 @@ func (net *network) shrink(path string) (*desc.Description, map[string][]float64
 	}
 	d, err := desc.Parse(path, desc.Format(&small, desc.Comments{"": "Written by nngen prune."}))
 	return d, weights, err
-}
-
-// WeightsPath is where the weights of a pruned description go.
-func WeightsPath(description string) string {
-	return strings.TrimSuffix(description, filepath.Ext(description)) + ".safetensors"
 }
 
 // relative spells target as seen from dir, or in full if there is no way from one to the other.

@@ -55,39 +55,29 @@ func (t *trainer) options(net *network) fit.Options {
 }
 
 func (t *trainer) train(ctx context.Context, net *network, o fit.Options, chosen func(*desc.Node, desc.Tensor) bool) error {
-	indices := t.load(net)
-	var free []int
+	t.SetTensors(net.weights)
+	p, indices := t.Problem(), t.Indices()
+	p.Free = nil
 	for _, n := range net.d.Nodes {
 		for _, tensor := range n.Tensors {
 			if chosen(n, tensor) {
 				for _, element := range net.learning(n, tensor) {
-					free = append(free, indices[tensor.Name()][element])
+					p.Free = append(p.Free, indices[tensor.Name()][element])
 				}
 			}
 		}
 	}
-	slices.Sort(free)
-	if _, err := fit.Run(ctx, t.Engine, fit.Problem{Weights: t.Weights, Free: free, Train: t.Data.Train}, o); err != nil {
+	slices.Sort(p.Free)
+	p.Held = nil
+	if _, err := fit.Run(ctx, t.Engine, p, o); err != nil {
 		return err
 	}
 	net.weights = t.Tensors()
 	return context.Cause(ctx)
 }
 
-// load makes net's weights the session's, and returns where each tensor's elements lie among them.
-func (t *trainer) load(net *network) map[string][]int {
-	indices := map[string][]int{}
-	for _, tensor := range t.Layout {
-		indices[tensor.Name] = tensor.Indices()
-		for element, i := range indices[tensor.Name] {
-			t.Weights[i] = net.weights[tensor.Name][element]
-		}
-	}
-	return indices
-}
-
 func (t *trainer) measure(net *network) (trial, error) {
-	t.load(net)
+	t.SetTensors(net.weights)
 	rows := t.Data.Held
 	if len(rows) == 0 {
 		rows = t.Data.Train

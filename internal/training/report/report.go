@@ -72,7 +72,12 @@ func (r *Report) Measure(s *session.Session) error {
 			return err
 		}
 	}
-	if squares := result.LeastSquares; squares != nil {
+	if s.Data.Sigmas != nil {
+		chiSquare, freedom := s.ChiSquare(result.Loss)
+		if r.addFact("χ²", "%.*g, degrees of freedom %d", r.Digits, chiSquare, freedom); freedom > 0 {
+			r.addFact("reduced χ²", "%.*g", r.Digits, chiSquare/float64(freedom))
+		}
+	} else if squares := result.LeastSquares; squares != nil {
 		r.addFact("residuals", "sum of squares %.*g, degrees of freedom %d", r.Digits, squares.ResidualSum, squares.DegreesOfFreedom)
 	}
 	return r.sample(s, rows)

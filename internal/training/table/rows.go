@@ -119,6 +119,9 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 			}
 		}
 	}
+	if i, err := columns.find(s.Sigma); s.SigmaIfThere && err == nil {
+		rows.sigma = &field{index: i}
+	}
 	rows.r.settleMark(numeric, s.Decimal)
 	return errors.Join(errs...)
 }
@@ -279,7 +282,8 @@ func (rows *Rows) readOthers() {
 	for _, f := range rows.kept {
 		rows.Kept = append(rows.Kept, rows.r.spelling(f.index))
 	}
-	if f := rows.sigma; f != nil {
+	rows.Sigma = math.NaN()
+	if f := rows.sigma; f != nil && !(rows.schema.SigmaIfThere && rows.lacks(*f)) {
 		var err error
 		if rows.Sigma, err = rows.r.number(rows.r.cells[f.index]); err != nil || rows.Sigma <= 0 {
 			rows.r.faultf("%s: the error bar %s is not a positive number; correct it, or remove the row",

@@ -22,6 +22,7 @@ type Schema struct {
 	Targets, Ignore []string
 	Keep            []string // their cells are passed on
 	Sigma           string   // the error bars of the targets
+	SigmaIfThere    bool     // Inputs reads them too, and gives NaN where there are none
 	Time            string   // the dates or numbers that order the rows
 
 	Decimal string // the training table's mark, if it is known

@@ -1,0 +1,217 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// StreamModel is a pointer to the Weights of a package with state and a window.
+// S is its State, and XW and YW are a window of its inputs and of its outputs.
+type StreamModel[W, S, X, Y, XW, YW any, T Float] interface {
+	*W
+	Trainable() []T
+	Process(ys []Y, s *S, xs []X)
+	GradientWindow(g *W, s *S, xs *XW, targets *YW) T
+}
+
+// Stream is the Engine of a StreamModel in this process. Its rows are the steps of one sequence, and
+// a target of NaN is one that is not known.
+//
+// An epoch starts by running through the rows, to note the state at the start of each window. The windows
+// are then examples like any other: they are shuffled, and a batch of them is shared among the cores.
+type Stream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Float] struct {
+	store[W, X, Y, T]
+	model  M
+	window int
+	cursor cursor[S] // of Predict
+	state  S         // of Forward
+
+	learning, measuring []cursor[S] // the windows of the epoch, and those of the last Loss
+	windows             []cursor[S] // those of the two that examples are indices of
+}
+
+// cursor is the state before a row.
+type cursor[S any] struct {
+	row   int
+	state S
+}
+
+// BindStream is Bind for a package with state.
+func BindStream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Float](w M) *Stream[M, W, S, X, Y, XW, YW, T] {
+	return &Stream[M, W, S, X, Y, XW, YW, T]{
+		store: store[W, X, Y, T]{weights: w, trainable: w.Trainable()}, model: w, window: reflect.TypeFor[XW]().Len(),
+	}
+}
+
+// SetWeights implements Engine. Forward and Predict then start from the zero state.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) SetWeights(w []float64) error {
+	s.cursor, s.state = cursor[S]{}, *new(S)
+	return s.store.SetWeights(w)
+}
+
+// Forward returns the outputs for the steps that follow those of its last call.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Forward(xs []float64) ([]float64, error) {
+	in, err := narrow[T, X](xs)
+	if err != nil {
+		return nil, err
+	}
+	out := make([]Y, len(in))
+	s.model.Process(out, &s.state, in)
+	return widen[T](out), nil
+}
+
+// Predict returns the outputs for some of the engine's rows, each after all the rows before it.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Predict(rows []int) ([]float64, error) {
+	if err := s.checkRows(rows); err != nil {
+		return nil, err
+	}
+	out, scratch := make([]Y, len(rows)), make([]Y, tileRows)
+	for i, row := range rows {
+		s.seek(&s.cursor, row, scratch)
+		s.seek(&s.cursor, row+1, out[i:i+1])
+	}
+	return widen[T](out), nil
+}
+
+// seek moves c to a row, with the outputs on the way going to scratch.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) seek(c *cursor[S], row int, scratch []Y) {
+	if row < c.row {
+		*c = cursor[S]{}
+	}
+	for c.row < row {
+		steps := min(len(scratch), row-c.row)
+		s.model.Process(scratch[:steps], &c.state, s.xs[c.row:c.row+steps])
+		c.row += steps
+	}
+}
+
+// cover appends windows that span the rows, each with the state that the present weights lead to.
+// They are moved earlier by shift, but stay within each run of rows that is long enough.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) cover(windows []cursor[S], rows []int, shift, spare int) []cursor[S] {
+	var c cursor[S]
+	scratch := make([]Y, tileRows)
+	for _, run := range spansOf(rows) {
+		for i := range (run.end-run.start+s.window-1)/s.window + spare {
+			s.seek(&c, max(0, min(max(run.start+i*s.window-shift, run.start), run.end-s.window)), scratch)
+			windows = append(windows, c)
+		}
+	}
+	return windows
+}
+
+// Begin implements Engine.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Begin(setup Setup) error {
+	if err := s.reset(setup); err != nil {
+		return err
+	}
+	switch {
+	case setup.Rule == NoRule || setup.RowWeights != nil:
+		return errTruncated
+	case len(setup.Train) < s.window:
+		return fmt.Errorf("the window has %d steps, but there are only %d rows to train on; make window smaller", s.window, len(setup.Train))
+	}
+	s.learning = s.cover(nil, setup.Train, 0, 1)
+	most := max(len(s.learning), len(s.cover(nil, setup.Held, 0, 0)))
+	s.shards = newShards[W, T](most, s.window, func() summer[W] {
+		return &windowSummer[M, W, S, X, Y, XW, YW, T]{Stream: s, one: new(W), filled: make([]Y, s.window)}
+	})
+	s.descent = newDescent[T](setup, count(len(s.learning)), max(1, setup.Batch/s.window))
+	return nil
+}
+
+func count(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+// perRows turns the summed loss of s.windows, which may overlap, into that of so many rows.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) perRows(loss float64, rows int) float64 {
+	return loss * float64(rows) / float64(max(1, len(s.windows)*s.window))
+}
+
+// Loss implements Engine.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Loss(part Part) (float64, error) {
+	rows := s.setup.rows(part)
+	s.measuring = s.cover(s.measuring[:0], rows, 0, 0)
+	s.windows = s.measuring
+	return s.perRows(s.shards.loss(count(len(s.windows))), len(rows)), nil
+}
+
+// Descend implements Engine. Each epoch cuts the windows elsewhere, so that no row is always at the start of one.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Descend(rate float64) (Descent, error) {
+	if s.descent.place == 0 {
+		s.learning = s.cover(s.learning[:0], s.setup.Train, s.descent.random.IntN(s.window), 1)
+	}
+	s.windows = s.learning
+	done := s.descend(rate, s.window)
+	done.Loss = s.perRows(done.Loss, len(s.setup.Train))
+	return done, nil
+}
+
+// A window's gradient ignores how the state at its start depends on the weights. Noisy steps can do
+// with that, but a line search or a least-squares fit cannot.
+var errTruncated = errors.New("a network with state is trained by the optimizer adam or sgd, and without sigma")
+
+// Gradient implements Engine.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Gradient([]float64) (float64, error) {
+	return 0, errTruncated
+}
+
+// Residuals implements Engine.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Residuals([]float64) error { return errTruncated }
+
+// Jacobian implements Engine.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Jacobian([]float64, int) error { return errTruncated }
+
+// Slopes implements Served.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Slopes(_, _ []float64) error { return errTruncated }
+
+// windowSummer sums over windows.
+type windowSummer[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Float] struct {
+	*Stream[M, W, S, X, Y, XW, YW, T]
+	one    *W
+	at     S
+	filled []Y
+}
+
+func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) loss(examples []int) (loss float64) {
+	for _, i := range examples {
+		loss += s.differentiate(&s.windows[i])
+	}
+	return loss
+}
+
+func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) gradient(sum *W, examples []int) (loss float64) {
+	clear(M(sum).Trainable())
+	for _, i := range examples {
+		loss += s.differentiate(&s.windows[i])
+		addScaled(M(sum).Trainable(), 1, M(s.one).Trainable())
+	}
+	return loss
+}
+
+// differentiate puts the gradient of a window in s.one. The output stands in for an unknown target, and so learns nothing.
+func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(start *cursor[S]) float64 {
+	xs, targets := s.xs[start.row:][:s.window], s.targets[start.row:][:s.window]
+	unknown := func(v T) bool { return math.IsNaN(float64(v)) }
+	if slices.ContainsFunc(flat[T](targets), unknown) {
+		s.at = start.state
+		s.model.Process(s.filled, &s.at, xs)
+		filled := flat[T](s.filled)
+		for i, target := range flat[T](targets) {
+			if !unknown(target) {
+				filled[i] = target
+			}
+		}
+		targets = s.filled
+	}
+	s.at = start.state
+	return float64(s.model.GradientWindow(s.one, &s.at, (*XW)(unsafe.Pointer(&xs[0])), (*YW)(unsafe.Pointer(&targets[0]))))
+}

@@ -1,0 +1,76 @@
+package fit
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/blas/blas64"
+
+	"github.com/nngen-go/nngen/internal/training/engine"
+)
+
+// blockEntries bounds the part of a Jacobian that is in memory, to 16 MB.
+const blockEntries = 1 << 21
+
+// jacobian is the derivatives of the residuals at some parameters. Unless it fits in one block it is
+// computed again for each use, which costs little beside the product JᵀJ.
+type jacobian struct {
+	engine        engine.Engine
+	rows, outputs int
+	at            []float64
+	block         blas64.General
+	whole         bool // block holds all of it
+}
+
+func newJacobian(e engine.Engine, rows, params, entries int) *jacobian {
+	outputs := e.Traits().Outputs
+	residuals := outputs * min(rows, max(1, entries/params/outputs))
+	return &jacobian{
+		engine: e, rows: rows, outputs: outputs, at: make([]float64, params),
+		block: blas64.General{Rows: residuals, Cols: params, Stride: params, Data: make([]float64, residuals*params)},
+	}
+}
+
+func (j *jacobian) moveTo(params []float64) {
+	copy(j.at, params)
+	j.whole = false
+}
+
+// each visits the blocks in order, each with the position of its first residual. It may move the engine.
+func (j *jacobian) each(ctx context.Context, visit func(block blas64.General, first int)) error {
+	if j.whole {
+		visit(j.block, 0)
+		return nil
+	}
+	if err := j.engine.SetParams(j.at); err != nil {
+		return err
+	}
+	for first := 0; first < j.rows*j.outputs; first += j.block.Rows {
+		block := j.block
+		block.Rows = min(block.Rows, j.rows*j.outputs-first)
+		block.Data = block.Data[:block.Rows*block.Stride]
+		if err := j.engine.Jacobian(block.Data, first/j.outputs); err != nil {
+			return err
+		}
+		if err := await(ctx, func() { visit(block, first) }); err != nil {
+			return err
+		}
+	}
+	j.whole = j.block.Rows == j.rows*j.outputs
+	return nil
+}
+
+// await runs algebra that cannot be interrupted, and may take many seconds. If ctx ends first, the
+// work is left to finish alone, and what it writes must not be touched again.
+func await(ctx context.Context, work func()) error {
+	done := make(chan struct{})
+	go func() {
+		work()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return ctx.Err()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
