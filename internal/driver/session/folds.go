@@ -92,11 +92,7 @@ func (data *Data) tryFold(ctx context.Context, d *desc.Description, f fold, visi
 		return err
 	}
 	part.split(d, f.learn)
-	weights, err := StartingWeights(d, part)
-	if err != nil {
-		return err
-	}
-	s, err := Start(ctx, d, part, weights)
+	s, err := Start(ctx, d, part, nil)
 	if err != nil {
 		return err
 	}
