@@ -17,7 +17,7 @@ func pair(c cost.Choice) [2]int64 { return [2]int64{c.Forward.Int64(), c.Reverse
 func TestFormulasEqualAStepByStepCount(t *testing.T) {
 	for seed := range uint64(3000) {
 		// Narrow nodes often have equal sizes, which element-wise formulas need.
-		d := randnet.Options{MaxNodes: 9, MaxWidth: 3 + int(seed%4)}.New(seed)
+		d := randnet.Options{MaxNodes: 9, MaxWidth: 3 + int(seed%4), Vectors: true}.New(seed)
 		c := cost.Of(d)
 		got := [][2]int64{pair(c.JacobianW), pair(c.JacobianX), pair(c.Gradient)}
 		want := [][2]int64{countJacobian(expand(d, false)), countJacobian(expand(d, true)), countGradient(expand(d, false))}

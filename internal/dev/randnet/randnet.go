@@ -1,5 +1,5 @@
 // Package randnet makes seeded random networks for property tests. Between them they use every
-// kind, activation, wavelet, loss and formula function, and their values stay near 1.
+// kind, setting, activation, loss and formula function, and their values stay near 1.
 package randnet
 
 import (
@@ -13,44 +13,53 @@ import (
 
 // Options bound a random network. A zero field leaves the default.
 type Options struct {
-	MaxNodes  int            // 6, not counting those added for a cross-entropy
-	MaxWidth  int            // of an input or a layer; 19
+	MaxNodes  int            // 6, not counting those that adapt a source or serve a state or the loss
+	MaxWidth  int            // of an axis; 19
 	Kinds     []desc.Kind    // all
 	Precision desc.Precision // float32
+	Vectors   bool           // only what the cost theorems cover: no shapes, shared tensors or state
+	Stateless bool
 }
 
-// New returns the network of a seed, which generates every product. Its Source shows it as TOML.
+// New returns the network of a seed. Its Source shows it as TOML.
 func New(seed uint64) *desc.Description { return Options{}.New(seed) }
 
 // New returns the network of a seed within these bounds.
 func (o Options) New(seed uint64) *desc.Description {
-	if o.Kinds == nil {
-		o.Kinds = append([]desc.Kind{desc.Dense, desc.Dense, desc.Formula}, desc.Kinds[:5]...)
+	o.MaxWidth, o.MaxNodes = cmp.Or(o.MaxWidth, 19), cmp.Or(o.MaxNodes, 6)
+	for random := rand.New(rand.NewPCG(seed, 0)); ; {
+		// Shapes multiply, and now and then a Jacobian would take a test far too long.
+		d := o.draw(random, fmt.Sprintf("random%d.toml", seed))
+		if (d.NumInputs()+d.NumOutputs())*(d.NumInputs()+d.NumWeights()) <= 60*o.MaxNodes*o.MaxWidth*max(o.MaxWidth, 10) {
+			return d
+		}
 	}
-	b := &builder{
-		Rand:     rand.New(rand.NewPCG(seed, 0)),
-		maxWidth: cmp.Or(o.MaxWidth, 19),
-		d:        &desc.Description{Precision: o.Precision, Generate: desc.Products},
-		isRead:   map[*desc.Node]bool{},
-	}
-	for i := range 1 + b.IntN(3) {
-		b.d.Inputs = append(b.d.Inputs, &desc.Node{Name: fmt.Sprint("x", i), Size: b.width(), Standardize: b.oneIn(4)})
-	}
-	for range 1 + b.IntN(cmp.Or(o.MaxNodes, 6)) {
-		b.addNode(pick(b, o.Kinds))
-	}
-	b.chooseOutputsAndLoss()
+}
 
-	src := desc.Format(b.d, nil)
-	d, err := desc.Parse(fmt.Sprintf("random%d.toml", seed), src)
-	if err != nil {
-		panic(fmt.Sprintf("randnet wrote a faulty description: %v\n%s", err, src))
+func (o Options) draw(random *rand.Rand, path string) *desc.Description {
+	b := &builder{
+		Rand: random, Options: o, path: path,
+		d:          &desc.Description{Precision: o.Precision},
+		isVariable: map[*desc.Node]bool{}, parsed: map[*desc.Node]*desc.Node{},
 	}
-	return d
+	b.Vectors = o.Vectors || o.Kinds == nil && b.oneIn(6)
+	b.Stateless = o.Stateless || b.Vectors || !b.oneIn(4)
+	for range 1 + b.IntN(2) {
+		b.addInput(b.shape())
+	}
+	b.addStates()
+	for range b.upTo(o.MaxNodes) {
+		b.addNode()
+	}
+	b.chooseOutputs()
+	b.feedStates()
+	b.chooseLoss()
+	b.chooseProducts()
+	return b.parse(b.d)
 }
 
 // Weights returns random weights by tensor name, in row-major order. Unlike the starting weights
-// they have no zeros or ones, which would hide a missing term or put a unit on a kink.
+// they have no zeros or ones, which would hide a missing term.
 func Weights(d *desc.Description, seed uint64) map[string][]float64 {
 	random := rand.New(rand.NewPCG(seed, 1))
 	weights := map[string][]float64{}
@@ -69,105 +78,99 @@ func Weights(d *desc.Description, seed uint64) map[string][]float64 {
 
 type builder struct {
 	*rand.Rand
-	maxWidth int
-	d        *desc.Description
-	isRead   map[*desc.Node]bool
+	Options
+	path       string
+	d          *desc.Description
+	isVariable map[*desc.Node]bool       // some formula differentiates by it
+	parsed     map[*desc.Node]*desc.Node // each node as the reader completes it
 }
 
-func pick[T any](b *builder, choices []T) T { return choices[b.IntN(len(choices))] }
+func (b *builder) parse(d *desc.Description) *desc.Description {
+	src := desc.Format(d, nil)
+	parsed, err := desc.Parse(b.path, src)
+	if err != nil {
+		panic(fmt.Sprintf("randnet wrote a faulty description: %v\n%s", err, src))
+	}
+	return parsed
+}
+
+// soFar reads the unfinished description, with every node as an output.
+func (b *builder) soFar() *desc.Description {
+	d := *b.d
+	d.Outputs, d.Generate = d.Nodes, []desc.Product{desc.GenForward}
+	return b.parse(&d)
+}
+
+func pick[T any](b *builder, choices ...T) T { return choices[b.IntN(len(choices))] }
 
 func (b *builder) oneIn(n int) bool { return b.IntN(n) == 0 }
+
+// upTo is from 1 to n.
+func (b *builder) upTo(n int) int { return 1 + b.IntN(n) }
+
+func (b *builder) small() int { return b.upTo(min(4, b.MaxWidth)) }
 
 // width is small as often as not, because small sizes are the special cases.
 func (b *builder) width() int {
 	if b.oneIn(2) {
-		return 1 + b.IntN(min(4, b.maxWidth))
+		return b.small()
 	}
-	return 1 + b.IntN(b.maxWidth)
+	return b.upTo(b.MaxWidth)
 }
 
-// source picks an input or node to read. It favours the latest, to make networks deep.
-func (b *builder) source() *desc.Node {
-	all := slices.Concat(b.d.Inputs, b.d.Nodes)
-	n := all[max(b.IntN(len(all)), b.IntN(len(all)))]
-	b.isRead[n] = true
+func (b *builder) shape() desc.Shape {
+	if b.Vectors {
+		return b.shapeOf(1)
+	}
+	return b.shapeOf(pick(b, 1, 1, 2, 2, 2, 3, 3, 4))
+}
+
+// shapeOf has at most one wide axis.
+func (b *builder) shapeOf(axes int) desc.Shape {
+	shape := make(desc.Shape, axes)
+	for i := range shape {
+		shape[i] = min(b.small(), max(6-axes, 2))
+	}
+	shape[b.IntN(axes)] = b.width()
+	return shape
+}
+
+func (b *builder) addInput(shape desc.Shape) *desc.Node {
+	n := &desc.Node{Name: fmt.Sprint("x", len(b.d.Inputs)), Kind: desc.Input, Shape: shape, Size: shape.Size(), Standardize: b.oneIn(4)}
+	b.d.Inputs = append(b.d.Inputs, n)
 	return n
 }
 
-func (b *builder) sources() (from []desc.Slice) {
-	for range pick(b, []int{1, 1, 1, 2, 2, 3}) {
-		s := b.source().Whole()
-		if b.oneIn(3) {
-			s.Start = b.IntN(s.End)
-			s.End -= b.IntN(s.Len())
+func (b *builder) addStates() {
+	for i := 0; !b.Stateless && i < 3 && !b.oneIn(3); i++ {
+		n := &desc.Node{Name: fmt.Sprint("s", i), Kind: desc.State, Shape: b.shape()}
+		if i > 0 && b.oneIn(2) {
+			n.Shape = b.d.States[0].Shape
 		}
-		from = append(from, s)
+		n.Size = n.Shape.Size()
+		n.Next, b.d.States = n.Whole(), append(b.d.States, n)
 	}
-	return from
 }
 
-func (b *builder) addNode(kind desc.Kind) {
-	n := &desc.Node{Name: fmt.Sprint("n", len(b.d.Nodes)), Kind: kind, Size: b.width(), Frozen: b.oneIn(7)}
-	if kind != desc.Formula {
-		n.From = b.sources()
-	}
-	switch kind {
-	case desc.Dense:
-		n.Activation, n.Bias = pick(b, desc.Activations), !b.oneIn(5)
-	case desc.Wavelet:
-		n.Wavelet = pick(b, desc.Wavelets)
-	case desc.LayerNorm:
-		// With a tiny epsilon, values that happen to be close would give huge slopes.
-		n.Size, n.Epsilon = n.FanIn(), pick(b, []float64{0.05, 0.5})
-	case desc.Formula:
-		b.writeFormula(n)
-	}
-	b.d.Nodes = append(b.d.Nodes, n)
-}
-
-var formulaLosses = []string{
-	"sum(log(1 + pow(output - target, 2)))",
-	"mean(sqrt(1 + pow(output - target, 2))) + output[0] * target[0]",
-	"-dot(target, log_softmax(output))",
-}
-
-func (b *builder) chooseOutputsAndLoss() {
-	d := b.d
-	for _, n := range d.Nodes {
-		if !b.isRead[n] || b.oneIn(8) {
-			d.Outputs = append(d.Outputs, n)
+// feedStates keeps the loops' gain low, so that rounding does not grow from step to step.
+func (b *builder) feedStates() {
+	for _, s := range b.d.States {
+		other := pick(b, slices.Concat(b.d.Inputs, b.d.States)...)
+		if !slices.Equal(other.Shape, s.Shape) {
+			other = b.addFormula(s.Shape, "(tanh(%s) / 3)")
 		}
-	}
-	b.Shuffle(len(d.Outputs), func(i, j int) { d.Outputs[i], d.Outputs[j] = d.Outputs[j], d.Outputs[i] })
-
-	switch d.Loss.Kind = pick(b, desc.Losses); d.Loss.Kind {
-	case desc.CrossEntropy:
-		b.endOutputsWith(desc.Softmax)
-		return
-	case desc.BinaryCrossEntropy:
-		b.endOutputsWith(desc.Sigmoid)
-		return
-	case desc.Huber:
-		d.Loss.Delta = pick(b, []float64{0.25, 1})
-	case desc.FormulaLoss:
-		d.Loss.Text = pick(b, formulaLosses)
-	}
-	for _, n := range d.Outputs {
-		n.Standardize = b.oneIn(4)
+		s.Next = other.Whole()
 	}
 }
 
-// endOutputsWith makes the outputs fit for a cross-entropy.
-func (b *builder) endOutputsWith(last desc.Activation) {
-	for i, n := range b.d.Outputs {
-		switch n.Kind {
-		case desc.Dense:
-			n.Activation = last
-		case desc.Formula:
-			n.Text = call(string(last), n.Text)
-		default:
-			head := &desc.Node{Name: n.Name + "_head", Kind: desc.Dense, Size: b.width(), From: []desc.Slice{n.Whole()}, Activation: last}
-			b.d.Nodes, b.d.Outputs[i] = append(b.d.Nodes, head), head
-		}
+func (b *builder) chooseProducts() {
+	d, choices := b.d, desc.Products
+	if d.HasState() {
+		d.Window = pick(b, 1, 2, 3, 4, 7, 18)
+		choices = []desc.Product{desc.GenForward, desc.GenGradient, desc.GenCodec, desc.GenFields}
+	}
+	computes := func(p desc.Product) bool { return p != desc.GenCodec && p != desc.GenFields }
+	for all := b.oneIn(3); !slices.ContainsFunc(d.Generate, computes); {
+		d.Generate = slices.DeleteFunc(slices.Clone(choices), func(desc.Product) bool { return !all && b.oneIn(2) })
 	}
 }

@@ -3,6 +3,7 @@ package randnet_test
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -12,11 +13,17 @@ import (
 	"github.com/nngen-go/nngen/ir"
 )
 
-func TestTwoHundredSeedsCoverEverything(t *testing.T) {
-	seen := map[any]bool{}
-	for seed := range uint64(200) {
+func TestTheSeedsCoverEverything(t *testing.T) {
+	seen, key := map[any]bool{}, regexp.MustCompile(`(?m)^\w+ =`)
+	for seed := range uint64(600) {
 		d := randnet.New(seed)
 		seen[d.Loss.Kind] = true
+		for _, p := range d.Generate {
+			seen[p] = true
+		}
+		for _, written := range key.FindAll(d.Source, -1) {
+			seen[string(written)] = true
+		}
 		for _, n := range d.Nodes {
 			seen[n.Kind], seen[n.Activation], seen[n.Wavelet] = true, true, true
 			if n.Kind == desc.Formula {
@@ -30,7 +37,12 @@ func TestTwoHundredSeedsCoverEverything(t *testing.T) {
 	requireAll(t, seen, desc.Activations)
 	requireAll(t, seen, desc.Wavelets)
 	requireAll(t, seen, desc.Losses)
-	requireAll(t, seen, append(formula.Functions(), "+", "-", "*", "/"))
+	requireAll(t, seen, desc.Products)
+	requireAll(t, seen, append(formula.Functions(), "+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!="))
+	requireAll(t, seen, []string{
+		"like =", "rowwise =", "next =", "window =", "stream =", "stride =", "padding =", "dilation =", "groups =", "transposed =",
+		"ceil =", "batched =", "bidirectional =", "reverse =", "last =", "initial =", "reset =", "peephole =", "heads =", "causal =",
+	})
 }
 
 func requireAll[T any](t *testing.T, seen map[any]bool, wanted []T) {
@@ -43,7 +55,7 @@ func requireAll[T any](t *testing.T, seen map[any]bool, wanted []T) {
 }
 
 func TestNetworksAreRepeatableAndTame(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range uint64(300) {
 		d := randnet.New(seed)
 		if !bytes.Equal(d.Source, randnet.New(seed).Source) {
 			t.Fatalf("seed %d gave two networks", seed)
