@@ -9,12 +9,14 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
 func TestFormatWritesEveryKeyAsItWasRead(t *testing.T) {
-	d := everything(t)
-	if diff := cmp.Diff(string(d.Source), string(desc.Format(d, nil))); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
+	for _, d := range []*desc.Description{everything(t), layers(t)} {
+		if diff := cmp.Diff(string(d.Source), string(desc.Format(d, nil))); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
 	}
 }
 
@@ -26,7 +28,9 @@ func requireRoundTrip(t *testing.T, d *desc.Description) {
 		cmpopts.IgnoreFields(desc.Description{}, "Path", "Source"),
 		cmpopts.IgnoreUnexported(desc.Description{}),
 		cmpopts.EquateEmpty(),
-		cmp.Transformer("spelled", desc.Slice.String),
+		cmpopts.EquateNaNs(),
+		cmpopts.IgnoreUnexported(formula.Expr{}),
+		cmp.Comparer(func(a, b desc.Slice) bool { return a.Node == b.Node || a.String() == b.String() }),
 	)
 	if diff != "" {
 		t.Errorf("(-before +after):\n%s", diff)

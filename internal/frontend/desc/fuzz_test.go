@@ -35,6 +35,7 @@ func requireSound(t *testing.T, src []byte) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(everything(f).Source)
+	f.Add(layers(f).Source)
 	for _, archive := range faultyArchives(f) {
 		f.Add(archive.Files[0].Data)
 	}
@@ -48,6 +49,8 @@ func FuzzParse(f *testing.F) {
 func FuzzFormula(f *testing.F) {
 	f.Add("a * (1 - exp(-a*x)) + sum(matvec(m, x) * k)", "sum(abs(output - target))")
 	f.Add("concat(softmax(x[1:]), pow(a, x), 0/0, -pi)", "1")
+	f.Add("matmul(transpose(m), reshape(x[::-2], -1, 1)) * where(x > a, grad(norm(x), x), amax(m, axis=0))", "sum(y.m) * output[-1]")
+	f.Add("take(pad(cumsum(m, axis=0), [[1, 2]], mode='reflect'), k, axis=1) + einsum('ij,kj->ik', m, m)", "logsumexp(output)")
 	f.Add("2", "dot(target, log_softmax(output)) / 0")
 	f.Fuzz(func(t *testing.T, value, loss string) {
 		requireSound(t, []byte("generate = ['forward', 'gradient', 'jacobian_x', 'jacobian_w', 'jvp', 'vjp']\n"+oneInput+

@@ -30,10 +30,15 @@ func parse(t testing.TB, src string) *desc.Description {
 	return d
 }
 
-// everything loads a description that has every key.
-func everything(t testing.TB) *desc.Description {
+// everything has every key of the kinds that read vectors, and of training.
+func everything(t testing.TB) *desc.Description { return load(t, "everything.toml") }
+
+// layers has the other keys.
+func layers(t testing.TB) *desc.Description { return load(t, "layers.toml") }
+
+func load(t testing.TB, name string) *desc.Description {
 	t.Helper()
-	d, err := desc.Load(filepath.Join("testdata", "everything.toml"))
+	d, err := desc.Load(filepath.Join("testdata", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,6 +90,35 @@ func TestTensors(t *testing.T) {
 		"größe.weight[7] false", "größe.bias[7] false",
 		"action.z[1] false", "action.m[2 2] false", "action.r[2 7] false", "action.k[2] false",
 		"value.weight[1 2] false", "value.bias[1] false", "value.mean[1] true", "value.scale[1] true",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// The shapes are those that PyTorch gives.
+func TestShapesOfLayers(t *testing.T) {
+	var got []string
+	for _, n := range layers(t).Nodes {
+		line := fmt.Sprint(n.Name, " ", n.Shape)
+		for _, tensor := range n.Tensors {
+			line += fmt.Sprint(" ", tensor.Param, tensor.Shape)
+		}
+		got = append(got, line)
+	}
+	want := []string{
+		"edges [6, 5, 4] weight[6 2 3 2] bias[6]",
+		"again [6, 7, 5]",
+		"larger [2, 16, 12] weight[6 2 3 3]",
+		"coarse [2, 6, 5]",
+		"words [5, 4] weight[11 4]",
+		"attended [5, 4] in_weight[12 4] in_bias[12] out_weight[4 4] out_bias[4]",
+		"normal [5, 4] weight[4] bias[4]",
+		"summary [2] weight_ih[1 4] weight_hh[1 1] weight_ih_reverse[1 4] weight_hh_reverse[1 1]",
+		"rows [2, 6, 3] weight_ih[9 5] weight_hh[9 3] bias_ih[9] bias_hh[9]",
+		"memory [3] weight_ih[12 26] weight_hh[12 3] bias_ih[12] bias_hh[12] weight_peephole[9]",
+		"shifted [2, 3]",
+		"y [2, 2] weight[2 3] bias[2]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -179,16 +213,17 @@ func chain(nodes int) string {
 }
 
 func TestLimits(t *testing.T) {
-	const wide = "[[input]]\nname = 'n0'\nsize = 16384\n"
+	const wide = "[[input]]\nname = 'n0'\nsize = 16777216\n"
 	parse(t, chain(desc.MaxNodes))
 	for i, c := range []struct{ src, want string }{
 		{"#" + strings.Repeat(" ", desc.MaxBytes), "8 MiB"},
 		{chain(desc.MaxNodes + 1), "10,000 nodes"},
 		{chain(150_000), "10,000 nodes"},
 		{oneInput + "[node]\n" + repeat(150_000, "n%d = { from = 'n%d', units = 1 }\n"), "10,000 nodes"},
-		{wide + "[node.y]\nkind = 'layernorm'\nfrom = ['n0', 'n0[0]']", "16,384"},
-		{wide + "[node.y]\nkind = 'formula'\nvalue = 'concat(n0, 1)'", "16,384"},
-		{wide + repeat(61, "[node.n%d]\nkind = 'formula'\nvalue = 'n%d'\n"), "a million values"},
+		{wide + "[node.y]\nkind = 'layernorm'\nfrom = ['n0', 'n0[0]']", "16,777,216"},
+		{wide + "[node.y]\nkind = 'formula'\nvalue = 'concat(n0, 1)'", "16,777,216"},
+		{wide + "[node.y]\nkind = 'formula'\nvalue = 'sum(n0[:, None] * n0)'", "268,435,456"},
+		{wide + repeat(16, "[node.n%d]\nkind = 'formula'\nvalue = 'n%d'\n"), "268,435,456"},
 		{oneInput + "[node.y]\nkind = 'formula'\nvalue = '" + strings.Repeat("x+", 1<<20) + "x'", "64 KiB"},
 		{oneInput + "[node.y]\nkind = 'formula'\nvalue = '" + strings.Repeat("(", 30_000) + "'", "100 deep"},
 		{oneInput + repeat(100, "[node.n%d]\nkind = 'formula'\nvalue = '%d"+strings.Repeat("+x", 32_000)+"'\n"), "500,000"},

@@ -53,18 +53,29 @@ func judge(t *testing.T, schema *jsonschema.Schema, doc document) (bySchema, byR
 	return schema.Validate(instance), byReader
 }
 
-// tablesOf lists the tables of a document by the place of their definition in the schema.
-func tablesOf(doc document) map[string][]document {
-	tables := map[string][]document{
-		"":                    {doc},
-		"/definitions/input":  doc["input"].([]document),
-		"/definitions/column": doc["column"].([]document),
-		"/definitions/train":  {doc["train"].(document)},
-		"/definitions/loss":   {doc["loss"].(document), {"kind": "formula", "value": "1"}},
+// placedTable is a table of a document.
+type placedTable struct{ doc, table document }
+
+// allTables lists those of the descriptions that have every key, by the place of their definition in the schema.
+func allTables(t *testing.T) map[string][]placedTable {
+	tables := map[string][]placedTable{}
+	add := func(pointer string, doc document, within ...document) {
+		for _, table := range within {
+			tables[pointer] = append(tables[pointer], placedTable{doc, table})
+		}
 	}
-	for _, node := range doc["node"].(document) {
-		tables["/definitions/node"] = append(tables["/definitions/node"], node.(document))
+	flat, layered := decode(t, everything(t).Source), decode(t, layers(t).Source)
+	for _, doc := range []document{flat, layered} {
+		add("", doc, doc)
+		add("/definitions/input", doc, doc["input"].([]document)...)
+		add("/definitions/loss", doc, doc["loss"].(document))
+		for _, node := range doc["node"].(document) {
+			add("/definitions/node", doc, node.(document))
+		}
 	}
+	add("/definitions/column", flat, flat["column"].([]document)...)
+	add("/definitions/train", flat, flat["train"].(document))
+	add("/definitions/state", layered, layered["state"].([]document)...)
 	return tables
 }
 
@@ -79,16 +90,16 @@ func TestSchemaAcceptsRandomNetworks(t *testing.T) {
 
 // The reader lists a table's keys when it meets one that is like none of them.
 func TestSchemaHasTheReadersKeys(t *testing.T) {
-	schema, doc := compileSchema(t, ""), decode(t, everything(t).Source)
-	for pointer, tables := range tablesOf(doc) {
+	schema := compileSchema(t, "")
+	for pointer, tables := range allTables(t) {
 		keys := map[string]bool{}
-		for _, table := range tables {
-			if pointer == "/definitions/loss" {
-				doc["loss"] = table
+		for _, p := range tables {
+			if p.table["like"] != nil {
+				continue
 			}
-			table["0"] = 0
-			bySchema, byReader := judge(t, schema, doc)
-			delete(table, "0")
+			p.table["0"] = 0
+			bySchema, byReader := judge(t, schema, p.doc)
+			delete(p.table, "0")
 			if bySchema == nil || byReader == nil {
 				t.Fatalf("%s: an unknown key gives %v and %v", pointer, bySchema, byReader)
 			}
@@ -109,7 +120,9 @@ func TestSchemaHasTheReadersChoices(t *testing.T) {
 		"/properties/mode":                        desc.Modes,
 		"/definitions/product":                    desc.Products,
 		"/definitions/node/properties/kind":       desc.Kinds,
-		"/definitions/node/properties/activation": desc.Activations,
+		"/definitions/backend":                    desc.Backends,
+		"/definitions/activation/anyOf/0":         desc.Activations,
+		"/definitions/node/properties/by":         desc.Poolings,
 		"/definitions/node/properties/wavelet":    desc.Wavelets,
 		"/definitions/loss/properties/kind":       desc.Losses,
 		"/definitions/train/properties/optimizer": desc.Optimizers,
@@ -123,13 +136,21 @@ func TestSchemaHasTheReadersChoices(t *testing.T) {
 // A schema cannot follow names and sizes from one table to another, so it may accept more than the
 // reader does. But it must accept all that the reader does, and know each key's type and range.
 func TestSchemaAgreesOnChangedValues(t *testing.T) {
-	schema, doc := compileSchema(t, ""), decode(t, everything(t).Source)
-	local := regexp.MustCompile(`it must|is missing|over the limit of 16,384|has no `)
-	for pointer, tables := range tablesOf(doc) {
-		for _, table := range tables {
-			for key := range compileSchema(t, pointer).Properties {
+	schema := compileSchema(t, "")
+	local := regexp.MustCompile(`it must (be|not)|is missing|values are over the limit|" has no `)
+	for pointer, tables := range allTables(t) {
+		keys := compileSchema(t, pointer).Properties
+		for _, p := range tables {
+			doc, table := p.doc, p.table
+			for key := range keys {
 				before, written := table[key]
-				for _, value := range []any{nil, true, -1, 0, 0.5, 1, 16385, "state", []any{true}} {
+				values := []any{true, 1}
+				if !written && table["like"] != nil { // its kind is in another table
+					continue
+				} else if written || pointer != "/definitions/node" {
+					values = append(values, nil, -1, 0, 0.5, desc.MaxSize+1, "state", []any{true})
+				}
+				for _, value := range values {
 					table[key] = value
 					if value == nil {
 						delete(table, key)
@@ -148,7 +169,7 @@ func TestSchemaAgreesOnChangedValues(t *testing.T) {
 }
 
 func TestTheManualsExamplesAreValid(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/description.md", "docs/weights-files.md"} {
+	for _, page := range []string{"README.md", "docs/description.md", "docs/layers.md", "docs/state.md", "docs/derivatives.md", "docs/weights-files.md"} {
 		text, err := os.ReadFile(filepath.Join("..", "..", "..", page))
 		if err != nil {
 			t.Fatal(err)

@@ -9,16 +9,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
-type scope map[string][]int
-
-func (s scope) Shape(name string) ([]int, bool) {
-	shape, ok := s[name]
-	return shape, ok
-}
-
-func (scope) Suggest(string) string { return "try another" }
-
-var names = scope{"a": {1}, "x": {3}, "v": {4}, "m": {2, 3}, "func": {1}, "größe": {2}, "sum": {2}, "hidden": nil}
+var names = formula.Shapes{"a": {1}, "x": {3}, "v": {4}, "m": {2, 3}, "t": {5, 2, 3}, "h.weight": {4, 3}, "func": {1}, "größe": {2}, "sum": {2}, "hidden": nil}
 
 func read(text string) (*formula.Expr, []*formula.Fault) {
 	e, fault := formula.Parse(text)
@@ -36,7 +27,7 @@ func prefix(e *formula.Expr) string {
 	case formula.Ref:
 		return e.Name
 	case formula.Index:
-		return fmt.Sprintf("%s[%d:%d]", prefix(e.Args[0]), e.Start, e.End)
+		return fmt.Sprint(prefix(e.Args[0]), e.Ranges)
 	}
 	parts := []string{e.Name}
 	for _, arg := range e.Args {
@@ -53,36 +44,79 @@ func TestStructureAndSize(t *testing.T) {
 		{"1 - 2 - 3", "(- (- 1 2) 3)", 1},
 		{"a / 2 * x + 1", "(+ (* (/ a 2) x) 1)", 3},
 		{"1/2", "(/ 1 2)", 1},
-		{"-x[0] * -+-a", "(* (neg x[0:1]) (neg (neg a)))", 1},
+		{"-x[0] * -+-a", "(* (neg x[{0 1 1}]) (neg (neg a)))", 1},
 		{"010 + .5 + 5. + 1E-2 + 1_000", "(+ (+ (+ (+ 10 0.5) 5) 0.01) 1000)", 1},
 		{"1e+2-1", "(- 100 1)", 1},
 		{"a\n+\r\n\tfunc", "(+ a func)", 1},
 		{"pi * größe", "(* 3.142 größe)", 2},
 		{"sum(sum)", "(sum sum)", 1},
-		{"concat(v[1:], v[:1], v[:], v[01:3][1],)", "(concat v[1:4] v[0:1] v[0:4] v[1:3][1:2])", 9},
-		{"matvec(m, x)[1]", "(matvec m x)[1:2]", 1},
+		{"concat(v[1:], v[:1], v[:], v[01:3][1],)", "(concat v[{1 1 3}] v[{0 1 1}] v[{0 1 4}] v[{1 1 2}][{1 1 1}])", 9},
+		{"m[-1, ::-2]", "m[{1 1 1} {2 -2 2}]", 2},
+		{"a + 1 <= x * 2", "(<= (+ a 1) (* x 2))", 3},
+		{"matvec(m, x)[1]", "(matvec m x)[{1 1 1}]", 1},
 		{"dot(x, x) * softmax(v)", "(* (dot x x) (softmax v))", 4},
-		{"x + hidden[9]", "(+ x hidden[9:10])", 0},
+		{"x + hidden[9]", "(+ x hidden[])", 0},
 		{strings.Repeat("(", formula.MaxDepth) + "x" + strings.Repeat(")", formula.MaxDepth), "x", 3},
 	} {
 		e, faults := read(c.text)
 		if len(faults) > 0 {
 			t.Errorf("%q: %s", c.text, faults[0].Message)
-		} else if got := prefix(e); got != c.want || e.Size != c.size {
-			t.Errorf("%q is %s of size %d, want %s of size %d", c.text, got, e.Size, c.want, c.size)
+		} else if got := prefix(e); got != c.want || e.Shape.Size() != c.size {
+			t.Errorf("%q is %s of the shape %v, want %s of size %d", c.text, got, e.Shape, c.want, c.size)
+		}
+	}
+}
+
+// The shapes are NumPy's, but for [1] where it has none.
+var shapes = map[string]string{
+	"t * x":                                "[5, 2, 3]",
+	"v[:, None] - x":                       "[4, 3]",
+	"t[1]":                                 "[2, 3]",
+	"t[..., 0]":                            "[5, 2]",
+	"t[1:-1:2, -1, 0]":                     "[2]",
+	"t[0, 0, 0]":                           "[1]",
+	"reshape(t, -1, 15)":                   "[2, 15]",
+	"transpose(t)":                         "[5, 3, 2]",
+	"transpose(t, 2, 0, 1)":                "[3, 5, 2]",
+	"matmul(t, x)":                         "[5, 2]",
+	"matmul(größe, t)":                     "[5, 3]",
+	"matmul(t, transpose(h.weight))":       "[5, 2, 4]",
+	"matmul(x, x)":                         "[1]",
+	"sum(t)":                               "[1]",
+	"amax(t, axis=-2)":                     "[5, 3]",
+	"mean(t, axis=[0, 2], keepdims=true)":  "[1, 2, 1]",
+	"concat(m, h.weight)":                  "[6, 3]",
+	"concat(m, m, axis=-1)":                "[2, 6]",
+	"where(m > 0, t, 0)":                   "[5, 2, 3]",
+	"einsum('bij,kj->kb', t, h.weight)":    "[4, 5]",
+	"pad(t, [[1, 0], [2, 2]])":             "[5, 3, 7]",
+	"unfold(t, 2, 2, axis=0)":              "[2, 2, 3, 2]",
+	"take(t, m, axis=1)":                   "[5, 2, 3, 3]",
+	"tile(m, 2) + resize(x, 6)":            "[2, 6]",
+	"grad(sum(t * m), m)":                  "[2, 3]",
+	"jacobian(jacobian(t * x, x), x)":      "[90, 3]",
+	"[[1, 2, 3]] * arange(2)[:, None] + m": "[2, 3]",
+}
+
+func TestShapes(t *testing.T) {
+	for text, want := range shapes {
+		if e, faults := read(text); len(faults) > 0 {
+			t.Errorf("%q: %s", text, faults[0].Message)
+		} else if e.Shape.String() != want {
+			t.Errorf("%q has the shape %v, want %s", text, e.Shape, want)
 		}
 	}
 }
 
 func TestANameHidesAConstant(t *testing.T) {
 	e, _ := formula.Parse("pi")
-	if formula.Check(e, scope{"pi": {5}}); e.Form != formula.Ref || e.Size != 5 {
+	if formula.Check(e, formula.Shapes{"pi": {5}}); e.Form != formula.Ref || e.Shape.Size() != 5 {
 		t.Errorf("got %+v", e)
 	}
 }
 
 func TestALongSumIsNotDeep(t *testing.T) {
-	if e, faults := read("a" + strings.Repeat("+x", 30_000)); len(faults) > 0 || e.Size != 3 {
+	if e, faults := read("a" + strings.Repeat("+x", 30_000)); len(faults) > 0 || e.Shape.Size() != 3 {
 		t.Errorf("got %v", faults)
 	}
 }
@@ -97,24 +131,32 @@ var faulty = map[string]string{
 	"§2x":                   "products as 2*x",
 	"§0x1p4":                "not a decimal number",
 	"§1e999":                "too large",
-	"x[§-1]":                "whole number from 0",
-	"x[§a]":                 "whole number from 0",
-	"x[§99999999999999999]": "whole number from 0",
+	"x[§a]":                 "take(v, ids)",
+	"x[§99999999999999999]": "a whole number",
 	"x§[3]":                 "the size is 3",
-	"x§[1:4]":               "the size is 3",
-	"x§[2:2]":               "is empty",
-	"x §+ v":                "3 values on its left and 4 on its right",
-	"§dot(x, a)":            "3 and 1 values",
-	"§matvec(m, v)":         "3 columns and a vector of 4",
-	"matvec(§x, x)":         "must be a matrix parameter",
-	"2 * §m":                "only matvec can read",
-	"§m[0]":                 "only matvec can read",
+	"x§[-4]":                "the size is 3",
+	"x§[2:2]":               "empty",
+	"x[§::0]":               "step",
+	"x §+ v":                `"+" has the shapes [3] and [4]`,
+	"§dot(x, a)":            "[3] and [1]",
+	"§matvec(m, v)":         "[2, 3] and [4]",
+	"§matvec(x, x)":         "takes a matrix and a vector",
+	"1 + §matmul(t, m)":     "matmul has the shapes [5, 2, 3] and [2, 3]",
+	"§concat(m, x)":         "concat has the shapes [2, 3] and [3]",
+	"§where(m, v, 0)":       "[2, 3] and [4]",
+	"§reshape(t, 4, -1)":    "the 30 values of the shape [5, 2, 3]",
+	"§transpose(t, 1, 0)":   "each of its 3 axes",
+	"sum(m, axis=§2)":       "only the axes 0 to 1",
+	"sum(m, §dim=1)":        `did you mean "axis"?`,
+	"§grad(x, x)":           "use jacobian",
+	"grad(a, x§[0])":        "a whole input or node",
 	"§tahn(x)":              `did you mean "tanh"?`,
-	"§tan(x)":               "sin(x) / cos(x)",
+	"§sinc(x)":              "sin(pi*x) / (pi*x)",
+	"§sgn(x)":               "sign(x)",
 	"§max(x)":               "takes two arguments, but has 1",
 	"§concat()":             "at least one",
 	"§exp + 1":              "is a function",
-	"sin(§y) + x":           `unknown name "y"; try another`,
+	"sin(§y) + x":           `unknown name "y"`,
 	"x §\xff":               `"\xff"`,
 
 	"§" + strings.Repeat(" ", formula.MaxBytes) + "x": "64 KiB",
@@ -155,6 +197,9 @@ func FuzzRead(f *testing.F) {
 	for marked := range faulty {
 		f.Add(strings.Replace(marked[:min(len(marked), 200)], "§", "", 1))
 	}
+	for text := range shapes {
+		f.Add(text)
+	}
 	f.Add("a * (1 - exp(-a*x)) + sum(matvec(m, v[0:3]) * größe)")
 	f.Fuzz(func(t *testing.T, text string) {
 		e, faults := read(text)
@@ -167,8 +212,8 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for part := range e.All() {
-			if part.Size < 1 {
-				t.Errorf("%s has size %d", prefix(part), part.Size)
+			if part.Shape.Size() < 1 {
+				t.Errorf("%s has the shape %v", prefix(part), part.Shape)
 			}
 		}
 	})

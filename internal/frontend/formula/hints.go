@@ -13,6 +13,7 @@ var rewrites = map[string]string{
 	"log10":       "log(x) / log(10)",
 	"exp2":        "pow(2, x)",
 	"erfc":        "1 - erf(x)",
+	"sgn":         "sign(x)",
 	"square":      "x*x",
 	"rsqrt":       "1 / sqrt(x)",
 	"cbrt":        "sign(x) * pow(abs(x), 1/3)",
@@ -51,5 +52,5 @@ func suggestFunction(name string) string {
 	if meant, ok := diag.Mistyped(name, Functions()); ok {
 		return fmt.Sprintf("did you mean %q?", meant)
 	}
-	return "docs/description.md lists the functions"
+	return "docs/formulas.md lists the functions"
 }
