@@ -13,22 +13,23 @@ import (
 
 func newImportCommand() *cobra.Command {
 	var target string
-	var outputs []string
+	var options onnx.Options
 	cmd := &cobra.Command{
 		Use:   "import MODEL.onnx",
 		Short: "Turn an ONNX model into a description and weights",
-		Long: `Import reads a feed-forward ONNX model, and writes a description with its weights
-beside it. Inputs and floating-point outputs are flattened in the graph's order,
-less the batch axis. A model that cannot be expressed exactly is refused, with
-every operator and node that stands in the way.`,
+		Long: `Import reads an ONNX model, and writes a description with its weights beside it.
+Inputs and floating-point outputs are flattened in the graph's order, less the
+batch axis. A model that cannot be expressed exactly is refused, with all that
+stands in the way and the flags that get round it.`,
 		Example: `  nngen import model.onnx -o policy.toml                   # and policy.safetensors
-  nngen import model.onnx -o policy.toml --outputs action  # only what "action" needs`,
+  nngen import model.onnx -o policy.toml --outputs action  # only what "action" needs
+  nngen import vad.onnx --shape input=1,576 --set sr=16000 --state state=stateN`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if target == "" {
 				target = strings.TrimSuffix(args[0], filepath.Ext(args[0])) + ".toml"
 			}
-			imported, err := onnx.Import(args[0], target, outputs)
+			imported, err := onnx.Import(args[0], target, options)
 			if err != nil {
 				return err
 			}
@@ -48,6 +49,9 @@ every operator and node that stands in the way.`,
 		},
 	}
 	cmd.Flags().StringVarP(&target, "output", "o", "", "the description `file` to write (default: MODEL.toml)")
-	cmd.Flags().StringSliceVar(&outputs, "outputs", nil, "the `names` of the outputs or inner values to import, in this order (default: all float outputs)")
+	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "the `names` of the outputs or inner values to import, in this order (default: all float outputs)")
+	cmd.Flags().StringArrayVar(&options.Shapes, "shape", nil, "the whole shape of an input whose sizes the file leaves open, as `INPUT=1,576`; may be repeated")
+	cmd.Flags().StringArrayVar(&options.Sets, "set", nil, "pins an input to a constant, as `INPUT=16000`; may be repeated")
+	cmd.Flags().StringArrayVar(&options.States, "state", nil, "feeds an output back to an input at the next step, as `INPUT=OUTPUT`; may be repeated")
 	return cmd
 }

@@ -3,49 +3,81 @@ package onnx
 import (
 	"math"
 
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
-func (n *node) constant() *tensor {
+func (n *node) constant() tensor {
 	for _, name := range []string{"value", "value_float", "value_floats", "value_int", "value_ints"} {
-		if t := n.setting(name); t != nil {
-			return t
+		if a := n.attribute(name); a != nil && a.Tensor != nil {
+			n.give(0, a.Tensor.Type)
+			return n.load(a.Tensor, n.Outputs[0]+":0")
 		}
 	}
 	refuse("it holds text or a sparse tensor, and nngen reads only dense numbers")
-	return nil
+	return tensor{}
 }
 
-func (n *node) constantOfShape() *tensor {
-	fill := n.setting("value")
-	if fill == nil {
-		fill = constantOf(onnxfile.Float32, nil, 0)
+func (n *node) constantOfShape() tensor {
+	fill := 0.0
+	if n.give(0, onnxfile.Float32); n.setting("value").Exists() {
+		fill = n.scalar(n.setting("value"))
+		n.give(0, n.attribute("value").Tensor.Type)
 	}
-	return constantOf(fill.dtype, nil, n.scalar(fill)).repeated(checkDims(n.integers(n.input(0))))
+	return n.draft.Full(n.sizes(n.input(0)), fill)
 }
 
-func (n *node) shape() *tensor {
-	dims := n.condition(0).dims
+func (n *node) eyeLike() tensor {
+	shape := n.ranked(0, 2, 2).Shape
+	n.give(0, onnxfile.Type(n.integer("dtype", int(n.dtype(0)))))
+	return draft.Compute("column - row == k", n.places(shape, 1), n.places(shape, 0), n.count(n.integer("k", 0)))
+}
+
+func (n *node) shape() tensor {
+	shape := n.input(0).Shape
 	within := func(axis int) int {
 		if axis < 0 {
-			axis += len(dims)
+			axis += len(shape)
 		}
-		return min(max(axis, 0), len(dims))
+		return min(max(axis, 0), len(shape))
 	}
-	var sizes []float64
-	for a, end := within(n.integer("start", 0)), within(n.integer("end", len(dims))); a < end; a++ {
-		sizes = append(sizes, float64(dims[a]))
-	}
-	return constantOf(onnxfile.Int64, []int{len(sizes)}, sizes...)
+	start := within(n.integer("start", 0))
+	return draft.Vector(n.draft, shape[start:max(start, within(n.integer("end", len(shape))))])
 }
 
-func (n *node) size() *tensor { return constantOf(onnxfile.Int64, nil, float64(n.condition(0).len())) }
+func (n *node) size() tensor { return n.count(n.input(0).Len()) }
 
-func (n *node) arange() *tensor {
-	dtype := n.input(0).dtype
+func (n *node) arange() tensor {
 	start, limit, delta := n.scalar(n.input(0)), n.scalar(n.input(1)), n.scalar(n.input(2))
 	count := whole(max(0, math.Ceil((limit-start)/delta)))
-	return &tensor{dims: []int{count}, dtype: dtype, constant: true, cost: 1, at: func(i int) element {
-		return number(dtype.Round(start + float64(float64(i)*delta)))
-	}}
+	return n.draft.Table([]int{count}, func(i int) float64 { return start + float64(float64(i)*delta) })
+}
+
+// truePlaces lists the places at which a constant is not 0.
+func (n *node) truePlaces(t tensor) tensor {
+	if !t.IsConstant() {
+		refuse("the size of its result depends on the values of the model's inputs%s", n.pinning(t))
+	}
+	var places []int
+	for i, x := range t.Numbers() {
+		if x != 0 {
+			places = append(places, i)
+		}
+	}
+	n.draft.Reserve(len(places))
+	return draft.Vector(n.draft, places)
+}
+
+func (n *node) compress() tensor {
+	x := n.input(0)
+	if !n.setting("axis").Exists() {
+		x = x.Flat()
+	}
+	return x.Take(n.axis(x, 0), n.truePlaces(n.input(1)))
+}
+
+func (n *node) nonZero() tensor {
+	x := n.filled(0, 1, draft.MaxRank)
+	strides, sizes := withAxis(draft.Vector(n.draft, draft.Strides(x.Shape)), 1), withAxis(draft.Vector(n.draft, x.Shape), 1)
+	return draft.Compute("mod(floor(place / stride), size)", n.truePlaces(x), strides, sizes)
 }

@@ -2,9 +2,7 @@ package onnx
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
@@ -21,169 +19,166 @@ type network struct {
 // conversion is a model and what the user wants of it.
 type conversion struct {
 	model   *onnxfile.Model
-	inputs  []onnxfile.Port
+	inputs  []*input
 	outputs []string
 }
 
-// convert finds the batch, and the network that the model applies to each of its samples.
-func convert(model *onnxfile.Model, outputs []string) (*network, *refusal) {
+// evaluation is a model that has been run on symbolic inputs.
+type evaluation struct {
+	draft.Network
+	*scope
+	notes []string
+}
+
+func convert(model *onnxfile.Model, options Options) (net *network, r *refusal) {
+	isStandard := func(n *onnxfile.Node) bool { return n.Domain == "" }
 	if v, ok := model.Opsets[""]; ok && (v < oldestOpset || v > newestOpset) && slices.ContainsFunc(model.Graph.Nodes, isStandard) {
 		return nil, refusalf("the model is of opset %d, and nngen imports opsets %d to %d; export it with one of those", v, oldestOpset, newestOpset)
 	}
-	c := conversion{model, inputs(model.Graph), outputs}
-	size := c.declaredBatch()
-	if size == onnxfile.Dynamic || size > largestBatch {
-		if net, r := c.forAnyBatch(batchAxis(size)); r == nil || r.mixes && size == onnxfile.Dynamic {
-			return net, r
+	c := conversion{model, inputsOf(model.Graph), options.Outputs}
+	if r := options.apply(c.inputs); r != nil {
+		return nil, r
+	}
+	if f := try(func() {
+		var e *evaluation
+		if e, r = c.evaluate(c.openSize()); r == nil {
+			net = c.describe(e)
 		}
+	}); f != nil {
+		return nil, refusalf("%s", f.Message)
 	}
-	// The graph may hold shapes that fit only the batch that it was exported with. That is so even
-	// in some whose batch is called dynamic, and there it is 1.
-	net, r := c.evaluate(max(size, 1), batchAxis(size))
-	if r == nil || size <= 1 {
-		return net, r
-	}
-	if net, whole := c.evaluate(1, batchAxis(1)); whole == nil {
-		net.notes = append(net.notes, fmt.Sprintf("The first axis, of size %d, is no batch of separate samples, so the input holds all of it.", size))
-		return net, nil
-	}
-	return nil, r
+	return net, r
 }
 
-// largestBatch is the size beyond which a fixed batch is not evaluated whole unless it must be.
-const largestBatch = 256
+// openSize is the size that an input's only open axis gets, if that is not its first. It is 1 where
+// the model treats that axis as a batch. Otherwise it is 0: only the user knows the size.
+func (c conversion) openSize() int {
+	if !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.openAxis() > 0 }) {
+		return 0
+	}
+	e, r := c.evaluate(2)
+	if r != nil {
+		return 0
+	}
+	var axes []draft.Axis
+	for _, in := range c.inputs {
+		if v := e.values[in.Name]; v.failure == nil && in.openAxis() >= 0 && in.set == nil {
+			axes = append(axes, draft.Axis{Of: v.tensor, Axis: in.openAxis()})
+		}
+	}
+	if _, apart := e.oneSample(axes); !apart {
+		return 0
+	}
+	return 1
+}
 
-func isStandard(n *onnxfile.Node) bool { return n.Domain == "" }
+func (e *evaluation) oneSample(axes []draft.Axis) (one draft.Network, apart bool) {
+	if len(axes) == 0 || try(func() { one, apart = e.OneSample(axes) }) != nil {
+		return e.Network, false
+	}
+	return one, apart
+}
 
-// declaredBatch is Dynamic if an input has a dynamic axis. Otherwise it is the size that the first
-// axis has in all inputs of several axes, and 1 if they disagree.
-func (c conversion) declaredBatch() (size int) {
-	for _, p := range c.inputs {
+// fixedBatch lists the first axes of the inputs that have several, if the file fixes one size for them all.
+func (c conversion) fixedBatch(e *evaluation) (axes []draft.Axis) {
+	for _, in := range c.inputs {
+		v := e.values[in.Name]
 		switch {
-		case slices.Contains(p.Dims, onnxfile.Dynamic):
-			return onnxfile.Dynamic
-		case len(p.Dims) < 2:
-		case size == 0:
-			size = p.Dims[0]
-		case size != p.Dims[0]:
-			size = 1
+		case v.failure != nil || in.set != nil || len(in.Dims) < 2:
+			continue
+		case in.given || in.Dims[0] < 2 || len(axes) > 0 && axes[0].Of.Shape[0] != in.Dims[0]:
+			return nil
 		}
+		axes = append(axes, draft.Axis{Of: v.tensor})
 	}
-	return max(size, 1)
+	return axes
 }
 
-// batchAxis tells which axis of an input is a batch of the declared size, or gives -1.
-func batchAxis(size int) func(onnxfile.Port) int {
-	return func(p onnxfile.Port) int {
-		switch {
-		case size == onnxfile.Dynamic:
-			return slices.Index(p.Dims, size)
-		case len(p.Dims) > 1 && p.Dims[0] == size:
-			return 0
-		default:
-			return -1
-		}
-	}
-}
-
-// forAnyBatch evaluates the model for two sizes of batch, which must give the same network.
-func (c conversion) forAnyBatch(axis func(onnxfile.Port) int) (*network, *refusal) {
-	two, r := c.evaluate(2, axis)
+// evaluate runs the graph symbolically.
+func (c conversion) evaluate(openSize int) (*evaluation, *refusal) {
+	e := &evaluation{scope: newConverter(c.model).newScope(c.model.Opsets, c.model.Graph.Nodes, c.model.Graph.Initializers)}
+	e.bindInputs(c.inputs, openSize)
+	names, r := e.chooseOutputs(c.outputs, c.inputs)
 	if r != nil {
 		return nil, r
 	}
-	three, r := c.evaluate(3, axis)
-	if r == nil && !two.equal(three) {
-		return nil, &refusal{lines: []string{"a sample's result depends on the size of the batch, and nngen computes each sample alone"}, mixes: true}
-	}
-	return three, r
-}
-
-func (a *network) equal(b *network) bool {
-	text := desc.Format(a.description, nil)
-	if !slices.Equal(text, desc.Format(b.description, nil)) {
-		return false
-	}
-	d, err := desc.Parse("", text)
-	if err != nil {
-		return true // Import will report it
-	}
-	for _, t := range d.Tensors() {
-		x, y := a.weights[t.Name()], b.weights[t.Name()]
-		for i := range t.Len() {
-			if math.Float64bits(x(i)) != math.Float64bits(y(i)) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// evaluate runs the graph symbolically on a batch of the given size.
-func (c conversion) evaluate(batch int, axis func(onnxfile.Port) int) (*network, *refusal) {
-	s := newConverter(c.model, batch).newScope(c.model.Opsets, c.model.Graph.Nodes, c.model.Graph.Initializers)
-	var notes []string
-	for _, name := range s.bindInputs(c.inputs, axis) {
-		notes = append(notes, fmt.Sprintf("The input %q is left out, as nothing imported reads it and it is not numbers of a fixed size.", name))
-	}
-	names, skipped, r := s.chooseOutputs(c.outputs)
-	if r != nil {
-		return nil, r
-	}
-
-	var outputs []draft.Output
-	var elements []draft.Element
 	var failures []*value
 	for _, name := range names {
-		v := s.get(name)
-		if v.failure != nil {
+		v := e.result(name)
+		if e.Outputs = append(e.Outputs, draft.Port{Name: name, Value: v.tensor}); v.failure != nil {
 			failures = append(failures, v)
-		} else if f := try(func() {
-			elements = s.sampleOf(v.tensor)
-			outputs = append(outputs, draft.Output{Name: name, Term: s.draft.Vector(elements)})
-		}); f != nil {
-			failures = append(failures, &value{failure: &failure{fault: f, place: "output " + strconv.Quote(name)}})
 		}
 	}
-	if len(failures) > 0 {
-		r := refusalOf(failures)
-		r.lines = append(r.lines, s.mend(names)...)
+	outputsFail := len(failures) > 0
+	for _, in := range c.inputs {
+		if in.next != "" {
+			failures = append(failures, e.bindState(in)...)
+		}
+	}
+	switch {
+	case len(failures) > 0:
+		if r = refusalOf(failures); outputsFail {
+			r.lines = append(r.lines, e.mend(names)...)
+		}
 		return nil, r
+	case len(e.Inputs) == 0:
+		return nil, refusalf("the model has no input of numbers that is not set or a state, and a network needs one")
 	}
-
-	precision := desc.Float32
-	if s.types[onnxfile.Float64] {
-		precision = desc.Float64
-	}
-	if s.types[onnxfile.Float16] || s.types[onnxfile.BFloat16] {
-		notes = append(notes, fmt.Sprintf("Where the model computes in 16 bits, this network computes in %s.", precision))
-	}
-	var labels []string
-	if len(outputs) == 1 {
-		labels = s.labels(elements)
-	}
-	if labels != nil {
-		skipped = nil // Classify gives what they gave
-	}
-	d, weights := s.draft.Describe(outputs, precision)
-	d.Labels = labels
-	return &network{d, weights, append(skipped, notes...)}, nil
+	return e, nil
 }
 
-// bindInputs gives each input its value, and lists those that cannot have one.
-func (s *scope) bindInputs(ports []onnxfile.Port, axis func(onnxfile.Port) int) (unfit []string) {
-	for _, p := range ports {
-		v := &value{}
-		if f := try(func() {
-			if s.defines(p.Name) {
-				refuse("the graph defines this name twice")
-			}
-			v.tensor = s.declare(p, axis(p))
-		}); f != nil {
-			v.failure = &failure{fault: f, place: "input " + strconv.Quote(p.Name)}
-			unfit = append(unfit, p.Name)
-		}
-		s.values[p.Name] = v
+func (c conversion) describe(e *evaluation) *network {
+	labels := e.labels(len(c.outputs) == 0)
+	if labels == nil && len(c.outputs) == 0 {
+		e.notes = append(e.leftOut(c.inputs), e.notes...)
 	}
-	return unfit
+	if axes := c.fixedBatch(e); axes != nil {
+		if one, apart := e.oneSample(axes); apart {
+			e.Network = one
+		} else {
+			e.note("The first axis, of size %d, is no batch of separate samples, so the input holds all of it.", axes[0].Of.Shape[0])
+		}
+	}
+	precision := desc.Float32
+	if e.types[onnxfile.Float64] {
+		precision = desc.Float64
+	}
+	if e.types[onnxfile.Float16] || e.types[onnxfile.BFloat16] {
+		e.note("Where the model computes in 16 bits, this network computes in %s.", precision)
+	}
+	d, weights := e.Describe(precision)
+	if d.Generate = suitableProducts(d); len(labels) == numOutputs(d) {
+		d.Labels = labels
+	}
+	return &network{d, weights, e.notes}
+}
+
+func (e *evaluation) note(format string, args ...any) {
+	e.notes = append(e.notes, fmt.Sprintf(format, args...))
+}
+
+func numOutputs(d *desc.Description) (size int) {
+	for _, n := range d.Outputs {
+		size += n.Size
+	}
+	return size
+}
+
+// largeLayer is the size from which a layer makes a network's Jacobians too large to be wanted unasked.
+const largeLayer = 1 << 14
+
+// suitableProducts leaves the derivatives out where they would take long to build and be of no use
+// to most: in a stream, and in a network of several layers on images or sequences.
+func suitableProducts(d *desc.Description) []desc.Product {
+	layers, heavy := 0, false
+	for _, n := range d.Nodes {
+		if n.Kind != desc.Formula {
+			layers++
+			heavy = heavy || n.Kind != desc.Dense && n.Kind != desc.LayerNorm || n.Size > largeLayer || n.Rowwise
+		}
+	}
+	if len(d.States) > 0 || heavy && layers > 1 {
+		return []desc.Product{desc.GenForward, desc.GenCodec}
+	}
+	return desc.DefaultProducts
 }

@@ -4,246 +4,198 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
-
-// operands gives the tensor that each name of a formula stands for.
-type operands map[string]*tensor
 
 // defaults lists an operator's float attributes.
 type defaults map[string]float32
 
 // spelled is the operator that a formula of its inputs x and y, and of its attributes, defines.
 func spelled(text string, attributes ...defaults) operator {
-	binary := slices.Contains(draft.Formula(text).Names(), "y")
-	return one(func(n *node) *tensor {
-		names := operands{"x": n.input(0)}
-		if binary {
-			names["y"] = n.input(1)
-		}
-		for _, list := range attributes {
-			for name, otherwise := range list {
-				names[name] = n.factor(name, otherwise)
-			}
-		}
-		return n.compute(text, names)
-	})
+	return one(func(n *node) tensor { return n.compute(text, attributes...) })
 }
 
-// compute evaluates a formula of elementwise functions. Its numbers take the type of x.
-func (n *node) compute(text string, names operands) *tensor {
-	var walk func(*formula.Expr) *tensor
-	walk = func(e *formula.Expr) *tensor {
-		switch e.Form {
-		case formula.Number:
-			return constantOf(names["x"].dtype, nil, e.Value)
-		case formula.Ref:
-			return names[e.Name]
+func (n *node) compute(text string, attributes ...defaults) tensor {
+	var args []tensor
+	for _, name := range draft.Operands(text) {
+		switch name {
+		case "x":
+			args = append(args, n.input(0))
+		case "y":
+			args = append(args, n.input(1))
 		default:
-			args := make([]*tensor, len(e.Args))
-			for i, arg := range e.Args {
-				args[i] = walk(arg)
-			}
-			return n.apply(e.Name, args...)
+			args = append(args, n.factor(name, attributes[0][name]))
 		}
 	}
-	return walk(draft.Formula(text))
+	return draft.Compute(text, args...)
 }
 
-// folds evaluates functions of constants. One of one argument ignores y.
-var folds = map[string]func(x, y float64) float64{
-	"+": func(x, y float64) float64 { return x + y }, "-": func(x, y float64) float64 { return x - y },
-	"*": func(x, y float64) float64 { return x * y }, "/": func(x, y float64) float64 { return x / y },
-	"pow": math.Pow, "min": math.Min, "max": math.Max,
-	"abs": unary(math.Abs), "sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "log": unary(math.Log),
-	"erf": unary(math.Erf), "sin": unary(math.Sin), "cos": unary(math.Cos), "atan": unary(math.Atan), "tanh": unary(math.Tanh),
-	"neg":      func(x, _ float64) float64 { return -x },
-	"relu":     func(x, _ float64) float64 { return max(x, 0) },
-	"sigmoid":  func(x, _ float64) float64 { return 1 / (1 + math.Exp(-x)) },
-	"softplus": func(x, _ float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) },
+// test is spelled for an operator that gives true or false.
+func test(text string) operator { return giving(onnxfile.Bool, spelled(text)) }
+
+// arithmetic is spelled for an operator whose result may be beyond an integer type.
+func arithmetic(text string) operator {
+	return one(func(n *node) tensor { return n.wrapped(n.exactly(text), n.dtype(0)) })
 }
 
-func unary(f func(float64) float64) func(x, y float64) float64 {
-	return func(x, _ float64) float64 { return f(x) }
+// maxExact is the last of the whole numbers that float32 holds without gaps.
+const maxExact = 1 << 24
+
+const beyondFloats = "it computes with whole numbers beyond %d, and nngen carries them as floats, which are exact only up to that"
+
+func isBeyondFloats(t tensor) bool {
+	return t.IsConstant() && !t.All(func(x float64) bool { return math.Abs(x) <= maxExact })
 }
 
-// apply computes an elementwise function of the formula language, at once if args are constant.
-func (n *node) apply(function string, args ...*tensor) *tensor {
-	x, y := args[0], args[len(args)-1]
-	if f := folds[function]; f != nil && x.constant && y.constant {
-		return n.fold(x.dtype, f, x, y)
+// exactly is compute, but refuses integer constants that the network could not hold.
+func (n *node) exactly(text string) tensor {
+	y := n.compute(text)
+	if !n.dtype(0).IsFloat() && !y.IsConstant() && slices.ContainsFunc(n.inputs(), isBeyondFloats) {
+		refuse(beyondFloats, maxExact)
 	}
-	// Formulas have no infinity, and an infinite bound does nothing.
-	if unbounded, ok := map[string]float64{"min": math.Inf(1), "max": math.Inf(-1)}[function]; ok {
-		for i, bound := range args {
-			if bound.constant && bound.len() == 1 && n.scalar(bound) == unbounded {
-				return broadcast(args...)[1-i]
-			}
-		}
-	}
-	return n.eachElement(func(terms ...*draft.Term) *draft.Term { return n.draft.Call(function, terms...) }, args...)
+	return y
 }
 
-// fold is f of two constants, element by element.
-func (n *node) fold(dtype onnxfile.Type, f func(x, y float64) float64, x, y *tensor) *tensor {
-	if !x.constant || !y.constant {
-		refuse("it is supported on constants and shapes, but here it reads computed values")
+// wrapped brings whole numbers into a type of 16 bits or fewer, as its overflow does.
+func (n *node) wrapped(x tensor, dtype onnxfile.Type) tensor {
+	low, high := dtype.Range()
+	if high > maxExact || x.IsConstant() {
+		return x
 	}
-	both, kept := broadcast(x, y), dtype
-	if dtype.IsFloat() && dtype != onnxfile.Float64 {
-		kept = onnxfile.Float32 // as the network computes in no less
-	}
-	result := &tensor{dims: both[0].dims, dtype: dtype, constant: true, source: x.source, cost: both[0].cost + both[1].cost}
-	result.at = func(i int) element { return number(kept.Round(f(both[0].at(i).Number, both[1].at(i).Number))) }
-	return n.settled(result)
+	return draft.Compute("mod(x - low, count) + low", x, n.number(low), n.number(high-low+1))
 }
 
-// folded is an operator that only shape arithmetic needs.
-func folded(f func(float64) float64) operator {
-	return one(func(n *node) *tensor { return n.fold(n.input(0).dtype, unary(f), n.input(0), n.input(0)) })
+// whole drops the fraction of x if the node computes with integers.
+func (n *node) whole(x tensor) tensor {
+	if n.dtype(0).IsFloat() {
+		return x
+	}
+	return draft.Call("trunc", x)
 }
 
-func (n *node) mod() *tensor {
-	truncates := n.flag("fmod")
-	return n.fold(n.input(0).dtype, func(x, y float64) float64 {
-		if rest := math.Mod(x, y); truncates || rest*y >= 0 {
-			return rest
-		}
-		return math.Mod(x, y) + y
-	}, n.input(0), n.input(1))
+func (n *node) divide() tensor { return n.whole(n.exactly("x / y")) }
+
+func (n *node) mod() tensor {
+	if n.flag("fmod") {
+		return n.exactly("fmod(x, y)")
+	}
+	return n.exactly("mod(x, y)")
+}
+
+func (n *node) power() tensor {
+	y := n.compute("pow(x, y)")
+	if n.dtype(0).IsFloat() || n.dtype(1).IsFloat() {
+		return n.whole(y)
+	}
+	return n.wrapped(draft.Compute("where(exponent < 0, trunc(y), round(y))", n.input(1), y), n.dtype(0))
 }
 
 // chained is the operator that joins any number of inputs by a function of two.
 func chained(function string) operator {
-	return one(func(n *node) *tensor { return n.chain(function) })
+	return one(func(n *node) tensor { return joinAll(function, n.inputs()) })
 }
 
-func (n *node) chain(function string) *tensor {
-	inputs := n.inputs()
-	total := inputs[0]
-	for _, t := range inputs[1:] {
-		total = n.apply(function, total, t)
+func joinAll(function string, values []tensor) tensor {
+	total := values[0]
+	for _, v := range values[1:] {
+		total = draft.Call(function, total, v)
 	}
 	return total
 }
 
-func (n *node) mean() *tensor {
-	total := n.chain("+")
-	return n.apply("/", total, constantOf(total.dtype, nil, float64(len(n.reads))))
-}
+func (n *node) mean() tensor { return draft.Call("/", joinAll("+", n.inputs()), n.count(len(n.reads))) }
 
-func (n *node) clip() *tensor {
+func (n *node) clip() tensor {
 	// The default bounds are the largest numbers, which only an infinity could pass.
 	lower, upper := n.optional(1, math.Inf(-1)), n.optional(2, math.Inf(1))
 	if n.opset() < 11 {
 		lower, upper = n.factor("min", float32(math.Inf(-1))), n.factor("max", float32(math.Inf(1)))
 	}
-	return n.compute("min(max(x, lower), upper)", operands{"x": n.input(0), "lower": lower, "upper": upper})
+	return draft.Call("clip", n.input(0), lower, upper)
 }
 
-func (n *node) elu() *tensor {
-	return n.compute("max(x, 0) + alpha * elu(min(x, 0))", operands{"x": n.input(0), "alpha": n.factor("alpha", 1)})
-}
-
-func (n *node) celu() *tensor {
-	if !(n.float("alpha", 1) > 0) {
-		refuse("its alpha must be positive")
+func (n *node) isInf() tensor {
+	negative, positive := n.integer("detect_negative", 1) != 0, n.integer("detect_positive", 1) != 0
+	switch {
+	case negative && positive:
+		return n.compute("abs(x) == inf")
+	case negative:
+		return n.compute("x == -inf")
+	case positive:
+		return n.compute("x == inf")
 	}
-	return n.compute("alpha * elu(x / alpha)", operands{"x": n.input(0), "alpha": n.factor("alpha", 1)})
+	return n.draft.Full(n.input(0).Shape, 0)
 }
 
-func (n *node) gelu() *tensor {
-	text, ok := map[string]string{
-		"none": "gelu(x)",
-		"tanh": "0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * pow(x, 3))))",
-	}[n.text("approximate", "none")]
-	if !ok {
-		refuse(`its attribute approximate must be "none" or "tanh"`)
+func (n *node) where() tensor {
+	n.give(0, n.dtype(1))
+	return draft.Call("where", n.input(0), n.input(1), n.input(2))
+}
+
+func (n *node) bitShift() tensor {
+	if n.choice("direction", "LEFT", "RIGHT") == "LEFT" {
+		return n.wrapped(n.exactly("x * round(pow(2, y))"), n.dtype(0))
 	}
-	return n.compute(text, operands{"x": n.input(0)})
+	return n.exactly("floor(x / round(pow(2, y)))")
 }
 
-func (n *node) prelu() *tensor {
-	return n.compute("max(x, 0) + slope * min(x, 0)", operands{"x": n.input(0), "slope": n.input(1).as("slope", true)})
-}
-
-func compared(holds func(x, y float64) bool) operator {
-	return one(func(n *node) *tensor { return n.compare(holds, n.input(0), n.input(1)) })
-}
-
-func (n *node) compare(holds func(x, y float64) bool, x, y *tensor) *tensor {
-	return n.fold(onnxfile.Bool, func(x, y float64) float64 {
-		if holds(x, y) {
-			return 1
+// bitwise is the operator that joins the bits of its inputs by a formula of x and y.
+func bitwise(text string) operator {
+	return one(func(n *node) tensor {
+		if slices.ContainsFunc(n.inputs(), isBeyondFloats) {
+			refuse(beyondFloats, maxExact)
 		}
-		return 0
-	}, x, y)
-}
-
-// ordered is the operator that tells whether one input is greater than another.
-func ordered(larger, smaller int, orEqual bool) operator {
-	return one(func(n *node) *tensor {
-		x, y := n.input(larger), n.input(smaller)
-		if x.constant && y.constant {
-			return n.compare(func(x, y float64) bool { return x > y || orEqual && x == y }, x, y)
+		low, high := n.dtype(0).Range()
+		bits := int(math.Log2(min(high-low+1, 2*maxExact)))
+		bit := func(t tensor, weight float64) tensor {
+			return draft.Compute("mod(floor(x / weight), 2)", t, n.number(math.Abs(weight)))
 		}
-		return &tensor{dims: broadcastDims(x.dims, y.dims), dtype: onnxfile.Bool, greater: [2]*tensor{x, y}}
+		total := n.number(0)
+		for i := range bits {
+			weight := math.Ldexp(1, i)
+			if i == bits-1 && low < 0 {
+				weight = -weight
+			}
+			total = draft.Compute("total + bit * weight", total, draft.Compute(text, bit(n.input(0), weight), bit(n.input(1), weight)), n.number(weight))
+		}
+		return total
 	})
 }
 
-func (n *node) where() *tensor {
-	condition, then, otherwise := n.condition(0), n.input(1), n.input(2)
-	if condition.constant {
-		all := broadcast(condition, then, otherwise)
-		return &tensor{
-			dims: all[0].dims, dtype: then.dtype, constant: then.constant && otherwise.constant,
-			cost: all[0].cost + max(all[1].cost, all[2].cost),
-			at: func(i int) element {
-				if all[0].at(i).Number != 0 {
-					return all[1].at(i)
-				}
-				return all[2].at(i)
-			},
-		}
+func (n *node) elu() tensor { return leakyElu(n.input(0), n.factor("alpha", 1)) }
+
+func leakyElu(x, alpha tensor) tensor {
+	if alpha.Is(1) {
+		return draft.Call("elu", x)
 	}
-	const reason = "it chooses by a computed condition, which formulas can express only as min, max or an activation"
-	if condition.at != nil {
-		refuse(reason)
-	}
-	return n.eachElement(func(terms ...*draft.Term) *draft.Term {
-		choice, ok := n.draft.IfGreater(terms[0], terms[1], terms[2], terms[3])
-		if !ok {
-			refuse(reason)
-		}
-		return choice
-	}, condition.greater[0], condition.greater[1], then, otherwise)
+	return draft.Compute("where(x > 0, x, alpha * elu(x))", x, alpha)
 }
 
-func (n *node) dropout() *tensor {
-	if n.scalar(n.optional(2, 0)) != 0 && n.scalar(n.optional(1, 0.5)) != 0 {
-		refuse("it is in training mode, and so is random; export the model in evaluation mode")
+func (n *node) selu() tensor {
+	const usualAlpha, usualGamma = 1.67326319217681884765625, 1.05070102214813232421875
+	alpha, gamma := n.factor("alpha", usualAlpha), n.factor("gamma", usualGamma)
+	if alpha.Is(usualAlpha) && gamma.Is(usualGamma) && n.dtype(0) != onnxfile.Float64 {
+		return n.compute("selu(x)")
 	}
-	return n.input(0)
+	return draft.Call("*", gamma, leakyElu(n.input(0), alpha))
 }
 
-func (n *node) cast() *tensor { return n.convert(onnxfile.Type(whole(n.scalar(n.required("to"))))) }
+func (n *node) celu() tensor {
+	if !(n.float("alpha", 1) > 0) {
+		refuse("its alpha must be positive")
+	}
+	return n.compute("alpha * elu(x / alpha)", defaults{"alpha": 1})
+}
 
-// convert casts the first input. The network has one precision, so casts between floats fall away.
-func (n *node) convert(to onnxfile.Type) *tensor {
-	if t := n.condition(0); t.dtype == to {
-		return t
+func (n *node) gelu() tensor {
+	if n.choice("approximate", "none", "tanh") == "tanh" {
+		return n.compute("gelu_tanh(x)")
 	}
-	t := *n.input(0)
-	switch at := t.at; {
-	case t.constant && to.IsNumber():
-		t.at, t.cost = func(i int) element { return number(to.Round(at(i).Number)) }, t.cost+1
-	case !to.IsFloat():
-		refuse("it casts to %v, and nngen computes only with floating-point numbers", to)
-	default:
-		n.types[to] = true
-	}
-	t.dtype = to
-	return &t
+	return n.compute("gelu(x)")
+}
+
+func (n *node) prelu() tensor {
+	x := n.input(0)
+	return draft.Compute("where(x > 0, x, slope * x)", x, fitting(n.input(1), x.Shape).Learnt("slope"))
 }

@@ -9,33 +9,32 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
-// A file of a hundred bytes can ask for any amount of work, so the work is bounded.
-// Networks within the limits of a description stay far below these.
+// tensor is the value of a name in the graph, without its type.
+type tensor = draft.Value
+
+// With the draft's own bounds, these keep a small file from asking for much time or memory.
 const (
-	maxSteps   = 1 << 27
-	maxKept    = 96 << 20 // bytes, besides the weights that the file holds
-	maxPending = 40_000   // nodes that wait for one another
-	maxCalls   = 100      // functions within functions
-	maxCost    = 24       // a tensor whose elements take more steps is stored
-	nodeBytes  = 512
+	maxPending   = 40_000 // nodes that wait for one another
+	maxCalls     = 100    // functions within functions
+	stepsPerNode = 1024
 )
 
 // converter is the state of one evaluation of a model.
 type converter struct {
 	model     *onnxfile.Model
 	functions map[functionKey]*onnxfile.Function
-	batch     int
 	draft     *draft.Draft
+	loaded    map[*onnxfile.Tensor]tensor
 	types     map[onnxfile.Type]bool // that the network computes with
-
-	steps, kept, pending int
+	settable  []draft.Port           // the inputs that look like settings
+	pending   int
 }
 
 type functionKey struct{ domain, name, overload string }
 
-func newConverter(model *onnxfile.Model, batch int) *converter {
+func newConverter(model *onnxfile.Model) *converter {
 	c := &converter{
-		model: model, batch: batch, draft: &draft.Draft{},
+		model: model, draft: draft.New(), loaded: map[*onnxfile.Tensor]tensor{},
 		functions: map[functionKey]*onnxfile.Function{}, types: map[onnxfile.Type]bool{},
 	}
 	for _, f := range model.Functions {
@@ -44,51 +43,20 @@ func newConverter(model *onnxfile.Model, batch int) *converter {
 	return c
 }
 
-func (c *converter) spend(steps int) {
-	c.steps += min(steps, maxSteps+1-c.steps)
-	if c.steps > maxSteps || c.kept+c.draft.Kept > maxKept || c.pending > maxPending {
-		panic(fault{exhausted, "the model is too large or too deep for nngen, which is made for small networks"})
-	}
-}
-
-// settled is t, stored if its elements have become slow to find.
-func (c *converter) settled(t *tensor) *tensor {
-	if t.cost <= maxCost {
-		return t
-	}
-	stored := *t
-	stored.cost = 1
-	c.spend(int(min(float64(t.len())*float64(t.cost), maxSteps+1)))
-	if t.constant {
-		values := storeAll(c, t.len(), 8, func(i int) float64 { return t.at(i).Number })
-		stored.at = func(i int) element { return number(values[i]) }
-	} else {
-		elements := storeAll(c, t.len(), 32, t.at)
-		stored.at = func(i int) element { return elements[i] }
-	}
-	return &stored
-}
-
-func storeAll[T any](c *converter, count, bytesEach int, at func(int) T) []T {
-	c.kept += min(count, maxKept/bytesEach+1) * bytesEach
-	c.spend(0)
-	list := make([]T, count)
-	for i := range list {
-		list[i] = at(i)
-	}
-	return list
-}
-
-// value is what a name of the graph stands for: a tensor, or a failure.
+// value is what a name of the graph stands for: a tensor, a sequence of them, or a failure.
 type value struct {
 	name    string // empty within a function or branch, where --outputs cannot name it
-	tensor  *tensor
+	dtype   onnxfile.Type
+	tensor  tensor
+	items   []tensor
 	failure *failure
 }
 
 func failed(place, format string, args ...any) *value {
-	return &value{failure: &failure{place: place, fault: &fault{invalid, fmt.Sprintf(format, args...)}}}
+	return &value{failure: &failure{place: place, fault: &fault{Message: fmt.Sprintf(format, args...)}}}
 }
+
+func hasFailed(v *value) bool { return v != nil && v.failure != nil }
 
 // scope holds the names of a graph, a branch or one call of a function. A value is computed when
 // it is first asked for, so whatever the chosen outputs do not need may be anything.
@@ -118,7 +86,7 @@ func (c *converter) newScope(opsets onnxfile.Opsets, nodes []*onnxfile.Node, ini
 			s.producers[name] = n
 		}
 	}
-	c.kept += 64 * (len(nodes) + len(s.producers) + len(s.initializers))
+	c.draft.Spend(16 * (len(nodes) + len(s.producers) + len(s.initializers)))
 	return s
 }
 
@@ -137,8 +105,8 @@ func (s *scope) get(name string) *value {
 		return s.values[name]
 	}
 	if stored := s.initializers[name]; stored != nil {
-		v := &value{}
-		if f := try(func() { v.tensor = s.load(stored) }); f != nil {
+		v := &value{dtype: stored.Type}
+		if f := try(func() { v.tensor = s.load(stored, name) }); f != nil {
 			v.failure = &failure{fault: f, place: "initializer " + strconv.Quote(name)}
 		}
 		s.values[name] = v
@@ -148,26 +116,24 @@ func (s *scope) get(name string) *value {
 	return s.values[name]
 }
 
-func (c *converter) load(stored *onnxfile.Tensor) *tensor {
-	checkDims(stored.Dims)
+func (c *converter) load(stored *onnxfile.Tensor, name string) tensor {
 	if stored.Type == onnxfile.String {
 		refuse("it holds text, and nngen computes only with numbers")
 	}
-	c.spend(0)
-	at, err := stored.Load()
-	if err != nil {
-		refuse("%v", err)
+	if !c.loaded[stored].Exists() {
+		at, err := stored.Load()
+		if err != nil {
+			refuse("%v", err)
+		}
+		c.loaded[stored] = c.draft.Stored(name, stored.Dims, at)
 	}
-	return &tensor{
-		dims: stored.Dims, dtype: stored.Type, constant: true, source: stored.Name, cost: 1,
-		at: func(i int) element { return number(at(i)) },
-	}
+	return c.loaded[stored]
 }
 
 // run gives a value to each output of a node.
 func (s *scope) run(file *onnxfile.Node) {
 	n := &node{Node: file, scope: s}
-	outputs := slices.DeleteFunc(upTo(len(n.Outputs)), func(i int) bool { return n.Outputs[i] == "" || s.values[n.Outputs[i]] != nil })
+	outputs := slices.DeleteFunc(draft.Axes(len(n.Outputs)), func(i int) bool { return n.Outputs[i] == "" || s.values[n.Outputs[i]] != nil })
 	inCycle := failed(n.place(), "it depends on its own result")
 	for _, i := range outputs {
 		s.values[n.Outputs[i]] = inCycle
@@ -175,7 +141,6 @@ func (s *scope) run(file *onnxfile.Node) {
 
 	var results []*value
 	s.pending++
-	s.kept += nodeBytes + len(n.place()) + len(n.operator())
 	raised := try(func() { results = n.evaluate() })
 	s.pending--
 
@@ -185,7 +150,7 @@ func (s *scope) run(file *onnxfile.Node) {
 		if i < len(results) {
 			v = *results[i]
 		} else if results != nil {
-			v.failure = &failure{fault: &fault{invalid, fmt.Sprintf("its output %q is not supported", n.Outputs[i])}, op: fail.op, place: fail.place}
+			v.failure = &failure{fault: &fault{Message: fmt.Sprintf("its output %q is not supported", n.Outputs[i])}, op: fail.op, place: fail.place}
 		}
 		if s.outer == nil && s.caller == nil {
 			v.name = n.Outputs[i]
@@ -195,8 +160,10 @@ func (s *scope) run(file *onnxfile.Node) {
 }
 
 // evaluate gives the node's results, or nil if something that it reads has failed.
-func (n *node) evaluate() (results []*value) {
-	n.spend(1 + len(n.Inputs))
+func (n *node) evaluate() []*value {
+	if n.draft.Spend(stepsPerNode + len(n.Inputs) + len(n.Outputs) + len(n.Name)); n.pending > maxPending {
+		panic(draft.TooLarge)
+	}
 	for _, name := range n.Inputs {
 		var v *value
 		if name != "" {
@@ -207,65 +174,38 @@ func (n *node) evaluate() (results []*value) {
 		}
 		n.reads = append(n.reads, v)
 	}
-	if f := n.functions[functionKey{n.Domain, n.Op, n.Overload}]; f != nil && operators[n.operator()] == nil {
+	op := operators[n.operator()]
+	if f := n.functions[functionKey{n.Domain, n.Op, n.Overload}]; f != nil && op == nil {
 		return n.call(f)
 	}
-	op := operators[n.operator()]
-	if op == nil && n.operator() != "If" {
-		panic(fault{kind: unsupported})
+	if op == nil {
+		panic(unsupported)
 	}
-	if slices.ContainsFunc(n.reads, func(v *value) bool { return v != nil && v.failure != nil }) {
+	if slices.ContainsFunc(n.reads, hasFailed) {
 		return nil
 	}
-	if n.checkOpset(); op == nil {
-		return n.branch()
-	}
-	for _, t := range op(n) {
-		checkDims(t.dims)
-		results = append(results, &value{tensor: n.settled(t)})
-	}
-	return results
+	n.checkOpset()
+	n.begin()
+	return op(n)
 }
 
-// call evaluates a function of the model's own in place.
-func (n *node) call(f *onnxfile.Function) (results []*value) {
-	for depth, caller := 1, n.caller; caller != nil; depth, caller = depth+1, caller.caller {
-		if depth == maxCalls {
-			panic(fault{exhausted, "the model's functions call themselves, or one another too deep"})
-		}
-	}
-	body := n.newScope(f.Opsets, f.Nodes, nil)
-	body.caller, n.defaults = n, f.Defaults
-	n.spend(len(f.Inputs) + len(f.Outputs))
-	for i, name := range f.Inputs {
-		if body.values[name] = absent; i < len(n.reads) && n.reads[i] != nil {
-			body.values[name] = n.reads[i]
-		}
-	}
-	for _, name := range f.Outputs {
-		results = append(results, body.get(name))
-	}
-	return results
+// begin marks the values that are made from now on as this node's.
+func (n *node) begin() {
+	n.draft.Origin = draft.Origin{Path: n.Name, Operation: n.Op}
+	n.draft.Exact = n.has(0) && n.reads[0].dtype == onnxfile.Float64
 }
 
-// absent stands for an input that the caller of a function has left out.
-var absent = failed("a function", "it needs an input that its caller leaves out")
-
-// branch evaluates an If whose condition is known, such as one on a shape.
-func (n *node) branch() (results []*value) {
-	name := "else_branch"
-	if n.scalar(n.input(0)) != 0 {
-		name = "then_branch"
+// typed is t as a value of the given type. A constant is rounded as the model would have it, but to
+// no less than float32, in which the network computes.
+func (c *converter) typed(t tensor, dtype onnxfile.Type) *value {
+	switch kept := dtype; {
+	case !t.IsConstant():
+		c.types[dtype] = true
+	case t.Unrounded() && dtype.IsNumber():
+		if dtype.IsFloat() && dtype != onnxfile.Float64 {
+			kept = onnxfile.Float32
+		}
+		t = t.Map(kept.String(), kept.Round)
 	}
-	a := n.attribute(name)
-	if a == nil || a.Graph == nil {
-		refuse("it lacks its %s", name)
-	}
-	body := n.newScope(n.opsets, a.Graph.Nodes, a.Graph.Initializers)
-	body.outer, body.caller = n.scope, n.caller
-	n.spend(len(a.Graph.Outputs))
-	for _, out := range a.Graph.Outputs {
-		results = append(results, body.get(out.Name))
-	}
-	return results
+	return &value{tensor: t, dtype: dtype}
 }

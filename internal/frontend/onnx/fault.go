@@ -5,27 +5,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 )
 
-// fault is the reason why a value cannot be imported. An operator has many checks and nothing to
-// undo, so it raises its fault by panic; try turns that back into a value.
-type fault struct {
-	kind    faultKind
-	message string
-}
+// fault is the reason why a value cannot be imported.
+type fault = draft.Fault
 
-type faultKind int
+// unsupported is the fault of every node of an operator that nngen does not know.
+var unsupported = fault{Message: "unsupported"}
 
-const (
-	invalid     faultKind = iota // the node cannot be imported as it is used
-	unsupported                  // nor can any node of its operator
-	mixing
-	exhausted
-)
-
-var mixesSamples = fault{mixing, "it mixes the samples of a batch or treats them differently, and nngen computes each alone"}
-
-func refuse(format string, args ...any) { panic(fault{invalid, fmt.Sprintf(format, args...)}) }
+func refuse(format string, args ...any) { draft.Refuse(format, args...) }
 
 // try runs f, and returns the fault that it raises.
 func try(f func()) (raised *fault) {
@@ -73,10 +63,7 @@ func upstream(values []*value, failed func(*failure), sound func(*value)) {
 }
 
 // refusal is the error of a model that cannot be imported.
-type refusal struct {
-	lines []string
-	mixes bool // some node mixes the samples of a batch
-}
+type refusal struct{ lines []string }
 
 // refusalOf tells all that is wrong behind values, with one line for each unsupported operator.
 func refusalOf(values []*value) *refusal {
@@ -86,20 +73,19 @@ func refusalOf(values []*value) *refusal {
 	var spent bool // said once, of the first node
 	upstream(values, func(f *failure) {
 		switch {
-		case f.fault == nil, f.fault.kind == exhausted && spent:
-		case f.fault.kind == unsupported:
+		case f.fault == nil, f.fault.Exhausted && spent:
+		case *f.fault == unsupported:
 			if places[f.op] == nil {
 				operators = append(operators, f.op)
 			}
 			places[f.op] = append(places[f.op], f.place)
 		default:
-			others = append(others, strings.TrimSpace(f.op+" "+f.place)+": "+f.fault.message)
-			r.mixes = r.mixes || f.fault.kind == mixing
-			spent = spent || f.fault.kind == exhausted
+			others = append(others, strings.TrimSpace(f.op+" "+f.place)+": "+f.fault.Message)
+			spent = spent || f.fault.Exhausted
 		}
 	}, func(*value) {})
 	for _, op := range operators {
-		r.lines = append(r.lines, fmt.Sprintf("the operator %s is not supported: %s", op, strings.Join(places[op], ", ")))
+		r.lines = append(r.lines, fmt.Sprintf("the operator %s is not supported%s: %s", op, whyNot(op), some(places[op])))
 	}
 	r.lines = append(r.lines, slices.Compact(others)...)
 	return r
@@ -111,4 +97,26 @@ func refusalf(format string, args ...any) *refusal {
 
 func (r *refusal) in(path string) error {
 	return errors.New(path + ": " + strings.Join(r.lines, "\n"+path+": "))
+}
+
+// whyNot tells why an operator is of a kind that nngen will not import.
+func whyNot(op string) string {
+	switch {
+	case strings.HasPrefix(op, "Random"), op == "Bernoulli", op == "Multinomial":
+		return ", as it draws random numbers"
+	case op == "Unique", op == "NonMaxSuppression":
+		return ", as the size of its result depends on the values"
+	case strings.HasPrefix(op, "String"), op == "RegexFullMatch", op == "TfIdfVectorizer":
+		return ", as it works on text"
+	}
+	return ""
+}
+
+// some lists the first few of many places.
+func some(places []string) string {
+	const most = 20
+	if len(places) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(places[:most], ", "), len(places)-most)
+	}
+	return strings.Join(places, ", ")
 }

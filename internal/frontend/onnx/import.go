@@ -1,8 +1,8 @@
 // Package onnx imports ONNX models as descriptions and weights.
 //
-// It evaluates the graph symbolically: constants and shapes are folded, operators that move
-// elements leave no trace, and those that compute become terms of package draft, which writes
-// the description. What formulas cannot express exactly is refused.
+// It runs the graph on the symbolic tensors of package draft, which folds constants and writes the
+// description. Each operator is a short function over those, listed in operators.go. What a
+// description cannot express exactly is refused.
 package onnx
 
 import (
@@ -30,24 +30,24 @@ type Imported struct {
 }
 
 // Import reads the ONNX model at path for a description that will lie at target.
-// outputs names the values to compute; if it is empty, they are the model's floating-point outputs.
-func Import(path, target string, outputs []string) (*Imported, error) {
+func Import(path, target string, options Options) (*Imported, error) {
 	model, err := onnxfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	return fromModel(model, path, target, outputs)
+	return fromModel(model, path, target, options)
 }
 
-func fromModel(model *onnxfile.Model, path, target string, outputs []string) (*Imported, error) {
-	net, r := convert(model, outputs)
+func fromModel(model *onnxfile.Model, path, target string, options Options) (*Imported, error) {
+	net, r := convert(model, options)
 	if r != nil {
 		return nil, r.in(path)
 	}
 	name := filepath.Base(target)
 	net.description.Weights = strings.TrimSuffix(name, filepath.Ext(name)) + ".safetensors"
 	header := append([]string{"Imported from " + strconv.Quote(filepath.Base(path)) + "."}, net.notes...)
-	d, err := desc.Parse(target, desc.Format(net.description, desc.Comments{"": strings.Join(header, "\n")}))
+	comments := desc.Comments{"": strings.Join(header, "\n"), "generate": `add "gradient" for the derivative by the weights`}
+	d, err := desc.Parse(target, desc.Format(net.description, comments))
 	if err != nil {
 		return nil, fmt.Errorf("%s: the network is beyond what a description can hold:\n%w", path, err)
 	}

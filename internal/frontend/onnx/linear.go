@@ -2,106 +2,164 @@ package onnx
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 )
 
-func (n *node) gemm() *tensor {
-	a, b := n.input(0), n.input(1)
-	if a.rank() != 2 || b.rank() != 2 {
-		refuse("it needs two matrices, and has the shapes %v and %v", a.dims, b.dims)
-	}
+func (n *node) matMul() tensor { return draft.MatMul(n.input(0), n.input(1)) }
+
+func (n *node) gemm() tensor {
+	a, b := n.ranked(0, 2, 2), n.ranked(1, 2, 2)
 	if n.flag("transA") {
-		a = a.swapped(0, 1)
+		a = a.Transposed()
 	}
 	if n.flag("transB") {
-		b = b.swapped(0, 1)
+		b = b.Transposed()
 	}
 	// The factors go into the weights, which leaves a plain layer.
-	if a.constant {
-		a = n.scaled(a, "alpha")
+	if alpha := n.factor("alpha", 1); a.IsConstant() {
+		a = draft.Call("*", a, alpha)
 	} else {
-		b = n.scaled(b, "alpha")
+		b = draft.Call("*", b, alpha)
 	}
-	y := n.matMul(a, b)
 	if !n.has(2) || n.float("beta", 1) == 0 {
-		return y
+		return draft.MatMul(a, b)
 	}
-	return n.apply("+", y, n.scaled(fitting(n.input(2), y.dims), "beta"))
+	bias := draft.Call("*", fitting(n.input(2), []int{a.Shape[0], b.Shape[1]}), n.factor("beta", 1)).Ranked(2)
+	if bias.Shape[0] > 1 {
+		return draft.Call("+", draft.MatMul(a, b), bias)
+	}
+	return draft.Dense(a, b.Transposed(), bias.Broadcast([]int{1, b.Shape[1]}))
 }
 
-func (n *node) scaled(t *tensor, attribute string) *tensor {
-	if n.float(attribute, 1) == 1 {
-		return t
-	}
-	return n.apply("*", t, n.factor(attribute, 1))
+// lettered is an operand of Einsum, with a letter for each axis. Control characters stand for the axes of an ellipsis.
+type lettered struct {
+	tensor
+	letters []rune
 }
 
-// fitting is t, which must broadcast to dims without enlarging them.
-func fitting(t *tensor, dims []int) *tensor {
-	if !slices.Equal(broadcastDims(t.dims, dims), dims) {
-		refuse("the shape %v does not fit %v", t.dims, dims)
+// einsum multiplies its operands two at a time, each time as a stack of matrices.
+func (n *node) einsum() tensor {
+	operands, result := n.equation()
+	x := operands[0].diagonal()
+	for i, y := range operands[1:] {
+		needed := slices.Clone(result)
+		for _, later := range operands[i+2:] {
+			needed = append(needed, later.letters...)
+		}
+		x = x.times(y.diagonal(), needed)
 	}
-	return t
+	x = x.keeping(result)
+	if len(x.letters) != len(result) {
+		refuse("its result has a letter twice, or one that no operand has")
+	}
+	return x.arranged(result)
 }
 
-// matMul multiplies as NumPy does: vectors count as matrices, and leading axes broadcast.
-func (n *node) matMul(a, b *tensor) *tensor {
-	if a.rank() == 0 || b.rank() == 0 || a.dims[a.rank()-1] != b.dims[max(0, b.rank()-2)] {
-		refuse("the shapes %v and %v cannot be multiplied", a.dims, b.dims)
+func (n *node) equation() (operands []lettered, result []rune) {
+	left, right, explicit := strings.Cut(strings.ReplaceAll(strings.Join(n.words("equation"), ""), " ", ""), "->")
+	terms, widest := strings.Split(left, ","), 0
+	if len(terms) != len(n.reads) || len(left) > 1000 {
+		refuse("its equation has %d operands, and it has %d inputs", len(terms), len(n.reads))
 	}
-	switch {
-	case a.rank() == 1:
-		y := n.matMul(a.reshaped(1, a.len()), b)
-		row := max(0, y.rank()-2)
-		return y.reshaped(slices.Concat(y.dims[:row], y.dims[row+1:])...)
-	case b.rank() == 1:
-		y := n.matMul(a, b.reshaped(b.len(), 1))
-		return y.reshaped(y.dims[:y.rank()-1]...)
-	case a.constant == b.constant:
-		return n.dots(a, b)
-	case a.constant:
-		return n.dense(b.transposed(), a.transposed()).transposed()
-	default:
-		return n.dense(a, b)
+	spell := func(term string, axes int) []rune {
+		const unnamed = "\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17"
+		return []rune(strings.Replace(term, "...", unnamed[len(unnamed)-axes:], 1))
 	}
+	for i, term := range terms {
+		x := n.filled(i, 0, draft.MaxRank)
+		axes := max(0, x.Rank()-len(strings.Replace(term, "...", "", 1)))
+		if operands = append(operands, lettered{x, spell(term, axes)}); len(operands[i].letters) != x.Rank() {
+			refuse("its operand %q does not fit the shape %v", term, x.Shape)
+		}
+		widest = max(widest, axes)
+	}
+	if !explicit {
+		once := slices.DeleteFunc([]rune(left), func(r rune) bool { return r == ',' || strings.Count(left, string(r)) > 1 })
+		slices.Sort(once)
+		right = "..." + string(once)
+	}
+	return operands, spell(right, widest)
 }
 
-func (t *tensor) transposed() *tensor { return t.swapped(t.rank()-2, t.rank()-1) }
-
-// dense multiplies each row of x by the constant w, as one dense node each.
-func (n *node) dense(x, w *tensor) *tensor {
-	rows, links, units := x.dims[x.rank()-2], w.dims[w.rank()-2], w.dims[w.rank()-1]
-	stacks := broadcastDims(x.dims[:x.rank()-2], w.dims[:w.rank()-2])
-	x = x.repeated(checkDims(slices.Concat(stacks, []int{rows, links})))
-	if units == 0 {
-		refuse("it gives no values")
+// diagonal leaves one axis for each letter.
+func (x lettered) diagonal() lettered {
+	for b, letter := range x.letters {
+		a := slices.Index(x.letters, letter)
+		if a == b {
+			continue
+		}
+		order, size := append(draft.Without(x.Rank(), a, b), a, b), x.Shape[a]
+		shape := draft.Pick(x.Shape, order[:len(order)-2])
+		square := x.Transpose(order...).Reshape(append(shape, size*size)...)
+		return lettered{square.Slice(len(shape), 0, size, size+1), draft.Pick(x.letters, order[:len(order)-1])}.diagonal()
 	}
-	// matrixOf tells, for each row of x, which of the matrices in w it meets.
-	matrixOf := (&tensor{dims: slices.Concat(w.dims[:w.rank()-2], []int{1, 1}), constant: true, at: func(i int) element {
-		return number(float64(i))
-	}}).repeated(x.dims)
-	n.ofOneSample(matrixOf, n.layoutOf(x))
-	return n.eachRow(units, func(place int, rows ...[]draft.Element) *draft.Term {
-		start := int(matrixOf.at(place*links).Number) * links * units
-		layer := n.draft.Dense(rows[0], units, func(unit, link int) float64 { return w.at(start + link*units + unit).Number })
-		layer.Origin.Paths = []string{w.source}
-		return layer
-	}, x)
+	return x
 }
 
-// dots multiplies two matrices that are both computed or both constant, element by element.
-func (n *node) dots(a, b *tensor) *tensor {
-	b = b.transposed()
-	pairs := broadcast(
-		a.reshaped(slices.Insert(slices.Clone(a.dims), a.rank()-1, 1)...),
-		b.reshaped(slices.Insert(slices.Clone(b.dims), b.rank()-2, 1)...),
-	)
-	var y *tensor
-	if a.constant {
-		y = n.foldRows("+", n.apply("*", pairs...))
+// keeping sums over the letters that are not needed.
+func (x lettered) keeping(needed []rune) lettered {
+	kept := slices.DeleteFunc(draft.Axes(x.Rank()), func(a int) bool { return !slices.Contains(needed, x.letters[a]) })
+	sum := x.Reduce("sum", draft.Without(x.Rank(), kept...)...)
+	return lettered{sum.Reshape(draft.Pick(x.Shape, kept)...), draft.Pick(x.letters, kept)}
+}
+
+func (x lettered) arranged(letters []rune) tensor {
+	order := make([]int, len(letters))
+	for i, letter := range letters {
+		order[i] = slices.Index(x.letters, letter)
+	}
+	return x.Transpose(order...)
+}
+
+func (x lettered) times(y lettered, needed []rune) lettered {
+	x, y = x.keeping(slices.Concat(needed, y.letters)), y.keeping(slices.Concat(needed, x.letters))
+	var stack, rows, links []rune
+	for _, letter := range x.letters {
+		switch {
+		case !slices.Contains(y.letters, letter):
+			rows = append(rows, letter)
+		case slices.Contains(needed, letter):
+			stack = append(stack, letter)
+		default:
+			links = append(links, letter)
+		}
+	}
+	columns := slices.DeleteFunc(slices.Clone(y.letters), func(r rune) bool { return slices.Contains(x.letters, r) })
+	a, b := x.arranged(slices.Concat(stack, rows, links)), y.arranged(slices.Concat(stack, links, columns))
+	s, r, l := len(stack), len(rows), len(links)
+	height, width, shared := a.Shape[s:s+r], b.Shape[s+l:], draft.Joint(a.Shape[s+r:], b.Shape[s:s+l])
+	matrices := func(t tensor, rows, columns []int) tensor {
+		return t.Broadcast(slices.Concat(t.Shape[:s], rows, columns)).Reshape(slices.Concat(t.Shape[:s], []int{draft.Size(rows), draft.Size(columns)})...)
+	}
+	a, b = matrices(a, height, shared), matrices(b, shared, width)
+	var product tensor
+	if l == 0 {
+		product = draft.Call("*", a, b)
 	} else {
-		y = n.acrossRows("dot", 1, pairs...)
+		product = draft.MatMul(a, b)
 	}
-	return y.reshaped(y.dims[:y.rank()-1]...)
+	return lettered{product.Reshape(slices.Concat(product.Shape[:s], height, width)...), slices.Concat(stack, rows, columns)}
+}
+
+// det eliminates one column after another, each time by the row that has its largest value.
+func (n *node) det() tensor {
+	x := n.filled(0, 2, draft.MaxRank)
+	rows, columns := x.Rank()-2, x.Rank()-1
+	if x.Shape[rows] != x.Shape[columns] {
+		refuse("the shape %v does not end in a square", x.Shape)
+	}
+	det := n.number(1)
+	for size := x.Shape[rows]; size > 1; size-- {
+		best := draft.Call("abs", x.Part(columns, 0, 1)).Reduce("argmax", rows)
+		chosen := draft.Call("==", best, n.places(x.Shape, rows))
+		row := draft.Compute("where(chosen, x, 0)", chosen, x).Reduce("sum", rows)
+		rest := draft.Call("where", chosen, x.Part(rows, 0, 1), x).Part(rows, 1, size)
+		pivot := row.Part(columns, 0, 1)
+		det = draft.Compute("det * where(best == 0, pivot, -pivot)", det, best, pivot)
+		x = draft.Compute("rest - first / where(pivot == 0, 1, pivot) * row",
+			rest.Part(columns, 1, size), rest.Part(columns, 0, 1), pivot, row.Part(columns, 1, size))
+	}
+	return draft.Call("*", det, x).Reshape(x.Shape[:rows]...)
 }

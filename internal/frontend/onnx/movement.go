@@ -3,134 +3,132 @@ package onnx
 import (
 	"math"
 	"slices"
-	"sort"
+
+	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
 // The operators here move elements and compute nothing.
 
-func (n *node) reshape() *tensor {
+func (n *node) identity() []*value { return []*value{n.read(0)} }
+
+func (n *node) dropout() []tensor {
+	if n.scalar(n.optional(2, 0)) != 0 && n.scalar(n.optional(1, 0.5)) != 0 {
+		refuse("it is in training mode, and so is random; export the model in evaluation mode")
+	}
+	if n.opset() >= 10 {
+		n.give(1, onnxfile.Bool)
+	}
+	return []tensor{n.input(0), n.draft.Full(n.input(0).Shape, 1)}
+}
+
+func (n *node) reshape() tensor {
 	t, asked := n.input(0), n.integers(n.input(1))
-	dims, open, copies := slices.Clone(asked), slices.Index(asked, -1), !n.flag("allowzero")
-	for a, size := range dims {
+	shape, open, copies := slices.Clone(asked), slices.Index(asked, -1), !n.flag("allowzero")
+	for a, size := range shape {
 		if size == 0 && copies {
-			dims[a] = t.dims[index(a, t.rank())]
+			shape[a] = t.Shape[index(a, t.Rank())]
 		}
 	}
 	if open >= 0 {
-		dims[open] = 1
-		dims[open] = t.len() / max(1, product(checkDims(dims)))
+		shape[open] = 1
+		shape[open] = t.Len() / max(1, draft.Size(shape))
 	}
-	if product(checkDims(dims)) != t.len() {
-		refuse("the shape %v cannot become %v", t.dims, asked)
+	if draft.Size(shape) != t.Len() {
+		refuse("the shape %v cannot become %v", t.Shape, asked)
 	}
-	return t.reshaped(dims...)
+	return t.Reshape(shape...)
 }
 
-func (n *node) flatten() *tensor {
+func (n *node) flatten() tensor {
 	t, axis := n.input(0), n.integer("axis", 1)
-	if axis != t.rank() {
-		axis = index(axis, t.rank())
+	if axis != t.Rank() {
+		axis = index(axis, t.Rank())
 	}
-	return t.flattened(axis)
+	return flattened(t, axis)
 }
 
 // flattened is t as a matrix whose rows hold all from axis on.
-func (t *tensor) flattened(axis int) *tensor {
-	return t.reshaped(product(t.dims[:axis]), product(t.dims[axis:]))
+func flattened(t tensor, axis int) tensor {
+	return t.Reshape(draft.Size(t.Shape[:axis]), draft.Size(t.Shape[axis:]))
 }
 
-func (n *node) transpose() *tensor {
+func (n *node) transpose() tensor {
 	t := n.input(0)
-	axes := upTo(t.rank())
+	axes := draft.Axes(t.Rank())
 	slices.Reverse(axes)
-	if perm := n.setting("perm"); perm != nil {
-		if axes = distinctAxes(n.integers(perm), t.rank()); len(axes) != t.rank() {
-			refuse("its perm %v does not fit the shape %v", axes, t.dims)
+	if perm := n.setting("perm"); perm.Exists() {
+		if axes = distinctAxes(n.integers(perm), t.Rank()); len(axes) != t.Rank() {
+			refuse("its perm %v does not fit the shape %v", axes, t.Shape)
 		}
 	}
-	return t.permuted(axes)
+	return t.Transpose(axes...)
 }
 
-func (n *node) squeeze() *tensor {
+func (n *node) squeeze() tensor {
 	t := n.input(0)
-	axes := distinctAxes(n.list("axes", 1, 13), t.rank())
-	var dims []int
-	for a, size := range t.dims {
+	axes := distinctAxes(n.list("axes", 1, 13), t.Rank())
+	var shape []int
+	for a, size := range t.Shape {
 		switch named := slices.Contains(axes, a); {
 		case named && size != 1:
-			refuse("axis %d of the shape %v is not of size 1", a, t.dims)
+			refuse("axis %d of the shape %v is not of size 1", a, t.Shape)
 		case !named && (size != 1 || len(axes) > 0):
-			dims = append(dims, size)
+			shape = append(shape, size)
 		}
 	}
-	return t.reshaped(dims...)
+	return t.Reshape(shape...)
 }
 
-func (n *node) unsqueeze() *tensor {
+func (n *node) unsqueeze() tensor {
 	t, axes := n.input(0), n.list("axes", 1, 13)
-	rank := len(checkDims(make([]int, t.rank()+len(axes))))
-	dims := slices.Clone(t.dims)
-	for _, axis := range slices.Sorted(slices.Values(distinctAxes(axes, rank))) {
-		dims = slices.Insert(dims, axis, 1)
+	for _, axis := range slices.Sorted(slices.Values(distinctAxes(axes, min(t.Rank()+len(axes), draft.MaxRank)))) {
+		t = withAxis(t, min(axis, t.Rank()))
 	}
-	return t.reshaped(dims...)
+	return t
 }
 
-func (n *node) concat() *tensor {
+func (n *node) concat() tensor {
 	parts := n.inputs()
-	return joined(index(whole(n.scalar(n.required("axis"))), parts[0].rank()), parts...)
+	return draft.Concat(index(whole(n.scalar(n.required("axis"))), parts[0].Rank()), parts...)
 }
 
-func joined(axis int, parts ...*tensor) *tensor {
-	result := &tensor{dims: slices.Clone(parts[0].dims), dtype: parts[0].dtype, constant: true}
-	result.dims[axis] = 0
-	var starts []int // of each part, within one block from axis on
-	for _, part := range parts {
-		if part.rank() != result.rank() || !slices.Equal(part.dims[:axis], result.dims[:axis]) || !slices.Equal(part.dims[axis+1:], result.dims[axis+1:]) {
-			refuse("the shapes %v and %v cannot be joined along axis %d", parts[0].dims, part.dims, axis)
-		}
-		starts = append(starts, product(result.dims[axis:]))
-		result.dims[axis] += part.dims[axis]
-		checkDims(result.dims)
-		result.constant = result.constant && part.constant
-		result.cost = max(result.cost, part.cost+1)
-	}
-	block := product(result.dims[axis:])
-	starts = append(starts, block)
-	result.at = func(i int) element {
-		k := sort.SearchInts(starts, i%block+1) - 1
-		return parts[k].at(i/block*(starts[k+1]-starts[k]) + i%block - starts[k])
-	}
-	return result
-}
-
-func (n *node) split() (parts []*tensor) {
+func (n *node) split() []tensor {
 	t := n.input(0)
-	axis := index(n.integer("axis", 0), t.rank())
-	sizes, total, count := n.list("split", 1, 13), t.dims[axis], len(n.Outputs)
+	axis := n.axis(t, 0)
+	sizes, total, count := n.list("split", 1, 13), t.Shape[axis], len(n.Outputs)
 	if len(sizes) == 0 && n.integer("num_outputs", count) == count && (total%count == 0 || n.opset() >= 18) {
 		each := (total + count - 1) / count
 		sizes = append(slices.Repeat([]int{each}, count-1), total-each*(count-1))
 	}
+	if len(sizes) != count {
+		refuse("its sizes do not split %d values into %d parts", total, count)
+	}
+	return parts(t, axis, sizes)
+}
+
+// parts splits t along an axis.
+func parts(t tensor, axis int, sizes []int) (parts []tensor) {
 	start := 0
-	for _, size := range sizes[:min(len(sizes), count)] {
-		if size < 0 || size > total-start {
+	for _, size := range sizes {
+		if size < 0 || size > t.Shape[axis]-start {
 			break
 		}
-		parts = append(parts, t.part(axis, start, size, 1))
+		parts = append(parts, t.Part(axis, start, start+size))
 		start += size
 	}
-	if start != total || len(parts) != count || len(sizes) != count {
-		refuse("its sizes do not split %d values into %d parts", total, count)
+	if start != t.Shape[axis] || len(parts) != len(sizes) {
+		refuse("its sizes do not split %d values into %d parts", t.Shape[axis], len(sizes))
 	}
 	return parts
 }
 
-func (n *node) slice() *tensor {
+func (n *node) slice() tensor {
 	t := n.input(0)
 	starts, ends, axes, steps := n.list("starts", 1, 10), n.list("ends", 2, 10), n.list("axes", 3, 10), n.list("steps", 4, 10)
 	if axes == nil {
-		axes = upTo(len(starts))
+		axes = draft.Axes(len(starts))
 	}
 	if steps == nil {
 		steps = slices.Repeat([]int{1}, len(starts))
@@ -138,8 +136,8 @@ func (n *node) slice() *tensor {
 	if starts == nil || len(ends) != len(starts) || len(axes) != len(starts) || len(steps) != len(starts) || slices.Contains(steps, 0) {
 		refuse("its starts, ends, axes and steps must be equally many, and no step 0")
 	}
-	for i, axis := range distinctAxes(axes, t.rank()) {
-		size, step := t.dims[axis], steps[i]
+	for i, axis := range distinctAxes(axes, t.Rank()) {
+		size, step := t.Shape[axis], steps[i]
 		within := func(place, low, high int) int {
 			if place < 0 {
 				place += size
@@ -150,43 +148,89 @@ func (n *node) slice() *tensor {
 		if step < 0 {
 			start, end = within(starts[i], 0, size-1), within(ends[i], -1, size-1)
 		}
-		t = t.part(axis, start, max(0, int(math.Ceil(float64(end-start)/float64(step)))), step)
+		t = t.Slice(axis, start, max(0, int(math.Ceil(float64(end-start)/float64(step)))), step)
 	}
 	return t
 }
 
-func (n *node) gather() *tensor {
-	return n.take(n.input(0), index(n.integer("axis", 0), n.input(0).rank()), n.input(1))
-}
-
-// take picks the given indices along an axis.
-func (n *node) take(t *tensor, axis int, indices *tensor) *tensor {
-	places := n.integers(indices)
-	for i, place := range places {
-		places[i] = index(place, t.dims[axis])
-	}
-	size, inner := t.dims[axis], product(t.dims[axis+1:])
-	return t.view(checkDims(slices.Concat(t.dims[:axis], indices.dims, t.dims[axis+1:])), func(i int) int {
-		row := i / inner
-		return (row/len(places)*size+places[row%len(places)])*inner + i%inner
-	})
-}
-
-func (n *node) expand() *tensor {
+func (n *node) expand() tensor {
 	t := n.input(0)
-	return t.repeated(broadcastDims(t.dims, checkDims(n.integers(n.input(1)))))
+	return t.Broadcast(draft.Joint(t.Shape, n.sizes(n.input(1))))
 }
 
-func (n *node) tile() *tensor {
-	t, repeats := n.input(0), n.integers(n.input(1))
-	if len(repeats) != t.rank() {
-		refuse("it has %d repeats for the shape %v", len(repeats), t.dims)
+func (n *node) tile() tensor {
+	t, repeats := n.input(0), n.sizes(n.input(1))
+	if len(repeats) != t.Rank() {
+		refuse("it has %d repeats for the shape %v", len(repeats), t.Shape)
 	}
-	// Each axis gets one before it, along which nothing moves.
-	var split, strides, dims []int
-	for a, stride := range t.strides() {
-		split, strides = append(split, repeats[a], t.dims[a]), append(strides, 0, stride)
-		dims = append(dims, product(checkDims(split[2*a:])))
+	for a, times := range repeats {
+		single := withAxis(t, a)
+		t = single.Broadcast(draft.With(single.Shape, times, a)).Reshape(draft.With(t.Shape, times*t.Shape[a], a)...)
 	}
-	return t.strided(split, 0, strides).reshaped(checkDims(dims)...)
+	return t
+}
+
+func (n *node) pad() tensor {
+	t, pads, axes := n.input(0), n.list("pads", 1, 11), draft.Axes(n.input(0).Rank())
+	if n.has(3) {
+		axes = distinctAxes(n.integers(n.input(3)), t.Rank())
+	}
+	if len(pads) != 2*len(axes) {
+		refuse("it has %d pads for %d axes", len(pads), len(axes))
+	}
+	counts := make([][2]int, t.Rank())
+	for i, a := range axes {
+		counts[a] = [2]int{pads[i], pads[len(axes)+i]}
+	}
+	mode, fill := formula.Mode(n.choice("mode", "constant", "reflect", "edge", "wrap")), n.optional(2, n.float("value", 0))
+	switch {
+	case mode != formula.Constant || fill.Len() == 0:
+		return t.Pad(counts, mode, 0)
+	case fill.IsConstant():
+		return t.Pad(counts, mode, n.scalar(fill))
+	}
+	inside := n.draft.Full(t.Shape, 1).Pad(counts, mode, 0)
+	return draft.Call("where", inside, t.Pad(counts, mode, 0), fill.Reshape())
+}
+
+func (n *node) centerCropPad() tensor {
+	t, sizes, axes := n.input(0), n.sizes(n.input(1)), draft.Axes(n.input(0).Rank())
+	if given := n.setting("axes"); given.Exists() {
+		axes = distinctAxes(n.integers(given), t.Rank())
+	}
+	if len(sizes) != len(axes) {
+		refuse("it has %d sizes for %d axes", len(sizes), len(axes))
+	}
+	counts := make([][2]int, t.Rank())
+	for i, a := range axes {
+		more := sizes[i] - t.Shape[a]
+		counts[a] = [2]int{more / 2, more - more/2}
+	}
+	return t.Pad(counts, formula.Constant, 0)
+}
+
+func (n *node) depthToSpace() tensor {
+	t, b := n.filled(0, 4, 4), n.positive("blocksize", 0)
+	images, channels, height, width := t.Shape[0], t.Shape[1]/b/b, t.Shape[2], t.Shape[3]
+	if n.choice("mode", "DCR", "CRD") == "DCR" {
+		t = t.Reshape(images, b, b, channels, height, width).Transpose(0, 3, 4, 1, 5, 2)
+	} else {
+		t = t.Reshape(images, channels, b, b, height, width).Transpose(0, 1, 4, 2, 5, 3)
+	}
+	return t.Reshape(images, channels, height*b, width*b)
+}
+
+func (n *node) spaceToDepth() tensor {
+	t, b := n.filled(0, 4, 4), n.positive("blocksize", 0)
+	images, channels, height, width := t.Shape[0], t.Shape[1], t.Shape[2]/b, t.Shape[3]/b
+	return t.Reshape(images, channels, height, b, width, b).Transpose(0, 3, 5, 1, 2, 4).Reshape(images, channels*b*b, height, width)
+}
+
+func (n *node) triangle() tensor {
+	t := n.ranked(0, 2, draft.MaxRank)
+	matrix, text := t.Shape[t.Rank()-2:], "where(column - row >= k, x, 0)"
+	if n.integer("upper", 1) == 0 {
+		text = "where(column - row <= k, x, 0)"
+	}
+	return draft.Compute(text, n.places(matrix, 1), n.places(matrix, 0), n.optional(1, 0).Reshape(), t)
 }

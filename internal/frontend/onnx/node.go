@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
 // The versions of the standard operators whose specifications the operators here follow.
 const (
 	oldestOpset = 7
-	newestOpset = 26
+	newestOpset = 27
 )
 
 // node is a node of the graph while it is evaluated. Its methods give an operator its inputs and
@@ -23,6 +23,7 @@ type node struct {
 	*onnxfile.Node
 	*scope
 	reads    []*value              // nil where an input is left out
+	gives    map[int]onnxfile.Type // the type of each output that differs from the first input's
 	defaults []*onnxfile.Attribute // if it calls a function
 }
 
@@ -53,40 +54,90 @@ func (n *node) checkOpset() {
 
 func (n *node) has(i int) bool { return i < len(n.reads) && n.reads[i] != nil }
 
-// condition is input i, which may be a comparison.
-func (n *node) condition(i int) *tensor {
+// wants reports whether the graph names output i.
+func (n *node) wants(i int) bool { return i < len(n.Outputs) && n.Outputs[i] != "" }
+
+// give sets the type of output i.
+func (n *node) give(i int, dtype onnxfile.Type) {
+	if n.gives == nil {
+		n.gives = map[int]onnxfile.Type{}
+	}
+	n.gives[i] = dtype
+}
+
+func (n *node) read(i int) *value {
 	if !n.has(i) {
 		refuse("it lacks input %d", i+1)
+	}
+	return n.reads[i]
+}
+
+func (n *node) dtype(i int) onnxfile.Type { return n.read(i).dtype }
+
+func (n *node) input(i int) tensor {
+	if !n.read(i).tensor.Exists() {
+		refuse("its input %d is a sequence or text, and not a tensor of numbers", i+1)
 	}
 	return n.reads[i].tensor
 }
 
-func (n *node) input(i int) *tensor {
-	t := n.condition(i)
-	if t.at == nil {
-		refuse("it reads a comparison of computed values, which formulas cannot express")
+// ranked is input i, which must have from least to most axes.
+func (n *node) ranked(i, least, most int) tensor {
+	t := n.input(i)
+	if t.Rank() < least || t.Rank() > most {
+		refuse("its input %d has the shape %v, with too few axes or too many", i+1, t.Shape)
 	}
 	return t
 }
 
-func (n *node) inputs() []*tensor {
-	inputs := []*tensor{n.input(0)}
+// filled is ranked for an input that must have values.
+func (n *node) filled(i, least, most int) tensor {
+	t := n.ranked(i, least, most)
+	if t.Len() == 0 {
+		refuse("its input %d has the shape %v, and so no values", i+1, t.Shape)
+	}
+	return t
+}
+
+// shaped is input i, which must have the given shape.
+func (n *node) shaped(i int, shape ...int) tensor {
+	t := n.input(i)
+	if !slices.Equal(t.Shape, shape) {
+		refuse("its input %d has the shape %v, and needs %v", i+1, t.Shape, shape)
+	}
+	return t
+}
+
+// maybe is shaped for an input that may be left out, which gives the zero tensor.
+func (n *node) maybe(i int, shape ...int) tensor {
+	if !n.has(i) {
+		return tensor{}
+	}
+	return n.shaped(i, shape...)
+}
+
+func (n *node) inputs() []tensor {
+	inputs := []tensor{n.input(0)}
 	for i := 1; i < len(n.reads); i++ {
 		inputs = append(inputs, n.input(i))
 	}
 	return inputs
 }
 
-// optional is input i, or else the given number in the type of the first input.
-func (n *node) optional(i int, otherwise float64) *tensor {
+// optional is input i, or else the given number.
+func (n *node) optional(i int, otherwise float64) tensor {
 	if !n.has(i) {
-		return constantOf(n.input(0).dtype, nil, otherwise)
+		return n.draft.Number(otherwise)
 	}
 	return n.input(i)
 }
 
+func (n *node) number(x float64) tensor { return n.draft.Number(x) }
+
+func (n *node) count(x int) tensor { return n.draft.Number(float64(x)) }
+
 func (n *node) attribute(name string) *onnxfile.Attribute {
-	n.spend(len(n.Attributes) + len(n.defaults))
+	n.draft.Spend(len(n.Attributes) + len(n.defaults))
 	named := func(a *onnxfile.Attribute) bool { return a.Name == name }
 	if i := slices.IndexFunc(n.Attributes, named); i >= 0 {
 		a := n.Attributes[i]
@@ -105,21 +156,21 @@ func (n *node) attribute(name string) *onnxfile.Attribute {
 	return nil
 }
 
-// setting is an attribute of numbers, or nil if the node lacks it.
-func (n *node) setting(name string) *tensor {
+// setting is an attribute of numbers, or the zero tensor if the node lacks it.
+func (n *node) setting(name string) tensor {
 	a := n.attribute(name)
 	if a == nil {
-		return nil
+		return tensor{}
 	}
 	if a.Tensor == nil {
 		refuse("its attribute %s is of the wrong type", name)
 	}
-	return n.load(a.Tensor)
+	return n.load(a.Tensor, cmp.Or(n.Name, n.Op))
 }
 
-func (n *node) required(name string) *tensor {
+func (n *node) required(name string) tensor {
 	t := n.setting(name)
-	if t == nil {
+	if !t.Exists() {
 		refuse("it lacks the attribute %s", name)
 	}
 	return t
@@ -127,79 +178,136 @@ func (n *node) required(name string) *tensor {
 
 // float is an attribute. ONNX holds attributes, and so their defaults, in float32.
 func (n *node) float(name string, otherwise float32) float64 {
-	if t := n.setting(name); t != nil {
+	if t := n.setting(name); t.Exists() {
 		return n.scalar(t)
 	}
 	return float64(otherwise)
 }
 
-// factor is a float attribute as an operand for the first input.
-func (n *node) factor(name string, otherwise float32) *tensor {
-	return constantOf(n.input(0).dtype, nil, n.float(name, otherwise))
-}
+// factor is a float attribute as an operand.
+func (n *node) factor(name string, otherwise float32) tensor { return n.number(n.float(name, otherwise)) }
 
 func (n *node) integer(name string, otherwise int) int {
-	if t := n.setting(name); t != nil {
+	if t := n.setting(name); t.Exists() {
 		return whole(n.scalar(t))
 	}
 	return otherwise
 }
 
+// positive is an integer attribute that must be at least 1.
+func (n *node) positive(name string, otherwise int) int {
+	x := n.integer(name, otherwise)
+	if x < 1 {
+		refuse("its attribute %s is missing or less than 1", name)
+	}
+	return x
+}
+
 func (n *node) flag(name string) bool { return n.integer(name, 0) != 0 }
 
-func (n *node) text(name, otherwise string) string {
+// axis is the attribute of that name, as an axis of t.
+func (n *node) axis(t tensor, otherwise int) int { return index(n.integer("axis", otherwise), t.Rank()) }
+
+// words is an attribute of texts, or nil if the node lacks it.
+func (n *node) words(name string) []string {
 	a := n.attribute(name)
 	if a == nil {
-		return otherwise
+		return nil
 	}
-	if a.Tensor == nil || len(a.Tensor.Strings) != 1 {
+	if a.Tensor == nil || a.Tensor.Type != onnxfile.String {
 		refuse("its attribute %s is of the wrong type", name)
 	}
-	return a.Tensor.Strings[0]
+	return a.Tensor.Strings
+}
+
+// choice is an attribute that must be one of the given words. The first is the default.
+func (n *node) choice(name string, choices ...string) string {
+	words := n.words(name)
+	if len(words) == 0 || words[0] == "" {
+		return choices[0]
+	}
+	if !slices.Contains(choices, words[0]) {
+		refuse("its %s is %q, and nngen knows only %s", name, words[0], strings.Join(choices, ", "))
+	}
+	return words[0]
+}
+
+// each is an attribute of count integers, each at least least, and each otherwise if the node lacks it.
+func (n *node) each(name string, count, least, otherwise int) []int {
+	list := slices.Repeat([]int{otherwise}, count)
+	if t := n.setting(name); t.Exists() && t.Len() > 0 {
+		list = n.integers(t)
+	}
+	if len(list) != count || slices.ContainsFunc(list, func(x int) bool { return x < least || x >= 1<<24 }) {
+		refuse("its %s must be %d numbers from %d", name, count, least)
+	}
+	return list
 }
 
 // list is a list of integers that was an attribute before the given opset, and is input i from then on.
 // It is nil if the node lacks it.
 func (n *node) list(name string, i, since int) []int {
 	t := n.setting(name)
-	if misplaced := t != nil && n.opset() >= since || n.has(i) && n.opset() < since; misplaced {
+	if misplaced := t.Exists() && n.opset() >= since || n.has(i) && n.opset() < since; misplaced {
 		refuse("it gives %s in a way that opset %d does not have", name, n.opset())
 	}
 	if n.has(i) {
 		t = n.input(i)
 	}
-	if t == nil {
+	if !t.Exists() {
 		return nil
 	}
 	return n.integers(t)
 }
 
 // known lists the elements of a tensor that must not depend on the model's inputs.
-func (c *converter) known(t *tensor) []float64 {
-	if !t.constant {
-		refuse("a shape, index or setting depends on the model's inputs, and nngen needs it to be constant")
+func (c *converter) known(t tensor) []float64 {
+	if !t.IsConstant() {
+		refuse("a shape or setting depends on the values of the model's inputs, and nngen needs it to be constant%s", c.pinning(t))
 	}
-	if t.len() > desc.MaxValues {
-		refuse("a shape, index or setting has %d values, more than %d", t.len(), desc.MaxValues)
-	}
-	c.spend(t.len() * t.cost)
-	return storeAll(c, t.len(), 8, func(i int) float64 { return t.at(i).Number })
+	return t.Numbers()
 }
 
-func (c *converter) scalar(t *tensor) float64 {
-	if t.len() != 1 {
-		refuse("one value is needed where it has the shape %v", t.dims)
+// pinning suggests the flags that may make t constant.
+func (c *converter) pinning(t tensor) string {
+	var flags []string
+	for _, in := range c.settable {
+		if !t.Reads(in.Value) {
+			continue
+		}
+		setting := "VALUE"
+		if x, ok := t.Compared(in.Value); ok {
+			setting = strconv.FormatFloat(x, 'f', -1, 64)
+		}
+		flags = append(flags, "--set "+shellWord(in.Name+"="+setting))
+	}
+	if flags == nil {
+		return ""
+	}
+	return "; pin the input, as with " + strings.Join(flags, " ")
+}
+
+func (c *converter) scalar(t tensor) float64 {
+	if t.Len() != 1 {
+		refuse("one value is needed where it has the shape %v", t.Shape)
 	}
 	return c.known(t)[0]
 }
 
-func (c *converter) integers(t *tensor) []int {
+func (c *converter) integers(t tensor) []int {
 	values := c.known(t)
 	list := make([]int, len(values))
 	for i, x := range values {
 		list[i] = whole(x)
 	}
 	return list
+}
+
+// sizes is a tensor that holds a shape.
+func (c *converter) sizes(t tensor) []int {
+	shape := c.integers(t)
+	draft.Size(shape)
+	return shape
 }
 
 // whole converts x to an int. The largest integers only ever mean "to the end", so they are cut
@@ -228,4 +336,36 @@ func distinctAxes(axes []int, rank int) (resolved []int) {
 		resolved = append(resolved, axis)
 	}
 	return resolved
+}
+
+// fitting is t, which must broadcast to shape without enlarging it.
+func fitting(t tensor, shape []int) tensor {
+	if !slices.Equal(draft.Joint(t.Shape, shape), shape) {
+		refuse("the shape %v does not fit %v", t.Shape, shape)
+	}
+	return t
+}
+
+// lyingAlong is the values of t along one axis of a tensor of the given rank.
+func lyingAlong(t tensor, axis, rank int) tensor {
+	return t.Reshape(draft.With(slices.Repeat([]int{1}, rank), t.Len(), axis)...)
+}
+
+// places is 0, 1, ... along one axis of a shape.
+func (c *converter) places(shape []int, axis int) tensor {
+	return lyingAlong(c.draft.Count(shape[axis]), axis, len(shape))
+}
+
+// withAxis is t with a new axis of size 1.
+func withAxis(t tensor, axis int) tensor {
+	return t.Reshape(slices.Insert(slices.Clone(t.Shape), axis, 1)...)
+}
+
+// stacked joins tensors of one shape along a new axis.
+func stacked(axis int, parts ...tensor) tensor {
+	rows := make([]tensor, len(parts))
+	for i, part := range parts {
+		rows[i] = withAxis(part, index(axis, part.Rank()+1))
+	}
+	return draft.Concat(index(axis, rows[0].Rank()), rows...)
 }

@@ -1,105 +1,99 @@
 package onnx
 
 import (
-	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
-	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
-// softmax is the operator of the formula function of that name.
-func softmax(function string) operator {
-	return one(func(n *node) *tensor {
-		t := n.input(0)
-		if n.opset() < 13 { // then it ran over all axes from the given one on
-			rows := t.flattened(index(n.integer("axis", 1), t.rank()))
-			return n.acrossRows(function, rows.dims[1], rows).reshaped(t.dims...)
-		}
-		axis, last := index(n.integer("axis", -1), t.rank()), t.rank()-1
-		return n.acrossRows(function, t.dims[axis], t.swapped(axis, last)).swapped(axis, last)
-	})
-}
+func (n *node) epsilon() float64 { return n.float("epsilon", 1e-5) }
 
-func (n *node) batchNorm() *tensor {
-	x := n.input(0)
+func (n *node) batchNorm() tensor {
+	x := n.ranked(0, 1, draft.MaxRank)
 	if n.flag("training_mode") || n.opset() < 14 && slices.ContainsFunc(n.Outputs[1:], func(name string) bool { return name != "" }) {
-		refuse("it is in training mode, and so mixes the samples of a batch; export the model in evaluation mode")
+		refuse("it is in training mode, and so updates its statistics; export the model in evaluation mode")
 	}
-	channels := slices.Repeat([]int{1}, max(0, x.rank()-1))
-	if copy(channels, x.dims[min(1, x.rank()):min(2, x.rank())]); n.integer("spatial", 1) == 0 {
-		channels = x.dims[min(1, x.rank()):]
+	channels := slices.Repeat([]int{1}, x.Rank()-1)
+	if copy(channels, x.Shape[1:min(2, x.Rank())]); n.integer("spatial", 1) == 0 {
+		channels = x.Shape[1:]
 	}
-	perChannel := func(i int) *tensor {
-		t := *n.input(i)
-		if t.len() != product(channels) {
-			refuse("its input %d has the shape %v, and needs %d values", i+1, t.dims, product(channels))
-		}
-		t.dtype, t.dims = n.input(0).dtype, channels
-		return &t
-	}
-	variance := perChannel(4)
-	if variance.constant {
-		variance.dtype = onnxfile.Float64 // rounded once, when it is written
-	}
-	deviation := n.compute("sqrt(x + epsilon)", operands{"x": variance, "epsilon": n.factor("epsilon", 1e-5)})
-	return n.compute("(x - mean) / deviation * weight + bias", operands{
-		"x": x, "mean": perChannel(3).as("mean", false), "deviation": deviation.as("deviation", false),
-		"weight": perChannel(1).as("weight", true), "bias": perChannel(2).as("bias", true),
-	})
+	perChannel := func(i int) tensor { return n.input(i).Reshape(channels...) }
+	deviation := draft.Compute("sqrt(variance + epsilon)", perChannel(4), n.number(n.epsilon()))
+	return draft.Compute("(x - mean) / deviation * weight + bias",
+		x, perChannel(3).Named("mean"), deviation.Named("deviation"), perChannel(1).Learnt("weight"), perChannel(2).Learnt("bias"))
 }
 
-func (n *node) layerNorm() []*tensor {
+func (n *node) layerNorm() []tensor {
+	x := n.filled(0, 1, draft.MaxRank)
+	axis := n.axis(x, -1)
+	axes := draft.Axes(x.Rank())[axis:]
+	y := draft.Normalize(x, axis, n.epsilon(), fitting(n.input(1), x.Shape), fitting(n.optional(2, 0), x.Shape))
+	mean := x.Reduce("mean", axes...)
+	return []tensor{y, mean, n.overRootMeanSquare(draft.Call("-", x, mean), axes)}
+}
+
+func (n *node) overRootMeanSquare(x tensor, axes []int) tensor {
+	return draft.Compute("1 / sqrt(square + epsilon)", draft.Compute("x * x", x).Reduce("mean", axes...), n.number(n.epsilon()))
+}
+
+func (n *node) rmsNorm() tensor {
 	x := n.input(0)
-	axis := index(n.integer("axis", -1), x.rank())
-	weight, bias, epsilon := fitting(n.input(1), x.dims), fitting(n.optional(2, 0), x.dims), n.float("epsilon", 1e-5)
-	if len(n.Outputs) == 1 && !x.constant && weight.constant && bias.constant && epsilon > 0 {
-		rows := x.flattened(axis)
-		y := n.eachRow(rows.dims[1], func(_ int, rows ...[]draft.Element) *draft.Term {
-			layer := n.draft.LayerNorm(n.draft.Vector(rows[0]), epsilon, numbers(rows[1]), numbers(rows[2]))
-			layer.Origin.Paths = []string{weight.source}
-			return layer
-		}, rows, weight.repeated(x.dims).flattened(axis), bias.repeated(x.dims).flattened(axis))
-		return []*tensor{y.reshaped(x.dims...)}
+	factor := n.overRootMeanSquare(x, draft.Axes(x.Rank())[n.axis(x, -1):])
+	return draft.Compute("x * factor * weight", x, factor, fitting(n.input(1), x.Shape).Learnt("weight"))
+}
+
+func (n *node) instanceNorm() tensor {
+	x := n.filled(0, 2, draft.MaxRank)
+	return n.scaledAlongChannels(draft.Standardize(x, draft.Axes(x.Rank())[2:], n.epsilon()))
+}
+
+func (n *node) groupNorm() tensor {
+	x, groups := n.filled(0, 2, draft.MaxRank), n.positive("num_groups", 0)
+	rows := x.Reshape(x.Shape[0], groups, x.Shape[1]/groups, draft.Size(x.Shape[2:]))
+	y := draft.Standardize(rows, []int{2, 3}, n.epsilon())
+	if n.input(1).Len() == groups { // as it was before opset 21
+		return n.scaledAlongChannels(y).Reshape(x.Shape...)
 	}
-	mean := n.reduce("mean", x, upTo(x.rank())[axis:])
-	centered := n.apply("-", x, mean)
-	deviation := n.rootMeanSquare(centered, axis)
-	y := n.compute("x / deviation * weight + bias", operands{"x": centered, "deviation": deviation, "weight": weight, "bias": bias})
-	return []*tensor{y, mean, n.compute("1 / x", operands{"x": deviation})}
+	return n.scaledAlongChannels(y.Reshape(x.Shape...))
 }
 
-func (n *node) rmsNorm() *tensor {
-	x := n.input(0)
-	return n.compute("x / size * weight", operands{
-		"x": x, "size": n.rootMeanSquare(x, index(n.integer("axis", -1), x.rank())), "weight": fitting(n.input(1), x.dims).as("weight", true),
-	})
+// scaledAlongChannels applies the weight and the bias in inputs 1 and 2.
+func (n *node) scaledAlongChannels(x tensor) tensor {
+	perChannel := func(i int) tensor { return lyingAlong(n.shaped(i, x.Shape[1]), 1, x.Rank()) }
+	return draft.Compute("x * weight + bias", x, perChannel(1).Learnt("weight"), perChannel(2).Learnt("bias"))
 }
 
-// rootMeanSquare runs over all axes from the given one on.
-func (n *node) rootMeanSquare(x *tensor, axis int) *tensor {
-	square := n.reduce("mean", n.apply("*", x, x), upTo(x.rank())[axis:])
-	return n.compute("sqrt(x + epsilon)", operands{"x": square, "epsilon": n.factor("epsilon", 1e-5)})
-}
-
-func (n *node) lpNorm() *tensor {
-	return n.overNorm(n.input(0), index(n.integer("axis", -1), n.input(0).rank()), n.integer("p", 2))
-}
-
-// overNorm divides x by its norm of order p along an axis. Zeros stay zeros.
-func (n *node) overNorm(x *tensor, axis, p int) *tensor {
-	var norm *tensor
-	switch p {
-	case 1:
-		norm = n.reduce("+", n.apply("abs", x), []int{axis})
-	case 2:
-		norm = n.apply("sqrt", n.reduce("+", n.apply("*", x, x), []int{axis}))
-	default:
-		refuse("only the norms L1 and L2 are supported")
+func (n *node) meanVarianceNorm() tensor {
+	x, axes := n.input(0), []int{0, 2, 3}
+	if given := n.setting("axes"); given.Exists() {
+		axes = n.integers(given)
 	}
-	least := math.SmallestNonzeroFloat32
-	if x.dtype == onnxfile.Float64 {
-		least = math.SmallestNonzeroFloat64
-	}
-	return n.compute("x / max(norm, least)", operands{"x": x, "norm": norm, "least": constantOf(x.dtype, nil, least)})
+	axes = distinctAxes(axes, x.Rank())
+	centered := draft.Call("-", x, x.Reduce("mean", axes...))
+	return draft.Compute("x / (sqrt(variance) + 1e-9)", centered, draft.Compute("x * x", centered).Reduce("mean", axes...))
 }
+
+func (n *node) localResponseNorm() tensor {
+	x, size := n.filled(0, 2, draft.MaxRank), n.positive("size", 0)
+	near := draft.Compute("x * x", x).PadAxis(1, (size-1)/2, size/2, 0).Unfold(1, size, 1, 1).Reduce("mean", x.Rank()).Reshape(x.Shape...)
+	return draft.Compute("x / pow(bias + alpha * near, beta)", x, n.factor("bias", 1), n.factor("alpha", 1e-4), near, n.factor("beta", 0.75))
+}
+
+func (n *node) lpNorm() tensor {
+	x, p := n.input(0), n.integer("p", 2)
+	if p != 1 && p != 2 {
+		refuse("its p must be 1 or 2")
+	}
+	return overNorm(x, norm(x, n.count(p), n.axis(x, -1)))
+}
+
+// norm is the norm of order p along some axes.
+func norm(x, p tensor, axes ...int) tensor {
+	if p.Is(2) {
+		return x.Reduce("norm", axes...)
+	}
+	return draft.Compute("pow(sum, 1 / p)", draft.Compute("pow(abs(x), p)", x, p).Reduce("sum", axes...), p)
+}
+
+// overNorm divides x by its norm, and gives zeros where that is zero.
+func overNorm(x, norm tensor) tensor { return draft.Compute("x / where(norm == 0, inf, norm)", x, norm) }

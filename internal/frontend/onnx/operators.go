@@ -1,73 +1,170 @@
 package onnx
 
-import "math"
+import "github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 
 // operator gives the outputs of a node, by the ONNX specification.
-type operator func(*node) []*tensor
+type operator func(*node) []*value
 
-// one is an operator with one output.
-func one(f func(*node) *tensor) operator {
-	return func(n *node) []*tensor { return []*tensor{f(n)} }
+// many is an operator that gives tensors. They have the type of its first input unless it says otherwise.
+func many(f func(*node) []tensor) operator {
+	return func(n *node) (results []*value) {
+		for i, t := range f(n) {
+			dtype, ok := n.gives[i]
+			if !ok {
+				dtype = n.dtype(0)
+			}
+			results = append(results, n.typed(t, dtype))
+		}
+		return results
+	}
 }
 
-// operators lists all that can be imported, but for If and the model's own functions.
-var operators = map[string]operator{
-	"Add": spelled("x + y"), "Sub": spelled("x - y"), "Mul": spelled("x * y"), "Div": spelled("x / y"),
-	"Pow": spelled("pow(x, y)"), "Neg": spelled("-x"), "Reciprocal": spelled("1 / x"),
-	"Abs": spelled("abs(x)"), "Sqrt": spelled("sqrt(x)"), "Exp": spelled("exp(x)"), "Log": spelled("log(x)"),
-	"Erf": spelled("erf(x)"), "Sin": spelled("sin(x)"), "Cos": spelled("cos(x)"), "Atan": spelled("atan(x)"),
-	"Tan": spelled("sin(x) / cos(x)"),
-	"Min": chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": one((*node).mean),
-	"Clip": one((*node).clip),
+// one is an operator that gives one tensor.
+func one(f func(*node) tensor) operator {
+	return many(func(n *node) []tensor { return []tensor{f(n)} })
+}
 
-	"Relu": spelled("relu(x)"), "Sigmoid": spelled("sigmoid(x)"), "Tanh": spelled("tanh(x)"),
-	"Softplus":    spelled("softplus(x)"),
-	"Softsign":    spelled("x / (1 + abs(x))"),
-	"Mish":        spelled("x * tanh(softplus(x))"),
-	"HardSwish":   spelled("x * max(0, min(1, x / 6 + 0.5))"),
-	"HardSigmoid": spelled("max(0, min(1, alpha * x + beta))", defaults{"alpha": 0.2, "beta": 0.5}),
-	"LeakyRelu":   spelled("max(x, 0) + alpha * min(x, 0)", defaults{"alpha": 0.01}),
-	"Swish":       spelled("x * sigmoid(alpha * x)", defaults{"alpha": 1}),
-	"Selu": spelled("gamma * (max(x, 0) + alpha * elu(min(x, 0)))",
-		defaults{"alpha": 1.67326319217681884765625, "gamma": 1.05070102214813232421875}),
-	"Elu": one((*node).elu), "Celu": one((*node).celu), "Gelu": one((*node).gelu), "PRelu": one((*node).prelu),
-	"Softmax": softmax("softmax"), "LogSoftmax": softmax("log_softmax"),
+// giving is an operator whose first output has the given type.
+func giving(dtype onnxfile.Type, op operator) operator {
+	return func(n *node) []*value {
+		n.give(0, dtype)
+		return op(n)
+	}
+}
 
-	"Gemm": one((*node).gemm), "MatMul": one(func(n *node) *tensor { return n.matMul(n.input(0), n.input(1)) }),
-	"BatchNormalization": one((*node).batchNorm),
-	"LayerNormalization": (*node).layerNorm,
-	"RMSNormalization":   one((*node).rmsNorm),
-	"LpNormalization":    one((*node).lpNorm),
+// family is the operators of one row of the manual's table.
+type family struct {
+	name      string
+	operators map[string]operator
+}
 
-	"ReduceSum": reduction("x", "+", "x", 13), "ReduceMean": reduction("x", "mean", "x", 18),
-	"ReduceMax": reduction("x", "max", "x", 18), "ReduceMin": reduction("x", "min", "x", 18),
-	"ReduceProd": reduction("x", "*", "x", 18), "ReduceSumSquare": reduction("x * x", "+", "x", 18),
-	"ReduceL1": reduction("abs(x)", "+", "x", 18), "ReduceL2": reduction("x * x", "+", "sqrt(x)", 18),
-	"ReduceLogSumExp": reduction("x", "logsumexp", "x", 18),
+// operators has those of all families.
+var operators = map[string]operator{}
 
-	"Identity": one(func(n *node) *tensor { return n.condition(0) }), "Dropout": one((*node).dropout),
-	"Cast": one((*node).cast), "CastLike": one(func(n *node) *tensor { return n.convert(n.input(1).dtype) }),
-	"Reshape": one((*node).reshape), "Flatten": one((*node).flatten), "Transpose": one((*node).transpose),
-	"Squeeze": one((*node).squeeze), "Unsqueeze": one((*node).unsqueeze),
-	"Concat": one((*node).concat), "Split": (*node).split, "Slice": one((*node).slice),
-	"Gather": one((*node).gather), "Expand": one((*node).expand), "Tile": one((*node).tile),
+func init() {
+	for _, f := range families() {
+		for name, op := range f.operators {
+			operators[name] = op
+		}
+	}
+}
 
-	"Constant": one((*node).constant), "ConstantOfShape": one((*node).constantOfShape),
-	"Shape": one((*node).shape), "Size": one((*node).size), "Range": one((*node).arange),
-	"Floor": folded(math.Floor), "Ceil": folded(math.Ceil), "Mod": one((*node).mod),
-	"Not":   folded(func(x float64) float64 { return 1 - x }),
-	"Equal": compared(func(x, y float64) bool { return x == y }),
-	"And":   compared(func(x, y float64) bool { return x != 0 && y != 0 }),
-	"Or":    compared(func(x, y float64) bool { return x != 0 || y != 0 }),
-
-	"Greater": ordered(0, 1, false), "GreaterOrEqual": ordered(0, 1, true),
-	"Less": ordered(1, 0, false), "LessOrEqual": ordered(1, 0, true),
-	"Where": one((*node).where),
-
-	"ai.onnx.ml.Scaler":                one((*node).scaler),
-	"ai.onnx.ml.Normalizer":            one((*node).normalizer),
-	"ai.onnx.ml.ArrayFeatureExtractor": one((*node).extractFeatures),
-	"ai.onnx.ml.LinearRegressor":       one((*node).linearRegressor),
-	"ai.onnx.ml.LinearClassifier":      (*node).linearClassifier,
-	"ai.onnx.ml.ZipMap":                one(func(n *node) *tensor { return n.input(0) }),
+// families lists all that can be imported, but for the model's own functions.
+func families() []family {
+	return []family{
+		{"Arithmetic", map[string]operator{
+			"Add": arithmetic("x + y"), "Sub": arithmetic("x - y"), "Mul": arithmetic("x * y"), "Neg": arithmetic("-x"),
+			"Div": one((*node).divide), "Mod": one((*node).mod), "Pow": one((*node).power), "Reciprocal": spelled("1 / x"),
+			"Abs": spelled("abs(x)"), "Sign": spelled("sign(x)"), "Sqrt": spelled("sqrt(x)"),
+			"Floor": spelled("floor(x)"), "Ceil": spelled("ceil(x)"), "Round": spelled("round(x)"),
+			"Exp": spelled("exp(x)"), "Log": spelled("log(x)"), "Erf": spelled("erf(x)"),
+			"Sin": spelled("sin(x)"), "Cos": spelled("cos(x)"), "Tan": spelled("tan(x)"),
+			"Asin": spelled("asin(x)"), "Acos": spelled("acos(x)"), "Atan": spelled("atan(x)"),
+			"Sinh": spelled("sinh(x)"), "Cosh": spelled("cosh(x)"),
+			"Asinh": spelled("asinh(x)"), "Acosh": spelled("acosh(x)"), "Atanh": spelled("atanh(x)"),
+			"Min": chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": one((*node).mean), "Clip": one((*node).clip),
+		}},
+		{"Comparisons and logic", map[string]operator{
+			"Equal": test("x == y"), "Greater": test("x > y"), "GreaterOrEqual": test("x >= y"),
+			"Less": test("x < y"), "LessOrEqual": test("x <= y"), "IsNaN": test("x != x"), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
+			"Not": test("x == 0"), "And": test("x * y"), "Or": test("max(x, y)"), "Xor": test("x != y"),
+			"Where": one((*node).where), "BitShift": one((*node).bitShift), "BitwiseNot": arithmetic("-1 - x"),
+			"BitwiseAnd": bitwise("x * y"), "BitwiseOr": bitwise("max(x, y)"), "BitwiseXor": bitwise("x != y"),
+		}},
+		{"Activations", map[string]operator{
+			"Relu": spelled("relu(x)"), "Sigmoid": spelled("sigmoid(x)"), "Tanh": spelled("tanh(x)"),
+			"Softplus": spelled("softplus(x)"), "Softsign": spelled("softsign(x)"), "Mish": spelled("mish(x)"),
+			"HardSwish":       spelled("hard_swish(x)"),
+			"HardSigmoid":     spelled("clip(alpha * x + beta, 0, 1)", defaults{"alpha": 0.2, "beta": 0.5}),
+			"LeakyRelu":       spelled("where(x > 0, x, alpha * x)", defaults{"alpha": 0.01}),
+			"ThresholdedRelu": spelled("where(x > alpha, x, 0)", defaults{"alpha": 1}),
+			"Swish":           spelled("x * sigmoid(alpha * x)", defaults{"alpha": 1}),
+			"Shrink":          spelled("where(x < -lambd, x + bias, where(x > lambd, x - bias, 0))", defaults{"lambd": 0.5, "bias": 0}),
+			"Elu":             one((*node).elu), "Selu": one((*node).selu), "Celu": one((*node).celu), "Gelu": one((*node).gelu),
+			"PRelu":   one((*node).prelu),
+			"Softmax": acrossAxis("softmax"), "LogSoftmax": acrossAxis("log_softmax"), "Hardmax": acrossAxis("hardmax"),
+		}},
+		{"Products", map[string]operator{
+			"Gemm": one((*node).gemm), "MatMul": one((*node).matMul), "Einsum": one((*node).einsum), "Det": one((*node).det),
+		}},
+		{"Convolutions and pools", map[string]operator{
+			"Conv": one((*node).conv), "ConvTranspose": one((*node).convTranspose), "DeformConv": one((*node).deformConv),
+			"CausalConvWithState": many((*node).causalConv), "Col2Im": one((*node).col2Im),
+			"MaxPool": many((*node).maxPool), "AveragePool": one((*node).averagePool), "LpPool": one((*node).lpPool),
+			"GlobalMaxPool": globalPool("amax"), "GlobalAveragePool": globalPool("mean"), "GlobalLpPool": one((*node).globalLpPool),
+			"MaxUnpool": one((*node).maxUnpool),
+		}},
+		{"Resampling", map[string]operator{
+			"Resize": one((*node).resize), "Upsample": one((*node).upsample),
+			"GridSample": one((*node).gridSample), "AffineGrid": one((*node).affineGrid), "RoiAlign": one((*node).roiAlign),
+		}},
+		{"Recurrence and attention", map[string]operator{
+			"RNN": many((*node).rnn), "GRU": many((*node).gru), "LSTM": many((*node).lstm),
+			"Attention": many((*node).attention), "LinearAttention": many((*node).linearAttention), "RotaryEmbedding": one((*node).rotary),
+		}},
+		{"Normalisations", map[string]operator{
+			"BatchNormalization": one((*node).batchNorm), "LayerNormalization": many((*node).layerNorm),
+			"InstanceNormalization": one((*node).instanceNorm), "GroupNormalization": one((*node).groupNorm),
+			"RMSNormalization": one((*node).rmsNorm), "LpNormalization": one((*node).lpNorm),
+			"MeanVarianceNormalization": one((*node).meanVarianceNorm), "LRN": one((*node).localResponseNorm),
+		}},
+		{"Reductions", map[string]operator{
+			"ReduceSum": reduction("x", "sum", "x"), "ReduceMean": reduction("x", "mean", "x"), "ReduceProd": reduction("x", "prod", "x"),
+			"ReduceMax": reduction("x", "amax", "x"), "ReduceMin": reduction("x", "amin", "x"),
+			"ReduceL1": reduction("abs(x)", "sum", "x"), "ReduceL2": reduction("x", "norm", "x"),
+			"ReduceSumSquare": reduction("x * x", "sum", "x"),
+			"ReduceLogSum":    reduction("x", "sum", "log(x)"), "ReduceLogSumExp": reduction("x", "logsumexp", "x"),
+			"ArgMax": extremePlace("argmax"), "ArgMin": extremePlace("argmin"), "TopK": many((*node).topK),
+			"CumSum": cumulative("+", 0), "CumProd": cumulative("*", 1),
+		}},
+		{"Losses", map[string]operator{
+			"NegativeLogLikelihoodLoss": one((*node).likelihoodLoss), "SoftmaxCrossEntropyLoss": many((*node).crossEntropyLoss),
+		}},
+		{"Signals", map[string]operator{
+			"DFT": one((*node).dft), "STFT": one((*node).stft), "MelWeightMatrix": one((*node).melWeights),
+			"HannWindow": cosineWindow(0.5, 0.5, 0), "HammingWindow": cosineWindow(25.0/46, 21.0/46, 0), "BlackmanWindow": cosineWindow(0.42, 0.5, 0.08),
+		}},
+		{"Types and quantisation", map[string]operator{
+			"Cast": one((*node).cast), "CastLike": one((*node).castLike),
+			"QuantizeLinear": one((*node).quantize), "DequantizeLinear": one((*node).dequantize), "DynamicQuantizeLinear": many((*node).dynamicQuantize),
+			"MatMulInteger": giving(onnxfile.Int32, one((*node).matMulInteger)), "ConvInteger": giving(onnxfile.Int32, one((*node).convInteger)),
+			"QLinearMatMul": one((*node).quantizedMatMul), "QLinearConv": one((*node).quantizedConv),
+		}},
+		{"Moving values", map[string]operator{
+			"Identity": (*node).identity, "Dropout": many((*node).dropout),
+			"Reshape": one((*node).reshape), "Flatten": one((*node).flatten), "Transpose": one((*node).transpose),
+			"Squeeze": one((*node).squeeze), "Unsqueeze": one((*node).unsqueeze),
+			"Concat": one((*node).concat), "Split": many((*node).split), "Slice": one((*node).slice),
+			"Expand": one((*node).expand), "Tile": one((*node).tile), "Pad": one((*node).pad), "CenterCropPad": one((*node).centerCropPad),
+			"DepthToSpace": one((*node).depthToSpace), "SpaceToDepth": one((*node).spaceToDepth), "Trilu": one((*node).triangle),
+		}},
+		{"Indexing", map[string]operator{
+			"Gather": one((*node).gather), "GatherElements": one((*node).gatherElements), "GatherND": one((*node).gatherND),
+			"Scatter": one((*node).scatterElements), "ScatterElements": one((*node).scatterElements), "ScatterND": one((*node).scatterND),
+			"TensorScatter": one((*node).tensorScatter), "OneHot": one((*node).oneHot), "ReverseSequence": one((*node).reverseSequence),
+		}},
+		{"With constant sizes", map[string]operator{
+			"Constant": one((*node).constant), "ConstantOfShape": one((*node).constantOfShape), "EyeLike": one((*node).eyeLike),
+			"Shape": giving(onnxfile.Int64, one((*node).shape)), "Size": giving(onnxfile.Int64, one((*node).size)),
+			"Range": one((*node).arange), "Compress": one((*node).compress), "NonZero": giving(onnxfile.Int64, one((*node).nonZero)),
+		}},
+		{"Control and sequences", map[string]operator{
+			"If": (*node).branch, "Loop": (*node).loop, "Scan": (*node).scan,
+			"SequenceEmpty": (*node).emptySequence, "SequenceConstruct": (*node).newSequence, "SplitToSequence": (*node).splitToSequence,
+			"SequenceInsert": (*node).insertItem, "SequenceErase": (*node).eraseItem, "SequenceAt": one((*node).itemAt),
+			"SequenceLength": giving(onnxfile.Int64, one((*node).sequenceLength)), "ConcatFromSequence": one((*node).concatSequence),
+		}},
+		{"`ai.onnx.ml`", map[string]operator{
+			"ai.onnx.ml.Imputer":               one((*node).imputer),
+			"ai.onnx.ml.Binarizer":             spelled("x > threshold", defaults{"threshold": 0}),
+			"ai.onnx.ml.Scaler":                giving(onnxfile.Float32, one((*node).scaler)),
+			"ai.onnx.ml.Normalizer":            giving(onnxfile.Float32, one((*node).normalizer)),
+			"ai.onnx.ml.OneHotEncoder":         giving(onnxfile.Float32, one((*node).oneHotEncoder)),
+			"ai.onnx.ml.FeatureVectorizer":     giving(onnxfile.Float32, one((*node).vectorizeFeatures)),
+			"ai.onnx.ml.ArrayFeatureExtractor": one((*node).extractFeatures),
+			"ai.onnx.ml.LinearRegressor":       giving(onnxfile.Float32, one((*node).linearRegressor)),
+			"ai.onnx.ml.LinearClassifier":      (*node).linearClassifier,
+			"ai.onnx.ml.ZipMap":                (*node).identity,
+		}},
+	}
 }

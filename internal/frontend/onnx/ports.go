@@ -12,97 +12,186 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
-// inputs lists the graph's true inputs. Old exporters list the weights among them.
-func inputs(g *onnxfile.Graph) []onnxfile.Port {
-	stored := map[string]bool{}
-	for _, t := range g.Initializers {
-		stored[t.Name] = true
-	}
-	return slices.DeleteFunc(slices.Clone(g.Inputs), func(p onnxfile.Port) bool { return stored[p.Name] })
-}
-
 func checkSize(size int) {
 	if size < 1 || size > desc.MaxSize {
 		refuse("it has %d values, and an input or node has from 1 to %d", size, desc.MaxSize)
 	}
 }
 
-// declare makes an input of the network. axis is its batch axis, or -1 if it has none.
-func (c *converter) declare(p onnxfile.Port, axis int) *tensor {
-	if !p.Type.IsNumber() {
-		refuse("it is not a tensor of numbers")
+// openAxis is the input's open axis if it has just one, and else -1.
+func (in *input) openAxis() int {
+	a := slices.Index(in.Dims, onnxfile.Dynamic)
+	if slices.Contains(in.Dims[a+1:], onnxfile.Dynamic) {
+		return -1
 	}
-	dims := slices.Clone(p.Dims)
-	if axis >= 0 {
-		dims[axis] = c.batch
-	}
-	if !p.Shaped || slices.Contains(dims, onnxfile.Dynamic) {
-		refuse("its size is not fixed; export the model with no dynamic axis but the batch")
-	}
-	l, size := layout{run: product(checkDims(dims)[axis+1:])}, product(dims)
-	if axis >= 0 {
-		l.samples, size = c.batch, size/c.batch
-	}
-	checkSize(size)
-	c.spend(0)
-	term := c.draft.Input(p.Name, size)
-	if p.Type.IsFloat() {
-		c.types[p.Type] = true
-	}
-	return l.spread(dims, p.Type, func(i int) draft.Element { return draft.Element{Of: term, Index: i} })
+	return a
 }
 
-// sampleOf lists the elements that t has for one sample.
-func (c *converter) sampleOf(t *tensor) []draft.Element {
-	if t.at == nil || !t.dtype.IsFloat() {
-		refuse("it is %v, and nngen gives only floating-point numbers", t.dtype)
+// shape fills in the open sizes. A lone one is openSize if that is not 0, and a first one is else 1.
+func (in *input) shape(openSize int) []int {
+	if !in.Shaped {
+		refuse("the file does not tell its shape; add --shape %s with its sizes, as in 1,3,48,192", shellWord(in.Name+"=SIZES"))
 	}
-	l := c.layoutOf(t)
-	if l.samples == 0 && t.rank() > 1 && t.dims[0] == c.batch { // a constant, repeated for each sample
-		l = layout{t.len() / c.batch, c.batch}
+	dims := slices.Clone(in.Dims)
+	if a := in.openAxis(); a >= 0 && openSize > 0 {
+		dims[a] = openSize
+	} else if len(dims) > 0 && dims[0] == onnxfile.Dynamic {
+		dims[0] = 1
 	}
-	checkSize(t.len() / max(l.samples, 1))
-	return c.ofOneSample(t, l)
+	if slices.Contains(dims, onnxfile.Dynamic) {
+		var unknown []string
+		flag := shellWord(in.Name + "=" + in.shapeText(func(a int) string {
+			// The state of a recurrence has its batch in the middle.
+			if a == 0 || strings.Contains(strings.ToLower(in.Sizes[a]), "batch") || len(dims) == 3 && in.openAxis() == 1 && in.next != "" {
+				return "1"
+			}
+			unknown = append(unknown, "N"+strconv.Itoa(a))
+			return unknown[len(unknown)-1]
+		}))
+		if unknown != nil {
+			flag += " with the size that you need for " + strings.Join(unknown, " and ")
+		}
+		refuse("its size is not fixed; add --shape %s", flag)
+	}
+	return dims
+}
+
+// bindInputs gives each input its value. One that cannot have any is a failure for whatever reads it.
+func (e *evaluation) bindInputs(inputs []*input, openSize int) {
+	for _, in := range inputs {
+		v := &value{dtype: in.Type}
+		if f := try(func() { v.tensor = e.declare(in, openSize) }); f != nil {
+			v.failure = &failure{fault: f, place: "input " + strconv.Quote(in.Name)}
+			e.note("The input %q is left out, as nothing imported reads it and it is not numbers of a fixed size.", in.Name)
+		} else if in.set == nil && in.next == "" {
+			e.Inputs = append(e.Inputs, draft.Port{Name: in.Name, Value: v.tensor})
+		}
+		e.values[in.Name] = v
+	}
+}
+
+func (e *evaluation) declare(in *input, openSize int) tensor {
+	if e.defines(in.Name) {
+		refuse("the graph defines this name twice")
+	}
+	if !in.Type.IsNumber() {
+		refuse("it is not a tensor of numbers")
+	}
+	shape := in.shape(openSize)
+	switch len(in.set) {
+	case 0:
+	case 1:
+		return e.draft.Full(shape, in.set[0])
+	default:
+		return draft.Vector(e.draft, in.set).Reshape(shape...)
+	}
+	low, _ := in.Type.Range()
+	x := e.draft.Input(shape, low == 0)
+	e.types[in.Type] = true
+	if x.Len() <= maxSetting {
+		e.settable = append(e.settable, draft.Port{Name: in.Name, Value: x})
+	}
+	return x
+}
+
+// maxSetting is the most values of an input for which a refusal suggests --set.
+const maxSetting = 8
+
+// result is a value that the network is to give.
+func (s *scope) result(name string) *value {
+	switch v := s.get(name); {
+	case v.failure != nil:
+		return v
+	case !v.tensor.Exists():
+		return failed("output "+strconv.Quote(name), "it is a sequence or text, and nngen gives only tensors of numbers")
+	case v.tensor.Len() == 0:
+		return failed("output "+strconv.Quote(name), "it has the shape %v, and so no values", v.tensor.Shape)
+	default:
+		s.types[v.dtype] = true
+		return v
+	}
+}
+
+// bindState makes an input a state, and lists what hinders that.
+func (e *evaluation) bindState(in *input) []*value {
+	now, next := e.values[in.Name], e.result(in.next)
+	switch {
+	case now.failure != nil || next.failure != nil:
+		return []*value{now, next}
+	case now.tensor.Len() != next.tensor.Len():
+		return []*value{failed("--state "+shellWord(in.Name+"="+in.next),
+			"the input has the shape %v and the output %v, and a state keeps its size", now.tensor.Shape, next.tensor.Shape)}
+	}
+	e.States = append(e.States, draft.State{Port: draft.Port{Name: in.Name, Value: now.tensor}, Next: next.tensor})
+	return nil
 }
 
 // givesFloats reports whether an output of the graph is imported unasked.
 // Those that are not tensors count for the sake of scikit-learn's maps of probabilities.
 func givesFloats(p onnxfile.Port) bool { return p.Type.IsFloat() || p.Type == onnxfile.Undefined }
 
-// chooseOutputs gives the names to import, and notes on those left out.
-func (s *scope) chooseOutputs(asked []string) (names, notes []string, r *refusal) {
-	var all []string
+func isFedBack(name string, inputs []*input) bool {
+	return slices.ContainsFunc(inputs, func(in *input) bool { return in.next == name })
+}
+
+// leftOut has a note for each output that is not imported unasked.
+func (s *scope) leftOut(inputs []*input) (notes []string) {
 	for _, p := range s.model.Graph.Outputs {
-		if all = append(all, p.Name); givesFloats(p) {
-			names = append(names, p.Name)
-		} else {
+		if !givesFloats(p) && !isFedBack(p.Name, inputs) {
 			notes = append(notes, fmt.Sprintf("The output %q is left out, as it is %v.", p.Name, p.Type))
 		}
 	}
-	for i, name := range asked {
-		if name == "" || !s.defines(name) {
-			return nil, nil, refusalf("--outputs: the model has no value %q; %s", name, diag.Suggest(name, all))
+	return notes
+}
+
+// chooseOutputs gives the names to import.
+func (s *scope) chooseOutputs(asked []string, inputs []*input) (names []string, r *refusal) {
+	var all []string
+	for _, p := range s.model.Graph.Outputs {
+		if all = append(all, p.Name); givesFloats(p) && !isFedBack(p.Name, inputs) {
+			names = append(names, p.Name)
 		}
-		if slices.Contains(asked[:i], name) {
-			return nil, nil, refusalf("--outputs names %q twice", name)
+	}
+	r = &refusal{}
+	check := func(flag, name string) {
+		if name == "" || !s.defines(name) {
+			r.lines = append(r.lines, fmt.Sprintf("%s: the model has no value %q; %s", flag, name, diag.Suggest(name, all)))
+		}
+	}
+	for i, name := range asked {
+		if check("--outputs", name); slices.Contains(asked[:i], name) {
+			r.lines = append(r.lines, fmt.Sprintf("--outputs names %q twice", name))
+		}
+	}
+	for _, in := range inputs {
+		if in.next != "" {
+			check("--state", in.next)
 		}
 	}
 	switch {
+	case len(r.lines) > 0:
+		return nil, r
 	case len(asked) > 0:
-		return asked, nil, nil
-	case len(names) > desc.MaxNodes:
-		r = refusalf("the model has %d outputs, and a description has at most %d nodes", len(names), desc.MaxNodes)
-	case len(names) == 0:
-		r = refusalf("the model has no floating-point output")
-		r.lines = append(r.lines, s.mend(all)...)
+		return asked, nil
+	case len(all) > desc.MaxNodes:
+		return nil, refusalf("the model has %d outputs, and a description has at most %d nodes", len(all), desc.MaxNodes)
+	case len(names) > 0:
+		return names, nil
 	}
-	return names, notes, r
+	var values []*value
+	for _, name := range all {
+		values = append(values, s.get(name))
+	}
+	r = refusalOf(values)
+	r.lines = slices.Concat([]string{"the model has no floating-point output that is not a state"}, r.lines, s.mend(all))
+	return nil, r
 }
 
 // mend suggests the --outputs that import what can be, in the place of the names that cannot.
 func (s *scope) mend(names []string) []string {
-	importable := func(v *value) bool {
-		return v.failure == nil && !v.tensor.constant && s.producers[v.name] != nil && try(func() { s.sampleOf(v.tensor) }) == nil
+	importable := func(v *value) (ok bool) {
+		return v.failure == nil && v.tensor.Exists() && s.producers[v.name] != nil &&
+			try(func() { checkSize(v.tensor.Len()); ok = v.tensor.Computes() }) == nil && ok
 	}
 	var others []string
 	for _, p := range s.model.Graph.Outputs {
@@ -111,7 +200,7 @@ func (s *scope) mend(names []string) []string {
 		}
 	}
 	if len(others) > 0 {
-		return []string{"the other outputs can be imported: add --outputs " + shellWord(others)}
+		return []string{"these outputs can be imported: add --outputs " + shellWord(strings.Join(others, ","))}
 	}
 	var wanted []*value
 	for _, name := range names {
@@ -119,28 +208,13 @@ func (s *scope) mend(names []string) []string {
 	}
 	seen := map[*value]bool{}
 	upstream(wanted, func(*failure) {}, func(v *value) {
-		if !seen[v] && importable(v) && s.followsWork(v.tensor) {
+		if !seen[v] && importable(v) {
 			others = append(others, v.name)
 		}
 		seen[v] = true
 	})
 	if len(others) > 0 {
-		return []string{"the part before that can be imported: add --outputs " + shellWord(others)}
+		return []string{"the part before that can be imported: add --outputs " + shellWord(strings.Join(others, ","))}
 	}
 	return nil
-}
-
-// followsWork reports whether t is more than the model's inputs moved about.
-func (s *scope) followsWork(t *tensor) bool {
-	first := t.at(0).Of
-	return first != nil && first.Origin.Operation != ""
-}
-
-// shellWord joins names for a command line.
-func shellWord(names []string) string {
-	word := strings.Join(names, ",")
-	if quoted := strconv.Quote(word); strings.ContainsAny(quoted[1:len(quoted)-1], `\ '$&|;<>()*?[]`) {
-		return quoted
-	}
-	return word
 }

@@ -1,84 +1,140 @@
 package onnx
 
-import "slices"
+import (
+	"slices"
 
-// reduction is the operator that applies the formula before, joins the values along some axes by
-// a function of two, "mean" or "logsumexp", and applies the formula after.
-// Its axes are an input from the given opset on.
-func reduction(before, function, after string, since int) operator {
-	return one(func(n *node) *tensor {
-		t := n.compute(before, operands{"x": n.input(0)})
-		axes := distinctAxes(n.list("axes", 1, since), t.rank())
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+)
+
+// reduction is the operator that applies the formula before, a reduction of the formula language
+// along some axes, and the formula after.
+func reduction(before, function, after string) operator {
+	return one(func(n *node) tensor {
+		x, since := n.input(0), 18
+		if n.Op == "ReduceSum" {
+			since = 13
+		}
+		axes := distinctAxes(n.list("axes", 1, since), x.Rank())
 		if len(axes) == 0 && !n.flag("noop_with_empty_axes") {
-			axes = upTo(t.rank())
+			axes = draft.Axes(x.Rank())
 		}
-		y := n.compute(after, operands{"x": n.reduce(function, t, axes)})
-		if n.integer("keepdims", 1) == 0 {
-			return y.reshaped(pick(t.dims, otherAxes(axes, t.rank()))...)
+		y := draft.Compute(after, draft.Compute(before, x).Reduce(function, axes...))
+		if after != "x" || slices.Contains([]string{"mean", "norm", "logsumexp"}, function) {
+			y = n.whole(y)
 		}
-		return y
+		return n.keepOrDrop(y, axes...)
 	})
 }
 
-func otherAxes(axes []int, rank int) []int {
-	return slices.DeleteFunc(upTo(rank), func(a int) bool { return slices.Contains(axes, a) })
+func (n *node) keepOrDrop(y tensor, axes ...int) tensor {
+	if n.integer("keepdims", 1) == 0 {
+		return y.Reshape(draft.Pick(y.Shape, draft.Without(y.Rank(), axes...))...)
+	}
+	return y
 }
 
-// reduce joins the values along axes, which stay with size 1.
-func (n *node) reduce(function string, t *tensor, axes []int) *tensor {
-	slices.Sort(axes)
-	others := otherAxes(axes, t.rank())
-	count, width := product(pick(t.dims, others)), product(pick(t.dims, axes))
-	if width == 0 {
-		refuse("it reduces an axis of size 0")
-	}
-	rows := t.permuted(slices.Concat(others, axes)).reshaped(count, width)
-
-	var y *tensor
-	switch across := map[string]string{"+": "sum", "mean": "mean"}[function]; {
-	case width == 1:
-		y = rows
-	case !t.constant && across != "" && (count <= n.batch || axes[len(axes)-1] == t.rank()-1):
-		y = n.acrossRows(across, 1, rows)
-	case function == "logsumexp":
-		peak := n.foldRows("max", rows)
-		total := n.reduce("+", n.compute("exp(x - peak)", operands{"x": rows, "peak": peak}), []int{1})
-		y = n.compute("log(x) + peak", operands{"x": total, "peak": peak})
-	case function == "mean":
-		y = n.apply("/", n.foldRows("+", rows), constantOf(t.dtype, nil, float64(width)))
-	default:
-		y = n.foldRows(function, rows)
-	}
-	dims := slices.Clone(t.dims)
-	for _, axis := range axes {
-		dims[axis] = 1
-	}
-	return y.reshaped(dims...)
+// extremePlace is the operator that gives the place of the largest or the smallest value.
+func extremePlace(function string) operator {
+	return giving(onnxfile.Int64, one(func(n *node) tensor {
+		x := n.filled(0, 1, draft.MaxRank)
+		axis := n.axis(x, 0)
+		if n.flag("select_last_index") {
+			return n.keepOrDrop(draft.Call("-", n.count(x.Shape[axis]-1), x.Flip(axis).Reduce(function, axis)), axis)
+		}
+		return n.keepOrDrop(x.Reduce(function, axis), axis)
+	}))
 }
 
-// foldRows joins the values along the last axis, which stays with size 1, by a function of two.
-func (n *node) foldRows(function string, t *tensor) *tensor {
-	last := t.rank() - 1
-	width, dims := t.dims[last], append(slices.Clone(t.dims[:last]), 1)
-	if width == 0 {
-		refuse("it reduces an axis of size 0")
-	}
-	if f := folds[function]; t.constant {
-		n.spend(t.len() * t.cost)
-		return constantOf(t.dtype, dims, storeAll(n.converter, product(dims), 8, func(row int) float64 {
-			total := t.at(row * width).Number
-			for i := 1; i < width; i++ {
-				total = f(total, t.at(row*width+i).Number)
+// acrossAxis is Softmax, LogSoftmax or Hardmax.
+func acrossAxis(function string) operator {
+	return one(func(n *node) tensor {
+		x := n.filled(0, 1, draft.MaxRank)
+		shape, axis := x.Shape, 1
+		if n.opset() < 13 { // then it ran over all axes from the given one on
+			if first := n.axis(x, 1); draft.Size(shape[first+1:]) == 1 {
+				axis = first
+			} else {
+				x = flattened(x, first)
 			}
-			return t.dtype.Round(total)
-		})...)
+		} else {
+			axis = n.axis(x, -1)
+		}
+		if function == "hardmax" {
+			return draft.Call("==", x.Reduce("argmax", axis), n.places(x.Shape, axis)).Reshape(shape...)
+		}
+		return x.Along(function, axis).Reshape(shape...)
+	})
+}
+
+// cumulative is the operator that joins each value with all before it, by a function of two.
+func cumulative(function string, neutral float64) operator {
+	return one(func(n *node) tensor {
+		x := n.filled(0, 1, draft.MaxRank)
+		axis, reverse := index(whole(n.scalar(n.input(1))), x.Rank()), n.flag("reverse")
+		if reverse {
+			x = x.Flip(axis)
+		}
+		if n.flag("exclusive") {
+			x = x.PadAxis(axis, 1, -1, neutral)
+		}
+		if function == "+" {
+			x = x.Along("cumsum", axis)
+		}
+		for reach := 1; function != "+" && reach < x.Shape[axis]; reach *= 2 {
+			x = draft.Call(function, x, x.PadAxis(axis, reach, -reach, neutral))
+		}
+		if reverse {
+			return x.Flip(axis)
+		}
+		return x
+	})
+}
+
+// topK finds the rank of each value by counting those that come before it.
+func (n *node) topK() []tensor {
+	x, k := n.filled(0, 1, draft.MaxRank), n.list("k", 1, 10)
+	axis, last := n.axis(x, -1), x.Rank()-1
+	if len(k) != 1 || k[0] < 0 || k[0] > x.Shape[axis] {
+		refuse("its k must be one number, and at most %d", x.Shape[axis])
 	}
-	// Halving takes few steps, each on a whole vector.
-	columns := t.flattened(last).transposed()
-	for ; width > 1; width = columns.dims[0] {
-		half := width / 2
-		halved := n.apply(function, columns.part(0, 0, half, 1), columns.part(0, half, half, 1))
-		columns = n.settled(joined(0, halved, columns.part(0, 2*half, width%2, 1)))
+	rows, places := x.Move(axis, last), n.draft.Count(x.Shape[axis])
+	if n.integer("largest", 1) == 0 {
+		rows = draft.Call("neg", rows)
 	}
-	return columns.reshaped(dims...)
+	before := draft.Compute("where(j < i, other >= own, other > own)", places, withAxis(places, 1), withAxis(rows, last), withAxis(rows, last+1))
+	ranks := before.Reduce("sum", last+1).Transposed()
+	indices := draft.Compute("(rank == wanted) * place", ranks, withAxis(n.draft.Count(k[0]), 1), places).Reduce("sum", last+1)
+	indices = indices.At(last+1, 0).Move(last, axis)
+	n.give(1, onnxfile.Int64)
+	return []tensor{n.takeAlong(x, indices, axis), indices}
+}
+
+func (n *node) likelihoodLoss() tensor { return n.lossOf(n.filled(0, 2, draft.MaxRank)) }
+
+func (n *node) crossEntropyLoss() []tensor {
+	logs := n.filled(0, 2, draft.MaxRank).Along("log_softmax", 1)
+	return []tensor{n.lossOf(logs), logs}
+}
+
+// lossOf is the negative log likelihood of the classes in input 1, which input 2 may weigh.
+func (n *node) lossOf(logs tensor) tensor {
+	target, weight := n.shaped(1, draft.Pick(logs.Shape, draft.Without(logs.Rank(), 1))...), n.number(1)
+	if ignored := n.setting("ignore_index"); ignored.Exists() {
+		weight = draft.Call("!=", target, ignored.Reshape())
+		target = draft.Compute("where(counts, target, 0)", weight, target)
+	}
+	loss := draft.Compute("where(counts, -x, 0)", weight, n.takeAlong(logs, withAxis(target, 1), 1).At(1, 0))
+	if n.has(2) {
+		ofClass := n.shaped(2, logs.Shape[1]).Take(0, target)
+		loss, weight = draft.Call("*", loss, ofClass), draft.Call("*", weight, ofClass)
+	}
+	total := func(t tensor) tensor { return t.Broadcast(loss.Shape).Flat().Reduce("sum", 0).Reshape() }
+	switch n.choice("reduction", "mean", "sum", "none") {
+	case "mean":
+		return draft.Call("/", total(loss), total(weight))
+	case "sum":
+		return total(loss)
+	}
+	return loss
 }

@@ -1,128 +1,100 @@
 package onnx
 
 import (
-	"slices"
+	"math"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
 // The operators here are of the domain ai.onnx.ml, which scikit-learn's exporter uses.
-// They take any numbers and give float32.
 
-func (n *node) features() *tensor { return n.convert(onnxfile.Float32) }
-
-func (n *node) scaler() *tensor {
-	x := n.features()
-	return n.compute("(x - offset) * scale", operands{
-		"x": x, "offset": fitting(n.required("offset"), x.dims), "scale": fitting(n.required("scale"), x.dims),
-	})
+// features is input i as a matrix with a row for each sample.
+func (n *node) features(i int) tensor {
+	x := n.filled(i, 1, draft.MaxRank)
+	return flattened(x, x.Rank()-1)
 }
 
-func (n *node) normalizer() *tensor {
-	x := n.features()
-	return n.overNorm(x, index(-1, x.rank()), map[string]int{"L1": 1, "L2": 2}[n.text("norm", "MAX")])
-}
-
-func (n *node) extractFeatures() *tensor {
-	x, indices := n.input(0), n.input(1)
-	if x.rank() == 1 {
-		x = x.reshaped(1, x.len())
+func (n *node) imputer() tensor {
+	x, fill, missing := n.input(0), n.setting("imputed_value_floats"), n.float("replaced_value_float", 0)
+	if !n.dtype(0).IsFloat() {
+		fill, missing = n.setting("imputed_value_int64s"), n.float("replaced_value_int64", 0)
 	}
-	return n.take(x, index(-1, x.rank()), indices.reshaped(indices.len()))
-}
-
-func (n *node) linearRegressor() *tensor {
-	if n.text("post_transform", "NONE") != "NONE" {
-		refuse("its post_transform is not supported")
+	if !fill.Exists() {
+		refuse("it lacks the values to impute")
 	}
-	return n.linearModel(n.integer("targets", 1))
+	if fill = fitting(fill, x.Shape).Named("usual"); math.IsNaN(missing) {
+		return draft.Compute("where(isnan(x), usual, x)", x, fill)
+	}
+	return draft.Compute("where(x == missing, usual, x)", x, n.number(missing), fill)
 }
 
-func (n *node) linearClassifier() []*tensor {
+func (n *node) scaler() tensor {
+	x := n.input(0)
+	return draft.Compute("(x - offset) * scale", x, fitting(n.required("offset"), x.Shape), fitting(n.required("scale"), x.Shape))
+}
+
+func (n *node) normalizer() tensor {
+	x := n.input(0)
+	last := index(-1, x.Rank())
+	switch n.choice("norm", "MAX", "L1", "L2") {
+	case "L1":
+		return overNorm(x, norm(x, n.number(1), last))
+	case "L2":
+		return overNorm(x, norm(x, n.number(2), last))
+	}
+	return draft.Compute("x / where(most == 0, 1, most)", x, x.Reduce("amax", last))
+}
+
+func (n *node) oneHotEncoder() tensor {
+	x, categories := n.input(0), n.setting("cats_int64s")
+	if !categories.Exists() {
+		refuse("its categories are text, and nngen computes only with numbers")
+	}
+	if n.dtype(0).IsFloat() {
+		x = draft.Call("trunc", x)
+	}
+	return draft.Call("==", withAxis(x, x.Rank()), categories.Flat().Named("categories"))
+}
+
+func (n *node) vectorizeFeatures() tensor {
+	var columns []tensor
+	for i, width := range n.each("inputdimensions", max(1, len(n.reads)), 1, 0) {
+		x := n.features(i)
+		columns = append(columns, x.PadAxis(1, 0, width-x.Shape[1], 0))
+	}
+	return draft.Concat(1, columns...)
+}
+
+func (n *node) extractFeatures() tensor {
+	x := n.ranked(0, 1, draft.MaxRank).Ranked(2)
+	return x.Take(x.Rank()-1, n.input(1).Flat())
+}
+
+func (n *node) linearRegressor() tensor {
+	n.choice("post_transform", "NONE")
+	return n.linearModel(n.positive("targets", 1))
+}
+
+// linearClassifier gives no label: that becomes the description's labels.
+func (n *node) linearClassifier() []*value {
 	scores := n.linearModel(len(n.classLabels()))
-	switch transform := n.text("post_transform", "NONE"); transform {
-	case "NONE":
+	switch n.choice("post_transform", "NONE", "LOGISTIC", "SOFTMAX") {
 	case "LOGISTIC":
-		scores = n.apply("sigmoid", scores)
+		scores = draft.Call("sigmoid", scores)
 	case "SOFTMAX":
-		scores = n.acrossRows("softmax", scores.dims[1], scores)
-	default:
-		refuse("its post_transform %q is not supported", transform)
+		scores = scores.Along("softmax", 1)
 	}
-	return []*tensor{{dims: scores.dims[:1], dtype: onnxfile.String}, scores}
+	return []*value{{dtype: onnxfile.String}, n.typed(scores, onnxfile.Float32)}
 }
 
-func (n *node) linearModel(units int) *tensor {
-	x, coefficients := n.features(), n.required("coefficients")
-	x = x.flattened(index(-1, x.rank()))
-	if units < 1 || coefficients.len() != product(checkDims([]int{units, x.dims[1]})) {
-		refuse("it has %d coefficients for %d features and %d results", coefficients.len(), x.dims[1], units)
+func (n *node) linearModel(units int) tensor {
+	x, coefficients, intercepts := n.features(0), n.required("coefficients"), n.setting("intercepts")
+	if units < 1 || coefficients.Len() != draft.Size([]int{units, x.Shape[1]}) {
+		refuse("it has %d coefficients for %d features and %d results", coefficients.Len(), x.Shape[1], units)
 	}
-	y := n.matMul(x, coefficients.reshaped(units, x.dims[1]).transposed())
-	if intercepts := n.setting("intercepts"); intercepts != nil {
-		return n.apply("+", y, fitting(intercepts, y.dims))
+	if intercepts.Exists() {
+		intercepts = intercepts.Broadcast([]int{units})
 	}
-	return y
-}
-
-// classLabels lists the classes that a ZipMap or LinearClassifier names.
-func (n *node) classLabels() []string {
-	for _, name := range []string{"classlabels_strings", "classlabels_int64s", "classlabels_ints"} {
-		if a := n.attribute(name); a != nil && a.Tensor != nil && a.Tensor.Len() > 0 {
-			return n.texts(a.Tensor)
-		}
-	}
-	return nil
-}
-
-func (c *converter) texts(t *onnxfile.Tensor) []string {
-	checkSize(t.Len())
-	c.spend(t.Len() * nodeBytes)
-	texts, err := t.Texts()
-	if err != nil {
-		refuse("%v", err)
-	}
-	return texts
-}
-
-// labels finds the classes of a classifier whose scores are the given output.
-func (s *scope) labels(output []draft.Element) (labels []string) {
-	for _, file := range s.model.Graph.Nodes {
-		// A tail that cannot be understood gives no labels, and changes no number.
-		try(func() {
-			classes, scores := (&node{Node: file, scope: s}).classes()
-			distinct := slices.Compact(slices.Sorted(slices.Values(classes)))
-			if len(distinct) > 1 && len(distinct) == len(classes) && len(classes) == len(output) &&
-				s.get(scores).failure == nil && slices.Equal(s.sampleOf(s.get(scores).tensor), output) {
-				labels = classes
-			}
-		})
-	}
-	return labels
-}
-
-// classes gives the classes that n names, if any, and the name of their scores.
-func (n *node) classes() (classes []string, scores string) {
-	if len(n.Inputs) == 0 {
-		return nil, ""
-	}
-	switch n.operator() {
-	case "ai.onnx.ml.ZipMap":
-		return n.classLabels(), n.Inputs[0]
-	case "ai.onnx.ml.LinearClassifier":
-		if len(n.Outputs) == 2 {
-			return n.classLabels(), n.Outputs[1]
-		}
-	case "ai.onnx.ml.Normalizer":
-		if from := n.producers[n.Inputs[0]]; from != nil && from.Op == "LinearClassifier" && len(n.Outputs) == 1 {
-			return (&node{Node: from, scope: n.scope}).classLabels(), n.Outputs[0]
-		}
-	case "ai.onnx.ml.ArrayFeatureExtractor", "Gather":
-		table, best := n.initializers[n.Inputs[0]], n.producers[n.Inputs[len(n.Inputs)-1]]
-		if table != nil && !table.Type.IsFloat() && best != nil && best.Op == "ArgMax" && len(best.Inputs) == 1 {
-			return n.texts(table), best.Inputs[0]
-		}
-	}
-	return nil, ""
+	return draft.Dense(x, coefficients.Reshape(units, x.Shape[1]), intercepts)
 }

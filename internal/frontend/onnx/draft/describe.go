@@ -2,193 +2,185 @@ package draft
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
-// Output is a term that the network gives, with its name in the source model.
-type Output struct {
+// Network is what a draft computes from what.
+type Network struct {
+	Inputs, Outputs []Port
+	States          []State
+}
+
+// Port is an input or an output, with its name in the source model.
+type Port struct {
 	Name string
-	Term *Term
+	Value
+}
+
+// State is an input that has, at each step, the value that Next had at the one before.
+type State struct {
+	Port
+	Next Value
+}
+
+// roots lists the outputs, and then the next value of each state.
+func (n Network) roots() (roots []Value) {
+	for _, out := range n.Outputs {
+		roots = append(roots, out.Value)
+	}
+	for _, s := range n.States {
+		roots = append(roots, s.Next)
+	}
+	return roots
 }
 
 // Weights gives the elements of each tensor, by its name and then by their place in row-major order.
 type Weights map[string]func(int) float64
 
-// Describe makes the inputs, nodes, outputs and loss of a description, which is not yet checked.
+// writer is the state of Describe.
+type writer struct {
+	plan
+	description *desc.Description
+	weights     Weights
+	nodes       map[*term]*desc.Node
+	places      map[*term]int    // of the nodes, in the description
+	stems       map[*term]string // the name of the input or layer that a formula follows
+	names       *namer
+	holders     map[*term]holder      // by the root of the constant
+	owners      map[string]*desc.Node // by the likeKey of the layer
+	listed      int                   // values written out in the description so far
+}
+
+// Describe makes the inputs, states, nodes, outputs and loss of a description, which is not yet checked.
 // It uses the draft up.
-func (d *Draft) Describe(outputs []Output, precision desc.Precision) (*desc.Description, Weights) {
-	roots := make([]*Term, len(outputs))
-	for i, out := range outputs {
-		roots[i] = out.Term
+func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights) {
+	roots := n.roots()
+	share(roots)
+	fuse(roots, len(n.Outputs))
+	spellInfinities(roots)
+	var states []Value
+	for _, s := range n.States {
+		states = append(states, s.Value)
 	}
-	roots = fuse(matcher{exact: precision == desc.Float64}.recognize(roots))
-	for i, root := range roots {
-		// An output is a node, and no node is two outputs.
-		if root.form == input || slices.Contains(roots[:i], root) {
-			roots[i] = &Term{form: join, size: root.size, spans: []span{{root, 0, root.size}}}
-		}
+	plan, terms := partition(roots, states)
+	if len(terms) > desc.MaxNodes {
+		Refuse("the network needs %d nodes, and a description has at most %d", len(terms), desc.MaxNodes)
 	}
 
 	w := &writer{
-		description: &desc.Description{Precision: precision},
-		weights:     Weights{},
-		nodes:       map[*Term]*desc.Node{},
-		stems:       map[*Term]string{},
-		names:       newNamer(),
+		plan: plan, description: &desc.Description{Precision: precision}, weights: Weights{}, names: newNamer(),
+		nodes: map[*term]*desc.Node{}, places: map[*term]int{}, stems: map[*term]string{},
+		holders: map[*term]holder{}, owners: map[string]*desc.Node{},
 	}
-	for _, t := range d.inputs {
-		w.description.Inputs = append(w.description.Inputs, w.declare(t, cmp.Or(portName(t.Origin.Paths[0]), "input")))
-	}
-	for i, t := range roots {
-		name := portName(outputs[i].Name)
-		if name == "" && t.form == dense {
-			name = layerName(t.Origin.Paths)
-		}
-		w.description.Outputs = append(w.description.Outputs, w.declare(t, cmp.Or(name, "output")))
-	}
-	terms := partition(roots)
-	for _, t := range terms {
-		w.nodes[t] = cmp.Or(w.nodes[t], &desc.Node{Size: t.size})
+	w.declarePorts(n, roots)
+	for i, t := range terms {
+		w.nodes[t], w.places[t] = cmp.Or(w.nodes[t], &desc.Node{}), i+1
+		w.description.Nodes = append(w.description.Nodes, w.nodes[t])
 	}
 	for _, t := range terms {
 		w.name(t)
 	}
+	// The layers come first, so that a formula finds the weights that it shares with one.
 	for _, t := range terms {
-		w.description.Nodes = append(w.description.Nodes, w.define(t))
+		if t.op == layered {
+			printer{w, w.nodes[t]}.layer(t)
+		}
 	}
-	w.description.Loss = suitableLoss(roots)
+	for _, t := range terms {
+		if t.op != layered {
+			printer{w, w.nodes[t]}.formula(t)
+		}
+	}
+	for i, state := range w.description.States {
+		state.Next = desc.Slice{Text: printer{w, state}.read(roots[len(n.Outputs)+i], "").text}
+	}
+	w.description.Loss = suitableLoss(roots[:len(n.Outputs)])
 	return w.description, w.weights
 }
 
+func (w *writer) declarePorts(n Network, roots []Value) {
+	d := w.description
+	declare := func(t *term, kind desc.Kind, name string) *desc.Node {
+		w.nodes[t] = &desc.Node{Name: w.names.unique(name), Kind: kind, Shape: written(w.shapeOf(t)), Size: t.size()}
+		w.stems[t] = w.nodes[t].Name
+		return w.nodes[t]
+	}
+	for _, in := range n.Inputs {
+		d.Inputs = append(d.Inputs, declare(in.term, desc.Input, cmp.Or(portName(in.Name), "input")))
+	}
+	for _, s := range n.States {
+		d.States = append(d.States, declare(s.term, desc.State, cmp.Or(portName(s.Name), "state")))
+	}
+	for i, out := range n.Outputs {
+		t, name := roots[i].term, portName(out.Name)
+		if name == "" && t.op == layered {
+			name = t.givenName()
+		}
+		d.Outputs = append(d.Outputs, declare(t, desc.Formula, cmp.Or(name, "output")))
+	}
+}
+
 // suitableLoss is the loss that a classifier was surely trained by. Other networks get the default.
-func suitableLoss(outputs []*Term) desc.Loss {
-	switch t := outputs[0]; {
+func suitableLoss(outputs []Value) desc.Loss {
+	switch t := outputs[0].term; {
 	case len(outputs) > 1:
-	case t.form == dense && t.function == "softmax":
+	case t.op == layered && t.layer.activation.Exists() && t.layer.activation.term.function == "softmax":
 		return desc.Loss{Kind: desc.CrossEntropy}
-	case t.function == "log_softmax":
+	case t.op == along && t.function == "log_softmax":
 		return desc.Loss{Kind: desc.FormulaLoss, Text: "-dot(target, output)"}
 	}
 	return desc.Loss{}
 }
 
-// writer is the state of Describe.
-type writer struct {
-	description *desc.Description
-	weights     Weights
-	nodes       map[*Term]*desc.Node
-	stems       map[*Term]string // the name of the input or layer that a formula follows
-	names       *namer
-	listed      int // values written out in the description so far
-}
-
-func (w *writer) declare(t *Term, name string) *desc.Node {
-	w.nodes[t] = &desc.Node{Name: w.names.unique(name), Kind: desc.Input, Size: t.size}
-	w.stems[t] = w.nodes[t].Name
-	return w.nodes[t]
-}
-
-func (w *writer) name(t *Term) {
-	n := w.nodes[t]
-	if n.Name != "" {
-		return
+func (w *writer) store(tensor desc.Tensor, v Value) {
+	if v.term.op != constant && v.term.cost > 1 || v.term.source == "" {
+		v.term.draft.Reserve(v.Len()) // it may be far larger than what it is made from
 	}
-	given := layerName(t.Origin.Paths)
-	switch {
-	case t.form != dense && t.form != layerNorm:
-		w.nameFormula(t)
-		return
-	case given != "":
-		if slices.ContainsFunc(w.description.Outputs, func(out *desc.Node) bool { return out.Name == given }) {
-			given += "_layer"
-		}
-		n.Name = w.names.unique(given)
-	case t.form == dense:
-		n.Name = w.names.numbered("hidden")
+	w.weights[tensor.Name()] = v.term.at
+}
+
+func (p printer) layer(t *term) {
+	l, n, name := t.layer, p.node, p.node.Name
+	*n = l.Node
+	n.Name, n.Shape, n.Size = name, written(p.shapeOf(t)), t.size()
+	n.Epsilon = shortest(l.Epsilon, p.description.Precision)
+	n.Activation, n.Bias = p.activation(l.activation), l.tensors["bias"].Exists() || l.tensors["bias_ih"].Exists()
+	n.Cell.GateActivation, n.Cell.CellActivation = p.activation(l.gateActivation), p.activation(l.cellActivation)
+
+	flattens := false
+	switch l.Kind {
+	case desc.Dense, desc.LayerNorm:
+		n.Rowwise = t.size() > t.shape[l.channel]
+		flattens = !n.Rowwise
+	case desc.Embedding:
 	default:
-		n.Name = w.names.numbered("norm")
+		n.Batched = t.shape[0] > 1
 	}
-	w.stems[t] = n.Name
-}
-
-// nameFormula names a formula after what it follows and what it does: obs_scaled, fc1_selu.
-func (w *writer) nameFormula(t *Term) {
-	sources, word := w.sources(t), operationWord(t)
-	if len(sources) == 0 {
-		w.nodes[t].Name = w.names.unique("constant")
-		w.stems[t] = w.nodes[t].Name
-		return
-	}
-	if len(sources) == 1 && w.isScaling(t) {
-		word = "scaled"
-	}
-	latest := slices.MaxFunc(sources, func(a, b *Term) int { return cmp.Compare(a.id, b.id) })
-	w.stems[t] = w.stems[latest]
-	w.nodes[t].Name = w.names.unique(strings.Trim(w.stems[t]+"_"+word, "_"))
-}
-
-// isScaling reports whether t is arithmetic with fixed constants, and nothing else.
-func (w *writer) isScaling(t *Term) bool {
-	if precedence[t.function] == 0 || len(t.args) != 2 {
-		return false
-	}
-	x, by := t.args[0], t.args[1]
-	if x.form == constant {
-		x, by = by, x
-	}
-	return by.form == constant && !by.learns && (w.nodes[x] != nil || x.form == join || w.isScaling(x))
-}
-
-// sources lists the nodes that the formula of t names.
-func (w *writer) sources(t *Term) (sources []*Term) {
-	for _, read := range t.reads() {
-		if w.nodes[read] != nil {
-			sources = append(sources, read)
+	for i, v := range p.sources[t] {
+		if flattens || i > 0 {
+			v = v.Reshape(p.shapeOf(v.term)...)
+		}
+		if source := (desc.Slice{Text: p.read(v, "").text}); flattens || i == 0 {
+			n.From = append(n.From, source)
 		} else {
-			sources = append(sources, w.sources(read)...)
+			n.Cell.Initial = append(n.Cell.Initial, source)
 		}
 	}
-	return slices.Compact(sources)
-}
 
-func (w *writer) define(t *Term) *desc.Node {
-	n := w.nodes[t]
-	tensor := func(param string, at func(int) float64) {
-		w.weights[desc.Tensor{Node: n.Name, Param: param}.Name()] = at
+	if l.shared {
+		if n.Like = p.owners[l.likeKey()]; n.Like != nil {
+			return
+		}
+		p.owners[l.likeKey()] = n
 	}
-	switch t.form {
-	case dense:
-		n.Kind, n.From = desc.Dense, w.from(t.args[0])
-		n.Activation, n.Bias = desc.Activation(t.function), t.bias != nil
-		tensor("weight", t.weight)
-		tensor("bias", t.bias)
-	case layerNorm:
-		n.Kind, n.From, n.Epsilon = desc.LayerNorm, w.from(t.args[0]), w.shortest(t.epsilon)
-		tensor("weight", orAll(t.weight, 1))
-		tensor("bias", orAll(t.bias, 0))
-	default:
-		n.Kind = desc.Formula
-		n.Text, _ = (&printer{writer: w, node: n}).spell(t, "")
+	for _, param := range slices.Sorted(maps.Keys(l.tensors)) {
+		v := l.tensors[param]
+		tensor := desc.Tensor{Node: name, Param: param, Shape: v.Shape}
+		if p.store(tensor, v); l.shared && v.Same(l.mainTensor()) {
+			p.holders[v.term.root()] = holder{tensor, v.term}
+		}
 	}
-	return n
-}
-
-func orAll(at func(int) float64, value float64) func(int) float64 {
-	if at == nil {
-		return lookup([]float64{value})
-	}
-	return at
-}
-
-func (w *writer) from(t *Term) (from []desc.Slice) {
-	if n := w.nodes[t]; n != nil {
-		return []desc.Slice{{Node: n, End: n.Size}}
-	}
-	for _, s := range t.spans {
-		from = append(from, desc.Slice{Node: w.nodes[s.of], Start: s.start, End: s.end})
-	}
-	return from
 }

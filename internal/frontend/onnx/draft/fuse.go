@@ -1,57 +1,197 @@
 package draft
 
-import "slices"
+import (
+	"maps"
+	"math"
+	"slices"
 
-// activations are the functions that a dense node can apply itself.
-var activations = []string{"sigmoid", "tanh", "relu", "leaky_relu", "elu", "gelu", "silu", "softplus", "sin", "softmax"}
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
 
 // fuse moves biases, gains and activations into the layers that they follow, wherever nothing else
-// reads the layer without them. It returns what stands for each root.
-func fuse(roots []*Term) []*Term {
-	order, uses := inOrder(roots)
-	return replaceAll(order, roots, func(t *Term) *Term {
-		if t.form != call {
+// reads the layer without them. The first outputs of roots are the network's outputs.
+func fuse(roots []Value, outputs int) {
+	scalings := outputScalings(roots[:outputs])
+	rewrite(roots, func(t *term, uses map[*term]int) *term {
+		if t.op != call && t.op != along {
 			return t
 		}
-		for i, layer := range t.args {
-			if uses[layer] == 1 && layer.size == t.size && layer.absorb(t.function, t.args[len(t.args)-1-i]) {
-				uses[layer] = uses[t]
-				return layer
-			}
-		}
-		if t.function == "+" {
-			for i, other := range t.args {
-				if zero, ok := t.args[1-i].number(); ok && zero == 0 {
-					uses[other] += uses[t] - 1
-					return other
+		for i, arg := range t.args {
+			if l := arg.term; l.op == layered && uses[l] == 1 && l.size() == t.size() && !l.layer.activation.Exists() {
+				if fused := l.absorb(t, i, scalings[t]); fused != nil {
+					return fused
 				}
 			}
 		}
 		return t
 	})
+	fuseFormulas(roots)
+	rewrite(roots, func(t *term, _ map[*term]int) *term {
+		if t.op == layered {
+			t.applyGain()
+			t.readInOrder()
+		}
+		return t
+	})
 }
 
-// absorb makes t compute function(t, other) if a node of its kind can.
-func (t *Term) absorb(function string, other *Term) bool {
-	if floor, ok := other.number(); function == "max" && ok && floor == 0 {
-		function = "relu"
+// outputScalings finds the arithmetic that brings outputs to the user's units. That stays a frozen
+// formula, so that training does not change it.
+func outputScalings(outputs []Value) map[*term]bool {
+	scalings := map[*term]bool{}
+	for _, v := range outputs {
+		for t := v.term; t.op == call && len(t.args) == 2 && precedence[t.function] > comparison; {
+			i := slices.IndexFunc(t.args, Value.IsConstant)
+			if i < 0 || t.elements != nil || t.args[i].term.learns {
+				break
+			}
+			scalings[t], t = true, t.args[1-i].term
+		}
 	}
+	return scalings
+}
+
+// changed is a copy of a layer that may be changed.
+func (t *term) changed() (*term, *layer) {
+	l := *t.layer
+	l.tensors = maps.Clone(l.tensors)
+	other := t.draft.fresh(*t)
+	other.layer = &l
+	return other, &l
+}
+
+// absorb gives the layer that computes reader, whose operand i is the layer t, or nil if there is none.
+func (t *term) absorb(reader *term, i int, scaling bool) *term {
+	kind, function := t.layer.Kind, reader.function
+	activates := kind == desc.Dense || kind == desc.Conv
+	if reader.op == along {
+		activates = kind == desc.Dense && len(reader.shape) == 1 && t.size() == t.layer.Units
+	}
+	if activates && slices.Contains(desc.Activations, desc.Activation(function)) {
+		fused, l := t.changed()
+		l.activation = reader.value()
+		return fused
+	}
+
+	weight, bias := t.layer.tensors["weight"], t.layer.tensors["bias"]
+	if reader.op != call || !weight.Exists() || t.layer.shared || t.layer.Frozen || len(reader.args) > 2 {
+		return nil
+	}
+	operand := t.draft.Number(-1)
+	if len(reader.args) == 2 {
+		operand = t.perChannel(reader.args[1-i], reader.shape)
+	}
+	isBias := function == "+" && (!bias.Exists() || kind == desc.LayerNorm)
 	switch {
-	case t.form != dense && t.form != layerNorm, t.function != "":
-		return false
-	case t.form == dense && slices.Contains(activations, function):
-		t.function = function
-		return true
-	case other.form != constant || other.param != "" || t.bias != nil:
-		return false
-	case function == "+":
-		t.bias = lookup(other.values)
-	case function == "*" && t.weight == nil:
-		t.weight = lookup(other.values)
-	default:
-		return false
+	case !operand.Exists(), scaling && !isBias && kind == desc.Dense:
+		return nil
+	case function == "+", function == "-" && i == 0:
+		fused, l := t.changed()
+		if !bias.Exists() {
+			bias = t.draft.Number(0)
+		}
+		l.tensors["bias"] = Call(function, bias, operand).Broadcast([]int{t.shape[l.channel]})
+		return fused
+	case function == "neg":
+		function = "*"
+	case function != "*" && (function != "/" || i != 0 || !operand.All(func(x float64) bool { return x != 0 })):
+		return nil
 	}
-	// The weight's name tells most, then the bias's, then the operation's.
-	t.Origin.Paths = slices.Insert(slices.Clone(t.Origin.Paths), max(0, len(t.Origin.Paths)-1), other.Origin.Paths...)
-	return true
+	// Within these bounds no weight overflows or is lost, where the model's own product would be sound.
+	if !operand.All(func(x float64) bool { return x == 0 || math.Abs(math.Log10(math.Abs(x))) < 12 }) {
+		return nil
+	}
+	fused, l := t.changed()
+	if !l.gain.Exists() {
+		l.gain = t.draft.Number(1)
+	}
+	if l.gain = Call(function, l.gain, operand); bias.Exists() {
+		l.tensors["bias"] = Call(function, bias, operand)
+	}
+	return fused
+}
+
+// perChannel gives v, an operand of a call of the given shape, as one finite number for each channel
+// of the layer t or one for all. It gives the zero Value if v is no such thing.
+func (t *term) perChannel(v Value, shape []int) Value {
+	part, ok := regroup(v.Shape, shape, t.shape)
+	if !ok || v.Len() != part[t.layer.channel] || !v.All(isFinite) {
+		return Value{}
+	}
+	return v.Flat()
+}
+
+func (t *term) applyGain() {
+	l := t.layer
+	if !l.gain.Exists() {
+		return
+	}
+	weight := l.tensors["weight"]
+	channels := t.shape[l.channel]
+	gain, rows := l.gain.Broadcast([]int{channels}), weight.Reshape(1, 1, channels, weight.Len()/channels)
+	switch groups := l.Sliding.Groups; {
+	case l.Kind == desc.Embedding:
+		rows = weight.Reshape(1, l.Count, channels, 1)
+	case l.Sliding.Transposed:
+		rows = weight.Reshape(groups, weight.Shape[0]/groups, channels/groups, Size(weight.Shape[2:]))
+	}
+	l.tensors["weight"] = Call("*", rows, gain.Reshape(rows.Shape[0], 1, rows.Shape[2], 1)).Reshape(weight.Shape...)
+	l.gain = Value{}
+}
+
+// readInOrder lets a dense layer read a transposed value as it was. A sum has no order, so the
+// columns of the weight follow instead.
+func (t *term) readInOrder() {
+	l, x := t.layer, t.args[0].term
+	if l.Kind != desc.Dense || l.shared || t.size() != l.Units || x.op != transpose {
+		return
+	}
+	order := []int{0}
+	for _, a := range inverse(x.axes) {
+		order = append(order, a+1)
+	}
+	weight := l.tensors["weight"]
+	l.tensors["weight"] = weight.Reshape(append([]int{l.Units}, x.shape...)...).Transpose(order...).Reshape(weight.Shape...)
+	t.args[0].term = x.args[0].term
+}
+
+// maxActivation is the most operations in an activation that is a formula.
+const maxActivation = 12
+
+// fuseFormulas gives a convolution, as its activation, a formula that reads nothing else.
+func fuseFormulas(roots []Value) {
+	order, uses := inOrder(roots)
+	layerOf, length, inside := map[*term]*term{}, map[*term]int{}, map[*term]int{}
+	for _, t := range order {
+		if t.op == layered && t.layer.Kind == desc.Conv && !t.layer.activation.Exists() {
+			layerOf[t] = t
+		}
+		computed := slices.DeleteFunc(slices.Clone(t.reads()), func(v Value) bool {
+			_, ok := v.term.number()
+			return ok
+		})
+		if t.op != call || len(computed) == 0 || layerOf[computed[0].term] == nil ||
+			slices.ContainsFunc(computed, func(v Value) bool { return v.Len() != t.size() || layerOf[v.term] != layerOf[computed[0].term] }) {
+			continue
+		}
+		layerOf[t], length[t] = layerOf[computed[0].term], 1
+		for _, v := range computed {
+			length[t] = min(length[t]+length[v.term], maxActivation+1)
+			inside[v.term]++
+		}
+	}
+	exits := map[*term]int{} // of each layer: how many of its formulas something else reads
+	for t, l := range layerOf {
+		if uses[t] > inside[t] {
+			exits[l]++
+		}
+	}
+	rewrite(roots, func(t *term, _ map[*term]int) *term {
+		if l := layerOf[t]; l == nil || l == t || exits[l] != 1 || inside[t] > 0 || length[t] > maxActivation {
+			return t
+		}
+		fused, l := layerOf[t].changed()
+		l.activation = t.value()
+		return fused
+	})
 }

@@ -1,122 +1,85 @@
 package draft
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/nngen-go/nngen/internal/frontend/formula"
-)
+// idioms are the ways in which exporters spell out a function of x that nngen has a name for.
+// Each is an identity of real numbers. A product begins with its number.
+var idioms = []struct{ pattern, name string }{
+	{"max(x, 0)", "relu"},
+	{"where(x > 0, x, 0)", "relu"},
+	{"pow(x, 0.5)", "sqrt"},
+	{"clip(x, 0, 6)", "relu6"},
+	{"min(relu(x), 6)", "relu6"},
+	{"x * sigmoid(x)", "silu"},
+	{"1 / (1 + exp(-1 * x))", "sigmoid"},
+	{"log(exp(x) + 1)", "softplus"},
+	{"x * tanh(softplus(x))", "mish"},
+	{"x / (1 + abs(x))", "softsign"},
+	{"where(x > 0, x, 0.01 * x)", "leaky_relu"},
+	{"where(x > 0, x, exp(x) - 1)", "elu"},
+	{"where(x > 0, x, expm1(x))", "elu"},
+	{"where(x > 0, x, exp(min(x, 0)) - 1)", "elu"},
+	{"where(x > 0, x, exp(where(x > 0, 0, x)) - 1)", "elu"},
+	{"clip(0.16666666666666666 * x + 0.5, 0, 1)", "hard_sigmoid"},
+	{"0.16666666666666666 * relu6(x + 3)", "hard_sigmoid"},
+	{"x * hard_sigmoid(x)", "hard_swish"},
+	{"0.16666666666666666 * x * relu6(x + 3)", "hard_swish"},
+	{"0.5 * x * (1 + erf(0.7071067811865476 * x))", "gelu"},
+	{"0.5 * x * (1 - erf(-0.7071067811865476 * x))", "gelu"},
+	{"x * (0.5 + 0.5 * erf(0.7071067811865476 * x))", "gelu"},
+	{"0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)))", "gelu_tanh"},
+	{"0.5 * x * (1 + tanh(0.7978845608028654 * x * (1 + 0.044715 * x * x)))", "gelu_tanh"},
 
-type rewrite struct{ from, to *formula.Expr }
-
-func rewrites(pairs ...[2]string) (list []rewrite) {
-	for _, pair := range pairs {
-		list = append(list, rewrite{Formula(pair[0]), Formula(pair[1])})
-	}
-	return list
+	// PyTorch guards softplus against overflow by giving x itself beyond 20.
+	// There the two differ by a part in 10¹⁰, and the guarded branch is the function that is meant.
+	{"where(x > 20, x, softplus(x))", "softplus"},
 }
 
-// idioms are the ways in which exporters spell out a function that nngen has a name for.
-// Each is an identity of real numbers.
-var idioms = rewrites(
-	[2]string{"x * 1", "x"},
-	[2]string{"x / 1", "x"},
-	[2]string{"x - 0", "x"},
-	[2]string{"pow(x, 1)", "x"},
-	[2]string{"x * x", "pow(x, 2)"},
-	[2]string{"x * (1 / y)", "x / y"},
-	[2]string{"x * sigmoid(x)", "silu(x)"},
-	[2]string{"log(exp(x) + 1)", "softplus(x)"},
-	[2]string{"max(x, 0) + 0.01 * min(x, 0)", "leaky_relu(x)"},
-	[2]string{"max(x, 0) + elu(min(x, 0))", "elu(x)"},
-	[2]string{"erf(x * 0.7071067811865476)", "erf(x / 1.4142135623730951)"},
-	[2]string{"1 - erf(-x / k)", "erf(x / k) + 1"},
-	[2]string{"x * (erf(x / 1.4142135623730951) + 1) * 0.5", "gelu(x)"},
-	[2]string{"x * 0.5 * (erf(x / 1.4142135623730951) + 1)", "gelu(x)"},
-	[2]string{"x * (0.5 * (erf(x / 1.4142135623730951) + 1))", "gelu(x)"},
-	[2]string{"x * (0.5 * erf(x / 1.4142135623730951) + 0.5)", "gelu(x)"},
-	[2]string{"exp(x) / sum(exp(x))", "softmax(x)"},
-	[2]string{"log(softmax(x))", "log_softmax(x)"},
+var (
+	softmaxes = []string{"exp(x - amax(x)) / sum(exp(x - amax(x)))", "exp(x) / sum(exp(x))"}
+	// layerNorms are layer normalisation as it was exported before it had an operator.
+	layerNorms = []string{"(x - mean(x)) / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon)"}
 )
 
-// spelledOutNorm is layer normalisation as it was exported before it had an operator.
-var spelledOutNorm = Formula("(x - mean(x)) / sqrt(mean(pow(x - mean(x), 2)) + epsilon)")
-
-// recognize replaces idioms, innermost first, and returns what stands for each root.
-func (m matcher) recognize(roots []*Term) []*Term {
-	order, _ := inOrder(roots)
-	return replaceAll(order, roots, func(t *Term) *Term {
-		for _, idiom := range idioms {
-			if bound, ok := m.find(idiom.from, t); ok {
-				replacement := instantiate(idiom.to, bound)
-				if idiom.to.Form == formula.Call {
-					replacement.Origin = Origin{Paths: t.Origin.Paths, Operation: replacement.function}
-				}
-				return replacement
+// recognize gives a call its name, if it completes an idiom.
+func recognize(v Value) Value {
+	t := v.term
+	if v.IsConstant() {
+		return v
+	}
+	whole := func(pattern string) (match, Value, bool) {
+		m, ok := find(parse(pattern), t)
+		if !ok || m.names["x"].size() != t.size() {
+			return m, Value{}, false
+		}
+		return m, Value{t.shape, m.names["x"]}, true
+	}
+	for _, idiom := range idioms {
+		if _, x, ok := whole(idiom.pattern); ok {
+			t.draft.Origin.Operation = idiom.name
+			return Call(idiom.name, x)
+		}
+	}
+	if x := t.args[0].term; t.function == "log" && x.op == along && x.function == "softmax" {
+		return x.args[0].Along("log_softmax", x.axes[0])
+	}
+	for _, pattern := range softmaxes {
+		if m, x, ok := whole(pattern); ok && len(m.axes()) == 1 {
+			return x.Along("softmax", m.axes()[0])
+		}
+	}
+	for _, pattern := range layerNorms {
+		if m, x, ok := whole(pattern); ok {
+			axes := m.axes()
+			if epsilon, ok := m.names["epsilon"].number(); ok && epsilon > 0 && axes[0]+len(axes) == x.Rank() {
+				return Normalize(x, axes[0], epsilon, Value{}, Value{})
 			}
 		}
-		if bound, ok := m.find(spelledOutNorm, t); ok {
-			if epsilon, ok := bound["epsilon"].number(); ok && epsilon > 0 {
-				return &Term{form: layerNorm, size: t.size, args: []*Term{bound["x"]}, epsilon: epsilon, Origin: t.Origin}
-			}
-		}
-		return t
-	})
+	}
+	return v
 }
 
-// replaceAll puts replace(t) in the place of each term in order, whose arguments are replaced by then.
-func replaceAll(order, roots []*Term, replace func(*Term) *Term) []*Term {
-	replaced := make(map[*Term]*Term, len(order))
-	for _, t := range order {
-		for i, arg := range t.args {
-			t.args[i] = replaced[arg]
-		}
-		for i, s := range t.spans {
-			t.spans[i].of = replaced[s.of]
-		}
-		replaced[t] = replace(t)
-	}
-	roots = slices.Clone(roots)
-	for i, root := range roots {
-		roots[i] = replaced[root]
-	}
-	return roots
-}
-
-// choices are the selections that need no comparison; "if_greater(a, b, p, q)" is p where a > b,
-// else q. Both sides are equal where a = b, so each serves for ≥ too.
-var choices = rewrites(
-	[2]string{"if_greater(a, b, a, b)", "max(a, b)"},
-	[2]string{"if_greater(a, b, b, a)", "min(a, b)"},
-	[2]string{"if_greater(x, 0, x, k * x)", "max(x, 0) + k * min(x, 0)"},
-	[2]string{"if_greater(0, x, k * x, x)", "max(x, 0) + k * min(x, 0)"},
-	[2]string{"if_greater(x, 0, x, exp(x) - 1)", "elu(x)"},
-	[2]string{"if_greater(0, x, k * (exp(x) - 1), x)", "max(x, 0) + k * elu(min(x, 0))"},
-	[2]string{"if_greater(x, 0, x, k * (exp(x) - 1))", "max(x, 0) + k * elu(min(x, 0))"},
-	[2]string{"if_greater(x, 0, x, k * elu(x))", "max(x, 0) + k * elu(min(x, 0))"},
-	[2]string{"if_greater(x, 0, x, exp(min(x, 0)) - 1)", "elu(x)"},
-)
-
-// PyTorch guards softplus against overflow by giving x itself beyond a threshold of 20.
-// There the two differ by a part in 10¹⁰, and the guarded branch is the function that is meant.
-const softplusThreshold = 20
-
-var guardedSoftplus = []*formula.Expr{
-	Formula("if_greater(x, limit, x, softplus(x))"),
-	Formula("if_greater(x * beta, limit, x, softplus(x * beta) / beta)"),
-	Formula("if_greater(x * 1, limit, x, softplus(x))"),
-}
-
-// IfGreater is then where a > b and otherwise elsewhere, if formulas can say that.
-func (d *Draft) IfGreater(a, b, then, otherwise *Term) (*Term, bool) {
-	choice, m := newCall("if_greater", a, b, then, otherwise), matcher{exact: true}
-	for _, c := range choices {
-		if bound, ok := m.find(c.from, choice); ok {
-			return d.add(*instantiate(c.to, bound)), true
-		}
-	}
-	limit, _ := b.number()
-	return otherwise, limit >= softplusThreshold && slices.ContainsFunc(guardedSoftplus, func(guard *formula.Expr) bool {
-		_, ok := m.find(guard, choice)
-		return ok
-	})
+// axes lists those that the reductions of a pattern run along.
+func (m match) axes() []int {
+	return slices.DeleteFunc(Axes(len(m.reduced)), func(a int) bool { return m.reduced[a] > 1 })
 }

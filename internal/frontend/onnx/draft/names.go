@@ -1,11 +1,14 @@
 package draft
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 const maxNameLength = 40
@@ -16,9 +19,10 @@ var (
 		`(weights?|bias(es)?|kernel|gamma|beta|coefficients?|intercepts?|running_mean|running_var|` +
 		`val|const|constant|initializer|resource|readvariableop|read|cast|identity|transpose|permute|tensordot|` +
 		`matmul|gemm|biasadd|add|sub|mul|div|truediv|batchnorm|batchnormalization|layernormalization|` +
+		`convolution|depthwise|maxpool|averagepool|fusedbatchnormv3|parameter|dequantized|quantized|` +
 		`linearclassifier|linearregressor|statefulpartitionedcall|partitionedcall|variable|getitem)[_\d]*)$`)
 	// ending matches what follows a layer's name in that of its tensor or operation, as in MATLAB's "fc_1_W".
-	ending      = regexp.MustCompile(`(?i)(^|[_./])(MatMul_W|Add_B|MatMul|Gemm|weights?|bias|[wbn])\d*$`)
+	ending      = regexp.MustCompile(`(?i)(^|[_./])(MatMul_W|Add_B|MatMul|Gemm|weights?|weight_[ih]h(_l\d)?|bias|[wbrn])\d*$|/(Conv|Conv[12]D|ConvTranspose|LSTM|GRU|RNN|Gather)(_\d+)?$`)
 	tensorIndex = regexp.MustCompile(`:\d+$`)
 )
 
@@ -28,6 +32,7 @@ func layerName(paths []string) string {
 		if strings.Contains(path, "::") {
 			continue
 		}
+		path, _, _ = strings.Cut(path, ";") // TensorFlow Lite lists all that it has fused
 		path = ending.ReplaceAllString(tensorIndex.ReplaceAllString(path, ""), "")
 		parts := strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '/' })
 		parts = slices.DeleteFunc(parts, boilerplate.MatchString)
@@ -68,8 +73,8 @@ type namer struct {
 }
 
 func newNamer() *namer {
-	// A node of this name would hide the built-in constant.
-	return &namer{taken: map[string]bool{"pi": true}, next: map[string]int{}}
+	// A node of such a name would hide a word of the formula language.
+	return &namer{taken: map[string]bool{"pi": true, "inf": true, "nan": true, "None": true, "true": true, "false": true}, next: map[string]int{}}
 }
 
 // unique takes name, or name with a number if that is taken.
@@ -91,14 +96,92 @@ func (n *namer) numbered(stem string) string {
 
 // operationWords name a formula by its last operation, where the operation's own name reads badly.
 var operationWords = map[string]string{
-	"Add": "sum", "Sub": "difference", "Mul": "product", "Div": "ratio", "Clip": "clipped",
+	"Add": "sum", "Sub": "difference", "Mul": "product", "Div": "ratio", "Clip": "clipped", "Pow": "power",
 	"BatchNormalization": "norm", "LayerNormalization": "norm", "RMSNormalization": "norm", "Normalizer": "normalized",
-	"ReduceSum": "sum", "ReduceMean": "mean", "": "joined",
+	"InstanceNormalization": "norm", "GroupNormalization": "norm", "DequantizeLinear": "quantized",
+	"GlobalAveragePool": "mean", "GlobalMaxPool": "max", "MatMul": "product", "Where": "chosen",
 }
 
-func operationWord(t *Term) string {
-	if word, ok := operationWords[t.Origin.Operation]; ok {
-		return word
+// movementWords name a formula that ends by moving values.
+var movementWords = map[operation]string{
+	transpose: "transposed", slice: "part", concat: "joined", pad: "padded", repeat: "repeated",
+	unfold: "windows", resize: "resized", take: "picked", view: "reshaped",
+}
+
+func operationWord(t *term) string {
+	word := cmp.Or(movementWords[t.op], operationWords[t.origin.Operation], strings.TrimPrefix(t.origin.Operation, "Reduce"))
+	return strings.ToLower(identifier(word))
+}
+
+// layerWords name a layer whose model gives it no name.
+var layerWords = map[desc.Kind]string{desc.Dense: "hidden", desc.LayerNorm: "norm"}
+
+func (t *term) givenName() string {
+	var paths []string
+	for _, v := range []Value{t.layer.mainTensor(), t.layer.tensors["bias"]} {
+		if v.Exists() {
+			paths = append(paths, v.term.source)
+		}
 	}
-	return strings.ToLower(identifier(t.Origin.Operation))
+	return layerName(append(paths, t.origin.Path))
+}
+
+func (w *writer) name(t *term) {
+	n := w.nodes[t]
+	if n.Name != "" {
+		return
+	}
+	if t.op != layered {
+		w.nameFormula(t)
+		return
+	}
+	switch given := t.givenName(); {
+	case given == "":
+		n.Name = w.names.numbered(cmp.Or(layerWords[t.layer.Kind], string(t.layer.Kind)))
+	case slices.ContainsFunc(w.description.Outputs, func(out *desc.Node) bool { return out.Name == given }):
+		n.Name = w.names.unique(given + "_layer")
+	default:
+		n.Name = w.names.unique(given)
+	}
+	w.stems[t] = n.Name
+}
+
+// nameFormula names a formula after what it follows and what it does: obs_scaled, fc1_selu.
+func (w *writer) nameFormula(t *term) {
+	sources, word := w.named(t), operationWord(t)
+	if len(sources) == 0 {
+		w.nodes[t].Name = w.names.unique("constant")
+		w.stems[t] = w.nodes[t].Name
+		return
+	}
+	if len(sources) == 1 && w.isScaling(t) {
+		word = "scaled"
+	}
+	latest := slices.MaxFunc(sources, func(a, b *term) int { return cmp.Compare(w.places[a], w.places[b]) })
+	w.stems[t] = w.stems[latest]
+	w.nodes[t].Name = w.names.unique(strings.Trim(w.stems[t]+"_"+word, "_"))
+}
+
+// isScaling reports whether t is arithmetic with fixed constants, and nothing else.
+func (w *writer) isScaling(t *term) bool {
+	if t.op != call || precedence[t.function] <= comparison || len(t.args) != 2 {
+		return false
+	}
+	x, by := t.args[0].term, t.args[1].term
+	if x.elements != nil {
+		x, by = by, x
+	}
+	return by.elements != nil && !by.learns && (w.nodes[x] != nil || x.op == slice || x.op == concat || w.isScaling(x))
+}
+
+// named lists the nodes that the formula of t names.
+func (w *writer) named(t *term) (sources []*term) {
+	for _, read := range t.reads() {
+		if w.nodes[read.term] != nil {
+			sources = append(sources, read.term)
+		} else {
+			sources = append(sources, w.named(read.term)...)
+		}
+	}
+	return slices.Compact(sources)
 }

@@ -1,74 +1,148 @@
 package draft
 
-// maxFormulaTerms keeps a formula short enough to read, and far below the limits of a description.
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
+
+// maxFormulaTerms is about the most operations in a formula that is still easy to read.
 const maxFormulaTerms = 24
 
-// contents is what a formula would hold if it ended with some term.
-type contents struct {
-	terms          int
-	frozen, learnt bool // it has parameters of each kind
+// plan says which terms are nodes. The others are spelled within the formulas that read them.
+type plan struct {
+	isNode  map[*term]bool
+	shapes  map[*term][]int   // of the nodes that take the shape in which a layer reads them
+	sources map[*term][]Value // of each layer and state, as the description names them
+	uses    map[*term]int
 }
 
-// partition chooses the terms that become nodes, each after those that it reads.
-// Every other term is spelled out within the formulas that read it.
-func partition(roots []*Term) (nodes []*Term) {
-	order, uses := inOrder(roots)
-	isNode := map[*Term]bool{}
-	for _, root := range roots {
-		isNode[root] = true
+// shapeOf is the shape that t has as a node.
+func (p plan) shapeOf(t *term) []int {
+	switch shape, chosen := p.shapes[t]; {
+	case chosen:
+		return shape
+	case t.op == final, t.op == layered && t.layer.Kind != desc.Embedding:
+		return withoutLoneRow(t.shape)
+	case t.op == layered, t.op == view:
+		return t.shape
+	default:
+		return squeezed(t.shape)
 	}
-	for _, t := range order {
-		switch t.form {
-		case dense, layerNorm:
-			isNode[t] = true
-			if from := t.args[0]; from.form != join {
-				isNode[from] = true
-			} else {
-				for _, s := range from.spans {
-					isNode[s.of] = true
-				}
-			}
-		case join:
-			for _, s := range t.spans {
-				isNode[s.of] = isNode[s.of] || !s.whole()
-			}
+}
+
+func withoutLoneRow(shape []int) []int {
+	if shape[0] == 1 {
+		return shape[1:]
+	}
+	return shape
+}
+
+// asNode is a new term that only gives v, in its shape.
+func (v Value) asNode() Value {
+	return v.term.draft.fresh(term{op: view, shape: v.Shape, args: []Value{v}, origin: v.term.origin}).value()
+}
+
+// partition chooses the nodes, and lists them each after what it reads. It may replace the roots,
+// which are the outputs and then the next value of each state.
+func partition(roots []Value, states []Value) (plan, []*term) {
+	p := plan{isNode: map[*term]bool{}, shapes: map[*term][]int{}, sources: map[*term][]Value{}}
+	outputs := roots[:len(roots)-len(states)]
+	for i, v := range outputs {
+		// An output is a node, and no node is two outputs.
+		if t := v.term; t.op == input || t.op == final || t.elements != nil || p.isNode[t] {
+			outputs[i] = v.Reshape(p.shapeOf(t)...).asNode()
 		}
-		// Work is not done twice, and a parameter that learns stays one.
-		shared := uses[t] > 1 && (t.form == call || t.learns || len(t.spans) > maxFormulaTerms)
-		isNode[t] = isNode[t] || shared
+		p.isNode[outputs[i].term] = true
 	}
 
-	held := map[*Term]contents{}
+	var order []*term
+	order, p.uses = inOrder(roots)
 	for _, t := range order {
-		if t.form == dense || t.form == layerNorm || t.form == input {
-			continue
+		if t.op == layered {
+			p.isNode[t] = true
+			p.planLayer(t)
 		}
-		_, isNumber := t.number()
-		c := contents{terms: 1, frozen: t.form == constant && !t.learns && !isNumber, learnt: t.learns}
-		var inner []*Term
+	}
+	for i, state := range states {
+		next := &roots[len(outputs)+i]
+		p.shapes[state.term] = p.shapeOf(state.term)
+		*next = p.source(next.Reshape(p.shapeOf(state.term)...))
+	}
+	order, _ = inOrder(roots)
+	p.planFormulas(order)
+	return p, slices.DeleteFunc(order, func(t *term) bool { return !p.isNode[t] || t.op == input })
+}
+
+func (p plan) planLayer(t *term) {
+	kind, x := t.layer.Kind, t.args[0]
+	switch parts := x.term; {
+	case kind == desc.Embedding:
+		t.args[0] = p.source(x)
+	case kind != desc.Dense && kind != desc.LayerNorm || t.size() > t.shape[t.layer.channel]:
+		t.args[0] = p.source(x.Reshape(withoutLoneRow(x.Shape)...))
+	case parts.op == concat && parts.axes[0] == 0 && p.uses[parts] == 1 && x.isComputed():
+		for i, part := range parts.args {
+			parts.args[i] = p.flatSource(part).Reshape(part.Shape...)
+			p.sources[t] = append(p.sources[t], parts.args[i])
+		}
+		return
+	default:
+		t.args[0] = p.flatSource(x)
+	}
+	for i := 1; i < len(t.args); i++ {
+		t.args[i] = p.flatSource(t.args[i])
+	}
+	p.sources[t] = t.args
+}
+
+// flatSource is source for a reader to which any shape will do.
+func (p plan) flatSource(v Value) Value { return p.source(v.Reshape(p.shapeOf(v.term)...)) }
+
+// source sees to it that v can be named outside a formula: as a node, or as an index of one.
+func (p plan) source(v Value) Value {
+	t := v.term
+	_, shaped := p.shapes[t]
+	fits := differByOnes(p.shapeOf(t), v.Shape)
+	switch {
+	case t.elements != nil, !fits && (shaped || t.op == layered || t.op == final):
+		v = v.asNode()
+		p.isNode[v.term] = true
+	case t.op == final:
+	case t.op == slice && fits && !p.isNode[t]:
+		t.args[0], p.shapes[t] = p.source(t.args[0]), p.shapeOf(t)
+	case !shaped && (!fits || t.op == input):
+		p.isNode[t], p.shapes[t] = true, v.Shape
+	default:
+		p.isNode[t], p.shapes[t] = true, p.shapeOf(t)
+	}
+	return v
+}
+
+// planFormulas makes nodes of work that would be done twice, and of the parts of long formulas.
+func (p plan) planFormulas(order []*term) {
+	for _, t := range slices.Backward(order) {
+		switch {
+		case t.op == input:
+			p.isNode[t] = true
+		case t.op == final, t.elements != nil, p.uses[t] < 2, p.isNode[t]:
+		case t.op == slice:
+			p.uses[t.args[0].term] += p.uses[t] - 1 // an index costs nothing, so each use has its own
+		default:
+			p.isNode[t] = true
+		}
+	}
+	length := map[*term]int{}
+	for _, t := range order {
+		length[t] = 1
 		for _, read := range t.reads() {
-			if !isNode[read] {
-				inner = append(inner, read)
-				c.learnt = c.learnt || held[read].learnt
+			switch part := length[read.term]; {
+			case p.isNode[read.term], t.op == layered:
+			case length[t]+part > maxFormulaTerms && part > 2 && read.isComputed():
+				p.isNode[read.term] = true
+			default:
+				length[t] += part
 			}
 		}
-		for _, read := range inner {
-			// A node is frozen as a whole, so frozen constants cannot stay beside parameters that learn.
-			part := held[read]
-			if part.frozen && c.learnt || c.terms+part.terms > maxFormulaTerms && part.terms > 1 {
-				isNode[read] = true
-				continue
-			}
-			c.terms += part.terms
-			c.frozen = c.frozen || part.frozen
-		}
-		held[t] = c
 	}
-
-	for _, t := range order {
-		if isNode[t] && t.form != input {
-			nodes = append(nodes, t)
-		}
-	}
-	return nodes
 }

@@ -8,100 +8,161 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
-// Formula parses a formula that is part of this program.
-func Formula(text string) *formula.Expr {
-	e, fault := formula.Parse(text)
-	if fault != nil {
-		panic(text)
-	}
-	return e
-}
+// A pattern is a formula whose names stand for any term. A product matches whatever the order and the
+// grouping of its factors, and all reductions in a pattern run along the same axes.
 
-// bindings gives the term that each name of a pattern stands for.
-type bindings map[string]*Term
-
-// matcher finds patterns, which are formulas whose names stand for any term.
-type matcher struct {
-	exact bool // compare numbers in float64; else as float32, which is how the model holds them
-}
-
-// match calls found for each way in which t has the form of pattern, until found accepts one.
-func (m matcher) match(pattern *formula.Expr, t *Term, bound bindings, found func(bindings) bool) bool {
-	if want, ok := literal(pattern); ok {
-		got, ok := t.number()
-		return ok && m.equal(got, want) && found(bound)
-	}
-	if pattern.Form == formula.Ref {
-		if earlier, ok := bound[pattern.Name]; ok {
-			return same(earlier, t, 2) && found(bound)
-		}
-		more := bindings{pattern.Name: t}
-		maps.Copy(more, bound)
-		return found(more)
-	}
-	if t.form != call || t.function != pattern.Name {
-		return false
-	}
-	if m.matchAll(pattern.Args, t.args, bound, found) {
-		return true
-	}
-	commutes := slices.Contains([]string{"+", "*", "min", "max"}, t.function)
-	return commutes && m.matchAll(pattern.Args, []*Term{t.args[1], t.args[0]}, bound, found)
-}
-
-func (m matcher) matchAll(patterns []*formula.Expr, terms []*Term, bound bindings, found func(bindings) bool) bool {
-	if len(patterns) == 0 {
-		return found(bound)
-	}
-	return m.match(patterns[0], terms[0], bound, func(bound bindings) bool {
-		return m.matchAll(patterns[1:], terms[1:], bound, found)
-	})
+// match is what has been found of a pattern so far.
+type match struct {
+	names   map[string]*term
+	reduced []int // the shape that the reductions leave of root's
+	root    *term
 }
 
 // find gives the first way in which t has the form of pattern.
-func (m matcher) find(pattern *formula.Expr, t *Term) (bound bindings, ok bool) {
-	ok = m.match(pattern, t, nil, func(b bindings) bool { bound = b; return true })
-	return bound, ok
+func find(pattern *formula.Expr, t *term) (found match, ok bool) {
+	ok = match{root: t}.term(pattern, t, func(m match) bool { found = m; return true })
+	return found, ok
 }
 
-func (m matcher) equal(a, b float64) bool {
-	if m.exact {
-		return a == b || math.Nextafter(a, b) == b // exporters compute 1/√2 in two ways
-	}
-	return float32(a) == float32(b)
-}
-
-func literal(e *formula.Expr) (float64, bool) { return e.Value, e.Form == formula.Number }
-
-// same reports whether a and b are surely equal, looking no deeper than depth.
-func same(a, b *Term, depth int) bool {
+// term calls next for each way in which t has the form of pattern, until next accepts one.
+func (m match) term(pattern *formula.Expr, t *term, next func(match) bool) bool {
 	switch {
-	case a == b:
-		return true
-	case a.form != b.form:
+	case pattern.Form == formula.Number:
+		x, ok := t.number()
+		return ok && t.draft.near(x, pattern.Value) && next(m)
+	case pattern.Form == formula.Ref:
+		if earlier, ok := m.names[pattern.Name]; ok {
+			return earlier == t && next(m)
+		}
+		names := map[string]*term{pattern.Name: t}
+		maps.Copy(names, m.names)
+		m.names = names
+		return next(m)
+	case t.elements != nil:
 		return false
-	case a.form == join:
-		return slices.Equal(a.spans, b.spans)
-	case a.form == constant:
-		return !a.learns && !b.learns && slices.Equal(a.values, b.values)
-	default:
-		return a.form == call && depth > 0 && a.function == b.function &&
-			slices.EqualFunc(a.args, b.args, func(a, b *Term) bool { return same(a, b, depth-1) })
+	case t.op == reduce && t.function == pattern.Name:
+		reduced, ok := regroup(t.shape, t.args[0].Shape, m.root.shape)
+		return ok && m.agree(reduced) && m.term(pattern.Args[0], t.args[0].term, next)
+	case t.op != call:
+		return false
+	case pattern.Name == "*":
+		return m.product(pattern, t, next)
+	case t.function != pattern.Name || !m.aligned(t):
+		return false
 	}
+	terms := make([]*term, len(t.args))
+	for i, arg := range t.args {
+		terms[i] = arg.term
+	}
+	if m.all(pattern.Args, terms, next) {
+		return true
+	}
+	return commutes(t.function) && m.all(pattern.Args, []*term{terms[1], terms[0]}, next)
 }
 
-// instantiate makes the term that pattern spells.
-func instantiate(pattern *formula.Expr, bound bindings) *Term {
-	switch pattern.Form {
-	case formula.Number:
-		return &Term{form: constant, size: 1, values: []float64{pattern.Value}}
-	case formula.Ref:
-		return bound[pattern.Name]
-	default:
-		args := make([]*Term, len(pattern.Args))
-		for i, arg := range pattern.Args {
-			args[i] = instantiate(arg, bound)
-		}
-		return newCall(pattern.Name, args...)
+func (m *match) agree(reduced []int) bool {
+	if m.reduced == nil {
+		m.reduced = reduced
 	}
+	return slices.Equal(m.reduced, reduced)
+}
+
+// aligned reports whether t repeats its operands only along the axes that the reductions run along.
+func (m *match) aligned(t *term) bool {
+	for _, arg := range t.args {
+		if arg.Len() == t.size() || arg.Len() == 1 {
+			continue
+		}
+		if reduced, ok := regroup(arg.Shape, t.shape, m.root.shape); !ok || !m.agree(reduced) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m match) all(patterns []*formula.Expr, terms []*term, next func(match) bool) bool {
+	if len(patterns) == 0 {
+		return next(m)
+	}
+	return m.term(patterns[0], terms[0], func(m match) bool { return m.all(patterns[1:], terms[1:], next) })
+}
+
+// maxFactors is the most factors of a product in any pattern, numbers aside.
+const maxFactors = 3
+
+// product matches the factors of a product in any order. Numbers count only by their own product.
+func (m match) product(pattern *formula.Expr, t *term, next func(match) bool) bool {
+	var wanted []*formula.Expr
+	coefficient := 1.0
+	for ; pattern.Name == "*"; pattern = pattern.Args[0] {
+		wanted = append(wanted, pattern.Args[1])
+	}
+	switch {
+	case pattern.Form == formula.Number:
+		coefficient = pattern.Value
+	case pattern.Name == "neg":
+		coefficient = -pattern.Args[0].Value
+	default:
+		wanted = append(wanted, pattern)
+	}
+	// A name may stand for a product itself, so the factors are tried at each degree of splitting.
+	var try func(m match, whole, open []*term, number float64, splits int) bool
+	try = func(m match, whole, open []*term, number float64, splits int) bool {
+		if len(open) == 0 {
+			return len(whole) == len(wanted) && t.draft.near(number, coefficient) && m.anyOrder(wanted, whole, next)
+		}
+		first, rest := open[0], open[1:]
+		if x, ok := first.number(); ok {
+			return try(m, whole, rest, number*x, splits)
+		}
+		split := m
+		if factors, by := first.factors(); factors != nil && splits < 2*maxFactors && split.aligned(first) &&
+			try(split, whole, slices.Concat(factors, rest), number*by, splits+1) {
+			return true
+		}
+		return first != t && len(whole) < len(wanted) && try(m, append(slices.Clip(whole), first), rest, number, splits)
+	}
+	return try(m, nil, []*term{t}, 1, 0)
+}
+
+// factors gives the terms and the number that t is the product of, if it is one.
+func (t *term) factors() ([]*term, float64) {
+	if t.op != call || t.elements != nil {
+		return nil, 0
+	}
+	x := t.args[0].term
+	y, isNumber := t.args[len(t.args)-1].term.number()
+	switch {
+	case t.function == "*":
+		return []*term{x, t.args[1].term}, 1
+	case t.function == "neg":
+		return []*term{x}, -1
+	case t.function == "/" && isNumber:
+		return []*term{x}, 1 / y
+	case t.function == "pow" && isNumber && (y == 2 || y == 3):
+		return slices.Repeat([]*term{x}, int(y)), 1
+	}
+	return nil, 0
+}
+
+func (m match) anyOrder(patterns []*formula.Expr, terms []*term, next func(match) bool) bool {
+	if len(patterns) == 0 {
+		return next(m)
+	}
+	for i, t := range terms {
+		others := slices.Concat(terms[:i], terms[i+1:])
+		if m.term(patterns[0], t, func(m match) bool { return m.anyOrder(patterns[1:], others, next) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// near reports whether a is b as the model would have rounded it, on its way through two operations.
+func (d *Draft) near(a, b float64) bool {
+	tolerance := 0x1p-23
+	if d.Exact {
+		tolerance = 0x1p-52
+	}
+	return math.Abs(a-b) <= tolerance*math.Abs(b)
 }

@@ -2,8 +2,6 @@ package draft
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,110 +10,142 @@ import (
 )
 
 // A frozen constant is written out in the description, so that it holds even when training starts
-// afresh. This many values, of at most 26 bytes each, stay well within a description's size.
-const maxListed = 200_000
-
-// precedence is how tightly each operator binds. Whatever else is an atom.
-var precedence = map[string]int{"+": 1, "-": 1, "*": 2, "/": 2, "neg": 3}
-
-const atom = 4
+// afresh. All of them, at 26 bytes a value, stay well within a description's size.
+const (
+	maxListed       = 200_000
+	maxListedVector = 16_384
+	maxListedTensor = 256
+)
 
 // paramWords name a constant by the function that reads it.
 var paramWords = map[string]string{
 	"+": "offset", "-": "offset", "*": "scale", "/": "scale", "min": "upper", "max": "lower", "pow": "power",
 }
 
-// printer spells the formula of one node, and gives the node its parameters.
+// holder is the tensor in which a constant is stored.
+type holder struct {
+	desc.Tensor
+	term *term
+}
+
+// printer spells the formula or the sources of one node, and gives the node its parameters.
 type printer struct {
 	*writer
 	node *desc.Node
 }
 
-// operand spells t as an argument of reader, in parentheses if it binds less tightly than needed.
-func (p *printer) operand(t *Term, reader string, needed int) string {
-	if n := p.nodes[t]; n != nil {
-		return n.Name
-	}
-	text, binds := p.spell(t, reader)
-	if binds < needed {
-		return "(" + text + ")"
-	}
-	return text
-}
-
-// spell writes t out, and tells how tightly the text binds.
-func (p *printer) spell(t *Term, reader string) (text string, binds int) {
-	if x, ok := t.number(); ok && !math.IsInf(x, 0) && !math.IsNaN(x) {
-		if math.Signbit(x) {
-			return p.literal(x), precedence["neg"]
-		}
-		return p.literal(x), atom
-	}
-	var parts []string
-	switch binds = precedence[t.function]; {
-	case t.form == constant:
-		return p.param(t, reader), atom
-	case t.form == join:
-		for _, s := range t.spans {
-			parts = append(parts, p.span(s))
-		}
-		if len(parts) == 1 {
-			return parts[0], atom
-		}
-		return "concat(" + strings.Join(parts, ", ") + ")", atom
-	case t.function == "neg":
-		return "-" + p.operand(t.args[0], t.function, atom), binds
-	case binds > 0:
-		// Rounding depends on the order of operations, so a + (b + c) keeps its parentheses.
-		return p.operand(t.args[0], t.function, binds) + " " + t.function + " " + p.operand(t.args[1], t.function, binds+1), binds
+// read spells v, in its own shape, as an operand of the given function.
+func (p printer) read(v Value, reader string) phrase {
+	t := v.term
+	switch n := p.nodes[t]; {
+	case n != nil:
+		return phrase{n.Name, atom, p.shapeOf(t)}.shaped(v.Shape)
+	case t.op == final:
+		return phrase{p.nodes[t.args[0].term].Name + "." + t.function, atom, p.shapeOf(t)}.shaped(v.Shape)
+	case t.isStored():
+		return p.constant(v, reader).shaped(v.Shape)
 	default:
-		for _, arg := range t.args {
-			parts = append(parts, p.operand(arg, t.function, 0))
+		return p.inline(v)
+	}
+}
+
+func (p printer) inline(v Value) phrase {
+	t := v.term
+	if t.op == view {
+		return p.read(t.args[0].Reshape(v.Shape...), "")
+	}
+	return t.spell(v.Shape, func(operand Value) phrase { return p.read(operand, t.function) }).shaped(v.Shape)
+}
+
+func (p printer) constant(v Value, reader string) phrase {
+	t := v.term
+	if x, ok := t.number(); ok {
+		return numberPhrase(x, p.description.Precision)
+	}
+	if !v.All(isFinite) {
+		return phrase{p.list(v.Numbers(), written(v.Shape)), atom, v.Shape}
+	}
+	h, ok := p.holders[t.root()]
+	if !ok {
+		h = holder{p.param(v, reader), t}
+		p.holders[t.root()] = h
+	}
+	held := phrase{h.Name(), atom, h.Shape}
+	if h.Node == p.node.Name {
+		held.text = h.Param
+	}
+	for s := h.term; s != t; s = s.args[0].term {
+		if s.op != transpose {
+			return p.inline(v)
 		}
-		return t.function + "(" + strings.Join(parts, ", ") + ")", atom
+		held = held.shaped(s.shape).transposed(inverse(s.axes))
 	}
+	return held
 }
 
-func (p *printer) span(s span) string {
-	switch name := p.operand(s.of, "", 0); {
-	case s.whole():
-		return name
-	case s.end == s.start+1:
-		return fmt.Sprintf("%s[%d]", name, s.start)
-	default:
-		return fmt.Sprintf("%s[%d:%d]", name, s.start, s.end)
+func (p printer) list(numbers []float64, shape []int) string {
+	if len(shape) == 0 {
+		return literal(numbers[0], p.description.Precision)
 	}
+	var items []string
+	for row := range slices.Chunk(numbers, len(numbers)/shape[0]) {
+		items = append(items, p.list(row, shape[1:]))
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
-func (p *printer) param(t *Term, reader string) string {
-	stem := cmp.Or(t.param, paramWords[reader], "values")
-	tensor := desc.Tensor{Node: p.node.Name, Param: stem, Shape: []int{t.size}}
+func (p printer) param(v Value, reader string) desc.Tensor {
+	t := v.term
+	stem := cmp.Or(t.role, paramWords[reader], "values")
+	tensor := desc.Tensor{Node: p.node.Name, Param: stem, Shape: written(v.Shape), Frozen: !t.learns}
 	hasName := func(other desc.Tensor) bool { return other.Param == tensor.Param }
 	for i := max(2, len(p.node.Tensors)); p.names.taken[tensor.Param] || slices.ContainsFunc(p.node.Tensors, hasName); i++ {
 		tensor.Param = stem + strconv.Itoa(i)
 	}
-	p.node.Frozen = !t.learns
-	if !t.learns && p.listed+t.size <= maxListed {
-		p.listed += t.size
-		for _, x := range t.values {
-			tensor.Start.Values = append(tensor.Start.Values, p.shortest(x))
+	short := v.Len() <= maxListedTensor || v.Rank() == 1 && v.Len() <= maxListedVector
+	if !t.learns && short && p.listed+v.Len() <= maxListed {
+		p.listed += v.Len()
+		for _, x := range v.Numbers() {
+			tensor.Start.Values = append(tensor.Start.Values, shortest(x, p.description.Precision))
 		}
 	}
 	p.node.Tensors = append(p.node.Tensors, tensor)
-	p.weights[tensor.Name()] = lookup(t.values)
-	return tensor.Param
+	p.store(tensor, v)
+	return tensor
 }
 
-// literal spells x with the fewest digits that give it back in the description's precision.
-func (w *writer) literal(x float64) string {
-	return strconv.FormatFloat(w.shortest(x), 'g', -1, 64)
-}
-
-// shortest is the number with the fewest digits that rounds to x in the description's precision.
-func (w *writer) shortest(x float64) float64 {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', -1, 8*w.description.Precision.Bytes()), 64)
-	if w.description.Precision == desc.Float32 && (float32(short) != float32(x) || math.Abs(short) > math.MaxFloat32) {
-		return x // rounding twice went astray
+// formula spells the value of a formula node.
+func (p printer) formula(t *term) {
+	n := p.node
+	n.Kind, n.Text = desc.Formula, p.inline(Value{p.shapeOf(t), t}).text
+	if n.Frozen = len(n.Tensors) > 0 && !slices.ContainsFunc(n.Tensors, func(t desc.Tensor) bool { return !t.Frozen }); n.Frozen {
+		for i := range n.Tensors {
+			n.Tensors[i].Frozen = false // the node says it for all
+		}
 	}
-	return short
+}
+
+// activation spells an expression of one computed value as an activation.
+func (p printer) activation(f Value) desc.Activation {
+	if !f.Exists() {
+		return ""
+	}
+	t := f.term
+	if t.op == input {
+		return desc.Identity
+	}
+	if name := desc.Activation(t.function); slices.Contains(desc.Activations, name) && t.args[0].term.op != call {
+		return name
+	}
+	var read func(Value) phrase
+	read = func(v Value) phrase {
+		if x, ok := v.term.number(); ok {
+			return numberPhrase(x, p.description.Precision)
+		}
+		if v.term.op == call {
+			return v.term.spellCall(read)
+		}
+		return phrase{"x", atom, nil}
+	}
+	return desc.Activation(read(f).text)
 }

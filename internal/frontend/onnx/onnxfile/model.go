@@ -63,6 +63,7 @@ type Port struct {
 	Type   Type // Undefined for a sequence or a map
 	Shaped bool // whether Dims is known
 	Dims   []int
+	Sizes  []string // for each of Dims that is Dynamic, the name that the file gives it, if any
 }
 
 // Dynamic stands in Port.Dims for a size that is chosen at run time.
@@ -298,7 +299,8 @@ func (d *decoder) tensorType(f field, p *Port) {
 			p.Shaped = true
 			for f := range d.message(f) {
 				if f.number == 1 {
-					p.Dims = append(p.Dims, d.dimension(f))
+					size, name := d.dimension(f)
+					p.Dims, p.Sizes = append(p.Dims, size), append(p.Sizes, name)
 				}
 			}
 		}
@@ -306,12 +308,15 @@ func (d *decoder) tensorType(f field, p *Port) {
 }
 
 // dimension reads the size of an axis. Besides a name, exporters write 0 or -1 for a dynamic one.
-func (d *decoder) dimension(f field) int {
-	size := Dynamic
+func (d *decoder) dimension(f field) (size int, name string) {
+	size = Dynamic
 	for f := range d.message(f) {
-		if f.number == 1 && d.integer(f) > 0 {
+		switch {
+		case f.number == 1 && d.integer(f) > 0:
 			size = d.size(d.integer(f))
+		case f.number == 2:
+			name = d.text(f)
 		}
 	}
-	return size
+	return size, name
 }

@@ -1,0 +1,133 @@
+package onnx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+)
+
+// byHeads is input i in the shape [sequences, heads, steps, width]. If it has three axes, an attribute counts the heads.
+func (n *node) byHeads(i int, heads string) tensor {
+	t := n.filled(i, 3, 4)
+	if t.Rank() == 4 {
+		return t
+	}
+	count := n.positive(heads, 0)
+	return t.Reshape(t.Shape[0], t.Shape[1], count, t.Shape[2]/count).Move(2, 1)
+}
+
+// likeInput undoes byHeads, if the first input has three axes.
+func (n *node) likeInput(y tensor) tensor {
+	if n.input(0).Rank() == 4 {
+		return y
+	}
+	return y.Move(1, 2).Reshape(y.Shape[0], y.Shape[2], y.Shape[1]*y.Shape[3])
+}
+
+// grouped multiplies the matrix of each head of a by that of the head of b which its group shares.
+func grouped(a, b tensor) tensor {
+	groups := b.Shape[1]
+	y := draft.MatMul(a.Reshape(a.Shape[0], groups, a.Shape[1]/groups*a.Shape[2], a.Shape[3]), b)
+	return y.Reshape(draft.With(a.Shape, b.Shape[3], 3)...)
+}
+
+func (n *node) attention() []tensor {
+	q, k, v := n.byHeads(0, "q_num_heads"), n.byHeads(1, "kv_num_heads"), n.byHeads(2, "kv_num_heads")
+	past := 0
+	if n.has(4) {
+		past = n.ranked(4, 4, 4).Shape[2]
+		k, v = draft.Concat(2, n.input(4), k), draft.Concat(2, n.ranked(5, 4, 4), v)
+	}
+	scale := n.number(1 / math.Sqrt(float64(q.Shape[3])))
+	if given := n.setting("scale"); given.Exists() {
+		scale = given.Reshape()
+	}
+	stages := []tensor{grouped(draft.Call("*", q, scale), k.Transposed())}
+	scores, limit, stage := stages[0], n.float("softcap", 0), index(n.integer("qk_matmul_output_mode", 0), 4)
+	if limit > 0 {
+		scores = draft.Compute("tanh(x / limit) * limit", scores, n.number(limit))
+	}
+	masked := n.masked(scores, past)
+	if adds := n.has(3) && n.dtype(3) != onnxfile.Bool; n.opset() < 27 &&
+		(adds && limit > 0 || n.wants(3) && stage == 1 && (limit > 0 || !masked.Same(scores))) {
+		refuse("ONNX 1.21 adds its mask before the softcap and ONNX 1.22 after it, which changes this result; export it with opset 27")
+	}
+	stages = append(stages, scores, masked, masked.Along("softmax", 3))
+	n.give(2, n.dtype(2))
+	return []tensor{n.likeInput(grouped(stages[3], v)), k, v, stages[stage]}
+}
+
+func (n *node) masked(scores tensor, past int) tensor {
+	shape := scores.Shape
+	allowed := n.number(1)
+	if n.has(3) {
+		mask := n.ranked(3, 1, 4)
+		missing := max(0, shape[3]-mask.Shape[mask.Rank()-1])
+		if n.dtype(3) == onnxfile.Bool {
+			allowed = fitting(mask.PadAxis(mask.Rank()-1, 0, missing, 0), shape)
+		} else {
+			scores = draft.Call("+", scores, fitting(mask.PadAxis(mask.Rank()-1, 0, missing, math.Inf(-1)), shape).Named("mask"))
+		}
+	}
+	if n.flag("is_causal") {
+		allowed = draft.Compute("allowed * (key <= query + past)", allowed, n.places(shape, 3), n.places(shape, 2), n.count(past))
+	}
+	if n.has(6) {
+		allowed = draft.Compute("allowed * (key < length)", allowed, n.places(shape, 3), lyingAlong(n.shaped(6, shape[0]), 0, 4))
+	}
+	return draft.Compute("where(allowed, x, -inf)", allowed.Named("allowed"), scores)
+}
+
+// linearAttention writes out every step of its recurrence.
+func (n *node) linearAttention() []tensor {
+	q, k, v := n.byHeads(0, "q_num_heads"), n.byHeads(1, "kv_num_heads"), n.byHeads(2, "kv_num_heads")
+	rule, shape := n.choice("update_rule", "gated_delta", "linear", "gated", "delta"), []int{k.Shape[0], k.Shape[1], k.Shape[3], v.Shape[3]}
+	state := fitting(n.optional(3, 0), shape).Broadcast(shape)
+	scale := n.float("scale", 0)
+	if scale == 0 {
+		scale = 1 / math.Sqrt(float64(q.Shape[3]))
+	}
+	var outputs []tensor
+	for t := range q.Shape[2] {
+		now := func(x tensor) tensor { return x.Part(2, t, t+1) }
+		if rule == "gated" || rule == "gated_delta" {
+			state = draft.Compute("state * exp(decay)", state, fitting(now(n.byHeads(4, "kv_num_heads")).Transposed(), shape))
+		}
+		written := now(v)
+		if rule == "delta" || rule == "gated_delta" {
+			rate := now(withAxis(n.filled(5, 3, 3), 3).Move(2, 1))
+			written = draft.Compute("rate * (v - recalled)", rate, written, draft.MatMul(now(k), state))
+		}
+		state = draft.Compute("state + k * v", state, now(k).Transposed(), written)
+		outputs = append(outputs, grouped(now(q), state))
+	}
+	return []tensor{n.likeInput(draft.Call("*", draft.Concat(2, outputs...), n.number(scale))), state}
+}
+
+func (n *node) rotary() tensor {
+	x := n.byHeads(0, "num_heads")
+	width := x.Shape[3]
+	half := width / 2
+	if given := n.integer("rotary_embedding_dim", 0); given > 0 {
+		half = given / 2
+	}
+	angle := func(i int) tensor {
+		t := n.ranked(i, 2, 3)
+		if n.has(3) {
+			t = t.Take(0, n.input(3))
+		}
+		return withAxis(t.Part(t.Rank()-1, 0, half).Broadcast([]int{x.Shape[0], x.Shape[2], half}), 1)
+	}
+	cos, sin, interleaved := angle(1), angle(2), n.flag("interleaved")
+	a, b := x.Part(3, 0, half), x.Part(3, half, 2*half)
+	if interleaved {
+		a, b = x.Slice(3, 0, half, 2), x.Slice(3, 1, half, 2)
+	}
+	turned := []tensor{draft.Compute("cos * a - sin * b", cos, a, sin, b), draft.Compute("sin * a + cos * b", sin, a, cos, b)}
+	if interleaved {
+		turned = []tensor{stacked(4, turned...).Reshape(draft.With(x.Shape, 2*half, 3)...)}
+	}
+	return n.likeInput(draft.Concat(3, slices.Concat(turned, []tensor{x.Part(3, 2*half, width)})...))
+}

@@ -1,0 +1,188 @@
+package onnx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+)
+
+// The operators here pick or replace values by their places. Constant places fold away, and so most
+// become slices; a computed place that is out of range picks NaN, and replaces nothing.
+
+func (n *node) gather() tensor { return n.input(0).Take(n.axis(n.input(0), 0), n.input(1)) }
+
+// offsets turns places along an axis of the given size into distances, and those out of range into NaN.
+func (n *node) offsets(places tensor, size, stride int) tensor {
+	if places.IsConstant() {
+		return draft.Call("*", draft.Vector(n.draft, places.Places(size)).Reshape(places.Shape...), n.count(stride))
+	}
+	return draft.Compute("where((at >= -size) * (at < size), mod(at, size) * stride, 0 / 0)", places, n.count(size), n.count(stride))
+}
+
+// elementOffsets gives the place in all of x of each element that indices names along an axis.
+func (n *node) elementOffsets(x, indices tensor, axis int) tensor {
+	strides := draft.Strides(x.Shape)
+	total := n.offsets(indices, x.Shape[axis], strides[axis])
+	for _, a := range draft.Without(x.Rank(), axis) {
+		if indices.Shape[a] > x.Shape[a] {
+			refuse("its indices of the shape %v reach beyond the shape %v", indices.Shape, x.Shape)
+		}
+		total = draft.Compute("total + place * stride", total, n.places(indices.Shape, a), n.count(strides[a]))
+	}
+	return total
+}
+
+func (n *node) gatherElements() tensor {
+	x := n.input(0)
+	return n.takeAlong(x, n.ranked(1, x.Rank(), x.Rank()), n.axis(x, 0))
+}
+
+func (n *node) takeAlong(x, indices tensor, axis int) tensor {
+	return x.Flat().Take(0, n.elementOffsets(x, indices, axis))
+}
+
+// rowOffsets gives the number, in row-major order, of the place in a shape that each row of indices names.
+func (n *node) rowOffsets(indices tensor, shape []int) tensor {
+	last := indices.Rank() - 1
+	total := n.draft.Full(indices.Shape[:last], 0)
+	for a, stride := range draft.Strides(shape) {
+		total = draft.Call("+", total, n.offsets(indices.At(last, a), shape[a], stride))
+	}
+	return total
+}
+
+// indexedAxes is the end of the axes of x that the rows of indices name, from the axis first on.
+func indexedAxes(x, indices tensor, first int) int {
+	end := first + indices.Shape[indices.Rank()-1]
+	if first < 0 || first >= indices.Rank() || end > x.Rank() || !slices.Equal(x.Shape[:first], indices.Shape[:first]) {
+		refuse("its indices of the shape %v do not fit the shape %v", indices.Shape, x.Shape)
+	}
+	return end
+}
+
+func (n *node) gatherND() tensor {
+	x, indices, batch := n.input(0), n.ranked(1, 1, draft.MaxRank), n.integer("batch_dims", 0)
+	end := indexedAxes(x, indices, batch)
+	rows := n.rowOffsets(indices, x.Shape[batch:end])
+	first := n.draft.Count(draft.Size(x.Shape[:batch])).Reshape(draft.With(rows.Shape, 1, draft.Axes(rows.Rank())[batch:]...)...)
+	rows = draft.Compute("row + first * count", rows, first, n.count(draft.Size(x.Shape[batch:end])))
+	return x.Reshape(slices.Concat([]int{draft.Size(x.Shape[:end])}, x.Shape[end:])...).Take(0, rows)
+}
+
+func (n *node) reduction() string { return n.choice("reduction", "none", "add", "mul", "max", "min") }
+
+func (n *node) scatterElements() tensor {
+	x := n.input(0)
+	indices := n.ranked(1, x.Rank(), x.Rank())
+	return n.scatter(x, x.Rank(), n.elementOffsets(x, indices, n.axis(x, 0)), n.shaped(2, indices.Shape...), n.reduction())
+}
+
+func (n *node) scatterND() tensor {
+	x, indices := n.input(0), n.ranked(1, 1, draft.MaxRank)
+	end := indexedAxes(x, indices, 0)
+	return n.scatter(x, end, n.rowOffsets(indices, x.Shape[:end]), n.input(2), n.reduction())
+}
+
+// scatter puts updates into x, at the places among its first axes that rows counts off.
+// Where a place is named twice and there is no reduction, the last update stands.
+func (n *node) scatter(x tensor, axes int, rows, updates tensor, reduction string) tensor {
+	matrix, count := flattened(x, axes), rows.Len()
+	if updates = updates.Reshape(count, matrix.Shape[1]); updates.Len() == 0 || x.Len() == 0 {
+		return x
+	}
+	switch size := matrix.Shape[0]; {
+	case reduction == "add":
+		return matrix.ScatterAdd(rows, updates).Reshape(x.Shape...)
+	case reduction == "none" && rows.IsConstant():
+		places := rows.Places(size)
+		if corner, sizes, ok := box(places, x.Shape[:axes]); ok {
+			return x.Overwrite(corner, updates.Reshape(slices.Concat(sizes, x.Shape[axes:])...))
+		}
+		n.draft.Reserve(size)
+		sources := draft.Axes(size)
+		for i, place := range places {
+			sources[place] = size + i
+		}
+		return draft.Concat(0, matrix, updates).Take(0, draft.Vector(n.draft, sources)).Reshape(x.Shape...)
+	}
+	hits := draft.Call("==", withAxis(n.draft.Count(matrix.Shape[0]), 1), rows.Flat())
+	if reduction == "none" {
+		last := draft.Compute("where(hit, update, -1)", hits, n.draft.Count(count)).Reduce("amax", 1)
+		return draft.Compute("where(last < 0, old, new)", last, matrix, updates.Take(0, last.Flat())).Reshape(x.Shape...)
+	}
+	join := map[string]struct {
+		function, reduction string
+		neutral             float64
+	}{"mul": {"*", "prod", 1}, "max": {"max", "amax", math.Inf(-1)}, "min": {"min", "amin", math.Inf(1)}}[reduction]
+	joined := draft.Call("where", withAxis(hits, 2), updates, n.number(join.neutral)).Reduce(join.reduction, 1).At(1, 0)
+	return draft.Call(join.function, matrix, joined).Reshape(x.Shape...)
+}
+
+// box gives the corner and the sizes of the block of a shape that places runs through in order, if it does.
+func box(places, shape []int) (corner, sizes []int, ok bool) {
+	strides := draft.Strides(shape)
+	for a, stride := range strides {
+		first, last := places[0]/stride%shape[a], places[len(places)-1]/stride%shape[a]
+		corner, sizes = append(corner, first), append(sizes, max(0, last-first+1))
+	}
+	if draft.Size(sizes) != len(places) {
+		return nil, nil, false
+	}
+	for i, place := range places {
+		for a, size := range slices.Backward(sizes) {
+			place -= (corner[a] + i%size) * strides[a]
+			i /= size
+		}
+		if place != 0 {
+			return nil, nil, false
+		}
+	}
+	return corner, sizes, true
+}
+
+func (n *node) tensorScatter() tensor {
+	cache := n.filled(0, 2, draft.MaxRank)
+	axis, update := n.axis(cache, -2), n.filled(1, cache.Rank(), cache.Rank())
+	size, count := cache.Shape[axis], update.Shape[axis]
+	if axis == 0 || count > size || !slices.Equal(draft.With(update.Shape, size, axis), cache.Shape) {
+		refuse("an update of the shape %v does not fit a cache of %v along axis %d", update.Shape, cache.Shape, axis)
+	}
+	start := fitting(n.optional(2, 0), cache.Shape[:1])
+	places := draft.Call("+", lyingAlong(start, 0, axis+1), n.draft.Count(count))
+	if n.choice("mode", "linear", "circular") == "circular" {
+		places = draft.Call("mod", places, n.count(size))
+	}
+	first := withAxis(n.draft.Count(draft.Size(cache.Shape[:axis])).Reshape(cache.Shape[:axis]...), axis)
+	rows := draft.Compute("first * size + place", first, n.count(size), n.offsets(places, size, 1))
+	return n.scatter(cache, axis+1, rows, update, "none")
+}
+
+func (n *node) oneHot() tensor {
+	ids, depth, values := n.input(0), whole(math.Trunc(n.scalar(n.input(1)))), n.shaped(2, 2)
+	axis := index(n.integer("axis", -1), ids.Rank()+1)
+	if n.dtype(0).IsFloat() {
+		ids = draft.Call("trunc", ids)
+	}
+	if n.opset() >= 11 && !ids.NonNegative() {
+		ids = draft.Compute("where(id < 0, id + depth, id)", ids, n.count(depth))
+	}
+	n.give(0, n.dtype(2))
+	classes := lyingAlong(n.draft.Count(depth), axis, ids.Rank()+1)
+	return draft.Compute("where(id == class, on, off)", withAxis(ids, axis), classes, values.At(0, 1), values.At(0, 0))
+}
+
+func (n *node) reverseSequence() tensor {
+	x := n.filled(0, 2, draft.MaxRank)
+	time := index(n.integer("time_axis", 0), 2)
+	if n.integer("batch_axis", 1) != 1-time {
+		refuse("its batch_axis and time_axis must be 0 and 1")
+	}
+	lengths := n.shaped(1, x.Shape[1-time])
+	if lengths.Is(float64(x.Shape[time])) {
+		return x.Flip(time)
+	}
+	steps := draft.Compute("where(t < length, length - 1 - t, t)", n.places(x.Shape[:2], time), lyingAlong(lengths, 1-time, 2))
+	rows := x.Reshape(slices.Concat([]int{x.Shape[0] * x.Shape[1]}, x.Shape[2:])...)
+	return rows.Take(0, n.elementOffsets(steps, steps, time))
+}

@@ -1,0 +1,182 @@
+package onnx
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+)
+
+// Options are the flags of the import command, as they are written.
+type Options struct {
+	Outputs []string // the values to compute; by default, the model's floating-point outputs
+	Shapes  []string // INPUT=1,576
+	Sets    []string // INPUT=16000
+	States  []string // INPUT=OUTPUT
+}
+
+// input is an input of the model, with what the flags say of it.
+type input struct {
+	onnxfile.Port
+	given bool      // --shape has set Dims
+	set   []float64 // one value for all places, or one for each
+	next  string    // the value that it has at the next step, if it is a state
+}
+
+// inputsOf lists the graph's true inputs. Old exporters list the weights among them.
+func inputsOf(g *onnxfile.Graph) (inputs []*input) {
+	stored := map[string]bool{}
+	for _, t := range g.Initializers {
+		stored[t.Name] = true
+	}
+	for _, p := range g.Inputs {
+		if !stored[p.Name] {
+			p.Dims = slices.Clone(p.Dims)
+			inputs = append(inputs, &input{Port: p})
+		}
+	}
+	return inputs
+}
+
+// apply gives the inputs what the flags say, and reports every flag that is wrong.
+func (o Options) apply(inputs []*input) *refusal {
+	r := &refusal{}
+	named := map[string]int{}
+	for _, flag := range []struct {
+		name, example string
+		given         []string
+		apply         func(*input, string)
+	}{
+		{"--shape", "INPUT=1,576", o.Shapes, func(in *input, text string) { in.setShape(text, named) }},
+		{"--set", "INPUT=16000", o.Sets, (*input).setValues},
+		{"--state", "INPUT=OUTPUT", o.States, (*input).setNext},
+	} {
+		for _, text := range flag.given {
+			if f := try(func() { flag.apply(splitAtInput(text, flag.example, inputs)) }); f != nil {
+				r.lines = append(r.lines, fmt.Sprintf("%s %s: %s", flag.name, shellWord(text), f.Message))
+			}
+		}
+	}
+	if len(r.lines) > 0 {
+		return r
+	}
+	for _, in := range inputs {
+		for a, size := range in.Dims {
+			if size == onnxfile.Dynamic && named[in.Sizes[a]] > 0 {
+				in.Dims[a], in.given = named[in.Sizes[a]], true
+			}
+		}
+	}
+	return nil
+}
+
+// splitAtInput reads INPUT=REST. An input's name may hold an equals sign itself.
+func splitAtInput(text, example string, inputs []*input) (*input, string) {
+	var names []string
+	for _, in := range inputs {
+		if rest, ok := strings.CutPrefix(text, in.Name+"="); ok && rest != "" {
+			return in, rest
+		}
+		names = append(names, in.Name)
+	}
+	name, rest, _ := strings.Cut(text, "=")
+	if rest == "" {
+		refuse("write it as %s", example)
+	}
+	refuse("the model has no input %q; %s", name, diag.Suggest(name, names))
+	return nil, ""
+}
+
+func items(list string) []string {
+	return strings.FieldsFunc(strings.Trim(list, "[]()"), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// isTelling reports whether the name of an open size says that all sizes of that name are equal.
+func isTelling(name string) bool { return !slices.Contains([]string{"", "?", "*", "-1", "None"}, name) }
+
+// setShape also notes, in named, the size that each name of an open one stands for.
+func (in *input) setShape(text string, named map[string]int) {
+	var dims []int
+	for _, item := range items(text) {
+		size, err := strconv.Atoi(item)
+		if err != nil || size < 1 {
+			refuse("a size is a whole number from 1, and %q is not; write the sizes with commas, as in 1,3,48,192", item)
+		}
+		dims = append(dims, size)
+	}
+	if draft.Size(dims); in.given {
+		refuse("the input has a shape already; give it one")
+	}
+	if in.Shaped && !slices.EqualFunc(dims, in.Dims, func(size, fixed int) bool { return fixed == onnxfile.Dynamic || fixed == size }) {
+		refuse("the file has the shape %s for it; give every axis, and choose only the sizes that are open", in.shapeText(func(int) string { return "?" }))
+	}
+	for a, size := range in.Dims {
+		if size == onnxfile.Dynamic && isTelling(in.Sizes[a]) {
+			named[in.Sizes[a]] = dims[a]
+		}
+	}
+	in.Dims, in.Shaped, in.given = dims, true, true
+}
+
+// shapeText spells the shape as --shape takes it, with open(a) for an open axis a.
+func (in *input) shapeText(open func(a int) string) string {
+	sizes := make([]string, len(in.Dims))
+	for a, size := range in.Dims {
+		if sizes[a] = strconv.Itoa(size); size == onnxfile.Dynamic {
+			sizes[a] = open(a)
+		}
+	}
+	return strings.Join(sizes, ",")
+}
+
+func (in *input) setValues(text string) {
+	if in.set != nil {
+		refuse("the input is set already; set it once")
+	}
+	if !in.Type.IsNumber() {
+		refuse("the input is not a tensor of numbers")
+	}
+	for _, item := range items(strings.NewReplacer("true", "1", "false", "0").Replace(strings.ToLower(text))) {
+		x, err := strconv.ParseFloat(item, 64)
+		if err != nil {
+			refuse("%q is not a number; give one number, or one for each place with commas between", item)
+		}
+		if !in.Type.IsFloat() && in.Type.Round(x) != x {
+			refuse("the input is %v, which cannot hold %s", in.Type, item)
+		}
+		in.set = append(in.set, in.Type.Round(x))
+	}
+	if in.set == nil {
+		refuse("give one number, or one for each place with commas between")
+	}
+	open := slices.Index(in.Dims, onnxfile.Dynamic)
+	switch {
+	case !in.Shaped && len(in.set) > 1, len(in.Dims) == 1 && open == 0:
+		in.Dims = []int{len(in.set)}
+	case len(in.set) > 1 && open < 0 && len(in.set) != draft.Size(in.Dims):
+		refuse("the input has %d values; give one number, or one for each", draft.Size(in.Dims))
+	}
+	in.Shaped = true
+}
+
+func (in *input) setNext(name string) {
+	if in.next != "" || in.set != nil {
+		refuse("the input is named by another --state or --set; keep one of them")
+	}
+	in.next = name
+}
+
+// shellWord spells text for a command line.
+func shellWord(text string) string {
+	switch quoted := strconv.Quote(text); {
+	case quoted[1:len(quoted)-1] != text && !strings.ContainsAny(text, `"\`):
+		return quoted
+	case strings.ContainsAny(text, "\\ '\"`$&|;<>()*?[]{}#!~"):
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	return text
+}

@@ -1,0 +1,141 @@
+package onnx
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+)
+
+// Whole numbers are carried as floats, with the model's own roundings.
+
+func (n *node) cast() tensor { return n.convert(onnxfile.Type(whole(n.scalar(n.required("to"))))) }
+
+func (n *node) castLike() tensor { return n.convert(n.dtype(1)) }
+
+// convert casts the first input. The network has one precision, so casts between floats fall away.
+func (n *node) convert(to onnxfile.Type) tensor {
+	x, from := n.input(0), n.dtype(0)
+	switch n.give(0, to); {
+	case from == to:
+		return x
+	case !to.IsNumber(), to.IsSmallFloat():
+		refuse("it casts to %v, which nngen cannot compute with", to)
+	case x.IsConstant():
+		return x.Map(to.String(), to.Round)
+	case to.IsFloat():
+		return x
+	case to == onnxfile.Bool:
+		return n.compute("x != 0")
+	case from.IsFloat():
+		return n.compute("trunc(x)") // beyond the type's range the result is not defined
+	}
+	low, high := from.Range()
+	if lowest, highest := to.Range(); low < lowest || high > highest {
+		return n.wrapped(x, to)
+	}
+	return x
+}
+
+// spread lays a scale or a zero point over x: one for all, one along an axis, or one for each block along it.
+func (n *node) spread(parameter, x tensor) tensor {
+	if parameter.Len() == 1 {
+		return parameter.Reshape()
+	}
+	axis, block := n.axis(x, 1), n.integer("block_size", 0)
+	if block < 1 {
+		return fitting(lyingAlong(parameter, axis, x.Rank()), x.Shape)
+	}
+	if !slices.Equal(parameter.Shape, draft.With(x.Shape, (x.Shape[axis]+block-1)/block, axis)) {
+		refuse("the shape %v does not have a value for each block of %d in %v", parameter.Shape, block, x.Shape)
+	}
+	return repeatEach(parameter, axis, min(block, x.Shape[axis])).Part(axis, 0, x.Shape[axis])
+}
+
+// repeatEach has each place along an axis several times in a row.
+func repeatEach(t tensor, axis, times int) tensor {
+	single := withAxis(t, axis+1)
+	return single.Broadcast(draft.With(single.Shape, times, axis+1)).Reshape(draft.With(t.Shape, t.Shape[axis]*times, axis)...)
+}
+
+// quantized is the whole number of a type that stands for x. It is bounded before zero is added, so
+// that a dequantisation with the same zero takes that away again.
+func (n *node) quantized(x, scale, zero tensor, to onnxfile.Type) tensor {
+	if n.give(0, to); !to.IsNumber() || to.IsFloat() || to.IsSmallFloat() {
+		refuse("it quantises to %v, and nngen only to whole numbers", to)
+	}
+	low, high := to.Range()
+	steps := n.typed(draft.Call("/", x, scale), onnxfile.Float32).tensor
+	return draft.Compute("clip(round(steps), low - zero, high - zero) + zero", steps, n.number(low), zero, n.number(high))
+}
+
+func (n *node) quantize() tensor {
+	x, to := n.input(0), onnxfile.Type(n.integer("output_dtype", 0))
+	switch {
+	case n.has(2):
+		to = n.dtype(2)
+	case to == onnxfile.Undefined:
+		to = onnxfile.Uint8
+	}
+	return n.quantized(x, n.spread(n.input(1), x), n.spread(n.optional(2, 0), x), to)
+}
+
+func (n *node) dequantize() tensor {
+	x, to := n.input(0), onnxfile.Type(n.integer("output_dtype", 0))
+	if to == onnxfile.Undefined {
+		to = n.dtype(1)
+	}
+	n.give(0, to)
+	return draft.Call("*", x.LessWhole(n.spread(n.optional(2, 0), x)), n.spread(n.input(1), x))
+}
+
+func (n *node) dynamicQuantize() []tensor {
+	x := n.filled(0, 0, draft.MaxRank)
+	low := draft.Compute("min(x, 0)", x.Flat().Reduce("amin", 0).Reshape())
+	span := draft.Compute("max(x, 0) - low", x.Flat().Reduce("amax", 0).Reshape(), low)
+	scale := draft.Compute("where(span == 0, 1, span / 255)", span)
+	zero := draft.Compute("round(clip(-low / scale, 0, 255))", low, scale)
+	n.give(2, onnxfile.Uint8)
+	return []tensor{n.quantized(x, scale, zero, onnxfile.Uint8), scale, zero}
+}
+
+// perRow lays a vector of parameters along the rows of the left matrix of a product.
+func perRow(parameter tensor) tensor {
+	if parameter.Rank() == 1 && parameter.Len() > 1 {
+		return withAxis(parameter, 1)
+	}
+	return scalarIfLone(parameter)
+}
+
+func scalarIfLone(t tensor) tensor {
+	if t.Len() == 1 {
+		return t.Reshape()
+	}
+	return t
+}
+
+func (n *node) matMulInteger() tensor {
+	return draft.MatMul(n.input(0).LessWhole(perRow(n.optional(2, 0))), n.input(1).LessWhole(scalarIfLone(n.optional(3, 0))))
+}
+
+func (n *node) quantizedMatMul() tensor {
+	a := draft.Call("*", n.input(0).LessWhole(perRow(n.input(2))), perRow(n.input(1)))
+	b := draft.Call("*", n.input(3).LessWhole(scalarIfLone(n.input(5))), scalarIfLone(n.input(4)))
+	return n.quantized(draft.MatMul(a, b), perRow(n.input(6)), perRow(n.input(7)), n.dtype(7))
+}
+
+// integerConv convolves input 0 with input w, each less its zero point.
+func (n *node) integerConv(xZero tensor, w int, wZero, bias tensor) tensor {
+	x, weight := n.image(0), n.image(w)
+	return n.convolve(x.LessWhole(xZero.Reshape()), weight.LessWhole(fitting(lyingAlong(wZero, 0, weight.Rank()), weight.Shape)), bias)
+}
+
+func (n *node) convInteger() tensor {
+	return n.integerConv(n.optional(2, 0), 1, n.optional(3, 0), tensor{})
+}
+
+func (n *node) quantizedConv() tensor {
+	sum := n.integerConv(n.input(2), 3, n.input(5), n.maybe(8, n.image(3).Shape[0]))
+	scale := draft.Compute("x * w / y", n.input(1).Reshape(), lyingAlong(n.input(4), 1, sum.Rank()), n.input(6).Reshape())
+	return n.quantized(draft.Call("*", sum, scale), n.number(1), n.input(7).Reshape(), n.dtype(7))
+}
