@@ -1,6 +1,8 @@
 package desc
 
 import (
+	"slices"
+
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
@@ -13,77 +15,85 @@ func (n *draft) readParams() {
 			params.faultf(name, notAName, diag.Quote(name))
 			continue
 		}
-		shape, start := params.param(name)
-		n.params[name] = shape
-		n.addTensor(name, start, shape...)
+		t := params.param(name)
+		t.Node, t.Param, t.Frozen = n.Name, name, t.Frozen || n.Frozen
+		n.params[name], n.Tensors = t.Shape, append(n.Tensors, t)
 	}
 }
 
-// param reads a number, a list, a list of rows or a shape. The shape is nil after a fault.
-func (t *table) param(name string) ([]int, Start) {
-	var shape []int
-	var items []any
-	switch v := t.values[name].(type) {
-	case map[string]any:
-		shape = t.table(name, t.title+": parameter "+name).shape()
-		return shape, randomParam(shape)
-	case []any:
-		shape, items = flatten(v)
-	default:
-		shape, items = []int{1}, []any{v}
+// param reads a parameter's start, or a table with its shape or its constraints. The shape is nil after a fault.
+func (t *table) param(name string) (param Tensor) {
+	if _, isTable := t.values[name].(map[string]any); !isTable {
+		param.Shape, param.Start = t.startOf(name, name)
+		return param
+	}
+	inner := t.table(name, t.title+": parameter "+name)
+	if inner.lacks("shape") && len(inner.values) > 0 {
+		return inner.constrainedParam(name)
+	}
+	inner.require("shape", "[2, 3]")
+	shape, fixed := inner.shape(), inner.flag("fixed", false)
+	inner.refuseUnknownKeys()
+	if shape.Size() > MaxWeights {
+		inner.faultf("shape", "the shape is over the limit of 50 million weights; use a smaller one")
+		return Tensor{}
+	}
+	return Tensor{Shape: shape, Start: randomParam(shape), Frozen: fixed}
+}
+
+// startOf reads the start of the parameter name at key: a number, or lists that nest once for each axis.
+func (t *table) startOf(key, name string) ([]int, Start) {
+	shape, items := flatten(t.values[key], formula.MaxAxes)
+	if len(shape) == 0 {
+		shape = []int{1}
 	}
 	if len(items) == 0 {
-		t.faultf(name, "parameter %s is empty, or its rows differ in length; write [1, 2] or [[1, 2], [3, 4]]", name)
+		t.faultf(key, "parameter %s is empty, or its rows differ in length; write [1, 2] or [[1, 2], [3, 4]]", name)
 		return nil, Start{}
 	}
 	values := make([]float64, len(items))
 	for i, item := range items {
 		var finite bool
 		if values[i], finite = asNumber(item); !finite {
-			t.faultf(name, "parameter %s holds %s; give finite numbers, or a shape as in { shape = [2, 3] }", name, describe(item))
+			t.faultf(key, "parameter %s holds %s; give finite numbers, or a shape as in { shape = [2, 3] }", name, describe(item))
 			return nil, Start{}
 		}
 	}
 	return shape, Start{Values: values}
 }
 
-// flatten joins the rows of a matrix. It returns nothing if their lengths differ.
-func flatten(list []any) (shape []int, items []any) {
-	if len(list) == 0 {
-		return nil, nil
+// flatten joins the rows of lists that nest at most so deep. It returns nothing if their lengths differ.
+func flatten(value any, depth int) (shape []int, items []any) {
+	list, ok := value.([]any)
+	if !ok || depth == 0 {
+		return nil, []any{value}
 	}
-	first, isMatrix := list[0].([]any)
-	if !isMatrix {
-		return []int{len(list)}, list
-	}
-	for _, item := range list {
-		row, _ := item.([]any)
-		if len(row) != len(first) {
+	var first []int
+	for i, row := range list {
+		inner, within := flatten(row, depth-1)
+		if i == 0 {
+			first = inner
+		}
+		if len(within) == 0 || !slices.Equal(inner, first) {
 			return nil, nil
 		}
-		items = append(items, row...)
+		items = append(items, within...)
 	}
-	return []int{len(list), len(first)}, items
+	return append([]int{len(list)}, first...), items
 }
 
-func (t *table) shape() (shape []int) {
-	const wanted = "one or two whole numbers from 1, as in [4] or [2, 3]"
-	t.require("shape", "[2, 3]")
+// shape is nil if the key is missing or faulty.
+func (t *table) shape() (shape Shape) {
+	const wanted = "1 to 8 whole numbers from 1, as in [4] or [2, 3]"
 	axes, ok := get[[]any](t, "shape", "a list of "+wanted)
-	t.refuseUnknownKeys()
 	for _, axis := range axes {
 		if size, _ := axis.(int64); size > 0 {
-			shape = append(shape, int(min(size, MaxWeights+1)))
+			shape = append(shape, int(min(size, maxInteger)))
 		}
 	}
-	switch {
-	case !ok:
-	case len(shape) != len(axes) || len(shape) < 1 || len(shape) > 2:
+	if ok && (len(shape) != len(axes) || len(shape) < 1 || len(shape) > formula.MaxAxes) {
 		t.faultf("shape", "shape must hold "+wanted)
-	case count(shape) > MaxWeights:
-		t.faultf("shape", "the shape is over the limit of 50 million weights; use a smaller one")
-	default:
-		return shape
+		return nil
 	}
-	return nil
+	return shape
 }

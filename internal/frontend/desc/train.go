@@ -15,11 +15,14 @@ type Train struct {
 	Target, Ignore []string // header names, or numbers from 1 in decimal
 	Optimizer      string
 	Start          string // as written, relative to the description
+	Sigma          string // the column of the target's error bars
 
 	Validation, LearningRate, Momentum, Goal, Lambda *float64
 
 	Epochs, Batch *int
 	Seed          *uint64
+
+	RowSettings
 }
 
 // Optimizers lists the choices of Train.Optimizer.
@@ -32,6 +35,7 @@ func (r *reader) readTrain(t *table) {
 	train.Ignore, _ = t.list("ignore")
 	train.Optimizer, _ = t.text("optimizer")
 	train.Start, _ = t.text("start")
+	train.Sigma, _ = t.text("sigma")
 	train.Validation = optional[float64](t.number("validation"))
 	train.LearningRate = optional[float64](t.number("learning_rate"))
 	train.Momentum = optional[float64](t.number("momentum"))
@@ -40,6 +44,7 @@ func (r *reader) readTrain(t *table) {
 	train.Epochs = optional[int](t.integer("epochs", math.MinInt32, maxInteger))
 	train.Batch = optional[int](t.integer("batch", math.MinInt32, maxInteger))
 	train.Seed = optional[uint64](t.integer("seed", 0, math.MaxInt64))
+	train.RowSettings = t.rowSettings()
 	train.check(t.faultf)
 	t.refuseUnknownKeys()
 }
@@ -59,6 +64,7 @@ func (t Train) Check() error {
 }
 
 func (t Train) check(faultf func(key, format string, args ...any)) {
+	t.RowSettings.check(faultf)
 	if t.Optimizer != "" && !slices.Contains(Optimizers, t.Optimizer) {
 		faultf("optimizer", "unknown optimizer %s; %s", diag.Quote(t.Optimizer), diag.Suggest(t.Optimizer, Optimizers))
 	}

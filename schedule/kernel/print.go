@@ -1,0 +1,108 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// Words name what k does, most telling first: its reduction, then its costlier primitives.
+func (k *Kernel) Words() (words []string) {
+	var plain []string
+	for _, e := range k.Exprs {
+		switch {
+		case e.Op == graph.Sum && k.Exprs[e.Args[0]].Op == graph.Mul:
+			words = slices.Insert(words, 0, "matmul")
+		case e.Op.Class() == graph.Reduction:
+			words = slices.Insert(words, 0, e.Op.String())
+		case IsCostly(e.Op) && !slices.Contains(words, e.Op.String()):
+			words = append(words, e.Op.String())
+		case e.Op.Class() == graph.Elementwise && !slices.Contains(plain, e.Op.String()):
+			plain = append(plain, e.Op.String())
+		}
+	}
+	switch {
+	case len(words) > 0:
+		return words
+	case len(plain) > 0:
+		return plain
+	case k.Form == Transpose:
+		return []string{"transpose"}
+	case len(k.Operands) == len(k.Stores):
+		return []string{"fill"}
+	default:
+		return []string{"copy"}
+	}
+}
+
+// String says what k does, and its sizes.
+func (k *Kernel) String() string {
+	sizes := func(axes ...Axis) string {
+		var words []string
+		for i, a := range axes {
+			if a == k.Dynamic {
+				words = append(words, "n")
+			} else if k.Extent[a] > 1 || i == 0 {
+				words = append(words, fmt.Sprint(k.Extent[a]))
+			}
+		}
+		slices.Reverse(words)
+		return strings.Join(words, "×")
+	}
+	text := strings.Join(k.Words(), ", ") + ": " + sizes(append([]Axis{Lanes, Rows}, k.Planes()...)...)
+	if k.Reduction() >= 0 {
+		text += " from " + sizes(k.Terms()...) + " terms each"
+	}
+	if k.Form == Dot {
+		text += ", as dot products"
+	}
+	return text
+}
+
+// String lists the steps of p, with the arrays that each writes and reads.
+func (p *Program) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "scratch: %d values\n", p.Scratch)
+	printSteps(&text, p.Steps, "")
+	return text.String()
+}
+
+func printSteps(text *strings.Builder, steps []Step, indent string) {
+	for _, step := range steps {
+		switch loop := step.Loop; {
+		case step.Pause:
+			fmt.Fprintf(text, "%spause\n", indent)
+		case loop == nil:
+			stores := len(step.Kernel.Stores)
+			fmt.Fprintf(text, "%s%v: %v  %v <- %v\n", indent, step.Label, step.Kernel, step.Refs[:stores], step.Refs[stores:])
+		default:
+			fmt.Fprintf(text, "%s%v:\n", indent, loop)
+			printSteps(text, loop.Body, indent+"  ")
+		}
+	}
+}
+
+func (l *Loop) String() string {
+	switch l.Kind {
+	case Samples:
+		return fmt.Sprintf("for samples, %d at a time", l.Step)
+	case TileRows:
+		return "for each sample of the tile"
+	case Lookup:
+		return fmt.Sprint("with the id at ", l.ID)
+	default:
+		return fmt.Sprintf("for %d, %d at a time", l.End, l.Step)
+	}
+}
+
+func (r Ref) String() string {
+	if r.Array.Numbers != nil {
+		return fmt.Sprintf("table%+d", r.Offset)
+	}
+	if r.Array.IsScratch() {
+		return fmt.Sprint("scratch+", r.Array.Offset+r.Offset)
+	}
+	return fmt.Sprintf("%s%+d", r.Array.Name, r.Offset)
+}
