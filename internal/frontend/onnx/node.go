@@ -185,7 +185,9 @@ func (n *node) float(name string, otherwise float32) float64 {
 }
 
 // factor is a float attribute as an operand.
-func (n *node) factor(name string, otherwise float32) tensor { return n.number(n.float(name, otherwise)) }
+func (n *node) factor(name string, otherwise float32) tensor {
+	return n.number(n.float(name, otherwise))
+}
 
 func (n *node) integer(name string, otherwise int) int {
 	if t := n.setting(name); t.Exists() {
@@ -206,7 +208,9 @@ func (n *node) positive(name string, otherwise int) int {
 func (n *node) flag(name string) bool { return n.integer(name, 0) != 0 }
 
 // axis is the attribute of that name, as an axis of t.
-func (n *node) axis(t tensor, otherwise int) int { return index(n.integer("axis", otherwise), t.Rank()) }
+func (n *node) axis(t tensor, otherwise int) int {
+	return index(n.integer("axis", otherwise), t.Rank())
+}
 
 // words is an attribute of texts, or nil if the node lacks it.
 func (n *node) words(name string) []string {

@@ -96,4 +96,6 @@ func norm(x, p tensor, axes ...int) tensor {
 }
 
 // overNorm divides x by its norm, and gives zeros where that is zero.
-func overNorm(x, norm tensor) tensor { return draft.Compute("x / where(norm == 0, inf, norm)", x, norm) }
+func overNorm(x, norm tensor) tensor {
+	return draft.Compute("x / where(norm == 0, inf, norm)", x, norm)
+}

@@ -27,7 +27,7 @@ func (n *node) convert(to onnxfile.Type) tensor {
 		return x
 	case to == onnxfile.Bool:
 		return n.compute("x != 0")
-	case from.IsFloat():
+	case from.IsFloat(), from.IsSmallFloat():
 		return n.compute("trunc(x)") // beyond the type's range the result is not defined
 	}
 	low, high := from.Range()

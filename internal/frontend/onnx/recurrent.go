@@ -31,9 +31,11 @@ type way struct {
 	spelled           string // tells whether two ways have the same activations
 }
 
-func (n *node) rnn() []tensor  { return n.recur(desc.RNN, []int{0}, "tanh") }
-func (n *node) gru() []tensor  { return n.recur(desc.GRU, []int{1, 0, 2}, "sigmoid", "tanh") }
-func (n *node) lstm() []tensor { return n.recur(desc.LSTM, []int{0, 2, 3, 1}, "sigmoid", "tanh", "tanh") }
+func (n *node) rnn() []tensor { return n.recur(desc.RNN, []int{0}, "tanh") }
+func (n *node) gru() []tensor { return n.recur(desc.GRU, []int{1, 0, 2}, "sigmoid", "tanh") }
+func (n *node) lstm() []tensor {
+	return n.recur(desc.LSTM, []int{0, 2, 3, 1}, "sigmoid", "tanh", "tanh")
+}
 
 // recur reads a recurrent node. order lists ONNX's gates as PyTorch has them.
 func (n *node) recur(kind desc.Kind, order []int, usual ...string) []tensor {

@@ -76,7 +76,9 @@ func (n *node) stft() tensor {
 	return transform{length: length, onesided: n.integer("onesided", 1) != 0}.of(n, frames)
 }
 
-func (n *node) giveAskedType() { n.give(0, onnxfile.Type(n.integer("output_datatype", int(onnxfile.Float32)))) }
+func (n *node) giveAskedType() {
+	n.give(0, onnxfile.Type(n.integer("output_datatype", int(onnxfile.Float32))))
+}
 
 // cosineWindow is the operator of the window a - b cos x + c cos 2x.
 func cosineWindow(a, b, c float64) operator {

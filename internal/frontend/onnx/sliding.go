@@ -32,7 +32,9 @@ func (n *node) sliding(image, kernel []int) desc.Sliding {
 	return s
 }
 
-func (n *node) autoPad() string { return n.choice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER") }
+func (n *node) autoPad() string {
+	return n.choice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
+}
 
 // halves shares padding between the start and the end of an axis.
 func halves(total int, moreAtEnd bool) [2]int {

@@ -187,7 +187,9 @@ func (v Value) Broadcast(shape []int) Value {
 	axes := slices.DeleteFunc(Axes(len(lean)), func(a int) bool { return part[a] > 1 })
 	return add(term{
 		op: repeat, shape: lean, args: []Value{x.Reshape(part...)}, axes: axes,
-		redo: func(args ...Value) Value { return args[0].Broadcast(Joint(args[0].Shape, With(lean, 1, Without(len(lean), axes...)...))) },
+		redo: func(args ...Value) Value {
+			return args[0].Broadcast(Joint(args[0].Shape, With(lean, 1, Without(len(lean), axes...)...)))
+		},
 	}).Reshape(shape...)
 }
 

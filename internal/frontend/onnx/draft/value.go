@@ -56,7 +56,7 @@ type term struct {
 	layer    *layer
 	redo     func(args ...Value) Value // the same operation on operands that differ along other axes
 
-	*elements // nil unless it is constant
+	*elements      // nil unless it is constant
 	natural   bool // an input that is never negative
 	origin    Origin
 }

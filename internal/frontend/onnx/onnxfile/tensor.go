@@ -34,7 +34,7 @@ func (t *Tensor) held() int {
 	if t.Type == String {
 		return len(t.Strings)
 	}
-	return len(t.data) / t.Type.width()
+	return int(int64(len(t.data)) * 8 / int64(types[t.Type].bits))
 }
 
 // Load returns a function that gives each element by its place in row-major order.
@@ -49,8 +49,7 @@ func (t *Tensor) Load() (func(int) float64, error) {
 		}
 		t.data, t.side = data, nil
 	}
-	data, width, read := t.data, t.Type.width(), types[t.Type].read
-	return func(i int) float64 { return read(data[i*width:]) }, nil
+	return func(i int) float64 { return t.Type.element(t.data, i) }, nil
 }
 
 // Texts spells the elements of a tensor of class labels. Large integers keep all their digits.
@@ -101,7 +100,7 @@ func (d *decoder) tensor(message field) *Tensor {
 	switch {
 	case err != nil:
 	case external && t.Type != String:
-		t.side, err = d.sides.locate(where, int64(t.Len())*int64(t.Type.width()))
+		t.side, err = d.sides.locate(where, t.Type.bytes(t.Len()))
 	default:
 		err = d.elements(message, t)
 	}
@@ -138,10 +137,10 @@ func (d *decoder) elements(message field, t *Tensor) error {
 		case n == 4 && t.Type == Float32, n == 10 && t.Type == Float64:
 			t.data = d.appendFixed(t.data, f, width)
 		case (n == 5 || n == 7 || n == 11) && t.Type != Float32 && t.Type != Float64:
-			t.data = d.appendVarints(t.data, f, width) // 16-bit floats are stored as their bits
+			t.data = d.appendVarints(t.data, f, width) // narrow floats are stored as their bits
 		}
 	}
-	if t.held() != t.Len() || len(t.data) != t.Len()*width {
+	if t.held() < t.Len() || int64(len(t.data)) != t.Type.bytes(t.Len()) || len(t.Strings) > t.Len() {
 		return fmt.Errorf("its shape %v needs %d values but it holds %d; the file is damaged, so export it again", t.Dims, t.Len(), t.held())
 	}
 	return nil

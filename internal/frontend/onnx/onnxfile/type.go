@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/x448/float16"
 )
@@ -28,29 +29,108 @@ const (
 	Uint32    Type = 12
 	Uint64    Type = 13
 	BFloat16  Type = 16
+
+	Float8E4M3FN   Type = 17
+	Float8E4M3FNUZ Type = 18
+	Float8E5M2     Type = 19
+	Float8E5M2FNUZ Type = 20
+	Uint4          Type = 21
+	Int4           Type = 22
+	Float4E2M1     Type = 23
+	Float8E8M0     Type = 24
+	Uint2          Type = 25
+	Int2           Type = 26
 )
 
 var little = binary.LittleEndian
 
+type class int
+
+const (
+	unsigned class = iota
+	signed
+	float
+	smallFloat
+)
+
 var types = [...]struct {
 	name  string
-	width int
-	read  func([]byte) float64
+	bits  int
+	class class
+	read  func(bits uint64) float64 // for floats
 }{
-	Float32:  {"float32", 4, func(b []byte) float64 { return float64(math.Float32frombits(little.Uint32(b))) }},
-	Float64:  {"float64", 8, func(b []byte) float64 { return math.Float64frombits(little.Uint64(b)) }},
-	Float16:  {"float16", 2, func(b []byte) float64 { return float64(float16.Frombits(little.Uint16(b)).Float32()) }},
-	BFloat16: {"bfloat16", 2, func(b []byte) float64 { return float64(math.Float32frombits(uint32(little.Uint16(b)) << 16)) }},
-	Bool:     {"bool", 1, func(b []byte) float64 { return float64(min(b[0], 1)) }},
-	Uint8:    {"uint8", 1, func(b []byte) float64 { return float64(b[0]) }},
-	Uint16:   {"uint16", 2, func(b []byte) float64 { return float64(little.Uint16(b)) }},
-	Uint32:   {"uint32", 4, func(b []byte) float64 { return float64(little.Uint32(b)) }},
-	Uint64:   {"uint64", 8, func(b []byte) float64 { return float64(little.Uint64(b)) }},
-	Int8:     {"int8", 1, func(b []byte) float64 { return float64(int8(b[0])) }},
-	Int16:    {"int16", 2, func(b []byte) float64 { return float64(int16(little.Uint16(b))) }},
-	Int32:    {"int32", 4, func(b []byte) float64 { return float64(int32(little.Uint32(b))) }},
-	Int64:    {"int64", 8, func(b []byte) float64 { return float64(int64(little.Uint64(b))) }},
-	String:   {name: "string"},
+	Bool: {name: "bool", bits: 8}, String: {name: "string"},
+
+	Uint2: {name: "uint2", bits: 2}, Int2: {name: "int2", bits: 2, class: signed},
+	Uint4: {name: "uint4", bits: 4}, Int4: {name: "int4", bits: 4, class: signed},
+	Uint8: {name: "uint8", bits: 8}, Int8: {name: "int8", bits: 8, class: signed},
+	Uint16: {name: "uint16", bits: 16}, Int16: {name: "int16", bits: 16, class: signed},
+	Uint32: {name: "uint32", bits: 32}, Int32: {name: "int32", bits: 32, class: signed},
+	Uint64: {name: "uint64", bits: 64}, Int64: {name: "int64", bits: 64, class: signed},
+
+	Float64:  {"float64", 64, float, math.Float64frombits},
+	Float32:  {"float32", 32, float, func(b uint64) float64 { return float64(math.Float32frombits(uint32(b))) }},
+	Float16:  {"float16", 16, float, half},
+	BFloat16: {"bfloat16", 16, float, func(b uint64) float64 { return float64(math.Float32frombits(uint32(b) << 16)) }},
+
+	Float8E5M2:     {"float8e5m2", 8, smallFloat, func(b uint64) float64 { return half(b << 8) }},
+	Float8E4M3FN:   {"float8e4m3fn", 8, smallFloat, finite(4, 3, 7, 0x7f, 0xff)},
+	Float8E4M3FNUZ: {"float8e4m3fnuz", 8, smallFloat, finite(4, 3, 8, 0x80)},
+	Float8E5M2FNUZ: {"float8e5m2fnuz", 8, smallFloat, finite(5, 2, 16, 0x80)},
+	Float4E2M1:     {"float4e2m1", 4, smallFloat, finite(2, 1, 1)},
+	Float8E8M0:     {"float8e8m0", 8, smallFloat, powerOfTwo},
+}
+
+func half(bits uint64) float64 { return float64(float16.Frombits(uint16(bits)).Float32()) }
+
+// finite reads a format without infinities, from its bits of exponent and fraction, its bias and its NaNs.
+func finite(exponentBits, fractionBits, bias int, nans ...uint64) func(uint64) float64 {
+	return func(bits uint64) float64 {
+		if slices.Contains(nans, bits) {
+			return math.NaN()
+		}
+		exponent, fraction := int(bits>>fractionBits)%(1<<exponentBits), int(bits)%(1<<fractionBits)
+		x := math.Ldexp(float64(fraction+min(exponent, 1)<<fractionBits), max(exponent, 1)-bias-fractionBits)
+		if bits>>(exponentBits+fractionBits) != 0 {
+			return -x
+		}
+		return x
+	}
+}
+
+func powerOfTwo(bits uint64) float64 {
+	if bits == 0xff {
+		return math.NaN()
+	}
+	return math.Ldexp(1, int(bits)-127)
+}
+
+// decode gives the number that the low bits stand for.
+func (t Type) decode(bits uint64) float64 {
+	switch info, unused := &types[t], 64-types[t].bits; {
+	case info.read != nil:
+		return info.read(bits << unused >> unused)
+	case info.class == signed:
+		return float64(int64(bits) << unused >> unused)
+	case t == Bool:
+		return float64(min(bits&0xff, 1))
+	default:
+		return float64(bits << unused >> unused)
+	}
+}
+
+// element reads element i of little-endian data. Elements of less than a byte fill each from its low end.
+func (t Type) element(data []byte, i int) float64 {
+	switch bits := types[t].bits; bits {
+	case 64:
+		return t.decode(little.Uint64(data[8*i:]))
+	case 32:
+		return t.decode(uint64(little.Uint32(data[4*i:])))
+	case 16:
+		return t.decode(uint64(little.Uint16(data[2*i:])))
+	default:
+		return t.decode(uint64(data[i/(8/bits)]) >> (i % (8 / bits) * bits))
+	}
 }
 
 func (t Type) known() bool { return t >= 0 && int(t) < len(types) && types[t].name != "" }
@@ -62,19 +142,38 @@ func (t Type) String() string {
 	return types[t].name
 }
 
-// width is the size of an element in bytes, or 0 if t is not a number that nngen reads.
+// width is the size of an element in bytes, rounded up, or 0 if t is not a number that nngen reads.
 func (t Type) width() int {
 	if !t.known() {
 		return 0
 	}
-	return types[t].width
+	return (types[t].bits + 7) / 8
 }
+
+// bytes is the size of count elements.
+func (t Type) bytes(count int) int64 { return (int64(count)*int64(types[t].bits) + 7) / 8 }
 
 // IsNumber reports whether Tensor.Load can read elements of type t.
 func (t Type) IsNumber() bool { return t.width() > 0 }
 
-// IsFloat reports whether t is a floating-point type.
-func (t Type) IsFloat() bool { return t == Float32 || t == Float64 || t == Float16 || t == BFloat16 }
+// IsFloat reports whether t is a floating-point type of 16 bits or more.
+func (t Type) IsFloat() bool { return t.known() && types[t].class == float }
+
+// IsSmallFloat reports whether t is a floating-point type of 8 bits or fewer, which Round cannot give.
+func (t Type) IsSmallFloat() bool { return t.known() && types[t].class == smallFloat }
+
+// Range is the least and the greatest number of type t.
+func (t Type) Range() (low, high float64) {
+	switch {
+	case !t.IsNumber() || types[t].read != nil:
+		return math.Inf(-1), math.Inf(1)
+	case t == Bool:
+		return 0, 1
+	case types[t].class == signed:
+		low = -math.Ldexp(1, types[t].bits-1)
+	}
+	return low, low + math.Ldexp(1, types[t].bits) - 1
+}
 
 // Round converts x to t as the Cast operator does.
 func (t Type) Round(x float64) float64 {
@@ -95,9 +194,9 @@ func (t Type) Round(x float64) float64 {
 		return 1
 	case Int64, Uint64:
 		return math.Trunc(x)
-	default: // the narrower integers wrap around
-		var bits [8]byte
-		little.PutUint64(bits[:], uint64(int64(x)))
-		return types[t].read(bits[:])
 	}
+	if t.IsSmallFloat() {
+		return x
+	}
+	return t.decode(uint64(int64(x))) // the narrower integers wrap around
 }
