@@ -68,9 +68,9 @@ func (t *table) activation(key string, otherwise Activation) Activation {
 	case !t.has(key):
 		return otherwise
 	case !ok:
-	case slices.Contains(Activations, Activation(text)):
+	case slices.Contains(Activations, Activation(text)), strings.Contains(text, ActivationArgument) && Activation(text).Formula() != nil:
 		return Activation(text)
-	case !strings.ContainsAny(text, "(*/+<>"):
+	case !strings.ContainsAny(text, "(*/+<>"): // more likely a name, such as "leaky-relu"
 		t.faultf(key, "unknown %s %s; %s", key, diag.Quote(text), suggestActivation(text))
 	default:
 		_, fault := parseActivation(text)
