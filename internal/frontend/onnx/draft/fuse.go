@@ -29,6 +29,7 @@ func fuse(roots []Value, outputs int) {
 	rewrite(roots, func(t *term, _ map[*term]int) *term {
 		if t.op == layered {
 			t.applyGain()
+			t.applyBias()
 			t.readInOrder()
 		}
 		return t
@@ -137,6 +138,14 @@ func (t *term) applyGain() {
 	}
 	l.tensors["weight"] = Call("*", rows, gain.Reshape(rows.Shape[0], 1, rows.Shape[2], 1)).Reshape(weight.Shape...)
 	l.gain = Value{}
+}
+
+// applyBias adds what follows an embedding to each row of its table, for that kind has no bias.
+func (t *term) applyBias() {
+	if l := t.layer; l.Kind == desc.Embedding && l.tensors["bias"].Exists() {
+		l.tensors["weight"] = Call("+", l.tensors["weight"], l.tensors["bias"])
+		delete(l.tensors, "bias")
+	}
 }
 
 // readInOrder lets a dense layer read a transposed value as it was. A sum has no order, so the
