@@ -115,6 +115,9 @@ func (c conversion) evaluate(openSize int) (*evaluation, *refusal) {
 			failures = append(failures, e.bindState(in)...)
 		}
 	}
+	if len(failures) == 0 {
+		e.dropEmptyInputs(c.inputs)
+	}
 	switch {
 	case len(failures) > 0:
 		if r = refusalOf(failures); outputsFail {

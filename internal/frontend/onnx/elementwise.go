@@ -196,6 +196,9 @@ func (n *node) gelu() tensor {
 }
 
 func (n *node) prelu() tensor {
-	x := n.input(0)
-	return draft.Compute("where(x > 0, x, slope * x)", x, fitting(n.input(1), x.Shape).Learnt("slope"))
+	x, slope := n.input(0), n.input(1)
+	if slope.Rank() == 1 && x.Rank() > 2 && slope.Len() != x.Shape[x.Rank()-1] {
+		slope = lyingAlong(slope, 1, x.Rank()) // as before opset 7; ONNX's converter leaves it so
+	}
+	return draft.Compute("where(x > 0, x, slope * x)", x, fitting(slope, x.Shape).Learnt("slope"))
 }

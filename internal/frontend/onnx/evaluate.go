@@ -186,6 +186,7 @@ func (n *node) evaluate() []*value {
 	}
 	n.checkOpset()
 	n.begin()
+	n.upgrade()
 	return op(n)
 }
 

@@ -91,7 +91,10 @@ func (n *node) unsqueeze() tensor {
 
 func (n *node) concat() tensor {
 	parts := n.inputs()
-	return draft.Concat(index(whole(n.scalar(n.required("axis"))), parts[0].Rank()), parts...)
+	if n.opset() >= 4 {
+		n.required("axis")
+	}
+	return draft.Concat(n.axis(parts[0], 1), parts...)
 }
 
 func (n *node) split() []tensor {
@@ -172,6 +175,9 @@ func (n *node) tile() tensor {
 
 func (n *node) pad() tensor {
 	t, pads, axes := n.input(0), n.list("pads", 1, 11), draft.Axes(n.input(0).Rank())
+	if n.opset() == 1 {
+		pads = n.integers(n.required("paddings"))
+	}
 	if n.has(3) {
 		axes = distinctAxes(n.integers(n.input(3)), t.Rank())
 	}

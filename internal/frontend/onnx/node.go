@@ -13,7 +13,7 @@ import (
 
 // The versions of the standard operators whose specifications the operators here follow.
 const (
-	oldestOpset = 7
+	oldestOpset = 1
 	newestOpset = 27
 )
 

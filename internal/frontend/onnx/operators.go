@@ -1,6 +1,10 @@
 package onnx
 
-import "github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+import (
+	"maps"
+
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+)
 
 // operator gives the outputs of a node, by the ONNX specification.
 type operator func(*node) []*value
@@ -38,14 +42,21 @@ type family struct {
 	operators map[string]operator
 }
 
+// inDomain gives operators their full names.
+func inDomain(domain string, short map[string]operator) map[string]operator {
+	full := map[string]operator{}
+	for name, op := range short {
+		full[domain+"."+name] = op
+	}
+	return full
+}
+
 // operators has those of all families.
 var operators = map[string]operator{}
 
 func init() {
 	for _, f := range families() {
-		for name, op := range f.operators {
-			operators[name] = op
-		}
+		maps.Copy(operators, f.operators)
 	}
 }
 
@@ -66,7 +77,7 @@ func families() []family {
 		}},
 		{"Comparisons and logic", map[string]operator{
 			"Equal": test("x == y"), "Greater": test("x > y"), "GreaterOrEqual": test("x >= y"),
-			"Less": test("x < y"), "LessOrEqual": test("x <= y"), "IsNaN": test("x != x"), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
+			"Less": test("x < y"), "LessOrEqual": test("x <= y"), "IsNaN": test("isnan(x)"), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
 			"Not": test("x == 0"), "And": test("x * y"), "Or": test("max(x, y)"), "Xor": test("x != y"),
 			"Where": one((*node).where), "BitShift": one((*node).bitShift), "BitwiseNot": arithmetic("-1 - x"),
 			"BitwiseAnd": bitwise("x * y"), "BitwiseOr": bitwise("max(x, y)"), "BitwiseXor": bitwise("x != y"),
@@ -154,17 +165,35 @@ func families() []family {
 			"SequenceInsert": (*node).insertItem, "SequenceErase": (*node).eraseItem, "SequenceAt": one((*node).itemAt),
 			"SequenceLength": giving(onnxfile.Int64, one((*node).sequenceLength)), "ConcatFromSequence": one((*node).concatSequence),
 		}},
-		{"`ai.onnx.ml`", map[string]operator{
-			"ai.onnx.ml.Imputer":               one((*node).imputer),
-			"ai.onnx.ml.Binarizer":             spelled("x > threshold", defaults{"threshold": 0}),
-			"ai.onnx.ml.Scaler":                giving(onnxfile.Float32, one((*node).scaler)),
-			"ai.onnx.ml.Normalizer":            giving(onnxfile.Float32, one((*node).normalizer)),
-			"ai.onnx.ml.OneHotEncoder":         giving(onnxfile.Float32, one((*node).oneHotEncoder)),
-			"ai.onnx.ml.FeatureVectorizer":     giving(onnxfile.Float32, one((*node).vectorizeFeatures)),
-			"ai.onnx.ml.ArrayFeatureExtractor": one((*node).extractFeatures),
-			"ai.onnx.ml.LinearRegressor":       giving(onnxfile.Float32, one((*node).linearRegressor)),
-			"ai.onnx.ml.LinearClassifier":      (*node).linearClassifier,
-			"ai.onnx.ml.ZipMap":                (*node).identity,
+		{"Withdrawn from ONNX", map[string]operator{
+			"ImageScaler": one((*node).imageScaler), "Crop": one((*node).crop),
+			"Affine":             spelled("alpha * x + beta", defaults{"alpha": 1, "beta": 0}),
+			"ScaledTanh":         spelled("alpha * tanh(beta * x)", defaults{"alpha": 1, "beta": 1}),
+			"ParametricSoftplus": spelled("alpha * softplus(beta * x)", defaults{"alpha": 1, "beta": 1}),
 		}},
+		{"`ai.onnx.ml`", inDomain("ai.onnx.ml", map[string]operator{
+			"Imputer":               one((*node).imputer),
+			"Binarizer":             spelled("x > threshold", defaults{"threshold": 0}),
+			"Scaler":                giving(onnxfile.Float32, one((*node).scaler)),
+			"Normalizer":            giving(onnxfile.Float32, one((*node).normalizer)),
+			"OneHotEncoder":         giving(onnxfile.Float32, one((*node).oneHotEncoder)),
+			"FeatureVectorizer":     giving(onnxfile.Float32, one((*node).vectorizeFeatures)),
+			"ArrayFeatureExtractor": one((*node).extractFeatures),
+			"LinearRegressor":       giving(onnxfile.Float32, one((*node).linearRegressor)),
+			"LinearClassifier":      (*node).linearClassifier,
+			"ZipMap":                (*node).identity,
+			"LabelEncoder":          one((*node).labelEncoder),
+		})},
+		{"`com.microsoft`", inDomain("com.microsoft", map[string]operator{
+			"QuantizeLinear": one((*node).quantize), "DequantizeLinear": one((*node).dequantize),
+			"QLinearAdd": betweenQuantized("Add", 2), "QLinearMul": betweenQuantized("Mul", 2),
+			"QLinearSigmoid": betweenQuantized("Sigmoid", 1), "QLinearLeakyRelu": betweenQuantized("LeakyRelu", 1),
+			"QLinearAveragePool": betweenQuantized("AveragePool", 1), "QLinearGlobalAveragePool": betweenQuantized("GlobalAveragePool", 1),
+			"QLinearSoftmax": one((*node).quantizedSoftmax), "QLinearConcat": one((*node).quantizedConcat), "QGemm": one((*node).quantizedGemm),
+			"MatMulIntegerToFloat": one((*node).matMulIntegerToFloat), "DynamicQuantizeMatMul": one((*node).dynamicQuantizeMatMul),
+			"FusedConv": one((*node).fusedConv), "FusedGemm": one((*node).fusedGemm), "FusedMatMul": one((*node).fusedMatMul),
+			"Gelu": spelled("gelu(x)"), "BiasGelu": biased("gelu"), "FastGelu": biased("gelu_tanh"),
+			"QuickGelu": spelled("x * sigmoid(alpha * x)", defaults{"alpha": 1.702}), "SkipLayerNormalization": many((*node).skipLayerNorm),
+		})},
 	}
 }

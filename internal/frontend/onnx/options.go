@@ -96,7 +96,9 @@ func items(list string) []string {
 }
 
 // isTelling reports whether the name of an open size says that all sizes of that name are equal.
-func isTelling(name string) bool { return !slices.Contains([]string{"", "?", "*", "-1", "None"}, name) }
+func isTelling(name string) bool {
+	return !slices.Contains([]string{"", "?", "*", "-1", "None", onnxfile.Zero}, name)
+}
 
 // setShape also notes, in named, the size that each name of an open one stands for.
 func (in *input) setShape(text string, named map[string]int) {

@@ -94,6 +94,15 @@ func (e *evaluation) declare(in *input, openSize int) tensor {
 	return x
 }
 
+// dropEmptyInputs takes the file at its word where it gives the size 0 to an input whose values nothing reads.
+func (e *evaluation) dropEmptyInputs(inputs []*input) {
+	for _, in := range inputs {
+		if !in.given && slices.Contains(in.Sizes, onnxfile.Zero) {
+			e.Inputs = slices.DeleteFunc(e.Inputs, func(p draft.Port) bool { return p.Name == in.Name && !e.Reads(p.Value) })
+		}
+	}
+}
+
 // maxSetting is the most values of an input for which a refusal suggests --set.
 const maxSetting = 8
 

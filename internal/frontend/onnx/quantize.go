@@ -9,7 +9,7 @@ import (
 
 // Whole numbers are carried as floats, with the model's own roundings.
 
-func (n *node) cast() tensor { return n.convert(onnxfile.Type(whole(n.scalar(n.required("to"))))) }
+func (n *node) cast() tensor { return n.convert(n.castTarget()) }
 
 func (n *node) castLike() tensor { return n.convert(n.dtype(1)) }
 

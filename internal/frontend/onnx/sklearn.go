@@ -98,3 +98,33 @@ func (n *node) linearModel(units int) tensor {
 	}
 	return draft.Dense(x, coefficients.Reshape(units, x.Shape[1]), intercepts)
 }
+
+// labelEncoder maps numbers to numbers. Where a key stands twice, the last counts.
+func (n *node) labelEncoder() tensor {
+	listed := func(stem string, suffixes ...string) (tensor, onnxfile.Type) {
+		for _, suffix := range suffixes {
+			if a := n.attribute(stem + suffix); a != nil && a.Tensor != nil {
+				return n.setting(stem + suffix).Flat(), a.Tensor.Type
+			}
+		}
+		return tensor{}, onnxfile.Undefined
+	}
+	keys, _ := listed("keys_", "tensor", "int64s", "floats")
+	values, dtype := listed("values_", "tensor", "int64s", "floats")
+	if !keys.Exists() || !values.Exists() || keys.Len() != values.Len() {
+		refuse("it does not map each of a list of numbers to a number, and nngen does not compute with text")
+	}
+	otherwise, _ := listed("default_", "tensor", map[onnxfile.Type]string{onnxfile.Int64: "int64", onnxfile.Float32: "float"}[dtype])
+	switch {
+	case otherwise.Exists():
+	case dtype.IsFloat():
+		otherwise = n.number(0)
+	default:
+		otherwise = n.number(-1)
+	}
+	x := n.input(0)
+	hits := draft.Compute("max(x == key, isnan(x) * isnan(key))", withAxis(x, x.Rank()), keys.Named("keys"))
+	place := draft.Compute("hit * (place + 1)", hits, n.draft.Count(keys.Len())).Reduce("amax", x.Rank())
+	n.give(0, dtype)
+	return draft.Concat(0, otherwise.Reshape(1), values).Reshape(1, keys.Len()+1).Take(1, place).Reshape(x.Shape...)
+}

@@ -37,6 +37,11 @@ func (n Network) roots() (roots []Value) {
 	return roots
 }
 
+// Reads reports whether an output or a state is computed from x.
+func (n Network) Reads(x Value) bool {
+	return slices.ContainsFunc(n.roots(), func(v Value) bool { return v.Reads(x) })
+}
+
 // Weights gives the elements of each tensor, by its name and then by their place in row-major order.
 type Weights map[string]func(int) float64
 
@@ -60,6 +65,7 @@ func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights)
 	roots := n.roots()
 	share(roots)
 	fuse(roots, len(n.Outputs))
+	learnBetweenLayers(roots)
 	spellInfinities(roots)
 	var states []Value
 	for _, s := range n.States {
@@ -82,6 +88,11 @@ func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights)
 	}
 	for _, t := range terms {
 		w.name(t)
+	}
+	for i, state := range w.description.States {
+		if t := roots[len(n.Outputs)+i].term; t.op != layered && w.places[t] > 0 && !slices.Contains(w.description.Outputs, w.nodes[t]) {
+			w.nodes[t].Name = w.names.unique(state.Name + "_next")
+		}
 	}
 	// The layers come first, so that a formula finds the weights that it shares with one.
 	for _, t := range terms {

@@ -232,14 +232,3 @@ func (v Value) Computes() bool {
 		return t.elements == nil && (t.op == call || t.op >= reduce)
 	})
 }
-
-// LessWhole is v - zero for whole numbers, where subtracting undoes an addition exactly.
-func (v Value) LessWhole(zero Value) Value {
-	if t := v.term; v.isComputed() && t.op == call && t.function == "+" && zero.Len() == 1 && t.args[0].Len() == v.Len() {
-		added, ok := t.args[1].term.number()
-		if t.args[1].Same(zero) || ok && zero.Is(added) {
-			return t.args[0].Reshape(Joint(v.Shape, zero.Shape)...)
-		}
-	}
-	return Call("-", v, zero)
-}

@@ -38,7 +38,10 @@ var idioms = []struct{ pattern, name string }{
 var (
 	softmaxes = []string{"exp(x - amax(x)) / sum(exp(x - amax(x)))", "exp(x) / sum(exp(x))"}
 	// layerNorms are layer normalisation as it was exported before it had an operator.
-	layerNorms = []string{"(x - mean(x)) / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon)"}
+	layerNorms = []string{
+		"(x - mean(x)) / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon)",
+		"(x - mean(x)) * (1 / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon))",
+	}
 )
 
 // recognize gives a call its name, if it completes an idiom.
@@ -46,6 +49,9 @@ func recognize(v Value) Value {
 	t := v.term
 	if v.IsConstant() {
 		return v
+	}
+	if x := t.alreadyRounded(); x.Exists() {
+		return x
 	}
 	whole := func(pattern string) (match, Value, bool) {
 		m, ok := find(parse(pattern), t)

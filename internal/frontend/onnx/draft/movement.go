@@ -141,12 +141,17 @@ func (v Value) pieces(axis, most int) (pieces []Value) {
 	return pieces
 }
 
-// appendPiece adds v to the operands of a concat. Neighbouring slices of one value become one.
+// appendPiece adds v to the operands of a concat. Neighbouring slices of one value become one,
+// and so do copies of one row.
 func appendPiece(parts []Value, v Value, axis int) []Value {
 	if len(parts) == 0 {
 		return append(parts, v)
 	}
 	last := &parts[len(parts)-1]
+	if row := last.unrepeated(); v.isComputed() && row.Same(v) && row.Shape[axis] == 1 && slices.Equal(row.Shape, v.Shape) {
+		*last = v.Broadcast(With(v.Shape, last.Shape[axis]+1, axis))
+		return parts
+	}
 	a, b := last.term, v.term
 	if a.op != slice || b.op != slice || !a.args[0].Same(b.args[0]) || !slices.Equal(a.args[0].Shape, b.args[0].Shape) {
 		return append(parts, v)

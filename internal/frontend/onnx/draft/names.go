@@ -20,7 +20,10 @@ var (
 		`val|const|constant|initializer|resource|readvariableop|read|cast|identity|transpose|permute|tensordot|` +
 		`matmul|gemm|biasadd|add|sub|mul|div|truediv|batchnorm|batchnormalization|layernormalization|` +
 		`convolution|depthwise|maxpool|averagepool|fusedbatchnormv3|parameter|dequantized|quantized|` +
-		`linearclassifier|linearregressor|statefulpartitionedcall|partitionedcall|variable|getitem)[_\d]*)$`)
+		`linearclassifier|linearregressor|statefulpartitionedcall|partitionedcall|variable|getitem|` +
+		`(?-i:Conv|ConvTranspose(2d)?|Conv[12]D|LSTM|GRU|RNN|Gather|Relu6?|Sigmoid|Reshape|Squeeze|ExpandDims|AvgPool|MaxPool2d|[wb]))[_\d]*)$`)
+	// quantization matches what a quantiser adds to the name of a tensor.
+	quantization = regexp.MustCompile(`(:\d+)?_(de)?quantized$`)
 	// ending matches what follows a layer's name in that of its tensor or operation, as in MATLAB's "fc_1_W".
 	ending      = regexp.MustCompile(`(?i)(^|[_./])(MatMul_W|Add_B|MatMul|Gemm|weights?|weight_[ih]h(_l\d)?|bias|[wbrn])\d*$|/(Conv|Conv[12]D|ConvTranspose|LSTM|GRU|RNN|Gather)(_\d+)?$`)
 	tensorIndex = regexp.MustCompile(`:\d+$`)
@@ -33,7 +36,9 @@ func layerName(paths []string) string {
 			continue
 		}
 		path, _, _ = strings.Cut(path, ";") // TensorFlow Lite lists all that it has fused
-		path = ending.ReplaceAllString(tensorIndex.ReplaceAllString(path, ""), "")
+		for _, suffix := range []*regexp.Regexp{quantization, tensorIndex, ending} {
+			path = suffix.ReplaceAllString(path, "")
+		}
 		parts := strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '/' })
 		parts = slices.DeleteFunc(parts, boilerplate.MatchString)
 		// A number tells nothing without the name before it.
@@ -51,8 +56,7 @@ func portName(name string) string {
 	if strings.Contains(name, "::") {
 		return ""
 	}
-	name = tensorIndex.ReplaceAllString(name, "")
-	if name = identifier(name); name == "variable" || name == "Identity" {
+	if name = identifier(strings.TrimSuffix(name, ":0")); name == "variable" || name == "Identity" {
 		return ""
 	}
 	return name

@@ -162,6 +162,10 @@ func (t *term) spellCall(read func(Value) phrase) phrase {
 	switch binds := precedence[t.function]; {
 	case binds == signed:
 		return phrase{"-" + args[0].within(atom), binds, t.shape}
+	case t.function == "+" && args[1].binds == signed:
+		return phrase{args[0].within(additive) + " - " + args[1].text[1:], binds, t.shape}
+	case t.function == "-" && args[1].binds == signed:
+		return phrase{args[0].within(additive) + " + " + args[1].text[1:], binds, t.shape}
 	case binds > 0:
 		// Rounding depends on the order of operations, so a + (b + c) keeps its parentheses.
 		return phrase{args[0].within(max(binds, additive)) + " " + t.function + " " + args[1].within(binds+1), binds, t.shape}

@@ -69,6 +69,9 @@ type Port struct {
 // Dynamic stands in Port.Dims for a size that is chosen at run time.
 const Dynamic = -1
 
+// Zero stands in Port.Sizes where the file writes the size 0. Most exporters mean an open size by it.
+const Zero = "0"
+
 // Read reads the model at path. Side files must lie in the same folder or below it.
 func Read(path string) (*Model, error) {
 	info, err := os.Stat(path)
@@ -314,6 +317,8 @@ func (d *decoder) dimension(f field) (size int, name string) {
 		switch {
 		case f.number == 1 && d.integer(f) > 0:
 			size = d.size(d.integer(f))
+		case f.number == 1 && d.integer(f) == 0:
+			name = Zero
 		case f.number == 2:
 			name = d.text(f)
 		}
