@@ -31,7 +31,7 @@ scores on the rows that the table holds out.`,
 	}
 	output := cmd.Flags().StringP("output", "o", "", "the description `file` to write")
 	sparsity := cmd.Flags().Float64("sparsity", 0, "the `share` of the weights to remove, between 0 and 1")
-	maxDrop := cmd.Flags().Float64("max-drop", 0, "the most `points` of accuracy to lose, or percent of RMSE to gain")
+	maxDrop := cmd.Flags().Float64("max-drop", 0, "the most `points` of accuracy or AUC to lose, or percent of RMSE to gain")
 	flags := newTrainFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var o prune.Options

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
@@ -89,4 +90,29 @@ train = { data = "t.csv", target = "y", optimizer = "lm" }`)
 	}
 	d.write("t.toml", strings.Replace(d.read("t.toml"), "units = 1", "units = 1, frozen = true", 1))
 	d.refuses("prune t.toml -o smaller.toml", "nothing to prune")
+}
+
+// One row in nine is positive, and two of ten columns tell which. No network beats the accuracy of
+// always answering no, so only the ranking of new rows shows whether pruning has learnt the noise.
+func TestPruningANoisyTable(t *testing.T) {
+	d := newDesk(t)
+	random := rand.New(rand.NewPCG(1, 1))
+	row := func(_, _ float64) string {
+		var x [10]float64
+		cells := ""
+		for i := range x {
+			x[i] = random.NormFloat64()
+			cells += fmt.Sprintf("%.3f,", x[i])
+		}
+		return cells + fmt.Sprint(random.Float64() < 1/(1+math.Exp(2.6-x[0]+0.8*x[1])))
+	}
+	d.write("t.csv", madeTable("a,b,c,d,e,f,g,h,i,j,late", 1200, row))
+	d.write("new.csv", madeTable("a,b,c,d,e,f,g,h,i,j,late", 3000, row))
+	d.run("init t.csv --target late --hidden 64")
+	d.run("train t.toml")
+	d.run("prune t.toml -o small.toml")
+	before, after := d.figures("eval t.toml new.csv"), d.figures("eval small.toml new.csv")
+	if whole, left := d.present("t"), d.present("small"); left > whole/3 || !(after.AUC > before.AUC-0.02) {
+		t.Errorf("%d weights had an AUC of %.3f, and %d have %.3f", whole, before.AUC, left, after.AUC)
+	}
 }

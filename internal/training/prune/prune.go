@@ -22,7 +22,7 @@ import (
 type Options struct {
 	// Sparsity is the share of the learning weights to remove.
 	Sparsity *float64
-	// MaxDrop is how much worse the score may get: in points of accuracy, or in percent of RMSE.
+	// MaxDrop is how much worse the score may get: in points of accuracy and of AUC, or in percent of RMSE.
 	MaxDrop *float64
 	// Progress is called with the network before pruning, and after each step.
 	Progress func(Stage)
@@ -66,7 +66,7 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 		return nil, err
 	}
 	defer s.Close()
-	t := &trainer{s}
+	t := &trainer{Session: s}
 	before, err := t.measure(original)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ type search struct {
 	before   trial
 	sparsity float64 // 0 if none is aimed at
 	want     int     // the most weights that may be left
-	// In points of accuracy, or percent of RMSE:
+	// In points of accuracy and of AUC, or percent of RMSE:
 	slightDrop, maxDrop float64
 	progress            func(Stage)
 }
@@ -60,9 +60,23 @@ func standardError(s *score.Score) float64 {
 	return 100 * math.Sqrt(right*(1-right)/rows)
 }
 
+// rankingError is about the standard error of the AUC, in points. The rarest label sets it.
+func rankingError(s *score.Score) float64 {
+	rarest := s.Rows
+	for label := range s.Labels {
+		if rows := s.Support(label); rows > 0 {
+			rarest = min(rarest, rows)
+		}
+	}
+	return 100 * math.Sqrt(s.AUC()*(1-s.AUC())/float64(3*rarest))
+}
+
 // run returns the smallest network within the allowed drop, even with an error.
 func (s *search) run(ctx context.Context) (trial, error) {
 	best := s.before
+	if err := s.choosePenalty(ctx, best.net); err != nil {
+		return best, err
+	}
 	for now, misses := best, 0; now.Weights > s.want && misses < missesInARow; {
 		next, err := s.step(ctx, now.net.clone())
 		if err != nil || next.net == nil {
@@ -79,7 +93,7 @@ func (s *search) run(ctx context.Context) (trial, error) {
 
 // step returns the first cut that costs little, or else the cheapest. It returns none if nothing is left to cut.
 func (s *search) step(ctx context.Context, net *network) (best trial, err error) {
-	if err := s.penalize(ctx, net); err != nil {
+	if err := s.penalize(ctx, net, s.penalty); err != nil {
 		return trial{}, err
 	}
 	for _, cut := range net.cuts(s.want) {
@@ -97,11 +111,16 @@ func (s *search) step(ctx context.Context, net *network) (best trial, err error)
 	return best, nil
 }
 
-// drop is how much worse the score has become.
+// drop is how much worse the score has become. Accuracy alone would miss the loss of a rare label,
+// which a network may never answer and yet rank well.
 func (s *search) drop(t trial) float64 {
 	before, after := s.before.Score, t.Score
 	if before.Labels != nil {
-		return 100 * float64(before.Correct()-after.Correct()) / float64(before.Rows)
+		drop := 100 * float64(before.Correct()-after.Correct()) / float64(before.Rows)
+		if ranking := 100*(before.AUC()-after.AUC()) - rankingError(before); ranking > drop { // not if either is NaN
+			return ranking
+		}
+		return drop
 	}
 	return 100 * (after.RMSE() - before.RMSE()) / max(before.RMSE(), math.SmallestNonzeroFloat64)
 }

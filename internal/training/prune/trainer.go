@@ -2,41 +2,75 @@ package prune
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/score"
 )
 
 const (
-	// penaltyPerRow weighs Σw² against the mean loss of a row.
-	penaltyPerRow = 1e-4
+	// A penalty weighs Σw² against the mean loss of a row.
+	leastPenalty, mostPenalty = 1e-4, 0.1
 	// Adam and SGD train for about this many steps at a time, and at least a few epochs.
 	stepsPerPhase, leastEpochs = 1000, 3
 )
 
 // trainer trains and scores cut networks in the worker of the whole one.
-// It never trains on the held-out rows nor stops by them, so that they stay a fair judge.
-type trainer struct{ *session.Session }
+// Like the training before it, it never learns from the held-out rows, but stops by them.
+type trainer struct {
+	*session.Session
+	penalty float64
+}
 
-// penalize trains the links with the penalty, so that those which are not needed fade.
-func (t *trainer) penalize(ctx context.Context, net *network) error {
+// choosePenalty raises the penalty for as long as that helps on the held-out rows.
+// On a noisy table, training under a slight one would go on to learn the noise.
+func (t *trainer) choosePenalty(ctx context.Context, whole *network) error {
+	const factor = 5
+	if t.penalty = leastPenalty; len(t.Data.Held) == 0 {
+		return nil
+	}
+	for penalty, least := leastPenalty, math.Inf(1); penalty <= mostPenalty; penalty *= factor {
+		net := whole.clone()
+		if err := t.penalize(ctx, net, penalty); err != nil {
+			return err
+		}
+		tried, err := t.measure(net)
+		if err != nil || !(badness(tried.Score) < least) {
+			return err
+		}
+		t.penalty, least = penalty, badness(tried.Score)
+	}
+	return nil
+}
+
+func badness(s *score.Score) float64 {
+	headline := s.Headlines()[0]
+	if headline.IsError {
+		return headline.Value
+	}
+	return -headline.Value
+}
+
+// penalize trains the links with a penalty, so that those which are not needed fade.
+func (t *trainer) penalize(ctx context.Context, net *network, penalty float64) error {
 	o := t.options(net)
-	o.Lambda = min(o.Lambda, 1/(1+penaltyPerRow*float64(len(t.Data.Train))))
-	return t.train(ctx, net, o, isLinks)
+	o.Lambda = min(o.Lambda, 1/(1+penalty*float64(len(t.Data.Train))))
+	return t.train(ctx, net, o, nil, isLinks)
 }
 
 // retrain trains all that is left as the description says.
 func (t *trainer) retrain(ctx context.Context, net *network) error {
 	all := func(*desc.Node, desc.Tensor) bool { return true }
 	o := t.options(net)
-	if err := t.train(ctx, net, o, all); err != nil {
+	if err := t.train(ctx, net, o, t.Data.Held, all); err != nil {
 		return err
 	}
 	o.LearningRate /= 8 // to settle
 	o.Epochs = (o.Epochs + 1) / 2
-	return t.train(ctx, net, o, all)
+	return t.train(ctx, net, o, t.Data.Held, all)
 }
 
 func (t *trainer) options(net *network) fit.Options {
@@ -54,7 +88,7 @@ func (t *trainer) options(net *network) fit.Options {
 	return o
 }
 
-func (t *trainer) train(ctx context.Context, net *network, o fit.Options, chosen func(*desc.Node, desc.Tensor) bool) error {
+func (t *trainer) train(ctx context.Context, net *network, o fit.Options, held []int, chosen func(*desc.Node, desc.Tensor) bool) error {
 	t.SetTensors(net.weights)
 	p, indices := t.Problem(), t.Indices()
 	p.Free = nil
@@ -68,7 +102,7 @@ func (t *trainer) train(ctx context.Context, net *network, o fit.Options, chosen
 		}
 	}
 	slices.Sort(p.Free)
-	p.Held = nil
+	p.Held = held
 	if _, err := fit.Run(ctx, t.Engine, p, o); err != nil {
 		return err
 	}
@@ -82,8 +116,8 @@ func (t *trainer) measure(net *network) (trial, error) {
 	if len(rows) == 0 {
 		rows = t.Data.Train
 	}
-	score, err := t.Score(rows)
-	stage := Stage{Weights: net.size(), Score: score}
+	measured, err := t.Score(rows)
+	stage := Stage{Weights: net.size(), Score: measured}
 	for _, n := range net.d.Nodes {
 		stage.Units += net.width(n.Whole())
 	}
