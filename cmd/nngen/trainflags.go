@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
 // trainFlags are the keys of [train] as flags. Each that is given overrides its key.
@@ -83,6 +85,9 @@ func (f *trainFlags) load(cmd *cobra.Command, path string) (*desc.Description, e
 	}
 	if err := d.Train.Check(); err != nil {
 		return nil, usageError(cmd, err)
+	}
+	if d.Train.Optimizer == "" && session.WantsLeastSquares(d) {
+		d.Train.Optimizer = string(fit.LM)
 	}
 	return d, nil
 }

@@ -12,6 +12,19 @@ import (
 	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
+// WantsLeastSquares reports whether LM is the default optimizer of d. It is for a small fit with error bars or
+// with constrained parameters, whose user wants the minimum itself.
+func WantsLeastSquares(d *desc.Description) bool {
+	measured, weights := d.Train.Sigma != "", 0
+	for _, n := range d.Nodes {
+		weights += n.NumTrainable()
+		measured = measured || !n.Frozen && slices.ContainsFunc(n.Tensors, func(t desc.Tensor) bool {
+			return t.Bounds != nil || t.Frozen && !(n.Standardize && (t.Param == "mean" || t.Param == "scale"))
+		})
+	}
+	return measured && weights <= MostParameters && d.Loss.Kind == desc.SSE && d.Train.LearningRate == nil && d.Train.Batch == nil
+}
+
 // validationShare holds no rows out of a least-squares fit unasked: its statistics are those of a minimum.
 func validationShare(t desc.Train) float64 {
 	if fit.Optimizer(t.Optimizer) == fit.LM || t.Sigma != "" {
