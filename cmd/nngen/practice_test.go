@@ -162,6 +162,10 @@ func TestClassWeightsAndAThreshold(t *testing.T) {
 	d := newDesk(t)
 	d.write("t.csv", "x,kind\n"+strings.Repeat("1,honest\n", 18)+strings.Repeat("1,fraud\n", 2))
 	d.run("init t.csv --target kind --hidden 0")
+	for flag, want := range map[string]float64{"": 0.1, "--class-weights balanced": 0.5, "--class-weights fraud=3": 0.25} {
+		d.run("train t.toml --optimizer lbfgs " + flag)
+		d.near("the chance of fraud under "+flag, d.predict("t.toml t.csv")[1][1], want, 1e-3)
+	}
 	d.refuses("train t.toml --class-weights frud=3", `did you mean "fraud"`)
 	d.refuses("train t.toml --class-weights fraud=0", "above 0")
 

@@ -15,6 +15,9 @@ func checkClassWeights(d *desc.Description, labels []string) error {
 		faults.Addf(d.Path, line, "class_weights needs a classifier; list its labels at the top of the description, or remove class_weights")
 		return faults.Err()
 	}
+	if d.Train.Weighs() && d.Train.Sigma != "" {
+		faults.Addf(d.Path, line, "class_weights and sigma both say how much a row counts; remove one of them")
+	}
 	for _, label := range slices.Sorted(maps.Keys(d.Train.ClassWeights)) {
 		if !slices.Contains(labels, label) {
 			faults.Addf(d.Path, line, "class_weights: there is no label %s; %s", diag.Quote(label), diag.Suggest(label, labels))

@@ -113,7 +113,9 @@ func (s *Session) Problem() fit.Problem {
 		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights), Train: s.Data.Train, Held: s.Data.Held,
 		Bounds: s.bounds(), Scales: s.scales(),
 	}
-	p.RowWeights, _ = s.Data.errorBarWeights()
+	if p.RowWeights = s.Data.classWeights(s.Description); p.RowWeights == nil {
+		p.RowWeights, _ = s.Data.errorBarWeights()
+	}
 	return p
 }
 
