@@ -8,8 +8,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/graph"
-	"github.com/nngen-go/nngen/internal/kernel"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // How tightly an expression binds.
@@ -50,7 +50,7 @@ var builtins = map[graph.Op]string{
 var tuned = map[graph.Op]string{graph.Exp: "nnExp", graph.Log: "nnLog", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid"}
 
 var fromMath = map[graph.Op]string{
-	graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
+	graph.Abs: "Abs", graph.Round: "RoundToEven", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
 	graph.Atan: "Atan", graph.Erf: "Erf", graph.Pow: "Pow",
 }
 
