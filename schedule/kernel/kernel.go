@@ -6,6 +6,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/nngen-go/nngen/ir/graph"
@@ -44,7 +45,10 @@ type Kernel struct {
 	Folds  int // how many axes after Depth count more terms
 	// Dynamic is the axis, never Lanes, that counts the samples of a batch's tile.
 	// Its Extent is then only the most that there can be.
-	Dynamic  Axis
+	Dynamic Axis
+	// ByPanels has the outermost loop go along Lanes, so that a panel of a large matrix serves all
+	// rows while it is in the cache. Otherwise the results come in the order of memory.
+	ByPanels bool
 	Operands []Operand // one for each store, in their order, then those that are read
 	Exprs    []Expr    // each after its arguments
 	Stores   []Store
@@ -64,6 +68,14 @@ func axes(first Axis, n int) []Axis {
 	return list
 }
 
+// Sweep lists the axes of the results as their loops are nested, from the innermost.
+func (k *Kernel) Sweep() []Axis {
+	if k.ByPanels {
+		return slices.Concat([]Axis{Rows}, k.Planes(), []Axis{Lanes})
+	}
+	return append([]Axis{Lanes, Rows}, k.Planes()...)
+}
+
 // Count is the number of points along some axes.
 func (k *Kernel) Count(axes ...Axis) int {
 	n := 1
@@ -79,8 +91,11 @@ func (k *Kernel) Results() int { return k.Count(Lanes, Rows) * k.Count(k.Planes(
 // MaxOperands is the most that a kernel has. Every target can keep that many addresses in registers.
 const MaxOperands = 9
 
-// CachedBytes is how much the first-level cache of any target can be expected to keep.
-const CachedBytes = 32 << 10
+// How much the first-level and the second-level cache of any target can be expected to keep.
+const (
+	CachedBytes = 32 << 10
+	NearBytes   = 256 << 10
+)
 
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
@@ -116,6 +131,7 @@ func (k *Kernel) Key() string {
 	}
 	put(int(k.Form), int(k.Dynamic), k.Folds, len(k.Extent), len(k.Operands), len(k.Exprs))
 	put(k.Extent...)
+	key = strconv.AppendBool(key, k.ByPanels)
 	for _, o := range k.Operands {
 		put(o.Slack)
 		put(o.Strides...)
@@ -219,6 +235,17 @@ func EffortOf(op graph.Op) int {
 	default:
 		return 1
 	}
+}
+
+// Footprint is about how many elements of an operand k touches along some axes.
+func (k *Kernel) Footprint(operand int, axes ...Axis) int {
+	points, reach := 1, 1
+	for _, a := range axes {
+		if stride := k.Operands[operand].Strides[a]; stride != 0 {
+			points, reach = points*k.Extent[a], reach+max(stride, -stride)*(k.Extent[a]-1)
+		}
+	}
+	return min(points, reach)
 }
 
 // Reach gives the lowest and highest offsets at which k touches an operand, without slack.

@@ -97,24 +97,16 @@ func cellsOf(rows, lanes, each int, last bool) (cells []cell) {
 
 func byColumn(a, b cell) int { return a.point[kernel.Lanes] - b.point[kernel.Lanes] }
 
-// elementwise goes through memory in order.
 func (c *coder) elementwise() {
 	rows, vectors := c.elementwiseTile()
-	c.assignCounters(append([]kernel.Axis{kernel.Lanes, kernel.Rows}, c.Planes()...)...)
-	c.nested(c.Planes(), func() {
-		c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
-			c.tiles(kernel.Lanes, vectors*c.lanes(), func(lanes int, last bool) {
-				c.finish(cellsOf(rows, lanes, c.lanes(), last), nil)
-			})
-		})
-	})
+	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) { c.finish(cellsOf(rows, lanes, c.lanes(), last), nil) })
 }
 
 // across keeps a tile of results in registers while it goes through their terms.
 func (c *coder) across() {
 	rows, vectors := c.acrossTile()
 	reduction := c.Exprs[c.Reduction()]
-	c.reductionTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
+	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
 		cells := cellsOf(rows, lanes, c.lanes(), last)
 		if !c.holds(rows, len(cells)/rows) {
 			slices.SortStableFunc(cells, byColumn)
@@ -130,10 +122,16 @@ func (c *coder) across() {
 	})
 }
 
-// reductionTiles goes through the results. The lanes are the outer loop, so that their share of a
-// matrix stays in the cache for all rows.
-func (c *coder) reductionTiles(rows, lanes int, body func(rows, lanes int, last bool)) {
-	c.assignCounters(slices.Concat(c.Terms(), []kernel.Axis{kernel.Rows}, c.Planes(), []kernel.Axis{kernel.Lanes})...)
+// resultTiles goes through the results in tiles of at most so many rows and lanes.
+func (c *coder) resultTiles(rows, lanes int, body func(rows, lanes int, last bool)) {
+	if c.assignCounters(append(c.Terms(), c.Sweep()...)...); !c.ByPanels {
+		c.nested(c.Planes(), func() {
+			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
+				c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) { body(rows, lanes, last) })
+			})
+		})
+		return
+	}
 	c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
 		c.nested(c.Planes(), func() {
 			c.tiles(kernel.Rows, rows, func(rows int, _ bool) { body(rows, lanes, last) })

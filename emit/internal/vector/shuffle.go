@@ -8,7 +8,7 @@ func (c *coder) dot() {
 	each := width / c.ElementBytes
 	rows, lanes := c.dotTile(each)
 	reduction := c.Exprs[c.Reduction()]
-	c.reductionTiles(rows, lanes, func(rows, lanes int, last bool) {
+	c.resultTiles(rows, lanes, func(rows, lanes int, last bool) {
 		parts := cellsOf(rows, lanes, 1, false)
 		for i := range parts {
 			parts[i].n = each
@@ -54,26 +54,21 @@ func (c *coder) transpose() {
 	const to, from = 0, 1
 	width := c.widthFor(min(c.Extent[kernel.Lanes], c.Extent[kernel.Rows], c.lanes()))
 	side, inBlock := width/c.ElementBytes, blockBytes/c.ElementBytes
-	c.assignCounters(append([]kernel.Axis{kernel.Lanes, kernel.Rows}, c.Planes()...)...)
-	c.nested(c.Planes(), func() {
-		c.tiles(kernel.Rows, side, func(rows int, _ bool) {
-			c.tiles(kernel.Lanes, side, func(lanes int, last bool) {
-				square := make(bundle, side)
-				for i := range square {
-					square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack), false)
-				}
-				for i := 0; i < side; i += inBlock {
-					c.interleave(square[i:], inBlock, 1, c.ElementBytes, width)
-				}
-				for i := range inBlock {
-					c.interleave(square[i:], side/inBlock, inBlock, blockBytes, width)
-				}
-				for row, at := range cellsOf(rows, lanes, lanes, last) {
-					c.write(to, at, square[row])
-				}
-				c.flush()
-			})
-		})
+	c.resultTiles(side, side, func(rows, lanes int, last bool) {
+		square := make(bundle, side)
+		for i := range square {
+			square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack), false)
+		}
+		for i := 0; i < side; i += inBlock {
+			c.interleave(square[i:], inBlock, 1, c.ElementBytes, width)
+		}
+		for i := range inBlock {
+			c.interleave(square[i:], side/inBlock, inBlock, blockBytes, width)
+		}
+		for row, at := range cellsOf(rows, lanes, lanes, last) {
+			c.write(to, at, square[row])
+		}
+		c.flush()
 	})
 }
 

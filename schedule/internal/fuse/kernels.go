@@ -83,7 +83,22 @@ func (p *plan) call(n *nest, in *block, counters []counter) kernel.Step {
 		}
 	}
 	k.Exprs, k.Stores = n.expressions()
+	k.ByPanels = p.goesByPanels(k)
 	return step
+}
+
+// goesByPanels weighs the matrix, which each row would read again, against the rest, which each panel would.
+func (m Machine) goesByPanels(k *kernel.Kernel) bool {
+	var matrix, rest int
+	for i, o := range k.Operands {
+		bytes := k.Footprint(i, append(k.Sweep(), k.Terms()...)...) * m.Bytes
+		if o.Strides[kernel.Lanes] != 0 && o.Strides[kernel.Rows] == 0 {
+			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * m.Bytes
+		} else {
+			rest += bytes
+		}
+	}
+	return k.Reduction() >= 0 && matrix > kernel.CachedBytes*3/4 && (matrix > kernel.NearBytes || rest <= kernel.NearBytes)
 }
 
 func (p *plan) ref(a access, counters []counter) kernel.Ref {

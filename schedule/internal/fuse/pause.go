@@ -49,24 +49,22 @@ func (m Machine) pauseWithin(step kernel.Step, depth int) float64 {
 	return 0
 }
 
-// chunked cuts a long kernel into a loop over parts. It takes the outermost axis that is long enough,
-// so that the parts go through memory as the whole would.
+// chunked cuts a long kernel into loops over parts. It begins with the outermost axis, so that the
+// parts go through memory as the whole would.
 func (m Machine) chunked(step kernel.Step, depth int) []kernel.Step {
 	const rowQuantum = 24 // the usual register tiles divide it
 	k := step.Kernel
 	chunks := int(m.kernelCost(k)/maxUnpaused) + 1
-	axes := append([]kernel.Axis{kernel.Lanes, kernel.Rows}, k.Planes()...)
-	axis, quantum, tiles := kernel.NoAxis, 0, 1
-	for _, a := range slices.Backward(axes) {
-		q := map[kernel.Axis]int{kernel.Lanes: 4 * m.Lanes, kernel.Rows: rowQuantum}[a]
-		if q = max(q, 1); a != k.Dynamic && k.Extent[a]/q > tiles && tiles < chunks {
-			axis, quantum, tiles = a, q, k.Extent[a]/q
+	axis, quantum := kernel.NoAxis, 0
+	for _, a := range k.Sweep() {
+		if q := max(1, map[kernel.Axis]int{kernel.Lanes: 4 * m.Lanes, kernel.Rows: rowQuantum}[a]); a != k.Dynamic && k.Extent[a] > q {
+			axis, quantum = a, q
 		}
 	}
 	if chunks == 1 || axis == kernel.NoAxis {
 		return []kernel.Step{step}
 	}
-	size := max(1, tiles/chunks) * quantum
+	size := max(1, k.Extent[axis]/quantum/chunks) * quantum
 	end := k.Extent[axis] / size * size
 	if axis == kernel.Lanes { // only the last part may write past its end
 		end = (k.Extent[axis] - 1) / size * size
