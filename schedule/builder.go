@@ -6,6 +6,7 @@ import (
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/internal/algebra"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -160,11 +161,15 @@ func (b *builder) roots() (roots []*graph.Value) {
 const manyCostly = 300
 
 // settle moves the results to a graph without dead work or what only derivatives needed.
-func (b *builder) settle() error {
+// Winograd's method is for predictions alone: a derivative must know on which side of a kink an exact zero lies.
+func (b *builder) settle(predicts bool) error {
 	var copies map[*graph.Value]*graph.Value
 	b.Graph, copies = b.Graph.Settled(b.roots()...)
 	for i, r := range b.Results {
 		b.Results[i].Value = copies[r.Value]
+	}
+	for i, v := range algebra.Rewrite(b.Graph, predicts, b.roots()...) {
+		b.Results[i].Value = v
 	}
 	costly := 0
 	for _, v := range graph.Order(b.roots()...) {

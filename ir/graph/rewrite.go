@@ -21,7 +21,7 @@ func (g *Graph) Substitute(replacements map[*Value]*Value, roots ...*Value) map[
 			grew, gained[v] = grew || len(shape) > len(gained[v]), shape
 		}
 	}
-	return g.rewrite(order, func(v *Value, args []*Value) *Value {
+	return g.Rewrite(order, func(v *Value, args []*Value) *Value {
 		switch {
 		case replacements[v] != nil:
 			return replacements[v]
@@ -46,7 +46,7 @@ func (g *Graph) Settled(roots ...*Value) (*Graph, map[*Value]*Value) {
 		}
 		return Sources(v)
 	}, roots...)
-	return h, h.rewrite(order, func(v *Value, args []*Value) *Value {
+	return h, h.Rewrite(order, func(v *Value, args []*Value) *Value {
 		switch v.Op {
 		case Sloped, Variable:
 			return args[0]
@@ -58,7 +58,8 @@ func (g *Graph) Settled(roots ...*Value) (*Graph, map[*Value]*Value) {
 	})
 }
 
-func (g *Graph) rewrite(order []*Value, remake func(v *Value, args []*Value) *Value) map[*Value]*Value {
+// Rewrite makes each value of an order anew, from the new forms of its arguments, and ties the new carries.
+func (g *Graph) Rewrite(order []*Value, remake func(v *Value, args []*Value) *Value) map[*Value]*Value {
 	defer func(label Label) { g.Label = label }(g.Label)
 	made, first := make(map[*Value]*Value, len(order)), len(g.values)
 	for _, v := range order {

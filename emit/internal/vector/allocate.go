@@ -75,6 +75,7 @@ func (a *allocator) place(v *value) {
 		in.Mask = a.maskFor(v.size)
 	case Move:
 		in.Result = v.size
+	case Prefetch:
 	default:
 		in.Result = a.resultRegister(v, form)
 	}

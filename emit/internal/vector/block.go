@@ -120,7 +120,7 @@ func (b *block) findUses() {
 }
 
 func (v *value) isNeeded() bool {
-	return v.op == Store && !v.optional || v.op == Move || len(v.uses) > 0
+	return v.op == Store && !v.optional || v.op == Move || v.op == Prefetch || len(v.uses) > 0
 }
 
 // nextUse is the position of v's next user. Uses are listed last first.

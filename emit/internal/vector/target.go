@@ -40,7 +40,9 @@ const (
 	HighHalf // of a register twice as wide as the result
 	Spread   // the first lane of a, in every lane
 
-	Scale // a·2ᵇ; a target need not have it
+	// A target need not have these.
+	Scale    // a·2ᵇ
+	Prefetch // the cache line at an address, which may be any
 
 	held // a register that an earlier block filled
 )

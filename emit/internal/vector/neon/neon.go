@@ -44,7 +44,7 @@ func (Target) Form(op vector.Op) (form vector.Form, exists bool) {
 	case vector.IfLess, vector.IfEqual: // the comparison goes through the result's register
 		form.Apart = vector.C | vector.D
 	}
-	return form, op != vector.Scale
+	return form, op != vector.Scale && op != vector.Prefetch
 }
 
 var (

@@ -106,6 +106,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{t.move(in)}
 	case vector.Broadcast:
 		return []string{t.fetch(result, vector.Operand{Memory: &in.At, Broadcast: true}, in.Width)}
+	case vector.Prefetch:
+		return one("PREFETCHT0 %s", address(in.At))
 	case vector.Spread:
 		return []string{t.spread(result, register(args[0].Register, 16), in.Width)}
 	case vector.Zero:

@@ -1,0 +1,43 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// skipPadding has a window that is longer than its image go over the image, and slide the filter instead.
+// The last layers of a network often see only two or three rows, among more of zeros.
+func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
+	c := correlationOf(v)
+	if c == nil {
+		return v
+	}
+	for _, w := range c.windows {
+		if c.image.Op != graph.Place || c.image.Number != 0 || len(c.image.Args) != 1 {
+			break
+		}
+		part := c.image.Parts()[0]
+		placed := part.To.Of(w.axis)
+		along, isRun := placed.Run()
+		if len(placed.Terms) > 0 && !isRun || !part.To.Has(w.axis) {
+			continue
+		}
+		size := 1
+		if isRun {
+			size = part.Over.Size(along)
+		}
+		rows := g.NewAxis(graph.Inner, size)
+		taps := reading(w.tap.Axis, graph.Along(rows.Axis).Plus(graph.Along(w.place.Axis).Times(-w.stride)).Shifted(placed.Offset-w.offset), rows, w.place)
+		if low, high := taps.To[0].Range(taps.Over); low < 0 || high >= w.tap.Size {
+			continue
+		}
+		part.To = slices.Clone(part.To)
+		part.To[slices.IndexFunc(part.To, func(at graph.Coordinate) bool { return at.Axis == w.axis })].Offset = 0
+		unpadded := g.Place(resized(c.image.Over, w.axis, size), 0, part)
+		c.drop(w)
+		c.image, c.filter, c.over = g.Rename(unpadded, w.axis, rows.Axis), g.View(c.filter, taps), c.over.Union([]graph.Dim{rows})
+		return skipPadding(g, c.sum(g))
+	}
+	return v
+}

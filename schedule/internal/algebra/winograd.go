@@ -1,0 +1,189 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// Winograd's method takes a window's places a tile at a time. It evaluates the image and the filter, as
+// polynomials, at a few points, multiplies there, and interpolates. So a tile of m places and r taps
+// takes m + r − 1 products and not m·r, and the channels share what the three transforms cost.
+
+const (
+	// Rounding errors grow quickly with the number of points. These keep them within some twenty times the usual.
+	mostPointsOfOne, mostPointsOfTwo = 8, 6
+	// The rest count multiply-adds.
+	leastWork     = 200_000
+	memoryCost    = 6 // of storing an element and loading it again
+	leastChannels = 8 // fewer leave the transforms' lanes empty
+	worthwhile    = 0.75
+)
+
+// tiling cuts the places of a window into tiles.
+type tiling struct {
+	window
+	tiles, members, points graph.Dim
+}
+
+func newTiling(w window, members int) tiling {
+	return tiling{
+		window: w, tiles: graph.Dim{Size: (w.place.Size + members - 1) / members},
+		members: graph.Dim{Size: members}, points: graph.Dim{Size: members + w.tap.Size - 1},
+	}
+}
+
+// within is the position of an item of a tile, in the whole.
+func (t tiling) within(item graph.Dim) graph.Index {
+	return graph.Along(t.tiles.Axis).Times(t.members.Size).Plus(graph.Along(item.Axis))
+}
+
+// tiled is a value that has tiles and their members in place of some axes.
+type tiled struct {
+	*graph.Value
+	tilings []tiling
+}
+
+// whole joins the tiles, and crops what the last ones have too many.
+func (t tiled) whole(g *graph.Graph) *graph.Value {
+	var shape graph.Shape
+	var m graph.Map
+	for _, each := range t.tilings {
+		shape = shape.Union([]graph.Dim{{Axis: each.place.Axis, Size: each.tiles.Size * each.members.Size}})
+		m.Over = m.Over.Union([]graph.Dim{each.tiles, each.members})
+		m.To = append(m.To, graph.Coordinate{Axis: each.place.Axis, Index: each.within(each.members)})
+	}
+	v := g.Place(shape, 0, graph.Part{Value: t.Value, Map: m})
+	for _, each := range t.tilings {
+		v = g.Slice(v, each.place.Axis, 0, each.place.Size)
+	}
+	return v
+}
+
+// tiledApply does elementwise work before the tiles are joined, where it fuses with the interpolation.
+func tiledApply(g *graph.Graph, op graph.Op, args []*graph.Value, forms map[*graph.Value]tiled) (t tiled, ok bool) {
+	first := slices.IndexFunc(args, func(arg *graph.Value) bool { return forms[arg].Value != nil })
+	if op.Class() != graph.Elementwise || first < 0 {
+		return t, false
+	}
+	t, args = forms[args[first]], slices.Clone(args)
+	for i, arg := range args {
+		if slices.Equal(forms[arg].tilings, t.tilings) {
+			args[i] = forms[arg].Value
+		} else if slices.ContainsFunc(t.tilings, func(each tiling) bool { return arg.Shape.Has(each.place.Axis) }) {
+			return t, false
+		}
+	}
+	return tiled{g.Apply(op, args...), t.tilings}, true
+}
+
+// byWinograd fails unless v is a correlation that gains by it.
+func byWinograd(g *graph.Graph, v *graph.Value) (t tiled, ok bool) {
+	c := correlationOf(v)
+	if c == nil {
+		return t, false
+	}
+	if t.tilings = c.bestTilings(v.Shape); t.tilings == nil {
+		return t, false
+	}
+	for i := range t.tilings { // older axes lie further in, so all tiles of one point are the rows of one product
+		t.tilings[i].tiles = g.NewAxis(graph.Inner, t.tilings[i].tiles.Size)
+	}
+	for i := range t.tilings {
+		each := &t.tilings[i]
+		each.members, each.points = g.NewAxis(graph.Inner, each.members.Size), g.NewAxis(graph.Inner, each.points.Size)
+		c.image = extended(g, c.image, each.axis, each.offset+each.tiles.Size*each.members.Size+each.tap.Size-1)
+	}
+	transform := func(x *graph.Value, from, to graph.Dim, entry func(from, to int) float64) *graph.Value {
+		return g.Sum(graph.NewShape(from), g.Mul(x, table(g, from, to, entry)))
+	}
+	for _, each := range t.tilings {
+		span, p := g.NewAxis(graph.Inner, each.points.Size), nodesOf(each.points.Size)
+		spans := g.View(c.image, reading(each.axis, each.within(span).Shifted(each.offset), each.tiles, span))
+		c.image = transform(spans, span, each.points, p.basis)
+		c.filter = transform(c.filter, each.tap, each.points, func(tap, point int) float64 { return p.power(point, tap, each.tap.Size) / p.scale(point) })
+		c.drop(each.window)
+	}
+	t.Value = c.sum(g)
+	for _, each := range slices.Backward(t.tilings) {
+		p := nodesOf(each.points.Size)
+		t.Value = transform(t.Value, each.points, each.members, func(point, member int) float64 { return p.power(point, member, each.members.Size) })
+	}
+	return t, true
+}
+
+// extended is x with zeros after it, if it is shorter than size along an axis.
+func extended(g *graph.Graph, x *graph.Value, axis graph.Axis, size int) *graph.Value {
+	has := graph.Dim{Axis: axis, Size: x.Shape.Size(axis)}
+	switch {
+	case size <= has.Size:
+		return x
+	case x.Op == graph.Place && x.Number == 0 && x.Over.Has(axis):
+		return g.Place(resized(x.Over, axis, size), 0, x.Parts()...)
+	default:
+		return g.Place(graph.NewShape(graph.Dim{Axis: axis, Size: size}), 0, graph.Part{Value: x, Map: reading(axis, graph.Along(axis), has)})
+	}
+}
+
+func table(g *graph.Graph, a, b graph.Dim, entry func(a, b int) float64) *graph.Value {
+	shape := graph.NewShape(a, b)
+	at, numbers := shape.Flat(), make([]float64, shape.Len())
+	for i := range a.Size {
+		for k := range b.Size {
+			numbers[i*at.Stride(a.Axis)+k*at.Stride(b.Axis)] = entry(i, k)
+		}
+	}
+	return g.Table(shape, numbers)
+}
+
+// bestTilings tiles one window or two. It is nil if the plain sum is about as fast.
+func (c *correlation) bestTilings(result graph.Shape) (best []tiling) {
+	channels, units := c.over, c.filter.Shape.Without(c.over).Without(c.view.Over)
+	for _, w := range c.windows {
+		channels = channels.Without(graph.Shape{w.tap})
+	}
+	plain := c.cost(result, nil)
+	if plain < leastWork || channels.Len() < leastChannels || units.Len() < leastChannels {
+		return nil
+	}
+	least := worthwhile * plain
+	try := func(tilings ...tiling) {
+		if cost := c.cost(result, tilings); cost < least {
+			best, least = tilings, cost
+		}
+	}
+	for i, w := range c.windows {
+		for _, t := range tilingsOf(w, mostPointsOfOne) {
+			try(t)
+		}
+		for _, t := range tilingsOf(w, mostPointsOfTwo) {
+			for _, other := range c.windows[i+1:] {
+				for _, u := range tilingsOf(other, mostPointsOfTwo) {
+					try(t, u)
+				}
+			}
+		}
+	}
+	return best
+}
+
+func tilingsOf(w window, mostPoints int) (tilings []tiling) {
+	for members := 2; w.stride == 1 && members < w.place.Size && members+w.tap.Size-1 <= mostPoints; members++ {
+		tilings = append(tilings, newTiling(w, members))
+	}
+	return tilings
+}
+
+// cost counts the multiply-adds of c with some tilings.
+func (c *correlation) cost(result graph.Shape, tilings []tiling) (cost float64) {
+	image, filter, results, terms := float64(c.image.Shape.Len()), float64(c.filter.Shape.Len()), float64(result.Len()), float64(c.over.Len())
+	for _, t := range tilings {
+		points, taps := float64(t.points.Size), float64(t.tap.Size)
+		all := float64(t.tiles.Size) * points
+		cost += results * (points + memoryCost)
+		image *= all / float64(c.image.Shape.Size(t.axis))
+		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size), terms/taps
+		cost += image*(points+memoryCost) + filter*(taps+memoryCost)
+	}
+	return cost + results*(terms+memoryCost)
+}
