@@ -65,7 +65,7 @@ func (p *printer) publicMethod(f *schedule.Function) {
 	declaration := method(f.Name).Params(params...)
 	switch body = clearSums(f, false); {
 	case f.Run > 0:
-		body = inRuns(f)
+		body = inRuns(f, args)
 	case f.ReturnsLoss:
 		declaration.Params(jen.Id("loss").Add(p.float()))
 		body = append(body, jen.Var().Id("sum").Id(p.arrayType(1)),
@@ -94,13 +94,23 @@ func clearSums(f *schedule.Function, withLoss bool) (code []jen.Code) {
 	return code
 }
 
-// inRuns is the body of Process.
-func inRuns(f *schedule.Function) (code []jen.Code) {
-	if f.Program != nil {
-		code = append(code, jen.For(jen.Empty(), jen.Id("len(xs) >=").Lit(f.Run), jen.Id(fmt.Sprintf("ys, xs = ys[%d:], xs[%[1]d:]", f.Run))).
-			Block(jen.Id(entry(f)).Call(jen.Id("w, ys, s, xs"))))
+// inRuns is the body of a method that leaves some rows to its form for one.
+func inRuns(f *schedule.Function, args []jen.Code) (code []jen.Code) {
+	row := []jen.Code{jen.Id("w")}
+	for _, param := range f.Params {
+		if row = append(row, jen.Id(param.Name)); param.Slice {
+			row[len(row)-1] = jen.Id("&" + param.Name + "[i]")
+		}
 	}
-	return append(code, jen.For(jen.Id("i := range xs")).Block(jen.Id("nnStep").Call(jen.Id("w, &ys[i], s, &xs[i]"))))
+	rest := []jen.Code{jen.Id("i := range xs")}
+	switch call := jen.Id(entry(f)).Call(args...); {
+	case f.Program == nil:
+	case f.Program.IsBatch():
+		code, rest = append(code, call), []jen.Code{jen.Id("i := len(xs) - len(xs) %").Lit(f.Run), jen.Id("i < len(xs)"), jen.Id("i++")}
+	default:
+		code = append(code, jen.For(jen.Empty(), jen.Id("len(xs) >=").Lit(f.Run), jen.Id(fmt.Sprintf("ys, xs = ys[%d:], xs[%[1]d:]", f.Run))).Block(call))
+	}
+	return append(code, jen.For(rest...).Block(jen.Id("nn"+f.OneRow).Call(row...)))
 }
 
 // pooled prints the entry of a routine whose scratch comes from a pool.

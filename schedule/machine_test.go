@@ -40,10 +40,10 @@ func run(plan *schedule.Plan, f *schedule.Function, c oracle.Case) (arrays [][]f
 	for xs, ys := named["xs"], named["ys"]; len(xs) > 0; {
 		program, rows := f.Program, f.Run
 		if program == nil || len(xs) < rows*inputs {
-			program, rows = function(plan, "Step").Program, 1
+			program, rows = function(plan, f.OneRow).Program, 1
 		}
 		named["x"], named["y"], named["xs"], named["ys"] = xs, ys, xs, ys
-		execute(program, named, 0)
+		execute(program, named, rows)
 		xs, ys = xs[rows*inputs:], ys[rows*outputs:]
 	}
 	return arrays

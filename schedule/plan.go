@@ -35,7 +35,7 @@ type Function struct {
 	product
 	Mode   desc.Mode   // empty if it takes no first derivative
 	Choice cost.Choice // zero if there is no mode to choose
-	// Run is how many rows the program of Process takes at once. The rest go through Step, as all do if it is 1.
+	// Run, unless it is 0, is how many rows the program takes at once. The rest go through OneRow, as all do if it is 1.
 	Run int
 	// Program is nil if Run is 1.
 	Program *kernel.Program

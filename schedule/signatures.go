@@ -41,6 +41,8 @@ type Signature struct {
 	Doc         string // what follows the name
 	Params      []Param
 	ReturnsLoss bool
+	// OneRow names a method that does the same for one row, and is always generated with this one.
+	OneRow string
 }
 
 // product is all that nngen knows of a generated method.
@@ -90,7 +92,7 @@ var products = []product{
 		Doc: "sets y to the network's output for x.",
 	}},
 	{key: desc.GenForward, rows: batch, build: (*builder).forward, Signature: Signature{
-		Name: "ForwardBatch", Params: []Param{ys, xs},
+		Name: "ForwardBatch", OneRow: "Forward", Params: []Param{ys, xs},
 		Doc: "sets each of ys to the output for the same row of xs. It panics if their lengths differ.",
 	}},
 	{key: desc.GenGradient, build: (*builder).loss, Signature: Signature{
@@ -144,7 +146,7 @@ var products = []product{
 		Doc: "sets y to the network's output for x, and advances s.",
 	}},
 	{key: desc.GenForward, stateful: true, rows: stream, build: (*builder).step, Signature: Signature{
-		Name: "Process", Params: []Param{ys, state, xs},
+		Name: "Process", OneRow: "Step", Params: []Param{ys, state, xs},
 		Doc: "is [Weights.Step] on each row of xs in turn. It panics if ys has another length.",
 	}},
 	{key: desc.GenGradient, stateful: true, rows: window, mode: gradientMode, build: (*builder).gradientWindow, Signature: Signature{

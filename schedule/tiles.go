@@ -33,7 +33,11 @@ func (p *Plan) fitting(single *kernel.Program, most int) int {
 // batchProgram takes any number of samples with each one's values along the lanes. If that wastes
 // many lanes, it first takes whole tiles with the samples along them.
 func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
-	const worthwhile, narrow, maxSteps = 0.7, 256, 200
+	const narrow, maxSteps = 256, 200
+	worthwhile := 0.8
+	if f.OneRow == "" { // the rest of the samples would need a second program, and so twice the source
+		worthwhile = 0.6
+	}
 	m := machine(p.Description)
 	single, err := p.program(f, 1, false)
 	if err != nil {
@@ -54,6 +58,10 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	whole, err := p.program(f, laneRows, false)
 	if err != nil || m.Cost(whole.Steps)/laneRows > worthwhile*m.Cost(rest.Steps)/float64(rows) {
 		return rest, err
+	}
+	if f.OneRow != "" {
+		f.Run = laneRows
+		return whole, nil
 	}
 	return &kernel.Program{Steps: slices.Concat(whole.Steps, rest.Steps), Scratch: max(whole.Scratch, rest.Scratch)}, nil
 }

@@ -130,7 +130,11 @@ func (k *Kernel) Key() string {
 		}
 	}
 	put(int(k.Form), int(k.Dynamic), k.Folds, len(k.Extent), len(k.Operands), len(k.Exprs))
-	put(k.Extent...)
+	for a, extent := range k.Extent {
+		if Axis(a) != k.Dynamic {
+			put(extent)
+		}
+	}
 	key = strconv.AppendBool(key, k.ByPanels)
 	for _, o := range k.Operands {
 		put(o.Slack)

@@ -229,6 +229,11 @@ func (e *evaluator) spell(x kernel.Expr) bundle {
 	}
 }
 
+func (f *File) has(op Op) bool {
+	_, exists := f.target.Form(op)
+	return exists
+}
+
 // isProduct reports whether an expression is a product that can be left to its one user.
 func (c *coder) isProduct(i int) bool { return c.Exprs[i].Op == graph.Mul && c.uses[i] == 1 }
 
@@ -238,6 +243,15 @@ func (c *coder) isNumber(i int) bool {
 
 func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
 	factors := e.Exprs[product].Args
+	for i, factor := range factors {
+		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddFirst) && x.Op == graph.Read && e.Operands[x.Operand].Strides[e.along] == 0 {
+			elements := make(bundle, len(e.cells))
+			for k, at := range e.cells {
+				elements[k] = e.load(e.address(x.Operand, at.point), e.ElementBytes, false)
+			}
+			return e.each(MulAddFirst, e.expr(factors[1-i]), elements, addend)
+		}
+	}
 	return e.each(op, e.expr(factors[0]), e.expr(factors[1]), addend)
 }
 

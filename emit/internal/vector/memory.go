@@ -77,7 +77,7 @@ func (c *coder) write(store int, at cell, v *value) {
 // takes a few lines from each row, which the processor's own prefetcher follows poorly.
 func (c *coder) prefetch(cells []cell, along kernel.Axis) {
 	const linesAhead, fewRows = 24, 24 // more rows find the panel in the cache
-	if _, exists := c.target.Form(Prefetch); !exists || !c.ByPanels || c.Results() > fewRows*c.Extent[kernel.Lanes] {
+	if !c.has(Prefetch) || !c.ByPanels || c.Results() > fewRows*c.Extent[kernel.Lanes] {
 		return
 	}
 	for i, o := range c.Operands {

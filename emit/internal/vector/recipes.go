@@ -93,7 +93,7 @@ func (e *evaluator) exp(x bundle) bundle {
 	within := e.each(IfLess, x, low, zero, e.each(Min, e.number(pick(e.Facts, 89.0, 710.0)), x))
 	biased, n, r := e.split(within, math.Log2E, ln2High, math.Ln2-ln2High)
 	y := e.polynomial(r, series(pick(e.Facts, 7, 13), 1, func(i, c float64) float64 { return c / i })...)
-	if _, ok := e.target.Form(Scale); ok {
+	if e.has(Scale) {
 		y = e.each(Scale, y, n)
 	} else { // 2ⁿ itself may overflow where the result does not
 		half := e.each(MulAdd, n, e.number(0.5), e.number(e.rounder()))

@@ -41,8 +41,9 @@ const (
 	Spread   // the first lane of a, in every lane
 
 	// A target need not have these.
-	Scale    // a·2ᵇ
-	Prefetch // the cache line at an address, which may be any
+	MulAddFirst // a times the first lane of b, plus c
+	Scale       // a·2ᵇ
+	Prefetch    // the cache line at an address, which may be any
 
 	held // a register that an earlier block filled
 )

@@ -39,13 +39,19 @@ func (c *coder) finishSize(sums int) int {
 	return c.bundleSize(sums)
 }
 
+// isShort reports whether a sample takes so little that the processor works on the next ones
+// meanwhile. A tile of several would then only make the code long.
+func (c *coder) isShort() bool {
+	return c.Dynamic == kernel.Rows && c.IsSmall() && c.Count(c.Terms()...) <= 2*chains
+}
+
 // maxRows is the most rows that a tile may have.
 func (c *coder) maxRows() int {
 	rows := c.Extent[kernel.Rows]
 	for _, operand := range c.Operands {
 		rows = min(rows, maxDisplacement/max(1, operand.Strides[kernel.Rows]*c.ElementBytes))
 	}
-	if c.compact {
+	if c.compact || c.isShort() {
 		return 1
 	}
 	return max(1, rows)
@@ -69,10 +75,13 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 
 // acrossTile tries every tile that fits the registers, and takes the one with least to do for each term.
 func (c *coder) acrossTile() (rows, vectors int) {
-	effort, _ := c.Effort()
+	effort, finish := c.Effort()
 	most := c.Registers * 3 / 4
 	if effort > lightEffort || c.compact {
 		most = c.Registers / 8
+	}
+	if finish > roundEffort/2 && c.Count(c.Terms()...) <= chains && c.Extent[kernel.Rows] > 1 { // it is mostly elementwise
+		most = min(most, chains/2)
 	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	best := -1

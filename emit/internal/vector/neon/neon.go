@@ -29,6 +29,8 @@ var encoded = map[vector.Op]struct {
 	vector.Sqrt:    {"FSQRT", 0x6ea1f800},
 	vector.IfLess:  {"FCMGT", 0x6ea0e400},
 	vector.IfEqual: {"FCMEQ", 0x4e20e400},
+
+	vector.MulAddFirst: {"FMLA.LANE0", 0x4f801000},
 }
 
 var named = map[vector.Op]string{
@@ -39,7 +41,7 @@ var named = map[vector.Op]string{
 // Form tells how op takes its operands.
 func (Target) Form(op vector.Op) (form vector.Form, exists bool) {
 	switch op {
-	case vector.MulAdd, vector.NegMulAdd: // the addend is copied to the result first
+	case vector.MulAdd, vector.NegMulAdd, vector.MulAddFirst: // the addend is copied to the result first
 		form.Apart = vector.A | vector.B
 	case vector.IfLess, vector.IfEqual: // the comparison goes through the result's register
 		form.Apart = vector.C | vector.D
@@ -74,6 +76,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return move(in.Result, r[0])
 	case vector.MulAdd, vector.NegMulAdd:
 		return append(move(in.Result, r[2]), three(named[in.Op], t.ElementBytes, in.Result, r[0], r[1])...)
+	case vector.MulAddFirst:
+		return append(move(in.Result, r[2]), t.word(in.Op, in.Result, r[0], r[1])...)
 	case vector.IfLess, vector.IfEqual:
 		return append(t.word(in.Op, in.Result, r[1], r[0]), three("VBSL", 1, in.Result, r[2], r[3])...)
 	case vector.And, vector.Or, vector.Xor:

@@ -60,7 +60,7 @@ func (t Target) Form(op vector.Op) (form vector.Form, exists bool) {
 	if (op == vector.IfLess || op == vector.IfEqual) && !t.Wide {
 		form.Apart = vector.C | vector.D // the comparison goes through the result's register
 	}
-	return form, t.Wide || !table[op].wideOnly
+	return form, op != vector.MulAddFirst && (t.Wide || !table[op].wideOnly)
 }
 
 func (t Target) mnemonic(op vector.Op) string { return t.pick(table[op].single, table[op].double) }
