@@ -59,15 +59,7 @@ scores on the rows that the table holds out.`,
 }
 
 func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Options) error {
-	weightsPath := session.WeightsBeside(output)
-	if weightsPath == output {
-		return usageError(cmd, errors.New("-o names the description, such as small.toml; the weights go beside it"))
-	}
-	inputs := []string{d.Path, session.WeightsPath(d), d.Resolve(d.Train.Data)}
-	if err := errors.Join(refuseToOverwrite(output, inputs...), refuseToOverwrite(weightsPath, inputs...)); err != nil {
-		return err
-	}
-	if err := checkWritable(output, weightsPath); err != nil {
+	if err := checkNewNetwork(cmd, d, output); err != nil {
 		return err
 	}
 	data, err := session.LoadFor(cmd.Context(), d, session.WeightsPath(d))
@@ -104,6 +96,6 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Op
 	fmt.Fprintln(columns, "\tweights\tunits\tPredict\tscore")
 	fmt.Fprintf(columns, "before\t%d\t%d\t%s\t%s\n", result.Before.Weights, result.Before.Units, times[0], result.Before.Score)
 	fmt.Fprintf(columns, "after\t%d\t%d\t%s\t%s\n", result.After.Weights, result.After.Units, times[1], result.After.Score)
-	fmt.Fprintf(columns, "removed %.1f%% of the weights; wrote %s and %s\n", 100*result.Sparsity(), output, weightsPath)
+	fmt.Fprintf(columns, "removed %.1f%% of the weights; wrote %s and %s\n", 100*result.Sparsity(), output, session.WeightsBeside(output))
 	return errors.Join(err, columns.Flush())
 }

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 
 	"github.com/nngen-go/nngen/internal/driver/session"
-	"github.com/nngen-go/nngen/internal/files/atomicfile"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
@@ -95,7 +94,4 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 }
 
 // Write saves the description and its weights: both, or neither.
-func (r *Result) Write() error {
-	d := r.data.Pin(r.Description)
-	return atomicfile.WriteAll(weightfile.File(session.WeightsPath(d), d, r.weights), atomicfile.Bytes(d.Path, d.Source))
-}
+func (r *Result) Write() error { return r.data.WriteNetwork(r.Description, r.weights) }

@@ -1,8 +1,6 @@
 package prune
 
 import (
-	"path/filepath"
-
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
@@ -10,12 +8,7 @@ import (
 // shrink returns the description and weights of what is left, for a file at path.
 func (net *network) shrink(path string) (*desc.Description, map[string][]float64, error) {
 	small := *net.d
-	small.Nodes, small.WeightNames, small.Train.Start = nil, nil, ""
-	small.Weights = filepath.Base(session.WeightsBeside(path))
-	if small.Train.Data != "" && !filepath.IsAbs(small.Train.Data) {
-		small.Train.Data = relative(filepath.Dir(path), net.d.Resolve(small.Train.Data))
-	}
-
+	small.Nodes = nil
 	weights, shrunk := map[string][]float64{}, map[*desc.Node]*desc.Node{}
 	for _, n := range net.d.Inputs {
 		shrunk[n] = n
@@ -37,16 +30,6 @@ func (net *network) shrink(path string) (*desc.Description, map[string][]float64
 			}
 		}
 	}
-	d, err := desc.Parse(path, desc.Format(&small, desc.Comments{"": "Written by nngen prune."}))
+	d, err := session.Rewrite(&small, path, "Written by nngen prune.")
 	return d, weights, err
-}
-
-// relative spells target as seen from dir, or in full if there is no way from one to the other.
-func relative(dir, target string) string {
-	dir, _ = filepath.Abs(dir) // it fails only without a working folder, and then so will writing
-	target, _ = filepath.Abs(target)
-	if rel, err := filepath.Rel(dir, target); err == nil {
-		target = rel
-	}
-	return filepath.ToSlash(target)
 }

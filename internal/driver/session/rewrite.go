@@ -1,0 +1,35 @@
+package session
+
+import (
+	"path/filepath"
+
+	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
+
+// Rewrite turns d, whose nodes have been changed, into a description for a file at path
+// that has the same table, and weights of its own beside it.
+func Rewrite(d *desc.Description, path, heading string) (*desc.Description, error) {
+	moved := *d
+	moved.Weights, moved.WeightNames, moved.Train.Start = filepath.Base(WeightsBeside(path)), nil, ""
+	if data := d.Train.Data; data != "" && !filepath.IsAbs(data) {
+		moved.Train.Data = relative(filepath.Dir(path), d.Resolve(data))
+	}
+	return desc.Parse(path, desc.Format(&moved, desc.Comments{"": heading}))
+}
+
+// relative spells target as seen from dir, or in full if there is no way from one to the other.
+func relative(dir, target string) string {
+	dir, _ = filepath.Abs(dir) // it fails only without a working folder, and then so will writing
+	target, _ = filepath.Abs(target)
+	if rel, err := filepath.Rel(dir, target); err == nil {
+		target = rel
+	}
+	return filepath.ToSlash(target)
+}
+
+// WriteNetwork saves a description and the weights that it has learnt from data: both, or neither.
+func (data *Data) WriteNetwork(d *desc.Description, weights Weights) error {
+	return atomicfile.WriteAll(weightfile.File(WeightsPath(d), data.Pin(d), weights), atomicfile.Bytes(d.Path, d.Source))
+}
