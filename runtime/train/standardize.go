@@ -3,7 +3,6 @@ package train
 import (
 	"fmt"
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
@@ -14,6 +13,7 @@ import (
 // Standardize fills the mean and scale of an input or output that has standardize = true, as nngen train does.
 // rows are the Inputs or the targets, and first is where the named one's values begin in a row.
 // A column that is constant, or holds only zeros and ones as a category does, gets the scale 1.
+// The pixels of an image, which has three axes or more, share the mean and scale of their channel.
 // A NaN is a missing value: it is left out here, and must be replaced before [Fit], as [Encode] does.
 // Call it once before the first [Fit], and not when training goes on.
 func Standardize[M Model[W, X, Y, T], N Tensor, Row, W, X, Y any, T float32 | float64](
@@ -29,7 +29,7 @@ func Standardize[M Model[W, X, Y, T], N Tensor, Row, W, X, Y any, T float32 | fl
 	if width := len(engine.Values[T](&rows[0])); first < 0 || first+len(means) > width {
 		return fmt.Errorf("the %d values of %s cannot begin at %d in a row of %d", len(means), name, first, width)
 	}
-	columns := slices.Repeat([]scaling.Summary{{Single: unsafe.Sizeof(T(0)) == 4}}, len(means))
+	columns := scaling.ForShape(frozen(tensors, name+".mean").Shape, unsafe.Sizeof(T(0)) == 4)
 	for i := range rows {
 		for k, v := range engine.Values[T](&rows[i])[first:][:len(means)] {
 			if math.IsInf(float64(v), 0) {
@@ -72,10 +72,18 @@ func Encode[M interface {
 	return xs, nil
 }
 
-func frozenIndices[N Tensor](tensors []N, name string) []int {
-	i := slices.IndexFunc(tensors, func(t N) bool { return fit.Tensor(t).Name == name && fit.Tensor(t).Frozen })
-	if i < 0 {
-		return nil
+func frozen[N Tensor](tensors []N, name string) *fit.Tensor {
+	for _, t := range tensors {
+		if t := fit.Tensor(t); t.Name == name && t.Frozen {
+			return &t
+		}
 	}
-	return fit.Tensor(tensors[i]).Indices()
+	return nil
+}
+
+func frozenIndices[N Tensor](tensors []N, name string) []int {
+	if t := frozen(tensors, name); t != nil {
+		return t.Indices()
+	}
+	return nil
 }

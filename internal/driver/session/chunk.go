@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
@@ -29,6 +30,25 @@ type chunkRow struct {
 
 func newChunk(d *desc.Description, rows *table.Rows) *chunk {
 	return &chunk{rows: rows, lines: make([]chunkRow, 0, chunkRows(d))}
+}
+
+// forward gives the outputs of each row. Those of a void row are zeros: it is no step of a network with state.
+func (c *chunk) forward(net *worker.Worker) (outputs []float64, err error) {
+	nx, ny := len(c.xs)/len(c.lines), net.Traits().Outputs
+	for start := 0; start < len(c.lines); {
+		end := start + 1
+		for end < len(c.lines) && c.lines[end].void == c.lines[start].void {
+			end++
+		}
+		var ys []float64
+		if c.lines[start].void {
+			ys = make([]float64, (end-start)*ny)
+		} else if ys, err = net.Forward(c.xs[start*nx : end*nx]); err != nil {
+			return nil, err
+		}
+		outputs, start = append(outputs, ys...), end
+	}
+	return outputs, nil
 }
 
 // read replaces the rows by the next ones, each after complete has filled its gaps. It leaves none at the end of the table.

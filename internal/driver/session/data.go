@@ -53,7 +53,7 @@ func LoadFor(ctx context.Context, d *desc.Description, weightsPath string) (*Dat
 	if err := data.findSchema(ctx, d, weightsPath); err != nil {
 		return nil, err
 	}
-	if err := data.read(ctx, nil); err != nil {
+	if err := data.read(ctx, d, nil); err != nil {
 		return nil, err
 	}
 	data.Notes = append(data.Notes, data.blurred(d)...)
@@ -123,15 +123,18 @@ func checkTrain(d *desc.Description) error {
 const noTarget = `there is no target column; write target = "NAME" under [train], or pass --target`
 
 // read scales by the given rows, which ascend, or by all if that is nil.
-func (data *Data) read(ctx context.Context, scaleBy []int) error {
+func (data *Data) read(ctx context.Context, d *desc.Description, scaleBy []int) error {
 	rows, err := data.Schema.Examples(data.Path)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	s := data.Schema
-	data.inputs, data.targets = newSummaries(s.NumInputs, s.Precision), newSummaries(s.NumOutputs, s.Precision)
+	s, ids := data.Schema, idReadersOf(d)
+	data.inputs, data.targets = newSummaries(d.Inputs, s.Precision), newSummaries(d.Outputs, s.Precision)
 	for ctx.Err() == nil && rows.Next() {
+		if err := ids.check(rows); err != nil {
+			return err
+		}
 		if _, counts := slices.BinarySearch(scaleBy, data.Rows); counts || scaleBy == nil {
 			data.inputs.add(rows.X)
 			data.targets.add(rows.Target)

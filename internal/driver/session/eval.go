@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/score"
@@ -30,7 +32,10 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 	defer net.Close()
 	e, sample := &Evaluation{Score: newScore(m.d, rows.Schema())}, newSample(m.d)
 	err = m.run(ctx, net, rows, func(r result) error {
-		if e.Score.Add(r.outputs, r.targets); importance {
+		if !floats.HasNaN(r.targets) {
+			e.Score.Add(r.outputs, r.targets)
+		}
+		if importance {
 			sample.add(r)
 		}
 		return nil

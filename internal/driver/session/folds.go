@@ -28,7 +28,7 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 		return nil, diag.Errorf(d.Path, d.Line("train", "start"), `the start weights may have seen the rows of every fold; remove start, or pass --start ""`)
 	}
 	folds := data.randomFolds(n, or(d.Train.Seed, DefaultSeed))
-	if d.Train.ByTime() {
+	if d.Train.ByTime() || d.HasState() {
 		folds = data.foldsInTime(n)
 	}
 	if slices.ContainsFunc(folds, func(f fold) bool { return len(f.learn) == 0 || len(f.test) == 0 }) {
@@ -88,7 +88,7 @@ func (data *Data) foldsInTime(n int) []fold {
 // tryFold visits the rows of a fold after a training in which they had no part: not in the scaling, nor in stopping early.
 func (data *Data) tryFold(ctx context.Context, d *desc.Description, f fold, visit func(outputs, targets []float64)) error {
 	part := &Data{Path: data.Path, Schema: data.Schema}
-	if err := part.read(ctx, f.learn); err != nil {
+	if err := part.read(ctx, d, f.learn); err != nil {
 		return err
 	}
 	part.split(d, f.learn)

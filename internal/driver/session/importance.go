@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/score"
@@ -24,7 +26,7 @@ type Importance struct {
 	Losses []score.Headline
 }
 
-// sample is a fair sample of a table's rows.
+// sample is a fair sample of a table's rows or, if they are the steps of a sequence, its start.
 type sample struct {
 	d           *desc.Description
 	xs, targets [][]float64
@@ -40,7 +42,7 @@ func newSample(d *desc.Description) *sample {
 func (s *sample) add(r result) {
 	if s.seen++; len(s.xs) < s.room {
 		s.xs, s.targets = append(s.xs, slices.Clone(r.inputs)), append(s.targets, slices.Clone(r.targets))
-	} else if at := s.random.IntN(s.seen); at < s.room {
+	} else if at := s.random.IntN(s.seen); at < s.room && !s.d.HasState() {
 		copy(s.xs[at], r.inputs)
 		copy(s.targets[at], r.targets)
 	}
@@ -81,13 +83,18 @@ func (s *sample) headlines(net *worker.Worker, schema table.Schema, start, end i
 	for i, other := range s.random.Perm(len(s.xs)) {
 		xs = append(append(append(xs, s.xs[i][:start]...), s.xs[other][start:end]...), s.xs[i][end:]...)
 	}
+	if err := net.Rewind(); err != nil {
+		return nil, err
+	}
 	outputs, err := net.Forward(xs)
 	if err != nil {
 		return nil, err
 	}
 	result := newScore(s.d, schema)
 	for i, target := range s.targets {
-		result.Add(outputs[i*len(target):][:len(target)], target)
+		if !floats.HasNaN(target) {
+			result.Add(outputs[i*len(target):][:len(target)], target)
+		}
 	}
 	return result.Headlines(), nil
 }

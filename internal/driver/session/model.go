@@ -78,12 +78,18 @@ type result struct {
 
 // run calls visit for each row.
 func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, visit func(result) error) error {
-	complete := func(rows *table.Rows) error { return m.complete(ctx, rows) }
+	ids := idReadersOf(m.d)
+	complete := func(rows *table.Rows) error {
+		if err := ids.check(rows); err != nil {
+			return err
+		}
+		return m.complete(ctx, rows)
+	}
 	for c := newChunk(m.d, rows); ctx.Err() == nil; {
 		if err := c.read(complete); err != nil || len(c.lines) == 0 {
 			return err
 		}
-		outputs, err := net.Forward(c.xs)
+		outputs, err := c.forward(net)
 		if err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (s *Session) Doubts(result fit.Result) (notes []string) {
 	switch {
 	case result.Stop == fit.Stalled:
 		note(`the fit may not be at a minimum; start the parameters nearer to their values, or try precision = "float64" and optimizer = "lm"`)
-	case statistics == nil && result.Stop == fit.EpochLimit && len(parameters) == len(s.Problem().Free) && s.scales() != nil:
+	case statistics == nil && result.Stop == fit.EpochLimit && len(parameters) == len(s.Problem().Free) && s.scales() != nil && !s.Description.HasState():
 		note(`the fit may not be at a minimum; optimizer = "lm" finds one, and gives standard errors`)
 	case statistics != nil && result.Stop == fit.EpochLimit:
 		note("the fit is not yet at a minimum, so it has no standard errors; raise epochs")

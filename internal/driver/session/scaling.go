@@ -11,10 +11,13 @@ import (
 )
 
 // summaries sum up each input or each target value.
-type summaries []scaling.Summary
+type summaries []*scaling.Summary
 
-func newSummaries(n int, p desc.Precision) summaries {
-	return slices.Repeat(summaries{{Single: p == desc.Float32}}, n)
+func newSummaries(nodes []*desc.Node, p desc.Precision) (s summaries) {
+	for _, n := range nodes {
+		s = append(s, scaling.ForShape(n.Shape, p == desc.Float32)...)
+	}
+	return s
 }
 
 func (s summaries) add(values []float64) {
@@ -52,12 +55,12 @@ func (data *Data) blurred(d *desc.Description) (notes []string) {
 	at := 0
 	for _, c := range data.Schema.Columns {
 		if len(c.Categories) == 0 && c.Date == nil {
-			check(c.Name, &data.inputs[at])
+			check(c.Name, data.inputs[at])
 		}
 		at += c.Width()
 	}
 	for i, name := range data.Schema.Targets {
-		check(name, &data.targets[i])
+		check(name, data.targets[i])
 	}
 	return notes
 }

@@ -28,7 +28,7 @@ type Session struct {
 // inputs and outputs. Without weights it takes those of the start file of d's [train], or else new ones.
 // The session ends with ctx, and must be closed.
 func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights) (*Session, error) {
-	err := checkSquares(d)
+	err := cmp.Or(checkStream(d, data), checkSquares(d))
 	if err == nil && weights == nil && d.Train.Start != "" {
 		weights, err = weightfile.Read(d.Resolve(d.Train.Start), d)
 	}
@@ -60,7 +60,7 @@ func (s *Session) fill(ctx context.Context, weights Weights) (err error) {
 
 // startWorker builds the same program for every command that it can, so that they share it in the cache.
 func startWorker(ctx context.Context, d *desc.Description, extra ...desc.Product) (*worker.Worker, error) {
-	if fit.Optimizer(d.Train.Optimizer) == fit.LM && extra == nil {
+	if fit.Optimizer(d.Train.Optimizer) == fit.LM && extra == nil && !d.HasState() {
 		extra = []desc.Product{desc.GenJacobianW}
 	}
 	return worker.Start(ctx, d, extra...)
@@ -111,7 +111,7 @@ func Options(t desc.Train) fit.Options {
 func (s *Session) Problem() fit.Problem {
 	p := fit.Problem{
 		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights), Train: s.Data.Train, Held: s.Data.Held,
-		Bounds: s.bounds(), Scales: s.scales(),
+		Bounds: s.bounds(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 	}
 	if p.RowWeights = s.Data.classWeights(s.Description); p.RowWeights == nil {
 		p.RowWeights, _ = s.Data.errorBarWeights()
@@ -124,7 +124,7 @@ func (s *Session) Fit(ctx context.Context, o fit.Options) (fit.Result, error) {
 	return fit.Run(ctx, s.Engine, s.Problem(), o)
 }
 
-// Each calls visit with the outputs and the targets of each of some rows.
+// Each calls visit with the outputs and the targets of each of some rows, but for the steps that lack a target.
 func (s *Session) Each(rows []int, visit func(outputs, targets []float64)) error {
 	if err := s.Engine.SetWeights(s.Weights); err != nil {
 		return err
@@ -136,8 +136,10 @@ func (s *Session) Each(rows []int, visit func(outputs, targets []float64)) error
 			return err
 		}
 		for i, row := range chunk {
-			s.Data.target(targets, row)
-			visit(outputs[i*len(targets):][:len(targets)], targets)
+			if !s.Data.lacksTarget(row) {
+				s.Data.target(targets, row)
+				visit(outputs[i*len(targets):][:len(targets)], targets)
+			}
 		}
 	}
 	return nil

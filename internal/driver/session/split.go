@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/fit"
 )
@@ -21,6 +22,10 @@ func timeColumn(d *desc.Description) string {
 // split divides some of the rows, which ascend, into Train and Held.
 func (data *Data) split(d *desc.Description, rows []int) {
 	share := validationShare(d.Train)
+	if d.HasState() {
+		data.splitStream(rows, share, worker.Window(d))
+		return
+	}
 	if d.Train.ByTime() {
 		rows = data.inTimeOrder(rows)
 		at := data.newMoment(rows, max(1, len(rows)-int(math.Round(share*float64(len(rows))))))

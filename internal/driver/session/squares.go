@@ -22,7 +22,7 @@ func WantsLeastSquares(d *desc.Description) bool {
 			return t.Bounds != nil || t.Frozen && !(n.Standardize && (t.Param == "mean" || t.Param == "scale"))
 		})
 	}
-	return measured && weights <= MostParameters && d.Loss.Kind == desc.SSE && d.Train.LearningRate == nil && d.Train.Batch == nil
+	return measured && !d.HasState() && weights <= MostParameters && d.Loss.Kind == desc.SSE && d.Train.LearningRate == nil && d.Train.Batch == nil
 }
 
 // validationShare holds no rows out of a least-squares fit unasked: its statistics are those of a minimum.

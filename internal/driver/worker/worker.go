@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"runtime"
 
 	"github.com/nngen-go/nngen/internal/driver/generate"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -130,17 +131,31 @@ func sourceUnlessDone(ctx context.Context, d *desc.Description, extra []desc.Pro
 	}
 }
 
+// Window is the steps that a gradient spans in the worker of a network with state.
+func Window(d *desc.Description) int {
+	const usual = 32
+	return cmp.Or(d.Window, usual)
+}
+
+// backends lists the assembly that each architecture can run.
+var backends = map[string][]desc.Backend{"amd64": {desc.AVX2, desc.AVX512}, "arm64": {desc.NEON}}
+
 // source leaves out all that does not change the arithmetic, so that editing it costs no new build.
 func source(d *desc.Description, extra []desc.Product) (map[string][]byte, error) {
 	bare := *d
 	bare.Path, bare.Source, bare.Package, bare.Weights = "model.toml", nil, "", ""
 	bare.Labels, bare.Columns = nil, nil
 	bare.Generate = append([]desc.Product{desc.GenForward, desc.GenGradient}, extra...)
+	bare.Backends = append([]desc.Backend{}, backends[runtime.GOARCH]...)
+	bind := "Bind"
+	if d.HasState() {
+		bare.Window, bind = Window(d), "BindStream"
+	}
 	model, err := generate.Files(&bare, nil, "model")
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{"main.go": fmt.Appendf(nil, mainSource, d.Precision, "Bind")}
+	files := map[string][]byte{"main.go": fmt.Appendf(nil, mainSource, d.Precision, bind)}
 	for name, data := range model {
 		files["model/"+name] = data
 	}

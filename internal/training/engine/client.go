@@ -88,6 +88,9 @@ func (c *Client) AddRows(xs, targets []float64) error {
 	return c.do(request{Method: callAddRows, Values: xs, Targets: targets}, nil)
 }
 
+// Rewind implements Served.
+func (c *Client) Rewind() error { return c.do(request{Method: callRewind}, nil) }
+
 // Forward implements Served.
 func (c *Client) Forward(xs []float64) ([]float64, error) {
 	r, err := c.call(request{Method: callForward, Values: xs}, nil)

@@ -43,6 +43,7 @@ type Setup struct {
 	Bounds      []Bound
 	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
 	Scales      []float64 // what the loss divides each output by, for Residuals and Jacobian
+	Floor       Floor     // for the unknown targets of a Stream
 
 	Rule     Rule
 	Batch    int
@@ -57,6 +58,16 @@ type Bound struct {
 	Index    int
 	Min, Max float64
 }
+
+// Floor says what the loss is where the target is the output itself.
+type Floor int
+
+// The floors.
+const (
+	Zero Floor = iota
+	Entropy
+	BinaryEntropy
+)
 
 // Rule is a first-order update.
 type Rule int

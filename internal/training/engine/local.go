@@ -42,6 +42,9 @@ func Bind[M Model[W, X, Y, T], W, X, Y any, T Float](w M) *Local[M, W, X, Y, T] 
 	return &Local[M, W, X, Y, T]{store[W, X, Y, T]{weights: w, trainable: w.Trainable()}, w}
 }
 
+// Rewind implements Served. There is no state to forget.
+func (l *Local[M, W, X, Y, T]) Rewind() error { return nil }
+
 // Forward returns the outputs for rows of inputs, given one after another.
 func (l *Local[M, W, X, Y, T]) Forward(xs []float64) ([]float64, error) {
 	in, err := narrow[T, X](xs)

@@ -15,6 +15,7 @@ type Served interface {
 	Reserve(rows int) error
 	AddRows(xs, targets []float64) error
 	Inputs(rows []int) ([]float64, error)
+	Rewind() error
 	Forward(xs []float64) ([]float64, error)
 	Predict(rows []int) ([]float64, error)
 	Slopes(j, xs []float64) error
@@ -28,6 +29,7 @@ const (
 	callReserve
 	callAddRows
 	callInputs
+	callRewind
 	callForward
 	callPredict
 	callSlopes
@@ -129,6 +131,8 @@ func answer(e Served, draw func(seed uint64) []float64, q *request) (r reply, er
 		err = e.AddRows(q.Values, q.Targets)
 	case callInputs:
 		r.Values, err = e.Inputs(q.Rows)
+	case callRewind:
+		err = e.Rewind()
 	case callForward:
 		r.Values, err = e.Forward(q.Values)
 	case callPredict:

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -47,10 +46,15 @@ func BindStream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T 
 	}
 }
 
-// SetWeights implements Engine. Forward and Predict then start from the zero state.
-func (s *Stream[M, W, S, X, Y, XW, YW, T]) SetWeights(w []float64) error {
+// Rewind makes Forward and Predict start from the zero state.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Rewind() error {
 	s.cursor, s.state = cursor[S]{}, *new(S)
-	return s.store.SetWeights(w)
+	return nil
+}
+
+// SetWeights implements Engine, and rewinds.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) SetWeights(w []float64) error {
+	return errors.Join(s.Rewind(), s.store.SetWeights(w))
 }
 
 // Forward returns the outputs for the steps that follow those of its last call.
@@ -108,11 +112,8 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Begin(setup Setup) error {
 	if err := s.reset(setup); err != nil {
 		return err
 	}
-	switch {
-	case setup.Rule == NoRule || setup.RowWeights != nil:
+	if setup.Rule == NoRule || setup.RowWeights != nil || len(setup.Train) < s.window {
 		return errTruncated
-	case len(setup.Train) < s.window:
-		return fmt.Errorf("the window has %d steps, but there are only %d rows to train on; make window smaller", s.window, len(setup.Train))
 	}
 	s.learning = s.cover(nil, setup.Train, 0, 1)
 	most := max(len(s.learning), len(s.cover(nil, setup.Held, 0, 0)))
@@ -157,7 +158,7 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Descend(rate float64) (Descent, error
 
 // A window's gradient ignores how the state at its start depends on the weights. Noisy steps can do
 // with that, but a line search or a least-squares fit cannot.
-var errTruncated = errors.New("a network with state is trained by the optimizer adam or sgd, and without sigma")
+var errTruncated = errors.New("a network with state is trained by adam or sgd, on at least a window of rows that weigh alike")
 
 // Gradient implements Engine.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Gradient([]float64) (float64, error) {
@@ -198,7 +199,7 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) gradient(sum *W, examples []int
 }
 
 // differentiate puts the gradient of a window in s.one. The output stands in for an unknown target, and so learns nothing.
-func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(start *cursor[S]) float64 {
+func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(start *cursor[S]) (loss float64) {
 	xs, targets := s.xs[start.row:][:s.window], s.targets[start.row:][:s.window]
 	unknown := func(v T) bool { return math.IsNaN(float64(v)) }
 	if slices.ContainsFunc(flat[T](targets), unknown) {
@@ -206,12 +207,25 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(start *cursor[S])
 		s.model.Process(s.filled, &s.at, xs)
 		filled := flat[T](s.filled)
 		for i, target := range flat[T](targets) {
-			if !unknown(target) {
+			if unknown(target) {
+				loss -= s.setup.Floor.at(float64(filled[i]))
+			} else {
 				filled[i] = target
 			}
 		}
 		targets = s.filled
 	}
 	s.at = start.state
-	return float64(s.model.GradientWindow(s.one, &s.at, (*XW)(unsafe.Pointer(&xs[0])), (*YW)(unsafe.Pointer(&targets[0]))))
+	return loss + float64(s.model.GradientWindow(s.one, &s.at, (*XW)(unsafe.Pointer(&xs[0])), (*YW)(unsafe.Pointer(&targets[0]))))
+}
+
+// at is the part of the floor that is due to one output.
+func (f Floor) at(y float64) float64 {
+	switch {
+	case f == BinaryEntropy:
+		return Entropy.at(y) + Entropy.at(1-y)
+	case f == Entropy && y > 0:
+		return -y * math.Log(y)
+	}
+	return 0
 }

@@ -18,6 +18,7 @@ type Problem struct {
 	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
 	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.
 	Scales []float64
+	Floor  engine.Floor
 }
 
 // Tensor is the Tensor of a generated package.

@@ -121,7 +121,7 @@ func (r *run) begin() error {
 		return err
 	}
 	err := r.engine.Begin(engine.Setup{
-		Free: r.Free, Train: r.Train, Held: r.Held, Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales,
+		Free: r.Free, Train: r.Train, Held: r.Held, Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales, Floor: r.Floor,
 		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
 		Batch: r.Batch, Momentum: r.Momentum, Seed: r.Seed,
 		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,

@@ -29,6 +29,23 @@ type Summary struct {
 	hasFraction, beyondFlags, beyondDust bool
 }
 
+// ForShape returns the summary of each value of an input or output, in row-major order. With three axes
+// or more it is an image, whose pixels share the summary of their channel: a convolution sees them all alike.
+func ForShape(shape []int, single bool) (summaries []*Summary) {
+	groups, sharing := 1, 1
+	for axis, size := range shape {
+		if len(shape) >= 3 && axis >= len(shape)-2 {
+			sharing *= size
+		} else {
+			groups *= size
+		}
+	}
+	for range groups {
+		summaries = append(summaries, slices.Repeat([]*Summary{{Single: single}}, sharing)...)
+	}
+	return summaries
+}
+
 // Add takes in a value, unless it is NaN, which is a missing one.
 func (s *Summary) Add(given float64) {
 	if math.IsNaN(given) {

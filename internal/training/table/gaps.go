@@ -37,13 +37,17 @@ func (g *gaps) skip(r *Reader, column int) {
 	g.untargeted.add(r, column)
 }
 
-func (g *gaps) notes(path string, predicting bool) (notes []string) {
+func (g *gaps) notes(path string, predicting, steps bool) (notes []string) {
 	tell := func(o occurrences, format, noun string) {
 		if o.count > 0 {
 			notes = append(notes, fmt.Sprintf("%s: "+format, path, Count(o.count, noun), o.first))
 		}
 	}
-	tell(g.untargeted, "skipped %s without a target, such as %s", "row")
+	if steps {
+		tell(g.untargeted, "%s without a target, such as %s; the network steps through them unscored", "row")
+	} else {
+		tell(g.untargeted, "skipped %s without a target, such as %s", "row")
+	}
 	if predicting {
 		tell(g.void, "no prediction for %s whose input is missing, such as %s", "row")
 	} else {

@@ -19,8 +19,8 @@ type Rows struct {
 	Kept []string  // the cells of the schema's Keep
 
 	// Examples also reads these, as far as the schema names them.
-	Target []float64
-	Class  int // the index of the current label
+	Target []float64 // NaN where a step has none
+	Class  int       // the index of the current label, or NoClass
 	Sigma  float64
 	Time   float64 // a number, or seconds since 1970
 
@@ -31,6 +31,9 @@ type Rows struct {
 	count                 int
 	gaps                  gaps
 }
+
+// NoClass is the class of a step without a target.
+const NoClass = -1
 
 // field is a column that is in use.
 type field struct {
@@ -59,7 +62,7 @@ func (r *Reader) field(index int, c desc.Column) field {
 // Inputs opens a table for its inputs alone, with a row for each of its rows, empty ones too.
 func (s Schema) Inputs(path string) (*Rows, error) { return s.open(path, false) }
 
-// Examples opens a table for its inputs and targets. Rows without a target are counted and skipped.
+// Examples opens a table for its inputs and targets. Rows without a target are counted and, unless they are steps, skipped.
 func (s Schema) Examples(path string) (*Rows, error) { return s.open(path, true) }
 
 func (s Schema) open(path string, needTargets bool) (*Rows, error) {
@@ -157,8 +160,9 @@ func (rows *Rows) KeptNames() (names []string) {
 func (rows *Rows) Next() bool {
 	for rows.r.Next() {
 		if lacking := slices.IndexFunc(rows.targets, rows.lacks); lacking >= 0 {
-			rows.gaps.skip(rows.r, rows.targets[lacking].index)
-			continue
+			if rows.gaps.skip(rows.r, rows.targets[lacking].index); !rows.schema.Steps {
+				continue
+			}
 		}
 		rows.Void = rows.r.extent() == 0 ||
 			rows.schema.WholeRows && slices.ContainsFunc(rows.inputs, func(f field) bool { return len(f.Categories) == 0 && rows.lacks(f) })
@@ -182,7 +186,11 @@ func (rows *Rows) Next() bool {
 
 // Err gives the faults in the table, once Next has returned false.
 func (rows *Rows) Err() error {
-	if err := rows.r.Err(); err != nil || rows.count > 0 || rows.Target == nil {
+	targeted := rows.count
+	if rows.schema.Steps {
+		targeted -= rows.gaps.untargeted.count
+	}
+	if err := rows.r.Err(); err != nil || targeted > 0 || rows.Target == nil {
 		return err
 	}
 	return rows.gaps.noRows(rows.r.Path)
@@ -190,7 +198,7 @@ func (rows *Rows) Err() error {
 
 // Notes tells of what was assumed or missing in the rows so far.
 func (rows *Rows) Notes() []string {
-	notes := append(rows.r.Notes(), rows.gaps.notes(rows.r.Path, rows.Target == nil)...)
+	notes := append(rows.r.Notes(), rows.gaps.notes(rows.r.Path, rows.Target == nil, rows.schema.Steps)...)
 	if rows.r.hasIndex() && slices.ContainsFunc(rows.inputs, func(f field) bool { return f.index == 0 }) {
 		notes = append(notes, rows.r.Path+": column 1 looks like the index of a data frame, but is read as an input")
 	}
@@ -262,6 +270,12 @@ func (rows *Rows) date(f *field) time.Time {
 
 func (rows *Rows) readTargets() {
 	for k, f := range rows.targets {
+		if rows.lacks(f) {
+			if rows.Target[k], rows.Class = math.NaN(), NoClass; len(f.Categories) > 0 {
+				EncodeClass(rows.Target, NoClass)
+			}
+			continue
+		}
 		if len(f.Categories) == 0 {
 			rows.Target[k] = rows.number(f.index)
 			continue
@@ -303,9 +317,14 @@ func (rows *Rows) readOthers() {
 
 // EncodeClass makes target stand for a label: by a 1 among zeros or, for a lone output, by 0 or 1.
 func EncodeClass(target []float64, class int) {
-	if clear(target); len(target) == 1 {
+	switch clear(target); {
+	case class == NoClass:
+		for k := range target {
+			target[k] = math.NaN()
+		}
+	case len(target) == 1:
 		target[0] = float64(class)
-	} else {
+	default:
 		target[class] = 1
 	}
 }

@@ -28,6 +28,8 @@ type Schema struct {
 	Decimal string // the training table's mark, if it is known
 	// WholeRows is set where a mean in the place of a missing number would be an invented point.
 	WholeRows bool
+	// Steps is set where the rows are one sequence, so that Examples must give those without a target too.
+	Steps bool
 	// Header names the columns of the training table, or is nil if that is not at hand.
 	// It gives meaning to column numbers, and to tables without a header.
 	Header []string

@@ -160,7 +160,7 @@ func (e *examination) read(ctx context.Context) error {
 		}
 	}
 	e.Decimal = cmp.Or(e.r.decimal(), e.roles.Decimal)
-	e.Notes = slices.Concat(e.r.Notes(), e.gaps.notes(e.r.Path, false), e.Notes)
+	e.Notes = slices.Concat(e.r.Notes(), e.gaps.notes(e.r.Path, false, false), e.Notes)
 	if err := cmp.Or(context.Cause(ctx), e.r.Err()); err != nil || e.Rows > 0 {
 		return err
 	}

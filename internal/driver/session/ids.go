@@ -1,0 +1,53 @@
+package session
+
+import (
+	"math"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/table"
+)
+
+// idReaders gives, by place in the input, the embedding with the fewest rows that reads that value as it stands.
+type idReaders map[int]*desc.Node
+
+func idReadersOf(d *desc.Description) idReaders {
+	starts, at := map[*desc.Node]int{}, 0
+	for _, n := range d.Inputs {
+		starts[n], at = at, at+n.Size
+	}
+	readers := idReaders{}
+	for _, n := range d.Nodes {
+		for _, from := range n.From {
+			if n.Kind != desc.Embedding || from.Node.Kind != desc.Input || from.Node.Standardize || from.Value != nil {
+				continue
+			}
+			for i := starts[from.Node] + from.Start; i < starts[from.Node]+from.End; i++ {
+				if other := readers[i]; other == nil || n.Count < other.Count {
+					readers[i] = n
+				}
+			}
+		}
+	}
+	return readers
+}
+
+// check refuses a row with an id that is out of range, or missing: no mean can stand in for one.
+func (readers idReaders) check(rows *table.Rows) error {
+	if len(readers) == 0 || rows.Void {
+		return nil
+	}
+	at := 0
+	for _, c := range rows.Schema().Columns {
+		switch n, id := readers[at], math.RoundToEven(rows.X[at]); {
+		case n == nil:
+		case math.IsNaN(id):
+			return diag.Errorf(rows.Path(), rows.Line(), "the id in %s is missing; set one id of the embedding %s aside for that, and write it", diag.Quote(c.Name), n.Name)
+		case id < 0 || id >= float64(n.Count):
+			return diag.Errorf(rows.Path(), rows.Line(), "the id in %s is %v, but the embedding %s has the ids 0 to %d; correct it, or raise count",
+				diag.Quote(c.Name), rows.X[at], n.Name, n.Count-1)
+		}
+		at += c.Width()
+	}
+	return nil
+}
