@@ -22,6 +22,7 @@ import (
 type Plan struct {
 	Description *desc.Description
 	Layout      Layout
+	Costs       cost.Costs
 	// Trained holds the row-major weights of each tensor by name, or is nil without a weights file.
 	Trained   map[string][]float64
 	Functions []*Function
@@ -82,8 +83,8 @@ func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 
 // prepare chooses the functions, their modes and the layout.
 func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
-	p := &Plan{Description: d, Trained: trained}
-	predicts, costs := len(d.Labels) > 0 || d.Weights != "" || trained != nil, cost.Of(d)
+	p := &Plan{Description: d, Trained: trained, Costs: cost.Of(d)}
+	predicts := len(d.Labels) > 0 || d.Weights != "" || trained != nil
 	for _, wanted := range products {
 		isPrediction := wanted.key == desc.GenForward && wanted.rows == oneRow
 		if wanted.stateful != d.HasState() || !d.Generates(wanted.key) && (!predicts || !isPrediction) {
@@ -91,7 +92,7 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 		}
 		f := &Function{product: wanted, Mode: wanted.fixed}
 		if wanted.mode != nil {
-			f.Choice = wanted.mode(costs)
+			f.Choice = wanted.mode(p.Costs)
 			f.Mode = f.Choice.Compiled
 		}
 		p.Functions = append(p.Functions, f)

@@ -54,6 +54,9 @@ type product struct {
 	build    func(*builder)
 }
 
+// Product is what asks for the method in a description.
+func (p product) Product() desc.Product { return p.key }
+
 // rowKind is what a method's inputs come in.
 type rowKind int8
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/explain"
 	"github.com/nngen-go/nngen/internal/driver/measure"
-	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
 
@@ -15,18 +14,15 @@ func newExplainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain NET.toml",
 		Short: "Show a description's shapes, schedule, costs and modes",
-		Long: `Explain checks a description and shows its nodes and weights, the schedule of each
-generated function, and for each derivative the cost of forward and of reverse
-mode, with the choice between them. It needs no weights file and writes no file.`,
+		Long: `Explain checks a description and shows its nodes with their shapes, weights and
+work, the schedule of each generated function, and for each derivative the cost
+of each mode, with the choice among them. It needs no weights file and writes no file.`,
 		Example: `  nngen explain iris.toml
-  nngen explain iris.toml --measure    # times both modes beside the prediction
+  nngen explain iris.toml --measure    # times each mode beside the prediction
   nngen explain iris.toml --dot | dot -Tsvg > iris.svg`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			d, err := desc.Load(args[0])
-			if err == nil {
-				err = d.Override(desc.Precision(precision), desc.Mode(mode))
-			}
+			d, err := loadOverridden(args[0], precision, mode)
 			if err != nil {
 				return err
 			}
@@ -47,7 +43,7 @@ mode, with the choice between them. It needs no weights file and writes no file.
 			case err != nil:
 				return err
 			case asJSON:
-				return report.WriteJSON(out)
+				return explain.WriteJSON(out, report)
 			}
 			return report.WriteText(out)
 		},
@@ -57,9 +53,8 @@ mode, with the choice between them. It needs no weights file and writes no file.
 	flags.BoolVar(&asMermaid, "mermaid", false, "draw the graph as a Mermaid flowchart")
 	flags.BoolVar(&asDot, "dot", false, "draw the graph for Graphviz")
 	flags.BoolVar(&asIR, "ir", false, "print the program after each pass")
-	flags.BoolVar(&timed, "measure", false, "also build and time both modes on this machine")
-	flags.StringVar(&precision, "precision", "", "float32 or float64, in place of the description's")
-	flags.StringVar(&mode, "mode", "", "auto, forward or reverse, in place of the description's")
+	flags.BoolVar(&timed, "measure", false, "also build and time each mode on this machine")
+	addOverrideFlags(cmd, &precision, &mode)
 	cmd.MarkFlagsMutuallyExclusive("json", "mermaid", "dot", "ir")
 	cmd.MarkFlagsMutuallyExclusive("measure", "mermaid", "dot", "ir")
 	return cmd

@@ -47,8 +47,7 @@ those, so your own code may share the folder.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&request.Dir, "output", "o", "", "the package's `folder` (default: NET, beside the description)")
 	flags.StringVar(&request.Package, "package", "", "the package's `name` (default: the description's, else that of the package in the folder, else the folder's)")
-	flags.StringVar((*string)(&request.Precision), "precision", "", "float32 or float64, in place of the description's")
-	flags.StringVar((*string)(&request.Mode), "mode", "", "auto, forward or reverse, in place of the description's")
+	addOverrideFlags(cmd, (*string)(&request.Precision), (*string)(&request.Mode))
 	flags.BoolVar(&check, "check", false, "write nothing, and fail if the package is out of date")
 	return cmd
 }

@@ -50,6 +50,7 @@ instructions and imports only the standard library.`,
 		newImportCommand(),
 		newGenCommand(),
 		newExplainCommand(),
+		newBenchCommand(),
 		newVersionCommand(),
 	)
 	return root

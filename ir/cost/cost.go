@@ -45,6 +45,7 @@ type Method string
 const (
 	Theorems Method = "theorems"
 	Graph    Method = "graph"
+	None     Method = "none" // the theorems do not apply, and the product is not generated
 )
 
 // Cheaper is the mode of the lower cost. A tie goes to reverse.
@@ -56,13 +57,18 @@ func (c Choice) Cheaper() desc.Mode {
 }
 
 // Ratio is the forward cost over the reverse cost. It is 1 if both are zero.
-func (c Choice) Ratio() float64 {
-	if c.Forward.Cmp(c.Reverse) == 0 {
+func (c Choice) Ratio() float64 { return ratio(c.Forward, c.Reverse) }
+
+// Saving is the cheaper pure mode's cost over that of mixed mode, which must have a cut.
+func (c Choice) Saving() float64 { return min(ratio(c.Forward, c.Mixed), ratio(c.Reverse, c.Mixed)) }
+
+func ratio(a, b *big.Int) float64 {
+	if a.Cmp(b) == 0 {
 		return 1
 	}
-	forward, _ := c.Forward.Float64()
-	reverse, _ := c.Reverse.Float64()
-	return forward / reverse
+	x, _ := a.Float64()
+	y, _ := b.Float64()
+	return x / y
 }
 
 // counter is a Method for one description.
@@ -84,6 +90,8 @@ func Of(d *desc.Description) Costs {
 		c := Choice{Forward: new(big.Int), Reverse: new(big.Int), Mode: d.Mode, Counted: method}
 		if wanted = wanted || method == Theorems; wanted {
 			c.Forward, c.Reverse = count.pure(p)
+		} else {
+			c.Counted = None
 		}
 		if c.Mode != desc.Forward && c.Mode != desc.Reverse {
 			c.Mode = c.Cheaper()

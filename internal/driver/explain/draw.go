@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -16,6 +15,7 @@ type notation struct {
 	head, tail          string
 	input, node, output string
 	link, slicedLink    string
+	laterLink           string // to a state, from what it holds at the next step
 	lineBreak           string
 	escape              *strings.Replacer
 }
@@ -28,8 +28,9 @@ var (
 		output:     `n%d[["%s"]]`,
 		link:       `n%d --> n%d`,
 		slicedLink: `n%[1]d -->|"%[3]s"| n%[2]d`,
+		laterLink:  `n%d -.->|"%[3]s"| n%[2]d`,
 		lineBreak:  "<br/>",
-		escape:     strings.NewReplacer("*", "#42;"), // labels are Markdown
+		escape:     strings.NewReplacer("*", "#42;", "<", "#lt;", ">", "#gt;", `"`, "#quot;"), // labels are Markdown and HTML
 	}
 	dot = notation{
 		head:       "digraph network {\n  rankdir=LR;\n  node [shape=box];\n",
@@ -39,8 +40,9 @@ var (
 		output:     `n%d [label="%s", peripheries=2];`,
 		link:       `n%d -> n%d;`,
 		slicedLink: `n%d -> n%d [label="%s"];`,
+		laterLink:  `n%d -> n%d [label="%s", style=dashed, constraint=false];`,
 		lineBreak:  `\n`,
-		escape:     strings.NewReplacer(), // no name or formula holds a quote or a backslash
+		escape:     strings.NewReplacer(`"`, `\"`, `\`, `\\`),
 	}
 )
 
@@ -53,23 +55,30 @@ func WriteDot(w io.Writer, d *desc.Description) error { return dot.draw(w, d) }
 func (no notation) draw(w io.Writer, d *desc.Description) error {
 	b := bytes.NewBufferString(no.head)
 	line := func(format string, args ...any) { fmt.Fprintf(b, "  "+format+"\n", args...) }
-	numbers := map[*desc.Node]int{}
-	for i, n := range slices.Concat(d.Inputs, d.Nodes) {
-		numbers[n] = i
+	nodes, numbers := describeNodes(d), map[*desc.Node]int{}
+	for i, n := range nodes {
+		numbers[n.source] = i
 		shape := no.node
-		if n.Kind == desc.Input {
+		if n.Kind == desc.Input || n.Kind == desc.State {
 			shape = no.input
-		} else if slices.Contains(d.Outputs, n) {
+		} else if n.Output {
 			shape = no.output
 		}
-		line(shape, i, no.escape.Replace(strings.Join(label(n), no.lineBreak)))
+		lines := label(n)
+		for k, text := range lines {
+			lines[k] = no.escape.Replace(text)
+		}
+		line(shape, i, strings.Join(lines, no.lineBreak))
 	}
-	for _, n := range d.Nodes {
-		for _, from := range n.From {
-			if part := strings.TrimPrefix(from.String(), from.Node.Name); part != "" {
-				line(no.slicedLink, numbers[from.Node], numbers[n], part)
-			} else {
-				line(no.link, numbers[from.Node], numbers[n])
+	for i, n := range nodes {
+		for _, from := range sources(n.source) {
+			switch part := oneLine(strings.TrimPrefix(from.String(), from.Node.Name)); {
+			case n.Kind == desc.State:
+				line(no.laterLink, numbers[from.Node], i, strings.TrimSpace("next "+part))
+			case part != "":
+				line(no.slicedLink, numbers[from.Node], i, part)
+			default:
+				line(no.link, numbers[from.Node], i)
 			}
 		}
 	}
@@ -78,11 +87,14 @@ func (no notation) draw(w io.Writer, d *desc.Description) error {
 	return err
 }
 
-func label(n *desc.Node) []string {
+func label(n node) []string {
 	const longestFormula = 40
-	lines := []string{fmt.Sprintf("%s [%d]", n.Name, n.Size), strings.Join(traits(n, false), ", ")}
-	if text := strings.Join(strings.Fields(n.Text), " "); text != "" && len(text) <= longestFormula {
+	lines := []string{fmt.Sprint(n.Name, " ", n.source.Shape), strings.Join(traits(n.source, false), ", ")}
+	if text := oneLine(n.source.Text); text != "" && len(text) <= longestFormula && n.source.Like == nil {
 		lines = append(lines, text)
+	}
+	if n.Operations > 0 {
+		lines = append(lines, counted(int(n.Operations), "operation"))
 	}
 	return lines
 }

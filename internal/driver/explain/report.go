@@ -22,6 +22,8 @@ type Report struct {
 	Mode      desc.Mode        `json:"mode"`
 	Inputs    int              `json:"inputs"`
 	Outputs   int              `json:"outputs"`
+	State     int              `json:"state,omitzero"`
+	Window    int              `json:"window,omitzero"`
 	Weights   int              `json:"weights"`
 	Trainable int              `json:"trainable"`
 	Loss      desc.LossKind    `json:"loss"`
@@ -32,12 +34,15 @@ type Report struct {
 }
 
 type node struct {
-	Name    string    `json:"name"`
-	Kind    desc.Kind `json:"kind"`
-	Size    int       `json:"size"`
-	From    []string  `json:"from"`
-	Output  bool      `json:"output"`
-	Tensors []tensor  `json:"tensors"`
+	Name       string    `json:"name"`
+	Kind       desc.Kind `json:"kind"`
+	Size       int       `json:"size"`
+	Shape      []int     `json:"shape"`
+	From       []string  `json:"from"` // for a state, its next
+	Output     bool      `json:"output"`
+	Tensors    []tensor  `json:"tensors"`
+	Shared     []string  `json:"shared,omitempty"` // the tensors of other nodes that it reads
+	Operations int64     `json:"operations"`       // for its value, in one step
 
 	source *desc.Node
 }
@@ -48,7 +53,7 @@ type tensor struct {
 	Frozen bool   `json:"frozen"`
 }
 
-// function is the schedule of one generated function, on the vector back ends.
+// function is the schedule of one generated function.
 type function struct {
 	Name         string    `json:"name"`
 	Mode         desc.Mode `json:"mode,omitempty"`
@@ -66,31 +71,48 @@ func New(d *desc.Description) (*Report, error) {
 	r := &Report{
 		Path: d.Path, Precision: d.Precision, Mode: d.Mode, Loss: d.Loss.Kind,
 		Inputs: d.NumInputs(), Outputs: d.NumOutputs(), Weights: d.NumWeights(),
-		Functions: []function{}, Costs: cost.Of(d),
+		State: d.StateSize(), Window: d.Window, Functions: []function{}, Costs: plan.Costs,
 	}
-	for _, n := range slices.Concat(d.Inputs, d.Nodes) {
-		r.Nodes = append(r.Nodes, describeNode(n, slices.Contains(d.Outputs, n)))
+	r.Nodes = describeNodes(d)
+	for _, n := range d.Nodes {
 		r.Trainable += n.NumTrainable()
 	}
 	for _, f := range plan.Functions {
 		program := cmp.Or(f.Program, plan.Functions[0].Program) // Process may only call Step
 		r.Functions = append(r.Functions, function{
 			Name: f.Name, Mode: f.Mode, Steps: steps(program),
-			Operations: program.Operations(), ScratchBytes: program.Scratch * d.Precision.Bytes(),
+			Operations: program.Operations() / max(f.Run, 1), ScratchBytes: program.Scratch * d.Precision.Bytes(),
 		})
 	}
 	return r, nil
 }
 
-func describeNode(n *desc.Node, isOutput bool) node {
-	described := node{Name: n.Name, Kind: n.Kind, Size: n.Size, Output: isOutput, From: []string{}, Tensors: []tensor{}, source: n}
-	for _, from := range n.From {
-		described.From = append(described.From, from.String())
+func describeNodes(d *desc.Description) (nodes []node) {
+	work := cost.Work(d)
+	for _, n := range slices.Concat(d.Inputs, d.States, d.Nodes) {
+		described := node{
+			Name: n.Name, Kind: n.Kind, Size: n.Size, Shape: n.Shape, Output: slices.Contains(d.Outputs, n),
+			From: []string{}, Tensors: []tensor{}, Operations: work[n.Name], source: n,
+		}
+		for _, from := range sources(n) {
+			described.From = append(described.From, from.String())
+		}
+		for _, t := range n.Tensors {
+			described.Tensors = append(described.Tensors, tensor{t.Name(), t.Shape, t.Frozen})
+		}
+		for _, t := range n.Shared {
+			described.Shared = append(described.Shared, t.Name())
+		}
+		nodes = append(nodes, described)
 	}
-	for _, t := range n.Tensors {
-		described.Tensors = append(described.Tensors, tensor{t.Name(), t.Shape, t.Frozen})
+	return nodes
+}
+
+func sources(n *desc.Node) []desc.Slice {
+	if n.Kind == desc.State {
+		return []desc.Slice{n.Next}
 	}
-	return described
+	return n.Reads()
 }
 
 // steps names the nodes in the order in which p starts on them. A prime marks work on a derivative.
@@ -108,8 +130,8 @@ func steps(p *kernel.Program) []string {
 	return names
 }
 
-// WriteJSON writes r for programs.
-func (r *Report) WriteJSON(w io.Writer) error {
+// WriteJSON writes a report or a benchmark for programs.
+func WriteJSON[T *Report | *measure.Benchmark](w io.Writer, r T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)

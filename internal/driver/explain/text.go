@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -23,6 +24,11 @@ var functionNames = map[desc.Product]string{
 	desc.GenJacobianW: "JacobianW",
 }
 
+var methods = map[cost.Method]string{
+	cost.Theorems: "by the theorems",
+	cost.Graph:    "counted on the differentiated graph",
+}
+
 // WriteText writes r for people.
 func (r *Report) WriteText(w io.Writer) error {
 	var p page
@@ -30,10 +36,15 @@ func (r *Report) WriteText(w io.Writer) error {
 	if frozen := r.Weights - r.Trainable; frozen > 0 {
 		fmt.Fprintf(&p, " (%s frozen)", number(frozen))
 	}
+	if r.State > 0 {
+		fmt.Fprintf(&p, ", %s of state", counted(r.State, "value"))
+	}
 	fmt.Fprintf(&p, ", %s, %s loss\n", r.Precision, r.Loss)
-	p.table("Nodes", r.nodeRows())
-	p.table("Schedule (for one sample; a prime marks a derivative, and a fused step goes by one of its nodes)", r.scheduleRows())
-	p.table("Modes (the multiplications and additions that chain the neurons' derivatives)", r.modeRows())
+	p.table("Nodes (with the operations that make each one's value)", r.nodeRows())
+	p.table("Schedule (for one sample or window; a prime marks a derivative, and a fused step goes by one of its nodes)", r.scheduleRows())
+	if rows, method := r.modeRows(); len(rows) > 1 {
+		p.table("Modes (the multiplications and additions that chain the neurons' derivatives, "+methods[method]+")", rows)
+	}
 	if r.Measured != nil {
 		p.table(fmt.Sprintf("Measured on this machine (%s; the time of one call)", r.Measured.Backend), r.measuredRows())
 	}
@@ -57,7 +68,7 @@ func (p *page) table(title string, rows [][]string) {
 }
 
 func (r *Report) nodeRows() [][]string {
-	rows := [][]string{{"name", "kind", "reads", "size", "weights", "tensors"}}
+	rows := [][]string{{"name", "kind", "reads", "shape", "operations", "weights", "tensors"}}
 	for _, n := range r.Nodes {
 		var weights int
 		var tensors []string
@@ -66,7 +77,7 @@ func (r *Report) nodeRows() [][]string {
 			tensors = append(tensors, t.Param+" "+desc.FormatShape(t.Shape))
 		}
 		kind := strings.Join(traits(n.source, n.Output), ", ")
-		rows = append(rows, []string{n.Name, kind, abridged(n.From, 4), number(n.Size), number(weights), abridged(tensors, 6)})
+		rows = append(rows, []string{n.Name, kind, abridged(n.From, 4), n.source.Shape.String(), number(n.Operations), number(weights), abridged(append(tensors, n.Shared...), 6)})
 	}
 	return rows
 }
@@ -79,7 +90,23 @@ func traits(n *desc.Node, isOutput bool) []string {
 			words = append(words, word)
 		}
 	}
-	add(n.Kind == desc.Dense && n.Activation != desc.Identity, string(n.Activation))
+	if n.Like != nil {
+		words[0] += " like " + n.Like.Name
+	}
+	if s := n.Sliding; s.Kernel != nil {
+		add(n.Kind == desc.Pool, string(s.By))
+		add(true, "kernel "+crossed(s.Kernel))
+		add(slices.Max(s.Stride) > 1, "stride "+crossed(s.Stride))
+		add(slices.Max(s.Dilation) > 1, "dilation "+crossed(s.Dilation))
+		add(s.Groups > 1, counted(s.Groups, "group"))
+		add(s.Transposed, "transposed")
+	}
+	add(n.Activation != "" && n.Activation != desc.Identity && !n.Kind.Recurrent(), oneLine(string(n.Activation)))
+	add(n.Rowwise, "rowwise")
+	add(n.Cell.Bidirectional, "bidirectional")
+	add(n.Cell.Stream, "stream")
+	add(n.Heads > 1, counted(n.Heads, "head"))
+	add(n.Causal, "causal")
 	add(n.Kind == desc.Wavelet, string(n.Wavelet))
 	add(n.Sparse, "sparse")
 	add(n.Frozen, "frozen")
@@ -87,6 +114,13 @@ func traits(n *desc.Node, isOutput bool) []string {
 	add(isOutput, "output")
 	return words
 }
+
+// crossed spells the sizes of a window: 3x3.
+func crossed(sizes []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", "x")
+}
+
+func oneLine(formula string) string { return strings.Join(strings.Fields(formula), " ") }
 
 func (r *Report) scheduleRows() [][]string {
 	rows := [][]string{{"function", "mode", "operations", "scratch", "steps"}}
@@ -96,18 +130,31 @@ func (r *Report) scheduleRows() [][]string {
 	return rows
 }
 
-func (r *Report) modeRows() [][]string {
-	rows := [][]string{{"derivative", "forward", "reverse", "choice"}}
+func (r *Report) modeRows() (rows [][]string, method cost.Method) {
+	rows = [][]string{{"derivative", "forward", "reverse", "mixed", "choice"}}
 	for product, c := range r.Costs.All() {
-		// BigComma changes its argument.
-		forward, reverse := new(big.Int).Set(c.Forward), new(big.Int).Set(c.Reverse)
-		rows = append(rows, []string{functionNames[product], humanize.BigComma(forward), humanize.BigComma(reverse), r.reason(c)})
+		if c.Counted != cost.None {
+			rows, method = append(rows, []string{r.functionName(product), bigNumber(c.Forward), bigNumber(c.Reverse), bigNumber(c.Mixed), r.reason(c)}), c.Counted
+		}
 	}
-	return rows
+	return rows, method
+}
+
+func (r *Report) functionName(p desc.Product) string {
+	if r.State > 0 {
+		return functionNames[p] + "Window"
+	}
+	return functionNames[p]
 }
 
 func (r *Report) reason(c cost.Choice) string {
 	switch tie := c.Forward.Cmp(c.Reverse) == 0; {
+	case c.Compiled == desc.Mixed && r.Mode == desc.Mixed:
+		return fmt.Sprintf("mixed, %s, because mode says so", cutInWords(c.Cut))
+	case c.Compiled == desc.Mixed:
+		return fmt.Sprintf("mixed, %s, is %.1f times cheaper than %s", cutInWords(c.Cut), c.Saving(), c.Mode)
+	case r.Mode == desc.Mixed:
+		return fmt.Sprintf("%s, because it has no cut for mixed mode", c.Mode)
 	case r.Mode != desc.Auto && c.Mode != c.Cheaper() && !tie:
 		return fmt.Sprintf("%s, because mode says so; %s", c.Mode, comparison(c.Ratio(), "cheaper"))
 	case r.Mode != desc.Auto:
@@ -116,6 +163,10 @@ func (r *Report) reason(c cost.Choice) string {
 		return "reverse, which a tie goes to"
 	}
 	return comparison(c.Ratio(), "cheaper")
+}
+
+func cutInWords(cut cost.Cut) string {
+	return fmt.Sprintf("cut at %s (%s)", abridged(cut.Names(), 4), counted(cut.Width(), "value"))
 }
 
 // comparison puts a ratio of forward to reverse into words.
@@ -136,10 +187,14 @@ func comparison(ratio float64, better string) string {
 }
 
 func (r *Report) measuredRows() [][]string {
-	rows := [][]string{{"derivative", "forward", "reverse", "measured", "predicted"}}
+	rows := [][]string{{"derivative", "forward", "reverse", "mixed", "measured", "predicted"}}
 	for product, c := range r.Costs.All() {
 		if t, ok := r.Measured.Times[product]; ok {
-			rows = append(rows, []string{functionNames[product], duration(t.Forward), duration(t.Reverse), verdict(t), comparison(c.Ratio(), "cheaper")})
+			mixed := ""
+			if c.Mixed != nil {
+				mixed = duration(t.Mixed)
+			}
+			rows = append(rows, []string{r.functionName(product), duration(t.Forward), duration(t.Reverse), mixed, verdict(t), r.reason(c)})
 		}
 	}
 	return rows
@@ -148,6 +203,9 @@ func (r *Report) measuredRows() [][]string {
 func verdict(t measure.Time) string {
 	if t.Faster() == "" {
 		return ""
+	}
+	if pure := min(t.Forward, t.Reverse); t.Mixed > 0 && t.Mixed < pure {
+		return fmt.Sprintf("mixed is %.1f times faster than %s", pure/t.Mixed, t.Faster())
 	}
 	return comparison(t.Forward/t.Reverse, "faster")
 }
@@ -162,7 +220,14 @@ func duration(nanoseconds float64) string {
 	return humanize.Comma(int64(math.Round(nanoseconds))) + " ns"
 }
 
-func number(n int) string { return humanize.Comma(int64(n)) }
+func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
+
+func bigNumber(n *big.Int) string {
+	if n == nil {
+		return ""
+	}
+	return humanize.BigComma(new(big.Int).Set(n)) // it changes its argument
+}
 
 func counted(n int, noun string) string { return number(n) + " " + english.PluralWord(n, noun, "") }
 

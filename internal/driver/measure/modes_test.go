@@ -26,7 +26,7 @@ func TestModesTimesEveryDerivative(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(timings.Times) != 3 || timings.Backend == "" {
+	if len(timings.Times) != 3 || timings.Times[desc.GenJacobianX].Mixed == 0 || timings.Backend == "" {
 		t.Errorf("got %+v", timings)
 	}
 	for product, time := range timings.Times {
@@ -38,7 +38,7 @@ func TestModesTimesEveryDerivative(t *testing.T) {
 
 func TestWhatIsTooCostlyIsLeftOut(t *testing.T) {
 	got := fmt.Sprint(affordable(perceptron(t, "", 784, 2048, 100)))
-	if want := "map[reverse:[gradient jacobian_x]]"; got != want {
+	if want := "map[mixed:[jacobian_x] reverse:[gradient jacobian_x]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	_, err := Modes(t.Context(), perceptron(t, "generate = ['forward']", 2, 3, 2))

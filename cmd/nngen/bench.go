@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nngen-go/nngen/internal/driver/explain"
+	"github.com/nngen-go/nngen/internal/driver/measure"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
+
+func newBenchCommand() *cobra.Command {
+	var mode, precision string
+	var asJSON bool
+	var nodes int
+	var settings measure.Settings
+	cmd := &cobra.Command{
+		Use:   "bench NET.toml",
+		Short: "Time each generated function, and show where its time goes",
+		Long: `Bench builds a description's package and times each function on one thread of
+this machine. A profile then shares each time out among the nodes, beside their
+counts of operations. It uses the weights file if there is one, and writes no file.`,
+		Example: `  nngen bench iris.toml
+  nngen bench vad.toml --only Step --profile 5s --nodes 30
+  nngen bench iris.toml --profile 0 --json    # only the times`,
+		Args: exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if settings.Rows < 1 || nodes < 0 || settings.Profile < 0 {
+				return usageError(cmd, errors.New("--rows must be at least 1, and --nodes and --profile at least 0"))
+			}
+			d, err := loadOverridden(args[0], precision, mode)
+			if err != nil {
+				return err
+			}
+			var trained map[string][]float64
+			if d.Weights != "" {
+				if trained, err = weightfile.Read(d.Resolve(d.Weights), d); err != nil && !errors.Is(err, fs.ErrNotExist) {
+					return err
+				}
+			}
+			b, err := measure.Bench(cmd.Context(), d, trained, settings)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return explain.WriteJSON(cmd.OutOrStdout(), b)
+			}
+			return explain.WriteBenchmark(cmd.OutOrStdout(), b, nodes)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&asJSON, "json", false, "print JSON, with every node")
+	flags.StringSliceVar(&settings.Only, "only", nil, "time only these functions, such as Forward,Gradient")
+	flags.IntVar(&settings.Rows, "rows", 64, "the rows of a batch or a stream")
+	flags.DurationVar(&settings.Profile, "profile", time.Second, "how long to profile each function; 0 for no profile")
+	flags.IntVar(&nodes, "nodes", 12, "how many of the slowest nodes to list")
+	addOverrideFlags(cmd, &precision, &mode)
+	return cmd
+}
+
+func addOverrideFlags(cmd *cobra.Command, precision, mode *string) {
+	cmd.Flags().StringVar(precision, "precision", "", "float32 or float64, in place of the description's")
+	cmd.Flags().StringVar(mode, "mode", "", "auto, forward, reverse or mixed, in place of the description's")
+}
+
+func loadOverridden(path, precision, mode string) (*desc.Description, error) {
+	d, err := desc.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.Override(desc.Precision(precision), desc.Mode(mode))
+}
