@@ -12,6 +12,7 @@ import (
 // guarded returns memory that ends at a page which may not be touched. Its free fails if
 // anything was written just before it.
 func guarded(size int) (memory unsafe.Pointer, free func()) {
+	size = max(size, 1) // Go checks a pointer to an empty array for nil by reading there
 	page := os.Getpagesize()
 	end := (size/page + 2) * page
 	pages, err := syscall.Mmap(-1, 0, end+page, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
