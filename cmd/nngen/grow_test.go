@@ -121,6 +121,37 @@ func TestGrowGoesOnFromAnyNetwork(t *testing.T) {
 	}
 }
 
+const aDelay = `window = 4
+[[input]]
+name = "x"
+size = 1
+[[state]]
+name = "before"
+size = 1
+next = "x"
+[node.y]
+from = ["x", "before"]
+units = 1
+[train]
+data = "t.csv"
+target = "y"
+epochs = 100
+`
+
+func TestGrowAStream(t *testing.T) {
+	d, before := newDesk(t), 0.0
+	d.write("t.toml", aDelay)
+	d.write("t.csv", madeTable("x,y", 400, func(u, _ float64) string {
+		x := 4*u - 2
+		defer func() { before = x }()
+		return fmt.Sprint(x, ",", x*before)
+	}))
+	d.run("grow t.toml -o big.toml --max-units 6")
+	if got := d.eval("big.toml t.csv"); got.R2 < 0.98 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestGrowRefuses(t *testing.T) {
 	d := newDesk(t)
 	d.write("t.toml", aConstant)

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -43,7 +44,7 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 	if err == nil && importance {
 		e.Importances, err = sample.importances(ctx, net, rows.Schema())
 	}
-	e.Notes = append(m.notes, rows.Notes()...)
+	e.Notes = slices.Concat(m.notes, rows.Notes())
 	return e, err
 }
 

@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	leastRoom      = 16   // new units in the first scaffold
-	candidates     = 4    // for each new unit
-	candidateSteps = 40   // of L-BFGS
-	candidateRows  = 4000 // at most
+	leastRoom       = 16   // new units in the first scaffold
+	candidates      = 4    // for each new unit
+	candidateSteps  = 40   // of L-BFGS
+	candidateEpochs = 5    // of a stream
+	candidateRows   = 4000 // at most
 )
 
 // trainer trains a growing network inside a scaffold: a larger one whose other weights are zero.
@@ -134,8 +135,7 @@ func (t *trainer) recruit(ctx context.Context, net *network) (*network, error) {
 	}
 	start := &network{d, net.units + 1, net.padded(d)}
 	best, least := *start, math.Inf(1)
-	o := fit.Options{Optimizer: fit.LBFGS, Epochs: candidateSteps, Lambda: session.Options(t.base.Train).Lambda}
-	rows := t.sample()
+	rows, o := t.contest()
 	for range candidates {
 		places := t.load(start)
 		p := t.problem(t.draw(start.d, places))
@@ -171,9 +171,15 @@ func (t *trainer) draw(d *desc.Description, places map[string][]int) (indices []
 	return append(indices, own...)
 }
 
-// sample draws the training rows on which candidates compete.
-func (t *trainer) sample() []int {
+// contest gives the rows on which candidates compete, and how they are trained.
+func (t *trainer) contest() ([]int, fit.Options) {
+	o := session.Options(t.base.Train)
+	if t.base.HasState() { // a stream needs its rows in order, and has no gradient for L-BFGS
+		o.Epochs, o.Goal = candidateEpochs, 0
+		return t.data.Train, o
+	}
 	rows := slices.Clone(t.data.Train)
 	t.random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	return slices.Sorted(slices.Values(rows[:min(len(rows), candidateRows)]))
+	rows = slices.Sorted(slices.Values(rows[:min(len(rows), candidateRows)]))
+	return rows, fit.Options{Optimizer: fit.LBFGS, Epochs: candidateSteps, Lambda: o.Lambda}
 }

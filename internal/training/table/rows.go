@@ -297,7 +297,7 @@ func (rows *Rows) readOthers() {
 		rows.Kept = append(rows.Kept, rows.r.spelling(f.index))
 	}
 	rows.Sigma = math.NaN()
-	if f := rows.sigma; f != nil && !(rows.schema.SigmaIfThere && rows.lacks(*f)) {
+	if f := rows.sigma; f != nil && (!rows.schema.SigmaIfThere || !rows.lacks(*f)) {
 		var err error
 		if rows.Sigma, err = rows.r.number(rows.r.cells[f.index]); err != nil || rows.Sigma <= 0 {
 			rows.r.faultf("%s: the error bar %s is not a positive number; correct it, or remove the row",
