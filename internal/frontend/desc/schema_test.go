@@ -16,6 +16,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
 type document = map[string]any
@@ -169,7 +170,7 @@ func TestSchemaAgreesOnChangedValues(t *testing.T) {
 }
 
 func TestTheManualsExamplesAreValid(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/description.md", "docs/layers.md", "docs/state.md", "docs/derivatives.md", "docs/weights-files.md"} {
+	for _, page := range []string{"README.md", "docs/description.md", "docs/formulas.md", "docs/layers.md", "docs/state.md", "docs/derivatives.md", "docs/weights-files.md"} {
 		text, err := os.ReadFile(filepath.Join("..", "..", "..", page))
 		if err != nil {
 			t.Fatal(err)
@@ -183,6 +184,22 @@ func TestTheManualsExamplesAreValid(t *testing.T) {
 		}
 		if whole == 0 {
 			t.Errorf("%s has no whole description", page)
+		}
+	}
+}
+
+func TestTheManualNamesEveryFunction(t *testing.T) {
+	var manual string
+	for _, page := range []string{"description.md", "formulas.md"} {
+		text, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual += string(text)
+	}
+	for _, name := range formula.Functions() {
+		if !strings.Contains(manual, "`"+name+"`") && !strings.Contains(manual, "`"+name+"(") {
+			t.Errorf("it lacks %s", name)
 		}
 	}
 }
