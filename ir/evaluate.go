@@ -63,6 +63,10 @@ func Evaluate(text string, arrays map[string]Array) (Array, error) {
 	if faults := formula.Check(e, shapes); len(faults) > 0 {
 		return Array{}, errors.New(faults[0].Message)
 	}
+	l.enter("formula")
 	v := l.usersFormula(e, nil)
+	if l.model.overgrown != "" {
+		return Array{}, errors.New(overgrown)
+	}
 	return Array{slices.Clone(e.Shape), graph.Evaluate(reads, v).Numbers(v, graph.Features(e.Shape...))}, nil
 }

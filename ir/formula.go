@@ -5,7 +5,6 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
-	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -51,8 +50,8 @@ var functions = map[string]func(*lowering, call) *graph.Value{
 	"take_along_axis": (*lowering).takeAlongAxis,
 	"scatter_add":     (*lowering).scatterAdd,
 
-	"grad":     (*lowering).grad,
-	"jacobian": (*lowering).jacobian,
+	"grad":     limited((*lowering).grad),
+	"jacobian": limited((*lowering).jacobian),
 }
 
 func (l *lowering) formulaNode(n *desc.Node) *graph.Value {
@@ -94,19 +93,4 @@ func (l *lowering) formula(e *formula.Expr, local map[string]*graph.Value) shape
 		result.Value = l.elementwise(e.Name, values...)
 	}
 	return result
-}
-
-func (l *lowering) grad(c call) *graph.Value {
-	return autodiff.Reverse(l.Graph, []autodiff.Seed{{Of: c.args[0].Value, Derivative: l.Const(1)}}, c.args[1].Value)[0]
-}
-
-// jacobian sweeps in the direction that has the fewer seeds.
-func (l *lowering) jacobian(c call) *graph.Value {
-	u, x, result := c.args[0], c.args[1], graph.Dims(c.shape...)
-	if x.shape.Size() < u.shape.Size() {
-		j, columns := autodiff.Columns(l.Graph, u.Value, x.Value)
-		return l.Reshape(j, append(u.dims(), columns), result)
-	}
-	j, rows := autodiff.Rows(l.Graph, u.Value, u.whole(), x.Value)
-	return l.Reshape(j, append([]graph.Dim{rows}, x.dims()...), result)
 }

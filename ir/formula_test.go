@@ -3,6 +3,7 @@ package ir_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/nngen-go/nngen/ir"
@@ -126,5 +127,20 @@ func TestFunctionsOfTwoArguments(t *testing.T) {
 				t.Errorf("%s(%g, %g) is %g, want %g", name, a, b, y, want(a, b))
 			}
 		}
+	}
+}
+
+func TestDerivativesHaveALimit(t *testing.T) {
+	check := func(order int) error {
+		return ir.Check(parse(t, fmt.Sprintf(`input = [{ name = "x", size = 1 }]
+			node.h = { from = "x", units = 16, activation = "tanh" }
+			node.g = { from = "h", units = 16, activation = "tanh" }
+			node.y = { kind = "formula", value = "%ssum(g)%s" }`, strings.Repeat("grad(", order), strings.Repeat(", x)", order))))
+	}
+	if err := check(9); err != nil {
+		t.Error(err)
+	}
+	if err := check(60); err == nil || !strings.HasPrefix(err.Error(), "net.toml:4: node y: the calls of grad") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -18,6 +18,8 @@ type Model struct {
 	States    []State
 	Gaps      map[*desc.Node]Gap
 	Cut       []*graph.Value
+
+	overgrown string // the node at which derivatives passed their limit
 }
 
 // State is a value that the network keeps from one step to the next.
@@ -63,11 +65,13 @@ type lowering struct {
 	variables map[string]bool         // the nodes by which something is differentiated
 	within    map[*desc.Node]run      // the inputs that are read straight from X
 	logits    map[*graph.Value]logits // by the result of each softmax and sigmoid
+	derived   int                     // the values that the formulas' derivatives have made
 }
 
 func newLowering() *lowering {
 	return &lowering{
 		Graph:     graph.New(),
+		model:     &Model{},
 		named:     map[string]*graph.Value{},
 		variables: map[string]bool{},
 		within:    map[*desc.Node]run{},

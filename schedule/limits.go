@@ -61,6 +61,9 @@ func (p *Plan) refuse(what string, limit float64, elements func(*Function) float
 	if faults == nil {
 		return nil
 	}
+	if len(kept) == 0 {
+		kept = []desc.Product{desc.GenForward} // the list may not be empty
+	}
 	keys := make([]string, len(kept))
 	for i, key := range kept {
 		keys[i] = strconv.Quote(string(key))

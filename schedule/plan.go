@@ -83,6 +83,9 @@ func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 
 // prepare chooses the functions, their modes and the layout.
 func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
+	if err := ir.Check(d); err != nil {
+		return nil, err
+	}
 	p := &Plan{Description: d, Trained: trained, Costs: cost.Of(d)}
 	predicts := len(d.Labels) > 0 || d.Weights != "" || trained != nil
 	for _, wanted := range products {

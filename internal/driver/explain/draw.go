@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir"
 )
 
 // notation is a language for drawing graphs. Its formats take a node's number and its label, or the
@@ -53,6 +54,9 @@ func WriteMermaid(w io.Writer, d *desc.Description) error { return mermaid.draw(
 func WriteDot(w io.Writer, d *desc.Description) error { return dot.draw(w, d) }
 
 func (no notation) draw(w io.Writer, d *desc.Description) error {
+	if err := ir.Check(d); err != nil {
+		return err
+	}
 	b := bytes.NewBufferString(no.head)
 	line := func(format string, args ...any) { fmt.Fprintf(b, "  "+format+"\n", args...) }
 	nodes, numbers := describeNodes(d), map[*desc.Node]int{}

@@ -198,6 +198,12 @@ func (n *draft) windows(axis, size int, source Shape) int {
 	case s.Ceil && (count-1)*stride >= size+before:
 		count--
 	}
+	for i := 0; n.Kind == Pool && s.Dilation[axis] > size && i < count && i*stride < before; i++ {
+		if dilation := s.Dilation[axis]; dilation-1-(before-i*stride-1)%dilation >= size { // the first tap after the padding
+			n.faultf("dilation", "the dilation is %d, but %s has %d positions, so a window would hold only padding; use a smaller one", dilation, along, size)
+			break
+		}
+	}
 	return count
 }
 
