@@ -140,7 +140,7 @@ func (p *printer) inputMeans() map[int]int {
 	for _, t := range p.plan.Layout.Tensors {
 		if start, ok := starts[t.Name()]; ok {
 			for i := range t.Len() {
-				means[start+i] = t.Offset + i*t.Strides[0]
+				means[start+i] = t.Index(i)
 			}
 		}
 	}
