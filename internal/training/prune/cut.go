@@ -14,9 +14,15 @@ const lanes = 8
 // removable lists the units that may go. A unit can be cut only by cutting the links that read it,
 // so it stays if anything but a learning dense node does, or if its neighbours depend on it.
 func (net *network) removable() map[*desc.Node][]unit {
-	pinned := map[unit]bool{}
+	pinned, whole := map[unit]bool{}, map[*desc.Node]bool{}
+	for _, state := range net.d.States {
+		whole[state.Next.Node] = true
+	}
 	for _, reader := range net.d.Nodes {
-		if !hasLinks(reader) {
+		for _, from := range reader.Reads() {
+			whole[from.Node] = whole[from.Node] || from.Value != nil || slices.Contains(reader.Cell.Initial, from)
+		}
+		if !net.hasLinks(reader) {
 			for _, u := range sources(reader) {
 				pinned[u] = true
 			}
@@ -25,7 +31,7 @@ func (net *network) removable() map[*desc.Node][]unit {
 	removable := map[*desc.Node][]unit{}
 	for _, n := range net.d.Nodes {
 		independent := n.Kind == desc.RBF || n.Kind == desc.Wavelet || n.Kind == desc.Dense && n.Activation != desc.Softmax
-		if !independent || n.Frozen || slices.Contains(net.d.Outputs, n) {
+		if !independent || !net.isOwn(n) || whole[n] || slices.Contains(net.d.Outputs, n) {
 			continue
 		}
 		for i := range n.Size {
@@ -43,7 +49,7 @@ func (net *network) removable() map[*desc.Node][]unit {
 func (net *network) strengths() map[unit]float64 {
 	in, out := map[unit]float64{}, map[unit]float64{}
 	for _, n := range net.d.Nodes {
-		if n.Kind != desc.Dense {
+		if !net.hasLinks(n) {
 			continue
 		}
 		for l := range net.links(n) {
@@ -83,7 +89,7 @@ func (net *network) cutUnread() {
 	for _, n := range slices.Backward(net.d.Nodes) {
 		unread := slices.DeleteFunc(removable[n], func(u unit) bool { return read[u] })
 		net.remove(unread, len(unread))
-		if n.Kind == desc.Dense {
+		if net.hasLinks(n) {
 			for l := range net.links(n) {
 				read[l.from] = read[l.from] || *l.weight != 0 && !net.gone[l.to]
 			}
@@ -136,7 +142,7 @@ func (net *network) width(s desc.Slice) (width int) {
 
 func (net *network) clearLinksOfGone() {
 	for _, n := range net.d.Nodes {
-		if hasLinks(n) {
+		if net.hasLinks(n) {
 			for l := range net.links(n) {
 				if net.gone[l.from] || net.gone[l.to] {
 					*l.weight = 0
@@ -156,7 +162,7 @@ func (net *network) cutLinks(count int) {
 	var candidates []candidate
 	weaker := func(a, b candidate) int { return cmp.Compare(a.share, b.share) }
 	for _, n := range net.d.Nodes {
-		if !hasLinks(n) {
+		if !net.hasLinks(n) {
 			continue
 		}
 		var own []candidate

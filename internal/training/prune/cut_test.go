@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir"
 )
@@ -86,6 +87,34 @@ func TestShrunkNetworkComputesTheSame(t *testing.T) {
 		}
 		if small.Weights != "small.safetensors" || small.Train.Data != "../data/rows.csv" || small.Train.Start != "" {
 			t.Errorf("the paths are %q and %+v", small.Weights, small.Train)
+		}
+	}
+}
+
+// Shapes, shared tensors and state all tie units down.
+func TestAnyShrunkNetworkComputesTheSame(t *testing.T) {
+	kinds := append([]desc.Kind{desc.Dense, desc.Dense, desc.Dense, desc.Dense}, desc.Kinds...)
+	for seed := range uint64(60) {
+		d, random := randnet.Options{Kinds: kinds}.New(seed), rand.New(rand.NewPCG(seed, 0))
+		net, whole := newNetwork(d, randnet.Weights(d, seed)), ir.Lower(d)
+		for range 3 {
+			if cuts := net.cuts(0); len(cuts) > 0 {
+				net = cuts[random.IntN(len(cuts))]
+			}
+		}
+		small, weights, err := net.shrink("small.toml")
+		if err != nil {
+			t.Fatalf("%v, from\n%s", err, d.Source)
+		}
+		x := make([]float64, d.NumInputs())
+		for i := range x {
+			x[i] = 0.45 * random.Float64()
+		}
+		_, smallState := ir.Lower(small).Step(weights, nil, x)
+		_, wholeState := whole.Step(net.weights, nil, x)
+		got, _ := ir.Lower(small).Step(weights, smallState, x)
+		if want, _ := whole.Step(net.weights, wholeState, x); !floats.EqualApprox(got, want, 1e-12) {
+			t.Fatalf("got %v, want %v, from\n%s", got, want, d.Source)
 		}
 	}
 }
