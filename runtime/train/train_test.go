@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/training/fit"
-	"github.com/nngen-go/nngen/runtime/internal/models/fashion"
 	"github.com/nngen-go/nngen/runtime/internal/models/mixed"
+	"github.com/nngen-go/nngen/runtime/internal/models/plane"
 	"github.com/nngen-go/nngen/runtime/train"
 )
 
@@ -214,21 +214,20 @@ func TestRefusals(t *testing.T) {
 		_, err := train.Fit(t.Context(), mixed.New(1), mixed.Tensors, xs, ys, o)
 		return err
 	}
-	_, foreign := train.Fit(t.Context(), mixed.New(1), fashion.Tensors, xs, ys, train.Options{})
-	_, large := train.Fit(t.Context(), fashion.New(1), fashion.Tensors, make([]fashion.Input, 1), make([]fashion.Output, 1),
-		train.Options{Optimizer: train.LM})
+	_, foreign := train.Fit(t.Context(), plane.New(1), mixed.Tensors, make([]plane.Input, 1), make([]plane.Output, 1), train.Options{})
 	for want, err := range map[string]error{
-		"10 inputs but 9 targets":       try(xs, ys[1:], train.Options{}),
-		"no rows":                       try(nil, nil, train.Options{}),
-		"not finite at the starting":    try(xs[:1], []mixed.Output{{float32(math.NaN())}}, train.Options{}),
-		"validation share is 1":         try(xs, ys, train.Options{Validation: 1}),
-		"adam, sgd, lbfgs or lm":        try(xs, ys, train.Options{Optimizer: "rmsprop"}),
-		"momentum is 1":                 try(xs, ys, train.Options{Momentum: 1}),
-		"lambda is 2":                   try(xs, ys, train.Options{Lambda: 2}),
-		"batch size is -1":              try(xs, ys, train.Options{Batch: -1}),
-		"learning rate is NaN":          try(xs, ys, train.Options{LearningRate: math.NaN()}),
-		"not those of these weights":    foreign,
-		"too many for the optimizer lm": large,
+		"10 inputs but 9 targets":    try(xs, ys[1:], train.Options{}),
+		"no rows":                    try(nil, nil, train.Options{}),
+		"not finite at the starting": try(xs[:1], []mixed.Output{{float32(math.NaN())}}, train.Options{}),
+		"validation share is 1":      try(xs, ys, train.Options{Validation: 1}),
+		"adam, sgd, lbfgs or lm":     try(xs, ys, train.Options{Optimizer: "rmsprop"}),
+		"momentum is 1":              try(xs, ys, train.Options{Momentum: 1}),
+		"lambda is 2":                try(xs, ys, train.Options{Lambda: 2}),
+		"batch size is -1":           try(xs, ys, train.Options{Batch: -1}),
+		"learning rate is NaN":       try(xs, ys, train.Options{LearningRate: math.NaN()}),
+		"10 inputs but 1 error bars": try(xs, ys, train.Options{Sigma: []float64{1}}),
+		"error bar of row 0 is 0":    try(xs, ys, train.Options{Sigma: make([]float64, 10)}),
+		"not those of these weights": foreign,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want %q", err, want)

@@ -28,7 +28,7 @@ type Tensor = engine.Tensor
 func Free(tensors []Tensor, w []float64) (free []int) {
 	for _, t := range tensors {
 		if !t.Frozen {
-			free = append(free, slices.DeleteFunc(t.Indices(), func(i int) bool { return t.Sparse && w[i] == 0 })...)
+			free = append(free, slices.DeleteFunc(t.Indices(), func(i int) bool { return t.Sparse && i < len(w) && w[i] == 0 })...)
 		}
 	}
 	slices.Sort(free)

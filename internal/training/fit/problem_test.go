@@ -2,6 +2,7 @@ package fit
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -34,5 +35,13 @@ func TestSplit(t *testing.T) {
 	}
 	if train, _ := Split(1, 0.99, 1, nil); len(train) != 1 {
 		t.Error("the only row is held out")
+	}
+}
+
+func TestTooManyWeightsForLM(t *testing.T) {
+	e, p := points[decay](t, []float64{2, 3, 1}, []float64{1, 1, 0}, 0, 1, 0)
+	_, err := newLevenbergMarquardt(&run{Problem: p, engine: e, params: make([]float64, maxParams+1)})
+	if err == nil || !strings.Contains(err.Error(), "limit is 5000") {
+		t.Error(err)
 	}
 }

@@ -1,6 +1,5 @@
-// Package models holds the descriptions of the generated packages that the tests and benchmarks train.
+// Package models holds the descriptions of the generated packages that the tests train.
 package models
 
 //go:generate go tool nngen gen mixed.toml
 //go:generate go tool nngen gen plane.toml
-//go:generate go tool nngen gen fashion.toml
