@@ -47,9 +47,11 @@ instructions and imports only the standard library.`,
 		newCrossvalCommand(),
 		newPredictCommand(),
 		newPruneCommand(),
+		newGrowCommand(),
 		newImportCommand(),
 		newGenCommand(),
 		newExplainCommand(),
+		newBenchCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -2,6 +2,9 @@ package session
 
 import (
 	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
@@ -30,7 +33,10 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 	defer net.Close()
 	e, sample := &Evaluation{Score: newScore(m.d, rows.Schema())}, newSample(m.d)
 	err = m.run(ctx, net, rows, func(r result) error {
-		if e.Score.Add(r.outputs, r.targets); importance {
+		if !floats.HasNaN(r.targets) {
+			e.Score.Add(r.outputs, r.targets)
+		}
+		if importance {
 			sample.add(r)
 		}
 		return nil
@@ -38,7 +44,7 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 	if err == nil && importance {
 		e.Importances, err = sample.importances(ctx, net, rows.Schema())
 	}
-	e.Notes = append(m.notes, rows.Notes()...)
+	e.Notes = slices.Concat(m.notes, rows.Notes())
 	return e, err
 }
 

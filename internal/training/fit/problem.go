@@ -18,6 +18,7 @@ type Problem struct {
 	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
 	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.
 	Scales []float64
+	Floor  engine.Floor
 }
 
 // Tensor is the Tensor of a generated package.
@@ -27,7 +28,7 @@ type Tensor = engine.Tensor
 func Free(tensors []Tensor, w []float64) (free []int) {
 	for _, t := range tensors {
 		if !t.Frozen {
-			free = append(free, slices.DeleteFunc(t.Indices(), func(i int) bool { return t.Sparse && w[i] == 0 })...)
+			free = append(free, slices.DeleteFunc(t.Indices(), func(i int) bool { return t.Sparse && i < len(w) && w[i] == 0 })...)
 		}
 	}
 	slices.Sort(free)
