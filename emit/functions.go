@@ -144,7 +144,7 @@ func arguments(r routine.Routine) (args []jen.Code) {
 // workings says how f goes about its work, and what that takes.
 func (p *printer) workings(f *schedule.Function) (text string) {
 	if f.Program == nil {
-		return "Little of this network's work could be done for several steps at once, so it is no faster than that."
+		return fmt.Sprintf("This network would gain little from taking several rows at once, so it calls [Weights.%s] for each.", f.OneRow)
 	}
 	if f.Mode != "" {
 		text = fmt.Sprintf("It differentiates in %s mode", f.Mode)

@@ -16,6 +16,8 @@ const (
 	tileBytes = 512 << 10
 	// laneRows is the tile of a batch whose samples lie along the lanes.
 	laneRows = 32
+	// A program of manySteps is mostly calls, which a batch would not pay for the time to plan again.
+	manySteps = 1500
 	// runRows is the most steps that Process takes at once. A shorter call gains nothing over Step.
 	runRows = 16
 )
@@ -43,13 +45,16 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(slices.Collect(kernel.All(single.Steps))) > manySteps {
+		return oneByOne(f, single), nil
+	}
 	most := fewRows
 	if slices.ContainsFunc(f.Params, func(p Param) bool { return p.Summed }) || p.Layout.Length*m.Bytes > kernel.CachedBytes {
 		most = manyRows
 	}
 	rows := p.fitting(single, most)
 	if rows == 1 {
-		return single, nil
+		return oneByOne(f, single), nil
 	}
 	rest, err := p.program(f, rows, true)
 	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > maxSteps {
@@ -64,6 +69,15 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		return whole, nil
 	}
 	return &kernel.Program{Steps: slices.Concat(whole.Steps, rest.Steps), Scratch: max(whole.Scratch, rest.Scratch)}, nil
+}
+
+// oneByOne is the program for a tile of one sample, or nil if another method does that already.
+func oneByOne(f *Function, single *kernel.Program) *kernel.Program {
+	if f.OneRow == "" {
+		return single
+	}
+	f.Run = 1
+	return nil
 }
 
 // streamProgram takes a run of steps at once, so that what needs no state is one product for all of them.

@@ -64,6 +64,21 @@ func (m Machine) cost(e *effort, o outline) float64 {
 	return callCost + planes*(float64(rows)*row+4)
 }
 
+// leastCost is below that of n in an orientation, whatever its operands' layouts.
+func (m Machine) leastCost(n *nest, o orientation) float64 {
+	e, results := n.effort(), float64(n.over.Without(n.byID()).Len())
+	each, terms := results/float64(m.Lanes/2), 0.0
+	if o.lanes == noAxis {
+		each = results
+	}
+	if e.reduces && o.form == kernel.Dot {
+		terms = results / float64(m.Lanes/2) * float64(n.terms.Len())
+	} else if e.reduces {
+		terms = each * float64(n.terms.Len())
+	}
+	return callCost + each*float64(e.result) + terms*float64(e.term)
+}
+
 // termsCost is that of the reduction for one row of results.
 func (m Machine) termsCost(e *effort, o outline) float64 {
 	lanes, depth, folds := o.lanes.extent(), o.terms[0].extent(), 1.0

@@ -12,12 +12,13 @@ const (
 	maxSweeps = 3
 	// maxFollowers is how many layouts may change along with one, to suit it.
 	maxFollowers = 12
+	// A layout whose users take less than this share of the time is not reconsidered.
+	negligible = 0.002
 )
 
 // user is a nest, with its cost under the layouts as they are.
 type user struct {
-	*nest
-	in   *block
+	*pricer
 	cost float64
 }
 
@@ -33,8 +34,8 @@ func (p *plan) chooseLayouts() {
 	var layouts []*layout
 	var users []*user
 	for n, in := range p.top.nests() {
-		u := &user{nest: n, in: in}
-		for _, a := range n.operands() {
+		u := &user{pricer: p.pricer(n, in)}
+		for _, a := range u.operands {
 			if all := c.users[a.layout]; a.state != imposed && len(a.shape) > 1 && !slices.Contains(all[max(0, len(all)-1):], u) {
 				if c.users[a.layout] = append(all, u); all == nil {
 					layouts = append(layouts, a.layout)
@@ -48,9 +49,18 @@ func (p *plan) chooseLayouts() {
 	if len(layouts) == 0 {
 		return
 	}
+	var total float64
 	for _, u := range users {
-		_, u.cost = p.cheapest(u.nest, u.in)
+		u.cost = u.cheapest().price
+		total += u.cost
 	}
+	layouts = slices.DeleteFunc(layouts, func(l *layout) bool {
+		var atStake float64
+		for _, u := range c.users[l] {
+			atStake += u.cost - callCost*u.in.rounds()
+		}
+		return atStake < negligible*total
+	})
 	for sweep, improved := 0, true; improved && sweep < maxSweeps; sweep++ {
 		improved = false
 		for _, l := range layouts {
@@ -72,10 +82,9 @@ func wish(a access, along graph.Axis) (inner graph.Axis, ok bool) {
 
 // suit changes the layouts that isFree accepts to what is best for u, and lists them with their former axes.
 func (c chooser) suit(u *user, isFree func(*layout) bool) (former map[*layout]graph.Axis) {
-	operands := u.operands()
 	apply := func(o orientation) map[*layout]graph.Axis {
 		former := map[*layout]graph.Axis{}
-		for i, a := range operands {
+		for i, a := range u.operands {
 			_, done := former[a.layout]
 			if inner, ok := wish(a, o.axisOf(u.nest, i)); ok && !done && a.state != imposed && isFree(a.layout) {
 				former[a.layout] = a.inner
@@ -85,9 +94,9 @@ func (c chooser) suit(u *user, isFree func(*layout) bool) (former map[*layout]gr
 		return former
 	}
 	best, least := orientation{lanes: noAxis}, math.Inf(1)
-	for _, o := range c.orientations(u.nest) {
+	for _, o := range u.choices {
 		former := apply(o)
-		if price := c.price(u.nest, u.in, o, operands, c.addresses(operands), least); price < least {
+		if price := u.price(o, least); price < least {
 			best, least = o, price
 		}
 		restore(former)
@@ -103,7 +112,7 @@ func restore(former map[*layout]graph.Axis) {
 
 // claim settles the open layouts that u cares about.
 func (c chooser) claim(u *user) {
-	if slices.ContainsFunc(u.operands(), func(a access) bool { return a.state == open && len(a.shape) > 1 }) {
+	if slices.ContainsFunc(u.operands, func(a access) bool { return a.state == open && len(a.shape) > 1 }) {
 		for l := range c.suit(u, func(l *layout) bool { return l.state == open }) {
 			l.state = chosen
 		}
@@ -127,7 +136,7 @@ func (c chooser) try(l *layout, inner graph.Axis) bool {
 				if _, seen := costs[u]; !seen {
 					touched = append(touched, u)
 				}
-				if _, costs[u] = c.cheapest(u.nest, u.in); costs[u] > 1.1*u.cost {
+				if costs[u] = u.cheapest().price; costs[u] > 1.1*u.cost {
 					hurt = append(hurt, u)
 				}
 			}
@@ -143,7 +152,7 @@ func (c chooser) try(l *layout, inner graph.Axis) bool {
 			former := c.suit(hurt[0], func(l *layout) bool {
 				return !slices.ContainsFunc(changes, func(ch change) bool { return ch.layout == l })
 			})
-			for _, a := range hurt[0].operands() {
+			for _, a := range hurt[0].operands {
 				if was, ok := former[a.layout]; ok && was != a.inner {
 					changes = append(changes, change{a.layout, was})
 					delete(former, a.layout)
@@ -156,7 +165,7 @@ func (c chooser) try(l *layout, inner graph.Axis) bool {
 	}
 	for _, ch := range changes[:kept] {
 		for _, u := range c.users[ch.layout] {
-			_, u.cost = c.cheapest(u.nest, u.in)
+			u.cost = u.cheapest().price
 		}
 	}
 	return kept > 0
