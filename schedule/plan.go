@@ -168,5 +168,16 @@ func (p *Plan) schedule(f *Function) (err error) {
 	default:
 		f.Program, err = p.program(f, 1, false)
 	}
+	if f.Program != nil {
+		f.Program.Flushes = p.flushes(f.Program)
+	}
 	return err
+}
+
+// flushes picks the programs that meet denormal numbers in ordinary use: a state fades into them in
+// silence, and so do the layers of a deep network. Switching takes some 30 cycles.
+func (p *Plan) flushes(program *kernel.Program) bool {
+	const leastCost = 4000
+	d := p.Description
+	return d.HasState() || !isOfVectors(d) && machine(d).Cost(program.Steps) > leastCost
 }

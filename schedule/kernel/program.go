@@ -11,6 +11,8 @@ import (
 type Program struct {
 	Steps   []Step
 	Scratch int // in elements
+	// Flushes lets a back end give zero for a result that is a denormal number, where those are slow.
+	Flushes bool
 }
 
 // Step is a kernel with its operands, a loop, or a pause.

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
@@ -64,7 +65,7 @@ func (f *File) Add(name string, r routine.Routine) {
 		c.writeGaveUp(arguments)
 		arguments += wordBytes
 	}
-	c.print(f.target.Leave(), []string{"RET"})
+	c.print(c.flush(false), f.target.Leave(), []string{"RET"})
 
 	frame, flags := FramePadding+c.scratchAt+ceilDiv(scratch, blockBytes)*blockBytes, "0"
 	if straight != nil && frame <= maxUncheckedFrame {
@@ -86,7 +87,7 @@ func (c *caller) placeArguments(params []routine.Param) (size int) {
 
 // enter sets up the frame.
 func (c *caller) enter(r routine.Routine) {
-	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter())
+	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter(), c.flush(true))
 	if width := c.RegisterBytes; c.MayGiveUp(r) {
 		c.print(c.target.Vector(Instruction{Op: Zero, Width: width}),
 			c.target.Vector(Instruction{Op: Store, Width: width, Size: width, At: gaveUp, Args: []Operand{{Register: 0}}}))
@@ -95,6 +96,13 @@ func (c *caller) enter(r routine.Routine) {
 		c.print(c.target.ReadArgument(0, schedule.Samples+"_len", c.offsets[schedule.Samples]+wordBytes), c.target.Write(0, samplesLeft))
 		c.print(c.target.Set(0, 0), c.target.Write(0, samplesDone))
 	}
+}
+
+func (c *caller) flush(on bool) []string {
+	if !c.Program.Flushes {
+		return nil
+	}
+	return c.target.Flush(on, func(word uint32) Address { return c.pool.address(binary.LittleEndian.AppendUint32(nil, word)) })
 }
 
 // writeGaveUp adds up the flags of all lanes, as the result at an offset among the arguments.
@@ -114,7 +122,7 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 	for _, step := range steps {
 		switch {
 		case step.Pause: // the stack may move, so no address outlives this
-			c.print(c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter())
+			c.print(c.flush(false), c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter(), c.flush(true))
 		case step.Loop != nil:
 			c.loop(step.Loop, depth)
 		default:

@@ -132,6 +132,8 @@ type Target interface {
 	Enter() []string
 	// Leave makes the vector unit ready for Go code.
 	Leave() []string
+	// Flush turns on or off that denormal results become zero. It may keep a word among the constants.
+	Flush(on bool, constant func(word uint32) Address) []string
 
 	Set(r Register, n int) []string
 	Sum(r, base Register, n int) []string                // r = base + n

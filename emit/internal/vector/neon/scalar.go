@@ -22,6 +22,9 @@ func (t Target) Enter() []string {
 // Leave has nothing to do.
 func (Target) Leave() []string { return nil }
 
+// Flush has nothing to do: NEON takes denormal numbers at full speed.
+func (Target) Flush(bool, func(uint32) vector.Address) []string { return nil }
+
 // Set is r = n.
 func (Target) Set(r vector.Register, n int) []string { return one("MOVD $%d, %s", n, general(r)) }
 

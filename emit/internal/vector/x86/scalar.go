@@ -32,6 +32,16 @@ func (Target) Enter() []string { return []string{"LEAQ 63(SP), R14", "ANDQ $~63,
 // Leave spares the SSE code that follows a stall.
 func (Target) Leave() []string { return []string{"VZEROUPPER"} }
 
+// Flush sets MXCSR. Go keeps that at its default, so there is nothing to save.
+func (Target) Flush(on bool, constant func(uint32) vector.Address) []string {
+	const usual, flushToZero = 0x1f80, 0x8000
+	control := uint32(usual)
+	if on {
+		control |= flushToZero
+	}
+	return one("VLDMXCSR %s", address(constant(control)))
+}
+
 // Set is r = n.
 func (Target) Set(r vector.Register, n int) []string { return one("MOVQ $%d, %s", n, general[r]) }
 
