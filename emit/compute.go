@@ -7,10 +7,15 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// manyKernels is so many that the small ones should be short rather than fast.
-const manyKernels = 1000
+// compactWork is the most work of a kernel that should be short rather than fast. The more kernels
+// there are, the more of them it takes in.
+func compactWork(names *routine.Names) int {
+	const manyKernels = 1000
+	return len(names.Kernels) / manyKernels * kernel.SmallWork
+}
 
 // compute prints the functions that run the network.
 func (p *printer) compute() {
@@ -35,7 +40,7 @@ func (p *printer) compute() {
 
 func (p *printer) portable(routines []routine.Routine, names *routine.Names) {
 	code := portable.Printer{
-		File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, Names: names, Compact: len(names.Kernels) > manyKernels,
+		File: p.goFile("nn_portable.go", ""), Precision: p.desc.Precision, Names: names, CompactWork: compactWork(names),
 		NoInline: p.profiled,
 	}
 	code.Offsets(p.plan.Layout.Tensors)

@@ -190,19 +190,18 @@ func (k *Kernel) InTerm() []bool {
 	return in
 }
 
-// IsSmall reports whether k does so little for one sample that tuning it gains little.
-func (k *Kernel) IsSmall() bool {
-	const smallWork = 512
-	work := 1
+// SmallWork is so little that tuning a kernel gains little.
+const SmallWork = 512
+
+// Work counts the terms or results of one sample.
+func (k *Kernel) Work() int {
+	work := 1.0
 	for a, extent := range k.Extent {
 		if Axis(a) != k.Dynamic {
-			work *= min(extent, smallWork+1)
-		}
-		if work > smallWork {
-			return false
+			work *= float64(extent)
 		}
 	}
-	return true
+	return int(min(work, math.MaxInt32))
 }
 
 // Effort estimates the vector instructions for each term of the reduction, and for each result.

@@ -166,7 +166,13 @@ func (b *body) call(k *kernel.Kernel, refs []kernel.Ref) *jen.Statement {
 	if k.Dynamic != kernel.NoAxis {
 		args = append(args, jen.Id("n"))
 	}
-	return jen.Id(b.Names.Kernel(k)).Call(args...)
+	name, g := b.function(k)
+	if g != nil {
+		for _, size := range g.args {
+			args = append(args, jen.Lit(size))
+		}
+	}
+	return jen.Id(name).Call(args...)
 }
 
 // declareBuffers names the parts of scratch that a step is the first to use, or any step within it.

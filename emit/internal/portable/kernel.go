@@ -25,7 +25,7 @@ type nest struct {
 	*kernel.Kernel
 }
 
-func (p *Printer) kernel(name string, k *kernel.Kernel) jen.Code {
+func (p *Printer) kernel(name string, k *kernel.Kernel, g *general) jen.Code {
 	n := nest{p, k}
 	var params []jen.Code
 	for i := range k.Operands {
@@ -34,6 +34,12 @@ func (p *Printer) kernel(name string, k *kernel.Kernel) jen.Code {
 	params = []jen.Code{jen.List(params...).Index().Add(p.float())}
 	if k.Dynamic != kernel.NoAxis {
 		params = append(params, jen.Id("n").Int())
+	}
+	if g != nil {
+		for _, size := range g.params {
+			params = append(params, jen.Id(size).Int())
+		}
+		return jen.Func().Id(name).Params(params...).Block(g.body()...)
 	}
 	var code []jen.Code
 	if k.Reduction() < 0 {
@@ -151,7 +157,7 @@ func (n nest) elementwise() (code []jen.Code) {
 		}
 		return code
 	}
-	if _, effort := n.Effort(); effort > maxSharedEffort || lanes < 2*unrolled || n.isCompact() {
+	if _, effort := n.Effort(); effort > maxSharedEffort || lanes < 2*unrolled {
 		return append(code, n.over(kernel.Lanes, round(1))...)
 	}
 	whole := lanes - lanes%unrolled
@@ -162,13 +168,11 @@ func (n nest) elementwise() (code []jen.Code) {
 	return code
 }
 
-func (n nest) isCompact() bool { return n.Compact && n.IsSmall() }
-
 // reduction takes the lanes a few at a time, so that their sums do not wait for each other.
 func (n nest) reduction() (code []jen.Code) {
 	lanes, i := n.Extent[kernel.Lanes], n.counter(kernel.Lanes)
 	width := 1
-	if term, _ := n.Effort(); term <= maxSharedEffort && !n.isCompact() {
+	if term, _ := n.Effort(); term <= maxSharedEffort {
 		blocks := (lanes + maxSums - 1) / maxSums
 		width = (lanes + blocks - 1) / blocks
 	}
@@ -193,31 +197,18 @@ func (n nest) sums(width int, first index) []jen.Code {
 		return x
 	}
 	reduction := n.Exprs[n.Reduction()]
-	fold, neutral := reduction.Op.Fold()
 	sums := make([]jen.Code, width)
 	for lane := range sums {
 		sums[lane] = jen.Id(fmt.Sprint("sum", lane))
-	}
-	declaration := jen.Var().List(sums...).Add(n.float())
-	if neutral != 0 {
-		declaration.Op("=").ListFunc(func(values *jen.Group) {
-			for range width {
-				values.Add(n.number(neutral).Code)
-			}
-		})
 	}
 	before, each, elements := n.termOperands(width, at)
 	for lane, sum := range sums {
 		s := n.speller(func(operand int) jen.Code { return elements[operand][lane] })
 		s.suffix = fmt.Sprint("_", lane)
-		term := s.expr(reduction.Args[0])
-		if each = append(each, s.code...); fold == graph.Max {
-			each = append(each, jen.Add(sum).Op("=").Max(sum, term.Code))
-		} else {
-			each = append(each, jen.Add(sum).Op(operators[fold].token+"=").Add(term.Code))
-		}
+		folded := n.folded(sum, s.expr(reduction.Args[0]))
+		each = append(append(each, s.code...), folded)
 	}
-	code := append([]jen.Code{declaration}, n.overAll(n.Terms()[1:], append(before, n.over(kernel.Depth, each)...))...)
+	code := append([]jen.Code{n.declared(sums...)}, n.overAll(n.Terms()[1:], append(before, n.over(kernel.Depth, each)...))...)
 
 	s := n.speller(func(operand int) jen.Code {
 		if width == 1 {
@@ -237,6 +228,24 @@ func (n nest) sums(width int, first index) []jen.Code {
 	}
 	all := jen.Index(jen.Op("...")).Add(n.float()).Values(sums...)
 	return append(code, jen.For(jen.List(jen.Id("j"), jen.Id("sum")).Op(":=").Range().Add(all)).Block(n.stores(s)...))
+}
+
+// declared starts some sums.
+func (n nest) declared(sums ...jen.Code) jen.Code {
+	declaration := jen.Var().List(sums...).Add(n.float())
+	if _, neutral := n.Exprs[n.Reduction()].Op.Fold(); neutral != 0 {
+		declaration.Op("=").List(slices.Repeat([]jen.Code{n.number(neutral).Code}, len(sums))...)
+	}
+	return declaration
+}
+
+// folded takes a term into a sum.
+func (n nest) folded(sum jen.Code, term expr) jen.Code {
+	fold, _ := n.Exprs[n.Reduction()].Op.Fold()
+	if fold == graph.Max {
+		return jen.Add(sum).Op("=").Max(sum, term.Code)
+	}
+	return jen.Add(sum).Op(operators[fold].token + "=").Add(term.Code)
 }
 
 // termOperands spells each operand of the term for each lane. It views them as arrays, whose

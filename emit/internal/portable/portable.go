@@ -3,6 +3,7 @@
 package portable
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -10,6 +11,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Printer prints routines, and then the kernels that they call.
@@ -17,12 +19,14 @@ type Printer struct {
 	File      *jen.File
 	Precision desc.Precision
 	Names     *routine.Names
-	Compact   bool // keep small kernels short, as there are very many
+	// Kernels with no more than CompactWork take their sizes as arguments, and so share functions.
+	CompactWork int
 	// NoInline keeps kernels from being inlined. Routine sets it if there are so many calls that compiling would take minutes.
 	NoInline bool
 
-	global  names
-	tensors []tensor // by offset
+	global   names
+	tensors  []tensor          // by offset
+	generals map[string]string // the name for each key
 }
 
 // Name is that of the function that Routine prints.
@@ -49,15 +53,34 @@ func Call(r routine.Routine) *jen.Statement {
 
 func (p *Printer) float() *jen.Statement { return jen.Id(string(p.Precision)) }
 
+// function names that which runs k. The first kernel of a general form names it for all.
+func (p *Printer) function(k *kernel.Kernel) (name string, g *general) {
+	if name, g = p.Names.Kernel(k), p.generalOf(k); g == nil {
+		return name, nil
+	}
+	if p.generals == nil {
+		p.generals = map[string]string{}
+	}
+	p.generals[g.key] = cmp.Or(p.generals[g.key], name)
+	return p.generals[g.key], g
+}
+
 // Kernels prints the kernels that the routines call.
 func (p *Printer) Kernels() {
 	for _, k := range p.Names.Kernels {
-		name := p.Names.Kernel(k)
-		p.File.Commentf("%s is %v.", name, k)
+		name, g := p.function(k)
+		switch {
+		case name != p.Names.Kernel(k):
+			continue
+		case g != nil:
+			p.File.Commentf("%s is %v, or the same in other sizes.", name, k)
+		default:
+			p.File.Commentf("%s is %v.", name, k)
+		}
 		if p.NoInline {
 			p.File.Comment("//").Line().Comment("//go:noinline")
 		}
-		p.File.Add(p.kernel(name, k)).Line()
+		p.File.Add(p.kernel(name, k, g)).Line()
 	}
 }
 

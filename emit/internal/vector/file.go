@@ -48,9 +48,9 @@ type File struct {
 
 // Options are the same for all targets of a package.
 type Options struct {
-	Names   *routine.Names
-	Compact bool // keep small kernels short, as there are very many
-	Calls   bool // print even a small program as calls, so that a profile shows its kernels
+	Names       *routine.Names
+	CompactWork int  // kernels with no more work are kept short
+	Calls       bool // print even a small program as calls, so that a profile shows its kernels
 }
 
 // NewFile starts a file.

@@ -54,7 +54,7 @@ func (f *File) code(k *kernel.Kernel) *coder {
 }
 
 func (c *coder) kernel(k *kernel.Kernel, origins []Address) {
-	c.Kernel, c.compact, c.uses = k, c.Compact && k.IsSmall(), k.Uses()
+	c.Kernel, c.compact, c.uses = k, k.Work() <= c.CompactWork, k.Uses()
 	c.origins, c.shifts = origins, make([]int, len(origins))
 	switch {
 	case k.Form == kernel.Transpose:

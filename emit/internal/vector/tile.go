@@ -42,7 +42,7 @@ func (c *coder) finishSize(sums int) int {
 // isShort reports whether a sample takes so little that the processor works on the next ones
 // meanwhile. A tile of several would then only make the code long.
 func (c *coder) isShort() bool {
-	return c.Dynamic == kernel.Rows && c.IsSmall() && c.Count(c.Terms()...) <= 2*chains
+	return c.Dynamic == kernel.Rows && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
 }
 
 // maxRows is the most rows that a tile may have.

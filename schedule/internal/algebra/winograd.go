@@ -14,10 +14,11 @@ const (
 	// Rounding errors grow quickly with the number of points. These keep them within some twenty times the usual.
 	mostPointsOfOne, mostPointsOfTwo = 8, 6
 	// The rest count multiply-adds.
-	leastWork     = 200_000
-	memoryCost    = 6 // of storing an element and loading it again
-	leastChannels = 8 // fewer leave the transforms' lanes empty
-	worthwhile    = 0.75
+	leastWork = 200_000
+	// Storing an element and loading it again costs more once an image has left the second-level cache.
+	nearCost, farCost, nearElements = 2, 6, 1 << 16
+	leastChannels                   = 8 // fewer leave the transforms' lanes empty
+	worthwhile                      = 0.8
 )
 
 // tiling cuts the places of a window into tiles.
@@ -177,13 +178,17 @@ func tilingsOf(w window, mostPoints int) (tilings []tiling) {
 // cost counts the multiply-adds of c with some tilings.
 func (c *correlation) cost(result graph.Shape, tilings []tiling) (cost float64) {
 	image, filter, results, terms := float64(c.image.Shape.Len()), float64(c.filter.Shape.Len()), float64(result.Len()), float64(c.over.Len())
+	memoryCost := float64(nearCost)
+	if image+results > nearElements {
+		memoryCost = farCost
+	}
 	for _, t := range tilings {
 		points, taps := float64(t.points.Size), float64(t.tap.Size)
 		all := float64(t.tiles.Size) * points
 		cost += results * (points + memoryCost)
 		image *= all / float64(c.image.Shape.Size(t.axis))
 		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size), terms/taps
-		cost += image*(points+memoryCost) + filter*(taps+memoryCost)
+		cost += image*(points+memoryCost) + filter*(taps+farCost)
 	}
 	return cost + results*(terms+memoryCost)
 }

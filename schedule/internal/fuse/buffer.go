@@ -11,7 +11,7 @@ import (
 // Rows whose size in bytes is a multiple of these crowd into a few sets of a cache, and so get one more line.
 const (
 	crowdedScratch = 2048
-	crowdedTensor  = 1024
+	crowdedTensor  = 512
 )
 
 // buffer is the storage of a value: scratch, or a region of an argument or a table.
