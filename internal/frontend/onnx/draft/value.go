@@ -114,7 +114,7 @@ func (d *Draft) Spend(steps int) {
 // Reserve accounts for a constant of count values that is about to be computed.
 func (d *Draft) Reserve(count int) {
 	if count > d.room {
-		Refuse("it makes a constant of %d values, which is too large for a model of this size", count)
+		Refuse("it makes a constant of %d values, where a model of this size may make only %d more", count, d.room)
 	}
 	d.room -= count
 }
