@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
@@ -63,6 +64,9 @@ func repeatEach(t tensor, axis, times int) tensor {
 func (n *node) quantized(x, scale, zero tensor, to onnxfile.Type) tensor {
 	if n.give(0, to); !to.IsNumber() || to.IsFloat() || to.IsSmallFloat() {
 		refuse("it quantises to %v, and nngen only to whole numbers", to)
+	}
+	if scale.IsConstant() && !scale.All(func(s float64) bool { return s != 0 && math.Abs(s) < math.Inf(1) }) {
+		refuse("its scale is zero, infinite or NaN, and so its result is not defined; quantise the model again without this node")
 	}
 	low, high := to.Range()
 	steps := n.typed(draft.Call("/", x, scale), onnxfile.Float32).tensor

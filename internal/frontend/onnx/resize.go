@@ -15,6 +15,10 @@ type stretch struct {
 	start, end float64 // of the region of interest, as shares of the axis
 }
 
+func (s stretch) isFractional() bool {
+	return s.to > 1 && math.Abs(s.scale*float64(s.from)-float64(s.to)) > 1e-4
+}
+
 // resizing is how all axes are resized.
 type resizing struct {
 	mode, coordinates, rounding string
@@ -53,6 +57,10 @@ func (n *node) resize() tensor {
 		stretches = n.stretches(x, axes, tensor{}, n.input(3))
 	} else {
 		stretches = n.stretches(x, axes, n.input(2), tensor{})
+	}
+	if r.coordinates == "align_corners" && n.opset() >= 19 && slices.ContainsFunc(stretches, stretch.isFractional) {
+		refuse("it aligns the corners of a size that is not whole, which ONNX's reference and ONNX Runtime do differently; " +
+			"export it with sizes in the place of scales, or with opset 18")
 	}
 	if r.coordinates == "tf_crop_and_resize" {
 		region := n.known(n.shaped(1, 2*len(axes)))
@@ -160,7 +168,7 @@ func (r resizing) source(s stretch, i int) float64 {
 		if s.to == 1 {
 			return 0
 		}
-		return x * (from - 1) / (length - 1)
+		return x * (from - 1) / float64(s.to-1)
 	case "tf_crop_and_resize":
 		if s.to == 1 {
 			return (s.start + s.end) * (from - 1) / 2

@@ -38,10 +38,7 @@ var idioms = []struct{ pattern, name string }{
 var (
 	softmaxes = []string{"exp(x - amax(x)) / sum(exp(x - amax(x)))", "exp(x) / sum(exp(x))"}
 	// layerNorms are layer normalisation as it was exported before it had an operator.
-	layerNorms = []string{
-		"(x - mean(x)) / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon)",
-		"(x - mean(x)) * (1 / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon))",
-	}
+	layerNorms = []string{"(x - mean(x)) / sqrt(mean((x - mean(x)) * (x - mean(x))) + epsilon)"}
 )
 
 // recognize gives a call its name, if it completes an idiom.

@@ -25,7 +25,7 @@ var (
 	// quantization matches what a quantiser adds to the name of a tensor.
 	quantization = regexp.MustCompile(`(:\d+)?_(de)?quantized$`)
 	// ending matches what follows a layer's name in that of its tensor or operation, as in MATLAB's "fc_1_W".
-	ending      = regexp.MustCompile(`(?i)(^|[_./])(MatMul_W|Add_B|MatMul|Gemm|weights?|weight_[ih]h(_l\d)?|bias|[wbrn])\d*$|/(Conv|Conv[12]D|ConvTranspose|LSTM|GRU|RNN|Gather)(_\d+)?$`)
+	ending      = regexp.MustCompile(`(?i)(^|[_./])(MatMul_W|Add_B|MatMul|Gemm|weights?|weight_[vg]|(weight|bias)_[ih]h(_l\d)?(_reverse)?|bias|[wbrn])\d*$|/(Conv|Conv[12]D|ConvTranspose|LSTM|GRU|RNN|Gather)(_\d+)?$`)
 	tensorIndex = regexp.MustCompile(`:\d+$`)
 )
 
@@ -103,7 +103,8 @@ var operationWords = map[string]string{
 	"Add": "sum", "Sub": "difference", "Mul": "product", "Div": "ratio", "Clip": "clipped", "Pow": "power",
 	"BatchNormalization": "norm", "LayerNormalization": "norm", "RMSNormalization": "norm", "Normalizer": "normalized",
 	"InstanceNormalization": "norm", "GroupNormalization": "norm", "DequantizeLinear": "quantized",
-	"GlobalAveragePool": "mean", "GlobalMaxPool": "max", "MatMul": "product", "Where": "chosen",
+	"GlobalAveragePool": "mean", "GlobalMaxPool": "max", "MatMul": "product", "Where": "chosen", "Gather": "ids", "AveragePool": "mean", "MaxPool": "max",
+	"QuantizeLinear": "quantized",
 }
 
 // movementWords name a formula that ends by moving values.

@@ -15,9 +15,9 @@ func (t *term) root() *term {
 	return t
 }
 
-// share sees to it that a weight which several operations read is stored once. The first layer that
-// has it is its owner. Another layer with just the same tensors is like the owner, and any other
-// becomes a formula, which can name the owner's weight.
+// share sees to it that a weight which several operations read is stored once. The first that reads
+// it is its owner. A layer with just the owner's tensors is like the owner, and any other becomes a
+// formula, which can name the owner's weight.
 func share(roots []Value) {
 	order, _ := inOrder(roots)
 	owners, inFormulas := map[*term]*term{}, map[*term]bool{}
@@ -25,6 +25,9 @@ func share(roots []Value) {
 		inFormulas[t.root()] = t.isStored()
 	}
 	rewrite(roots, func(t *term, _ map[*term]int) *term {
+		if root := t.root(); t.isStored() && owners[root] == nil {
+			owners[root] = &term{layer: &layer{}} // it comes just before the formula that reads it
+		}
 		if t.op != layered || !t.layer.mainTensor().isWeight() {
 			return t
 		}
