@@ -20,9 +20,13 @@ import (
 var pageText string
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"lossChart": lossChart,
-	"fitChart":  fitChart,
-	"share":     share,
+	"lossChart":        lossChart,
+	"fitChart":         fitChart,
+	"residualChart":    residualChart,
+	"rocChart":         rocChart,
+	"calibrationChart": calibrationChart,
+	"mostShown":        func() int { return score.MostShown },
+	"share":            share,
 }).Parse(pageText))
 
 // mostPoints is how many rows a chart of predicted against actual shows at most.
@@ -72,7 +76,12 @@ func (r *Report) Measure(s *session.Session) error {
 			return err
 		}
 	}
-	if squares := result.LeastSquares; squares != nil {
+	if s.Data.Sigmas != nil {
+		chiSquare, freedom := s.ChiSquare(result.Loss)
+		if r.addFact("χ²", "%.*g, degrees of freedom %d", r.Digits, chiSquare, freedom); freedom > 0 {
+			r.addFact("reduced χ²", "%.*g", r.Digits, chiSquare/float64(freedom))
+		}
+	} else if squares := result.LeastSquares; squares != nil {
 		r.addFact("residuals", "sum of squares %.*g, degrees of freedom %d", r.Digits, squares.ResidualSum, squares.DegreesOfFreedom)
 	}
 	return r.sample(s, rows)
@@ -83,10 +92,15 @@ func (r *Report) addFact(name, format string, args ...any) {
 }
 
 func (r *Report) measure(s *session.Session, name string, rows []int, loss float64) (err error) {
-	if r.Score, err = s.Score(rows); err == nil {
-		r.addFact(name, "%v, loss %.4g", r.Score, loss)
+	if r.Score, err = s.Score(rows); err != nil {
+		return err
 	}
-	return err
+	text := r.Score.String()
+	if r.Score.Labels != nil {
+		text += fmt.Sprint(", AUC ", score.Figure(r.Score.AUC()))
+	}
+	r.addFact(name, "%s, loss %.4g", text, loss)
+	return nil
 }
 
 // sample fills Fits from evenly spaced rows.
