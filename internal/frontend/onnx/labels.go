@@ -71,7 +71,7 @@ func (s *scope) behindViews(name string) *node {
 // chosenClasses is classes for the node that gives a label.
 func (n *node) chosenClasses() (classes []string, scores string) {
 	switch n.operator() {
-	case "ai.onnx.ml.LinearClassifier":
+	case "ai.onnx.ml.LinearClassifier", "ai.onnx.ml.TreeEnsembleClassifier":
 		if len(n.Outputs) == 2 {
 			return n.classLabels(), n.Outputs[1]
 		}
@@ -84,7 +84,7 @@ func (n *node) chosenClasses() (classes []string, scores string) {
 	return nil, ""
 }
 
-// classLabels lists the classes that a ZipMap or LinearClassifier names.
+// classLabels lists the classes that a ZipMap or a classifier names.
 func (n *node) classLabels() []string {
 	for _, name := range []string{"classlabels_strings", "classlabels_int64s", "classlabels_ints"} {
 		if a := n.attribute(name); a != nil && a.Tensor != nil && a.Tensor.Len() > 0 {

@@ -76,16 +76,60 @@ func (n *node) linearRegressor() tensor {
 	return n.linearModel(n.positive("targets", 1))
 }
 
-// linearClassifier gives no label: that becomes the description's labels.
-func (n *node) linearClassifier() []*value {
-	scores := n.linearModel(len(n.classLabels()))
-	switch n.choice("post_transform", "NONE", "LOGISTIC", "SOFTMAX") {
+// postTransforms are in the order in which TreeEnsemble numbers them. It has others, which nngen lacks.
+var postTransforms = []string{"NONE", "SOFTMAX", "LOGISTIC"}
+
+func (n *node) transformed(scores tensor) tensor {
+	return transformed(scores, n.choice("post_transform", postTransforms...))
+}
+
+func transformed(scores tensor, by string) tensor {
+	switch by {
 	case "LOGISTIC":
-		scores = draft.Call("sigmoid", scores)
+		return draft.Call("sigmoid", scores)
 	case "SOFTMAX":
-		scores = scores.Along("softmax", 1)
+		return scores.Along("softmax", 1)
 	}
+	return scores
+}
+
+// classScores is the results of a classifier. It gives no label: that becomes the description's labels.
+func (n *node) classScores(scores tensor) []*value {
 	return []*value{{dtype: onnxfile.String}, n.typed(scores, onnxfile.Float32)}
+}
+
+func (n *node) supportVectorRegressor() tensor {
+	n.choice("post_transform", "NONE")
+	x, coefficients := n.features(0), n.required("coefficients").Flat()
+	if count := n.integer("n_supports", 0); count > 0 {
+		x = n.kernels(x, n.required("support_vectors").Reshape(count, x.Shape[1]))
+	}
+	y := draft.Dense(x, coefficients.Ranked(2), n.required("rho").Reshape(1))
+	if n.flag("one_class") {
+		return draft.Compute("where(y > 0, 1, -1)", y)
+	}
+	return y
+}
+
+// kernels compares each row of x with each support vector.
+func (n *node) kernels(x, vectors tensor) tensor {
+	settings := n.column("kernel_params", 3)
+	gamma, offset, degree := n.number(settings[0]), n.number(settings[1]), n.number(settings[2])
+	switch products := draft.MatMul(x, vectors.Transposed()); n.choice("kernel_type", "LINEAR", "POLY", "RBF", "SIGMOID") {
+	case "POLY":
+		return draft.Compute("pow(x * gamma + offset, degree)", products, gamma, offset, degree)
+	case "SIGMOID":
+		return draft.Compute("tanh(x * gamma + offset)", products, gamma, offset)
+	case "RBF":
+		squares := draft.Compute("pow(x - center, 2)", withAxis(x, 1), vectors.Learnt("center")).Reduce("sum", 2).At(2, 0)
+		return draft.Compute("exp(-gamma * squares)", gamma, squares)
+	default:
+		return products
+	}
+}
+
+func (n *node) linearClassifier() []*value {
+	return n.classScores(n.transformed(n.linearModel(len(n.classLabels()))))
 }
 
 func (n *node) linearModel(units int) tensor {

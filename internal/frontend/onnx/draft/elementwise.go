@@ -198,7 +198,8 @@ func (v Value) Ranking() Value {
 	t := v.term
 	switch {
 	case v.IsConstant():
-	case t.op == call && t.function == "sigmoid",
+	case t.op == call && (t.function == "sigmoid" || t.function == "exp"),
+		t.op == call && t.function == "-" && t.args[1].Len() == 1,
 		t.op == along && t.function != "cumsum" && len(t.shape) == 1,
 		t.op == call && t.function == "/" && t.args[1].Len() == 1 && t.args[1].NonNegative():
 		return t.args[0].Ranking()
