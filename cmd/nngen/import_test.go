@@ -73,8 +73,8 @@ func TestFailedImportLeavesFilesWhole(t *testing.T) {
 	d.write("nan.onnx", string(spring().Vector("v", math.NaN()).Encode()))
 	d.refuses("import nan.onnx -o net.toml", "NaN")
 
-	d.write("conv.onnx", string(spring().Node("v = Conv(h)").Encode()))
-	d.refuses("import conv.onnx -o net.toml", "conv.onnx: the operator Conv", "--outputs h")
+	d.write("unique.onnx", string(spring().Node("v = Unique(h)").Encode()))
+	d.refuses("import unique.onnx -o net.toml", "unique.onnx: the operator Unique", "--outputs h")
 
 	side := onnxtest.Tensor("v", onnxfile.Float32, 1).External("location", "net.safetensors")
 	d.write("net.onnx", string(spring().Initializer(side).Encode()))
@@ -85,5 +85,5 @@ func TestFailedImportLeavesFilesWhole(t *testing.T) {
 	if err != nil || len(entries) != 5 || d.read("net.toml") != "old" || d.read("net.safetensors") != "8 bytes." {
 		t.Errorf("files were changed or left behind: %v, %v", entries, err)
 	}
-	d.holds(d.run("import conv.onnx -o net.toml --outputs h,scaled"), "outputs: 3")
+	d.holds(d.run("import unique.onnx -o net.toml --outputs h,scaled"), "outputs: 3")
 }

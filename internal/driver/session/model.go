@@ -110,7 +110,10 @@ func (m *Model) complete(ctx context.Context, rows *table.Rows) error {
 		return nil
 	}
 	data, err := Load(ctx, m.d)
-	if err != nil {
+	switch {
+	case err != nil && m.d.Calls("isnan"):
+		return nil // the network fills gaps itself
+	case err != nil:
 		return diag.Errorf(rows.Path(), rows.Line(), "an input is missing, and its training mean is not known; "+
 			"fill the cell, or train with standardize = true on the input")
 	}

@@ -3,11 +3,28 @@ package desc
 import (
 	"path/filepath"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"strings"
 )
 
 // NumInputs is the length of the Input array.
 func (d *Description) NumInputs() int { return totalSize(d.Inputs) }
+
+// Calls reports whether a formula node calls the given function.
+func (d *Description) Calls(function string) bool {
+	for _, n := range d.Nodes {
+		if n.Value == nil {
+			continue
+		}
+		for part := range n.Value.All() {
+			if part.Form == formula.Call && part.Name == function {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // NumOutputs is the length of the Output array.
 func (d *Description) NumOutputs() int { return totalSize(d.Outputs) }

@@ -120,7 +120,7 @@ func (c conversion) evaluate(openSize int) (*evaluation, *refusal) {
 	}
 	switch {
 	case len(failures) > 0:
-		if r = refusalOf(failures); outputsFail {
+		if r = refusalOf(failures); outputsFail && !r.isMendedByFlags() {
 			r.lines = append(r.lines, e.mend(names)...)
 		}
 		return nil, r
@@ -167,20 +167,21 @@ func numOutputs(d *desc.Description) (size int) {
 	return size
 }
 
-// largeLayer is the size from which a layer makes a network's Jacobians too large to be wanted unasked.
-const largeLayer = 1 << 14
+// manyValues is the number of values from which a network's Jacobians are too large to be wanted unasked.
+const manyValues = 1 << 14
 
 // suitableProducts leaves the derivatives out where they would take long to build and be of no use
-// to most: in a stream, and in a network of several layers on images or sequences.
+// to most: in a stream, and in a network of several steps on images, sequences or large tensors.
 func suitableProducts(d *desc.Description) []desc.Product {
-	layers, heavy := 0, false
-	for _, n := range d.Nodes {
-		if n.Kind != desc.Formula {
+	layers, slides, shaped, values := 0, false, false, 0
+	for _, n := range slices.Concat(d.Inputs, d.Nodes) {
+		if n.Kind != desc.Formula && n.Kind != desc.Input {
 			layers++
-			heavy = heavy || n.Kind != desc.Dense && n.Kind != desc.LayerNorm || n.Size > largeLayer || n.Rowwise
+			slides = slides || n.Kind != desc.Dense && n.Kind != desc.LayerNorm
 		}
+		shaped, values = shaped || len(n.Shape) > 1 || n.Size > manyValues, values+n.Size
 	}
-	if len(d.States) > 0 || heavy && layers > 1 {
+	if len(d.States) > 0 || slides && layers > 1 || shaped && values > manyValues && len(d.Nodes) > 2 {
 		return []desc.Product{desc.GenForward, desc.GenCodec}
 	}
 	return desc.DefaultProducts

@@ -57,16 +57,15 @@ from = "obs_scaled"
 units = 2
 activation = "tanh"
 
-[node.net_0_scaled]
-kind = "formula"
-value = "(net_0 - mean) / deviation"
-frozen = true
-params = { mean = [1, 2], deviation = [2, 3] }
-
 [node.net_0_norm]
 kind = "formula"
-value = "net_0_scaled * weight + bias"
-params = { weight = { shape = [2] }, bias = { shape = [2] } }
+value = "(net_0 - mean) / deviation * weight + bias"
+
+[node.net_0_norm.params]
+mean = { start = [1, 2], fixed = true }
+deviation = { start = [2, 3], fixed = true }
+weight = { shape = [2] }
+bias = { shape = [2] }
 
 [node.head]
 from = ["net_0_norm", "obs_scaled"]
@@ -179,6 +178,9 @@ func TestNames(t *testing.T) {
 		"coefficient1":                               "hidden1",
 		"0.weight":                                   "hidden1",
 		"y.weight":                                   "y_layer",
+		"conv2d_3.w_0":                               "conv2d_3",
+		"rnn.weight_ih_l0_reverse":                   "rnn",
+		"model/dense/Reshape_1:0_quantized":          "dense",
 		"pi.weight":                                  "pi_2",
 	} {
 		m := onnxtest.New(13).Input("input.1", batch, 1).Weight(weight, []int{1, 1}, 2).

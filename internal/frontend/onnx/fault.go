@@ -95,6 +95,11 @@ func refusalf(format string, args ...any) *refusal {
 	return &refusal{lines: []string{fmt.Sprintf(format, args...)}}
 }
 
+// isMendedByFlags reports whether each obstacle comes with a flag that removes it.
+func (r *refusal) isMendedByFlags() bool {
+	return !slices.ContainsFunc(r.lines, func(line string) bool { return !strings.Contains(line, "--shape ") && !strings.Contains(line, "--set ") })
+}
+
 func (r *refusal) in(path string) error {
 	return errors.New(path + ": " + strings.Join(r.lines, "\n"+path+": "))
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxtest"
 	"github.com/nngen-go/nngen/ir"
@@ -22,7 +23,7 @@ func importAnything(t *testing.T, data []byte, folder string) bool {
 	if err != nil {
 		return false
 	}
-	m, err := fromModel(file, "model.onnx", "net.toml", nil)
+	m, err := fromModel(file, "model.onnx", "net.toml", Options{})
 	if err != nil {
 		if strings.Contains(err.Error(), "net.toml") && len(data) < 1000 && !strings.Contains(err.Error(), "limit") {
 			t.Errorf("the description is at fault: %v", err)
@@ -30,7 +31,7 @@ func importAnything(t *testing.T, data []byte, folder string) bool {
 		return false
 	}
 	d := m.Description
-	if !slices.ContainsFunc(d.Tensors(), func(t desc.Tensor) bool { return t.Len() > 10_000 }) {
+	if d.NumWeights() < 10_000 && !slices.ContainsFunc(slices.Concat(d.Inputs, d.Nodes), func(n *desc.Node) bool { return n.Size > 10_000 }) {
 		if y := ir.Lower(d).Forward(weightsOf(m), count(d.NumInputs())); len(y) != d.NumOutputs() {
 			t.Errorf("got %d outputs, want %d", len(y), d.NumOutputs())
 		}
@@ -40,7 +41,7 @@ func importAnything(t *testing.T, data []byte, folder string) bool {
 
 func FuzzImport(f *testing.F) {
 	f.Add(policy().Encode())
-	for _, c := range tensorCases() {
+	for _, c := range allCases() {
 		f.Add(c.model.Encode())
 	}
 	folder := f.TempDir()
@@ -52,9 +53,9 @@ func FuzzOperators(f *testing.F) {
 	f.Add(uint64(0))
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		imported := 0
+		imported, names := 0, slices.Sorted(maps.Keys(operators))
 		for range 3000 {
-			if importAnything(t, senseless(r).Encode(), "") {
+			if importAnything(t, senseless(r, names).Encode(), "") {
 				imported++
 			}
 		}
@@ -74,13 +75,11 @@ func several[T any](r *rand.Rand, most int, choices ...T) []T {
 	return list
 }
 
-var operatorNames = slices.Sorted(maps.Keys(operators))
-
-func senseless(r *rand.Rand) *onnxtest.Model {
-	m := onnxtest.New(oneOf(r, 8, 11, 13, 18, 23)).Input("x", append([]int{oneOf(r, batch, 1, 2)}, several(r, 2, 1, 2, 2, 3)...)...)
+func senseless(r *rand.Rand, operatorNames []string) *onnxtest.Model {
+	m := onnxtest.New(oneOf(r, 1, 6, 8, 11, 13, 18, 23)).Input("x", append([]int{oneOf(r, batch, 1, 2)}, several(r, 3, 1, 2, 2, 3)...)...)
 	for _, name := range []string{"u", "v"} {
-		dims := several(r, 3, 0, 1, 1, 2, 2, 2, 3)
-		m.Weight(name, dims, count(product(dims))...)
+		dims := several(r, 4, 0, 1, 1, 2, 2, 2, 3)
+		m.Weight(name, dims, count(draft.Size(dims))...)
 	}
 	for _, name := range []string{"i", "j"} {
 		m.Ints(name, several[int64](r, 3, -2, -1, 0, 1, 1, 2, math.MaxInt64, math.MinInt64)...)
@@ -89,11 +88,14 @@ func senseless(r *rand.Rand) *onnxtest.Model {
 	for k := range 1 + r.IntN(3) {
 		inputs := append([]string{oneOf(r, last, last, last, "u", "i")}, several(r, 4, last, "x", "u", "v", "i", "j", "")...)
 		var attributes []any
-		for _, name := range several(r, 3, "axis", "axis", "keepdims", "to", "transA", "transB", "allowzero", "spatial", "start", "num_outputs", "alpha", "epsilon") {
+		for _, name := range several(r, 3, "axis", "axis", "keepdims", "to", "transA", "transB", "allowzero", "spatial", "start", "num_outputs", "alpha", "epsilon",
+			"group", "blocksize", "size", "p", "k", "layout", "onesided", "inverse", "ceil_mode", "batch_dims", "num_groups", "block_size", "broadcast",
+			"q_num_heads", "kv_num_heads", "num_heads", "sampling_ratio", "channels_last", "n_supports") {
 			attributes = append(attributes, name, oneOf(r, -3, -1, 0, 1, 1, 2, 11, math.MaxInt32))
 		}
-		for _, name := range several(r, 3, "axes", "perm", "split", "starts", "ends", "offset", "scale", "coefficients", "classlabels_ints") {
-			attributes = append(attributes, name, several(r, 3, -1, 0, 1, 2))
+		for _, name := range several(r, 3, "axes", "perm", "split", "starts", "ends", "offset", "scale", "coefficients", "classlabels_ints",
+			"kernel_shape", "kernel_shape", "strides", "pads", "dilations", "output_shape", "output_padding", "scales", "border", "keys_int64s", "values_int64s") {
+			attributes = append(attributes, name, several(r, 4, -1, 0, 1, 1, 2))
 		}
 		last = fmt.Sprint("y", k)
 		outputs := oneOf(r, last, last, last, last+", z"+last, "z"+last+", "+last)

@@ -1,11 +1,13 @@
 package onnx
 
 import (
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +17,7 @@ import (
 
 func importAndWrite(t testing.TB, path string) {
 	t.Helper()
-	m, err := Import(path, filepath.Join(filepath.Dir(path), "net.toml"), nil)
+	m, err := Import(path, filepath.Join(filepath.Dir(path), "net.toml"), Options{})
 	if err == nil {
 		err = m.Write()
 	}
@@ -24,17 +26,22 @@ func importAndWrite(t testing.TB, path string) {
 	}
 }
 
+// allocated is the bytes that f asks for, all told.
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
 // Float16 is the hard case: the weights that are written are twice the size of the file.
 func TestWeightsAreNotCopied(t *testing.T) {
 	const size = 1500
 	path := onnxtest.New(13).Of(onnxfile.Float16).Input("x", batch, size).Output("y").Node("y = MatMul(x, w)").
 		Initializer(onnxtest.Tensor("w", onnxfile.Float16, size, size).Raw(make([]uint16, size*size))).Save(t)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	importAndWrite(t, path)
-	runtime.ReadMemStats(&after)
-	if allocated, file := after.TotalAlloc-before.TotalAlloc, uint64(2*size*size); allocated > 2*file {
-		t.Errorf("a file of %d bytes took %d", file, allocated)
+	if used, file := allocated(func() { importAndWrite(t, path) }), uint64(2*size*size); used > 2*file {
+		t.Errorf("a file of %d bytes took %d", file, used)
 	}
 }
 
@@ -49,14 +56,21 @@ func BenchmarkTenMillionWeights(b *testing.B) {
 	}
 }
 
-func TestManualListsEveryOperator(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/importing.md")
+func TestManualListsTheOperators(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/onnx-operators.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name := range operators {
-		if name = strings.TrimPrefix(name, "ai.onnx.ml."); !regexp.MustCompile(`[|,] ` + name + `[ ,]`).Match(page) {
-			t.Errorf("%s is missing", name)
+	table := "| Family | Operators |\n|---|---|\n"
+	for _, f := range families() {
+		var names []string
+		for name := range maps.Keys(f.operators) {
+			names = append(names, name[strings.LastIndex(name, ".")+1:])
 		}
+		slices.Sort(names)
+		table += fmt.Sprintf("| %s | %s |\n", f.name, strings.Join(names, ", "))
+	}
+	if !strings.Contains(string(page), "\n"+table+"\n") || !strings.Contains(string(page), fmt.Sprintf("Opsets %d to %d", oldestOpset, newestOpset)) {
+		t.Errorf("the page should name the opsets, and have this table:\n%s", table)
 	}
 }

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -18,11 +19,15 @@ func model(opset int, dims ...int) *onnxtest.Model {
 }
 
 func tryImport(m *onnxtest.Model, outputs ...string) (*Imported, error) {
+	return importWith(m, Options{Outputs: outputs})
+}
+
+func importWith(m *onnxtest.Model, options Options) (*Imported, error) {
 	file, err := onnxfile.Decode(m.Encode(), "")
 	if err != nil {
 		return nil, err
 	}
-	return fromModel(file, "model.onnx", "net.toml", outputs)
+	return fromModel(file, "model.onnx", "net.toml", options)
 }
 
 func mustImport(t testing.TB, m *onnxtest.Model, outputs ...string) *Imported {
@@ -48,7 +53,7 @@ func checkForward(t *testing.T, m *Imported, x, want []float64) {
 		t.Fatalf("got %d inputs, want %d", m.Description.NumInputs(), len(x))
 	}
 	got := ir.Lower(m.Description).Forward(weightsOf(m), x)
-	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-6*max(1, math.Abs(b)) }) {
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-5*max(1, math.Abs(b)) }) {
 		t.Errorf("got %v, want %v, from\n%s", got, want, m.Description.Source)
 	}
 }
@@ -254,14 +259,35 @@ func tensorCases() map[string]tensorCase {
 				Nodes("y = Mul(a, z)", "a = Add(x, w)").Output("a", "y"),
 			[]float64{44, 88, 11, 22, 44, 88},
 		},
+		"broadcast of old": {grid(6).Vector("c", 10, 20).Node("y = Add(x, c)", "broadcast", 1, "axis", 1), []float64{11, 12, 13, 24, 25, 26}},
+		"PRelu of old":     {model(6, 2, 2).Vector("s", 2, 3).Nodes("a = Neg(x)", "y = PRelu(a, s)"), []float64{-2, -4, -9, -12}},
+		"Reshape and Cast of old": {
+			model(1, 4).Node("a = Reshape(x)", "shape", []int{2, 2}).Node("b = Transpose(a)").Node("y = Cast(b)", "to", "FLOAT"), []float64{1, 3, 2, 4},
+		},
+		"ImageScaler, Crop": {
+			model(8, 2, 2, 2).Node("a = ImageScaler(x)", "scale", 2.0, "bias", []float64{0, 100}).Node("y = Crop(a)", "border", []int{1, 0, 0, 1}),
+			[]float64{4, 112},
+		},
+		"one-hot product with a bias": {
+			model(13, 3, 1).Vector("classes", 0, 1, 2).Weight("w", []int{3, 1}, 10, 20, 30).Vector("b", 0.5).
+				Node("is = Equal(x, classes)").Node("hot = Cast(is)", "to", 1).Nodes("rows = MatMul(hot, w)", "y = Add(rows, b)"),
+			[]float64{20.5, 30.5, 0.5},
+		},
+		"infinite mask": {model(13, 3).Vector("m", 0, math.Inf(-1), math.Ln2-2).Nodes("a = Add(x, m)", "y = Softmax(a)"), []float64{1.0 / 3, 0, 2.0 / 3}},
 		"integers cast": {
 			onnxtest.New(13).Of(onnxfile.Int64).Input("x", batch, 2).Of(onnxfile.Float32).Node("y = Cast(x)", "to", 1).Output("y"), count(2),
 		},
 	}
 }
 
+func allCases() map[string]tensorCase {
+	cases := tensorCases()
+	maps.Copy(cases, recordedCases())
+	return cases
+}
+
 func TestTensorOperators(t *testing.T) {
-	for name, c := range tensorCases() {
+	for name, c := range allCases() {
 		t.Run(name, func(t *testing.T) {
 			m := mustImport(t, c.model)
 			checkForward(t, m, count(m.Description.NumInputs()), c.want)

@@ -117,8 +117,12 @@ func (in *input) setShape(text string, named map[string]int) {
 		refuse("the file has the shape %s for it; give every axis, and choose only the sizes that are open", in.shapeText(func(int) string { return "?" }))
 	}
 	for a, size := range in.Dims {
-		if size == onnxfile.Dynamic && isTelling(in.Sizes[a]) {
-			named[in.Sizes[a]] = dims[a]
+		switch name := in.Sizes[a]; {
+		case size != onnxfile.Dynamic || !isTelling(name):
+		case named[name] == 0 || named[name] == dims[a]:
+			named[name] = dims[a]
+		default:
+			named[name] = -1 // the exporter has given one name to several sizes
 		}
 	}
 	in.Dims, in.Shaped, in.given = dims, true, true

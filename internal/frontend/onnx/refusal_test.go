@@ -15,12 +15,12 @@ import (
 
 func TestEveryUnsupportedNodeIsNamed(t *testing.T) {
 	m := model(13, 2).Output("mean").
-		Nodes("mean = Tanh(x)", "a = Conv(mean)", "b = Relu(a)", "c = Conv(b)", "noise = RandomNormalLike(x)", "d = com.acme.Relu(c)", "y = Add(d, noise)").
+		Nodes("mean = Tanh(x)", "a = Unique(mean)", "b = Relu(a)", "c = Unique(b)", "noise = RandomNormalLike(x)", "d = com.acme.Relu(c)", "y = Add(d, noise)").
 		Node("unread = LSTM(x)")
-	const want = `model.onnx: the operator Conv is not supported: node "node_a", node "node_c"
+	const want = `model.onnx: the operator Unique is not supported, as the size of its result depends on the values: node "node_a", node "node_c"
 model.onnx: the operator com.acme.Relu is not supported: node "node_d"
-model.onnx: the operator RandomNormalLike is not supported: node "node_noise"
-model.onnx: the other outputs can be imported: add --outputs mean`
+model.onnx: the operator RandomNormalLike is not supported, as it draws random numbers: node "node_noise"
+model.onnx: these outputs can be imported: add --outputs mean`
 	if _, err := tryImport(m); err == nil || err.Error() != want {
 		t.Errorf("got error %v; %s", err, cmp.Diff(want, fmt.Sprint(err)))
 	}
@@ -28,7 +28,7 @@ model.onnx: the other outputs can be imported: add --outputs mean`
 }
 
 func TestNoMendWhereNoneHelps(t *testing.T) {
-	_, err := tryImport(model(13, 2).Nodes("a = Flatten(x)", "y = Conv(a)"))
+	_, err := tryImport(model(13, 2).Nodes("a = Flatten(x)", "y = Unique(a)"))
 	if err == nil || strings.Contains(err.Error(), "--outputs") {
 		t.Errorf("got error %v, want one without --outputs", err)
 	}
@@ -45,51 +45,74 @@ func doubling() *onnxtest.Model {
 }
 
 func TestRefusals(t *testing.T) {
-	row := func() *onnxtest.Model { return model(15, 2).Scalar("one", 1).Scalar("five", 5).Vector("c", 1, 2) }
+	row := func() *onnxtest.Model { return model(15, 2).Scalar("one", 1).Vector("c", 1, 2) }
 	for name, c := range map[string]struct {
 		model   *onnxtest.Model
 		want    string
-		outputs []string
+		options Options
 	}{
-		"softmax over the batch": {model: row().Node("y = Softmax(x)", "axis", 0), want: `Softmax node "node_y": it mixes the samples`},
-		"sum of all":             {model: row().Node("y = ReduceSum(x)"), want: "mixes the samples"},
-		"one sample picked":      {model: row().Ints("first", 0).Nodes("a = Gather(x, first)", "y = Sub(x, a)"), want: "mixes the samples"},
-		"divided by batch size": {
-			model: row().Node("n = Shape(x)", "end", 1).Node("f = Cast(n)", "to", 1).Node("y = Div(x, f)"),
-			want:  "depends on the size of the batch",
-		},
-		"softplus cut early": {model: row().Nodes("s = Softplus(x)", "g = Greater(x, five)", "y = Where(g, x, s)"), want: "computed condition"},
-		"step":               {model: row().Node("g = Greater(x, one)").Node("y = Cast(g)", "to", 1), want: "comparison"},
-		"rounding":           {model: row().Node("i = Cast(x)", "to", 7).Node("y = Cast(i)", "to", 1), want: "casts to int64"},
-		"floor":              {model: row().Node("y = Floor(x)"), want: "reads computed values"},
-		"integer division":   {model: onnxtest.New(13).Of(onnxfile.Int64).Input("x", 2).Node("y = Div(x, x)").Output("y"), outputs: []string{"y"}, want: "computes with int64"},
 		"random dropout": {
 			model: row().Initializer(onnxtest.Tensor("on", onnxfile.Bool).Raw([]uint8{1})).Node("y = Dropout(x, , on)"), want: "evaluation mode",
 		},
 		"training statistics": {model: row().Node("y = BatchNormalization(x, c, c, c, c)", "training_mode", 1), want: "evaluation mode"},
 		"only a class": {
-			model: onnxtest.New(13).Input("x", batch, 2).Nodes("p = Relu(x)", "y = ArgMax(p)").Of(onnxfile.Int64).Output("y"),
-			want:  "add --outputs p",
+			model: onnxtest.New(13).Input("x", batch, 2).Node("y = ArgMax(x)", "axis", 1).Of(onnxfile.Int64).Output("y"), want: "add --outputs y",
 		},
-		"misspelt output": {model: row().Node("y = Relu(x)").Output("action"), outputs: []string{"acton"}, want: `did you mean "action"?`},
-		"old opset":       {model: model(6, 2).Node("y = Relu(x)"), want: "opset 6"},
-		"unknown opset":   {model: model(99, 2).Node("y = Relu(x)"), want: "opset 99"},
-		"sequence":        {model: model(13, batch, 2).Node("y = Relu(x)"), want: `input "x": its size is not fixed`},
-		"wide input":      {model: model(13, 20_000).Node("y = Relu(x)"), want: "from 1 to 16384"},
-		"wrong shapes":    {model: row().Vector("w", 1, 2, 3).Node("y = MatMul(x, w)"), want: "[1 2] and [3] cannot be multiplied"},
-		"infinity":        {model: row().Vector("w", 1, math.Inf(1)).Node("y = Add(x, w)"), want: "must be finite"},
-		"undefined":       {model: row().Node("y = Relu(z)"), want: `"z": the graph reads this name but does not define it`},
-		"defined twice":   {model: row().Nodes("y = Relu(x)", "y = Tanh(x)"), want: "twice"},
-		"cycle":           {model: row().Nodes("a = Add(x, y)", "y = Relu(a)"), want: "its own result"},
-		"huge constant":   {model: row().Ints("s", 1<<40, 1<<40).Node("y = Expand(one, s)"), want: "too large"},
-		"endless function": {
-			model: row().Node("y = f.F(x)").Function("out = f.F(in)", onnxtest.New(13).Node("out = f.F(in)")), want: "call themselves",
+		"size by the values": {model: row().Node("y = NonZero(x)"), want: "the size of its result depends on the values"},
+		"infinite scale":     {model: row().Scalar("s", math.Inf(1)).Node("y = QuantizeLinear(x, s)"), want: "its scale is"},
+		"corners between places": {
+			model: model(19, 5).Vector("s", 1, 0.5).Node("y = Resize(x, , s)", "coordinate_transformation_mode", "align_corners"), want: "with sizes",
 		},
-		"doubling functions": {model: doubling(), want: "too large or too deep"},
+		"unknown opset": {model: model(99, 2).Node("y = Relu(x)"), want: "opset 99"},
+		"wrong shapes":  {model: row().Vector("w", 1, 2, 3).Node("y = MatMul(x, w)"), want: "[1 2] and [3] cannot be multiplied"},
+		"undefined":     {model: row().Node("y = Relu(z)"), want: `"z": the graph reads this name but does not define it`},
+		"defined twice": {model: row().Nodes("y = Relu(x)", "y = Tanh(x)"), want: "twice"},
+		"cycle":         {model: row().Nodes("a = Add(x, y)", "y = Relu(a)"), want: "its own result"},
+
+		"open size":        {model: model(13, batch, 2).Node("y = Relu(x)"), want: `input "x": its size is not fixed; add --shape x=1,`},
+		"misspelt output":  {row().Node("y = Relu(x)").Output("action"), `did you mean "action"?`, Options{Outputs: []string{"acton"}}},
+		"misspelt input":   {detector(), `did you mean "rate"?`, Options{Sets: []string{"rat=8000"}}},
+		"shape too short":  {detector(), "the file has the shape ?,? for it", Options{Shapes: []string{"audio=4"}}},
+		"shape with x":     {detector(), "write the sizes with commas", Options{Shapes: []string{"audio=1x4"}}},
+		"fraction for int": {detector(), "int64, which cannot hold 0.5", Options{Sets: []string{"rate=0.5"}}},
+		"state of two sizes": {
+			detector(), "a state keeps its size", Options{Shapes: []string{"audio=1,4"}, Sets: []string{"rate=8000"}, States: []string{"level=audio"}},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := tryImport(c.model, c.outputs...); err == nil || !strings.Contains(err.Error(), c.want) {
+			if _, err := importWith(c.model, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got error %.500v, want one that says %q", err, c.want)
+			}
+		})
+	}
+}
+
+func TestSmallFilesCannotAskForMuch(t *testing.T) {
+	large := func() *onnxtest.Model {
+		return model(18, 2).Scalar("zero", 0).Scalar("one", 1).Scalar("many", 1e9).Ints("square", 30_000, 30_000).
+			Nodes("ones = Expand(one, square)", "count = Range(zero, many, one)")
+	}
+	endless := onnxtest.New(18).Input("i").Input("on").Input("a", 1, 2).Node("b = Sin(a)").Output("on", "b")
+	image := func() *onnxtest.Model { return model(18, 1, 2, 2).Weight("w", []int{1, 1, 1, 1}, 2) }
+	for name, m := range map[string]*onnxtest.Model{
+		"impossible shape":    large().Ints("s", 1<<40, 1<<40).Node("y = Expand(one, s)"),
+		"huge output":         large().Nodes("s = ReduceSum(x)", "y = Mul(ones, s)"),
+		"huge range":          large().Nodes("a = Sin(count)", "b = ReduceSum(a)", "y = Add(x, b)"),
+		"huge table":          large().Node("y = Gather(count, x)"),
+		"huge product":        large().Nodes("a = MatMul(ones, ones)", "b = ReduceSum(a)", "y = Add(x, b)"),
+		"huge transform":      model(18, 60_000, 1).Node("y = DFT(x)"),
+		"huge padding":        image().Node("y = Conv(x, w)", "pads", []int{9000, 9000, 9000, 9000}),
+		"huge image":          image().Vector("s", 1, 1, 1e8, 1).Node("y = Resize(x, , s)", "mode", "cubic"),
+		"huge input":          model(18, 40_000, 40_000).Node("y = Relu(x)"),
+		"endless loop":        large().Node("y = Loop(, , x)", "body", endless),
+		"endless function":    large().Node("y = f.F(x)").Function("out = f.F(in)", onnxtest.New(13).Node("out = f.F(in)")),
+		"doubling functions":  doubling(),
+		"lying about weights": model(18, 2).Initializer(onnxtest.Tensor("w", onnxfile.Float32, 2, 1<<29).Raw([]float32{1})).Node("y = MatMul(x, w)"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			var err error
+			if used := allocated(func() { _, err = tryImport(m) }); err == nil || used > 1<<29 {
+				t.Errorf("got error %.300v after allocating %d MB", err, used>>20)
 			}
 		})
 	}

@@ -89,10 +89,10 @@ func (m *Model) Of(dtype onnxfile.Type) *Model {
 // Input adds an input. A size may be onnxfile.Dynamic.
 func (m *Model) Input(name string, dims ...int) *Model {
 	var shape Message
-	for _, size := range dims {
+	for a, size := range dims {
 		dim := Message{}.Int(1, size)
 		if size == onnxfile.Dynamic {
-			dim = Message{}.Text(2, "batch")
+			dim = Message{}.Text(2, fmt.Sprint("open", a))
 		}
 		shape = shape.Bytes(1, dim)
 	}
