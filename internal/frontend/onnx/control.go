@@ -51,6 +51,24 @@ func (n *node) subgraph(name string, args ...*value) (results []*value) {
 	return results
 }
 
+// capture adds to the node's reads the values around it that the graphs among attributes name.
+func (n *node) capture(attributes []*onnxfile.Attribute) {
+	for _, a := range attributes {
+		if a.Graph == nil {
+			continue
+		}
+		for _, inner := range a.Graph.Nodes {
+			n.draft.Spend(16 * (1 + len(inner.Inputs) + len(inner.Attributes)))
+			for _, name := range inner.Inputs {
+				if name != "" && n.sees(name) {
+					n.reads = append(n.reads, n.get(name))
+				}
+			}
+			n.capture(inner.Attributes)
+		}
+	}
+}
+
 // branch takes one branch if the condition is known, such as one on a shape. Otherwise it computes
 // both, and chooses between their results.
 func (n *node) branch() (results []*value) {

@@ -135,6 +135,9 @@ func (c conversion) describe(e *evaluation) *network {
 	if labels == nil && len(c.outputs) == 0 {
 		e.notes = append(e.leftOut(c.inputs), e.notes...)
 	}
+	if !slices.ContainsFunc(e.Inputs, func(in draft.Port) bool { return e.Reads(in.Value) }) {
+		e.note("No output depends on an input; --outputs chooses other values.")
+	}
 	if axes := c.fixedBatch(e); axes != nil {
 		if one, apart := e.oneSample(axes); apart {
 			e.Network = one

@@ -94,6 +94,9 @@ func (s *scope) defines(name string) bool {
 	return s.values[name] != nil || s.initializers[name] != nil || s.producers[name] != nil
 }
 
+// sees reports whether s, or a graph around it, defines a name.
+func (s *scope) sees(name string) bool { return s != nil && (s.defines(name) || s.outer.sees(name)) }
+
 func (s *scope) get(name string) *value {
 	if !s.defines(name) {
 		if s.outer != nil {
@@ -182,6 +185,7 @@ func (n *node) evaluate() []*value {
 		panic(unsupported)
 	}
 	if slices.ContainsFunc(n.reads, hasFailed) {
+		n.capture(n.Attributes) // a refusal names the obstacles behind those too
 		return nil
 	}
 	n.checkOpset()

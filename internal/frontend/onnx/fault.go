@@ -97,7 +97,9 @@ func refusalf(format string, args ...any) *refusal {
 
 // isMendedByFlags reports whether each obstacle comes with a flag that removes it.
 func (r *refusal) isMendedByFlags() bool {
-	return !slices.ContainsFunc(r.lines, func(line string) bool { return !strings.Contains(line, "--shape ") && !strings.Contains(line, "--set ") })
+	return !slices.ContainsFunc(r.lines, func(line string) bool {
+		return !strings.Contains(line, "--shape ") && !strings.Contains(line, "--set ")
+	})
 }
 
 func (r *refusal) in(path string) error {

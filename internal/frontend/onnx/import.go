@@ -43,10 +43,16 @@ func fromModel(model *onnxfile.Model, path, target string, options Options) (*Im
 	if r != nil {
 		return nil, r.in(path)
 	}
+	if err := options.setKeys(net.description); err != nil {
+		return nil, err
+	}
 	name := filepath.Base(target)
 	net.description.Weights = strings.TrimSuffix(name, filepath.Ext(name)) + ".safetensors"
 	header := append([]string{"Imported from " + strconv.Quote(filepath.Base(path)) + "."}, net.notes...)
-	comments := desc.Comments{"": strings.Join(header, "\n"), "generate": `add "gradient" for the derivative by the weights`}
+	comments := desc.Comments{"": strings.Join(header, "\n")}
+	if options.Generate == nil {
+		comments["generate"] = `add "gradient" for the derivative by the weights`
+	}
 	d, err := desc.Parse(target, desc.Format(net.description, comments))
 	if err != nil {
 		return nil, fmt.Errorf("%s: the network is beyond what a description can hold:\n%w", path, err)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
@@ -17,6 +18,30 @@ type Options struct {
 	Shapes  []string // INPUT=1,576
 	Sets    []string // INPUT=16000
 	States  []string // INPUT=OUTPUT
+
+	// The description's keys of these names, or nil for what suits the model.
+	Generate, Backends []string
+}
+
+// setKeys gives d the keys that the user has chosen.
+func (o Options) setKeys(d *desc.Description) (err error) {
+	if o.Generate != nil {
+		d.Generate, err = chosen("--generate", o.Generate, desc.Products)
+	}
+	if o.Backends != nil && err == nil {
+		d.Backends, err = chosen("--backends", o.Backends, desc.Backends)
+	}
+	return err
+}
+
+func chosen[T ~string](flag string, names []string, known []T) ([]T, error) {
+	list := make([]T, len(names))
+	for i, name := range names {
+		if list[i] = T(name); !slices.Contains(known, list[i]) {
+			return nil, fmt.Errorf("%s: there is no %q; use %s", flag, name, diag.Join(known, "or"))
+		}
+	}
+	return list, nil
 }
 
 // input is an input of the model, with what the flags say of it.

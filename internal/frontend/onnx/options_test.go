@@ -30,7 +30,9 @@ func TestFlagsMakeAStream(t *testing.T) {
 		{"16000", nil, []float64{4, 0}},
 		{"8000", []string{"new_level", "excess"}, []float64{10, 10, 20, 0}},
 	} {
-		m, err := importWith(detector(), Options{c.outputs, []string{"audio=1,4"}, []string{"rate=" + c.rate}, []string{"level=new_level"}})
+		m, err := importWith(detector(), Options{
+			Outputs: c.outputs, Shapes: []string{"audio=1,4"}, Sets: []string{"rate=" + c.rate}, States: []string{"level=new_level"},
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -39,6 +41,33 @@ func TestFlagsMakeAStream(t *testing.T) {
 		second, _ := network.Step(weightsOf(m), state, count(4))
 		if got := slices.Concat(first, second); !slices.Equal(got, c.want) {
 			t.Errorf("got %v, want %v, from\n%s", got, c.want, m.Description.Source)
+		}
+	}
+}
+
+func TestStateHasItsBatchInTheMiddle(t *testing.T) {
+	gru := wavy(wavy(onnxtest.New(14).Input("x", batch, 1, 2).Input("h", 1, batch, 2), "w", 1, 6, 2), "r", 1, 6, 2).
+		Node("y, next = GRU(x, w, r, , , h)").Output("y", "next")
+	m, err := importWith(gru, Options{Shapes: []string{"x=3,1,2"}, States: []string{"h=next"}})
+	if err != nil || m.Description.States[0].Size != 2 {
+		t.Errorf("got error %v, want a state of 2 values", err)
+	}
+}
+
+func TestGenerateSuitsTheModel(t *testing.T) {
+	for want, m := range map[string]func() (*Imported, error){
+		"[forward gradient jacobian_x jacobian_w codec] []": func() (*Imported, error) { return tryImport(policy()) },
+		"[forward codec] []": func() (*Imported, error) { return tryImport(convolutional()) },
+		"[jacobian_x] [neon]": func() (*Imported, error) {
+			return importWith(convolutional(), Options{Generate: []string{"jacobian_x"}, Backends: []string{"neon"}})
+		},
+	} {
+		imported, err := m()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(imported.Description.Generate, imported.Description.Backends); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

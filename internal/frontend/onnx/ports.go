@@ -27,22 +27,23 @@ func (in *input) openAxis() int {
 	return a
 }
 
-// shape fills in the open sizes. A lone one is openSize if that is not 0, and a first one is else 1.
+// shape fills in the open sizes. A lone one is openSize if that is not 0. Else a first one is 1, and
+// so is a state's lone one: a recurrence has its batch in the middle, and any other size would show in the next value.
 func (in *input) shape(openSize int) []int {
 	if !in.Shaped {
 		refuse("the file does not tell its shape; add --shape %s with its sizes, as in 1,3,48,192", shellWord(in.Name+"=SIZES"))
 	}
 	dims := slices.Clone(in.Dims)
-	if a := in.openAxis(); a >= 0 && openSize > 0 {
-		dims[a] = openSize
-	} else if len(dims) > 0 && dims[0] == onnxfile.Dynamic {
+	switch a := in.openAxis(); {
+	case a >= 0 && (openSize > 0 || in.next != ""):
+		dims[a] = max(openSize, 1)
+	case len(dims) > 0 && dims[0] == onnxfile.Dynamic:
 		dims[0] = 1
 	}
 	if slices.Contains(dims, onnxfile.Dynamic) {
 		var unknown []string
 		flag := shellWord(in.Name + "=" + in.shapeText(func(a int) string {
-			// The state of a recurrence has its batch in the middle.
-			if a == 0 || strings.Contains(strings.ToLower(in.Sizes[a]), "batch") || len(dims) == 3 && in.openAxis() == 1 && in.next != "" {
+			if a == 0 || strings.Contains(strings.ToLower(in.Sizes[a]), "batch") {
 				return "1"
 			}
 			unknown = append(unknown, "N"+strconv.Itoa(a))
@@ -129,7 +130,7 @@ func (e *evaluation) bindState(in *input) []*value {
 		return []*value{now, next}
 	case now.tensor.Len() != next.tensor.Len():
 		return []*value{failed("--state "+shellWord(in.Name+"="+in.next),
-			"the input has the shape %v and the output %v, and a state keeps its size", now.tensor.Shape, next.tensor.Shape)}
+			"the input has the shape %v and the output %v, and a state keeps its size; give one that lasts with --shape", now.tensor.Shape, next.tensor.Shape)}
 	}
 	e.States = append(e.States, draft.State{Port: draft.Port{Name: in.Name, Value: now.tensor}, Next: next.tensor})
 	return nil

@@ -71,6 +71,7 @@ func TestRefusals(t *testing.T) {
 
 		"open size":        {model: model(13, batch, 2).Node("y = Relu(x)"), want: `input "x": its size is not fixed; add --shape x=1,`},
 		"misspelt output":  {row().Node("y = Relu(x)").Output("action"), `did you mean "action"?`, Options{Outputs: []string{"acton"}}},
+		"unknown back end": {row().Node("y = Relu(x)"), `--backends: there is no "sse"`, Options{Backends: []string{"sse"}}},
 		"misspelt input":   {detector(), `did you mean "rate"?`, Options{Sets: []string{"rat=8000"}}},
 		"shape too short":  {detector(), "the file has the shape ?,? for it", Options{Shapes: []string{"audio=4"}}},
 		"shape with x":     {detector(), "write the sizes with commas", Options{Shapes: []string{"audio=1x4"}}},
