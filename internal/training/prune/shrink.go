@@ -1,7 +1,7 @@
 package prune
 
 import (
-	"path/filepath"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -10,14 +10,9 @@ import (
 // shrink returns the description and weights of what is left, for a file at path.
 func (net *network) shrink(path string) (*desc.Description, map[string][]float64, error) {
 	small := *net.d
-	small.Nodes, small.WeightNames, small.Train.Start = nil, nil, ""
-	small.Weights = filepath.Base(session.WeightsBeside(path))
-	if small.Train.Data != "" && !filepath.IsAbs(small.Train.Data) {
-		small.Train.Data = relative(filepath.Dir(path), net.d.Resolve(small.Train.Data))
-	}
-
+	small.Nodes = nil
 	weights, shrunk := map[string][]float64{}, map[*desc.Node]*desc.Node{}
-	for _, n := range net.d.Inputs {
+	for _, n := range slices.Concat(net.d.Inputs, net.d.States) {
 		shrunk[n] = n
 		for _, t := range n.Tensors {
 			weights[t.Name()] = net.weights[t.Name()]
@@ -26,7 +21,14 @@ func (net *network) shrink(path string) (*desc.Description, map[string][]float64
 	for _, n := range net.d.Nodes {
 		s := *n
 		s.Size, s.Sparse, s.From = net.width(n.Whole()), net.sparse[n], nil
+		if s.Size != n.Size {
+			s.Units, s.Shape = s.Size, desc.Shape{s.Size}
+		}
 		for _, from := range n.From {
+			if from.Value != nil {
+				s.From = append(s.From, from)
+				continue
+			}
 			start := net.width(desc.Slice{Node: from.Node, End: from.Start})
 			s.From = append(s.From, desc.Slice{Node: shrunk[from.Node], Start: start, End: start + net.width(from)})
 		}
@@ -37,16 +39,6 @@ func (net *network) shrink(path string) (*desc.Description, map[string][]float64
 			}
 		}
 	}
-	d, err := desc.Parse(path, desc.Format(&small, desc.Comments{"": "Written by nngen prune."}))
+	d, err := session.Rewrite(&small, path, "Written by nngen prune.")
 	return d, weights, err
-}
-
-// relative spells target as seen from dir, or in full if there is no way from one to the other.
-func relative(dir, target string) string {
-	dir, _ = filepath.Abs(dir) // it fails only without a working folder, and then so will writing
-	target, _ = filepath.Abs(target)
-	if rel, err := filepath.Rel(dir, target); err == nil {
-		target = rel
-	}
-	return filepath.ToSlash(target)
 }
