@@ -87,3 +87,53 @@ func TestFailedImportLeavesFilesWhole(t *testing.T) {
 	}
 	d.holds(d.run("import unique.onnx -o net.toml --outputs h,scaled"), "outputs: 3")
 }
+
+func TestImportedLayersTrainOn(t *testing.T) {
+	wavy := func(count int) (values []float64) {
+		for i := range count {
+			values = append(values, math.Sin(float64(count+i*i))/2)
+		}
+		return values
+	}
+	series := func() *onnxtest.Model {
+		return onnxtest.New(14).Input("x", onnxfile.Dynamic, 1, 4).Output("y").Weight("v", []int{6, 1}, wavy(6)...)
+	}
+	for name, model := range map[string]*onnxtest.Model{
+		"convolutional": series().Weight("w", []int{2, 1, 2}, wavy(4)...).Nodes("c = Conv(x, w)", "h = Tanh(c)", "f = Flatten(h)", "y = MatMul(f, v)"),
+		"recurrent": series().Weight("w", []int{1, 18, 1}, wavy(18)...).Weight("r", []int{1, 18, 6}, wavy(108)...).
+			Node("steps = Transpose(x)", "perm", []int{2, 0, 1}).Nodes("all, h = GRU(steps, w, r)", "y = MatMul(h, v)"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			rows := func(first float64) string {
+				table := "a,b,c,d,rise\n"
+				for i := first; i < 200; i++ {
+					a, b, c, d := math.Sin(i), math.Sin(2.1*i), math.Sin(3.3*i), math.Sin(4.7*i)
+					table += fmt.Sprintf("%g,%g,%g,%g,%g\n", a, b, c, d, (d-a)/2)
+				}
+				return table
+			}
+			d.write("net.onnx", string(model.Encode()))
+			d.run("import net.onnx")
+			d.write("new.csv", rows(0))
+			d.write("unseen.csv", rows(0.5))
+			d.write("net.toml", d.read("net.toml")+"\n[train]\ndata = \"new.csv\"\ntarget = \"rise\"\n")
+
+			before := d.eval("net.toml unseen.csv").RMSE
+			d.run("train net.toml --start net.safetensors")
+			if after := d.eval("net.toml unseen.csv").RMSE; !(after < before/5) {
+				t.Errorf("the error went from %v to %v, want it to fall fivefold", before, after)
+			}
+		})
+	}
+}
+
+func TestImportedImputerFillsGaps(t *testing.T) {
+	d := newDesk(t)
+	d.write("net.onnx", string(onnxtest.New(13).Input("x", onnxfile.Dynamic, 2).Output("y").Vector("w", 1, 10).
+		Node("full = ai.onnx.ml.Imputer(x)", "imputed_value_floats", []float64{3, 4}, "replaced_value_float", math.NaN()).
+		Node("y = MatMul(full, w)").Encode()))
+	d.write("rows.csv", "a,b\n,2\n1,NA\n")
+	d.run("import net.onnx")
+	d.holds(d.run("predict net.toml rows.csv"), "\n23\n41\n")
+}

@@ -46,7 +46,7 @@ func (n Network) OneSample(axes []Axis) (Network, bool) {
 	}
 	for i := range n.States {
 		s := &n.States[i]
-		ok = ok && b.runs[s.Value.term] == b.runs[s.Next.term]
+		ok = ok && b.runs[s.term] == b.runs[s.Next.term]
 		narrow(&s.Value)
 		narrow(&s.Next)
 	}
