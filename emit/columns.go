@@ -179,6 +179,9 @@ func calendarOf(e *calendar.Encoding) jen.Code {
 			fields.Id(string(f)).Op(":").True()
 		}
 		fields.Id("origin").Op(":").Id(strconv.FormatInt(e.OriginSeconds(), 10))
+		if e.Horizon > 0 {
+			fields.Id("horizon").Op(":").Lit(e.Horizon)
+		}
 		if zone := e.Location(); zone != nil {
 			_, offset := time.Time{}.In(zone).Zone()
 			fields.Id("zone").Op(":").Qual("time", "FixedZone").Call(jen.Lit(""), jen.Lit(offset))

@@ -68,6 +68,11 @@ func TestADateAloneTellsRushHoursAndWeekends(t *testing.T) {
 	if score := d.figures("eval t.toml next.csv"); score.R2 < 0.93 {
 		t.Errorf("the next week gives %+v", score)
 	}
+	d.write("later.csv", weeks(200, 201))
+	d.holds(d.notes("eval t.toml later.csv"), "168 dates beyond the horizon")
+	if score := d.figures("eval t.toml later.csv"); score.R2 < 0.93 {
+		t.Errorf("a week four years on gives %+v", score)
+	}
 }
 
 const twoNamedInputs = `precision = "float64"

@@ -18,6 +18,7 @@ const (
 type nnCalendar struct {
 	trend, hour, weekday, year bool
 	origin                     int64          // of the trend, in seconds since 1970 by the clock
+	horizon                    float64        // the most days from the origin that the trend counts; 0 for no limit
 	zone                       *time.Location // nil to read each time by its own clock
 }
 
@@ -32,7 +33,11 @@ func nnEncodeTime[T float32 | float64](x []T, t time.Time, c *nnCalendar) {
 	fraction := float64(t.Nanosecond()) / 1e9
 	ofDay := (float64(3600*hour+60*minute+second) + fraction) / day
 	if c.trend {
-		x[0], x = T((float64(t.Unix()+int64(offset)-c.origin)+fraction)/day), x[1:]
+		days := (float64(t.Unix()+int64(offset)-c.origin) + fraction) / day
+		if c.horizon > 0 {
+			days = max(-c.horizon, min(days, c.horizon))
+		}
+		x[0], x = T(days), x[1:]
 	}
 	if c.hour {
 		x = nnWaves(x, ofDay, nnDayHarmonics)

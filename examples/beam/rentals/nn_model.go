@@ -174,6 +174,6 @@ var nnStarts = map[string]nnStart{
 	"y.scale":        {center: 1},
 }
 
-var nnCalendarOfTime = nnCalendar{trend: true, hour: true, weekday: true, origin: 1711929600}
+var nnCalendarOfTime = nnCalendar{trend: true, hour: true, weekday: true, origin: 1711929600, horizon: 42}
 
 var nnCategoriesOfWeather = []string{"dry", "rain"}

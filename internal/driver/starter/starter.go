@@ -106,6 +106,9 @@ func comments(d *desc.Description) desc.Comments {
 	if *d.Train.Validation == 0 {
 		c["train.validation"] = "so small a table does best with all its rows; 0.2 holds a fifth out, for a fair score"
 	}
+	for _, column := range d.Columns {
+		c["column."+column.Name+".horizon"] = "the trend stands still so many days from the origin, half the table's span past its end"
+	}
 	if slices.ContainsFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil }) {
 		c["train"] += "\nFor a forecast, add split = \"time\": the latest rows are then the ones held out."
 	}

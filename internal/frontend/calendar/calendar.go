@@ -3,6 +3,7 @@ package calendar
 
 import (
 	_ "embed" // for Source
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -39,6 +40,9 @@ type Encoding struct {
 	Origin   string    `json:"origin,omitempty"` // of the trend, as Parse reads it; empty for 1970
 	Zone     string    `json:"zone,omitempty"`   // as ParseZone reads it; empty to read each time by its own clock
 	Order    Order     `json:"-"`
+	// Horizon is the most days from the origin that the trend counts, or 0 for no limit. Without one, a
+	// network takes whatever slope it has seen, or only imagined, ever further.
+	Horizon int `json:"-"`
 }
 
 // Has reports whether f is among the features.
@@ -69,8 +73,13 @@ func (e *Encoding) Location() *time.Location {
 
 // Encoder returns the function that fills x with the features of t.
 func (e *Encoding) Encoder() func(x []float64, t time.Time) {
-	c := &nnCalendar{e.Has(Trend), e.Has(Hour), e.Has(Weekday), e.Has(Year), e.OriginSeconds(), e.Location()}
+	c := &nnCalendar{e.Has(Trend), e.Has(Hour), e.Has(Weekday), e.Has(Year), e.OriginSeconds(), float64(e.Horizon), e.Location()}
 	return func(x []float64, t time.Time) { nnEncodeTime(x, t, c) }
+}
+
+// AtHorizon reports whether the encoded time x is one at which the trend stands still.
+func (e *Encoding) AtHorizon(x []float64) bool {
+	return e.Horizon > 0 && e.Has(Trend) && math.Abs(x[0]) == float64(e.Horizon)
 }
 
 // onClock is the time in UTC at which a clock shows the same as at t.

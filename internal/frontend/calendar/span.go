@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"math"
 	"strings"
 	"time"
 )
@@ -62,6 +63,7 @@ func (s *Span) Encoding(order Order) *Encoding {
 		}
 	}
 	e.Origin = strings.TrimSuffix(s.first.Format(time.DateTime), " 00:00:00")
+	e.Horizon = int(math.Ceil(1.5 * float64(s.last.Unix()-s.first.Unix()) / day.Seconds())) // a Duration ends at 292 years
 	return e
 }
 

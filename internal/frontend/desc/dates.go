@@ -1,7 +1,9 @@
 package desc
 
 import (
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
@@ -27,6 +29,9 @@ func (t *table) date() *calendar.Encoding {
 			t.faultf("origin", `origin %s %v; write it as "2024-01-31" or "2024-01-31 18:30:00"`, diag.Quote(e.Origin), err)
 		}
 	}
+	if days, ok := t.integer("horizon", 1, math.MaxInt32); ok {
+		e.Horizon = int(days)
+	}
 	if e.Zone, written = t.text("zone"); written && e.Location() == nil {
 		t.faultf("zone", `%s is no zone; write "Z" for UTC, or an offset such as "+02:00"`, diag.Quote(e.Zone))
 	}
@@ -34,7 +39,7 @@ func (t *table) date() *calendar.Encoding {
 		e.Order = order
 	}
 	if !t.has("date") {
-		for _, key := range []string{"origin", "zone", "order"} {
+		for _, key := range []string{"origin", "horizon", "zone", "order"} {
 			if t.has(key) {
 				t.faultf(key, `%s belongs to a date column; remove it, or add date = ["trend"]`, key)
 			}
@@ -53,6 +58,9 @@ func (w *writer) date(e *calendar.Encoding) {
 	}
 	w.list("date", spell(e.Features, func(f calendar.Feature) string { return string(f) }))
 	w.text("origin", e.Origin)
+	if e.Horizon > 0 {
+		w.key("horizon", strconv.Itoa(e.Horizon))
+	}
 	w.text("zone", e.Zone)
 	w.text("order", string(e.Order))
 }

@@ -10,7 +10,7 @@ const standIns = "a number takes the training mean, and a text no category"
 
 // gaps counts what a table lacks.
 type gaps struct {
-	untargeted, void, missing, unknown occurrences
+	untargeted, void, missing, unknown, distant occurrences
 }
 
 // occurrences counts something, and remembers where it first was.
@@ -55,6 +55,7 @@ func (g *gaps) notes(path string, predicting, steps bool) (notes []string) {
 	}
 	tell(g.missing, "%s, such as %s; "+standIns, "missing input")
 	tell(g.unknown, "%s of no known category, such as %s", "cell")
+	tell(g.distant, "%s beyond the horizon, such as %s; the trend stands still there, unless horizon is raised in the [[column]]", "date")
 	return notes
 }
 

@@ -229,7 +229,9 @@ func (rows *Rows) readInputs() {
 				}
 			}
 		case f.Date != nil:
-			f.encodeTime(x, rows.date(f))
+			if f.encodeTime(x, rows.date(f)); f.Date.AtHorizon(x) {
+				rows.gaps.distant.add(rows.r, f.index)
+			}
 		case len(f.Categories) > 0:
 			clear(x)
 			if k, ok := f.known.find(rows.r.cells[f.index]); ok {

@@ -152,7 +152,7 @@ func days(layout string) func(int) string {
 func TestDatesAreNeverCategories(t *testing.T) {
 	for layout, order := range map[string]calendar.Order{time.DateOnly: "", "Jan 2 2006": "", "02.01.2006": "dmy", "1/2/2006": "mdy"} {
 		survey := examine(t, rows("day", days(layout)), target("y"))
-		want := &calendar.Encoding{Features: []calendar.Feature{calendar.Trend, calendar.Weekday}, Origin: "2024-01-01", Order: order}
+		want := &calendar.Encoding{Features: []calendar.Feature{calendar.Trend, calendar.Weekday}, Origin: "2024-01-01", Order: order, Horizon: 176} // 1.5 times 117 days
 		if diff := cmp.Diff(want, survey.Inputs[0].Date); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", layout, diff)
 		}
