@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +48,17 @@ func TestAStreamLearnsADelayAndAMemory(t *testing.T) {
 	}
 	if got := d.figures("crossval net.toml --folds 2 --epochs 100"); !(got.R2 > 0.9) {
 		t.Errorf("cross-validation gives %+v", got)
+	}
+}
+
+// Its raw input would saturate every gate, were the weights that read it not made to suit.
+func TestAStreamLearnsInLargeUnits(t *testing.T) {
+	d := newDesk(t)
+	d.write("net.toml", memory)
+	d.write("t.csv", regexp.MustCompile(`(\.\d+),`).ReplaceAllString(laggingSystem(2000, 1, everyStep), "${1}e4,"))
+	d.run("train net.toml --epochs 150")
+	if got := d.figures("eval net.toml t.csv"); !(got.R2 > 0.99) {
+		t.Errorf("got %+v", got)
 	}
 }
 

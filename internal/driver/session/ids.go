@@ -12,14 +12,10 @@ import (
 type idReaders map[int]*desc.Node
 
 func idReadersOf(d *desc.Description) idReaders {
-	starts, at := map[*desc.Node]int{}, 0
-	for _, n := range d.Inputs {
-		starts[n], at = at, at+n.Size
-	}
-	readers := idReaders{}
+	starts, readers := inputStarts(d), idReaders{}
 	for _, n := range d.Nodes {
 		for _, from := range n.From {
-			if n.Kind != desc.Embedding || from.Node.Kind != desc.Input || from.Node.Standardize || from.Value != nil {
+			if n.Kind != desc.Embedding || !isRaw(from) {
 				continue
 			}
 			for i := starts[from.Node] + from.Start; i < starts[from.Node]+from.End; i++ {

@@ -111,7 +111,7 @@ func Options(t desc.Train) fit.Options {
 func (s *Session) Problem() fit.Problem {
 	p := fit.Problem{
 		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights), Train: s.Data.Train, Held: s.Data.Held,
-		Bounds: s.bounds(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
+		Bounds: s.bounds(), Paces: s.paces(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 	}
 	if p.RowWeights = s.Data.classWeights(s.Description); p.RowWeights == nil {
 		p.RowWeights, _ = s.Data.errorBarWeights()

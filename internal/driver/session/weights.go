@@ -30,6 +30,9 @@ func (s *Session) draw() (Weights, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, pace := range s.paces() {
+		array[i] *= pace
+	}
 	weights := s.Engine.Unpack(array)
 	s.Data.standardize(s.Description, weights)
 	return weights, nil

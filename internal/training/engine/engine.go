@@ -48,6 +48,7 @@ type Setup struct {
 	Rule     Rule
 	Batch    int
 	Momentum float64
+	Paces    map[int]float64 // by index, what multiplies the rate of some weights
 	// A step descends ErrorShare · (the sum of all training rows' losses) + Penalty · Σw², divided by their number.
 	ErrorShare, Penalty float64
 	Seed                uint64

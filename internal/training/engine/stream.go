@@ -98,7 +98,7 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) seek(c *cursor[S], row int, scratch [
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) cover(windows []cursor[S], rows []int, shift, spare int) []cursor[S] {
 	var c cursor[S]
 	scratch := make([]Y, tileRows)
-	for _, run := range spansOf(rows) {
+	for _, run := range spansOf(rows, nil) {
 		for i := range (run.end-run.start+s.window-1)/s.window + spare {
 			s.seek(&c, max(0, min(max(run.start+i*s.window-shift, run.start), run.end-s.window)), scratch)
 			windows = append(windows, c)

@@ -15,7 +15,8 @@ type Problem struct {
 	Free        []int     // the ascending indices of the weights that learn
 	Train, Held []int     // row numbers; Held, which may be empty, decides when to stop
 	Bounds      []engine.Bound
-	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
+	Paces       map[int]float64 // by index, what multiplies the steps of some weights under Adam and SGD
+	RowWeights  []float64       // by row number, what multiplies a row's loss; nil for ones
 	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.
 	Scales []float64
 	Floor  engine.Floor
