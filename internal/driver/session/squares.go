@@ -19,7 +19,8 @@ func WantsLeastSquares(d *desc.Description) bool {
 	for _, n := range d.Nodes {
 		weights += n.NumTrainable()
 		measured = measured || !n.Frozen && slices.ContainsFunc(n.Tensors, func(t desc.Tensor) bool {
-			return t.Bounds != nil || t.Frozen && !(n.Standardize && (t.Param == "mean" || t.Param == "scale"))
+			statistic := n.Standardize && (t.Param == "mean" || t.Param == "scale")
+			return t.Bounds != nil || t.Frozen && !statistic
 		})
 	}
 	return measured && !d.HasState() && weights <= MostParameters && d.Loss.Kind == desc.SSE && d.Train.LearningRate == nil && d.Train.Batch == nil

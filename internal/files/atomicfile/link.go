@@ -18,7 +18,7 @@ func resolve(path string, links int) (string, error) {
 		return found, err
 	}
 	const separator = string(filepath.Separator)
-	parent, name := filepath.Split(strings.TrimRight(path, "/"+separator))
+	parent, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), separator))
 	if name == "" || name == "." && parent == "" {
 		return "", fs.ErrNotExist // a drive, or the working folder
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/nngen-go/nngen/internal/training/engine"
 )
 
-// blockEntries bounds the part of a Jacobian that is in memory, to 16 MB.
-const blockEntries = 1 << 21
+// blockEntries bounds the part of a Jacobian that is in memory, to 4 MB.
+const blockEntries = 1 << 19
 
 // jacobian is the derivatives of the residuals at some parameters. Unless it fits in one block it is
 // computed again for each use, which costs little beside the product JᵀJ.
