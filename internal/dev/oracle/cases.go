@@ -20,7 +20,7 @@ type Case struct {
 // Arg is an array before a call and after it. Its name is the one that a plan uses.
 type Arg struct {
 	Name          string
-	Before, After []float64 // After is NaN where anything will do
+	Before, After []float64 // After is NaN where anything will do, which is only in padding
 }
 
 // Check compares what a call left in its arguments, to a tolerance for the largest value of each.
@@ -128,6 +128,11 @@ func (t *trial) batch(expect expectation, params []schedule.Param, rows int) []A
 
 func source(values []float64) Arg { return Arg{Before: values, After: values} }
 
-func result(values []float64) Arg { return Arg{Before: unset(len(values)), After: values} }
+func result(values []float64) Arg {
+	if floats.HasNaN(values) {
+		panic("oracle: the network gives NaN, which would pass every check")
+	}
+	return Arg{Before: unset(len(values)), After: values}
+}
 
 func unset(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
