@@ -43,7 +43,7 @@ func TestEqualValuesAreOne(t *testing.T) {
 			t.Errorf("%s: %v is not %v", name, pair[0], pair[1])
 		}
 	}
-	if g.Const(0) == g.Const(math.Copysign(0, -1)) || g.Variable(a, nil) == g.Variable(a, nil) {
+	if first := g.Variable(a, nil); g.Const(0) == g.Const(math.Copysign(0, -1)) || first == g.Variable(a, nil) {
 		t.Error("−0 must differ from 0, and one variable from another")
 	}
 }

@@ -91,7 +91,7 @@ func (b *builder) sliding(n *desc.Node) {
 	axes := pick(b, 1, 1, 1, 2, 2, 2, 2, 3)
 	shape := desc.Shape{pick(b, b.small(), b.small(), b.width())}
 	for range axes {
-		shape = append(shape, b.upTo(min(b.MaxWidth, []int{19, 7, 3}[axes-1])))
+		shape = append(shape, b.reach([]int{1, 3, 8}[axes-1]))
 	}
 	if n.Batched = b.oneIn(8); n.Batched {
 		shape = slices.Insert(shape, 0, b.upTo(2))
@@ -108,6 +108,9 @@ func (b *builder) sliding(n *desc.Node) {
 		b.slideAlong(n, size)
 	}
 }
+
+// reach is a side of an image or a number of steps, which stays a share of the widest axis.
+func (b *builder) reach(share int) int { return b.upTo(min(b.MaxWidth, 2+b.MaxWidth/share)) }
 
 // slideAlong draws the window's settings for one more axis.
 func (b *builder) slideAlong(n *desc.Node, size int) {
@@ -134,7 +137,7 @@ func (b *builder) slideAlong(n *desc.Node, size int) {
 
 // sequence gives n sources of rows, and returns their joint shape.
 func (b *builder) sequence(n *desc.Node) desc.Shape {
-	shape := desc.Shape{b.upTo(min(6, b.MaxWidth)), b.width()}
+	shape := desc.Shape{b.reach(4), b.width()}
 	if n.Batched = b.oneIn(8); n.Batched {
 		shape = slices.Insert(shape, 0, b.upTo(3))
 	}

@@ -90,7 +90,7 @@ func (n *draft) readShape() {
 		n.require("size", "4")
 	}
 	size, sized := n.integer("size", 1, math.MaxInt64)
-	switch shape := n.table.shape(); {
+	switch shape := n.shape(); {
 	case n.has("size") && n.has("shape"):
 		n.faultf("shape", "it has both a size and a shape; remove one of them")
 	case size > MaxSize:

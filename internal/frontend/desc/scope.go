@@ -31,12 +31,12 @@ func (s scope) Shape(name string) (Shape, bool) {
 	case !ok:
 		return nil, s.r.misnamed
 	case !dotted || other.isStatistic(part):
-		if other.Node.Shape == nil {
+		if other.Shape == nil {
 			s.await(other, name)
 		}
-		return other.Node.Shape, true
+		return other.Shape, true
 	case s.r.valueOf(name) != nil:
-		if s.await(other, name); other.Node.Shape == nil {
+		if s.await(other, name); other.Shape == nil {
 			return nil, true
 		}
 		return other.CellShape(), true

@@ -185,13 +185,14 @@ func (p *parser) call(function token) *Expr {
 	e := &Expr{Form: Call, Name: function.text, Offset: function.offset}
 	var options []option
 	for !p.at(")") {
-		if p.next.kind == name && scan(p.text, p.next.offset+len(p.next.text)).text == "=" {
+		switch {
+		case p.next.kind == name && scan(p.text, p.next.offset+len(p.next.text)).text == "=":
 			key := p.take()
 			p.take()
 			options = append(options, option{key.text, p.formula(), key.offset})
-		} else if len(options) > 0 {
+		case len(options) > 0:
 			p.fail(p.next.offset, "an argument follows the option %s; put the options last", options[len(options)-1].name)
-		} else {
+		default:
 			e.Args = append(e.Args, p.formula())
 		}
 		if !p.accept(",") {

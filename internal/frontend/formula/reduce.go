@@ -118,7 +118,7 @@ func (c *call) einsum() Shape {
 	if len(all) > MaxAxes {
 		return c.refuse("einsum has more than the limit of %d different letters; split it in two", MaxAxes)
 	}
-	c.Settings.Letters = append(operands, result)
+	c.Settings.Letters = slices.Concat(operands, []string{result})
 	return shape.orScalar()
 }
 
