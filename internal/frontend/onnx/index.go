@@ -178,7 +178,11 @@ func (n *node) reverseSequence() tensor {
 	if n.integer("batch_axis", 1) != 1-time {
 		refuse("its batch_axis and time_axis must be 0 and 1")
 	}
-	lengths := n.shaped(1, x.Shape[1-time])
+	return n.reversed(x, time, n.shaped(1, x.Shape[1-time]))
+}
+
+// reversed turns round the start of each sequence. Of the first two axes of x, one is time and the other counts sequences.
+func (n *node) reversed(x tensor, time int, lengths tensor) tensor {
 	if lengths.Is(float64(x.Shape[time])) {
 		return x.Flip(time)
 	}

@@ -47,6 +47,7 @@ func TestLayersAreNodes(t *testing.T) {
 		"recurrent":     {sequential(), "lstm:tanh dense", 2*(16+16+16) + 8},
 		"dense as Conv": {wavy(wavy(model(13, 3, 1, 1), "w", 2, 3, 1, 1), "b", 2).Nodes("a = Conv(x, w, b)", "y = Relu(a)"), "dense:relu", 8},
 		"one-hot":       {allCases()["one-hot product with a bias"].model, "formula embedding", 4},
+		"cut short":     {allCases()["LSTM cut short"].model, "lstm:tanh formula", 48 + 3},
 		"tied":          {tied, "dense:relu dense formula", 9},
 		"rounded twice": {allCases()["rounded twice"].model, "formula", 0},
 	} {

@@ -108,6 +108,7 @@ func families() []family {
 		{"Resampling", map[string]operator{
 			"Resize": one((*node).resize), "Upsample": one((*node).upsample),
 			"GridSample": one((*node).gridSample), "AffineGrid": one((*node).affineGrid), "RoiAlign": one((*node).roiAlign),
+			"MaxRoiPool": one((*node).maxRoiPool),
 		}},
 		{"Recurrence and attention", map[string]operator{
 			"RNN": many((*node).rnn), "GRU": many((*node).gru), "LSTM": many((*node).lstm),

@@ -75,6 +75,11 @@ func recordedCases() map[string]tensorCase {
 			recurrent(4, 1).Initializer(onnxtest.Tensor("n", onnxfile.Int32, 1).Raw([]int32{2})).Node("y = LSTM(x, w, r, b, n)", "hidden_size", 2),
 			[]float64{-0.168295, -0.00357801, -0.219479, -0.0062214, 0, 0},
 		},
+		"GRU cut short, both ways": {
+			recurrent(3, 2).Initializer(onnxtest.Tensor("n", onnxfile.Int32, 1).Raw([]int32{2})).
+				Node("y, h = GRU(x, w, r, b, n)", "hidden_size", 2, "direction", "bidirectional").Output("h"),
+			[]float64{-0.0602278, -0.0318969, 0.457912, 0.126602, -0.147354, 0.00657039, 0.494761, 0.277546, 0, 0, 0, 0, -0.147354, 0.00657039, 0.457912, 0.126602},
+		},
 		"causal Attention": {model(23, 1, 3, 2).Nodes("a = Sin(x)").Node("y = Attention(a, a, x)", "is_causal", 1), []float64{1, 2, 2.3892, 3.3892, 3.87405, 4.87405}},
 		"Einsum":           {wavy(model(13, 2, 3), "w", 3, 2, 2).Node("y = Einsum(x, w)", "equation", "...ij,jkk->...ki"), []float64{0.965687, 1.60415, 0.781513, 1.78548}},
 
@@ -87,6 +92,11 @@ func recordedCases() map[string]tensorCase {
 		"GridSample": {
 			wavy(model(20, 1, 3, 3), "g", 1, 1, 3, 2).Scalar("far", 3).Nodes("grid = Mul(g, far)", "y = GridSample(x, grid)"),
 			[]float64{2.29083, 0, 2.70572},
+		},
+		"MaxRoiPool": {
+			model(13, 1, 4, 5).Weight("r", []int{2, 5}, 0, 1, 0, 6, 5, 0, 7, 3, 15, 4).Node("a = Sin(x)").
+				Node("y = MaxRoiPool(a, r)", "pooled_shape", []int{2, 2}, "spatial_scale", 0.5),
+			[]float64{0.989358, 0.989358, 0.420167, 0.990607, 0.650288, 0, 0.650288, 0},
 		},
 		"DepthToSpace": {model(13, 4, 1, 2).Node("y = DepthToSpace(x)", "blocksize", 2), []float64{1, 3, 2, 4, 5, 7, 6, 8}},
 		"ScatterND": {

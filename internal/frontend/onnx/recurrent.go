@@ -186,17 +186,20 @@ func (r recurrence) lengths() tensor {
 // run gives the outputs of all steps and the final states, with the ways joined along the last axis.
 func (r recurrence) run() []tensor {
 	first, last := r.ways[0], r.ways[len(r.ways)-1]
-	fitsNode := !r.lengths().Exists() && !r.flag("input_forget")
+	fitsNode, cut := !r.flag("input_forget"), r.lengths().Exists()
 	for _, t := range first.tensors {
 		fitsNode = fitsNode && t.IsConstant()
 	}
-	if fitsNode && first.spelled == last.spelled {
+	if fitsNode && !cut && first.spelled == last.spelled {
 		return r.asNode(r.ways...)
 	}
 	var results []tensor
 	for _, w := range r.ways {
 		run := r.unrolled
-		if fitsNode {
+		switch {
+		case fitsNode && cut:
+			run = r.cutShort
+		case fitsNode:
 			run = func(w way) []tensor { return r.asNode(w) }
 		}
 		for i, t := range run(w) {
@@ -228,6 +231,29 @@ func (r recurrence) asNode(ways ...way) []tensor {
 	}
 	y, hidden, cell := layer.Over(r.x, w.initial...)
 	return []tensor{y, hidden, cell}[:1+len(w.initial)]
+}
+
+// cutShort runs a node over all steps, and keeps those within each sequence. A node tells its cell
+// only at the end, so a model that reads that gets every step written out as well.
+func (r recurrence) cutShort(w way) []tensor {
+	lengths, forwards, whole := r.lengths(), w, r
+	inOrder := func(t tensor) tensor {
+		if w.backwards {
+			return r.reversed(t, 1, lengths)
+		}
+		return t
+	}
+	forwards.backwards, whole.x = false, inOrder(r.x)
+	y := whole.asNode(forwards)[0]
+	step, length := r.places(y.Shape, 1), withAxis(lengths, 2)
+	results := []tensor{
+		inOrder(draft.Compute("where(step < length, y, 0)", step, length, y)),
+		draft.Compute("where(step == length - 1, y, 0)", step, length, y).Reduce("sum", 1).At(1, 0),
+	}
+	if r.kind == desc.LSTM {
+		results = append(results, r.unrolled(w)[2])
+	}
+	return results
 }
 
 // unrolled writes out every step, for what no node can say.

@@ -184,3 +184,22 @@ func (n *node) pooledRegions(x, regions, images tensor) tensor {
 	}
 	return joinAll(join, n.corners(x, lyingAlong(images, 0, 5), axes...)).Reduce(function, 2, 4).At(4, 0).At(2, 0).Move(3, 1)
 }
+
+// maxRoiPool takes the greatest of the whole places in each bin of each region, and 0 for a bin without any.
+func (n *node) maxRoiPool() tensor {
+	x, bins := n.filled(0, 4, 4), n.each("pooled_shape", 2, 1, 0)
+	regions := n.shaped(1, n.filled(1, 2, 2).Shape[0], 5)
+	y := x.Take(0, regions.At(1, 0))
+	corner := func(i int) tensor {
+		return draft.Compute("trunc(x * scale + sign(x) / 2)", lyingAlong(regions.Part(1, i, i+1), 0, 5), n.factor("spatial_scale", 1))
+	}
+	for a, count := range bins {
+		start, axis := corner(2-a), 2+a
+		size := draft.Compute("max(end - start + 1, 1)", corner(4-a), start)
+		y = withAxis(y, axis)
+		inside := draft.Compute("((place + 1) * bins > bin * size) * (place * bins < (bin + 1) * size)",
+			draft.Call("-", n.places(y.Shape, axis+1), start), n.count(count), lyingAlong(n.draft.Count(count), axis, 5), size)
+		y = draft.Compute("where(inside, y, -inf)", inside, y).Reduce("amax", axis+1).At(axis+1, 0)
+	}
+	return draft.Compute("where(y == -inf, 0, y)", y)
+}

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir"
 )
 
@@ -42,6 +43,9 @@ func (d *Draft) Stored(name string, shape []int, at func(int) float64) Value {
 
 // Table is the constant whose elements at computes.
 func (d *Draft) Table(shape []int, at func(int) float64) Value {
+	if Size(shape) > desc.MaxSize {
+		Refuse("it makes a constant of %d values, and the limit is %d", Size(shape), desc.MaxSize)
+	}
 	return d.constant(shape, elements{at: at, cost: 1, computed: true})
 }
 

@@ -146,10 +146,12 @@ func suitableLoss(outputs []Value) desc.Loss {
 	return desc.Loss{}
 }
 
+// stepsToStore bounds the weights that come of nothing, such as a Fourier matrix, to about 16 million.
+const stepsToStore = 6
+
 func (w *writer) store(tensor desc.Tensor, v Value) {
-	if v.term.op != constant && v.term.cost > 1 || v.term.source == "" {
-		v.term.draft.Reserve(v.Len()) // it may be far larger than what it is made from
-	}
+	// It may be far larger than what it is made from. It streams to the file, and so takes time but no room.
+	v.term.draft.Spend(v.Len() * (v.term.cost + stepsToStore))
 	w.weights[tensor.Name()] = v.term.at
 }
 
