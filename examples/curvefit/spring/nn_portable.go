@@ -27,13 +27,6 @@ func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 		// position
 		nnk_position__exp2(ys[sample:], w[nn_position_rest:], w[nn_position_amplitude:], w[nn_position_decay:], xs[sample:], position_1)
 	}
-	position_2 := scratch[0:1]
-	nnk_position__mul1(position_2, w[nn_position_frequency:])
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// position
-		nnk_position__exp3(ys[sample:], w[nn_position_rest:], w[nn_position_amplitude:], w[nn_position_decay:], xs[sample:], position_2, n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
@@ -46,7 +39,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	// position
 	position_1 := scratch[0:1]
 	position_2 := scratch[1:2]
-	nnk_position__exp4(position_1, position_2, x[:], w[nn_position_decay:], w[nn_position_amplitude:])
+	nnk_position__exp3(position_1, position_2, x[:], w[nn_position_decay:], w[nn_position_amplitude:])
 	loss_d1 := scratch[2:3]
 	position_d1 := scratch[3:4]
 	nnk_position__cos1(loss_d1, position_d1, loss[:], g[nn_position_frequency:], x[:], w[nn_position_frequency:], w[nn_position_rest:], position_2, target[:])
@@ -72,7 +65,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	position_d1 := scratch[168:200]
 	for sample := 0; sample+32 <= samples; sample += 32 {
 		// position
-		nnk_position__exp5(position_2, position_3, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:])
+		nnk_position__exp4(position_2, position_3, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:])
 		nnk_position__cos2(position_4, loss_1, loss_d1, position_d1, position_1, xs[sample:], w[nn_position_rest:], position_3, targets[sample:])
 		nnk_zeros__matmul1(loss[:], loss_1)
 		// position (derivative)
@@ -92,7 +85,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	for sample := samples - samples%32; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// position
-		nnk_position__exp6(position_6, position_7, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:], n)
+		nnk_position__exp5(position_6, position_7, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:], n)
 		nnk_position__cos3(position_8, loss_2, loss_d2, position_d2, position_5, xs[sample:], w[nn_position_rest:], position_7, targets[sample:], n)
 		nnk_zeros__matmul2(loss[:], loss_2, n)
 		// position (derivative)
@@ -108,7 +101,7 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// position
 	position_1 := scratch[0:1]
 	position_2 := scratch[1:2]
-	nnk_position__exp4(position_1, position_2, x[:], w[nn_position_decay:], w[nn_position_amplitude:])
+	nnk_position__exp3(position_1, position_2, x[:], w[nn_position_decay:], w[nn_position_amplitude:])
 	// position.rest (derivative)
 	nnk_position__fill1(j[:])
 	// position
@@ -142,21 +135,14 @@ func nnk_position__exp2(out, a, b, c, d, e []float64) {
 	}
 }
 
-// nnk_position__exp3 is exp, cos: n×1.
-func nnk_position__exp3(out, a, b, c, d, e []float64, n int) {
-	for row := 0; row < n; row++ {
-		out[row] = a[0] + b[0]*nnExpF64(-(c[0]*d[row]))*math.Cos(e[0]*d[row])
-	}
-}
-
 // nnk_loss__exp1 is exp, cos: 1.
 func nnk_loss__exp1(out, a, b, c, d, e, f []float64) {
 	v0 := a[0] + b[0]*nnExpF64(-(c[0]*d[0]))*math.Cos(c[0]*(e[0]*6.283185307179586)) - f[0]
 	out[0] = v0 * v0 * 0.5
 }
 
-// nnk_position__exp4 is exp: 1.
-func nnk_position__exp4(out0, out1, a, b, c []float64) {
+// nnk_position__exp3 is exp: 1.
+func nnk_position__exp3(out0, out1, a, b, c []float64) {
 	v0 := nnExpF64(-(a[0] * b[0]))
 	out0[0] = v0
 	out1[0] = c[0] * v0
@@ -199,8 +185,8 @@ func nnk_zeros__fill1(out []float64) {
 	}
 }
 
-// nnk_position__exp5 is exp: 32.
-func nnk_position__exp5(out0, out1, a, b, c []float64) {
+// nnk_position__exp4 is exp: 32.
+func nnk_position__exp4(out0, out1, a, b, c []float64) {
 	out0s := (*[32]float64)(out0)
 	out1s := (*[32]float64)(out1)
 	a0 := a[0]
@@ -295,8 +281,8 @@ func nnk_position__sum4(out, a, b, c, d []float64) {
 	out[0] += sum0
 }
 
-// nnk_position__exp6 is exp: n×1.
-func nnk_position__exp6(out0, out1, a, b, c []float64, n int) {
+// nnk_position__exp5 is exp: n×1.
+func nnk_position__exp5(out0, out1, a, b, c []float64, n int) {
 	for row := 0; row < n; row++ {
 		v0 := nnExpF64(-(a[0] * b[row]))
 		out0[row] = v0

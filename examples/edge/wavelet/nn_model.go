@@ -63,6 +63,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	}
 	_ = *w // panics on nil
 	nnForwardBatch(w, ys, xs)
+	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
+		nnForward(w, &ys[i], &xs[i])
+	}
 }
 
 // Loss returns the loss of the output for x against target.

@@ -25,18 +25,11 @@ func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 		// signal
 		nnk_signal__matmul2(ys[sample:], w[nn_signal_weight:], basis_1, xs[sample:], w[nn_basis_translation:], w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:])
 	}
-	basis_2 := scratch[0:16]
-	nnk_basis__exp1(basis_2, w[nn_basis_log_dilation:])
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// signal
-		nnk_signal__matmul3(ys[sample:], w[nn_signal_weight:], basis_2, xs[sample:], w[nn_basis_translation:], w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:], n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	// signal
-	nnk_signal__matmul4(loss[:], x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:], w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:], target[:])
+	nnk_signal__matmul3(loss[:], x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:], w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:], target[:])
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
@@ -50,7 +43,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_basis__exp2(basis_1, basis_2, basis_3, basis_4, basis_5, x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:])
 	// signal
 	loss_d1 := scratch[80:81]
-	nnk_signal__matmul5(loss_d1, loss[:], g[nn_signal_bias:], basis_5, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:], target[:])
+	nnk_signal__matmul4(loss_d1, loss[:], g[nn_signal_bias:], basis_5, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:], target[:])
 	// basis (derivative)
 	nnk_basis__add1(g[nn_basis_translation:], g[nn_basis_log_dilation:], basis_4, basis_3, w[nn_signal_weight:], loss_d1, basis_2, basis_1)
 	// signal.weight (derivative)
@@ -77,17 +70,17 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 		// basis
 		nnk_basis__exp3(basis_2, basis_3, basis_4, basis_1, xs[sample:], w[nn_basis_translation:], n)
 		// signal
-		nnk_signal__matmul6(loss_1, loss_d1, w[nn_signal_weight:], basis_4, w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:], targets[sample:], n)
+		nnk_signal__matmul5(loss_1, loss_d1, w[nn_signal_weight:], basis_4, w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:], targets[sample:], n)
 		nnk_zeros__matmul1(loss[:], loss_1, n)
 		// signal (derivative)
 		nnk_signal__sum1(g[nn_signal_bias:], loss_d1, n)
-		nnk_signal__matmul7(g[nn_signal_weight:], basis_4, loss_d1, n)
+		nnk_signal__matmul6(g[nn_signal_weight:], basis_4, loss_d1, n)
 		// basis (derivative)
 		nnk_basis__add2(basis_d1, basis_3, basis_2, w[nn_signal_weight:], loss_d1, n)
 		nnk_basis__matmul1(g[nn_basis_log_dilation:], xs[sample:], w[nn_basis_translation:], basis_d1, basis_1, n)
 		nnk_basis__matmul2(g[nn_basis_translation:], basis_1, basis_d1, n)
 		// signal (derivative)
-		nnk_signal__matmul8(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
+		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
 	}
 }
 
@@ -97,7 +90,7 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	basis_1 := scratch[0:16]
 	nnk_basis__exp4(basis_1, j[:], j[16:], j[32:], x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:], w[nn_signal_weight:])
 	// signal
-	nnk_signal__matmul9(y[:], basis_1, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:])
+	nnk_signal__matmul8(y[:], basis_1, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:])
 	// signal.weight (derivative)
 	nnk_signal__fill1(j[43:])
 	nnk_signal__copy1(j[42:], x[:])
@@ -145,24 +138,8 @@ func nnk_signal__matmul2(out, a, b, c, d, e, f, g []float64) {
 	}
 }
 
-// nnk_signal__matmul3 is matmul, exp: n×1 from 10 terms each, as dot products.
-func nnk_signal__matmul3(out, a, b, c, d, e, f, g []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[10]float64)(a)
-		bs := (*[10]float64)(b)
-		cs := (*[1]float64)(c[row:])
-		ds := (*[10]float64)(d)
-		for k := 0; k < 10; k++ {
-			v0_0 := min(max(bs[k]*(cs[0]-ds[k]), -40), 40)
-			sum0 += as[k] * -(v0_0 * nnExpF64(-0.5*(v0_0*v0_0)))
-		}
-		out[row] = e[0] + (sum0 + f[0]*g[row])
-	}
-}
-
-// nnk_signal__matmul4 is matmul, exp: 1 from 10 terms each, as dot products.
-func nnk_signal__matmul4(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_signal__matmul3 is matmul, exp: 1 from 10 terms each, as dot products.
+func nnk_signal__matmul3(out, a, b, c, d, e, f, g, h []float64) {
 	var sum0 float64
 	as := (*[1]float64)(a)
 	bs := (*[10]float64)(b)
@@ -200,8 +177,8 @@ func nnk_basis__exp2(out0, out1, out2, out3, out4, a, b, c []float64) {
 	}
 }
 
-// nnk_signal__matmul5 is matmul: 1 from 10 terms each, as dot products.
-func nnk_signal__matmul5(out0, out1, out2, a, b, c, d, e, f []float64) {
+// nnk_signal__matmul4 is matmul: 1 from 10 terms each, as dot products.
+func nnk_signal__matmul4(out0, out1, out2, a, b, c, d, e, f []float64) {
 	var sum0 float64
 	as := (*[10]float64)(a)
 	bs := (*[10]float64)(b)
@@ -291,8 +268,8 @@ func nnk_basis__exp3(out0, out1, out2, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_signal__matmul6 is matmul: n×1 from 10 terms each.
-func nnk_signal__matmul6(out0, out1, a, b, c, d, e, f []float64, n int) {
+// nnk_signal__matmul5 is matmul: n×1 from 10 terms each.
+func nnk_signal__matmul5(out0, out1, a, b, c, d, e, f []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[10]float64)(a)
@@ -324,8 +301,8 @@ func nnk_signal__sum1(out, a []float64, n int) {
 	out[0] += sum0
 }
 
-// nnk_signal__matmul7 is matmul: 10 from n terms each.
-func nnk_signal__matmul7(out, a, b []float64, n int) {
+// nnk_signal__matmul6 is matmul: 10 from n terms each.
+func nnk_signal__matmul6(out, a, b []float64, n int) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float64
 		for k := 0; k < n; k++ {
@@ -396,8 +373,8 @@ func nnk_basis__matmul2(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_signal__matmul8 is matmul: 1 from n terms each.
-func nnk_signal__matmul8(out, a, b []float64, n int) {
+// nnk_signal__matmul7 is matmul: 1 from n terms each.
+func nnk_signal__matmul7(out, a, b []float64, n int) {
 	var sum0 float64
 	for k := 0; k < n; k++ {
 		sum0 += a[k] * b[k]
@@ -432,8 +409,8 @@ func nnk_basis__exp4(out0, out1, out2, out3, a, b, c, d []float64) {
 	clear(out2[10:][:6])
 }
 
-// nnk_signal__matmul9 is matmul: 1 from 10 terms each, as dot products.
-func nnk_signal__matmul9(out, a, b, c, d, e []float64) {
+// nnk_signal__matmul8 is matmul: 1 from 10 terms each, as dot products.
+func nnk_signal__matmul8(out, a, b, c, d, e []float64) {
 	var sum0 float64
 	as := (*[10]float64)(a)
 	bs := (*[10]float64)(b)

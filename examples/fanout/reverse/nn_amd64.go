@@ -7,8 +7,6 @@ package reverse
 
 func nnBackend() string {
 	switch {
-	case nnUseAVX512:
-		return "avx512"
 	case nnUseAVX2:
 		return "avx2"
 	default:
@@ -19,8 +17,6 @@ func nnBackend() string {
 func nnForward(w *Weights, y *Output, x *Input) {
 	nnOffStack(w)
 	switch {
-	case nnUseAVX512:
-		nnForwardAVX512(w, y, x)
 	case nnUseAVX2:
 		nnForwardAVX2(w, y, x)
 	default:
@@ -31,8 +27,6 @@ func nnForward(w *Weights, y *Output, x *Input) {
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 	nnOffStack(w)
 	switch {
-	case nnUseAVX512:
-		nnForwardBatchAVX512(w, ys, xs)
 	case nnUseAVX2:
 		nnForwardBatchAVX2(w, ys, xs)
 	default:
@@ -43,8 +37,6 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 func nnJacobianX(w *Weights, j *[NumOutputs]Input, y *Output, x *Input) {
 	nnOffStack(w)
 	switch {
-	case nnUseAVX512:
-		nnJacobianXAVX512(w, j, y, x)
 	case nnUseAVX2:
 		nnJacobianXAVX2(w, j, y, x)
 	default:
@@ -53,19 +45,10 @@ func nnJacobianX(w *Weights, j *[NumOutputs]Input, y *Output, x *Input) {
 }
 
 //go:noescape
-func nnForwardAVX512(w *Weights, y *Output, x *Input)
-
-//go:noescape
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchAVX512(w *Weights, ys []Output, xs []Input)
-
-//go:noescape
 func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input)
-
-//go:noescape
-func nnJacobianXAVX512(w *Weights, j *[NumOutputs]Input, y *Output, x *Input)
 
 //go:noescape
 func nnJacobianXAVX2(w *Weights, j *[NumOutputs]Input, y *Output, x *Input)

@@ -102,18 +102,18 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		// hidden
 		nnk_hidden__matmul8(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], w[nn_energy_weight:], n)
 		// hidden (derivative)
-		nnk_hidden__matmul9(hidden_d3, w[nn_hidden_weight:], hidden_d2, n)
+		nnk_hidden__matmul4(hidden_d3, w[nn_hidden_weight:], hidden_d2, n)
 		// loss
 		nnk_loss__copy1(loss_1, hidden_d3, n)
 		nnk_loss__mul2(loss_2, motion_d1, nnTable1[:], loss_1, targets[3*sample:], n)
 		nnk_loss__matmul3(loss_3, loss_2, n)
 		nnk_zeros__sum1(loss[:], loss_3, n)
 		// hidden (derivative)
-		nnk_hidden__matmul10(hidden_d4, hidden_d2, motion_d1, n)
-		nnk_hidden__matmul11(hidden_d5, hidden_d6, w[nn_hidden_weight:], motion_d1, hidden_d1, hidden_1, w[nn_energy_weight:], n)
-		nnk_hidden__matmul12(g[nn_energy_weight:], hidden_d1, hidden_d5, n)
+		nnk_hidden__matmul9(hidden_d4, hidden_d2, motion_d1, n)
+		nnk_hidden__matmul10(hidden_d5, hidden_d6, w[nn_hidden_weight:], motion_d1, hidden_d1, hidden_1, w[nn_energy_weight:], n)
+		nnk_hidden__matmul11(g[nn_energy_weight:], hidden_d1, hidden_d5, n)
 		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d6, n)
-		nnk_hidden__matmul13(g[nn_hidden_weight:], xs[2*sample:], hidden_d6, hidden_d4, n)
+		nnk_hidden__matmul12(g[nn_hidden_weight:], xs[2*sample:], hidden_d6, hidden_d4, n)
 	}
 }
 
@@ -492,23 +492,6 @@ func nnk_hidden__matmul8(out0, out1, out2, a, b, c, d []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul9 is matmul: n×2 from 32 terms each, as dot products.
-func nnk_hidden__matmul9(out, a, b []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0, sum1 float64
-		as := (*[64]float64)(a)
-		bs := (*[32]float64)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			bk := bs[k]
-			sum0 += as[k] * bk
-			sum1 += as[k+32] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1} {
-			out[2*row+j] = sum
-		}
-	}
-}
-
 // nnk_loss__copy1 is copy: n×2×1.
 func nnk_loss__copy1(out, a []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
@@ -555,8 +538,8 @@ func nnk_zeros__sum1(out, a []float64, n int) {
 	out[0] += sum0
 }
 
-// nnk_hidden__matmul10 is matmul: 2×32 from n terms each.
-func nnk_hidden__matmul10(out, a, b []float64, n int) {
+// nnk_hidden__matmul9 is matmul: 2×32 from n terms each.
+func nnk_hidden__matmul9(out, a, b []float64, n int) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
@@ -590,8 +573,8 @@ func nnk_hidden__matmul10(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul11 is matmul: n×32 from 2 terms each.
-func nnk_hidden__matmul11(out0, out1, a, b, c, d, e []float64, n int) {
+// nnk_hidden__matmul10 is matmul: n×32 from 2 terms each.
+func nnk_hidden__matmul10(out0, out1, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
@@ -631,8 +614,8 @@ func nnk_hidden__matmul11(out0, out1, a, b, c, d, e []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul12 is matmul: 32 from n terms each.
-func nnk_hidden__matmul12(out, a, b []float64, n int) {
+// nnk_hidden__matmul11 is matmul: 32 from n terms each.
+func nnk_hidden__matmul11(out, a, b []float64, n int) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < n; k++ {
@@ -695,8 +678,8 @@ func nnk_hidden__sum1(out, a []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul13 is matmul: 2×32 from n terms each.
-func nnk_hidden__matmul13(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul12 is matmul: 2×32 from n terms each.
+func nnk_hidden__matmul12(out, a, b, c []float64, n int) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64

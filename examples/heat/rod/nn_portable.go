@@ -46,7 +46,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
-	var scratch [1880]float64
+	var scratch [1320]float64
 	hidden_1 := scratch[0:32]
 	hidden_2 := scratch[32:64]
 	hidden_3 := scratch[64:576]
@@ -83,35 +83,6 @@ func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 		nnk_hidden__matmul4(hidden_d3, w[nn_hidden_weight+16:], w[nn_free_weight:], temperature_3, hidden_d1, hidden_1, free_1, temperature_2, residual_1)
 		nnk_temperature__copy1(ys[2*sample+1:], hidden_d3)
 	}
-	hidden_4 := scratch[0:768]
-	hidden_d4 := scratch[768:1536]
-	free_2 := scratch[1536:1584]
-	temperature_6 := scratch[1584:1632]
-	temperature_7 := scratch[1632:1680]
-	temperature_8 := scratch[1680:1728]
-	free_d3 := scratch[1728:1776]
-	free_d4 := scratch[1776:1824]
-	hidden_d5 := scratch[1824:1872]
-	temperature_9 := scratch[0:48]
-	residual_2 := scratch[48:96]
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// hidden
-		nnk_hidden__tanh3(hidden_4, hidden_d4, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n)
-		// free
-		nnk_free__matmul5(free_2, w[nn_free_weight:], hidden_4, w[nn_free_bias:], n)
-		// temperature
-		nnk_temperature__mul5(temperature_6, temperature_7, temperature_8, free_d3, xs[2*sample:], xs[2*sample+1:], n)
-		// free (derivative)
-		nnk_free__matmul6(free_d4, w[nn_free_weight:], w[nn_hidden_weight:], hidden_d4, n)
-		// hidden (derivative)
-		nnk_hidden__matmul5(hidden_d5, w[nn_hidden_weight:], hidden_d4, w[nn_free_weight:], free_d3, hidden_4, temperature_8, n)
-		// temperature
-		nnk_temperature__sin3(temperature_9, residual_2, xs[2*sample:], hidden_d5, xs[2*sample+1:], temperature_7, free_d4, free_2, temperature_6, n)
-		nnk_temperature__mul6(ys[2*sample:], temperature_9, free_2, temperature_8, n)
-		// hidden (derivative)
-		nnk_hidden__matmul6(ys[2*sample+1:], w[nn_hidden_weight+16:], w[nn_free_weight:], temperature_8, hidden_d4, xs[2*sample:], free_2, temperature_7, residual_2, n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
@@ -122,7 +93,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	nnk_hidden__tanh1(hidden_1, hidden_d1, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
 	// free
 	free_1 := scratch[32:33]
-	nnk_free__matmul7(free_1, hidden_1, w[nn_free_weight:])
+	nnk_free__matmul5(free_1, hidden_1, w[nn_free_weight:])
 	// temperature
 	temperature_1 := scratch[33:34]
 	temperature_2 := scratch[34:35]
@@ -154,10 +125,10 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	hidden_1 := scratch[0:16]
 	hidden_d1 := scratch[16:32]
 	hidden_d2 := scratch[32:48]
-	nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
+	nnk_hidden__tanh3(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
 	// free
 	free_1 := scratch[48:49]
-	nnk_free__matmul7(free_1, hidden_1, w[nn_free_weight:])
+	nnk_free__matmul5(free_1, hidden_1, w[nn_free_weight:])
 	// temperature
 	temperature_1 := scratch[49:50]
 	temperature_2 := scratch[50:51]
@@ -171,16 +142,16 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_free__mul2(free_d2, hidden_d3, hidden_d4, w[nn_free_weight:], temperature_3, hidden_d1, w[nn_hidden_weight:])
 	// hidden (derivative)
 	hidden_d5 := scratch[53:54]
-	nnk_free__matmul7(hidden_d5, w[nn_hidden_weight+16:], hidden_d3)
+	nnk_free__matmul5(hidden_d5, w[nn_hidden_weight+16:], hidden_d3)
 	// free (derivative)
 	place_d1 := scratch[54:55]
-	nnk_free__matmul8(place_d1, w[nn_free_weight:], hidden_d2, x[:], x[1:], temperature_2, w[nn_free_bias:], free_1, temperature_1)
+	nnk_free__matmul6(place_d1, w[nn_free_weight:], hidden_d2, x[:], x[1:], temperature_2, w[nn_free_bias:], free_1, temperature_1)
 	// hidden (derivative)
 	hidden_d6 := scratch[104:120]
 	hidden_d7 := scratch[120:136]
 	nnk_hidden__mul1(hidden_d6, hidden_d7, w[nn_free_weight:], free_d1, hidden_1, hidden_d4, hidden_d1)
 	residual_1 := scratch[55:56]
-	nnk_hidden__matmul7(residual_1, w[nn_hidden_weight:], hidden_d7, x[:], w[nn_free_bias:], free_1, temperature_2, hidden_d5, place_d1)
+	nnk_hidden__matmul5(residual_1, w[nn_hidden_weight:], hidden_d7, x[:], w[nn_free_bias:], free_1, temperature_2, hidden_d5, place_d1)
 	// residual (derivative)
 	residual_d1 := scratch[48:49]
 	residual_d2 := scratch[53:54]
@@ -259,43 +230,43 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 	for sample := 0; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// hidden
-		nnk_hidden__tanh5(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n)
+		nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n)
 		// free
-		nnk_free__matmul9(free_1, w[nn_free_weight:], hidden_1, n)
+		nnk_free__matmul7(free_1, w[nn_free_weight:], hidden_1, n)
 		// temperature
-		nnk_temperature__mul7(temperature_1, temperature_2, temperature_3, free_d1, xs[2*sample:], xs[2*sample+1:], n)
+		nnk_temperature__mul5(temperature_1, temperature_2, temperature_3, free_d1, xs[2*sample:], xs[2*sample+1:], n)
 		// hidden (derivative)
 		nnk_hidden__mul8(hidden_d3, w[nn_free_weight:], temperature_3, hidden_d1, n)
-		nnk_free__matmul9(hidden_d4, w[nn_hidden_weight+16:], hidden_d3, n)
+		nnk_free__matmul7(hidden_d4, w[nn_hidden_weight+16:], hidden_d3, n)
 		// free (derivative)
-		nnk_free__matmul10(place_d1, w[nn_free_weight:], hidden_d2, xs[2*sample:], xs[2*sample+1:], temperature_2, w[nn_free_bias:], free_1, temperature_1, n)
+		nnk_free__matmul8(place_d1, w[nn_free_weight:], hidden_d2, xs[2*sample:], xs[2*sample+1:], temperature_2, w[nn_free_bias:], free_1, temperature_1, n)
 		// hidden (derivative)
 		nnk_hidden__mul9(hidden_d5, hidden_d6, hidden_d7, w[nn_hidden_weight:], w[nn_free_weight:], temperature_3, free_d1, hidden_1, hidden_d1, n)
-		nnk_hidden__matmul8(residual_1, w[nn_hidden_weight:], hidden_d7, xs[2*sample:], w[nn_free_bias:], free_1, temperature_2, hidden_d4, place_d1, n)
+		nnk_hidden__matmul6(residual_1, w[nn_hidden_weight:], hidden_d7, xs[2*sample:], w[nn_free_bias:], free_1, temperature_2, hidden_d4, place_d1, n)
 		nnk_zeros__matmul1(loss[:], residual_1, n)
 		// residual (derivative)
 		nnk_residual__mul2(residual_d1, residual_d2, free_d2, free_d3, residual_1, xs[2*sample+1:], temperature_2, temperature_1, xs[2*sample:], n)
 		// hidden (derivative)
-		nnk_hidden__matmul9(hidden_d8, hidden_d7, residual_d2, n)
+		nnk_hidden__matmul7(hidden_d8, hidden_d7, residual_d2, n)
 		nnk_hidden__mul10(hidden_d9, hidden_d10, hidden_d11, hidden_d1, w[nn_hidden_weight:], residual_d2, hidden_1, n)
 		// free (derivative)
-		nnk_free__matmul11(free_d4, free_d1, hidden_d9, n)
-		nnk_hidden__matmul9(free_d5, hidden_d2, free_d2, n)
+		nnk_free__matmul9(free_d4, free_d1, hidden_d9, n)
+		nnk_hidden__matmul7(free_d5, hidden_d2, free_d2, n)
 		// hidden (derivative)
-		nnk_hidden__matmul10(hidden_d12, w[nn_free_weight:], temperature_3, hidden_d11, n)
-		nnk_hidden__matmul11(hidden_d13, hidden_d1, w[nn_free_weight:], free_d2, n)
-		nnk_hidden__matmul9(hidden_d14, hidden_d3, residual_d1, n)
+		nnk_hidden__matmul8(hidden_d12, w[nn_free_weight:], temperature_3, hidden_d11, n)
+		nnk_hidden__matmul9(hidden_d13, hidden_d1, w[nn_free_weight:], free_d2, n)
+		nnk_hidden__matmul7(hidden_d14, hidden_d3, residual_d1, n)
 		nnk_hidden__mul11(hidden_d15, hidden_d6, w[nn_hidden_weight:], residual_d2, w[nn_free_weight:], free_d2, n)
 		nnk_hidden__mul12(hidden_d16, hidden_1, w[nn_free_weight:], temperature_3, w[nn_hidden_weight+16:], residual_d1, hidden_d15, n)
 		// free (derivative)
-		nnk_free__matmul12(free_d6, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n)
+		nnk_free__matmul10(free_d6, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n)
 		nnk_free__sum1(g[nn_free_bias:], free_d3, n)
-		nnk_free__matmul13(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n)
+		nnk_free__matmul11(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n)
 		// hidden (derivative)
 		nnk_hidden__mul13(hidden_d17, hidden_d1, w[nn_free_weight:], free_d3, hidden_d5, hidden_d10, hidden_d16, n)
 		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d17, n)
-		nnk_hidden__matmul12(g[nn_hidden_weight:], xs[2*sample:], hidden_d17, hidden_d13, hidden_d8, hidden_d12, n)
-		nnk_hidden__matmul13(g[nn_hidden_weight+16:], xs[2*sample+1:], hidden_d17, hidden_d14, n)
+		nnk_hidden__matmul10(g[nn_hidden_weight:], xs[2*sample:], hidden_d17, hidden_d13, hidden_d8, hidden_d12, n)
+		nnk_hidden__matmul11(g[nn_hidden_weight+16:], xs[2*sample+1:], hidden_d17, hidden_d14, n)
 	}
 }
 
@@ -598,114 +569,8 @@ func nnk_hidden__matmul4(out, a, b, c, d, e, f, g, h []float64) {
 	}
 }
 
-// nnk_hidden__tanh3 is tanh: n×16.
-func nnk_hidden__tanh3(out0, out1, a, b, c, d, e []float64, n int) {
-	for row := 0; row < n; row++ {
-		out0s := (*[16]float64)(out0[16*row:])
-		out1s := (*[16]float64)(out1[16*row:])
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b)
-		c0 := c[2*row]
-		ds := (*[16]float64)(d)
-		e0 := e[2*row]
-		for i := 0; i < 16; i++ {
-			v0 := nnTanhF64(as[i] + (bs[i]*c0 + ds[i]*e0))
-			out0s[i] = v0
-			out1s[i] = 1 - v0*v0
-		}
-	}
-}
-
-// nnk_free__matmul5 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_free__matmul5(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			sum0 += as[k] * bs[k]
-		}
-		out[row] = sum0 + c[0]
-	}
-}
-
-// nnk_temperature__mul5 is mul, sub, add: n×1.
-func nnk_temperature__mul5(out0, out1, out2, out3, a, b []float64, n int) {
-	for row := 0; row < n; row++ {
-		v0 := a[2*row] * b[2*row]
-		v1 := 1 - a[2*row]
-		out0[row] = v0
-		out1[row] = v1
-		out2[row] = v0 * v1
-		out3[row] = b[2*row]*v1 + (0 - v0)
-	}
-}
-
-// nnk_free__matmul6 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_free__matmul6(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b)
-		cs := (*[16]float64)(c[16*row:])
-		for k := 0; k < 16; k++ {
-			sum0 += as[k] * (bs[k] * cs[k])
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_hidden__matmul5 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_hidden__matmul5(out, a, b, c, d, e, f []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b[16*row:])
-		cs := (*[16]float64)(c)
-		ds := (*[1]float64)(d[row:])
-		es := (*[16]float64)(e[16*row:])
-		fs := (*[1]float64)(f[row:])
-		for k := 0; k < 16; k++ {
-			v0_0 := es[k] * (as[k] * (cs[k] * fs[0]))
-			sum0 += as[k] * (bs[k] * (cs[k]*ds[0] + (0 - v0_0 - v0_0)))
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_temperature__sin3 is sin: n×1.
-func nnk_temperature__sin3(out0, out1, a, b, c, d, e, f, g []float64, n int) {
-	for row := 0; row < n; row++ {
-		v0 := math.Sin(3.141592653589793 * a[2*row])
-		out0[row] = v0
-		out1[row] = 0.1 * (b[row] + (3.141592653589793*(-3.141592653589793*v0) + (c[2*row]*(d[row]*e[row]+(0-f[row])) + (0 - (c[2*row]*f[row] + g[row]*e[row])))))
-	}
-}
-
-// nnk_temperature__mul6 is mul, add: n×1.
-func nnk_temperature__mul6(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		out[2*row] = a[row] + b[row]*c[row]
-	}
-}
-
-// nnk_hidden__matmul6 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_hidden__matmul6(out, a, b, c, d, e, f, g, h []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b)
-		cs := (*[1]float64)(c[row:])
-		ds := (*[16]float64)(d[16*row:])
-		for k := 0; k < 16; k++ {
-			sum0 += as[k] * (bs[k] * cs[0] * ds[k])
-		}
-		out[2*row] = e[2*row]*(f[row]*g[row]) + sum0 - h[row]
-	}
-}
-
-// nnk_free__matmul7 is matmul: 1 from 16 terms each, as dot products.
-func nnk_free__matmul7(out, a, b []float64) {
+// nnk_free__matmul5 is matmul: 1 from 16 terms each, as dot products.
+func nnk_free__matmul5(out, a, b []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
@@ -727,8 +592,8 @@ func nnk_loss__add1(out, a, b, c, d, e, f, g []float64) {
 	out[0] = v0 * v0
 }
 
-// nnk_hidden__tanh4 is tanh: 16.
-func nnk_hidden__tanh4(out0, out1, out2, a, b, c, d, e []float64) {
+// nnk_hidden__tanh3 is tanh: 16.
+func nnk_hidden__tanh3(out0, out1, out2, a, b, c, d, e []float64) {
 	out0s := (*[16]float64)(out0)
 	out1s := (*[16]float64)(out1)
 	out2s := (*[16]float64)(out2)
@@ -763,8 +628,8 @@ func nnk_free__mul2(out0, out1, out2, a, b, c, d []float64) {
 	}
 }
 
-// nnk_free__matmul8 is matmul, sin: 1 from 16 terms each, as dot products.
-func nnk_free__matmul8(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_free__matmul6 is matmul, sin: 1 from 16 terms each, as dot products.
+func nnk_free__matmul6(out, a, b, c, d, e, f, g, h []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
@@ -792,8 +657,8 @@ func nnk_hidden__mul1(out0, out1, a, b, c, d, e []float64) {
 	}
 }
 
-// nnk_hidden__matmul7 is matmul: 1 from 16 terms each, as dot products.
-func nnk_hidden__matmul7(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_hidden__matmul5 is matmul: 1 from 16 terms each, as dot products.
+func nnk_hidden__matmul5(out, a, b, c, d, e, f, g, h []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
@@ -945,8 +810,8 @@ func nnk_zeros__fill1(out []float64) {
 	}
 }
 
-// nnk_hidden__tanh5 is tanh: n×16.
-func nnk_hidden__tanh5(out0, out1, out2, a, b, c, d, e []float64, n int) {
+// nnk_hidden__tanh4 is tanh: n×16.
+func nnk_hidden__tanh4(out0, out1, out2, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
 		out0s := (*[16]float64)(out0[16*row:])
 		out1s := (*[16]float64)(out1[16*row:])
@@ -966,8 +831,8 @@ func nnk_hidden__tanh5(out0, out1, out2, a, b, c, d, e []float64, n int) {
 	}
 }
 
-// nnk_free__matmul9 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_free__matmul9(out, a, b []float64, n int) {
+// nnk_free__matmul7 is matmul: n×1 from 16 terms each, as dot products.
+func nnk_free__matmul7(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[16]float64)(a)
@@ -979,8 +844,8 @@ func nnk_free__matmul9(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_temperature__mul7 is mul, sub, add: n×1.
-func nnk_temperature__mul7(out0, out1, out2, out3, a, b []float64, n int) {
+// nnk_temperature__mul5 is mul, sub, add: n×1.
+func nnk_temperature__mul5(out0, out1, out2, out3, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
 		v0 := a[2*row] * b[2*row]
 		v1 := 1 - a[2*row]
@@ -1004,8 +869,8 @@ func nnk_hidden__mul8(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_free__matmul10 is matmul, sin: n×1 from 16 terms each, as dot products.
-func nnk_free__matmul10(out, a, b, c, d, e, f, g, h []float64, n int) {
+// nnk_free__matmul8 is matmul, sin: n×1 from 16 terms each, as dot products.
+func nnk_free__matmul8(out, a, b, c, d, e, f, g, h []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[16]float64)(a)
@@ -1041,8 +906,8 @@ func nnk_hidden__mul9(out0, out1, out2, a, b, c, d, e, f []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul8 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_hidden__matmul8(out, a, b, c, d, e, f, g, h []float64, n int) {
+// nnk_hidden__matmul6 is matmul: n×1 from 16 terms each, as dot products.
+func nnk_hidden__matmul6(out, a, b, c, d, e, f, g, h []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[16]float64)(a)
@@ -1076,8 +941,8 @@ func nnk_residual__mul2(out0, out1, out2, out3, a, b, c, d, e []float64, n int) 
 	}
 }
 
-// nnk_hidden__matmul9 is matmul: 16 from n terms each.
-func nnk_hidden__matmul9(out, a, b []float64, n int) {
+// nnk_hidden__matmul7 is matmul: 16 from n terms each.
+func nnk_hidden__matmul7(out, a, b []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1128,8 +993,8 @@ func nnk_hidden__mul10(out0, out1, out2, a, b, c, d []float64, n int) {
 	}
 }
 
-// nnk_free__matmul11 is matmul: 16 from n terms each.
-func nnk_free__matmul11(out, a, b []float64, n int) {
+// nnk_free__matmul9 is matmul: 16 from n terms each.
+func nnk_free__matmul9(out, a, b []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1160,8 +1025,8 @@ func nnk_free__matmul11(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul10 is matmul: 16 from n terms each.
-func nnk_hidden__matmul10(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul8 is matmul: 16 from n terms each.
+func nnk_hidden__matmul8(out, a, b, c []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1194,8 +1059,8 @@ func nnk_hidden__matmul10(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul11 is matmul: 16 from n terms each.
-func nnk_hidden__matmul11(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul9 is matmul: 16 from n terms each.
+func nnk_hidden__matmul9(out, a, b, c []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1259,8 +1124,8 @@ func nnk_hidden__mul12(out, a, b, c, d, e, f []float64, n int) {
 	}
 }
 
-// nnk_free__matmul12 is matmul: 16 from n terms each.
-func nnk_free__matmul12(out, a, b, c, d, e, f []float64, n int) {
+// nnk_free__matmul10 is matmul: 16 from n terms each.
+func nnk_free__matmul10(out, a, b, c, d, e, f []float64, n int) {
 	for i := 0; i < 16; i++ {
 		var sum0 float64
 		for k := 0; k < n; k++ {
@@ -1279,8 +1144,8 @@ func nnk_free__sum1(out, a []float64, n int) {
 	out[0] += sum0
 }
 
-// nnk_free__matmul13 is matmul: 16 from n terms each.
-func nnk_free__matmul13(out, a, b, c, d, e []float64, n int) {
+// nnk_free__matmul11 is matmul: 16 from n terms each.
+func nnk_free__matmul11(out, a, b, c, d, e []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1357,8 +1222,8 @@ func nnk_hidden__sum1(out, a []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul12 is matmul: 16 from n terms each.
-func nnk_hidden__matmul12(out, a, b, c, d, e []float64, n int) {
+// nnk_hidden__matmul10 is matmul: 16 from n terms each.
+func nnk_hidden__matmul10(out, a, b, c, d, e []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1389,8 +1254,8 @@ func nnk_hidden__matmul12(out, a, b, c, d, e []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul13 is matmul: 16 from n terms each.
-func nnk_hidden__matmul13(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul11 is matmul: 16 from n terms each.
+func nnk_hidden__matmul11(out, a, b, c []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {

@@ -31,7 +31,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
-	var scratch [624]float32
+	var scratch [528]float32
 	hidden_1 := scratch[0:256]
 	species_1 := scratch[256:512]
 	species_2 := scratch[0:96]
@@ -51,25 +51,6 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		nnk_species__mul2(species_6, species_4, species_5)
 		nnk_species__transpose2(ys[3*sample:], species_6)
 	}
-	// species
-	species_7 := scratch[0:32]
-	nnk_species__transpose3(species_7, w[nn_species_weight:])
-	hidden_2 := scratch[32:416]
-	species_8 := scratch[416:608]
-	species_9 := scratch[32:80]
-	species_10 := scratch[80:272]
-	species_11 := scratch[32:80]
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// hidden
-		nnk_hidden__matmul3(hidden_2, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:], n)
-		// species
-		nnk_species__matmul3(species_8, species_7, hidden_2, w[nn_species_bias:], n)
-		nnk_species__maximum3(species_9, species_8, n)
-		nnk_species__exp3(species_10, species_8, species_9, n)
-		nnk_species__sum3(species_11, species_10, n)
-		nnk_species__mul3(ys[3*sample:], species_10, species_11, n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -85,7 +66,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	species_3 := scratch[4:8]
 	nnk_species__sub1(species_3, species_1, species_2)
 	loss_1 := scratch[0:1]
-	nnk_species__sum4(loss_1, species_3)
+	nnk_species__sum3(loss_1, species_3)
 	// loss
 	nnk_loss__sum1(loss[:], target[:], species_3, loss_1)
 }
@@ -102,10 +83,10 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_species__maximum1(species_2, species_1)
 	species_3 := scratch[16:20]
 	species_4 := scratch[20:24]
-	nnk_species__exp4(species_3, species_4, species_1, species_2)
+	nnk_species__exp3(species_3, species_4, species_1, species_2)
 	species_5 := scratch[8:9]
 	loss_1 := scratch[9:10]
-	nnk_species__sum5(species_5, loss_1, species_4)
+	nnk_species__sum4(species_5, loss_1, species_4)
 	// loss
 	nnk_loss__sum1(loss[:], target[:], species_3, loss_1)
 	// loss (derivative)
@@ -113,13 +94,13 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_loss__sum2(loss_d1, target[:], species_5)
 	// species (derivative)
 	species_d1 := scratch[12:16]
-	nnk_species__mul4(species_d1, g[nn_species_bias:], species_4, loss_d1, target[:])
+	nnk_species__mul3(species_d1, g[nn_species_bias:], species_4, loss_d1, target[:])
 	hidden_d1 := scratch[16:24]
-	nnk_species__matmul4(hidden_d1, g[nn_hidden_bias:], w[nn_species_weight:], species_d1, hidden_1)
+	nnk_species__matmul3(hidden_d1, g[nn_hidden_bias:], w[nn_species_weight:], species_d1, hidden_1)
 	// hidden.weight (derivative)
 	nnk_hidden__mul1(g[nn_hidden_weight:], x[:], hidden_d1)
 	// species.weight (derivative)
-	nnk_species__mul5(g[nn_species_weight:], hidden_1, species_d1)
+	nnk_species__mul4(g[nn_species_weight:], hidden_1, species_d1)
 	nnk_zeros__fill1(g[nn_species_bias+4:])
 }
 
@@ -145,8 +126,8 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_species__transpose1(species_1, hidden_1)
 		nnk_species__matmul2(species_2, w[nn_species_weight:], species_1, w[nn_species_bias:])
 		nnk_species__maximum2(species_3, species_2)
-		nnk_species__exp5(species_4, species_5, species_2, species_3)
-		nnk_species__sum6(species_6, loss_1, species_5)
+		nnk_species__exp4(species_4, species_5, species_2, species_3)
+		nnk_species__sum5(species_6, loss_1, species_5)
 		// loss
 		nnk_loss__transpose1(loss_2, targets[3*sample:])
 		nnk_loss__sum3(loss_3, loss_2, species_4, loss_1)
@@ -154,13 +135,13 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		// loss (derivative)
 		nnk_loss__sum4(loss_d1, targets[3*sample:], species_6)
 		// species (derivative)
-		nnk_species__mul6(species_d1, species_5, loss_d1, loss_2)
-		nnk_species__sum7(g[nn_species_bias:], species_d1)
-		nnk_species__matmul5(g[nn_species_weight:], hidden_1, species_d1)
-		nnk_species__matmul6(hidden_d1, w[nn_species_weight:], species_d1, hidden_1)
+		nnk_species__mul5(species_d1, species_5, loss_d1, loss_2)
+		nnk_species__sum6(g[nn_species_bias:], species_d1)
+		nnk_species__matmul4(g[nn_species_weight:], hidden_1, species_d1)
+		nnk_species__matmul5(hidden_d1, w[nn_species_weight:], species_d1, hidden_1)
 		// hidden (derivative)
 		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1)
-		nnk_hidden__matmul4(g[nn_hidden_weight:], xs[4*sample:], hidden_d1)
+		nnk_hidden__matmul3(g[nn_hidden_weight:], xs[4*sample:], hidden_d1)
 	}
 	// species
 	species_7 := scratch[0:32]
@@ -179,25 +160,25 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	for sample := samples - samples%32; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// hidden
-		nnk_hidden__matmul5(hidden_2, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:], n)
+		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:], n)
 		// species
-		nnk_species__matmul7(species_8, species_7, hidden_2, w[nn_species_bias:], n)
-		nnk_species__maximum4(species_9, species_8, n)
-		nnk_species__exp6(species_10, species_11, species_8, species_9, n)
-		nnk_species__sum8(species_12, loss_4, species_11, n)
+		nnk_species__matmul6(species_8, species_7, hidden_2, w[nn_species_bias:], n)
+		nnk_species__maximum3(species_9, species_8, n)
+		nnk_species__exp5(species_10, species_11, species_8, species_9, n)
+		nnk_species__sum7(species_12, loss_4, species_11, n)
 		// loss
 		nnk_loss__sum5(loss_5, targets[3*sample:], species_10, loss_4, n)
 		nnk_zeros__sum2(loss[:], loss_5, n)
 		// loss (derivative)
 		nnk_loss__sum6(loss_d2, targets[3*sample:], species_12, n)
 		// species (derivative)
-		nnk_species__mul7(species_d2, species_11, loss_d2, targets[3*sample:], n)
-		nnk_species__sum9(g[nn_species_bias:], species_d2, n)
-		nnk_species__matmul8(g[nn_species_weight:], hidden_2, species_d2, n)
-		nnk_species__matmul9(hidden_d2, w[nn_species_weight:], species_d2, hidden_2, n)
+		nnk_species__mul6(species_d2, species_11, loss_d2, targets[3*sample:], n)
+		nnk_species__sum8(g[nn_species_bias:], species_d2, n)
+		nnk_species__matmul7(g[nn_species_weight:], hidden_2, species_d2, n)
+		nnk_species__matmul8(hidden_d2, w[nn_species_weight:], species_d2, hidden_2, n)
 		// hidden (derivative)
 		nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d2, n)
-		nnk_hidden__matmul6(g[nn_hidden_weight:], xs[4*sample:], hidden_d2, n)
+		nnk_hidden__matmul5(g[nn_hidden_weight:], xs[4*sample:], hidden_d2, n)
 	}
 }
 
@@ -454,105 +435,6 @@ func nnk_species__transpose2(out, a []float32) {
 	}
 }
 
-// nnk_species__transpose3 is transpose: 8×3.
-func nnk_species__transpose3(out, a []float32) {
-	for row := 0; row < 8; row++ {
-		outs := (*[3]float32)(out[4*row:])
-		for i := 0; i < 3; i++ {
-			outs[i] = a[row+8*i]
-		}
-	}
-}
-
-// nnk_hidden__matmul3 is matmul, tanh: n×8 from 4 terms each.
-func nnk_hidden__matmul3(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 8; i += 4 {
-			var sum0, sum1, sum2, sum3 float32
-			as := (*[28]float32)(a[i:])
-			bs := (*[4]float32)(b[4*row:])
-			for k := 0; k < 4; k++ {
-				ak := (*[4]float32)(as[8*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-				out[8*row+i+j] = nnTanhF32(sum + c[i+j])
-			}
-		}
-	}
-}
-
-// nnk_species__matmul3 is matmul: n×3 from 8 terms each.
-func nnk_species__matmul3(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0, sum1, sum2 float32
-		as := (*[31]float32)(a)
-		bs := (*[8]float32)(b[8*row:])
-		for k := 0; k < 8; k++ {
-			ak := (*[3]float32)(as[4*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2} {
-			out[4*row+j] = sum + c[j]
-		}
-	}
-}
-
-// nnk_species__maximum3 is maximum: n×1 from 3 terms each.
-func nnk_species__maximum3(out, a []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float32 = float32(math.Inf(-1))
-		as := (*[3]float32)(a[4*row:])
-		for k := 0; k < 3; k++ {
-			sum0 = max(sum0, as[k])
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_species__exp3 is exp: n×3.
-func nnk_species__exp3(out, a, b []float32, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[3]float32)(out[4*row:])
-		as := (*[3]float32)(a[4*row:])
-		b0 := b[row]
-		for i := 0; i < 3; i++ {
-			outs[i] = nnExpF32(nnIfEqual(as[i], b0, 0, as[i]-b0))
-		}
-	}
-}
-
-// nnk_species__sum3 is sum, div: n×1 from 3 terms each.
-func nnk_species__sum3(out, a []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float32
-		as := (*[3]float32)(a[4*row:])
-		for k := 0; k < 3; k++ {
-			sum0 += as[k]
-		}
-		out[row] = 1 / sum0
-	}
-}
-
-// nnk_species__mul3 is mul: n×3.
-func nnk_species__mul3(out, a, b []float32, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[3]float32)(out[3*row:])
-		as := (*[3]float32)(a[4*row:])
-		b0 := b[row]
-		for i := 0; i < 3; i++ {
-			outs[i] = as[i] * b0
-		}
-	}
-}
-
 // nnk_species__sub1 is sub, ifequal: 3.
 func nnk_species__sub1(out, a, b []float32) {
 	outs := (*[3]float32)(out)
@@ -563,8 +445,8 @@ func nnk_species__sub1(out, a, b []float32) {
 	}
 }
 
-// nnk_species__sum4 is sum, exp, log: 1 from 3 terms each, as dot products.
-func nnk_species__sum4(out, a []float32) {
+// nnk_species__sum3 is sum, exp, log: 1 from 3 terms each, as dot products.
+func nnk_species__sum3(out, a []float32) {
 	var sum0 float32
 	as := (*[3]float32)(a)
 	for k := 0; k < 3; k++ {
@@ -585,8 +467,8 @@ func nnk_loss__sum1(out, a, b, c []float32) {
 	out[0] = 0 - sum0
 }
 
-// nnk_species__exp4 is exp: 3.
-func nnk_species__exp4(out0, out1, a, b []float32) {
+// nnk_species__exp3 is exp: 3.
+func nnk_species__exp3(out0, out1, a, b []float32) {
 	out0s := (*[3]float32)(out0)
 	out1s := (*[3]float32)(out1)
 	as := (*[3]float32)(a)
@@ -598,8 +480,8 @@ func nnk_species__exp4(out0, out1, a, b []float32) {
 	}
 }
 
-// nnk_species__sum5 is sum, log: 1 from 3 terms each.
-func nnk_species__sum5(out0, out1, a []float32) {
+// nnk_species__sum4 is sum, log: 1 from 3 terms each.
+func nnk_species__sum4(out0, out1, a []float32) {
 	var sum0 float32
 	as := (*[3]float32)(a)
 	for k := 0; k < 3; k++ {
@@ -619,8 +501,8 @@ func nnk_loss__sum2(out, a, b []float32) {
 	out[0] = 1 / b[0] * sum0
 }
 
-// nnk_species__mul4 is mul, sub, add: 3.
-func nnk_species__mul4(out0, out1, a, b, c []float32) {
+// nnk_species__mul3 is mul, sub, add: 3.
+func nnk_species__mul3(out0, out1, a, b, c []float32) {
 	out0s := (*[3]float32)(out0)
 	out1s := (*[3]float32)(out1)
 	as := (*[3]float32)(a)
@@ -634,8 +516,8 @@ func nnk_species__mul4(out0, out1, a, b, c []float32) {
 	clear(out1[3:][:1])
 }
 
-// nnk_species__matmul4 is matmul: 8 from 3 terms each.
-func nnk_species__matmul4(out0, out1, a, b, c []float32) {
+// nnk_species__matmul3 is matmul: 8 from 3 terms each.
+func nnk_species__matmul3(out0, out1, a, b, c []float32) {
 	for i := 0; i < 8; i += 4 {
 		var sum0, sum1, sum2, sum3 float32
 		as := (*[20]float32)(a[i:])
@@ -671,8 +553,8 @@ func nnk_hidden__mul1(out, a, b []float32) {
 	}
 }
 
-// nnk_species__mul5 is mul: 3×8.
-func nnk_species__mul5(out, a, b []float32) {
+// nnk_species__mul4 is mul: 3×8.
+func nnk_species__mul4(out, a, b []float32) {
 	for row := 0; row < 3; row++ {
 		outs := (*[8]float32)(out[8*row:])
 		as := (*[8]float32)(a)
@@ -697,8 +579,8 @@ func nnk_zeros__fill1(out []float32) {
 	}
 }
 
-// nnk_species__exp5 is exp: 3×32.
-func nnk_species__exp5(out0, out1, a, b []float32) {
+// nnk_species__exp4 is exp: 3×32.
+func nnk_species__exp4(out0, out1, a, b []float32) {
 	for row := 0; row < 3; row++ {
 		out0s := (*[32]float32)(out0[32*row:])
 		out1s := (*[32]float32)(out1[32*row:])
@@ -712,8 +594,8 @@ func nnk_species__exp5(out0, out1, a, b []float32) {
 	}
 }
 
-// nnk_species__sum6 is sum, log: 32 from 3 terms each.
-func nnk_species__sum6(out0, out1, a []float32) {
+// nnk_species__sum5 is sum, log: 32 from 3 terms each.
+func nnk_species__sum5(out0, out1, a []float32) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[71]float32)(a[i:])
@@ -815,8 +697,8 @@ func nnk_loss__sum4(out, a, b []float32) {
 	}
 }
 
-// nnk_species__mul6 is mul, sub, add: 3×32.
-func nnk_species__mul6(out, a, b, c []float32) {
+// nnk_species__mul5 is mul, sub, add: 3×32.
+func nnk_species__mul5(out, a, b, c []float32) {
 	for row := 0; row < 3; row++ {
 		outs := (*[32]float32)(out[32*row:])
 		as := (*[32]float32)(a[32*row:])
@@ -828,8 +710,8 @@ func nnk_species__mul6(out, a, b, c []float32) {
 	}
 }
 
-// nnk_species__sum7 is sum: 3 from 32 terms each, as dot products.
-func nnk_species__sum7(out, a []float32) {
+// nnk_species__sum6 is sum: 3 from 32 terms each, as dot products.
+func nnk_species__sum6(out, a []float32) {
 	var sum0, sum1, sum2 float32
 	as := (*[96]float32)(a)
 	for k := 0; k < 32; k++ {
@@ -842,8 +724,8 @@ func nnk_species__sum7(out, a []float32) {
 	}
 }
 
-// nnk_species__matmul5 is matmul: 3×8 from 32 terms each.
-func nnk_species__matmul5(out, a, b []float32) {
+// nnk_species__matmul4 is matmul: 3×8 from 32 terms each.
+func nnk_species__matmul4(out, a, b []float32) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
@@ -864,8 +746,8 @@ func nnk_species__matmul5(out, a, b []float32) {
 	}
 }
 
-// nnk_species__matmul6 is matmul: 32×8 from 3 terms each.
-func nnk_species__matmul6(out, a, b, c []float32) {
+// nnk_species__matmul5 is matmul: 32×8 from 3 terms each.
+func nnk_species__matmul5(out, a, b, c []float32) {
 	for row := 0; row < 32; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
@@ -904,8 +786,8 @@ func nnk_hidden__sum1(out, a []float32) {
 	}
 }
 
-// nnk_hidden__matmul4 is matmul: 4×8 from 32 terms each.
-func nnk_hidden__matmul4(out, a, b []float32) {
+// nnk_hidden__matmul3 is matmul: 4×8 from 32 terms each.
+func nnk_hidden__matmul3(out, a, b []float32) {
 	for row := 0; row < 4; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
@@ -926,8 +808,18 @@ func nnk_hidden__matmul4(out, a, b []float32) {
 	}
 }
 
-// nnk_hidden__matmul5 is matmul, tanh: n×8 from 4 terms each.
-func nnk_hidden__matmul5(out, a, b, c []float32, n int) {
+// nnk_species__transpose3 is transpose: 8×3.
+func nnk_species__transpose3(out, a []float32) {
+	for row := 0; row < 8; row++ {
+		outs := (*[3]float32)(out[4*row:])
+		for i := 0; i < 3; i++ {
+			outs[i] = a[row+8*i]
+		}
+	}
+}
+
+// nnk_hidden__matmul4 is matmul, tanh: n×8 from 4 terms each.
+func nnk_hidden__matmul4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
@@ -948,8 +840,8 @@ func nnk_hidden__matmul5(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_species__matmul7 is matmul: n×3 from 8 terms each.
-func nnk_species__matmul7(out, a, b, c []float32, n int) {
+// nnk_species__matmul6 is matmul: n×3 from 8 terms each.
+func nnk_species__matmul6(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0, sum1, sum2 float32
 		as := (*[31]float32)(a)
@@ -967,8 +859,8 @@ func nnk_species__matmul7(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_species__maximum4 is maximum: n×1 from 3 terms each.
-func nnk_species__maximum4(out, a []float32, n int) {
+// nnk_species__maximum3 is maximum: n×1 from 3 terms each.
+func nnk_species__maximum3(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32 = float32(math.Inf(-1))
 		as := (*[3]float32)(a[4*row:])
@@ -979,8 +871,8 @@ func nnk_species__maximum4(out, a []float32, n int) {
 	}
 }
 
-// nnk_species__exp6 is exp: n×3.
-func nnk_species__exp6(out0, out1, a, b []float32, n int) {
+// nnk_species__exp5 is exp: n×3.
+func nnk_species__exp5(out0, out1, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		out0s := (*[3]float32)(out0[4*row:])
 		out1s := (*[3]float32)(out1[4*row:])
@@ -994,8 +886,8 @@ func nnk_species__exp6(out0, out1, a, b []float32, n int) {
 	}
 }
 
-// nnk_species__sum8 is sum, log: n×1 from 3 terms each.
-func nnk_species__sum8(out0, out1, a []float32, n int) {
+// nnk_species__sum7 is sum, log: n×1 from 3 terms each.
+func nnk_species__sum7(out0, out1, a []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[3]float32)(a[4*row:])
@@ -1042,8 +934,8 @@ func nnk_loss__sum6(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_species__mul7 is mul, sub, add: n×3.
-func nnk_species__mul7(out, a, b, c []float32, n int) {
+// nnk_species__mul6 is mul, sub, add: n×3.
+func nnk_species__mul6(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		outs := (*[3]float32)(out[4*row:])
 		as := (*[3]float32)(a[4*row:])
@@ -1055,8 +947,8 @@ func nnk_species__mul7(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_species__sum9 is sum: 3 from n terms each.
-func nnk_species__sum9(out, a []float32, n int) {
+// nnk_species__sum8 is sum: 3 from n terms each.
+func nnk_species__sum8(out, a []float32, n int) {
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
 		ak := (*[3]float32)(a[4*k:])
@@ -1069,8 +961,8 @@ func nnk_species__sum9(out, a []float32, n int) {
 	}
 }
 
-// nnk_species__matmul8 is matmul: 3×8 from n terms each.
-func nnk_species__matmul8(out, a, b []float32, n int) {
+// nnk_species__matmul7 is matmul: 3×8 from n terms each.
+func nnk_species__matmul7(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
@@ -1089,8 +981,8 @@ func nnk_species__matmul8(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_species__matmul9 is matmul: n×8 from 3 terms each.
-func nnk_species__matmul9(out, a, b, c []float32, n int) {
+// nnk_species__matmul8 is matmul: n×8 from 3 terms each.
+func nnk_species__matmul8(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32
@@ -1128,8 +1020,8 @@ func nnk_hidden__sum2(out, a []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul6 is matmul: 4×8 from n terms each.
-func nnk_hidden__matmul6(out, a, b []float32, n int) {
+// nnk_hidden__matmul5 is matmul: 4×8 from n terms each.
+func nnk_hidden__matmul5(out, a, b []float32, n int) {
 	for row := 0; row < 4; row++ {
 		for i := 0; i < 8; i += 4 {
 			var sum0, sum1, sum2, sum3 float32

@@ -38,15 +38,6 @@ func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 		nnk_next__mul3(ys[2*sample:], xs[2*sample:], xs[2*sample+1:], acceleration_1)
 		nnk_next__mul4(ys[2*sample+1:], xs[2*sample+1:], acceleration_1)
 	}
-	acceleration_2 := scratch[0:48]
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// friction
-		nnk_friction__matmul3(acceleration_2, w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], w[nn_acceleration_gravity:], xs[2*sample:], xs[2*sample+1:], w[nn_friction_bias:], n)
-		// next
-		nnk_next__mul5(ys[2*sample:], xs[2*sample:], xs[2*sample+1:], acceleration_2, n)
-		nnk_next__mul6(ys[2*sample+1:], xs[2*sample+1:], acceleration_2, n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
@@ -71,7 +62,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	acceleration_1 := scratch[4:5]
 	acceleration_2 := scratch[5:6]
 	next_1 := scratch[6:8]
-	nnk_friction__matmul4(acceleration_1, acceleration_2, next_1, hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
+	nnk_friction__matmul3(acceleration_1, acceleration_2, next_1, hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
 	// next
 	nnk_next__mul2(next_1[1:], x[1:], acceleration_2)
 	// loss
@@ -105,9 +96,9 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 		// hidden
 		nnk_hidden__tanh2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], n)
 		// friction
-		nnk_friction__matmul5(acceleration_1, acceleration_2, next_1, w[nn_friction_weight:], hidden_1, xs[2*sample:], xs[2*sample+1:], w[nn_acceleration_gravity:], w[nn_friction_bias:], n)
+		nnk_friction__matmul4(acceleration_1, acceleration_2, next_1, w[nn_friction_weight:], hidden_1, xs[2*sample:], xs[2*sample+1:], w[nn_acceleration_gravity:], w[nn_friction_bias:], n)
 		// next
-		nnk_next__mul7(next_1[1:], xs[2*sample+1:], acceleration_2, n)
+		nnk_next__mul5(next_1[1:], xs[2*sample+1:], acceleration_2, n)
 		// loss
 		nnk_loss__sub2(loss_1, loss_d1, next_1, targets[2*sample:], n)
 		nnk_loss__matmul3(loss_2, loss_1, n)
@@ -117,7 +108,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 		nnk_acceleration__matmul1(g[nn_acceleration_gravity:], acceleration_1, acceleration_d1, n)
 		// friction (derivative)
 		nnk_friction__sum1(g[nn_friction_bias:], acceleration_d1, n)
-		nnk_friction__matmul6(g[nn_friction_weight:], hidden_1, acceleration_d1, n)
+		nnk_friction__matmul5(g[nn_friction_weight:], hidden_1, acceleration_d1, n)
 		// hidden (derivative)
 		nnk_hidden__mul2(hidden_d1, w[nn_friction_weight:], acceleration_d1, hidden_1, n)
 		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n)
@@ -133,7 +124,7 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	// friction
 	acceleration_1 := scratch[4:5]
 	acceleration_d1 := scratch[5:6]
-	nnk_friction__matmul7(acceleration_1, acceleration_d1, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
+	nnk_friction__matmul6(acceleration_1, acceleration_d1, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
 	// speed (derivative)
 	speed_d1 := scratch[6:8]
 	nnk_zeros__fill1(speed_d1)
@@ -145,7 +136,7 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	acceleration_d3 := scratch[10:12]
 	nnk_zeros__fill1(acceleration_d3)
 	// friction (derivative)
-	nnk_friction__matmul8(acceleration_d3[1:], w[nn_friction_weight:], w[nn_hidden_weight:], hidden_1)
+	nnk_friction__matmul7(acceleration_d3[1:], w[nn_friction_weight:], w[nn_hidden_weight:], hidden_1)
 	// next (derivative)
 	next_d1 := scratch[0:2]
 	nnk_speed__fill1(next_d1)
@@ -156,7 +147,7 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	acceleration_d4 := scratch[2:4]
 	nnk_acceleration__mul3(acceleration_d4, j[:], acceleration_d3, w[nn_acceleration_gravity:], acceleration_d2, acceleration_d1, next_d1)
 	// next (derivative)
-	nnk_next__mul8(j[2:], speed_d1, acceleration_d4)
+	nnk_next__mul6(j[2:], speed_d1, acceleration_d4)
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
@@ -168,7 +159,7 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// friction
 	acceleration_1 := scratch[8:9]
 	acceleration_2 := scratch[9:10]
-	nnk_friction__matmul4(acceleration_1, acceleration_2, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
+	nnk_friction__matmul3(acceleration_1, acceleration_2, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
 	// acceleration (derivative)
 	acceleration_d1 := scratch[10:12]
 	nnk_acceleration__fill2(acceleration_d1)
@@ -252,35 +243,6 @@ func nnk_next__mul4(out, a, b []float64) {
 	}
 }
 
-// nnk_friction__matmul3 is matmul, sin, tanh: n×1 from 4 terms each, as dot products.
-func nnk_friction__matmul3(out, a, b, c, d, e, f, g, h []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[4]float64)(a)
-		bs := (*[4]float64)(b)
-		cs := (*[4]float64)(c)
-		ds := (*[1]float64)(d[2*row:])
-		for k := 0; k < 4; k++ {
-			sum0 += as[k] * nnTanhF64(bs[k]+cs[k]*ds[0])
-		}
-		out[row] = -(e[0] * math.Sin(f[2*row]+0.025*g[2*row])) - (sum0 + h[0])
-	}
-}
-
-// nnk_next__mul5 is mul, add: n×1.
-func nnk_next__mul5(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		out[2*row] = a[2*row] + 0.05*b[2*row] + 0.00125*c[row]
-	}
-}
-
-// nnk_next__mul6 is mul, add: n×1.
-func nnk_next__mul6(out, a, b []float64, n int) {
-	for row := 0; row < n; row++ {
-		out[2*row] = a[2*row] + 0.05*b[row]
-	}
-}
-
 // nnk_loss__matmul1 is matmul: 1 from 2 terms each.
 func nnk_loss__matmul1(out, a, b []float64) {
 	var sum0 float64
@@ -304,8 +266,8 @@ func nnk_hidden__tanh1(out, a, b, c []float64) {
 	}
 }
 
-// nnk_friction__matmul4 is matmul, sin: 1 from 4 terms each, as dot products.
-func nnk_friction__matmul4(out0, out1, out2, a, b, c, d, e, f []float64) {
+// nnk_friction__matmul3 is matmul, sin: 1 from 4 terms each, as dot products.
+func nnk_friction__matmul3(out0, out1, out2, a, b, c, d, e, f []float64) {
 	var sum0 float64
 	as := (*[4]float64)(a)
 	bs := (*[4]float64)(b)
@@ -396,8 +358,8 @@ func nnk_hidden__tanh2(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_friction__matmul5 is matmul, sin: n×1 from 4 terms each, as dot products.
-func nnk_friction__matmul5(out0, out1, out2, a, b, c, d, e, f []float64, n int) {
+// nnk_friction__matmul4 is matmul, sin: n×1 from 4 terms each, as dot products.
+func nnk_friction__matmul4(out0, out1, out2, a, b, c, d, e, f []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[4]float64)(a)
@@ -413,8 +375,8 @@ func nnk_friction__matmul5(out0, out1, out2, a, b, c, d, e, f []float64, n int) 
 	}
 }
 
-// nnk_next__mul7 is mul, add: n×1.
-func nnk_next__mul7(out, a, b []float64, n int) {
+// nnk_next__mul5 is mul, add: n×1.
+func nnk_next__mul5(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
 		out[2*row] = a[2*row] + 0.05*b[row]
 	}
@@ -481,8 +443,8 @@ func nnk_friction__sum1(out, a []float64, n int) {
 	out[0] += -sum0
 }
 
-// nnk_friction__matmul6 is matmul: 4 from n terms each.
-func nnk_friction__matmul6(out, a, b []float64, n int) {
+// nnk_friction__matmul5 is matmul: 4 from n terms each.
+func nnk_friction__matmul5(out, a, b []float64, n int) {
 	var sum0, sum1, sum2, sum3 float64
 	for k := 0; k < n; k++ {
 		ak := (*[4]float64)(a[4*k:])
@@ -541,8 +503,8 @@ func nnk_hidden__matmul1(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_friction__matmul7 is matmul, sin, cos: 1 from 4 terms each, as dot products.
-func nnk_friction__matmul7(out0, out1, out2, a, b, c, d, e, f []float64) {
+// nnk_friction__matmul6 is matmul, sin, cos: 1 from 4 terms each, as dot products.
+func nnk_friction__matmul6(out0, out1, out2, a, b, c, d, e, f []float64) {
 	var sum0 float64
 	as := (*[4]float64)(a)
 	bs := (*[4]float64)(b)
@@ -566,8 +528,8 @@ func nnk_acceleration__fill1(out []float64) {
 	out[0] = 0.025
 }
 
-// nnk_friction__matmul8 is matmul: 1 from 4 terms each, as dot products.
-func nnk_friction__matmul8(out, a, b, c []float64) {
+// nnk_friction__matmul7 is matmul: 1 from 4 terms each, as dot products.
+func nnk_friction__matmul7(out, a, b, c []float64) {
 	var sum0 float64
 	as := (*[4]float64)(a)
 	bs := (*[4]float64)(b)
@@ -599,8 +561,8 @@ func nnk_acceleration__mul3(out0, out1, a, b, c, d, e []float64) {
 	}
 }
 
-// nnk_next__mul8 is mul, add: 2.
-func nnk_next__mul8(out, a, b []float64) {
+// nnk_next__mul6 is mul, add: 2.
+func nnk_next__mul6(out, a, b []float64) {
 	outs := (*[2]float64)(out)
 	as := (*[2]float64)(a)
 	bs := (*[2]float64)(b)

@@ -122,11 +122,11 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	for sample := 0; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// throw_scaled
-		nnk_throw_scaled__div3(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
+		nnk_throw_scaled__div2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
 		// hidden1
-		nnk_hidden1__matmul3(hidden1_1, w[nn_hidden1_weight:], throw_scaled_1, w[nn_hidden1_bias:], n)
+		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], throw_scaled_1, w[nn_hidden1_bias:], n)
 		// hidden2
-		nnk_hidden2__matmul4(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n)
+		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n)
 		// head
 		nnk_head__matmul6(loss_1, landing_d1, head_1, hidden2_1, w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], targets[2*sample:], n)
 		// loss
@@ -139,7 +139,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		// hidden2 (derivative)
 		nnk_hidden2__sum1(g[nn_hidden2_bias:], hidden2_d2, n)
 		nnk_hidden2__sum2(g[nn_hidden2_weight:], hidden2_d2, hidden1_1, n)
-		nnk_hidden2__matmul5(hidden1_d1, hidden2_d1, hidden2_d2, hidden1_1, n)
+		nnk_hidden2__matmul4(hidden1_d1, hidden2_d1, hidden2_d2, hidden1_1, n)
 		// hidden1 (derivative)
 		nnk_hidden2__sum1(g[nn_hidden1_bias:], hidden1_d1, n)
 		nnk_hidden1__sum1(g[nn_hidden1_weight:], hidden1_d1, throw_scaled_1, n)
@@ -154,24 +154,24 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 	// hidden1
 	hidden1_1 := scratch[16:32]
 	hidden1_d1 := scratch[32:48]
-	nnk_hidden1__matmul4(hidden1_1, hidden1_d1, throw_scaled_1, w[nn_hidden1_weight:], w[nn_hidden1_bias:])
+	nnk_hidden1__matmul3(hidden1_1, hidden1_d1, throw_scaled_1, w[nn_hidden1_weight:], w[nn_hidden1_bias:])
 	// hidden2
 	hidden2_1 := scratch[0:16]
 	hidden2_d1 := scratch[48:64]
-	nnk_hidden2__matmul6(hidden2_1, hidden2_d1, hidden1_1, w[nn_hidden2_weight:], w[nn_hidden2_bias:])
+	nnk_hidden2__matmul5(hidden2_1, hidden2_d1, hidden1_1, w[nn_hidden2_weight:], w[nn_hidden2_bias:])
 	// head
 	nnk_head__matmul1(y[:], hidden2_1, w[nn_head_weight:], w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:])
 	// hidden2 (derivative)
 	hidden2_d2 := scratch[0:32]
 	nnk_hidden2__mul2(hidden2_d2, w[nn_head_weight:], hidden2_d1)
 	hidden1_d2 := scratch[48:80]
-	nnk_hidden2__matmul7(hidden1_d2, w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
+	nnk_hidden2__matmul6(hidden1_d2, w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
 	// throw_scaled (derivative)
 	throw_scaled_d1 := scratch[0:4]
-	nnk_throw_scaled__div4(throw_scaled_d1, w[nn_throw_scaled_scale:])
+	nnk_throw_scaled__div3(throw_scaled_d1, w[nn_throw_scaled_scale:])
 	// hidden1 (derivative)
 	throw_scaled_d2 := scratch[8:16]
-	nnk_hidden1__matmul5(throw_scaled_d2, w[nn_hidden1_weight:], hidden1_d2, throw_scaled_d1)
+	nnk_hidden1__matmul4(throw_scaled_d2, w[nn_hidden1_weight:], hidden1_d2, throw_scaled_d1)
 	// landing (derivative)
 	landing_d1 := scratch[0:4]
 	nnk_landing__fill1(landing_d1)
@@ -187,18 +187,18 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	// hidden1
 	hidden1_1 := scratch[16:32]
 	hidden1_d1 := scratch[32:48]
-	nnk_hidden1__matmul4(hidden1_1, hidden1_d1, throw_scaled_1, w[nn_hidden1_weight:], w[nn_hidden1_bias:])
+	nnk_hidden1__matmul3(hidden1_1, hidden1_d1, throw_scaled_1, w[nn_hidden1_weight:], w[nn_hidden1_bias:])
 	// hidden2
 	hidden2_1 := scratch[48:64]
 	hidden2_d1 := scratch[64:80]
-	nnk_hidden2__matmul6(hidden2_1, hidden2_d1, hidden1_1, w[nn_hidden2_weight:], w[nn_hidden2_bias:])
+	nnk_hidden2__matmul5(hidden2_1, hidden2_d1, hidden1_1, w[nn_hidden2_weight:], w[nn_hidden2_bias:])
 	// head
 	nnk_head__matmul1(y[:], hidden2_1, w[nn_head_weight:], w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:])
 	// hidden2 (derivative)
 	hidden2_d2 := scratch[80:112]
 	nnk_hidden2__mul3(hidden2_d2, j[320:], w[nn_landing_scale:], w[nn_head_weight:], hidden2_d1)
 	hidden1_d2 := scratch[112:144]
-	nnk_hidden2__matmul8(hidden1_d2, j[48:], w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
+	nnk_hidden2__matmul7(hidden1_d2, j[48:], w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
 	// hidden1.weight (derivative)
 	nnk_hidden1__mul2(j[:], hidden1_d2, throw_scaled_1)
 	// hidden2.weight (derivative)
@@ -632,95 +632,6 @@ func nnk_hidden2__transpose1(out, a []float32) {
 	}
 }
 
-// nnk_throw_scaled__div3 is div: n×3.
-func nnk_throw_scaled__div3(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[3]float32)(out[4*row:])
-		as := (*[3]float32)(a[3*row:])
-		bs := (*[3]float32)(b)
-		cs := (*[3]float32)(c)
-		for i := 0; i < 3; i++ {
-			outs[i] = (as[i] - bs[i]) / cs[i]
-		}
-	}
-}
-
-// nnk_hidden1__matmul3 is matmul, tanh: n×16 from 3 terms each.
-func nnk_hidden1__matmul3(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[38]float32)(a[i:])
-			bs := (*[3]float32)(b[4*row:])
-			for k := 0; k < 3; k++ {
-				ak := (*[6]float32)(as[16*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = nnTanhF32(sum + c[i+j])
-			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[36]float32)(a[12:])
-		bs := (*[3]float32)(b[4*row:])
-		for k := 0; k < 3; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = nnTanhF32(sum + c[j+12])
-		}
-	}
-}
-
-// nnk_hidden2__matmul4 is matmul, tanh: n×16 from 16 terms each.
-func nnk_hidden2__matmul4(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[246]float32)(a[i:])
-			bs := (*[16]float32)(b[16*row:])
-			for k := 0; k < 16; k++ {
-				ak := (*[6]float32)(as[16*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = nnTanhF32(sum + c[i+j])
-			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[244]float32)(a[12:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = nnTanhF32(sum + c[j+12])
-		}
-	}
-}
-
 // nnk_head__matmul6 is matmul: n×2 from 16 terms each.
 func nnk_head__matmul6(out0, out1, a, b, c, d, e, f []float32, n int) {
 	for row := 0; row < n; row++ {
@@ -871,8 +782,8 @@ func nnk_hidden2__sum2(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_hidden2__matmul5 is matmul: n×16 from 16 terms each.
-func nnk_hidden2__matmul5(out, a, b, c []float32, n int) {
+// nnk_hidden2__matmul4 is matmul: n×16 from 16 terms each.
+func nnk_hidden2__matmul4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
@@ -924,8 +835,8 @@ func nnk_hidden1__sum1(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_hidden1__matmul4 is matmul, tanh: 16 from 3 terms each.
-func nnk_hidden1__matmul4(out0, out1, a, b, c []float32) {
+// nnk_hidden1__matmul3 is matmul, tanh: 16 from 3 terms each.
+func nnk_hidden1__matmul3(out0, out1, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[3]float32)(a)
@@ -964,8 +875,8 @@ func nnk_hidden1__matmul4(out0, out1, a, b, c []float32) {
 	}
 }
 
-// nnk_hidden2__matmul6 is matmul, tanh: 16 from 16 terms each.
-func nnk_hidden2__matmul6(out0, out1, a, b, c []float32) {
+// nnk_hidden2__matmul5 is matmul, tanh: 16 from 16 terms each.
+func nnk_hidden2__matmul5(out0, out1, a, b, c []float32) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[16]float32)(a)
@@ -1016,8 +927,8 @@ func nnk_hidden2__mul2(out, a, b []float32) {
 	}
 }
 
-// nnk_hidden2__matmul7 is matmul: 2×16 from 16 terms each, as dot products.
-func nnk_hidden2__matmul7(out, a, b, c []float32) {
+// nnk_hidden2__matmul6 is matmul: 2×16 from 16 terms each, as dot products.
+func nnk_hidden2__matmul6(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
@@ -1052,8 +963,8 @@ func nnk_hidden2__matmul7(out, a, b, c []float32) {
 	}
 }
 
-// nnk_throw_scaled__div4 is div: 3.
-func nnk_throw_scaled__div4(out, a []float32) {
+// nnk_throw_scaled__div3 is div: 3.
+func nnk_throw_scaled__div3(out, a []float32) {
 	outs := (*[3]float32)(out)
 	as := (*[3]float32)(a)
 	for i := 0; i < 3; i++ {
@@ -1061,8 +972,8 @@ func nnk_throw_scaled__div4(out, a []float32) {
 	}
 }
 
-// nnk_hidden1__matmul5 is matmul: 2×3 from 16 terms each, as dot products.
-func nnk_hidden1__matmul5(out, a, b, c []float32) {
+// nnk_hidden1__matmul4 is matmul: 2×3 from 16 terms each, as dot products.
+func nnk_hidden1__matmul4(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
 		var sum0, sum1, sum2 float32
 		as := (*[48]float32)(a)
@@ -1126,8 +1037,8 @@ func nnk_hidden2__mul3(out0, out1, a, b, c []float32) {
 	}
 }
 
-// nnk_hidden2__matmul8 is matmul: 2×16 from 16 terms each, as dot products.
-func nnk_hidden2__matmul8(out0, out1, a, b, c []float32) {
+// nnk_hidden2__matmul7 is matmul: 2×16 from 16 terms each, as dot products.
+func nnk_hidden2__matmul7(out0, out1, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32

@@ -10,6 +10,7 @@ TEXT ·nnStepAVX2(SB), 0, $912-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+640(SB)
 	MOVQ x+24(FP), DI
 	MOVQ w+0(FP), SI
 	MOVQ s+16(FP), DX
@@ -305,6 +306,7 @@ TEXT ·nnStepAVX2(SB), 0, $912-32
 	// memory
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y4, 32(DX)
+	VLDMXCSR constants<>+644(SB)
 	VZEROUPPER
 	RET
 
@@ -312,6 +314,7 @@ TEXT ·nnProcessAVX2(SB), 0, $5968-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+640(SB)
 	// tap
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
@@ -389,6 +392,7 @@ loop1:
 	MOVQ s+32(FP), DI
 	LEAQ 5568(R14), SI
 	CALL nnk_memory__copy1<>(SB)
+	VLDMXCSR constants<>+644(SB)
 	VZEROUPPER
 	RET
 
@@ -796,4 +800,5 @@ DATA constants<>+608(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+616(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+624(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+632(SB)/8, $0x4bf8d7e74bf8d7e7
+DATA constants<>+640(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $704

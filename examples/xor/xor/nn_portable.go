@@ -31,14 +31,6 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		// answer
 		nnk_answer__matmul2(ys[sample:], w[nn_answer_weight:], w[nn_hidden_bias:], hidden_2, w[nn_answer_bias:])
 	}
-	hidden_3 := scratch[0:192]
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// hidden
-		nnk_hidden__matmul3(hidden_3, w[nn_hidden_weight:], xs[2*sample:], n)
-		// answer
-		nnk_answer__matmul3(ys[sample:], w[nn_answer_weight:], w[nn_hidden_bias:], hidden_3, w[nn_answer_bias:], n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -47,17 +39,17 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	hidden_1 := scratch[0:4]
 	nnk_hidden__matmul1(hidden_1, x[:], w[nn_hidden_weight:])
 	// answer
-	nnk_answer__matmul4(loss[:], w[nn_hidden_bias:], hidden_1, w[nn_answer_weight:], w[nn_answer_bias:], target[:])
+	nnk_answer__matmul3(loss[:], w[nn_hidden_bias:], hidden_1, w[nn_answer_weight:], w[nn_answer_bias:], target[:])
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [28]float32
 	// hidden
 	hidden_1 := scratch[0:4]
-	nnk_hidden__matmul4(hidden_1, x[:], w[nn_hidden_weight:], w[nn_hidden_bias:])
+	nnk_hidden__matmul3(hidden_1, x[:], w[nn_hidden_weight:], w[nn_hidden_bias:])
 	// answer
 	answer_d1 := scratch[4:5]
-	nnk_answer__matmul5(answer_d1, loss[:], g[nn_answer_bias:], hidden_1, w[nn_answer_weight:], w[nn_answer_bias:], target[:])
+	nnk_answer__matmul4(answer_d1, loss[:], g[nn_answer_bias:], hidden_1, w[nn_answer_weight:], w[nn_answer_bias:], target[:])
 	// hidden (derivative)
 	hidden_d1 := scratch[8:12]
 	nnk_hidden__mul1(hidden_d1, g[nn_hidden_bias:], w[nn_answer_weight:], answer_d1, hidden_1)
@@ -79,17 +71,17 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	for sample := 0; sample+32 <= samples; sample += 32 {
 		// hidden
 		nnk_hidden__transpose1(hidden_1, xs[2*sample:])
-		nnk_hidden__matmul5(hidden_2, w[nn_hidden_weight:], hidden_1, w[nn_hidden_bias:])
+		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], hidden_1, w[nn_hidden_bias:])
 		// answer
-		nnk_answer__matmul6(loss_1, answer_d1, w[nn_answer_weight:], hidden_2, w[nn_answer_bias:], targets[sample:])
+		nnk_answer__matmul5(loss_1, answer_d1, w[nn_answer_weight:], hidden_2, w[nn_answer_bias:], targets[sample:])
 		nnk_zeros__matmul1(loss[:], loss_1)
 		// answer (derivative)
 		nnk_answer__sum1(g[nn_answer_bias:], answer_d1)
-		nnk_answer__matmul7(g[nn_answer_weight:], hidden_2, answer_d1)
+		nnk_answer__matmul6(g[nn_answer_weight:], hidden_2, answer_d1)
 		// hidden (derivative)
 		nnk_hidden__mul3(hidden_d1, w[nn_answer_weight:], answer_d1, hidden_2)
 		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1)
-		nnk_hidden__matmul6(hidden_d2, xs[2*sample:], hidden_d1)
+		nnk_hidden__matmul5(hidden_d2, xs[2*sample:], hidden_d1)
 		nnk_hidden__transpose2(g[nn_hidden_weight:], hidden_d2)
 	}
 	hidden_3 := scratch[0:768]
@@ -99,17 +91,17 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	for sample := samples - samples%32; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// hidden
-		nnk_hidden__matmul7(hidden_3, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], n)
+		nnk_hidden__matmul6(hidden_3, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], n)
 		// answer
-		nnk_answer__matmul8(loss_2, answer_d2, w[nn_answer_weight:], hidden_3, w[nn_answer_bias:], targets[sample:], n)
+		nnk_answer__matmul7(loss_2, answer_d2, w[nn_answer_weight:], hidden_3, w[nn_answer_bias:], targets[sample:], n)
 		nnk_zeros__matmul2(loss[:], loss_2, n)
 		// answer (derivative)
 		nnk_answer__sum2(g[nn_answer_bias:], answer_d2, n)
-		nnk_answer__matmul9(g[nn_answer_weight:], hidden_3, answer_d2, n)
+		nnk_answer__matmul8(g[nn_answer_weight:], hidden_3, answer_d2, n)
 		// hidden (derivative)
 		nnk_hidden__mul4(hidden_d3, w[nn_answer_weight:], answer_d2, hidden_3, n)
 		nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d3, n)
-		nnk_hidden__matmul8(g[nn_hidden_weight:], xs[2*sample:], hidden_d3, n)
+		nnk_hidden__matmul7(g[nn_hidden_weight:], xs[2*sample:], hidden_d3, n)
 	}
 }
 
@@ -209,42 +201,8 @@ func nnk_answer__matmul2(out, a, b, c, d []float32) {
 	}
 }
 
-// nnk_hidden__matmul3 is matmul: n×4 from 2 terms each.
-func nnk_hidden__matmul3(out, a, b []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[8]float32)(a)
-		bs := (*[2]float32)(b[2*row:])
-		for k := 0; k < 2; k++ {
-			ak := (*[4]float32)(as[4*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[4*row+j] = sum
-		}
-	}
-}
-
-// nnk_answer__matmul3 is matmul, sigmoid: n×1 from 4 terms each, as dot products.
-func nnk_answer__matmul3(out, a, b, c, d []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float32
-		as := (*[4]float32)(a)
-		bs := (*[4]float32)(b)
-		cs := (*[4]float32)(c[4*row:])
-		for k := 0; k < 4; k++ {
-			sum0 += as[k] * nnSigmoidF32(bs[k]+cs[k])
-		}
-		out[row] = nnSigmoidF32(sum0 + d[0])
-	}
-}
-
-// nnk_answer__matmul4 is matmul, sigmoid: 1 from 4 terms each, as dot products.
-func nnk_answer__matmul4(out, a, b, c, d, e []float32) {
+// nnk_answer__matmul3 is matmul, sigmoid: 1 from 4 terms each, as dot products.
+func nnk_answer__matmul3(out, a, b, c, d, e []float32) {
 	var sum0 float32
 	as := (*[4]float32)(a)
 	bs := (*[4]float32)(b)
@@ -256,8 +214,8 @@ func nnk_answer__matmul4(out, a, b, c, d, e []float32) {
 	out[0] = v0 * v0 * 0.5
 }
 
-// nnk_hidden__matmul4 is matmul, sigmoid: 4 from 2 terms each.
-func nnk_hidden__matmul4(out, a, b, c []float32) {
+// nnk_hidden__matmul3 is matmul, sigmoid: 4 from 2 terms each.
+func nnk_hidden__matmul3(out, a, b, c []float32) {
 	var sum0, sum1, sum2, sum3 float32
 	as := (*[2]float32)(a)
 	bs := (*[8]float32)(b)
@@ -274,8 +232,8 @@ func nnk_hidden__matmul4(out, a, b, c []float32) {
 	}
 }
 
-// nnk_answer__matmul5 is matmul, sigmoid: 1 from 4 terms each, as dot products.
-func nnk_answer__matmul5(out0, out1, out2, a, b, c, d []float32) {
+// nnk_answer__matmul4 is matmul, sigmoid: 1 from 4 terms each, as dot products.
+func nnk_answer__matmul4(out0, out1, out2, a, b, c, d []float32) {
 	var sum0 float32
 	as := (*[4]float32)(a)
 	bs := (*[4]float32)(b)
@@ -340,8 +298,8 @@ func nnk_zeros__fill1(out []float32) {
 	}
 }
 
-// nnk_hidden__matmul5 is matmul, sigmoid: 4×32 from 2 terms each.
-func nnk_hidden__matmul5(out, a, b, c []float32) {
+// nnk_hidden__matmul4 is matmul, sigmoid: 4×32 from 2 terms each.
+func nnk_hidden__matmul4(out, a, b, c []float32) {
 	for row := 0; row < 4; row++ {
 		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -379,8 +337,8 @@ func nnk_hidden__matmul5(out, a, b, c []float32) {
 	}
 }
 
-// nnk_answer__matmul6 is matmul, sigmoid: 32 from 4 terms each.
-func nnk_answer__matmul6(out0, out1, a, b, c, d []float32) {
+// nnk_answer__matmul5 is matmul, sigmoid: 32 from 4 terms each.
+func nnk_answer__matmul5(out0, out1, a, b, c, d []float32) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[4]float32)(a)
@@ -442,8 +400,8 @@ func nnk_answer__sum1(out, a []float32) {
 	out[0] += sum0
 }
 
-// nnk_answer__matmul7 is matmul: 4 from 32 terms each, as dot products.
-func nnk_answer__matmul7(out, a, b []float32) {
+// nnk_answer__matmul6 is matmul: 4 from 32 terms each, as dot products.
+func nnk_answer__matmul6(out, a, b []float32) {
 	var sum0, sum1, sum2, sum3 float32
 	as := (*[128]float32)(a)
 	bs := (*[32]float32)(b)
@@ -487,8 +445,8 @@ func nnk_hidden__sum1(out, a []float32) {
 	}
 }
 
-// nnk_hidden__matmul6 is matmul: 4×2 from 32 terms each.
-func nnk_hidden__matmul6(out, a, b []float32) {
+// nnk_hidden__matmul5 is matmul: 4×2 from 32 terms each.
+func nnk_hidden__matmul5(out, a, b []float32) {
 	for row := 0; row < 4; row++ {
 		var sum0, sum1 float32
 		as := (*[64]float32)(a)
@@ -515,8 +473,8 @@ func nnk_hidden__transpose2(out, a []float32) {
 	}
 }
 
-// nnk_hidden__matmul7 is matmul, sigmoid: n×4 from 2 terms each.
-func nnk_hidden__matmul7(out, a, b, c []float32, n int) {
+// nnk_hidden__matmul6 is matmul, sigmoid: n×4 from 2 terms each.
+func nnk_hidden__matmul6(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0, sum1, sum2, sum3 float32
 		as := (*[8]float32)(a)
@@ -535,8 +493,8 @@ func nnk_hidden__matmul7(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_answer__matmul8 is matmul, sigmoid: n×1 from 4 terms each, as dot products.
-func nnk_answer__matmul8(out0, out1, a, b, c, d []float32, n int) {
+// nnk_answer__matmul7 is matmul, sigmoid: n×1 from 4 terms each, as dot products.
+func nnk_answer__matmul7(out0, out1, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[4]float32)(a)
@@ -569,8 +527,8 @@ func nnk_answer__sum2(out, a []float32, n int) {
 	out[0] += sum0
 }
 
-// nnk_answer__matmul9 is matmul: 4 from n terms each.
-func nnk_answer__matmul9(out, a, b []float32, n int) {
+// nnk_answer__matmul8 is matmul: 4 from n terms each.
+func nnk_answer__matmul8(out, a, b []float32, n int) {
 	var sum0, sum1, sum2, sum3 float32
 	for k := 0; k < n; k++ {
 		ak := (*[4]float32)(a[4*k:])
@@ -613,8 +571,8 @@ func nnk_hidden__sum2(out, a []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul8 is matmul: 2×4 from n terms each.
-func nnk_hidden__matmul8(out, a, b []float32, n int) {
+// nnk_hidden__matmul7 is matmul: 2×4 from n terms each.
+func nnk_hidden__matmul7(out, a, b []float32, n int) {
 	for row := 0; row < 2; row++ {
 		var sum0, sum1, sum2, sum3 float32
 		for k := 0; k < n; k++ {

@@ -8,9 +8,9 @@ import "math"
 // Where each tensor begins in a Weights.
 const (
 	nn_h1_weight = 0
-	nn_h1_bias   = 100352
-	nn_y_weight  = 100480
-	nn_y_bias    = 101760
+	nn_h1_bias   = 112896
+	nn_y_weight  = 113024
+	nn_y_bias    = 114464
 )
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -110,9 +110,9 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float32, targets []float
 		nnk_h1__sum1(g[nn_h1_bias:], h1_d1, n)
 		for at1 := 0; at1 < 768; at1 += 384 {
 			// h1 (derivative)
-			nnk_h1__matmul3(g[nn_h1_weight+128*at1:], xs[784*sample+at1:], h1_d1, n)
+			nnk_h1__matmul3(g[nn_h1_weight+144*at1:], xs[784*sample+at1:], h1_d1, n)
 		}
-		nnk_h1__matmul4(g[nn_h1_weight+98304:], xs[784*sample+768:], h1_d1, n)
+		nnk_h1__matmul4(g[nn_h1_weight+110592:], xs[784*sample+768:], h1_d1, n)
 	}
 }
 
@@ -121,10 +121,10 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 	for i := 0; i < 126; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[784]float32)(a)
-		bs := (*[100231]float32)(b[i:])
+		bs := (*[112759]float32)(b[i:])
 		for k := 0; k < 784; k++ {
 			ak := as[k]
-			bk := (*[7]float32)(bs[128*k:])
+			bk := (*[7]float32)(bs[144*k:])
 			sum0 += ak * bk[0]
 			sum1 += ak * bk[1]
 			sum2 += ak * bk[2]
@@ -139,10 +139,10 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 	}
 	var sum0, sum1 float32
 	as := (*[784]float32)(a)
-	bs := (*[100226]float32)(b[126:])
+	bs := (*[112754]float32)(b[126:])
 	for k := 0; k < 784; k++ {
 		ak := as[k]
-		bk := (*[2]float32)(bs[128*k:])
+		bk := (*[2]float32)(bs[144*k:])
 		sum0 += ak * bk[0]
 		sum1 += ak * bk[1]
 	}
@@ -156,14 +156,14 @@ func nnk_y__matmul1(out, a, b, c []float32) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		as := (*[128]float32)(a)
-		bs := (*[640]float32)(b[128*i:])
+		bs := (*[704]float32)(b[144*i:])
 		for k := 0; k < 128; k++ {
 			ak := as[k]
 			sum0 += ak * bs[k]
-			sum1 += ak * bs[k+128]
-			sum2 += ak * bs[k+256]
-			sum3 += ak * bs[k+384]
-			sum4 += ak * bs[k+512]
+			sum1 += ak * bs[k+144]
+			sum2 += ak * bs[k+288]
+			sum3 += ak * bs[k+432]
+			sum4 += ak * bs[k+576]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum + c[i+j]
@@ -266,10 +266,10 @@ func nnk_y__mul1(out0, out1, a, b, c []float32) {
 func nnk_y__matmul2(out0, out1, a, b, c []float32) {
 	for i := 0; i < 126; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-		as := (*[1159]float32)(a[i:])
+		as := (*[1303]float32)(a[i:])
 		bs := (*[10]float32)(b)
 		for k := 0; k < 10; k++ {
-			ak := (*[7]float32)(as[128*k:])
+			ak := (*[7]float32)(as[144*k:])
 			bk := bs[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
@@ -286,10 +286,10 @@ func nnk_y__matmul2(out0, out1, a, b, c []float32) {
 		}
 	}
 	var sum0, sum1 float32
-	as := (*[1154]float32)(a[126:])
+	as := (*[1298]float32)(a[126:])
 	bs := (*[10]float32)(b)
 	for k := 0; k < 10; k++ {
-		ak := (*[2]float32)(as[128*k:])
+		ak := (*[2]float32)(as[144*k:])
 		bk := bs[k]
 		sum0 += ak[0] * bk
 		sum1 += ak[1] * bk
@@ -304,7 +304,7 @@ func nnk_y__matmul2(out0, out1, a, b, c []float32) {
 // nnk_h1__mul1 is mul: 784×128.
 func nnk_h1__mul1(out, a, b []float32) {
 	for row := 0; row < 784; row++ {
-		outs := (*[128]float32)(out[128*row:])
+		outs := (*[128]float32)(out[144*row:])
 		a0 := a[row]
 		bs := (*[128]float32)(b)
 		for i := 0; i < 128; i += 4 {
@@ -313,13 +313,14 @@ func nnk_h1__mul1(out, a, b []float32) {
 			outs[i+2] = a0 * bs[i+2]
 			outs[i+3] = a0 * bs[i+3]
 		}
+		clear(out[144*row+128:][:16])
 	}
 }
 
 // nnk_y__mul2 is mul: 10×128.
 func nnk_y__mul2(out, a, b []float32) {
 	for row := 0; row < 10; row++ {
-		outs := (*[128]float32)(out[128*row:])
+		outs := (*[128]float32)(out[144*row:])
 		as := (*[128]float32)(a)
 		b0 := b[row]
 		for i := 0; i < 128; i += 4 {
@@ -328,6 +329,7 @@ func nnk_y__mul2(out, a, b []float32) {
 			outs[i+2] = as[i+2] * b0
 			outs[i+3] = as[i+3] * b0
 		}
+		clear(out[144*row+128:][:16])
 	}
 }
 
@@ -336,10 +338,10 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 63; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[100231]float32)(a[i:])
+			as := (*[112759]float32)(a[i:])
 			bs := (*[784]float32)(b[784*row:])
 			for k := 0; k < 784; k++ {
-				ak := (*[7]float32)(as[128*k:])
+				ak := (*[7]float32)(as[144*k:])
 				bk := bs[k]
 				sum0 += ak[0] * bk
 				sum1 += ak[1] * bk
@@ -354,10 +356,10 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 			}
 		}
 		var sum0 float32
-		as := (*[100225]float32)(a[63:])
+		as := (*[112753]float32)(a[63:])
 		bs := (*[784]float32)(b[784*row:])
 		for k := 0; k < 784; k++ {
-			sum0 += as[128*k] * bs[k]
+			sum0 += as[144*k] * bs[k]
 		}
 		out[128*row+63] = max(sum0+c[63], 0)
 	}
@@ -368,15 +370,15 @@ func nnk_y__matmul3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 10; i += 5 {
 			var sum0, sum1, sum2, sum3, sum4 float32
-			as := (*[640]float32)(a[128*i:])
+			as := (*[704]float32)(a[144*i:])
 			bs := (*[128]float32)(b[128*row:])
 			for k := 0; k < 128; k++ {
 				bk := bs[k]
 				sum0 += as[k] * bk
-				sum1 += as[k+128] * bk
-				sum2 += as[k+256] * bk
-				sum3 += as[k+384] * bk
-				sum4 += as[k+512] * bk
+				sum1 += as[k+144] * bk
+				sum2 += as[k+288] * bk
+				sum3 += as[k+432] * bk
+				sum4 += as[k+576] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[16*row+i+j] = sum + c[i+j]
@@ -508,7 +510,7 @@ func nnk_y__matmul4(out, a, b []float32, n int) {
 				sum6 += ak[6] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[128*row+i+j] += sum
+				out[144*row+i+j] += sum
 			}
 		}
 		var sum0, sum1 float32
@@ -519,7 +521,7 @@ func nnk_y__matmul4(out, a, b []float32, n int) {
 			sum1 += ak[1] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
-			out[128*row+j+126] += sum
+			out[144*row+j+126] += sum
 		}
 	}
 }
@@ -529,10 +531,10 @@ func nnk_y__matmul5(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 126; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[1159]float32)(a[i:])
+			as := (*[1303]float32)(a[i:])
 			bs := (*[10]float32)(b[16*row:])
 			for k := 0; k < 10; k++ {
-				ak := (*[7]float32)(as[128*k:])
+				ak := (*[7]float32)(as[144*k:])
 				bk := bs[k]
 				sum0 += ak[0] * bk
 				sum1 += ak[1] * bk
@@ -547,10 +549,10 @@ func nnk_y__matmul5(out, a, b, c []float32, n int) {
 			}
 		}
 		var sum0, sum1 float32
-		as := (*[1154]float32)(a[126:])
+		as := (*[1298]float32)(a[126:])
 		bs := (*[10]float32)(b[16*row:])
 		for k := 0; k < 10; k++ {
-			ak := (*[2]float32)(as[128*k:])
+			ak := (*[2]float32)(as[144*k:])
 			bk := bs[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
@@ -607,7 +609,7 @@ func nnk_h1__matmul3(out, a, b []float32, n int) {
 				sum6 += ak * bk[6]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[128*row+i+j] += sum
+				out[144*row+i+j] += sum
 			}
 		}
 		var sum0, sum1 float32
@@ -618,7 +620,7 @@ func nnk_h1__matmul3(out, a, b []float32, n int) {
 			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
-			out[128*row+j+126] += sum
+			out[144*row+j+126] += sum
 		}
 	}
 }
@@ -640,7 +642,7 @@ func nnk_h1__matmul4(out, a, b []float32, n int) {
 				sum6 += ak * bk[6]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[128*row+i+j] += sum
+				out[144*row+i+j] += sum
 			}
 		}
 		var sum0, sum1 float32
@@ -651,7 +653,7 @@ func nnk_h1__matmul4(out, a, b []float32, n int) {
 			sum1 += ak * bk[1]
 		}
 		for j, sum := range [...]float32{sum0, sum1} {
-			out[128*row+j+126] += sum
+			out[144*row+j+126] += sum
 		}
 	}
 }

@@ -106,9 +106,9 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float32, targets []float
 	for sample := 0; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// h1
-		nnk_h1__matmul3(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n)
 		// h2
-		nnk_h2__matmul4(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n)
+		nnk_h2__matmul2(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n)
 		// y
 		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], h2_1, w[nn_y_bias:], targets[4*sample:], n)
 		// loss
@@ -120,11 +120,11 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float32, targets []float
 		nnk_y__matmul8(h2_d2, w[nn_y_weight:], loss_d1, h2_1, n)
 		// h2 (derivative)
 		nnk_h2__sum1(g[nn_h2_bias:], h2_d2, n)
-		nnk_h2__matmul5(g[nn_h2_weight:], h1_1, h2_d2, n)
-		nnk_h2__matmul6(h1_d1, h2_d1, h2_d2, h1_1, n)
+		nnk_h2__matmul4(g[nn_h2_weight:], h1_1, h2_d2, n)
+		nnk_h2__matmul5(h1_d1, h2_d1, h2_d2, h1_1, n)
 		// h1 (derivative)
 		nnk_h2__sum1(g[nn_h1_bias:], h1_d1, n)
-		nnk_h1__matmul4(g[nn_h1_weight:], xs[16*sample:], h1_d1, n)
+		nnk_h1__matmul3(g[nn_h1_weight:], xs[16*sample:], h1_d1, n)
 	}
 }
 
@@ -485,70 +485,6 @@ func nnk_h2__transpose1(out, a []float32) {
 	}
 }
 
-// nnk_h1__matmul3 is matmul, tanh: n×64 from 16 terms each.
-func nnk_h1__matmul3(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
-			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[967]float32)(a[i:])
-			bs := (*[16]float32)(b[16*row:])
-			for k := 0; k < 16; k++ {
-				ak := (*[7]float32)(as[64*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-				sum6 += ak[6] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[64*row+i+j] = nnTanhF32(sum + c[i+j])
-			}
-		}
-		var sum0 float32
-		as := (*[961]float32)(a[63:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			sum0 += as[64*k] * bs[k]
-		}
-		out[64*row+63] = nnTanhF32(sum0 + c[63])
-	}
-}
-
-// nnk_h2__matmul4 is matmul, tanh: n×64 from 64 terms each.
-func nnk_h2__matmul4(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
-			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[4039]float32)(a[i:])
-			bs := (*[64]float32)(b[64*row:])
-			for k := 0; k < 64; k++ {
-				ak := (*[7]float32)(as[64*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-				sum6 += ak[6] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[64*row+i+j] = nnTanhF32(sum + c[i+j])
-			}
-		}
-		var sum0 float32
-		as := (*[4033]float32)(a[63:])
-		bs := (*[64]float32)(b[64*row:])
-		for k := 0; k < 64; k++ {
-			sum0 += as[64*k] * bs[k]
-		}
-		out[64*row+63] = nnTanhF32(sum0 + c[63])
-	}
-}
-
 // nnk_y__matmul6 is matmul: n×4 from 64 terms each, as dot products.
 func nnk_y__matmul6(out0, out1, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
@@ -691,8 +627,8 @@ func nnk_h2__sum1(out, a []float32, n int) {
 	out[63] += sum0
 }
 
-// nnk_h2__matmul5 is matmul: 64×64 from n terms each.
-func nnk_h2__matmul5(out, a, b []float32, n int) {
+// nnk_h2__matmul4 is matmul: 64×64 from n terms each.
+func nnk_h2__matmul4(out, a, b []float32, n int) {
 	for row := 0; row < 64; row++ {
 		for i := 0; i < 63; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -719,8 +655,8 @@ func nnk_h2__matmul5(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_h2__matmul6 is matmul: n×64 from 64 terms each.
-func nnk_h2__matmul6(out, a, b, c []float32, n int) {
+// nnk_h2__matmul5 is matmul: n×64 from 64 terms each.
+func nnk_h2__matmul5(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 63; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -751,8 +687,8 @@ func nnk_h2__matmul6(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_h1__matmul4 is matmul: 16×64 from n terms each.
-func nnk_h1__matmul4(out, a, b []float32, n int) {
+// nnk_h1__matmul3 is matmul: 16×64 from n terms each.
+func nnk_h1__matmul3(out, a, b []float32, n int) {
 	for row := 0; row < 16; row++ {
 		for i := 0; i < 63; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32

@@ -721,7 +721,7 @@ rows1:
 
 // matmul: 3×32 from 32 terms each
 TEXT nnk_h2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ $2, BX
+	MOVQ $2, R13
 lanes1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -811,13 +811,13 @@ terms2:
 	ADDQ $-8064, SI
 	ADDQ $-256, DX
 	ADDQ $128, CX
-	DECQ BX
+	DECQ R13
 	JNZ lanes1
 	RET
 
 // matmul: 3×48 from 32 terms each
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ $3, CX
+	MOVQ $3, R13
 lanes1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -890,7 +890,7 @@ terms2:
 	ADDQ $128, DI
 	ADDQ $-12160, SI
 	ADDQ $-256, DX
-	DECQ CX
+	DECQ R13
 	JNZ lanes1
 	RET
 

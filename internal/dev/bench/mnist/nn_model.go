@@ -35,7 +35,7 @@ type Output = [NumOutputs]float32
 //
 // A local variable whose methods run the network is moved to the heap, where it is aligned for
 // vector loads. One that only takes a derivative may stay on the stack.
-type Weights [101776]float32
+type Weights [114480]float32
 
 // New returns starting weights that suit each node. A seed gives the same weights on every
 // machine.
@@ -45,7 +45,7 @@ func New(seed uint64) *Weights {
 
 // Trainable returns the part of w that learns. Frozen tensors come after it.
 func (w *Weights) Trainable() []float32 {
-	return w[:101776]
+	return w[:114480]
 }
 
 // Forward sets y to the network's output for x.
@@ -86,10 +86,10 @@ type Tensor struct {
 
 // Tensors lists the network's tensors. It must not be modified.
 var Tensors = []Tensor{
-	{Name: "h1.weight", Shape: []int{128, 784}, Strides: []int{1, 128}, Offset: 0},
-	{Name: "h1.bias", Shape: []int{128}, Strides: []int{1}, Offset: 100352},
-	{Name: "y.weight", Shape: []int{10, 128}, Strides: []int{128, 1}, Offset: 100480},
-	{Name: "y.bias", Shape: []int{10}, Strides: []int{1}, Offset: 101760},
+	{Name: "h1.weight", Shape: []int{128, 784}, Strides: []int{1, 144}, Offset: 0},
+	{Name: "h1.bias", Shape: []int{128}, Strides: []int{1}, Offset: 112896},
+	{Name: "y.weight", Shape: []int{10, 128}, Strides: []int{144, 1}, Offset: 113024},
+	{Name: "y.bias", Shape: []int{10}, Strides: []int{1}, Offset: 114464},
 }
 
 // nnScalar is the type of a value or weight.

@@ -6,9 +6,9 @@ package mnist
 // Where each tensor begins in a Weights.
 const (
 	nn_h1_weight = 0
-	nn_h1_bias   = 100352
-	nn_y_weight  = 100480
-	nn_y_bias    = 101760
+	nn_h1_bias   = 112896
+	nn_y_weight  = 113024
+	nn_y_bias    = 114464
 )
 
 func nnForwardGo(w *Weights, y *Output, x *Input) {
@@ -41,10 +41,10 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 	for i := 0; i < 126; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[784]float32)(a)
-		bs := (*[100231]float32)(b[i:])
+		bs := (*[112759]float32)(b[i:])
 		for k := 0; k < 784; k++ {
 			ak := as[k]
-			bk := (*[7]float32)(bs[128*k:])
+			bk := (*[7]float32)(bs[144*k:])
 			sum0 += ak * bk[0]
 			sum1 += ak * bk[1]
 			sum2 += ak * bk[2]
@@ -59,10 +59,10 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 	}
 	var sum0, sum1 float32
 	as := (*[784]float32)(a)
-	bs := (*[100226]float32)(b[126:])
+	bs := (*[112754]float32)(b[126:])
 	for k := 0; k < 784; k++ {
 		ak := as[k]
-		bk := (*[2]float32)(bs[128*k:])
+		bk := (*[2]float32)(bs[144*k:])
 		sum0 += ak * bk[0]
 		sum1 += ak * bk[1]
 	}
@@ -76,14 +76,14 @@ func nnk_y__matmul1(out, a, b, c []float32) {
 	for i := 0; i < 10; i += 5 {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		as := (*[128]float32)(a)
-		bs := (*[640]float32)(b[128*i:])
+		bs := (*[704]float32)(b[144*i:])
 		for k := 0; k < 128; k++ {
 			ak := as[k]
 			sum0 += ak * bs[k]
-			sum1 += ak * bs[k+128]
-			sum2 += ak * bs[k+256]
-			sum3 += ak * bs[k+384]
-			sum4 += ak * bs[k+512]
+			sum1 += ak * bs[k+144]
+			sum2 += ak * bs[k+288]
+			sum3 += ak * bs[k+432]
+			sum4 += ak * bs[k+576]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			out[i+j] = sum + c[i+j]
@@ -96,10 +96,10 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 63; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[100231]float32)(a[i:])
+			as := (*[112759]float32)(a[i:])
 			bs := (*[784]float32)(b[784*row:])
 			for k := 0; k < 784; k++ {
-				ak := (*[7]float32)(as[128*k:])
+				ak := (*[7]float32)(as[144*k:])
 				bk := bs[k]
 				sum0 += ak[0] * bk
 				sum1 += ak[1] * bk
@@ -114,10 +114,10 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 			}
 		}
 		var sum0 float32
-		as := (*[100225]float32)(a[63:])
+		as := (*[112753]float32)(a[63:])
 		bs := (*[784]float32)(b[784*row:])
 		for k := 0; k < 784; k++ {
-			sum0 += as[128*k] * bs[k]
+			sum0 += as[144*k] * bs[k]
 		}
 		out[128*row+63] = max(sum0+c[63], 0)
 	}
@@ -128,15 +128,15 @@ func nnk_y__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 10; i += 5 {
 			var sum0, sum1, sum2, sum3, sum4 float32
-			as := (*[640]float32)(a[128*i:])
+			as := (*[704]float32)(a[144*i:])
 			bs := (*[128]float32)(b[128*row:])
 			for k := 0; k < 128; k++ {
 				bk := bs[k]
 				sum0 += as[k] * bk
-				sum1 += as[k+128] * bk
-				sum2 += as[k+256] * bk
-				sum3 += as[k+384] * bk
-				sum4 += as[k+512] * bk
+				sum1 += as[k+144] * bk
+				sum2 += as[k+288] * bk
+				sum3 += as[k+432] * bk
+				sum4 += as[k+576] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				out[10*row+i+j] = sum + c[i+j]

@@ -57,13 +57,16 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 308 operations a row, with 7744 bytes of scratch on the stack.
+// It does about 308 operations a row, with 4416 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("mixed.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
 	nnForwardBatch(w, ys, xs)
+	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
+		nnForward(w, &ys[i], &xs[i])
+	}
 }
 
 // Loss returns the loss of the output for x against target.

@@ -28,7 +28,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
-	var scratch [1936]float32
+	var scratch [1104]float32
 	fixed_1 := scratch[0:96]
 	fixed_2 := scratch[96:256]
 	hidden_1 := scratch[0:96]
@@ -45,19 +45,6 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		// y
 		nnk_y__matmul2(ys[sample:], w[nn_y_weight:], w[nn_hidden_bias:], hidden_2, hidden_3, w[nn_y_bias:])
 	}
-	fixed_3 := scratch[0:384]
-	hidden_4 := scratch[384:1152]
-	hidden_5 := scratch[1152:1920]
-	for sample := samples - samples%32; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
-		// fixed
-		nnk_fixed__matmul3(fixed_3, w[nn_fixed_weight:], xs[3*sample:], w[nn_fixed_bias:], n)
-		// hidden
-		nnk_hidden__matmul5(hidden_4, w[nn_hidden_weight:], xs[3*sample:], n)
-		nnk_hidden__matmul6(hidden_5, w[nn_hidden_weight+48:], fixed_3, n)
-		// y
-		nnk_y__matmul3(ys[sample:], w[nn_y_weight:], w[nn_hidden_bias:], hidden_4, hidden_5, w[nn_y_bias:], n)
-	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -71,7 +58,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	hidden_2 := scratch[32:48]
 	nnk_hidden__matmul2(hidden_2, fixed_1, w[nn_hidden_weight+48:])
 	// y
-	nnk_y__matmul4(loss[:], w[nn_hidden_bias:], hidden_1, hidden_2, w[nn_y_weight:], w[nn_y_bias:], target[:])
+	nnk_y__matmul3(loss[:], w[nn_hidden_bias:], hidden_1, hidden_2, w[nn_y_weight:], w[nn_y_bias:], target[:])
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -83,10 +70,10 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	hidden_1 := scratch[16:32]
 	nnk_hidden__matmul1(hidden_1, x[:], w[nn_hidden_weight:])
 	hidden_2 := scratch[32:48]
-	nnk_hidden__matmul7(hidden_2, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], hidden_1)
+	nnk_hidden__matmul5(hidden_2, fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], hidden_1)
 	// y
 	loss_d1 := scratch[8:9]
-	nnk_y__matmul5(loss_d1, loss[:], g[nn_y_bias:], hidden_2, w[nn_y_weight:], w[nn_y_bias:], target[:])
+	nnk_y__matmul4(loss_d1, loss[:], g[nn_y_bias:], hidden_2, w[nn_y_weight:], w[nn_y_bias:], target[:])
 	// hidden (derivative)
 	hidden_d1 := scratch[16:32]
 	nnk_hidden__mul1(hidden_d1, g[nn_hidden_bias:], w[nn_y_weight:], loss_d1, hidden_2)
@@ -111,21 +98,21 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	for sample := 0; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// fixed
-		nnk_fixed__matmul4(fixed_1, w[nn_fixed_weight:], xs[3*sample:], w[nn_fixed_bias:], n)
+		nnk_fixed__matmul3(fixed_1, w[nn_fixed_weight:], xs[3*sample:], w[nn_fixed_bias:], n)
 		// hidden
-		nnk_hidden__matmul8(hidden_1, w[nn_hidden_weight:], xs[3*sample:], n)
-		nnk_hidden__matmul9(hidden_2, w[nn_hidden_weight+48:], fixed_1, w[nn_hidden_bias:], hidden_1, n)
+		nnk_hidden__matmul6(hidden_1, w[nn_hidden_weight:], xs[3*sample:], n)
+		nnk_hidden__matmul7(hidden_2, w[nn_hidden_weight+48:], fixed_1, w[nn_hidden_bias:], hidden_1, n)
 		// y
-		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], targets[sample:], n)
+		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], targets[sample:], n)
 		nnk_zeros__matmul1(loss[:], loss_1, n)
 		// y (derivative)
 		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
-		nnk_y__matmul7(g[nn_y_weight:], hidden_2, loss_d1, n)
+		nnk_y__matmul6(g[nn_y_weight:], hidden_2, loss_d1, n)
 		// hidden (derivative)
 		nnk_hidden__mul4(hidden_d1, w[nn_y_weight:], loss_d1, hidden_2, n)
 		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n)
-		nnk_hidden__matmul10(g[nn_hidden_weight:], xs[3*sample:], hidden_d1, n)
-		nnk_hidden__matmul11(g[nn_hidden_weight+48:], fixed_1, hidden_d1, n)
+		nnk_hidden__matmul8(g[nn_hidden_weight:], xs[3*sample:], hidden_d1, n)
+		nnk_hidden__matmul9(g[nn_hidden_weight+48:], fixed_1, hidden_d1, n)
 	}
 }
 
@@ -139,9 +126,9 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	nnk_hidden__matmul1(hidden_1, x[:], w[nn_hidden_weight:])
 	hidden_2 := scratch[32:48]
 	hidden_d1 := scratch[48:64]
-	nnk_hidden__matmul12(hidden_2, hidden_d1, j[128:], j[144:], fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], hidden_1, w[nn_y_weight:])
+	nnk_hidden__matmul10(hidden_2, hidden_d1, j[128:], j[144:], fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], hidden_1, w[nn_y_weight:])
 	// y
-	nnk_y__matmul8(y[:], hidden_2, w[nn_y_weight:], w[nn_y_bias:])
+	nnk_y__matmul7(y[:], hidden_2, w[nn_y_weight:], w[nn_y_bias:])
 	// hidden.weight (derivative)
 	nnk_hidden__fill1(j[13:])
 	// hidden (derivative)
@@ -407,126 +394,8 @@ func nnk_y__matmul2(out, a, b, c, d, e []float32) {
 	}
 }
 
-// nnk_fixed__matmul3 is matmul, tanh: n×5 from 3 terms each.
-func nnk_fixed__matmul3(out, a, b, c []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0, sum1, sum2, sum3, sum4 float32
-		as := (*[21]float32)(a)
-		bs := (*[3]float32)(b[3*row:])
-		for k := 0; k < 3; k++ {
-			ak := (*[5]float32)(as[8*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
-			out[8*row+j] = nnTanhF32(sum + c[j])
-		}
-	}
-}
-
-// nnk_hidden__matmul5 is matmul: n×13 from 3 terms each.
-func nnk_hidden__matmul5(out, a, b []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 7; i += 7 {
-			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[39]float32)(a[i:])
-			bs := (*[3]float32)(b[3*row:])
-			for k := 0; k < 3; k++ {
-				ak := (*[7]float32)(as[16*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-				sum6 += ak[6] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[16*row+i+j] = sum
-			}
-		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[38]float32)(a[7:])
-		bs := (*[3]float32)(b[3*row:])
-		for k := 0; k < 3; k++ {
-			ak := (*[6]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[16*row+j+7] = sum
-		}
-	}
-}
-
-// nnk_hidden__matmul6 is matmul: n×13 from 5 terms each.
-func nnk_hidden__matmul6(out, a, b []float32, n int) {
-	for row := 0; row < n; row++ {
-		for i := 0; i < 7; i += 7 {
-			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[71]float32)(a[i:])
-			bs := (*[5]float32)(b[8*row:])
-			for k := 0; k < 5; k++ {
-				ak := (*[7]float32)(as[16*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-				sum6 += ak[6] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[16*row+i+j] = sum
-			}
-		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[70]float32)(a[7:])
-		bs := (*[5]float32)(b[8*row:])
-		for k := 0; k < 5; k++ {
-			ak := (*[6]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[16*row+j+7] = sum
-		}
-	}
-}
-
-// nnk_y__matmul3 is matmul, tanh: n×1 from 13 terms each, as dot products.
-func nnk_y__matmul3(out, a, b, c, d, e []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float32
-		as := (*[13]float32)(a)
-		bs := (*[13]float32)(b)
-		cs := (*[13]float32)(c[16*row:])
-		ds := (*[13]float32)(d[16*row:])
-		for k := 0; k < 13; k++ {
-			sum0 += as[k] * nnTanhF32(bs[k]+(cs[k]+ds[k]))
-		}
-		out[row] = sum0 + e[0]
-	}
-}
-
-// nnk_y__matmul4 is matmul, tanh: 1 from 13 terms each, as dot products.
-func nnk_y__matmul4(out, a, b, c, d, e, f []float32) {
+// nnk_y__matmul3 is matmul, tanh: 1 from 13 terms each, as dot products.
+func nnk_y__matmul3(out, a, b, c, d, e, f []float32) {
 	var sum0 float32
 	as := (*[13]float32)(a)
 	bs := (*[13]float32)(b)
@@ -539,8 +408,8 @@ func nnk_y__matmul4(out, a, b, c, d, e, f []float32) {
 	out[0] = v0 * v0 * 0.5
 }
 
-// nnk_hidden__matmul7 is matmul, tanh: 13 from 5 terms each.
-func nnk_hidden__matmul7(out, a, b, c, d []float32) {
+// nnk_hidden__matmul5 is matmul, tanh: 13 from 5 terms each.
+func nnk_hidden__matmul5(out, a, b, c, d []float32) {
 	for i := 0; i < 7; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[5]float32)(a)
@@ -578,8 +447,8 @@ func nnk_hidden__matmul7(out, a, b, c, d []float32) {
 	}
 }
 
-// nnk_y__matmul5 is matmul: 1 from 13 terms each, as dot products.
-func nnk_y__matmul5(out0, out1, out2, a, b, c, d []float32) {
+// nnk_y__matmul4 is matmul: 1 from 13 terms each, as dot products.
+func nnk_y__matmul4(out0, out1, out2, a, b, c, d []float32) {
 	var sum0 float32
 	as := (*[13]float32)(a)
 	bs := (*[13]float32)(b)
@@ -685,8 +554,8 @@ func nnk_zeros__fill1(out []float32) {
 	}
 }
 
-// nnk_fixed__matmul4 is matmul, tanh: n×5 from 3 terms each.
-func nnk_fixed__matmul4(out, a, b, c []float32, n int) {
+// nnk_fixed__matmul3 is matmul, tanh: n×5 from 3 terms each.
+func nnk_fixed__matmul3(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0, sum1, sum2, sum3, sum4 float32
 		as := (*[21]float32)(a)
@@ -706,8 +575,8 @@ func nnk_fixed__matmul4(out, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul8 is matmul: n×13 from 3 terms each.
-func nnk_hidden__matmul8(out, a, b []float32, n int) {
+// nnk_hidden__matmul6 is matmul: n×13 from 3 terms each.
+func nnk_hidden__matmul6(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 7; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -747,8 +616,8 @@ func nnk_hidden__matmul8(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul9 is matmul, tanh: n×13 from 5 terms each.
-func nnk_hidden__matmul9(out, a, b, c, d []float32, n int) {
+// nnk_hidden__matmul7 is matmul, tanh: n×13 from 5 terms each.
+func nnk_hidden__matmul7(out, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
 		for i := 0; i < 7; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -788,8 +657,8 @@ func nnk_hidden__matmul9(out, a, b, c, d []float32, n int) {
 	}
 }
 
-// nnk_y__matmul6 is matmul: n×1 from 13 terms each.
-func nnk_y__matmul6(out0, out1, a, b, c, d []float32, n int) {
+// nnk_y__matmul5 is matmul: n×1 from 13 terms each.
+func nnk_y__matmul5(out0, out1, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[13]float32)(a)
@@ -821,8 +690,8 @@ func nnk_y__sum1(out, a []float32, n int) {
 	out[0] += sum0
 }
 
-// nnk_y__matmul7 is matmul: 13 from n terms each.
-func nnk_y__matmul7(out, a, b []float32, n int) {
+// nnk_y__matmul6 is matmul: 13 from n terms each.
+func nnk_y__matmul6(out, a, b []float32, n int) {
 	for i := 0; i < 7; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
@@ -902,8 +771,8 @@ func nnk_hidden__sum1(out, a []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul10 is matmul: 3×13 from n terms each.
-func nnk_hidden__matmul10(out, a, b []float32, n int) {
+// nnk_hidden__matmul8 is matmul: 3×13 from n terms each.
+func nnk_hidden__matmul8(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 7; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -939,8 +808,8 @@ func nnk_hidden__matmul10(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul11 is matmul: 5×13 from n terms each.
-func nnk_hidden__matmul11(out, a, b []float32, n int) {
+// nnk_hidden__matmul9 is matmul: 5×13 from n terms each.
+func nnk_hidden__matmul9(out, a, b []float32, n int) {
 	for row := 0; row < 5; row++ {
 		for i := 0; i < 7; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
@@ -976,8 +845,8 @@ func nnk_hidden__matmul11(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_hidden__matmul12 is matmul, tanh: 13 from 5 terms each.
-func nnk_hidden__matmul12(out0, out1, out2, out3, a, b, c, d, e []float32) {
+// nnk_hidden__matmul10 is matmul, tanh: 13 from 5 terms each.
+func nnk_hidden__matmul10(out0, out1, out2, out3, a, b, c, d, e []float32) {
 	for i := 0; i < 7; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[5]float32)(a)
@@ -1027,8 +896,8 @@ func nnk_hidden__matmul12(out0, out1, out2, out3, a, b, c, d, e []float32) {
 	clear(out3[13:][:3])
 }
 
-// nnk_y__matmul8 is matmul: 1 from 13 terms each, as dot products.
-func nnk_y__matmul8(out, a, b, c []float32) {
+// nnk_y__matmul7 is matmul: 1 from 13 terms each, as dot products.
+func nnk_y__matmul7(out, a, b, c []float32) {
 	var sum0 float32
 	as := (*[13]float32)(a)
 	bs := (*[13]float32)(b)

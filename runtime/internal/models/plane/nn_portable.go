@@ -80,7 +80,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	for sample := 0; sample < samples; sample += 192 {
 		n := min(192, samples-sample)
 		// x
-		nnk_x__sub2(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n)
+		nnk_x__sub1(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n)
 		// y
 		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], x_2, w[nn_y_bias:], y_1, targets[2*sample:], w[nn_y_mean:], n)
 		// loss
@@ -269,19 +269,6 @@ func nnk_y__div1(out, a []float64) {
 	as := (*[2]float64)(a)
 	for i := 0; i < 2; i++ {
 		outs[i] = 1 / as[i]
-	}
-}
-
-// nnk_x__sub2 is sub, mul: n×2.
-func nnk_x__sub2(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[2]float64)(out[2*row:])
-		as := (*[2]float64)(a)
-		bs := (*[2]float64)(b[2*row:])
-		cs := (*[2]float64)(c)
-		for i := 0; i < 2; i++ {
-			outs[i] = as[i] * (bs[i] - cs[i])
-		}
 	}
 }
 
