@@ -95,7 +95,11 @@ func (t *trainer) search(ctx context.Context, best trial, o Options) (_ trial, s
 		case t.fitted(last):
 			return last, "the training rows are fitted", nil
 		case last.Units == best.Units+patience:
-			return best, fmt.Sprintf("%d more did not lower the loss", patience), nil
+			stop = fmt.Sprintf("%d more did not lower the loss", patience)
+			if lambda := t.base.Train.Lambda; len(t.data.Held) == 0 && !t.ownPenalty && lambda != nil && *lambda < 1 {
+				stop += fmt.Sprintf(", but a --lambda above %v may", *lambda)
+			}
+			return best, stop, nil
 		case last.Units == o.MaxUnits:
 			return best, fmt.Sprintf("--max-units allowed no more than %d", o.MaxUnits), nil
 		}
