@@ -38,7 +38,7 @@ func forked(text, votes string, attributes ...any) *onnxtest.Model {
 		votes+"_ids", []int{0, 0, 0, 0, 0}, votes+"_weights", []float64{1, 2, 4, -0.5, 16})...)
 }
 
-// recordedCases want what ONNX Runtime 1.24 gives, but for Scan, whose products are plain to see.
+// recordedCases want what ONNX Runtime 1.24 gives.
 func recordedCases() map[string]tensorCase {
 	line := func(weight ...int) *onnxtest.Model { return wavy(model(19, 2, 5), "w", weight...) }
 	square := func() *onnxtest.Model { return model(19, 1, 3, 3) }
@@ -104,7 +104,7 @@ func recordedCases() map[string]tensorCase {
 			[]float64{1, 8, 3, 7},
 		},
 		"TopK":                  {model(13, 5).Ints("k", 2).Nodes("a = Sin(x)", "y, at = TopK(a, k)"), []float64{0.909297, 0.841471}},
-		"STFT":                  {model(17, 6, 1).Initializer(onnxtest.Tensor("hop", onnxfile.Int64).Raw([]int64{2})).Vector("w", 0, 0.5, 1, 0.5).Node("y = STFT(x, hop, w)"), []float64{6, 0, -3, 1, 0, 0, 10, 0, -5, 1, 0, 0}},
+		"STFT":                  {model(17, 6, 1).Int("hop", 2).Vector("w", 0, 0.5, 1, 0.5).Node("y = STFT(x, hop, w)"), []float64{6, 0, -3, 1, 0, 0, 10, 0, -5, 1, 0, 0}},
 		"InstanceNormalization": {wavy(wavy(model(13, 2, 2), "g", 2), "b", 2).Node("y = InstanceNormalization(x, g, b)", "epsilon", 0.5), []float64{-0.466532, -0.10685, -0.406759, -0.592448}},
 		"LRN":                   {model(13, 4, 1, 1).Node("y = LRN(x)", "size", 3, "alpha", 0.5), []float64{0.634701, 0.81072, 0.799252, 1.16722}},
 		"Scan": {
@@ -125,6 +125,82 @@ func recordedCases() map[string]tensorCase {
 		},
 		"FusedConv": {line(1, 2, 2).Node("y = com.microsoft.FusedConv(x, w)", "activation", "Clip", "activation_params", []float64{-6, 4}), []float64{1.53883, 1.774, 2.00917, 2.24434}},
 
+		"QGemm": {
+			quantized().Initializer(int8s("w", []int{1, 4}, 90, -20, 3, 7)).Nodes("f = Flatten(q)").
+				Node("y = com.microsoft.QGemm(f, s, z, w, t, z)", "transB", 1, "alpha", 0.5),
+			[]float64{3.969},
+		},
+		"DynamicQuantizeMatMul": {
+			model(13, 3).Initializer(int8s("w", []int{3, 1}, 90, -20, 3)).Scalar("t", 0.01).Nodes("a = Sin(x)", "y = com.microsoft.DynamicQuantizeMatMul(a, w, t)"),
+			[]float64{0.579811},
+		},
+		"FusedMatMul": {model(13, 3, 2).Node("y = com.microsoft.FusedMatMul(x, x)", "transA", 1, "alpha", 0.5), []float64{17.5, 22, 22, 28}},
+		"SkipLayerNormalization": {
+			wavy(model(13, 1, 3), "g", 3).Nodes("a = Mul(x, x)", "n, , , y = com.microsoft.SkipLayerNormalization(x, a, g, g, g)").Output("n"),
+			[]float64{2.31149, 5.83919, 12.0924, -0.0301772, -0.124688, 0.214487},
+		},
+		"four bits": {
+			model(21, 3).Initializer(onnxtest.Tensor("w", onnxfile.Int4, 3).Raw([]uint8{0x97, 0x0f})).Scalar("s", 0.5).
+				Nodes("a = DequantizeLinear(w, s)", "y = Mul(x, a)"),
+			[]float64{3.5, -7, -1.5},
+		},
+		"eight bits": {
+			model(21, 3).Initializer(onnxtest.Tensor("w", onnxfile.Float8E4M3FN, 3).Raw([]uint8{0x01, 0xbc, 0x7e})).
+				Node("a = Cast(w)", "to", 1).Node("y = Mul(x, a)"),
+			[]float64{0.00195312, -3, 1344},
+		},
+
+		"Loop": {
+			model(13, 2).Int("turns", 3).Initializer(onnxtest.Tensor("yes", onnxfile.Bool).Raw([]uint8{1})).Node("y = Loop(turns, yes, x)", "body",
+				onnxtest.New(13).Of(onnxfile.Int64).Input("i").Of(onnxfile.Bool).Input("on").Output("still").Of(onnxfile.Float32).Input("a", 1, 2).
+					Node("f = Cast(i)", "to", 1).Nodes("still = Identity(on)", "twice = Add(a, a)", "b = Sub(twice, f)").Output("b")),
+			[]float64{4, 12},
+		},
+		"sequences": {
+			model(13, 3).Int("first", 0).Node("all = SplitToSequence(x)", "axis", 1).
+				Nodes("a = SequenceAt(all, first)", "rest = SequenceErase(all, first)", "turned = SequenceInsert(rest, a)").Node("y = ConcatFromSequence(turned)", "axis", 1),
+			[]float64{2, 3, 1},
+		},
+		"Det":    {model(13, 3, 3).Nodes("a = Sqrt(x)", "y = Det(a)"), []float64{0.0108791}},
+		"DFT":    {model(17, 3, 2).Node("y = DFT(x)", "inverse", 1), []float64{3, 4, -0.42265, -1.57735, -1.57735, -0.42265}},
+		"CumSum": {model(14, 4).Int("axis", 1).Node("y = CumSum(x, axis)", "exclusive", 1, "reverse", 1), []float64{9, 7, 4, 0}},
+		"Trilu":  {model(14, 2, 3).Int("k", 1).Node("y = Trilu(x, k)"), []float64{0, 2, 3, 0, 0, 6}},
+		"Col2Im": {model(18, 2, 3).Ints("image", 1, 4).Ints("block", 1, 2).Node("y = Col2Im(x, image, block)"), []float64{1, 6, 8, 6}},
+		"MaxUnpool": {
+			model(13, 1, 4).Node("a = Sin(x)").Node("m, at = MaxPool(a)", "kernel_shape", []int{2}, "strides", []int{2}).
+				Node("y = MaxUnpool(m, at)", "kernel_shape", []int{2}, "strides", []int{2}),
+			[]float64{0, 0.909297, 0.14112, 0},
+		},
+		"GatherND": {
+			model(13, 3, 2).Initializer(onnxtest.Tensor("at", onnxfile.Int64, 1, 2, 2).Raw([]int64{2, 0, -3, 1})).Node("y = GatherND(x, at)", "batch_dims", 1),
+			[]float64{5, 2},
+		},
+		"ScatterElements by computed places": {
+			model(18, 4).Vector("by", 0.4).Node("a = Mul(x, by)").Node("at = Cast(a)", "to", 7).Node("y = ScatterElements(x, at, x)", "axis", 1, "reduction", "mul"),
+			[]float64{2, 24, 3, 4},
+		},
+		"bits": {
+			model(18, 4).Ints("mask", -3).Node("i = Cast(x)", "to", 7).Nodes("a = BitwiseXor(i, mask)").Node("y = Cast(a)", "to", 1),
+			[]float64{-4, -1, -2, -7},
+		},
+		"GroupNormalization": {wavy(model(21, 4, 1), "g", 4).Node("y = GroupNormalization(x, g, g)", "num_groups", 2, "epsilon", 0.5), []float64{0.131653, -0.253656, 0.039049, -0.701917}},
+		"RotaryEmbedding":    {wavy(wavy(model(23, 1, 1, 4), "c", 1, 1, 2), "s", 1, 1, 2).Node("y = RotaryEmbedding(x, c, s)", "interleaved", 1), []float64{-1.44504, -0.526489, -1.23287, -0.657739}},
+		"AffineGrid":         {model(20, 2, 3).Ints("size", 1, 1, 1, 2).Node("y = AffineGrid(x, size)"), []float64{2.5, 4, 3.5, 8}},
+		"RoiAlign": {
+			model(16, 1, 3, 3).Weight("r", []int{1, 4}, 0.2, 0.4, 2.9, 2).Ints("image", 0).Node("y = RoiAlign(x, r, image)", "output_width", 2),
+			[]float64{3.475, 4.79375},
+		},
+		"SoftmaxCrossEntropyLoss": {model(13, 3).Ints("class", 1).Node("y = SoftmaxCrossEntropyLoss(x, class)"), []float64{1.40761}},
+
+		"TreeEnsemble": {
+			onnxtest.New(21).Input("x", 3, 1).Output("y").Node("y = ai.onnx.ml.TreeEnsemble(x)", "n_targets", 1, "tree_roots", []int{0},
+				"nodes_modes", onnxtest.Tensor("", onnxfile.Uint8, 1).Raw([]uint8{6}), "nodes_featureids", []int{0},
+				"nodes_splits", onnxtest.Tensor("", onnxfile.Float32, 1).Raw([]float32{0}),
+				"membership_values", onnxtest.Tensor("", onnxfile.Float32, 3).Raw([]float32{3, 1, float32(math.NaN())}),
+				"nodes_trueleafs", []int{1}, "nodes_truenodeids", []int{0}, "nodes_falseleafs", []int{1}, "nodes_falsenodeids", []int{1},
+				"leaf_targetids", []int{0, 0}, "leaf_weights", onnxtest.Tensor("", onnxfile.Float32, 2).Raw([]float32{10, 20})),
+			[]float64{10, 20, 10},
+		},
 		"TreeEnsembleRegressor": {forked("y = ai.onnx.ml.TreeEnsembleRegressor(x)", "target", "n_targets", 1, "base_values", []float64{100}), []float64{101.5}},
 		"TreeEnsembleClassifier": {
 			forked("label, y = ai.onnx.ml.TreeEnsembleClassifier(x)", "class", "classlabels_int64s", []int{3, 7}, "post_transform", "LOGISTIC"),

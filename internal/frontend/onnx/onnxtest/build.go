@@ -143,6 +143,11 @@ func (m *Model) Ints(name string, values ...int64) *Model {
 	return m.Initializer(Tensor(name, onnxfile.Int64, len(values)).Raw(values))
 }
 
+// Int adds an int64 tensor without axes.
+func (m *Model) Int(name string, value int64) *Model {
+	return m.Initializer(Tensor(name, onnxfile.Int64).Raw([]int64{value}))
+}
+
 // Refers is an attribute, within a function, that stands for one of the caller's.
 type Refers string
 
@@ -200,7 +205,7 @@ func attribute(m Message, value any) Message {
 	case Message:
 		return m.Bytes(5, v).Int(20, 4)
 	case *Model:
-		return m.Bytes(6, v.encodeGraph()).Int(20, 5)
+		return m.Bytes(6, v.encodeGraph().Text(2, "body")).Int(20, 5)
 	case []float64:
 		for _, x := range v {
 			m = m.Float(7, x)
