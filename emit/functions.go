@@ -64,6 +64,9 @@ func (p *printer) publicMethod(f *schedule.Function) {
 	checks = append(checks, nilCheck(pointers...))
 	declaration := method(f.Name).Params(params...)
 	switch body = clearSums(f, false); {
+	case f.Run > 0 && f.ReturnsLoss:
+		declaration.Params(jen.Id("loss").Add(p.float()))
+		body = append(body, p.summedRows(f)...)
 	case f.Run > 0:
 		body = inRuns(f, args)
 	case f.ReturnsLoss:
@@ -111,6 +114,21 @@ func inRuns(f *schedule.Function, args []jen.Code) (code []jen.Code) {
 		code = append(code, jen.For(jen.Empty(), jen.Id("len(xs) >=").Lit(f.Run), jen.Id(fmt.Sprintf("ys, xs = ys[%d:], xs[%[1]d:]", f.Run))).Block(call))
 	}
 	return append(code, jen.For(rest...).Block(jen.Id("nn"+f.OneRow).Call(row...)))
+}
+
+// summedRows is the body of a GradientBatch that has no program of its own.
+func (p *printer) summedRows(f *schedule.Function) []jen.Code {
+	pool := entry(f) + "Parts"
+	p.declarePool(p.api, pool, string(schedule.Weights))
+	return []jen.Code{
+		jen.Id("part").Op(":=").Id(pool).Dot("get").Call(),
+		jen.For(jen.Id("i := range xs")).Block(
+			jen.Id("loss +=").Id("w").Dot(f.OneRow).Call(jen.Id("part, &xs[i], &targets[i]")),
+			jen.For(jen.Id("k := range g")).Block(jen.Id("g[k] += part[k]")),
+		),
+		jen.Id(pool).Dot("put").Call(jen.Id("part")),
+		jen.Return(jen.Id("loss")),
+	}
 }
 
 // pooled prints the entry of a routine whose scratch comes from a pool.

@@ -6,7 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // The most bytes that one call may need. They leave room within what a 32-bit program can address.
@@ -14,6 +19,51 @@ const (
 	maxResultBytes  = 1 << 30
 	maxScratchBytes = 15 << 27
 )
+
+// maxSteps keeps "nngen gen" and "go build" within about a minute and 1.5 GB.
+const maxSteps = 100_000
+
+// stepsOf estimates how many kernels a prediction calls. One that must be printed anew counts as several.
+func stepsOf(m *ir.Model) int {
+	const perCostly, perNewKernel, valuesPerKernel = 2, 4, 32
+	roots := []*graph.Value{m.Y}
+	for _, s := range m.States {
+		roots = append(roots, s.After)
+	}
+	order, seen := graph.Order(roots...), map[[2]int]bool{}
+	steps := len(order) / valuesPerKernel
+	for _, v := range order {
+		switch {
+		case v.Op.Class() == graph.Reduction:
+			steps, seen[[2]int{v.Shape.Len(), v.Over.Len()}] = steps+1, true
+		case v.Op == graph.Place:
+			steps += len(v.Args)
+		case kernel.IsCostly(v.Op):
+			steps += perCostly
+		}
+	}
+	return steps + perNewKernel*len(seen)
+}
+
+// checkSteps refuses a package that would take too long to generate and build, and names the functions that fit.
+func (p *Plan) checkSteps() error {
+	var steps float64
+	kept := slices.Clone(p.Description.Generate)
+	for _, f := range p.Functions {
+		if steps += f.passes * float64(p.steps); steps > maxSteps {
+			kept = slices.DeleteFunc(kept, func(key desc.Product) bool { return key == f.key })
+		}
+	}
+	if steps <= maxSteps {
+		return nil
+	}
+	mend := "put values that are treated alike into one vector, in place of a node or a term for each"
+	if p.steps <= maxSteps {
+		mend += ", or ask for fewer functions with this line before the first table: " + generateLine(kept)
+	}
+	return fmt.Errorf("%s: its functions would have about %s steps, and the limit is %s; %s",
+		p.Description.Path, humanize.Comma(int64(steps)), humanize.Comma(maxSteps), mend)
+}
 
 // checkResults refuses the functions that would fill an absurdly large argument. Those of networks
 // within the limits of vectors have always been generated, however large.
@@ -64,10 +114,14 @@ func (p *Plan) refuse(what string, limit float64, elements func(*Function) float
 	if len(kept) == 0 {
 		kept = []desc.Product{desc.GenForward} // the list may not be empty
 	}
-	keys := make([]string, len(kept))
-	for i, key := range kept {
+	return fmt.Errorf("%s: %s, and the limit is %.1f GiB; make the network smaller, or leave that out with this line before the first table: %s",
+		d.Path, strings.Join(faults, ", "), limit/(1<<30), generateLine(kept))
+}
+
+func generateLine(products []desc.Product) string {
+	keys := make([]string, len(products))
+	for i, key := range products {
 		keys[i] = strconv.Quote(string(key))
 	}
-	return fmt.Errorf("%s: %s, and the limit is %.1f GiB; make the network smaller, or leave that out with this line before the first table: generate = [%s]",
-		d.Path, strings.Join(faults, ", "), limit/(1<<30), strings.Join(keys, ", "))
+	return "generate = [" + strings.Join(keys, ", ") + "]"
 }

@@ -40,17 +40,13 @@ func run(plan *schedule.Plan, f *schedule.Function, c oracle.Case) (arrays [][]f
 	for xs, ys := named["xs"], named["ys"]; len(xs) > 0; {
 		program, rows := f.Program, f.Run
 		if program == nil || len(xs) < rows*inputs {
-			program, rows = function(plan, f.OneRow).Program, 1
+			program, rows = plan.Function(f.OneRow).Program, 1
 		}
 		named["x"], named["y"], named["xs"], named["ys"] = xs, ys, xs, ys
 		execute(program, named, rows)
 		xs, ys = xs[rows*inputs:], ys[rows*outputs:]
 	}
 	return arrays
-}
-
-func function(plan *schedule.Plan, name string) *schedule.Function {
-	return plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == name })]
 }
 
 func execute(p *kernel.Program, arrays map[string][]float64, samples int) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,6 +29,8 @@ type Plan struct {
 	Functions []*Function
 	// Sparse is how Predict skips absent links. It is nil if Forward would be as fast.
 	Sparse *SparsePlan
+
+	steps int // about how many kernels Forward calls
 }
 
 // Function is a computing function of the generated package. Its program names its arrays
@@ -55,6 +58,19 @@ func (p *Plan) Routines() (routines []*Function) {
 		routines = append(routines, p.Sparse.Stages...)
 	}
 	return routines
+}
+
+// Function is the one with a name, which the plan must have.
+func (p *Plan) Function(name string) *Function {
+	return p.Functions[slices.IndexFunc(p.Functions, func(f *Function) bool { return f.Name == name })]
+}
+
+// ProgramOf is f's own program, or else the one that it runs for each row.
+func (p *Plan) ProgramOf(f *Function) *kernel.Program {
+	if f.Program == nil {
+		return p.Function(f.OneRow).Program
+	}
+	return f.Program
 }
 
 func machine(d *desc.Description) fuse.Machine { return fuse.NewMachine(d.Precision.Bytes()) }
@@ -100,9 +116,10 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 		}
 		p.Functions = append(p.Functions, f)
 	}
-	states := ir.Lower(d).States
-	p.Layout = layOut(d, states, nil)
-	if err := p.checkResults(); err != nil || len(p.Functions) == 0 {
+	model := ir.Lower(d)
+	states := model.States
+	p.Layout, p.steps = layOut(d, states, nil), stepsOf(model)
+	if err := cmp.Or(p.checkSteps(), p.checkResults()); err != nil || len(p.Functions) == 0 {
 		return p, err
 	}
 	return p, p.guard(p.Functions[0], func() error {

@@ -37,7 +37,7 @@ func agree(t *testing.T, d *desc.Description, seed uint64, batch int) {
 		t.Fatal(err)
 	}
 	for _, c := range oracle.Cases(plan, randnet.Weights(d, seed), seed, batch) {
-		f := function(plan, c.Function)
+		f := plan.Function(c.Function)
 		if err := c.Check(run(plan, f, c), 1e-11); err != nil {
 			t.Fatalf("%s in %s mode: %v\n%s\n%v", f.Name, d.Mode, err, d.Source, f.Program)
 		}

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"slices"
+
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir/cost"
 )
@@ -45,6 +47,11 @@ type Signature struct {
 	OneRow string
 }
 
+// Sums reports whether the method adds up a result over its rows.
+func (s Signature) Sums() bool {
+	return slices.ContainsFunc(s.Params, func(p Param) bool { return p.Summed })
+}
+
 // product is all that nngen knows of a generated method.
 type product struct {
 	Signature
@@ -54,6 +61,7 @@ type product struct {
 	mode     func(cost.Costs) cost.Choice // nil if it has no choice
 	fixed    desc.Mode                    // the mode that it always has
 	build    func(*builder)
+	passes   float64 // how long its code is in a large network, beside that of Forward
 }
 
 // Product is what asks for the method in a description.
@@ -90,7 +98,7 @@ func jacobianWMode(c cost.Costs) cost.Choice { return c.JacobianW }
 
 // products lists every method that computes, in the order of the generated package.
 var products = []product{
-	{key: desc.GenForward, build: (*builder).forward, Signature: Signature{
+	{key: desc.GenForward, build: (*builder).forward, passes: 1, Signature: Signature{
 		Name: "Forward", Params: []Param{y, x},
 		Doc: "sets y to the network's output for x.",
 	}},
@@ -98,61 +106,61 @@ var products = []product{
 		Name: "ForwardBatch", OneRow: "Forward", Params: []Param{ys, xs},
 		Doc: "sets each of ys to the output for the same row of xs. It panics if their lengths differ.",
 	}},
-	{key: desc.GenGradient, build: (*builder).loss, Signature: Signature{
+	{key: desc.GenGradient, build: (*builder).loss, passes: 1, Signature: Signature{
 		Name: "Loss", Params: []Param{x, target}, ReturnsLoss: true,
 		Doc: "returns the loss of the output for x against target.",
 	}},
-	{key: desc.GenGradient, mode: gradientMode, build: (*builder).gradient, Signature: Signature{
+	{key: desc.GenGradient, mode: gradientMode, build: (*builder).gradient, passes: 2.5, Signature: Signature{
 		Name: "Gradient", Params: []Param{one("g", Weights), x, target}, ReturnsLoss: true,
 		Doc: "sets g to the gradient of the loss with respect to the weights, and returns the loss.",
 	}},
 	{key: desc.GenGradient, rows: batch, mode: gradientMode, build: (*builder).gradient, Signature: Signature{
-		Name: "GradientBatch", Params: []Param{summed("g"), xs, each("targets", Output)}, ReturnsLoss: true,
+		Name: "GradientBatch", OneRow: "Gradient", Params: []Param{summed("g"), xs, each("targets", Output)}, ReturnsLoss: true,
 		Doc: "is [Weights.Gradient] summed over the rows of xs and targets. It panics if their lengths differ.",
 	}},
-	{key: desc.GenJacobianX, mode: jacobianXMode, build: (*builder).jacobianX, Signature: Signature{
+	{key: desc.GenJacobianX, mode: jacobianXMode, build: (*builder).jacobianX, passes: 2.5, Signature: Signature{
 		Name: "JacobianX", Params: []Param{one("j", Jacobian), y, x},
 		Doc: "sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to x[i].",
 	}},
-	{key: desc.GenJacobianXBatch, rows: batch, mode: jacobianXMode, build: (*builder).jacobianX, Signature: Signature{
+	{key: desc.GenJacobianXBatch, rows: batch, mode: jacobianXMode, build: (*builder).jacobianX, passes: 2.5, Signature: Signature{
 		Name: "JacobianXBatch", Params: []Param{each("js", Jacobian), ys, xs},
 		Doc: "sets each of ys to the output for the same row of xs, and each of js to the Jacobian there: " +
 			"js[n][o][i] is the derivative of ys[n][o] with respect to xs[n][i]. It panics if their lengths differ.",
 	}},
-	{key: desc.GenJacobianW, mode: jacobianWMode, build: (*builder).jacobianW, Signature: Signature{
+	{key: desc.GenJacobianW, mode: jacobianWMode, build: (*builder).jacobianW, passes: 2.5, Signature: Signature{
 		Name: "JacobianW", Params: []Param{{Name: "j", Type: Weights, Rows: "NumOutputs", Slice: true}, y, x},
 		Doc: "sets y to the output for x, and j[o] to the derivative of y[o] with respect to the weights. It panics unless j has NumOutputs rows.",
 	}},
-	{key: desc.GenJVP, fixed: desc.Forward, build: (*builder).jvp, Signature: Signature{
+	{key: desc.GenJVP, fixed: desc.Forward, build: (*builder).jvp, passes: 2, Signature: Signature{
 		Name: "JVP", Params: []Param{one("dy", Output), y, x, one("dx", Input)},
 		Doc: "sets y to the output for x, and dy to the input Jacobian times dx: the change of y as x moves along dx.",
 	}},
-	{key: desc.GenVJP, fixed: desc.Reverse, build: (*builder).vjp, Signature: Signature{
+	{key: desc.GenVJP, fixed: desc.Reverse, build: (*builder).vjp, passes: 2.5, Signature: Signature{
 		Name: "VJP", Params: []Param{one("gx", Input), one("gw", Weights), x, one("gy", Output)},
 		Doc: "takes gy, the gradient of some function with respect to the output for x, and sets gx and gw to its gradients with respect to x and the weights.",
 	}},
-	{key: desc.GenVJPBatch, rows: batch, fixed: desc.Reverse, build: (*builder).vjp, Signature: Signature{
+	{key: desc.GenVJPBatch, rows: batch, fixed: desc.Reverse, build: (*builder).vjp, passes: 2.5, Signature: Signature{
 		Name: "VJPBatch", Params: []Param{each("gxs", Input), summed("gw"), xs, each("gys", Output)},
 		Doc: "takes gys, the gradient of some function with respect to the output for each row of xs, and sets gxs to its gradient " +
 			"with respect to each row, and gw to that with respect to the weights. It panics if the slices' lengths differ.",
 	}},
-	{key: desc.GenHessianX, build: (*builder).hessianX, Signature: Signature{
+	{key: desc.GenHessianX, build: (*builder).hessianX, passes: 6, Signature: Signature{
 		Name: "HessianX", Params: []Param{array("h", "NumInputs", Input), x, one("gy", Output)},
 		Doc: "sets h[i][k] to the second derivative, with respect to x[i] and x[k], of the sum of the outputs times gy.",
 	}},
-	{key: desc.GenHVP, build: (*builder).hvp, Signature: Signature{
+	{key: desc.GenHVP, build: (*builder).hvp, passes: 6, Signature: Signature{
 		Name: "HVP", Params: []Param{one("hv", Weights), one("v", Weights), x, target},
 		Doc: "sets hv to the Hessian of the loss with respect to the weights, times v. The frozen part of v is ignored.",
 	}},
-	{key: desc.GenForward, stateful: true, build: (*builder).step, Signature: Signature{
+	{key: desc.GenForward, stateful: true, build: (*builder).step, passes: 1, Signature: Signature{
 		Name: "Step", Params: []Param{y, state, x},
 		Doc: "sets y to the network's output for x, and advances s.",
 	}},
-	{key: desc.GenForward, stateful: true, rows: stream, build: (*builder).step, Signature: Signature{
+	{key: desc.GenForward, stateful: true, rows: stream, build: (*builder).step, passes: 1, Signature: Signature{
 		Name: "Process", OneRow: "Step", Params: []Param{ys, state, xs},
 		Doc: "is [Weights.Step] on each row of xs in turn. It panics if ys has another length.",
 	}},
-	{key: desc.GenGradient, stateful: true, rows: window, mode: gradientMode, build: (*builder).gradientWindow, Signature: Signature{
+	{key: desc.GenGradient, stateful: true, rows: window, mode: gradientMode, build: (*builder).gradientWindow, passes: 2.5, Signature: Signature{
 		Name: "GradientWindow", ReturnsLoss: true,
 		Params: []Param{one("g", Weights), state, array(Samples, "Window", Input), array("targets", "Window", Output)},
 		Doc: "runs the network on xs from s, which it advances. It returns the sum of the steps' losses, and sets g to " +

@@ -16,8 +16,8 @@ const (
 	tileBytes = 512 << 10
 	// laneRows is the tile of a batch whose samples lie along the lanes.
 	laneRows = 32
-	// A program of manySteps is mostly calls, which a batch would not pay for the time to plan again.
-	manySteps = 1500
+	// A network of manySteps takes long to compile, so its batches use the code for one row.
+	manySteps = 2000
 	// runRows is the most steps that Process takes at once. A shorter call gains nothing over Step.
 	runRows = 16
 )
@@ -37,24 +37,30 @@ func (p *Plan) fitting(single *kernel.Program, most int) int {
 func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	const narrow, maxSteps = 256, 200
 	worthwhile := 0.8
-	if f.OneRow == "" { // the rest of the samples would need a second program, and so twice the source
+	leavesRest := f.OneRow != "" && !f.Sums()
+	if !leavesRest { // the rest of the samples would need a second program, and so twice the source
 		worthwhile = 0.6
 	}
 	m := machine(p.Description)
-	single, err := p.program(f, 1, false)
-	if err != nil {
-		return nil, err
+	if p.steps > manySteps && f.OneRow != "" {
+		f.Run = 1
+		return nil, nil
 	}
-	if len(slices.Collect(kernel.All(single.Steps))) > manySteps {
-		return oneByOne(f, single), nil
+	single, err := p.program(f, 1, false)
+	if err != nil || p.steps > manySteps {
+		return single, err
 	}
 	most := fewRows
-	if slices.ContainsFunc(f.Params, func(p Param) bool { return p.Summed }) || p.Layout.Length*m.Bytes > kernel.CachedBytes {
+	if f.Sums() || p.Layout.Length*m.Bytes > kernel.CachedBytes {
 		most = manyRows
 	}
 	rows := p.fitting(single, most)
+	if rows == 1 && leavesRest {
+		f.Run = 1
+		return nil, nil
+	}
 	if rows == 1 {
-		return oneByOne(f, single), nil
+		return single, nil
 	}
 	rest, err := p.program(f, rows, true)
 	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > maxSteps {
@@ -64,20 +70,11 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	if err != nil || m.Cost(whole.Steps)/laneRows > worthwhile*m.Cost(rest.Steps)/float64(rows) {
 		return rest, err
 	}
-	if f.OneRow != "" {
+	if leavesRest {
 		f.Run = laneRows
 		return whole, nil
 	}
 	return &kernel.Program{Steps: slices.Concat(whole.Steps, rest.Steps), Scratch: max(whole.Scratch, rest.Scratch)}, nil
-}
-
-// oneByOne is the program for a tile of one sample, or nil if another method does that already.
-func oneByOne(f *Function, single *kernel.Program) *kernel.Program {
-	if f.OneRow == "" {
-		return single
-	}
-	f.Run = 1
-	return nil
 }
 
 // streamProgram takes a run of steps at once, so that what needs no state is one product for all of them.

@@ -3,11 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nngen-go/nngen/internal/driver/generate"
 )
+
+// genMemory is where the collector works harder rather than let the heap double. A package that needs more gets it.
+const genMemory = 1 << 30
 
 func newGenCommand() *cobra.Command {
 	var request generate.Request
@@ -26,6 +30,7 @@ those, so your own code may share the folder.`,
   //go:generate go tool nngen gen iris.toml`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			debug.SetMemoryLimit(genMemory)
 			request.Path = args[0]
 			pkg, err := generate.Prepare(request)
 			if err != nil {

@@ -2,7 +2,6 @@
 package explain
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -78,7 +77,7 @@ func New(d *desc.Description) (*Report, error) {
 		r.Trainable += n.NumTrainable()
 	}
 	for _, f := range plan.Functions {
-		program := cmp.Or(f.Program, plan.Functions[0].Program) // Process may only call Step
+		program := plan.ProgramOf(f)
 		r.Functions = append(r.Functions, function{
 			Name: f.Name, Mode: f.Mode, Steps: steps(program),
 			Operations: program.Operations() / max(f.Run, 1), ScratchBytes: program.Scratch * d.Precision.Bytes(),

@@ -122,7 +122,7 @@ func choose(plan *schedule.Plan, only []string) ([]*schedule.Function, error) {
 
 // count chooses the rows of a call, and counts its operations.
 func count(plan *schedule.Plan, f *schedule.Function, rows int) *Function {
-	d, program := plan.Description, cmp.Or(f.Program, plan.Functions[0].Program) // Process may only call Step
+	d, program := plan.Description, plan.ProgramOf(f)
 	measured, scale := &Function{Name: f.Name, Mode: f.Mode, Rows: 1}, 1.0
 	if isBatch(f) {
 		perRow := max(program.Operations()/max(f.Run, 1), 1)
