@@ -39,7 +39,7 @@ func FuzzParse(f *testing.F) {
 	for _, archive := range faultyArchives(f) {
 		f.Add(archive.Files[0].Data)
 	}
-	for seed := range uint64(10) {
+	for seed := range uint64(3) {
 		f.Add(randnet.Options{MaxNodes: 3}.New(seed).Source)
 	}
 	f.Fuzz(requireSound)

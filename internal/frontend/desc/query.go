@@ -4,8 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
 // NumInputs is the length of the Input array.
