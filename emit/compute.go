@@ -10,10 +10,11 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
+var manyKernels = 1000
+
 // compactWork is the most work of a kernel that should be short rather than fast. The more kernels
 // there are, the more of them it takes in.
 func compactWork(names *routine.Names) int {
-	const manyKernels = 1000
 	return len(names.Kernels) / manyKernels * kernel.SmallWork
 }
 

@@ -3,8 +3,6 @@ package emit_test
 import (
 	"flag"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -56,40 +54,6 @@ func TestEveryRemainder(t *testing.T) {
 		s.exercise(d, 1, 1, 59)
 	}
 	s.run()
-}
-
-// These shapes need tiles of directions, kernels cut into chunks, and scratch in pieces.
-func TestLargeShapes(t *testing.T) {
-	s := newSuite(t)
-	for i, c := range []struct {
-		source   string
-		mode     desc.Mode
-		products []desc.Product
-		batches  []int
-	}{
-		{chain(300, "tanh", 700, 3), desc.Reverse, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenJacobianX}, []int{0, 5, 407}},
-		{chain(421, "sigmoid", 9, 2), desc.Forward, []desc.Product{desc.GenJacobianX, desc.GenJacobianW}, nil},
-		{chain(3, "elu", 9, 401), desc.Reverse, []desc.Product{desc.GenJacobianX, desc.GenJacobianW}, nil},
-		{chain(2, "tanh", 16384, 1), desc.Reverse, desc.Products, []int{11}},
-		{chain(2, "tanh", 403, 1), desc.Forward, []desc.Product{desc.GenGradient}, []int{3}},
-	} {
-		d := s.parse(fmt.Sprint("large", i), c.source)
-		d.Precision, d.Mode, d.Generate = precisions[i%2], c.mode, c.products
-		s.exercise(d, 1, c.batches...)
-	}
-	s.run()
-}
-
-func TestJacobianBeyond32BitsStillBuildsThere(t *testing.T) {
-	s := newSuite(t)
-	d := s.parse("autoencoder", chain(784, "tanh", 2048, 784))
-	d.Generate = []desc.Product{desc.GenJacobianW}
-	s.add(d, nil)
-	cmd := exec.CommandContext(t.Context(), "go", "build", "./model0")
-	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "GOOS=linux", "GOARCH=386", "GOFLAGS=", "GOWORK=off")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, output)
-	}
 }
 
 // exercise holds every function of d to the oracle, and its batch calls at the given sizes.

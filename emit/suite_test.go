@@ -91,8 +91,12 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	for name, text := range files {
 		s.write(filepath.Join(pkg, name), string(text))
 	}
-	s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_amd64.go"])
-	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
+	if d.HasBackend(desc.AVX2) {
+		s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_amd64.go"])
+		s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
+	} else {
+		s.write(pkg+"/switch_other.go", "package "+pkg+"\n"+switches["switch_other.go"])
+	}
 	if trained != nil { // the driver calls only methods
 		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { *y = Predict(x) }")
 	}

@@ -73,18 +73,22 @@ func correlationOf(v *graph.Value) *correlation {
 }
 
 func (c *correlation) windowOf(at graph.Coordinate) (w window, ok bool) {
-	if len(at.Terms) != 2 {
-		return w, false
+	w.axis, w.offset, w.place.Size = at.Axis, at.Offset, 1
+	for _, t := range at.Terms {
+		d := graph.Dim{Axis: t.Axis, Size: c.view.Over.Size(t.Axis)}
+		switch isTap := c.over.Has(t.Axis); {
+		case c.view.To.Uses(t.Axis) > 1 || t.Axis.Role() > graph.Inner || isTap != c.filter.Shape.Has(t.Axis):
+			return w, false
+		case isTap && t.Stride == 1 && w.tap.Size == 0:
+			w.tap = d
+		case !isTap && t.Stride > 0 && w.stride == 0:
+			w.place, w.stride = d, t.Stride
+		default:
+			return w, false
+		}
 	}
-	place, tap := at.Terms[0], at.Terms[1]
-	if c.over.Has(place.Axis) {
-		place, tap = tap, place
-	}
-	dim := func(t graph.Term) graph.Dim { return graph.Dim{Axis: t.Axis, Size: c.view.Over.Size(t.Axis)} }
-	isOwn := func(t graph.Term) bool { return c.view.To.Uses(t.Axis) == 1 && t.Axis.Role() <= graph.Inner }
-	return window{at.Axis, dim(place), dim(tap), at.Offset, place.Stride},
-		tap.Stride == 1 && isOwn(tap) && c.over.Has(tap.Axis) && c.filter.Shape.Has(tap.Axis) &&
-			place.Stride > 0 && isOwn(place) && !c.over.Has(place.Axis) && !c.filter.Shape.Has(place.Axis)
+	isPadded := c.image.Op == graph.Place && len(c.image.Args) == 1 && c.image.Written() < c.image.Over.Len() && c.image.Over.Has(w.axis)
+	return w, w.tap.Size > 0 && (w.stride > 0 || isPadded) // a window with one place is of interest only for its padding
 }
 
 // drop takes a window out of the sum and the view.

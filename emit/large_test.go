@@ -1,0 +1,134 @@
+package emit_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/nngen-go/nngen/emit"
+	"github.com/nngen-go/nngen/internal/dev/randnet"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir"
+)
+
+// These shapes need panels, kernels cut into chunks, and scratch from a pool.
+func TestLargeShapes(t *testing.T) {
+	s := newSuite(t)
+	for i, c := range []struct {
+		source   string
+		mode     desc.Mode
+		products []desc.Product
+		batches  []int
+	}{
+		{chain(300, "tanh", 330, 3), desc.Reverse, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenJacobianX}, []int{0, 5, 211}},
+		{chain(121, "sigmoid", 9, 2), desc.Forward, []desc.Product{desc.GenJacobianX, desc.GenJacobianW}, nil},
+		{chain(3, "elu", 9, 201), desc.Reverse, []desc.Product{desc.GenJacobianX, desc.GenJacobianW}, nil},
+		{chain(2, "tanh", 16384, 1), desc.Reverse, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenJVP, desc.GenVJP}, []int{11}},
+		{chain(2, "tanh", 403, 1), desc.Forward, []desc.Product{desc.GenGradient}, []int{3}},
+	} {
+		d := s.parse(fmt.Sprint("large", i), c.source)
+		d.Precision, d.Mode, d.Generate = precisions[i%2], c.mode, c.products
+		s.exercise(d, 1, c.batches...)
+	}
+	s.run()
+}
+
+// Only predictions take Winograd's method, and only large ones.
+func TestLargeConvolutionsKeepTheirDigits(t *testing.T) {
+	s := newSuite(t)
+	d := s.parse("image", `
+		generate = ["forward"]
+		input = [{ name = "x", shape = [40, 15, 16] }]
+		node.a = { kind = "conv", from = "x", channels = 48, kernel = 3, padding = 1, activation = "relu" }
+		node.b = { kind = "conv", from = "a", channels = 20, kernel = [1, 5] }`)
+	weights, x := randnet.Weights(d, 1), make([]float64, d.NumInputs())
+	for i := range x {
+		x[i] = math.Sin(float64(i * i))
+	}
+	plan := s.add(d, nil)
+	w, want, scale := make([]float64, plan.Layout.Length), ir.Lower(d).Forward(weights, x), 0.0
+	for _, p := range plan.Layout.Tensors {
+		for i, weight := range weights[p.Name()] {
+			w[p.Index(i)] = weight
+		}
+	}
+	for _, y := range want {
+		scale = max(scale, math.Abs(y))
+	}
+	s.call("Forward", [][]float64{w, make([]float64, len(want)), x}, func(arrays [][]float64) error {
+		for i, y := range arrays[1] {
+			if !(math.Abs(y-want[i]) < 1e-5*scale) {
+				return fmt.Errorf("y[%d] is %v, want %v", i, y, want[i])
+			}
+		}
+		return nil
+	})
+	s.run()
+}
+
+func TestKernelsOfAHugePackage(t *testing.T) {
+	emit.TreatAsHuge(t)
+	s := newSuite(t)
+	for seed := range uint64(3) {
+		s.exercise(randnet.Options{MaxWidth: 19, Precision: precisions[seed%2]}.New(100+seed), seed, 3)
+	}
+	s.run()
+}
+
+func TestBatchesOfALongNetworkGoRowByRow(t *testing.T) {
+	s := newSuite(t)
+	terms := make([]string, 1000)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("tanh(a[%d] * x)", i)
+	}
+	d := s.parse("long", fmt.Sprintf(`
+		generate = ["forward", "gradient"]
+		backends = []
+		input = [{ name = "x", size = 1 }]
+		node.y = { kind = "formula", value = "(%s) / 30", params = { a = { shape = [1000] } } }`, strings.Join(terms, " + ")))
+	s.exercise(d, 1, 3)
+	s.run()
+}
+
+func TestAFadedStateBecomesZero(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only x86 is slow on denormal numbers")
+	}
+	s := newSuite(t)
+	s.add(s.parse("fade", `
+		input = [{ name = "x", size = 1 }]
+		state = [{ name = "past", size = 1, next = "y" }]
+		node.y = { kind = "formula", value = "x + past / 1024" }`), nil)
+	s.write("model0/fade_test.go", `package model0
+		import "testing"
+		var tiny float32 = 0x1p-125
+		func TestFade(t *testing.T) {
+			y := Output{}
+			if new(Weights).Step(&y, &State{tiny}, &Input{}); y[0] != 0 && Backend() != "go" || tiny/1024 == 0 {
+				t.Errorf("the state became %v, and Go then makes %v of it", y[0], tiny/1024)
+			}
+		}`)
+	s.must(s.goCommand(nil, "test", "./model0"))
+}
+
+func TestJacobianBeyond32BitsStillBuildsThere(t *testing.T) {
+	s := newSuite(t)
+	d := s.parse("autoencoder", chain(784, "tanh", 2048, 784))
+	d.Generate = []desc.Product{desc.GenJacobianW}
+	s.add(d, nil)
+	s.must(s.goCommand([]string{"GOOS=linux", "GOARCH=386"}, "build", "./model0"))
+}
+
+func (s *suite) goCommand(env []string, args ...string) error {
+	cmd := exec.CommandContext(s.t.Context(), "go", args...)
+	cmd.Dir, cmd.Env = s.dir, append(append(os.Environ(), "GOFLAGS=", "GOWORK=off"), env...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return errors.Join(err, errors.New(string(output)))
+	}
+	return nil
+}

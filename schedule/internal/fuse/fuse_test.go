@@ -1,0 +1,103 @@
+package fuse_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// These tests hold the form of programs. Those of the schedule package hold their values.
+
+func forward(t *testing.T, shape string, nodes ...string) *kernel.Program {
+	t.Helper()
+	text := fmt.Sprintf("generate = ['forward']\ninput = [{ name = 'n0', shape = %s }]\n", shape)
+	for i, keys := range nodes {
+		text += fmt.Sprintf("node.n%d = { from = 'n%d', %s }\n", i+1, i, keys)
+	}
+	d, err := desc.Parse("net.toml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := schedule.Build(d, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan.Functions[0].Program
+}
+
+// doing lists the kernels among steps whose first word is one of the given.
+func doing(steps []kernel.Step, words ...string) (found []*kernel.Step) {
+	for step := range kernel.Kernels(steps) {
+		if slices.Contains(words, step.Kernel.Words()[0]) {
+			found = append(found, step)
+		}
+	}
+	return found
+}
+
+func TestBiasAndActivationJoinTheirProduct(t *testing.T) {
+	p := forward(t, "[40]", "units = 64, activation = 'tanh'", "units = 32, activation = 'relu'")
+	if len(p.Steps) != 2 || p.Steps[0].Kernel.String() != "matmul, tanh: 64 from 40 terms each" {
+		t.Errorf("two layers are\n%v", p)
+	}
+}
+
+func TestImagesKeepTheirChannelsAlongTheLanes(t *testing.T) {
+	p := forward(t, "[3, 20, 20]",
+		"kind = 'conv', channels = 32, kernel = 3, activation = 'relu'",
+		"kind = 'conv', channels = 32, groups = 32, kernel = 3, padding = 1, activation = 'relu'",
+		"kind = 'pool', by = 'max', kernel = 2",
+		"kind = 'conv', channels = 48, kernel = 1",
+		"kind = 'pool', by = 'mean', kernel = 9")
+	if len(doing(p.Steps, "transpose", "copy")) > 0 {
+		t.Errorf("an image is copied in\n%v", p)
+	}
+	for _, step := range doing(p.Steps, "matmul", "maximum") {
+		if k := step.Kernel; k.Form != kernel.Across || k.Extent[kernel.Lanes]%16 != 0 {
+			t.Errorf("%v is %v", step.Label, k)
+		}
+	}
+}
+
+func TestARecurrenceLoopsOnlyOverWhatNeedsItsState(t *testing.T) {
+	p := forward(t, "[500, 24]", "kind = 'lstm', units = 16, last = true")
+	loop := p.Steps[slices.IndexFunc(p.Steps, func(s kernel.Step) bool { return s.Loop != nil && s.Loop.End == 500 })].Loop
+	if products := doing(loop.Body, "matmul"); len(products) != 1 || products[0].Kernel.Work() != 4*16*16 {
+		t.Errorf("the loop should have the recurrent product alone:\n%v", p)
+	}
+}
+
+func TestScratchDoesNotGrowWithDepth(t *testing.T) {
+	layers := slices.Repeat([]string{"units = 256, activation = 'relu'"}, 30)
+	if p := forward(t, "[256]", layers...); p.Scratch > 3*256 {
+		t.Errorf("scratch has %d values", p.Scratch)
+	}
+}
+
+func TestOnlyALargeMatrixGoesByPanels(t *testing.T) {
+	for shape, want := range map[string]bool{"[2000, 32]": false, "[12, 2000]": true} {
+		p := forward(t, shape, "rowwise = true, units = 64")
+		if got := doing(p.Steps, "matmul")[0].Kernel.ByPanels; got != want {
+			t.Errorf("ByPanels is %v for %s", got, shape)
+		}
+	}
+}
+
+func TestLongWorkIsCutByPauses(t *testing.T) {
+	const most = 5_000_000 // under a millisecond of arithmetic
+	p := forward(t, "[1000, 1024]", "rowwise = true, units = 1000")
+	for step := range kernel.Kernels(p.Steps) {
+		if cost := fuse.NewMachine(4).Cost([]kernel.Step{*step}); cost > most {
+			t.Errorf("%v costs %.0f", step.Kernel, cost)
+		}
+	}
+	if !strings.Contains(p.String(), "  pause") {
+		t.Errorf("no loop pauses in\n%v", p)
+	}
+}

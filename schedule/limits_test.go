@@ -1,0 +1,33 @@
+package schedule_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+func TestRefusalsGiveAGenerateLine(t *testing.T) {
+	long := "input = [{ name = 'n0', size = 2 }]\n"
+	for i := range 6000 {
+		long += fmt.Sprintf("node.n%d = { from = 'n%d', units = 2, activation = 'tanh' }\n", i+1, i)
+	}
+	for source, wants := range map[string][]string{
+		long: {"the limit is 100,000", `generate = ["forward", "gradient", "codec"]`},
+		`input = [{ name = "x", shape = [3, 128, 128] }]
+		node.y = { kind = "conv", from = "x", channels = 16, kernel = 3 }`: {"JacobianX would need 46.5 GiB", `generate = ["forward", "gradient", `},
+	} {
+		d, err := desc.Parse("net.toml", []byte(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = schedule.Build(d, nil)
+		for _, want := range wants {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got the error %v, want %q in it", err, want)
+			}
+		}
+	}
+}
