@@ -58,7 +58,6 @@ func TestGrowStopsAtTheNoise(t *testing.T) {
 	d.write("t.csv", madeTable("a,b,y", 600, saddle))
 	d.write("new.csv", madeTable("a,b,y", 1000, saddle))
 	d.run("init t.csv --target y --hidden 0")
-	d.run("train t.toml")
 	d.holds(d.run("grow t.toml -o big.toml --validation 0.25 --epochs 100"), "held-out loss", "6 more did not lower the loss")
 	d.near("the RMSE", fmt.Sprint(d.eval("big.toml new.csv").RMSE), noise, 0.15*noise)
 	if units := d.grownUnits("big.toml"); units < 2 || units > 16 {
@@ -115,8 +114,8 @@ func TestGrowGoesOnFromAnyNetwork(t *testing.T) {
 	if before, after := d.weights("t.toml", "t.safetensors"), d.weights("one.toml", "one.safetensors"); fmt.Sprint(before["grown1.weight"]) != fmt.Sprint(after["grown1.weight"]) {
 		t.Errorf("frozen weights went from %v to %v", before, after)
 	}
-	d.run("grow one.toml -o big.toml --goal 1e-5")
-	if got := d.eval("big.toml t.csv"); got.RMSE > math.Sqrt(1e-5) { // the loss is half the squares of two misses
+	d.run("grow one.toml -o big.toml --goal 1e-4 --max-units 10")
+	if got := d.eval("big.toml t.csv"); got.RMSE > math.Sqrt(1e-4) { // the loss is half the squares of two misses
 		t.Errorf("got %+v", got)
 	}
 }

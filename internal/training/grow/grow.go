@@ -62,7 +62,7 @@ type trial struct {
 // Run grows the network of d on data, and describes it for a file at path. When ctx ends, it returns the best so far.
 func Run(ctx context.Context, d *desc.Description, data *session.Data, path string, o Options) (*Result, error) {
 	base := *d // whose lambda may change
-	t := &trainer{cascade: cascade{&base, path, o.Activation, headsOf(d)}, data: data}
+	t := &trainer{cascade: cascade{&base, path, o.Activation, headsOf(d)}, data: data, maxUnits: o.MaxUnits}
 	if len(t.heads) == 0 {
 		return nil, fmt.Errorf("%s: there is nowhere to grow: new units need a dense node to feed, and one that is not frozen, rowwise or shared", d.Path)
 	}
@@ -77,7 +77,7 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	o.Progress(first.Stage)
-	best, stop, err := t.search(ctx, first, o)
+	best, stop, err := t.search(ctx, first, o.Progress)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Path, err)
 	}
@@ -85,7 +85,7 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 }
 
 // search adds units to best, and returns the last network that was clearly better than all before it.
-func (t *trainer) search(ctx context.Context, best trial, o Options) (_ trial, stop string, err error) {
+func (t *trainer) search(ctx context.Context, best trial, progress func(Stage)) (_ trial, stop string, err error) {
 	patience := heldPatience
 	if len(t.data.Held) == 0 {
 		patience = trainingPatience
@@ -100,15 +100,15 @@ func (t *trainer) search(ctx context.Context, best trial, o Options) (_ trial, s
 				stop += fmt.Sprintf(", but a --lambda above %v may", *lambda)
 			}
 			return best, stop, nil
-		case last.Units == o.MaxUnits:
-			return best, fmt.Sprintf("--max-units allowed no more than %d", o.MaxUnits), nil
+		case last.Units == t.maxUnits:
+			return best, fmt.Sprintf("--max-units allowed no more than %d", t.maxUnits), nil
 		}
 		if last, err = t.step(ctx, last.net); ctx.Err() != nil {
 			return best, "interrupted", nil
 		} else if err != nil {
 			return trial{}, "", err
 		}
-		o.Progress(last.Stage)
+		progress(last.Stage)
 		if best.Loss-last.Loss > leastGain*math.Abs(best.Loss) {
 			best = last
 		} else if t.ownPenalty && len(t.data.Held) == 0 { // the penalty may be what stands in the way

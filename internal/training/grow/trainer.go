@@ -25,6 +25,7 @@ const (
 type trainer struct {
 	cascade
 	data       *session.Data
+	maxUnits   int
 	random     *rand.Rand
 	ownPenalty bool // the description had no lambda
 	scaffold   *session.Session
@@ -40,7 +41,7 @@ func (t *trainer) close() {
 // enlarge starts a scaffold with more room, which holds net. Without weights, net gets new ones.
 func (t *trainer) enlarge(ctx context.Context, net *network) error {
 	t.close()
-	t.room = max(leastRoom, 2*t.room)
+	t.room = min(max(leastRoom, 2*t.room), t.maxUnits)
 	d, err := t.describe(t.room)
 	if err != nil {
 		return err
