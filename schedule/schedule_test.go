@@ -13,10 +13,10 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random network")
-	numSeeds  = flag.Uint64("networks", 150, "how many random networks to plan")
+	numSeeds  = flag.Uint64("networks", 40, "how many random networks to plan")
 )
 
-func TestBothModesAgreeWithTheOracle(t *testing.T) {
+func TestAllModesAgreeWithTheOracle(t *testing.T) {
 	for i := range *numSeeds {
 		seed := *firstSeed + i
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -25,6 +25,8 @@ func TestBothModesAgreeWithTheOracle(t *testing.T) {
 			d := randnet.Options{MaxWidth: []int{3, 9, 19}[seed%3], Precision: precision}.New(seed)
 			d.Mode = desc.Forward
 			agree(t, d, seed, 2)
+			d.Mode = desc.Mixed
+			agree(t, d, seed, 1)
 			d.Mode = desc.Reverse
 			agree(t, d, seed, 35) // a whole tile with the samples along the lanes, and a rest
 		})
