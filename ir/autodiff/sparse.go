@@ -151,6 +151,6 @@ func (s *sweep) restrict(p graph.Part, m graph.Map) (seen graph.Part, ok bool) {
 			return p, false
 		}
 	}
-	p.To = append(found, slices.DeleteFunc(slices.Clone(p.To), func(c graph.Coordinate) bool { return m.To.Has(c.Axis) })...)
+	p.To = slices.Concat(found, slices.DeleteFunc(slices.Clone(p.To), func(c graph.Coordinate) bool { return m.To.Has(c.Axis) }))
 	return p, true
 }

@@ -163,7 +163,7 @@ func (cs Coordinates) Uses(a Axis) (n int) {
 
 // Equal reports whether both list the same positions in the same order.
 func (cs Coordinates) Equal(other Coordinates) bool {
-	return slices.EqualFunc(cs, other, func(a, b Coordinate) bool { return a.Axis == b.Axis && a.Index.Equal(b.Index) })
+	return slices.EqualFunc(cs, other, func(a, b Coordinate) bool { return a.Axis == b.Axis && a.Equal(b.Index) })
 }
 
 // Map takes each point of Over to a point on other axes. A view reads there, and a placement writes there.
