@@ -63,6 +63,7 @@ type writer struct {
 // It uses the draft up.
 func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights) {
 	roots := n.roots()
+	checkSizes(roots)
 	share(roots)
 	fuse(roots, len(n.Outputs))
 	learnBetweenLayers(roots)
@@ -110,6 +111,16 @@ func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights)
 	}
 	w.description.Loss = suitableLoss(roots[:len(n.Outputs)])
 	return w.description, w.weights
+}
+
+// checkSizes refuses a value that is too large for a node. Windows are only a view.
+func checkSizes(roots []Value) {
+	order, _ := inOrder(roots)
+	for _, t := range order {
+		if t.size() > desc.MaxSize && !t.isStored() && t.op != unfold && t.op != slice {
+			Refuse("%s has %d values, and the limit is %d", t.origin, t.size(), desc.MaxSize)
+		}
+	}
 }
 
 func (w *writer) declarePorts(n Network, roots []Value) {

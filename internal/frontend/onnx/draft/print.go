@@ -102,11 +102,15 @@ func (p printer) param(v Value, reader string) desc.Tensor {
 	for i := max(2, len(p.node.Tensors)); p.names.taken[tensor.Param] || slices.ContainsFunc(p.node.Tensors, hasName); i++ {
 		tensor.Param = stem + strconv.Itoa(i)
 	}
-	short := v.Len() <= maxListedTensor || v.Rank() == 1 && v.Len() <= maxListedVector
-	if !t.learns && short && p.listed+v.Len() <= maxListed {
+	few := v.Len() <= maxListedTensor || v.Rank() == 1 && v.Len() <= maxListedVector
+	if !t.learns && few && p.listed+v.Len() <= maxListed {
 		p.listed += v.Len()
 		for _, x := range v.Numbers() {
-			tensor.Start.Values = append(tensor.Start.Values, shortest(x, p.description.Precision))
+			short := shortest(x, p.description.Precision)
+			if !isFinite(short) {
+				Refuse("%s holds %v, which is beyond %s", t.origin, x, p.description.Precision)
+			}
+			tensor.Start.Values = append(tensor.Start.Values, short)
 		}
 	}
 	p.node.Tensors = append(p.node.Tensors, tensor)

@@ -67,6 +67,13 @@ type Origin struct {
 	Operation string // such as "Selu"
 }
 
+func (o Origin) String() string {
+	if o.Operation == "" {
+		return "an input"
+	}
+	return fmt.Sprintf("the result of %s node %q", o.Operation, o.Path)
+}
+
 // Draft makes the values of one network.
 type Draft struct {
 	// Origin is given to the values that are made from now on.
