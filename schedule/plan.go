@@ -36,7 +36,7 @@ type Function struct {
 	product
 	Mode   desc.Mode   // empty if it takes no first derivative
 	Choice cost.Choice // zero if there is no mode to choose
-	// Run is how many rows the program of Process takes at once. The rest go through Step, as all do if it is 1.
+	// Run, unless it is 0, is how many rows the program takes at once. The rest go through OneRow, as all do if it is 1.
 	Run int
 	// Program is nil if Run is 1.
 	Program *kernel.Program
@@ -145,7 +145,7 @@ func (p *Plan) guard(f *Function, plan func() error) (err error) {
 func (p *Plan) build(f *Function, rows int) (*builder, error) {
 	b := p.newBuilder(f, rows)
 	f.build(b)
-	return b, b.settle()
+	return b, b.settle(f.key == desc.GenForward)
 }
 
 func (p *Plan) program(f *Function, rows int, partial bool) (*kernel.Program, error) {
@@ -168,5 +168,16 @@ func (p *Plan) schedule(f *Function) (err error) {
 	default:
 		f.Program, err = p.program(f, 1, false)
 	}
+	if f.Program != nil {
+		f.Program.Flushes = p.flushes(f.Program)
+	}
 	return err
+}
+
+// flushes picks the programs that meet denormal numbers in ordinary use: a state fades into them in
+// silence, and so do the layers of a deep network. Switching takes some 30 cycles.
+func (p *Plan) flushes(program *kernel.Program) bool {
+	const leastCost = 4000
+	d := p.Description
+	return d.HasState() || !isOfVectors(d) && machine(d).Cost(program.Steps) > leastCost
 }

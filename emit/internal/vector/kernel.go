@@ -54,7 +54,7 @@ func (f *File) code(k *kernel.Kernel) *coder {
 }
 
 func (c *coder) kernel(k *kernel.Kernel, origins []Address) {
-	c.Kernel, c.compact, c.uses = k, c.Compact && k.IsSmall(), k.Uses()
+	c.Kernel, c.compact, c.uses = k, k.Work() <= c.CompactWork, k.Uses()
 	c.origins, c.shifts = origins, make([]int, len(origins))
 	switch {
 	case k.Form == kernel.Transpose:
@@ -97,24 +97,16 @@ func cellsOf(rows, lanes, each int, last bool) (cells []cell) {
 
 func byColumn(a, b cell) int { return a.point[kernel.Lanes] - b.point[kernel.Lanes] }
 
-// elementwise goes through memory in order.
 func (c *coder) elementwise() {
 	rows, vectors := c.elementwiseTile()
-	c.assignCounters(append([]kernel.Axis{kernel.Lanes, kernel.Rows}, c.Planes()...)...)
-	c.nested(c.Planes(), func() {
-		c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
-			c.tiles(kernel.Lanes, vectors*c.lanes(), func(lanes int, last bool) {
-				c.finish(cellsOf(rows, lanes, c.lanes(), last), nil)
-			})
-		})
-	})
+	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) { c.finish(cellsOf(rows, lanes, c.lanes(), last), nil) })
 }
 
 // across keeps a tile of results in registers while it goes through their terms.
 func (c *coder) across() {
 	rows, vectors := c.acrossTile()
 	reduction := c.Exprs[c.Reduction()]
-	c.reductionTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
+	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
 		cells := cellsOf(rows, lanes, c.lanes(), last)
 		if !c.holds(rows, len(cells)/rows) {
 			slices.SortStableFunc(cells, byColumn)
@@ -130,10 +122,16 @@ func (c *coder) across() {
 	})
 }
 
-// reductionTiles goes through the results. The lanes are the outer loop, so that their share of a
-// matrix stays in the cache for all rows.
-func (c *coder) reductionTiles(rows, lanes int, body func(rows, lanes int, last bool)) {
-	c.assignCounters(slices.Concat(c.Terms(), []kernel.Axis{kernel.Rows}, c.Planes(), []kernel.Axis{kernel.Lanes})...)
+// resultTiles goes through the results in tiles of at most so many rows and lanes.
+func (c *coder) resultTiles(rows, lanes int, body func(rows, lanes int, last bool)) {
+	if c.assignCounters(append(c.Terms(), c.Sweep()...)...); !c.ByPanels {
+		c.nested(c.Planes(), func() {
+			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
+				c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) { body(rows, lanes, last) })
+			})
+		})
+		return
+	}
 	c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
 		c.nested(c.Planes(), func() {
 			c.tiles(kernel.Rows, rows, func(rows int, _ bool) { body(rows, lanes, last) })
@@ -231,6 +229,11 @@ func (e *evaluator) spell(x kernel.Expr) bundle {
 	}
 }
 
+func (f *File) has(op Op) bool {
+	_, exists := f.target.Form(op)
+	return exists
+}
+
 // isProduct reports whether an expression is a product that can be left to its one user.
 func (c *coder) isProduct(i int) bool { return c.Exprs[i].Op == graph.Mul && c.uses[i] == 1 }
 
@@ -240,6 +243,15 @@ func (c *coder) isNumber(i int) bool {
 
 func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
 	factors := e.Exprs[product].Args
+	for i, factor := range factors {
+		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddFirst) && x.Op == graph.Read && e.Operands[x.Operand].Strides[e.along] == 0 {
+			elements := make(bundle, len(e.cells))
+			for k, at := range e.cells {
+				elements[k] = e.load(e.address(x.Operand, at.point), e.ElementBytes, false)
+			}
+			return e.each(MulAddFirst, e.expr(factors[1-i]), elements, addend)
+		}
+	}
 	return e.each(op, e.expr(factors[0]), e.expr(factors[1]), addend)
 }
 

@@ -40,7 +40,10 @@ const (
 	HighHalf // of a register twice as wide as the result
 	Spread   // the first lane of a, in every lane
 
-	Scale // a·2ᵇ; a target need not have it
+	// A target need not have these.
+	MulAddFirst // a times the first lane of b, plus c
+	Scale       // a·2ᵇ
+	Prefetch    // the cache line at an address, which may be any
 
 	held // a register that an earlier block filled
 )
@@ -129,6 +132,8 @@ type Target interface {
 	Enter() []string
 	// Leave makes the vector unit ready for Go code.
 	Leave() []string
+	// Flush turns on or off that denormal results become zero. It may keep a word among the constants.
+	Flush(on bool, constant func(word uint32) Address) []string
 
 	Set(r Register, n int) []string
 	Sum(r, base Register, n int) []string                // r = base + n

@@ -60,7 +60,7 @@ func (t Target) Form(op vector.Op) (form vector.Form, exists bool) {
 	if (op == vector.IfLess || op == vector.IfEqual) && !t.Wide {
 		form.Apart = vector.C | vector.D // the comparison goes through the result's register
 	}
-	return form, t.Wide || !table[op].wideOnly
+	return form, op != vector.MulAddFirst && (t.Wide || !table[op].wideOnly)
 }
 
 func (t Target) mnemonic(op vector.Op) string { return t.pick(table[op].single, table[op].double) }
@@ -106,6 +106,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{t.move(in)}
 	case vector.Broadcast:
 		return []string{t.fetch(result, vector.Operand{Memory: &in.At, Broadcast: true}, in.Width)}
+	case vector.Prefetch:
+		return one("PREFETCHT0 %s", address(in.At))
 	case vector.Spread:
 		return []string{t.spread(result, register(args[0].Register, 16), in.Width)}
 	case vector.Zero:
