@@ -217,6 +217,9 @@ func learnBetweenLayers(roots []Value) {
 	}
 	for _, t := range slices.Backward(order) {
 		role := map[string]string{"+": "bias", "*": "weight"}[t.function]
+		if t.function == "-" && t.args[0].IsConstant() {
+			role = "bias"
+		}
 		for _, v := range t.reads() {
 			precedes[v.term] = precedes[v.term] || precedes[t] || learns(t)
 			if role != "" && follows[t] && precedes[t] && v.isWeight() && v.term.role == "" && v.isVaried() {
