@@ -46,6 +46,24 @@ func agree(t *testing.T, d *desc.Description, seed uint64, batch int) {
 	}
 }
 
+// Forward mode places a tensor's directions sparsely, which looks like padding to a dense node that follows.
+func TestPaddedConvolutionsAgreeWithTheOracle(t *testing.T) {
+	for _, length := range []int{1, 2, 3, 13} {
+		d, err := desc.Parse("padded.toml", fmt.Appendf(nil, `
+			input = [{ name = "x", shape = [2, %d] }]
+			node.a = { kind = "conv", from = "x", channels = 5, kernel = 5, padding = 2, activation = "tanh" }
+			node.b = { kind = "conv", from = "a", channels = 3, kernel = 4, stride = 3, padding = 2 }
+			node.y = { from = "b", units = 2 }`, length))
+		if err != nil {
+			t.Fatal(err)
+		}
+		d.Generate = desc.Products
+		for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
+			agree(t, d, 1, 2)
+		}
+	}
+}
+
 // A wavelet's kernels have the most operands, and its small matrices are the only ones that are stored.
 func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
 	for _, wavelet := range desc.Wavelets {

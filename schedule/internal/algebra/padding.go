@@ -29,7 +29,7 @@ func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
 		}
 		rows := g.NewAxis(graph.Inner, size)
 		taps := reading(w.tap.Axis, graph.Along(rows.Axis).Plus(graph.Along(w.place.Axis).Times(-w.stride)).Shifted(placed.Offset-w.offset), rows, w.place)
-		if low, high := taps.To[0].Range(taps.Over); low < 0 || high >= w.tap.Size {
+		if low, high := taps.To[0].Range(taps.Over); size >= w.tap.Size || low < 0 || high >= w.tap.Size {
 			continue
 		}
 		part.To = slices.Clone(part.To)
