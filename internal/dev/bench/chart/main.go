@@ -17,16 +17,14 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Each series shows the best of some columns.
+// Each series shows a column.
 var series = []struct {
-	name    string
-	columns []string
-	color   color.RGBA
-	shape   draw.GlyphDrawer
+	column string
+	color  color.RGBA
+	shape  draw.GlyphDrawer
 }{
-	{"Best C or C++", []string{"Eigen", "Eigen, stock", "libxsmm", "CasADi", "FANN"}, color.RGBA{213, 94, 0, 255}, draw.CircleGlyph{}},
-	{"Best Go", []string{"Go loops", "gonum", "Gorgonia", "GoMLX", "GoMLX, SIMD"}, color.RGBA{0, 114, 178, 255}, draw.BoxGlyph{}},
-	{"Best framework", []string{"ONNX Runtime", "JAX", "PyTorch"}, color.RGBA{0, 158, 115, 255}, draw.PyramidGlyph{}},
+	{"ONNX Runtime", color.RGBA{213, 94, 0, 255}, draw.CircleGlyph{}},
+	{"OpenVINO", color.RGBA{0, 114, 178, 255}, draw.BoxGlyph{}},
 }
 
 func main() {
@@ -47,7 +45,7 @@ func main() {
 	}
 }
 
-// timings holds the numbers of the tables whose first column is "Workload".
+// timings holds the numbers of the table of models.
 type timings struct {
 	workloads []string
 	cells     map[[2]string]float64 // by workload and column
@@ -56,7 +54,7 @@ type timings struct {
 func read(page string) timings {
 	t := timings{cells: map[[2]string]float64{}}
 	for block := range strings.SplitSeq(page, "\n\n") {
-		if !strings.HasPrefix(block, "| Workload |") {
+		if !strings.HasPrefix(block, "| Model | Job |") {
 			continue
 		}
 		lines := strings.Split(strings.TrimSpace(block), "\n")
@@ -84,21 +82,6 @@ func cellsOf(line string) []string {
 	return cells
 }
 
-// best is the least time among some columns, as a multiple of nngen's.
-func (t timings) best(workload string, columns []string) (float64, error) {
-	var times []float64
-	for _, column := range columns {
-		if time, ok := t.cells[[2]string{workload, column}]; ok {
-			times = append(times, time)
-		}
-	}
-	ours := t.cells[[2]string{workload, "nngen"}]
-	if len(times) == 0 || ours == 0 {
-		return 0, fmt.Errorf("%s has no time for nngen, or none for %s", workload, strings.Join(columns, " or "))
-	}
-	return slices.Min(times) / ours, nil
-}
-
 func chart(t timings) (*plot.Plot, error) {
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	p := plot.New()
@@ -108,22 +91,22 @@ func chart(t timings) (*plot.Plot, error) {
 	for _, s := range series {
 		points := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: s.color, Radius: 3.5, Shape: s.shape}}
 		for y, workload := range t.workloads {
-			x, err := t.best(workload, s.columns)
-			if err != nil {
-				return nil, err
+			theirs, ours := t.cells[[2]string{workload, s.column}], t.cells[[2]string{workload, "nngen"}]
+			if theirs == 0 || ours == 0 {
+				return nil, fmt.Errorf("%s has no time for nngen, or none for %s", workload, s.column)
 			}
-			points.XYs = append(points.XYs, plotter.XY{X: x, Y: float64(y)})
+			points.XYs = append(points.XYs, plotter.XY{X: theirs / ours, Y: float64(y)})
 		}
 		p.Add(points)
-		p.Legend.Add(s.name, points)
+		p.Legend.Add(s.column, points)
 	}
 	p.NominalY(t.workloads...)
 	p.X.Label.Text = "Time, as a multiple of nngen's"
-	p.X.Min, p.X.Max, p.X.Scale = 0.8, 1000, plot.LogScale{}
+	p.X.Min, p.X.Max, p.X.Scale = 0.8, 40, plot.LogScale{}
 	var ticks plot.ConstantTicks
-	for _, x := range []float64{1, 2, 5, 10, 20, 50, 100, 200} {
+	for _, x := range []float64{1, 2, 3, 5, 10, 20} {
 		ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprint(x)})
 	}
-	p.X.Tick.Marker, p.Legend.YOffs = ticks, 4*vg.Centimeter
+	p.X.Tick.Marker, p.Legend.YOffs = ticks, 2*vg.Centimeter
 	return p, nil
 }
