@@ -160,11 +160,11 @@ func (b *builder) roots() (roots []*graph.Value) {
 // manyCostly is how many exponentials, sines and the like a function may have before they share their kernels.
 const manyCostly = 300
 
-// settle moves the results to a graph without dead work or what only derivatives needed.
+// optimize moves the results to a graph without dead work or what only derivatives needed.
 // Winograd's method is for predictions alone: a derivative must know on which side of a kink an exact zero lies.
-func (b *builder) settle(predicts bool) error {
+func (b *builder) optimize(predicts bool) error {
 	var copies map[*graph.Value]*graph.Value
-	b.Graph, copies = b.Graph.Settled(b.roots()...)
+	b.Graph, copies = b.Graph.Optimized(b.roots()...)
 	for i, r := range b.Results {
 		b.Results[i].Value = copies[r.Value]
 	}

@@ -162,7 +162,7 @@ func (p *Plan) guard(f *Function, plan func() error) (err error) {
 func (p *Plan) build(f *Function, rows int) (*builder, error) {
 	b := p.newBuilder(f, rows)
 	f.build(b)
-	return b, b.settle(f.key == desc.GenForward)
+	return b, b.optimize(f.key == desc.GenForward)
 }
 
 func (p *Plan) program(f *Function, rows int, partial bool) (*kernel.Program, error) {

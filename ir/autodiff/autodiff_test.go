@@ -79,8 +79,8 @@ func numbers(t *testing.T, g *graph.Graph, v *graph.Value, shape graph.Shape, x 
 	if err := graph.Verify(v); err != nil {
 		t.Fatal(err)
 	}
-	_, settled := g.Settled(v)
-	return graph.Evaluate(map[string][]float64{"x": x}, settled[v]).Numbers(settled[v], shape)
+	_, optimized := g.Optimized(v)
+	return graph.Evaluate(map[string][]float64{"x": x}, optimized[v]).Numbers(optimized[v], shape)
 }
 
 func checkJacobians(t *testing.T, g *graph.Graph, y, x *graph.Value, at []float64) {

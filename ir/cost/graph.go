@@ -123,7 +123,7 @@ func Work(d *desc.Description) map[string]int64 {
 	for _, s := range m.States {
 		roots = append(roots, s.After)
 	}
-	_, copies := m.Graph.Settled(roots...)
+	_, copies := m.Graph.Optimized(roots...)
 	for i, v := range roots {
 		roots[i] = copies[v]
 	}

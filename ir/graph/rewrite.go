@@ -35,9 +35,9 @@ func (g *Graph) Substitute(replacements map[*Value]*Value, roots ...*Value) map[
 	})
 }
 
-// Settled copies what the roots depend on to a new graph, and returns the copy of each. It leaves out
+// Optimized copies what the roots depend on to a new graph, and returns the copy of each. It leaves out
 // what only differentiation needs, so the copy has no Sloped, Variable or Guarded, and simplifies anew.
-func (g *Graph) Settled(roots ...*Value) (*Graph, map[*Value]*Value) {
+func (g *Graph) Optimized(roots ...*Value) (*Graph, map[*Value]*Value) {
 	h := New()
 	h.axes = g.axes
 	order := OrderBy(func(v *Value) []*Value {

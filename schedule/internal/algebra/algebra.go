@@ -1,4 +1,4 @@
-// Package algebra rewrites the sums over sliding windows in a settled graph, so that they take less arithmetic.
+// Package algebra rewrites the sums over sliding windows in an optimized graph, so that they take less arithmetic.
 package algebra
 
 import (

@@ -27,8 +27,8 @@ func share(t *testing.T, winograd bool, shape, keys string) float64 {
 	for i := range x {
 		x[i] = random.NormFloat64() / 8
 	}
-	g, settled := m.Graph.Settled(m.Y)
-	plain := settled[m.Y]
+	g, optimized := m.Graph.Optimized(m.Y)
+	plain := optimized[m.Y]
 	fast := algebra.Rewrite(g, winograd, plain)[0]
 	if err := graph.Verify(fast); err != nil {
 		t.Fatal(err)

@@ -110,7 +110,7 @@ func restore(former map[*layout]graph.Axis) {
 	}
 }
 
-// claim settles the open layouts that u cares about.
+// claim chooses the open layouts that u cares about.
 func (c chooser) claim(u *user) {
 	if slices.ContainsFunc(u.operands, func(a access) bool { return a.state == open && len(a.shape) > 1 }) {
 		for l := range c.suit(u, func(l *layout) bool { return l.state == open }) {

@@ -45,7 +45,7 @@ func (p *plan) writtenIn(b *block) map[*buffer]bool {
 	return b.written
 }
 
-// orient settles how each nest runs, and adds the copies that it needs.
+// orient decides how each nest runs, and adds the copies that it needs.
 func (p *plan) orient() {
 	(&orienter{plan: p, steps: map[*block][]step{}, twins: map[twinKey]access{}}).block(&p.top)
 }

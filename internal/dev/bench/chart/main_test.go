@@ -2,13 +2,22 @@ package main
 
 import "testing"
 
-func TestBestOfSeveralTables(t *testing.T) {
-	page := "| Workload | nngen | A |\n|---|--:|--:|\n| w | 500 | 4,000 |\n\ntext\n\n" +
-		"| Workload | B | C |\n|---|--:|--:|\n| w |  | 1,500 |\n"
-	if got, err := read(page).best("w", []string{"A", "B", "C"}); got != 3 || err != nil {
-		t.Errorf("best is %g, %v; want 3", got, err)
+const page = `Some words.
+
+| Model | Job | nngen | ONNX Runtime | OpenVINO |
+|---|---|--:|--:|--:|
+| a | Faces | 1,500 | 3,000 | 4,500 |
+| b | Digits | 2.5 | 5 | |
+`
+
+func TestCellsGoByModelAndColumn(t *testing.T) {
+	if got := read(page).cells[[2]string{"a", "OpenVINO"}]; got != 4500 {
+		t.Errorf("got %v, want 4500", got)
 	}
-	if _, err := read(page).best("w", []string{"B"}); err == nil {
-		t.Error("an empty cell gave a time")
+}
+
+func TestAMissingTimeIsAnError(t *testing.T) {
+	if _, err := chart(read(page)); err == nil {
+		t.Error("b was drawn without a time for OpenVINO")
 	}
 }

@@ -150,7 +150,7 @@ func (v Value) Map(name string, f func(float64) float64) Value {
 	key := fmt.Sprint(name, " of ", t.id)
 	if d.terms[key] == nil {
 		mapped := d.constant(t.shape, elements{at: func(i int) float64 { return f(t.at(i)) }, cost: t.cost + 1, source: t.source})
-		d.terms[key] = mapped.term.settled()
+		d.terms[key] = mapped.term.materialized()
 	}
 	return Value{v.Shape, d.terms[key]}
 }
@@ -181,7 +181,7 @@ func (t *term) fold() {
 	default:
 		t.evaluate()
 	}
-	t.settled()
+	t.materialized()
 }
 
 // strided finds the elements of the view that begins at start, and moves by strides[a] along axis a.
@@ -232,8 +232,8 @@ func (t *term) store(numbers []float64) {
 	t.at, t.cost = func(i int) float64 { return numbers[i] }, 1
 }
 
-// settled is t, stored if its elements have become slow to find.
-func (t *term) settled() *term {
+// materialized is t, stored if its elements have become slow to find.
+func (t *term) materialized() *term {
 	if t.cost > maxCost && t.op != repeat {
 		t.draft.Reserve(t.size())
 		t.store(t.value().Numbers())
