@@ -77,7 +77,7 @@ func (b *builder) spread() {
 
 // region is an argument with the given axes for each row. Where there are rows, its name is a plural.
 func (b *builder) region(name string, dims []graph.Dim) (fuse.Region, graph.Shape) {
-	all := graph.Shape(slices.Concat(b.rows, dims))
+	all := slices.Concat(b.rows, dims)
 	shape := graph.NewShape(all...)
 	r := fuse.Region{Array: name, At: all.Flat().Within(shape), Len: shape.Len()}
 	if b.kind != oneRow {
