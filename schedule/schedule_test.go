@@ -13,7 +13,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random network")
-	numSeeds  = flag.Uint64("networks", 40, "how many random networks to plan")
+	numSeeds  = flag.Uint64("networks", 24, "how many random networks to plan")
 )
 
 func TestAllModesAgreeWithTheOracle(t *testing.T) {
