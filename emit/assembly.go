@@ -125,7 +125,7 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 		return []jen.Code{jen.Return(jen.Lit(string(b.name)))}
 	}, jen.Return(jen.Lit("go")))...).Line()
 
-	savesState := false
+	savesState, functions := false, p.plan.Routines()
 	for i, r := range routines {
 		body := choose(func(b backEnd) []jen.Code {
 			call := jen.Id(b.symbol(r)).Call(arguments(r)...)
@@ -133,7 +133,7 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 				return []jen.Code{call}
 			}
 			savesState = p.desc.HasState()
-			return p.orPortable(call, p.plan.Routines()[i])
+			return p.orPortable(call, r, functions[i])
 		}, portable.Call(r))
 		if p.keepsWeightsOffStack() {
 			body = slices.Insert(body, 0, jen.Code(jen.Id("nnOffStack").Call(jen.Id("w"))))
@@ -163,15 +163,15 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 const savedStates = "nnSavedStates"
 
 // orPortable makes a call to assembly that may give up. It then undoes the call, and runs the portable code.
-func (p *printer) orPortable(call *jen.Statement, f *schedule.Function) []jen.Code {
+func (p *printer) orPortable(call *jen.Statement, r routine.Routine, f *schedule.Function) []jen.Code {
 	again := append([]jen.Code{jen.Comment("A sine or a power has met an argument beyond the vector code's range.")}, clearSums(f, true)...)
 	if !p.desc.HasState() {
-		return []jen.Code{jen.If(call.Op("!=").Lit(0)).Block(append(again, portable.Call(p.routineOf(f)))...)}
+		return []jen.Code{jen.If(call.Op("!=").Lit(0)).Block(append(again, portable.Call(r))...)}
 	}
 	return []jen.Code{
 		jen.Id("saved").Op(":=").Id(savedStates).Dot("get").Call(),
 		jen.Id("*saved = *s"),
-		jen.If(call.Op("!=").Lit(0)).Block(append(again, jen.Id("*s = *saved"), portable.Call(p.routineOf(f)))...),
+		jen.If(call.Op("!=").Lit(0)).Block(append(again, jen.Id("*s = *saved"), portable.Call(r))...),
 		jen.Id(savedStates).Dot("put").Call(jen.Id("saved")),
 	}
 }

@@ -35,7 +35,7 @@ func (p *Plan) fitting(single *kernel.Program, most int) int {
 // batchProgram takes any number of samples with each one's values along the lanes. If that wastes
 // many lanes, it first takes whole tiles with the samples along them.
 func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
-	const narrow, maxSteps = 256, 200
+	const narrow, fewSteps = 256, 200
 	worthwhile := 0.8
 	leavesRest := f.OneRow != "" && !f.Sums()
 	if !leavesRest { // the rest of the samples would need a second program, and so twice the source
@@ -63,7 +63,7 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		return single, nil
 	}
 	rest, err := p.program(f, rows, true)
-	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > maxSteps {
+	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > fewSteps {
 		return rest, err
 	}
 	whole, err := p.program(f, laneRows, false)
