@@ -56,6 +56,26 @@ func TestEveryRemainder(t *testing.T) {
 	s.run()
 }
 
+// In a small program these are loads and stores of one array, with no arithmetic to keep them in order.
+func TestStatesThatOnlyMove(t *testing.T) {
+	s := newSuite(t)
+	for i, size := range []int{3, 8, 21, 40} {
+		for _, next := range [][2]string{{"b", "a"}, {"concat(x, a[:-1])", "concat(b[1:], x)"}} {
+			d := s.parse("moves", fmt.Sprintf(`
+				generate = ["forward"]
+				outputs = ["y"]
+				input = [{ name = "x", size = 1 }]
+				state = [{ name = "a", size = %[1]d, next = "c" }, { name = "b", size = %[1]d, next = "d" }]
+				node.c = { kind = "formula", value = %q }
+				node.d = { kind = "formula", value = %q }
+				node.y = { from = ["x", "a[0:2]", "b[1:3]"], units = 2 }`, size, next[0], next[1]))
+			d.Precision = precisions[i%2]
+			s.exercise(d, 1, 3)
+		}
+	}
+	s.run()
+}
+
 // exercise holds every function of d to the oracle, and its batch calls at the given sizes.
 func (s *suite) exercise(d *desc.Description, seed uint64, batches ...int) {
 	s.expect(oracle.Cases(s.add(d, nil), randnet.Weights(d, seed), seed, batches...))

@@ -17,6 +17,7 @@ func (c *coder) flush() {
 	}
 	a := allocator{coder: c, owners: make([]*value, c.Registers)}
 	c.findUses()
+	c.findUrgent()
 	for _, v := range c.held {
 		if len(v.uses) > 0 {
 			a.owners[v.register] = v
@@ -51,6 +52,11 @@ func (c *coder) hold(sums bundle, widths []int) bundle {
 
 func (a *allocator) place(v *value) {
 	args := v.arguments()
+	if v.urgent {
+		a.own(v, a.free(nil))
+		a.fetch(v, v.register)
+		return
+	}
 	if v.op == Move && args[0].register == noRegister {
 		a.fetch(args[0], v.size)
 		a.release(args)
@@ -93,8 +99,10 @@ func (a *allocator) fold(v *value, form Form) int {
 	args := v.arguments()
 	spare := slices.Contains(a.owners[a.pinned:], nil)
 	for i, arg := range slices.Backward(args) {
-		inMemory := arg.op == Load && arg.size >= v.width && a.maskFor(arg.size) == 0 ||
-			arg.op == Broadcast && a.Broadcasts || arg.spill != nil && arg.width >= v.width
+		inMemory := arg.op == Load && arg.size >= v.width && a.maskFor(arg.size) == 0 || arg.op == Broadcast && a.Broadcasts
+		if !arg.isLeaf() {
+			inMemory = arg.spill != nil && arg.width >= v.width
+		}
 		once := slices.Index(args, arg) == i && !slices.Contains(args[i+1:], arg)
 		if form.Memory.has(i) && arg.register == noRegister && inMemory && once && (len(arg.uses) == 1 || !spare && a.pinned == 0) {
 			return i

@@ -1,5 +1,7 @@
 package vector
 
+import "slices"
+
 // value is the result of an operation in a block: straight code, whose registers are chosen when it ends.
 type value struct {
 	operation
@@ -10,6 +12,7 @@ type value struct {
 	spill    *Address
 
 	optional bool // a store that nothing may need
+	urgent   bool // a load that cannot wait for its users, as a store comes between
 	comment  string
 }
 
@@ -35,7 +38,15 @@ func (v *value) arguments() []*value {
 }
 
 // isLeaf reports whether v is made only when and where it is needed, as often as that is.
-func (v *value) isLeaf() bool { return v.op == Load || v.op == Broadcast || v.op == Zero }
+func (v *value) isLeaf() bool { return v.isLoad() && !v.urgent || v.op == Zero }
+
+func (v *value) isLoad() bool { return v.op == Load || v.op == Broadcast }
+
+// overlaps reports whether two loads or stores share a byte. A Broadcast has no size, but an element is never split.
+func (o operation) overlaps(other operation) bool {
+	return o.at.Base == other.at.Base &&
+		o.at.Offset < other.at.Offset+max(other.size, 1) && other.at.Offset < o.at.Offset+max(o.size, 1)
+}
 
 // block collects operations, each once.
 type block struct {
@@ -115,6 +126,15 @@ func (b *block) findUses() {
 			if arg.uses = append(arg.uses, i); arg.fixed == 0 {
 				arg.width = max(arg.width, need)
 			}
+		}
+	}
+}
+
+// findUrgent marks the loads that are still needed when a store has changed their memory, as when two states swap.
+func (b *block) findUrgent() {
+	for i, v := range b.values {
+		if v.isLoad() && v.isNeeded() && slices.ContainsFunc(b.stores, func(s *value) bool { return s.overlaps(v.operation) }) {
+			v.urgent = slices.ContainsFunc(b.values[i:v.uses[0]], func(s *value) bool { return s.op == Store && s.overlaps(v.operation) })
 		}
 	}
 }

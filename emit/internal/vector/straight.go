@@ -59,7 +59,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 func (c *coder) fetched(o operation, exact bool) *value {
 	size := max(o.size, c.ElementBytes)
 	for i, store := range slices.Backward(c.stores) {
-		if store.at.Base != o.at.Base || store.at.Offset >= o.at.Offset+size || store.at.Offset+store.size <= o.at.Offset {
+		if !store.overlaps(o) {
 			continue
 		}
 		switch {
@@ -76,6 +76,7 @@ func (c *coder) fetched(o operation, exact bool) *value {
 
 // stored adds a store. One to scratch is dropped unless something comes to load it.
 func (c *coder) stored(o operation) {
+	o.serial = len(c.values) // the same store may undo one that came between
 	store := c.add(o)
 	if c.unrolls {
 		store.optional = o.at.Base == Frame && o.at != gaveUp
