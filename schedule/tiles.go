@@ -9,9 +9,10 @@ import (
 const (
 	// A tile of rows is a multiple of this, which the usual register tiles divide.
 	rowQuantum = 24
-	// Few rows keep a small network's values in the first-level cache. Many make up for fetching
-	// weights that are not there, and for adding to a gradient.
-	fewRows, manyRows = 2 * rowQuantum, 8 * rowQuantum
+	// Few rows keep a small network's values in the first-level cache. More make up for fetching weights
+	// that are not there, or for adding to a gradient; and many for weights beyond farBytes, which come from further off.
+	fewRows, moreRows, manyRows = 2 * rowQuantum, 3 * rowQuantum, 8 * rowQuantum
+	farBytes                    = 1 << 20
 	// tileBytes is what the values of a tile may take, if the weights are small.
 	tileBytes = 512 << 10
 	// laneRows is the tile of a batch whose samples lie along the lanes.
@@ -51,8 +52,11 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		return single, err
 	}
 	most := fewRows
-	if f.Sums() || p.Layout.Length*m.Bytes > kernel.CachedBytes {
+	switch weights := p.Layout.Length * m.Bytes; {
+	case weights > farBytes:
 		most = manyRows
+	case weights > kernel.CachedBytes || f.Sums():
+		most = moreRows
 	}
 	rows := p.fitting(single, most)
 	if rows == 1 && leavesRest {

@@ -97,6 +97,9 @@ const (
 	NearBytes   = 256 << 10
 )
 
+// ResidentBytes is the most of a matrix that stays in the first-level cache while other rows pass through it.
+const ResidentBytes = CachedBytes * 3 / 4
+
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
 	Strides []int

@@ -52,7 +52,8 @@ func (f *File) Add(name string, r routine.Routine) {
 	}
 	c.scratchAt = ceilDiv(c.countersAt+r.Program.Depth()*wordBytes, lineBytes) * lineBytes
 
-	c.enter(r)
+	hasFrame := straight == nil || straight.frameEnd() > 0
+	c.enter(r, hasFrame)
 	if straight == nil {
 		c.steps(r.Program.Steps, 0)
 	} else {
@@ -67,7 +68,10 @@ func (f *File) Add(name string, r routine.Routine) {
 	}
 	c.print(c.flush(false), f.target.Leave(), []string{"RET"})
 
-	frame, flags := FramePadding+c.scratchAt+ceilDiv(scratch, blockBytes)*blockBytes, "0"
+	frame, flags := 0, "0"
+	if hasFrame {
+		frame = FramePadding + c.scratchAt + ceilDiv(scratch, blockBytes)*blockBytes
+	}
 	if straight != nil && frame <= maxUncheckedFrame {
 		flags = "NOSPLIT"
 	}
@@ -86,8 +90,8 @@ func (c *caller) placeArguments(params []routine.Param) (size int) {
 }
 
 // enter sets up the frame.
-func (c *caller) enter(r routine.Routine) {
-	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter(), c.flush(true))
+func (c *caller) enter(r routine.Routine, hasFrame bool) {
+	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter(hasFrame), c.flush(true))
 	if width := c.RegisterBytes; c.MayGiveUp(r) {
 		c.print(c.target.Vector(Instruction{Op: Zero, Width: width}),
 			c.target.Vector(Instruction{Op: Store, Width: width, Size: width, At: gaveUp, Args: []Operand{{Register: 0}}}))
@@ -122,7 +126,7 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 	for _, step := range steps {
 		switch {
 		case step.Pause: // the stack may move, so no address outlives this
-			c.print(c.flush(false), c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter(), c.flush(true))
+			c.print(c.flush(false), c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter(true), c.flush(true))
 		case step.Loop != nil:
 			c.loop(step.Loop, depth)
 		default:

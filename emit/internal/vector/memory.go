@@ -2,7 +2,6 @@ package vector
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -53,7 +52,7 @@ func (c *coder) store(at Address, size int, v *value) {
 // write does what a kernel's store asks with the n results in v. Those that end a run are padded.
 func (c *coder) write(store int, at cell, v *value) {
 	s, to := c.Stores[store], c.address(store, at.point)
-	if s.Add {
+	if c.prefetchResults(to, at); s.Add {
 		v = c.apply(Add, c.load(to, at.n*c.ElementBytes, false), v)
 	}
 	if s.Pad == 0 || !at.last {
@@ -70,31 +69,6 @@ func (c *coder) write(store int, at cell, v *value) {
 	for left := at.n + s.Pad; left > 0; left -= c.lanes() {
 		c.store(to, min(left, c.lanes())*c.ElementBytes, v)
 		to, v = to.plus(c.RegisterBytes), c.apply(Zero)
-	}
-}
-
-// prefetch asks for the part of a large matrix that the cells of a reduction will soon need. A tile
-// takes a few lines from each row, which the processor's own prefetcher follows poorly.
-func (c *coder) prefetch(cells []cell, along kernel.Axis) {
-	const linesAhead, fewRows = 24, 24 // more rows find the panel in the cache
-	if !c.has(Prefetch) || !c.ByPanels || c.Results() > fewRows*c.Extent[kernel.Lanes] {
-		return
-	}
-	for i, o := range c.Operands {
-		if o.Strides[kernel.Rows] != 0 || o.Strides[kernel.Lanes] == 0 || o.Strides[kernel.Depth] == 0 {
-			continue
-		}
-		starts := slices.DeleteFunc(slices.Clone(cells), func(at cell) bool {
-			return at.point[kernel.Rows] > 0 || at.point[along]*c.ElementBytes%lineBytes != 0
-		})
-		for _, at := range starts {
-			if along == kernel.Lanes {
-				at.point[kernel.Depth] += ceilDiv(linesAhead, len(starts))
-			} else {
-				at.point[kernel.Lanes] += len(starts)
-			}
-			c.add(operation{op: Prefetch, at: c.address(i, at.point)})
-		}
 	}
 }
 

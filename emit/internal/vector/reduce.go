@@ -114,7 +114,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 			cells[i].n = n
 		}
 	}
-	c.prefetch(cells, along)
+	c.prefetchMatrix(cells, along)
 	size := c.bundleSize(len(sums))
 	for i := 0; i < len(cells); i += size {
 		end := min(i+size, len(cells))

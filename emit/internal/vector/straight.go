@@ -8,8 +8,8 @@ import (
 
 // A small program is printed as one block, without loops or calls. Its values then pass from
 // kernel to kernel in registers, and most stores to scratch fall away.
-// More values than this would take more room in the source than they save in time.
-const maxStraightValues = 400
+// With more values than this, decoding them takes longer than the loops would.
+const maxStraightValues = 1100
 
 // straight is the code of p as one block, or nil if that would be long. It takes the
 // addresses of arraysOf(p) in the first registers.
@@ -48,8 +48,12 @@ func (f *File) straight(p *kernel.Program) *coder {
 	}
 	c.unrolls = false
 	c.frameBytes += lineBytes // loads may run past the last buffer
+	usesFrame := slices.ContainsFunc(c.values, func(v *value) bool { return v.at.Base == Frame && !v.optional })
 	if c.end(); len(c.masks) > maxMasks {
 		return nil
+	}
+	if !usesFrame && c.spillSlots == 0 {
+		c.frameBytes = 0
 	}
 	return c
 }

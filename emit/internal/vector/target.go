@@ -128,8 +128,8 @@ type Target interface {
 	Vector(in Instruction) []string
 	SetMask(mask, lanes int) []string
 
-	// Enter sets Frame and Constants, in a frame with FramePadding bytes to spare.
-	Enter() []string
+	// Enter sets Constants, and Frame if there is one. That has FramePadding bytes to spare.
+	Enter(hasFrame bool) []string
 	// Leave makes the vector unit ready for Go code.
 	Leave() []string
 	// Flush turns on or off that denormal results become zero. It may keep a word among the constants.

@@ -19,6 +19,8 @@ const (
 	bundleRegisters = 3
 	// A window of up to shortWindow terms is unrolled, if that takes no more than maxWindowEffort.
 	shortWindow, maxWindowEffort = 5, 128
+	// farLoad is the multiply-adds that go by while a register comes from the second-level cache.
+	farLoad = 6
 	// maxDisplacement keeps the rows of a tile within reach of one address register.
 	maxDisplacement = 1 << 30
 )
@@ -36,7 +38,7 @@ func (c *coder) finishSize(sums int) int {
 	if sums > 0 && c.Extent[kernel.Rows] == 1 {
 		return min(2, c.bundleSize(sums))
 	}
-	return c.bundleSize(sums)
+	return max(c.bundleSize(sums), c.Registers/8) // each result that is stored frees a register
 }
 
 // isShort reports whether a sample takes so little that the processor works on the next ones
@@ -121,7 +123,7 @@ func overTiles(height, width, rows, columns int, cost func(rows, columns int) in
 // termCost is the time of one term for a tile, in quarters of an instruction. Loads run beside
 // the arithmetic, but not for nothing.
 func (c *coder) termCost(rows, vectors, effort int) int {
-	loads := 0
+	loads, far := 0, 0
 	for i, inTerm := range c.InTerm() {
 		if e := c.Exprs[i]; inTerm && e.Op == graph.Read {
 			n, strides := 1, c.Operands[e.Operand].Strides
@@ -131,14 +133,29 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 			if strides[kernel.Lanes] != 0 {
 				n *= vectors
 			}
-			loads += n
+			if loads += n; c.isFar(e.Operand, vectors) {
+				far += n
+			}
 		}
 	}
 	arithmetic := rows * vectors * effort
 	if c.Form == kernel.Across && 2*arithmetic > chains { // too many sums to split, and so each may wait for itself
 		arithmetic = max(arithmetic, chains)
 	}
-	return 4*max(arithmetic, loads) + loads + 1
+	return 4*max(arithmetic, loads, far*farLoad) + loads + 1
+}
+
+// isFar reports whether an operand is a matrix that each row of tiles, of so many vectors, fetches
+// anew from the second-level cache.
+func (c *coder) isFar(operand, vectors int) bool {
+	strides, width := c.Operands[operand].Strides, c.Extent[kernel.Lanes]
+	if c.Form != kernel.Across || c.Extent[kernel.Rows] == 1 || strides[kernel.Lanes] == 0 || strides[kernel.Rows] != 0 {
+		return false
+	}
+	if c.ByPanels {
+		width = min(width, vectors*c.lanes())
+	}
+	return c.Footprint(operand, c.Terms()...) > kernel.ResidentBytes/c.ElementBytes/width
 }
 
 // dotTile is the cheapest tile whose results in each row fit a register of so many lanes, or two whole ones.

@@ -24,7 +24,10 @@ var (
 // forward is the assembly of the first function of a network with one node.
 func forward(t *testing.T, target vector.Target, shape, keys string) string {
 	t.Helper()
-	d, err := desc.Parse("net.toml", fmt.Appendf(nil, "generate = ['forward']\ninput = [{ name = 'x', shape = %s }]\nnode.y = { from = 'x', %s }", shape, keys))
+	if !strings.Contains(keys, "formula") {
+		keys += ", from = 'x'"
+	}
+	d, err := desc.Parse("net.toml", fmt.Appendf(nil, "generate = ['forward']\ninput = [{ name = 'x', shape = %s }]\nnode.y = { %s }", shape, keys))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,10 +87,30 @@ func TestASmallNetworkIsOneBlock(t *testing.T) {
 	}
 }
 
-func TestOnlyALargeMatrixIsPrefetched(t *testing.T) {
-	for shape, want := range map[string]bool{"[32]": false, "[640]": true} {
-		if got := strings.Contains(forward(t, avx2, shape, "units = 128"), "PREFETCH"); got != want {
-			t.Errorf("prefetching is %v for %s", got, shape)
+func TestASmallNetworkNeedsNoFrame(t *testing.T) {
+	for name, target := range targets {
+		if text := forward(t, target, "[4]", "units = 8, activation = 'tanh'"); !strings.Contains(text, "NOSPLIT, $0-") || inFrame.MatchString(text) {
+			t.Errorf("%s has a frame:\n%s", name, text)
+		}
+	}
+}
+
+func TestOnlyWhatLeavesTheCacheIsPrefetched(t *testing.T) {
+	for _, c := range []struct {
+		target, shape, keys string
+		want                bool
+	}{
+		{"avx2", "[32]", "units = 128", false},
+		{"avx2", "[640]", "units = 128", true},
+		{"avx512", "[640]", "units = 128", false},
+		{"avx2", "[48, 160]", "rowwise = true, units = 128", false},
+		{"avx2", "[48, 640]", "rowwise = true, units = 128", true},
+		{"avx512", "[48, 640]", "rowwise = true, units = 128", true},
+		{"avx2", "[100]", "kind = 'formula', value = '2 * x'", false},
+		{"avx2", "[10000]", "kind = 'formula', value = '2 * x'", true},
+	} {
+		if got := strings.Contains(forward(t, targets[c.target], c.shape, c.keys), "PREFETCH"); got != c.want {
+			t.Errorf("prefetching is %v for %v", got, c)
 		}
 	}
 }

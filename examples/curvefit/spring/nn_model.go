@@ -93,7 +93,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 4 operations forward and 4 in
-// reverse. It does about 41 operations a row, with 9344 bytes of scratch on the stack.
+// reverse. It does about 41 operations a row, with 3584 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("spring.GradientBatch: len(targets) must equal len(xs)")

@@ -36,6 +36,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [12]float64
+	nnk_zeros__fill1(g[nn_position_frequency+1:])
 	// position
 	position_1 := scratch[0:1]
 	position_2 := scratch[1:2]
@@ -49,11 +50,10 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_position__mul2(g[nn_position_amplitude:], position_1, position_d1)
 	// position.decay (derivative)
 	nnk_position__mul3(g[nn_position_decay:], x[:], position_1, w[nn_position_amplitude:], position_d1)
-	nnk_zeros__fill1(g[nn_position_frequency+1:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
-	var scratch [1168]float64
+	var scratch [448]float64
 	// position
 	position_1 := scratch[0:1]
 	nnk_position__mul1(position_1, w[nn_position_frequency:])
@@ -76,14 +76,14 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	}
 	position_5 := scratch[0:1]
 	nnk_position__mul1(position_5, w[nn_position_frequency:])
-	position_6 := scratch[8:200]
-	position_7 := scratch[200:392]
-	position_8 := scratch[392:584]
-	loss_2 := scratch[584:776]
-	loss_d2 := scratch[776:968]
-	position_d2 := scratch[968:1160]
-	for sample := samples - samples%32; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	position_6 := scratch[8:80]
+	position_7 := scratch[80:152]
+	position_8 := scratch[152:224]
+	loss_2 := scratch[224:296]
+	loss_d2 := scratch[296:368]
+	position_d2 := scratch[368:440]
+	for sample := samples - samples%32; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// position
 		nnk_position__exp5(position_6, position_7, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:], n)
 		nnk_position__cos3(position_8, loss_2, loss_d2, position_d2, position_5, xs[sample:], w[nn_position_rest:], position_7, targets[sample:], n)
@@ -98,18 +98,17 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [11]float64
+	// position.rest (derivative)
+	nnk_position__fill1(j[:])
+	nnk_zeros__fill1(j[4:])
 	// position
 	position_1 := scratch[0:1]
 	position_2 := scratch[1:2]
 	nnk_position__exp3(position_1, position_2, x[:], w[nn_position_decay:], w[nn_position_amplitude:])
-	// position.rest (derivative)
-	nnk_position__fill1(j[:])
-	// position
 	position_3 := scratch[2:3]
 	nnk_position__cos4(position_3, y[:], j[1:], j[3:], x[:], w[nn_position_frequency:], w[nn_position_rest:], position_2, position_1)
 	// position.decay (derivative)
 	nnk_position__mul4(j[2:], x[:], w[nn_position_amplitude:], position_3, position_1)
-	nnk_zeros__fill1(j[4:])
 }
 
 // nnk_position__exp1 is exp, cos: 1.
@@ -139,6 +138,14 @@ func nnk_position__exp2(out, a, b, c, d, e []float64) {
 func nnk_loss__exp1(out, a, b, c, d, e, f []float64) {
 	v0 := a[0] + b[0]*nnExpF64(-(c[0]*d[0]))*math.Cos(c[0]*(e[0]*6.283185307179586)) - f[0]
 	out[0] = v0 * v0 * 0.5
+}
+
+// nnk_zeros__fill1 is fill: 4.
+func nnk_zeros__fill1(out []float64) {
+	outs := (*[4]float64)(out)
+	for i := 0; i < 4; i++ {
+		outs[i] = 0
+	}
 }
 
 // nnk_position__exp3 is exp: 1.
@@ -175,14 +182,6 @@ func nnk_position__mul2(out, a, b []float64) {
 func nnk_position__mul3(out, a, b, c, d []float64) {
 	v0 := nnIfEqual(c[0], 0, 0, c[0]*d[0])
 	out[0] = nnIfEqual(a[0], 0, 0, -(a[0] * nnIfEqual(b[0], 0, 0, nnIfEqual(v0, 0, 0, b[0]*v0))))
-}
-
-// nnk_zeros__fill1 is fill: 4.
-func nnk_zeros__fill1(out []float64) {
-	outs := (*[4]float64)(out)
-	for i := 0; i < 4; i++ {
-		outs[i] = 0
-	}
 }
 
 // nnk_position__exp4 is exp: 32.

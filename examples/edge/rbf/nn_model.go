@@ -93,7 +93,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 52 operations forward and 42 in
-// reverse. It does about 202 operations a row, with 40256 bytes of scratch on the stack.
+// reverse. It does about 202 operations a row, with 15296 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("rbf.GradientBatch: len(targets) must equal len(xs)")

@@ -34,6 +34,9 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [89]float64
+	// signal.weight (derivative)
+	nnk_signal__fill1(g[nn_signal_weight+11:])
+	nnk_zeros__fill1(g[nn_signal_bias+1:])
 	// basis
 	basis_1 := scratch[0:16]
 	basis_2 := scratch[16:32]
@@ -46,26 +49,23 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_signal__matmul4(loss_d1, loss[:], g[nn_signal_bias:], basis_5, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:], target[:])
 	// basis (derivative)
 	nnk_basis__mul1(g[nn_basis_center:], g[nn_basis_log_width:], basis_5, w[nn_signal_weight:], loss_d1, basis_1, basis_4, basis_3, basis_2)
-	// signal.weight (derivative)
-	nnk_signal__fill1(g[nn_signal_weight+11:])
 	// signal (derivative)
 	nnk_signal__mul1(g[nn_signal_weight:], basis_5, loss_d1)
 	nnk_signal__mul2(g[nn_signal_weight+10:], x[:], loss_d1)
-	nnk_zeros__fill1(g[nn_signal_bias+1:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
-	var scratch [5032]float64
+	var scratch [1912]float64
 	// basis
 	basis_1 := scratch[0:16]
 	basis_2 := scratch[16:32]
 	nnk_basis__exp3(basis_1, basis_2, w[nn_basis_log_width:])
-	basis_3 := scratch[32:2336]
-	loss_1 := scratch[2336:2528]
-	loss_d1 := scratch[2528:2720]
-	basis_d1 := scratch[2720:5024]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	basis_3 := scratch[32:896]
+	loss_1 := scratch[896:968]
+	loss_d1 := scratch[968:1040]
+	basis_d1 := scratch[1040:1904]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// basis
 		nnk_basis__exp4(basis_3, basis_2, xs[sample:], w[nn_basis_center:], n)
 		// signal
@@ -74,17 +74,21 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 		// signal (derivative)
 		nnk_signal__sum1(g[nn_signal_bias:], loss_d1, n)
 		nnk_signal__matmul6(g[nn_signal_weight:], basis_3, loss_d1, n)
+		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
 		// basis (derivative)
 		nnk_basis__mul2(basis_d1, basis_3, w[nn_signal_weight:], loss_d1, n)
 		nnk_basis__matmul1(g[nn_basis_log_width:], xs[sample:], w[nn_basis_center:], basis_d1, basis_1, n)
 		nnk_basis__matmul2(g[nn_basis_center:], xs[sample:], w[nn_basis_center:], basis_2, basis_d1, n)
-		// signal (derivative)
-		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
 	}
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [88]float64
+	// signal.weight (derivative)
+	nnk_signal__fill1(j[43:])
+	// signal.bias (derivative)
+	nnk_signal__fill2(j[48:])
+	nnk_zeros__fill1(j[49:])
 	// basis
 	basis_1 := scratch[0:16]
 	basis_2 := scratch[16:32]
@@ -97,11 +101,7 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	// basis (derivative)
 	nnk_basis__mul3(j[:], j[16:], basis_5, w[nn_signal_weight:], basis_1, basis_4, basis_3, basis_2)
 	// signal.weight (derivative)
-	nnk_signal__fill1(j[43:])
 	nnk_signal__copy1(j[42:], x[:])
-	// signal.bias (derivative)
-	nnk_signal__fill2(j[48:])
-	nnk_zeros__fill1(j[49:])
 }
 
 // nnk_signal__matmul1 is matmul, exp: 1 from 10 terms each, as dot products.
@@ -156,6 +156,22 @@ func nnk_signal__matmul3(out, a, b, c, d, e, f, g, h []float64) {
 	}
 	v0 := e[0] + (sum0 + f[0]*g[0]) - h[0]
 	out[0] = v0 * v0 * 0.5
+}
+
+// nnk_signal__fill1 is fill: 5.
+func nnk_signal__fill1(out []float64) {
+	outs := (*[5]float64)(out)
+	for i := 0; i < 5; i++ {
+		outs[i] = 0
+	}
+}
+
+// nnk_zeros__fill1 is fill: 7.
+func nnk_zeros__fill1(out []float64) {
+	outs := (*[7]float64)(out)
+	for i := 0; i < 7; i++ {
+		outs[i] = 0
+	}
 }
 
 // nnk_basis__exp2 is exp: 10.
@@ -216,14 +232,6 @@ func nnk_basis__mul1(out0, out1, a, b, c, d, e, f, g []float64) {
 	clear(out1[10:][:6])
 }
 
-// nnk_signal__fill1 is fill: 5.
-func nnk_signal__fill1(out []float64) {
-	outs := (*[5]float64)(out)
-	for i := 0; i < 5; i++ {
-		outs[i] = 0
-	}
-}
-
 // nnk_signal__mul1 is mul: 10.
 func nnk_signal__mul1(out, a, b []float64) {
 	outs := (*[10]float64)(out)
@@ -243,14 +251,6 @@ func nnk_signal__mul1(out, a, b []float64) {
 // nnk_signal__mul2 is mul: 1.
 func nnk_signal__mul2(out, a, b []float64) {
 	out[0] = a[0] * b[0]
-}
-
-// nnk_zeros__fill1 is fill: 7.
-func nnk_zeros__fill1(out []float64) {
-	outs := (*[7]float64)(out)
-	for i := 0; i < 7; i++ {
-		outs[i] = 0
-	}
 }
 
 // nnk_basis__exp3 is exp: 10.
@@ -331,6 +331,15 @@ func nnk_signal__matmul6(out, a, b []float64, n int) {
 	}
 }
 
+// nnk_signal__matmul7 is matmul: 1 from n terms each.
+func nnk_signal__matmul7(out, a, b []float64, n int) {
+	var sum0 float64
+	for k := 0; k < n; k++ {
+		sum0 += a[k] * b[k]
+	}
+	out[0] += sum0
+}
+
 // nnk_basis__mul2 is mul: n×10.
 func nnk_basis__mul2(out, a, b, c []float64, n int) {
 	for row := 0; row < n; row++ {
@@ -367,13 +376,9 @@ func nnk_basis__matmul2(out, a, b, c, d []float64, n int) {
 	}
 }
 
-// nnk_signal__matmul7 is matmul: 1 from n terms each.
-func nnk_signal__matmul7(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += sum0
+// nnk_signal__fill2 is fill: 1.
+func nnk_signal__fill2(out []float64) {
+	out[0] = 1
 }
 
 // nnk_basis__exp5 is exp: 10.
@@ -435,9 +440,4 @@ func nnk_basis__mul3(out0, out1, a, b, c, d, e, f []float64) {
 // nnk_signal__copy1 is copy: 1.
 func nnk_signal__copy1(out, a []float64) {
 	out[0] = a[0]
-}
-
-// nnk_signal__fill2 is fill: 1.
-func nnk_signal__fill2(out []float64) {
-	out[0] = 1
 }

@@ -94,7 +94,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 52 operations forward and 42 in
-// reverse. It does about 272 operations a row, with 58560 bytes of scratch on the stack.
+// reverse. It does about 272 operations a row, with 22080 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("wavelet.GradientBatch: len(targets) must equal len(xs)")

@@ -34,6 +34,9 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [89]float64
+	// signal.weight (derivative)
+	nnk_signal__fill1(g[nn_signal_weight+11:])
+	nnk_zeros__fill1(g[nn_signal_bias+1:])
 	// basis
 	basis_1 := scratch[0:16]
 	basis_2 := scratch[16:32]
@@ -46,27 +49,24 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_signal__matmul4(loss_d1, loss[:], g[nn_signal_bias:], basis_5, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:], target[:])
 	// basis (derivative)
 	nnk_basis__add1(g[nn_basis_translation:], g[nn_basis_log_dilation:], basis_4, basis_3, w[nn_signal_weight:], loss_d1, basis_2, basis_1)
-	// signal.weight (derivative)
-	nnk_signal__fill1(g[nn_signal_weight+11:])
 	// signal (derivative)
 	nnk_signal__mul1(g[nn_signal_weight:], basis_5, loss_d1)
 	nnk_signal__mul2(g[nn_signal_weight+10:], x[:], loss_d1)
-	nnk_zeros__fill1(g[nn_signal_bias+1:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
-	var scratch [7320]float64
+	var scratch [2760]float64
 	// basis
 	basis_1 := scratch[0:16]
 	nnk_basis__exp1(basis_1, w[nn_basis_log_dilation:])
-	basis_2 := scratch[16:2320]
-	basis_3 := scratch[2320:4624]
-	basis_4 := scratch[4624:6928]
-	loss_1 := scratch[6928:7120]
-	loss_d1 := scratch[7120:7312]
-	basis_d1 := scratch[4624:6928]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	basis_2 := scratch[16:880]
+	basis_3 := scratch[880:1744]
+	basis_4 := scratch[1744:2608]
+	loss_1 := scratch[2608:2680]
+	loss_d1 := scratch[2680:2752]
+	basis_d1 := scratch[1744:2608]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// basis
 		nnk_basis__exp3(basis_2, basis_3, basis_4, basis_1, xs[sample:], w[nn_basis_translation:], n)
 		// signal
@@ -75,28 +75,28 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 		// signal (derivative)
 		nnk_signal__sum1(g[nn_signal_bias:], loss_d1, n)
 		nnk_signal__matmul6(g[nn_signal_weight:], basis_4, loss_d1, n)
+		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
 		// basis (derivative)
 		nnk_basis__add2(basis_d1, basis_3, basis_2, w[nn_signal_weight:], loss_d1, n)
 		nnk_basis__matmul1(g[nn_basis_log_dilation:], xs[sample:], w[nn_basis_translation:], basis_d1, basis_1, n)
 		nnk_basis__matmul2(g[nn_basis_translation:], basis_1, basis_d1, n)
-		// signal (derivative)
-		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
 	}
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [24]float64
+	// signal.weight (derivative)
+	nnk_signal__fill1(j[43:])
+	// signal.bias (derivative)
+	nnk_signal__fill2(j[48:])
+	nnk_zeros__fill1(j[49:])
 	// basis
 	basis_1 := scratch[0:16]
 	nnk_basis__exp4(basis_1, j[:], j[16:], j[32:], x[:], w[nn_basis_translation:], w[nn_basis_log_dilation:], w[nn_signal_weight:])
 	// signal
 	nnk_signal__matmul8(y[:], basis_1, w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:])
 	// signal.weight (derivative)
-	nnk_signal__fill1(j[43:])
 	nnk_signal__copy1(j[42:], x[:])
-	// signal.bias (derivative)
-	nnk_signal__fill2(j[48:])
-	nnk_zeros__fill1(j[49:])
 }
 
 // nnk_signal__matmul1 is matmul, exp: 1 from 10 terms each, as dot products.
@@ -151,6 +151,22 @@ func nnk_signal__matmul3(out, a, b, c, d, e, f, g, h []float64) {
 	}
 	v0 := e[0] + (sum0 + f[0]*g[0]) - h[0]
 	out[0] = v0 * v0 * 0.5
+}
+
+// nnk_signal__fill1 is fill: 5.
+func nnk_signal__fill1(out []float64) {
+	outs := (*[5]float64)(out)
+	for i := 0; i < 5; i++ {
+		outs[i] = 0
+	}
+}
+
+// nnk_zeros__fill1 is fill: 7.
+func nnk_zeros__fill1(out []float64) {
+	outs := (*[7]float64)(out)
+	for i := 0; i < 7; i++ {
+		outs[i] = 0
+	}
 }
 
 // nnk_basis__exp2 is exp: 10.
@@ -211,14 +227,6 @@ func nnk_basis__add1(out0, out1, a, b, c, d, e, f []float64) {
 	clear(out1[10:][:6])
 }
 
-// nnk_signal__fill1 is fill: 5.
-func nnk_signal__fill1(out []float64) {
-	outs := (*[5]float64)(out)
-	for i := 0; i < 5; i++ {
-		outs[i] = 0
-	}
-}
-
 // nnk_signal__mul1 is mul: 10.
 func nnk_signal__mul1(out, a, b []float64) {
 	outs := (*[10]float64)(out)
@@ -238,14 +246,6 @@ func nnk_signal__mul1(out, a, b []float64) {
 // nnk_signal__mul2 is mul: 1.
 func nnk_signal__mul2(out, a, b []float64) {
 	out[0] = a[0] * b[0]
-}
-
-// nnk_zeros__fill1 is fill: 7.
-func nnk_zeros__fill1(out []float64) {
-	outs := (*[7]float64)(out)
-	for i := 0; i < 7; i++ {
-		outs[i] = 0
-	}
 }
 
 // nnk_basis__exp3 is exp: n×10.
@@ -320,6 +320,15 @@ func nnk_signal__matmul6(out, a, b []float64, n int) {
 	}
 }
 
+// nnk_signal__matmul7 is matmul: 1 from n terms each.
+func nnk_signal__matmul7(out, a, b []float64, n int) {
+	var sum0 float64
+	for k := 0; k < n; k++ {
+		sum0 += a[k] * b[k]
+	}
+	out[0] += sum0
+}
+
 // nnk_basis__add2 is add, mul: n×10.
 func nnk_basis__add2(out, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
@@ -373,13 +382,9 @@ func nnk_basis__matmul2(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_signal__matmul7 is matmul: 1 from n terms each.
-func nnk_signal__matmul7(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += sum0
+// nnk_signal__fill2 is fill: 1.
+func nnk_signal__fill2(out []float64) {
+	out[0] = 1
 }
 
 // nnk_basis__exp4 is exp: 10.
@@ -423,9 +428,4 @@ func nnk_signal__matmul8(out, a, b, c, d, e []float64) {
 // nnk_signal__copy1 is copy: 1.
 func nnk_signal__copy1(out, a []float64) {
 	out[0] = a[0]
-}
-
-// nnk_signal__fill2 is fill: 1.
-func nnk_signal__fill2(out []float64) {
-	out[0] = 1
 }

@@ -118,7 +118,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 1696 operations forward and 484 in
-// reverse. It does about 1037 operations a row, with 205888 bytes of scratch from a pool.
+// reverse. It does about 1037 operations a row, with 77248 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("pendulum.GradientBatch: len(targets) must equal len(xs)")

@@ -23,6 +23,6 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	nnGradientGo(w, g, x, target, loss)
 }
 
-func nnGradientBatchWith(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64, scratch *[25736]float64) {
-	nnGradientBatchWithGo(w, g, nnFlat(xs), nnFlat(targets), loss, scratch, len(xs))
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64) {
+	nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, len(xs))
 }

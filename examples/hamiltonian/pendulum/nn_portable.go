@@ -77,28 +77,21 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul1(g[nn_hidden_weight:], hidden_d2, motion_d1, x[:], hidden_d4)
 }
 
-var nnGradientBatchScratch nnPool[[25736]float64]
-
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64) {
-	scratch := nnGradientBatchScratch.get()
-	nnGradientBatchWith(w, g, xs, targets, loss, scratch)
-	nnGradientBatchScratch.put(scratch)
-}
-
-func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, scratch *[25736]float64, samples int) {
-	hidden_1 := scratch[0:6144]
-	hidden_d1 := scratch[6144:12288]
-	hidden_d2 := scratch[12288:18432]
-	hidden_d3 := scratch[18432:18816]
-	loss_1 := scratch[18816:19200]
-	loss_2 := scratch[18432:18816]
-	motion_d1 := scratch[19200:19584]
-	loss_3 := scratch[18816:19008]
-	hidden_d4 := scratch[18432:18496]
-	hidden_d5 := scratch[12288:18432]
-	hidden_d6 := scratch[19584:25728]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+	var scratch [9656]float64
+	hidden_1 := scratch[0:2304]
+	hidden_d1 := scratch[2304:4608]
+	hidden_d2 := scratch[4608:6912]
+	hidden_d3 := scratch[6912:7056]
+	loss_1 := scratch[7056:7200]
+	loss_2 := scratch[6912:7056]
+	motion_d1 := scratch[7200:7344]
+	loss_3 := scratch[7056:7128]
+	hidden_d4 := scratch[6912:6976]
+	hidden_d5 := scratch[4608:6912]
+	hidden_d6 := scratch[7344:9648]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// hidden
 		nnk_hidden__matmul8(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], w[nn_energy_weight:], n)
 		// hidden (derivative)

@@ -111,7 +111,7 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 // loss.
 //
 // It differentiates in reverse mode; the predicted cost is 28192 operations forward and 636 in
-// reverse. It does about 1064 operations, with 2240 bytes of scratch on the stack.
+// reverse. It does about 1064 operations, with 2112 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	var sum [1]float64
@@ -123,7 +123,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 28192 operations forward and 636 in
-// reverse. It does about 1226 operations a row, with 235072 bytes of scratch from a pool.
+// reverse. It does about 1226 operations a row, with 88192 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("rod.GradientBatch: len(targets) must equal len(xs)")

@@ -120,7 +120,8 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
-	var scratch [280]float64
+	var scratch [264]float64
+	nnk_zeros__fill1(g[nn_free_bias+1:])
 	// hidden
 	hidden_1 := scratch[0:16]
 	hidden_d1 := scratch[16:32]
@@ -152,12 +153,16 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul1(hidden_d6, hidden_d7, w[nn_free_weight:], free_d1, hidden_1, hidden_d4, hidden_d1)
 	residual_1 := scratch[55:56]
 	nnk_hidden__matmul5(residual_1, w[nn_hidden_weight:], hidden_d7, x[:], w[nn_free_bias:], free_1, temperature_2, hidden_d5, place_d1)
+	// loss
+	nnk_loss__mul1(loss[:], residual_1)
 	// residual (derivative)
 	residual_d1 := scratch[48:49]
 	residual_d2 := scratch[53:54]
 	free_d3 := scratch[54:55]
 	free_d4 := scratch[136:137]
 	nnk_residual__mul1(residual_d1, residual_d2, free_d3, free_d4, residual_1, x[1:], temperature_2, temperature_1, x[:])
+	// free.bias (derivative)
+	nnk_free__copy1(g[nn_free_bias:], free_d4)
 	// free (derivative)
 	free_d5 := scratch[144:160]
 	nnk_free__mul1(free_d5, w[nn_free_weight:], free_d3)
@@ -170,65 +175,53 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	hidden_d12 := scratch[224:240]
 	free_d6 := scratch[240:256]
 	nnk_hidden__mul3(hidden_d12, free_d6, w[nn_hidden_weight+16:], residual_d1, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1)
-	hidden_d13 := scratch[256:272]
-	nnk_hidden__mul4(hidden_d13, hidden_1, free_d2, hidden_d12, hidden_d6, hidden_d8, w[nn_hidden_weight:], free_d5)
-	hidden_d14 := scratch[104:120]
-	nnk_hidden__mul5(hidden_d14, g[nn_hidden_bias:], hidden_d1, w[nn_free_weight:], free_d4, hidden_d4, hidden_d10, hidden_d13)
-	// loss
-	nnk_loss__mul1(loss[:], residual_1)
-	// hidden (derivative)
-	nnk_hidden__mul6(g[nn_hidden_weight:], hidden_d1, free_d5, hidden_d7, residual_d2, free_d2, hidden_d11, x[:], hidden_d14)
-	nnk_hidden__mul7(g[nn_hidden_weight+16:], hidden_d3, residual_d1, x[1:], hidden_d14)
 	// free.weight (derivative)
 	nnk_free__mul3(g[nn_free_weight:], hidden_1, free_d4, free_d6, free_d1, hidden_d9, hidden_d2, free_d3)
-	// free.bias (derivative)
-	nnk_free__copy1(g[nn_free_bias:], free_d4)
-	nnk_zeros__fill1(g[nn_free_bias+1:])
+	// hidden (derivative)
+	hidden_d13 := scratch[32:48]
+	nnk_hidden__mul4(hidden_d13, hidden_1, free_d2, hidden_d12, hidden_d6, hidden_d8, w[nn_hidden_weight:], free_d5)
+	hidden_d14 := scratch[0:16]
+	nnk_hidden__mul5(hidden_d14, g[nn_hidden_bias:], hidden_d1, w[nn_free_weight:], free_d4, hidden_d4, hidden_d10, hidden_d13)
+	nnk_hidden__mul6(g[nn_hidden_weight:], hidden_d1, free_d5, hidden_d7, residual_d2, free_d2, hidden_d11, x[:], hidden_d14)
+	nnk_hidden__mul7(g[nn_hidden_weight+16:], hidden_d3, residual_d1, x[1:], hidden_d14)
 }
 
-var nnGradientBatchScratch nnPool[[29384]float64]
-
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64) {
-	scratch := nnGradientBatchScratch.get()
-	nnGradientBatchWith(w, g, xs, targets, loss, scratch)
-	nnGradientBatchScratch.put(scratch)
-}
-
-func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, scratch *[29384]float64, samples int) {
-	hidden_1 := scratch[0:3072]
-	hidden_d1 := scratch[3072:6144]
-	hidden_d2 := scratch[6144:9216]
-	free_1 := scratch[9216:9408]
-	temperature_1 := scratch[9408:9600]
-	temperature_2 := scratch[9600:9792]
-	temperature_3 := scratch[9792:9984]
-	free_d1 := scratch[9984:10176]
-	hidden_d3 := scratch[10176:13248]
-	hidden_d4 := scratch[13248:13440]
-	place_d1 := scratch[13440:13632]
-	hidden_d5 := scratch[13632:16704]
-	hidden_d6 := scratch[16704:19776]
-	hidden_d7 := scratch[19776:22848]
-	residual_1 := scratch[22848:23040]
-	residual_d1 := scratch[9216:9408]
-	residual_d2 := scratch[13248:13440]
-	free_d2 := scratch[13440:13632]
-	free_d3 := scratch[23040:23232]
-	hidden_d8 := scratch[9408:9424]
-	hidden_d9 := scratch[19776:22848]
-	hidden_d10 := scratch[23232:26304]
-	hidden_d11 := scratch[26304:29376]
-	free_d4 := scratch[9424:9440]
-	free_d5 := scratch[9440:9456]
-	hidden_d12 := scratch[6144:6160]
-	hidden_d13 := scratch[6160:6176]
-	hidden_d14 := scratch[6176:6192]
-	hidden_d15 := scratch[9984:13056]
-	hidden_d16 := scratch[16704:19776]
-	free_d6 := scratch[6192:6208]
-	hidden_d17 := scratch[0:3072]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+	var scratch [11024]float64
+	hidden_1 := scratch[0:1152]
+	hidden_d1 := scratch[1152:2304]
+	hidden_d2 := scratch[2304:3456]
+	free_1 := scratch[3456:3528]
+	temperature_1 := scratch[3528:3600]
+	temperature_2 := scratch[3600:3672]
+	temperature_3 := scratch[3672:3744]
+	free_d1 := scratch[3744:3816]
+	hidden_d3 := scratch[3816:4968]
+	hidden_d4 := scratch[4968:5040]
+	place_d1 := scratch[5040:5112]
+	hidden_d5 := scratch[5112:6264]
+	hidden_d6 := scratch[6264:7416]
+	hidden_d7 := scratch[7416:8568]
+	residual_1 := scratch[8568:8640]
+	residual_d1 := scratch[3456:3528]
+	residual_d2 := scratch[4968:5040]
+	free_d2 := scratch[5040:5112]
+	free_d3 := scratch[8640:8712]
+	hidden_d8 := scratch[3528:3544]
+	hidden_d9 := scratch[7416:8568]
+	hidden_d10 := scratch[8712:9864]
+	hidden_d11 := scratch[9864:11016]
+	free_d4 := scratch[3544:3560]
+	free_d5 := scratch[3560:3576]
+	hidden_d12 := scratch[2304:2320]
+	hidden_d13 := scratch[2320:2336]
+	hidden_d14 := scratch[2336:2352]
+	hidden_d15 := scratch[3744:4896]
+	hidden_d16 := scratch[6264:7416]
+	free_d6 := scratch[2352:2368]
+	hidden_d17 := scratch[0:1152]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// hidden
 		nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n)
 		// free
@@ -246,6 +239,8 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_zeros__matmul1(loss[:], residual_1, n)
 		// residual (derivative)
 		nnk_residual__mul2(residual_d1, residual_d2, free_d2, free_d3, residual_1, xs[2*sample+1:], temperature_2, temperature_1, xs[2*sample:], n)
+		// free (derivative)
+		nnk_free__sum1(g[nn_free_bias:], free_d3, n)
 		// hidden (derivative)
 		nnk_hidden__matmul7(hidden_d8, hidden_d7, residual_d2, n)
 		nnk_hidden__mul10(hidden_d9, hidden_d10, hidden_d11, hidden_d1, w[nn_hidden_weight:], residual_d2, hidden_1, n)
@@ -260,7 +255,6 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_hidden__mul12(hidden_d16, hidden_1, w[nn_free_weight:], temperature_3, w[nn_hidden_weight+16:], residual_d1, hidden_d15, n)
 		// free (derivative)
 		nnk_free__matmul10(free_d6, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n)
-		nnk_free__sum1(g[nn_free_bias:], free_d3, n)
 		nnk_free__matmul11(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n)
 		// hidden (derivative)
 		nnk_hidden__mul13(hidden_d17, hidden_d1, w[nn_free_weight:], free_d3, hidden_d5, hidden_d10, hidden_d16, n)
@@ -592,6 +586,14 @@ func nnk_loss__add1(out, a, b, c, d, e, f, g []float64) {
 	out[0] = v0 * v0
 }
 
+// nnk_zeros__fill1 is fill: 7.
+func nnk_zeros__fill1(out []float64) {
+	outs := (*[7]float64)(out)
+	for i := 0; i < 7; i++ {
+		outs[i] = 0
+	}
+}
+
 // nnk_hidden__tanh3 is tanh: 16.
 func nnk_hidden__tanh3(out0, out1, out2, a, b, c, d, e []float64) {
 	out0s := (*[16]float64)(out0)
@@ -668,6 +670,11 @@ func nnk_hidden__matmul5(out, a, b, c, d, e, f, g, h []float64) {
 	out[0] = c[0]*((d[0]+e[0])*f[0]) + g[0] - 0.1*(sum0+h[0])
 }
 
+// nnk_loss__mul1 is mul: 1.
+func nnk_loss__mul1(out, a []float64) {
+	out[0] = a[0] * a[0]
+}
+
 // nnk_residual__mul1 is mul, sub, add: 1.
 func nnk_residual__mul1(out0, out1, out2, out3, a, b, c, d, e []float64) {
 	v0 := a[0] * 2
@@ -677,6 +684,11 @@ func nnk_residual__mul1(out0, out1, out2, out3, a, b, c, d, e []float64) {
 	out1[0] = v1
 	out2[0] = c[0]*v2 + (0 - d[0]*v1)
 	out3[0] = c[0]*(e[0]*v0) + (0 - v2 - v2)
+}
+
+// nnk_free__copy1 is copy: 1.
+func nnk_free__copy1(out, a []float64) {
+	out[0] = a[0]
 }
 
 // nnk_hidden__mul2 is mul, sub: 16.
@@ -717,6 +729,21 @@ func nnk_hidden__mul3(out0, out1, a, b, c, d, e, f []float64) {
 	}
 }
 
+// nnk_free__mul3 is mul, add: 16.
+func nnk_free__mul3(out, a, b, c, d, e, f, g []float64) {
+	outs := (*[16]float64)(out)
+	as := (*[16]float64)(a)
+	b0 := b[0]
+	cs := (*[16]float64)(c)
+	d0 := d[0]
+	es := (*[16]float64)(e)
+	fs := (*[16]float64)(f)
+	g0 := g[0]
+	for i := 0; i < 16; i++ {
+		outs[i] = as[i]*b0 + (cs[i] + (d0*es[i] + fs[i]*g0))
+	}
+}
+
 // nnk_hidden__mul4 is mul, add: 16.
 func nnk_hidden__mul4(out, a, b, c, d, e, f, g []float64) {
 	outs := (*[16]float64)(out)
@@ -749,11 +776,6 @@ func nnk_hidden__mul5(out0, out1, a, b, c, d, e, f []float64) {
 	}
 }
 
-// nnk_loss__mul1 is mul: 1.
-func nnk_loss__mul1(out, a []float64) {
-	out[0] = a[0] * a[0]
-}
-
 // nnk_hidden__mul6 is mul, add: 16.
 func nnk_hidden__mul6(out, a, b, c, d, e, f, g, h []float64) {
 	outs := (*[16]float64)(out)
@@ -779,34 +801,6 @@ func nnk_hidden__mul7(out, a, b, c, d []float64) {
 	ds := (*[16]float64)(d)
 	for i := 0; i < 16; i++ {
 		outs[i] = as[i]*b0 + c0*ds[i]
-	}
-}
-
-// nnk_free__mul3 is mul, add: 16.
-func nnk_free__mul3(out, a, b, c, d, e, f, g []float64) {
-	outs := (*[16]float64)(out)
-	as := (*[16]float64)(a)
-	b0 := b[0]
-	cs := (*[16]float64)(c)
-	d0 := d[0]
-	es := (*[16]float64)(e)
-	fs := (*[16]float64)(f)
-	g0 := g[0]
-	for i := 0; i < 16; i++ {
-		outs[i] = as[i]*b0 + (cs[i] + (d0*es[i] + fs[i]*g0))
-	}
-}
-
-// nnk_free__copy1 is copy: 1.
-func nnk_free__copy1(out, a []float64) {
-	out[0] = a[0]
-}
-
-// nnk_zeros__fill1 is fill: 7.
-func nnk_zeros__fill1(out []float64) {
-	outs := (*[7]float64)(out)
-	for i := 0; i < 7; i++ {
-		outs[i] = 0
 	}
 }
 
@@ -939,6 +933,15 @@ func nnk_residual__mul2(out0, out1, out2, out3, a, b, c, d, e []float64, n int) 
 		out2[row] = c[row]*v2 + (0 - d[row]*v1)
 		out3[row] = c[row]*(e[2*row]*v0) + (0 - v2 - v2)
 	}
+}
+
+// nnk_free__sum1 is sum: 1 from n terms each.
+func nnk_free__sum1(out, a []float64, n int) {
+	var sum0 float64
+	for k := 0; k < n; k++ {
+		sum0 += a[k]
+	}
+	out[0] += sum0
 }
 
 // nnk_hidden__matmul7 is matmul: 16 from n terms each.
@@ -1133,15 +1136,6 @@ func nnk_free__matmul10(out, a, b, c, d, e, f []float64, n int) {
 		}
 		out[i] = sum0
 	}
-}
-
-// nnk_free__sum1 is sum: 1 from n terms each.
-func nnk_free__sum1(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k]
-	}
-	out[0] += sum0
 }
 
 // nnk_free__matmul11 is matmul: 16 from n terms each.

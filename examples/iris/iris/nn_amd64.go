@@ -16,16 +16,8 @@ func nnBackend() string {
 	}
 }
 
-func nnForward(w *Weights, y *Output, x *Input) {
-	switch {
-	case nnUseAVX512:
-		nnForwardAVX512(w, y, x)
-	case nnUseAVX2:
-		nnForwardAVX2(w, y, x)
-	default:
-		nnForwardGo(w, y, x)
-	}
-}
+//go:noescape
+func nnForward(w *Weights, y *Output, x *Input)
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 	switch {
@@ -38,27 +30,11 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 	}
 }
 
-func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32) {
-	switch {
-	case nnUseAVX512:
-		nnLossAVX512(w, x, target, loss)
-	case nnUseAVX2:
-		nnLossAVX2(w, x, target, loss)
-	default:
-		nnLossGo(w, x, target, loss)
-	}
-}
+//go:noescape
+func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32)
 
-func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
-	switch {
-	case nnUseAVX512:
-		nnGradientAVX512(w, g, x, target, loss)
-	case nnUseAVX2:
-		nnGradientAVX2(w, g, x, target, loss)
-	default:
-		nnGradientGo(w, g, x, target, loss)
-	}
-}
+//go:noescape
+func nnGradient(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
 func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
 	switch {

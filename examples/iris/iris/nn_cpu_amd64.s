@@ -19,3 +19,30 @@ TEXT ·nnXGETBV(SB), NOSPLIT, $0-4
 	XGETBV
 	MOVL AX, ret+0(FP)
 	RET
+
+TEXT ·nnForward(SB), NOSPLIT, $0-24
+	CMPB ·nnUseAVX512(SB), $0
+	JEQ 2(PC)
+	JMP ·nnForwardAVX512(SB)
+	CMPB ·nnUseAVX2(SB), $0
+	JEQ 2(PC)
+	JMP ·nnForwardAVX2(SB)
+	JMP ·nnForwardGo(SB)
+
+TEXT ·nnLoss(SB), NOSPLIT, $0-32
+	CMPB ·nnUseAVX512(SB), $0
+	JEQ 2(PC)
+	JMP ·nnLossAVX512(SB)
+	CMPB ·nnUseAVX2(SB), $0
+	JEQ 2(PC)
+	JMP ·nnLossAVX2(SB)
+	JMP ·nnLossGo(SB)
+
+TEXT ·nnGradient(SB), NOSPLIT, $0-40
+	CMPB ·nnUseAVX512(SB), $0
+	JEQ 2(PC)
+	JMP ·nnGradientAVX512(SB)
+	CMPB ·nnUseAVX2(SB), $0
+	JEQ 2(PC)
+	JMP ·nnGradientAVX2(SB)
+	JMP ·nnGradientGo(SB)

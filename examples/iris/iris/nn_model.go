@@ -94,7 +94,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 1136 operations forward and 122 in
-// reverse. It does about 359 operations a row, with 17088 bytes of scratch on the stack.
+// reverse. It does about 359 operations a row, with 6912 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("iris.GradientBatch: len(targets) must equal len(xs)")

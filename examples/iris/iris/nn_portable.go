@@ -73,6 +73,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [40]float32
+	nnk_zeros__fill1(g[nn_species_bias+4:])
 	// hidden
 	hidden_1 := scratch[0:8]
 	nnk_hidden__matmul1(hidden_1, x[:], w[nn_hidden_weight:], w[nn_hidden_bias:])
@@ -95,17 +96,17 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	// species (derivative)
 	species_d1 := scratch[12:16]
 	nnk_species__mul3(species_d1, g[nn_species_bias:], species_4, loss_d1, target[:])
+	// species.weight (derivative)
+	nnk_species__mul4(g[nn_species_weight:], hidden_1, species_d1)
+	// species (derivative)
 	hidden_d1 := scratch[16:24]
 	nnk_species__matmul3(hidden_d1, g[nn_hidden_bias:], w[nn_species_weight:], species_d1, hidden_1)
 	// hidden.weight (derivative)
 	nnk_hidden__mul1(g[nn_hidden_weight:], x[:], hidden_d1)
-	// species.weight (derivative)
-	nnk_species__mul4(g[nn_species_weight:], hidden_1, species_d1)
-	nnk_zeros__fill1(g[nn_species_bias+4:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [4272]float32
+	var scratch [1728]float32
 	hidden_1 := scratch[0:256]
 	species_1 := scratch[256:512]
 	species_2 := scratch[512:608]
@@ -117,6 +118,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_2 := scratch[512:608]
 	loss_3 := scratch[608:640]
 	loss_d1 := scratch[288:320]
+	loss_d2 := scratch[320:352]
 	species_d1 := scratch[608:704]
 	hidden_d1 := scratch[256:512]
 	for sample := 0; sample+32 <= samples; sample += 32 {
@@ -133,9 +135,10 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_loss__sum3(loss_3, loss_2, species_4, loss_1)
 		nnk_zeros__sum1(loss[:], loss_3)
 		// loss (derivative)
-		nnk_loss__sum4(loss_d1, targets[3*sample:], species_6)
+		nnk_loss__sum4(loss_d1, targets[3*sample:])
+		nnk_loss__div1(loss_d2, species_6, loss_d1)
 		// species (derivative)
-		nnk_species__mul5(species_d1, species_5, loss_d1, loss_2)
+		nnk_species__mul5(species_d1, species_5, loss_d2, loss_2)
 		nnk_species__sum6(g[nn_species_bias:], species_d1)
 		nnk_species__matmul4(g[nn_species_weight:], hidden_1, species_d1)
 		nnk_species__matmul5(hidden_d1, w[nn_species_weight:], species_d1, hidden_1)
@@ -146,19 +149,20 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	// species
 	species_7 := scratch[0:32]
 	nnk_species__transpose3(species_7, w[nn_species_weight:])
-	hidden_2 := scratch[32:1568]
-	species_8 := scratch[1568:2336]
-	species_9 := scratch[2336:2528]
-	species_10 := scratch[2528:3296]
-	species_11 := scratch[3296:4064]
-	species_12 := scratch[1568:1760]
-	loss_4 := scratch[1760:1952]
-	loss_5 := scratch[1952:2144]
-	loss_d2 := scratch[1760:1952]
-	species_d2 := scratch[1952:2720]
-	hidden_d2 := scratch[2720:4256]
-	for sample := samples - samples%32; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	hidden_2 := scratch[32:608]
+	species_8 := scratch[608:896]
+	species_9 := scratch[896:976]
+	species_10 := scratch[976:1264]
+	species_11 := scratch[1264:1552]
+	species_12 := scratch[608:688]
+	loss_4 := scratch[688:768]
+	loss_5 := scratch[768:848]
+	loss_d3 := scratch[688:768]
+	loss_d4 := scratch[768:848]
+	species_d2 := scratch[848:1136]
+	hidden_d2 := scratch[1136:1712]
+	for sample := samples - samples%32; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// hidden
 		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:], n)
 		// species
@@ -170,9 +174,10 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_loss__sum5(loss_5, targets[3*sample:], species_10, loss_4, n)
 		nnk_zeros__sum2(loss[:], loss_5, n)
 		// loss (derivative)
-		nnk_loss__sum6(loss_d2, targets[3*sample:], species_12, n)
+		nnk_loss__sum6(loss_d3, targets[3*sample:], n)
+		nnk_loss__div2(loss_d4, species_12, loss_d3, n)
 		// species (derivative)
-		nnk_species__mul6(species_d2, species_11, loss_d2, targets[3*sample:], n)
+		nnk_species__mul6(species_d2, species_11, loss_d4, targets[3*sample:], n)
 		nnk_species__sum8(g[nn_species_bias:], species_d2, n)
 		nnk_species__matmul7(g[nn_species_weight:], hidden_2, species_d2, n)
 		nnk_species__matmul8(hidden_d2, w[nn_species_weight:], species_d2, hidden_2, n)
@@ -467,6 +472,17 @@ func nnk_loss__sum1(out, a, b, c []float32) {
 	out[0] = 0 - sum0
 }
 
+// nnk_zeros__fill1 is fill: 12.
+func nnk_zeros__fill1(out []float32) {
+	outs := (*[12]float32)(out)
+	for i := 0; i < 12; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+}
+
 // nnk_species__exp3 is exp: 3.
 func nnk_species__exp3(out0, out1, a, b []float32) {
 	out0s := (*[3]float32)(out0)
@@ -516,6 +532,21 @@ func nnk_species__mul3(out0, out1, a, b, c []float32) {
 	clear(out1[3:][:1])
 }
 
+// nnk_species__mul4 is mul: 3×8.
+func nnk_species__mul4(out, a, b []float32) {
+	for row := 0; row < 3; row++ {
+		outs := (*[8]float32)(out[8*row:])
+		as := (*[8]float32)(a)
+		b0 := b[row]
+		for i := 0; i < 8; i += 4 {
+			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
+		}
+	}
+}
+
 // nnk_species__matmul3 is matmul: 8 from 3 terms each.
 func nnk_species__matmul3(out0, out1, a, b, c []float32) {
 	for i := 0; i < 8; i += 4 {
@@ -550,32 +581,6 @@ func nnk_hidden__mul1(out, a, b []float32) {
 			outs[i+2] = a0 * bs[i+2]
 			outs[i+3] = a0 * bs[i+3]
 		}
-	}
-}
-
-// nnk_species__mul4 is mul: 3×8.
-func nnk_species__mul4(out, a, b []float32) {
-	for row := 0; row < 3; row++ {
-		outs := (*[8]float32)(out[8*row:])
-		as := (*[8]float32)(a)
-		b0 := b[row]
-		for i := 0; i < 8; i += 4 {
-			outs[i] = as[i] * b0
-			outs[i+1] = as[i+1] * b0
-			outs[i+2] = as[i+2] * b0
-			outs[i+3] = as[i+3] * b0
-		}
-	}
-}
-
-// nnk_zeros__fill1 is fill: 12.
-func nnk_zeros__fill1(out []float32) {
-	outs := (*[12]float32)(out)
-	for i := 0; i < 12; i += 4 {
-		outs[i] = 0
-		outs[i+1] = 0
-		outs[i+2] = 0
-		outs[i+3] = 0
 	}
 }
 
@@ -666,8 +671,8 @@ func nnk_zeros__sum1(out, a []float32) {
 	out[0] += sum0
 }
 
-// nnk_loss__sum4 is sum, div: 32 from 3 terms each, as dot products.
-func nnk_loss__sum4(out, a, b []float32) {
+// nnk_loss__sum4 is sum: 32 from 3 terms each, as dot products.
+func nnk_loss__sum4(out, a []float32) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[21]float32)(a[3*i:])
@@ -681,7 +686,7 @@ func nnk_loss__sum4(out, a, b []float32) {
 			sum6 += as[k+18]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = 1 / b[i+j] * sum
+			out[i+j] = sum
 		}
 	}
 	var sum0, sum1, sum2, sum3 float32
@@ -693,7 +698,17 @@ func nnk_loss__sum4(out, a, b []float32) {
 		sum3 += as[k+9]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = 1 / b[j+28] * sum
+		out[j+28] = sum
+	}
+}
+
+// nnk_loss__div1 is div: 32.
+func nnk_loss__div1(out, a, b []float32) {
+	outs := (*[32]float32)(out)
+	as := (*[32]float32)(a)
+	bs := (*[32]float32)(b)
+	for i := 0; i < 32; i++ {
+		outs[i] = 1 / as[i] * bs[i]
 	}
 }
 
@@ -922,15 +937,22 @@ func nnk_zeros__sum2(out, a []float32, n int) {
 	out[0] += sum0
 }
 
-// nnk_loss__sum6 is sum, div: n×1 from 3 terms each.
-func nnk_loss__sum6(out, a, b []float32, n int) {
+// nnk_loss__sum6 is sum: n×1 from 3 terms each.
+func nnk_loss__sum6(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[3]float32)(a[3*row:])
 		for k := 0; k < 3; k++ {
 			sum0 += as[k]
 		}
-		out[row] = 1 / b[row] * sum0
+		out[row] = sum0
+	}
+}
+
+// nnk_loss__div2 is div: n×1.
+func nnk_loss__div2(out, a, b []float32, n int) {
+	for row := 0; row < n; row++ {
+		out[row] = 1 / a[row] * b[row]
 	}
 }
 

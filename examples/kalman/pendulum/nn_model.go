@@ -59,7 +59,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 32 operations a row, with 832 bytes of scratch on the stack.
+// It does about 33 operations a row, with 1344 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("pendulum.ForwardBatch: len(ys) must equal len(xs)")
@@ -97,7 +97,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 91 operations forward and 22 in
-// reverse. It does about 90 operations a row, with 18496 bytes of scratch on the stack.
+// reverse. It does about 90 operations a row, with 6976 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("pendulum.GradientBatch: len(targets) must equal len(xs)")

@@ -25,18 +25,22 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
-	var scratch [104]float64
+	var scratch [168]float64
 	friction_1 := scratch[0:32]
-	friction_2 := scratch[32:64]
-	acceleration_1 := scratch[64:96]
+	acceleration_1 := scratch[32:64]
+	acceleration_2 := scratch[64:96]
+	acceleration_3 := scratch[96:128]
+	acceleration_4 := scratch[128:160]
 	for sample := 0; sample+32 <= samples; sample += 32 {
 		// friction
-		nnk_friction__copy1(friction_1, xs[2*sample:])
-		nnk_friction__copy2(friction_2, xs[2*sample+1:])
-		nnk_friction__matmul2(acceleration_1, w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], w[nn_acceleration_gravity:], friction_1, friction_2, w[nn_friction_bias:])
+		nnk_friction__matmul2(friction_1, w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:])
+		// acceleration
+		nnk_acceleration__copy1(acceleration_1, xs[2*sample:])
+		nnk_acceleration__copy2(acceleration_2, xs[2*sample+1:])
+		nnk_acceleration__sin1(acceleration_3, acceleration_4, w[nn_acceleration_gravity:], acceleration_1, acceleration_2, w[nn_friction_bias:], friction_1)
+		nnk_acceleration__copy3(ys[2*sample:], acceleration_4)
 		// next
-		nnk_next__mul3(ys[2*sample:], xs[2*sample:], xs[2*sample+1:], acceleration_1)
-		nnk_next__mul4(ys[2*sample+1:], xs[2*sample+1:], acceleration_1)
+		nnk_next__mul3(ys[2*sample+1:], xs[2*sample+1:], acceleration_3)
 	}
 }
 
@@ -55,6 +59,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [20]float64
+	nnk_zeros__fill1(g[nn_acceleration_gravity+1:])
 	// hidden
 	hidden_1 := scratch[0:4]
 	nnk_hidden__tanh1(hidden_1, w[nn_hidden_bias:], x[1:], w[nn_hidden_weight:])
@@ -77,28 +82,27 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul1(g[nn_hidden_weight:], g[nn_hidden_bias:], w[nn_friction_weight:], acceleration_d1, hidden_1, x[1:])
 	// friction.weight (derivative)
 	nnk_friction__mul1(g[nn_friction_weight:], hidden_1, acceleration_d1)
-	nnk_zeros__fill1(g[nn_acceleration_gravity+1:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
-	var scratch [2312]float64
-	hidden_1 := scratch[0:768]
-	acceleration_1 := scratch[768:960]
-	acceleration_2 := scratch[960:1152]
-	next_1 := scratch[1152:1536]
-	loss_1 := scratch[1536:1920]
-	loss_d1 := scratch[1920:2304]
-	loss_2 := scratch[960:1152]
-	acceleration_d1 := scratch[960:1152]
-	hidden_d1 := scratch[1152:1920]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	var scratch [872]float64
+	hidden_1 := scratch[0:288]
+	acceleration_1 := scratch[288:360]
+	acceleration_2 := scratch[360:432]
+	next_1 := scratch[432:576]
+	loss_1 := scratch[576:720]
+	loss_d1 := scratch[720:864]
+	loss_2 := scratch[360:432]
+	acceleration_d1 := scratch[360:432]
+	hidden_d1 := scratch[432:720]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// hidden
 		nnk_hidden__tanh2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], n)
 		// friction
 		nnk_friction__matmul4(acceleration_1, acceleration_2, next_1, w[nn_friction_weight:], hidden_1, xs[2*sample:], xs[2*sample+1:], w[nn_acceleration_gravity:], w[nn_friction_bias:], n)
 		// next
-		nnk_next__mul5(next_1[1:], xs[2*sample+1:], acceleration_2, n)
+		nnk_next__mul4(next_1[1:], xs[2*sample+1:], acceleration_2, n)
 		// loss
 		nnk_loss__sub2(loss_1, loss_d1, next_1, targets[2*sample:], n)
 		nnk_loss__matmul3(loss_2, loss_1, n)
@@ -125,6 +129,8 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	acceleration_1 := scratch[4:5]
 	acceleration_d1 := scratch[5:6]
 	nnk_friction__matmul6(acceleration_1, acceleration_d1, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
+	// next
+	nnk_next__mul2(y[1:], x[1:], acceleration_1)
 	// speed (derivative)
 	speed_d1 := scratch[6:8]
 	nnk_zeros__fill1(speed_d1)
@@ -141,17 +147,16 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	next_d1 := scratch[0:2]
 	nnk_speed__fill1(next_d1)
 	nnk_next__fill1(next_d1[1:])
-	// next
-	nnk_next__mul2(y[1:], x[1:], acceleration_1)
 	// acceleration (derivative)
 	acceleration_d4 := scratch[2:4]
 	nnk_acceleration__mul3(acceleration_d4, j[:], acceleration_d3, w[nn_acceleration_gravity:], acceleration_d2, acceleration_d1, next_d1)
 	// next (derivative)
-	nnk_next__mul6(j[2:], speed_d1, acceleration_d4)
+	nnk_next__mul5(j[2:], speed_d1, acceleration_d4)
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [20]float64
+	nnk_zeros__fill2(j[14:])
 	// hidden
 	hidden_1 := scratch[0:4]
 	hidden_d1 := scratch[4:8]
@@ -160,12 +165,12 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	acceleration_1 := scratch[8:9]
 	acceleration_2 := scratch[9:10]
 	nnk_friction__matmul3(acceleration_1, acceleration_2, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
+	// next
+	nnk_next__mul2(y[1:], x[1:], acceleration_2)
 	// acceleration (derivative)
 	acceleration_d1 := scratch[10:12]
 	nnk_acceleration__fill2(acceleration_d1)
 	nnk_next__fill1(acceleration_d1[1:])
-	// next
-	nnk_next__mul2(y[1:], x[1:], acceleration_2)
 	// hidden (derivative)
 	nnk_hidden__mul3(j[:], j[4:], w[nn_friction_weight:], acceleration_d1, hidden_d1, x[1:])
 	// friction.weight (derivative)
@@ -174,7 +179,6 @@ func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	nnk_friction__neg1(j[12:], acceleration_d1)
 	// acceleration.gravity (derivative)
 	nnk_acceleration__mul4(j[13:], acceleration_1, acceleration_d1)
-	nnk_zeros__fill2(j[14:])
 }
 
 // nnk_friction__matmul1 is matmul, sin, tanh: 1 from 4 terms each, as dot products.
@@ -200,22 +204,8 @@ func nnk_next__mul2(out, a, b []float64) {
 	out[0] = a[0] + b[0]*0.05
 }
 
-// nnk_friction__copy1 is copy: 32×1.
-func nnk_friction__copy1(out, a []float64) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[2*row]
-	}
-}
-
-// nnk_friction__copy2 is copy: 32×1.
-func nnk_friction__copy2(out, a []float64) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[2*row]
-	}
-}
-
-// nnk_friction__matmul2 is matmul, sin, tanh: 32 from 4 terms each, as dot products.
-func nnk_friction__matmul2(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_friction__matmul2 is matmul, tanh: 32 from 4 terms each, as dot products.
+func nnk_friction__matmul2(out, a, b, c, d []float64) {
 	for i := 0; i < 32; i++ {
 		var sum0 float64
 		as := (*[4]float64)(a)
@@ -225,19 +215,49 @@ func nnk_friction__matmul2(out, a, b, c, d, e, f, g, h []float64) {
 		for k := 0; k < 4; k++ {
 			sum0 += as[k] * nnTanhF64(bs[k]+cs[k]*ds[0])
 		}
-		out[i] = -(e[0] * math.Sin(f[i]+0.025*g[i])) - (sum0 + h[0])
+		out[i] = sum0
+	}
+}
+
+// nnk_acceleration__copy1 is copy: 32×1.
+func nnk_acceleration__copy1(out, a []float64) {
+	for row := 0; row < 32; row++ {
+		out[row] = a[2*row]
+	}
+}
+
+// nnk_acceleration__copy2 is copy: 32×1.
+func nnk_acceleration__copy2(out, a []float64) {
+	for row := 0; row < 32; row++ {
+		out[row] = a[2*row]
+	}
+}
+
+// nnk_acceleration__sin1 is sin: 32.
+func nnk_acceleration__sin1(out0, out1, a, b, c, d, e []float64) {
+	out0s := (*[32]float64)(out0)
+	out1s := (*[32]float64)(out1)
+	a0 := a[0]
+	bs := (*[32]float64)(b)
+	cs := (*[32]float64)(c)
+	d0 := d[0]
+	es := (*[32]float64)(e)
+	for i := 0; i < 32; i++ {
+		v0 := -(a0 * math.Sin(bs[i]+0.025*cs[i])) - (d0 + es[i])
+		out0s[i] = v0
+		out1s[i] = bs[i] + 0.05*cs[i] + 0.00125*v0
+	}
+}
+
+// nnk_acceleration__copy3 is copy: 32×1.
+func nnk_acceleration__copy3(out, a []float64) {
+	for row := 0; row < 32; row++ {
+		out[2*row] = a[row]
 	}
 }
 
 // nnk_next__mul3 is mul, add: 32×1.
-func nnk_next__mul3(out, a, b, c []float64) {
-	for row := 0; row < 32; row++ {
-		out[2*row] = a[2*row] + 0.05*b[2*row] + 0.00125*c[row]
-	}
-}
-
-// nnk_next__mul4 is mul, add: 32×1.
-func nnk_next__mul4(out, a, b []float64) {
+func nnk_next__mul3(out, a, b []float64) {
 	for row := 0; row < 32; row++ {
 		out[2*row] = a[2*row] + 0.05*b[row]
 	}
@@ -253,6 +273,14 @@ func nnk_loss__matmul1(out, a, b []float64) {
 		sum0 += v0_0 * v0_0
 	}
 	out[0] = sum0 * 0.5
+}
+
+// nnk_zeros__fill1 is fill: 2.
+func nnk_zeros__fill1(out []float64) {
+	outs := (*[2]float64)(out)
+	for i := 0; i < 2; i++ {
+		outs[i] = 0
+	}
 }
 
 // nnk_hidden__tanh1 is tanh: 4.
@@ -337,14 +365,6 @@ func nnk_friction__mul1(out, a, b []float64) {
 	}
 }
 
-// nnk_zeros__fill1 is fill: 2.
-func nnk_zeros__fill1(out []float64) {
-	outs := (*[2]float64)(out)
-	for i := 0; i < 2; i++ {
-		outs[i] = 0
-	}
-}
-
 // nnk_hidden__tanh2 is tanh: n×4.
 func nnk_hidden__tanh2(out, a, b, c []float64, n int) {
 	for row := 0; row < n; row++ {
@@ -375,8 +395,8 @@ func nnk_friction__matmul4(out0, out1, out2, a, b, c, d, e, f []float64, n int) 
 	}
 }
 
-// nnk_next__mul5 is mul, add: n×1.
-func nnk_next__mul5(out, a, b []float64, n int) {
+// nnk_next__mul4 is mul, add: n×1.
+func nnk_next__mul4(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
 		out[2*row] = a[2*row] + 0.05*b[row]
 	}
@@ -561,13 +581,23 @@ func nnk_acceleration__mul3(out0, out1, a, b, c, d, e []float64) {
 	}
 }
 
-// nnk_next__mul6 is mul, add: 2.
-func nnk_next__mul6(out, a, b []float64) {
+// nnk_next__mul5 is mul, add: 2.
+func nnk_next__mul5(out, a, b []float64) {
 	outs := (*[2]float64)(out)
 	as := (*[2]float64)(a)
 	bs := (*[2]float64)(b)
 	for i := 0; i < 2; i++ {
 		outs[i] = as[i] + 0.05*bs[i]
+	}
+}
+
+// nnk_zeros__fill2 is fill: 2×2.
+func nnk_zeros__fill2(out []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[2]float64)(out[16*row:])
+		for i := 0; i < 2; i++ {
+			outs[i] = 0
+		}
 	}
 }
 
@@ -630,15 +660,5 @@ func nnk_friction__neg1(out, a []float64) {
 func nnk_acceleration__mul4(out, a, b []float64) {
 	for row := 0; row < 2; row++ {
 		out[16*row] = -(a[0] * b[row])
-	}
-}
-
-// nnk_zeros__fill2 is fill: 2×2.
-func nnk_zeros__fill2(out []float64) {
-	for row := 0; row < 2; row++ {
-		outs := (*[2]float64)(out[16*row:])
-		for i := 0; i < 2; i++ {
-			outs[i] = 0
-		}
 	}
 }

@@ -82,7 +82,7 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // loss.
 //
 // It differentiates in reverse mode; the predicted cost is 7352 operations forward and 916 in
-// reverse. It does about 2137 operations, with 384 bytes of scratch on the stack.
+// reverse. It does about 2137 operations, with 320 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	var sum [1]float32
@@ -94,7 +94,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 7352 operations forward and 916 in
-// reverse. It does about 2508 operations a row, with 44224 bytes of scratch on the stack.
+// reverse. It does about 2508 operations a row, with 17344 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("flight.GradientBatch: len(targets) must equal len(xs)")
@@ -120,7 +120,7 @@ func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 // weights. It panics unless j has NumOutputs rows.
 //
 // It differentiates in reverse mode; the predicted cost is 6242 operations forward and 1730 in
-// reverse. It does about 3274 operations, with 640 bytes of scratch on the stack.
+// reverse. It does about 3274 operations, with 512 bytes of scratch on the stack.
 func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
 	if len(j) != NumOutputs {
 		panic("flight.JacobianW: len(j) must equal NumOutputs")

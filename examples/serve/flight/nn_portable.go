@@ -72,7 +72,8 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
-	var scratch [96]float32
+	var scratch [80]float32
+	nnk_zeros__fill1(g[nn_head_bias+2:])
 	// throw_scaled
 	throw_scaled_1 := scratch[0:4]
 	nnk_throw_scaled__div1(throw_scaled_1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
@@ -88,39 +89,38 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_head__matmul4(loss_1, landing_d1, g[nn_head_bias:], hidden2_1, w[nn_head_weight:], w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], target[:])
 	// loss
 	nnk_loss__matmul2(loss[:], loss_1)
+	// head.weight (derivative)
+	nnk_head__mul1(g[nn_head_weight:], landing_d1, hidden2_1)
 	// head (derivative)
 	hidden2_d1 := scratch[48:64]
 	nnk_head__matmul5(hidden2_d1, g[nn_hidden2_bias:], w[nn_head_weight:], landing_d1, hidden2_1)
+	// hidden2.weight (derivative)
+	nnk_hidden2__mul1(g[nn_hidden2_weight:], hidden2_d1, hidden1_1)
 	// hidden2 (derivative)
-	hidden1_d1 := scratch[64:80]
+	hidden1_d1 := scratch[32:48]
 	nnk_hidden2__matmul3(hidden1_d1, g[nn_hidden1_bias:], w[nn_hidden2_weight:], hidden2_d1, hidden1_1)
 	// hidden1.weight (derivative)
 	nnk_hidden1__mul1(g[nn_hidden1_weight:], hidden1_d1, throw_scaled_1)
-	// hidden2.weight (derivative)
-	nnk_hidden2__mul1(g[nn_hidden2_weight:], hidden2_d1, hidden1_1)
-	// head.weight (derivative)
-	nnk_head__mul1(g[nn_head_weight:], landing_d1, hidden2_1)
-	nnk_zeros__fill1(g[nn_head_bias+2:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [11056]float32
+	var scratch [4336]float32
 	// head
 	head_1 := scratch[0:32]
 	nnk_head__transpose1(head_1, w[nn_head_weight:])
 	// hidden2 (derivative)
 	hidden2_d1 := scratch[32:288]
 	nnk_hidden2__transpose1(hidden2_d1, w[nn_hidden2_weight:])
-	throw_scaled_1 := scratch[288:1056]
-	hidden1_1 := scratch[1056:4128]
-	hidden2_1 := scratch[4128:7200]
-	loss_1 := scratch[7200:7584]
-	landing_d1 := scratch[7584:7968]
-	loss_2 := scratch[7968:8160]
-	hidden2_d2 := scratch[7968:11040]
-	hidden1_d1 := scratch[4128:7200]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	throw_scaled_1 := scratch[288:576]
+	hidden1_1 := scratch[576:1728]
+	hidden2_1 := scratch[1728:2880]
+	loss_1 := scratch[2880:3024]
+	landing_d1 := scratch[3024:3168]
+	loss_2 := scratch[3168:3248]
+	hidden2_d2 := scratch[3168:4320]
+	hidden1_d1 := scratch[1728:2880]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// throw_scaled
 		nnk_throw_scaled__div2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
 		// hidden1
@@ -129,12 +129,13 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n)
 		// head
 		nnk_head__matmul6(loss_1, landing_d1, head_1, hidden2_1, w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], targets[2*sample:], n)
+		// head (derivative)
+		nnk_head__sum1(g[nn_head_bias:], landing_d1, n)
+		nnk_head__sum2(g[nn_head_weight:], landing_d1, hidden2_1, n)
 		// loss
 		nnk_loss__matmul3(loss_2, loss_1, n)
 		nnk_zeros__matmul1(loss[:], loss_2, n)
 		// head (derivative)
-		nnk_head__sum1(g[nn_head_bias:], landing_d1, n)
-		nnk_head__sum2(g[nn_head_weight:], landing_d1, hidden2_1, n)
 		nnk_head__matmul7(hidden2_d2, w[nn_head_weight:], landing_d1, hidden2_1, n)
 		// hidden2 (derivative)
 		nnk_hidden2__sum1(g[nn_hidden2_bias:], hidden2_d2, n)
@@ -180,7 +181,13 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 }
 
 func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
-	var scratch [160]float32
+	var scratch [128]float32
+	// head.weight (derivative)
+	nnk_head__fill1(j[336:])
+	// head.bias (derivative)
+	nnk_head__fill2(j[368:])
+	nnk_head__copy1(j[368:], w[nn_landing_scale:])
+	nnk_zeros__fill2(j[370:])
 	// throw_scaled
 	throw_scaled_1 := scratch[0:4]
 	nnk_throw_scaled__div1(throw_scaled_1, x[:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:])
@@ -194,23 +201,18 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	nnk_hidden2__matmul5(hidden2_1, hidden2_d1, hidden1_1, w[nn_hidden2_weight:], w[nn_hidden2_bias:])
 	// head
 	nnk_head__matmul1(y[:], hidden2_1, w[nn_head_weight:], w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:])
+	// head (derivative)
+	nnk_head__mul2(j[336:], w[nn_landing_scale:], hidden2_1)
 	// hidden2 (derivative)
 	hidden2_d2 := scratch[80:112]
 	nnk_hidden2__mul3(hidden2_d2, j[320:], w[nn_landing_scale:], w[nn_head_weight:], hidden2_d1)
-	hidden1_d2 := scratch[112:144]
+	// hidden2.weight (derivative)
+	nnk_hidden2__mul4(j[64:], hidden2_d2, hidden1_1)
+	// hidden2 (derivative)
+	hidden1_d2 := scratch[48:80]
 	nnk_hidden2__matmul7(hidden1_d2, j[48:], w[nn_hidden2_weight:], hidden2_d2, hidden1_d1)
 	// hidden1.weight (derivative)
 	nnk_hidden1__mul2(j[:], hidden1_d2, throw_scaled_1)
-	// hidden2.weight (derivative)
-	nnk_hidden2__mul4(j[64:], hidden2_d2, hidden1_1)
-	// head.weight (derivative)
-	nnk_head__fill1(j[336:])
-	// head (derivative)
-	nnk_head__mul2(j[336:], w[nn_landing_scale:], hidden2_1)
-	// head.bias (derivative)
-	nnk_head__fill2(j[368:])
-	nnk_head__copy1(j[368:], w[nn_landing_scale:])
-	nnk_zeros__fill2(j[370:])
 }
 
 // nnk_throw_scaled__div1 is div: 3.
@@ -458,6 +460,20 @@ func nnk_loss__matmul1(out, a, b, c, d, e []float32) {
 	out[0] = sum0 * 0.5
 }
 
+// nnk_zeros__fill1 is fill: 30.
+func nnk_zeros__fill1(out []float32) {
+	outs := (*[30]float32)(out)
+	for i := 0; i < 28; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 28; i < 30; i++ {
+		outs[i] = 0
+	}
+}
+
 // nnk_head__matmul4 is matmul: 2 from 16 terms each, as dot products.
 func nnk_head__matmul4(out0, out1, out2, a, b, c, d, e, f []float32) {
 	var sum0, sum1 float32
@@ -485,6 +501,18 @@ func nnk_loss__matmul2(out, a []float32) {
 		sum0 += as[k] * as[k]
 	}
 	out[0] = sum0 * 0.5
+}
+
+// nnk_head__mul1 is mul, ifequal: 2×16.
+func nnk_head__mul1(out, a, b []float32) {
+	for row := 0; row < 2; row++ {
+		outs := (*[16]float32)(out[16*row:])
+		a0 := a[row]
+		bs := (*[16]float32)(b)
+		for i := 0; i < 16; i++ {
+			outs[i] = nnIfEqual(a0, 0, 0, bs[i]*a0)
+		}
+	}
 }
 
 // nnk_head__matmul5 is matmul: 16 from 2 terms each.
@@ -526,6 +554,18 @@ func nnk_head__matmul5(out0, out1, a, b, c []float32) {
 		v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 		out0[j+12] = v1
 		out1[j+12] = v1
+	}
+}
+
+// nnk_hidden2__mul1 is mul, ifequal: 16×16.
+func nnk_hidden2__mul1(out, a, b []float32) {
+	for row := 0; row < 16; row++ {
+		outs := (*[16]float32)(out[16*row:])
+		as := (*[16]float32)(a)
+		b0 := b[row]
+		for i := 0; i < 16; i++ {
+			outs[i] = nnIfEqual(as[i], 0, 0, b0*as[i])
+		}
 	}
 }
 
@@ -581,44 +621,6 @@ func nnk_hidden1__mul1(out, a, b []float32) {
 	}
 }
 
-// nnk_hidden2__mul1 is mul, ifequal: 16×16.
-func nnk_hidden2__mul1(out, a, b []float32) {
-	for row := 0; row < 16; row++ {
-		outs := (*[16]float32)(out[16*row:])
-		as := (*[16]float32)(a)
-		b0 := b[row]
-		for i := 0; i < 16; i++ {
-			outs[i] = nnIfEqual(as[i], 0, 0, b0*as[i])
-		}
-	}
-}
-
-// nnk_head__mul1 is mul, ifequal: 2×16.
-func nnk_head__mul1(out, a, b []float32) {
-	for row := 0; row < 2; row++ {
-		outs := (*[16]float32)(out[16*row:])
-		a0 := a[row]
-		bs := (*[16]float32)(b)
-		for i := 0; i < 16; i++ {
-			outs[i] = nnIfEqual(a0, 0, 0, bs[i]*a0)
-		}
-	}
-}
-
-// nnk_zeros__fill1 is fill: 30.
-func nnk_zeros__fill1(out []float32) {
-	outs := (*[30]float32)(out)
-	for i := 0; i < 28; i += 4 {
-		outs[i] = 0
-		outs[i+1] = 0
-		outs[i+2] = 0
-		outs[i+3] = 0
-	}
-	for i := 28; i < 30; i++ {
-		outs[i] = 0
-	}
-}
-
 // nnk_hidden2__transpose1 is transpose: 16×16.
 func nnk_hidden2__transpose1(out, a []float32) {
 	for row := 0; row < 16; row++ {
@@ -652,27 +654,6 @@ func nnk_head__matmul6(out0, out1, a, b, c, d, e, f []float32, n int) {
 	}
 }
 
-// nnk_loss__matmul3 is matmul: n×1 from 2 terms each.
-func nnk_loss__matmul3(out, a []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float32
-		as := (*[2]float32)(a[2*row:])
-		for k := 0; k < 2; k++ {
-			sum0 += as[k] * as[k]
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_zeros__matmul1 is matmul: 1 from n terms each.
-func nnk_zeros__matmul1(out, a []float32, n int) {
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += 0.5 * a[k]
-	}
-	out[0] += sum0
-}
-
 // nnk_head__sum1 is sum: 2 from n terms each.
 func nnk_head__sum1(out, a []float32, n int) {
 	var sum0, sum1 float32
@@ -697,6 +678,27 @@ func nnk_head__sum2(out, a, b []float32, n int) {
 			out[16*row+i] += sum0
 		}
 	}
+}
+
+// nnk_loss__matmul3 is matmul: n×1 from 2 terms each.
+func nnk_loss__matmul3(out, a []float32, n int) {
+	for row := 0; row < n; row++ {
+		var sum0 float32
+		as := (*[2]float32)(a[2*row:])
+		for k := 0; k < 2; k++ {
+			sum0 += as[k] * as[k]
+		}
+		out[row] = sum0
+	}
+}
+
+// nnk_zeros__matmul1 is matmul: 1 from n terms each.
+func nnk_zeros__matmul1(out, a []float32, n int) {
+	var sum0 float32
+	for k := 0; k < n; k++ {
+		sum0 += 0.5 * a[k]
+	}
+	out[0] += sum0
 }
 
 // nnk_head__matmul7 is matmul: n×16 from 2 terms each.
@@ -1020,6 +1022,64 @@ func nnk_zeros__sum1(out, a, b []float32) {
 	}
 }
 
+// nnk_head__fill1 is fill: 2×32.
+func nnk_head__fill1(out []float32) {
+	for row := 0; row < 2; row++ {
+		outs := (*[32]float32)(out[400*row:])
+		for i := 0; i < 32; i += 4 {
+			outs[i] = 0
+			outs[i+1] = 0
+			outs[i+2] = 0
+			outs[i+3] = 0
+		}
+	}
+}
+
+// nnk_head__fill2 is fill: 2×2.
+func nnk_head__fill2(out []float32) {
+	for row := 0; row < 2; row++ {
+		outs := (*[2]float32)(out[400*row:])
+		for i := 0; i < 2; i++ {
+			outs[i] = 0
+		}
+	}
+}
+
+// nnk_head__copy1 is copy: 2×1.
+func nnk_head__copy1(out, a []float32) {
+	for row := 0; row < 2; row++ {
+		out[401*row] = a[row]
+	}
+}
+
+// nnk_zeros__fill2 is fill: 2×30.
+func nnk_zeros__fill2(out []float32) {
+	for row := 0; row < 2; row++ {
+		outs := (*[30]float32)(out[400*row:])
+		for i := 0; i < 28; i += 4 {
+			outs[i] = 0
+			outs[i+1] = 0
+			outs[i+2] = 0
+			outs[i+3] = 0
+		}
+		for i := 28; i < 30; i++ {
+			outs[i] = 0
+		}
+	}
+}
+
+// nnk_head__mul2 is mul, ifequal: 2×16.
+func nnk_head__mul2(out, a, b []float32) {
+	for row := 0; row < 2; row++ {
+		outs := (*[16]float32)(out[416*row:])
+		a0 := a[row]
+		bs := (*[16]float32)(b)
+		for i := 0; i < 16; i++ {
+			outs[i] = nnIfEqual(a0, 0, 0, a0*bs[i])
+		}
+	}
+}
+
 // nnk_hidden2__mul3 is mul, ifequal: 2×16.
 func nnk_hidden2__mul3(out0, out1, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
@@ -1033,6 +1093,20 @@ func nnk_hidden2__mul3(out0, out1, a, b, c []float32) {
 			v1 := nnIfEqual(v0, 0, 0, v0*cs[i])
 			out0s[i] = v1
 			out1s[i] = v1
+		}
+	}
+}
+
+// nnk_hidden2__mul4 is mul, ifequal: 2×16×16.
+func nnk_hidden2__mul4(out, a, b []float32) {
+	for plane0 := 0; plane0 < 2; plane0++ {
+		for row := 0; row < 16; row++ {
+			outs := (*[16]float32)(out[400*plane0+16*row:])
+			as := (*[16]float32)(a[16*plane0:])
+			b0 := b[row]
+			for i := 0; i < 16; i++ {
+				outs[i] = nnIfEqual(as[i], 0, 0, b0*as[i])
+			}
 		}
 	}
 }
@@ -1087,78 +1161,6 @@ func nnk_hidden1__mul2(out, a, b []float32) {
 			for i := 0; i < 16; i++ {
 				outs[i] = nnIfEqual(as[i], 0, 0, b0*as[i])
 			}
-		}
-	}
-}
-
-// nnk_hidden2__mul4 is mul, ifequal: 2×16×16.
-func nnk_hidden2__mul4(out, a, b []float32) {
-	for plane0 := 0; plane0 < 2; plane0++ {
-		for row := 0; row < 16; row++ {
-			outs := (*[16]float32)(out[400*plane0+16*row:])
-			as := (*[16]float32)(a[16*plane0:])
-			b0 := b[row]
-			for i := 0; i < 16; i++ {
-				outs[i] = nnIfEqual(as[i], 0, 0, b0*as[i])
-			}
-		}
-	}
-}
-
-// nnk_head__fill1 is fill: 2×32.
-func nnk_head__fill1(out []float32) {
-	for row := 0; row < 2; row++ {
-		outs := (*[32]float32)(out[400*row:])
-		for i := 0; i < 32; i += 4 {
-			outs[i] = 0
-			outs[i+1] = 0
-			outs[i+2] = 0
-			outs[i+3] = 0
-		}
-	}
-}
-
-// nnk_head__mul2 is mul, ifequal: 2×16.
-func nnk_head__mul2(out, a, b []float32) {
-	for row := 0; row < 2; row++ {
-		outs := (*[16]float32)(out[416*row:])
-		a0 := a[row]
-		bs := (*[16]float32)(b)
-		for i := 0; i < 16; i++ {
-			outs[i] = nnIfEqual(a0, 0, 0, a0*bs[i])
-		}
-	}
-}
-
-// nnk_head__fill2 is fill: 2×2.
-func nnk_head__fill2(out []float32) {
-	for row := 0; row < 2; row++ {
-		outs := (*[2]float32)(out[400*row:])
-		for i := 0; i < 2; i++ {
-			outs[i] = 0
-		}
-	}
-}
-
-// nnk_head__copy1 is copy: 2×1.
-func nnk_head__copy1(out, a []float32) {
-	for row := 0; row < 2; row++ {
-		out[401*row] = a[row]
-	}
-}
-
-// nnk_zeros__fill2 is fill: 2×30.
-func nnk_zeros__fill2(out []float32) {
-	for row := 0; row < 2; row++ {
-		outs := (*[30]float32)(out[400*row:])
-		for i := 0; i < 28; i += 4 {
-			outs[i] = 0
-			outs[i+1] = 0
-			outs[i+2] = 0
-			outs[i+3] = 0
-		}
-		for i := 28; i < 30; i++ {
-			outs[i] = 0
 		}
 	}
 }

@@ -6,10 +6,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·nnStepAVX2(SB), 0, $912-32
+TEXT ·nnStepAVX2(SB), NOSPLIT, $0-32
 	NO_LOCAL_POINTERS
-	LEAQ 63(SP), R14
-	ANDQ $~63, R14
 	VLDMXCSR constants<>+640(SB)
 	MOVQ x+24(FP), DI
 	MOVQ w+0(FP), SI

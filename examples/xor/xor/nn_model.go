@@ -93,7 +93,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 29 operations forward and 21 in
-// reverse. It does about 83 operations a row, with 7744 bytes of scratch on the stack.
+// reverse. It does about 83 operations a row, with 3008 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("xor.GradientBatch: len(targets) must equal len(xs)")

@@ -44,24 +44,24 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [28]float32
+	nnk_zeros__fill1(g[nn_answer_bias+1:])
 	// hidden
 	hidden_1 := scratch[0:4]
 	nnk_hidden__matmul3(hidden_1, x[:], w[nn_hidden_weight:], w[nn_hidden_bias:])
 	// answer
 	answer_d1 := scratch[4:5]
 	nnk_answer__matmul4(answer_d1, loss[:], g[nn_answer_bias:], hidden_1, w[nn_answer_weight:], w[nn_answer_bias:], target[:])
+	// answer.weight (derivative)
+	nnk_answer__mul1(g[nn_answer_weight:], hidden_1, answer_d1)
 	// hidden (derivative)
 	hidden_d1 := scratch[8:12]
 	nnk_hidden__mul1(hidden_d1, g[nn_hidden_bias:], w[nn_answer_weight:], answer_d1, hidden_1)
 	// hidden.weight (derivative)
 	nnk_hidden__mul2(g[nn_hidden_weight:], x[:], hidden_d1)
-	// answer.weight (derivative)
-	nnk_answer__mul1(g[nn_answer_weight:], hidden_1, answer_d1)
-	nnk_zeros__fill1(g[nn_answer_bias+1:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [1936]float32
+	var scratch [752]float32
 	hidden_1 := scratch[0:64]
 	hidden_2 := scratch[64:192]
 	loss_1 := scratch[0:32]
@@ -84,12 +84,12 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_hidden__matmul5(hidden_d2, xs[2*sample:], hidden_d1)
 		nnk_hidden__transpose2(g[nn_hidden_weight:], hidden_d2)
 	}
-	hidden_3 := scratch[0:768]
-	loss_2 := scratch[768:960]
-	answer_d2 := scratch[960:1152]
-	hidden_d3 := scratch[1152:1920]
-	for sample := samples - samples%32; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	hidden_3 := scratch[0:288]
+	loss_2 := scratch[288:368]
+	answer_d2 := scratch[368:448]
+	hidden_d3 := scratch[448:736]
+	for sample := samples - samples%32; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// hidden
 		nnk_hidden__matmul6(hidden_3, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], n)
 		// answer
@@ -214,6 +214,20 @@ func nnk_answer__matmul3(out, a, b, c, d, e []float32) {
 	out[0] = v0 * v0 * 0.5
 }
 
+// nnk_zeros__fill1 is fill: 15.
+func nnk_zeros__fill1(out []float32) {
+	outs := (*[15]float32)(out)
+	for i := 0; i < 12; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 12; i < 15; i++ {
+		outs[i] = 0
+	}
+}
+
 // nnk_hidden__matmul3 is matmul, sigmoid: 4 from 2 terms each.
 func nnk_hidden__matmul3(out, a, b, c []float32) {
 	var sum0, sum1, sum2, sum3 float32
@@ -248,6 +262,16 @@ func nnk_answer__matmul4(out0, out1, out2, a, b, c, d []float32) {
 	out2[0] = v2
 }
 
+// nnk_answer__mul1 is mul: 4.
+func nnk_answer__mul1(out, a, b []float32) {
+	outs := (*[4]float32)(out)
+	as := (*[4]float32)(a)
+	b0 := b[0]
+	for i := 0; i < 4; i++ {
+		outs[i] = as[i] * b0
+	}
+}
+
 // nnk_hidden__mul1 is mul, sub: 4.
 func nnk_hidden__mul1(out0, out1, a, b, c []float32) {
 	out0s := (*[4]float32)(out0)
@@ -271,30 +295,6 @@ func nnk_hidden__mul2(out, a, b []float32) {
 		for i := 0; i < 4; i++ {
 			outs[i] = a0 * bs[i]
 		}
-	}
-}
-
-// nnk_answer__mul1 is mul: 4.
-func nnk_answer__mul1(out, a, b []float32) {
-	outs := (*[4]float32)(out)
-	as := (*[4]float32)(a)
-	b0 := b[0]
-	for i := 0; i < 4; i++ {
-		outs[i] = as[i] * b0
-	}
-}
-
-// nnk_zeros__fill1 is fill: 15.
-func nnk_zeros__fill1(out []float32) {
-	outs := (*[15]float32)(out)
-	for i := 0; i < 12; i += 4 {
-		outs[i] = 0
-		outs[i+1] = 0
-		outs[i+2] = 0
-		outs[i+3] = 0
-	}
-	for i := 12; i < 15; i++ {
-		outs[i] = 0
 	}
 }
 

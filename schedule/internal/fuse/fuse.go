@@ -74,6 +74,7 @@ type pass struct {
 var passes = []pass{
 	{"lower", (*plan).lower},
 	{"merge nests", (*plan).merge},
+	{"write results early", (*plan).writeEarly},
 	{"shrink buffers to one step", (*plan).shrink},
 	{"choose layouts", (*plan).chooseLayouts},
 	{"orient nests", (*plan).orient},

@@ -16,7 +16,13 @@ import (
 
 func forward(t *testing.T, shape string, nodes ...string) *kernel.Program {
 	t.Helper()
-	text := fmt.Sprintf("generate = ['forward']\ninput = [{ name = 'n0', shape = %s }]\n", shape)
+	return program(t, "forward", "Forward", shape, nodes...)
+}
+
+// program is that of one function of a product, for a chain of nodes.
+func program(t *testing.T, product, function, shape string, nodes ...string) *kernel.Program {
+	t.Helper()
+	text := fmt.Sprintf("generate = [%q]\ninput = [{ name = 'n0', shape = %s }]\n", product, shape)
 	for i, keys := range nodes {
 		text += fmt.Sprintf("node.n%d = { from = 'n%d', %s }\n", i+1, i, keys)
 	}
@@ -28,7 +34,7 @@ func forward(t *testing.T, shape string, nodes ...string) *kernel.Program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan.Functions[0].Program
+	return plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == function })].Program
 }
 
 // doing lists the kernels among steps whose first word is one of the given.
@@ -45,6 +51,20 @@ func TestBiasAndActivationJoinTheirProduct(t *testing.T) {
 	p := forward(t, "[40]", "units = 64, activation = 'tanh'", "units = 32, activation = 'relu'")
 	if len(p.Steps) != 2 || p.Steps[0].Kernel.String() != "matmul, tanh: 64 from 40 terms each" {
 		t.Errorf("two layers are\n%v", p)
+	}
+}
+
+func TestARowOfDotProductsIsActivatedAtOnce(t *testing.T) {
+	p := forward(t, "[1000]", "units = 20, activation = 'tanh'")
+	if len(p.Steps) != 2 || p.Steps[0].Kernel.Form != kernel.Dot || p.Steps[1].Kernel.Reduction() >= 0 {
+		t.Errorf("the layer is\n%v", p)
+	}
+}
+
+func TestAGradientIsWrittenAsSoonAsItIsKnown(t *testing.T) {
+	p := program(t, "gradient", "Gradient", "[32]", slices.Repeat([]string{"units = 32, activation = 'tanh'"}, 3)...)
+	if i := slices.IndexFunc(p.Steps, func(s kernel.Step) bool { return s.Label.Node == "n3.weight" }); i < 0 || len(doing(p.Steps[i:], "matmul")) != 2 {
+		t.Errorf("both backward products should follow the last layer's gradient in\n%v", p)
 	}
 }
 

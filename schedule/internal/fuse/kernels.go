@@ -101,7 +101,7 @@ func (m Machine) goesByPanels(k *kernel.Kernel) bool {
 			rest += bytes
 		}
 	}
-	return k.Reduction() >= 0 && matrix > kernel.CachedBytes*3/4 && (matrix > kernel.NearBytes || rest <= kernel.NearBytes)
+	return k.Reduction() >= 0 && matrix > kernel.ResidentBytes && (matrix > kernel.NearBytes || rest <= kernel.NearBytes)
 }
 
 func (p *plan) ref(a access, counters []counter) kernel.Ref {

@@ -194,9 +194,27 @@ func (m *merger) isWorthJoining(producer, consumer *nest) bool {
 		m.Compact && (slices.ContainsFunc(producer.exprs, isCostly) || slices.ContainsFunc(consumer.exprs, isCostly)) {
 		return false
 	}
+	if m.isRowOfDots(producer) && slices.ContainsFunc(consumer.exprs, isCostly) {
+		return false
+	}
 	_, before := (&kernel.Kernel{Exprs: producer.exprs}).Effort()
 	_, after := (&kernel.Kernel{Exprs: consumer.exprs}).Effort()
 	return len(producer.terms) == 0 || producer.over.Len() < largeReduction || before+after <= maxEpilogue || consumer.isCopy()
+}
+
+// isRowOfDots reports whether n is a lone row of dot products that fills several registers. It gives those
+// one after the other, and a costly primitive is faster on all of them together.
+func (m *merger) isRowOfDots(n *nest) bool {
+	if m.tensors != nil || len(n.terms) == 0 || len(n.over) != 1 || n.over.Len() <= m.Lanes {
+		return false
+	}
+	inTerm := effortOf(&kernel.Kernel{Exprs: n.exprs}, 0, len(n.reads)).inTerm
+	for i, r := range n.reads {
+		if inTerm[i] && r.state == imposed && m.address(r).Stride(n.over[0].Axis) > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // shrink drops the axis of time from buffers that no one reads after the step that writes them.

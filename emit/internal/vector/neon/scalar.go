@@ -14,9 +14,12 @@ func address(a vector.Address) string { return fmt.Sprintf("%d(%s)", a.Offset, g
 func one(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }
 
 // Enter aligns the frame, above the saved link register.
-func (t Target) Enter() []string {
-	frame := general(vector.Frame)
-	return append([]string{"ADD $71, RSP, " + frame, "AND $~63, " + frame}, t.AddressOf(vector.Constants, vector.ConstantsSymbol)...)
+func (t Target) Enter(hasFrame bool) []string {
+	lines, frame := t.AddressOf(vector.Constants, vector.ConstantsSymbol), general(vector.Frame)
+	if hasFrame {
+		lines = append(lines, "ADD $71, RSP, "+frame, "AND $~63, "+frame)
+	}
+	return lines
 }
 
 // Leave has nothing to do.

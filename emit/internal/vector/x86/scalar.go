@@ -27,7 +27,12 @@ func one(format string, args ...any) []string { return []string{fmt.Sprintf(form
 func isSmall(n int) bool { return int64(n) == int64(int32(n)) }
 
 // Enter aligns the frame.
-func (Target) Enter() []string { return []string{"LEAQ 63(SP), R14", "ANDQ $~63, R14"} }
+func (Target) Enter(hasFrame bool) []string {
+	if !hasFrame {
+		return nil
+	}
+	return []string{"LEAQ 63(SP), R14", "ANDQ $~63, R14"}
+}
 
 // Leave spares the SSE code that follows a stall.
 func (Target) Leave() []string { return []string{"VZEROUPPER"} }

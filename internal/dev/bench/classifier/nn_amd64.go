@@ -40,15 +40,15 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	}
 }
 
-func nnGradientBatchWith(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32, scratch *[52624]float32) {
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
 	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
-		nnGradientBatchWithAVX512(w, g, xs, targets, loss, scratch)
+		nnGradientBatchAVX512(w, g, xs, targets, loss)
 	case nnUseAVX2:
-		nnGradientBatchWithAVX2(w, g, xs, targets, loss, scratch)
+		nnGradientBatchAVX2(w, g, xs, targets, loss)
 	default:
-		nnGradientBatchWithGo(w, g, nnFlat(xs), nnFlat(targets), loss, scratch, len(xs))
+		nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, len(xs))
 	}
 }
 
@@ -65,10 +65,10 @@ func nnGradientAVX512(w *Weights, grad *Weights, x *Input, target *Output, loss 
 func nnGradientAVX2(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
 //go:noescape
-func nnGradientBatchWithAVX512(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, scratch *[52624]float32)
+func nnGradientBatchAVX512(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
 
 //go:noescape
-func nnGradientBatchWithAVX2(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, scratch *[52624]float32)
+func nnGradientBatchAVX2(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

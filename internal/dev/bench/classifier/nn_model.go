@@ -74,8 +74,8 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 22042530 operations forward and
-// 104392 in reverse. It does about 409617 operations a row, with 210496 bytes of scratch from a
-// pool.
+// 104392 in reverse. It does about 409617 operations a row, with 79360 bytes of scratch on the
+// stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("classifier.GradientBatch: len(targets) must equal len(xs)")

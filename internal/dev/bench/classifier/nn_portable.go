@@ -55,42 +55,33 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	// y (derivative)
 	y_d1 := scratch[144:160]
 	nnk_y__mul1(y_d1, g[nn_y_bias:], y_4, loss_d1, target[:])
+	// y.weight (derivative)
+	nnk_y__mul2(g[nn_y_weight:], h1_1, y_d1)
+	// y (derivative)
 	h1_d1 := scratch[160:288]
 	nnk_y__matmul2(h1_d1, g[nn_h1_bias:], w[nn_y_weight:], y_d1, h1_1)
 	// h1.weight (derivative)
 	nnk_h1__mul1(g[nn_h1_weight:], x[:], h1_d1)
-	// y.weight (derivative)
-	nnk_y__mul2(g[nn_y_weight:], h1_1, y_d1)
 }
 
-var nnGradientBatchScratch nnPool[[52624]float32]
-
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
-	scratch := nnGradientBatchScratch.get()
-	nnGradientBatchWith(w, g, xs, targets, loss, scratch)
-	nnGradientBatchScratch.put(scratch)
-}
-
-func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, scratch *[52624]float32, samples int) {
-	h1_1 := scratch[0:24576]
-	y_1 := scratch[24576:27648]
-	y_2 := scratch[27648:27840]
-	y_3 := scratch[27840:30912]
-	y_4 := scratch[30912:33984]
-	y_5 := scratch[24576:24768]
-	loss_1 := scratch[24768:24960]
-	loss_2 := scratch[24960:25152]
-	loss_d1 := scratch[24768:24960]
-	y_d1 := scratch[24960:28032]
-	h1_d1 := scratch[28032:52608]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
-		for at1 := 0; at1 < 64; at1 += 64 {
-			// h1
-			nnk_h1__matmul2(h1_1[at1:], w[nn_h1_weight+at1:], xs[784*sample:], w[nn_h1_bias+at1:], n)
-		}
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+	var scratch [19840]float32
+	h1_1 := scratch[0:9216]
+	y_1 := scratch[9216:10368]
+	y_2 := scratch[10368:10448]
+	y_3 := scratch[10448:11600]
+	y_4 := scratch[11600:12752]
+	y_5 := scratch[9216:9296]
+	loss_1 := scratch[9296:9376]
+	loss_2 := scratch[9376:9456]
+	loss_d1 := scratch[9296:9376]
+	loss_d2 := scratch[9376:9456]
+	y_d1 := scratch[9456:10608]
+	h1_d1 := scratch[10608:19824]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// h1
-		nnk_h1__matmul2(h1_1[64:], w[nn_h1_weight+64:], xs[784*sample:], w[nn_h1_bias+64:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[784*sample:], w[nn_h1_bias:], n)
 		// y
 		nnk_y__matmul3(y_1, w[nn_y_weight:], h1_1, w[nn_y_bias:], n)
 		nnk_y__maximum2(y_2, y_1, n)
@@ -100,19 +91,16 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float32, targets []float
 		nnk_loss__sum3(loss_2, targets[10*sample:], y_3, loss_1, n)
 		nnk_zeros__sum1(loss[:], loss_2, n)
 		// loss (derivative)
-		nnk_loss__sum4(loss_d1, targets[10*sample:], y_5, n)
+		nnk_loss__sum4(loss_d1, targets[10*sample:], n)
+		nnk_loss__div1(loss_d2, y_5, loss_d1, n)
 		// y (derivative)
-		nnk_y__mul3(y_d1, y_4, loss_d1, targets[10*sample:], n)
+		nnk_y__mul3(y_d1, y_4, loss_d2, targets[10*sample:], n)
 		nnk_y__sum4(g[nn_y_bias:], y_d1, n)
 		nnk_y__matmul4(g[nn_y_weight:], h1_1, y_d1, n)
 		nnk_y__matmul5(h1_d1, w[nn_y_weight:], y_d1, h1_1, n)
 		// h1 (derivative)
 		nnk_h1__sum1(g[nn_h1_bias:], h1_d1, n)
-		for at1 := 0; at1 < 768; at1 += 384 {
-			// h1 (derivative)
-			nnk_h1__matmul3(g[nn_h1_weight+144*at1:], xs[784*sample+at1:], h1_d1, n)
-		}
-		nnk_h1__matmul4(g[nn_h1_weight+110592:], xs[784*sample+768:], h1_d1, n)
+		nnk_h1__matmul3(g[nn_h1_weight:], xs[784*sample:], h1_d1, n)
 	}
 }
 
@@ -262,6 +250,22 @@ func nnk_y__mul1(out0, out1, a, b, c []float32) {
 	clear(out1[10:][:6])
 }
 
+// nnk_y__mul2 is mul: 10×128.
+func nnk_y__mul2(out, a, b []float32) {
+	for row := 0; row < 10; row++ {
+		outs := (*[128]float32)(out[144*row:])
+		as := (*[128]float32)(a)
+		b0 := b[row]
+		for i := 0; i < 128; i += 4 {
+			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
+		}
+		clear(out[144*row+128:][:16])
+	}
+}
+
 // nnk_y__matmul2 is matmul: 128 from 10 terms each.
 func nnk_y__matmul2(out0, out1, a, b, c []float32) {
 	for i := 0; i < 126; i += 7 {
@@ -317,26 +321,10 @@ func nnk_h1__mul1(out, a, b []float32) {
 	}
 }
 
-// nnk_y__mul2 is mul: 10×128.
-func nnk_y__mul2(out, a, b []float32) {
-	for row := 0; row < 10; row++ {
-		outs := (*[128]float32)(out[144*row:])
-		as := (*[128]float32)(a)
-		b0 := b[row]
-		for i := 0; i < 128; i += 4 {
-			outs[i] = as[i] * b0
-			outs[i+1] = as[i+1] * b0
-			outs[i+2] = as[i+2] * b0
-			outs[i+3] = as[i+3] * b0
-		}
-		clear(out[144*row+128:][:16])
-	}
-}
-
-// nnk_h1__matmul2 is matmul: n×64 from 784 terms each.
+// nnk_h1__matmul2 is matmul: n×128 from 784 terms each.
 func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 126; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[112759]float32)(a[i:])
 			bs := (*[784]float32)(b[784*row:])
@@ -355,13 +343,18 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 				out[128*row+i+j] = max(sum+c[i+j], 0)
 			}
 		}
-		var sum0 float32
-		as := (*[112753]float32)(a[63:])
+		var sum0, sum1 float32
+		as := (*[112754]float32)(a[126:])
 		bs := (*[784]float32)(b[784*row:])
 		for k := 0; k < 784; k++ {
-			sum0 += as[144*k] * bs[k]
+			ak := (*[2]float32)(as[144*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
 		}
-		out[128*row+63] = max(sum0+c[63], 0)
+		for j, sum := range [...]float32{sum0, sum1} {
+			out[128*row+j+126] = max(sum+c[j+126], 0)
+		}
 	}
 }
 
@@ -450,15 +443,22 @@ func nnk_zeros__sum1(out, a []float32, n int) {
 	out[0] += sum0
 }
 
-// nnk_loss__sum4 is sum, div: n×1 from 10 terms each.
-func nnk_loss__sum4(out, a, b []float32, n int) {
+// nnk_loss__sum4 is sum: n×1 from 10 terms each.
+func nnk_loss__sum4(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[10]float32)(a[10*row:])
 		for k := 0; k < 10; k++ {
 			sum0 += as[k]
 		}
-		out[row] = 1 / b[row] * sum0
+		out[row] = sum0
+	}
+}
+
+// nnk_loss__div1 is div: n×1.
+func nnk_loss__div1(out, a, b []float32, n int) {
+	for row := 0; row < n; row++ {
+		out[row] = 1 / a[row] * b[row]
 	}
 }
 
@@ -592,42 +592,9 @@ func nnk_h1__sum1(out, a []float32, n int) {
 	}
 }
 
-// nnk_h1__matmul3 is matmul: 384×128 from n terms each.
+// nnk_h1__matmul3 is matmul: 784×128 from n terms each.
 func nnk_h1__matmul3(out, a, b []float32, n int) {
-	for row := 0; row < 384; row++ {
-		for i := 0; i < 126; i += 7 {
-			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			for k := 0; k < n; k++ {
-				ak := a[row+784*k]
-				bk := (*[7]float32)(b[128*k+i:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-				sum6 += ak * bk[6]
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[144*row+i+j] += sum
-			}
-		}
-		var sum0, sum1 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+784*k]
-			bk := (*[2]float32)(b[128*k+126:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[144*row+j+126] += sum
-		}
-	}
-}
-
-// nnk_h1__matmul4 is matmul: 16×128 from n terms each.
-func nnk_h1__matmul4(out, a, b []float32, n int) {
-	for row := 0; row < 16; row++ {
+	for row := 0; row < 784; row++ {
 		for i := 0; i < 126; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {

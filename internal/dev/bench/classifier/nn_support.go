@@ -6,8 +6,6 @@ package classifier
 import (
 	"math"
 	"math/rand/v2"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 )
 
@@ -50,29 +48,6 @@ func nnIndex(t Tensor, i int) int {
 		index, i = index+i%t.Shape[axis]*t.Strides[axis], i/t.Shape[axis]
 	}
 	return index
-}
-
-// nnPool lends room that is too large for a stack. It keeps one for good, since a sync.Pool allocates
-// again after each garbage collection; those that concurrent calls needed may be collected.
-type nnPool[T any] struct {
-	kept  atomic.Pointer[T]
-	extra sync.Pool
-}
-
-func (p *nnPool[T]) get() *T {
-	if room := p.kept.Swap(nil); room != nil {
-		return room
-	}
-	if room, ok := p.extra.Get().(*T); ok {
-		return room
-	}
-	return new(T)
-}
-
-func (p *nnPool[T]) put(room *T) {
-	if !p.kept.CompareAndSwap(nil, room) {
-		p.extra.Put(room)
-	}
 }
 
 // nnFlat views rows as the values in them.

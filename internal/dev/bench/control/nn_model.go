@@ -83,7 +83,7 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // loss.
 //
 // It differentiates in reverse mode; the predicted cost is 677532 operations forward and 14084
-// in reverse. It does about 25365 operations, with 1152 bytes of scratch on the stack.
+// in reverse. It does about 25365 operations, with 896 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	var sum [1]float32
@@ -95,7 +95,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 677532 operations forward and 14084
-// in reverse. It does about 30874 operations a row, with 170048 bytes of scratch from a pool.
+// in reverse. It does about 30874 operations a row, with 74048 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("control.GradientBatch: len(targets) must equal len(xs)")

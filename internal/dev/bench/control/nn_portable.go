@@ -56,7 +56,8 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
-	var scratch [288]float32
+	var scratch [224]float32
+	nnk_zeros__fill1(g[nn_y_bias+4:])
 	// h1
 	h1_1 := scratch[0:64]
 	nnk_h1__matmul1(h1_1, x[:], w[nn_h1_weight:], w[nn_h1_bias:])
@@ -69,54 +70,47 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_y__matmul4(loss_1, loss_d1, g[nn_y_bias:], h2_1, w[nn_y_weight:], w[nn_y_bias:], target[:])
 	// loss
 	nnk_loss__matmul2(loss[:], loss_1)
+	// y.weight (derivative)
+	nnk_y__mul1(g[nn_y_weight:], h2_1, loss_d1)
 	// y (derivative)
 	h2_d1 := scratch[144:208]
 	nnk_y__matmul5(h2_d1, g[nn_h2_bias:], w[nn_y_weight:], loss_d1, h2_1)
+	// h2.weight (derivative)
+	nnk_h2__mul1(g[nn_h2_weight:], h1_1, h2_d1)
 	// h2 (derivative)
-	h1_d1 := scratch[208:272]
+	h1_d1 := scratch[64:128]
 	nnk_h2__matmul3(h1_d1, g[nn_h1_bias:], w[nn_h2_weight:], h2_d1, h1_1)
 	// h1.weight (derivative)
 	nnk_h1__mul1(g[nn_h1_weight:], x[:], h1_d1)
-	// h2.weight (derivative)
-	nnk_h2__mul1(g[nn_h2_weight:], h1_1, h2_d1)
-	// y.weight (derivative)
-	nnk_y__mul1(g[nn_y_weight:], h2_1, loss_d1)
-	nnk_zeros__fill1(g[nn_y_bias+4:])
 }
 
-var nnGradientBatchScratch nnPool[[42512]float32]
-
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
-	scratch := nnGradientBatchScratch.get()
-	nnGradientBatchWith(w, g, xs, targets, loss, scratch)
-	nnGradientBatchScratch.put(scratch)
-}
-
-func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, scratch *[42512]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+	var scratch [18512]float32
 	// h2 (derivative)
 	h2_d1 := scratch[0:4096]
 	nnk_h2__transpose1(h2_d1, w[nn_h2_weight:])
-	h1_1 := scratch[4096:16384]
-	h2_1 := scratch[16384:28672]
-	loss_1 := scratch[28672:29440]
-	loss_d1 := scratch[29440:30208]
-	loss_2 := scratch[30208:30400]
-	h2_d2 := scratch[30208:42496]
-	h1_d1 := scratch[16384:28672]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	h1_1 := scratch[4096:8704]
+	h2_1 := scratch[8704:13312]
+	loss_1 := scratch[13312:13600]
+	loss_d1 := scratch[13600:13888]
+	loss_2 := scratch[13888:13968]
+	h2_d2 := scratch[13888:18496]
+	h1_d1 := scratch[8704:13312]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// h1
 		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n)
 		// h2
 		nnk_h2__matmul2(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n)
 		// y
 		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], h2_1, w[nn_y_bias:], targets[4*sample:], n)
+		// y (derivative)
+		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
+		nnk_y__matmul7(g[nn_y_weight:], h2_1, loss_d1, n)
 		// loss
 		nnk_loss__matmul3(loss_2, loss_1, n)
 		nnk_zeros__matmul1(loss[:], loss_2, n)
 		// y (derivative)
-		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
-		nnk_y__matmul7(g[nn_y_weight:], h2_1, loss_d1, n)
 		nnk_y__matmul8(h2_d2, w[nn_y_weight:], loss_d1, h2_1, n)
 		// h2 (derivative)
 		nnk_h2__sum1(g[nn_h2_bias:], h2_d2, n)
@@ -318,6 +312,17 @@ func nnk_loss__matmul1(out, a, b, c []float32) {
 	out[0] = sum0 * 0.5
 }
 
+// nnk_zeros__fill1 is fill: 12.
+func nnk_zeros__fill1(out []float32) {
+	outs := (*[12]float32)(out)
+	for i := 0; i < 12; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+}
+
 // nnk_y__matmul4 is matmul: 4 from 64 terms each, as dot products.
 func nnk_y__matmul4(out0, out1, out2, a, b, c, d []float32) {
 	var sum0, sum1, sum2, sum3 float32
@@ -347,6 +352,21 @@ func nnk_loss__matmul2(out, a []float32) {
 		sum0 += as[k] * as[k]
 	}
 	out[0] = sum0 * 0.5
+}
+
+// nnk_y__mul1 is mul: 4×64.
+func nnk_y__mul1(out, a, b []float32) {
+	for row := 0; row < 4; row++ {
+		outs := (*[64]float32)(out[64*row:])
+		as := (*[64]float32)(a)
+		b0 := b[row]
+		for i := 0; i < 64; i += 4 {
+			outs[i] = as[i] * b0
+			outs[i+1] = as[i+1] * b0
+			outs[i+2] = as[i+2] * b0
+			outs[i+3] = as[i+3] * b0
+		}
+	}
 }
 
 // nnk_y__matmul5 is matmul: 64 from 4 terms each.
@@ -381,6 +401,21 @@ func nnk_y__matmul5(out0, out1, a, b, c []float32) {
 	v0 := sum0 * (1 - c[63]*c[63])
 	out0[63] = v0
 	out1[63] = v0
+}
+
+// nnk_h2__mul1 is mul: 64×64.
+func nnk_h2__mul1(out, a, b []float32) {
+	for row := 0; row < 64; row++ {
+		outs := (*[64]float32)(out[64*row:])
+		a0 := a[row]
+		bs := (*[64]float32)(b)
+		for i := 0; i < 64; i += 4 {
+			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
+		}
+	}
 }
 
 // nnk_h2__matmul3 is matmul: 64 from 64 terms each, as dot products.
@@ -431,47 +466,6 @@ func nnk_h1__mul1(out, a, b []float32) {
 	}
 }
 
-// nnk_h2__mul1 is mul: 64×64.
-func nnk_h2__mul1(out, a, b []float32) {
-	for row := 0; row < 64; row++ {
-		outs := (*[64]float32)(out[64*row:])
-		a0 := a[row]
-		bs := (*[64]float32)(b)
-		for i := 0; i < 64; i += 4 {
-			outs[i] = a0 * bs[i]
-			outs[i+1] = a0 * bs[i+1]
-			outs[i+2] = a0 * bs[i+2]
-			outs[i+3] = a0 * bs[i+3]
-		}
-	}
-}
-
-// nnk_y__mul1 is mul: 4×64.
-func nnk_y__mul1(out, a, b []float32) {
-	for row := 0; row < 4; row++ {
-		outs := (*[64]float32)(out[64*row:])
-		as := (*[64]float32)(a)
-		b0 := b[row]
-		for i := 0; i < 64; i += 4 {
-			outs[i] = as[i] * b0
-			outs[i+1] = as[i+1] * b0
-			outs[i+2] = as[i+2] * b0
-			outs[i+3] = as[i+3] * b0
-		}
-	}
-}
-
-// nnk_zeros__fill1 is fill: 12.
-func nnk_zeros__fill1(out []float32) {
-	outs := (*[12]float32)(out)
-	for i := 0; i < 12; i += 4 {
-		outs[i] = 0
-		outs[i+1] = 0
-		outs[i+2] = 0
-		outs[i+3] = 0
-	}
-}
-
 // nnk_h2__transpose1 is transpose: 64×64.
 func nnk_h2__transpose1(out, a []float32) {
 	for row := 0; row < 64; row++ {
@@ -504,27 +498,6 @@ func nnk_y__matmul6(out0, out1, a, b, c, d []float32, n int) {
 			out1[4*row+j] = 0.5 * v0 * 2
 		}
 	}
-}
-
-// nnk_loss__matmul3 is matmul: n×1 from 4 terms each.
-func nnk_loss__matmul3(out, a []float32, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float32
-		as := (*[4]float32)(a[4*row:])
-		for k := 0; k < 4; k++ {
-			sum0 += as[k] * as[k]
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_zeros__matmul1 is matmul: 1 from n terms each.
-func nnk_zeros__matmul1(out, a []float32, n int) {
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += 0.5 * a[k]
-	}
-	out[0] += sum0
 }
 
 // nnk_y__sum1 is sum: 4 from n terms each.
@@ -568,6 +541,27 @@ func nnk_y__matmul7(out, a, b []float32, n int) {
 		}
 		out[64*row+63] += sum0
 	}
+}
+
+// nnk_loss__matmul3 is matmul: n×1 from 4 terms each.
+func nnk_loss__matmul3(out, a []float32, n int) {
+	for row := 0; row < n; row++ {
+		var sum0 float32
+		as := (*[4]float32)(a[4*row:])
+		for k := 0; k < 4; k++ {
+			sum0 += as[k] * as[k]
+		}
+		out[row] = sum0
+	}
+}
+
+// nnk_zeros__matmul1 is matmul: 1 from n terms each.
+func nnk_zeros__matmul1(out, a []float32, n int) {
+	var sum0 float32
+	for k := 0; k < n; k++ {
+		sum0 += 0.5 * a[k]
+	}
+	out[0] += sum0
 }
 
 // nnk_y__matmul8 is matmul: n×64 from 4 terms each.

@@ -53,7 +53,7 @@ func (w *Weights) Trainable() []float64 {
 // x[i].
 //
 // It differentiates in reverse mode; the predicted cost is 107376 operations forward and 15264
-// in reverse. It does about 21056 operations, with 2624 bytes of scratch on the stack.
+// in reverse. It does about 21120 operations, with 2624 bytes of scratch on the stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil
 	nnJacobianX(w, j, y, x)

@@ -17,14 +17,18 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [328]float64
 	// h1
 	h1_1 := scratch[0:32]
-	h1_d1 := scratch[32:64]
-	nnk_h1__matmul1(h1_1, h1_d1, x[:], w[nn_h1_weight:], w[nn_h1_bias:])
+	nnk_h1__matmul1(h1_1, x[:], w[nn_h1_weight:])
+	h1_2 := scratch[32:64]
+	h1_d1 := scratch[64:96]
+	nnk_h1__tanh1(h1_2, h1_d1, w[nn_h1_bias:], h1_1)
 	// h2
-	h2_1 := scratch[64:96]
+	h2_1 := scratch[0:32]
+	nnk_h2__matmul1(h2_1, h1_2, w[nn_h2_weight:])
+	h2_2 := scratch[32:64]
 	h2_d1 := scratch[96:128]
-	nnk_h2__matmul1(h2_1, h2_d1, h1_1, w[nn_h2_weight:], w[nn_h2_bias:])
+	nnk_h1__tanh1(h2_2, h2_d1, w[nn_h2_bias:], h2_1)
 	// y
-	nnk_y__matmul1(y[:], h2_1, w[nn_y_weight:], w[nn_y_bias:])
+	nnk_y__matmul1(y[:], h2_2, w[nn_y_weight:], w[nn_y_bias:])
 	// h2 (derivative)
 	h2_d2 := scratch[128:224]
 	nnk_h2__mul1(h2_d2, w[nn_y_weight:], h2_d1)
@@ -34,8 +38,8 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 	nnk_h1__matmul2(j[:], w[nn_h1_weight:], h1_d2)
 }
 
-// nnk_h1__matmul1 is matmul, tanh: 32 from 48 terms each, as dot products.
-func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
+// nnk_h1__matmul1 is matmul: 32 from 48 terms each, as dot products.
+func nnk_h1__matmul1(out, a, b []float64) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[48]float64)(a)
@@ -51,9 +55,7 @@ func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
 			sum6 += ak * bs[k+288]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			v0 := nnTanhF64(sum + c[i+j])
-			out0[i+j] = v0
-			out1[i+j] = 1 - v0*v0
+			out[i+j] = sum
 		}
 	}
 	var sum0, sum1, sum2, sum3 float64
@@ -67,14 +69,25 @@ func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
 		sum3 += ak * bs[k+144]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = 1 - v0*v0
+		out[j+28] = sum
 	}
 }
 
-// nnk_h2__matmul1 is matmul, tanh: 32 from 32 terms each, as dot products.
-func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
+// nnk_h1__tanh1 is tanh: 32.
+func nnk_h1__tanh1(out0, out1, a, b []float64) {
+	out0s := (*[32]float64)(out0)
+	out1s := (*[32]float64)(out1)
+	as := (*[32]float64)(a)
+	bs := (*[32]float64)(b)
+	for i := 0; i < 32; i++ {
+		v0 := nnTanhF64(as[i] + bs[i])
+		out0s[i] = v0
+		out1s[i] = 1 - v0*v0
+	}
+}
+
+// nnk_h2__matmul1 is matmul: 32 from 32 terms each, as dot products.
+func nnk_h2__matmul1(out, a, b []float64) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[32]float64)(a)
@@ -90,9 +103,7 @@ func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
 			sum6 += ak * bs[k+192]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			v0 := nnTanhF64(sum + c[i+j])
-			out0[i+j] = v0
-			out1[i+j] = 1 - v0*v0
+			out[i+j] = sum
 		}
 	}
 	var sum0, sum1, sum2, sum3 float64
@@ -106,9 +117,7 @@ func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
 		sum3 += ak * bs[k+96]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = 1 - v0*v0
+		out[j+28] = sum
 	}
 }
 

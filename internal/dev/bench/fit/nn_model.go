@@ -52,7 +52,7 @@ func (w *Weights) Trainable() []float64 {
 // weights. It panics unless j has NumOutputs rows.
 //
 // It differentiates in reverse mode; the predicted cost is 11776 operations forward and 1824 in
-// reverse. It does about 2784 operations, with 1088 bytes of scratch on the stack.
+// reverse. It does about 2800 operations, with 832 bytes of scratch on the stack.
 func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
 	if len(j) != NumOutputs {
 		panic("fit.JacobianW: len(j) must equal NumOutputs")

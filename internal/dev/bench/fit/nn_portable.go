@@ -14,33 +14,77 @@ const (
 )
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
-	var scratch [136]float64
+	var scratch [104]float64
+	// y.weight (derivative)
+	nnk_y__fill1(j[416:])
+	// y.bias (derivative)
+	nnk_y__fill2(j[448:])
+	nnk_y__fill3(j[448:])
+	nnk_zeros__fill1(j[450:])
 	// h1
 	h1_1 := scratch[0:16]
 	h1_d1 := scratch[16:32]
 	nnk_h1__matmul1(h1_1, h1_d1, x[:], w[nn_h1_weight:], w[nn_h1_bias:])
 	// h2
 	h2_1 := scratch[32:48]
-	h2_d1 := scratch[48:64]
-	nnk_h2__matmul1(h2_1, h2_d1, h1_1, w[nn_h2_weight:], w[nn_h2_bias:])
+	nnk_h2__matmul1(h2_1, h1_1, w[nn_h2_weight:])
+	h2_2 := scratch[48:64]
+	h2_d1 := scratch[64:80]
+	nnk_h2__tanh1(h2_2, h2_d1, w[nn_h2_bias:], h2_1)
 	// y
-	nnk_y__matmul1(y[:], h2_1, w[nn_y_weight:], w[nn_y_bias:])
+	nnk_y__matmul1(y[:], h2_2, w[nn_y_weight:], w[nn_y_bias:])
+	// y.weight (derivative)
+	nnk_y__copy1(j[416:], h2_2)
 	// h2 (derivative)
-	h2_d2 := scratch[64:96]
+	h2_d2 := scratch[32:64]
 	nnk_h2__mul1(h2_d2, j[400:], w[nn_y_weight:], h2_d1)
-	h1_d2 := scratch[96:128]
+	// h2.weight (derivative)
+	nnk_h2__mul2(j[144:], h1_1, h2_d2)
+	// h2 (derivative)
+	h1_d2 := scratch[64:96]
 	nnk_h2__matmul2(h1_d2, j[128:], w[nn_h2_weight:], h2_d2, h1_d1)
 	// h1.weight (derivative)
 	nnk_h1__mul1(j[:], x[:], h1_d2)
-	// h2.weight (derivative)
-	nnk_h2__mul2(j[144:], h1_1, h2_d2)
-	// y.weight (derivative)
-	nnk_y__fill1(j[416:])
-	nnk_y__copy1(j[416:], h2_1)
-	// y.bias (derivative)
-	nnk_y__fill2(j[448:])
-	nnk_y__fill3(j[448:])
-	nnk_zeros__fill1(j[450:])
+}
+
+// nnk_y__fill1 is fill: 2×32.
+func nnk_y__fill1(out []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[32]float64)(out[456*row:])
+		for i := 0; i < 32; i += 4 {
+			outs[i] = 0
+			outs[i+1] = 0
+			outs[i+2] = 0
+			outs[i+3] = 0
+		}
+	}
+}
+
+// nnk_y__fill2 is fill: 2×2.
+func nnk_y__fill2(out []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[2]float64)(out[456*row:])
+		for i := 0; i < 2; i++ {
+			outs[i] = 0
+		}
+	}
+}
+
+// nnk_y__fill3 is fill: 2×1.
+func nnk_y__fill3(out []float64) {
+	for row := 0; row < 2; row++ {
+		out[457*row] = 1
+	}
+}
+
+// nnk_zeros__fill1 is fill: 2×6.
+func nnk_zeros__fill1(out []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[6]float64)(out[456*row:])
+		for i := 0; i < 6; i++ {
+			outs[i] = 0
+		}
+	}
 }
 
 // nnk_h1__matmul1 is matmul, tanh: 16 from 8 terms each.
@@ -83,8 +127,8 @@ func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
 	}
 }
 
-// nnk_h2__matmul1 is matmul, tanh: 16 from 16 terms each, as dot products.
-func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
+// nnk_h2__matmul1 is matmul: 16 from 16 terms each, as dot products.
+func nnk_h2__matmul1(out, a, b []float64) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		as := (*[16]float64)(a)
@@ -99,9 +143,7 @@ func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
 			sum5 += ak * bs[k+80]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			v0 := nnTanhF64(sum + c[i+j])
-			out0[i+j] = v0
-			out1[i+j] = 1 - v0*v0
+			out[i+j] = sum
 		}
 	}
 	var sum0, sum1, sum2, sum3 float64
@@ -115,9 +157,20 @@ func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
 		sum3 += ak * bs[k+48]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+12])
-		out0[j+12] = v0
-		out1[j+12] = 1 - v0*v0
+		out[j+12] = sum
+	}
+}
+
+// nnk_h2__tanh1 is tanh: 16.
+func nnk_h2__tanh1(out0, out1, a, b []float64) {
+	out0s := (*[16]float64)(out0)
+	out1s := (*[16]float64)(out1)
+	as := (*[16]float64)(a)
+	bs := (*[16]float64)(b)
+	for i := 0; i < 16; i++ {
+		v0 := nnTanhF64(as[i] + bs[i])
+		out0s[i] = v0
+		out1s[i] = 1 - v0*v0
 	}
 }
 
@@ -136,6 +189,20 @@ func nnk_y__matmul1(out, a, b, c []float64) {
 	}
 }
 
+// nnk_y__copy1 is copy: 2×16.
+func nnk_y__copy1(out, a []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[16]float64)(out[472*row:])
+		as := (*[16]float64)(a)
+		for i := 0; i < 16; i += 4 {
+			outs[i] = as[i]
+			outs[i+1] = as[i+1]
+			outs[i+2] = as[i+2]
+			outs[i+3] = as[i+3]
+		}
+	}
+}
+
 // nnk_h2__mul1 is mul: 2×16.
 func nnk_h2__mul1(out0, out1, a, b []float64) {
 	for row := 0; row < 2; row++ {
@@ -147,6 +214,23 @@ func nnk_h2__mul1(out0, out1, a, b []float64) {
 			v0 := as[i] * bs[i]
 			out0s[i] = v0
 			out1s[i] = v0
+		}
+	}
+}
+
+// nnk_h2__mul2 is mul: 2×16×16.
+func nnk_h2__mul2(out, a, b []float64) {
+	for plane0 := 0; plane0 < 2; plane0++ {
+		for row := 0; row < 16; row++ {
+			outs := (*[16]float64)(out[456*plane0+16*row:])
+			as := (*[16]float64)(a)
+			b0 := b[16*plane0+row]
+			for i := 0; i < 16; i += 4 {
+				outs[i] = as[i] * b0
+				outs[i+1] = as[i+1] * b0
+				outs[i+2] = as[i+2] * b0
+				outs[i+3] = as[i+3] * b0
+			}
 		}
 	}
 }
@@ -206,77 +290,6 @@ func nnk_h1__mul1(out, a, b []float64) {
 				outs[i+2] = a0 * bs[i+2]
 				outs[i+3] = a0 * bs[i+3]
 			}
-		}
-	}
-}
-
-// nnk_h2__mul2 is mul: 2×16×16.
-func nnk_h2__mul2(out, a, b []float64) {
-	for plane0 := 0; plane0 < 2; plane0++ {
-		for row := 0; row < 16; row++ {
-			outs := (*[16]float64)(out[456*plane0+16*row:])
-			as := (*[16]float64)(a)
-			b0 := b[16*plane0+row]
-			for i := 0; i < 16; i += 4 {
-				outs[i] = as[i] * b0
-				outs[i+1] = as[i+1] * b0
-				outs[i+2] = as[i+2] * b0
-				outs[i+3] = as[i+3] * b0
-			}
-		}
-	}
-}
-
-// nnk_y__fill1 is fill: 2×32.
-func nnk_y__fill1(out []float64) {
-	for row := 0; row < 2; row++ {
-		outs := (*[32]float64)(out[456*row:])
-		for i := 0; i < 32; i += 4 {
-			outs[i] = 0
-			outs[i+1] = 0
-			outs[i+2] = 0
-			outs[i+3] = 0
-		}
-	}
-}
-
-// nnk_y__copy1 is copy: 2×16.
-func nnk_y__copy1(out, a []float64) {
-	for row := 0; row < 2; row++ {
-		outs := (*[16]float64)(out[472*row:])
-		as := (*[16]float64)(a)
-		for i := 0; i < 16; i += 4 {
-			outs[i] = as[i]
-			outs[i+1] = as[i+1]
-			outs[i+2] = as[i+2]
-			outs[i+3] = as[i+3]
-		}
-	}
-}
-
-// nnk_y__fill2 is fill: 2×2.
-func nnk_y__fill2(out []float64) {
-	for row := 0; row < 2; row++ {
-		outs := (*[2]float64)(out[456*row:])
-		for i := 0; i < 2; i++ {
-			outs[i] = 0
-		}
-	}
-}
-
-// nnk_y__fill3 is fill: 2×1.
-func nnk_y__fill3(out []float64) {
-	for row := 0; row < 2; row++ {
-		out[457*row] = 1
-	}
-}
-
-// nnk_zeros__fill1 is fill: 2×6.
-func nnk_zeros__fill1(out []float64) {
-	for row := 0; row < 2; row++ {
-		outs := (*[6]float64)(out[456*row:])
-		for i := 0; i < 6; i++ {
-			outs[i] = 0
 		}
 	}
 }

@@ -59,7 +59,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 203392 operations a row, with 98368 bytes of scratch on the stack.
+// It does about 203392 operations a row, with 36928 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("mnist.ForwardBatch: len(ys) must equal len(xs)")

@@ -21,16 +21,12 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 }
 
 func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
-	var scratch [24592]float32
-	h1_1 := scratch[0:24576]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
-		for at1 := 0; at1 < 64; at1 += 64 {
-			// h1
-			nnk_h1__matmul2(h1_1[at1:], w[nn_h1_weight+at1:], xs[784*sample:], w[nn_h1_bias+at1:], n)
-		}
+	var scratch [9232]float32
+	h1_1 := scratch[0:9216]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// h1
-		nnk_h1__matmul2(h1_1[64:], w[nn_h1_weight+64:], xs[784*sample:], w[nn_h1_bias+64:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[784*sample:], w[nn_h1_bias:], n)
 		// y
 		nnk_y__matmul2(ys[10*sample:], w[nn_y_weight:], h1_1, w[nn_y_bias:], n)
 	}
@@ -91,10 +87,10 @@ func nnk_y__matmul1(out, a, b, c []float32) {
 	}
 }
 
-// nnk_h1__matmul2 is matmul: n×64 from 784 terms each.
+// nnk_h1__matmul2 is matmul: n×128 from 784 terms each.
 func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 126; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[112759]float32)(a[i:])
 			bs := (*[784]float32)(b[784*row:])
@@ -113,13 +109,18 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 				out[128*row+i+j] = max(sum+c[i+j], 0)
 			}
 		}
-		var sum0 float32
-		as := (*[112753]float32)(a[63:])
+		var sum0, sum1 float32
+		as := (*[112754]float32)(a[126:])
 		bs := (*[784]float32)(b[784*row:])
 		for k := 0; k < 784; k++ {
-			sum0 += as[144*k] * bs[k]
+			ak := (*[2]float32)(as[144*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
 		}
-		out[128*row+63] = max(sum0+c[63], 0)
+		for j, sum := range [...]float32{sum0, sum1} {
+			out[128*row+j+126] = max(sum+c[j+126], 0)
+		}
 	}
 }
 

@@ -16,16 +16,8 @@ func nnBackend() string {
 	}
 }
 
-func nnForward(w *Weights, y *Output, x *Input) {
-	switch {
-	case nnUseAVX512:
-		nnForwardAVX512(w, y, x)
-	case nnUseAVX2:
-		nnForwardAVX2(w, y, x)
-	default:
-		nnForwardGo(w, y, x)
-	}
-}
+//go:noescape
+func nnForward(w *Weights, y *Output, x *Input)
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 	switch {

@@ -6,10 +6,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·nnForwardAVX512(SB), NOSPLIT, $272-24
+TEXT ·nnForwardAVX512(SB), NOSPLIT, $0-24
 	NO_LOCAL_POINTERS
-	LEAQ 63(SP), R14
-	ANDQ $~63, R14
 	MOVQ x+16(FP), DI
 	MOVQ w+0(FP), SI
 	MOVQ y+8(FP), DX

@@ -19,3 +19,12 @@ TEXT ·nnXGETBV(SB), NOSPLIT, $0-4
 	XGETBV
 	MOVL AX, ret+0(FP)
 	RET
+
+TEXT ·nnForward(SB), NOSPLIT, $0-24
+	CMPB ·nnUseAVX512(SB), $0
+	JEQ 2(PC)
+	JMP ·nnForwardAVX512(SB)
+	CMPB ·nnUseAVX2(SB), $0
+	JEQ 2(PC)
+	JMP ·nnForwardAVX2(SB)
+	JMP ·nnForwardGo(SB)

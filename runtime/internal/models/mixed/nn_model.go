@@ -95,7 +95,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 248 operations forward and 144 in
-// reverse. It does about 601 operations a row, with 43072 bytes of scratch on the stack.
+// reverse. It does about 601 operations a row, with 16192 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("mixed.GradientBatch: len(targets) must equal len(xs)")

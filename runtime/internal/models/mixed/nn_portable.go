@@ -63,6 +63,9 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float32) {
 	var scratch [64]float32
+	// hidden.weight (derivative)
+	nnk_hidden__fill1(g[nn_hidden_weight+13:])
+	nnk_zeros__fill1(g[nn_y_bias+1:])
 	// fixed
 	fixed_1 := scratch[0:8]
 	nnk_fixed__matmul1(fixed_1, x[:], w[nn_fixed_weight:], w[nn_fixed_bias:])
@@ -74,29 +77,25 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	// y
 	loss_d1 := scratch[8:9]
 	nnk_y__matmul4(loss_d1, loss[:], g[nn_y_bias:], hidden_2, w[nn_y_weight:], w[nn_y_bias:], target[:])
+	// y.weight (derivative)
+	nnk_y__mul1(g[nn_y_weight:], hidden_2, loss_d1)
 	// hidden (derivative)
 	hidden_d1 := scratch[16:32]
 	nnk_hidden__mul1(hidden_d1, g[nn_hidden_bias:], w[nn_y_weight:], loss_d1, hidden_2)
-	// hidden.weight (derivative)
-	nnk_hidden__fill1(g[nn_hidden_weight+13:])
-	// hidden (derivative)
 	nnk_hidden__mul2(g[nn_hidden_weight:], x[:], hidden_d1)
 	nnk_hidden__mul3(g[nn_hidden_weight+48:], fixed_1, hidden_d1)
-	// y.weight (derivative)
-	nnk_y__mul1(g[nn_y_weight:], hidden_2, loss_d1)
-	nnk_zeros__fill1(g[nn_y_bias+1:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
-	var scratch [10768]float32
-	fixed_1 := scratch[0:1536]
-	hidden_1 := scratch[1536:4608]
-	hidden_2 := scratch[4608:7680]
-	loss_1 := scratch[1536:1728]
-	loss_d1 := scratch[1728:1920]
-	hidden_d1 := scratch[7680:10752]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	var scratch [4048]float32
+	fixed_1 := scratch[0:576]
+	hidden_1 := scratch[576:1728]
+	hidden_2 := scratch[1728:2880]
+	loss_1 := scratch[576:656]
+	loss_d1 := scratch[656:736]
+	hidden_d1 := scratch[2880:4032]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// fixed
 		nnk_fixed__matmul3(fixed_1, w[nn_fixed_weight:], xs[3*sample:], w[nn_fixed_bias:], n)
 		// hidden
@@ -118,6 +117,11 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 
 func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	var scratch [80]float32
+	// hidden.weight (derivative)
+	nnk_hidden__fill1(j[13:])
+	// y.bias (derivative)
+	nnk_y__fill1(j[160:])
+	nnk_zeros__fill1(j[161:])
 	// fixed
 	fixed_1 := scratch[0:8]
 	nnk_fixed__matmul1(fixed_1, x[:], w[nn_fixed_weight:], w[nn_fixed_bias:])
@@ -129,14 +133,9 @@ func nnJacobianWGo(w *Weights, j []float32, y *Output, x *Input) {
 	nnk_hidden__matmul10(hidden_2, hidden_d1, j[128:], j[144:], fixed_1, w[nn_hidden_weight+48:], w[nn_hidden_bias:], hidden_1, w[nn_y_weight:])
 	// y
 	nnk_y__matmul7(y[:], hidden_2, w[nn_y_weight:], w[nn_y_bias:])
-	// hidden.weight (derivative)
-	nnk_hidden__fill1(j[13:])
 	// hidden (derivative)
 	nnk_hidden__mul2(j[:], x[:], hidden_d1)
 	nnk_hidden__mul3(j[48:], fixed_1, hidden_d1)
-	// y.bias (derivative)
-	nnk_y__fill1(j[160:])
-	nnk_zeros__fill1(j[161:])
 }
 
 // nnk_fixed__matmul1 is matmul, tanh: 5 from 3 terms each.
@@ -408,6 +407,30 @@ func nnk_y__matmul3(out, a, b, c, d, e, f []float32) {
 	out[0] = v0 * v0 * 0.5
 }
 
+// nnk_hidden__fill1 is fill: 8×3.
+func nnk_hidden__fill1(out []float32) {
+	for row := 0; row < 8; row++ {
+		outs := (*[3]float32)(out[16*row:])
+		for i := 0; i < 3; i++ {
+			outs[i] = 0
+		}
+	}
+}
+
+// nnk_zeros__fill1 is fill: 47.
+func nnk_zeros__fill1(out []float32) {
+	outs := (*[47]float32)(out)
+	for i := 0; i < 44; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 44; i < 47; i++ {
+		outs[i] = 0
+	}
+}
+
 // nnk_hidden__matmul5 is matmul, tanh: 13 from 5 terms each.
 func nnk_hidden__matmul5(out, a, b, c, d []float32) {
 	for i := 0; i < 7; i += 7 {
@@ -462,6 +485,23 @@ func nnk_y__matmul4(out0, out1, out2, a, b, c, d []float32) {
 	out2[0] = v1
 }
 
+// nnk_y__mul1 is mul: 13.
+func nnk_y__mul1(out, a, b []float32) {
+	outs := (*[13]float32)(out)
+	as := (*[13]float32)(a)
+	b0 := b[0]
+	for i := 0; i < 12; i += 4 {
+		outs[i] = as[i] * b0
+		outs[i+1] = as[i+1] * b0
+		outs[i+2] = as[i+2] * b0
+		outs[i+3] = as[i+3] * b0
+	}
+	for i := 12; i < 13; i++ {
+		outs[i] = as[i] * b0
+	}
+	clear(out[13:][:3])
+}
+
 // nnk_hidden__mul1 is mul, sub: 13.
 func nnk_hidden__mul1(out0, out1, a, b, c []float32) {
 	out0s := (*[13]float32)(out0)
@@ -475,16 +515,6 @@ func nnk_hidden__mul1(out0, out1, a, b, c []float32) {
 		out1s[i] = v0
 	}
 	clear(out1[13:][:3])
-}
-
-// nnk_hidden__fill1 is fill: 8×3.
-func nnk_hidden__fill1(out []float32) {
-	for row := 0; row < 8; row++ {
-		outs := (*[3]float32)(out[16*row:])
-		for i := 0; i < 3; i++ {
-			outs[i] = 0
-		}
-	}
 }
 
 // nnk_hidden__mul2 is mul: 3×13.
@@ -520,37 +550,6 @@ func nnk_hidden__mul3(out, a, b []float32) {
 		for i := 12; i < 13; i++ {
 			outs[i] = a0 * bs[i]
 		}
-	}
-}
-
-// nnk_y__mul1 is mul: 13.
-func nnk_y__mul1(out, a, b []float32) {
-	outs := (*[13]float32)(out)
-	as := (*[13]float32)(a)
-	b0 := b[0]
-	for i := 0; i < 12; i += 4 {
-		outs[i] = as[i] * b0
-		outs[i+1] = as[i+1] * b0
-		outs[i+2] = as[i+2] * b0
-		outs[i+3] = as[i+3] * b0
-	}
-	for i := 12; i < 13; i++ {
-		outs[i] = as[i] * b0
-	}
-	clear(out[13:][:3])
-}
-
-// nnk_zeros__fill1 is fill: 47.
-func nnk_zeros__fill1(out []float32) {
-	outs := (*[47]float32)(out)
-	for i := 0; i < 44; i += 4 {
-		outs[i] = 0
-		outs[i+1] = 0
-		outs[i+2] = 0
-		outs[i+3] = 0
-	}
-	for i := 44; i < 47; i++ {
-		outs[i] = 0
 	}
 }
 
@@ -845,6 +844,11 @@ func nnk_hidden__matmul9(out, a, b []float32, n int) {
 	}
 }
 
+// nnk_y__fill1 is fill: 1.
+func nnk_y__fill1(out []float32) {
+	out[0] = 1
+}
+
 // nnk_hidden__matmul10 is matmul, tanh: 13 from 5 terms each.
 func nnk_hidden__matmul10(out0, out1, out2, out3, a, b, c, d, e []float32) {
 	for i := 0; i < 7; i += 7 {
@@ -905,9 +909,4 @@ func nnk_y__matmul7(out, a, b, c []float32) {
 		sum0 += as[k] * bs[k]
 	}
 	out[0] = sum0 + c[0]
-}
-
-// nnk_y__fill1 is fill: 1.
-func nnk_y__fill1(out []float32) {
-	out[0] = 1
 }

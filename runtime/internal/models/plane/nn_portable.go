@@ -51,6 +51,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
 	var scratch [14]float64
+	nnk_zeros__fill1(g[nn_y_bias+2:])
 	// x
 	x_1 := scratch[0:2]
 	nnk_x__div1(x_1, x[:], w[nn_x_mean:], w[nn_x_scale:])
@@ -62,51 +63,50 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_loss__matmul2(loss[:], loss_1)
 	// y.weight (derivative)
 	nnk_y__mul1(g[nn_y_weight:], x_1, loss_d1)
-	nnk_zeros__fill1(g[nn_y_bias+2:])
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
-	var scratch [1360]float64
+	var scratch [448]float64
 	// x
 	x_1 := scratch[0:2]
 	nnk_x__div2(x_1, w[nn_x_scale:])
 	// y
 	y_1 := scratch[2:4]
 	nnk_y__div1(y_1, w[nn_y_scale:])
-	x_2 := scratch[8:392]
-	loss_1 := scratch[392:776]
-	loss_d1 := scratch[776:1160]
-	loss_2 := scratch[1160:1352]
-	for sample := 0; sample < samples; sample += 192 {
-		n := min(192, samples-sample)
+	x_2 := scratch[8:152]
+	loss_1 := scratch[152:296]
+	loss_d1 := scratch[296:440]
+	loss_2 := scratch[8:80]
+	for sample := 0; sample < samples; sample += 72 {
+		n := min(72, samples-sample)
 		// x
 		nnk_x__sub1(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n)
 		// y
 		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], x_2, w[nn_y_bias:], y_1, targets[2*sample:], w[nn_y_mean:], n)
-		// loss
-		nnk_loss__matmul3(loss_2, loss_1, n)
-		nnk_zeros__matmul1(loss[:], loss_2, n)
 		// y (derivative)
 		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
 		nnk_y__matmul6(g[nn_y_weight:], x_2, loss_d1, n)
+		// loss
+		nnk_loss__matmul3(loss_2, loss_1, n)
+		nnk_zeros__matmul1(loss[:], loss_2, n)
 	}
 }
 
 func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
 	var scratch [10]float64
+	// y.weight (derivative)
+	nnk_y__fill1(j[:])
+	// y.bias (derivative)
+	nnk_y__fill2(j[4:])
+	nnk_y__copy1(j[4:], w[nn_y_scale:])
+	nnk_zeros__fill2(j[6:])
 	// x
 	x_1 := scratch[0:2]
 	nnk_x__div1(x_1, x[:], w[nn_x_mean:], w[nn_x_scale:])
 	// y
 	nnk_y__matmul1(y[:], x_1, w[nn_y_weight:], w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:])
-	// y.weight (derivative)
-	nnk_y__fill1(j[:])
 	// y (derivative)
 	nnk_y__mul2(j[:], w[nn_y_scale:], x_1)
-	// y.bias (derivative)
-	nnk_y__fill2(j[4:])
-	nnk_y__copy1(j[4:], w[nn_y_scale:])
-	nnk_zeros__fill2(j[6:])
 }
 
 // nnk_x__div1 is div: 2.
@@ -207,6 +207,20 @@ func nnk_loss__matmul1(out, a, b, c, d, e []float64) {
 	out[0] = sum0 * 0.5
 }
 
+// nnk_zeros__fill1 is fill: 10.
+func nnk_zeros__fill1(out []float64) {
+	outs := (*[10]float64)(out)
+	for i := 0; i < 8; i += 4 {
+		outs[i] = 0
+		outs[i+1] = 0
+		outs[i+2] = 0
+		outs[i+3] = 0
+	}
+	for i := 8; i < 10; i++ {
+		outs[i] = 0
+	}
+}
+
 // nnk_y__matmul4 is matmul, div: 2 from 2 terms each.
 func nnk_y__matmul4(out0, out1, out2, a, b, c, d, e, f []float64) {
 	var sum0, sum1 float64
@@ -249,20 +263,6 @@ func nnk_y__mul1(out, a, b []float64) {
 	}
 }
 
-// nnk_zeros__fill1 is fill: 10.
-func nnk_zeros__fill1(out []float64) {
-	outs := (*[10]float64)(out)
-	for i := 0; i < 8; i += 4 {
-		outs[i] = 0
-		outs[i+1] = 0
-		outs[i+2] = 0
-		outs[i+3] = 0
-	}
-	for i := 8; i < 10; i++ {
-		outs[i] = 0
-	}
-}
-
 // nnk_y__div1 is div: 2.
 func nnk_y__div1(out, a []float64) {
 	outs := (*[2]float64)(out)
@@ -290,27 +290,6 @@ func nnk_y__matmul5(out0, out1, a, b, c, d, e, f []float64, n int) {
 			out1[2*row+j] = 0.5 * v0 * 2
 		}
 	}
-}
-
-// nnk_loss__matmul3 is matmul: n×1 from 2 terms each.
-func nnk_loss__matmul3(out, a []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[2]float64)(a[2*row:])
-		for k := 0; k < 2; k++ {
-			sum0 += as[k] * as[k]
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_zeros__matmul1 is matmul: 1 from n terms each.
-func nnk_zeros__matmul1(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += 0.5 * a[k]
-	}
-	out[0] += sum0
 }
 
 // nnk_y__sum1 is sum: 2 from n terms each.
@@ -342,21 +321,33 @@ func nnk_y__matmul6(out, a, b []float64, n int) {
 	}
 }
 
+// nnk_loss__matmul3 is matmul: n×1 from 2 terms each.
+func nnk_loss__matmul3(out, a []float64, n int) {
+	for row := 0; row < n; row++ {
+		var sum0 float64
+		as := (*[2]float64)(a[2*row:])
+		for k := 0; k < 2; k++ {
+			sum0 += as[k] * as[k]
+		}
+		out[row] = sum0
+	}
+}
+
+// nnk_zeros__matmul1 is matmul: 1 from n terms each.
+func nnk_zeros__matmul1(out, a []float64, n int) {
+	var sum0 float64
+	for k := 0; k < n; k++ {
+		sum0 += 0.5 * a[k]
+	}
+	out[0] += sum0
+}
+
 // nnk_y__fill1 is fill: 2×4.
 func nnk_y__fill1(out []float64) {
 	for row := 0; row < 2; row++ {
 		outs := (*[4]float64)(out[16*row:])
 		for i := 0; i < 4; i++ {
 			outs[i] = 0
-		}
-	}
-}
-
-// nnk_y__mul2 is mul: 2×2×1.
-func nnk_y__mul2(out, a, b []float64) {
-	for plane0 := 0; plane0 < 2; plane0++ {
-		for row := 0; row < 2; row++ {
-			out[17*plane0+2*row] = a[plane0] * b[row]
 		}
 	}
 }
@@ -390,6 +381,15 @@ func nnk_zeros__fill2(out []float64) {
 		}
 		for i := 8; i < 10; i++ {
 			outs[i] = 0
+		}
+	}
+}
+
+// nnk_y__mul2 is mul: 2×2×1.
+func nnk_y__mul2(out, a, b []float64) {
+	for plane0 := 0; plane0 < 2; plane0++ {
+		for row := 0; row < 2; row++ {
+			out[17*plane0+2*row] = a[plane0] * b[row]
 		}
 	}
 }

@@ -1,0 +1,49 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// prefetchMatrix asks for the part of a large matrix that the cells of a reduction will soon need. A tile
+// takes a few lines from each row, which the processor's own prefetcher follows poorly.
+func (c *coder) prefetchMatrix(cells []cell, along kernel.Axis) {
+	const linesAhead, fewRows = 24, 24
+	rows := c.Results() / c.Extent[kernel.Lanes]
+	if !c.has(Prefetch) || !c.ByPanels || rows == 1 && c.RegisterBytes == lineBytes { // it would do little but ask for each line twice
+		return
+	}
+	firstRow := slices.DeleteFunc(slices.Clone(cells), func(at cell) bool { return at.point[kernel.Rows] > 0 })
+	starts := slices.DeleteFunc(slices.Clone(firstRow), func(at cell) bool { return !c.startsLine(at, along) })
+	for i, o := range c.Operands {
+		isMatrix := o.Strides[kernel.Rows] == 0 && o.Strides[kernel.Lanes] != 0 && o.Strides[kernel.Depth] != 0
+		if !isMatrix || rows > fewRows && !c.isFar(i, len(firstRow)) { // most tiles find the panel in the cache
+			continue
+		}
+		for _, at := range starts {
+			if along == kernel.Lanes {
+				at.point[kernel.Depth] += ceilDiv(linesAhead, len(starts))
+			} else {
+				at.point[kernel.Lanes] += len(starts)
+			}
+			c.add(operation{op: Prefetch, at: c.address(i, at.point)})
+		}
+	}
+}
+
+// prefetchResults asks for the lines after a cell's own, in a kernel that does little but store, such as an
+// outer product. Stores leave in order, and so each would wait for its line in turn.
+func (c *coder) prefetchResults(to Address, at cell) {
+	const linesAhead, manyBytes, littleEffort = 8, 4 << 10, 4
+	if !c.has(Prefetch) || c.Form != kernel.Across || c.unrolls || c.Results() < manyBytes/c.ElementBytes || !c.startsLine(at, kernel.Lanes) {
+		return
+	}
+	if _, effort := c.Effort(); c.Reduction() < 0 && effort <= littleEffort {
+		c.add(operation{op: Prefetch, at: to.plus(linesAhead * lineBytes)})
+	}
+}
+
+func (c *coder) startsLine(at cell, along kernel.Axis) bool {
+	return at.point[along]*c.ElementBytes%lineBytes == 0
+}
