@@ -19,8 +19,10 @@ const (
 	bundleRegisters = 3
 	// A window of up to shortWindow terms is unrolled, if that takes no more than maxWindowEffort.
 	shortWindow, maxWindowEffort = 5, 128
-	// farLoad is the multiply-adds that go by while a register comes from the second-level cache.
-	farLoad = 6
+	// farLine is the multiply-adds that go by while a line comes from the second-level cache.
+	farLine = 6
+	// Up to fewRows rows are done with a panel before it pays to have it in the first-level cache.
+	fewRows = 24
 	// maxDisplacement keeps the rows of a tile within reach of one address register.
 	maxDisplacement = 1 << 30
 )
@@ -121,7 +123,7 @@ func overTiles(height, width, rows, columns int, cost func(rows, columns int) in
 }
 
 // termCost is the time of one term for a tile, in quarters of an instruction. Loads run beside
-// the arithmetic, but not for nothing.
+// the arithmetic, but not for nothing, and far ones count twice.
 func (c *coder) termCost(rows, vectors, effort int) int {
 	loads, far := 0, 0
 	for i, inTerm := range c.InTerm() {
@@ -142,7 +144,7 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 	if c.Form == kernel.Across && 2*arithmetic > chains { // too many sums to split, and so each may wait for itself
 		arithmetic = max(arithmetic, chains)
 	}
-	return 4*max(arithmetic, loads, far*farLoad) + loads + 1
+	return 4*max(arithmetic, loads, far*c.RegisterBytes*farLine/lineBytes) + loads + far + 1
 }
 
 // isFar reports whether an operand is a matrix that each row of tiles, of so many vectors, fetches
@@ -152,11 +154,14 @@ func (c *coder) isFar(operand, vectors int) bool {
 	if c.Form != kernel.Across || c.Extent[kernel.Rows] == 1 || strides[kernel.Lanes] == 0 || strides[kernel.Rows] != 0 {
 		return false
 	}
-	if c.ByPanels {
+	if c.ByPanels && c.allRows() > fewRows {
 		width = min(width, vectors*c.lanes())
 	}
 	return c.Footprint(operand, c.Terms()...) > kernel.ResidentBytes/c.ElementBytes/width
 }
+
+// allRows counts the rows of results, those of the outer loops too.
+func (c *coder) allRows() int { return c.Results() / c.Extent[kernel.Lanes] }
 
 // dotTile is the cheapest tile whose results in each row fit a register of so many lanes, or two whole ones.
 // A wide one folds its sums best, and a square one loads least.

@@ -54,6 +54,7 @@ var (
 func TestInnerLoopsAreMostlyMultiplyAdds(t *testing.T) {
 	for _, c := range []struct{ name, shape, keys string }{
 		{"rows", "[96, 128]", "rowwise = true, units = 64"},
+		{"few rows of a large matrix", "[20, 128]", "rowwise = true, units = 128"},
 		{"convolution", "[32, 25, 25]", "kind = 'conv', channels = 64, kernel = 3, stride = 2"},
 	} {
 		for name, target := range targets {
