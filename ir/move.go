@@ -46,9 +46,8 @@ func (l *lowering) merged(x shaped, axis int, outer, inner graph.Dim) shaped {
 
 func (l *lowering) resize(c call) *graph.Value {
 	x := c.args[0]
-	for axis, size := range c.shape {
-		switch from := x.shape[axis]; {
-		case size == from:
+	for _, axis := range resizingOrder(x.shape, c.shape) {
+		switch from, size := x.shape[axis], c.shape[axis]; {
 		case c.Mode == formula.Nearest && size%from == 0:
 			x = l.merged(x, axis, x.dims()[axis], l.inner(size/from))
 		case c.Mode == formula.Nearest:
@@ -58,6 +57,20 @@ func (l *lowering) resize(c call) *graph.Value {
 		}
 	}
 	return x.Value
+}
+
+// resizingOrder has the last axes, whose elements may have to go one by one, meet the smallest image:
+// they shrink last, and grow first.
+func resizingOrder(from, to []int) []int {
+	var shrinking, growing []int
+	for axis := range to {
+		if to[axis] < from[axis] {
+			shrinking = append(shrinking, axis)
+		} else if to[axis] > from[axis] {
+			growing = slices.Insert(growing, 0, axis)
+		}
+	}
+	return append(shrinking, growing...)
 }
 
 func tabulate(size int, f func(i int) float64) []float64 {
