@@ -90,17 +90,21 @@ const ln2High = 0x1.62e4p-1
 // exp is 2ⁿ·exp(r). It gives zero in place of a denormal number, which would slow all that follows.
 func (e *evaluator) exp(x bundle) bundle {
 	low, zero := e.number(pick(e.Facts, -87.3366, -708.3965)), e.number(0)
-	within := e.each(IfLess, x, low, zero, e.each(Min, e.number(pick(e.Facts, 89.0, 710.0)), x))
-	biased, n, r := e.split(within, math.Log2E, ln2High, math.Ln2-ln2High)
-	y := e.polynomial(r, series(pick(e.Facts, 7, 13), 1, func(i, c float64) float64 { return c / i })...)
-	if e.has(Scale) {
-		y = e.each(Scale, y, n)
-	} else { // 2ⁿ itself may overflow where the result does not
-		half := e.each(MulAdd, n, e.number(0.5), e.number(e.rounder()))
-		rest := e.each(Add, e.each(Sub, biased, half), e.number(e.rounder()))
-		y = e.each(Mul, e.each(Mul, y, e.twoTo(half)), e.twoTo(rest))
+	parts := func(belowLow bundle) (biased, n, y bundle) {
+		within := e.each(IfLess, x, low, belowLow, e.each(Min, e.number(pick(e.Facts, 89.0, 710.0)), x))
+		biased, n, r := e.split(within, math.Log2E, ln2High, math.Ln2-ln2High)
+		return biased, n, e.polynomial(r, series(pick(e.Facts, 7, 13), 1, func(i, c float64) float64 { return c / i })...)
 	}
-	return e.each(IfLess, x, low, zero, y)
+	if e.has(Scale) {
+		_, n, y := parts(zero)
+		return e.each(IfLess, x, low, zero, e.each(Scale, y, n))
+	}
+	// Below low, n becomes the one whose 2ⁿ has no bits set. The highest 2ⁿ overflows before the result does,
+	// so its last doubling comes afterwards.
+	biased, _, y := parts(e.number(pick(e.Facts, -88.0, -709.0)))
+	finite := e.each(Min, e.number(e.rounder()+pick(e.Facts, 127.0, 1023.0)), biased)
+	y = e.each(Mul, y, e.twoTo(finite))
+	return e.each(MulAdd, y, e.each(Sub, biased, finite), y)
 }
 
 // sigmoid is 1/(1 + 2ⁿ·exp(r)), where exp(r) is Padé's (q + r·p)/(q − r·p), so one division does both.
