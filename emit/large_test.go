@@ -38,14 +38,28 @@ func TestLargeShapes(t *testing.T) {
 	s.run()
 }
 
-// Only predictions take Winograd's method, and only large ones.
-func TestLargeConvolutionsKeepTheirDigits(t *testing.T) {
+// Only large networks take Winograd's method, or go in strips. The odd sizes leave a last, shorter strip.
+func TestLargePredictionsKeepTheirDigits(t *testing.T) {
 	s := newSuite(t)
-	d := s.parse("image", `
+	s.predict(s.parse("image", `
 		generate = ["forward"]
 		input = [{ name = "x", shape = [40, 15, 16] }]
 		node.a = { kind = "conv", from = "x", channels = 48, kernel = 3, padding = 1, activation = "relu" }
-		node.b = { kind = "conv", from = "a", channels = 20, kernel = [1, 5] }`)
+		node.b = { kind = "conv", from = "a", channels = 20, kernel = [1, 5] }`))
+	s.predict(s.parse("attention", `
+		generate = ["forward"]
+		input = [{ name = "x", shape = [301, 12] }]
+		node.y = { kind = "attention", from = "x", heads = 3, causal = true }`))
+	s.predict(s.parse("pointwise", `
+		generate = ["forward"]
+		input = [{ name = "x", shape = [2, 101, 67] }]
+		node.a = { kind = "conv", from = "x", channels = 32, kernel = 1, activation = "tanh" }
+		node.y = { kind = "conv", from = "a", channels = 3, kernel = 1 }`))
+	s.run()
+}
+
+// predict holds one Forward to the graph's own values, as the oracle would take too long.
+func (s *suite) predict(d *desc.Description) {
 	weights, x := randnet.Weights(d, 1), make([]float64, d.NumInputs())
 	for i := range x {
 		x[i] = math.Sin(float64(i * i))
@@ -68,7 +82,6 @@ func TestLargeConvolutionsKeepTheirDigits(t *testing.T) {
 		}
 		return nil
 	})
-	s.run()
 }
 
 func TestKernelsOfAHugePackage(t *testing.T) {

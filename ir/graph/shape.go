@@ -108,6 +108,11 @@ func (s Shape) Union(dims []Dim) Shape {
 // Without is s less the axes of t.
 func (s Shape) Without(t Shape) Shape { return s.Where(func(a Axis) bool { return !t.Has(a) }) }
 
+// Resized is s with another size along an axis.
+func (s Shape) Resized(a Axis, size int) Shape {
+	return s.Where(func(other Axis) bool { return other != a }).Union([]Dim{{a, size}})
+}
+
 // Where is the part of s that keep accepts.
 func (s Shape) Where(keep func(Axis) bool) (kept Shape) {
 	for _, d := range s {

@@ -10,7 +10,7 @@ TEXT ·nnForwardAVX2(SB), 0, $8272-24
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	VLDMXCSR constants<>+416(SB)
+	VLDMXCSR constants<>+480(SB)
 	// edges
 	LEAQ 256(R14), DI
 	MOVQ x+16(FP), SI
@@ -56,7 +56,7 @@ TEXT ·nnForwardAVX2(SB), 0, $8272-24
 	LEAQ 288(R14), SI
 	LEAQ 256(R14), DX
 	CALL nnk_figure__mul1<>(SB)
-	VLDMXCSR constants<>+420(SB)
+	VLDMXCSR constants<>+484(SB)
 	VZEROUPPER
 	RET
 
@@ -64,7 +64,7 @@ TEXT ·nnForwardBatchWithAVX2(SB), 0, $400-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	VLDMXCSR constants<>+416(SB)
+	VLDMXCSR constants<>+480(SB)
 	MOVQ xs_len+40(FP), DI
 	MOVQ DI, 72(R14)
 	MOVQ $0, DI
@@ -138,12 +138,12 @@ short3:
 	ADDQ $960, SI
 	MOVQ scratch+56(FP), DX
 	CALL nnk_figure__mul2<>(SB)
-	VLDMXCSR constants<>+420(SB)
+	VLDMXCSR constants<>+484(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	VLDMXCSR constants<>+416(SB)
+	VLDMXCSR constants<>+480(SB)
 	MOVQ 80(R14), DI
 	ADDQ $48, DI
 	MOVQ DI, 80(R14)
@@ -152,7 +152,7 @@ short3:
 	MOVQ DI, 72(R14)
 	JMP samples1
 done2:
-	VLDMXCSR constants<>+420(SB)
+	VLDMXCSR constants<>+484(SB)
 	VZEROUPPER
 	RET
 
@@ -588,35 +588,31 @@ TEXT nnk_figure__exp1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X3, X3, X3
 	VCMPPS $0, X1, X0, X1
 	VBLENDVPS X1, X3, X2, X1
-	VMOVUPS constants<>+64(SB), X0
+	VMOVUPS constants<>+96(SB), X0
 	VMINPS X1, X0, X0
 	VMOVUPS constants<>+32(SB), X2
-	VCMPPS $17, X2, X1, X4
-	VBLENDVPS X4, X3, X0, X4
-	VMOVUPS constants<>+128(SB), X0
-	VMOVUPS X0, X5
-	VFMADD231PS constants<>+96(SB), X4, X5
-	VSUBPS X0, X5, X6
-	VFNMADD231PS constants<>+160(SB), X6, X4
-	VFNMADD231PS constants<>+192(SB), X6, X4
-	VMOVUPS constants<>+224(SB), X7
-	VFMADD213PS constants<>+256(SB), X4, X7
-	VFMADD213PS constants<>+288(SB), X4, X7
-	VFMADD213PS constants<>+320(SB), X4, X7
-	VMOVUPS constants<>+352(SB), X8
-	VFMADD213PS X8, X4, X7
-	VMOVUPS constants<>+384(SB), X9
-	VFMADD213PS X9, X4, X7
-	VFMADD231PS X4, X7, X9
-	VFMADD213PS X0, X6, X8
-	VSUBPS X8, X5, X5
-	VADDPS X0, X5, X0
-	VPSLLD $23, X8, X8
-	VMULPS X8, X9, X8
-	VPSLLD $23, X0, X0
-	VMULPS X0, X8, X0
 	VCMPPS $17, X2, X1, X2
-	VBLENDVPS X2, X3, X0, X2
+	VBLENDVPS X2, constants<>+64(SB), X0, X2
+	VMOVUPS constants<>+160(SB), X0
+	VMOVUPS X0, X1
+	VFMADD231PS constants<>+128(SB), X2, X1
+	VSUBPS X0, X1, X0
+	VFNMADD231PS constants<>+192(SB), X0, X2
+	VFNMADD231PS constants<>+224(SB), X0, X2
+	VMOVUPS constants<>+256(SB), X0
+	VFMADD213PS constants<>+288(SB), X2, X0
+	VFMADD213PS constants<>+320(SB), X2, X0
+	VFMADD213PS constants<>+352(SB), X2, X0
+	VFMADD213PS constants<>+384(SB), X2, X0
+	VMOVUPS constants<>+416(SB), X3
+	VFMADD213PS X3, X2, X0
+	VFMADD231PS X2, X0, X3
+	VMOVUPS constants<>+448(SB), X0
+	VMINPS X1, X0, X0
+	VPSLLD $23, X0, X2
+	VMULPS X2, X3, X2
+	VSUBPS X0, X1, X0
+	VFMADD231PS X0, X2, X2
 	VMOVUPS X2, (DI)
 	RET
 
@@ -629,7 +625,7 @@ TEXT nnk_figure__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS X1, X0, X1
 	VBROADCASTSS 12(SI), X0
 	VADDPS X1, X0, X1
-	VMOVUPS constants<>+384(SB), X0
+	VMOVUPS constants<>+416(SB), X0
 	VDIVPS X1, X0, X1
 	VMOVSS X1, (DI)
 	RET
@@ -1591,35 +1587,31 @@ rows1:
 	VXORPS X3, X3, X3
 	VCMPPS $0, X1, X0, X1
 	VBLENDVPS X1, X3, X2, X1
-	VMOVUPS constants<>+64(SB), X0
+	VMOVUPS constants<>+96(SB), X0
 	VMINPS X1, X0, X0
 	VMOVUPS constants<>+32(SB), X2
-	VCMPPS $17, X2, X1, X4
-	VBLENDVPS X4, X3, X0, X4
-	VMOVUPS constants<>+128(SB), X0
-	VMOVUPS X0, X5
-	VFMADD231PS constants<>+96(SB), X4, X5
-	VSUBPS X0, X5, X6
-	VFNMADD231PS constants<>+160(SB), X6, X4
-	VFNMADD231PS constants<>+192(SB), X6, X4
-	VMOVUPS constants<>+224(SB), X7
-	VFMADD213PS constants<>+256(SB), X4, X7
-	VFMADD213PS constants<>+288(SB), X4, X7
-	VFMADD213PS constants<>+320(SB), X4, X7
-	VMOVUPS constants<>+352(SB), X8
-	VFMADD213PS X8, X4, X7
-	VMOVUPS constants<>+384(SB), X9
-	VFMADD213PS X9, X4, X7
-	VFMADD231PS X4, X7, X9
-	VFMADD213PS X0, X6, X8
-	VSUBPS X8, X5, X5
-	VADDPS X0, X5, X0
-	VPSLLD $23, X8, X8
-	VMULPS X8, X9, X8
-	VPSLLD $23, X0, X0
-	VMULPS X0, X8, X0
 	VCMPPS $17, X2, X1, X2
-	VBLENDVPS X2, X3, X0, X2
+	VBLENDVPS X2, constants<>+64(SB), X0, X2
+	VMOVUPS constants<>+160(SB), X0
+	VMOVUPS X0, X1
+	VFMADD231PS constants<>+128(SB), X2, X1
+	VSUBPS X0, X1, X0
+	VFNMADD231PS constants<>+192(SB), X0, X2
+	VFNMADD231PS constants<>+224(SB), X0, X2
+	VMOVUPS constants<>+256(SB), X0
+	VFMADD213PS constants<>+288(SB), X2, X0
+	VFMADD213PS constants<>+320(SB), X2, X0
+	VFMADD213PS constants<>+352(SB), X2, X0
+	VFMADD213PS constants<>+384(SB), X2, X0
+	VMOVUPS constants<>+416(SB), X3
+	VFMADD213PS X3, X2, X0
+	VFMADD231PS X2, X0, X3
+	VMOVUPS constants<>+448(SB), X0
+	VMINPS X1, X0, X0
+	VPSLLD $23, X0, X2
+	VMULPS X2, X3, X2
+	VSUBPS X0, X1, X0
+	VFMADD231PS X0, X2, X2
 	VMOVUPS X2, (DI)
 	ADDQ $16, DI
 	ADDQ $16, SI
@@ -1645,7 +1637,7 @@ rows1:
 	VADDPS X1, X0, X1
 	VBROADCASTSS 12(SI), X0
 	VADDPS X1, X0, X1
-	VMOVUPS constants<>+384(SB), X0
+	VMOVUPS constants<>+416(SB), X0
 	VDIVPS X1, X0, X1
 	VMOVSS X1, (DI)
 	ADDQ $4, DI
@@ -1686,49 +1678,57 @@ DATA constants<>+32(SB)/8, $0xc2aeac57c2aeac57
 DATA constants<>+40(SB)/8, $0xc2aeac57c2aeac57
 DATA constants<>+48(SB)/8, $0xc2aeac57c2aeac57
 DATA constants<>+56(SB)/8, $0xc2aeac57c2aeac57
-DATA constants<>+64(SB)/8, $0x42b2000042b20000
-DATA constants<>+72(SB)/8, $0x42b2000042b20000
-DATA constants<>+80(SB)/8, $0x42b2000042b20000
-DATA constants<>+88(SB)/8, $0x42b2000042b20000
-DATA constants<>+96(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+104(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+112(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+120(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+128(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+136(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+144(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+152(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+160(SB)/8, $0x3f3172003f317200
-DATA constants<>+168(SB)/8, $0x3f3172003f317200
-DATA constants<>+176(SB)/8, $0x3f3172003f317200
-DATA constants<>+184(SB)/8, $0x3f3172003f317200
-DATA constants<>+192(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+200(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+208(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+216(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+224(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+232(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+240(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+248(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+256(SB)/8, $0x3c0888893c088889
-DATA constants<>+264(SB)/8, $0x3c0888893c088889
-DATA constants<>+272(SB)/8, $0x3c0888893c088889
-DATA constants<>+280(SB)/8, $0x3c0888893c088889
-DATA constants<>+288(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+296(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+304(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+312(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+320(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+328(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+336(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+344(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+352(SB)/8, $0x3f0000003f000000
-DATA constants<>+360(SB)/8, $0x3f0000003f000000
-DATA constants<>+368(SB)/8, $0x3f0000003f000000
-DATA constants<>+376(SB)/8, $0x3f0000003f000000
-DATA constants<>+384(SB)/8, $0x3f8000003f800000
-DATA constants<>+392(SB)/8, $0x3f8000003f800000
-DATA constants<>+400(SB)/8, $0x3f8000003f800000
-DATA constants<>+408(SB)/8, $0x3f8000003f800000
-DATA constants<>+416(SB)/8, $0x00001f8000009f80
-GLOBL constants<>(SB), RODATA|NOPTR, $448
+DATA constants<>+64(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+72(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+80(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+88(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+96(SB)/8, $0x42b2000042b20000
+DATA constants<>+104(SB)/8, $0x42b2000042b20000
+DATA constants<>+112(SB)/8, $0x42b2000042b20000
+DATA constants<>+120(SB)/8, $0x42b2000042b20000
+DATA constants<>+128(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+136(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+144(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+152(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+160(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+168(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+176(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+184(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+192(SB)/8, $0x3f3172003f317200
+DATA constants<>+200(SB)/8, $0x3f3172003f317200
+DATA constants<>+208(SB)/8, $0x3f3172003f317200
+DATA constants<>+216(SB)/8, $0x3f3172003f317200
+DATA constants<>+224(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+232(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+240(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+248(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+256(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+264(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+272(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+280(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+288(SB)/8, $0x3c0888893c088889
+DATA constants<>+296(SB)/8, $0x3c0888893c088889
+DATA constants<>+304(SB)/8, $0x3c0888893c088889
+DATA constants<>+312(SB)/8, $0x3c0888893c088889
+DATA constants<>+320(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+328(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+336(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+344(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+352(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+360(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+368(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+376(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+384(SB)/8, $0x3f0000003f000000
+DATA constants<>+392(SB)/8, $0x3f0000003f000000
+DATA constants<>+400(SB)/8, $0x3f0000003f000000
+DATA constants<>+408(SB)/8, $0x3f0000003f000000
+DATA constants<>+416(SB)/8, $0x3f8000003f800000
+DATA constants<>+424(SB)/8, $0x3f8000003f800000
+DATA constants<>+432(SB)/8, $0x3f8000003f800000
+DATA constants<>+440(SB)/8, $0x3f8000003f800000
+DATA constants<>+448(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+456(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+464(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+472(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+480(SB)/8, $0x00001f8000009f80
+GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -109,7 +109,3 @@ func reading(axis graph.Axis, at graph.Index, over ...graph.Dim) graph.Map {
 	shape := graph.NewShape(over...)
 	return graph.Map{Over: shape, To: graph.Coordinates{{Axis: axis, Index: at.Within(shape)}}}
 }
-
-func resized(shape graph.Shape, axis graph.Axis, size int) graph.Shape {
-	return shape.Where(func(a graph.Axis) bool { return a != axis }).Union([]graph.Dim{{Axis: axis, Size: size}})
-}

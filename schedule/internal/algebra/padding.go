@@ -34,7 +34,7 @@ func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
 		}
 		part.To = slices.Clone(part.To)
 		part.To[slices.IndexFunc(part.To, func(at graph.Coordinate) bool { return at.Axis == w.axis })].Offset = 0
-		unpadded := g.Place(resized(c.image.Over, w.axis, size), 0, part)
+		unpadded := g.Place(c.image.Over.Resized(w.axis, size), 0, part)
 		c.drop(w)
 		c.image, c.filter, c.over = g.Rename(unpadded, w.axis, rows.Axis), g.View(c.filter, taps), c.over.Union([]graph.Dim{rows})
 		return skipPadding(g, c.sum(g))

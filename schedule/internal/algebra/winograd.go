@@ -120,7 +120,7 @@ func extended(g *graph.Graph, x *graph.Value, axis graph.Axis, size int) *graph.
 	case size <= has.Size:
 		return x
 	case x.Op == graph.Place && x.Number == 0 && x.Over.Has(axis):
-		return g.Place(resized(x.Over, axis, size), 0, x.Parts()...)
+		return g.Place(x.Over.Resized(axis, size), 0, x.Parts()...)
 	default:
 		return g.Place(graph.NewShape(graph.Dim{Axis: axis, Size: size}), 0, graph.Part{Value: x, Map: reading(axis, graph.Along(axis), has)})
 	}

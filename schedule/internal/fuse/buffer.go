@@ -87,6 +87,15 @@ func (b *buffer) whole(shape graph.Shape) access {
 	return a
 }
 
+// resized is new scratch like b, but for its size along an axis.
+func (b *buffer) resized(along graph.Axis, size int) *buffer {
+	other := newBuffer(b.shape.Resized(along, size), b.label)
+	if other.shape.Has(b.inner) {
+		other.inner = b.inner
+	}
+	return other
+}
+
 func (l *layout) setInner(a graph.Axis) {
 	if l.inner != a {
 		l.inner, l.placed = a, nil
@@ -132,6 +141,14 @@ func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes in
 		}
 	}
 	return p
+}
+
+// addresses are those of n's operands.
+func (m Machine) addresses(n *nest) (all []graph.Index) {
+	for _, a := range n.operands() {
+		all = append(all, m.address(a))
+	}
+	return all
 }
 
 // address is that of a's element at each point of its nest.

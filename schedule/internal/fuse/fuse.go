@@ -7,6 +7,7 @@ package fuse
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -71,14 +72,16 @@ type pass struct {
 	run  func(*plan)
 }
 
-var passes = []pass{
+// layoutPasses are those that decide the layouts.
+var layoutPasses = []pass{
 	{"lower", (*plan).lower},
 	{"merge nests", (*plan).merge},
 	{"write results early", (*plan).writeEarly},
 	{"shrink buffers to one step", (*plan).shrink},
 	{"choose layouts", (*plan).chooseLayouts},
-	{"orient nests", (*plan).orient},
 }
+
+var passes = append(slices.Clip(layoutPasses), pass{"orient nests", (*plan).orient}, pass{"cut strips", (*plan).cutStrips})
 
 // plan is a function on its way through the passes.
 type plan struct {
@@ -118,7 +121,7 @@ func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.P
 // ChooseLayouts finds the axis that had best be contiguous in each Region.Tensor that matters to f.
 func (m Machine) ChooseLayouts(f Function) (map[string]graph.Axis, error) {
 	p := &plan{Machine: m, Function: f, tensors: map[string]*layout{}}
-	err := p.run(passes[:len(passes)-1], func(string) {})
+	err := p.run(layoutPasses, func(string) {})
 	chosen := map[string]graph.Axis{}
 	for name, l := range p.tensors {
 		chosen[name] = l.inner

@@ -24,7 +24,10 @@ func program(t *testing.T, product, function, shape string, nodes ...string) *ke
 	t.Helper()
 	text := fmt.Sprintf("generate = [%q]\ninput = [{ name = 'n0', shape = %s }]\n", product, shape)
 	for i, keys := range nodes {
-		text += fmt.Sprintf("node.n%d = { from = 'n%d', %s }\n", i+1, i, keys)
+		if !strings.Contains(keys, "formula") {
+			keys += fmt.Sprintf(", from = 'n%d'", i)
+		}
+		text += fmt.Sprintf("node.n%d = { %s }\n", i+1, keys)
 	}
 	d, err := desc.Parse("net.toml", []byte(text))
 	if err != nil {
@@ -97,6 +100,35 @@ func TestScratchDoesNotGrowWithDepth(t *testing.T) {
 	layers := slices.Repeat([]string{"units = 256, activation = 'relu'"}, 30)
 	if p := forward(t, "[256]", layers...); p.Scratch > 3*256 {
 		t.Errorf("scratch has %d values", p.Scratch)
+	}
+}
+
+func TestLargeValuesBetweenNestsAreNeverWhole(t *testing.T) {
+	for _, c := range []struct {
+		shape   string
+		nodes   []string
+		between int
+	}{
+		{"[301, 12]", []string{"kind = 'attention', heads = 3, causal = true"}, 3 * 301 * 301},
+		{"[2, 101, 67]", []string{"kind = 'conv', channels = 32, kernel = 1, activation = 'tanh'", "kind = 'conv', channels = 3, kernel = 1"}, 32 * 101 * 67},
+	} {
+		if p := forward(t, c.shape, c.nodes...); p.Scratch > c.between/2 {
+			t.Errorf("%d values pass between the nests of\n%v", c.between, p)
+		}
+	}
+}
+
+func TestWhatFitsTheCacheHasNoStrips(t *testing.T) {
+	p := forward(t, "[40, 32]", "kind = 'attention', heads = 4")
+	if slices.ContainsFunc(p.Steps, func(s kernel.Step) bool { return s.Loop != nil }) {
+		t.Errorf("there is a loop in\n%v", p)
+	}
+}
+
+func TestAnImageGrowsAlongItsRowsFirst(t *testing.T) {
+	p := forward(t, "[3, 8, 8]", "kind = 'formula', value = 'resize(n0, 64, 64, mode=\"linear\")'")
+	if k := slices.Collect(kernel.Kernels(p.Steps)); k[len(k)-1].Kernel.Extent[kernel.Lanes] != 64 {
+		t.Errorf("the result is not written by whole rows in\n%v", p)
 	}
 }
 

@@ -62,11 +62,7 @@ func (p *plan) step(n *nest, in *block) kernel.Step {
 }
 
 func (p *plan) call(n *nest, in *block, counters []counter) kernel.Step {
-	operands := n.operands()
-	addresses := make([]graph.Index, len(operands))
-	for i, a := range operands {
-		addresses[i] = p.address(a)
-	}
+	operands, addresses := n.operands(), p.addresses(n)
 	loops, _ := p.outline(n, n.orientation, addresses)
 	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Dynamic: kernel.NoAxis, Operands: make([]kernel.Operand, len(operands))}
 	for a, s := range slices.Concat([]span{loops.lanes, loops.rows}, loops.terms, loops.planes) {

@@ -129,6 +129,11 @@ func (n *nest) domain(b *block) graph.Shape {
 	return shape
 }
 
+// reached has the axes of n along which an access moves.
+func (n *nest) reached(a access) graph.Shape {
+	return n.over.Union(n.terms).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
+}
+
 func (n *nest) add(e kernel.Expr) int {
 	n.exprs = append(n.exprs, e)
 	return len(n.exprs) - 1

@@ -11,7 +11,7 @@ import (
 func (p *plan) twin(n *nest, operand int, o orientation) (access, *nest) {
 	a, shape := n.operands()[operand], n.over
 	if operand >= len(n.writes) {
-		shape = n.over.Union(n.terms).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
+		shape = n.reached(a)
 	}
 	b := newBuffer(shape, n.label)
 	b.inner, b.state = o.axisOf(n, operand), chosen

@@ -455,108 +455,104 @@ TEXT nnk_y__sub1<>(SB), NOSPLIT|NOFRAME, $0
 
 // sum, exp, log: 1 from 10 terms each, as dot products
 TEXT nnk_y__sum1<>(SB), NOSPLIT|NOFRAME, $0
-	VMOVUPS constants<>+32(SB), Y0
+	VMOVUPS constants<>+64(SB), Y0
 	VMOVUPS (SI), Y1
 	VMINPS Y1, Y0, Y2
 	VMOVUPS constants<>+0(SB), Y3
-	VXORPS X4, X4, X4
-	VCMPPS $17, Y3, Y1, Y5
-	VBLENDVPS Y5, Y4, Y2, Y5
-	VMOVUPS constants<>+64(SB), Y2
-	VMOVUPS constants<>+96(SB), Y6
-	VMOVUPS Y6, Y7
-	VFMADD231PS Y2, Y5, Y7
-	VSUBPS Y6, Y7, Y8
-	VMOVUPS constants<>+128(SB), Y9
-	VFNMADD231PS Y9, Y8, Y5
-	VMOVUPS constants<>+160(SB), Y10
-	VFNMADD231PS Y10, Y8, Y5
-	VMOVUPS constants<>+192(SB), Y11
-	VMOVUPS constants<>+224(SB), Y12
-	VMOVUPS Y12, Y13
-	VFMADD231PS Y5, Y11, Y13
-	VMOVUPS constants<>+256(SB), Y14
-	VFMADD213PS Y14, Y5, Y13
-	VMOVUPS constants<>+288(SB), Y15
-	VFMADD213PS Y15, Y5, Y13
-	VFMADD213PS constants<>+320(SB), Y5, Y13
-	VFMADD213PS constants<>+352(SB), Y5, Y13
-	VFMADD213PS constants<>+352(SB), Y13, Y5
-	VMOVUPS constants<>+320(SB), Y13
-	VFMADD213PS Y6, Y13, Y8
-	VSUBPS Y8, Y7, Y7
-	VADDPS Y6, Y7, Y7
-	VPSLLD $23, Y8, Y8
-	VMULPS Y8, Y5, Y8
-	VPSLLD $23, Y7, Y7
-	VMULPS Y7, Y8, Y7
+	VMOVUPS constants<>+32(SB), Y4
 	VCMPPS $17, Y3, Y1, Y1
-	VBLENDVPS Y1, Y4, Y7, Y1
-	VMOVSD 32(SI), X5
-	VMINPS Y5, Y0, Y0
-	VCMPPS $17, Y3, Y5, Y7
-	VBLENDVPS Y7, Y4, Y0, Y7
-	VFMADD213PS Y6, Y7, Y2
-	VSUBPS Y6, Y2, Y0
-	VFNMADD231PS Y9, Y0, Y7
-	VFNMADD231PS Y10, Y0, Y7
-	VFMADD231PS Y7, Y11, Y12
-	VFMADD231PS Y7, Y12, Y14
-	VFMADD231PS Y7, Y14, Y15
-	VFMADD213PS Y13, Y7, Y15
-	VMOVUPS constants<>+352(SB), Y8
-	VFMADD213PS Y8, Y7, Y15
-	VFMADD213PS Y8, Y15, Y7
-	VFMADD213PS Y6, Y0, Y13
-	VSUBPS Y13, Y2, Y2
-	VADDPS Y6, Y2, Y2
-	VPSLLD $23, Y13, Y13
-	VMULPS Y13, Y7, Y13
-	VPSLLD $23, Y2, Y2
-	VMULPS Y2, Y13, Y2
-	VCMPPS $17, Y3, Y5, Y3
-	VBLENDVPS Y3, Y4, Y2, Y3
-	VANDPS constants<>+384(SB), Y3, Y3
-	VADDPS Y1, Y3, Y1
-	VSHUFPS $136, Y1, Y1, Y0
-	VSHUFPS $221, Y1, Y1, Y1
-	VADDPS Y1, Y0, Y1
-	VSHUFPS $136, Y1, Y1, Y0
-	VSHUFPS $221, Y1, Y1, Y1
-	VADDPS Y1, Y0, Y1
-	VEXTRACTF128 $1, Y1, X0
-	VADDPS X1, X0, X1
-	VMOVUPS constants<>+416(SB), X0
-	VCMPPS $17, X0, X1, X2
-	VBLENDVPS X2, constants<>+448(SB), X8, X2
-	VMULPS X2, X1, X2
-	VPADDD constants<>+480(SB), X2, X2
-	VANDPS constants<>+512(SB), X2, X3
-	VPADDD constants<>+544(SB), X3, X3
+	VBLENDVPS Y1, Y4, Y2, Y1
+	VMOVUPS constants<>+96(SB), Y2
+	VMOVUPS constants<>+128(SB), Y5
+	VMOVUPS Y5, Y6
+	VFMADD231PS Y2, Y1, Y6
+	VSUBPS Y5, Y6, Y7
+	VMOVUPS constants<>+160(SB), Y8
+	VFNMADD231PS Y8, Y7, Y1
+	VMOVUPS constants<>+192(SB), Y9
+	VFNMADD231PS Y9, Y7, Y1
+	VMOVUPS constants<>+224(SB), Y7
+	VMOVUPS constants<>+256(SB), Y10
+	VMOVUPS Y10, Y11
+	VFMADD231PS Y1, Y7, Y11
+	VMOVUPS constants<>+288(SB), Y12
+	VFMADD213PS Y12, Y1, Y11
+	VMOVUPS constants<>+320(SB), Y13
+	VFMADD213PS Y13, Y1, Y11
+	VMOVUPS constants<>+352(SB), Y14
+	VFMADD213PS Y14, Y1, Y11
+	VMOVUPS constants<>+384(SB), Y15
+	VFMADD213PS Y15, Y1, Y11
+	VFMADD213PS Y15, Y11, Y1
+	VMOVUPS constants<>+416(SB), Y11
+	VMINPS Y6, Y11, Y15
+	VPSLLD $23, Y15, Y11
+	VMULPS Y11, Y1, Y11
+	VSUBPS Y15, Y6, Y15
+	VFMADD231PS Y15, Y11, Y11
+	VMOVSD 32(SI), X1
+	VMINPS Y1, Y0, Y0
+	VCMPPS $17, Y3, Y1, Y3
+	VBLENDVPS Y3, Y4, Y0, Y3
+	VFMADD213PS Y5, Y3, Y2
+	VSUBPS Y5, Y2, Y0
+	VFNMADD231PS Y8, Y0, Y3
+	VFNMADD231PS Y9, Y0, Y3
+	VFMADD231PS Y3, Y7, Y10
+	VFMADD231PS Y3, Y10, Y12
+	VFMADD231PS Y3, Y12, Y13
+	VFMADD231PS Y3, Y13, Y14
+	VMOVUPS constants<>+384(SB), Y0
+	VFMADD213PS Y0, Y3, Y14
+	VFMADD213PS Y0, Y14, Y3
+	VMOVUPS constants<>+416(SB), Y1
+	VMINPS Y2, Y1, Y1
+	VPSLLD $23, Y1, Y4
+	VMULPS Y4, Y3, Y4
+	VSUBPS Y1, Y2, Y1
+	VFMADD231PS Y1, Y4, Y4
+	VANDPS constants<>+448(SB), Y4, Y4
+	VADDPS Y11, Y4, Y11
+	VSHUFPS $136, Y11, Y11, Y1
+	VSHUFPS $221, Y11, Y11, Y11
+	VADDPS Y11, Y1, Y11
+	VSHUFPS $136, Y11, Y11, Y1
+	VSHUFPS $221, Y11, Y11, Y11
+	VADDPS Y11, Y1, Y11
+	VEXTRACTF128 $1, Y11, X1
+	VADDPS X11, X1, X11
+	VMOVUPS constants<>+480(SB), X1
+	VCMPPS $17, X1, X11, X2
+	VBLENDVPS X2, constants<>+512(SB), X0, X2
+	VMULPS X2, X11, X2
+	VPADDD constants<>+544(SB), X2, X2
+	VANDPS constants<>+576(SB), X2, X3
+	VPADDD constants<>+608(SB), X3, X3
 	VPSRLD $23, X2, X2
-	VORPS constants<>+576(SB), X2, X2
-	VCMPPS $17, X0, X1, X0
-	VBLENDVPS X0, constants<>+608(SB), X6, X0
-	VSUBPS X0, X2, X0
-	VSUBPS X8, X3, X2
-	VADDPS X8, X3, X8
-	VDIVPS X8, X2, X8
-	VMULPS X8, X8, X2
-	VMOVUPS constants<>+640(SB), X3
-	VFMADD213PS constants<>+672(SB), X2, X3
-	VFMADD213PS constants<>+704(SB), X2, X3
+	VORPS constants<>+640(SB), X2, X2
+	VCMPPS $17, X1, X11, X1
+	VBLENDVPS X1, constants<>+672(SB), X5, X1
+	VSUBPS X1, X2, X1
+	VSUBPS X0, X3, X2
+	VADDPS X0, X3, X0
+	VDIVPS X0, X2, X0
+	VMULPS X0, X0, X2
+	VMOVUPS constants<>+704(SB), X3
 	VFMADD213PS constants<>+736(SB), X2, X3
-	VFMADD213PS constants<>+768(SB), X3, X2
-	VMULPS X8, X2, X8
-	VFMADD231PS constants<>+800(SB), X0, X8
-	VCMPPS $17, constants<>+832(SB), X1, X0
-	VBLENDVPS X0, X8, X1, X0
-	VMOVUPS constants<>+896(SB), X2
-	VCMPPS $0, X4, X1, X3
-	VBLENDVPS X3, constants<>+864(SB), X2, X3
-	VCMPPS $17, X1, X4, X1
-	VBLENDVPS X1, X0, X3, X1
-	VMOVSS X1, (DI)
+	VFMADD213PS constants<>+768(SB), X2, X3
+	VFMADD213PS constants<>+800(SB), X2, X3
+	VFMADD213PS constants<>+832(SB), X3, X2
+	VMULPS X0, X2, X0
+	VFMADD231PS constants<>+864(SB), X1, X0
+	VCMPPS $17, constants<>+896(SB), X11, X1
+	VBLENDVPS X1, X0, X11, X1
+	VXORPS X0, X0, X0
+	VMOVUPS constants<>+960(SB), X2
+	VCMPPS $0, X0, X11, X3
+	VBLENDVPS X3, constants<>+928(SB), X2, X3
+	VCMPPS $17, X11, X0, X11
+	VBLENDVPS X11, X1, X3, X11
+	VMOVSS X11, (DI)
 	RET
 
 // sum: 1 from 10 terms each, as dot products
@@ -575,7 +571,7 @@ TEXT nnk_loss__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS Y1, Y0, Y1
 	VCMPPS $0, Y3, Y0, Y0
 	VBLENDVPS Y0, Y3, Y1, Y0
-	VANDPS constants<>+384(SB), Y0, Y0
+	VANDPS constants<>+448(SB), Y0, Y0
 	VADDPS Y2, Y0, Y2
 	VSHUFPS $136, Y2, Y2, Y0
 	VSHUFPS $221, Y2, Y2, Y2
@@ -603,66 +599,60 @@ TEXT nnk_y__exp1<>(SB), NOSPLIT|NOFRAME, $0
 	VBLENDVPS X1, X5, X4, X1
 	VMOVUPS Y0, (DI)
 	VMOVSD X1, 32(DI)
-	VMOVUPS constants<>+32(SB), Y2
+	VMOVUPS constants<>+64(SB), Y2
 	VMINPS Y0, Y2, Y3
 	VMINPS X1, X2, X2
 	VMOVUPS constants<>+0(SB), Y4
-	VCMPPS $17, Y4, Y0, Y6
-	VBLENDVPS Y6, Y5, Y3, Y6
-	VCMPPS $17, X4, X1, X3
-	VBLENDVPS X3, X5, X2, X3
-	VMOVUPS constants<>+64(SB), Y2
-	VMOVUPS constants<>+96(SB), Y7
-	VMOVUPS Y7, Y8
-	VFMADD231PS Y2, Y6, Y8
-	VFMADD213PS X7, X3, X2
-	VSUBPS Y7, Y8, Y9
-	VSUBPS X7, X2, X10
-	VMOVUPS constants<>+128(SB), Y11
-	VFNMADD231PS Y11, Y9, Y6
-	VFNMADD231PS X11, X10, X3
-	VMOVUPS constants<>+160(SB), Y11
-	VFNMADD231PS Y11, Y9, Y6
-	VFNMADD231PS X11, X10, X3
-	VMOVUPS constants<>+192(SB), Y11
-	VMOVUPS constants<>+224(SB), Y12
-	VMOVUPS Y12, Y13
-	VFMADD231PS Y6, Y11, Y13
-	VFMADD231PS X3, X11, X12
-	VMOVUPS constants<>+256(SB), Y11
-	VFMADD213PS Y11, Y6, Y13
-	VFMADD231PS X3, X12, X11
-	VMOVUPS constants<>+288(SB), Y12
-	VFMADD213PS Y12, Y6, Y13
-	VFMADD231PS X3, X11, X12
-	VMOVUPS constants<>+320(SB), Y11
-	VFMADD213PS Y11, Y6, Y13
-	VFMADD213PS X11, X3, X12
-	VMOVUPS constants<>+352(SB), Y14
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS X14, X3, X12
-	VFMADD213PS Y14, Y13, Y6
-	VFMADD231PS X3, X12, X14
-	VFMADD213PS Y7, Y11, Y9
-	VFMADD213PS X7, X10, X11
-	VSUBPS Y9, Y8, Y8
-	VSUBPS X11, X2, X2
-	VADDPS Y7, Y8, Y8
-	VADDPS X7, X2, X7
-	VPSLLD $23, Y9, Y9
-	VPSLLD $23, X11, X11
-	VMULPS Y9, Y6, Y9
-	VMULPS X11, X14, X11
-	VPSLLD $23, Y8, Y8
-	VPSLLD $23, X7, X7
-	VMULPS Y8, Y9, Y8
-	VMULPS X7, X11, X7
+	VMOVUPS constants<>+32(SB), Y5
 	VCMPPS $17, Y4, Y0, Y0
-	VBLENDVPS Y0, Y5, Y8, Y0
+	VBLENDVPS Y0, Y5, Y3, Y0
 	VCMPPS $17, X4, X1, X4
-	VBLENDVPS X4, X5, X7, X4
-	VMOVUPS Y0, (SI)
-	VMOVSD X4, 32(SI)
+	VBLENDVPS X4, X5, X2, X4
+	VMOVUPS constants<>+96(SB), Y1
+	VMOVUPS constants<>+128(SB), Y2
+	VMOVUPS Y2, Y3
+	VFMADD231PS Y1, Y0, Y3
+	VFMADD213PS X2, X4, X1
+	VSUBPS Y2, Y3, Y5
+	VSUBPS X2, X1, X2
+	VMOVUPS constants<>+160(SB), Y6
+	VFNMADD231PS Y6, Y5, Y0
+	VFNMADD231PS X6, X2, X4
+	VMOVUPS constants<>+192(SB), Y6
+	VFNMADD231PS Y6, Y5, Y0
+	VFNMADD231PS X6, X2, X4
+	VMOVUPS constants<>+224(SB), Y2
+	VMOVUPS constants<>+256(SB), Y5
+	VMOVUPS Y5, Y6
+	VFMADD231PS Y0, Y2, Y6
+	VFMADD231PS X4, X2, X5
+	VMOVUPS constants<>+288(SB), Y2
+	VFMADD213PS Y2, Y0, Y6
+	VFMADD231PS X4, X5, X2
+	VMOVUPS constants<>+320(SB), Y5
+	VFMADD213PS Y5, Y0, Y6
+	VFMADD231PS X4, X2, X5
+	VMOVUPS constants<>+352(SB), Y2
+	VFMADD213PS Y2, Y0, Y6
+	VFMADD231PS X4, X5, X2
+	VMOVUPS constants<>+384(SB), Y5
+	VFMADD213PS Y5, Y0, Y6
+	VFMADD213PS X5, X4, X2
+	VFMADD213PS Y5, Y6, Y0
+	VFMADD231PS X4, X2, X5
+	VMOVUPS constants<>+416(SB), Y2
+	VMINPS Y3, Y2, Y4
+	VMINPS X1, X2, X2
+	VPSLLD $23, Y4, Y6
+	VPSLLD $23, X2, X7
+	VMULPS Y6, Y0, Y6
+	VMULPS X7, X5, X7
+	VSUBPS Y4, Y3, Y4
+	VSUBPS X2, X1, X2
+	VFMADD231PS Y4, Y6, Y6
+	VFMADD231PS X2, X7, X7
+	VMOVUPS Y6, (SI)
+	VMOVSD X7, 32(SI)
 	RET
 
 // sum, log: 1 from 10 terms each
@@ -687,37 +677,37 @@ TEXT nnk_y__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS X2, X0, X2
 	VADDPS X1, X2, X1
 	VMOVSS X1, (DI)
-	VMOVUPS constants<>+416(SB), X0
-	VMOVUPS constants<>+352(SB), X2
+	VMOVUPS constants<>+480(SB), X0
+	VMOVUPS constants<>+384(SB), X2
 	VCMPPS $17, X0, X1, X3
-	VBLENDVPS X3, constants<>+448(SB), X2, X3
+	VBLENDVPS X3, constants<>+512(SB), X2, X3
 	VMULPS X3, X1, X3
-	VPADDD constants<>+480(SB), X3, X3
-	VANDPS constants<>+512(SB), X3, X4
-	VPADDD constants<>+544(SB), X4, X4
+	VPADDD constants<>+544(SB), X3, X3
+	VANDPS constants<>+576(SB), X3, X4
+	VPADDD constants<>+608(SB), X4, X4
 	VPSRLD $23, X3, X3
-	VORPS constants<>+576(SB), X3, X3
-	VMOVUPS constants<>+96(SB), X5
+	VORPS constants<>+640(SB), X3, X3
+	VMOVUPS constants<>+128(SB), X5
 	VCMPPS $17, X0, X1, X0
-	VBLENDVPS X0, constants<>+608(SB), X5, X0
+	VBLENDVPS X0, constants<>+672(SB), X5, X0
 	VSUBPS X0, X3, X0
 	VSUBPS X2, X4, X3
 	VADDPS X2, X4, X2
 	VDIVPS X2, X3, X2
 	VMULPS X2, X2, X3
-	VMOVUPS constants<>+640(SB), X4
-	VFMADD213PS constants<>+672(SB), X3, X4
-	VFMADD213PS constants<>+704(SB), X3, X4
+	VMOVUPS constants<>+704(SB), X4
 	VFMADD213PS constants<>+736(SB), X3, X4
-	VFMADD213PS constants<>+768(SB), X4, X3
+	VFMADD213PS constants<>+768(SB), X3, X4
+	VFMADD213PS constants<>+800(SB), X3, X4
+	VFMADD213PS constants<>+832(SB), X4, X3
 	VMULPS X2, X3, X2
-	VFMADD231PS constants<>+800(SB), X0, X2
-	VCMPPS $17, constants<>+832(SB), X1, X0
+	VFMADD231PS constants<>+864(SB), X0, X2
+	VCMPPS $17, constants<>+896(SB), X1, X0
 	VBLENDVPS X0, X2, X1, X0
 	VXORPS X2, X2, X2
-	VMOVUPS constants<>+896(SB), X3
+	VMOVUPS constants<>+960(SB), X3
 	VCMPPS $0, X2, X1, X4
-	VBLENDVPS X4, constants<>+864(SB), X3, X4
+	VBLENDVPS X4, constants<>+928(SB), X3, X4
 	VCMPPS $17, X1, X2, X1
 	VBLENDVPS X1, X0, X4, X1
 	VMOVSS X1, (SI)
@@ -744,7 +734,7 @@ TEXT nnk_loss__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS 36(SI), X0
 	VADDPS X2, X0, X2
 	VADDPS X1, X2, X1
-	VMOVUPS constants<>+352(SB), X0
+	VMOVUPS constants<>+384(SB), X0
 	VBROADCASTSS (DX), X2
 	VDIVPS X2, X0, X2
 	VMULPS X1, X2, X1
@@ -764,7 +754,7 @@ TEXT nnk_y__mul1<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS Y1, (DI)
 	VMOVSD X2, 32(DI)
 	VMOVUPS Y1, (SI)
-	VANDPS constants<>+384(SB), Y2, Y2
+	VANDPS constants<>+448(SB), Y2, Y2
 	VMOVUPS Y2, 32(SI)
 	RET
 
@@ -1763,66 +1753,60 @@ rows1:
 	VBLENDVPS X1, X5, X4, X1
 	VMOVUPS Y0, (DI)
 	VMOVSD X1, 32(DI)
-	VMOVUPS constants<>+32(SB), Y2
+	VMOVUPS constants<>+64(SB), Y2
 	VMINPS Y0, Y2, Y3
 	VMINPS X1, X2, X2
 	VMOVUPS constants<>+0(SB), Y4
-	VCMPPS $17, Y4, Y0, Y6
-	VBLENDVPS Y6, Y5, Y3, Y6
-	VCMPPS $17, X4, X1, X3
-	VBLENDVPS X3, X5, X2, X3
-	VMOVUPS constants<>+64(SB), Y2
-	VMOVUPS constants<>+96(SB), Y7
-	VMOVUPS Y7, Y8
-	VFMADD231PS Y2, Y6, Y8
-	VFMADD213PS X7, X3, X2
-	VSUBPS Y7, Y8, Y9
-	VSUBPS X7, X2, X10
-	VMOVUPS constants<>+128(SB), Y11
-	VFNMADD231PS Y11, Y9, Y6
-	VFNMADD231PS X11, X10, X3
-	VMOVUPS constants<>+160(SB), Y11
-	VFNMADD231PS Y11, Y9, Y6
-	VFNMADD231PS X11, X10, X3
-	VMOVUPS constants<>+192(SB), Y11
-	VMOVUPS constants<>+224(SB), Y12
-	VMOVUPS Y12, Y13
-	VFMADD231PS Y6, Y11, Y13
-	VFMADD231PS X3, X11, X12
-	VMOVUPS constants<>+256(SB), Y11
-	VFMADD213PS Y11, Y6, Y13
-	VFMADD231PS X3, X12, X11
-	VMOVUPS constants<>+288(SB), Y12
-	VFMADD213PS Y12, Y6, Y13
-	VFMADD231PS X3, X11, X12
-	VMOVUPS constants<>+320(SB), Y11
-	VFMADD213PS Y11, Y6, Y13
-	VFMADD213PS X11, X3, X12
-	VMOVUPS constants<>+352(SB), Y14
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS X14, X3, X12
-	VFMADD213PS Y14, Y13, Y6
-	VFMADD231PS X3, X12, X14
-	VFMADD213PS Y7, Y11, Y9
-	VFMADD213PS X7, X10, X11
-	VSUBPS Y9, Y8, Y8
-	VSUBPS X11, X2, X2
-	VADDPS Y7, Y8, Y8
-	VADDPS X7, X2, X7
-	VPSLLD $23, Y9, Y9
-	VPSLLD $23, X11, X11
-	VMULPS Y9, Y6, Y9
-	VMULPS X11, X14, X11
-	VPSLLD $23, Y8, Y8
-	VPSLLD $23, X7, X7
-	VMULPS Y8, Y9, Y8
-	VMULPS X7, X11, X7
+	VMOVUPS constants<>+32(SB), Y5
 	VCMPPS $17, Y4, Y0, Y0
-	VBLENDVPS Y0, Y5, Y8, Y0
+	VBLENDVPS Y0, Y5, Y3, Y0
 	VCMPPS $17, X4, X1, X4
-	VBLENDVPS X4, X5, X7, X4
-	VMOVUPS Y0, (SI)
-	VMOVSD X4, 32(SI)
+	VBLENDVPS X4, X5, X2, X4
+	VMOVUPS constants<>+96(SB), Y1
+	VMOVUPS constants<>+128(SB), Y2
+	VMOVUPS Y2, Y3
+	VFMADD231PS Y1, Y0, Y3
+	VFMADD213PS X2, X4, X1
+	VSUBPS Y2, Y3, Y5
+	VSUBPS X2, X1, X2
+	VMOVUPS constants<>+160(SB), Y6
+	VFNMADD231PS Y6, Y5, Y0
+	VFNMADD231PS X6, X2, X4
+	VMOVUPS constants<>+192(SB), Y6
+	VFNMADD231PS Y6, Y5, Y0
+	VFNMADD231PS X6, X2, X4
+	VMOVUPS constants<>+224(SB), Y2
+	VMOVUPS constants<>+256(SB), Y5
+	VMOVUPS Y5, Y6
+	VFMADD231PS Y0, Y2, Y6
+	VFMADD231PS X4, X2, X5
+	VMOVUPS constants<>+288(SB), Y2
+	VFMADD213PS Y2, Y0, Y6
+	VFMADD231PS X4, X5, X2
+	VMOVUPS constants<>+320(SB), Y5
+	VFMADD213PS Y5, Y0, Y6
+	VFMADD231PS X4, X2, X5
+	VMOVUPS constants<>+352(SB), Y2
+	VFMADD213PS Y2, Y0, Y6
+	VFMADD231PS X4, X5, X2
+	VMOVUPS constants<>+384(SB), Y5
+	VFMADD213PS Y5, Y0, Y6
+	VFMADD213PS X5, X4, X2
+	VFMADD213PS Y5, Y6, Y0
+	VFMADD231PS X4, X2, X5
+	VMOVUPS constants<>+416(SB), Y2
+	VMINPS Y3, Y2, Y4
+	VMINPS X1, X2, X2
+	VPSLLD $23, Y4, Y6
+	VPSLLD $23, X2, X7
+	VMULPS Y6, Y0, Y6
+	VMULPS X7, X5, X7
+	VSUBPS Y4, Y3, Y4
+	VSUBPS X2, X1, X2
+	VFMADD231PS Y4, Y6, Y6
+	VFMADD231PS X2, X7, X7
+	VMOVUPS Y6, (SI)
+	VMOVSD X7, 32(SI)
 	ADDQ $64, DI
 	ADDQ $64, SI
 	ADDQ $64, DX
@@ -1863,37 +1847,37 @@ rows1:
 	VADDPS X2, X0, X2
 	VADDPS X1, X2, X1
 	VMOVSS X1, (DI)
-	VMOVUPS constants<>+416(SB), X0
-	VMOVUPS constants<>+352(SB), X2
+	VMOVUPS constants<>+480(SB), X0
+	VMOVUPS constants<>+384(SB), X2
 	VCMPPS $17, X0, X1, X3
-	VBLENDVPS X3, constants<>+448(SB), X2, X3
+	VBLENDVPS X3, constants<>+512(SB), X2, X3
 	VMULPS X3, X1, X3
-	VPADDD constants<>+480(SB), X3, X3
-	VANDPS constants<>+512(SB), X3, X4
-	VPADDD constants<>+544(SB), X4, X4
+	VPADDD constants<>+544(SB), X3, X3
+	VANDPS constants<>+576(SB), X3, X4
+	VPADDD constants<>+608(SB), X4, X4
 	VPSRLD $23, X3, X3
-	VORPS constants<>+576(SB), X3, X3
-	VMOVUPS constants<>+96(SB), X5
+	VORPS constants<>+640(SB), X3, X3
+	VMOVUPS constants<>+128(SB), X5
 	VCMPPS $17, X0, X1, X0
-	VBLENDVPS X0, constants<>+608(SB), X5, X0
+	VBLENDVPS X0, constants<>+672(SB), X5, X0
 	VSUBPS X0, X3, X0
 	VSUBPS X2, X4, X3
 	VADDPS X2, X4, X2
 	VDIVPS X2, X3, X2
 	VMULPS X2, X2, X3
-	VMOVUPS constants<>+640(SB), X4
-	VFMADD213PS constants<>+672(SB), X3, X4
-	VFMADD213PS constants<>+704(SB), X3, X4
+	VMOVUPS constants<>+704(SB), X4
 	VFMADD213PS constants<>+736(SB), X3, X4
-	VFMADD213PS constants<>+768(SB), X4, X3
+	VFMADD213PS constants<>+768(SB), X3, X4
+	VFMADD213PS constants<>+800(SB), X3, X4
+	VFMADD213PS constants<>+832(SB), X4, X3
 	VMULPS X2, X3, X2
-	VFMADD231PS constants<>+800(SB), X0, X2
-	VCMPPS $17, constants<>+832(SB), X1, X0
+	VFMADD231PS constants<>+864(SB), X0, X2
+	VCMPPS $17, constants<>+896(SB), X1, X0
 	VBLENDVPS X0, X2, X1, X0
 	VXORPS X2, X2, X2
-	VMOVUPS constants<>+896(SB), X3
+	VMOVUPS constants<>+960(SB), X3
 	VCMPPS $0, X2, X1, X4
-	VBLENDVPS X4, constants<>+864(SB), X3, X4
+	VBLENDVPS X4, constants<>+928(SB), X3, X4
 	VCMPPS $17, X1, X2, X1
 	VBLENDVPS X1, X0, X4, X1
 	VMOVSS X1, (SI)
@@ -1928,7 +1912,7 @@ rows1:
 	VMULPS Y1, Y0, Y1
 	VCMPPS $0, Y3, Y0, Y0
 	VBLENDVPS Y0, Y3, Y1, Y0
-	VANDPS constants<>+384(SB), Y0, Y0
+	VANDPS constants<>+448(SB), Y0, Y0
 	VADDPS Y2, Y0, Y2
 	VSHUFPS $136, Y2, Y2, Y0
 	VSHUFPS $221, Y2, Y2, Y2
@@ -2012,7 +1996,7 @@ rows1:
 TEXT nnk_loss__div1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 64(R14), R12
 rows1:
-	VMOVUPS constants<>+352(SB), X0
+	VMOVUPS constants<>+384(SB), X0
 	VBROADCASTSS (SI), X1
 	VDIVPS X1, X0, X1
 	VBROADCASTSS (DX), X0
@@ -2555,113 +2539,121 @@ DATA constants<>+0(SB)/8, $0xc2aeac57c2aeac57
 DATA constants<>+8(SB)/8, $0xc2aeac57c2aeac57
 DATA constants<>+16(SB)/8, $0xc2aeac57c2aeac57
 DATA constants<>+24(SB)/8, $0xc2aeac57c2aeac57
-DATA constants<>+32(SB)/8, $0x42b2000042b20000
-DATA constants<>+40(SB)/8, $0x42b2000042b20000
-DATA constants<>+48(SB)/8, $0x42b2000042b20000
-DATA constants<>+56(SB)/8, $0x42b2000042b20000
-DATA constants<>+64(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+72(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+80(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+88(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+96(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+104(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+112(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+120(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+128(SB)/8, $0x3f3172003f317200
-DATA constants<>+136(SB)/8, $0x3f3172003f317200
-DATA constants<>+144(SB)/8, $0x3f3172003f317200
-DATA constants<>+152(SB)/8, $0x3f3172003f317200
-DATA constants<>+160(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+168(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+176(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+184(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+192(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+200(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+208(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+216(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+224(SB)/8, $0x3c0888893c088889
-DATA constants<>+232(SB)/8, $0x3c0888893c088889
-DATA constants<>+240(SB)/8, $0x3c0888893c088889
-DATA constants<>+248(SB)/8, $0x3c0888893c088889
-DATA constants<>+256(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+264(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+272(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+280(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+288(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+296(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+304(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+312(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+320(SB)/8, $0x3f0000003f000000
-DATA constants<>+328(SB)/8, $0x3f0000003f000000
-DATA constants<>+336(SB)/8, $0x3f0000003f000000
-DATA constants<>+344(SB)/8, $0x3f0000003f000000
-DATA constants<>+352(SB)/8, $0x3f8000003f800000
-DATA constants<>+360(SB)/8, $0x3f8000003f800000
-DATA constants<>+368(SB)/8, $0x3f8000003f800000
-DATA constants<>+376(SB)/8, $0x3f8000003f800000
-DATA constants<>+384(SB)/8, $0xffffffffffffffff
-DATA constants<>+416(SB)/8, $0x0080000000800000
-DATA constants<>+424(SB)/8, $0x0080000000800000
-DATA constants<>+432(SB)/8, $0x0080000000800000
-DATA constants<>+440(SB)/8, $0x0080000000800000
-DATA constants<>+448(SB)/8, $0x5d8000005d800000
-DATA constants<>+456(SB)/8, $0x5d8000005d800000
-DATA constants<>+464(SB)/8, $0x5d8000005d800000
-DATA constants<>+472(SB)/8, $0x5d8000005d800000
-DATA constants<>+480(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+488(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+496(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+504(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+512(SB)/8, $0x007fffff007fffff
-DATA constants<>+520(SB)/8, $0x007fffff007fffff
-DATA constants<>+528(SB)/8, $0x007fffff007fffff
-DATA constants<>+536(SB)/8, $0x007fffff007fffff
-DATA constants<>+544(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+552(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+560(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+568(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+576(SB)/8, $0x4b4000004b400000
-DATA constants<>+584(SB)/8, $0x4b4000004b400000
-DATA constants<>+592(SB)/8, $0x4b4000004b400000
-DATA constants<>+600(SB)/8, $0x4b4000004b400000
-DATA constants<>+608(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+616(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+624(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+632(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+640(SB)/8, $0x3e638e393e638e39
-DATA constants<>+648(SB)/8, $0x3e638e393e638e39
-DATA constants<>+656(SB)/8, $0x3e638e393e638e39
-DATA constants<>+664(SB)/8, $0x3e638e393e638e39
-DATA constants<>+672(SB)/8, $0x3e9249253e924925
-DATA constants<>+680(SB)/8, $0x3e9249253e924925
-DATA constants<>+688(SB)/8, $0x3e9249253e924925
-DATA constants<>+696(SB)/8, $0x3e9249253e924925
-DATA constants<>+704(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+712(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+720(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+728(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+736(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+744(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+752(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+760(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+768(SB)/8, $0x4000000040000000
-DATA constants<>+776(SB)/8, $0x4000000040000000
-DATA constants<>+784(SB)/8, $0x4000000040000000
-DATA constants<>+792(SB)/8, $0x4000000040000000
-DATA constants<>+800(SB)/8, $0x3f3172183f317218
-DATA constants<>+808(SB)/8, $0x3f3172183f317218
-DATA constants<>+816(SB)/8, $0x3f3172183f317218
-DATA constants<>+824(SB)/8, $0x3f3172183f317218
-DATA constants<>+832(SB)/8, $0x7f8000007f800000
-DATA constants<>+840(SB)/8, $0x7f8000007f800000
-DATA constants<>+848(SB)/8, $0x7f8000007f800000
-DATA constants<>+856(SB)/8, $0x7f8000007f800000
-DATA constants<>+864(SB)/8, $0xff800000ff800000
-DATA constants<>+872(SB)/8, $0xff800000ff800000
-DATA constants<>+880(SB)/8, $0xff800000ff800000
-DATA constants<>+888(SB)/8, $0xff800000ff800000
-DATA constants<>+896(SB)/8, $0x7fc000007fc00000
-DATA constants<>+904(SB)/8, $0x7fc000007fc00000
-DATA constants<>+912(SB)/8, $0x7fc000007fc00000
-DATA constants<>+920(SB)/8, $0x7fc000007fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $960
+DATA constants<>+32(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+40(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+48(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+56(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+64(SB)/8, $0x42b2000042b20000
+DATA constants<>+72(SB)/8, $0x42b2000042b20000
+DATA constants<>+80(SB)/8, $0x42b2000042b20000
+DATA constants<>+88(SB)/8, $0x42b2000042b20000
+DATA constants<>+96(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+104(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+112(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+120(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+128(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+136(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+144(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+152(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+160(SB)/8, $0x3f3172003f317200
+DATA constants<>+168(SB)/8, $0x3f3172003f317200
+DATA constants<>+176(SB)/8, $0x3f3172003f317200
+DATA constants<>+184(SB)/8, $0x3f3172003f317200
+DATA constants<>+192(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+200(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+208(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+216(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+224(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+232(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+240(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+248(SB)/8, $0x3ab60b613ab60b61
+DATA constants<>+256(SB)/8, $0x3c0888893c088889
+DATA constants<>+264(SB)/8, $0x3c0888893c088889
+DATA constants<>+272(SB)/8, $0x3c0888893c088889
+DATA constants<>+280(SB)/8, $0x3c0888893c088889
+DATA constants<>+288(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+296(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+304(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+312(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+320(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+328(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+336(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+344(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+352(SB)/8, $0x3f0000003f000000
+DATA constants<>+360(SB)/8, $0x3f0000003f000000
+DATA constants<>+368(SB)/8, $0x3f0000003f000000
+DATA constants<>+376(SB)/8, $0x3f0000003f000000
+DATA constants<>+384(SB)/8, $0x3f8000003f800000
+DATA constants<>+392(SB)/8, $0x3f8000003f800000
+DATA constants<>+400(SB)/8, $0x3f8000003f800000
+DATA constants<>+408(SB)/8, $0x3f8000003f800000
+DATA constants<>+416(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+424(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+432(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+440(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+448(SB)/8, $0xffffffffffffffff
+DATA constants<>+480(SB)/8, $0x0080000000800000
+DATA constants<>+488(SB)/8, $0x0080000000800000
+DATA constants<>+496(SB)/8, $0x0080000000800000
+DATA constants<>+504(SB)/8, $0x0080000000800000
+DATA constants<>+512(SB)/8, $0x5d8000005d800000
+DATA constants<>+520(SB)/8, $0x5d8000005d800000
+DATA constants<>+528(SB)/8, $0x5d8000005d800000
+DATA constants<>+536(SB)/8, $0x5d8000005d800000
+DATA constants<>+544(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+552(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+560(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+568(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+576(SB)/8, $0x007fffff007fffff
+DATA constants<>+584(SB)/8, $0x007fffff007fffff
+DATA constants<>+592(SB)/8, $0x007fffff007fffff
+DATA constants<>+600(SB)/8, $0x007fffff007fffff
+DATA constants<>+608(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+616(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+624(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+632(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+640(SB)/8, $0x4b4000004b400000
+DATA constants<>+648(SB)/8, $0x4b4000004b400000
+DATA constants<>+656(SB)/8, $0x4b4000004b400000
+DATA constants<>+664(SB)/8, $0x4b4000004b400000
+DATA constants<>+672(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+680(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+688(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+696(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+704(SB)/8, $0x3e638e393e638e39
+DATA constants<>+712(SB)/8, $0x3e638e393e638e39
+DATA constants<>+720(SB)/8, $0x3e638e393e638e39
+DATA constants<>+728(SB)/8, $0x3e638e393e638e39
+DATA constants<>+736(SB)/8, $0x3e9249253e924925
+DATA constants<>+744(SB)/8, $0x3e9249253e924925
+DATA constants<>+752(SB)/8, $0x3e9249253e924925
+DATA constants<>+760(SB)/8, $0x3e9249253e924925
+DATA constants<>+768(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+776(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+784(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+792(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+800(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+808(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+816(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+824(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+832(SB)/8, $0x4000000040000000
+DATA constants<>+840(SB)/8, $0x4000000040000000
+DATA constants<>+848(SB)/8, $0x4000000040000000
+DATA constants<>+856(SB)/8, $0x4000000040000000
+DATA constants<>+864(SB)/8, $0x3f3172183f317218
+DATA constants<>+872(SB)/8, $0x3f3172183f317218
+DATA constants<>+880(SB)/8, $0x3f3172183f317218
+DATA constants<>+888(SB)/8, $0x3f3172183f317218
+DATA constants<>+896(SB)/8, $0x7f8000007f800000
+DATA constants<>+904(SB)/8, $0x7f8000007f800000
+DATA constants<>+912(SB)/8, $0x7f8000007f800000
+DATA constants<>+920(SB)/8, $0x7f8000007f800000
+DATA constants<>+928(SB)/8, $0xff800000ff800000
+DATA constants<>+936(SB)/8, $0xff800000ff800000
+DATA constants<>+944(SB)/8, $0xff800000ff800000
+DATA constants<>+952(SB)/8, $0xff800000ff800000
+DATA constants<>+960(SB)/8, $0x7fc000007fc00000
+DATA constants<>+968(SB)/8, $0x7fc000007fc00000
+DATA constants<>+976(SB)/8, $0x7fc000007fc00000
+DATA constants<>+984(SB)/8, $0x7fc000007fc00000
+GLOBL constants<>(SB), RODATA|NOPTR, $1024

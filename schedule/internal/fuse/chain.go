@@ -1,0 +1,83 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// maxReach is how many steps a chain may span.
+const maxReach = 24
+
+// chain is some nests that can go along an axis together: at each place, each needs from those before
+// it only what they give at that place.
+type chain struct {
+	links  []link
+	extent int
+	// along is the axis of each buffer that a link writes, or noAxis if it does not go straight along one.
+	along map[*buffer]graph.Axis
+}
+
+// link is a nest of a chain, with its own name for the axis.
+type link struct {
+	*nest
+	axis     graph.Axis
+	position int // among the steps; those that the chain passes over can run before it
+}
+
+// chainFrom begins with the first of some steps, and follows what it writes.
+func chainFrom(steps []step, d graph.Dim) chain {
+	c, used := chain{extent: d.Size, along: map[*buffer]graph.Axis{}}, map[*buffer]bool{}
+	for i, s := range steps[:min(len(steps), maxReach)] {
+		if s.loop != nil || slices.ContainsFunc(s.writes, func(w write) bool { return used[w.buffer] }) {
+			break
+		}
+		axis, depends := c.axisIn(s.nest)
+		if i == 0 {
+			axis = d.Axis
+		} else if !depends {
+			continue
+		}
+		if axis == noAxis || axis == graph.Batch || s.lookup != nil || slices.ContainsFunc(s.writes, func(w write) bool { return w.padding > 0 }) {
+			break
+		}
+		c.links = append(c.links, link{s.nest, axis, i})
+		for _, a := range s.accesses() {
+			used[a.buffer] = true
+		}
+		for _, w := range s.writes {
+			_, twice := c.along[w.buffer]
+			if c.along[w.buffer] = c.axisOf(w.access, axis); twice {
+				c.along[w.buffer] = noAxis
+			}
+		}
+	}
+	return c
+}
+
+// axisIn is the axis along which n reads all that c writes, or noAxis.
+func (c chain) axisIn(n *nest) (axis graph.Axis, depends bool) {
+	for _, r := range n.sources() {
+		along, isWritten := c.along[r.buffer]
+		if !isWritten {
+			continue
+		}
+		at := r.at.Of(along)
+		a, isRun := at.Run()
+		if along == noAxis || !isRun || at.Offset != 0 || n.over.Size(a) != c.extent || depends && a != axis {
+			return noAxis, true
+		}
+		axis, depends = a, true
+	}
+	return axis, depends
+}
+
+// axisOf is the axis of a's buffer that an axis of its nest goes straight along, or noAxis.
+func (c chain) axisOf(a access, axis graph.Axis) graph.Axis {
+	for _, at := range a.at {
+		if at.Equal(graph.Along(axis)) && a.shape.Size(at.Axis) == c.extent {
+			return at.Axis
+		}
+	}
+	return noAxis
+}
