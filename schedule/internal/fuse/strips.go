@@ -1,17 +1,12 @@
 package fuse
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
-	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 const (
-	// Up to so many bytes are sure to be in the second-level cache when the next nest needs them.
-	warmBytes = kernel.NearBytes / 2
 	// leastGain is the share of a chain's cost that strips must save.
 	leastGain = 0.04
 	// firstStrips is the axis that counts the strips of an outermost loop. Those within it take the next ones.
@@ -84,78 +79,6 @@ func (s stripper) bestCut(steps []step) (best cut) {
 		}
 	}
 	return best
-}
-
-// prices lists the cost of a chain up to each of its links, as far as they can go in strips of a size.
-func (s stripper) prices(c chain, size int) (prices []float64) {
-	var work, passed, shared, inHand float64
-	met := map[*buffer]int{}
-	for _, l := range c.links {
-		if size < c.extent && !s.suits(l, size, c.extent%size) {
-			break
-		}
-		work += max(s.work(l, c.extent), float64(c.extent/size)*s.work(l, size)+s.work(l, c.extent%size))
-		var touched float64
-		for _, a := range l.operands() {
-			bytes := float64(s.Bytes * min(a.shape.Len(), l.reached(a).Len()))
-			if a.at.Uses(l.axis) == 0 {
-				shared, touched = shared+bytes, touched+bytes
-				continue
-			}
-			touched += bytes * float64(size) / float64(c.extent)
-			if met[a.buffer]++; met[a.buffer] > 1 {
-				passed += bytes
-			} else {
-				work += s.scattering(a, l, size, bytes)
-			}
-			if s.isInternal(c, a.buffer, met) { // it lies together, and its first store finds the last strip's lines
-				work, passed = work-s.scattering(a, l, size, bytes), passed+bytes
-			}
-		}
-		inHand = max(inHand, touched)
-		again := float64(ceilDiv(c.extent, size)-1) * shared
-		prices = append(prices, work+s.fetching(passed, inHand)+s.fetching(again, kernel.NearBytes+shared))
-	}
-	return prices
-}
-
-// suits reports whether strips of a size, and what they leave, keep l's registers filled.
-func (s stripper) suits(l link, size, rest int) bool {
-	switch {
-	case l.axis != l.lanes && l.axis != l.loaded:
-		return true
-	case l.form == kernel.Dot:
-		return size > 1 && rest != 1
-	default:
-		return size%s.Lanes == 0 && rest != 1
-	}
-}
-
-// work is the cost of the arithmetic of one strip.
-func (s stripper) work(l link, size int) float64 {
-	if size == 0 {
-		return 0
-	}
-	n := *l.nest
-	n.over = n.over.Resized(l.axis, size)
-	_, cost := s.outline(&n, n.orientation, s.addresses(l.nest))
-	return cost
-}
-
-// fetching is the cost of loading bytes that wait among so many. It grows from cache to cache.
-func (m Machine) fetching(bytes, among float64) float64 {
-	const mostDoublings = 6
-	doublings := min(mostDoublings, bits.Len(uint(min(among, math.MaxInt32))/(warmBytes+1)))
-	return bytes / float64(m.Lanes/2*m.Bytes) * float64(doublings)
-}
-
-// scattering is what it costs more to fetch an operand in the short runs that strips make of its rows.
-func (m Machine) scattering(a access, l link, size int, bytes float64) float64 {
-	const longRun = 1024 // bytes, which the processor's prefetcher follows well
-	if a.at.Of(a.inner).Stride(l.axis) == 0 {
-		return 0
-	}
-	return m.fetching(bytes*float64(ceilDiv(longRun, size*m.Bytes)-1), bytes)
 }
 
 // isInternal reports whether the uses that a chain makes of a buffer are all that there are.
