@@ -90,6 +90,9 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	best := -1
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
+		if c.ByPanels && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
+			continue // two panels would each fetch the line that they share
+		}
 		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
 			if r > 1 && !c.holds(max(r, v), min(r, v)) {
 				break

@@ -68,6 +68,13 @@ func TestInnerLoopsAreMostlyMultiplyAdds(t *testing.T) {
 	}
 }
 
+func TestPanelsAreWholeLines(t *testing.T) {
+	loop := innerLoop.FindStringSubmatch(forward(t, avx2, "[640]", "units = 512"))[1]
+	if lines := strings.Count(loop, "PREFETCH"); len(fused.FindAllString(loop, -1)) != 2*lines {
+		t.Errorf("each of %d lines should fill two registers in\n%s", lines, loop)
+	}
+}
+
 func TestSourceDoesNotGrowWithSizes(t *testing.T) {
 	for _, c := range [][3]string{
 		{"[4, 50, 50]", "[4, 242, 242]", "kind = 'conv', channels = 16, kernel = 3"},
