@@ -158,8 +158,10 @@ func (f *Function) collect() error {
 	}
 	samples := map[string]int{}
 	for _, s := range p.Sample {
-		samples[nodeOf(s)] += int(s.Value[0])
-		f.Samples += int(s.Value[0])
+		if node, inCall := nodeOf(s); inCall {
+			samples[node] += int(s.Value[0])
+			f.Samples += int(s.Value[0])
+		}
 	}
 	for i, n := range f.Nodes {
 		f.Nodes[i].Nanoseconds = f.share(samples[n.Name])
@@ -176,14 +178,16 @@ func (f *Function) share(samples int) float64 {
 	return math.Round(10*f.Nanoseconds*float64(samples)/float64(max(f.Samples, 1))) / 10
 }
 
-// nodeOf finds the innermost kernel of a sample's stack.
-func nodeOf(s *profile.Sample) string {
+// nodeOf finds the innermost kernel of a sample's stack, unless it was taken in the wait between calls.
+func nodeOf(s *profile.Sample) (node string, inCall bool) {
 	for _, location := range s.Location {
 		for _, line := range location.Line {
 			if node, ok := emit.ProfiledNode(line.Function.Name); ok {
-				return node
+				return node, true
+			} else if line.Function.Name == "main.stagger" {
+				return "", false
 			}
 		}
 	}
-	return Elsewhere
+	return Elsewhere, true
 }
