@@ -78,12 +78,10 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 		for _, b := range a.backEnds {
 			p.textFile(fmt.Sprintf("nn_%s_%s.s", b.name, a.name), a.constraint(), files[b.name].Bytes())
 		}
-		var jumping []routine.Routine
 		if covered = append(covered, a.name); a.backEnds[0].usable != "" {
-			jumping = slices.DeleteFunc(slices.Clone(routines), func(r routine.Routine) bool { return !p.onlyForwards(a, r, files) })
-			p.detection(a, jumping)
+			p.detection(a, slices.DeleteFunc(slices.Clone(routines), func(r routine.Routine) bool { return !p.choosesByJump(a, r, files) }))
 		}
-		p.dispatch(a, routines, jumping, files)
+		p.dispatch(a, routines, files)
 	}
 	if p.keepsWeightsOffStack() {
 		p.support = append(p.support, verbatim.OffStack)
@@ -110,15 +108,15 @@ func (p *printer) heapNote() string {
 		"One that only takes a derivative may stay on the stack."
 }
 
-// onlyForwards reports whether choosing a back end for r leaves nothing else to do, so that a jump can do it.
-func (p *printer) onlyForwards(a architecture, r routine.Routine, files map[desc.Backend]*vector.File) bool {
-	return !p.keepsWeightsOffStack() &&
+// choosesByJump reports whether r has a back end to choose, and nothing else to do.
+func (p *printer) choosesByJump(a architecture, r routine.Routine, files map[desc.Backend]*vector.File) bool {
+	return a.backEnds[0].usable != "" && !p.keepsWeightsOffStack() &&
 		!slices.ContainsFunc(r.Params, func(param routine.Param) bool { return param.Slice || param.Nested }) &&
 		!slices.ContainsFunc(a.backEnds, func(b backEnd) bool { return files[b.name].MayGiveUp(r) })
 }
 
 // dispatch sends each routine to the best back end that the processor has. It only declares those that jump there.
-func (p *printer) dispatch(a architecture, routines, jumping []routine.Routine, files map[desc.Backend]*vector.File) {
+func (p *printer) dispatch(a architecture, routines []routine.Routine, files map[desc.Backend]*vector.File) {
 	f := p.goFile("nn_"+a.name+".go", a.constraint())
 	choose := func(use func(backEnd) []jen.Code, otherwise jen.Code) []jen.Code {
 		if a.backEnds[0].usable == "" {
@@ -136,7 +134,7 @@ func (p *printer) dispatch(a architecture, routines, jumping []routine.Routine, 
 
 	savesState, functions := false, p.plan.Routines()
 	for i, r := range routines {
-		if slices.ContainsFunc(jumping, func(other routine.Routine) bool { return other.Name == r.Name }) {
+		if p.choosesByJump(a, r, files) {
 			f.Comment("//go:noescape").Line().Add(routineHeader(r.Name, r.InAssembly())).Line()
 			continue
 		}

@@ -108,6 +108,9 @@ type Operand struct {
 	Slack int
 }
 
+// IsMatrix reports whether o changes along the lanes and is the same for all rows, as a product's weights are.
+func (o Operand) IsMatrix() bool { return o.Strides[Lanes] != 0 && o.Strides[Rows] == 0 }
+
 // Expr is a primitive applied to earlier expressions. Op is Const, Read, an elementwise primitive,
 // or a reduction of Args[0] over the terms. A Sum may have a second argument to start from.
 type Expr struct {

@@ -52,7 +52,8 @@ func (c *coder) store(at Address, size int, v *value) {
 // write does what a kernel's store asks with the n results in v. Those that end a run are padded.
 func (c *coder) write(store int, at cell, v *value) {
 	s, to := c.Stores[store], c.address(store, at.point)
-	if c.prefetchResults(to, at); s.Add {
+	c.prefetchResults(to, at)
+	if s.Add {
 		v = c.apply(Add, c.load(to, at.n*c.ElementBytes, false), v)
 	}
 	if s.Pad == 0 || !at.last {

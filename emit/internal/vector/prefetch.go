@@ -10,15 +10,15 @@ import (
 // takes a few lines from each row, which the processor's own prefetcher follows poorly.
 func (c *coder) prefetchMatrix(cells []cell, along kernel.Axis) {
 	const linesAhead = 24
-	rows := c.allRows()
+	rows := c.rowsOfAllPlanes()
 	if !c.has(Prefetch) || !c.ByPanels || rows == 1 && c.RegisterBytes == lineBytes { // it would do little but ask for each line twice
 		return
 	}
 	firstRow := slices.DeleteFunc(slices.Clone(cells), func(at cell) bool { return at.point[kernel.Rows] > 0 })
 	starts := slices.DeleteFunc(slices.Clone(firstRow), func(at cell) bool { return !c.startsLine(at, along) })
 	for i, o := range c.Operands {
-		isMatrix := o.Strides[kernel.Rows] == 0 && o.Strides[kernel.Lanes] != 0 && o.Strides[kernel.Depth] != 0
-		if !isMatrix || rows > fewRows && !c.isFar(i, len(firstRow)) { // most tiles find the panel in the cache
+		isCached := rows > fewRows && !c.isFar(i, len(firstRow)) // most tiles then find the panel there
+		if !o.IsMatrix() || o.Strides[kernel.Depth] == 0 || isCached {
 			continue
 		}
 		for _, at := range starts {

@@ -153,18 +153,17 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 // isFar reports whether an operand is a matrix that each row of tiles, of so many vectors, fetches
 // anew from the second-level cache.
 func (c *coder) isFar(operand, vectors int) bool {
-	strides, width := c.Operands[operand].Strides, c.Extent[kernel.Lanes]
-	if c.Form != kernel.Across || c.Extent[kernel.Rows] == 1 || strides[kernel.Lanes] == 0 || strides[kernel.Rows] != 0 {
+	if c.Form != kernel.Across || c.Extent[kernel.Rows] == 1 || !c.Operands[operand].IsMatrix() {
 		return false
 	}
-	if c.ByPanels && c.allRows() > fewRows {
+	width := c.Extent[kernel.Lanes]
+	if c.ByPanels && c.rowsOfAllPlanes() > fewRows {
 		width = min(width, vectors*c.lanes())
 	}
 	return c.Footprint(operand, c.Terms()...) > kernel.ResidentBytes/c.ElementBytes/width
 }
 
-// allRows counts the rows of results, those of the outer loops too.
-func (c *coder) allRows() int { return c.Results() / c.Extent[kernel.Lanes] }
+func (c *coder) rowsOfAllPlanes() int { return c.Results() / c.Extent[kernel.Lanes] }
 
 // dotTile is the cheapest tile whose results in each row fit a register of so many lanes, or two whole ones.
 // A wide one folds its sums best, and a square one loads least.

@@ -91,7 +91,7 @@ func (m Machine) goesByPanels(k *kernel.Kernel) bool {
 	var matrix, rest int
 	for i, o := range k.Operands {
 		bytes := k.Footprint(i, append(k.Sweep(), k.Terms()...)...) * m.Bytes
-		if o.Strides[kernel.Lanes] != 0 && o.Strides[kernel.Rows] == 0 {
+		if o.IsMatrix() {
 			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * m.Bytes
 		} else {
 			rest += bytes

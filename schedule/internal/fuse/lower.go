@@ -159,10 +159,8 @@ func (l *lowering) results(results []Result) {
 
 // paddingOf is the nest that writes zeros after each run of a region, which to covers.
 func paddingOf(label graph.Label, to access, zeros int) *nest {
-	run := graph.Dim{Axis: to.inner, Size: to.shape.Size(to.inner)}
-	shape := to.shape.Without(graph.Shape{run}).Union([]graph.Dim{{Axis: to.inner, Size: zeros}})
-	region := to.region
-	region.At = region.At.Shifted(run.Size).Within(shape)
+	shape, region := to.shape.Resized(to.inner, zeros), to.region
+	region.At = region.At.Shifted(to.shape.Size(to.inner)).Within(shape)
 	b := &buffer{layout: &layout{shape: shape, inner: to.inner, state: imposed, placed: &Placement{At: region.At}}, region: region}
 	return filling(label, shape, b.whole(shape), 0)
 }

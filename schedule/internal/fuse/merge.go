@@ -239,14 +239,6 @@ func (p *plan) shrink() {
 		}
 	}
 	for n := range p.top.nests() {
-		for i := range n.reads {
-			shrunk(&n.reads[i])
-		}
-		for i := range n.writes {
-			shrunk(&n.writes[i].access)
-		}
-		if n.lookup != nil {
-			shrunk(&n.lookup.ids)
-		}
+		n.changeAccesses(shrunk)
 	}
 }

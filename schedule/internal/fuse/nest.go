@@ -115,6 +115,19 @@ func (n *nest) sources() []access {
 // accesses lists all that n reads or writes.
 func (n *nest) accesses() []access { return append(n.operands()[:len(n.writes)], n.sources()...) }
 
+// changeAccesses lets change alter, in place, all that n reads or writes.
+func (n *nest) changeAccesses(change func(*access)) {
+	for i := range n.reads {
+		change(&n.reads[i])
+	}
+	for i := range n.writes {
+		change(&n.writes[i].access)
+	}
+	if n.lookup != nil {
+		change(&n.lookup.ids)
+	}
+}
+
 // byID is the part of over along which the id changes. Its loops are outside the kernel.
 func (n *nest) byID() graph.Shape {
 	return n.over.Where(func(a graph.Axis) bool { return n.lookup != nil && n.lookup.ids.at.Uses(a) > 0 })

@@ -115,19 +115,13 @@ func (s stripper) strip(c chain, size int, start graph.Index) (steps []step) {
 		n := *l.nest
 		n.over, n.reads, n.writes = n.over.Resized(l.axis, size), slices.Clone(n.reads), slices.Clone(n.writes)
 		place := graph.Along(l.axis).Within(n.over)
-		move := func(a *access) {
+		n.changeAccesses(func(a *access) {
 			*a = a.through(graph.Coordinates{{Axis: l.axis, Index: start.Plus(place)}})
 			if b := short[a.buffer]; b != nil {
 				a.at[slices.IndexFunc(a.at, func(at graph.Coordinate) bool { return at.Axis == c.along[a.buffer] })].Index = place
 				a.buffer = b
 			}
-		}
-		for i := range n.reads {
-			move(&n.reads[i])
-		}
-		for i := range n.writes {
-			move(&n.writes[i].access)
-		}
+		})
 		s.count(&n)
 		steps = append(steps, step{nest: &n})
 	}
