@@ -135,7 +135,8 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 	savesState, functions := false, p.plan.Routines()
 	for i, r := range routines {
 		if p.choosesByJump(a, r, files) {
-			f.Comment("//go:noescape").Line().Add(routineHeader(r.Name, r.InAssembly())).Line()
+			declare(f, r.Name+" jumps to the best back end, in nn_cpu_amd64.s.\n",
+				jen.Comment("//go:noescape").Line().Add(routineHeader(r.Name, r.InAssembly())))
 			continue
 		}
 		body := choose(func(b backEnd) []jen.Code {

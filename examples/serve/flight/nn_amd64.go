@@ -16,6 +16,8 @@ func nnBackend() string {
 	}
 }
 
+// nnForward jumps to the best back end, in nn_cpu_amd64.s.
+//
 //go:noescape
 func nnForward(w *Weights, y *Output, x *Input)
 
@@ -30,9 +32,13 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 	}
 }
 
+// nnLoss jumps to the best back end, in nn_cpu_amd64.s.
+//
 //go:noescape
 func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32)
 
+// nnGradient jumps to the best back end, in nn_cpu_amd64.s.
+//
 //go:noescape
 func nnGradient(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 

@@ -16,6 +16,8 @@ func nnBackend() string {
 	}
 }
 
+// nnForward jumps to the best back end, in nn_cpu_amd64.s.
+//
 //go:noescape
 func nnForward(w *Weights, y *Output, x *Input)
 
