@@ -6,23 +6,13 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 )
 
 func main() {
 	ctx := interruptible()
-	err := newRootCommand().ExecuteContext(ctx)
-	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "interrupted")
-		os.Exit(statusInterrupted)
-	default:
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	exit(ctx, newRootCommand().ExecuteContext(ctx))
 }
 
 func newRootCommand() *cobra.Command {
