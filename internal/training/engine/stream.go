@@ -17,8 +17,8 @@ type StreamModel[W, S, X, Y, XW, YW any, T Float] interface {
 	GradientWindow(g *W, s *S, xs *XW, targets *YW) T
 }
 
-// Stream is the Engine of a StreamModel in this process. Its rows are the steps of one sequence, and
-// a target of NaN is one that is not known.
+// Stream is the Engine of a StreamModel in this process. Its rows are the steps of one run after another,
+// each from the zero state, and a target of NaN is one that is not known.
 //
 // An epoch starts by running through the rows, to note the state at the start of each window. The windows
 // are then examples like any other: they are shuffled, and a batch of them is shared among the cores.
@@ -26,11 +26,12 @@ type Stream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Floa
 	store[W, X, Y, T]
 	model  M
 	window int
+	starts []int     // the first row of each run, ascending
 	cursor cursor[S] // of Predict
 	state  S         // of Forward
 
-	learning, measuring []cursor[S] // the windows of the epoch, and those of the last Loss
-	windows             []cursor[S] // those of the two that examples are indices of
+	learning, measuring []window[S] // the windows of the epoch, and those of the last Loss
+	windows             []window[S] // those of the two that examples are indices of
 }
 
 // cursor is the state before a row.
@@ -39,22 +40,31 @@ type cursor[S any] struct {
 	state S
 }
 
+// window is the steps from a cursor on. They are fewer than a gradient spans if there are no more in a row.
+type window[S any] struct {
+	cursor[S]
+	steps int
+}
+
 // BindStream is Bind for a package with state.
 func BindStream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Float](w M) *Stream[M, W, S, X, Y, XW, YW, T] {
 	return &Stream[M, W, S, X, Y, XW, YW, T]{
-		store: store[W, X, Y, T]{weights: w, trainable: w.Trainable()}, model: w, window: reflect.TypeFor[XW]().Len(),
+		store: store[W, X, Y, T]{weights: w, trainable: w.Trainable()}, model: w, window: reflect.TypeFor[XW]().Len(), starts: []int{0},
 	}
 }
 
-// Rewind makes Forward and Predict start from the zero state.
+// Rewind begins a run: the next row that is added, or given to Forward, starts from the zero state.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Rewind() error {
-	s.cursor, s.state = cursor[S]{}, *new(S)
+	if s.state = *new(S); len(s.xs) > s.starts[len(s.starts)-1] {
+		s.starts = append(s.starts, len(s.xs))
+	}
 	return nil
 }
 
-// SetWeights implements Engine, and rewinds.
+// SetWeights implements Engine, and forgets the states that the old weights led to.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) SetWeights(w []float64) error {
-	return errors.Join(s.Rewind(), s.store.SetWeights(w))
+	s.cursor, s.state = cursor[S]{}, *new(S)
+	return s.store.SetWeights(w)
 }
 
 // Forward returns the outputs for the steps that follow those of its last call.
@@ -68,7 +78,7 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Forward(xs []float64) ([]float64, err
 	return widen[T](out), nil
 }
 
-// Predict returns the outputs for some of the engine's rows, each after all the rows before it.
+// Predict returns the outputs for some of the engine's rows, each after those before it in its run.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Predict(rows []int) ([]float64, error) {
 	if err := s.checkRows(rows); err != nil {
 		return nil, err
@@ -76,15 +86,16 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Predict(rows []int) ([]float64, error
 	out, scratch := make([]Y, len(rows)), make([]Y, tileRows)
 	for i, row := range rows {
 		s.seek(&s.cursor, row, scratch)
-		s.seek(&s.cursor, row+1, out[i:i+1])
+		s.model.Process(out[i:i+1], &s.cursor.state, s.xs[row:row+1])
+		s.cursor.row++
 	}
 	return widen[T](out), nil
 }
 
 // seek moves c to a row, with the outputs on the way going to scratch.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) seek(c *cursor[S], row int, scratch []Y) {
-	if row < c.row {
-		*c = cursor[S]{}
+	if first := s.runOf(row).start; row < c.row || c.row <= first {
+		*c = cursor[S]{row: first}
 	}
 	for c.row < row {
 		steps := min(len(scratch), row-c.row)
@@ -93,15 +104,31 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) seek(c *cursor[S], row int, scratch [
 	}
 }
 
+// runOf gives the rows of the run that holds a row.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) runOf(row int) span {
+	next, _ := slices.BinarySearch(s.starts, row+1)
+	if next == len(s.starts) {
+		return span{s.starts[next-1], len(s.xs)}
+	}
+	return span{s.starts[next-1], s.starts[next]}
+}
+
 // cover appends windows that span the rows, each with the state that the present weights lead to.
-// They are moved earlier by shift, but stay within each run of rows that is long enough.
-func (s *Stream[M, W, S, X, Y, XW, YW, T]) cover(windows []cursor[S], rows []int, shift, spare int) []cursor[S] {
+// They are moved earlier by shift, but take in no other row, and do not reach into the next run.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) cover(windows []window[S], rows []int, shift, spare int) []window[S] {
 	var c cursor[S]
 	scratch := make([]Y, tileRows)
-	for _, run := range spansOf(rows, nil) {
-		for i := range (run.end-run.start+s.window-1)/s.window + spare {
-			s.seek(&c, max(0, min(max(run.start+i*s.window-shift, run.start), run.end-s.window)), scratch)
-			windows = append(windows, c)
+	for _, unbroken := range spansOf(rows, nil) {
+		for start, end := unbroken.start, 0; start < unbroken.end; start = end {
+			end = min(unbroken.end, s.runOf(start).end)
+			steps, count := min(s.window, end-start), 1
+			if end-start > s.window {
+				count = (end-start+s.window-1)/s.window + spare
+			}
+			for i := range count {
+				s.seek(&c, min(max(start+i*s.window-shift, start), end-steps), scratch)
+				windows = append(windows, window[S]{c, steps})
+			}
 		}
 	}
 	return windows
@@ -112,13 +139,13 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Begin(setup Setup) error {
 	if err := s.reset(setup); err != nil {
 		return err
 	}
-	if setup.Rule == NoRule || setup.RowWeights != nil || len(setup.Train) < s.window {
+	if setup.Rule == NoRule || setup.RowWeights != nil {
 		return errTruncated
 	}
 	s.learning = s.cover(nil, setup.Train, 0, 1)
 	most := max(len(s.learning), len(s.cover(nil, setup.Held, 0, 0)))
 	s.shards = newShards[W, T](most, s.window, func() summer[W] {
-		return &windowSummer[M, W, S, X, Y, XW, YW, T]{Stream: s, one: new(W), filled: make([]Y, s.window)}
+		return &windowSummer[M, W, S, X, Y, XW, YW, T]{Stream: s, one: new(W), padded: make([]X, s.window), filled: make([]Y, s.window)}
 	})
 	s.descent = newDescent[T](setup, count(len(s.learning)), max(1, setup.Batch/s.window))
 	return nil
@@ -134,7 +161,11 @@ func count(n int) []int {
 
 // perRows turns the summed loss of s.windows, which may overlap, into that of so many rows.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) perRows(loss float64, rows int) float64 {
-	return loss * float64(rows) / float64(max(1, len(s.windows)*s.window))
+	steps := 0
+	for i := range s.windows {
+		steps += s.windows[i].steps
+	}
+	return loss * float64(rows) / float64(max(1, steps))
 }
 
 // Loss implements Engine.
@@ -158,7 +189,7 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Descend(rate float64) (Descent, error
 
 // A window's gradient ignores how the state at its start depends on the weights. Noisy steps can do
 // with that, but a line search or a least-squares fit cannot.
-var errTruncated = errors.New("a network with state is trained by adam or sgd, on at least a window of rows that weigh alike")
+var errTruncated = errors.New("a network with state is trained by adam or sgd, on rows that weigh alike")
 
 // Gradient implements Engine.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Gradient([]float64) (float64, error) {
@@ -179,6 +210,7 @@ type windowSummer[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, 
 	*Stream[M, W, S, X, Y, XW, YW, T]
 	one    *W
 	at     S
+	padded []X
 	filled []Y
 }
 
@@ -199,23 +231,30 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) gradient(sum *W, examples []int
 }
 
 // differentiate puts the gradient of a window in s.one. The output stands in for an unknown target, and so learns nothing.
-func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(start *cursor[S]) (loss float64) {
-	xs, targets := s.xs[start.row:][:s.window], s.targets[start.row:][:s.window]
+// A short window is padded with steps that repeat its last input, and have no target.
+func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(w *window[S]) (loss float64) {
+	xs, targets := s.xs[w.row:][:w.steps], s.targets[w.row:][:w.steps]
+	if w.steps < s.window {
+		for i := copy(s.padded, xs); i < s.window; i++ {
+			s.padded[i] = xs[w.steps-1]
+		}
+		xs = s.padded
+	}
 	unknown := func(v T) bool { return math.IsNaN(float64(v)) }
-	if slices.ContainsFunc(flat[T](targets), unknown) {
-		s.at = start.state
+	if known := flat[T](targets); w.steps < s.window || slices.ContainsFunc(known, unknown) {
+		s.at = w.state
 		s.model.Process(s.filled, &s.at, xs)
 		filled := flat[T](s.filled)
-		for i, target := range flat[T](targets) {
-			if unknown(target) {
-				loss -= s.setup.Floor.at(float64(filled[i]))
+		for i, output := range filled {
+			if i >= len(known) || unknown(known[i]) {
+				loss -= s.setup.Floor.at(float64(output))
 			} else {
-				filled[i] = target
+				filled[i] = known[i]
 			}
 		}
 		targets = s.filled
 	}
-	s.at = start.state
+	s.at = w.state
 	return loss + float64(s.model.GradientWindow(s.one, &s.at, (*XW)(unsafe.Pointer(&xs[0])), (*YW)(unsafe.Pointer(&targets[0]))))
 }
 

@@ -58,3 +58,27 @@ func TestAStreamCarriesItsStateAndScoresOnlyKnownTargets(t *testing.T) {
 		t.Errorf("Forward gives %v, %v and, rewound, %v", first, second, again)
 	}
 }
+
+func TestEachRunOfAStreamStartsFromZero(t *testing.T) {
+	s := BindStream(new(tally))
+	defer s.Close()
+	err := errors.Join(
+		s.AddRows([]float64{1, 1}, []float64{1, 1}), s.Rewind(),
+		s.AddRows([]float64{3}, []float64{1}), s.Rewind(),
+		s.AddRows([]float64{1, 1, 2}, []float64{1, 1, 1}),
+		s.SetWeights([]float64{0.125}),
+		s.Begin(Setup{Free: []int{0}, Train: []int{0, 1, 2, 3, 4}, Held: []int{5}, Rule: DeltaRule, Batch: 2, ErrorShare: 1, Floor: BinaryEntropy}),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := must(s.Predict([]int{0, 1, 2, 3, 4, 5, 1})); !slices.Equal(got, []float64{0.125, 0.25, 0.375, 0.125, 0.25, 0.5, 0.25}) {
+		t.Errorf("Predict gives %v", got)
+	}
+	// The second run and the held row are shorter than a window.
+	for part, chance := range map[Part]float64{Train: 0.125 * 0.25 * 0.375 * 0.125 * 0.25, Held: 0.5} {
+		if got, want := must(s.Loss(part)), -math.Log(chance); math.Abs(got-want) > 1e-12 {
+			t.Errorf("the loss of part %d is %v, want %v", part, got, want)
+		}
+	}
+}
