@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"path"
 	"strings"
 	"text/template"
@@ -86,22 +85,14 @@ func (t *timer) addCall(pkg, weights string, f schedule.Signature, rows int) *su
 
 // run fills in the subjects' findings, and names the back end that ran them.
 func (t *timer) run(ctx context.Context, profileLength time.Duration) (backend string, err error) {
-	var main, stderr bytes.Buffer
+	var main bytes.Buffer
 	if err := timerTemplate.Execute(&main, t); err != nil {
 		return "", err
 	}
 	t.files["main.go"] = main.Bytes()
-	program, err := worker.Build(ctx, t.files)
+	output, err := worker.Run(ctx, t.files, nil, profileLength.String())
 	if err != nil {
-		return "", err
-	}
-	run := exec.CommandContext(ctx, program, profileLength.String())
-	run.Stderr = &stderr
-	output, err := run.Output()
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	} else if err != nil {
-		return "", fmt.Errorf("timing %s: %w\n%s", t.path, err, &stderr)
+		return "", fmt.Errorf("timing %s: %w", t.path, err)
 	}
 	findings := struct {
 		Backend  string

@@ -57,9 +57,14 @@ func LoadModel(d *desc.Description) (*Model, error) {
 	return m, nil
 }
 
-// start runs the network with its weights. The worker must be closed.
-func (m *Model) start(ctx context.Context, extra ...desc.Product) (*worker.Worker, error) {
-	w, err := startWorker(ctx, m.d, extra...)
+// start runs the network with its weights. The worker must be closed. Without extra products it only predicts;
+// with some it is the program that trained the network, which is likely to be in the cache.
+func (m *Model) start(ctx context.Context, extra ...desc.Product) (w *worker.Worker, err error) {
+	if len(extra) == 0 {
+		w, err = worker.StartPredictor(ctx, m.d)
+	} else {
+		w, err = startWorker(ctx, m.d, extra...)
+	}
 	if err != nil {
 		return nil, err
 	}

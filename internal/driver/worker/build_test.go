@@ -1,10 +1,13 @@
 package worker
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -58,5 +61,38 @@ func TestBuildIgnoresTheUsersSettingsAndCaches(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(filepath.Dir(program)); len(left) != 0 {
 		t.Errorf("the cache keeps %v", left)
+	}
+}
+
+func TestADamagedProgramIsBuiltAgain(t *testing.T) {
+	emptyCache(t)
+	rewrite := func(change func([]byte) []byte) func(string) error {
+		return func(program string) error {
+			data, err := os.ReadFile(program)
+			return errors.Join(err, os.WriteFile(program, change(data), 0o700))
+		}
+	}
+	for name, damage := range map[string]func(program string) error{
+		"cut short":      rewrite(func(data []byte) []byte { return data[:len(data)/3] }),
+		"altered":        rewrite(func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("howdy"), []byte("rowdy")) }),
+		"not executable": func(program string) error { return os.Chmod(program, 0o600) },
+		"a folder":       func(program string) error { return errors.Join(os.Remove(program), os.Mkdir(program, 0o700)) },
+	} {
+		program, err := Build(t.Context(), greeter("howdy"))
+		if err := errors.Join(err, damage(program)); err != nil {
+			t.Fatal(err)
+		}
+		var racers sync.WaitGroup
+		for range 2 {
+			racers.Go(func() {
+				if got, err := Run(t.Context(), greeter("howdy"), nil); string(got) != "howdy" {
+					t.Errorf("%s: got %q, %v", name, got, err)
+				}
+			})
+		}
+		racers.Wait()
+		if err := os.RemoveAll(filepath.Dir(program)); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

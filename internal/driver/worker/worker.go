@@ -5,52 +5,33 @@ package worker
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
-	"runtime"
+	"io"
+	"sync"
 
-	"github.com/nngen-go/nngen/internal/driver/generate"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/engine"
 )
 
-// mainSource is completed by the precision, and the function that binds an engine.
-const mainSource = `package main
-
-import (
-	"log"
-	"os"
-	"os/signal"
-	"runtime/debug"
-	"syscall"
-
-	"` + Module + `/engine"
-	"` + Module + `/model"
-)
-
-func main() {
-	// Ctrl-C reaches both processes. nngen ends this one, so that it can tell an interrupt from a crash.
-	signal.Ignore(os.Interrupt, syscall.SIGTERM)
-	// The heap is mostly rows, which hold no pointers: collecting is cheap, and doubling it is not.
-	debug.SetGCPercent(20)
-	if err := engine.Serve[%s](engine.%s(new(model.Weights)), model.Tensors, model.New, os.Stdin, os.Stdout); err != nil {
-		log.Fatal(err)
-	}
-}
-`
-
 // Worker is a running network. Its weights are zero until they are set.
 type Worker struct {
 	*engine.Client
-	process *exec.Cmd
+	process *process
+	wait    func() error
 }
 
 // Start runs d's network, with Forward, Gradient and any extra products. The worker must be closed.
 // It ends with ctx, which fails the call in hand.
 func Start(ctx context.Context, d *desc.Description, extra ...desc.Product) (*Worker, error) {
-	files, err := sourceUnlessDone(ctx, d, extra)
+	return start(ctx, d, append([]desc.Product{desc.GenForward, desc.GenGradient}, extra...))
+}
+
+// StartPredictor is Start for an [engine.Predictor]. No derivative is compiled, so none can be over a limit.
+func StartPredictor(ctx context.Context, d *desc.Description) (*Worker, error) {
+	return start(ctx, d, []desc.Product{desc.GenForward})
+}
+
+func start(ctx context.Context, d *desc.Description, products []desc.Product) (*Worker, error) {
+	files, err := sourceUnlessDone(ctx, d, products)
 	if err != nil {
 		return nil, err
 	}
@@ -58,25 +39,42 @@ func Start(ctx context.Context, d *desc.Description, extra ...desc.Product) (*Wo
 	if err != nil {
 		return nil, err
 	}
-	process := exec.CommandContext(ctx, program)
-	process.Stderr = os.Stderr // silent unless it crashes
-	requests, err := process.StdinPipe()
+	p := newProcess(ctx, program)
+	requests, err := p.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	replies, err := process.StdoutPipe()
+	replies, err := p.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	if err := process.Start(); err != nil {
+	if err := p.Start(); err != nil {
 		return nil, err
 	}
-	w := &Worker{process: process}
-	if w.Client, err = engine.Dial(replies, requests); err != nil {
+	w := &Worker{process: p, wait: sync.OnceValue(func() error { return p.explain(p.Wait()) })}
+	both := pipes{replies, requests, w.wait}
+	if w.Client, err = engine.Dial(both, both); err != nil {
 		w.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	return w, nil
+}
+
+// pipes lead to a worker and back. They break only as it ends, and then tell why it did.
+type pipes struct {
+	replies  io.Reader
+	requests io.Writer
+	wait     func() error
+}
+
+func (p pipes) Read(data []byte) (int, error)  { return p.explained(p.replies.Read(data)) }
+func (p pipes) Write(data []byte) (int, error) { return p.explained(p.requests.Write(data)) }
+
+func (p pipes) explained(n int, err error) (int, error) {
+	if err != nil {
+		err = cmp.Or(p.wait(), err)
+	}
+	return n, err
 }
 
 // Weights holds the row-major values of each tensor by name.
@@ -111,62 +109,5 @@ func (w *Worker) Unpack(array []float64) Weights {
 // Close ends the worker. Had it failed, a call would have said so.
 func (w *Worker) Close() {
 	_ = w.process.Process.Kill()
-	_ = w.process.Wait()
-}
-
-// sourceUnlessDone gives up waiting for the compiler, which cannot be interrupted, when ctx ends.
-func sourceUnlessDone(ctx context.Context, d *desc.Description, extra []desc.Product) (map[string][]byte, error) {
-	var files map[string][]byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		files, err = source(d, extra)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return files, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
-
-// Window is the steps that a gradient spans in the worker of a network with state.
-func Window(d *desc.Description) int {
-	const usual = 32
-	return cmp.Or(d.Window, usual)
-}
-
-// backends lists the assembly that each architecture can run.
-var backends = map[string][]desc.Backend{"amd64": {desc.AVX2, desc.AVX512}, "arm64": {desc.NEON}}
-
-// source leaves out all that does not change the arithmetic, so that editing it costs no new build.
-func source(d *desc.Description, extra []desc.Product) (map[string][]byte, error) {
-	bare := *d
-	bare.Path, bare.Source, bare.Package, bare.Weights = "model.toml", nil, "", ""
-	bare.Labels, bare.Columns = nil, nil
-	bare.Generate = append([]desc.Product{desc.GenForward, desc.GenGradient}, extra...)
-	bare.Backends = append([]desc.Backend{}, backends[runtime.GOARCH]...)
-	bind := "Bind"
-	if d.HasState() {
-		bare.Window, bind = Window(d), "BindStream"
-	}
-	model, err := generate.Files(&bare, nil, "model")
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{"main.go": fmt.Appendf(nil, mainSource, d.Precision, bind)}
-	for name, data := range model {
-		files["model/"+name] = data
-	}
-	entries, err := fs.ReadDir(engine.Source, ".")
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		if files["engine/"+entry.Name()], err = fs.ReadFile(engine.Source, entry.Name()); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+	_ = w.wait()
 }

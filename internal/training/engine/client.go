@@ -97,6 +97,12 @@ func (c *Client) Forward(xs []float64) ([]float64, error) {
 	return r.Values, err
 }
 
+// Shuffled is that of Predictor.
+func (c *Client) Shuffled(s Shuffle) ([]float64, error) {
+	r, err := c.call(request{Method: callShuffled, Shuffle: s}, nil)
+	return r.Values, err
+}
+
 // SetWeights implements Engine.
 func (c *Client) SetWeights(w []float64) error {
 	return c.do(request{Method: callSetWeights, Values: w}, nil)

@@ -12,11 +12,10 @@ import (
 // Served is an Engine that takes its rows, and gives its outputs, as plain numbers.
 type Served interface {
 	Engine
+	Predicting
 	Reserve(rows int) error
 	AddRows(xs, targets []float64) error
 	Inputs(rows []int) ([]float64, error)
-	Rewind() error
-	Forward(xs []float64) ([]float64, error)
 	Predict(rows []int) ([]float64, error)
 	Slopes(j, xs []float64) error
 }
@@ -31,6 +30,7 @@ const (
 	callInputs
 	callRewind
 	callForward
+	callShuffled
 	callPredict
 	callSlopes
 	callSetWeights
@@ -61,6 +61,7 @@ type request struct {
 	Setup           Setup
 	Rate            float64
 	Part            Part
+	Shuffle         Shuffle
 }
 
 // reply holds the results of any method.
@@ -88,12 +89,13 @@ func (n *numbers) GobDecode(data []byte) error {
 }
 
 // Serve answers a Client's requests until they end. tensors and fresh are the Tensors and the New of e's package.
+// Only an e that is Served can be trained.
 func Serve[T Float, W any, N ~struct {
 	Name           string
 	Shape, Strides []int
 	Offset         int
 	Frozen, Sparse bool
-}](e Served, tensors []N, fresh func(seed uint64) *W, requests io.Reader, replies io.Writer) error {
+}](e Predicting, tensors []N, fresh func(seed uint64) *W, requests io.Reader, replies io.Writer) error {
 	in, out := gob.NewDecoder(requests), gob.NewEncoder(replies)
 	hello := greeting{Traits: e.Traits()}
 	for _, t := range tensors {
@@ -120,27 +122,42 @@ func Serve[T Float, W any, N ~struct {
 	}
 }
 
-func answer(e Served, draw func(seed uint64) []float64, q *request) (r reply, err error) {
+func answer(e Predicting, draw func(seed uint64) []float64, q *request) (r reply, err error) {
+	rows, shuffles := e.(shuffler)
+	switch served, trains := e.(Served); {
+	case q.Method == callNew:
+		r.Values = draw(q.Seed)
+	case q.Method == callSetWeights:
+		err = e.SetWeights(q.Values)
+	case q.Method == callRewind:
+		err = e.Rewind()
+	case q.Method == callForward:
+		r.Values, err = e.Forward(q.Values)
+	case q.Method == callAddRows && shuffles:
+		err = rows.AddRows(q.Values, q.Targets)
+	case q.Method == callShuffled && shuffles:
+		r.Values, err = rows.Shuffled(q.Shuffle)
+	case trains:
+		return answerTrainer(served, q)
+	default:
+		err = errOnlyPredicts
+	}
+	return r, err
+}
+
+func answerTrainer(e Served, q *request) (r reply, err error) {
 	r.Values = make([]float64, q.Length)
 	switch q.Method {
-	case callNew:
-		r.Values = draw(q.Seed)
 	case callReserve:
 		err = e.Reserve(q.Count)
 	case callAddRows:
 		err = e.AddRows(q.Values, q.Targets)
 	case callInputs:
 		r.Values, err = e.Inputs(q.Rows)
-	case callRewind:
-		err = e.Rewind()
-	case callForward:
-		r.Values, err = e.Forward(q.Values)
 	case callPredict:
 		r.Values, err = e.Predict(q.Rows)
 	case callSlopes:
 		err = e.Slopes(r.Values, q.Values)
-	case callSetWeights:
-		err = e.SetWeights(q.Values)
 	case callBegin:
 		err = e.Begin(q.Setup)
 	case callParams:

@@ -1,12 +1,10 @@
 package prune
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"math"
-	"os/exec"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/driver/generate"
@@ -74,19 +72,13 @@ func (r *Result) Time(ctx context.Context) (before, after float64, err error) {
 			files[name+"/"+file] = source
 		}
 	}
-	program, err := worker.Build(ctx, files)
-	if err != nil {
-		return 0, 0, err
-	}
 	inputs, err := sampleInputs(r.data)
 	if err != nil {
 		return 0, 0, err
 	}
-	timer := exec.CommandContext(ctx, program)
-	timer.Stdin = bytes.NewReader(inputs)
-	output, err := timer.CombinedOutput()
+	output, err := worker.Run(ctx, files, inputs)
 	if err != nil {
-		return 0, 0, fmt.Errorf("timing Predict: %w\n%s", err, output)
+		return 0, 0, fmt.Errorf("timing Predict: %w", err)
 	}
 	_, err = fmt.Sscan(string(output), &before, &after)
 	return before, after, err
