@@ -17,15 +17,16 @@ const (
 
 // primitives are the functions and operators that are one primitive each.
 var primitives = map[string]graph.Op{
-	"+": graph.Add, "-": graph.Sub, "*": graph.Mul, "/": graph.Div, "neg": graph.Neg,
-	"pow": graph.Pow, "min": graph.Min, "max": graph.Max, "abs": graph.Abs, "sqrt": graph.Sqrt,
-	"exp": graph.Exp, "log": graph.Log, "tanh": graph.Tanh, "erf": graph.Erf,
+	"+": graph.Add, "-": graph.Sub, "/": graph.Div, "neg": graph.Neg,
+	"fmod": graph.Mod, "min": graph.Min, "max": graph.Max, "abs": graph.Abs, "sqrt": graph.Sqrt,
+	"exp": graph.Exp, "tanh": graph.Tanh, "erf": graph.Erf,
 	"sin": graph.Sin, "cos": graph.Cos, "atan": graph.Atan, "round": graph.Round,
 }
 
 // compositions are the functions of one argument that need more care than a formula can take.
 var compositions = map[string]func(*lowering, *graph.Value) *graph.Value{
 	"floor":      (*lowering).floor,
+	"log":        (*lowering).log,
 	"sigmoid":    (*lowering).sigmoid,
 	"relu":       (*lowering).relu,
 	"leaky_relu": (*lowering).leakyRelu,
@@ -49,10 +50,16 @@ func (l *lowering) elementwise(name string, args ...*graph.Value) *graph.Value {
 	if definition := formula.Defined(name); definition != nil {
 		return l.expand(definition, args)
 	}
-	if name == "where" {
+	switch name {
+	case "*":
+		return l.multiply(args[0], args[1])
+	case "pow":
+		return l.power(args[0], args[1])
+	case "where":
 		return l.where(args[0], args[1], args[2])
+	default:
+		return l.compare(name, args[0], args[1])
 	}
-	return l.compare(name, args[0], args[1])
 }
 
 func (l *lowering) expand(d *formula.Definition, args []*graph.Value) *graph.Value {
@@ -120,12 +127,6 @@ func (l *lowering) gaussian(x *graph.Value) *graph.Value {
 
 func (l *lowering) atLeast(floor float64, x *graph.Value) *graph.Value {
 	return l.Apply(graph.Max, x, l.Const(floor))
-}
-
-func (l *lowering) sigmoid(x *graph.Value) *graph.Value {
-	y := l.Apply(graph.Sigmoid, x)
-	l.logits[y] = logits{Value: x}
-	return y
 }
 
 // relu takes its slope from its result, so that the argument need not be kept.

@@ -63,6 +63,24 @@ var formulas = map[string]string{
 	"grad(sum(1 / (1 + exp(1000*v))), v)":  "[3] [0 0 0]",
 	"grad(sum(floor(v) + sign(v - 2)), v)": "[3] [0 0 0]",
 
+	"softmax(where(m > 3, m, -inf))":                 "[2 3] [NaN NaN NaN 0.4223188 0.1553624 0.4223188]",
+	"log_softmax(v - inf)":                           "[3] [NaN NaN NaN]",
+	"logsumexp(v - inf)":                             "[1] [-Inf]",
+	"log(softmax(1000 * v))":                         "[3] [-3000 -2000 0]",
+	"log(sigmoid(-1000 * v))[1:]":                    "[2] [-2000 -4000]",
+	"log(concat(softmax(1000 * v)[:2], v[:1]))":      "[3] [-3000 -2000 0]",
+	"log(take(reshape(softmax(1000 * m), -1), ids))": "[2] [-0.69314718 -2000]",
+	"grad(log(softmax(1000 * v)[0]), v)":             "[3] [1000 0 -1000]",
+	"fmod([16777217, -1e22], [3, 7])":                "[2] [2 -4]",
+	"mod([1e22, -1e22], [-7, 7])":                    "[2] [-3 3]",
+
+	"grad(sum(m * where(isnan(softmax(log(m > 3) + m)), 0, softmax(log(m > 3) + m))), m)[0]": "[3] [0 0 0]",
+	"jacobian(grad(pow(v[1], v[0] - 1), v), v)[:2, :2]":                                      "[2 2] [0.48045301 0.5 0.5 0]",
+	"jacobian(grad(pow(norm(v - [1, 2, 4]) / 2, 2), v), v)[0]":                               "[3] [0.5 0 0]",
+	"jacobian(grad(pow(norm(v - [1, 2, 4]), v[1]), v), v)[0]":                                "[3] [2 0 0]",
+	"grad(sum(grad(sum(-3 * abs(v - 2) * abs(v - 2)), v)), v)":                               "[3] [-6 -6 -6]",
+	"grad(sum(grad(sum(pow(norm(m - [1, 2, 3], axis=1), 2)), m)), m)":                        "[2 3] [2 2 2 2 2 2]",
+
 	"resize(v, 5, mode='linear', align_corners=true)": "[5] [1 1.5 2 3 4]",
 }
 

@@ -4,6 +4,7 @@ package ir
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -58,14 +59,15 @@ var kinds = map[desc.Kind]func(*lowering, *desc.Node) *graph.Value{
 // lowering is the state of Lower. Its methods build the graph.
 type lowering struct {
 	*graph.Graph
-	model  *Model
-	gapped []*desc.Node
+	model       *Model
+	gapped, cut []*desc.Node
 
-	named     map[string]*graph.Value // all that a formula may name, but for its own parameters
-	variables map[string]bool         // the nodes by which something is differentiated
-	within    map[*desc.Node]run      // the inputs that are read straight from X
-	logits    map[*graph.Value]logits // by the result of each softmax and sigmoid
-	derived   int                     // the values that the formulas' derivatives have made
+	named     map[string]*graph.Value       // all that a formula may name, but for its own parameters
+	variables map[string]bool               // the nodes by which a formula differentiates
+	within    map[*desc.Node]run            // the inputs that are read straight from X
+	logits    map[*graph.Value]logits       // by the result of each softmax and sigmoid
+	logs      map[*graph.Value]*graph.Value // what logFromLogits has found
+	derived   int                           // the values that the formulas' derivatives have made
 }
 
 func newLowering() *lowering {
@@ -76,6 +78,7 @@ func newLowering() *lowering {
 		variables: map[string]bool{},
 		within:    map[*desc.Node]run{},
 		logits:    map[*graph.Value]logits{},
+		logs:      map[*graph.Value]*graph.Value{},
 	}
 }
 
@@ -88,8 +91,8 @@ func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
 		Weights: map[string]*graph.Value{},
 		Gaps:    map[*desc.Node]Gap{},
 	}
-	l.model, l.gapped = m, gapped
-	l.findVariables(d, cut)
+	l.model, l.gapped, l.cut = m, gapped, cut
+	l.findVariables(d)
 	l.readWeights(d)
 	l.readInputs(d)
 	for _, n := range d.States {
@@ -102,9 +105,6 @@ func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
 	for i, n := range d.States {
 		l.enter(n.Name)
 		m.States[i].After = l.source(n.Next).Value
-	}
-	for _, n := range cut {
-		m.Cut = append(m.Cut, l.named[n.Name])
 	}
 	var outputs []shaped
 	for _, n := range d.Outputs {
@@ -127,10 +127,7 @@ func (l *lowering) vouch(regular bool) (restore func()) {
 	return func() { l.Label = before }
 }
 
-func (l *lowering) findVariables(d *desc.Description, cut []*desc.Node) {
-	for _, n := range cut {
-		l.variables[n.Name] = true
-	}
+func (l *lowering) findVariables(d *desc.Description) {
 	for _, n := range d.Nodes {
 		if n.Value != nil {
 			for _, name := range n.Value.Variables() {
@@ -159,7 +156,7 @@ func (l *lowering) readWeights(d *desc.Description) {
 
 func (l *lowering) readInputs(d *desc.Description) {
 	for n, r := range l.split(l.model.X, d.Inputs) {
-		if !n.Standardize && !l.variables[n.Name] {
+		if !n.Standardize && !l.variables[n.Name] && !slices.Contains(l.cut, n) {
 			l.within[n] = r
 		}
 		l.define(n, l.standardized(n, l.reshape(l.read(r), n.Shape).Value))
@@ -168,9 +165,17 @@ func (l *lowering) readInputs(d *desc.Description) {
 
 // define gives n its value.
 func (l *lowering) define(n *desc.Node, v *graph.Value) {
+	variable := func() {
+		from := l.logits[v]
+		v = l.Variable(v, graph.Features(n.Shape...))
+		l.logits[v] = from
+	}
+	if slices.Contains(l.cut, n) {
+		variable()
+		l.model.Cut = append(l.model.Cut, v)
+	}
 	if l.variables[n.Name] {
-		variable := l.Variable(v, graph.Features(n.Shape...))
-		l.logits[variable], v = l.logits[v], variable
+		variable()
 	}
 	l.named[n.Name] = v
 }

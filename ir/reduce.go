@@ -65,42 +65,6 @@ func (l *lowering) argmin(x *graph.Value, over graph.Shape) *graph.Value {
 	return l.argmax(l.Neg(x), over)
 }
 
-// logits is the argument of a softmax, with the axes that it goes over, or that of a sigmoid.
-type logits struct {
-	*graph.Value
-	over graph.Shape
-}
-
-// belowLargest is x less its largest element, so that exp cannot overflow. An infinite largest gives 0.
-func (l *lowering) belowLargest(x *graph.Value, over graph.Shape) *graph.Value {
-	peak := l.largest(x, over)
-	return l.Sloped(l.IfEqual(x, peak, l.Const(0), l.Sub(x, peak)), x, l.Const(1))
-}
-
-func (l *lowering) softmax(x *graph.Value, over graph.Shape) *graph.Value {
-	defer l.vouch(true)()
-	e := l.Apply(graph.Exp, l.belowLargest(x, over))
-	y := l.Mul(e, l.reciprocal(l.Sum(over, e)))
-	l.logits[y] = logits{x, over}
-	return y
-}
-
-// logExcess is by how much logsumexp exceeds the largest element.
-func (l *lowering) logExcess(x *graph.Value, over graph.Shape) *graph.Value {
-	return l.Apply(graph.Log, l.Sum(over, l.Apply(graph.Exp, l.belowLargest(x, over))))
-}
-
-func (l *lowering) logSoftmax(x *graph.Value, over graph.Shape) *graph.Value {
-	defer l.vouch(true)()
-	return l.Sub(l.belowLargest(x, over), l.logExcess(x, over))
-}
-
-func (l *lowering) logSumExp(x *graph.Value, over graph.Shape) *graph.Value {
-	defer l.vouch(true)()
-	peak := l.largest(x, over)
-	return l.Add(l.Sloped(peak, peak, l.Const(0)), l.logExcess(x, over)) // the excess has the whole slope
-}
-
 func (l *lowering) cumsum(c call) *graph.Value {
 	x := c.args[0]
 	dims := x.dims()

@@ -74,7 +74,7 @@ func ratio(a, b *big.Int) float64 {
 // counter is a Method for one description.
 type counter interface {
 	pure(desc.Product) (forward, reverse *big.Int)
-	// mixed counts the input Jacobian through a cut. It is nil if some derivative goes round that.
+	// mixed counts the input Jacobian through a cut.
 	mixed(cut []*desc.Node) *big.Int
 }
 
@@ -110,13 +110,10 @@ func Of(d *desc.Description) Costs {
 
 func (c *Choice) considerMixed(d *desc.Description, count counter) {
 	cut := bestCut(d)
-	if cut == nil {
+	if cut == nil || cut.isBypassed(d) {
 		return
 	}
-	if c.Mixed = count.mixed(cut); c.Mixed == nil {
-		return
-	}
-	c.Cut = cut
+	c.Mixed, c.Cut = count.mixed(cut), cut
 	if cheapest := c.Mixed.Cmp(c.Forward) < 0 && c.Mixed.Cmp(c.Reverse) < 0; d.Mode == desc.Mixed || d.Mode == desc.Auto && cheapest {
 		c.Compiled = desc.Mixed
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir"
+	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Cut is some nodes, exactly one of which lies on each path from an input to an output.
@@ -143,4 +145,17 @@ func (f *flow) saturate(source, sink int) (reached []bool) {
 			f.room[via[v]^1] += amount
 		}
 	}
+}
+
+// isBypassed reports whether some derivative goes round c. One within a formula may, or one through a cell's
+// final state, or that of a logarithm that is taken from logits.
+func (c Cut) isBypassed(d *desc.Description) bool {
+	m := ir.LowerCut(d, c)
+	behindCut := graph.OrderBy(func(v *graph.Value) []*graph.Value {
+		if slices.Contains(m.Cut, v) {
+			return nil
+		}
+		return graph.Variables(v)
+	}, m.Y)
+	return slices.Contains(behindCut, m.X)
 }

@@ -59,16 +59,6 @@ func identities(g *graph.Graph, values []*graph.Value) (seeds []autodiff.Seed, d
 
 func (c byGraph) mixed(cut []*desc.Node) *big.Int {
 	m := ir.LowerCut(c.d, cut)
-	// A derivative within a formula, or a cell's final state, may reach round the nodes that it names.
-	behindCut := graph.OrderBy(func(v *graph.Value) []*graph.Value {
-		if slices.Contains(m.Cut, v) {
-			return nil
-		}
-		return graph.Variables(v)
-	}, m.Y)
-	if slices.Contains(behindCut, m.X) {
-		return nil
-	}
 	return chained(ownWork(m.Graph, []*graph.Value{m.Y}), []*graph.Value{autodiff.Through(m.Graph, m.Y, m.X, m.Cut)})
 }
 

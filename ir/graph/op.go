@@ -32,6 +32,7 @@ const (
 	Atan
 	Erf
 	Pow
+	Mod // the remainder of a / b, exact and with the sign of a
 
 	Sum     // over Attr.Over
 	Product // over Attr.Over
@@ -101,6 +102,7 @@ var ops = [...]opInfo{
 	Atan:    {"atan", Elementwise, 1, false, unary(math.Atan)},
 	Erf:     {"erf", Elementwise, 1, false, unary(math.Erf)},
 	Pow:     {"pow", Elementwise, 2, false, func(x []float64) float64 { return math.Pow(x[0], x[1]) }},
+	Mod:     {"mod", Elementwise, 2, true, func(x []float64) float64 { return math.Mod(x[0], x[1]) }},
 
 	Sum:     {name: "sum", class: Reduction, arity: 1},
 	Product: {name: "product", class: Reduction, arity: 1},

@@ -56,7 +56,7 @@ func isSingular(v *Value) bool {
 		return true
 	}
 	switch v.Op {
-	case Div:
+	case Div, Mod:
 		return v.Args[1].sign != positive && (v.Args[1].Op != Const || v.Args[1].Is(0))
 	case Sqrt:
 		return v.Args[0].sign == anySign

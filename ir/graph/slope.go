@@ -67,10 +67,12 @@ func (g *Graph) Slope(v *Value, i int) *Value {
 		return g.Scale(2/math.SqrtPi, g.Apply(Exp, g.Neg(g.Square(a))))
 	case Pow:
 		if i == 0 {
-			return g.IfEqual(b, zero, zero, g.Mul(b, g.Apply(Pow, a, g.Sub(b, one))))
+			return g.Guarded(b, g.Mul(b, g.Apply(Pow, a, g.Sub(b, one))))
 		}
 		slope := g.Mul(v, g.Apply(Log, a))
 		return g.IfEqual(a, zero, g.IfLess(b, zero, slope, zero), slope)
+	case Mod:
+		return []*Value{one, g.Apply(Round, g.Div(g.Sub(v, a), b))}[i]
 	case Product:
 		return g.productOfOthers(a, v.Over)
 	case Maximum: // a tie splits the slope evenly

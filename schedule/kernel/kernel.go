@@ -237,10 +237,12 @@ func EffortOf(op graph.Op) int {
 		return 6
 	case graph.Div, graph.Sqrt, graph.Exp, graph.Tanh:
 		return 15
-	case graph.Log, graph.Sigmoid, graph.Sin, graph.Cos:
+	case graph.Log, graph.Sigmoid, graph.Sin, graph.Cos, graph.Mod:
 		return 25
-	case graph.Atan, graph.Erf, graph.Pow:
+	case graph.Atan, graph.Erf:
 		return 50
+	case graph.Pow:
+		return 80
 	default:
 		return 1
 	}

@@ -48,6 +48,8 @@ func (t tape) slopes(e entry) (first [2]float64, second [2][2]float64) {
 		first = [2]float64{1, 1}
 	case graph.Sub:
 		first = [2]float64{1, -1}
+	case graph.Mod:
+		first = [2]float64{1, math.Round((y - a) / b)}
 	case graph.Mul:
 		return [2]float64{b, a}, [2][2]float64{{0, 1}, {1, 0}}
 	case graph.Div:

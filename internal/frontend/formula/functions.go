@@ -41,14 +41,13 @@ var (
 var functions = withActivations(map[string]function{
 	"+": binary, "-": binary, "*": binary, "/": binary, negate: unary,
 	"<": binary, "<=": binary, ">": binary, ">=": binary, "==": binary, "!=": binary,
-	"pow": binary, "min": binary, "max": binary, "where": {operands: 3},
+	"pow": binary, "fmod": binary, "min": binary, "max": binary, "where": {operands: 3},
 
 	"exp": unary, "log": unary, "sqrt": unary, "abs": unary, "cos": unary, "atan": unary, "erf": unary,
 	"floor": unary, "round": unary,
 
 	"clip":  defined("where(max(x, low) > high, high, where(x < low, low, x))", "x", "low", "high"),
-	"mod":   defined("a - b*floor(a/b)", "a", "b"),
-	"fmod":  defined("a - b*trunc(a/b)", "a", "b"),
+	"mod":   defined("fmod(a, b) + where(where(b < 0, -fmod(a, b), fmod(a, b)) < 0, b, 0)", "a", "b"),
 	"ceil":  defined("-floor(-x)", "x"),
 	"trunc": defined("where(x < 0, ceil(x), floor(x))", "x"),
 	"isnan": defined("1 - (x <= inf)", "x"),
