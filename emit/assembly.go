@@ -15,7 +15,6 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector/x86"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/schedule"
 )
 
 // backEnd is one instruction set. Its name is what Backend returns.
@@ -79,9 +78,9 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 			p.textFile(fmt.Sprintf("nn_%s_%s.s", b.name, a.name), a.constraint(), files[b.name].Bytes())
 		}
 		if covered = append(covered, a.name); a.backEnds[0].usable != "" {
-			p.detection(a, slices.DeleteFunc(slices.Clone(routines), func(r routine.Routine) bool { return !p.choosesByJump(a, r, files) }))
+			p.detection(a, slices.DeleteFunc(slices.Clone(routines), func(r routine.Routine) bool { return !p.choosesByJump(a, r) }))
 		}
-		p.dispatch(a, routines, files)
+		p.dispatch(a, routines)
 	}
 	if p.keepsWeightsOffStack() {
 		p.support = append(p.support, verbatim.OffStack)
@@ -109,14 +108,13 @@ func (p *printer) heapNote() string {
 }
 
 // choosesByJump reports whether r has a back end to choose, and nothing else to do.
-func (p *printer) choosesByJump(a architecture, r routine.Routine, files map[desc.Backend]*vector.File) bool {
+func (p *printer) choosesByJump(a architecture, r routine.Routine) bool {
 	return a.backEnds[0].usable != "" && !p.keepsWeightsOffStack() &&
-		!slices.ContainsFunc(r.Params, func(param routine.Param) bool { return param.Slice || param.Nested }) &&
-		!slices.ContainsFunc(a.backEnds, func(b backEnd) bool { return files[b.name].MayGiveUp(r) })
+		!slices.ContainsFunc(r.Params, func(param routine.Param) bool { return param.Slice || param.Nested })
 }
 
 // dispatch sends each routine to the best back end that the processor has. It only declares those that jump there.
-func (p *printer) dispatch(a architecture, routines []routine.Routine, files map[desc.Backend]*vector.File) {
+func (p *printer) dispatch(a architecture, routines []routine.Routine) {
 	f := p.goFile("nn_"+a.name+".go", a.constraint())
 	choose := func(use func(backEnd) []jen.Code, otherwise jen.Code) []jen.Code {
 		if a.backEnds[0].usable == "" {
@@ -132,36 +130,21 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 		return []jen.Code{jen.Return(jen.Lit(string(b.name)))}
 	}, jen.Return(jen.Lit("go")))...).Line()
 
-	savesState, functions := false, p.plan.Routines()
-	for i, r := range routines {
-		if p.choosesByJump(a, r, files) {
+	for _, r := range routines {
+		if p.choosesByJump(a, r) {
 			declare(f, r.Name+" jumps to the best back end, in nn_cpu_amd64.s.\n",
 				jen.Comment("//go:noescape").Line().Add(routineHeader(r.Name, r.InAssembly())))
 			continue
 		}
-		body := choose(func(b backEnd) []jen.Code {
-			call := jen.Id(b.symbol(r)).Call(arguments(r)...)
-			if !files[b.name].MayGiveUp(r) {
-				return []jen.Code{call}
-			}
-			savesState = p.desc.HasState()
-			return p.orPortable(call, r, functions[i])
-		}, portable.Call(r))
+		body := choose(func(b backEnd) []jen.Code { return []jen.Code{jen.Id(b.symbol(r)).Call(arguments(r)...)} }, portable.Call(r))
 		if p.keepsWeightsOffStack() {
 			body = slices.Insert(body, 0, jen.Code(jen.Id("nnOffStack").Call(jen.Id("w"))))
 		}
 		f.Add(routineHeader(r.Name, r)).Block(body...).Line()
 	}
-	if savesState {
-		p.declarePool(f, savedStates, string(schedule.State))
-	}
 	for _, r := range routines {
 		for _, b := range a.backEnds {
-			stub := routineHeader(b.symbol(r), r.InAssembly())
-			if files[b.name].MayGiveUp(r) {
-				stub.Params(jen.Id(vector.GaveUpResult).Uint64())
-			}
-			f.Comment("//go:noescape").Line().Add(stub).Line()
+			f.Comment("//go:noescape").Line().Add(routineHeader(b.symbol(r), r.InAssembly())).Line()
 		}
 	}
 	if slices.ContainsFunc(routines, func(r routine.Routine) bool { return r.Program.Pauses() }) {
@@ -169,21 +152,5 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine, files map
 			"A function that calls another starts with a check at which the scheduler may stop it.\n",
 			jen.Comment("//go:noinline").Line().Func().Id(vector.YieldFunction).Params().Block(jen.Id("nnNothing").Call()))
 		f.Comment("//go:noinline").Line().Func().Id("nnNothing").Params().Block()
-	}
-}
-
-const savedStates = "nnSavedStates"
-
-// orPortable makes a call to assembly that may give up. It then undoes the call, and runs the portable code.
-func (p *printer) orPortable(call *jen.Statement, r routine.Routine, f *schedule.Function) []jen.Code {
-	again := append([]jen.Code{jen.Comment("A sine or a power has met an argument beyond the vector code's range.")}, clearSums(f, true)...)
-	if !p.desc.HasState() {
-		return []jen.Code{jen.If(call.Op("!=").Lit(0)).Block(append(again, portable.Call(r))...)}
-	}
-	return []jen.Code{
-		jen.Id("saved").Op(":=").Id(savedStates).Dot("get").Call(),
-		jen.Id("*saved = *s"),
-		jen.If(call.Op("!=").Lit(0)).Block(append(again, jen.Id("*s = *saved"), portable.Call(r))...),
-		jen.Id(savedStates).Dot("put").Call(jen.Id("saved")),
 	}
 }

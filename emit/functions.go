@@ -63,7 +63,7 @@ func (p *printer) publicMethod(f *schedule.Function) {
 	}
 	checks = append(checks, nilCheck(pointers...))
 	declaration := method(f.Name).Params(params...)
-	switch body = clearSums(f, false); {
+	switch body = clearSums(f); {
 	case f.Run > 0 && f.ReturnsLoss:
 		declaration.Params(jen.Id("loss").Add(p.float()))
 		body = append(body, p.summedRows(f)...)
@@ -85,14 +85,11 @@ func nilCheck(dereferences ...string) jen.Code {
 }
 
 // clearSums empties what f adds to.
-func clearSums(f *schedule.Function, withLoss bool) (code []jen.Code) {
+func clearSums(f *schedule.Function) (code []jen.Code) {
 	for _, param := range f.Params {
 		if param.Summed {
 			code = append(code, jen.Id("clear").Call(jen.Id(param.Name+"[:]")))
 		}
-	}
-	if withLoss && f.ReturnsLoss {
-		code = append(code, jen.Id(schedule.LossArray+"[0] = 0"))
 	}
 	return code
 }

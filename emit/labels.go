@@ -20,6 +20,9 @@ func (p *printer) labels() {
 		order = "for an output of 0 and of 1"
 	}
 	rule, choose := p.decision()
+	rule += `. It is "" if an output is NaN, as for an id that a table lacks`
+	choose = slices.Insert(choose, 0, jen.Code(jen.For(jen.Id("_, v := range y")).Block(
+		jen.If(jen.Qual("math", "IsNaN").Call(jen.Float64().Call(jen.Id("v")))).Block(jen.Return(jen.Lit(""))))))
 	declare(p.api, "Labels names the classes, "+order+".",
 		jen.Var().Id("Labels").Op("=").Index(jen.Op("...")).String().Add(textList(p.desc.Labels)))
 	declare(p.api, "Classify returns "+rule+".",

@@ -47,11 +47,13 @@ var builtins = map[graph.Op]string{
 }
 
 // tuned functions have a version for each precision in the generated package.
-var tuned = map[graph.Op]string{graph.Exp: "nnExp", graph.Log: "nnLog", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid"}
+var tuned = map[graph.Op]string{
+	graph.Exp: "nnExp", graph.Log: "nnLog", graph.Pow: "nnPow", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid",
+}
 
 var fromMath = map[graph.Op]string{
 	graph.Abs: "Abs", graph.Round: "RoundToEven", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
-	graph.Atan: "Atan", graph.Erf: "Erf", graph.Pow: "Pow",
+	graph.Atan: "Atan", graph.Erf: "Erf", graph.Mod: "Mod",
 }
 
 // speller spells a kernel's expressions at one point of its loops. Those with several uses become variables.

@@ -3,7 +3,7 @@ package vector
 import "slices"
 
 // allocator gives registers to the values of a block as it prints them. When none is free it gives
-// up the one that is needed last, sparing those that would have to be stored.
+// up the one that is needed last, sparing those that would have to be stored, and above all the sums of a loop.
 type allocator struct {
 	*coder
 	owners []*value // by register
@@ -57,12 +57,15 @@ func (a *allocator) place(v *value) {
 		a.fetch(v, v.register)
 		return
 	}
-	if v.op == Move && args[0].register == noRegister {
-		a.fetch(args[0], v.size)
+	if v.op == Move {
+		a.move(args[0], v.size, v.width)
 		a.release(args)
 		return
 	}
-	form, _ := a.target.Form(v.op)
+	form := Form{Apart: C | D}
+	if v.op != call {
+		form, _ = a.target.Form(v.op)
+	}
 	in := Instruction{Op: v.op, Width: v.width, At: v.at, Size: v.size, Args: make([]Operand, len(args))}
 	folded := a.fold(v, form)
 	for i, arg := range args {
@@ -79,17 +82,29 @@ func (a *allocator) place(v *value) {
 	switch v.op {
 	case Store:
 		in.Mask = a.maskFor(v.size)
-	case Move:
-		in.Result = v.size
 	case Prefetch:
 	default:
 		in.Result = a.resultRegister(v, form)
 	}
-	if a.release(args); v.op != Move || in.Result != in.Args[0].Register {
+	if a.release(args); v.op == call {
+		a.call(v.callee, in)
+	} else {
 		a.print(a.target.Vector(in))
 	}
 	if len(v.uses) > 0 {
 		a.own(v, in.Result)
+	}
+}
+
+// move brings v to the register of a sum, which another value may have borrowed.
+func (a *allocator) move(v *value, register, width int) {
+	if v.register == register {
+		return
+	}
+	if a.vacate(register); v.register == noRegister {
+		a.fetch(v, register)
+	} else {
+		a.print(a.target.Vector(Instruction{Op: Move, Width: width, Result: register, Args: []Operand{{Register: v.register}}}))
 	}
 }
 
@@ -99,7 +114,7 @@ func (a *allocator) fold(v *value, form Form) int {
 	args := v.arguments()
 	spare := slices.Contains(a.owners[a.pinned:], nil)
 	for i, arg := range slices.Backward(args) {
-		inMemory := arg.op == Load && arg.size >= v.width && a.maskFor(arg.size) == 0 || arg.op == Broadcast && a.Broadcasts
+		inMemory := arg.op == Load && arg.size >= v.width && !needsMask(arg.size) || arg.op == Broadcast && a.Broadcasts
 		if !arg.isLeaf() {
 			inMemory = arg.spill != nil && arg.width >= v.width
 		}
@@ -159,8 +174,18 @@ func (a *allocator) fetch(v *value, register int) {
 
 // free returns an empty register, other than those of the given values.
 func (a *allocator) free(keep []*value) int {
+	register := a.leastNeeded(a.pinned, keep)
+	if register == noRegister {
+		register = a.leastNeeded(0, keep)
+	}
+	a.vacate(register)
+	return register
+}
+
+// leastNeeded is the register, from the first on, that costs least to take. It is noRegister if all must be kept.
+func (a *allocator) leastNeeded(first int, keep []*value) int {
 	var victim *value
-	for register := a.pinned; register < len(a.owners); register++ {
+	for register := first; register < len(a.owners); register++ {
 		switch v := a.owners[register]; {
 		case v == nil:
 			return register
@@ -169,12 +194,21 @@ func (a *allocator) free(keep []*value) int {
 			victim = v
 		}
 	}
-	register := victim.register
-	if !victim.isCheap() {
-		a.store(victim)
+	if victim == nil {
+		return noRegister
 	}
-	a.owners[register], victim.register = nil, noRegister
-	return register
+	return victim.register
+}
+
+// vacate empties a register that is about to be written.
+func (a *allocator) vacate(register int) {
+	a.usedRegisters = max(a.usedRegisters, register+1)
+	if v := a.owners[register]; v != nil {
+		if !v.isCheap() {
+			a.store(v)
+		}
+		a.owners[register], v.register = nil, noRegister
+	}
 }
 
 // isCheap reports whether v can leave its register without being stored.
@@ -185,22 +219,35 @@ func (a *allocator) store(v *value) {
 	if slot < 0 {
 		slot, a.slots = len(a.slots), append(a.slots, nil)
 	}
-	a.slots[slot], v.spill = v, &Address{Frame, a.frameBytes + slot*lineBytes}
-	a.print(a.target.Vector(Instruction{
-		Op: Store, Width: v.width, Args: []Operand{{Register: v.register}}, At: *v.spill, Size: v.width,
-	}))
+	a.slots[slot], v.spill = v, &Address{a.frame, a.frameBytes + slot*lineBytes}
+	a.print(a.storeRegister(v.register, v.width, *v.spill))
+}
+
+func (f *File) storeRegister(register, width int, to Address) []string {
+	return f.target.Vector(Instruction{Op: Store, Width: width, Args: []Operand{{Register: register}}, At: to, Size: width})
+}
+
+func (f *File) loadRegister(register, width int, from Address) []string {
+	return f.target.Vector(Instruction{Op: Load, Width: width, Result: register, At: from, Size: width})
 }
 
 // maxMasks is how many mask registers a target with masks has to spare.
 const maxMasks = 6
 
-// maskFor is the mask register for a load or store of so many bytes, or 0 if it needs none.
+func needsMask(size int) bool { return size&(size-1) != 0 }
+
+// maskFor is the mask register for a load or store of so many bytes, or 0 if it needs none. Each keeps its
+// size throughout, but the last: once the others are taken, that is set for each use.
 func (c *coder) maskFor(size int) int {
-	if size&(size-1) == 0 {
+	switch {
+	case !needsMask(size):
 		return 0
-	}
-	if !slices.Contains(c.masks, size) {
+	case slices.Contains(c.masks, size):
+	case len(c.masks) < maxMasks-1:
 		c.masks = append(c.masks, size)
+	default:
+		c.print(c.target.SetMask(maxMasks, size/c.ElementBytes))
+		return maxMasks
 	}
 	return 1 + slices.Index(c.masks, size)
 }

@@ -22,6 +22,7 @@ type operation struct {
 	args   [4]*value
 	at     Address
 	size   int
+	callee *subroutine
 	fixed  int // the width, for operations whose meaning depends on it
 	serial int // tells apart what looks the same
 }
@@ -90,16 +91,20 @@ type bundle []*value
 func (x bundle) at(i int) *value { return x[i%len(x)] }
 
 // each applies an operation to bundles.
-func (b *block) each(op Op, args ...bundle) bundle { return b.sized(op, 0, args...) }
+func (b *block) each(op Op, args ...bundle) bundle { return b.eachLike(operation{op: op}, args...) }
 
 func (b *block) sized(op Op, size int, args ...bundle) bundle {
+	return b.eachLike(operation{op: op, size: size}, args...)
+}
+
+// eachLike applies an operation that has its settings, but no arguments yet.
+func (b *block) eachLike(o operation, args ...bundle) bundle {
 	n := 0
 	for _, arg := range args {
 		n = max(n, len(arg))
 	}
 	results := make(bundle, n)
 	for i := range results {
-		o := operation{op: op, size: size}
 		for k, arg := range args {
 			o.args[k] = arg.at(i)
 		}

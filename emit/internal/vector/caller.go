@@ -32,9 +32,6 @@ func (f *File) codes(r routine.Routine) (codes []*coder) {
 	return codes
 }
 
-// MayGiveUp reports whether r, which has been added, has a GaveUpResult.
-func (f *File) MayGiveUp(r routine.Routine) bool { return f.mayGiveUp[r.Name] }
-
 // Add prints r under the given name.
 func (f *File) Add(name string, r routine.Routine) {
 	c := caller{File: f, Routine: r, offsets: map[string]int{}}
@@ -48,7 +45,7 @@ func (f *File) Add(name string, r routine.Routine) {
 		scratch = r.Program.Scratch * f.ElementBytes
 	}
 	for _, code := range codes {
-		c.countersAt, f.mayGiveUp[r.Name] = max(c.countersAt, code.frameEnd()), f.mayGiveUp[r.Name] || code.mayGiveUp
+		c.countersAt = max(c.countersAt, code.frameEnd())
 	}
 	c.scratchAt = ceilDiv(c.countersAt+r.Program.Depth()*wordBytes, lineBytes) * lineBytes
 
@@ -61,10 +58,6 @@ func (f *File) Add(name string, r routine.Routine) {
 			c.point(Register(i), kernel.Ref{Array: array})
 		}
 		c.text = append(c.text, straight.text...)
-	}
-	if f.MayGiveUp(r) {
-		c.writeGaveUp(arguments)
-		arguments += wordBytes
 	}
 	c.print(c.flush(false), f.target.Leave(), []string{"RET"})
 
@@ -92,10 +85,6 @@ func (c *caller) placeArguments(params []routine.Param) (size int) {
 // enter sets up the frame.
 func (c *caller) enter(r routine.Routine, hasFrame bool) {
 	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter(hasFrame), c.flush(true))
-	if width := c.RegisterBytes; c.MayGiveUp(r) {
-		c.print(c.target.Vector(Instruction{Op: Zero, Width: width}),
-			c.target.Vector(Instruction{Op: Store, Width: width, Size: width, At: gaveUp, Args: []Operand{{Register: 0}}}))
-	}
 	if r.Program.IsBatch() {
 		c.print(c.target.ReadArgument(0, schedule.Samples+"_len", c.offsets[schedule.Samples]+wordBytes), c.target.Write(0, samplesLeft))
 		c.print(c.target.Set(0, 0), c.target.Write(0, samplesDone))
@@ -107,15 +96,6 @@ func (c *caller) flush(on bool) []string {
 		return nil
 	}
 	return c.target.Flush(on, func(word uint32) Address { return c.pool.address(binary.LittleEndian.AppendUint32(nil, word)) })
-}
-
-// writeGaveUp adds up the flags of all lanes, as the result at an offset among the arguments.
-func (c *caller) writeGaveUp(offset int) {
-	c.print(c.target.Set(0, 0))
-	for word := 0; word < c.RegisterBytes; word += wordBytes {
-		c.print(c.target.AddProduct(0, gaveUp.plus(word), 1))
-	}
-	c.print(c.target.WriteResult(0, GaveUpResult, offset))
 }
 
 // counter is that of a loop within so many others.

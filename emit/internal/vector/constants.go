@@ -17,7 +17,8 @@ type pool struct {
 func (p *pool) address(entry []byte) Address {
 	offset, ok := p.offsets[string(entry)]
 	if !ok {
-		p.data = append(p.data, make([]byte, -len(p.data)&(len(entry)-1))...)
+		alignment := len(entry) & -len(entry)
+		p.data = append(p.data, make([]byte, -len(p.data)&(min(alignment, lineBytes)-1))...)
 		offset, p.data = len(p.data), append(p.data, entry...)
 		p.offsets[string(entry)] = offset
 	}
@@ -67,6 +68,15 @@ func pick[T any](f Facts, single, double T) T {
 // table is a constant with the given bits in each lane.
 func (c *coder) table(lanes []uint64) *value {
 	return c.add(operation{op: Load, at: c.pool.address(c.encode(lanes)), size: c.RegisterBytes})
+}
+
+// list is where some constants lie, one after the other.
+func (c *coder) list(numbers []float64) Address {
+	elements := make([]uint64, len(numbers))
+	for i, x := range numbers {
+		elements[i] = c.bitsOf(x)
+	}
+	return c.pool.address(c.encode(elements))
 }
 
 // integer is the same bits in every lane.

@@ -15,8 +15,7 @@ const (
 
 // A frame holds these, and after them spills, the counters of the program's loops, and scratch.
 var (
-	gaveUp        = Address{Frame, 0} // one line
-	samplesInTile = Address{Frame, lineBytes}
+	samplesInTile = Address{Frame, 0}
 	samplesLeft   = samplesInTile.plus(wordBytes)
 	samplesDone   = samplesLeft.plus(wordBytes)
 )
@@ -29,21 +28,18 @@ func waitingCounter(n int) Address { return samplesDone.plus(wordBytes * (1 + n)
 // YieldFunction is a Go function that does nothing but let the scheduler interrupt.
 const YieldFunction = "nnYield"
 
-// GaveUpResult names the result of a routine that may give up. If it is not zero, the caller
-// must run the portable code, since some argument was beyond a recipe's range.
-const GaveUpResult = "gaveUp"
-
 // File is the assembly of a package for one target.
 type File struct {
 	Facts
 	Options
 	target Target
 
-	pool        pool
-	kernels     map[string]*coder
-	mayGiveUp   map[string]bool // by routine
-	routineText bytes.Buffer
-	kernelText  bytes.Buffer
+	pool           pool
+	kernels        map[string]*coder
+	subroutines    map[*subroutine]int // the bytes of each one's frame
+	routineText    bytes.Buffer
+	kernelText     bytes.Buffer
+	subroutineText bytes.Buffer
 }
 
 // Options are the same for all targets of a package.
@@ -57,7 +53,7 @@ type Options struct {
 func NewFile(target Target, options Options) *File {
 	return &File{
 		Facts: target.Facts(), Options: options, target: target,
-		pool: pool{offsets: map[string]int{}}, kernels: map[string]*coder{}, mayGiveUp: map[string]bool{},
+		pool: pool{offsets: map[string]int{}}, kernels: map[string]*coder{}, subroutines: map[*subroutine]int{},
 	}
 }
 
@@ -70,6 +66,7 @@ func (f *File) Bytes() []byte {
 		text.WriteString("// Kernels take their operands in registers, results first, and share the frame of their caller.\n\n")
 	}
 	text.Write(f.kernelText.Bytes())
+	text.Write(f.subroutineText.Bytes())
 	f.pool.print(&text)
 	return text.Bytes()
 }

@@ -25,9 +25,11 @@ type coder struct {
 	waiting  int   // counters that are in the frame
 	masks    []int // the Size that each mask register stands for
 
-	frameBytes int // taken so far; spills come after that
-	spillSlots int
-	mayGiveUp  bool // see giveUp
+	frame            Register // Frame, but for a subroutine
+	frameBytes       int      // taken so far; spills come after that
+	spillSlots       int
+	subroutineFrames map[*subroutine]Address
+	usedRegisters    int // from the first on
 }
 
 // cell is one register's worth of a tile: n places along its vector axis, from point on.
@@ -39,7 +41,10 @@ type cell struct {
 }
 
 func (f *File) newCoder() *coder {
-	return &coder{File: f, block: block{made: map[operation]*value{}}, frameBytes: fixedFrameBytes}
+	return &coder{
+		File: f, block: block{made: map[operation]*value{}},
+		frame: Frame, frameBytes: fixedFrameBytes, subroutineFrames: map[*subroutine]Address{},
+	}
 }
 
 // code is that of k, with each operand in the register of its index.
@@ -219,7 +224,7 @@ func (e *evaluator) spell(x kernel.Expr) bundle {
 	op, isPlain := plain[x.Op]
 	switch {
 	case !isPlain:
-		return recipes[x.Op](e, args)
+		return recipes[x.Op](e.coder, args)
 	case op != Min && op != Max || e.KeepsNaN || e.isNumber(x.Args[0]):
 		return e.each(op, args...)
 	case e.isNumber(x.Args[1]):
@@ -253,16 +258,4 @@ func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
 		}
 	}
 	return e.each(op, e.expr(factors[0]), e.expr(factors[1]), addend)
-}
-
-// giveUp has the function's caller run the portable code instead, if any lane of x that counts
-// is not within ±limit. It is for arguments that a recipe cannot take, which must be rare.
-func (e *evaluator) giveUp(x bundle, limit float64) {
-	flags := e.each(IfLess, e.abs(x), e.number(limit), e.integer(0), e.integer(1))
-	all := e.add(operation{op: Load, at: gaveUp, size: e.RegisterBytes, fixed: e.RegisterBytes, serial: len(e.values)})
-	for i, at := range e.cells {
-		all = e.apply(Or, all, e.keep(flags.at(i), at.n, 0))
-	}
-	e.store(gaveUp, e.RegisterBytes, all)
-	e.mayGiveUp = true
 }

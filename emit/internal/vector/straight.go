@@ -25,7 +25,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 	if f.Calls || work > maxStraightValues*f.lanes() || len(arrays) > int(Frame) {
 		return nil
 	}
-	c.unrolls, c.frameBytes = true, lineBytes
+	c.unrolls, c.frameBytes = true, 0
 	// No room is used twice, since a load may be put off until its value is needed.
 	buffers := map[*kernel.Array]Address{}
 	for _, step := range p.Steps {
@@ -49,10 +49,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 	c.unrolls = false
 	c.frameBytes += lineBytes // loads may run past the last buffer
 	usesFrame := slices.ContainsFunc(c.values, func(v *value) bool { return v.at.Base == Frame && !v.optional })
-	if c.end(); len(c.masks) > maxMasks {
-		return nil
-	}
-	if !usesFrame && c.spillSlots == 0 {
+	if c.end(); !usesFrame && c.spillSlots == 0 {
 		c.frameBytes = 0
 	}
 	return c
@@ -83,7 +80,7 @@ func (c *coder) stored(o operation) {
 	o.serial = len(c.values) // the same store may undo one that came between
 	store := c.add(o)
 	if c.unrolls {
-		store.optional = o.at.Base == Frame && o.at != gaveUp
+		store.optional = o.at.Base == Frame
 		c.stores = append(c.stores, store)
 	}
 }

@@ -45,6 +45,7 @@ const (
 	Scale       // a·2ᵇ
 	Prefetch    // the cache line at an address, which may be any
 
+	call // c, or what a subroutine makes of c and d if a < b in any lane
 	held // a register that an earlier block filled
 )
 
@@ -61,7 +62,7 @@ const (
 	_
 	Frame     // the function's frame, aligned to a cache line
 	Constants // ConstantsSymbol; a target that can name that in an address needs no register
-	Temporary // any method but Read, Write, Set and CountDown may overwrite it
+	Temporary // SetMask, AddProduct and a Sum beyond 32 bits may overwrite it
 )
 
 // ConstantsSymbol is the read-only data of an assembly file.
@@ -145,6 +146,10 @@ type Target interface {
 	WriteResult(r Register, name string, offset int) []string
 	AddressOf(r Register, symbol string) []string
 
+	// JumpUnlessLess jumps unless in's first argument is below its second in some lane. It may overwrite the result.
+	JumpUnlessLess(in Instruction, label string) []string
+	// Call may be used without a frame.
+	Call(symbol string) []string
 	JumpIfBelow(r Register, n int, label string) []string
 	CountDown(r Register, label string) []string // subtracts 1, and jumps unless that leaves 0
 }

@@ -12,6 +12,8 @@
 // the weights, so goroutines may share one [Weights].
 package small
 
+import "math"
+
 // The network's sizes.
 const (
 	NumInputs  = 64
@@ -50,7 +52,7 @@ func (w *Weights) Trainable() []float32 {
 
 // Forward sets y to the network's output for x.
 //
-// It does about 3877 operations, with 448 bytes of scratch on the stack.
+// It does about 3878 operations, with 448 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
 	nnForward(w, y, x)
@@ -59,7 +61,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 3837 operations a row, with 17216 bytes of scratch on the stack.
+// It does about 3838 operations a row, with 17216 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("small.ForwardBatch: len(ys) must equal len(xs)")
@@ -84,16 +86,27 @@ func Backend() string {
 // Labels names the classes, in the order of the outputs.
 var Labels = [...]string{"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}
 
-// Classify returns the label of the largest output for x, the first on a tie.
+// Classify returns the label of the largest output for x, the first on a tie. It is "" if an
+// output is NaN, as for an id that a table lacks.
 func (w *Weights) Classify(x *Input) string {
 	var y Output
 	w.Forward(&y, x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 
 // Classify is [Weights.Classify] with the trained weights.
 func Classify(x *Input) string {
 	y := Predict(x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 

@@ -31,7 +31,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	y_3 := scratch[32:48]
 	nnk_y__exp1(y_3, y_1, y_2)
 	y_4 := scratch[0:1]
-	nnk_y__sum1(y_4, y_3)
+	nnk_y__sum1(y_4, y_3, y_2)
 	nnk_y__mul1(y[:], y_3, y_4)
 }
 
@@ -46,7 +46,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	y_1 := scratch[1216:1984]
 	y_2 := scratch[64:112]
 	y_3 := scratch[112:880]
-	y_4 := scratch[64:112]
+	y_4 := scratch[880:928]
 	for sample := 0; sample < samples; sample += 48 {
 		n := min(48, samples-sample)
 		// x
@@ -58,7 +58,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		nnk_y__matmul2(y_1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], n)
 		nnk_y__maximum2(y_2, y_1, n)
 		nnk_y__exp2(y_3, y_1, y_2, n)
-		nnk_y__sum2(y_4, y_3, n)
+		nnk_y__sum2(y_4, y_3, y_2, n)
 		nnk_y__mul2(ys[10*sample:], y_3, y_4, n)
 	}
 }
@@ -138,13 +138,13 @@ func nnk_y__exp1(out, a, b []float32) {
 }
 
 // nnk_y__sum1 is sum, div: 1 from 10 terms each.
-func nnk_y__sum1(out, a []float32) {
+func nnk_y__sum1(out, a, b []float32) {
 	var sum0 float32
 	as := (*[10]float32)(a)
 	for k := 0; k < 10; k++ {
 		sum0 += as[k]
 	}
-	out[0] = 1 / sum0
+	out[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), 1/sum0)
 }
 
 // nnk_y__mul1 is mul: 10.
@@ -270,14 +270,14 @@ func nnk_y__exp2(out, a, b []float32, n int) {
 }
 
 // nnk_y__sum2 is sum, div: n×1 from 10 terms each.
-func nnk_y__sum2(out, a []float32, n int) {
+func nnk_y__sum2(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[10]float32)(a[16*row:])
 		for k := 0; k < 10; k++ {
 			sum0 += as[k]
 		}
-		out[row] = 1 / sum0
+		out[row] = nnIfEqual(b[row], float32(math.Inf(-1)), float32(math.NaN()), 1/sum0)
 	}
 }
 

@@ -116,3 +116,10 @@ func nnLogF64(x float64) float64 {
 	}
 	return math.Log(x)
 }
+
+func nnPowF64(a, b float64) float64 {
+	if 0 < a && a < 0x1p-1022 { // math.Pow takes such a logarithm too
+		a, b = math.Sqrt(a), 2*b
+	}
+	return math.Pow(a, b)
+}

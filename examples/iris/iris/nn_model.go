@@ -12,6 +12,8 @@
 // the weights, so goroutines may share one [Weights].
 package iris
 
+import "math"
+
 // The network's sizes.
 const (
 	NumInputs  = 4
@@ -47,7 +49,7 @@ func (w *Weights) Trainable() []float32 {
 
 // Forward sets y to the network's output for x.
 //
-// It does about 139 operations, with 112 bytes of scratch on the stack.
+// It does about 140 operations, with 112 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
 	nnForward(w, y, x)
@@ -56,7 +58,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 139 operations a row, with 2112 bytes of scratch on the stack.
+// It does about 140 operations a row, with 2112 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("iris.ForwardBatch: len(ys) must equal len(xs)")
@@ -70,7 +72,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 
 // Loss returns the loss of the output for x against target.
 //
-// It does about 149 operations, with 112 bytes of scratch on the stack.
+// It does about 150 operations, with 112 bytes of scratch on the stack.
 func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 	_, _, _ = *w, *x, *target // panics on nil
 	var sum [1]float32
@@ -82,7 +84,7 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // loss.
 //
 // It differentiates in reverse mode; the predicted cost is 1136 operations forward and 122 in
-// reverse. It does about 291 operations, with 160 bytes of scratch on the stack.
+// reverse. It does about 292 operations, with 160 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	var sum [1]float32
@@ -94,7 +96,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 1136 operations forward and 122 in
-// reverse. It does about 359 operations a row, with 6912 bytes of scratch on the stack.
+// reverse. It does about 360 operations a row, with 6912 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {
 		panic("iris.GradientBatch: len(targets) must equal len(xs)")
@@ -115,10 +117,16 @@ func Backend() string {
 // Labels names the classes, in the order of the outputs.
 var Labels = [...]string{"setosa", "versicolor", "virginica"}
 
-// Classify returns the label of the largest output for x, the first on a tie.
+// Classify returns the label of the largest output for x, the first on a tie. It is "" if an
+// output is NaN, as for an id that a table lacks.
 func (w *Weights) Classify(x *Input) string {
 	var y Output
 	w.Forward(&y, x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 

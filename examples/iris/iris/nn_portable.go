@@ -25,8 +25,8 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_species__maximum1(species_2, species_1)
 	species_3 := scratch[4:8]
 	nnk_species__exp1(species_3, species_1, species_2)
-	species_4 := scratch[0:1]
-	nnk_species__sum1(species_4, species_3)
+	species_4 := scratch[1:2]
+	nnk_species__sum1(species_4, species_3, species_2)
 	nnk_species__mul1(y[:], species_3, species_4)
 }
 
@@ -47,7 +47,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		nnk_species__matmul2(species_2, w[nn_species_weight:], species_1, w[nn_species_bias:])
 		nnk_species__maximum2(species_3, species_2)
 		nnk_species__exp2(species_4, species_2, species_3)
-		nnk_species__sum2(species_5, species_4)
+		nnk_species__sum2(species_5, species_4, species_3)
 		nnk_species__mul2(species_6, species_4, species_5)
 		nnk_species__transpose2(ys[3*sample:], species_6)
 	}
@@ -65,8 +65,8 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	nnk_species__maximum1(species_2, species_1)
 	species_3 := scratch[4:8]
 	nnk_species__sub1(species_3, species_1, species_2)
-	loss_1 := scratch[0:1]
-	nnk_species__sum3(loss_1, species_3)
+	loss_1 := scratch[1:2]
+	nnk_species__sum3(loss_1, species_3, species_2)
 	// loss
 	nnk_loss__sum1(loss[:], target[:], species_3, loss_1)
 }
@@ -87,7 +87,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_species__exp3(species_3, species_4, species_1, species_2)
 	species_5 := scratch[8:9]
 	loss_1 := scratch[9:10]
-	nnk_species__sum4(species_5, loss_1, species_4)
+	nnk_species__sum4(species_5, loss_1, species_4, species_2)
 	// loss
 	nnk_loss__sum1(loss[:], target[:], species_3, loss_1)
 	// loss (derivative)
@@ -113,13 +113,13 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	species_3 := scratch[256:288]
 	species_4 := scratch[288:384]
 	species_5 := scratch[384:480]
-	species_6 := scratch[256:288]
-	loss_1 := scratch[480:512]
-	loss_2 := scratch[512:608]
-	loss_3 := scratch[608:640]
-	loss_d1 := scratch[288:320]
-	loss_d2 := scratch[320:352]
-	species_d1 := scratch[608:704]
+	species_6 := scratch[480:512]
+	loss_1 := scratch[512:544]
+	loss_2 := scratch[544:640]
+	loss_3 := scratch[256:288]
+	loss_d1 := scratch[256:288]
+	loss_d2 := scratch[288:320]
+	species_d1 := scratch[640:736]
 	hidden_d1 := scratch[256:512]
 	for sample := 0; sample+32 <= samples; sample += 32 {
 		// hidden
@@ -129,7 +129,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_species__matmul2(species_2, w[nn_species_weight:], species_1, w[nn_species_bias:])
 		nnk_species__maximum2(species_3, species_2)
 		nnk_species__exp4(species_4, species_5, species_2, species_3)
-		nnk_species__sum5(species_6, loss_1, species_5)
+		nnk_species__sum5(species_6, loss_1, species_5, species_3)
 		// loss
 		nnk_loss__transpose1(loss_2, targets[3*sample:])
 		nnk_loss__sum3(loss_3, loss_2, species_4, loss_1)
@@ -169,7 +169,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_species__matmul6(species_8, species_7, hidden_2, w[nn_species_bias:], n)
 		nnk_species__maximum3(species_9, species_8, n)
 		nnk_species__exp5(species_10, species_11, species_8, species_9, n)
-		nnk_species__sum7(species_12, loss_4, species_11, n)
+		nnk_species__sum7(species_12, loss_4, species_11, species_9, n)
 		// loss
 		nnk_loss__sum5(loss_5, targets[3*sample:], species_10, loss_4, n)
 		nnk_zeros__sum2(loss[:], loss_5, n)
@@ -244,13 +244,13 @@ func nnk_species__exp1(out, a, b []float32) {
 }
 
 // nnk_species__sum1 is sum, div: 1 from 3 terms each.
-func nnk_species__sum1(out, a []float32) {
+func nnk_species__sum1(out, a, b []float32) {
 	var sum0 float32
 	as := (*[3]float32)(a)
 	for k := 0; k < 3; k++ {
 		sum0 += as[k]
 	}
-	out[0] = 1 / sum0
+	out[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), 1/sum0)
 }
 
 // nnk_species__mul1 is mul: 3.
@@ -383,7 +383,7 @@ func nnk_species__exp2(out, a, b []float32) {
 }
 
 // nnk_species__sum2 is sum, div: 32 from 3 terms each.
-func nnk_species__sum2(out, a []float32) {
+func nnk_species__sum2(out, a, b []float32) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[71]float32)(a[i:])
@@ -398,7 +398,7 @@ func nnk_species__sum2(out, a []float32) {
 			sum6 += ak[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = 1 / sum
+			out[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
 		}
 	}
 	var sum0, sum1, sum2, sum3 float32
@@ -411,7 +411,7 @@ func nnk_species__sum2(out, a []float32) {
 		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = 1 / sum
+		out[j+28] = nnIfEqual(b[j+28], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
 	}
 }
 
@@ -451,13 +451,13 @@ func nnk_species__sub1(out, a, b []float32) {
 }
 
 // nnk_species__sum3 is sum, exp, log: 1 from 3 terms each, as dot products.
-func nnk_species__sum3(out, a []float32) {
+func nnk_species__sum3(out, a, b []float32) {
 	var sum0 float32
 	as := (*[3]float32)(a)
 	for k := 0; k < 3; k++ {
 		sum0 += nnExpF32(as[k])
 	}
-	out[0] = nnLogF32(sum0)
+	out[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum0))
 }
 
 // nnk_loss__sum1 is sum: 1 from 3 terms each.
@@ -497,14 +497,14 @@ func nnk_species__exp3(out0, out1, a, b []float32) {
 }
 
 // nnk_species__sum4 is sum, log: 1 from 3 terms each.
-func nnk_species__sum4(out0, out1, a []float32) {
+func nnk_species__sum4(out0, out1, a, b []float32) {
 	var sum0 float32
 	as := (*[3]float32)(a)
 	for k := 0; k < 3; k++ {
 		sum0 += as[k]
 	}
 	out0[0] = sum0
-	out1[0] = nnLogF32(sum0)
+	out1[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum0))
 }
 
 // nnk_loss__sum2 is sum, div: 1 from 3 terms each.
@@ -600,7 +600,7 @@ func nnk_species__exp4(out0, out1, a, b []float32) {
 }
 
 // nnk_species__sum5 is sum, log: 32 from 3 terms each.
-func nnk_species__sum5(out0, out1, a []float32) {
+func nnk_species__sum5(out0, out1, a, b []float32) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[71]float32)(a[i:])
@@ -616,7 +616,7 @@ func nnk_species__sum5(out0, out1, a []float32) {
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 			out0[i+j] = sum
-			out1[i+j] = nnLogF32(sum)
+			out1[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum))
 		}
 	}
 	var sum0, sum1, sum2, sum3 float32
@@ -630,7 +630,7 @@ func nnk_species__sum5(out0, out1, a []float32) {
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out0[j+28] = sum
-		out1[j+28] = nnLogF32(sum)
+		out1[j+28] = nnIfEqual(b[j+28], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum))
 	}
 }
 
@@ -902,7 +902,7 @@ func nnk_species__exp5(out0, out1, a, b []float32, n int) {
 }
 
 // nnk_species__sum7 is sum, log: n×1 from 3 terms each.
-func nnk_species__sum7(out0, out1, a []float32, n int) {
+func nnk_species__sum7(out0, out1, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[3]float32)(a[4*row:])
@@ -910,7 +910,7 @@ func nnk_species__sum7(out0, out1, a []float32, n int) {
 			sum0 += as[k]
 		}
 		out0[row] = sum0
-		out1[row] = nnLogF32(sum0)
+		out1[row] = nnIfEqual(b[row], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum0))
 	}
 }
 

@@ -101,6 +101,8 @@ func nnSigmoidF32(x float32) float32 { return 1 / (1 + nnExpF32(-x)) }
 
 func nnLogF32(x float32) float32 { return float32(math.Log(float64(x))) }
 
+func nnPowF32(a, b float32) float32 { return float32(math.Pow(float64(a), float64(b))) }
+
 // nnLargest is the index of the first of the largest values.
 func nnLargest(values []nnScalar) (best int) {
 	for i, v := range values {

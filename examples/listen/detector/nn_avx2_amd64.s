@@ -272,9 +272,9 @@ TEXT nnk_filters_log__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS constants<>+32(SB), Y1
 	VADDPS Y1, Y0, Y0
 	VADDPS Y1, Y2, Y1
-	VMOVUPS constants<>+96(SB), Y2
-	VMOVUPS constants<>+128(SB), Y3
-	VMOVUPS constants<>+64(SB), Y4
+	VMOVUPS constants<>+64(SB), Y2
+	VMOVUPS constants<>+96(SB), Y3
+	VMOVUPS constants<>+128(SB), Y4
 	VCMPPS $17, Y2, Y0, Y5
 	VBLENDVPS Y5, Y3, Y4, Y5
 	VCMPPS $17, Y2, Y1, Y6
@@ -497,8 +497,8 @@ TEXT nnk_memory__sigmoid1<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS Y13, Y15
 	VFMADD231PS Y9, Y12, Y15
 	VMOVUPS constants<>+864(SB), Y12
-	VFMADD213PS constants<>+64(SB), Y12, Y8
-	VFMADD213PS constants<>+64(SB), Y12, Y9
+	VFMADD213PS constants<>+128(SB), Y12, Y8
+	VFMADD213PS constants<>+128(SB), Y12, Y9
 	VMOVUPS Y8, Y12
 	VFNMADD231PS Y14, Y1, Y12
 	VMOVUPS Y9, Y13
@@ -573,7 +573,7 @@ TEXT nnk_memory__sigmoid1<>(SB), NOSPLIT|NOFRAME, $0
 	VFMADD231PS Y3, Y7, Y9
 	VFMADD231PS Y5, Y7, Y8
 	VMOVUPS constants<>+864(SB), Y7
-	VMOVUPS constants<>+64(SB), Y10
+	VMOVUPS constants<>+128(SB), Y10
 	VFMADD213PS Y10, Y7, Y3
 	VFMADD231PS Y5, Y7, Y10
 	VMOVUPS Y3, Y5
@@ -630,7 +630,7 @@ TEXT nnk_voice__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS constants<>+800(SB), X3
 	VFMADD213PS constants<>+832(SB), X0, X3
 	VMOVUPS constants<>+864(SB), X4
-	VFMADD213PS constants<>+64(SB), X4, X0
+	VFMADD213PS constants<>+128(SB), X4, X0
 	VMOVUPS X0, X4
 	VFNMADD231PS X3, X1, X4
 	VFMADD231PS X3, X1, X0
@@ -809,9 +809,9 @@ lanes2:
 	VADDPS Y1, Y3, Y1
 	VADDPS Y2, Y3, Y2
 	VADDPS Y4, Y3, Y4
-	VMOVUPS constants<>+96(SB), Y3
-	VMOVUPS constants<>+128(SB), Y5
-	VMOVUPS constants<>+64(SB), Y6
+	VMOVUPS constants<>+64(SB), Y3
+	VMOVUPS constants<>+96(SB), Y5
+	VMOVUPS constants<>+128(SB), Y6
 	VCMPPS $17, Y3, Y0, Y7
 	VBLENDVPS Y7, Y5, Y6, Y7
 	VCMPPS $17, Y3, Y1, Y8
@@ -864,7 +864,7 @@ lanes2:
 	VSUBPS Y0, Y8, Y0
 	VSUBPS Y1, Y9, Y1
 	VSUBPS Y3, Y10, Y3
-	VMOVUPS constants<>+64(SB), Y5
+	VMOVUPS constants<>+128(SB), Y5
 	VSUBPS Y5, Y11, Y7
 	VSUBPS Y5, Y12, Y8
 	VSUBPS Y5, Y13, Y9
@@ -1140,8 +1140,8 @@ TEXT nnk_memory__sigmoid2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS Y13, Y15
 	VFMADD231PS Y9, Y12, Y15
 	VMOVUPS constants<>+864(SB), Y12
-	VFMADD213PS constants<>+64(SB), Y12, Y8
-	VFMADD213PS constants<>+64(SB), Y12, Y9
+	VFMADD213PS constants<>+128(SB), Y12, Y8
+	VFMADD213PS constants<>+128(SB), Y12, Y9
 	VMOVUPS Y8, Y12
 	VFNMADD231PS Y14, Y1, Y12
 	VMOVUPS Y9, Y13
@@ -1216,7 +1216,7 @@ TEXT nnk_memory__sigmoid2<>(SB), NOSPLIT|NOFRAME, $0
 	VFMADD231PS Y3, Y7, Y9
 	VFMADD231PS Y5, Y7, Y8
 	VMOVUPS constants<>+864(SB), Y7
-	VMOVUPS constants<>+64(SB), Y10
+	VMOVUPS constants<>+128(SB), Y10
 	VFMADD213PS Y10, Y7, Y3
 	VFMADD231PS Y5, Y7, Y10
 	VMOVUPS Y3, Y5
@@ -1302,7 +1302,7 @@ lanes1:
 	VMOVUPS constants<>+800(SB), Y3
 	VFMADD213PS constants<>+832(SB), Y0, Y3
 	VMOVUPS constants<>+864(SB), Y4
-	VFMADD213PS constants<>+64(SB), Y4, Y0
+	VFMADD213PS constants<>+128(SB), Y4, Y0
 	VMOVUPS Y0, Y4
 	VFNMADD231PS Y3, Y1, Y4
 	VFMADD231PS Y3, Y1, Y0
@@ -1324,18 +1324,18 @@ DATA constants<>+32(SB)/8, $0x38d1b71738d1b717
 DATA constants<>+40(SB)/8, $0x38d1b71738d1b717
 DATA constants<>+48(SB)/8, $0x38d1b71738d1b717
 DATA constants<>+56(SB)/8, $0x38d1b71738d1b717
-DATA constants<>+64(SB)/8, $0x3f8000003f800000
-DATA constants<>+72(SB)/8, $0x3f8000003f800000
-DATA constants<>+80(SB)/8, $0x3f8000003f800000
-DATA constants<>+88(SB)/8, $0x3f8000003f800000
-DATA constants<>+96(SB)/8, $0x0080000000800000
-DATA constants<>+104(SB)/8, $0x0080000000800000
-DATA constants<>+112(SB)/8, $0x0080000000800000
-DATA constants<>+120(SB)/8, $0x0080000000800000
-DATA constants<>+128(SB)/8, $0x5d8000005d800000
-DATA constants<>+136(SB)/8, $0x5d8000005d800000
-DATA constants<>+144(SB)/8, $0x5d8000005d800000
-DATA constants<>+152(SB)/8, $0x5d8000005d800000
+DATA constants<>+64(SB)/8, $0x0080000000800000
+DATA constants<>+72(SB)/8, $0x0080000000800000
+DATA constants<>+80(SB)/8, $0x0080000000800000
+DATA constants<>+88(SB)/8, $0x0080000000800000
+DATA constants<>+96(SB)/8, $0x5d8000005d800000
+DATA constants<>+104(SB)/8, $0x5d8000005d800000
+DATA constants<>+112(SB)/8, $0x5d8000005d800000
+DATA constants<>+120(SB)/8, $0x5d8000005d800000
+DATA constants<>+128(SB)/8, $0x3f8000003f800000
+DATA constants<>+136(SB)/8, $0x3f8000003f800000
+DATA constants<>+144(SB)/8, $0x3f8000003f800000
+DATA constants<>+152(SB)/8, $0x3f8000003f800000
 DATA constants<>+160(SB)/8, $0x004afb0d004afb0d
 DATA constants<>+168(SB)/8, $0x004afb0d004afb0d
 DATA constants<>+176(SB)/8, $0x004afb0d004afb0d

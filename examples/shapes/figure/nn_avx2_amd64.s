@@ -10,7 +10,7 @@ TEXT ·nnForwardAVX2(SB), 0, $8272-24
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	VLDMXCSR constants<>+480(SB)
+	VLDMXCSR constants<>+512(SB)
 	// edges
 	LEAQ 256(R14), DI
 	MOVQ x+16(FP), SI
@@ -51,12 +51,13 @@ TEXT ·nnForwardAVX2(SB), 0, $8272-24
 	CALL nnk_figure__exp1<>(SB)
 	LEAQ 256(R14), DI
 	LEAQ 288(R14), SI
+	LEAQ 272(R14), DX
 	CALL nnk_figure__sum1<>(SB)
 	MOVQ y+8(FP), DI
 	LEAQ 288(R14), SI
 	LEAQ 256(R14), DX
 	CALL nnk_figure__mul1<>(SB)
-	VLDMXCSR constants<>+484(SB)
+	VLDMXCSR constants<>+516(SB)
 	VZEROUPPER
 	RET
 
@@ -64,21 +65,21 @@ TEXT ·nnForwardBatchWithAVX2(SB), 0, $400-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	VLDMXCSR constants<>+480(SB)
+	VLDMXCSR constants<>+512(SB)
 	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 256(R14)
 	// edges
 	MOVQ scratch+56(FP), DI
@@ -130,6 +131,8 @@ short3:
 	MOVQ scratch+56(FP), DI
 	MOVQ scratch+56(FP), SI
 	ADDQ $960, SI
+	MOVQ scratch+56(FP), DX
+	ADDQ $768, DX
 	CALL nnk_figure__sum2<>(SB)
 	MOVQ ys_base+8(FP), DI
 	IMUL3Q $16, 256(R14), AX
@@ -138,21 +141,21 @@ short3:
 	ADDQ $960, SI
 	MOVQ scratch+56(FP), DX
 	CALL nnk_figure__mul2<>(SB)
-	VLDMXCSR constants<>+484(SB)
+	VLDMXCSR constants<>+516(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	VLDMXCSR constants<>+480(SB)
-	MOVQ 80(R14), DI
+	VLDMXCSR constants<>+512(SB)
+	MOVQ 16(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-48, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
-	VLDMXCSR constants<>+484(SB)
+	VLDMXCSR constants<>+516(SB)
 	VZEROUPPER
 	RET
 
@@ -627,7 +630,11 @@ TEXT nnk_figure__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS X1, X0, X1
 	VMOVUPS constants<>+416(SB), X0
 	VDIVPS X1, X0, X1
-	VMOVSS X1, (DI)
+	VBROADCASTSS (DX), X0
+	VMOVUPS constants<>+0(SB), X2
+	VCMPPS $0, X2, X0, X2
+	VBLENDVPS X2, constants<>+480(SB), X1, X2
+	VMOVSS X2, (DI)
 	RET
 
 // mul: 4
@@ -643,7 +650,7 @@ TEXT nnk_edges__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 planes1:
 	MOVQ $14, R8
 planes2:
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows3:
 	CMPQ R12, $12
 	JLT done4
@@ -1014,9 +1021,9 @@ rows7:
 	ADDQ $-1, R12
 	JMP rows7
 done8:
-	IMUL3Q $-6272, 64(R14), AX
+	IMUL3Q $-6272, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-1024, 64(R14), AX
+	IMUL3Q $-1024, (R14), AX
 	ADDQ AX, DX
 	ADDQ $32, DI
 	ADDQ $4, DX
@@ -1033,7 +1040,7 @@ TEXT nnk_coarse__maximum2<>(SB), NOSPLIT|NOFRAME, $0
 planes1:
 	MOVQ $7, R8
 planes2:
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows3:
 	CMPQ R12, $2
 	JLT done4
@@ -1108,9 +1115,9 @@ rows5:
 	ADDQ $-1, R12
 	JMP rows5
 done6:
-	IMUL3Q $-1568, 64(R14), AX
+	IMUL3Q $-1568, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-6272, 64(R14), AX
+	IMUL3Q $-6272, (R14), AX
 	ADDQ AX, DX
 	ADDQ $32, DI
 	ADDQ $64, DX
@@ -1127,7 +1134,7 @@ TEXT nnk_parts__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 planes1:
 	MOVQ $4, R8
 planes2:
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows3:
 	CMPQ R12, $6
 	JLT done4
@@ -1416,9 +1423,9 @@ terms14:
 	ADDQ $-1, R12
 	JMP rows11
 done12:
-	IMUL3Q $-1024, 64(R14), AX
+	IMUL3Q $-1024, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-1568, 64(R14), AX
+	IMUL3Q $-1568, (R14), AX
 	ADDQ AX, DX
 	ADDQ $64, DI
 	ADDQ $32, DX
@@ -1431,7 +1438,7 @@ done12:
 
 // maximum: n×16 from 16 terms each
 TEXT nnk_anywhere__maximum2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS constants<>+0(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
@@ -1492,15 +1499,15 @@ terms2:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-1024, 64(R14), AX
+	IMUL3Q $-1024, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // matmul: n×4 from 16 terms each
 TEXT nnk_figure__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -1543,15 +1550,15 @@ rows1:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // maximum: n×1 from 4 terms each
 TEXT nnk_figure__maximum2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 4(SI), X1
@@ -1571,15 +1578,15 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	RET
 
 // exp: n×4
 TEXT nnk_figure__exp2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -1618,17 +1625,17 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // sum, div: n×1 from 4 terms each
 TEXT nnk_figure__sum2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS 4(SI), X0
 	VBROADCASTSS (SI), X1
@@ -1639,20 +1646,27 @@ rows1:
 	VADDPS X1, X0, X1
 	VMOVUPS constants<>+416(SB), X0
 	VDIVPS X1, X0, X1
-	VMOVSS X1, (DI)
+	VBROADCASTSS (DX), X0
+	VMOVUPS constants<>+0(SB), X2
+	VCMPPS $0, X2, X0, X2
+	VBLENDVPS X2, constants<>+480(SB), X1, X2
+	VMOVSS X2, (DI)
 	ADDQ $4, DI
 	ADDQ $16, SI
+	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
+	IMUL3Q $-4, (R14), AX
+	ADDQ AX, DX
 	RET
 
 // mul: n×4
 TEXT nnk_figure__mul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS (DX), X0
 	VMULPS (SI), X0, X0
@@ -1662,11 +1676,11 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DX
 	RET
 
@@ -1730,5 +1744,9 @@ DATA constants<>+448(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+456(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+464(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+472(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+480(SB)/8, $0x00001f8000009f80
-GLOBL constants<>(SB), RODATA|NOPTR, $512
+DATA constants<>+480(SB)/8, $0x7fc000007fc00000
+DATA constants<>+488(SB)/8, $0x7fc000007fc00000
+DATA constants<>+496(SB)/8, $0x7fc000007fc00000
+DATA constants<>+504(SB)/8, $0x7fc000007fc00000
+DATA constants<>+512(SB)/8, $0x00001f8000009f80
+GLOBL constants<>(SB), RODATA|NOPTR, $576

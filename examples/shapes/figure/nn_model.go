@@ -15,6 +15,8 @@
 // the weights, so goroutines may share one [Weights].
 package figure
 
+import "math"
+
 // The network's sizes.
 const (
 	NumInputs  = 256
@@ -53,7 +55,7 @@ func (w *Weights) Trainable() []float32 {
 
 // Forward sets y to the network's output for x.
 //
-// It does about 99385 operations, with 7936 bytes of scratch on the stack.
+// It does about 99386 operations, with 7936 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
 	nnForward(w, y, x)
@@ -62,7 +64,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 99385 operations a row, with 376384 bytes of scratch from a pool.
+// It does about 99386 operations a row, with 376384 bytes of scratch from a pool.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("figure.ForwardBatch: len(ys) must equal len(xs)")
@@ -87,16 +89,27 @@ func Backend() string {
 // Labels names the classes, in the order of the outputs.
 var Labels = [...]string{"ring", "square", "cross", "diamond"}
 
-// Classify returns the label of the largest output for x, the first on a tie.
+// Classify returns the label of the largest output for x, the first on a tie. It is "" if an
+// output is NaN, as for an id that a table lacks.
 func (w *Weights) Classify(x *Input) string {
 	var y Output
 	w.Forward(&y, x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 
 // Classify is [Weights.Classify] with the trained weights.
 func Classify(x *Input) string {
 	y := Predict(x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 

@@ -37,7 +37,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	figure_3 := scratch[8:12]
 	nnk_figure__exp1(figure_3, figure_1, figure_2)
 	figure_4 := scratch[0:1]
-	nnk_figure__sum1(figure_4, figure_3)
+	nnk_figure__sum1(figure_4, figure_3, figure_2)
 	nnk_figure__mul1(y[:], figure_3, figure_4)
 }
 
@@ -72,7 +72,7 @@ func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, scratch *[9409
 		nnk_figure__matmul2(figure_1, w[nn_figure_weight:], anywhere_1, w[nn_figure_bias:], n)
 		nnk_figure__maximum2(figure_2, figure_1, n)
 		nnk_figure__exp2(figure_3, figure_1, figure_2, n)
-		nnk_figure__sum2(figure_4, figure_3, n)
+		nnk_figure__sum2(figure_4, figure_3, figure_2, n)
 		nnk_figure__mul2(ys[4*sample:], figure_3, figure_4, n)
 	}
 }
@@ -218,13 +218,13 @@ func nnk_figure__exp1(out, a, b []float32) {
 }
 
 // nnk_figure__sum1 is sum, div: 1 from 4 terms each.
-func nnk_figure__sum1(out, a []float32) {
+func nnk_figure__sum1(out, a, b []float32) {
 	var sum0 float32
 	as := (*[4]float32)(a)
 	for k := 0; k < 4; k++ {
 		sum0 += as[k]
 	}
-	out[0] = 1 / sum0
+	out[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), 1/sum0)
 }
 
 // nnk_figure__mul1 is mul: 4.
@@ -392,14 +392,14 @@ func nnk_figure__exp2(out, a, b []float32, n int) {
 }
 
 // nnk_figure__sum2 is sum, div: n×1 from 4 terms each.
-func nnk_figure__sum2(out, a []float32, n int) {
+func nnk_figure__sum2(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[4]float32)(a[4*row:])
 		for k := 0; k < 4; k++ {
 			sum0 += as[k]
 		}
-		out[row] = 1 / sum0
+		out[row] = nnIfEqual(b[row], float32(math.Inf(-1)), float32(math.NaN()), 1/sum0)
 	}
 }
 

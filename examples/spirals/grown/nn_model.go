@@ -18,6 +18,8 @@
 // the weights, so goroutines may share one [Weights].
 package grown
 
+import "math"
+
 // The network's sizes.
 const (
 	NumInputs  = 2
@@ -53,7 +55,7 @@ func (w *Weights) Trainable() []float32 {
 
 // Forward sets y to the network's output for x.
 //
-// It does about 373 operations, with 160 bytes of scratch on the stack.
+// It does about 374 operations, with 160 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
 	nnForward(w, y, x)
@@ -62,7 +64,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 371 operations a row, with 3200 bytes of scratch on the stack.
+// It does about 372 operations a row, with 3200 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("grown.ForwardBatch: len(ys) must equal len(xs)")
@@ -90,16 +92,27 @@ func Backend() string {
 // Labels names the classes, in the order of the outputs.
 var Labels = [...]string{"blue", "orange"}
 
-// Classify returns the label of the largest output for x, the first on a tie.
+// Classify returns the label of the largest output for x, the first on a tie. It is "" if an
+// output is NaN, as for an id that a table lacks.
 func (w *Weights) Classify(x *Input) string {
 	var y Output
 	w.Forward(&y, x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 
 // Classify is [Weights.Classify] with the trained weights.
 func Classify(x *Input) string {
 	y := Predict(x)
+	for _, v := range y {
+		if math.IsNaN(float64(v)) {
+			return ""
+		}
+	}
 	return Labels[nnLargest(y[:])]
 }
 

@@ -119,7 +119,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	y_10 := scratch[4:6]
 	nnk_y__exp1(y_10, y_8, y_9)
 	y_11 := scratch[0:1]
-	nnk_y__sum1(y_11, y_10)
+	nnk_y__sum1(y_11, y_10, y_9)
 	nnk_y__mul2(y[:], y_10, y_11)
 }
 
@@ -222,7 +222,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 		nnk_y__mul3(y_8, w[nn_y_bias:], y_7, w[nn_y_weight+28:], grown7_8)
 		nnk_y__maximum2(y_9, y_8)
 		nnk_y__exp2(y_10, y_8, y_9)
-		nnk_y__sum2(y_11, y_10)
+		nnk_y__sum2(y_11, y_10, y_9)
 		nnk_y__mul4(y_12, y_10, y_11)
 		nnk_y__transpose1(ys[2*sample:], y_12)
 	}
@@ -433,13 +433,13 @@ func nnk_y__exp1(out, a, b []float32) {
 }
 
 // nnk_y__sum1 is sum, div: 1 from 2 terms each.
-func nnk_y__sum1(out, a []float32) {
+func nnk_y__sum1(out, a, b []float32) {
 	var sum0 float32
 	as := (*[2]float32)(a)
 	for k := 0; k < 2; k++ {
 		sum0 += as[k]
 	}
-	out[0] = 1 / sum0
+	out[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), 1/sum0)
 }
 
 // nnk_y__mul2 is mul: 2.
@@ -954,7 +954,7 @@ func nnk_y__exp2(out, a, b []float32) {
 }
 
 // nnk_y__sum2 is sum, div: 32 from 2 terms each.
-func nnk_y__sum2(out, a []float32) {
+func nnk_y__sum2(out, a, b []float32) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[39]float32)(a[i:])
@@ -969,7 +969,7 @@ func nnk_y__sum2(out, a []float32) {
 			sum6 += ak[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = 1 / sum
+			out[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
 		}
 	}
 	var sum0, sum1, sum2, sum3 float32
@@ -982,7 +982,7 @@ func nnk_y__sum2(out, a []float32) {
 		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = 1 / sum
+		out[j+28] = nnIfEqual(b[j+28], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
 	}
 }
 

@@ -100,3 +100,5 @@ func nnTanhF32(x float32) float32 {
 func nnSigmoidF32(x float32) float32 { return 1 / (1 + nnExpF32(-x)) }
 
 func nnLogF32(x float32) float32 { return float32(math.Log(float64(x))) }
+
+func nnPowF32(a, b float32) float32 { return float32(math.Pow(float64(a), float64(b))) }

@@ -93,6 +93,12 @@ func (t Target) Vector(in vector.Instruction) []string {
 	}
 }
 
+// JumpUnlessLess adds up the lanes of a comparison.
+func (t Target) JumpUnlessLess(in vector.Instruction, label string) []string {
+	return append(t.word(vector.IfLess, in.Result, in.Args[1].Register, in.Args[0].Register),
+		fmt.Sprintf("VADDV V%d.S4, V%[1]d", in.Result), fmt.Sprintf("FMOVS F%d, R15", in.Result), "CBZW R15, "+label)
+}
+
 func spread(lanes string, to, from int) string {
 	return fmt.Sprintf("VDUP V%d.%c[0], V%d.%s", from, lanes[0], to, lanes)
 }

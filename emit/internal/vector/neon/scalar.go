@@ -88,3 +88,8 @@ func (Target) JumpIfBelow(r vector.Register, n int, label string) []string {
 func (Target) CountDown(r vector.Register, label string) []string {
 	return append(one("SUBS $1, %s", general(r)), "BNE "+label)
 }
+
+// Call keeps the link register, which code without a frame has not saved.
+func (Target) Call(symbol string) []string {
+	return []string{"MOVD R30, R15", "CALL " + symbol + "(SB)", "MOVD R15, R30"}
+}

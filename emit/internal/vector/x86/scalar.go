@@ -110,3 +110,6 @@ func (Target) JumpIfBelow(r vector.Register, n int, label string) []string {
 func (Target) CountDown(r vector.Register, label string) []string {
 	return []string{"DECQ " + general[r], "JNZ " + label}
 }
+
+// Call calls a subroutine.
+func (Target) Call(symbol string) []string { return one("CALL %s(SB)", symbol) }

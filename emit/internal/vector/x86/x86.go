@@ -193,8 +193,19 @@ func (t Target) fused(in vector.Instruction) (lines []string) {
 	}
 }
 
+// The predicates of a comparison are false for NaN, and quiet.
+const equal, less = 0x00, 0x11
+
+// JumpUnlessLess tests the lanes of a comparison.
+func (t Target) JumpUnlessLess(in vector.Instruction, label string) []string {
+	lanes, test := any(vector.Operand{Register: in.Result}), t.pick("VTESTPS", "VTESTPD")
+	if t.Wide {
+		lanes, test = "K1", "KORTESTW"
+	}
+	return []string{line(t.mnemonic(vector.IfLess), in.Width, lanes, in.Args[0], in.Args[1], less), line(test, in.Width, lanes, lanes), "JEQ " + label}
+}
+
 func (t Target) choice(in vector.Instruction) []string {
-	const equal, less = 0x00, 0x11 // false for NaN, and quiet
 	predicate := less
 	if in.Op == vector.IfEqual {
 		predicate = equal

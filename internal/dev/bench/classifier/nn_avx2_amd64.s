@@ -32,14 +32,15 @@ TEXT ·nnLossAVX2(SB), 0, $976-32
 	LEAQ 768(R14), SI
 	LEAQ 256(R14), DX
 	CALL nnk_y__sub1<>(SB)
-	LEAQ 256(R14), DI
+	LEAQ 260(R14), DI
 	LEAQ 320(R14), SI
+	LEAQ 256(R14), DX
 	CALL nnk_y__sum1<>(SB)
 	// loss
 	MOVQ loss+24(FP), DI
 	MOVQ target+16(FP), SI
 	LEAQ 320(R14), DX
-	LEAQ 256(R14), CX
+	LEAQ 260(R14), CX
 	CALL nnk_loss__sum1<>(SB)
 	VZEROUPPER
 	RET
@@ -74,6 +75,7 @@ TEXT ·nnGradientAVX2(SB), 0, $1552-40
 	LEAQ 768(R14), DI
 	LEAQ 772(R14), SI
 	LEAQ 960(R14), DX
+	LEAQ 832(R14), CX
 	CALL nnk_y__sum2<>(SB)
 	// loss
 	MOVQ loss+32(FP), DI
@@ -122,19 +124,19 @@ TEXT ·nnGradientBatchAVX2(SB), 0, $79760-72
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 256(R14)
 	// h1
 	LEAQ 320(R14), DI
@@ -164,6 +166,7 @@ short3:
 	LEAQ 37184(R14), DI
 	LEAQ 37504(R14), SI
 	LEAQ 46720(R14), DX
+	LEAQ 41792(R14), CX
 	CALL nnk_y__sum3<>(SB)
 	// loss
 	LEAQ 37824(R14), DI
@@ -228,12 +231,12 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 80(R14), DI
+	MOVQ 16(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-72, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
 	VZEROUPPER
@@ -521,38 +524,42 @@ TEXT nnk_y__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS Y11, Y1, Y11
 	VEXTRACTF128 $1, Y11, X1
 	VADDPS X11, X1, X11
-	VMOVUPS constants<>+480(SB), X1
+	VMOVUPS constants<>+544(SB), X1
 	VCMPPS $17, X1, X11, X2
-	VBLENDVPS X2, constants<>+512(SB), X0, X2
+	VBLENDVPS X2, constants<>+576(SB), X0, X2
 	VMULPS X2, X11, X2
-	VPADDD constants<>+544(SB), X2, X2
-	VANDPS constants<>+576(SB), X2, X3
-	VPADDD constants<>+608(SB), X3, X3
+	VPADDD constants<>+608(SB), X2, X2
+	VANDPS constants<>+640(SB), X2, X3
+	VPADDD constants<>+672(SB), X3, X3
 	VPSRLD $23, X2, X2
-	VORPS constants<>+640(SB), X2, X2
+	VORPS constants<>+704(SB), X2, X2
 	VCMPPS $17, X1, X11, X1
-	VBLENDVPS X1, constants<>+672(SB), X5, X1
+	VBLENDVPS X1, constants<>+736(SB), X5, X1
 	VSUBPS X1, X2, X1
 	VSUBPS X0, X3, X2
 	VADDPS X0, X3, X0
 	VDIVPS X0, X2, X0
 	VMULPS X0, X0, X2
-	VMOVUPS constants<>+704(SB), X3
-	VFMADD213PS constants<>+736(SB), X2, X3
-	VFMADD213PS constants<>+768(SB), X2, X3
+	VMOVUPS constants<>+768(SB), X3
 	VFMADD213PS constants<>+800(SB), X2, X3
-	VFMADD213PS constants<>+832(SB), X3, X2
+	VFMADD213PS constants<>+832(SB), X2, X3
+	VFMADD213PS constants<>+864(SB), X2, X3
+	VFMADD213PS constants<>+896(SB), X3, X2
 	VMULPS X0, X2, X0
-	VFMADD231PS constants<>+864(SB), X1, X0
-	VCMPPS $17, constants<>+896(SB), X11, X1
+	VFMADD231PS constants<>+928(SB), X1, X0
+	VCMPPS $17, constants<>+960(SB), X11, X1
 	VBLENDVPS X1, X0, X11, X1
 	VXORPS X0, X0, X0
-	VMOVUPS constants<>+960(SB), X2
-	VCMPPS $0, X0, X11, X3
-	VBLENDVPS X3, constants<>+928(SB), X2, X3
+	VMOVUPS constants<>+480(SB), X2
+	VMOVUPS constants<>+512(SB), X3
+	VCMPPS $0, X0, X11, X4
+	VBLENDVPS X4, X2, X3, X4
 	VCMPPS $17, X11, X0, X11
-	VBLENDVPS X11, X1, X3, X11
-	VMOVSS X11, (DI)
+	VBLENDVPS X11, X1, X4, X11
+	VBROADCASTSS (DX), X0
+	VCMPPS $0, X2, X0, X2
+	VBLENDVPS X2, X3, X11, X2
+	VMOVSS X2, (DI)
 	RET
 
 // sum: 1 from 10 terms each, as dot products
@@ -677,40 +684,44 @@ TEXT nnk_y__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS X2, X0, X2
 	VADDPS X1, X2, X1
 	VMOVSS X1, (DI)
-	VMOVUPS constants<>+480(SB), X0
+	VMOVUPS constants<>+544(SB), X0
 	VMOVUPS constants<>+384(SB), X2
 	VCMPPS $17, X0, X1, X3
-	VBLENDVPS X3, constants<>+512(SB), X2, X3
+	VBLENDVPS X3, constants<>+576(SB), X2, X3
 	VMULPS X3, X1, X3
-	VPADDD constants<>+544(SB), X3, X3
-	VANDPS constants<>+576(SB), X3, X4
-	VPADDD constants<>+608(SB), X4, X4
+	VPADDD constants<>+608(SB), X3, X3
+	VANDPS constants<>+640(SB), X3, X4
+	VPADDD constants<>+672(SB), X4, X4
 	VPSRLD $23, X3, X3
-	VORPS constants<>+640(SB), X3, X3
+	VORPS constants<>+704(SB), X3, X3
 	VMOVUPS constants<>+128(SB), X5
 	VCMPPS $17, X0, X1, X0
-	VBLENDVPS X0, constants<>+672(SB), X5, X0
+	VBLENDVPS X0, constants<>+736(SB), X5, X0
 	VSUBPS X0, X3, X0
 	VSUBPS X2, X4, X3
 	VADDPS X2, X4, X2
 	VDIVPS X2, X3, X2
 	VMULPS X2, X2, X3
-	VMOVUPS constants<>+704(SB), X4
-	VFMADD213PS constants<>+736(SB), X3, X4
-	VFMADD213PS constants<>+768(SB), X3, X4
+	VMOVUPS constants<>+768(SB), X4
 	VFMADD213PS constants<>+800(SB), X3, X4
-	VFMADD213PS constants<>+832(SB), X4, X3
+	VFMADD213PS constants<>+832(SB), X3, X4
+	VFMADD213PS constants<>+864(SB), X3, X4
+	VFMADD213PS constants<>+896(SB), X4, X3
 	VMULPS X2, X3, X2
-	VFMADD231PS constants<>+864(SB), X0, X2
-	VCMPPS $17, constants<>+896(SB), X1, X0
+	VFMADD231PS constants<>+928(SB), X0, X2
+	VCMPPS $17, constants<>+960(SB), X1, X0
 	VBLENDVPS X0, X2, X1, X0
 	VXORPS X2, X2, X2
-	VMOVUPS constants<>+960(SB), X3
-	VCMPPS $0, X2, X1, X4
-	VBLENDVPS X4, constants<>+928(SB), X3, X4
+	VMOVUPS constants<>+480(SB), X3
+	VMOVUPS constants<>+512(SB), X4
+	VCMPPS $0, X2, X1, X5
+	VBLENDVPS X5, X3, X4, X5
 	VCMPPS $17, X1, X2, X1
-	VBLENDVPS X1, X0, X4, X1
-	VMOVSS X1, (SI)
+	VBLENDVPS X1, X0, X5, X1
+	VBROADCASTSS (CX), X0
+	VCMPPS $0, X3, X0, X3
+	VBLENDVPS X3, X4, X1, X3
+	VMOVSS X3, (SI)
 	RET
 
 // sum, div: 1 from 10 terms each
@@ -974,7 +985,7 @@ rows1:
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ $8, BX
 lanes1:
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows2:
 	CMPQ R12, $6
 	JLT done3
@@ -1267,9 +1278,9 @@ terms10:
 	ADDQ $-1, R12
 	JMP rows8
 done9:
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, DX
 	ADDQ $64, DI
 	ADDQ $64, SI
@@ -1280,7 +1291,7 @@ done9:
 
 // matmul: n×10 from 128 terms each, as dot products
 TEXT nnk_y__matmul3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $2
 	JLT done2
@@ -1679,15 +1690,15 @@ terms9:
 	ADDQ $-1, R12
 	JMP rows6
 done7:
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // maximum: n×1 from 10 terms each
 TEXT nnk_y__maximum2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 8(SI), X1
@@ -1731,15 +1742,15 @@ rows1:
 	ADDQ $64, SI
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	RET
 
 // exp: n×10
 TEXT nnk_y__exp2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (DX), Y0
 	VBROADCASTSS (CX), Y1
@@ -1813,19 +1824,19 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, CX
 	RET
 
 // sum, log: n×1 from 10 terms each
 TEXT nnk_y__sum3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS 8(DX), X0
 	VBROADCASTSS (DX), X1
@@ -1847,56 +1858,63 @@ rows1:
 	VADDPS X2, X0, X2
 	VADDPS X1, X2, X1
 	VMOVSS X1, (DI)
-	VMOVUPS constants<>+480(SB), X0
+	VMOVUPS constants<>+544(SB), X0
 	VMOVUPS constants<>+384(SB), X2
 	VCMPPS $17, X0, X1, X3
-	VBLENDVPS X3, constants<>+512(SB), X2, X3
+	VBLENDVPS X3, constants<>+576(SB), X2, X3
 	VMULPS X3, X1, X3
-	VPADDD constants<>+544(SB), X3, X3
-	VANDPS constants<>+576(SB), X3, X4
-	VPADDD constants<>+608(SB), X4, X4
+	VPADDD constants<>+608(SB), X3, X3
+	VANDPS constants<>+640(SB), X3, X4
+	VPADDD constants<>+672(SB), X4, X4
 	VPSRLD $23, X3, X3
-	VORPS constants<>+640(SB), X3, X3
+	VORPS constants<>+704(SB), X3, X3
 	VMOVUPS constants<>+128(SB), X5
 	VCMPPS $17, X0, X1, X0
-	VBLENDVPS X0, constants<>+672(SB), X5, X0
+	VBLENDVPS X0, constants<>+736(SB), X5, X0
 	VSUBPS X0, X3, X0
 	VSUBPS X2, X4, X3
 	VADDPS X2, X4, X2
 	VDIVPS X2, X3, X2
 	VMULPS X2, X2, X3
-	VMOVUPS constants<>+704(SB), X4
-	VFMADD213PS constants<>+736(SB), X3, X4
-	VFMADD213PS constants<>+768(SB), X3, X4
+	VMOVUPS constants<>+768(SB), X4
 	VFMADD213PS constants<>+800(SB), X3, X4
-	VFMADD213PS constants<>+832(SB), X4, X3
+	VFMADD213PS constants<>+832(SB), X3, X4
+	VFMADD213PS constants<>+864(SB), X3, X4
+	VFMADD213PS constants<>+896(SB), X4, X3
 	VMULPS X2, X3, X2
-	VFMADD231PS constants<>+864(SB), X0, X2
-	VCMPPS $17, constants<>+896(SB), X1, X0
+	VFMADD231PS constants<>+928(SB), X0, X2
+	VCMPPS $17, constants<>+960(SB), X1, X0
 	VBLENDVPS X0, X2, X1, X0
 	VXORPS X2, X2, X2
-	VMOVUPS constants<>+960(SB), X3
-	VCMPPS $0, X2, X1, X4
-	VBLENDVPS X4, constants<>+928(SB), X3, X4
+	VMOVUPS constants<>+480(SB), X3
+	VMOVUPS constants<>+512(SB), X4
+	VCMPPS $0, X2, X1, X5
+	VBLENDVPS X5, X3, X4, X5
 	VCMPPS $17, X1, X2, X1
-	VBLENDVPS X1, X0, X4, X1
-	VMOVSS X1, (SI)
+	VBLENDVPS X1, X0, X5, X1
+	VBROADCASTSS (CX), X0
+	VCMPPS $0, X3, X0, X3
+	VBLENDVPS X3, X4, X1, X3
+	VMOVSS X3, (SI)
 	ADDQ $4, DI
 	ADDQ $4, SI
 	ADDQ $64, DX
+	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
+	IMUL3Q $-4, (R14), AX
+	ADDQ AX, CX
 	RET
 
 // sum: n×1 from 10 terms each, as dot products
 TEXT nnk_loss__sum3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (DX), Y0
 	VBROADCASTSS (CX), Y1
@@ -1929,20 +1947,20 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, CX
 	RET
 
 // sum: 1 from n terms each
 TEXT nnk_zeros__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VXORPS X1, X1, X1
 	VBROADCASTSS (SI), X2
@@ -1951,7 +1969,7 @@ terms1:
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
 	VADDPS X0, X1, X0
@@ -1960,7 +1978,7 @@ terms1:
 
 // sum: n×1 from 10 terms each
 TEXT nnk_loss__sum4<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS 8(SI), X0
 	VBROADCASTSS (SI), X1
@@ -1986,15 +2004,15 @@ rows1:
 	ADDQ $40, SI
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, SI
 	RET
 
 // div: n×1
 TEXT nnk_loss__div1<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS constants<>+384(SB), X0
 	VBROADCASTSS (SI), X1
@@ -2007,17 +2025,17 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // mul, sub, add: n×10
 TEXT nnk_y__mul3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VXORPS X0, X0, X0
 	VSUBPS (CX), Y0, Y1
@@ -2035,13 +2053,13 @@ rows1:
 	ADDQ $40, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, CX
 	RET
 
@@ -2049,7 +2067,7 @@ rows1:
 TEXT nnk_y__sum4<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VADDPS (SI), Y0, Y0
 	VMOVSD 32(SI), X2
@@ -2057,7 +2075,7 @@ terms1:
 	ADDQ $64, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2082,7 +2100,7 @@ rows2:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms3:
 	PREFETCHT0 12288(SI)
 	VMOVUPS (SI), Y10
@@ -2106,9 +2124,9 @@ terms3:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ terms3
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2143,7 +2161,7 @@ terms3:
 
 // matmul: n×128 from 10 terms each
 TEXT nnk_y__matmul5<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $3
 	JLT done2
@@ -2337,11 +2355,11 @@ lanes7:
 	ADDQ $-1, R12
 	JMP rows5
 done6:
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, CX
 	RET
 
@@ -2357,7 +2375,7 @@ lanes1:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms2:
 	PREFETCHT0 3072(SI)
 	PREFETCHT0 3136(SI)
@@ -2374,7 +2392,7 @@ terms2:
 	ADDQ $512, SI
 	DECQ R12
 	JNZ terms2
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2416,7 +2434,7 @@ lanes2:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms3:
 	VBROADCASTSS (SI), Y12
 	VMOVUPS (DX), Y13
@@ -2442,9 +2460,9 @@ terms3:
 	ADDQ $512, DX
 	DECQ R12
 	JNZ terms3
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2489,7 +2507,7 @@ lanes4:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms5:
 	VBROADCASTSS (SI), Y8
 	VMOVUPS (DX), Y9
@@ -2509,9 +2527,9 @@ terms5:
 	ADDQ $512, DX
 	DECQ R12
 	JNZ terms5
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2592,68 +2610,68 @@ DATA constants<>+424(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+432(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+440(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+448(SB)/8, $0xffffffffffffffff
-DATA constants<>+480(SB)/8, $0x0080000000800000
-DATA constants<>+488(SB)/8, $0x0080000000800000
-DATA constants<>+496(SB)/8, $0x0080000000800000
-DATA constants<>+504(SB)/8, $0x0080000000800000
-DATA constants<>+512(SB)/8, $0x5d8000005d800000
-DATA constants<>+520(SB)/8, $0x5d8000005d800000
-DATA constants<>+528(SB)/8, $0x5d8000005d800000
-DATA constants<>+536(SB)/8, $0x5d8000005d800000
-DATA constants<>+544(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+552(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+560(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+568(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+576(SB)/8, $0x007fffff007fffff
-DATA constants<>+584(SB)/8, $0x007fffff007fffff
-DATA constants<>+592(SB)/8, $0x007fffff007fffff
-DATA constants<>+600(SB)/8, $0x007fffff007fffff
-DATA constants<>+608(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+616(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+624(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+632(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+640(SB)/8, $0x4b4000004b400000
-DATA constants<>+648(SB)/8, $0x4b4000004b400000
-DATA constants<>+656(SB)/8, $0x4b4000004b400000
-DATA constants<>+664(SB)/8, $0x4b4000004b400000
-DATA constants<>+672(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+680(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+688(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+696(SB)/8, $0x4b4000bb4b4000bb
-DATA constants<>+704(SB)/8, $0x3e638e393e638e39
-DATA constants<>+712(SB)/8, $0x3e638e393e638e39
-DATA constants<>+720(SB)/8, $0x3e638e393e638e39
-DATA constants<>+728(SB)/8, $0x3e638e393e638e39
-DATA constants<>+736(SB)/8, $0x3e9249253e924925
-DATA constants<>+744(SB)/8, $0x3e9249253e924925
-DATA constants<>+752(SB)/8, $0x3e9249253e924925
-DATA constants<>+760(SB)/8, $0x3e9249253e924925
-DATA constants<>+768(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+776(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+784(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+792(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+800(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+808(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+816(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+824(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+832(SB)/8, $0x4000000040000000
-DATA constants<>+840(SB)/8, $0x4000000040000000
-DATA constants<>+848(SB)/8, $0x4000000040000000
-DATA constants<>+856(SB)/8, $0x4000000040000000
-DATA constants<>+864(SB)/8, $0x3f3172183f317218
-DATA constants<>+872(SB)/8, $0x3f3172183f317218
-DATA constants<>+880(SB)/8, $0x3f3172183f317218
-DATA constants<>+888(SB)/8, $0x3f3172183f317218
-DATA constants<>+896(SB)/8, $0x7f8000007f800000
-DATA constants<>+904(SB)/8, $0x7f8000007f800000
-DATA constants<>+912(SB)/8, $0x7f8000007f800000
-DATA constants<>+920(SB)/8, $0x7f8000007f800000
-DATA constants<>+928(SB)/8, $0xff800000ff800000
-DATA constants<>+936(SB)/8, $0xff800000ff800000
-DATA constants<>+944(SB)/8, $0xff800000ff800000
-DATA constants<>+952(SB)/8, $0xff800000ff800000
-DATA constants<>+960(SB)/8, $0x7fc000007fc00000
-DATA constants<>+968(SB)/8, $0x7fc000007fc00000
-DATA constants<>+976(SB)/8, $0x7fc000007fc00000
-DATA constants<>+984(SB)/8, $0x7fc000007fc00000
+DATA constants<>+480(SB)/8, $0xff800000ff800000
+DATA constants<>+488(SB)/8, $0xff800000ff800000
+DATA constants<>+496(SB)/8, $0xff800000ff800000
+DATA constants<>+504(SB)/8, $0xff800000ff800000
+DATA constants<>+512(SB)/8, $0x7fc000007fc00000
+DATA constants<>+520(SB)/8, $0x7fc000007fc00000
+DATA constants<>+528(SB)/8, $0x7fc000007fc00000
+DATA constants<>+536(SB)/8, $0x7fc000007fc00000
+DATA constants<>+544(SB)/8, $0x0080000000800000
+DATA constants<>+552(SB)/8, $0x0080000000800000
+DATA constants<>+560(SB)/8, $0x0080000000800000
+DATA constants<>+568(SB)/8, $0x0080000000800000
+DATA constants<>+576(SB)/8, $0x5d8000005d800000
+DATA constants<>+584(SB)/8, $0x5d8000005d800000
+DATA constants<>+592(SB)/8, $0x5d8000005d800000
+DATA constants<>+600(SB)/8, $0x5d8000005d800000
+DATA constants<>+608(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+616(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+624(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+632(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+640(SB)/8, $0x007fffff007fffff
+DATA constants<>+648(SB)/8, $0x007fffff007fffff
+DATA constants<>+656(SB)/8, $0x007fffff007fffff
+DATA constants<>+664(SB)/8, $0x007fffff007fffff
+DATA constants<>+672(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+680(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+688(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+696(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+704(SB)/8, $0x4b4000004b400000
+DATA constants<>+712(SB)/8, $0x4b4000004b400000
+DATA constants<>+720(SB)/8, $0x4b4000004b400000
+DATA constants<>+728(SB)/8, $0x4b4000004b400000
+DATA constants<>+736(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+744(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+752(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+760(SB)/8, $0x4b4000bb4b4000bb
+DATA constants<>+768(SB)/8, $0x3e638e393e638e39
+DATA constants<>+776(SB)/8, $0x3e638e393e638e39
+DATA constants<>+784(SB)/8, $0x3e638e393e638e39
+DATA constants<>+792(SB)/8, $0x3e638e393e638e39
+DATA constants<>+800(SB)/8, $0x3e9249253e924925
+DATA constants<>+808(SB)/8, $0x3e9249253e924925
+DATA constants<>+816(SB)/8, $0x3e9249253e924925
+DATA constants<>+824(SB)/8, $0x3e9249253e924925
+DATA constants<>+832(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+840(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+848(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+856(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+864(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+872(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+880(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+888(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+896(SB)/8, $0x4000000040000000
+DATA constants<>+904(SB)/8, $0x4000000040000000
+DATA constants<>+912(SB)/8, $0x4000000040000000
+DATA constants<>+920(SB)/8, $0x4000000040000000
+DATA constants<>+928(SB)/8, $0x3f3172183f317218
+DATA constants<>+936(SB)/8, $0x3f3172183f317218
+DATA constants<>+944(SB)/8, $0x3f3172183f317218
+DATA constants<>+952(SB)/8, $0x3f3172183f317218
+DATA constants<>+960(SB)/8, $0x7f8000007f800000
+DATA constants<>+968(SB)/8, $0x7f8000007f800000
+DATA constants<>+976(SB)/8, $0x7f8000007f800000
+DATA constants<>+984(SB)/8, $0x7f8000007f800000
 GLOBL constants<>(SB), RODATA|NOPTR, $1024

@@ -32,14 +32,15 @@ TEXT ·nnLossAVX512(SB), 0, $976-32
 	LEAQ 768(R14), SI
 	LEAQ 256(R14), DX
 	CALL nnk_y__sub1<>(SB)
-	LEAQ 256(R14), DI
+	LEAQ 260(R14), DI
 	LEAQ 320(R14), SI
+	LEAQ 256(R14), DX
 	CALL nnk_y__sum1<>(SB)
 	// loss
 	MOVQ loss+24(FP), DI
 	MOVQ target+16(FP), SI
 	LEAQ 320(R14), DX
-	LEAQ 256(R14), CX
+	LEAQ 260(R14), CX
 	CALL nnk_loss__sum1<>(SB)
 	VZEROUPPER
 	RET
@@ -74,6 +75,7 @@ TEXT ·nnGradientAVX512(SB), 0, $1552-40
 	LEAQ 768(R14), DI
 	LEAQ 772(R14), SI
 	LEAQ 960(R14), DX
+	LEAQ 832(R14), CX
 	CALL nnk_y__sum2<>(SB)
 	// loss
 	MOVQ loss+32(FP), DI
@@ -122,19 +124,19 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $79760-72
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 256(R14)
 	// h1
 	LEAQ 320(R14), DI
@@ -164,6 +166,7 @@ short3:
 	LEAQ 37184(R14), DI
 	LEAQ 37504(R14), SI
 	LEAQ 46720(R14), DX
+	LEAQ 41792(R14), CX
 	CALL nnk_y__sum3<>(SB)
 	// loss
 	LEAQ 37824(R14), DI
@@ -228,12 +231,12 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 80(R14), DI
+	MOVQ 16(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-72, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
 	VZEROUPPER
@@ -485,37 +488,41 @@ TEXT nnk_y__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS Y5, Y0, Y5
 	VEXTRACTF32X4 $1, Y5, X0
 	VADDPS X5, X0, X5
-	VBROADCASTSS constants<>+128(SB), X0
+	VBROADCASTSS constants<>+136(SB), X0
 	VCMPPS $17, X0, X5, K1
-	VBLENDMPS.BCST constants<>+132(SB), X7, K1, X1
+	VBLENDMPS.BCST constants<>+140(SB), X7, K1, X1
 	VMULPS X1, X5, X1
-	VPADDD.BCST constants<>+136(SB), X1, X1
-	VANDPS.BCST constants<>+140(SB), X1, X2
-	VPADDD.BCST constants<>+144(SB), X2, X2
+	VPADDD.BCST constants<>+144(SB), X1, X1
+	VANDPS.BCST constants<>+148(SB), X1, X2
+	VPADDD.BCST constants<>+152(SB), X2, X2
 	VPSRLD $23, X1, X1
-	VORPS.BCST constants<>+148(SB), X1, X1
+	VORPS.BCST constants<>+156(SB), X1, X1
 	VCMPPS $17, X0, X5, K1
-	VBLENDMPS.BCST constants<>+152(SB), X4, K1, X4
+	VBLENDMPS.BCST constants<>+160(SB), X4, K1, X4
 	VSUBPS X4, X1, X4
 	VSUBPS X7, X2, X0
 	VADDPS X7, X2, X7
 	VDIVPS X7, X0, X7
 	VMULPS X7, X7, X0
-	VBROADCASTSS constants<>+156(SB), X1
-	VFMADD213PS.BCST constants<>+160(SB), X0, X1
-	VFMADD213PS.BCST constants<>+164(SB), X0, X1
+	VBROADCASTSS constants<>+164(SB), X1
 	VFMADD213PS.BCST constants<>+168(SB), X0, X1
-	VFMADD213PS.BCST constants<>+172(SB), X1, X0
+	VFMADD213PS.BCST constants<>+172(SB), X0, X1
+	VFMADD213PS.BCST constants<>+176(SB), X0, X1
+	VFMADD213PS.BCST constants<>+180(SB), X1, X0
 	VMULPS X7, X0, X7
-	VFMADD231PS.BCST constants<>+176(SB), X4, X7
-	VCMPPS.BCST $17, constants<>+180(SB), X5, K1
+	VFMADD231PS.BCST constants<>+184(SB), X4, X7
+	VCMPPS.BCST $17, constants<>+188(SB), X5, K1
 	VBLENDMPS X7, X5, K1, X7
-	VBROADCASTSS constants<>+188(SB), X0
+	VBROADCASTSS constants<>+128(SB), X0
+	VBROADCASTSS constants<>+132(SB), X1
 	VCMPPS $0, X3, X5, K1
-	VBLENDMPS.BCST constants<>+184(SB), X0, K1, X0
+	VBLENDMPS X0, X1, K1, X2
 	VCMPPS $17, X5, X3, K1
-	VBLENDMPS X7, X0, K1, X0
-	VMOVSS X0, (DI)
+	VBLENDMPS X7, X2, K1, X2
+	VBROADCASTSS (DX), X3
+	VCMPPS $0, X0, X3, K1
+	VBLENDMPS X1, X2, K1, X2
+	VMOVSS X2, (DI)
 	RET
 
 // sum: 1 from 10 terms each, as dot products
@@ -592,40 +599,44 @@ TEXT nnk_y__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS.BCST 36(DX), X1, X1
 	VADDPS X0, X1, X0
 	VMOVSS X0, (DI)
-	VBROADCASTSS constants<>+128(SB), X1
+	VBROADCASTSS constants<>+136(SB), X1
 	VBROADCASTSS constants<>+44(SB), X2
 	VCMPPS $17, X1, X0, K1
-	VBLENDMPS.BCST constants<>+132(SB), X2, K1, X3
+	VBLENDMPS.BCST constants<>+140(SB), X2, K1, X3
 	VMULPS X3, X0, X3
-	VPADDD.BCST constants<>+136(SB), X3, X3
-	VANDPS.BCST constants<>+140(SB), X3, X4
-	VPADDD.BCST constants<>+144(SB), X4, X4
+	VPADDD.BCST constants<>+144(SB), X3, X3
+	VANDPS.BCST constants<>+148(SB), X3, X4
+	VPADDD.BCST constants<>+152(SB), X4, X4
 	VPSRLD $23, X3, X3
-	VORPS.BCST constants<>+148(SB), X3, X3
+	VORPS.BCST constants<>+156(SB), X3, X3
 	VBROADCASTSS constants<>+12(SB), X5
 	VCMPPS $17, X1, X0, K1
-	VBLENDMPS.BCST constants<>+152(SB), X5, K1, X5
+	VBLENDMPS.BCST constants<>+160(SB), X5, K1, X5
 	VSUBPS X5, X3, X5
 	VSUBPS X2, X4, X1
 	VADDPS X2, X4, X2
 	VDIVPS X2, X1, X2
 	VMULPS X2, X2, X1
-	VBROADCASTSS constants<>+156(SB), X3
-	VFMADD213PS.BCST constants<>+160(SB), X1, X3
-	VFMADD213PS.BCST constants<>+164(SB), X1, X3
+	VBROADCASTSS constants<>+164(SB), X3
 	VFMADD213PS.BCST constants<>+168(SB), X1, X3
-	VFMADD213PS.BCST constants<>+172(SB), X3, X1
+	VFMADD213PS.BCST constants<>+172(SB), X1, X3
+	VFMADD213PS.BCST constants<>+176(SB), X1, X3
+	VFMADD213PS.BCST constants<>+180(SB), X3, X1
 	VMULPS X2, X1, X2
-	VFMADD231PS.BCST constants<>+176(SB), X5, X2
-	VCMPPS.BCST $17, constants<>+180(SB), X0, K1
+	VFMADD231PS.BCST constants<>+184(SB), X5, X2
+	VCMPPS.BCST $17, constants<>+188(SB), X0, K1
 	VBLENDMPS X2, X0, K1, X2
 	VXORPS X1, X1, X1
-	VBROADCASTSS constants<>+188(SB), X3
+	VBROADCASTSS constants<>+128(SB), X3
+	VBROADCASTSS constants<>+132(SB), X4
 	VCMPPS $0, X1, X0, K1
-	VBLENDMPS.BCST constants<>+184(SB), X3, K1, X3
+	VBLENDMPS X3, X4, K1, X5
 	VCMPPS $17, X0, X1, K1
-	VBLENDMPS X2, X3, K1, X3
-	VMOVSS X3, (SI)
+	VBLENDMPS X2, X5, K1, X5
+	VBROADCASTSS (CX), X0
+	VCMPPS $0, X3, X0, K1
+	VBLENDMPS X4, X5, K1, X5
+	VMOVSS X5, (SI)
 	RET
 
 // sum, div: 1 from 10 terms each
@@ -826,7 +837,7 @@ rows1:
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ $2, BX
 lanes1:
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows2:
 	CMPQ R12, $6
 	JLT done3
@@ -1199,9 +1210,9 @@ terms10:
 	ADDQ $-1, R12
 	JMP rows8
 done9:
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, DX
 	ADDQ $256, DI
 	ADDQ $256, SI
@@ -1212,7 +1223,7 @@ done9:
 
 // matmul: n×10 from 128 terms each, as dot products
 TEXT nnk_y__matmul3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $2
 	JLT done2
@@ -1498,15 +1509,15 @@ terms6:
 	ADDQ $-1, R12
 	JMP rows4
 done5:
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // maximum: n×1 from 10 terms each
 TEXT nnk_y__maximum2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 8(SI), X1
@@ -1550,15 +1561,15 @@ rows1:
 	ADDQ $64, SI
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	RET
 
 // exp: n×10
 TEXT nnk_y__exp2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (DX), Z0
 	VBROADCASTSS (CX), Z1
@@ -1596,19 +1607,19 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, CX
 	RET
 
 // sum, log: n×1 from 10 terms each
 TEXT nnk_y__sum3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS 8(DX), X0
 	VADDPS.BCST (DX), X0, X0
@@ -1622,58 +1633,65 @@ rows1:
 	VADDPS.BCST 36(DX), X1, X1
 	VADDPS X0, X1, X0
 	VMOVSS X0, (DI)
-	VBROADCASTSS constants<>+128(SB), X1
+	VBROADCASTSS constants<>+136(SB), X1
 	VBROADCASTSS constants<>+44(SB), X2
 	VCMPPS $17, X1, X0, K1
-	VBLENDMPS.BCST constants<>+132(SB), X2, K1, X3
+	VBLENDMPS.BCST constants<>+140(SB), X2, K1, X3
 	VMULPS X3, X0, X3
-	VPADDD.BCST constants<>+136(SB), X3, X3
-	VANDPS.BCST constants<>+140(SB), X3, X4
-	VPADDD.BCST constants<>+144(SB), X4, X4
+	VPADDD.BCST constants<>+144(SB), X3, X3
+	VANDPS.BCST constants<>+148(SB), X3, X4
+	VPADDD.BCST constants<>+152(SB), X4, X4
 	VPSRLD $23, X3, X3
-	VORPS.BCST constants<>+148(SB), X3, X3
+	VORPS.BCST constants<>+156(SB), X3, X3
 	VBROADCASTSS constants<>+12(SB), X5
 	VCMPPS $17, X1, X0, K1
-	VBLENDMPS.BCST constants<>+152(SB), X5, K1, X5
+	VBLENDMPS.BCST constants<>+160(SB), X5, K1, X5
 	VSUBPS X5, X3, X5
 	VSUBPS X2, X4, X1
 	VADDPS X2, X4, X2
 	VDIVPS X2, X1, X2
 	VMULPS X2, X2, X1
-	VBROADCASTSS constants<>+156(SB), X3
-	VFMADD213PS.BCST constants<>+160(SB), X1, X3
-	VFMADD213PS.BCST constants<>+164(SB), X1, X3
+	VBROADCASTSS constants<>+164(SB), X3
 	VFMADD213PS.BCST constants<>+168(SB), X1, X3
-	VFMADD213PS.BCST constants<>+172(SB), X3, X1
+	VFMADD213PS.BCST constants<>+172(SB), X1, X3
+	VFMADD213PS.BCST constants<>+176(SB), X1, X3
+	VFMADD213PS.BCST constants<>+180(SB), X3, X1
 	VMULPS X2, X1, X2
-	VFMADD231PS.BCST constants<>+176(SB), X5, X2
-	VCMPPS.BCST $17, constants<>+180(SB), X0, K1
+	VFMADD231PS.BCST constants<>+184(SB), X5, X2
+	VCMPPS.BCST $17, constants<>+188(SB), X0, K1
 	VBLENDMPS X2, X0, K1, X2
 	VXORPS X1, X1, X1
-	VBROADCASTSS constants<>+188(SB), X3
+	VBROADCASTSS constants<>+128(SB), X3
+	VBROADCASTSS constants<>+132(SB), X4
 	VCMPPS $0, X1, X0, K1
-	VBLENDMPS.BCST constants<>+184(SB), X3, K1, X3
+	VBLENDMPS X3, X4, K1, X5
 	VCMPPS $17, X0, X1, K1
-	VBLENDMPS X2, X3, K1, X3
-	VMOVSS X3, (SI)
+	VBLENDMPS X2, X5, K1, X5
+	VBROADCASTSS (CX), X0
+	VCMPPS $0, X3, X0, K1
+	VBLENDMPS X4, X5, K1, X5
+	VMOVSS X5, (SI)
 	ADDQ $4, DI
 	ADDQ $4, SI
 	ADDQ $64, DX
+	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
+	IMUL3Q $-4, (R14), AX
+	ADDQ AX, CX
 	RET
 
 // sum: n×1 from 10 terms each, as dot products
 TEXT nnk_loss__sum3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $0x3ff, AX
 	KMOVW AX, K2
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (DX), Z0
 	VSUBPS.BCST (CX), Z0, Z0
@@ -1700,20 +1718,20 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, CX
 	RET
 
 // sum: 1 from n terms each
 TEXT nnk_zeros__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VXORPS X1, X1, X1
 	VSUBPS.BCST (SI), X1, X1
@@ -1721,7 +1739,7 @@ terms1:
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
 	VADDPS X0, X1, X0
@@ -1730,7 +1748,7 @@ terms1:
 
 // sum: n×1 from 10 terms each
 TEXT nnk_loss__sum4<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS 8(SI), X0
 	VADDPS.BCST (SI), X0, X0
@@ -1748,15 +1766,15 @@ rows1:
 	ADDQ $40, SI
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, SI
 	RET
 
 // div: n×1
 TEXT nnk_loss__div1<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS constants<>+44(SB), X0
 	VDIVPS.BCST (SI), X0, X0
@@ -1767,11 +1785,11 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DX
 	RET
 
@@ -1779,7 +1797,7 @@ rows1:
 TEXT nnk_y__mul3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $0x3ff, AX
 	KMOVW AX, K2
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VXORPS X0, X0, X0
 	VMOVUPS.Z (CX), K2, Z1
@@ -1793,13 +1811,13 @@ rows1:
 	ADDQ $40, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, CX
 	RET
 
@@ -1808,13 +1826,13 @@ TEXT nnk_y__sum4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $0x3ff, AX
 	KMOVW AX, K2
 	VXORPS X0, X0, X0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VADDPS (SI), Z0, Z0
 	ADDQ $64, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	VMOVUPS.Z (DI), K2, Z1
 	VADDPS Z0, Z1, Z0
@@ -1847,7 +1865,7 @@ lanes1:
 	VXORPS X17, X17, X17
 	VXORPS X18, X18, X18
 	VXORPS X19, X19, X19
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms2:
 	PREFETCHT0 6144(SI)
 	PREFETCHT0 6208(SI)
@@ -1887,9 +1905,9 @@ terms2:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ terms2
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Z0, Z0
 	VMOVUPS Z0, (DI)
@@ -1939,7 +1957,7 @@ terms2:
 
 // matmul: n×128 from 10 terms each
 TEXT nnk_y__matmul5<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $6
 	JLT done2
@@ -2314,11 +2332,11 @@ lanes11:
 	ADDQ $-1, R12
 	JMP rows9
 done10:
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, CX
 	RET
 
@@ -2332,7 +2350,7 @@ TEXT nnk_h1__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VADDPS (SI), Z0, Z0
 	VADDPS 64(SI), Z1, Z1
@@ -2345,7 +2363,7 @@ terms1:
 	ADDQ $512, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Z0, Z0
 	VMOVUPS Z0, (DI)
@@ -2395,7 +2413,7 @@ lanes2:
 	VXORPS X21, X21, X21
 	VXORPS X22, X22, X22
 	VXORPS X23, X23, X23
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms3:
 	VBROADCASTSS (SI), Z24
 	VMOVUPS (DX), Z25
@@ -2435,9 +2453,9 @@ terms3:
 	ADDQ $512, DX
 	DECQ R12
 	JNZ terms3
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Z0, Z0
 	VMOVUPS Z0, (DI)
@@ -2514,7 +2532,7 @@ lanes4:
 	VXORPS X13, X13, X13
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms5:
 	VBROADCASTSS (SI), Z16
 	VMOVUPS (DX), Z17
@@ -2544,9 +2562,9 @@ terms5:
 	ADDQ $512, DX
 	DECQ R12
 	JNZ terms5
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Z0, Z0
 	VMOVUPS Z0, (DI)
@@ -2597,12 +2615,12 @@ DATA constants<>+72(SB)/8, $0xffffffffffffffff
 DATA constants<>+80(SB)/8, $0xffffffffffffffff
 DATA constants<>+88(SB)/8, $0xffffffffffffffff
 DATA constants<>+96(SB)/8, $0xffffffffffffffff
-DATA constants<>+128(SB)/8, $0x5d80000000800000
-DATA constants<>+136(SB)/8, $0x007fffff004afb0d
-DATA constants<>+144(SB)/8, $0x4b4000003f3504f3
-DATA constants<>+152(SB)/8, $0x3e638e394b4000bb
-DATA constants<>+160(SB)/8, $0x3ecccccd3e924925
-DATA constants<>+168(SB)/8, $0x400000003f2aaaab
-DATA constants<>+176(SB)/8, $0x7f8000003f317218
-DATA constants<>+184(SB)/8, $0x7fc00000ff800000
+DATA constants<>+128(SB)/8, $0x7fc00000ff800000
+DATA constants<>+136(SB)/8, $0x5d80000000800000
+DATA constants<>+144(SB)/8, $0x007fffff004afb0d
+DATA constants<>+152(SB)/8, $0x4b4000003f3504f3
+DATA constants<>+160(SB)/8, $0x3e638e394b4000bb
+DATA constants<>+168(SB)/8, $0x3ecccccd3e924925
+DATA constants<>+176(SB)/8, $0x400000003f2aaaab
+DATA constants<>+184(SB)/8, $0x7f8000003f317218
 GLOBL constants<>(SB), RODATA|NOPTR, $256

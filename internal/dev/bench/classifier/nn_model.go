@@ -50,7 +50,7 @@ func (w *Weights) Trainable() []float32 {
 
 // Loss returns the loss of the output for x against target.
 //
-// It does about 203484 operations, with 640 bytes of scratch on the stack.
+// It does about 203485 operations, with 640 bytes of scratch on the stack.
 func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 	_, _, _ = *w, *x, *target // panics on nil
 	var sum [1]float32
@@ -62,7 +62,7 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // loss.
 //
 // It differentiates in reverse mode; the predicted cost is 22042530 operations forward and
-// 104392 in reverse. It does about 307846 operations, with 1216 bytes of scratch on the stack.
+// 104392 in reverse. It does about 307847 operations, with 1216 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	var sum [1]float32
@@ -74,7 +74,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 22042530 operations forward and
-// 104392 in reverse. It does about 409617 operations a row, with 79360 bytes of scratch on the
+// 104392 in reverse. It does about 409618 operations a row, with 79360 bytes of scratch on the
 // stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float32) {
 	if len(targets) != len(xs) {

@@ -25,8 +25,8 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float32) {
 	nnk_y__maximum1(y_2, y_1)
 	y_3 := scratch[16:32]
 	nnk_y__sub1(y_3, y_1, y_2)
-	loss_1 := scratch[0:1]
-	nnk_y__sum1(loss_1, y_3)
+	loss_1 := scratch[1:2]
+	nnk_y__sum1(loss_1, y_3, y_2)
 	// loss
 	nnk_loss__sum1(loss[:], target[:], y_3, loss_1)
 }
@@ -46,7 +46,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_y__exp1(y_3, y_4, y_1, y_2)
 	y_5 := scratch[128:129]
 	loss_1 := scratch[129:130]
-	nnk_y__sum2(y_5, loss_1, y_4)
+	nnk_y__sum2(y_5, loss_1, y_4, y_2)
 	// loss
 	nnk_loss__sum1(loss[:], target[:], y_3, loss_1)
 	// loss (derivative)
@@ -86,7 +86,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_y__matmul3(y_1, w[nn_y_weight:], h1_1, w[nn_y_bias:], n)
 		nnk_y__maximum2(y_2, y_1, n)
 		nnk_y__exp2(y_3, y_4, y_1, y_2, n)
-		nnk_y__sum3(y_5, loss_1, y_4, n)
+		nnk_y__sum3(y_5, loss_1, y_4, y_2, n)
 		// loss
 		nnk_loss__sum3(loss_2, targets[10*sample:], y_3, loss_1, n)
 		nnk_zeros__sum1(loss[:], loss_2, n)
@@ -180,13 +180,13 @@ func nnk_y__sub1(out, a, b []float32) {
 }
 
 // nnk_y__sum1 is sum, exp, log: 1 from 10 terms each, as dot products.
-func nnk_y__sum1(out, a []float32) {
+func nnk_y__sum1(out, a, b []float32) {
 	var sum0 float32
 	as := (*[10]float32)(a)
 	for k := 0; k < 10; k++ {
 		sum0 += nnExpF32(as[k])
 	}
-	out[0] = nnLogF32(sum0)
+	out[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum0))
 }
 
 // nnk_loss__sum1 is sum: 1 from 10 terms each, as dot products.
@@ -215,14 +215,14 @@ func nnk_y__exp1(out0, out1, a, b []float32) {
 }
 
 // nnk_y__sum2 is sum, log: 1 from 10 terms each.
-func nnk_y__sum2(out0, out1, a []float32) {
+func nnk_y__sum2(out0, out1, a, b []float32) {
 	var sum0 float32
 	as := (*[10]float32)(a)
 	for k := 0; k < 10; k++ {
 		sum0 += as[k]
 	}
 	out0[0] = sum0
-	out1[0] = nnLogF32(sum0)
+	out1[0] = nnIfEqual(b[0], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum0))
 }
 
 // nnk_loss__sum2 is sum, div: 1 from 10 terms each.
@@ -408,7 +408,7 @@ func nnk_y__exp2(out0, out1, a, b []float32, n int) {
 }
 
 // nnk_y__sum3 is sum, log: n×1 from 10 terms each.
-func nnk_y__sum3(out0, out1, a []float32, n int) {
+func nnk_y__sum3(out0, out1, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[10]float32)(a[16*row:])
@@ -416,7 +416,7 @@ func nnk_y__sum3(out0, out1, a []float32, n int) {
 			sum0 += as[k]
 		}
 		out0[row] = sum0
-		out1[row] = nnLogF32(sum0)
+		out1[row] = nnIfEqual(b[row], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum0))
 	}
 }
 

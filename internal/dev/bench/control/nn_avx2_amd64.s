@@ -41,19 +41,19 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $25168-56
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 384(R14)
 	// h1
 	LEAQ 448(R14), DI
@@ -86,12 +86,12 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 80(R14), DI
+	MOVQ 16(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-48, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
 	VZEROUPPER
@@ -213,24 +213,24 @@ TEXT ·nnGradientBatchAVX2(SB), 0, $74576-72
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 	// h2 (derivative)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $4352, SI
 	CALL nnk_h2__transpose1<>(SB)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 384(R14)
 	// h1
 	LEAQ 16832(R14), DI
@@ -315,12 +315,12 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 80(R14), DI
+	MOVQ 16(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-72, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
 	VZEROUPPER
@@ -761,7 +761,7 @@ TEXT nnk_y__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 
 // matmul, tanh: n×64 from 16 terms each
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $3
 	JLT done2
@@ -1185,15 +1185,15 @@ terms8:
 	ADDQ $-1, R12
 	JMP rows5
 done6:
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // matmul, tanh: n×64 from 64 terms each
 TEXT nnk_h2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $3
 	JLT done2
@@ -1617,15 +1617,15 @@ terms8:
 	ADDQ $-1, R12
 	JMP rows5
 done6:
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // matmul: n×4 from 64 terms each, as dot products
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $2
 	JLT done2
@@ -1811,9 +1811,9 @@ rows4:
 	ADDQ $-1, R12
 	JMP rows4
 done5:
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
 	RET
 
@@ -2306,7 +2306,7 @@ lanes2:
 
 // matmul: n×4 from 64 terms each, as dot products
 TEXT nnk_y__matmul6<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $2
 	JLT done2
@@ -2510,26 +2510,26 @@ rows4:
 	ADDQ $-1, R12
 	JMP rows4
 done5:
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, CX
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, R8
 	RET
 
 // sum: 4 from n terms each
 TEXT nnk_y__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VADDPS (SI), X0, X0
 	ADDQ $16, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), X0, X0
 	VMOVUPS X0, (DI)
@@ -2551,7 +2551,7 @@ lanes1:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms2:
 	VMOVUPS (SI), Y12
 	VBROADCASTSS (DX), Y13
@@ -2576,9 +2576,9 @@ terms2:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms2
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2616,7 +2616,7 @@ terms2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms3:
 	VMOVUPS (SI), Y8
 	VBROADCASTSS (DX), Y9
@@ -2636,9 +2636,9 @@ terms3:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms3
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2660,7 +2660,7 @@ terms3:
 
 // matmul: n×1 from 4 terms each
 TEXT nnk_loss__matmul3<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS (SI), X0
 	VMULPS X0, X0, X0
@@ -2675,23 +2675,23 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	RET
 
 // matmul: 1 from n terms each
 TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VBROADCASTSS (SI), X1
 	VFMADD231PS constants<>+352(SB), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-4, 64(R14), AX
+	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
 	VADDPS X0, X1, X0
@@ -2700,7 +2700,7 @@ terms1:
 
 // matmul: n×64 from 4 terms each
 TEXT nnk_y__matmul8<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y1
@@ -2776,11 +2776,11 @@ rows1:
 	ADDQ $256, CX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, CX
 	RET
 
@@ -2794,7 +2794,7 @@ TEXT nnk_h2__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms1:
 	VADDPS (SI), Y0, Y0
 	VADDPS 32(SI), Y1, Y1
@@ -2807,7 +2807,7 @@ terms1:
 	ADDQ $256, SI
 	DECQ R12
 	JNZ terms1
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2845,7 +2845,7 @@ lanes2:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms3:
 	VBROADCASTSS (SI), Y12
 	VMOVUPS (DX), Y13
@@ -2870,9 +2870,9 @@ terms3:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms3
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2913,7 +2913,7 @@ lanes4:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms5:
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS (DX), Y4, Y0
@@ -2924,9 +2924,9 @@ terms5:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms5
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2944,7 +2944,7 @@ terms5:
 
 // matmul: n×64 from 64 terms each
 TEXT nnk_h2__matmul5<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $3
 	JLT done2
@@ -3169,11 +3169,11 @@ terms8:
 	ADDQ $-1, R12
 	JMP rows5
 done6:
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, CX
 	RET
 
@@ -3195,7 +3195,7 @@ lanes2:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms3:
 	VBROADCASTSS (SI), Y12
 	VMOVUPS (DX), Y13
@@ -3220,9 +3220,9 @@ terms3:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms3
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -3260,7 +3260,7 @@ terms3:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 terms4:
 	VBROADCASTSS (SI), Y8
 	VMOVUPS (DX), Y9
@@ -3280,9 +3280,9 @@ terms4:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms4
-	IMUL3Q $-64, 64(R14), AX
+	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
-	IMUL3Q $-256, 64(R14), AX
+	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DX
 	VADDPS (DI), Y0, Y0
 	VMOVUPS Y0, (DI)

@@ -117,6 +117,13 @@ func nnLogF64(x float64) float64 {
 	return math.Log(x)
 }
 
+func nnPowF64(a, b float64) float64 {
+	if 0 < a && a < 0x1p-1022 { // math.Pow takes such a logarithm too
+		a, b = math.Sqrt(a), 2*b
+	}
+	return math.Pow(a, b)
+}
+
 // nnOffStack does nothing, but the compiler cannot know that, and so puts the variable that w
 // points to on the heap. There it begins a cache line; on the stack, loading it takes half as long again.
 func nnOffStack(w *Weights) {

@@ -33,19 +33,19 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $37328-56
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 256(R14)
 	// h1
 	LEAQ 320(R14), DI
@@ -70,12 +70,12 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 80(R14), DI
+	MOVQ 16(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-72, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
 	VZEROUPPER
@@ -241,7 +241,7 @@ terms1:
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ $8, BX
 lanes1:
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows2:
 	CMPQ R12, $6
 	JLT done3
@@ -534,9 +534,9 @@ terms10:
 	ADDQ $-1, R12
 	JMP rows8
 done9:
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-3136, 64(R14), AX
+	IMUL3Q $-3136, (R14), AX
 	ADDQ AX, DX
 	ADDQ $64, DI
 	ADDQ $64, SI
@@ -547,7 +547,7 @@ done9:
 
 // matmul: n×10 from 128 terms each, as dot products
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	CMPQ R12, $2
 	JLT done2
@@ -946,9 +946,9 @@ terms9:
 	ADDQ $-1, R12
 	JMP rows6
 done7:
-	IMUL3Q $-40, 64(R14), AX
+	IMUL3Q $-40, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-512, 64(R14), AX
+	IMUL3Q $-512, (R14), AX
 	ADDQ AX, DX
 	RET
 

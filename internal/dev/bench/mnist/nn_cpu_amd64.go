@@ -7,6 +7,7 @@ package mnist
 
 import (
 	"os"
+	"runtime"
 	"strings"
 )
 
@@ -21,6 +22,9 @@ func nnDetect() (avx2, avx512 bool) {
 		savesYMM    = 0x06
 		savesZMM    = 0xe6
 	)
+	if runtime.GOOS == "netbsd" { // a signal corrupts the AVX registers there, so Go itself uses none
+		return false, false
+	}
 	leaves, _, _ := nnCPUID(0)
 	if _, _, basic := nnCPUID(1); leaves < 7 || basic&fmaXSaveAVX != fmaXSaveAVX {
 		return false, false

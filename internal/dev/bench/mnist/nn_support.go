@@ -101,6 +101,8 @@ func nnSigmoidF32(x float32) float32 { return 1 / (1 + nnExpF32(-x)) }
 
 func nnLogF32(x float32) float32 { return float32(math.Log(float64(x))) }
 
+func nnPowF32(a, b float32) float32 { return float32(math.Pow(float64(a), float64(b))) }
+
 // nnOffStack does nothing, but the compiler cannot know that, and so puts the variable that w
 // points to on the heap. There it begins a cache line; on the stack, loading it takes half as long again.
 func nnOffStack(w *Weights) {

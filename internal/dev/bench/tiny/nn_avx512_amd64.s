@@ -65,24 +65,24 @@ TEXT ·nnForwardBatchAVX512(SB), 0, $2128-56
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	MOVQ $0, DI
-	MOVQ DI, 80(R14)
+	MOVQ DI, 16(R14)
 	// y
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $160, SI
 	CALL nnk_y__transpose1<>(SB)
 samples1:
-	MOVQ 72(R14), DI
+	MOVQ 8(R14), DI
 	CMPQ DI, $1
 	JLT done2
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, 64(R14)
-	MOVQ 80(R14), DI
+	MOVQ DI, (R14)
+	MOVQ 16(R14), DI
 	MOVQ DI, 256(R14)
 	// h1
 	LEAQ 448(R14), DI
@@ -106,12 +106,12 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 80(R14), DI
+	MOVQ 16(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 80(R14)
-	MOVQ 72(R14), DI
+	MOVQ DI, 16(R14)
+	MOVQ 8(R14), DI
 	ADDQ $-48, DI
-	MOVQ DI, 72(R14)
+	MOVQ DI, 8(R14)
 	JMP samples1
 done2:
 	VZEROUPPER
@@ -146,7 +146,7 @@ rows1:
 
 // matmul, tanh: n×8 from 4 terms each
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -179,15 +179,15 @@ rows1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-32, 64(R14), AX
+	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-16, 64(R14), AX
+	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DX
 	RET
 
 // matmul: n×3 from 8 terms each
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 64(R14), R12
+	MOVQ (R14), R12
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -214,9 +214,9 @@ rows1:
 	ADDQ $32, DX
 	DECQ R12
 	JNZ rows1
-	IMUL3Q $-12, 64(R14), AX
+	IMUL3Q $-12, (R14), AX
 	ADDQ AX, DI
-	IMUL3Q $-32, 64(R14), AX
+	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DX
 	RET
 
