@@ -1,0 +1,180 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
+)
+
+// Clue is a column that may tell when each row was taken, or in which run.
+type Clue struct {
+	Name   string
+	Kind   ClueKind
+	Input  bool      // the network reads it
+	Dated  bool      // it holds dates, which mean the same in every run
+	Values []float64 // by row: seconds since 1970, a number, or the number of a name; NaN where there is none
+
+	field *field
+	names map[string]float64
+}
+
+// ClueKind says what a column seems to hold, by its name and its first rows.
+type ClueKind int
+
+// The kinds. Those that are times come first, from the surest.
+const (
+	NoClue     ClueKind = iota
+	Chosen              // the schema's Time
+	Dates               // with or without a time of day
+	Clock               // numbers under a name such as "time" or "step"
+	Cycle               // times of day, or numbers under a name such as "hour", which start again in an unbroken record
+	RunNames            // under a name such as "run" or "trial"
+	OtherNames          // any other text or id that repeats
+)
+
+// IsTime reports whether the values have an order.
+func (k ClueKind) IsTime() bool { return Chosen <= k && k <= Cycle }
+
+// word matches a name that has one of some words, however it parts them.
+func word(choices string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|\PL)(` + choices + `)(\PL|$)`)
+}
+
+var (
+	timeName  = regexp.MustCompile(`^t(\PL|$)|` + word("time|timestamp|datetime|date|elapsed").String())
+	countName = word("step|timestep|tick|frame|sample|year|seconds|secs?|ms|minutes|hours|days")
+	cycleName = word("second|minute|hour|day|week|month|quarter")
+	runName   = regexp.MustCompile(`(?i)^(run|trial|episode|experiment|trajectory|series|sequence)\PL*(id|no|nr|num|number|index|name)?\PL*$`)
+	unitName  = word("subject|patient|participant|unit|machine|engine|device|sensor|station|site|store|shop|group|batch|session")
+	birthName = regexp.MustCompile(`(?i)birth|` + word("born|dob").String())
+)
+
+// cycleEnds are the last quarter, weekday, month, hour, day, week and minute.
+var cycleEnds = []float64{4, 6, 7, 12, 23, 24, 31, 52, 53, 59, 365, 366}
+
+// Clues finds the columns that may order the rows. Only where the rows are steps does it look for more than dates.
+func (rows *Rows) Clues() (clues []*Clue, err error) {
+	s, columns, chosen := rows.schema, newDirectory(rows.r.Names), -1
+	if s.Time != "" {
+		if chosen, err = columns.find(s.Time); err != nil {
+			return nil, inFile(rows.r.headerPlace(), err)
+		}
+	}
+	inputs, others := map[int]*field{}, map[int]bool{}
+	for i := range rows.inputs {
+		inputs[rows.inputs[i].index] = &rows.inputs[i]
+	}
+	for _, name := range append(slices.Clip(s.Targets), s.Sigma) {
+		if i, err := columns.find(name); err == nil {
+			others[i] = true
+		}
+	}
+	for i, name := range rows.r.Names {
+		c := &Clue{Name: name, Kind: rows.r.clueKind(i, name, inputs[i]), Input: inputs[i] != nil, field: inputs[i], names: map[string]float64{}}
+		if c.Dated = c.Kind == Dates; i == chosen {
+			c.Kind = Chosen
+		} else if others[i] || c.Kind == NoClue || !c.Dated && !s.Steps {
+			continue
+		}
+		if c.field == nil || c.field.Date == nil {
+			c.field = &field{index: i, order: rows.r.dateOrder(i)}
+		}
+		clues = append(clues, c)
+	}
+	return clues, nil
+}
+
+// clueKind judges column i by its first cells. input is nil unless the network reads it.
+func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
+	const looked = 2000
+	t, spellings := newTally(i, name, false, ""), map[string]bool{}
+	filled, numbers, dates, clocks := 0, 0, 0, 0
+	for _, row := range r.sample[:min(looked, len(r.sample))] {
+		cell := row.cells[i]
+		if isMissing(cell) {
+			continue
+		}
+		filled, spellings[cell] = filled+1, true
+		if v, err := point.parse(cell); err == nil {
+			t.values.Add(v)
+		}
+		if isNumber(cell) {
+			numbers++
+		} else if at, ok := anyDate(cell, ""); ok && at.Year() == 0 {
+			clocks++
+		} else if ok {
+			dates++
+		}
+	}
+	most := func(count int) bool { return 2*count > filled }
+	switch numeric := most(numbers); {
+	case birthName.MatchString(name):
+	case most(clocks):
+		return Cycle
+	case most(dates), numeric && t.mayCountDays(name), input != nil && input.Date != nil:
+		return Dates
+	case numeric && (timeName.MatchString(name) || input == nil && countName.MatchString(name)):
+		return Clock
+	case numeric && cycleName.MatchString(name):
+		if slices.Contains(cycleEnds, t.values.Most) {
+			return Cycle
+		}
+		return Clock
+	case numeric && input != nil && len(input.Categories) == 0:
+	case runName.MatchString(name):
+		return RunNames
+	case len(spellings) < filled && (!numeric || input != nil || idName.MatchString(name) || unitName.MatchString(name)):
+		return OtherNames
+	}
+	return NoClue
+}
+
+// Gather appends the current row's value to each clue. Only a chosen time must be there and sound.
+func (rows *Rows) Gather(clues []*Clue) {
+	for _, c := range clues {
+		c.Values = append(c.Values, rows.clue(c))
+	}
+}
+
+func (rows *Rows) clue(c *Clue) float64 {
+	cell := rows.r.cells[c.field.index]
+	switch strict := c.Kind == Chosen && !rows.Void; {
+	case isMissing(cell):
+		if strict {
+			rows.r.faultf("%s is missing, but it orders the rows; fill it in, or remove the row", rows.r.column(c.field.index))
+		}
+	case !c.Kind.IsTime():
+		if _, known := c.names[cell]; !known {
+			c.names[strings.Clone(cell)] = float64(len(c.names))
+		}
+		return c.names[cell]
+	case isNumber(cell):
+		marks := rows.r.numerals // a copy, since a column that is not read has no say in the decimal mark
+		if v, err := marks.number(cell); err == nil {
+			return v
+		} else if strict {
+			rows.r.badNumber(c.field.index, cell, err, "")
+		}
+	case strict:
+		return float64(rows.date(c.field).UnixMicro()) / 1e6
+	default:
+		if at, ok := anyDate(cell, c.field.order); ok && at.Year() < 9000 { // later ones stand for "never"
+			return float64(at.UnixMicro()) / 1e6
+		}
+	}
+	return math.NaN()
+}
+
+// anyDate reads a date in the given order or else in the first that fits, which will do to compare dates.
+func anyDate(cell string, order calendar.Order) (time.Time, bool) {
+	for _, order := range append([]calendar.Order{order}, calendar.Orders...) {
+		if at, err := calendar.Parse(cell, order, nil); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
