@@ -33,14 +33,14 @@ description's [train] table, whose keys are also flags.`,
 		Args: exactArgs(1),
 	}
 	var o grow.Options
-	output := cmd.Flags().StringP("output", "o", "", "the description `file` to write")
+	output := newOutputFlags(cmd)
 	cmd.Flags().IntVar(&o.MaxUnits, "max-units", 64, "the most `units` to add")
 	cmd.Flags().StringVar((*string)(&o.Activation), "activation", "silu", "the `activation` of the new units")
 	flags := newTrainFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		bending := slices.DeleteFunc(slices.Clone(desc.Activations), func(a desc.Activation) bool { return a == desc.Identity || a == desc.Softmax })
 		switch {
-		case *output == "":
+		case output.path == "":
 			return usageError(cmd, errors.New("name the description to write with -o"))
 		case o.MaxUnits < 1 || o.MaxUnits > mostUnits:
 			return usageError(cmd, fmt.Errorf("--max-units is %d; it must be from 1 to %d", o.MaxUnits, mostUnits))
@@ -51,13 +51,13 @@ description's [train] table, whose keys are also flags.`,
 		if err != nil {
 			return err
 		}
-		return runGrow(cmd, d, *output, o)
+		return runGrow(cmd, d, output, o)
 	}
 	return cmd
 }
 
-func runGrow(cmd *cobra.Command, d *desc.Description, output string, o grow.Options) error {
-	if err := checkNewNetwork(cmd, d, output); err != nil {
+func runGrow(cmd *cobra.Command, d *desc.Description, output *outputFlags, o grow.Options) error {
+	if err := output.check(d); err != nil {
 		return err
 	}
 	data, err := session.LoadFor(cmd.Context(), d, grow.StartPath(d))
@@ -72,11 +72,11 @@ func runGrow(cmd *cobra.Command, d *desc.Description, output string, o grow.Opti
 		savesOnInterrupt.Store(true)
 		bar.show(fmt.Sprintf("%s: %s", table.Count(s.Units, "new unit"), s.Score))
 	}
-	result, err := grow.Run(cmd.Context(), d, data, output, o)
+	result, err := grow.Run(cmd.Context(), d, data, output.path, o)
 	if err != nil {
 		return err
 	}
-	if err := data.WriteNetwork(result.Description, result.Weights); err != nil {
+	if err := output.write(data, result.Description, result.Weights); err != nil {
 		return err
 	}
 	bar.clear()
@@ -89,22 +89,6 @@ func runGrow(cmd *cobra.Command, d *desc.Description, output string, o grow.Opti
 	fmt.Fprintf(columns, "before\t%d\t%.4g\t%s\n", result.Before.Weights, result.Before.Loss, result.Before.Score)
 	fmt.Fprintf(columns, "after\t%d\t%.4g\t%s\n", result.After.Weights, result.After.Loss, result.After.Score)
 	fmt.Fprintf(columns, "added %s; %s\n", table.Count(result.After.Units, "unit"), result.Stop)
-	fmt.Fprintf(columns, "wrote %s and %s\n", output, session.WeightsBeside(output))
+	fmt.Fprintf(columns, "wrote %s and %s\n", output.path, output.weightsPath())
 	return columns.Flush()
-}
-
-// checkNewNetwork makes sure that a network made from d can be written to output, and its weights beside it.
-func checkNewNetwork(cmd *cobra.Command, d *desc.Description, output string) error {
-	weightsPath := session.WeightsBeside(output)
-	if weightsPath == output {
-		return usageError(cmd, errors.New("-o names the description, such as new.toml; the weights go beside it"))
-	}
-	inputs := []string{d.Path, session.WeightsPath(d), d.Resolve(d.Train.Data)}
-	if d.Train.Start != "" {
-		inputs = append(inputs, d.Resolve(d.Train.Start))
-	}
-	if err := errors.Join(refuseToOverwrite(output, inputs...), refuseToOverwrite(weightsPath, inputs...)); err != nil {
-		return err
-	}
-	return checkWritable(output, weightsPath)
 }

@@ -13,6 +13,7 @@ import (
 
 func newImportCommand() *cobra.Command {
 	var target string
+	var force bool
 	var options onnx.Options
 	cmd := &cobra.Command{
 		Use:   "import MODEL.onnx",
@@ -36,7 +37,7 @@ stands in the way and the flags that get round it.`,
 			if err := context.Cause(cmd.Context()); err != nil {
 				return fmt.Errorf("%s: not written: %w", target, err)
 			}
-			if err := imported.Write(); err != nil {
+			if err := imported.Write(force); err != nil {
 				return err
 			}
 			for _, note := range imported.Notes {
@@ -49,6 +50,7 @@ stands in the way and the flags that get round it.`,
 		},
 	}
 	cmd.Flags().StringVarP(&target, "output", "o", "", "the description `file` to write (default: MODEL.toml)")
+	cmd.Flags().BoolVar(&force, "force", false, forceUsage)
 	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "the `names` of the outputs or inner values to import, in this order (default: all float outputs)")
 	cmd.Flags().StringArrayVar(&options.Shapes, "shape", nil, "the whole shape of an input whose sizes the file leaves open, as `INPUT=1,576`; may be repeated")
 	cmd.Flags().StringArrayVar(&options.Sets, "set", nil, "pins an input to a constant, as `INPUT=16000`; may be repeated")

@@ -85,7 +85,7 @@ func TestFailedImportLeavesFilesWhole(t *testing.T) {
 	if err != nil || len(entries) != 5 || d.read("net.toml") != "old" || d.read("net.safetensors") != "8 bytes." {
 		t.Errorf("files were changed or left behind: %v, %v", entries, err)
 	}
-	d.holds(d.run("import unique.onnx -o net.toml --outputs h,scaled"), "outputs: 3")
+	d.holds(d.run("import unique.onnx -o net.toml --outputs h,scaled --force"), "outputs: 3")
 }
 
 func TestImportedLayersTrainOn(t *testing.T) {

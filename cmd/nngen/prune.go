@@ -29,7 +29,7 @@ scores on the rows that the table holds out.`,
   nngen prune digits.toml -o small.toml --max-drop 2     # as small as 2 points allow`,
 		Args: exactArgs(1),
 	}
-	output := cmd.Flags().StringP("output", "o", "", "the description `file` to write")
+	output := newOutputFlags(cmd)
 	sparsity := cmd.Flags().Float64("sparsity", 0, "the `share` of the weights to remove, between 0 and 1")
 	maxDrop := cmd.Flags().Float64("max-drop", 0, "the most `points` of accuracy or AUC to lose, or percent of RMSE to gain")
 	flags := newTrainFlags(cmd)
@@ -42,7 +42,7 @@ scores on the rows that the table holds out.`,
 			o.MaxDrop = maxDrop
 		}
 		switch {
-		case *output == "":
+		case output.path == "":
 			return usageError(cmd, errors.New("name the description to write with -o"))
 		case o.Sparsity != nil && !(*sparsity > 0 && *sparsity < 1):
 			return usageError(cmd, fmt.Errorf("--sparsity is %v; it must be between 0 and 1, such as 0.8 for 80%%", *sparsity))
@@ -53,13 +53,13 @@ scores on the rows that the table holds out.`,
 		if err != nil {
 			return err
 		}
-		return runPrune(cmd, d, *output, o)
+		return runPrune(cmd, d, output, o)
 	}
 	return cmd
 }
 
-func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Options) error {
-	if err := checkNewNetwork(cmd, d, output); err != nil {
+func runPrune(cmd *cobra.Command, d *desc.Description, output *outputFlags, o prune.Options) error {
+	if err := output.check(d); err != nil {
 		return err
 	}
 	data, err := session.LoadFor(cmd.Context(), d, session.WeightsPath(d))
@@ -74,11 +74,11 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Op
 		savesOnInterrupt.Store(true)
 		bar.show(fmt.Sprintf("%d weights, %d units: %s", s.Weights, s.Units, s.Score))
 	}
-	result, err := prune.Run(cmd.Context(), d, data, output, o)
+	result, err := prune.Run(cmd.Context(), d, data, output.path, o)
 	if err != nil {
 		return err
 	}
-	if err := result.Write(); err != nil {
+	if err := output.write(data, result.Description, result.Weights); err != nil {
 		return err
 	}
 	savesOnInterrupt.Store(false)
@@ -96,6 +96,6 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output string, o prune.Op
 	fmt.Fprintln(columns, "\tweights\tunits\tPredict\tscore")
 	fmt.Fprintf(columns, "before\t%d\t%d\t%s\t%s\n", result.Before.Weights, result.Before.Units, times[0], result.Before.Score)
 	fmt.Fprintf(columns, "after\t%d\t%d\t%s\t%s\n", result.After.Weights, result.After.Units, times[1], result.After.Score)
-	fmt.Fprintf(columns, "removed %.1f%% of the weights; wrote %s and %s\n", 100*result.Sparsity(), output, session.WeightsBeside(output))
+	fmt.Fprintf(columns, "removed %.1f%% of the weights; wrote %s and %s\n", 100*result.Sparsity(), output.path, output.weightsPath())
 	return errors.Join(err, columns.Flush())
 }

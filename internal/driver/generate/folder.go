@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -17,6 +16,7 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/nngen-go/nngen/internal/files/origin"
@@ -50,7 +50,11 @@ var notInImportPath = regexp.MustCompile(`[^\w.~+-]+`)
 func defaultFolder(description string) string {
 	dir, file := filepath.Split(description)
 	name := norm.NFD.String(strings.TrimSuffix(file, filepath.Ext(file))) // so that é leaves an e
-	return filepath.Join(dir, cmp.Or(strings.Trim(notInImportPath.ReplaceAllString(name, ""), "."), "net"))
+	name = strings.Trim(notInImportPath.ReplaceAllString(name, ""), ".")
+	if module.CheckImportPath("m/"+name) != nil || name == "vendor" { // such as aux, which Windows reserves
+		name = "net" + strings.ReplaceAll(name, "~", "")
+	}
+	return filepath.Join(dir, name)
 }
 
 func readFolder(dir string) (*folder, error) {
@@ -82,7 +86,9 @@ func (f *folder) add(entry fs.DirEntry) error {
 	}
 	path := filepath.Join(f.dir, name)
 	content, err := os.ReadFile(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && entry.Type().IsRegular() {
+		return nil // another gen has just removed it
+	} else if err != nil {
 		return err
 	}
 	if _, ours := origin.Of(content); ours && strings.HasPrefix(name, filePrefix) {

@@ -43,7 +43,8 @@ type Package struct {
 	Name, Dir string
 	Files     map[string][]byte
 
-	previous map[string][]byte // what nngen wrote there before
+	description string            // its path
+	previous    map[string][]byte // what nngen wrote there before
 }
 
 // Prepare generates the package that r asks for, and writes nothing.
@@ -71,7 +72,7 @@ func Prepare(r Request) (*Package, error) {
 	if err := f.admit(d.Path, name, files); err != nil {
 		return nil, err
 	}
-	return &Package{Name: name, Dir: f.dir, Files: files, previous: f.generated}, nil
+	return &Package{Name: name, Dir: f.dir, Files: files, description: d.Path, previous: f.generated}, nil
 }
 
 // load reads the description and lays r over it. flags are those that made a difference; the

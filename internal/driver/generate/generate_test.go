@@ -281,3 +281,27 @@ func TestSourceDoesNotGrowWithTheWeights(t *testing.T) {
 		t.Errorf("nine times the weights take the source from %d to %d bytes", small, large)
 	}
 }
+
+func TestTheDefaultFolderCanBeImported(t *testing.T) {
+	for description, want := range map[string]string{
+		"café 2.toml": "cafe2", "日本.toml": "net", "aux.toml": "netaux", "COM1.v2.toml": "netCOM1.v2",
+		"auxiliary.toml": "auxiliary", "copy~1.toml": "netcopy1", "vendor.toml": "netvendor",
+	} {
+		if got := defaultFolder(description); got != want {
+			t.Errorf("%s: got %s, want %s", description, got, want)
+		}
+	}
+}
+
+func TestGensThatOverlapLeaveOnePackage(t *testing.T) {
+	enter(t, map[string]string{"net.toml": withWeights, "other.toml": network})
+	single, double := Request{Path: "net.toml"}, Request{Path: "net.toml", Precision: desc.Float64}
+	first, second, other := prepare(t, single), prepare(t, double), prepare(t, Request{Path: "other.toml", Dir: "net"})
+	for _, pkg := range []*Package{first, second} {
+		_, err := pkg.Write()
+		must(t, err)
+	}
+	_, err := other.Write()
+	expectError(t, err, "holds the network of net.toml")
+	must(t, prepare(t, double).Check())
+}

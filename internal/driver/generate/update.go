@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,20 +16,31 @@ import (
 // It touches no file that is current, and removes none that nngen did not write.
 func (p *Package) Write() (changed bool, err error) {
 	atomicfile.Sweep(p.Dir)
+	if p.changes() == nil { // the folder may be read-only
+		return false, nil
+	}
+	err = atomicfile.Update(p.Dir, func() ([]atomicfile.File, error) {
+		f, err := readFolder(p.Dir) // another gen may have been here since
+		if err != nil {
+			return nil, err
+		}
+		p.previous = f.generated
+		changes := p.changes()
+		changed = changes != nil
+		return changes, f.admit(p.description, p.Name, p.Files)
+	})
+	return changed && err == nil, err
+}
+
+func (p *Package) changes() (files []atomicfile.File) {
 	outdated, leftOver := p.compare()
-	var files []atomicfile.File
 	for _, name := range outdated {
 		files = append(files, atomicfile.Bytes(filepath.Join(p.Dir, name), p.Files[name]))
 	}
-	if err := atomicfile.WriteAll(files...); err != nil {
-		return false, err
-	}
 	for _, name := range leftOver {
-		if err := os.Remove(filepath.Join(p.Dir, name)); err != nil {
-			return true, err
-		}
+		files = append(files, atomicfile.Removal(filepath.Join(p.Dir, name)))
 	}
-	return len(outdated)+len(leftOver) > 0, nil
+	return files
 }
 
 // Check names each file that Write would change.

@@ -3,20 +3,20 @@ package session
 import (
 	"path/filepath"
 
-	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 // Rewrite turns d, whose nodes have been changed, into a description for a file at path
 // that has the same table, and weights of its own beside it.
-func Rewrite(d *desc.Description, path, heading string) (*desc.Description, error) {
+func Rewrite(d *desc.Description, path string) (*desc.Description, error) {
 	moved := *d
 	moved.Weights, moved.WeightNames, moved.Train.Start = filepath.Base(WeightsBeside(path)), nil, ""
 	if data := d.Train.Data; data != "" && !filepath.IsAbs(data) {
 		moved.Train.Data = relative(filepath.Dir(path), d.Resolve(data))
 	}
-	return desc.Parse(path, desc.Format(&moved, desc.Comments{"": heading}))
+	return desc.Parse(path, desc.Format(&moved, nil))
 }
 
 // relative spells target as seen from dir, or in full if there is no way from one to the other.
@@ -30,6 +30,7 @@ func relative(dir, target string) string {
 }
 
 // WriteNetwork saves a description and the weights that it has learnt from data: both, or neither.
-func (data *Data) WriteNetwork(d *desc.Description, weights Weights) error {
-	return atomicfile.WriteAll(weightfile.File(WeightsPath(d), data.Pin(d), weights), atomicfile.Bytes(d.Path, d.Source))
+func (data *Data) WriteNetwork(to seal.Network, d *desc.Description, weights Weights) error {
+	to.Source, to.Weights = d.Source, weightfile.File(to.Weights.Path, data.Pin(d), weights)
+	return to.Write()
 }

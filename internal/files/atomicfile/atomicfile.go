@@ -27,26 +27,38 @@ func Bytes(path string, data []byte) File {
 	}}
 }
 
+// Removal is the File that is to be there no more.
+func Removal(path string) File { return File{Path: path} }
+
 // Write replaces the file at path with data.
 func Write(path string, data []byte) error { return WriteAll(Bytes(path, data)) }
 
-// WriteAll replaces the files, making their folders where needed. No file changes until the
-// contents of all are on disk; only renames remain then, and each of those is atomic.
+// WriteAll replaces the files in their order, making their folders where needed. No file changes until
+// the contents of all are on disk; only renames remain then, and each of those is atomic.
 // A file keeps its permissions, and a symbolic link is written through, whether or not its target exists.
 func WriteAll(files ...File) (err error) {
 	tx := begin()
 	defer func() { tx.end(err == nil) }()
-	for _, f := range files {
-		if err := tx.stage(f); err != nil {
-			return describe(f.Path, err)
-		}
+	return tx.write(files)
+}
+
+// Update is WriteAll for files that depend on what a folder holds. The Updates of one folder take turns,
+// in whatever process, so none comes between the plan of another and its last change.
+func Update(dir string, plan func() ([]File, error)) (err error) {
+	tx := begin()
+	defer func() { tx.end(err == nil) }()
+	place, err := resolve(dir, mostLinks)
+	if err == nil {
+		err = tx.lock(place)
 	}
-	for _, r := range tx.renames {
-		if err := os.Rename(r.from, r.to); err != nil {
-			return describe(r.to, err)
-		}
+	if err != nil {
+		return describe(dir, err)
 	}
-	return nil
+	files, err := plan()
+	if err != nil {
+		return err
+	}
+	return tx.write(files)
 }
 
 // Check fails as a write to path would, and leaves nothing behind. It is for the start of long work.
@@ -68,18 +80,31 @@ func Halt() { writing.Lock() }
 // A transaction remembers what it has put on disk.
 type transaction struct {
 	folders []string // those that it made, parents first
-	renames []rename
+	temps   []string
+	changes []change
 	claims  map[string]func() // what releases each folder that it writes in
+	unlock  func()
 }
-
-type rename struct{ from, to string }
 
 func begin() *transaction {
 	writing.RLock()
-	return &transaction{claims: map[string]func(){}}
+	return &transaction{claims: map[string]func(){}, unlock: func() {}}
+}
+
+func (tx *transaction) write(files []File) error {
+	for _, f := range files {
+		if err := tx.stage(f); err != nil {
+			return describe(f.Path, err)
+		}
+	}
+	return tx.commit()
 }
 
 func (tx *transaction) stage(f File) error {
+	if f.Write == nil {
+		tx.changes = append(tx.changes, change{path: f.Path})
+		return nil
+	}
 	path, err := resolve(f.Path, mostLinks)
 	if err != nil {
 		return err
@@ -92,17 +117,24 @@ func (tx *transaction) stage(f File) error {
 	if err := tx.makeFolder(dir); err != nil {
 		return err
 	}
+	name := tx.tempName(dir)
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	tx.changes = append(tx.changes, change{path, name})
+	return errors.Join(fill(temp, old, f.Write), temp.Close())
+}
+
+// tempName is for a file in dir that lasts no longer than the transaction.
+func (tx *transaction) tempName(dir string) string {
 	if tx.claims[dir] == nil {
 		Sweep(dir)
 		tx.claims[dir] = claim(dir)
 	}
 	name := filepath.Join(dir, tempPrefix+rand.Text()+tempSuffix)
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	tx.renames = append(tx.renames, rename{name, path})
-	return errors.Join(fill(temp, old, f.Write), temp.Close())
+	tx.temps = append(tx.temps, name)
+	return name
 }
 
 func fill(temp *os.File, old fs.FileInfo, write func(io.Writer) error) error {
@@ -136,14 +168,14 @@ func (tx *transaction) makeFolder(dir string) error {
 // end tidies up. The error of a failure matters more than any met here.
 func (tx *transaction) end(committed bool) {
 	defer writing.RUnlock()
+	for _, name := range tx.temps {
+		_ = os.Remove(name)
+	}
 	for _, release := range tx.claims {
 		release()
 	}
-	if committed {
+	if tx.unlock(); committed {
 		return
-	}
-	for _, r := range tx.renames {
-		_ = os.Remove(r.from)
 	}
 	for i := len(tx.folders) - 1; i >= 0; i-- {
 		_ = os.Remove(tx.folders[i])

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -112,4 +113,36 @@ func TestOnlyAbandonedFilesAreSwept(t *testing.T) {
 	must(t, errors.Join(os.WriteFile(killed, nil, 0o600), os.Chtimes(killed, time.Time{}, time.Unix(1e9, 0)), os.WriteFile("mine.tmp", nil, 0o600)))
 	must(t, WriteAll(File{"slow", func(io.Writer) error { return Write("quick", nil) }}))
 	expect(t, "mine.tmp=", "quick=", "slow=")
+}
+
+func TestAFailedRenameTakesBackTheOthers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, WriteAll(Bytes("a", []byte("old")), Bytes("b", []byte("kept"))))
+	blocked := File{"last", func(io.Writer) error { return os.Mkdir("last", 0o777) }}
+	if err := WriteAll(Bytes("a", []byte("new")), Removal("b"), Bytes("c", nil), blocked); err == nil {
+		t.Error("a folder was replaced")
+	}
+	expect(t, "a=old", "b=kept", "last")
+}
+
+func TestUpdatesTakeTurns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var writers sync.WaitGroup
+	for range 8 {
+		writers.Go(func() {
+			for range 4 {
+				if err := Update("new", func() ([]File, error) {
+					tally, _ := os.ReadFile("new/tally")
+					return []File{Bytes("new/tally", append(tally, '|'))}, nil
+				}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	if err := Update("other", func() ([]File, error) { return nil, fs.ErrInvalid }); !errors.Is(err, fs.ErrInvalid) {
+		t.Errorf("got %v, want the plan's error", err)
+	}
+	expect(t, "new", "new/tally="+strings.Repeat("|", 32))
 }

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
@@ -75,8 +75,8 @@ func (m *Imported) Values(t desc.Tensor) iter.Seq[float64] {
 // WeightsPath is where Write puts the weights.
 func (m *Imported) WeightsPath() string { return m.Description.Resolve(m.Description.Weights) }
 
-// Write replaces the description and its weights file, both or neither.
-func (m *Imported) Write() error {
+// Write saves the description and its weights file, both or neither. Only force replaces what has changed since an import.
+func (m *Imported) Write(force bool) error {
 	d := m.Description
 	if filepath.Base(d.Path) == d.Weights {
 		return fmt.Errorf("%s: that is the name of the weights file; give -o a name that ends in .toml", d.Path)
@@ -86,7 +86,7 @@ func (m *Imported) Write() error {
 			return fmt.Errorf("%s: writing would replace this part of the model; give -o another name", source)
 		}
 	}
-	return atomicfile.WriteAll(weightfile.Stream(m.WeightsPath(), d, m.Values), atomicfile.Bytes(d.Path, d.Source))
+	return seal.Network{Command: "import", Force: force, Path: d.Path, Source: d.Source, Weights: weightfile.Stream(m.WeightsPath(), d, m.Values)}.Write()
 }
 
 func sameFile(a, b string) bool {

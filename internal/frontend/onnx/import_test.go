@@ -19,7 +19,7 @@ func importAndWrite(t testing.TB, path string) {
 	t.Helper()
 	m, err := Import(path, filepath.Join(filepath.Dir(path), "net.toml"), Options{})
 	if err == nil {
-		err = m.Write()
+		err = m.Write(false)
 	}
 	if err != nil {
 		t.Fatal(err)

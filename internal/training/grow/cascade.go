@@ -79,7 +79,7 @@ func (c *cascade) describe(units int) (*desc.Description, error) {
 		}
 		big.Nodes = append(big.Nodes, n)
 	}
-	return session.Rewrite(&big, c.path, "Written by nngen grow.")
+	return session.Rewrite(&big, c.path)
 }
 
 // network is a description that has grown by some units, with its weights.

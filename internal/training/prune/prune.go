@@ -37,11 +37,11 @@ type Stage struct {
 // Result is a pruned network.
 type Result struct {
 	Description   *desc.Description
+	Weights       session.Weights
 	Before, After Stage
 	Notes         []string // what the user should know besides
 
 	original *network
-	weights  session.Weights
 	data     *session.Data
 }
 
@@ -89,9 +89,6 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 	if len(data.Held) == 0 {
 		r.Notes = append(r.Notes, "the scores are those of the training rows, as validation holds none out")
 	}
-	r.Description, r.weights, err = best.net.shrink(path)
+	r.Description, r.Weights, err = best.net.shrink(path)
 	return r, err
 }
-
-// Write saves the description and its weights: both, or neither.
-func (r *Result) Write() error { return r.data.WriteNetwork(r.Description, r.weights) }

@@ -39,6 +39,6 @@ func (net *network) shrink(path string) (*desc.Description, map[string][]float64
 			}
 		}
 	}
-	d, err := session.Rewrite(&small, path, "Written by nngen prune.")
+	d, err := session.Rewrite(&small, path)
 	return d, weights, err
 }

@@ -61,7 +61,7 @@ func main() {
 // Time compiles the network as it was and as it is, and returns the nanoseconds that each takes for Predict.
 func (r *Result) Time(ctx context.Context) (before, after float64, err error) {
 	files := map[string][]byte{"main.go": []byte(timerSource)}
-	for name, net := range map[string]*network{"before": r.original, "after": {d: r.Description, weights: r.weights}} {
+	for name, net := range map[string]*network{"before": r.original, "after": {d: r.Description, weights: r.Weights}} {
 		d := *net.d
 		d.Package, d.Generate, d.Labels, d.Columns = "", []desc.Product{desc.GenForward}, nil, nil
 		generated, err := generate.Files(&d, net.weights, name)
