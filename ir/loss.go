@@ -24,9 +24,20 @@ func (l *lowering) loss(d *desc.Description) *graph.Value {
 	}
 	total := l.Const(0)
 	for i, y := range outputs {
+		if d.GivesLogits() {
+			y.Value = l.squash(d.Loss, y)
+		}
 		total = l.Add(total, l.namedLoss(d.Loss, y, targets[i].Value))
 	}
 	return total
+}
+
+// squash makes the probabilities that a cross-entropy takes logits for.
+func (l *lowering) squash(loss desc.Loss, logits shaped) *graph.Value {
+	if loss.Kind == desc.BinaryCrossEntropy {
+		return l.sigmoid(logits.Value)
+	}
+	return l.softmax(logits.Value, logits.whole())
 }
 
 func (l *lowering) namedLoss(loss desc.Loss, y shaped, target *graph.Value) *graph.Value {

@@ -109,7 +109,11 @@ func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
 	var outputs []shaped
 	for _, n := range d.Outputs {
 		l.enter(n.Name)
-		outputs = append(outputs, l.flat(shaped{l.inUserUnits(n), n.Shape}))
+		y := shaped{l.inUserUnits(n), n.Shape}
+		if d.Loss.Squashes {
+			y.Value = l.squash(d.Loss, y)
+		}
+		outputs = append(outputs, l.flat(y))
 	}
 	m.Y = l.concat(0, outputs...).Value
 	m.Loss = l.loss(d)

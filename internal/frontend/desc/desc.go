@@ -130,6 +130,9 @@ type Loss struct {
 	Value *formula.Expr // FormulaLoss: a scalar of "output" and "target", all outputs concatenated
 
 	Shared []Tensor // FormulaLoss: those that it names
+
+	ChoseSSE bool // the description names that loss, so labels do not change it
+	Squashes bool // outputs that are logits are given as probabilities; no key sets this
 }
 
 // The choices of each key that has some. The first is the default.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
 var lossKeys = map[string][]LossKind{"delta": {Huber}, "value": {FormulaLoss}}
@@ -16,12 +15,12 @@ func (r *reader) readLoss(t *table) {
 		return
 	}
 	switch r.Loss.Kind {
+	case SSE:
+		r.Loss.ChoseSSE = t.has("kind")
 	case Huber:
 		r.Loss.Delta = t.delta()
-	case CrossEntropy:
-		r.requireLogits(t, Softmax)
-	case BinaryCrossEntropy:
-		r.requireLogits(t, Sigmoid)
+	case CrossEntropy, BinaryCrossEntropy:
+		r.requireLogits(t, squashes[r.Loss.Kind])
 	case FormulaLoss:
 		r.readLossFormula(t)
 	}
@@ -40,13 +39,17 @@ func (t *table) delta() float64 {
 	return delta
 }
 
-// requireLogits checks that each output ends in last, from whose argument the loss is computed.
+// requireLogits checks that the outputs are logits, or each end in last, from whose argument the loss is computed.
 func (r *reader) requireLogits(t *table, last Activation) {
+	sound := r.faults.Len() == 0
+	if sound && canBeLogits(r.Outputs, r.Loss.Kind) && (last == Sigmoid || r.NumOutputs() > 1) {
+		return
+	}
 	for _, output := range r.Outputs {
 		n := r.byName[output.Name]
 		switch {
-		case n.unlinked, n.Activation == last && !n.Kind.Recurrent():
-		case n.Kind == Formula && n.Value.Form == formula.Call && n.Value.Name == string(last):
+		case n.unlinked, n.endsIn(last):
+		case !sound && len(r.Outputs) == 1 && (n.Activation == Identity || n.Kind == Formula): // perhaps logits
 		case (n.Kind == Dense || n.Kind == Conv) && n.Activation == "": // misspelled
 		case n.Kind == Dense || n.Kind == Conv:
 			t.faultf("kind", "%s needs a %s output; set activation = %[2]q in [node.%s]", r.Loss.Kind, last, n.Name)

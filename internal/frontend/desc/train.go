@@ -17,6 +17,10 @@ type Train struct {
 	Start          string // as written, relative to the description
 	Sigma          string // the column of the target's error bars
 
+	Afresh     bool   // a flag has emptied start, which asks for new weights even in the place of imported ones
+	Overridden string // what start was before that; frozen weights may still lie there
+	Provenance []byte // no key, but JSON for a weights file to keep
+
 	Validation, LearningRate, Momentum, Goal, Lambda *float64
 
 	Epochs, Batch *int
