@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
@@ -14,13 +12,29 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 )
 
-func init() { register.DoFn2x1[context.Context, fileio.ReadableFile, error](&scoreFile{}) }
+func init() {
+	register.DoFn1x3[fileio.ReadableFile, string, fileio.ReadableFile, error](&nameResult{})
+	register.DoFn3x1[context.Context, string, func(*fileio.ReadableFile) bool, error](&scoreFile{})
+	register.Iter1[fileio.ReadableFile]()
+}
 
-// scoreFile writes the predictions for NAME.csv, or NAME.csv.gz, to NAME.predicted in Folder.
+// nameResult keys each file that Pattern has matched by the name of its result.
+type nameResult struct{ Pattern string }
+
+func (fn *nameResult) ProcessElement(file fileio.ReadableFile) (string, fileio.ReadableFile, error) {
+	name, err := resultName(fn.Pattern, file.Metadata.Path)
+	return name, file, err
+}
+
+// scoreFile writes the predictions for a file to Folder.
 type scoreFile struct{ Folder string }
 
 // ProcessElement may run again for a file, even at the same time, so the result gets its name only when it is whole.
-func (fn *scoreFile) ProcessElement(ctx context.Context, file fileio.ReadableFile) error {
+func (fn *scoreFile) ProcessElement(ctx context.Context, name string, next func(*fileio.ReadableFile) bool) error {
+	var file, other fileio.ReadableFile
+	if next(&file); next(&other) {
+		return fmt.Errorf("%s and %s would both give %s; rename one", file.Metadata.Path, other.Metadata.Path, name)
+	}
 	in, err := file.Open(ctx)
 	if err != nil {
 		return err
@@ -32,8 +46,7 @@ func (fn *scoreFile) ProcessElement(ctx context.Context, file fileio.ReadableFil
 	}
 	defer fs.Close()
 
-	name, _, _ := strings.Cut(path.Base(filepath.ToSlash(file.Metadata.Path)), ".csv")
-	result := strings.TrimSuffix(fn.Folder, "/") + "/" + name + ".predicted"
+	result := strings.TrimSuffix(fn.Folder, "/") + "/" + name
 	draft := result + "." + rand.Text()
 	out, err := fs.OpenWrite(ctx, draft)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	input  = flag.String("input", "", "the CSV files to score, as a `pattern` within one folder")
+	input  = flag.String("input", "", "the CSV files to score, as a `pattern` such as days/*/part.csv")
 	output = flag.String("output", "", "the `folder` for the predictions")
 )
 
@@ -34,9 +34,9 @@ func main() {
 func run(ctx context.Context, pattern, folder string) error {
 	pipeline, s := beam.NewPipelineWithRoot()
 	names := fileio.MatchFiles(s, pattern, fileio.MatchEmptyDisallow())
-	// Without the shuffle, the worker that lists the files would also score them all.
-	files := fileio.ReadMatches(s, beam.Reshuffle(s, names))
-	beam.ParDo0(s, &scoreFile{Folder: folder}, files)
+	files := beam.ParDo(s, &nameResult{Pattern: pattern}, fileio.ReadMatches(s, names))
+	// Grouping shows files whose results would clash. Without it, too, the worker that lists the files would score them all.
+	beam.ParDo0(s, &scoreFile{Folder: folder}, beam.GroupByKey(s, files))
 	_, err := beam.Run(ctx, cmp.Or(*runners.Runner, "prism"), pipeline)
 	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +15,7 @@ func TestMain(m *testing.M) { ptest.Main(m) }
 
 func save(t *testing.T, path, text string) {
 	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -25,13 +26,13 @@ func TestPipeline(t *testing.T) {
 	for f := range want {
 		var table string
 		table, want[f] = madeTable(f)
-		save(t, filepath.Join(in, fmt.Sprint(f, ".csv")), table)
+		save(t, filepath.Join(in, fmt.Sprint("day", f), "part.csv"), table)
 	}
-	if err := run(t.Context(), filepath.Join(in, "*.csv"), out); err != nil {
+	if err := run(t.Context(), filepath.Join(in, "*", "*.csv"), out); err != nil {
 		t.Fatal(err)
 	}
 	for f := range want {
-		text, err := os.ReadFile(filepath.Join(out, fmt.Sprint(f, ".predicted")))
+		text, err := os.ReadFile(filepath.Join(out, fmt.Sprint("day", f), "part.predicted"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -45,5 +46,15 @@ func TestABadRowFailsThePipeline(t *testing.T) {
 	err := run(t.Context(), filepath.Join(in, "*.csv"), out)
 	if left, _ := os.ReadDir(out); !strings.Contains(fmt.Sprint(err), "a.csv: line 3") || len(left) > 0 {
 		t.Errorf("got the error %v, and the files %v", err, left)
+	}
+}
+
+func TestResultsThatWouldClashFailThePipeline(t *testing.T) {
+	in, out := t.TempDir(), t.TempDir()
+	table, _ := madeTable(0)
+	save(t, filepath.Join(in, "a"), table)
+	save(t, filepath.Join(in, "a.csv"), table)
+	if err := run(t.Context(), filepath.Join(in, "*"), out); !strings.Contains(fmt.Sprint(err), "would both give a.predicted") {
+		t.Errorf("got the error %v", err)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// This file and score.go need no Beam, so "go test score.go score_test.go" is quick.
+// score.go, name.go and their tests need no Beam, so "go test score*.go name*.go" is quick.
 
 // riders is the law from which rentals.csv was made, without its noise of deviation 5.
 func riders(at time.Time, temperature float64, weather string) float64 {
