@@ -66,8 +66,8 @@ func (p *printer) codec() {
 	p.copyParts("nn_codec.go", verbatim.Codec)
 	declare(p.api, "nnMetadata is what a weights file says of itself.",
 		jen.Var().Id("nnMetadata").Op("=").Add(textMap(weightfile.Metadata(p.desc))))
-	declare(p.api, "nnStoredNames holds the tensors that have another name in weights files.",
-		jen.Var().Id("nnStoredNames").Op("=").Add(textMap(weightfile.StoredNames(p.desc))))
+	declare(p.api, "nnStoredNames holds the tensors that have other names in weights files. The first is written.",
+		jen.Var().Id("nnStoredNames").Op("=").Add(listMap(weightfile.StoredNames(p.desc))))
 }
 
 func textMap(m map[string]string) jen.Code {
@@ -80,6 +80,18 @@ func textMap(m map[string]string) jen.Code {
 		items = append(items, jen.Lit(key).Op(":").Add(value))
 	}
 	return jen.Map(jen.String()).String().Add(rows(items))
+}
+
+func listMap(m map[string][]string) jen.Code {
+	var items []jen.Code
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		items = append(items, jen.Lit(key).Op(":").ValuesFunc(func(list *jen.Group) {
+			for _, text := range m[key] {
+				list.Lit(text)
+			}
+		}))
+	}
+	return jen.Map(jen.String()).Index().String().Add(rows(items))
 }
 
 // trained embeds the weights as data, so that the source does not grow with them.

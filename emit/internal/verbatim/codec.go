@@ -2,7 +2,6 @@ package verbatim
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 
@@ -50,7 +49,7 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 
 func nnStored() (tensors []safetensors.ModelTensor) {
 	for _, t := range Tensors {
-		tensors = append(tensors, safetensors.ModelTensor{Name: cmp.Or(nnStoredNames[t.Name], t.Name), Alias: t.Name, Shape: t.Shape})
+		tensors = append(tensors, safetensors.ModelTensor{Name: t.Name, Stored: nnStoredNames[t.Name], Shape: t.Shape})
 	}
 	return tensors
 }

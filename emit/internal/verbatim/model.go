@@ -20,5 +20,5 @@ var Tensors []Tensor
 var (
 	nnStarts      map[string]nnStart
 	nnMetadata    map[string]string
-	nnStoredNames map[string]string
+	nnStoredNames map[string][]string
 )

@@ -158,5 +158,5 @@ var nnMetadata = map[string]string{
 	"nngen.version": "1",
 }
 
-// nnStoredNames holds the tensors that have another name in weights files.
-var nnStoredNames = map[string]string{}
+// nnStoredNames holds the tensors that have other names in weights files. The first is written.
+var nnStoredNames = map[string][]string{}

@@ -57,7 +57,7 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 
 func nnStored() (tensors []nnModelTensor) {
 	for _, t := range Tensors {
-		tensors = append(tensors, nnModelTensor{Name: cmp.Or(nnStoredNames[t.Name], t.Name), Alias: t.Name, Shape: t.Shape})
+		tensors = append(tensors, nnModelTensor{Name: t.Name, Stored: nnStoredNames[t.Name], Shape: t.Shape})
 	}
 	return tensors
 }
@@ -68,11 +68,15 @@ const nnMetadataKey = "__metadata__"
 // nnChunkBytes is how much is converted at a time.
 const nnChunkBytes = 1 << 16
 
-// nnModelTensor is a tensor of a model. It is written under its Name, and read under that or its Alias.
+// nnModelTensor is a tensor of a model. It is written under the first of its Stored names, if it has
+// any, and read under whichever of those and its own Name comes first.
 type nnModelTensor struct {
-	Name, Alias string
-	Shape       []int
+	Name   string
+	Stored []string
+	Shape  []int
 }
+
+func (t nnModelTensor) names() []string { return append(slices.Clip(t.Stored), t.Name) }
 
 func (t nnModelTensor) len() int {
 	n := 1
@@ -206,14 +210,13 @@ func (f *nnTensorFile) match(tensors []nnModelTensor) (matches []nnFileEntry, fa
 		left[e.name] = e
 	}
 	for _, t := range tensors {
-		e, ok := left[t.Name]
-		if !ok {
-			e, ok = left[t.Alias]
-		}
-		if !ok {
-			faults = append(faults, fmt.Errorf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", t.Name, t.Shape))
+		names := t.names()
+		at := slices.IndexFunc(names, func(name string) bool { _, ok := left[name]; return ok })
+		if at < 0 {
+			faults = append(faults, fmt.Errorf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", names[0], t.Shape))
 			continue
 		}
+		e := left[names[at]]
 		if fault := e.misfit(t); fault != "" {
 			faults = append(faults, fmt.Errorf("tensor %q %s", e.name, fault))
 		}
@@ -251,13 +254,13 @@ func nnWriteTensors(w io.Writer, metadata map[string]string, tensors []nnModelTe
 	for _, t := range tensors {
 		begin := end
 		end += int64(size) * int64(t.len())
-		header[t.Name] = nnFileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
+		header[t.names()[0]] = nnFileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
 	}
 	text, err := json.Marshal(header)
 	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
 	chunk := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
 	for t := 0; t < len(tensors) && err == nil; t++ {
-		name, count := tensors[t].Alias, 0
+		name, count := tensors[t].Name, 0
 		each(t, func(v float64) bool {
 			if v, err = nnRoundWeight(v, size, name, count); err != nil {
 				return false

@@ -19,11 +19,15 @@ const MetadataKey = "__metadata__"
 // chunkBytes is how much is converted at a time.
 const chunkBytes = 1 << 16
 
-// ModelTensor is a tensor of a model. It is written under its Name, and read under that or its Alias.
+// ModelTensor is a tensor of a model. It is written under the first of its Stored names, if it has
+// any, and read under whichever of those and its own Name comes first.
 type ModelTensor struct {
-	Name, Alias string
-	Shape       []int
+	Name   string
+	Stored []string
+	Shape  []int
 }
+
+func (t ModelTensor) names() []string { return append(slices.Clip(t.Stored), t.Name) }
 
 func (t ModelTensor) len() int {
 	n := 1
@@ -157,14 +161,13 @@ func (f *TensorFile) match(tensors []ModelTensor) (matches []fileEntry, faults [
 		left[e.name] = e
 	}
 	for _, t := range tensors {
-		e, ok := left[t.Name]
-		if !ok {
-			e, ok = left[t.Alias]
-		}
-		if !ok {
-			faults = append(faults, fmt.Errorf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", t.Name, t.Shape))
+		names := t.names()
+		at := slices.IndexFunc(names, func(name string) bool { _, ok := left[name]; return ok })
+		if at < 0 {
+			faults = append(faults, fmt.Errorf("tensor %q of shape %v is missing; train again, or give its name in the file under [weight_names]", names[0], t.Shape))
 			continue
 		}
+		e := left[names[at]]
 		if fault := e.misfit(t); fault != "" {
 			faults = append(faults, fmt.Errorf("tensor %q %s", e.name, fault))
 		}
@@ -202,13 +205,13 @@ func WriteTensors(w io.Writer, metadata map[string]string, tensors []ModelTensor
 	for _, t := range tensors {
 		begin := end
 		end += int64(size) * int64(t.len())
-		header[t.Name] = fileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
+		header[t.names()[0]] = fileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
 	}
 	text, err := json.Marshal(header)
 	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
 	chunk := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
 	for t := 0; t < len(tensors) && err == nil; t++ {
-		name, count := tensors[t].Alias, 0
+		name, count := tensors[t].Name, 0
 		each(t, func(v float64) bool {
 			if v, err = roundWeight(v, size, name, count); err != nil {
 				return false

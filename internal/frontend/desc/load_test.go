@@ -149,20 +149,6 @@ func TestElementWise(t *testing.T) {
 	}
 }
 
-func TestTensorName(t *testing.T) {
-	d := everything(t)
-	for stored, want := range map[string]string{
-		"net.0.weight":  "hidden.weight",
-		"net.0.gain":    "größe.weight",
-		"net.01.weight": "net.01.weight",
-		"value.bias":    "value.bias",
-	} {
-		if got := d.TensorName(stored); got != want {
-			t.Errorf("%s is %s, want %s", stored, got, want)
-		}
-	}
-}
-
 func TestPathsAreRelativeToTheDescription(t *testing.T) {
 	d := everything(t)
 	if got, want := d.Resolve(d.Weights), filepath.Join("testdata", "out", "policy.safetensors"); got != want {

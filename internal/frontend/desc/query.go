@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"strings"
-
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
@@ -84,17 +82,6 @@ func (d *Description) Node(name string) *Node {
 		}
 	}
 	return nil
-}
-
-// TensorName translates a name in a weights file by [weight_names]. The longest match counts, and a
-// prefix ends at a dot. A name without a match stays as it is.
-func (d *Description) TensorName(stored string) string {
-	for end := len(stored); end > 0; end = strings.LastIndexByte(stored[:end], '.') {
-		if name, ok := d.WeightNames[stored[:end]]; ok {
-			return name + stored[end:]
-		}
-	}
-	return stored
 }
 
 // Tensor returns the tensor of n for a parameter such as "weight". It may be that of n.Like.
