@@ -54,6 +54,7 @@ stands in the way and the flags that get round it.`,
 	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "the `names` of the outputs or inner values to import, in this order (default: all float outputs)")
 	cmd.Flags().StringArrayVar(&options.Shapes, "shape", nil, "the whole shape of an input whose sizes the file leaves open, as `INPUT=1,576`; may be repeated")
 	cmd.Flags().StringArrayVar(&options.Sets, "set", nil, "pins an input to a constant, as `INPUT=16000`; may be repeated")
+	cmd.Flags().StringArrayVar(&options.Ranges, "range", nil, "the least and the greatest value of an input of whole numbers, as `INPUT=0..999`; may be repeated")
 	cmd.Flags().StringArrayVar(&options.States, "state", nil, "feeds an output back to an input at the next step, as `INPUT=OUTPUT`; may be repeated")
 	cmd.Flags().StringSliceVar(&options.Generate, "generate", nil, "the `functions` that gen is to write, such as forward,jacobian_x (default: those that suit the model)")
 	cmd.Flags().StringSliceVar(&options.Backends, "backends", nil, "the `kinds` of assembly that gen is to write, such as avx2,neon (default: all)")

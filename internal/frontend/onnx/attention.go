@@ -116,7 +116,7 @@ func (n *node) rotary() tensor {
 	angle := func(i int) tensor {
 		t := n.ranked(i, 2, 3)
 		if n.has(3) {
-			t = t.Take(0, n.input(3))
+			t = t.Take(0, n.indexing(n.input(3), t.Shape[0]))
 		}
 		return withAxis(t.Part(t.Rank()-1, 0, half).Broadcast([]int{x.Shape[0], x.Shape[2], half}), 1)
 	}

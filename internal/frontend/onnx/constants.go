@@ -19,12 +19,15 @@ func (n *node) constant() tensor {
 }
 
 func (n *node) constantOfShape() tensor {
-	fill := 0.0
-	if n.give(0, onnxfile.Float32); n.setting("value").Exists() {
-		fill = n.scalar(n.setting("value"))
-		n.give(0, n.attribute("value").Tensor.Type)
+	shape, fill := n.sizes(n.input(0)), n.setting("value")
+	if !fill.Exists() {
+		n.give(0, onnxfile.Float32)
+		return n.draft.Full(shape, 0)
 	}
-	return n.draft.Full(n.sizes(n.input(0)), fill)
+	if n.give(0, n.attribute("value").Tensor.Type); math.Abs(n.scalar(fill)) < 0x1p53 {
+		return n.draft.Full(shape, n.scalar(fill))
+	}
+	return fill.Reshape().Broadcast(shape) // with all its digits
 }
 
 func (n *node) eyeLike() tensor {

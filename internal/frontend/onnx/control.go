@@ -79,6 +79,8 @@ func (n *node) branch() (results []*value) {
 		}
 		return n.subgraph("then_branch")
 	}
+	n.undecided++
+	defer func() { n.undecided-- }()
 	then, otherwise := n.subgraph("then_branch"), n.subgraph("else_branch")
 	if !slices.EqualFunc(then, otherwise, func(a, b *value) bool {
 		return a.tensor.Exists() && b.tensor.Exists() && slices.Equal(a.tensor.Shape, b.tensor.Shape)

@@ -105,7 +105,7 @@ func (c conversion) evaluate(openSize int) (*evaluation, *refusal) {
 	var failures []*value
 	for _, name := range names {
 		v := e.result(name)
-		if e.Outputs = append(e.Outputs, draft.Port{Name: name, Value: v.tensor}); v.failure != nil {
+		if e.Outputs = append(e.Outputs, draft.Port{Name: name, Value: v.tensor, Whole: integerOf(v.dtype).Bits > 0}); v.failure != nil {
 			failures = append(failures, v)
 		}
 	}
@@ -145,10 +145,7 @@ func (c conversion) describe(e *evaluation) *network {
 			e.note("The first axis, of size %d, is no batch of separate samples, so the input holds all of it.", axes[0].Of.Shape[0])
 		}
 	}
-	precision := desc.Float32
-	if e.types[onnxfile.Float64] {
-		precision = desc.Float64
-	}
+	precision := e.makeExact(c.inputs)
 	if e.types[onnxfile.Float16] || e.types[onnxfile.BFloat16] {
 		e.note("Where the model computes in 16 bits, this network computes in %s.", precision)
 	}

@@ -2,7 +2,6 @@ package onnx
 
 import (
 	"math"
-	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
@@ -32,68 +31,11 @@ func (n *node) compute(text string, attributes ...defaults) tensor {
 }
 
 // test is spelled for an operator that gives true or false.
-func test(text string) operator { return giving(onnxfile.Bool, spelled(text)) }
-
-// arithmetic is spelled for an operator whose result may be beyond an integer type.
-func arithmetic(text string) operator {
-	return one(func(n *node) tensor { return n.wrapped(n.exactly(text), n.dtype(0)) })
-}
-
-// maxExact is the last of the whole numbers that float32 holds without gaps.
-const maxExact = 1 << 24
-
-const beyondFloats = "it computes with whole numbers beyond %d, and nngen carries them as floats, which are exact only up to that"
-
-func isBeyondFloats(t tensor) bool {
-	return t.IsConstant() && !t.All(func(x float64) bool { return math.Abs(x) <= maxExact })
-}
-
-// exactly is compute, but refuses integer constants that the network could not hold.
-func (n *node) exactly(text string) tensor {
-	y := n.compute(text)
-	if !n.dtype(0).IsFloat() && !y.IsConstant() && slices.ContainsFunc(n.inputs(), isBeyondFloats) {
-		refuse(beyondFloats, maxExact)
-	}
-	return y
-}
-
-// wrapped brings whole numbers into a type of 16 bits or fewer, as its overflow does.
-func (n *node) wrapped(x tensor, dtype onnxfile.Type) tensor {
-	low, high := dtype.Range()
-	if high > maxExact || x.IsConstant() {
-		return x
-	}
-	return draft.Compute("mod(x - low, count) + low", x, n.number(low), n.number(high-low+1))
-}
-
-// whole drops the fraction of x if the node computes with integers.
-func (n *node) whole(x tensor) tensor {
-	if n.dtype(0).IsFloat() {
-		return x
-	}
-	return draft.Call("trunc", x)
-}
-
-func (n *node) divide() tensor { return n.whole(n.exactly("x / y")) }
-
-func (n *node) mod() tensor {
-	if n.flag("fmod") {
-		return n.exactly("fmod(x, y)")
-	}
-	return n.exactly("mod(x, y)")
-}
-
-func (n *node) power() tensor {
-	y := n.compute("pow(x, y)")
-	if n.dtype(0).IsFloat() || n.dtype(1).IsFloat() {
-		return n.whole(y)
-	}
-	return n.wrapped(draft.Compute("where(exponent < 0, trunc(y), round(y))", n.input(1), y), n.dtype(0))
-}
+func test(text string) operator { return giving(onnxfile.Bool, arithmetic(text)) }
 
 // chained is the operator that joins any number of inputs by a function of two.
 func chained(function string) operator {
-	return one(func(n *node) tensor { return joinAll(function, n.inputs()) })
+	return exact(func(n *node) tensor { return joinAll(function, n.inputs()) })
 }
 
 func joinAll(function string, values []tensor) tensor {
@@ -104,7 +46,7 @@ func joinAll(function string, values []tensor) tensor {
 	return total
 }
 
-func (n *node) mean() tensor { return draft.Call("/", joinAll("+", n.inputs()), n.count(len(n.reads))) }
+func (n *node) mean() tensor { return n.over(joinAll("+", n.inputs()), n.count(len(n.reads))) }
 
 func (n *node) clip() tensor {
 	// The default bounds are the largest numbers, which only an infinity could pass.
@@ -131,36 +73,6 @@ func (n *node) isInf() tensor {
 func (n *node) where() tensor {
 	n.give(0, n.dtype(1))
 	return draft.Call("where", n.input(0), n.input(1), n.input(2))
-}
-
-func (n *node) bitShift() tensor {
-	if n.choice("direction", "LEFT", "RIGHT") == "LEFT" {
-		return n.wrapped(n.exactly("x * round(pow(2, y))"), n.dtype(0))
-	}
-	return n.exactly("floor(x / round(pow(2, y)))")
-}
-
-// bitwise is the operator that joins the bits of its inputs by a formula of x and y.
-func bitwise(text string) operator {
-	return one(func(n *node) tensor {
-		if slices.ContainsFunc(n.inputs(), isBeyondFloats) {
-			refuse(beyondFloats, maxExact)
-		}
-		low, high := n.dtype(0).Range()
-		bits := int(math.Log2(min(high-low+1, 2*maxExact)))
-		bit := func(t tensor, weight float64) tensor {
-			return draft.Compute("mod(floor(x / weight), 2)", t, n.number(math.Abs(weight)))
-		}
-		total := n.number(0)
-		for i := range bits {
-			weight := math.Ldexp(1, i)
-			if i == bits-1 && low < 0 {
-				weight = -weight
-			}
-			total = draft.Compute("total + bit * weight", total, draft.Compute(text, bit(n.input(0), weight), bit(n.input(1), weight)), n.number(weight))
-		}
-		return total
-	})
 }
 
 func (n *node) elu() tensor { return leakyElu(n.input(0), n.factor("alpha", 1)) }

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -28,6 +29,7 @@ type converter struct {
 	types     map[onnxfile.Type]bool // that the network computes with
 	settable  []draft.Port           // the inputs that look like settings
 	pending   int
+	undecided int // how many branches around the current node are computed although they may not be taken
 }
 
 type functionKey struct{ domain, name, overload string }
@@ -129,6 +131,9 @@ func (c *converter) load(stored *onnxfile.Tensor, name string) tensor {
 			refuse("%v", err)
 		}
 		c.loaded[stored] = c.draft.Stored(name, stored.Dims, at)
+		if excess := stored.Excess(); excess != nil {
+			c.loaded[stored].WithExcess(excess)
+		}
 	}
 	return c.loaded[stored]
 }
@@ -196,21 +201,23 @@ func (n *node) evaluate() []*value {
 
 // begin marks the values that are made from now on as this node's.
 func (n *node) begin() {
-	n.draft.Origin = draft.Origin{Path: n.Name, Operation: n.Op}
+	n.draft.Origin = draft.Origin{Path: n.Name, Operation: n.Op, Place: n.place()}
 	n.draft.Exact = n.has(0) && n.reads[0].dtype == onnxfile.Float64
 }
 
 // typed is t as a value of the given type. A constant is rounded as the model would have it, but to
 // no less than float32, in which the network computes.
 func (c *converter) typed(t tensor, dtype onnxfile.Type) *value {
-	switch kept := dtype; {
+	switch {
 	case !t.IsConstant():
 		c.types[dtype] = true
-	case t.Unrounded() && dtype.IsNumber():
-		if dtype.IsFloat() && dtype != onnxfile.Float64 {
-			kept = onnxfile.Float32
-		}
-		t = t.Map(kept.String(), kept.Round)
+	case !t.Unrounded() || dtype == onnxfile.Float64:
+	case dtype.IsFloat():
+		t = t.Map("float32", onnxfile.Float32.Round)
+	case !t.All(func(x float64) bool { return math.Abs(x) < 0x1p53 }):
+		refuse("it gives whole numbers beyond 2⁵³, and nngen computes it in float64, which is exact only up to that")
+	default:
+		t = t.Map("whole", math.Trunc)
 	}
 	return &value{tensor: t, dtype: dtype}
 }

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
 // The operators here pick or replace values by their places. Constant places fold away, and so most
 // become slices; a computed place that is out of range picks NaN, and replaces nothing.
 
-func (n *node) gather() tensor { return n.input(0).Take(n.axis(n.input(0), 0), n.input(1)) }
+func (n *node) gather() tensor { return n.pick(n.input(0), n.axis(n.input(0), 0), n.input(1)) }
 
 // offsets turns places along an axis of the given size into distances, and those out of range into NaN.
 func (n *node) offsets(places tensor, size, stride int) tensor {
 	if places.IsConstant() {
 		return draft.Call("*", draft.Vector(n.draft, places.Places(size)).Reshape(places.Shape...), n.count(stride))
 	}
-	return draft.Compute("where((at >= -size) * (at < size), mod(at, size) * stride, 0 / 0)", places, n.count(size), n.count(stride))
+	return draft.Compute("where((at >= -size) * (at < size), mod(at, size) * stride, 0 / 0)", n.indexing(places, size), n.count(size), n.count(stride))
 }
 
 // elementOffsets gives the place in all of x of each element that indices names along an axis.
@@ -39,7 +40,7 @@ func (n *node) gatherElements() tensor {
 }
 
 func (n *node) takeAlong(x, indices tensor, axis int) tensor {
-	return x.Flat().Take(0, n.elementOffsets(x, indices, axis))
+	return n.pick(x.Flat(), 0, n.elementOffsets(x, indices, axis))
 }
 
 // rowOffsets gives the number, in row-major order, of the place in a shape that each row of indices names.
@@ -67,7 +68,7 @@ func (n *node) gatherND() tensor {
 	rows := n.rowOffsets(indices, x.Shape[batch:end])
 	first := n.draft.Count(draft.Size(x.Shape[:batch])).Reshape(draft.With(rows.Shape, 1, draft.Axes(rows.Rank())[batch:]...)...)
 	rows = draft.Compute("row + first * count", rows, first, n.count(draft.Size(x.Shape[batch:end])))
-	return x.Reshape(slices.Concat([]int{draft.Size(x.Shape[:end])}, x.Shape[end:])...).Take(0, rows)
+	return n.pick(x.Reshape(slices.Concat([]int{draft.Size(x.Shape[:end])}, x.Shape[end:])...), 0, rows)
 }
 
 func (n *node) reduction() string { return n.choice("reduction", "none", "add", "mul", "max", "min") }
@@ -93,7 +94,7 @@ func (n *node) scatter(x tensor, axes int, rows, updates tensor, reduction strin
 	}
 	switch size := matrix.Shape[0]; {
 	case reduction == "add":
-		return matrix.ScatterAdd(rows, updates).Reshape(x.Shape...)
+		return n.exactly(func() tensor { return matrix.ScatterAdd(rows, updates) }).Reshape(x.Shape...)
 	case reduction == "none" && rows.IsConstant():
 		places := rows.Places(size)
 		if corner, sizes, ok := box(places, x.Shape[:axes]); ok {
@@ -111,12 +112,12 @@ func (n *node) scatter(x tensor, axes int, rows, updates tensor, reduction strin
 		last := draft.Compute("where(hit, update, -1)", hits, n.draft.Count(count)).Reduce("amax", 1)
 		return draft.Compute("where(last < 0, old, new)", last, matrix, updates.Take(0, last.Flat())).Reshape(x.Shape...)
 	}
-	join := map[string]struct {
-		function, reduction string
-		neutral             float64
-	}{"mul": {"*", "prod", 1}, "max": {"max", "amax", math.Inf(-1)}, "min": {"min", "amin", math.Inf(1)}}[reduction]
-	joined := draft.Call("where", withAxis(hits, 2), updates, n.number(join.neutral)).Reduce(join.reduction, 1).At(1, 0)
-	return draft.Call(join.function, matrix, joined).Reshape(x.Shape...)
+	function, over, neutral := reduction, "a"+reduction, withAxis(matrix, 1)
+	if reduction == "mul" {
+		function, over, neutral = "*", "prod", n.number(1)
+	}
+	chosen := draft.Call("where", withAxis(hits, 2), updates, neutral)
+	return n.exactly(func() tensor { return draft.Call(function, matrix, chosen.Reduce(over, 1).At(1, 0)) }).Reshape(x.Shape...)
 }
 
 // box gives the corner and the sizes of the block of a shape that places runs through in order, if it does.
@@ -149,10 +150,13 @@ func (n *node) tensorScatter() tensor {
 		refuse("an update of the shape %v does not fit a cache of %v along axis %d", update.Shape, cache.Shape, axis)
 	}
 	start := fitting(n.optional(2, 0), cache.Shape[:1])
-	places := draft.Call("+", lyingAlong(start, 0, axis+1), n.draft.Count(count))
+	text := "start + i"
 	if n.choice("mode", "linear", "circular") == "circular" {
-		places = draft.Call("mod", places, n.count(size))
+		text = "mod(start + i, size)"
 	}
+	places := n.draft.In(integerOf(onnxfile.Int64), func() tensor {
+		return draft.Compute(text, lyingAlong(start, 0, axis+1), n.draft.Count(count), n.count(size))
+	})
 	first := withAxis(n.draft.Count(draft.Size(cache.Shape[:axis])).Reshape(cache.Shape[:axis]...), axis)
 	rows := draft.Compute("first * size + place", first, n.count(size), n.offsets(places, size, 1))
 	return n.scatter(cache, axis+1, rows, update, "none")

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ func (n *node) gemm() tensor {
 	}
 	if n.flag("transB") {
 		b = b.Transposed()
+	}
+	if n.isWhole() && (math.Mod(n.float("alpha", 1), 1) != 0 || math.Mod(n.float("beta", 1), 1) != 0) {
+		refuse("it multiplies whole numbers by a fraction, and ONNX does not say how that is rounded")
 	}
 	// The factors go into the weights, which leaves a plain layer.
 	if alpha := n.factor("alpha", 1); a.IsConstant() {

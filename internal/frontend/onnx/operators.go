@@ -65,22 +65,22 @@ func families() []family {
 	return []family{
 		{"Arithmetic", map[string]operator{
 			"Add": arithmetic("x + y"), "Sub": arithmetic("x - y"), "Mul": arithmetic("x * y"), "Neg": arithmetic("-x"),
-			"Div": one((*node).divide), "Mod": one((*node).mod), "Pow": one((*node).power), "Reciprocal": spelled("1 / x"),
-			"Abs": spelled("abs(x)"), "Sign": spelled("sign(x)"), "Sqrt": spelled("sqrt(x)"),
+			"Div": exact((*node).divide), "Mod": exact((*node).mod), "Pow": exact((*node).power), "Reciprocal": spelled("1 / x"),
+			"Abs": arithmetic("abs(x)"), "Sign": arithmetic("sign(x)"), "Sqrt": spelled("sqrt(x)"),
 			"Floor": spelled("floor(x)"), "Ceil": spelled("ceil(x)"), "Round": spelled("round(x)"),
 			"Exp": spelled("exp(x)"), "Log": spelled("log(x)"), "Erf": spelled("erf(x)"),
 			"Sin": spelled("sin(x)"), "Cos": spelled("cos(x)"), "Tan": spelled("tan(x)"),
 			"Asin": spelled("asin(x)"), "Acos": spelled("acos(x)"), "Atan": spelled("atan(x)"),
 			"Sinh": spelled("sinh(x)"), "Cosh": spelled("cosh(x)"),
 			"Asinh": spelled("asinh(x)"), "Acosh": spelled("acosh(x)"), "Atanh": spelled("atanh(x)"),
-			"Min": chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": one((*node).mean), "Clip": one((*node).clip),
+			"Min": chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": exact((*node).mean), "Clip": exact((*node).clip),
 		}},
 		{"Comparisons and logic", map[string]operator{
 			"Equal": test("x == y"), "Greater": test("x > y"), "GreaterOrEqual": test("x >= y"),
-			"Less": test("x < y"), "LessOrEqual": test("x <= y"), "IsNaN": test("isnan(x)"), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
+			"Less": test("x < y"), "LessOrEqual": test("x <= y"), "IsNaN": giving(onnxfile.Bool, spelled("isnan(x)")), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
 			"Not": test("x == 0"), "And": test("x * y"), "Or": test("max(x, y)"), "Xor": test("x != y"),
-			"Where": one((*node).where), "BitShift": one((*node).bitShift), "BitwiseNot": arithmetic("-1 - x"),
-			"BitwiseAnd": bitwise("x * y"), "BitwiseOr": bitwise("max(x, y)"), "BitwiseXor": bitwise("x != y"),
+			"Where": one((*node).where), "BitShift": exact((*node).bitShift), "BitwiseNot": arithmetic("-1 - x"),
+			"BitwiseAnd": bitwise("and"), "BitwiseOr": bitwise("or"), "BitwiseXor": bitwise("xor"),
 		}},
 		{"Activations", map[string]operator{
 			"Relu": spelled("relu(x)"), "Sigmoid": spelled("sigmoid(x)"), "Tanh": spelled("tanh(x)"),
@@ -96,7 +96,7 @@ func families() []family {
 			"Softmax": acrossAxis("softmax"), "LogSoftmax": acrossAxis("log_softmax"), "Hardmax": acrossAxis("hardmax"),
 		}},
 		{"Products", map[string]operator{
-			"Gemm": one((*node).gemm), "MatMul": one((*node).matMul), "Einsum": one((*node).einsum), "Det": one((*node).det),
+			"Gemm": exact((*node).gemm), "MatMul": exact((*node).matMul), "Einsum": exact((*node).einsum), "Det": one((*node).det),
 		}},
 		{"Convolutions and pools", map[string]operator{
 			"Conv": one((*node).conv), "ConvTranspose": one((*node).convTranspose), "DeformConv": one((*node).deformConv),

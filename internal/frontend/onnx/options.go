@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
@@ -18,6 +20,7 @@ type Options struct {
 	Shapes  []string // INPUT=1,576
 	Sets    []string // INPUT=16000
 	States  []string // INPUT=OUTPUT
+	Ranges  []string // INPUT=0..999
 
 	// The description's keys of these names, or nil for what suits the model.
 	Generate, Backends []string
@@ -47,10 +50,13 @@ func chosen[T ~string](flag string, names []string, known []T) ([]T, error) {
 // input is an input of the model, with what the flags say of it.
 type input struct {
 	onnxfile.Port
-	given bool      // --shape has set Dims
-	set   []float64 // one value for all places, or one for each
-	next  string    // the value that it has at the next step, if it is a state
+	given bool               // --shape has set Dims
+	set   []float64          // one value for all places, or one for each
+	next  string             // the value that it has at the next step, if it is a state
+	span  *interval.Interval // that its values lie in, if --range has said
 }
+
+func (in *input) place() string { return "input " + strconv.Quote(in.Name) }
 
 // inputsOf lists the graph's true inputs. Old exporters list the weights among them.
 func inputsOf(g *onnxfile.Graph) (inputs []*input) {
@@ -79,6 +85,7 @@ func (o Options) apply(inputs []*input) *refusal {
 		{"--shape", "INPUT=1,576", o.Shapes, func(in *input, text string) { in.setShape(text, named) }},
 		{"--set", "INPUT=16000", o.Sets, (*input).setValues},
 		{"--state", "INPUT=OUTPUT", o.States, (*input).setNext},
+		{"--range", "INPUT=0..999", o.Ranges, (*input).setRange},
 	} {
 		for _, text := range flag.given {
 			if f := try(func() { flag.apply(splitAtInput(text, flag.example, inputs)) }); f != nil {
@@ -176,8 +183,8 @@ func (in *input) setValues(text string) {
 		if err != nil {
 			refuse("%q is not a number; give one number, or one for each place with commas between", item)
 		}
-		if !in.Type.IsFloat() && in.Type.Round(x) != x {
-			refuse("the input is %v, which cannot hold %s", in.Type, item)
+		if integerOf(in.Type).Bits > 0 {
+			x = in.wholeNumber(item)
 		}
 		in.set = append(in.set, in.Type.Round(x))
 	}
@@ -192,6 +199,34 @@ func (in *input) setValues(text string) {
 		refuse("the input has %d values; give one number, or one for each", draft.Size(in.Dims))
 	}
 	in.Shaped = true
+}
+
+// wholeNumber reads a value of an input of whole numbers.
+func (in *input) wholeNumber(text string) float64 {
+	x, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || x != math.Trunc(x) || !integerOf(in.Type).Range().Holds(interval.Point(x)):
+		refuse("the input is %v, which cannot hold %s", in.Type, text)
+	case math.Abs(x) >= 0x1p53:
+		refuse("nngen carries whole numbers as float64, which is exact only below 2⁵³, and %s is not", text)
+	}
+	return x
+}
+
+func (in *input) setRange(text string) {
+	low, high, ok := strings.Cut(text, "..")
+	switch {
+	case integerOf(in.Type).Bits == 0:
+		refuse("the input is %v, and only whole numbers need a range", in.Type)
+	case in.span != nil || in.set != nil:
+		refuse("the input is named by another --range or --set; keep one of them")
+	case !ok || low == "" || high == "" || in.wholeNumber(low) > in.wholeNumber(high):
+		refuse("give the least and the greatest value, as in 0..999")
+	}
+	in.span = new(interval.Of(in.wholeNumber(low), in.wholeNumber(high)))
+	if in.next != "" && !in.span.Holds(interval.Point(0)) {
+		refuse("a state starts at 0, so its range must hold that")
+	}
 }
 
 func (in *input) setNext(name string) {

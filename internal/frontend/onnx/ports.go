@@ -62,13 +62,17 @@ func (e *evaluation) bindInputs(inputs []*input, openSize int) {
 	for _, in := range inputs {
 		v := &value{dtype: in.Type}
 		if f := try(func() { v.tensor = e.declare(in, openSize) }); f != nil {
-			v.failure = &failure{fault: f, place: "input " + strconv.Quote(in.Name)}
+			v.failure = &failure{fault: f, place: in.place()}
 			e.note("The input %q is left out, as nothing imported reads it and it is not numbers of a fixed size.", in.Name)
 		} else if in.set == nil && in.next == "" {
-			e.Inputs = append(e.Inputs, draft.Port{Name: in.Name, Value: v.tensor})
+			e.Inputs = append(e.Inputs, in.port(v.tensor))
 		}
 		e.values[in.Name] = v
 	}
+}
+
+func (in *input) port(x tensor) draft.Port {
+	return draft.Port{Name: in.Name, Value: x, Range: in.span, Mask: strings.Contains(strings.ToLower(in.Name), "mask")}
 }
 
 func (e *evaluation) declare(in *input, openSize int) tensor {
@@ -86,8 +90,8 @@ func (e *evaluation) declare(in *input, openSize int) tensor {
 	default:
 		return draft.Vector(e.draft, in.set).Reshape(shape...)
 	}
-	low, _ := in.Type.Range()
-	x := e.draft.Input(shape, low == 0)
+	e.draft.Origin = draft.Origin{Place: in.place()}
+	x := e.draft.Input(shape, integerOf(in.Type))
 	e.types[in.Type] = true
 	if x.Len() <= maxSetting {
 		e.settable = append(e.settable, draft.Port{Name: in.Name, Value: x})
@@ -132,7 +136,7 @@ func (e *evaluation) bindState(in *input) []*value {
 		return []*value{failed("--state "+shellWord(in.Name+"="+in.next),
 			"the input has the shape %v and the output %v, and a state keeps its size; give one that lasts with --shape", now.tensor.Shape, next.tensor.Shape)}
 	}
-	e.States = append(e.States, draft.State{Port: draft.Port{Name: in.Name, Value: now.tensor}, Next: next.tensor})
+	e.States = append(e.States, draft.State{Port: in.port(now.tensor), Next: next.tensor})
 	return nil
 }
 

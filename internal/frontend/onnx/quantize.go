@@ -8,35 +8,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
-// Whole numbers are carried as floats, with the model's own roundings.
-
-func (n *node) cast() tensor { return n.convert(n.castTarget()) }
-
-func (n *node) castLike() tensor { return n.convert(n.dtype(1)) }
-
-// convert casts the first input. The network has one precision, so casts between floats fall away.
-func (n *node) convert(to onnxfile.Type) tensor {
-	x, from := n.input(0), n.dtype(0)
-	switch n.give(0, to); {
-	case from == to:
-		return x
-	case !to.IsNumber(), to.IsSmallFloat():
-		refuse("it casts to %v, which nngen cannot compute with", to)
-	case x.IsConstant():
-		return x.Map(to.String(), to.Round)
-	case to.IsFloat():
-		return x
-	case to == onnxfile.Bool:
-		return n.compute("x != 0")
-	case from.IsFloat(), from.IsSmallFloat():
-		return n.compute("trunc(x)") // beyond the type's range the result is not defined
-	}
-	low, high := from.Range()
-	if lowest, highest := to.Range(); low < lowest || high > highest {
-		return n.wrapped(x, to)
-	}
-	return x
-}
+// A quantised model runs in floats, with its own roundings.
 
 // spread lays a scale or a zero point over x: one for all, one along an axis, or one for each block along it.
 func (n *node) spread(parameter, x tensor) tensor {
@@ -68,9 +40,9 @@ func (n *node) quantized(x, scale, zero tensor, to onnxfile.Type) tensor {
 	if scale.IsConstant() && !scale.All(func(s float64) bool { return s != 0 && math.Abs(s) < math.Inf(1) }) {
 		refuse("its scale is zero, infinite or NaN, and so its result is not defined; quantise the model again without this node")
 	}
-	low, high := to.Range()
+	span := integerOf(to).Range()
 	steps := n.typed(draft.Call("/", x, scale), onnxfile.Float32).tensor
-	return draft.Compute("clip(round(steps), low - zero, high - zero) + zero", steps, n.number(low), zero, n.number(high))
+	return draft.Compute("clip(round(steps), low - zero, high - zero) + zero", steps, n.number(span.Low), zero, n.number(span.High))
 }
 
 func (n *node) quantize() tensor {

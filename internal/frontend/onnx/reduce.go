@@ -1,8 +1,6 @@
 package onnx
 
 import (
-	"slices"
-
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
@@ -19,9 +17,17 @@ func reduction(before, function, after string) operator {
 		if len(axes) == 0 && !n.flag("noop_with_empty_axes") {
 			axes = draft.Axes(x.Rank())
 		}
-		y := draft.Compute(after, draft.Compute(before, x).Reduce(function, axes...))
-		if after != "x" || slices.Contains([]string{"mean", "norm", "logsumexp"}, function) {
-			y = n.whole(y)
+		reduced := func(function string) tensor { return draft.Compute(before, x).Reduce(function, axes...) }
+		var y tensor
+		switch {
+		case !n.isWhole():
+			y = draft.Compute(after, reduced(function))
+		case function == "mean":
+			y = n.exactly(func() tensor { return n.over(reduced("sum"), n.count(draft.Size(draft.Pick(x.Shape, axes)))) })
+		case after != "x" || function == "norm" || function == "logsumexp":
+			y = n.wholeIn(n.dtype(0), draft.Compute(after, reduced(function)), onnxfile.Float64)
+		default:
+			y = n.exactly(func() tensor { return reduced(function) })
 		}
 		return n.keepOrDrop(y, axes...)
 	})
@@ -39,10 +45,12 @@ func extremePlace(function string) operator {
 	return giving(onnxfile.Int64, one(func(n *node) tensor {
 		x := n.filled(0, 1, draft.MaxRank)
 		axis := n.axis(x, 0)
-		if n.flag("select_last_index") {
-			return n.keepOrDrop(draft.Call("-", n.count(x.Shape[axis]-1), x.Flip(axis).Reduce(function, axis)), axis)
-		}
-		return n.keepOrDrop(x.Reduce(function, axis), axis)
+		return n.keepOrDrop(n.ranking(func() tensor {
+			if n.flag("select_last_index") {
+				return draft.Call("-", n.count(x.Shape[axis]-1), x.Flip(axis).Reduce(function, axis))
+			}
+			return x.Reduce(function, axis)
+		}), axis)
 	}))
 }
 
@@ -69,7 +77,7 @@ func acrossAxis(function string) operator {
 
 // cumulative is the operator that joins each value with all before it, by a function of two.
 func cumulative(function string, neutral float64) operator {
-	return one(func(n *node) tensor {
+	return exact(func(n *node) tensor {
 		x := n.filled(0, 1, draft.MaxRank)
 		axis, reverse := index(whole(n.scalar(n.input(1))), x.Rank()), n.flag("reverse")
 		if reverse {
@@ -99,10 +107,13 @@ func (n *node) topK() []tensor {
 		refuse("its k must be one number, and at most %d", x.Shape[axis])
 	}
 	rows, places := x.Move(axis, last), n.draft.Count(x.Shape[axis])
+	other, own := withAxis(rows, last), withAxis(rows, last+1)
 	if n.integer("largest", 1) == 0 {
-		rows = draft.Call("neg", rows)
+		other, own = own, other
 	}
-	before := draft.Compute("where(j < i, other >= own, other > own)", places, withAxis(places, 1), withAxis(rows, last), withAxis(rows, last+1))
+	before := n.ranking(func() tensor {
+		return draft.Compute("where(j < i, other >= own, other > own)", places, withAxis(places, 1), other, own)
+	})
 	ranks := before.Reduce("sum", last+1).Transposed()
 	indices := draft.Compute("(rank == wanted) * place", ranks, withAxis(n.draft.Count(k[0]), 1), places).Reduce("sum", last+1)
 	indices = indices.At(last+1, 0).Move(last, axis)

@@ -26,7 +26,7 @@ func (n *node) imputer() tensor {
 	if fill = fitting(fill, x.Shape).Named("usual"); math.IsNaN(missing) {
 		return draft.Compute("where(isnan(x), usual, x)", x, fill)
 	}
-	return draft.Compute("where(x == missing, usual, x)", x, n.number(missing), fill)
+	return draft.Call("where", n.equal(x, n.number(missing)), fill, x)
 }
 
 func (n *node) scaler() tensor {
@@ -52,9 +52,11 @@ func (n *node) oneHotEncoder() tensor {
 		refuse("its categories are text, and nngen computes only with numbers")
 	}
 	if n.dtype(0).IsFloat() {
-		x = draft.Call("trunc", x)
+		x = n.wholeIn(onnxfile.Int64, x, n.dtype(0))
 	}
-	return draft.Call("==", withAxis(x, x.Rank()), categories.Flat().Named("categories"))
+	return n.draft.In(integerOf(onnxfile.Int64), func() tensor {
+		return draft.Call("==", withAxis(x, x.Rank()), categories.Flat().Named("categories"))
+	})
 }
 
 func (n *node) vectorizeFeatures() tensor {
@@ -68,7 +70,7 @@ func (n *node) vectorizeFeatures() tensor {
 
 func (n *node) extractFeatures() tensor {
 	x := n.ranked(0, 1, draft.MaxRank).Ranked(2)
-	return x.Take(x.Rank()-1, n.input(1).Flat())
+	return n.pick(x, x.Rank()-1, n.input(1).Flat())
 }
 
 func (n *node) linearRegressor() tensor {
@@ -167,7 +169,10 @@ func (n *node) labelEncoder() tensor {
 		otherwise = n.number(-1)
 	}
 	x := n.input(0)
-	hits := draft.Compute("max(x == key, isnan(x) * isnan(key))", withAxis(x, x.Rank()), keys.Named("keys"))
+	hits := n.equal(withAxis(x, x.Rank()), keys.Named("keys"))
+	if !n.isWhole() {
+		hits = draft.Compute("max(hit, isnan(x) * isnan(key))", hits, withAxis(x, x.Rank()), keys)
+	}
 	place := draft.Compute("hit * (place + 1)", hits, n.draft.Count(keys.Len())).Reduce("amax", x.Rank())
 	n.give(0, dtype)
 	return draft.Concat(0, otherwise.Reshape(1), values).Reshape(1, keys.Len()+1).Take(1, place).Reshape(x.Shape...)

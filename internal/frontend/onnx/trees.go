@@ -178,6 +178,9 @@ var aggregates = []string{"AVERAGE", "SUM", "MIN", "MAX"}
 
 const sumOfTrees = 1
 
+// maxExact is the last of the whole numbers that float32 holds without gaps.
+const maxExact = 1 << 24
+
 // maxLevels is far deeper than a tree is ever grown.
 const maxLevels = 1000
 

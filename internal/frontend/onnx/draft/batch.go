@@ -25,7 +25,8 @@ func (n Network) OneSample(axes []Axis) (Network, bool) {
 	for _, a := range axes {
 		t := a.Of.term
 		b.runs[t] = Size(a.Of.Shape[a.Axis+1:])
-		b.single[t] = t.draft.Input(With(a.Of.Shape, 1, a.Axis), t.natural).term
+		t.draft.Origin = t.origin
+		b.single[t] = t.draft.Input(With(a.Of.Shape, 1, a.Axis), t.integer).Indexes(t.indexes).term
 	}
 	order, _ := inOrder(n.roots())
 	for _, t := range order {
@@ -85,7 +86,7 @@ func (b batch) follow(t *term) bool {
 		}
 	}
 	t.draft.Origin = t.origin
-	b.runs[t], b.single[t] = inner*Size(t.shape[axis+1:]), t.redo(args...).term
+	b.runs[t], b.single[t] = inner*Size(t.shape[axis+1:]), t.redo(args...).Indexes(t.indexes).term
 	return true
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
 	"github.com/nngen-go/nngen/ir"
 )
 
@@ -21,6 +22,9 @@ type elements struct {
 	computed bool   // in float64, and not yet rounded to the model's type
 	role     string // their name as a parameter, if they have a better one than their use suggests
 	learns   bool
+
+	excess *term              // what float64 has lost of each whole number, if anything
+	span   *interval.Interval // once it has been needed
 }
 
 const (
@@ -86,7 +90,7 @@ func (v Value) Named(role string) Value {
 
 // Learnt is Named for a parameter that training may change, if the model holds it as a tensor.
 func (v Value) Learnt(role string) Value {
-	if t := v.unrepeated().term; t.elements != nil && t.source != "" {
+	if t := v.unrepeated().term; t.elements != nil && t.source != "" && !t.draft.inIntegers() {
 		t.learns = true
 	}
 	return v.Named(role)
@@ -156,7 +160,7 @@ func (v Value) Map(name string, f func(float64) float64) Value {
 }
 
 // Unrounded reports whether v is a constant that has been computed since it was last mapped.
-func (v Value) Unrounded() bool { return v.IsConstant() && v.term.computed }
+func (v Value) Unrounded() bool { return v.IsConstant() && v.term.computed && v.term.excess == nil }
 
 // fold finds the elements of a term whose operands are constant.
 func (t *term) fold() {
@@ -179,9 +183,13 @@ func (t *term) fold() {
 	case concat:
 		t.at = joined(t.axes[0], t.args)
 	default:
+		if t.integer.exists() {
+			t.foldWhole()
+			return
+		}
 		t.evaluate()
 	}
-	t.materialized()
+	t.materialized().moveExcess()
 }
 
 // strided finds the elements of the view that begins at start, and moves by strides[a] along axis a.
@@ -225,7 +233,7 @@ func (t *term) evaluate() {
 		Refuse("it is beyond what a formula can express: %v", err)
 	}
 	t.store(result.Data)
-	t.computed = t.computed || t.op != take && t.op != pad
+	t.computed = t.computed || t.op != take && t.op != pad && t.function != "where"
 }
 
 func (t *term) store(numbers []float64) {

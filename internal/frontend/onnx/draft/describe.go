@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
 )
 
 // Network is what a draft computes from what.
@@ -18,6 +19,9 @@ type Network struct {
 type Port struct {
 	Name string
 	Value
+	Whole bool               // an output of whole numbers
+	Mask  bool               // an input that is likely to be 0 or 1
+	Range *interval.Interval // of an input, if the user has given it
 }
 
 // State is an input that has, at each step, the value that Next had at the one before.

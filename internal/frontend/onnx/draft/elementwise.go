@@ -163,36 +163,6 @@ func (v Value) isZeroBias(sum Value) bool {
 
 func (t *term) isComparison() bool { return t.op == call && precedence[t.function] == comparison }
 
-// NonNegative reports whether no element of v can be below zero.
-func (v Value) NonNegative() bool {
-	budget := 100
-	var holds func(Value) bool
-	holds = func(v Value) bool {
-		t := v.term
-		all := func(args []Value) bool { return !slices.ContainsFunc(args, func(v Value) bool { return !holds(v) }) }
-		switch budget--; {
-		case budget < 0:
-			return false
-		case v.IsConstant():
-			return v.All(func(x float64) bool { return x >= 0 })
-		case t.natural, t.isComparison():
-			return true
-		case t.op == transpose, t.op == slice, t.op == concat, t.op == repeat:
-			return all(t.args)
-		}
-		switch t.function {
-		case "abs", "exp", "sqrt", "relu", "sigmoid", "softplus", "softmax", "norm", "argmax", "argmin":
-			return true
-		case "+", "*", "/", "min", "max", "sum", "mean", "amax", "amin", "trunc":
-			return all(t.args)
-		case "where":
-			return all(t.args[1:])
-		}
-		return false
-	}
-	return holds(v)
-}
-
 // Ranking strips from v the last steps that keep the order of its elements.
 func (v Value) Ranking() Value {
 	t := v.term

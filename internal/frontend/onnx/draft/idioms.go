@@ -44,7 +44,7 @@ var (
 // recognize gives a call its name, if it completes an idiom.
 func recognize(v Value) Value {
 	t := v.term
-	if v.IsConstant() {
+	if v.IsConstant() || t.integer.exists() {
 		return v
 	}
 	if x := t.alreadyRounded(); x.Exists() {

@@ -77,7 +77,7 @@ func Dense(x, weight, bias Value) Value {
 	}
 	shape := With(x.Shape, units, last)
 	switch {
-	case x.IsConstant() || !weight.isWeight() || weight.Len() == 0:
+	case x.IsConstant() || !weight.isWeight() || x.term.draft.inIntegers() || weight.Len() == 0:
 		return MatMul(x, weight.Transposed()).plus(bias)
 	case bias.Exists() && (bias.Len() != units || !canHold(bias)):
 		return Dense(x, weight, Value{}).plus(bias)
@@ -175,7 +175,7 @@ type Recurrence struct {
 // are any, and the final ones have the shape [sequences, directions × units].
 func (r Recurrence) Over(x Value, initial ...Value) (y, hidden, cell Value) {
 	l := layer{Node: desc.Node{Kind: r.Kind, Units: r.Units, Cell: r.Cell}, tensors: r.Tensors}
-	argument := x.term.draft.Input(nil, false)
+	argument := x.term.draft.Input(nil, Integer{})
 	for to, f := range map[*Value]func(Value) Value{&l.activation: r.Activation, &l.gateActivation: r.GateActivation, &l.cellActivation: r.CellActivation} {
 		if f != nil {
 			*to = f(argument)

@@ -38,7 +38,7 @@ func (m match) term(pattern *formula.Expr, t *term, next func(match) bool) bool 
 		maps.Copy(names, m.names)
 		m.names = names
 		return next(m)
-	case t.elements != nil:
+	case t.elements != nil, t.integer.exists():
 		return false
 	case t.op == reduce && t.function == pattern.Name:
 		reduced, ok := regroup(t.shape, t.args[0].Shape, m.root.shape)
@@ -127,7 +127,7 @@ func (m match) product(pattern *formula.Expr, t *term, next func(match) bool) bo
 
 // factors gives the terms and the number that t is the product of, if it is one.
 func (t *term) factors() ([]*term, float64) {
-	if t.op != call || t.elements != nil {
+	if t.op != call || t.elements != nil || t.integer.exists() {
 		return nil, 0
 	}
 	x := t.args[0].term

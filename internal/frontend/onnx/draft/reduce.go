@@ -64,6 +64,7 @@ func MatMul(a, b Value) Value {
 	switch {
 	case links == 0 || Size(shape) == 0:
 		return a.term.draft.Full(shape, 0)
+	case a.term.draft.inIntegers():
 	case a.isComputed() && b.isWeight() && b.Len() == links*columns:
 		return Dense(a, b.Reshape(links, columns).Transposed(), Value{}).Reshape(shape...)
 	case b.isComputed() && a.isWeight() && a.Len() == rows*links:

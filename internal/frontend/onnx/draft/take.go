@@ -27,6 +27,17 @@ func (v Value) Take(axis int, ids Value) Value {
 	return taken(v, axis, ids).Reshape(shape...)
 }
 
+// Lookup is Take from a table that is no weight, whatever it comes from.
+func (v Value) Lookup(axis int, ids Value) Value {
+	if v.isWeight() {
+		t := v.term.draft.fresh(*v.term)
+		plain := *t.elements
+		t.op, t.args, t.elements, plain.source = constant, nil, &plain, ""
+		v.term = t
+	}
+	return v.Take(axis, ids)
+}
+
 func taken(v Value, axis int, ids Value) Value {
 	axes, args := lean([]int{axis}, v)
 	x := args[0]

@@ -6,6 +6,7 @@
 package draft
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,8 +57,9 @@ type term struct {
 	layer    *layer
 	redo     func(args ...Value) Value // the same operation on operands that differ along other axes
 
-	*elements      // nil unless it is constant
-	natural   bool // an input that is never negative
+	*elements         // nil unless it is constant
+	integer   Integer // the type that it computes in, or that an input has
+	indexes   int     // the size of an axis along which it surely holds places, or 0
 	origin    Origin
 }
 
@@ -65,13 +67,15 @@ type term struct {
 type Origin struct {
 	Path      string // such as "/encoder/fc1/Gemm"
 	Operation string // such as "Selu"
+	Place     string // in a message, such as `node "/encoder/fc1/Gemm"`
+	Integer   Integer
 }
 
 func (o Origin) String() string {
 	if o.Operation == "" {
-		return "an input"
+		return "the " + cmp.Or(o.Place, "input")
 	}
-	return fmt.Sprintf("the result of %s node %q", o.Operation, o.Path)
+	return "the result of " + o.Operation + " " + o.Place
 }
 
 // Draft makes the values of one network.
@@ -81,10 +85,11 @@ type Draft struct {
 	// Exact says that the model's constants are float64, and so must match an idiom's more closely.
 	Exact bool
 
-	terms map[string]*term
-	made  int
-	room  int // the values that constants may still take
-	steps int // the work that folding may still do
+	terms  map[string]*term
+	ranges ranges
+	made   int
+	room   int // the values that constants may still take
+	steps  int // the work that folding may still do
 }
 
 // A file of a hundred bytes can ask for any amount of work, so the work is bounded.
@@ -96,7 +101,9 @@ const (
 )
 
 // New starts a draft.
-func New() *Draft { return &Draft{terms: map[string]*term{}, room: spareRoom, steps: maxSteps} }
+func New() *Draft {
+	return &Draft{terms: map[string]*term{}, ranges: rangesIf(nil), room: spareRoom, steps: maxSteps}
+}
 
 // Fault is the reason why a value cannot be made. An operation has many checks and nothing to undo,
 // so it raises its Fault by panic.
@@ -143,6 +150,9 @@ func add(t term) Value {
 	if Size(t.shape) == 0 {
 		return d.Full(t.shape, 0)
 	}
+	if t.op == call && t.function != "where" || t.op == reduce || t.op == along || t.op == matmul || t.op == scatterAdd {
+		t.integer = d.Origin.Integer
+	}
 	key := t.key()
 	if d.terms[key] == nil {
 		made := d.fresh(t)
@@ -156,7 +166,7 @@ func add(t term) Value {
 
 func (t *term) key() string {
 	var key strings.Builder
-	fmt.Fprint(&key, t.op, t.shape, t.function, t.axes, t.numbers, t.fill)
+	fmt.Fprint(&key, t.op, t.shape, t.function, t.axes, t.numbers, t.fill, t.integer)
 	for _, arg := range t.args {
 		fmt.Fprint(&key, " ", arg.term.id, arg.Shape)
 	}
@@ -170,9 +180,9 @@ func (t *term) value() Value { return Value{t.shape, t} }
 
 func (t *term) size() int { return Size(t.shape) }
 
-// Input makes an input or a state of the network. natural promises that it is never negative.
-func (d *Draft) Input(shape []int, natural bool) Value {
-	return d.fresh(term{op: input, shape: squeezed(shape), natural: natural}).value().Reshape(shape...)
+// Input makes an input or a state of the network.
+func (d *Draft) Input(shape []int, integer Integer) Value {
+	return d.fresh(term{op: input, shape: squeezed(shape), integer: integer}).value().Reshape(shape...)
 }
 
 // Exists reports whether v is not the zero Value, which stands for one that is left out.

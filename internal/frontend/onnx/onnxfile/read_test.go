@@ -75,7 +75,6 @@ func TestRound(t *testing.T) {
 	}{
 		{onnxfile.Float16, 1 + 1.0/2048, 1}, {onnxfile.Float16, 1 + 3.0/2048, 1 + 4.0/2048},
 		{onnxfile.BFloat16, 1 + 1.0/256, 1}, {onnxfile.BFloat16, 1 + 3.0/256, 1 + 4.0/256},
-		{onnxfile.Int64, -2.7, -2}, {onnxfile.Int8, 200, -56}, {onnxfile.Bool, -0.1, 1},
 	} {
 		if got := c.dtype.Round(c.x); got != c.want {
 			t.Errorf("%v as %v is %v, want %v", c.x, c.dtype, got, c.want)

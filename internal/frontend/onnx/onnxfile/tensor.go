@@ -52,6 +52,22 @@ func (t *Tensor) Load() (func(int) float64, error) {
 	return func(i int) float64 { return t.Type.element(t.data, i) }, nil
 }
 
+// Excess gives, for a loaded tensor with whole numbers that float64 rounds, what each exceeds its float64 by.
+// It is nil for any other.
+func (t *Tensor) Excess() func(int) float64 {
+	excess := func(i int) float64 {
+		word := little.Uint64(t.data[8*i:])
+		low := word % (1 << 32)
+		return t.Type.decode(word-low) - t.Type.decode(word) + float64(low)
+	}
+	for i := 0; (t.Type == Int64 || t.Type == Uint64) && i < t.Len(); i++ {
+		if excess(i) != 0 {
+			return excess
+		}
+	}
+	return nil
+}
+
 // Texts spells the elements of a tensor of class labels. Large integers keep all their digits.
 func (t *Tensor) Texts() ([]string, error) {
 	if t.Type == String {

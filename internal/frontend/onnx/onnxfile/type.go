@@ -162,24 +162,20 @@ func (t Type) IsFloat() bool { return t.known() && types[t].class == float }
 // IsSmallFloat reports whether t is a floating-point type of 8 bits or fewer, which Round cannot give.
 func (t Type) IsSmallFloat() bool { return t.known() && types[t].class == smallFloat }
 
-// Range is the least and the greatest number of type t.
-func (t Type) Range() (low, high float64) {
+// Integer gives the width and the signedness of a type of whole numbers, and 0 bits for any other.
+func (t Type) Integer() (bits int, isSigned bool) {
 	switch {
 	case !t.IsNumber() || types[t].read != nil:
-		return math.Inf(-1), math.Inf(1)
+		return 0, false
 	case t == Bool:
-		return 0, 1
-	case types[t].class == signed:
-		low = -math.Ldexp(1, types[t].bits-1)
+		return 1, false
 	}
-	return low, low + math.Ldexp(1, types[t].bits) - 1
+	return types[t].bits, types[t].class == signed
 }
 
-// Round converts x to t as the Cast operator does.
+// Round gives the float of type t that is nearest to x. Other types leave x as it is.
 func (t Type) Round(x float64) float64 {
 	switch t {
-	case Float64:
-		return x
 	case Float32:
 		return float64(float32(x))
 	case Float16:
@@ -187,16 +183,6 @@ func (t Type) Round(x float64) float64 {
 	case BFloat16:
 		fraction, exponent := math.Frexp(x)
 		return float64(float32(math.Ldexp(math.RoundToEven(fraction*256), exponent-8)))
-	case Bool:
-		if x == 0 {
-			return 0
-		}
-		return 1
-	case Int64, Uint64:
-		return math.Trunc(x)
 	}
-	if t.IsSmallFloat() {
-		return x
-	}
-	return t.decode(uint64(int64(x))) // the narrower integers wrap around
+	return x
 }

@@ -14,7 +14,7 @@ func (v Value) LessWhole(zero Value) Value {
 	case v.IsConstant() || zero.Len() != 1:
 	case t.op == transpose || t.op == slice:
 		return t.redo(t.args[0].LessWhole(zero.Reshape())).Reshape(Joint(v.Shape, zero.Shape)...)
-	case t.op == call && t.function == "+" && t.args[0].Len() == v.Len():
+	case t.op == call && t.function == "+" && !t.integer.exists() && t.args[0].Len() == v.Len():
 		if added, ok := t.args[1].term.number(); t.args[1].Same(zero) || ok && zero.Is(added) {
 			return t.args[0].Reshape(Joint(v.Shape, zero.Shape)...)
 		}
