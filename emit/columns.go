@@ -3,10 +3,10 @@ package emit
 import (
 	"fmt"
 	"go/token"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
@@ -51,82 +52,111 @@ func (p *printer) row() {
 	means := p.inputMeans()
 	var fields, steps []jen.Code
 	for _, c := range p.columns() {
-		fieldType, step := c.encoding(means)
+		fieldType, step, isMissing := c.encoding(means)
 		fields, steps = append(fields, jen.Id(c.field).Add(fieldType).Comment(columnComment(c.Column))), append(steps, step)
+		if c.MissingFlag {
+			steps = append(steps, jen.Id("x").Index(jen.Lit(c.start+c.Width()-1)).Op("=").Id("nnFlag").Types(jen.Id("nnScalar")).Call(isMissing))
+		}
 	}
-	doc := "Encode fills x from r as training did. A NaN is a missing number, and becomes the column's mean, which w holds. " +
-		"Text is matched to a category exactly, or else without regard to case and outer spaces; unknown text is no category."
-	if p.hasDates() {
+	needs := cells.Needs{Categories: p.categoryNames() != nil, Dates: p.hasDates(), JSON: p.mayDecode()}
+	doc := "Encode fills x from r as training did. A NaN is a missing number, and becomes the column's mean, which w holds."
+	if needs.Categories {
+		doc += " Text is matched to a category as nngen predict matches it, whatever its case and spacing; unknown text is no category."
+	}
+	if needs.Dates {
 		doc += " The zero Time is a missing date."
-		p.textFile("nn_calendar.go", "", []byte(calendar.Source(p.pkg)))
 	}
 	declare(p.api, "Row is a row of the table that the network was made for, with a field for each column.",
 		jen.Type().Id("Row").Struct(fields...))
 	declare(p.api, doc, method("Encode").Params(pointer("x", "Input"), pointer("r", "Row")).Block(steps...))
-	p.checkRow()
-	p.decodeRow()
+	if p.checkRow(); needs.JSON {
+		p.decodeRow()
+	}
+	p.textFile("nn_cells.go", "", cells.Source(p.pkg, needs))
 }
 
 func (p *printer) hasDates() bool {
 	return slices.ContainsFunc(p.desc.Columns, func(c desc.Column) bool { return c.Date != nil })
 }
 
-// encoding gives the type of c's field, and the statement that fills c's part of x from it.
-func (c column) encoding(means map[int]int) (fieldType, statement jen.Code) {
-	part := jen.Id("x").Index(jen.Lit(c.start), jen.Lit(c.start+c.Width()))
-	if len(c.Categories) > 0 {
-		return jen.String(), jen.Id("nnOneHot").Call(part, c.value(), c.table())
+func (p *printer) categoryNames() (names []string) {
+	for _, c := range p.desc.Columns {
+		names = append(names, c.Categories...)
 	}
-	var standIns []jen.Code
-	for i := range c.Width() {
-		standIns = append(standIns, jen.Id("w").Index(jen.Lit(means[c.start+i])))
+	return names
+}
+
+// encoding gives the type of c's field, the statement that fills c's part of x from it, and the test for a missing value.
+func (c column) encoding(means map[int]int) (fieldType, statement, isMissing jen.Code) {
+	part := func(width int) jen.Code { return jen.Id("x").Index(jen.Lit(c.start), jen.Lit(c.start+width)) }
+	mean := func(i int) jen.Code { return jen.Id("w").Index(jen.Lit(means[c.start+i])) }
+	switch {
+	case len(c.Categories) > 0:
+		return jen.String(), jen.Id("nnOneHot").Call(part(len(c.Categories)), c.table().Dot("Index").Call(c.value())), c.table().Dot("Lacks").Call(c.value())
+	case c.Date != nil:
+		var standIns []jen.Code
+		for i := range c.Date.FeatureWidth() {
+			standIns = append(standIns, mean(i))
+		}
+		return jen.Qual("time", "Time"), jen.If(jen.Op("!").Id("nnEncodeTime").Call(part(c.Date.Width()), c.value(), jen.Op("&").Add(c.table()))).
+			Block(jen.Copy(part(len(standIns)), jen.Index().Id("nnScalar").Values(standIns...))), c.value().Dot("IsZero").Call()
 	}
-	if c.Date == nil {
-		return jen.Float64(), jen.Id("x").Index(jen.Lit(c.start)).Op("=").Id("nnNumberOr").Call(c.value(), standIns[0])
+	number := c.value()
+	if c.Placeholder != nil {
+		number = jen.Id("nnUnless").Call(number, jen.Lit(*c.Placeholder))
 	}
-	return jen.Qual("time", "Time"), jen.If(c.value().Dot("IsZero").Call()).
-		Block(jen.Copy(part, jen.Index().Id("nnScalar").Values(standIns...))).
-		Else().Block(jen.Id("nnEncodeTime").Call(part, c.value(), jen.Op("&").Add(c.table())))
+	return jen.Float64(), jen.Id("x").Index(jen.Lit(c.start)).Op("=").Id("nnNumberOr").Call(number, mean(0)), jen.Qual("math", "IsNaN").Call(number)
 }
 
 func (p *printer) checkRow() {
 	var checks []jen.Code
 	for _, c := range p.columns() {
 		if len(c.Categories) > 0 {
-			checks = append(checks, jen.Id("nnCheckCategory").Call(jen.Lit(c.Name), c.value(), c.table()))
+			checks = append(checks, c.table().Dot("Check").Call(jen.Lit(c.Name), c.value()))
 		}
 	}
 	if checks == nil || slices.Contains(p.taken, "CheckRow") {
 		return
 	}
-	declare(p.api, "CheckRow names each text of r that is of no known category, and that Encode would so take for a missing one. It gives nil if there is none.",
+	declare(p.api, "CheckRow names each text of r that is neither missing nor of a known category. It gives nil if there is none.",
 		jen.Func().Id("CheckRow").Params(pointer("r", "Row")).Error().Block(
 			jen.Return(jen.Qual("errors", "Join").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, checks...))))
 }
 
+const decodeMethod = "UnmarshalJSON"
+
+func (p *printer) mayDecode() bool {
+	return !slices.Contains(p.taken, "Row."+decodeMethod) && !slices.ContainsFunc(p.columns(), func(c column) bool { return c.field == decodeMethod })
+}
+
 func (p *printer) decodeRow() {
-	const name = "UnmarshalJSON"
-	if slices.Contains(p.taken, "Row."+name) || slices.Contains(fieldNames(p.desc.Columns, func(c desc.Column) string { return c.Name }), name) {
-		return
-	}
-	if p.support = append(p.support, verbatim.RowJSON); p.hasDates() {
-		p.support = append(p.support, verbatim.TimeJSON)
-	}
-	var fields []jen.Code
+	var members []jen.Code
 	for _, c := range p.columns() {
-		field := jen.Op("&").Add(c.value())
-		decode := jen.Id("nnNumberField").Call(field)
-		if c.Date != nil {
-			decode = jen.Id("nnTimeField").Call(field, c.table().Dot("zone"))
-		} else if len(c.Categories) > 0 {
-			decode = jen.Id("nnTextField").Call(field)
+		keys := []string{c.Name, c.field}
+		for _, spelling := range []string{norm.NFC.String(c.Name), norm.NFD.String(c.Name)} {
+			if !slices.Contains(keys, spelling) {
+				keys = append(keys, spelling)
+			}
 		}
-		fields = append(fields, jen.Values(jen.Lit(c.Name), jen.Lit(c.field), decode))
+		members = append(members, jen.ValuesFunc(func(member *jen.Group) {
+			member.Id("Keys").Op(":").Index().String().Values(literals(keys)...)
+			switch field := jen.Op(":").Op("&").Add(c.value()); {
+			case c.Date != nil:
+				member.Id("Time").Add(field)
+				member.Id("Parse").Op(":").Add(c.table()).Dot("Parse")
+			case len(c.Categories) > 0:
+				member.Id("Text").Add(field)
+			default:
+				member.Id("Number").Add(field)
+			}
+		}))
 	}
-	declare(p.api, name+" fills r from an object whose keys are the names of the columns or of the fields. "+
-		"A value that is absent or null is missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name there.",
-		jen.Func().Params(pointer("r", "Row")).Id(name).Params(jen.Id("data").Index().Byte()).Error().Block(
-			jen.Return(jen.Id("nnDecodeRow").Call(jen.Id("data"), jen.Index().Id("nnField").Add(rows(fields))))))
+	limit := jen.Qual("math", fmt.Sprint("MaxFloat", 8*p.desc.Precision.Bytes()))
+	declare(p.api, decodeMethod+" fills r from an object whose keys are the names of the columns or of the fields, and reads each value "+
+		"as nngen predict reads a cell. One that is absent or null is missing. "+
+		"A struct that embeds Row is decoded by this method alone, so give Row a field's name there.",
+		jen.Func().Params(pointer("r", "Row")).Id(decodeMethod).Params(jen.Id("data").Index().Byte()).Error().Block(
+			jen.Return(jen.Id("nnDecodeRow").Call(jen.Id("data"), jen.Lit(p.desc.Train.Decimal), limit, jen.Index().Id("nnMember").Add(rows(members))))))
 }
 
 // inputMeans maps an index in Input to the index in Weights of that value's mean.
@@ -168,25 +198,39 @@ func (p *printer) categories() {
 		if c.Date != nil {
 			p.api.Var().Add(c.table()).Op("=").Add(calendarOf(c.Date)).Line()
 		} else if len(c.Categories) > 0 {
-			p.api.Var().Add(c.table()).Op("=").Index().String().Add(textList(c.Categories)).Line()
+			p.api.Var().Add(c.table()).Op("=").Id("nnNewCategories").Call(jen.Index().String().Add(textList(c.Categories)), jen.Id("nnPlainForms")).Line()
 		}
+	}
+	if names := p.categoryNames(); names != nil {
+		forms := jen.Dict{}
+		for plain, characters := range cells.FoldingFor(names) {
+			forms[jen.Lit(plain)] = jen.Lit(characters)
+		}
+		declare(p.api, "nnPlainForms holds Unicode's other ways to write the characters of the categories.",
+			jen.Var().Id("nnPlainForms").Op("=").Id("nnFoldingOf").Call(jen.Map(jen.String()).String().Values(forms)))
 	}
 }
 
 func calendarOf(e *calendar.Encoding) jen.Code {
-	return jen.Id("nnCalendar").ValuesFunc(func(fields *jen.Group) {
-		for _, f := range e.Features {
-			fields.Id(string(f)).Op(":").True()
+	c, fields := e.Calendar(), jen.Dict{}
+	for name, value := range map[string]any{
+		"DayOrder": string(c.DayOrder), "Century": c.Century, "Numbers": string(c.Numbers), "ZoneName": c.ZoneName,
+		"Trend": c.Trend, "Hour": c.Hour, "Weekday": c.Weekday, "Year": c.Year,
+		"Origin": c.Origin, "Horizon": e.Horizon, "NoStart": c.NoStart, "NoEnd": c.NoEnd,
+	} {
+		if !reflect.ValueOf(value).IsZero() {
+			fields[jen.Id(name)] = jen.Id(fmt.Sprintf("%#v", value))
 		}
-		fields.Id("origin").Op(":").Id(strconv.FormatInt(e.OriginSeconds(), 10))
-		if e.Horizon > 0 {
-			fields.Id("horizon").Op(":").Lit(e.Horizon)
-		}
-		if zone := e.Location(); zone != nil {
-			_, offset := time.Time{}.In(zone).Zone()
-			fields.Id("zone").Op(":").Qual("time", "FixedZone").Call(jen.Lit(""), jen.Lit(offset))
-		}
-	})
+	}
+	if c.Zone != nil {
+		fields[jen.Id("Zone")] = jen.Id("nnNewZone").CallFunc(func(args *jen.Group) {
+			args.Lit(e.Rule())
+			for _, era := range e.Eras() {
+				args.Line().Id("nnEra").Values(jen.Id(fmt.Sprint(era.End)), jen.Lit(era.Offset))
+			}
+		})
+	}
+	return jen.Id("nnCalendar").Values(fields)
 }
 
 // fieldNames gives each column an exported Go name of its own. Where several columns would

@@ -12,7 +12,9 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/starter"
 	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/table"
@@ -44,8 +46,14 @@ the cycles that they span.`,
 			if !slices.Equal(hidden, []int{0}) && slices.ContainsFunc(hidden, func(units int) bool { return units < 1 || units > desc.MaxSize }) {
 				return usageError(cmd, fmt.Errorf("--hidden takes sizes from 1 to %d, or a lone 0 for no hidden layer", desc.MaxSize))
 			}
-			if roles.DateOrder != "" && !slices.Contains(calendar.Orders, roles.DateOrder) {
-				return usageError(cmd, fmt.Errorf("--date-order is %q; use %s", roles.DateOrder, diag.Join(calendar.Orders, "or")))
+			if roles.DateOrder != "" && !slices.Contains(cells.Orders, roles.DateOrder) {
+				return usageError(cmd, fmt.Errorf("--date-order is %q; use %s", roles.DateOrder, diag.Join(cells.Orders, "or")))
+			}
+			if cmd.Flags().Changed("century") && (roles.Century < 1000 || roles.Century > 9900) {
+				return usageError(cmd, fmt.Errorf("--century is %d; give the first year that two digits may stand for, such as 1930", roles.Century))
+			}
+			if _, isPlace := calendar.LoadPlace(roles.Zone); roles.Zone != "" && roles.Zone != calendar.OwnClock && !isPlace && !calendar.IsZone(roles.Zone) {
+				return usageError(cmd, fmt.Errorf("--zone is %q; give a place such as Europe/Berlin, an offset such as +02:00, Z, or %s", roles.Zone, calendar.OwnClock))
 			}
 			if roles.Decimal != "" && !slices.Contains(desc.Decimals, roles.Decimal) {
 				return usageError(cmd, fmt.Errorf("--decimal is %q; use %s", roles.Decimal, diag.Join(desc.Decimals, "or")))
@@ -65,7 +73,7 @@ the cycles that they span.`,
 			if err != nil {
 				return err
 			}
-			if old, err := os.ReadFile(output); err == nil && !force && len(old) > 0 && !starter.IsUnedited(old) {
+			if old, err := os.ReadFile(output); err == nil && !force && len(old) > 0 && !seal.IsIntact("init", old) {
 				return fmt.Errorf("%s exists, and is not as init wrote it; pass --force to replace it, or -o to name another file", output)
 			}
 			if err := atomicfile.Write(output, d.Source); err != nil {
@@ -79,10 +87,13 @@ the cycles that they span.`,
 	flags.StringSliceVar(&roles.Targets, "target", nil, "the `columns` to predict")
 	flags.StringSliceVar(&roles.Ignore, "ignore", nil, "`columns` to leave out")
 	flags.StringSliceVar(&roles.Categorical, "categorical", nil, "input `columns` whose numbers are categories")
+	flags.StringSliceVar(&roles.Numeric, "numeric", nil, "input `columns` whose numbers are no ids, dates or placeholders")
 	flags.BoolVar(&roles.Classify, "classify", false, "take the target's numbers as labels")
 	flags.BoolVar(&roles.LogTarget, "log-target", false, "fit the target on a log scale, so that relative errors count")
 	flags.StringVar(&roles.Decimal, "decimal", "", decimalUsage)
 	flags.StringVar((*string)(&roles.DateOrder), "date-order", "", "the `order` in dates such as 01/02/2024: dmy, mdy or ymd")
+	flags.IntVar(&roles.Century, "century", 0, "the first `year` that two digits may stand for (default: by the dates)")
+	flags.StringVar(&roles.Zone, "zone", "", "the `place` or offset whose clock counts, or own for that of each time (default: by the times)")
 	flags.IntSliceVar(&hidden, "hidden", nil, "the `sizes` of the hidden layers, or 0 for none (default: by the table)")
 	flags.StringVarP(&output, "output", "o", "", "the description's `file` (default: DATA with the ending .toml)")
 	flags.BoolVar(&force, "force", false, "replace a description that has been edited")

@@ -1,10 +1,7 @@
 package verbatim
 
 import (
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 )
 
 func nnNumberOr(number float64, missing nnScalar) nnScalar {
@@ -14,26 +11,18 @@ func nnNumberOr(number float64, missing nnScalar) nnScalar {
 	return nnScalar(number)
 }
 
-// nnCategory is the index of text's category, or -1.
-func nnCategory(text string, categories []string) int {
-	if i := slices.Index(categories, text); i >= 0 {
-		return i
+// nnUnless takes a placeholder for a missing number.
+func nnUnless(number, placeholder float64) float64 {
+	if number == placeholder {
+		return math.NaN()
 	}
-	text = strings.TrimSpace(text)
-	return slices.IndexFunc(categories, func(c string) bool { return strings.EqualFold(strings.TrimSpace(c), text) })
+	return number
 }
 
-// nnOneHot sets the element of x for text's category to 1, and all others to 0.
-func nnOneHot(x []nnScalar, text string, categories []string) {
+// nnOneHot sets the element of x for a category to 1, and all others to 0. No category is -1.
+func nnOneHot(x []nnScalar, category int) {
 	clear(x)
-	if i := nnCategory(text, categories); i >= 0 {
-		x[i] = 1
+	if category >= 0 {
+		x[category] = 1
 	}
-}
-
-func nnCheckCategory(column, text string, categories []string) error {
-	if strings.TrimSpace(text) == "" || nnCategory(text, categories) >= 0 {
-		return nil
-	}
-	return fmt.Errorf("column %q has no category %q", column, text)
 }

@@ -15,6 +15,7 @@ package rentals
 
 import (
 	"errors"
+	"math"
 	"time"
 )
 
@@ -95,34 +96,33 @@ type Row struct {
 }
 
 // Encode fills x from r as training did. A NaN is a missing number, and becomes the column's
-// mean, which w holds. Text is matched to a category exactly, or else without regard to case
-// and outer spaces; unknown text is no category. The zero Time is a missing date.
+// mean, which w holds. Text is matched to a category as nngen predict matches it, whatever its
+// case and spacing; unknown text is no category. The zero Time is a missing date.
 func (w *Weights) Encode(x *Input, r *Row) {
-	if r.Time.IsZero() {
+	if !nnEncodeTime(x[0:16], r.Time, &nnCalendarOfTime) {
 		copy(x[0:16], []nnScalar{w[1200], w[1201], w[1202], w[1203], w[1204], w[1205], w[1206], w[1207], w[1208], w[1209], w[1210], w[1211], w[1212], w[1213], w[1214], w[1215]})
-	} else {
-		nnEncodeTime(x[0:16], r.Time, &nnCalendarOfTime)
 	}
 	x[16] = nnNumberOr(r.Temperature, w[1216])
-	nnOneHot(x[17:19], r.Weather, nnCategoriesOfWeather)
+	nnOneHot(x[17:19], nnCategoriesOfWeather.Index(r.Weather))
 }
 
-// CheckRow names each text of r that is of no known category, and that Encode would so take for
-// a missing one. It gives nil if there is none.
+// CheckRow names each text of r that is neither missing nor of a known category. It gives nil
+// if there is none.
 func CheckRow(r *Row) error {
 	return errors.Join(
-		nnCheckCategory("weather", r.Weather, nnCategoriesOfWeather),
+		nnCategoriesOfWeather.Check("weather", r.Weather),
 	)
 }
 
 // UnmarshalJSON fills r from an object whose keys are the names of the columns or of the
-// fields. A value that is absent or null is missing. A struct that embeds Row is decoded by
-// this method alone, so give Row a field's name there.
+// fields, and reads each value as nngen predict reads a cell. One that is absent or null is
+// missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name
+// there.
 func (r *Row) UnmarshalJSON(data []byte) error {
-	return nnDecodeRow(data, []nnField{
-		{"time", "Time", nnTimeField(&r.Time, nnCalendarOfTime.zone)},
-		{"temperature", "Temperature", nnNumberField(&r.Temperature)},
-		{"weather", "Weather", nnTextField(&r.Weather)},
+	return nnDecodeRow(data, ".", math.MaxFloat32, []nnMember{
+		{Keys: []string{"time", "Time"}, Time: &r.Time, Parse: nnCalendarOfTime.Parse},
+		{Keys: []string{"temperature", "Temperature"}, Number: &r.Temperature},
+		{Keys: []string{"weather", "Weather"}, Text: &r.Weather},
 	})
 }
 
@@ -174,6 +174,25 @@ var nnStarts = map[string]nnStart{
 	"y.scale":        {center: 1},
 }
 
-var nnCalendarOfTime = nnCalendar{trend: true, hour: true, weekday: true, origin: 1711929600, horizon: 42}
+var nnCalendarOfTime = nnCalendar{
+	Horizon: 42,
+	Hour:    true,
+	Origin:  1711929600,
+	Trend:   true,
+	Weekday: true,
+}
 
-var nnCategoriesOfWeather = []string{"dry", "rain"}
+var nnCategoriesOfWeather = nnNewCategories([]string{"dry", "rain"}, nnPlainForms)
+
+// nnPlainForms holds Unicode's other ways to write the characters of the categories.
+var nnPlainForms = nnFoldingOf(map[string]string{
+	" ":  "\u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000",
+	".":  "․﹒．",
+	"a":  "ªᴬᵃₐⒶⓐＡａ𝐀𝐚𝐴𝑎𝑨𝒂𝒜𝒶𝓐𝓪𝔄𝔞𝔸𝕒𝕬𝖆𝖠𝖺𝗔𝗮𝘈𝘢𝘼𝙖𝙰𝚊🄰",
+	"d":  "ᴰᵈⅅⅆⅮⅾⒹⓓＤｄ𝐃𝐝𝐷𝑑𝑫𝒅𝒟𝒹𝓓𝓭𝔇𝔡𝔻𝕕𝕯𝖉𝖣𝖽𝗗𝗱𝘋𝘥𝘿𝙙𝙳𝚍🄳",
+	"i":  "ᴵᵢⁱℐℑℹⅈⅠⅰⒾⓘＩｉ𝐈𝐢𝐼𝑖𝑰𝒊𝒾𝓘𝓲𝔦𝕀𝕚𝕴𝖎𝖨𝗂𝗜𝗶𝘐𝘪𝙄𝙞𝙸𝚒🄸",
+	"in": "㏌",
+	"n":  "ᴺⁿₙℕⓃⓝＮｎ𝐍𝐧𝑁𝑛𝑵𝒏𝒩𝓃𝓝𝓷𝔑𝔫𝕟𝕹𝖓𝖭𝗇𝗡𝗻𝘕𝘯𝙉𝙣𝙽𝚗🄽",
+	"r":  "ʳᴿᵣℛℜℝⓇⓡＲｒ𝐑𝐫𝑅𝑟𝑹𝒓𝓇𝓡𝓻𝔯𝕣𝕽𝖗𝖱𝗋𝗥𝗿𝘙𝘳𝙍𝙧𝚁𝚛🄬🅁",
+	"y":  "ʸⓎⓨＹｙ𝐘𝐲𝑌𝑦𝒀𝒚𝒴𝓎𝓨𝔂𝔜𝔶𝕐𝕪𝖄𝖞𝖸𝗒𝗬𝘆𝘠𝘺𝙔𝙮𝚈𝚢🅈",
+})

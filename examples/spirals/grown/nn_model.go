@@ -123,20 +123,20 @@ type Row struct {
 }
 
 // Encode fills x from r as training did. A NaN is a missing number, and becomes the column's
-// mean, which w holds. Text is matched to a category exactly, or else without regard to case
-// and outer spaces; unknown text is no category.
+// mean, which w holds.
 func (w *Weights) Encode(x *Input, r *Row) {
 	x[0] = nnNumberOr(r.X, w[160])
 	x[1] = nnNumberOr(r.Y, w[161])
 }
 
 // UnmarshalJSON fills r from an object whose keys are the names of the columns or of the
-// fields. A value that is absent or null is missing. A struct that embeds Row is decoded by
-// this method alone, so give Row a field's name there.
+// fields, and reads each value as nngen predict reads a cell. One that is absent or null is
+// missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name
+// there.
 func (r *Row) UnmarshalJSON(data []byte) error {
-	return nnDecodeRow(data, []nnField{
-		{"x", "X", nnNumberField(&r.X)},
-		{"y", "Y", nnNumberField(&r.Y)},
+	return nnDecodeRow(data, ".", math.MaxFloat32, []nnMember{
+		{Keys: []string{"x", "X"}, Number: &r.X},
+		{Keys: []string{"y", "Y"}, Number: &r.Y},
 	})
 }
 

@@ -54,7 +54,7 @@ func (data *Data) blurred(d *desc.Description) (notes []string) {
 	}
 	at := 0
 	for _, c := range data.Schema.Columns {
-		if len(c.Categories) == 0 && c.Date == nil {
+		if c.HoldsNumbers() {
 			check(c.Name, data.inputs[at])
 		}
 		at += c.Width()

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/table"
@@ -44,7 +45,7 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 	} else if survey.Logs != nil {
 		fitLogarithm(d, survey.Logs)
 	}
-	return desc.Parse(path, seal(desc.Format(d, comments(d))))
+	return desc.Parse(path, seal.Text("init", desc.Format(d, comments(d))))
 }
 
 // relativeTo spells dataPath as the description at path must.
@@ -85,12 +86,23 @@ func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc
 	return nodes
 }
 
+var columnComments = map[string]string{
+	"horizon":      "the trend stands still so many days from the origin, half the table's span past its end",
+	"no_start":     "dates up to this year mean \"no start\", which has an input value of its own",
+	"no_end":       "dates from this year on mean \"no end\", which has an input value of its own",
+	"zone":         "every time is brought to this clock",
+	"zone_name":    "what the cells call it",
+	"century":      "the first year that two digits stand for",
+	"placeholder":  "stands for a missing number",
+	"missing_flag": "one more input value, which is 1 where the cell is missing",
+}
+
 func comments(d *desc.Description) desc.Comments {
 	c := desc.Comments{
 		"":                    `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
 		"weights":             "train writes it, gen embeds it",
 		"labels":              "one for each output",
-		"input.x.size":        "a value for each number column and each category, and those of dates",
+		"input.x.size":        "a value for each number column and each category, and those of dates and flags",
 		"input.x.standardize": "the package takes the table's own units",
 		"node.y.standardize":  "and gives them",
 		"train":               "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start, split, class_weights.",
@@ -107,10 +119,12 @@ func comments(d *desc.Description) desc.Comments {
 		c["train.validation"] = "so small a table does best with all its rows; 0.2 holds a fifth out, for a fair score"
 	}
 	for _, column := range d.Columns {
-		c["column."+column.Name+".horizon"] = "the trend stands still so many days from the origin, half the table's span past its end"
+		for key, comment := range columnComments {
+			c["column."+column.Name+"."+key] = comment
+		}
 	}
 	if slices.ContainsFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil }) {
-		c["train"] += "\nFor a forecast, add split = \"time\": the latest rows are then the ones held out."
+		c["train"] += "\n" + `The latest rows are the ones held out; split = "random" is for dates that do not order the rows.`
 	}
 	if strings.HasPrefix(d.Nodes[0].Name, "hidden") {
 		c["node."+d.Nodes[0].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`

@@ -1,22 +1,12 @@
-// Package calendar reads dates as tables spell them, and turns them into a network's inputs.
+// Package calendar describes how a column's dates become a network's inputs, and proposes that from the dates themselves.
 package calendar
 
 import (
-	_ "embed" // for Source
 	"math"
 	"slices"
-	"strings"
-	"time"
+
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
-
-//go:embed encode.go
-var source string
-
-// Source is the file that encodes a time, for the package pkg. Generated packages get this copy,
-// so that they encode as training did. It must build with Go 1.22.
-func Source(pkg string) string {
-	return strings.Replace(strings.ReplaceAll(source, "\r\n", "\n"), "package calendar", "package "+pkg, 1)
-}
 
 // Feature is something about a time that a network may learn from.
 type Feature string
@@ -32,14 +22,25 @@ const (
 // Features lists the features in the order in which they fill the input.
 var Features = []Feature{Trend, Hour, Weekday, Year}
 
-var widths = map[Feature]int{Trend: 1, Hour: 2 * nnDayHarmonics, Weekday: 7, Year: 2 * nnYearHarmonics}
+var widths = map[Feature]int{Trend: 1, Hour: 2 * cells.DayHarmonics, Weekday: 7, Year: 2 * cells.YearHarmonics}
 
-// Encoding says how the times of a column become input values. Its JSON holds all that weights depend on.
+// Counts lists the ways to write a date as a number.
+var Counts = []cells.Count{cells.Compact, cells.Spreadsheet, cells.Unix, cells.UnixMillis}
+
+// Encoding is a [cells.Calendar] as a description states it. Its JSON holds all that weights depend on.
 type Encoding struct {
 	Features []Feature `json:"features"`
-	Origin   string    `json:"origin,omitempty"` // of the trend, as Parse reads it; empty for 1970
-	Zone     string    `json:"zone,omitempty"`   // as ParseZone reads it; empty to read each time by its own clock
-	Order    Order     `json:"-"`
+	Origin   string    `json:"origin,omitempty"` // of the trend; empty for 1970
+	Zone     string    `json:"zone,omitempty"`   // as IsZone takes it; empty to read each time by its own clock
+	// EarlierOffsets are times in RFC 3339 that ascend. Until each, the zone had the offset that it shows.
+	EarlierOffsets []string `json:"earlier_offsets,omitempty"`
+	NoStart        int      `json:"no_start,omitempty"`
+	NoEnd          int      `json:"no_end,omitempty"`
+
+	Order    cells.Order `json:"-"`
+	Century  int         `json:"-"`
+	Numbers  cells.Count `json:"-"`
+	ZoneName string      `json:"-"`
 	// Horizon is the most days from the origin that the trend counts, or 0 for no limit. Without one, a
 	// network takes whatever slope it has seen, or only imagined, ever further.
 	Horizon int `json:"-"`
@@ -48,42 +49,31 @@ type Encoding struct {
 // Has reports whether f is among the features.
 func (e *Encoding) Has(f Feature) bool { return slices.Contains(e.Features, f) }
 
-// Width is the number of values that a time fills.
-func (e *Encoding) Width() (width int) {
+// FeatureWidth is the number of values that the features fill.
+func (e *Encoding) FeatureWidth() (width int) {
 	for _, f := range e.Features {
 		width += widths[f]
 	}
 	return width
 }
 
-// OriginSeconds is the origin in seconds since 1970, by the clock.
-func (e *Encoding) OriginSeconds() int64 {
-	origin, err := Parse(e.Origin, "", time.UTC)
-	if err != nil {
-		return 0
+// Width also counts the flags of placeholders, which follow the features.
+func (e *Encoding) Width() int { return e.FeatureWidth() + min(e.NoStart, 1) + min(e.NoEnd, 1) }
+
+// Calendar reads and encodes times as e says.
+func (e *Encoding) Calendar() *cells.Calendar {
+	c := &cells.Calendar{
+		DayOrder: e.Order, Century: e.Century, Numbers: e.Numbers, Zone: e.location(), ZoneName: e.ZoneName,
+		Trend: e.Has(Trend), Hour: e.Has(Hour), Weekday: e.Has(Weekday), Year: e.Has(Year),
+		Horizon: float64(e.Horizon), NoStart: e.NoStart, NoEnd: e.NoEnd,
 	}
-	return onClock(origin).Unix()
-}
-
-// Location is the zone, or nil if there is none.
-func (e *Encoding) Location() *time.Location {
-	zone, _ := ParseZone(e.Zone)
-	return zone
-}
-
-// Encoder returns the function that fills x with the features of t.
-func (e *Encoding) Encoder() func(x []float64, t time.Time) {
-	c := &nnCalendar{e.Has(Trend), e.Has(Hour), e.Has(Weekday), e.Has(Year), e.OriginSeconds(), float64(e.Horizon), e.Location()}
-	return func(x []float64, t time.Time) { nnEncodeTime(x, t, c) }
+	if origin, err := cells.Scan(e.Origin, ""); err == nil {
+		c.Origin = origin.Day.Add(origin.Clock).Unix()
+	}
+	return c
 }
 
 // AtHorizon reports whether the encoded time x is one at which the trend stands still.
 func (e *Encoding) AtHorizon(x []float64) bool {
 	return e.Horizon > 0 && e.Has(Trend) && math.Abs(x[0]) == float64(e.Horizon)
-}
-
-// onClock is the time in UTC at which a clock shows the same as at t.
-func onClock(t time.Time) time.Time {
-	_, offset := t.Zone()
-	return t.UTC().Add(time.Duration(offset) * time.Second)
 }

@@ -10,15 +10,29 @@ type Column struct {
 	Name       string             `json:"name"`
 	Categories []string           `json:"categories,omitempty"`
 	Date       *calendar.Encoding `json:"date,omitempty"`
+	// MissingFlag adds a last value, which is 1 where the cell is missing.
+	MissingFlag bool `json:"missing_flag,omitempty"`
+	// Placeholder is a number that stands for a missing one, such as -999.
+	Placeholder *float64 `json:"placeholder,omitempty"`
 }
 
 // Width is the number of input values that c fills.
 func (c Column) Width() int {
+	width := max(1, len(c.Categories))
 	if c.Date != nil {
-		return c.Date.Width()
+		width = c.Date.Width()
 	}
-	return max(1, len(c.Categories))
+	if c.MissingFlag {
+		width++
+	}
+	return width
 }
+
+// HoldsNumbers reports whether c has neither categories nor dates.
+func (c Column) HoldsNumbers() bool { return len(c.Categories) == 0 && c.Date == nil }
+
+// IsPlaceholder reports whether v stands for a missing number.
+func (c Column) IsPlaceholder(v float64) bool { return c.Placeholder != nil && *c.Placeholder == v }
 
 func (r *reader) readLabels(top *table) {
 	r.Labels, _ = top.distinct("labels")
@@ -45,13 +59,18 @@ func (r *reader) readColumns(top *table) {
 		}
 		lines[c.Name] = t.line("name")
 		c.Categories, _ = t.distinct("categories")
-		c.Date = t.date()
+		c.Date, c.MissingFlag = t.date(), t.flag("missing_flag", false)
+		if v, ok := t.number("placeholder"); ok && c.HoldsNumbers() {
+			c.Placeholder = &v
+		} else if ok {
+			t.faultf("placeholder", "placeholder belongs to a number column; remove it")
+		}
 		t.refuseUnknownKeys()
 		r.Columns = append(r.Columns, c)
 		width += c.Width()
 	}
 	if size := knownSize(r.Inputs); r.faults.Len() == faults && width > 0 && size > 0 && width != size {
-		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column, category and value of a date", size, width)
+		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column, category and value of a date, and for each flag", size, width)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
@@ -25,21 +26,20 @@ func (t *table) date() *calendar.Encoding {
 	}
 	var written bool
 	if e.Origin, written = t.text("origin"); written {
-		if _, err := calendar.Parse(e.Origin, "", nil); err != nil {
+		if _, err := cells.Scan(e.Origin, ""); err != nil {
 			t.faultf("origin", `origin %s %v; write it as "2024-01-31" or "2024-01-31 18:30:00"`, diag.Quote(e.Origin), err)
 		}
 	}
 	if days, ok := t.integer("horizon", 1, math.MaxInt32); ok {
 		e.Horizon = int(days)
 	}
-	if e.Zone, written = t.text("zone"); written && e.Location() == nil {
-		t.faultf("zone", `%s is no zone; write "Z" for UTC, or an offset such as "+02:00"`, diag.Quote(e.Zone))
+	if e.NoStart, e.NoEnd = t.year("no_start"), t.year("no_end"); e.NoEnd != 0 && e.NoEnd <= e.NoStart+1 {
+		t.faultf("no_end", "no year lies between no_start, %d, and no_end, %d; move them apart", e.NoStart, e.NoEnd)
 	}
-	if order, _ := choice(t, "order", calendar.Orders); t.has("order") {
-		e.Order = order
-	}
+	t.zone(e)
+	t.dateSpelling(e)
 	if !t.has("date") {
-		for _, key := range []string{"origin", "horizon", "zone", "order"} {
+		for _, key := range []string{"origin", "horizon", "no_start", "no_end", "zone", "earlier_offsets", "zone_name", "order", "century", "numbers"} {
 			if t.has(key) {
 				t.faultf(key, `%s belongs to a date column; remove it, or add date = ["trend"]`, key)
 			}
@@ -52,15 +52,61 @@ func (t *table) date() *calendar.Encoding {
 	return e
 }
 
+func (t *table) year(key string) int {
+	year, _ := t.integer(key, 1, 9999)
+	return int(year)
+}
+
+func (t *table) zone(e *calendar.Encoding) {
+	var written bool
+	if e.Zone, written = t.text("zone"); written && !calendar.IsZone(e.Zone) {
+		t.faultf("zone", `%s is no zone; write "Z" for UTC, an offset such as "+02:00", or a rule such as "CET-1CEST,M3.5.0,M10.5.0/3", `+
+			"which nngen init --zone finds for a place", diag.Quote(e.Zone))
+	}
+	const key = "earlier_offsets"
+	e.EarlierOffsets, _ = t.distinct(key)
+	if sound := len(e.Eras()); sound < len(e.EarlierOffsets) {
+		t.faultf(key, `%s holds %s; list times such as "2006-04-02T02:00:00-05:00", from the earliest`, key, diag.Quote(e.EarlierOffsets[sound]))
+	} else if sound > 0 && !written {
+		t.faultf(key, "%s needs the zone that follows them; add one, or remove the key", key)
+	}
+	e.ZoneName, _ = t.text("zone_name")
+}
+
+func (t *table) dateSpelling(e *calendar.Encoding) {
+	if order, _ := choice(t, "order", cells.Orders); t.has("order") {
+		e.Order = order
+	}
+	if count, _ := choice(t, "numbers", calendar.Counts); t.has("numbers") {
+		e.Numbers = count
+	}
+	if value, _ := get[any](t, "century", ""); value == false {
+		e.Century = cells.NoCentury
+	} else {
+		e.Century = t.year("century")
+	}
+}
+
 func (w *writer) date(e *calendar.Encoding) {
 	if e == nil {
 		return
 	}
+	positive := func(key string, n int) {
+		if n > 0 {
+			w.key(key, strconv.Itoa(n))
+		}
+	}
 	w.list("date", spell(e.Features, func(f calendar.Feature) string { return string(f) }))
 	w.text("origin", e.Origin)
-	if e.Horizon > 0 {
-		w.key("horizon", strconv.Itoa(e.Horizon))
-	}
+	positive("horizon", e.Horizon)
+	positive("no_start", e.NoStart)
+	positive("no_end", e.NoEnd)
 	w.text("zone", e.Zone)
+	w.list("earlier_offsets", e.EarlierOffsets)
+	w.text("zone_name", e.ZoneName)
 	w.text("order", string(e.Order))
+	if positive("century", e.Century); e.Century == cells.NoCentury {
+		w.key("century", "false")
+	}
+	w.text("numbers", string(e.Numbers))
 }

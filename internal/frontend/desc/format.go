@@ -173,7 +173,7 @@ func formatParam(t Tensor) string {
 }
 
 func (w *writer) loss(loss Loss) {
-	if loss.Kind == "" || loss.Kind == SSE {
+	if loss.Kind == "" || loss.Kind == SSE && !loss.ChoseSSE {
 		return
 	}
 	w.table("[loss]", "loss")
@@ -230,5 +230,7 @@ func (w *writer) columns(columns []Column) {
 		w.key("name", quote(c.Name))
 		w.list("categories", c.Categories)
 		w.date(c.Date)
+		writeOptional(w, "placeholder", c.Placeholder, formatNumber)
+		w.flag("missing_flag", c.MissingFlag)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
 
 // Clue is a column that may tell when each row was taken, or in which run.
@@ -81,7 +81,7 @@ func (rows *Rows) Clues() (clues []*Clue, err error) {
 			continue
 		}
 		if c.field == nil || c.field.Date == nil {
-			c.field = &field{index: i, order: rows.r.dateOrder(i)}
+			c.field = rows.r.dateField(i)
 		}
 		clues = append(clues, c)
 	}
@@ -95,16 +95,14 @@ func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
 	filled, numbers, dates, clocks := 0, 0, 0, 0
 	for _, row := range r.sample[:min(looked, len(r.sample))] {
 		cell := row.cells[i]
-		if isMissing(cell) {
+		if cells.IsMissing(cell) {
 			continue
 		}
 		filled, spellings[cell] = filled+1, true
-		if v, err := point.parse(cell); err == nil {
+		if v, ok := valueOf(cell); ok {
 			t.values.Add(v)
-		}
-		if isNumber(cell) {
 			numbers++
-		} else if at, ok := anyDate(cell, ""); ok && at.Year() == 0 {
+		} else if at, ok := anyDate(cell, cells.Calendar{}); ok && at.Year() == 0 {
 			clocks++
 		} else if ok {
 			dates++
@@ -143,7 +141,7 @@ func (rows *Rows) Gather(clues []*Clue) {
 func (rows *Rows) clue(c *Clue) float64 {
 	cell := rows.r.cells[c.field.index]
 	switch strict := c.Kind == Chosen && !rows.Void; {
-	case isMissing(cell):
+	case cells.IsMissing(cell):
 		if strict {
 			rows.r.faultf("%s is missing, but it orders the rows; fill it in, or remove the row", rows.r.column(c.field.index))
 		}
@@ -152,7 +150,7 @@ func (rows *Rows) clue(c *Clue) float64 {
 			c.names[strings.Clone(cell)] = float64(len(c.names))
 		}
 		return c.names[cell]
-	case isNumber(cell):
+	case cells.IsNumber(cell) && c.field.Date == nil:
 		marks := rows.r.numerals // a copy, since a column that is not read has no say in the decimal mark
 		if v, err := marks.number(cell); err == nil {
 			return v
@@ -160,19 +158,22 @@ func (rows *Rows) clue(c *Clue) float64 {
 			rows.r.badNumber(c.field.index, cell, err, "")
 		}
 	case strict:
-		return float64(rows.date(c.field).UnixMicro()) / 1e6
+		at := rows.date(c.field)
+		if c.field.calendar.Dated(at) {
+			return float64(at.UnixMicro()) / 1e6
+		}
 	default:
-		if at, ok := anyDate(cell, c.field.order); ok && at.Year() < 9000 { // later ones stand for "never"
+		if at, ok := anyDate(cell, *c.field.calendar); ok && c.field.calendar.Dated(at) {
 			return float64(at.UnixMicro()) / 1e6
 		}
 	}
 	return math.NaN()
 }
 
-// anyDate reads a date in the given order or else in the first that fits, which will do to compare dates.
-func anyDate(cell string, order calendar.Order) (time.Time, bool) {
-	for _, order := range append([]calendar.Order{order}, calendar.Orders...) {
-		if at, err := calendar.Parse(cell, order, nil); err == nil {
+// anyDate reads a date in the calendar's order or else in the first that fits, which will do to compare dates.
+func anyDate(cell string, c cells.Calendar) (time.Time, bool) {
+	for _, c.DayOrder = range append([]cells.Order{c.DayOrder}, cells.Orders...) {
+		if at, err := c.Parse(cell); err == nil {
 			return at, true
 		}
 	}

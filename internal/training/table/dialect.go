@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
 
 const (
@@ -75,8 +75,7 @@ func (d *dialect) hasIndex() bool {
 	allWhole := true
 	for _, r := range d.sample {
 		_, err := strconv.Atoi(r.cells[0])
-		_, notDate := calendar.Parse(r.cells[0], "", nil)
-		if err != nil && isNumber(r.cells[0]) || !errors.Is(notDate, calendar.ErrNotDate) {
+		if err != nil && cells.IsNumber(r.cells[0]) || isDate(r.cells[0]) {
 			return false
 		}
 		allWhole = allWhole && err == nil
@@ -87,7 +86,7 @@ func (d *dialect) hasIndex() bool {
 // quotesText reports whether the file puts each text of a column in quotes, so that a bare NA is a missing one.
 func (d *dialect) quotesText(column int) bool {
 	return slices.ContainsFunc(d.sample, func(r record) bool { return r.isQuoted(column) }) &&
-		!slices.ContainsFunc(d.sample, func(r record) bool { return !r.isQuoted(column) && !isMissing(r.cells[column]) })
+		!slices.ContainsFunc(d.sample, func(r record) bool { return !r.isQuoted(column) && !cells.IsMissing(r.cells[column]) })
 }
 
 // split cuts the sample at the separator that gives most rows one width.
@@ -117,7 +116,7 @@ func isLoneColumn(rows []record, h hints) bool {
 	if strings.ContainsAny(rows[0].cells[0], separators) || h.wordsIn(rows[0])+h.numbersIn(rows[0]) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(rows[1:], func(r record) bool { return !isMissing(r.cells[0]) && !isNumber(r.cells[0]) })
+	return !slices.ContainsFunc(rows[1:], func(r record) bool { return !cells.IsMissing(r.cells[0]) && !cells.IsNumber(r.cells[0]) })
 }
 
 func readSample(sample []byte, separator rune) (rows []record) {

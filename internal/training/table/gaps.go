@@ -6,11 +6,15 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
-const standIns = "a number takes the training mean, and a text no category"
+// What becomes of a missing input.
+const (
+	standIns    = "a number takes the training mean, and a text no category"
+	flaggedGaps = "that a cell is missing is itself an input"
+)
 
 // gaps counts what a table lacks.
 type gaps struct {
-	untargeted, void, missing, unknown, distant occurrences
+	untargeted, void, missing, flagged, unknown, distant, unzoned occurrences
 }
 
 // occurrences counts something, and remembers where it first was.
@@ -54,8 +58,10 @@ func (g *gaps) notes(path string, predicting, steps bool) (notes []string) {
 		tell(g.void, "skipped %s whose input is missing, such as %s", "row")
 	}
 	tell(g.missing, "%s, such as %s; "+standIns, "missing input")
+	tell(g.flagged, "%s, such as %s; "+flaggedGaps, "missing input")
 	tell(g.unknown, "%s of no known category, such as %s", "cell")
 	tell(g.distant, "%s beyond the horizon, such as %s; the trend stands still there, unless horizon is raised in the [[column]]", "date")
+	tell(g.unzoned, "%s with an offset, such as %s; each counts by its own clock, unless the [[column]] is given a zone", "time")
 	return notes
 }
 

@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 	"strconv"
+
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
 
 // hints are the names that a table's header, if it has one, is likely to hold.
@@ -40,11 +42,11 @@ func findHeader(rows []record, width int, h hints) (at int, ok bool) {
 			if 2*r.filled() > width {
 				return i, !recurs(r, rows[i+1:])
 			}
-		case slices.ContainsFunc(numeric, func(c int) bool { return isNumber(r.cells[c]) }):
+		case slices.ContainsFunc(numeric, func(c int) bool { return cells.IsNumber(r.cells[c]) }):
 			if ok || 2*r.filled() > width {
 				return at, ok
 			}
-		case 2*r.filled() >= width && slices.ContainsFunc(numeric, func(c int) bool { return !isMissing(r.cells[c]) }):
+		case 2*r.filled() >= width && slices.ContainsFunc(numeric, func(c int) bool { return !cells.IsMissing(r.cells[c]) }):
 			at, ok = i, true
 		}
 	}
@@ -63,7 +65,7 @@ func keysOf(r record) map[string]bool {
 func (h hints) wordsIn(r record) (n int) {
 	keys := keysOf(r)
 	for _, name := range slices.Concat(h.names, h.roles) {
-		if keys[wordsOf(name)] && !isNumber(name) {
+		if keys[wordsOf(name)] && !cells.IsNumber(name) {
 			n++
 		}
 	}
@@ -81,7 +83,7 @@ func (h hints) numbersIn(r record) (n int) {
 		return ok && at < len(r.cells)
 	})
 	for _, names := range [][]string{h.names, roles} {
-		numbers := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isNumber(name) })
+		numbers := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !cells.IsNumber(name) })
 		if !slices.ContainsFunc(numbers, func(name string) bool { return !keys[wordsOf(name)] }) {
 			n += len(numbers)
 		}
@@ -95,8 +97,8 @@ func numericColumns(rows []record, width int) (numeric []int) {
 		numbers, words := 0, 0
 		for _, r := range rows {
 			switch {
-			case !r.fits(width) || isMissing(r.cells[c]):
-			case isNumber(r.cells[c]):
+			case !r.fits(width) || cells.IsMissing(r.cells[c]):
+			case cells.IsNumber(r.cells[c]):
 				numbers++
 			default:
 				words++
@@ -128,9 +130,7 @@ func numbersColumns(r record, aboveWords bool) bool {
 // numbersOf lists the values of those cells of r that are numbers.
 func numbersOf(r record) (numbers []float64) {
 	for _, cell := range r.cells {
-		if v, err := point.parse(cell); err == nil {
-			numbers = append(numbers, v)
-		} else if v, err := comma.parse(cell); err == nil {
+		if v, ok := valueOf(cell); ok {
 			numbers = append(numbers, v)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/scaling"
@@ -92,7 +93,7 @@ func (e *examination) judgePrecision(t *tally) {
 func (e *examination) judgeLogScale(t *tally) {
 	var scale LogScale
 	if t.values.Least < 0 {
-		e.r.line = t.leastLine
+		e.r.line = t.all.leastLine
 		e.r.faultf("%s: %v has no logarithm; correct it, or leave out --log-target", e.r.column(t.index), t.values.Least)
 		return
 	} else if t.values.Least == 0 {
@@ -107,68 +108,105 @@ func (e *examination) judgeLogScale(t *tally) {
 	e.Logs = append(e.Logs, scale)
 }
 
+// leastGaps is how many missing cells it takes to learn what they mean.
+const leastGaps = 3
+
 // judgeInputs leaves in e.inputs the tallies of e.Inputs.
 func (e *examination) judgeInputs() {
 	var used []*tally
-	var gapped []string
-	missing := 0
+	var flagged, filled []string
+	var flaggedCells, filledCells, width int
 	for _, t := range e.inputs {
-		if column, ok := e.judgeInput(t); ok {
-			e.Inputs, used = append(e.Inputs, column), append(used, t)
-			if n := e.Rows - t.numbers - t.words; n > 0 {
-				gapped, missing = append(gapped, column.Name), missing+n
-			}
-		} else {
+		column, disguised, ok := e.judgeInput(t)
+		if !ok {
 			e.Ignore = append(e.Ignore, column.Name)
+			continue
 		}
+		missing := e.Rows - t.numbers - t.words + disguised
+		if column.MissingFlag = missing >= leastGaps; column.MissingFlag {
+			flagged, flaggedCells = append(flagged, column.Name), flaggedCells+missing
+		} else if missing > 0 {
+			filled, filledCells = append(filled, column.Name), filledCells+missing
+		}
+		e.Inputs, used, width = append(e.Inputs, column), append(used, t), width+column.Width()
 	}
-	if e.inputs = used; len(used) == 0 {
+	if e.inputs = used; len(used) == 0 && len(e.r.faults) == 0 {
 		e.r.faults = append(e.r.faults, fmt.Errorf("%s: no column is left for the input", e.r.Path))
 	}
-	width := 0
-	for _, c := range e.Inputs {
-		width += c.Width()
+	tell := func(missing int, columns []string, treatment string) {
+		if width > 1 && missing > 0 { // training skips the rows that lack their only number, and says so
+			e.Notes = append(e.Notes, fmt.Sprintf("%s: %s, in %s; %s", e.r.Path, Count(missing, "missing input"), diag.Join(columns, "and"), treatment))
+		}
 	}
-	if width > 1 && missing > 0 { // training skips the rows that lack their only number, and says so
-		e.Notes = append(e.Notes, fmt.Sprintf("%s: %s, in %s; %s", e.r.Path, Count(missing, "missing input"), diag.Join(gapped, "and"), standIns))
-	}
+	tell(flaggedCells, flagged, flaggedGaps)
+	tell(filledCells, filled, standIns)
 }
 
-func (e *examination) judgeInput(t *tally) (column desc.Column, used bool) {
-	column.Name = e.r.Names[t.index]
-	ignore := "--ignore " + e.r.flagValue(t.index)
+// judgeInput also counts the cells that look like values, but stand for missing ones.
+func (e *examination) judgeInput(t *tally) (column desc.Column, disguised int, used bool) {
+	column.Name = t.name
+	ignore, numeric := "--ignore "+e.r.flagValue(t.index), "--numeric "+e.r.flagValue(t.index)
 	otherwise := fmt.Sprintf("--categorical %s or %s", e.r.flagValue(t.index), ignore)
 	switch {
 	case t.numbers+t.words == 0:
 		e.notef(t, "is empty, and is left out")
-		return column, false
+		return column, 0, false
 	case t.asked:
 		t.strays = nil
 		e.holdsText(t, "")
 		if column.Categories = e.categoriesOf(t); t.overflowed {
 			e.faultf(t, "has more than the limit of %d categories; leave it out with %s", maxCategories, ignore)
 		}
-	case t.holdsDates():
-		if column.Date = e.judgeDates(t, ", or pass "+otherwise); len(column.Date.Features) == 0 {
-			e.notef(t, "has the same date in every row, and is left out")
-			return column, false
-		}
-		e.notef(t, "holds dates, which give the inputs %s", diag.Join(column.Date.Features, "and"))
+	case t.holdsDates() || t.countsDates():
+		column.Date, disguised = e.judgeDates(t, ", or pass "+otherwise)
+		return column, disguised, column.Date != nil && e.judgeFeatures(t, column.Date, disguised)
 	case e.holdsText(t, ", or pass "+otherwise):
 		column.Categories = e.categoriesOf(t)
 		e.judgeText(t, column.Categories, ignore, otherwise)
+	case t.keptNumeric:
+		e.judgePrecision(t)
+	case t.isSerialNumber() && t.overflowed:
+		e.faultf(t, "looks like an ID, with more than the limit of %d categories; leave it out with %s, or pass %s if it measures something", maxCategories, ignore, numeric)
 	case t.isSerialNumber():
-		e.faultf(t, "looks like an ID, which tells a network nothing about new rows; leave it out with %s", ignore)
+		e.faultf(t, "looks like an ID, which tells a network nothing about new rows; leave it out with %s, or pass %s if it measures something", ignore, numeric)
+	case len(t.strays) == 0 && e.isRepeatedID(t):
+		column.Categories = t.ids()
+		e.notef(t, "looks like an ID that repeats, and is taken as %d categories; if it counts or measures something, pass %s", len(column.Categories), numeric)
 	default:
-		if e.judgePrecision(t); t.countsRows() {
-			e.notef(t, "counts the rows; if it is an ID, leave it out with %s", ignore)
-		} else if t.mayCountDays(column.Name) {
-			e.notef(t, "is taken as plain numbers; if they stand for dates, write them as 2024-01-31, so that weekdays and seasons count too")
-		} else if t.padded != "" {
-			e.notef(t, "is taken as numbers; if %s is a code, pass %s", diag.Quote(t.padded), otherwise)
+		if v, rows := t.placeholder(); rows > 0 {
+			column.Placeholder, disguised = &v, rows
+			t.all, t.values.Least, t.values.Most = t.ordinary, t.ordinary.least, t.ordinary.most
+			e.notef(t, "has %v, which is taken as missing; if it is a value, pass %s", v, numeric)
 		}
+		e.judgeNumbers(t, ignore, otherwise)
 	}
-	return column, true
+	return column, disguised, true
+}
+
+// judgeFeatures reports whether a column of dates tells any rows apart.
+func (e *examination) judgeFeatures(t *tally, date *calendar.Encoding, disguised int) bool {
+	switch dated := t.numbers + t.words - disguised; {
+	case len(date.Features) > 0:
+		e.notef(t, "holds dates, which give the inputs %s", diag.Join(date.Features, "and"))
+	case date.Origin != "" && (date.Width() > 0 || e.Rows-dated >= leastGaps): // only its flags do
+		date.Features = []calendar.Feature{calendar.Trend}
+	default:
+		e.notef(t, "has the same date in every row, and is left out")
+	}
+	return len(date.Features) > 0
+}
+
+func (e *examination) judgeNumbers(t *tally, ignore, otherwise string) {
+	switch e.judgePrecision(t); {
+	case t.countsRows():
+		e.notef(t, "counts the rows; if it is an ID, leave it out with %s", ignore)
+	case t.mayCountDays(t.name):
+		e.notef(t, "is taken as plain numbers; if they stand for dates, write them as 2024-01-31, so that weekdays and seasons count too")
+	case t.overflowed && t.fractions == 0 && codeName.MatchString(t.name):
+		e.notef(t, "is taken as numbers, since it has more than the limit of %d categories; if they are codes, leave it out with %s", maxCategories, ignore)
+	case t.padded != "":
+		e.notef(t, "is taken as numbers; if %s is a code, pass %s", diag.Quote(t.padded), otherwise)
+	}
 }
 
 func (e *examination) judgeText(t *tally, categories []string, ignore, otherwise string) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
@@ -31,7 +32,7 @@ func position(name string) (int, bool) {
 var errNoColumn = errors.New("there is no column")
 
 // forms are the ways to compare names, from the strictest. The first that matches decides.
-var forms = [...]func(string) string{func(name string) string { return name }, fold, wordsOf}
+var forms = [...]func(string) string{func(name string) string { return name }, cells.Fold, wordsOf}
 
 // directory finds columns by name.
 type directory struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
@@ -49,7 +50,7 @@ func (p Port) columnsAmong(names []string, form func(string) string) (own []stri
 	stem := form(p.Name)
 	for _, name := range names {
 		number, ok := strings.CutPrefix(form(name), stem)
-		if _, isCount := smallWhole(number); ok && (p.Size == 1 && number == "" || p.Size > 1 && isCount) {
+		if ok && (p.Size == 1 && number == "" || p.Size > 1 && cells.IsDigits(number)) {
 			own = append(own, name)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
@@ -249,9 +250,9 @@ func (r *Reader) flagValue(i int) string {
 // badNumber reports why a cell of column i could not be read as a number.
 func (r *Reader) badNumber(i int, cell string, err error, otherMend string) {
 	mend := "correct it, or empty the cell if the value is missing" + otherMend
-	if errors.Is(err, errAmbiguous) {
+	if errors.Is(err, cells.ErrOpenMark) {
 		mend = `say which mark is the decimal one, by "--decimal ." or "--decimal ,"`
-	} else if errors.Is(err, errOtherMark) {
+	} else if errors.Is(err, cells.ErrOtherMark) {
 		mend = "write all numbers alike, as in 1234.5"
 	}
 	r.faultf("%s: %s %v; %s", r.column(i), diag.Quote(cell), err, mend)

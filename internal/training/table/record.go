@@ -7,7 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
 
 // record is a row of trimmed cells.
@@ -40,7 +41,7 @@ func newScanner(text io.Reader, separator rune) *scanner {
 
 // read gives a faulty record its line, and no cells.
 func (s *scanner) read() (record, error) {
-	cells, err := s.csv.Read()
+	row, err := s.csv.Read()
 	text, above := s.unread.Next(int(s.csv.InputOffset()-s.offset)), s.lines
 	s.offset, s.lines = s.csv.InputOffset(), s.lines+bytes.Count(text, []byte("\n"))
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -48,35 +49,29 @@ func (s *scanner) read() (record, error) {
 	} else if err != nil {
 		return record{}, err
 	}
-	r := record{cells: cells}
+	r := record{cells: row}
 	r.line, _ = s.csv.FieldPos(0)
 	r.emptyLines = r.line - above - 1
 	if bytes.IndexByte(text, '"') >= 0 {
 		r.source = strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")[r.emptyLines:]
-		r.spelled, r.inQuotes = slices.Clone(cells), make([]bool, len(cells))
-		for i := range cells {
+		r.spelled, r.inQuotes = slices.Clone(row), make([]bool, len(row))
+		for i := range row {
 			line, column := s.csv.FieldPos(i)
 			source := r.source[line-r.line]
 			r.inQuotes[i] = column <= len(source) && source[column-1] == '"'
 		}
 	}
-	for i, cell := range cells {
-		if cell != "" && (!visibleASCII(cell[0]) || !visibleASCII(cell[len(cell)-1])) {
-			cells[i] = strings.TrimFunc(cell, invisible)
-		}
+	for i, cell := range row {
+		row[i] = cells.Trim(cell)
 	}
 	return r, nil
 }
-
-func visibleASCII(c byte) bool { return ' ' < c && c <= '~' }
-
-func invisible(c rune) bool { return unicode.IsSpace(c) || c == 0 || c == '\ufeff' || c == '\u200b' }
 
 func (r record) isQuoted(i int) bool { return r.inQuotes != nil && r.inQuotes[i] }
 
 // lacksText reports whether cell i is missing in a column of text, where quotes make "NA" a text like any other.
 func (r record) lacksText(i int) bool {
-	return r.cells[i] == "" || isMissing(r.cells[i]) && !r.isQuoted(i)
+	return r.cells[i] == "" || cells.IsMissing(r.cells[i]) && !r.isQuoted(i)
 }
 
 // spelling is cell i with any spaces that its quotes protect.
@@ -120,11 +115,11 @@ func (r record) swallowsRows(separator rune, width int) (maybe, surely bool) {
 		numbers = append(numbers, i)
 	}
 	for _, line := range r.source {
-		cells := strings.Split(line, string(separator))
-		if len(cells) < width {
+		row := strings.Split(line, string(separator))
+		if len(row) < width {
 			return false, false
 		}
-		numbers = slices.DeleteFunc(numbers, func(i int) bool { return !isNumber(strings.TrimSpace(cells[i])) })
+		numbers = slices.DeleteFunc(numbers, func(i int) bool { return !cells.IsNumber(strings.TrimSpace(row[i])) })
 	}
 	return true, len(numbers) > 0
 }

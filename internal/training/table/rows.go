@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
-	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
@@ -34,30 +33,6 @@ type Rows struct {
 
 // NoClass is the class of a step without a target.
 const NoClass = -1
-
-// field is a column that is in use.
-type field struct {
-	index int
-	desc.Column
-	known      categories
-	quotesText bool
-	order      calendar.Order
-	zone       *time.Location
-	encodeTime func(x []float64, t time.Time)
-}
-
-func (r *Reader) field(index int, c desc.Column) field {
-	f := field{index: index, Column: c}
-	if c.Date != nil {
-		if f.order = c.Date.Order; f.order == "" {
-			f.order = r.dateOrder(index)
-		}
-		f.zone, f.encodeTime = c.Date.Location(), c.Date.Encoder()
-	} else if len(c.Categories) > 0 {
-		f.known, f.quotesText = indexCategories(c.Categories), r.quotesText(index)
-	}
-	return f
-}
 
 // Inputs opens a table for its inputs alone, with a row for each of its rows, empty ones too.
 func (s Schema) Inputs(path string) (*Rows, error) { return s.open(path, false) }
@@ -95,7 +70,7 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 		} else if err == nil {
 			usedBy[i] = c.Name
 		}
-		if errs = append(errs, err); c.Date == nil && len(c.Categories) == 0 {
+		if errs = append(errs, err); c.HoldsNumbers() {
 			numeric = append(numeric, i)
 		}
 		return rows.r.field(i, c)
@@ -120,8 +95,8 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 		}
 		if s.Time != "" {
 			i, err := columns.find(s.Time)
-			rows.time, errs = &field{index: i, order: rows.r.dateOrder(i)}, append(errs, err)
-			if at := slices.IndexFunc(rows.inputs, func(f field) bool { return f.index == i }); at >= 0 {
+			rows.time, errs = rows.r.dateField(i), append(errs, err)
+			if at := slices.IndexFunc(rows.inputs, func(f field) bool { return f.index == i && f.Date != nil }); at >= 0 {
 				rows.time = &rows.inputs[at]
 			}
 		}
@@ -205,71 +180,6 @@ func (rows *Rows) Notes() []string {
 	return notes
 }
 
-// lacks reports whether the current row has no value for f. A category may be spelled as a missing value is.
-func (rows *Rows) lacks(f field) bool {
-	cell := rows.r.cells[f.index]
-	if !isMissing(cell) {
-		return false
-	}
-	return len(f.Categories) == 0 || !f.known.has(cell) || f.quotesText && rows.r.lacksText(f.index)
-}
-
-func (rows *Rows) readInputs() {
-	rest := rows.X
-	for i := range rows.inputs {
-		f := &rows.inputs[i]
-		x := rest[:f.Width()]
-		rest = rest[len(x):]
-		switch {
-		case isMissing(rows.r.cells[f.index]) && rows.lacks(*f):
-			rows.gaps.missing.add(rows.r, f.index)
-			for k := range x {
-				if x[k] = 0; len(f.Categories) == 0 {
-					x[k] = math.NaN()
-				}
-			}
-		case f.Date != nil:
-			if f.encodeTime(x, rows.date(f)); f.Date.AtHorizon(x) {
-				rows.gaps.distant.add(rows.r, f.index)
-			}
-		case len(f.Categories) > 0:
-			clear(x)
-			if k, ok := f.known.find(rows.r.cells[f.index]); ok {
-				x[k] = 1
-			} else {
-				rows.gaps.unknown.add(rows.r, f.index)
-			}
-		default:
-			x[0] = rows.number(f.index)
-		}
-	}
-}
-
-func (rows *Rows) number(column int) float64 {
-	cell := rows.r.cells[column]
-	v, err := rows.r.number(cell)
-	if err != nil {
-		rows.r.badNumber(column, cell, err, "")
-	} else if math.Abs(v) > math.MaxFloat32 && rows.schema.Precision == desc.Float32 {
-		rows.r.faultf(`%s: %s is over float32's limit of 3.4e38; correct it, or set precision = "float64"`, rows.r.column(column), diag.Quote(cell))
-	}
-	return v
-}
-
-func (rows *Rows) date(f *field) time.Time {
-	cell := rows.r.cells[f.index]
-	t, err := calendar.Parse(cell, f.order, f.zone)
-	switch {
-	case errors.Is(err, calendar.ErrAmbiguous) && f.Date != nil:
-		rows.r.faultf(`%s: %s %v; write it as 2024-01-31, or give its [[column]] order = "dmy" or "mdy"`, rows.r.column(f.index), diag.Quote(cell), err)
-	case err != nil:
-		rows.r.badDate(f.index, cell, err, f.order, "")
-	case t.Year() == 0 && f.Date != nil && !slices.Equal(f.Date.Features, []calendar.Feature{calendar.Hour}):
-		rows.r.faultf("%s: %s is only a time of day; write its date too", rows.r.column(f.index), diag.Quote(cell))
-	}
-	return t
-}
-
 func (rows *Rows) readTargets() {
 	for k, f := range rows.targets {
 		if rows.lacks(f) {
@@ -283,10 +193,11 @@ func (rows *Rows) readTargets() {
 			continue
 		}
 		cell := rows.r.cells[f.index]
-		class, ok := f.known.find(cell)
-		if !ok {
+		class := f.known.Index(cell)
+		if class < 0 {
 			rows.r.faultf("%s: %s is none of the labels %s; correct it, or train a network that has this label",
 				rows.r.column(f.index), diag.Quote(cell), diag.Join(rows.schema.Labels, "and"))
+			continue
 		}
 		rows.Class = class
 		EncodeClass(rows.Target, class)
@@ -308,9 +219,9 @@ func (rows *Rows) readOthers() {
 	}
 	switch f := rows.time; {
 	case f == nil:
-	case isMissing(rows.r.cells[f.index]):
+	case cells.IsMissing(rows.r.cells[f.index]):
 		rows.r.faultf("%s is missing, but the rows are split by it; fill it in, or remove the row", rows.r.column(f.index))
-	case isNumber(rows.r.cells[f.index]):
+	case cells.IsNumber(rows.r.cells[f.index]) && f.Date == nil:
 		rows.Time = rows.number(f.index)
 	default:
 		rows.Time = float64(rows.date(f).UnixMicro()) / 1e6

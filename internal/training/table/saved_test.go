@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
@@ -150,7 +151,7 @@ func days(layout string) func(int) string {
 }
 
 func TestDatesAreNeverCategories(t *testing.T) {
-	for layout, order := range map[string]calendar.Order{time.DateOnly: "", "Jan 2 2006": "", "02.01.2006": "dmy", "1/2/2006": "mdy"} {
+	for layout, order := range map[string]cells.Order{time.DateOnly: "", "Jan 2 2006": "", "02.01.2006": "dmy", "1/2/2006": "mdy"} {
 		survey := examine(t, rows("day", days(layout)), target("y"))
 		want := &calendar.Encoding{Features: []calendar.Feature{calendar.Trend, calendar.Weekday}, Origin: "2024-01-01", Order: order, Horizon: 176} // 1.5 times 117 days
 		if diff := cmp.Diff(want, survey.Inputs[0].Date); diff != "" {
@@ -186,7 +187,7 @@ func TestWarningsOfOutliersAndLeaks(t *testing.T) {
 	for i := range 300 {
 		age, price, refund := 20+i*7%50, 100+i*37%211, "" // sorted by the label, as many tables are
 		if i == 40 {
-			age = -999
+			age = -800
 		}
 		if i >= 200 {
 			refund = fmt.Sprint(i % 9)
@@ -197,7 +198,7 @@ func TestWarningsOfOutliersAndLeaks(t *testing.T) {
 		var warned []string
 		notes := examine(t, text, target(name)).Notes
 		for _, note := range notes {
-			if strings.Contains(note, "outlier -999 on line 42") || strings.Contains(note, "gives the target") {
+			if strings.Contains(note, "outlier -800 on line 42") || strings.Contains(note, "gives the target") {
 				warned = append(warned, strings.Split(note, `"`)[1])
 			}
 		}

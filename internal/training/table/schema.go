@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
@@ -80,7 +81,7 @@ func (s Schema) WithHeaderOf(path string) (Schema, error) {
 
 // NamesTargets reports whether the targets are known by name, and not only by their numbers.
 func (s Schema) NamesTargets() bool {
-	return len(s.Targets) > 0 && (s.Header != nil || !slices.ContainsFunc(s.Targets, isNumber))
+	return len(s.Targets) > 0 && (s.Header != nil || !slices.ContainsFunc(s.Targets, cells.IsNumber))
 }
 
 func (s Schema) isPositional() bool {

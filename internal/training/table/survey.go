@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
@@ -17,10 +17,13 @@ import (
 type Roles struct {
 	Targets, Ignore []string // each a name or a number from 1
 	Categorical     []string // inputs to take as categories, whatever they hold
+	Numeric         []string // inputs to take as plain numbers, and never as ids or dates
 	Classify        bool     // take the target as labels, even if it holds numbers
 	LogTarget       bool     // the targets are to be fitted on a log scale
 	Decimal         string
-	DateOrder       calendar.Order
+	DateOrder       cells.Order
+	Century         int    // the first year that two digits stand for
+	Zone            string // as [calendar.Hints] takes it
 }
 
 // Survey is what a table holds.
@@ -40,7 +43,7 @@ type LogScale struct{ Shift, Mean, Deviation float64 }
 
 // Examine reads a whole table to find which columns hold numbers, which categories and which dates.
 func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
-	r, err := open(path, hints{roles: slices.Concat(roles.Targets, roles.Ignore, roles.Categorical)})
+	r, err := open(path, hints{roles: slices.Concat(roles.Targets, roles.Ignore, roles.Categorical, roles.Numeric)})
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +56,9 @@ func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
 		return nil, err
 	}
 	e.judgeTargets()
+	for _, t := range e.targets {
+		e.ranks = append(e.ranks, ranksOf(e.sampled(t, desc.Column{Categories: e.Labels})))
+	}
 	e.judgeInputs()
 	if err := r.Err(); err != nil {
 		return nil, err
@@ -101,8 +107,14 @@ func (e *examination) assign() error {
 	targets, errTargets := columns.findAll(roles.Targets)
 	ignored, errIgnored := columns.findAll(roles.Ignore)
 	categorical, errCategorical := columns.findAll(roles.Categorical)
-	if err := errors.Join(errTargets, errIgnored, errCategorical); err != nil {
+	numeric, errNumeric := columns.findAll(roles.Numeric)
+	if err := errors.Join(errTargets, errIgnored, errCategorical, errNumeric); err != nil {
 		return err
+	}
+	for _, i := range numeric {
+		if slices.Contains(categorical, i) {
+			return fmt.Errorf("%s is named both numeric and categorical; name it once", r.column(i))
+		}
 	}
 	for k, i := range targets {
 		if slices.Contains(ignored, i) || slices.Contains(targets[:k], i) {
@@ -113,7 +125,7 @@ func (e *examination) assign() error {
 			e.notef(e.targets[k], "is the target by its name; for the column of that number, pass --target %s", positionalName(at))
 		}
 	}
-	if r.hasIndex() && len(r.Names) > len(targets)+len(ignored)+1 && !slices.Contains(slices.Concat(targets, ignored, categorical), 0) {
+	if r.hasIndex() && len(r.Names) > len(targets)+len(ignored)+1 && !slices.Contains(slices.Concat(targets, ignored, categorical, numeric), 0) {
 		ignored = append(ignored, 0)
 		e.notef(&tally{index: 0}, "looks like the index or the row names of a data frame, and is left out; to use it, give it a name")
 	}
@@ -130,7 +142,11 @@ func (e *examination) assign() error {
 				errs = append(errs, ambiguous)
 			}
 		case !slices.Contains(targets, i):
-			e.inputs = append(e.inputs, newTally(i, name, slices.Contains(categorical, i), roles.DateOrder))
+			t := newTally(i, name, slices.Contains(categorical, i), roles.DateOrder)
+			if t.keptNumeric = slices.Contains(numeric, i); len(r.Names) <= narrowTable {
+				t.numberRoom = maxCategories
+			}
+			e.inputs = append(e.inputs, t)
 		}
 	}
 	return errors.Join(errs...)
@@ -147,7 +163,7 @@ func (e *examination) read(ctx context.Context) error {
 	e.r.settleMark(numeric, e.roles.Decimal)
 	// Among numbers, "NA" is missing even in quotes.
 	isText := !slices.Contains(numericColumns(e.r.sample, e.r.width), e.targets[0].index)
-	lacks := func(t *tally) bool { return e.r.lacksText(t.index) || !isText && isMissing(e.r.cells[t.index]) }
+	lacks := func(t *tally) bool { return e.r.lacksText(t.index) || !isText && cells.IsMissing(e.r.cells[t.index]) }
 	for ctx.Err() == nil && e.r.Next() {
 		if lacking := slices.IndexFunc(e.targets, lacks); lacking >= 0 {
 			e.gaps.skip(e.r, e.targets[lacking].index)
@@ -177,7 +193,7 @@ func (e *examination) faultf(t *tally, format string, args ...any) {
 
 // holdsText decides between numbers and categories, and reports the words among numbers.
 func (e *examination) holdsText(t *tally, otherMend string) bool {
-	if t.words > t.numbers || t.isCoded() {
+	if !t.keptNumeric && (t.words > t.numbers || t.isCoded()) {
 		if t.garbled.line > 0 {
 			e.r.line = t.garbled.line
 			e.r.faultf("%s: %s is not UTF-8; %s", e.r.column(t.index), diag.Quote(t.garbled.cell), saveAsUTF8)

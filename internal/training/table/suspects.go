@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
@@ -24,7 +24,7 @@ type reservoir struct {
 	random *rand.Rand
 }
 
-func (s *reservoir) add(cells []string) {
+func (s *reservoir) add(row []string) {
 	s.seen++
 	at := s.random.IntN(s.seen)
 	if len(s.rows) < reservoirRows {
@@ -32,26 +32,30 @@ func (s *reservoir) add(cells []string) {
 		s.rows[len(s.rows)-1] = s.rows[at]
 	}
 	if at < reservoirRows {
-		s.rows[at] = slices.Clone(cells)
+		s.rows[at] = slices.Clone(row)
 	}
 }
 
 // sampled gives a column's value in each sampled row: a number, a time or a category's index, or NaN for none.
 func (e *examination) sampled(t *tally, c desc.Column) []float64 {
 	values, known := make([]float64, len(e.sample.rows)), indexCategories(c.Categories)
-	for i, cells := range e.sample.rows {
+	var dates *cells.Calendar
+	if c.Date != nil {
+		dates = c.Date.Calendar()
+	}
+	for i, row := range e.sample.rows {
 		values[i] = math.NaN()
-		switch cell := cells[t.index]; {
+		switch cell := row[t.index]; {
 		case c.Date != nil:
-			if at, err := calendar.Parse(cell, c.Date.Order, nil); err == nil {
+			if at, err := dates.Parse(cell); err == nil && !at.IsZero() {
 				values[i] = float64(at.Unix())
 			}
 		case len(c.Categories) > 0:
-			if k, ok := known.find(cell); ok {
+			if k := known.Index(cell); k >= 0 {
 				values[i] = float64(k)
 			}
 		default:
-			if v, err := e.r.number(cell); err == nil {
+			if v, err := e.r.number(cell); err == nil && !c.IsPlaceholder(v) {
 				values[i] = v
 			}
 		}
@@ -74,7 +78,7 @@ func (e *examination) warnOfOutliers(t *tally, sampled []float64, mend string) {
 	for _, extreme := range []struct {
 		value float64
 		line  int
-	}{{t.values.Least, t.leastLine}, {t.values.Most, t.mostLine}} {
+	}{{t.all.least, t.all.leastLine}, {t.all.most, t.all.mostLine}} {
 		if max(low-extreme.value, extreme.value-high) > wild*(high-low) {
 			e.notef(t, "has the outlier %v on line %d, while most values lie between %v and %v; %s",
 				strconv.FormatFloat(extreme.value, 'g', 10, 64), extreme.line, low, high, mend)
@@ -85,11 +89,7 @@ func (e *examination) warnOfOutliers(t *tally, sampled []float64, mend string) {
 // warnOfLeak tells of a column that alone settles the target: rows that are neighbours by it nearly always agree.
 func (e *examination) warnOfLeak(t *tally, c desc.Column, values []float64) {
 	const tolerated = 0.01 // of the difference between any two rows
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+	order := orderOf(values)
 	for k, target := range e.ranks {
 		var near, far float64
 		pairs := 0
@@ -133,15 +133,14 @@ func ranksOf(values []float64) []float64 {
 // warnOfSuspects looks for what would spoil training without failing it.
 func (e *examination) warnOfSuspects() {
 	for _, t := range e.targets {
-		values := e.sampled(t, desc.Column{Categories: e.Labels})
-		if e.ranks = append(e.ranks, ranksOf(values)); e.Labels == nil && !e.roles.LogTarget {
-			e.warnOfOutliers(t, values, "correct it if it is a slip, or pass --log-target if the values span orders of magnitude")
+		if e.Labels == nil && !e.roles.LogTarget {
+			e.warnOfOutliers(t, e.sampled(t, desc.Column{}), "correct it if it is a slip, or pass --log-target if the values span orders of magnitude")
 		}
 	}
 	for i, c := range e.Inputs {
 		t := e.inputs[i]
 		values := e.sampled(t, c)
-		if c.Date == nil && len(c.Categories) == 0 {
+		if c.HoldsNumbers() {
 			e.warnOfOutliers(t, values, "correct it if it is a slip, or empty the cell if it stands for a missing value")
 		}
 		if len(e.Inputs) > 1 {

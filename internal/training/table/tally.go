@@ -10,19 +10,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nngen-go/nngen/internal/frontend/calendar"
+	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/training/scaling"
 )
 
 const (
 	maxCategories = 1000
-	maxCodes      = 12 // the most values in a column of codes, such as 2, 3, 4, "5more"
-	maxStrays     = 3  // those reported for one column
-	fewRows       = 10 // too few to tell an ID from a measurement
+	maxCodes      = 12  // the most values in a column of codes, such as 2, 3, 4, "5more"
+	maxStrays     = 3   // those reported for one column
+	narrowTable   = 200 // columns; in a wider one, only a name can show that many numbers are ids
+	fewRows       = 10  // too few to tell an ID from a measurement
 )
 
 var (
-	idName     = regexp.MustCompile(`(?i:^(id|index|idx|row|key|no\.?|nr\.?|#|unnamed: 0)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
 	letterCode = regexp.MustCompile(`^[A-Z]{2}$`)
 	// measure matches what starts like a number: "12 kg", "$5", "2024-01-31".
 	measure = regexp.MustCompile(`^[\p{Sc}(+-]?\pZ?\d`)
@@ -30,9 +30,10 @@ var (
 
 // tally sums up one column in bounded memory.
 type tally struct {
-	index    int
-	asked    bool // the user wants categories
-	idByName bool
+	index       int
+	name        string
+	asked       bool // the user wants categories
+	keptNumeric bool // or plain numbers
 
 	numbers, words, measures int
 	counts                   map[string]*int // by spelling
@@ -43,14 +44,16 @@ type tally struct {
 	quotedGaps               map[string]int  // spellings such as "NA", which are text only in a column of text
 	bareNA                   bool
 
-	dates dateTally
-	years int // how many words hold a year
+	dates   dateTally
+	counted countTally
+	years   int // how many words hold a year
 
-	values              scaling.Summary // of the numbers
-	leastLine, mostLine int
-	last                float64
-	fractions, ones     int    // how many numbers are not whole; how many are one more than the last
-	padded              string // the first number with a zero in front
+	values          scaling.Summary // of the numbers
+	all, ordinary   extremes        // the second leaves out the nines
+	nines           map[float64]int // the rows of each number that may be a placeholder
+	last            float64
+	fractions, ones int    // how many numbers are not whole; how many are one more than the last
+	padded          string // the first number with a zero in front
 }
 
 type stray struct {
@@ -59,12 +62,12 @@ type stray struct {
 	err  error
 }
 
-func newTally(index int, name string, asked bool, order calendar.Order) *tally {
+func newTally(index int, name string, asked bool, order cells.Order) *tally {
 	t := &tally{
-		index: index, asked: asked, idByName: idName.MatchString(name), dates: newDateTally(order),
+		index: index, name: name, asked: asked, dates: newDateTally(order), nines: map[float64]int{},
 		counts: map[string]*int{}, quotedGaps: map[string]int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories,
 	}
-	if asked || t.idByName {
+	if asked || idName.MatchString(name) || codeName.MatchString(name) {
 		t.numberRoom = maxCategories
 	}
 	return t
@@ -72,7 +75,7 @@ func newTally(index int, name string, asked bool, order calendar.Order) *tally {
 
 func (t *tally) add(r *Reader) {
 	cell := r.cells[t.index]
-	if isMissing(cell) {
+	if cells.IsMissing(cell) {
 		if !r.lacksText(t.index) {
 			t.quotedGaps[strings.Clone(cell)]++
 		} else if cell == "NA" {
@@ -80,7 +83,7 @@ func (t *tally) add(r *Reader) {
 		}
 		return
 	}
-	if t.asked && isNumber(cell) { // a code, which has no say in the decimal mark
+	if t.asked && cells.IsNumber(cell) { // a code, which has no say in the decimal mark
 		t.numbers++
 		t.count(cell, &t.numberRoom)
 		return
@@ -91,17 +94,18 @@ func (t *tally) add(r *Reader) {
 		return
 	}
 	t.dates.addNumber(r.line, cell)
-	if t.values.Add(v); v == t.values.Least {
-		t.leastLine = r.line
-	}
-	if v == t.values.Most {
-		t.mostLine = r.line
+	t.counted.add(t.name, cell, v)
+	t.values.Add(v)
+	if t.all.add(v, r.line); isNines(cell, v) {
+		t.nines[v]++
+	} else {
+		t.ordinary.add(v, r.line)
 	}
 	if t.padded == "" && len(cell) > 1 && cell[0] == '0' && '0' <= cell[1] && cell[1] <= '9' {
 		t.padded = cell
 	}
 	if v != math.Trunc(v) {
-		t.fractions++
+		t.fractions, t.numberRoom = t.fractions+1, min(t.numberRoom, 4*maxCodes) // it is no column of ids
 	}
 	if t.numbers > 0 && v == t.last+1 {
 		t.ones++
@@ -113,7 +117,7 @@ func (t *tally) add(r *Reader) {
 }
 
 func (t *tally) addWord(word stray) {
-	if errors.Is(word.err, errNotNumber) || t.asked {
+	if errors.Is(word.err, cells.ErrNotNumber) || t.asked {
 		t.words++
 	} else {
 		t.numbers++ // ill-written, but no reason to take the column for text
@@ -154,7 +158,15 @@ func (t *tally) admitQuotedGaps() {
 	}
 }
 
-func (t *tally) holdsDates() bool { return !t.asked && 2*t.dates.count() > t.numbers+t.words }
+func (t *tally) holdsDates() bool {
+	return !t.asked && !t.keptNumeric && 2*t.dates.count() > t.numbers+t.words
+}
+
+// countsDates reports whether the column has only numbers that stand for dates.
+func (t *tally) countsDates() bool {
+	span := &t.counted.span
+	return !t.keptNumeric && span.Count == t.numbers+t.words && span.Count-span.Missing >= max(fewRows, span.Missing)
+}
 
 // isCoded reports whether the column has a few values of which some are words too common to be slips.
 func (t *tally) isCoded() bool {
@@ -168,10 +180,6 @@ func (t *tally) isCoded() bool {
 func (t *tally) mostlyDistinct(distinct int) bool {
 	values := t.numbers + t.words
 	return values >= fewRows && 2*distinct > values
-}
-
-func (t *tally) isSerialNumber() bool {
-	return t.idByName && t.fractions == 0 && (t.overflowed || t.mostlyDistinct(len(t.counts)))
 }
 
 func (t *tally) countsRows() bool { return t.numbers >= fewRows && 10*t.ones >= 7*t.numbers }
@@ -215,10 +223,18 @@ func (t *tally) categories() (names []string, merged [2]string) {
 
 // sizeOf is the value of a code that is a number, and else infinite.
 func sizeOf(code string) float64 {
-	for _, mark := range []decimalMark{point, comma} {
-		if v, err := mark.parse(code); err == nil {
-			return v
-		}
+	if v, ok := valueOf(code); ok {
+		return v
 	}
 	return math.Inf(1)
+}
+
+// ids lists the values of a column of whole numbers by size, each in its shortest spelling.
+func (t *tally) ids() []string {
+	spellings := slices.SortedFunc(maps.Keys(t.counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), len(a)-len(b), strings.Compare(a, b))
+	})
+	return slices.CompactFunc(spellings, func(a, b string) bool {
+		return indexCategories([]string{min(a, b)}).Index(max(a, b)) == 0 && !cells.IsDigits(max(a, b))
+	})
 }
