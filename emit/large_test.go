@@ -64,7 +64,7 @@ func (s *suite) predict(d *desc.Description) {
 	for i := range x {
 		x[i] = math.Sin(float64(i * i))
 	}
-	plan := s.add(d, nil)
+	plan := s.add(d, weights)
 	w, want, scale := make([]float64, plan.Layout.Length), ir.Lower(d).Forward(weights, x), 0.0
 	for _, p := range plan.Layout.Tensors {
 		for i, weight := range weights[p.Name()] {

@@ -161,14 +161,14 @@ func (b *builder) roots() (roots []*graph.Value) {
 const manyCostly = 300
 
 // optimize moves the results to a graph without dead work or what only derivatives needed.
-// Winograd's method is for predictions alone: a derivative must know on which side of a kink an exact zero lies.
-func (b *builder) optimize(predicts bool) error {
+// Rewrites may suit themselves to the given weights.
+func (b *builder) optimize(weights map[string][]float64) error {
 	var copies map[*graph.Value]*graph.Value
 	b.Graph, copies = b.Graph.Optimized(b.roots()...)
 	for i, r := range b.Results {
 		b.Results[i].Value = copies[r.Value]
 	}
-	for i, v := range algebra.Rewrite(b.Graph, predicts, b.roots()...) {
+	for i, v := range algebra.Rewrite(b.Graph, weights, b.roots()...) {
 		b.Results[i].Value = v
 	}
 	costly := 0

@@ -162,7 +162,10 @@ func (p *Plan) guard(f *Function, plan func() error) (err error) {
 func (p *Plan) build(f *Function, rows int) (*builder, error) {
 	b := p.newBuilder(f, rows)
 	f.build(b)
-	return b, b.optimize(f.key == desc.GenForward)
+	if f.key != desc.GenForward { // a derivative must know on which side of a kink each value lies
+		return b, b.optimize(nil)
+	}
+	return b, b.optimize(p.Trained)
 }
 
 func (p *Plan) program(f *Function, rows int, partial bool) (*kernel.Program, error) {

@@ -7,8 +7,9 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Rewrite returns the new form of each root. With winograd it may also trade some rounding for speed.
-func Rewrite(g *graph.Graph, winograd bool, roots ...*graph.Value) []*graph.Value {
+// Rewrite returns the new form of each root. Where it is given the trained weights of a filter, it may also trade
+// last bits for speed.
+func Rewrite(g *graph.Graph, weights map[string][]float64, roots ...*graph.Value) []*graph.Value {
 	order := graph.Order(roots...)
 	if !slices.ContainsFunc(order, func(v *graph.Value) bool { return correlationOf(v) != nil }) {
 		return roots
@@ -17,9 +18,8 @@ func Rewrite(g *graph.Graph, winograd bool, roots ...*graph.Value) []*graph.Valu
 	made := g.Rewrite(order, func(v *graph.Value, args []*graph.Value) *graph.Value {
 		t, ok := tiledApply(g, v.Op, args, tiledForms)
 		if v = g.Rebuild(v, args); !ok {
-			if v = skipPadding(g, v); winograd {
-				t, ok = byWinograd(g, v)
-			}
+			v = skipPadding(g, v)
+			t, ok = byWinograd(g, v, weights)
 		}
 		if ok {
 			v = t.whole(g)

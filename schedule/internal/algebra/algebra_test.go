@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/dev/randnet"
@@ -13,35 +14,54 @@ import (
 	"github.com/nngen-go/nngen/schedule/internal/algebra"
 )
 
-// share rewrites a convolution, holds its values to the plain ones, and returns the share of the work that is left.
-func share(t *testing.T, winograd bool, shape, keys string) float64 {
+// convolution is a network of one, both as it is described and as it is rewritten for some weights.
+type convolution struct {
+	*ir.Model
+	weights     map[string][]float64
+	plain, fast *graph.Value
+}
+
+// newConvolution lets change alter the random filter before the rewrite sees it.
+func newConvolution(t *testing.T, shape, keys string, change func(filter []float64)) convolution {
 	t.Helper()
 	d, err := desc.Parse("conv.toml", fmt.Appendf(nil, `
 		input = [{ name = "x", shape = %s }]
-		node.image = { kind = "formula", value = "sin(x)" }
-		node.y = { kind = "conv", from = "image", activation = "tanh", %s }`, shape, keys))
+		node.image = { kind = "formula", value = "2 * x" }
+		node.y = { kind = "conv", from = "image", activation = "leaky_relu", bias = false, %s }`, shape, keys))
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, random, x := ir.Lower(d), rand.New(rand.NewPCG(1, 2)), make([]float64, d.NumInputs())
-	for i := range x {
-		x[i] = random.NormFloat64() / 8
+	c := convolution{Model: ir.Lower(d), weights: randnet.Weights(d, 1)}
+	if change != nil {
+		change(c.weights["y.weight"])
 	}
-	g, optimized := m.Graph.Optimized(m.Y)
-	plain := optimized[m.Y]
-	fast := algebra.Rewrite(g, winograd, plain)[0]
-	if err := graph.Verify(fast); err != nil {
+	g, optimized := c.Graph.Optimized(c.Y)
+	c.plain = optimized[c.Y]
+	c.fast = algebra.Rewrite(g, c.weights, c.plain)[0]
+	if err := graph.Verify(c.fast); err != nil {
 		t.Fatal(err)
 	}
-	e := graph.Evaluate(m.Reads(randnet.Weights(d, 1), nil, x), plain, fast)
-	got := e.Numbers(fast, plain.Shape)
-	for i, want := range e.Numbers(plain, plain.Shape) {
-		if !(math.Abs(got[i]-want) < 1e-12) {
-			t.Fatalf("%s, %s: y[%d] is %v, want %v", shape, keys, i, got[i], want)
+	return c
+}
+
+// agree holds the two forms together on an image of values from draw. A zero or a NaN must stay just that.
+func (c convolution) agree(t *testing.T, draw func(*rand.Rand) float64) {
+	t.Helper()
+	random, x := rand.New(rand.NewPCG(1, 2)), make([]float64, c.X.Shape.Len())
+	for i := range x {
+		x[i] = draw(random)
+	}
+	e := graph.Evaluate(c.Reads(c.weights, nil, x), c.plain, c.fast)
+	got := e.Numbers(c.fast, c.plain.Shape)
+	for i, want := range e.Numbers(c.plain, c.plain.Shape) {
+		if math.IsNaN(got[i]) != math.IsNaN(want) || math.Abs(got[i]-want) > 1e-8*math.Abs(want) {
+			t.Fatalf("%v: y[%d] is %v, want %v", c.X.Shape, i, got[i], want)
 		}
 	}
-	return float64(terms(fast)) / float64(terms(plain))
 }
+
+// share is that of the work that the rewrite leaves.
+func (c convolution) share() float64 { return float64(terms(c.fast)) / float64(terms(c.plain)) }
 
 func terms(root *graph.Value) (n int) {
 	for _, v := range graph.Order(root) {
@@ -52,17 +72,32 @@ func terms(root *graph.Value) (n int) {
 	return n
 }
 
-func TestWinogradKeepsValuesAndSavesWork(t *testing.T) {
+// Most of the image is zero, and here and there lies a marker or a NaN, which only its own windows may see.
+func TestWinogradSavesWorkAndKeepsToEachWindow(t *testing.T) {
 	for _, c := range [][2]string{
-		{"[16, 13, 14]", "channels = 24, kernel = 3"},
-		{"[48, 15, 16]", "channels = 48, kernel = 3, padding = 1"}, // along both axes
-		{"[24, 301]", `channels = 32, kernel = 5, padding = "same"`},
-		{"[32, 402]", "channels = 32, kernel = 4"},
-		{"[12, 17, 23]", "channels = 16, kernel = [3, 5], stride = [2, 1], padding = [0, 2]"},
-		{"[64, 20, 16]", "channels = 64, kernel = 3, dilation = [1, 2], groups = 2"},
+		{"[32, 15, 16]", "channels = 32, kernel = 3, padding = 1"}, // along both axes
+		{"[64, 201]", "channels = 96, kernel = 5, padding = [[4, 0]]"},
+		{"[80, 202]", "channels = 96, kernel = 4"},
+		{"[32, 23, 21]", "channels = 64, kernel = [3, 5], stride = [2, 1], padding = [0, 2]"},
+		{"[96, 16, 22]", "channels = 160, kernel = 3, dilation = [1, 2], groups = 2"},
 	} {
-		if left := share(t, true, c[0], c[1]); left > 0.8 {
-			t.Errorf("%s keeps %.2f of its work", c, left)
+		conv := newConvolution(t, c[0], c[1], nil)
+		if conv.share() > 0.8 {
+			t.Errorf("%s keeps %.2f of its work", c, conv.share())
+		}
+		conv.agree(t, func(r *rand.Rand) float64 {
+			return append([]float64{1e20, math.NaN(), 1, -1, 0.3, 0.7, 2}, make([]float64, 1000)...)[r.IntN(1007)]
+		})
+	}
+}
+
+func TestWinogradLeavesFiltersMadeByHand(t *testing.T) {
+	for name, change := range map[string]func([]float64){
+		"a masked tap": func(filter []float64) { filter[8] = 0 },
+		"a count":      func(filter []float64) { copy(filter, slices.Repeat([]float64{1}, 32*9)) },
+	} {
+		if c := newConvolution(t, "[32, 16, 16]", "channels = 32, kernel = 3", change); c.fast != c.plain {
+			t.Errorf("a filter with %s is rewritten", name)
 		}
 	}
 }
@@ -74,7 +109,7 @@ func TestWinogradLeavesWhatItWouldSlow(t *testing.T) {
 		{"[16, 21, 21]", "channels = 16, kernel = 3, stride = 2"},
 		{"[64, 4, 4]", "channels = 64, kernel = 3"},
 	} {
-		if left := share(t, true, c[0], c[1]); left != 1 {
+		if left := newConvolution(t, c[0], c[1], nil).share(); left != 1 {
 			t.Errorf("%s has %.2f of its work", c, left)
 		}
 	}
@@ -91,7 +126,9 @@ func TestTapsThatSeeOnlyPaddingAreSkipped(t *testing.T) {
 		{"[3, 2]", "channels = 2, kernel = 7, stride = 2, padding = 4", 2. / 7},
 		{"[3, 4, 4]", "channels = 2, kernel = 5, padding = 2", 1}, // a corner's window misses the far side
 	} {
-		if left := share(t, false, c.shape, c.keys); math.Abs(left-c.want) > 1e-9 {
+		conv := newConvolution(t, c.shape, c.keys, nil)
+		conv.agree(t, (*rand.Rand).NormFloat64)
+		if left := conv.share(); math.Abs(left-c.want) > 1e-9 {
 			t.Errorf("%s, %s keeps %.3f of its work, want %.3f", c.shape, c.keys, left, c.want)
 		}
 	}

@@ -1,16 +1,23 @@
 package algebra
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Winograd's method takes a window's places a tile at a time. It evaluates the image and the filter, as
-// polynomials, at a few points, multiplies there, and interpolates. So a tile of m places and r taps
-// takes m + r − 1 products and not m·r, and the channels share what the three transforms cost.
+// polynomials, at a few points, multiplies there, and interpolates. So a tile of two places and r taps
+// takes r + 1 products and not 2r, and the channels share what the three transforms cost.
+//
+// A longer tile would save more, but each of its results would be made from values beyond its own window, which
+// cancel only in exact arithmetic. In a tile of two, the first point alone reads the first value and serves only
+// the first place; the last point does so for the last. So nothing leaves a window: not a NaN, nor rounding.
 
 const (
+	tileSize = 2
 	// Rounding errors grow quickly with the number of points. These keep them within some twenty times the usual.
 	mostPointsOfOne, mostPointsOfTwo = 8, 6
 	// The rest count multiply-adds.
@@ -27,10 +34,10 @@ type tiling struct {
 	tiles, members, points graph.Dim
 }
 
-func newTiling(w window, members int) tiling {
+func newTiling(w window) tiling {
 	return tiling{
-		window: w, tiles: graph.Dim{Size: (w.place.Size + members - 1) / members},
-		members: graph.Dim{Size: members}, points: graph.Dim{Size: members + w.tap.Size - 1},
+		window: w, tiles: graph.Dim{Size: (w.place.Size + tileSize - 1) / tileSize},
+		members: graph.Dim{Size: tileSize}, points: graph.Dim{Size: tileSize + w.tap.Size - 1},
 	}
 }
 
@@ -78,13 +85,13 @@ func tiledApply(g *graph.Graph, op graph.Op, args []*graph.Value, forms map[*gra
 	return tiled{g.Apply(op, args...), t.tilings}, true
 }
 
-// byWinograd fails unless v is a correlation that gains by it.
-func byWinograd(g *graph.Graph, v *graph.Value) (t tiled, ok bool) {
+// byWinograd fails unless v is a correlation with a learnt filter that gains by it.
+func byWinograd(g *graph.Graph, v *graph.Value, weights map[string][]float64) (t tiled, ok bool) {
 	c := correlationOf(v)
 	if c == nil {
 		return t, false
 	}
-	if t.tilings = c.bestTilings(v.Shape); t.tilings == nil {
+	if t.tilings = c.bestTilings(v.Shape); t.tilings == nil || !isLearnt(c.filter, weights) {
 		return t, false
 	}
 	for i := range t.tilings { // older axes lie further in, so all tiles of one point are the rows of one product
@@ -95,22 +102,67 @@ func byWinograd(g *graph.Graph, v *graph.Value) (t tiled, ok bool) {
 		each.members, each.points = g.NewAxis(graph.Inner, each.members.Size), g.NewAxis(graph.Inner, each.points.Size)
 		c.image = extended(g, c.image, each.axis, each.offset+each.tiles.Size*each.members.Size+each.tap.Size-1)
 	}
-	transform := func(x *graph.Value, from, to graph.Dim, entry func(from, to int) float64) *graph.Value {
-		return g.Sum(graph.NewShape(from), g.Mul(x, table(g, from, to, entry)))
-	}
 	for _, each := range t.tilings {
-		span, p := g.NewAxis(graph.Inner, each.points.Size), nodesOf(each.points.Size)
-		spans := g.View(c.image, reading(each.axis, each.within(span).Shifted(each.offset), each.tiles, span))
-		c.image = transform(spans, span, each.points, p.basis)
-		c.filter = transform(c.filter, each.tap, each.points, func(tap, point int) float64 { return p.power(point, tap, each.tap.Size) / p.scale(point) })
+		c.image, c.filter = each.ofImage(g, c.image), each.ofFilter(g, c.filter)
 		c.drop(each.window)
 	}
 	t.Value = c.sum(g)
 	for _, each := range slices.Backward(t.tilings) {
-		p := nodesOf(each.points.Size)
-		t.Value = transform(t.Value, each.points, each.members, func(point, member int) float64 { return p.power(point, member, each.members.Size) })
+		t.Value = each.interpolate(g, t.Value)
 	}
 	return t, true
+}
+
+// isLearnt reports whether a filter is a tensor whose weights look learnt. The method mixes the taps of a window,
+// and so would spoil what a filter made by hand relies on: that a weight of zero passes nothing on, and that
+// round weights add whole numbers exactly.
+func isLearnt(filter *graph.Value, weights map[string][]float64) bool {
+	if filter.Op == graph.View {
+		filter = filter.Args[0]
+	}
+	values := weights[filter.Name]
+	if values == nil || slices.Contains(values, 0) {
+		return false
+	}
+	const roundBits = 8
+	isLong := func(w float64) bool { return bits.TrailingZeros64(math.Float64bits(w)) < 53-roundBits }
+	for unit := range slices.Chunk(values, len(values)/filter.Shape[0].Size) {
+		if !slices.ContainsFunc(unit, isLong) {
+			return false
+		}
+	}
+	return true
+}
+
+// ofImage evaluates each tile of an image at the points. It reads no value whose coefficient is zero at either end.
+func (t tiling) ofImage(g *graph.Graph, image *graph.Value) *graph.Value {
+	p, taps := nodesOf(t.points.Size), t.tap.Size
+	part := func(points graph.Dim, from, to graph.Index, terms int, entry func(term, point int) float64) graph.Part {
+		term := g.NewAxis(graph.Inner, terms)
+		spans := g.View(image, reading(t.axis, t.within(term).Plus(from).Shifted(t.offset), t.tiles, term, points))
+		return graph.Part{Value: transform(g, spans, term, points, entry), Map: reading(t.points.Axis, to, points)}
+	}
+	ends, middle := g.NewAxis(graph.Inner, tileSize), g.NewAxis(graph.Inner, taps-1)
+	return g.Place(graph.NewShape(t.points), 0,
+		part(ends, graph.Along(ends.Axis), graph.Along(ends.Axis).Times(taps), taps, func(term, _ int) float64 { return p.basis(term, 0) }),
+		part(middle, graph.At(1), graph.Along(middle.Axis).Shifted(1), taps-1, func(term, point int) float64 { return p.basis(1+term, 1+point) }))
+}
+
+func (t tiling) ofFilter(g *graph.Graph, filter *graph.Value) *graph.Value {
+	p := nodesOf(t.points.Size)
+	return transform(g, filter, t.tap, t.points, func(tap, point int) float64 { return p.power(point, tap, t.tap.Size) / p.scale(point) })
+}
+
+// interpolate gives the first member of a tile from all points but the last, and the second from all but the first.
+func (t tiling) interpolate(g *graph.Graph, products *graph.Value) *graph.Value {
+	p, term := nodesOf(t.points.Size), g.NewAxis(graph.Inner, t.tap.Size)
+	own := g.View(products, reading(t.points.Axis, graph.Along(term.Axis).Plus(graph.Along(t.members.Axis)), term, t.members))
+	return transform(g, own, term, t.members, func(term, member int) float64 { return p.power(term+member, member, tileSize) })
+}
+
+// transform multiplies x by a constant matrix.
+func transform(g *graph.Graph, x *graph.Value, from, to graph.Dim, entry func(from, to int) float64) *graph.Value {
+	return g.Sum(graph.NewShape(from), g.Mul(x, table(g, from, to, entry)))
 }
 
 // extended is x with zeros after it, if it is shorter than size along an axis.
@@ -154,25 +206,20 @@ func (c *correlation) bestTilings(result graph.Shape) (best []tiling) {
 		}
 	}
 	for i, w := range c.windows {
-		for _, t := range tilingsOf(w, mostPointsOfOne) {
-			try(t)
+		if w.isTileable(mostPointsOfOne) {
+			try(newTiling(w))
 		}
-		for _, t := range tilingsOf(w, mostPointsOfTwo) {
-			for _, other := range c.windows[i+1:] {
-				for _, u := range tilingsOf(other, mostPointsOfTwo) {
-					try(t, u)
-				}
+		for _, other := range c.windows[i+1:] {
+			if w.isTileable(mostPointsOfTwo) && other.isTileable(mostPointsOfTwo) {
+				try(newTiling(w), newTiling(other))
 			}
 		}
 	}
 	return best
 }
 
-func tilingsOf(w window, mostPoints int) (tilings []tiling) {
-	for members := 2; w.stride == 1 && members < w.place.Size && members+w.tap.Size-1 <= mostPoints; members++ {
-		tilings = append(tilings, newTiling(w, members))
-	}
-	return tilings
+func (w window) isTileable(mostPoints int) bool {
+	return w.stride == 1 && w.place.Size > tileSize && tileSize+w.tap.Size-1 <= mostPoints
 }
 
 // cost counts the multiply-adds of c with some tilings.
@@ -185,10 +232,10 @@ func (c *correlation) cost(result graph.Shape, tilings []tiling) (cost float64) 
 	for _, t := range tilings {
 		points, taps := float64(t.points.Size), float64(t.tap.Size)
 		all := float64(t.tiles.Size) * points
-		cost += results * (points + memoryCost)
+		cost += results * (taps + memoryCost)
 		image *= all / float64(c.image.Shape.Size(t.axis))
 		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size), terms/taps
-		cost += image*(points+memoryCost) + filter*(taps+farCost)
+		cost += image*(taps+memoryCost) + filter*(taps+farCost)
 	}
 	return cost + results*(terms+memoryCost)
 }
