@@ -67,13 +67,33 @@ func (l *lowering) argmin(x *graph.Value, over graph.Shape) *graph.Value {
 
 func (l *lowering) cumsum(c call) *graph.Value {
 	x := c.args[0]
-	dims := x.dims()
-	axis, time := dims[c.Axis()], l.NewAxis(graph.Time, x.shape[c.Axis()])
-	terms := l.Rename(x.Value, axis.Axis, time.Axis)
-	sums := l.Scan(time, false, x.whole().Without(graph.NewShape(axis)), []*graph.Value{l.Const(0)}, func(before []*graph.Value) []*graph.Value {
-		return []*graph.Value{l.Add(before[0], terms)}
-	})
-	return l.Rename(sums[0], time.Axis, axis.Axis)
+	return l.runningSum(x.Value, x.whole(), x.dims()[c.Axis()])
+}
+
+// runningSum adds up x, which has the given shape, along one axis. A long one goes by blocks, each of which
+// starts from the sum of the totals before it, so that rounding does not build up.
+func (l *lowering) runningSum(x *graph.Value, shape graph.Shape, axis graph.Dim) *graph.Value {
+	const longest, blockSize = 4096, 256
+	others := shape.Without(graph.NewShape(axis))
+	if axis.Size <= longest {
+		time := l.NewAxis(graph.Time, axis.Size)
+		terms := l.Rename(x, axis.Axis, time.Axis)
+		sums := l.Scan(time, false, others, []*graph.Value{l.Const(0)}, func(before []*graph.Value) []*graph.Value {
+			return []*graph.Value{l.Add(before[0], terms)}
+		})
+		return l.Rename(sums[0], time.Axis, axis.Axis)
+	}
+	// extended has zeros around v along an axis.
+	extended := func(v *graph.Value, d graph.Dim, before, size int) *graph.Value {
+		m := graph.Map{Over: graph.NewShape(d), To: graph.Coordinates{{Axis: d.Axis, Index: along(d).Shifted(before)}}}
+		return l.Place(graph.NewShape(graph.Dim{Axis: d.Axis, Size: size}), 0, graph.Part{Value: v, Map: m})
+	}
+	blocks, block := l.inner((axis.Size+blockSize-1)/blockSize), l.inner(blockSize)
+	flat, folded := []graph.Dim{{Axis: axis.Axis, Size: blocks.Size * blockSize}}, []graph.Dim{blocks, block}
+	sums := l.runningSum(l.Reshape(extended(x, axis, 0, flat[0].Size), flat, folded), others.Union(folded), block)
+	ends := l.runningSum(l.Slice(sums, block.Axis, blockSize-1, 1), others.Union(folded[:1]), blocks)
+	starts := l.Slice(extended(ends, blocks, 1, blocks.Size+1), blocks.Axis, 0, blocks.Size)
+	return l.Slice(l.Reshape(l.Add(starts, sums), folded, flat), axis.Axis, 0, axis.Size)
 }
 
 func (l *lowering) dot(c call) *graph.Value {

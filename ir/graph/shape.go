@@ -31,6 +31,9 @@ const Batch = Axis(Sample << roleShift)
 // FromEnd is the feature axis with k others after it. Counting from the end makes values broadcast as in NumPy.
 func FromEnd(k int) Axis { return Axis(k) }
 
+// LastAxis is the highest of a role. NewAxis comes nowhere near it.
+func LastAxis(role Role) Axis { return Axis((role+1)<<roleShift - 1) }
+
 // Role is what a counts.
 func (a Axis) Role() Role { return Role(a >> roleShift) }
 

@@ -196,9 +196,12 @@ func (l *lowering) compute(to target, v *graph.Value) {
 		}
 		n.lookup, n.over = &lookup{l.accessOf(v.Args[1]), v.Along.Size}, to.over.Without(graph.Shape{v.Along}).Union(v.Over)
 		to.write = write{access: to.through(lookingAlong(v)), add: true, expr: e.expr(v.Args[0], nil)}
+	case v.Op == graph.Sum:
+		e.expr(v.Args[0], nil)
+		to.expr = l.sum(n, v.Over, firstBlocks)
 	case v.Op.Class() == graph.Reduction:
-		n.terms = v.Over
-		to.expr = n.add(kernel.Expr{Op: v.Op, Args: []int{e.expr(v.Args[0], nil)}})
+		e.expr(v.Args[0], nil)
+		to.expr = n.reduce(v.Op, v.Over)
 	default:
 		to.expr = e.spell(v, nil)
 	}
