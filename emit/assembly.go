@@ -51,6 +51,8 @@ func (a architecture) constraint() string { return a.name + " && gc && !purego" 
 
 func (b backEnd) symbol(r routine.Routine) string { return r.Name + strings.ToUpper(string(b.name)) }
 
+var newVectorFile = vector.NewFile
+
 // assembly prints the vector code, and for each architecture the Go that chooses among it.
 func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 	architectures := p.architectures()
@@ -62,7 +64,7 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 	files := map[desc.Backend]*vector.File{}
 	for _, a := range architectures {
 		for _, b := range a.backEnds {
-			file := vector.NewFile(b.target, vector.Options{Names: names, CompactWork: compactWork(names), Calls: p.profiled})
+			file := newVectorFile(b.target, vector.Options{Names: names, CompactWork: compactWork(names), Calls: p.profiled})
 			files[b.name] = file
 			wg.Go(func() {
 				for _, r := range routines {
@@ -83,7 +85,7 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 		p.dispatch(a, routines)
 	}
 	if p.keepsWeightsOffStack() {
-		p.support = append(p.support, verbatim.OffStack)
+		p.need(verbatim.OffStack)
 	}
 	others := "!" + covered[0]
 	if len(covered) > 1 {

@@ -57,7 +57,7 @@ func (p *printer) portable(routines []routine.Routine, names *routine.Names) {
 	if p.desc.Precision == desc.Float64 {
 		math = verbatim.Math64
 	}
-	p.support = append(p.support, verbatim.Kernels, math)
+	p.need(verbatim.Kernels, math)
 }
 
 // fallback sends every routine to the portable code, where there is no assembly.

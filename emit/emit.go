@@ -5,6 +5,7 @@ package emit
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -98,6 +99,15 @@ func (p *printer) textFile(name, constraint string, text []byte) {
 		lead += "//go:build " + constraint + "\n\n"
 	}
 	p.files[name] = append([]byte(lead), text...)
+}
+
+// need adds parts to the file of helpers, each once.
+func (p *printer) need(parts ...verbatim.Part) {
+	for _, part := range parts {
+		if !slices.Contains(p.support, part) {
+			p.support = append(p.support, part)
+		}
+	}
 }
 
 // copyParts adds a file of code that is the same for every network.

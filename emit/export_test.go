@@ -1,10 +1,25 @@
 package emit
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nngen-go/nngen/emit/internal/vector"
+)
 
 // TreatAsHuge has packages printed as those with very many kernels are, until the test ends.
 func TreatAsHuge(t *testing.T) {
 	usual := manyKernels
 	manyKernels = 1
 	t.Cleanup(func() { manyKernels = usual })
+}
+
+// LimitRegisters leaves each target so many vector registers, until the test ends.
+func LimitRegisters(t *testing.T, registers int) {
+	usual := newVectorFile
+	newVectorFile = func(target vector.Target, options vector.Options) *vector.File {
+		f := usual(target, options)
+		f.Registers = registers
+		return f
+	}
+	t.Cleanup(func() { newVectorFile = usual })
 }

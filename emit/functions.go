@@ -2,8 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -49,24 +47,26 @@ func (p *printer) arrayType(n int) string { return fmt.Sprintf("[%d]%s", n, p.de
 
 // publicMethod checks the arguments and calls the routine.
 func (p *printer) publicMethod(f *schedule.Function) {
-	var params, checks, body []jen.Code
-	args, pointers := []jen.Code{jen.Id("w")}, []string{"*w"}
+	var params, body []jen.Code
+	args := []jen.Code{jen.Id("w")}
 	for _, param := range f.Params {
-		args = append(args, jen.Id(param.Name))
-		if !param.Slice {
-			params, pointers = append(params, pointer(param.Name, typeOf(param))), append(pointers, "*"+param.Name)
-		} else if params = append(params, jen.Id(param.Name).Index().Id(typeOf(param))); param.Name != schedule.Samples {
-			checks = append(checks, jen.If(jen.Len(jen.Id(param.Name)).Op("!=").Id(param.Rows)).Block(
-				jen.Panic(jen.Lit(fmt.Sprintf("%s.%s: len(%s) must equal %s", p.pkg, f.Name, param.Name, param.Rows))),
-			))
+		if args = append(args, jen.Id(param.Name)); param.Slice {
+			params = append(params, jen.Id(param.Name).Index().Id(typeOf(param)))
+		} else {
+			params = append(params, pointer(param.Name, typeOf(param)))
 		}
 	}
-	checks = append(checks, nilCheck(pointers...))
+	checks := p.argumentChecks(f.Name, append([]schedule.Param{{Name: "w", Type: schedule.Weights}}, f.Params...), f.Program)
 	declaration := method(f.Name).Params(params...)
-	switch body = clearSums(f); {
+	if body = clearSums(f); f.Sums() {
+		divert, declareParts := p.inParts(f, params, args)
+		body = append(body, divert)
+		defer declareParts()
+	}
+	switch {
 	case f.Run > 0 && f.ReturnsLoss:
 		declaration.Params(jen.Id("loss").Add(p.float()))
-		body = append(body, p.summedRows(f)...)
+		body = append(body, p.summedParts(f, entry(f), f.OneRow, jen.For(jen.Id("i := range xs")), "&%s[i]")...)
 	case f.Run > 0:
 		body = inRuns(f, args)
 	case f.ReturnsLoss:
@@ -77,21 +77,6 @@ func (p *printer) publicMethod(f *schedule.Function) {
 		body = append(body, jen.Id(entry(f)).Call(args...))
 	}
 	declare(p.api, f.Name+" "+f.Doc+"\n\n"+p.workings(f), declaration.Block(append(checks, body...)...))
-}
-
-// nilCheck has a nil pointer panic in Go, where that can be recovered from.
-func nilCheck(dereferences ...string) jen.Code {
-	return jen.Id(strings.Repeat(", _", len(dereferences))[2:]).Op("=").Id(strings.Join(dereferences, ", ")).Comment("panics on nil")
-}
-
-// clearSums empties what f adds to.
-func clearSums(f *schedule.Function) (code []jen.Code) {
-	for _, param := range f.Params {
-		if param.Summed {
-			code = append(code, jen.Id("clear").Call(jen.Id(param.Name+"[:]")))
-		}
-	}
-	return code
 }
 
 // inRuns is the body of a method that leaves some rows to its form for one.
@@ -113,21 +98,6 @@ func inRuns(f *schedule.Function, args []jen.Code) (code []jen.Code) {
 	return append(code, jen.For(rest...).Block(jen.Id("nn"+f.OneRow).Call(row...)))
 }
 
-// summedRows is the body of a GradientBatch that has no program of its own.
-func (p *printer) summedRows(f *schedule.Function) []jen.Code {
-	pool := entry(f) + "Parts"
-	p.declarePool(p.api, pool, string(schedule.Weights))
-	return []jen.Code{
-		jen.Id("part").Op(":=").Id(pool).Dot("get").Call(),
-		jen.For(jen.Id("i := range xs")).Block(
-			jen.Id("loss +=").Id("w").Dot(f.OneRow).Call(jen.Id("part, &xs[i], &targets[i]")),
-			jen.For(jen.Id("k := range g")).Block(jen.Id("g[k] += part[k]")),
-		),
-		jen.Id(pool).Dot("put").Call(jen.Id("part")),
-		jen.Return(jen.Id("loss")),
-	}
-}
-
 // pooled prints the entry of a routine whose scratch comes from a pool.
 func (p *printer) pooled(file *jen.File, f *schedule.Function) {
 	r, pool := p.routineOf(f), entry(f)+"Scratch"
@@ -144,9 +114,7 @@ func (p *printer) pooled(file *jen.File, f *schedule.Function) {
 
 func (p *printer) declarePool(file *jen.File, name, of string) {
 	file.Var().Id(name).Id("nnPool").Types(jen.Id(of)).Line()
-	if !slices.Contains(p.support, verbatim.Pool) {
-		p.support = append(p.support, verbatim.Pool)
-	}
+	p.need(verbatim.Pool)
 }
 
 func arguments(r routine.Routine) (args []jen.Code) {

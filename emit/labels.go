@@ -47,7 +47,7 @@ func (p *printer) decision() (rule string, statements []jen.Code) {
 		return "the second label if the output for x is above ½, else the first",
 			[]jen.Code{jen.If(jen.Id("y").Index(jen.Lit(0)).Op(">").Lit(0.5)).Block(answer(jen.Lit(1))), answer(jen.Lit(0))}
 	case cut == nil:
-		p.support = append(p.support, verbatim.Largest)
+		p.need(verbatim.Largest)
 		return "the label of the largest output for x, the first on a tie", []jen.Code{answer(jen.Id("nnLargest").Call(outputs))}
 	}
 	side, op, bound := "above", ">", strconv.FormatFloat(cut.Bound, 'g', -1, 8*p.desc.Precision.Bytes())
@@ -59,7 +59,7 @@ func (p *printer) decision() (rule string, statements []jen.Code) {
 	if len(p.desc.Labels) == 2 {
 		return rule + "the other label", []jen.Code{passes, answer(jen.Lit(1 - cut.Label))}
 	}
-	p.support = append(p.support, verbatim.Others)
+	p.need(verbatim.Others)
 	return rule + "the label of the largest other output", []jen.Code{passes, answer(jen.Id("nnLargestBut").Call(outputs, jen.Lit(cut.Label)))}
 }
 

@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nngen-go/nngen/emit"
 	"github.com/nngen-go/nngen/internal/dev/oracle"
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule"
 )
 
 var (
@@ -30,6 +32,35 @@ func TestRandomNetworksAgreeWithTheOracle(t *testing.T) {
 		s.exercise(d, seed, 3, 83)
 	}
 	s.run()
+}
+
+// With the fewest registers that an operation needs, even small tiles must spill their sums.
+func TestRandomNetworksInFewRegisters(t *testing.T) {
+	emit.LimitRegisters(t, 5)
+	s := newSuite(t)
+	for i := range *numSeeds / 3 {
+		seed := *firstSeed + 200 + i
+		s.exercise(randnet.Options{MaxWidth: 40, Precision: precisions[seed%2]}.New(seed), seed, 3)
+	}
+	s.exercise(s.parse("stem", `
+		generate = ["gradient"]
+		input = [{ name = "x", shape = [1, 6, 7] }]
+		node.stem = { kind = "conv", from = "x", channels = 32, kernel = 3, activation = "sin" }
+		node.y = { kind = "pool", from = "stem", kernel = 3, stride = 2, padding = 1 }`), 1, 2)
+	s.run()
+}
+
+func TestRandomImageNetworksFitTheRegisters(t *testing.T) {
+	for i := range *numSeeds {
+		d := randnet.Images(*firstSeed + i)
+		plan, err := schedule.Build(d, nil)
+		if err == nil {
+			_, err = emit.Package(plan, emit.Options{Package: "model"})
+		}
+		if err != nil {
+			t.Errorf("%v\n%s", err, d.Source)
+		}
+	}
 }
 
 // chain is a description of dense layers.

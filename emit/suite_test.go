@@ -97,8 +97,8 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	} else {
 		s.write(pkg+"/switch_other.go", "package "+pkg+"\n"+switches["switch_other.go"])
 	}
-	if trained != nil { // the driver calls only methods
-		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { *y = Predict(x) }")
+	if trained != nil && !d.HasState() { // the driver calls only methods
+		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }")
 	}
 	s.models = append(s.models, d)
 	return plan

@@ -29,7 +29,7 @@ func (p *printer) packageDoc() {
 }
 
 func sizes(n *desc.Node) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Shape), "[]"), " ", "×")
+	return strings.ReplaceAll(strings.Trim(n.Shape.String(), "[]"), ", ", "×")
 }
 
 // summary says in a few words what n computes.

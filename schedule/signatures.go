@@ -27,6 +27,8 @@ type Param struct {
 	Rows string
 	// Slice is set if the method takes a slice, and not a pointer to an array of rows.
 	Slice bool
+	// Destination is set if the method overwrites it.
+	Destination bool
 	// Summed is set if the program adds to it, so that it must be cleared first.
 	Summed bool
 }
@@ -85,12 +87,22 @@ func each(name string, of Type) Param {
 
 func array(name, rows string, of Type) Param { return Param{Name: name, Type: of, Rows: rows} }
 
-func summed(name string) Param { return Param{Name: name, Type: Weights, Summed: true} }
+func out(p Param) Param {
+	p.Destination = true
+	return p
+}
+
+func summed(name string) Param {
+	return Param{Name: name, Type: Weights, Destination: true, Summed: true}
+}
 
 var (
-	x, y, target, state = one("x", Input), one("y", Output), one("target", Output), one("s", State)
-	xs, ys              = each(Samples, Input), each("ys", Output)
+	x, y, target, state = one("x", Input), out(one("y", Output)), one("target", Output), one("s", State)
+	xs, ys              = each(Samples, Input), out(each("ys", Output))
 )
+
+// BatchParams are those of a prediction for many rows.
+var BatchParams = []Param{ys, xs}
 
 func gradientMode(c cost.Costs) cost.Choice  { return c.Gradient }
 func jacobianXMode(c cost.Costs) cost.Choice { return c.JacobianX }
@@ -103,7 +115,7 @@ var products = []product{
 		Doc: "sets y to the network's output for x.",
 	}},
 	{key: desc.GenForward, rows: batch, build: (*builder).forward, Signature: Signature{
-		Name: "ForwardBatch", OneRow: "Forward", Params: []Param{ys, xs},
+		Name: "ForwardBatch", OneRow: "Forward", Params: BatchParams,
 		Doc: "sets each of ys to the output for the same row of xs. It panics if their lengths differ.",
 	}},
 	{key: desc.GenGradient, build: (*builder).loss, passes: 1, Signature: Signature{
@@ -111,7 +123,7 @@ var products = []product{
 		Doc: "returns the loss of the output for x against target.",
 	}},
 	{key: desc.GenGradient, mode: gradientMode, build: (*builder).gradient, passes: 2.5, Signature: Signature{
-		Name: "Gradient", Params: []Param{one("g", Weights), x, target}, ReturnsLoss: true,
+		Name: "Gradient", Params: []Param{out(one("g", Weights)), x, target}, ReturnsLoss: true,
 		Doc: "sets g to the gradient of the loss with respect to the weights, and returns the loss.",
 	}},
 	{key: desc.GenGradient, rows: batch, mode: gradientMode, build: (*builder).gradient, Signature: Signature{
@@ -119,37 +131,37 @@ var products = []product{
 		Doc: "is [Weights.Gradient] summed over the rows of xs and targets. It panics if their lengths differ.",
 	}},
 	{key: desc.GenJacobianX, mode: jacobianXMode, build: (*builder).jacobianX, passes: 2.5, Signature: Signature{
-		Name: "JacobianX", Params: []Param{one("j", Jacobian), y, x},
+		Name: "JacobianX", Params: []Param{out(one("j", Jacobian)), y, x},
 		Doc: "sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to x[i].",
 	}},
 	{key: desc.GenJacobianXBatch, rows: batch, mode: jacobianXMode, build: (*builder).jacobianX, passes: 2.5, Signature: Signature{
-		Name: "JacobianXBatch", Params: []Param{each("js", Jacobian), ys, xs},
+		Name: "JacobianXBatch", Params: []Param{out(each("js", Jacobian)), ys, xs},
 		Doc: "sets each of ys to the output for the same row of xs, and each of js to the Jacobian there: " +
 			"js[n][o][i] is the derivative of ys[n][o] with respect to xs[n][i]. It panics if their lengths differ.",
 	}},
 	{key: desc.GenJacobianW, mode: jacobianWMode, build: (*builder).jacobianW, passes: 2.5, Signature: Signature{
-		Name: "JacobianW", Params: []Param{{Name: "j", Type: Weights, Rows: "NumOutputs", Slice: true}, y, x},
+		Name: "JacobianW", Params: []Param{{Name: "j", Type: Weights, Destination: true, Rows: "NumOutputs", Slice: true}, y, x},
 		Doc: "sets y to the output for x, and j[o] to the derivative of y[o] with respect to the weights. It panics unless j has NumOutputs rows.",
 	}},
 	{key: desc.GenJVP, fixed: desc.Forward, build: (*builder).jvp, passes: 2, Signature: Signature{
-		Name: "JVP", Params: []Param{one("dy", Output), y, x, one("dx", Input)},
+		Name: "JVP", Params: []Param{out(one("dy", Output)), y, x, one("dx", Input)},
 		Doc: "sets y to the output for x, and dy to the input Jacobian times dx: the change of y as x moves along dx.",
 	}},
 	{key: desc.GenVJP, fixed: desc.Reverse, build: (*builder).vjp, passes: 2.5, Signature: Signature{
-		Name: "VJP", Params: []Param{one("gx", Input), one("gw", Weights), x, one("gy", Output)},
+		Name: "VJP", Params: []Param{out(one("gx", Input)), out(one("gw", Weights)), x, one("gy", Output)},
 		Doc: "takes gy, the gradient of some function with respect to the output for x, and sets gx and gw to its gradients with respect to x and the weights.",
 	}},
 	{key: desc.GenVJPBatch, rows: batch, fixed: desc.Reverse, build: (*builder).vjp, passes: 2.5, Signature: Signature{
-		Name: "VJPBatch", Params: []Param{each("gxs", Input), summed("gw"), xs, each("gys", Output)},
+		Name: "VJPBatch", Params: []Param{out(each("gxs", Input)), summed("gw"), xs, each("gys", Output)},
 		Doc: "takes gys, the gradient of some function with respect to the output for each row of xs, and sets gxs to its gradient " +
 			"with respect to each row, and gw to that with respect to the weights. It panics if the slices' lengths differ.",
 	}},
 	{key: desc.GenHessianX, build: (*builder).hessianX, passes: 6, Signature: Signature{
-		Name: "HessianX", Params: []Param{array("h", "NumInputs", Input), x, one("gy", Output)},
+		Name: "HessianX", Params: []Param{out(array("h", "NumInputs", Input)), x, one("gy", Output)},
 		Doc: "sets h[i][k] to the second derivative, with respect to x[i] and x[k], of the sum of the outputs times gy.",
 	}},
 	{key: desc.GenHVP, build: (*builder).hvp, passes: 6, Signature: Signature{
-		Name: "HVP", Params: []Param{one("hv", Weights), one("v", Weights), x, target},
+		Name: "HVP", Params: []Param{out(one("hv", Weights)), one("v", Weights), x, target},
 		Doc: "sets hv to the Hessian of the loss with respect to the weights, times v. The frozen part of v is ignored.",
 	}},
 	{key: desc.GenForward, stateful: true, build: (*builder).step, passes: 1, Signature: Signature{
@@ -162,7 +174,7 @@ var products = []product{
 	}},
 	{key: desc.GenGradient, stateful: true, rows: window, mode: gradientMode, build: (*builder).gradientWindow, passes: 2.5, Signature: Signature{
 		Name: "GradientWindow", ReturnsLoss: true,
-		Params: []Param{one("g", Weights), state, array(Samples, "Window", Input), array("targets", "Window", Output)},
+		Params: []Param{out(one("g", Weights)), state, array(Samples, "Window", Input), array("targets", "Window", Output)},
 		Doc: "runs the network on xs from s, which it advances. It returns the sum of the steps' losses, and sets g to " +
 			"the gradient of that with respect to the weights. What s held at the start counts as a constant.",
 	}},

@@ -77,10 +77,21 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 	return max(1, min(c.maxRows(), cells/vectors)), vectors
 }
 
+// mostSums is how many registers a tile may keep its sums in. The rest hold a term's arguments and result.
+func (c *coder) mostSums() int {
+	most := c.Registers * 3 / 4
+	for i, inTerm := range c.InTerm() {
+		if inTerm {
+			most = min(most, max(1, c.Registers-len(c.Exprs[i].Args)-1))
+		}
+	}
+	return most
+}
+
 // acrossTile tries every tile that fits the registers, and takes the one with least to do for each term.
 func (c *coder) acrossTile() (rows, vectors int) {
 	effort, finish := c.Effort()
-	most := c.Registers * 3 / 4
+	most := c.mostSums()
 	if effort > lightEffort || c.compact {
 		most = c.Registers / 8
 	}
@@ -88,7 +99,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 		most = min(most, chains/2)
 	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
-	best := -1
+	best, rows, vectors := -1, 1, 1
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
 		if c.ByPanels && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
 			continue // two panels would each fetch the line that they share
@@ -169,7 +180,7 @@ func (c *coder) rowsOfAllPlanes() int { return c.Results() / c.Extent[kernel.Lan
 // A wide one folds its sums best, and a square one loads least.
 func (c *coder) dotTile(each int) (rows, lanes int) {
 	effort, finish := c.Effort()
-	most := c.Registers * 3 / 4
+	most := c.mostSums()
 	if effort > lightEffort || c.compact {
 		most = c.Registers / 4
 	}
@@ -198,7 +209,7 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 func (c *coder) splitWays(cells, steps int) int {
 	effort, _ := c.Effort()
 	ways := 1
-	for !c.compact && c.Dynamic != kernel.Depth && effort <= lightEffort && 2*ways*cells <= chains && 2*ways*4 <= steps {
+	for !c.compact && c.Dynamic != kernel.Depth && effort <= lightEffort && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
 		ways *= 2
 	}
 	return ways

@@ -24,6 +24,7 @@ const (
 	Math32   Part = "math32.go"
 	Math64   Part = "math64.go"
 	OffStack Part = "offstack.go"
+	Overlap  Part = "overlap.go"
 	Pool     Part = "pool.go"
 	Sparse   Part = "sparse.go"
 
@@ -32,7 +33,7 @@ const (
 	TimeJSON Part = "timejson.go"
 )
 
-//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go pool.go sparse.go
+//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go overlap.go pool.go sparse.go
 //go:embed others.go rowjson.go timejson.go
 var sources embed.FS
 

@@ -72,6 +72,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("rentals.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("rentals.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 
@@ -80,6 +83,18 @@ func Predict(x *Input) (y Output) {
 	_ = *x // panics on nil
 	nnForward(trained, &y, x)
 	return y
+}
+
+// PredictInto is [Predict] with its result in y, which spares a large output a copy.
+func PredictInto(y *Output, x *Input) {
+	_, _ = *y, *x // panics on nil
+	nnForward(trained, y, x)
+}
+
+// PredictBatch sets each of ys to what [Predict] gives for the same row of xs. It panics if
+// their lengths differ.
+func PredictBatch(ys []Output, xs []Input) {
+	trained.ForwardBatch(ys, xs)
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

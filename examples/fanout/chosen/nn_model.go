@@ -66,6 +66,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("chosen.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("chosen.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 
@@ -76,6 +79,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 // in reverse. It does about 18880 operations, with 832 bytes of scratch on the stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil
+	if nnOverlap(j, 1, y, 1) {
+		panic("chosen.JacobianX: j and y must not overlap")
+	}
 	nnJacobianX(w, j, y, x)
 }
 

@@ -79,6 +79,9 @@ func (w *Weights) Trainable() []float64 {
 // It does about 428 operations, with 512 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
+	if nnOverlap(y, 1, x, 1) {
+		panic("rod.Forward: y and x must not overlap")
+	}
 	nnForward(w, y, x)
 }
 
@@ -91,6 +94,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("rod.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("rod.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
 		nnForward(w, &ys[i], &xs[i])
@@ -114,6 +120,9 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 // reverse. It does about 1064 operations, with 2112 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("rod.Gradient: w and g must not overlap")
+	}
 	var sum [1]float64
 	nnGradient(w, g, x, target, &sum)
 	return sum[0]
@@ -129,10 +138,28 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		panic("rod.GradientBatch: len(targets) must equal len(xs)")
 	}
 	_, _ = *w, *g // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("rod.GradientBatch: w and g must not overlap")
+	}
 	clear(g[:])
+	if len(xs) > 16384 {
+		return nnGradientBatchInParts(w, g, xs, targets)
+	}
 	var sum [1]float64
 	nnGradientBatch(w, g, xs, targets, &sum)
 	return sum[0]
+}
+
+// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
+func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float64) {
+	part := new(Weights)
+	for i := 0; i < len(xs); i += 16384 {
+		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
+		for k := range g {
+			g[k] += part[k]
+		}
+	}
+	return loss
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

@@ -64,6 +64,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("iris.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("iris.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
 		nnForward(w, &ys[i], &xs[i])
@@ -87,6 +90,9 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // reverse. It does about 292 operations, with 160 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("iris.Gradient: w and g must not overlap")
+	}
 	var sum [1]float32
 	nnGradient(w, g, x, target, &sum)
 	return sum[0]
@@ -102,10 +108,28 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		panic("iris.GradientBatch: len(targets) must equal len(xs)")
 	}
 	_, _ = *w, *g // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("iris.GradientBatch: w and g must not overlap")
+	}
 	clear(g[:])
+	if len(xs) > 16384 {
+		return nnGradientBatchInParts(w, g, xs, targets)
+	}
 	var sum [1]float32
 	nnGradientBatch(w, g, xs, targets, &sum)
 	return sum[0]
+}
+
+// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
+func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float32) {
+	part := new(Weights)
+	for i := 0; i < len(xs); i += 16384 {
+		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
+		for k := range g {
+			g[k] += part[k]
+		}
+	}
+	return loss
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

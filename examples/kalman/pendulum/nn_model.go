@@ -53,6 +53,9 @@ func (w *Weights) Trainable() []float64 {
 // It does about 32 operations, with 72 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
+	if nnOverlap(y, 1, x, 1) {
+		panic("pendulum.Forward: y and x must not overlap")
+	}
 	nnForward(w, y, x)
 }
 
@@ -65,6 +68,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("pendulum.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("pendulum.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
 		nnForward(w, &ys[i], &xs[i])
@@ -88,6 +94,9 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 // reverse. It does about 81 operations, with 160 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("pendulum.Gradient: w and g must not overlap")
+	}
 	var sum [1]float64
 	nnGradient(w, g, x, target, &sum)
 	return sum[0]
@@ -103,10 +112,28 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		panic("pendulum.GradientBatch: len(targets) must equal len(xs)")
 	}
 	_, _ = *w, *g // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("pendulum.GradientBatch: w and g must not overlap")
+	}
 	clear(g[:])
+	if len(xs) > 16384 {
+		return nnGradientBatchInParts(w, g, xs, targets)
+	}
 	var sum [1]float64
 	nnGradientBatch(w, g, xs, targets, &sum)
 	return sum[0]
+}
+
+// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
+func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float64) {
+	part := new(Weights)
+	for i := 0; i < len(xs); i += 16384 {
+		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
+		for k := range g {
+			g[k] += part[k]
+		}
+	}
+	return loss
 }
 
 // JacobianX sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to
@@ -116,6 +143,12 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 // reverse. It does about 70 operations, with 160 bytes of scratch on the stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil
+	if nnOverlap(j, 1, y, 1) {
+		panic("pendulum.JacobianX: j and y must not overlap")
+	}
+	if nnOverlap(y, 1, x, 1) {
+		panic("pendulum.JacobianX: y and x must not overlap")
+	}
 	nnJacobianX(w, j, y, x)
 }
 
@@ -129,6 +162,12 @@ func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
 		panic("pendulum.JacobianW: len(j) must equal NumOutputs")
 	}
 	_, _, _ = *w, *y, *x // panics on nil
+	if nnOverlap(w, 1, nnFirst(j), len(j)) {
+		panic("pendulum.JacobianW: w and j must not overlap")
+	}
+	if nnOverlap(y, 1, x, 1) {
+		panic("pendulum.JacobianW: y and x must not overlap")
+	}
 	nnJacobianW(w, j, y, x)
 }
 

@@ -4,10 +4,10 @@
 // Package detector is the neural network of detector.toml, compiled to Go. Its nodes and their
 // sizes are:
 //
-//	filters      16,×5  conv of frame
-//	filters_log  16     formula of filters
-//	memory       1,×16  gru of filters_log[None]
-//	voice        1      dense sigmoid of memory
+//	filters      16×5  conv of frame
+//	filters_log  16    formula of filters
+//	memory       1×16  gru of filters_log[None]
+//	voice        1     dense sigmoid of memory
 //
 // Destinations come first in every call. They are wholly overwritten, and must not overlap the
 // sources. The methods that run the network allocate nothing once they are warm, and only read
@@ -23,7 +23,7 @@ const (
 
 // Input is what the network reads:
 //
-//	[0:128]  frame, 1,×128 in row-major order
+//	[0:128]  frame, 1×128 in row-major order
 type Input = [NumInputs]float32
 
 // Output is what the network gives, and the form of a target:
@@ -72,6 +72,9 @@ func (w *Weights) Process(ys []Output, s *State, xs []Input) {
 		panic("detector.Process: len(ys) must equal len(xs)")
 	}
 	_, _ = *w, *s // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("detector.Process: ys and xs must not overlap")
+	}
 	for ; len(xs) >= 16; ys, xs = ys[16:], xs[16:] {
 		nnProcess(w, ys, s, xs)
 	}

@@ -65,6 +65,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("flight.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("flight.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 
@@ -85,6 +88,9 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // reverse. It does about 2137 operations, with 320 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("flight.Gradient: w and g must not overlap")
+	}
 	var sum [1]float32
 	nnGradient(w, g, x, target, &sum)
 	return sum[0]
@@ -100,10 +106,28 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		panic("flight.GradientBatch: len(targets) must equal len(xs)")
 	}
 	_, _ = *w, *g // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("flight.GradientBatch: w and g must not overlap")
+	}
 	clear(g[:])
+	if len(xs) > 16384 {
+		return nnGradientBatchInParts(w, g, xs, targets)
+	}
 	var sum [1]float32
 	nnGradientBatch(w, g, xs, targets, &sum)
 	return sum[0]
+}
+
+// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
+func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float32) {
+	part := new(Weights)
+	for i := 0; i < len(xs); i += 16384 {
+		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
+		for k := range g {
+			g[k] += part[k]
+		}
+	}
+	return loss
 }
 
 // JacobianX sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to
@@ -113,6 +137,9 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 // reverse. It does about 2211 operations, with 384 bytes of scratch on the stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil
+	if nnOverlap(j, 1, y, 1) {
+		panic("flight.JacobianX: j and y must not overlap")
+	}
 	nnJacobianX(w, j, y, x)
 }
 
@@ -126,6 +153,9 @@ func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
 		panic("flight.JacobianW: len(j) must equal NumOutputs")
 	}
 	_, _, _ = *w, *y, *x // panics on nil
+	if nnOverlap(w, 1, nnFirst(j), len(j)) {
+		panic("flight.JacobianW: w and j must not overlap")
+	}
 	nnJacobianW(w, j, y, x)
 }
 
@@ -134,6 +164,18 @@ func Predict(x *Input) (y Output) {
 	_ = *x // panics on nil
 	nnForward(trained, &y, x)
 	return y
+}
+
+// PredictInto is [Predict] with its result in y, which spares a large output a copy.
+func PredictInto(y *Output, x *Input) {
+	_, _ = *y, *x // panics on nil
+	nnForward(trained, y, x)
+}
+
+// PredictBatch sets each of ys to what [Predict] gives for the same row of xs. It panics if
+// their lengths differ.
+func PredictBatch(ys []Output, xs []Input) {
+	trained.ForwardBatch(ys, xs)
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

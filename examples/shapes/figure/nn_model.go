@@ -4,11 +4,11 @@
 // Package figure is the neural network of figure.toml, compiled to Go. Its nodes and their
 // sizes are:
 //
-//	edges     8,×14,×14  conv relu of image
-//	coarse    8,×7,×7    pool of edges
-//	parts     16,×4,×4   conv relu of coarse
-//	anywhere  16,×1,×1   pool of parts
-//	figure    4          dense softmax of anywhere
+//	edges     8×14×14  conv relu of image
+//	coarse    8×7×7    pool of edges
+//	parts     16×4×4   conv relu of coarse
+//	anywhere  16×1×1   pool of parts
+//	figure    4        dense softmax of anywhere
 //
 // Destinations come first in every call. They are wholly overwritten, and must not overlap the
 // sources. The methods that run the network allocate nothing once they are warm, and only read
@@ -26,7 +26,7 @@ const (
 
 // Input is what the network reads:
 //
-//	[0:256]  image, 1,×16,×16 in row-major order
+//	[0:256]  image, 1×16×16 in row-major order
 type Input = [NumInputs]float32
 
 // Output is what the network gives, and the form of a target:
@@ -70,6 +70,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("figure.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("figure.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 
@@ -78,6 +81,18 @@ func Predict(x *Input) (y Output) {
 	_ = *x // panics on nil
 	nnForward(trained, &y, x)
 	return y
+}
+
+// PredictInto is [Predict] with its result in y, which spares a large output a copy.
+func PredictInto(y *Output, x *Input) {
+	_, _ = *y, *x // panics on nil
+	nnForward(trained, y, x)
+}
+
+// PredictBatch sets each of ys to what [Predict] gives for the same row of xs. It panics if
+// their lengths differ.
+func PredictBatch(ys []Output, xs []Input) {
+	trained.ForwardBatch(ys, xs)
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

@@ -73,6 +73,9 @@ func (w *Weights) Process(ys []Output, s *State, xs []Input) {
 		panic("water.Process: len(ys) must equal len(xs)")
 	}
 	_, _ = *w, *s // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("water.Process: ys and xs must not overlap")
+	}
 	for ; len(xs) >= 16; ys, xs = ys[16:], xs[16:] {
 		nnProcess(w, ys, s, xs)
 	}

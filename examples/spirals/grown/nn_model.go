@@ -70,6 +70,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("grown.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("grown.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
 		nnForward(w, &ys[i], &xs[i])
@@ -81,6 +84,18 @@ func Predict(x *Input) (y Output) {
 	_ = *x // panics on nil
 	nnForward(trained, &y, x)
 	return y
+}
+
+// PredictInto is [Predict] with its result in y, which spares a large output a copy.
+func PredictInto(y *Output, x *Input) {
+	_, _ = *y, *x // panics on nil
+	nnForward(trained, y, x)
+}
+
+// PredictBatch sets each of ys to what [Predict] gives for the same row of xs. It panics if
+// their lengths differ.
+func PredictBatch(ys []Output, xs []Input) {
+	trained.ForwardBatch(ys, xs)
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

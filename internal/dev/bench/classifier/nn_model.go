@@ -65,6 +65,9 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float32) {
 // 104392 in reverse. It does about 307847 operations, with 1216 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float32) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("classifier.Gradient: w and g must not overlap")
+	}
 	var sum [1]float32
 	nnGradient(w, g, x, target, &sum)
 	return sum[0]
@@ -81,10 +84,31 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		panic("classifier.GradientBatch: len(targets) must equal len(xs)")
 	}
 	_, _ = *w, *g // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("classifier.GradientBatch: w and g must not overlap")
+	}
 	clear(g[:])
+	if len(xs) > 16384 {
+		return nnGradientBatchInParts(w, g, xs, targets)
+	}
 	var sum [1]float32
 	nnGradientBatch(w, g, xs, targets, &sum)
 	return sum[0]
+}
+
+var nnGradientBatchInPartsRoom nnPool[Weights]
+
+// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
+func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float32) {
+	part := nnGradientBatchInPartsRoom.get()
+	defer nnGradientBatchInPartsRoom.put(part)
+	for i := 0; i < len(xs); i += 16384 {
+		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
+		for k := range g {
+			g[k] += part[k]
+		}
+	}
+	return loss
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

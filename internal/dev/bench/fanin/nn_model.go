@@ -56,6 +56,9 @@ func (w *Weights) Trainable() []float64 {
 // in reverse. It does about 21120 operations, with 2624 bytes of scratch on the stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil
+	if nnOverlap(j, 1, y, 1) {
+		panic("fanin.JacobianX: j and y must not overlap")
+	}
 	nnJacobianX(w, j, y, x)
 }
 

@@ -56,6 +56,9 @@ func (w *Weights) Trainable() []float64 {
 // in reverse. It does about 21056 operations, with 1984 bytes of scratch on the stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil
+	if nnOverlap(j, 1, y, 1) {
+		panic("fanout.JacobianX: j and y must not overlap")
+	}
 	nnJacobianX(w, j, y, x)
 }
 

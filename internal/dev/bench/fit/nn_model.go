@@ -58,6 +58,12 @@ func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
 		panic("fit.JacobianW: len(j) must equal NumOutputs")
 	}
 	_, _, _ = *w, *y, *x // panics on nil
+	if nnOverlap(w, 1, nnFirst(j), len(j)) {
+		panic("fit.JacobianW: w and j must not overlap")
+	}
+	if nnOverlap(y, 1, x, 1) {
+		panic("fit.JacobianW: y and x must not overlap")
+	}
 	nnJacobianW(w, j, y, x)
 }
 

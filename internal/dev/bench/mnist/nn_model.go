@@ -65,6 +65,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("mnist.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("mnist.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 

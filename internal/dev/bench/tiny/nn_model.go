@@ -62,6 +62,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("tiny.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("tiny.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 

@@ -61,6 +61,9 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 		panic("plane.ForwardBatch: len(ys) must equal len(xs)")
 	}
 	_ = *w // panics on nil
+	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
+		panic("plane.ForwardBatch: ys and xs must not overlap")
+	}
 	nnForwardBatch(w, ys, xs)
 }
 
@@ -81,6 +84,9 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 // reverse. It does about 35 operations, with 112 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("plane.Gradient: w and g must not overlap")
+	}
 	var sum [1]float64
 	nnGradient(w, g, x, target, &sum)
 	return sum[0]
@@ -96,10 +102,28 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		panic("plane.GradientBatch: len(targets) must equal len(xs)")
 	}
 	_, _ = *w, *g // panics on nil
+	if nnOverlap(w, 1, g, 1) {
+		panic("plane.GradientBatch: w and g must not overlap")
+	}
 	clear(g[:])
+	if len(xs) > 16384 {
+		return nnGradientBatchInParts(w, g, xs, targets)
+	}
 	var sum [1]float64
 	nnGradientBatch(w, g, xs, targets, &sum)
 	return sum[0]
+}
+
+// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
+func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float64) {
+	part := new(Weights)
+	for i := 0; i < len(xs); i += 16384 {
+		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
+		for k := range g {
+			g[k] += part[k]
+		}
+	}
+	return loss
 }
 
 // JacobianW sets y to the output for x, and j[o] to the derivative of y[o] with respect to the
@@ -112,6 +136,9 @@ func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
 		panic("plane.JacobianW: len(j) must equal NumOutputs")
 	}
 	_, _, _ = *w, *y, *x // panics on nil
+	if nnOverlap(w, 1, nnFirst(j), len(j)) {
+		panic("plane.JacobianW: w and j must not overlap")
+	}
 	nnJacobianW(w, j, y, x)
 }
 
