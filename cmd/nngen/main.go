@@ -8,9 +8,12 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/nngen-go/nngen/internal/driver/oom"
 )
 
 func main() {
+	oom.Watch()
 	ctx := interruptible()
 	exit(ctx, newRootCommand().ExecuteContext(ctx))
 }

@@ -83,7 +83,11 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output *outputFlags, o pr
 	}
 	savesOnInterrupt.Store(false)
 	times := [2]string{"not timed", "not timed"}
-	bar.show("timing Predict")
+	timed := "Predict"
+	if d.HasState() {
+		timed = "Step"
+	}
+	bar.show("timing " + timed)
 	before, after, err := result.Time(cmd.Context())
 	if err == nil {
 		times = [2]string{fmt.Sprintf("%.0f ns", before), fmt.Sprintf("%.0f ns", after)}
@@ -93,7 +97,7 @@ func runPrune(cmd *cobra.Command, d *desc.Description, output *outputFlags, o pr
 	bar.clear()
 	printNotes(cmd, result.Notes)
 	columns := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(columns, "\tweights\tunits\tPredict\tscore")
+	fmt.Fprintf(columns, "\tweights\tunits\t%s\tscore\n", timed)
 	fmt.Fprintf(columns, "before\t%d\t%d\t%s\t%s\n", result.Before.Weights, result.Before.Units, times[0], result.Before.Score)
 	fmt.Fprintf(columns, "after\t%d\t%d\t%s\t%s\n", result.After.Weights, result.After.Units, times[1], result.After.Score)
 	fmt.Fprintf(columns, "removed %.1f%% of the weights; wrote %s and %s\n", 100*result.Sparsity(), output.path, output.weightsPath())

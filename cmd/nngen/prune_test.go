@@ -116,3 +116,18 @@ func TestPruningANoisyTable(t *testing.T) {
 		t.Errorf("%d weights had an AUC of %.3f, and %d have %.3f", whole, before.AUC, left, after.AUC)
 	}
 }
+
+func TestPruningAStreamWithNamedWeights(t *testing.T) {
+	d := newDesk(t)
+	d.write("t.csv", madeTable("a,b,constant,y", 100, plane))
+	d.write("t.toml", `input = [{ name = "x", size = 3, standardize = true }]
+		node.memory = { kind = "rnn", from = "x", units = 4, stream = true }
+		node.y = { from = "memory", units = 1, standardize = true }
+		weight_names.head = "y"
+		train = { data = "t.csv", target = "y", epochs = 2 }`)
+	d.run("train t.toml")
+	if printed := d.run("prune t.toml -o small.toml --sparsity 0.02"); !regexp.MustCompile(`(?s)Step.*after .* \d+ ns`).MatchString(printed) {
+		t.Errorf("it printed\n%s", printed)
+	}
+	d.holds(d.read("small.safetensors"), `"head.weight"`)
+}

@@ -26,12 +26,18 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 		return nil, err
 	}
 	defer rows.Close()
+	var sample *sample
+	if importance {
+		if sample, err = newSample(m.d, rows.Schema()); err != nil {
+			return nil, err
+		}
+	}
 	net, err := m.start(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer net.Close()
-	e, sample := &Evaluation{Score: newScore(m.d, rows.Schema())}, newSample(m.d)
+	e := &Evaluation{Score: newScore(m.d, rows.Schema())}
 	err = m.run(ctx, net, rows, func(r result) error {
 		if !floats.HasNaN(r.targets) {
 			e.Score.Add(r.outputs, r.targets)
@@ -41,10 +47,11 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 		}
 		return nil
 	})
-	if err == nil && importance {
-		e.Importances, err = sample.importances(ctx, net, rows.Schema())
-	}
 	e.Notes = slices.Concat(m.notes, rows.Notes())
+	if err == nil && importance {
+		e.Importances, err = sample.importances(ctx, net)
+		e.Notes = append(e.Notes, sample.notes()...)
+	}
 	return e, err
 }
 

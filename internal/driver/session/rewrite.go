@@ -12,7 +12,7 @@ import (
 // that has the same table, and weights of its own beside it.
 func Rewrite(d *desc.Description, path string) (*desc.Description, error) {
 	moved := *d
-	moved.Weights, moved.WeightNames, moved.Train.Start = filepath.Base(WeightsBeside(path)), nil, ""
+	moved.Weights, moved.Train.Start = filepath.Base(WeightsBeside(path)), ""
 	if data := d.Train.Data; data != "" && !filepath.IsAbs(data) {
 		moved.Train.Data = relative(filepath.Dir(path), d.Resolve(data))
 	}

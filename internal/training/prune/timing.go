@@ -58,18 +58,29 @@ func main() {
 }
 `
 
-// Time compiles the network as it was and as it is, and returns the nanoseconds that each takes for Predict.
+// stepSource gives a package with state the Predict that it lacks.
+const stepSource = `package %s
+
+var timedState State
+
+func Predict(x *Input) Output { return Step(&timedState, x) }
+`
+
+// Time compiles the network as it was and as it is, and returns the nanoseconds that each takes for Predict, or Step.
 func (r *Result) Time(ctx context.Context) (before, after float64, err error) {
 	files := map[string][]byte{"main.go": []byte(timerSource)}
 	for name, net := range map[string]*network{"before": r.original, "after": {d: r.Description, weights: r.Weights}} {
 		d := *net.d
-		d.Package, d.Generate, d.Labels, d.Columns = "", []desc.Product{desc.GenForward}, nil, nil
+		d.Package, d.Generate, d.Labels, d.Columns, d.Threshold = "", []desc.Product{desc.GenForward}, nil, nil, nil
 		generated, err := generate.Files(&d, net.weights, name)
 		if err != nil {
 			return 0, 0, err
 		}
 		for file, source := range generated {
 			files[name+"/"+file] = source
+		}
+		if d.HasState() {
+			files[name+"/predict.go"] = fmt.Appendf(nil, stepSource, name)
 		}
 	}
 	inputs, err := sampleInputs(r.data)
