@@ -20,7 +20,10 @@ func (p *printer) labels() {
 		order = "for an output of 0 and of 1"
 	}
 	rule, choose := p.decision()
-	rule += `. It is "" if an output is NaN, as for an id that a table lacks`
+	if function, squash := p.squashing(); squash != nil {
+		rule, choose = rule+".\nThe outputs are logits, and go through a "+function+" first", append(squash, choose...)
+	}
+	rule += `. The label is "" if an output is NaN, as for an id that a table lacks`
 	choose = slices.Insert(choose, 0, jen.Code(jen.For(jen.Id("_, v := range y")).Block(
 		jen.If(jen.Qual("math", "IsNaN").Call(jen.Float64().Call(jen.Id("v")))).Block(jen.Return(jen.Lit(""))))))
 	declare(p.api, "Labels names the classes, "+order+".",

@@ -24,17 +24,13 @@ const (
 	Math32   Part = "math32.go"
 	Math64   Part = "math64.go"
 	OffStack Part = "offstack.go"
+	Others   Part = "others.go"
 	Overlap  Part = "overlap.go"
 	Pool     Part = "pool.go"
 	Sparse   Part = "sparse.go"
-
-	Others   Part = "others.go"
-	RowJSON  Part = "rowjson.go"
-	TimeJSON Part = "timejson.go"
 )
 
-//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go overlap.go pool.go sparse.go
-//go:embed others.go rowjson.go timejson.go
+//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go sparse.go
 var sources embed.FS
 
 var preamble = regexp.MustCompile(`^package \w+\n(?:\nimport \(\n([^)]*)\)\n)?`)

@@ -107,8 +107,8 @@ func Backend() string {
 // Labels names the classes, in the order of the outputs.
 var Labels = [...]string{"blue", "orange"}
 
-// Classify returns the label of the largest output for x, the first on a tie. It is "" if an
-// output is NaN, as for an id that a table lacks.
+// Classify returns the label of the largest output for x, the first on a tie. The label is ""
+// if an output is NaN, as for an id that a table lacks.
 func (w *Weights) Classify(x *Input) string {
 	var y Output
 	w.Forward(&y, x)
