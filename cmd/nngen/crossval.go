@@ -19,10 +19,10 @@ func newCrossvalCommand() *cobra.Command {
 		Use:   "crossval NET.toml",
 		Short: "Score a description by cross-validation",
 		Long: `Crossval cuts the training table into folds. For each, it trains afresh on the
-other rows, as train would, and scores on the fold. With --split time, a fold
+other rows, as train would, and scores on the fold. In a table with dates, a fold
 learns only from the rows before it. It writes no file.`,
 		Example: `  nngen crossval iris.toml
-  nngen crossval sales.toml --folds 4 --split time --json`,
+  nngen crossval sales.toml --folds 4 --split random --json`,
 		Args: exactArgs(1),
 	}
 	folds := cmd.Flags().Int("folds", 5, "the `number` of folds")
@@ -46,7 +46,7 @@ learns only from the rows before it. It writes no file.`,
 		if bar.clear(); err != nil {
 			return err
 		}
-		if !*asJSON {
+		if printNotes(cmd, result.Notes); !*asJSON {
 			return printFolds(cmd.OutOrStdout(), result)
 		}
 		var each []map[string]any

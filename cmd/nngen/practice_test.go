@@ -225,20 +225,24 @@ func TestFoldsAndTimeOrder(t *testing.T) {
 	d.write("t.toml", aConstant)
 	d.write("t.csv", "day,x,y\n2024-01-06,0,6\n2024-01-01,0,1\n2024-01-05,0,5\n2024-01-02,0,2\n2024-01-04,0,4\n2024-01-03,0,3\n")
 	// Leaving one row out makes its error 6/5 of its distance from the mean.
-	d.near("the RMSE", fmt.Sprint(d.figures("crossval t.toml --folds 6").RMSE), 1.2*math.Sqrt(35.0/12), 1e-6)
+	d.near("the RMSE", fmt.Sprint(d.figures("crossval t.toml --folds 6 --split random").RMSE), 1.2*math.Sqrt(35.0/12), 1e-6)
 	// The days 3 and 4 are scored against the mean of 1 and 2, and 5 and 6 against that of 1 to 4.
-	folds := d.figures("crossval t.toml --folds 2 --time day").Folds
+	folds := d.figures("crossval t.toml --folds 2").Folds
 	d.near("the first fold", fmt.Sprint(folds[0].RMSE), math.Sqrt(4.25), 1e-6)
 	d.near("the second fold", fmt.Sprint(folds[1].RMSE), math.Sqrt(9.25), 1e-6)
 	d.holds(d.run("crossval t.toml --folds 2"), "deviation", "all folds together")
 	d.refuses("crossval t.toml --folds 7", "lower --folds")
 
-	for flags, want := range map[string]float64{"--time day": 2.5, "--split time": 3.5} {
+	for flags, want := range map[string]float64{"": 2.5, "--time day": 2.5, "--time y": 2.5} {
 		d.run("train t.toml --validation 0.33 " + flags)
 		d.near("the level under "+flags, fmt.Sprint(d.weights("t.toml", "t.safetensors")["y.level"][0]), want, 0.05)
 	}
 	d.edit("t.csv", "2024-01-04", "2024-14-01")
 	d.refuses("train t.toml --time day", "t.csv:6:", "not a date")
+
+	d.write("t.csv", "x,y\n0,6\n0,1\n0,5\n0,2\n0,4\n0,3\n")
+	d.run("train t.toml --validation 0.33 --split time")
+	d.near("the level of the first rows", fmt.Sprint(d.weights("t.toml", "t.safetensors")["y.level"][0]), 3.5, 0.05)
 }
 
 // Shuffling x in y = w·x gives a squared error of 2·w²·var(x), and the variance of a uniform x is 1/12.

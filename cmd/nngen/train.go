@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -21,8 +22,11 @@ func newTrainCommand() *cobra.Command {
 		Use:   "train NET.toml",
 		Short: "Train a network on a table, and write its weights",
 		Long: `Train fits the network by the description's [train] table, whose keys are also
-flags, and writes the best weights to the description's weights file. Ctrl-C
-stops early and saves the best so far.
+flags, and writes the best weights to the description's weights file. Frozen
+weights stay as that file has them, and imported ones are the start.
+
+Ctrl-C stops early and saves the best so far, beside the weights file if that
+holds better ones. After SIGTERM they always go beside it, and train fails.
 
 The network is compiled with the go command on first use, and cached.`,
 		Example: `  nngen train iris.toml
@@ -68,6 +72,7 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 		return err
 	}
 	defer s.Close()
+	standing := s.LossOf(weightsPath)
 	savesOnInterrupt.Store(true)
 
 	outcome := &report.Report{Title: filepath.Base(d.Path)}
@@ -83,11 +88,20 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 		return fmt.Errorf("%s: %w", d.Path, err)
 	}
 	bar.clear()
-	if outcome.Result.Stop == fit.Cancelled && outcome.Result.BestEpoch == 0 {
-		return errors.New("interrupted before the weights had improved; nothing was written")
+	if result := outcome.Result; result.Stop == fit.Cancelled {
+		loss := result.Loss
+		if len(data.Held) > 0 {
+			loss = result.ValidationLoss
+		}
+		if result.BestEpoch == 0 || terminated(cmd.Context()) || loss > standing {
+			return setAside(cmd, s, result, weightsPath)
+		}
 	}
-	if err := s.Save(weightsPath, outcome.Result); err != nil {
+	copied, err := s.Save(weightsPath, outcome.Result)
+	if err != nil {
 		return err
+	} else if copied != "" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: the weights that were here are kept in %s\n", weightsPath, copied)
 	}
 	err = printOutcome(cmd, s, outcome)
 	fmt.Fprintln(cmd.OutOrStdout(), "wrote", weightsPath)
@@ -102,6 +116,21 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "wrote", reportPath)
 	return nil
+}
+
+// setAside ends a training that was cut short, and whose weights are not to replace those at path.
+func setAside(cmd *cobra.Command, s *session.Session, result fit.Result, path string) error {
+	if result.BestEpoch == 0 {
+		return errors.New("interrupted before the weights had improved; nothing was written")
+	}
+	aside := session.Beside(path, "interrupted")
+	if _, err := s.Save(aside, result); err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), err) // after an interrupt, main tells only of that
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: left as it was; the best weights of %s are in %s, and --start goes on from there\n",
+		path, table.Count(result.Epochs, "epoch"), aside)
+	return context.Cause(cmd.Context())
 }
 
 // checkWritable finds out before long work that its results could not be kept. It passes over empty paths.

@@ -35,7 +35,7 @@ func newTrainFlags(cmd *cobra.Command) *trainFlags {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
 	f.path("data", "the table `file` to train on", func(t *desc.Train) *string { return &t.Data })
-	f.path("start", "a weights `file` to go on from, with its scaling", func(t *desc.Train) *string { return &t.Start })
+	f.path("start", "a weights `file` to go on from, with its scaling; \"\" draws new weights", func(t *desc.Train) *string { return &t.Start })
 	override(f, f.set.String, "optimizer", "adam, sgd, lbfgs or lm", func(t *desc.Train, v string) { t.Optimizer = v })
 	override(f, f.set.Float64, "validation", "the `share` of rows held out for early stopping; 0 fits all", func(t *desc.Train, v float64) { t.Validation = &v })
 	f.addRowFlags()
@@ -76,12 +76,16 @@ func (f *trainFlags) load(cmd *cobra.Command, path string) (*desc.Description, e
 	if err != nil {
 		return nil, err
 	}
+	written := d.Train.Start
 	for name, override := range f.overrides {
 		if f.set.Changed(name) {
 			if err := override(&d.Train); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if f.set.Changed("start") && d.Train.Start == "" {
+		d.Train.Afresh, d.Train.Overridden = true, written
 	}
 	if err := d.Train.Check(); err != nil {
 		return nil, usageError(cmd, err)

@@ -105,6 +105,10 @@ func readTrained(d *desc.Description) (map[string][]float64, error) {
 		return nil, diag.Errorf(d.Path, d.Line("weights"),
 			"the weights file %s does not exist; run \"nngen train %s\" to write it, or remove this key to generate without trained weights",
 			path, d.Path)
+	} else if err != nil {
+		return nil, err
 	}
+	pins, err := weightfile.Pins(path)
+	pins.FollowLoss(d)
 	return trained, err
 }

@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/holdout"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -32,69 +32,93 @@ type Data struct {
 	inputs, targets summaries
 	classes         []int     // by row, if the schema has labels
 	numbers         []float64 // the targets row after row, if it has none
-	times           []float64 // by row, if a column orders them
 	decimal         string
+	byName          bool // the targets are not in the order of the description
+
+	// With state, the rows are numbered in the order of their steps.
+	order    []int // the place of each in the file; nil if that is its number
+	restarts []int // the first row of each run but the first
+
+	origin      origin
+	contents    *holdout.Table
+	byTime      bool
+	seen        []bool          // by row, whether the origin may have learnt from it
+	history     holdout.History // of the origin, and then of a training on Train
+	rowsOfMeans int             // the first so many rows have the means of an origin that has no history
 }
 
-// Load reads the table of d's [train], and holds out its validation share.
+// Load reads the table of d's [train], and holds out its validation share. If the table makes d
+// a classifier that ends in logits, d gets a cross-entropy.
 func Load(ctx context.Context, d *desc.Description) (*Data, error) {
-	if d.Train.Start == "" {
-		return LoadFor(ctx, d, "")
-	}
-	return LoadFor(ctx, d, d.Resolve(d.Train.Start))
+	return load(ctx, d, findOrigin)
 }
 
-// LoadFor is Load for training that goes on from a weights file, and so keeps its labels and its order of columns.
+// LoadFor is Load for training that goes on from a weights file, if that exists. It keeps the file's labels
+// and its order of columns, and holds out no row that the file has learnt from.
 func LoadFor(ctx context.Context, d *desc.Description, weightsPath string) (*Data, error) {
+	return load(ctx, d, func(d *desc.Description) (origin, error) {
+		o, err := originIn(weightsPath)
+		if errors.Is(err, fs.ErrNotExist) {
+			return o.onlyFrozen(d)
+		}
+		return o, err
+	})
+}
+
+func load(ctx context.Context, d *desc.Description, find func(*desc.Description) (origin, error)) (*Data, error) {
 	if err := checkTrain(d); err != nil {
 		return nil, err
 	}
-	data := &Data{Path: d.Resolve(d.Train.Data)}
-	if err := data.findSchema(ctx, d, weightsPath); err != nil {
+	o, err := find(d)
+	if err != nil {
 		return nil, err
 	}
-	if err := data.read(ctx, d, nil); err != nil {
+	data := &Data{Path: d.Resolve(d.Train.Data), origin: o, Notes: o.notes}
+	if err := data.findSchema(ctx, d); err != nil {
 		return nil, err
 	}
-	data.Notes = append(data.Notes, data.blurred(d)...)
-	data.split(d, data.allRows())
+	if err := data.read(ctx, d); err != nil {
+		return nil, err
+	}
+	data.recall(d)
+	data.split(d, data.contents.All())
+	data.Notes = slices.Concat(data.Notes, data.blurred(d), data.splitNotes(d))
 	return data, nil
 }
 
-func (data *Data) findSchema(ctx context.Context, d *desc.Description, weightsPath string) (err error) {
-	var trained weightfile.Training
-	if weightsPath != "" {
-		// Whoever reads the weights tells that they are not there.
-		if trained, err = weightfile.Pins(weightsPath); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
+func (data *Data) findSchema(ctx context.Context, d *desc.Description) (err error) {
+	weightsPath, trained := data.origin.path, data.origin.trained
 	s := schemaOf(d, trained)
-	s.Time = timeColumn(d)
+	s.Time = d.Train.Time
 	if s, err = s.WithHeaderOf(data.Path); err != nil {
 		return err
 	}
-	if columns := trainedColumns(s, trained); len(d.Columns) == 0 && columns != nil {
-		if slices.ContainsFunc(columns, func(c desc.Column) bool { return !slices.Contains(table.Names(s.Columns), c.Name) }) {
-			data.Notes = change(weightsPath, "columns", table.Names(columns), table.Names(s.Columns))
-		} else {
-			s.Columns = columns
-		}
+	switch columns := trainedColumns(s, trained); {
+	case len(d.Columns) > 0:
+	case columns == nil:
+		unnamed := strays(s)
+		matchShortNames(unnamed)
+		data.Notes = append(data.Notes, strayNotes(data.Path, unnamed)...)
+	case slices.ContainsFunc(columns, func(c desc.Column) bool { return !slices.Contains(table.Names(s.Columns), c.Name) }):
+		data.Notes = append(data.Notes, change(weightsPath, "columns", table.Names(columns), table.Names(s.Columns))...)
+	default:
+		s.Columns = columns
 	}
+	listed := s.Targets
+	s.Targets = placeTargets(d, listed, trained.Targets)
+	data.Schema, data.byName = s, !slices.Equal(s.Targets, listed)
 	data.Notes = append(data.Notes, change(weightsPath, "target", trained.Targets, s.Targets)...)
-	if len(s.Labels) == 0 && len(s.Targets) == 1 {
-		s.Labels, err = findLabels(ctx, d, data.Path, s)
-	}
-	if data.Schema = s; err != nil {
+	if err := data.chooseLoss(ctx, d); err != nil {
 		return err
 	}
-	return checkClassWeights(d, s.Labels)
+	return checkClassWeights(d, data.Schema.Labels)
 }
 
 // Pin returns a copy of d that states all that a weights file is to remember of the table.
 func (data *Data) Pin(d *desc.Description) *desc.Description {
 	pinned, s := *d, data.Schema
 	pinned.Labels, pinned.Columns, pinned.Train.Target, pinned.Train.Decimal = s.Labels, s.Columns, s.Targets, data.decimal
+	pinned.Train.Provenance = data.provenance(d).JSON()
 	return &pinned
 }
 
@@ -122,24 +146,34 @@ func checkTrain(d *desc.Description) error {
 
 const noTarget = `there is no target column; write target = "NAME" under [train], or pass --target`
 
-// read scales by the given rows, which ascend, or by all if that is nil.
-func (data *Data) read(ctx context.Context, d *desc.Description, scaleBy []int) error {
+func (data *Data) read(ctx context.Context, d *desc.Description) error {
 	rows, err := data.Schema.Examples(data.Path)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	s, ids := data.Schema, idReadersOf(d)
+	clues, err := rows.Clues()
+	if err != nil {
+		return err
+	}
+	s, ids, oldMeans := data.Schema, idReadersOf(d), data.origin.meansWithoutHistory(d)
+	var widths []int
+	for _, c := range s.Columns {
+		widths = append(widths, c.Width())
+	}
+	data.contents = holdout.NewTable(widths)
 	data.inputs, data.targets = newSummaries(d.Inputs, s.Precision), newSummaries(d.Outputs, s.Precision)
 	for ctx.Err() == nil && rows.Next() {
 		if err := ids.check(rows); err != nil {
 			return err
 		}
-		if _, counts := slices.BinarySearch(scaleBy, data.Rows); counts || scaleBy == nil {
-			data.inputs.add(rows.X)
-			data.targets.add(rows.Target)
+		rows.Gather(clues)
+		data.contents.Add(rows.X, rows.Target)
+		data.inputs.add(rows.X)
+		data.targets.add(rows.Target)
+		if data.Rows++; data.hasMeans(oldMeans) {
+			data.rowsOfMeans = data.Rows
 		}
-		data.Rows++
 		if len(s.Labels) > 0 {
 			data.classes = append(data.classes, rows.Class)
 		} else {
@@ -148,12 +182,17 @@ func (data *Data) read(ctx context.Context, d *desc.Description, scaleBy []int) 
 		if s.Sigma != "" {
 			data.Sigmas = append(data.Sigmas, rows.Sigma)
 		}
-		if s.Time != "" {
-			data.times = append(data.times, rows.Time)
-		}
 	}
 	data.Notes, data.decimal = append(data.Notes, rows.Notes()...), cmp.Or(rows.Decimal(), s.Decimal)
-	return cmp.Or(context.Cause(ctx), rows.Err())
+	if err := cmp.Or(context.Cause(ctx), rows.Err()); err != nil {
+		return err
+	}
+	if d.HasState() {
+		return data.arrange(clues)
+	}
+	data.contents.Classes = data.classes
+	data.chooseClock(d, clues)
+	return nil
 }
 
 // target puts the targets of a row in dst.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/holdout"
 	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
@@ -17,24 +17,32 @@ import (
 type CrossValidation struct {
 	Folds  []*score.Score
 	Pooled *score.Score // of the rows of all folds
+	Notes  []string
 }
 
-// fold is the ascending numbers of the rows to learn from, and of those to score.
-type fold struct{ learn, test []int }
-
 // CrossValidate trains d afresh for each of n folds of data, and scores it on that fold. It calls begin before each.
+// Rows that the start, or a frozen node, may have learnt from are not scored.
 func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, begin func(fold int)) (*CrossValidation, error) {
-	if d.Train.Start != "" {
-		return nil, diag.Errorf(d.Path, d.Line("train", "start"), `the start weights may have seen the rows of every fold; remove start, or pass --start ""`)
+	folds, tooFew := data.contents.Folds(n, or(d.Train.Seed, DefaultSeed)), "too few, or too few that differ,"
+	if data.byTime {
+		folds, tooFew = data.contents.FoldsInTime(n), "too few, or of too few times,"
 	}
-	folds := data.randomFolds(n, or(d.Train.Seed, DefaultSeed))
-	if d.Train.ByTime() || d.HasState() {
-		folds = data.foldsInTime(n)
-	}
-	if slices.ContainsFunc(folds, func(f fold) bool { return len(f.learn) == 0 || len(f.test) == 0 }) {
-		return nil, fmt.Errorf("%s: its %s are too few, or of too few times, for %d folds; lower --folds", data.Path, table.Count(data.Rows, "row"), n)
+	for i, f := range folds {
+		if len(f.Train) == 0 || len(f.Held) == 0 {
+			return nil, fmt.Errorf("%s: its %s are %s for %d folds; lower --folds", data.Path, table.Count(data.Rows, "row"), tooFew, n)
+		}
+		if folds[i].Held = slices.DeleteFunc(f.Held, func(row int) bool { return data.seen[row] }); len(folds[i].Held) == 0 {
+			mend := "let the frozen nodes learn, or take them from weights that were trained on other rows"
+			if data.origin.whole {
+				mend = `pass --start "" for new weights`
+			}
+			return nil, diag.Errorf(d.Path, d.Line("train", "start"), "%s may have learnt from all the rows of a fold; %s", data.origin.path, mend)
+		}
 	}
 	result := &CrossValidation{Pooled: newScore(d, data.Schema)}
+	if slices.Contains(data.seen, true) {
+		result.Notes = []string{fmt.Sprintf("%s: only the rows that %s has not learnt from are scored", data.Path, data.origin.path)}
+	}
 	for i, f := range folds {
 		begin(i)
 		own := newScore(d, data.Schema)
@@ -50,49 +58,14 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 	return result, nil
 }
 
-// randomFolds deals the rows out, those of each label alike.
-func (data *Data) randomFolds(n int, seed uint64) []fold {
-	order := rand.New(rand.NewPCG(seed, 4)).Perm(data.Rows)
-	if data.classes != nil {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(data.classes[a], data.classes[b]) })
-	}
-	dealtTo := make([]int, data.Rows)
-	for i, row := range order {
-		dealtTo[row] = i % n
-	}
-	folds := make([]fold, n)
-	for k := range folds {
-		for row, to := range dealtTo {
-			if to == k {
-				folds[k].test = append(folds[k].test, row)
-			} else {
-				folds[k].learn = append(folds[k].learn, row)
-			}
-		}
-	}
-	return folds
-}
-
-// foldsInTime cuts the rows into n + 1 periods. Each but the first is a fold, which learns from those before it.
-func (data *Data) foldsInTime(n int) []fold {
-	order, folds := data.inTimeOrder(data.allRows()), make([]fold, n)
-	end := data.Rows
-	for k := n - 1; k >= 0; k-- {
-		start := min(end, data.newMoment(order, data.Rows-(n-k)*(data.Rows/(n+1))))
-		folds[k] = fold{slices.Sorted(slices.Values(order[:start])), slices.Sorted(slices.Values(order[start:end]))}
-		end = start
-	}
-	return folds
-}
-
 // tryFold visits the rows of a fold after a training in which they had no part: not in the scaling, nor in stopping early.
-func (data *Data) tryFold(ctx context.Context, d *desc.Description, f fold, visit func(outputs, targets []float64)) error {
-	part := &Data{Path: data.Path, Schema: data.Schema}
-	if err := part.read(ctx, d, f.learn); err != nil {
+func (data *Data) tryFold(ctx context.Context, d *desc.Description, f holdout.Split, visit func(outputs, targets []float64)) error {
+	part := *data
+	if err := part.scaleBy(ctx, d, f.Train); err != nil {
 		return err
 	}
-	part.split(d, f.learn)
-	s, err := Start(ctx, d, part, nil)
+	part.split(d, f.Train)
+	s, err := Start(ctx, d, &part, nil)
 	if err != nil {
 		return err
 	}
@@ -100,5 +73,26 @@ func (data *Data) tryFold(ctx context.Context, d *desc.Description, f fold, visi
 	if _, err := s.Fit(ctx, Options(d.Train)); err != nil || ctx.Err() != nil {
 		return cmp.Or(err, context.Cause(ctx))
 	}
-	return s.Each(f.test, visit)
+	return s.Each(f.Held, visit)
+}
+
+// scaleBy sums the columns up again, over only some of the rows.
+func (data *Data) scaleBy(ctx context.Context, d *desc.Description, chosen []int) error {
+	rows, err := data.Schema.Examples(data.Path)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if data.order != nil {
+		chosen = slices.Sorted(slices.Values(holdout.Pick(data.order, chosen)))
+	}
+	data.inputs, data.targets = newSummaries(d.Inputs, d.Precision), newSummaries(d.Outputs, d.Precision)
+	for row := 0; len(chosen) > 0 && ctx.Err() == nil && rows.Next(); row++ {
+		if row == chosen[0] {
+			data.inputs.add(rows.X)
+			data.targets.add(rows.Target)
+			chosen = chosen[1:]
+		}
+	}
+	return cmp.Or(context.Cause(ctx), rows.Err())
 }

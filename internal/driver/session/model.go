@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -38,7 +39,8 @@ func LoadModel(d *desc.Description) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{d: d, weights: weights, trained: trained, schema: schemaOf(d, trained), means: standIns(d, weights)}
+	trained.FollowLoss(d)
+	m := &Model{d: d.Squashed(), weights: weights, trained: trained, schema: schemaOf(d, trained), means: standIns(d, weights)}
 	if columns := trainedColumns(m.schema, trained); len(d.Columns) == 0 && columns != nil {
 		m.schema.Columns = columns
 		if trained.Targets == nil { // weights that name no targets were trained on columns in the file's order
@@ -51,8 +53,14 @@ func LoadModel(d *desc.Description) (*Model, error) {
 			m.schema = complete
 		}
 	}
+	if d.HasState() {
+		m.schema.Time = d.Train.Time
+	}
 	if m.schema.NamesTargets() {
+		m.schema.Targets = placeTargets(d, m.schema.Targets, trained.Targets)
 		m.notes = append(m.notes, change(path, "target", trained.Targets, m.schema.Targets)...)
+	} else if trained.Provenance != nil && trained.Provenance.ByName {
+		m.schema.Targets = trained.Targets
 	}
 	return m, nil
 }
@@ -81,38 +89,63 @@ type result struct {
 	chunkRow
 }
 
-// run calls visit for each row.
+// run calls visit for each row: in the file's order, or in that of the steps if the rows have targets.
 func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, visit func(result) error) error {
-	ids := idReadersOf(m.d)
+	var clues []*table.Clue
+	if m.d.HasState() {
+		clues, _ = rows.Clues() // only the training table must have the column of time
+	}
+	if len(m.d.Columns) == 0 && m.trained.Columns == nil {
+		m.notes = append(m.notes, strayNotes(rows.Path(), strays(rows.Schema()))...)
+	}
+	ids, c := idReadersOf(m.d), newChunk(m.d, rows, needsArranging(ctx, rows, clues))
 	complete := func(rows *table.Rows) error {
 		if err := ids.check(rows); err != nil {
 			return err
 		}
+		if c.whole && !rows.Void {
+			rows.Gather(clues)
+		}
 		return m.complete(ctx, rows)
 	}
-	for c := newChunk(m.d, rows); ctx.Err() == nil; {
+	for ctx.Err() == nil {
 		if err := c.read(complete); err != nil || len(c.lines) == 0 {
 			return err
 		}
-		outputs, err := c.forward(net)
-		if err != nil {
-			return err
-		}
-		for i, row := range c.lines {
-			part := func(values []float64) []float64 {
-				size := len(values) / len(c.lines)
-				return values[i*size:][:size]
-			}
-			r := result{part(c.xs), part(outputs), part(c.targets), row}
-			if !row.void && floats.HasNaN(r.outputs) {
-				return diag.Errorf(rows.Path(), row.line, "the network gives NaN for this row; look for a value that is huge, or outside a formula's domain")
-			}
-			if err := visit(r); err != nil {
+		if c.whole {
+			notes, err := c.arrange(clues)
+			if m.notes = append(m.notes, notes...); err != nil {
 				return err
 			}
 		}
+		if err := c.results(net, visit); err != nil {
+			return err
+		}
 	}
 	return context.Cause(ctx)
+}
+
+func (c *chunk) results(net *worker.Worker, visit func(result) error) error {
+	outputs, err := c.forward(net)
+	if err != nil {
+		return err
+	}
+	results := make([]result, len(c.lines))
+	for i, row := range c.lines {
+		results[i] = result{c.part(c.xs, i, i+1), c.part(outputs, i, i+1), c.part(c.targets, i, i+1), row}
+	}
+	if c.whole && c.rows.Target == nil {
+		slices.SortFunc(results, func(a, b result) int { return a.line - b.line })
+	}
+	for _, r := range results {
+		if !r.void && floats.HasNaN(r.outputs) {
+			return diag.Errorf(c.rows.Path(), r.line, "the network gives NaN for this row; look for a value that is huge, or outside a formula's domain")
+		}
+		if err := visit(r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // complete fills the gaps of the current row. Means that the weights lack come from the training table.
@@ -120,7 +153,7 @@ func (m *Model) complete(ctx context.Context, rows *table.Rows) error {
 	if fillGaps(rows.X, m.means) {
 		return nil
 	}
-	data, err := Load(ctx, m.d)
+	data, err := LoadFor(ctx, new(*m.d), WeightsPath(m.d))
 	switch {
 	case err != nil && m.d.Calls("isnan"):
 		return nil // the network fills gaps itself

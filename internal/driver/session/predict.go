@@ -90,7 +90,7 @@ func (m *Model) header(s table.Schema) (names []string) {
 			names[0] = s.Targets[0]
 		}
 		prefix := "score_"
-		if activation := m.d.Outputs[0].Activation; activation == desc.Softmax || activation == desc.Sigmoid {
+		if activation := m.d.Outputs[0].Activation; activation == desc.Softmax || activation == desc.Sigmoid || m.d.GivesLogits() {
 			prefix = "p_"
 		}
 		for _, label := range s.Labels[len(s.Labels)-s.NumOutputs:] { // a lone output is that of the second label

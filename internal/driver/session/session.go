@@ -25,12 +25,12 @@ type Session struct {
 }
 
 // Start runs d's network on data, which may have been loaded for another description with the same
-// inputs and outputs. Without weights it takes those of the start file of d's [train], or else new ones.
+// inputs and outputs. Without weights it takes those that the data were loaded to go on from, or else new ones.
 // The session ends with ctx, and must be closed.
 func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights) (*Session, error) {
 	err := cmp.Or(checkStream(d, data), checkSquares(d))
-	if err == nil && weights == nil && d.Train.Start != "" {
-		weights, err = weightfile.Read(d.Resolve(d.Train.Start), d)
+	if err == nil && weights == nil && data.origin.whole {
+		weights, err = weightfile.Read(data.origin.path, d)
 	}
 	if err != nil {
 		return nil, err
@@ -63,13 +63,13 @@ func startWorker(ctx context.Context, d *desc.Description, extra ...desc.Product
 	if fit.Optimizer(d.Train.Optimizer) == fit.LM && extra == nil && !d.HasState() {
 		extra = []desc.Product{desc.GenJacobianW}
 	}
-	return worker.Start(ctx, d, extra...)
+	return worker.Start(ctx, d.Squashed(), extra...)
 }
 
 // Close ends the worker.
 func (s *Session) Close() { s.Engine.Close() }
 
-// sendRows reads the table again, so that only the worker ever holds all of it.
+// sendRows reads the table again, so that only the worker holds all of it, unless its order is to change.
 func (s *Session) sendRows(ctx context.Context, means []float64) error {
 	rows, err := s.Data.Schema.Examples(s.Data.Path)
 	if err != nil {
@@ -83,14 +83,22 @@ func (s *Session) sendRows(ctx context.Context, means []float64) error {
 		fillGaps(rows.X, means)
 		return nil
 	}
-	for c, sent := newChunk(s.Description, rows), 0; ctx.Err() == nil; sent += len(c.lines) {
+	for c, sent := newChunk(s.Description, rows, s.Data.order != nil), 0; ctx.Err() == nil; sent += len(c.lines) {
 		switch err := c.read(complete); {
-		case err != nil || len(c.lines) == 0 && sent != s.Data.Rows:
+		case err != nil || (c.whole || len(c.lines) == 0) && sent+len(c.lines) != s.Data.Rows:
 			return fmt.Errorf("%s: the table changed while it was read; run the command again", s.Data.Path)
 		case len(c.lines) == 0:
 			return nil
+		case c.whole:
+			c.reorder(s.Data.order)
 		}
-		if err := s.Engine.AddRows(c.xs, c.targets); err != nil {
+		for i := range c.lines {
+			_, c.lines[i].restart = slices.BinarySearch(s.Data.restarts, sent+i)
+		}
+		err := c.send(s.Engine, func(start, end int) error {
+			return s.Engine.AddRows(c.part(c.xs, start, end), c.part(c.targets, start, end))
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -149,10 +157,4 @@ func (s *Session) Each(rows []int, visit func(outputs, targets []float64)) error
 func (s *Session) Score(rows []int) (*score.Score, error) {
 	result := newScore(s.Description, s.Data.Schema)
 	return result, s.Each(rows, result.Add)
-}
-
-// Save writes s.Weights, the outcome of a training, to path.
-// The file remembers the labels and columns even if the description pins none.
-func (s *Session) Save(path string, result fit.Result) error {
-	return weightfile.WriteFit(path, s.Data.Pin(s.Description), s.Tensors(), s.uncertainty(result))
 }

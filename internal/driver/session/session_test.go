@@ -99,7 +99,7 @@ func trainBriefly(t *testing.T, d *desc.Description, random *rand.Rand) trained 
 	defer s.Close()
 	outcome, err := s.Fit(t.Context(), Options(d.Train))
 	if err == nil {
-		err = s.Save(WeightsPath(d), outcome)
+		_, err = s.Save(WeightsPath(d), outcome)
 	}
 	if err == nil {
 		err = s.Each(s.Data.Train, func(y, _ []float64) { result.ys = append(result.ys, slices.Clone(y)) })

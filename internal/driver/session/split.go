@@ -1,79 +1,56 @@
 package session
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/holdout"
+	"github.com/nngen-go/nngen/internal/training/sequence"
+	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// timeColumn names the column that orders d's rows, if they are split by time and not simply in the file's order.
-func timeColumn(d *desc.Description) string {
-	at := slices.IndexFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil })
-	if d.Train.Time == "" && d.Train.ByTime() && at >= 0 {
-		return d.Columns[at].Name
+// chooseClock has rows that are no steps split by their dates, unless the description says otherwise.
+// Rows that are held out at random have neighbours in time among the others, and would flatter a forecast.
+func (data *Data) chooseClock(d *desc.Description, clues []*table.Clue) {
+	clock := sequence.Dates(clues)
+	if data.byTime = d.Train.ByTime() || d.Train.Split == "" && clock != nil && sequence.Spreads(clock); clock != nil {
+		data.contents.Clock, data.contents.Times = clock.Name, clock.Values
 	}
-	return d.Train.Time
 }
 
 // split divides some of the rows, which ascend, into Train and Held.
 func (data *Data) split(d *desc.Description, rows []int) {
-	share := validationShare(d.Train)
-	if d.HasState() {
-		data.splitStream(rows, share, worker.Window(d))
-		return
+	contents, seen, share := data.contents.Pick(rows), holdout.Pick(data.seen, rows), validationShare(d.Train)
+	var s holdout.Split
+	var record holdout.Record
+	switch {
+	case d.HasState() && d.Loss.Kind == desc.FormulaLoss: // which cannot pad a window
+		s, record = contents.ByTime(share, worker.Window(d), seen)
+	case data.byTime:
+		s, record = contents.ByTime(share, 0, seen)
+	default:
+		s, record = contents.ByContent(share, or(d.Train.Seed, DefaultSeed), seen)
 	}
-	if d.Train.ByTime() {
-		rows = data.inTimeOrder(rows)
-		at := data.newMoment(rows, max(1, len(rows)-int(math.Round(share*float64(len(rows))))))
-		data.Train, data.Held = slices.Sorted(slices.Values(rows[:at])), slices.Sorted(slices.Values(rows[at:]))
-		return
+	data.Train, data.Held = holdout.Pick(rows, s.Train), holdout.Pick(rows, s.Held)
+	if slices.ContainsFunc(s.Train, func(row int) bool { return !seen[row] }) {
+		data.history = append(slices.Clip(data.history), record)
 	}
-	var classes []int
-	if data.classes != nil {
-		classes = pick(data.classes, rows)
-	}
-	train, held := fit.Split(len(rows), share, or(d.Train.Seed, DefaultSeed), classes)
-	data.Train, data.Held = pick(rows, train), pick(rows, held)
 }
 
-func pick(values, indices []int) (picked []int) {
-	for _, i := range indices {
-		picked = append(picked, values[i])
+// splitNotes tells what the description does not show of the held rows.
+func (data *Data) splitNotes(d *desc.Description) (notes []string) {
+	if len(data.Held) > 0 && data.byTime && !d.Train.ByTime() && !d.HasState() {
+		notes = append(notes, fmt.Sprintf(`%s: the latest rows by %s are the ones held out; split = "random" is for dates that do not order the rows`,
+			data.Path, diag.Quote(data.contents.Clock)))
 	}
-	return picked
-}
-
-func (data *Data) allRows() []int {
-	rows := make([]int, data.Rows)
-	for i := range rows {
-		rows[i] = i
+	wanted := math.Round(validationShare(d.Train) * float64(data.Rows))
+	if data.contents.Unscored == nil && float64(len(data.Held)) < 0.75*wanted && slices.Contains(data.seen, true) {
+		notes = append(notes, fmt.Sprintf("%s: %d rows are held out, not %.0f, since %s may have learnt from the others; for more, add new rows or train afresh",
+			data.Path, len(data.Held), wanted, data.origin.path))
 	}
-	return rows
-}
-
-func (data *Data) inTimeOrder(rows []int) []int {
-	if data.times == nil {
-		return rows
-	}
-	return slices.SortedStableFunc(slices.Values(rows), func(a, b int) int { return cmp.Compare(data.times[a], data.times[b]) })
-}
-
-// newMoment moves a place in rows, which are in time order, so that it does not part rows of one time:
-// back if that leaves any before it, and else on.
-func (data *Data) newMoment(rows []int, at int) int {
-	if data.times == nil || at == len(rows) {
-		return at
-	}
-	now := data.times[rows[at]]
-	if first := slices.IndexFunc(rows, func(row int) bool { return data.times[row] == now }); first > 0 {
-		return first
-	}
-	for at < len(rows) && data.times[rows[at]] == now {
-		at++
-	}
-	return at
+	return notes
 }

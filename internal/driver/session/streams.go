@@ -1,7 +1,7 @@
 package session
 
 import (
-	"math"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,10 +11,59 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/engine"
 	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/holdout"
+	"github.com/nngen-go/nngen/internal/training/sequence"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// checkStream refuses what cannot be done with rows that are the steps of one sequence.
+// findOrder is the order of so many steps in the table at path, with a note if that is not the file's.
+func findOrder(path string, clues []*table.Clue, rows int) (order *sequence.Order, notes []string, err error) {
+	if order, err = sequence.Find(clues, rows); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if note := order.Note(); note != "" {
+		notes = []string{path + ": " + note}
+	}
+	return order, notes, nil
+}
+
+// arrange numbers the rows anew, as the steps of one run after another.
+func (data *Data) arrange(clues []*table.Clue) error {
+	order, notes, err := findOrder(data.Path, clues, data.Rows)
+	if err != nil {
+		return err
+	}
+	if data.byTime = true; order.Clock != nil {
+		data.contents.Clock, data.contents.Times = order.Clock.Name, order.Times()
+	}
+	if rows := order.Rows(); !slices.IsSorted(rows) {
+		data.order, data.contents, data.classes = rows, data.contents.Pick(rows), holdout.Pick(data.classes, rows)
+		data.numbers = pickRows(data.numbers, data.Rows, rows)
+	}
+	start := 0
+	for _, run := range order.Runs[:len(order.Runs)-1] {
+		start += len(run)
+		data.restarts = append(data.restarts, start)
+	}
+	if rows := data.contents.All(); slices.ContainsFunc(rows, data.lacksTarget) {
+		for _, row := range rows {
+			data.contents.Unscored = append(data.contents.Unscored, data.lacksTarget(row))
+		}
+	}
+	data.Notes = append(data.Notes, notes...)
+	return nil
+}
+
+// pickRows picks from the values of so many rows, which lie one after another.
+func pickRows(values []float64, count int, rows []int) (picked []float64) {
+	width := len(values) / count
+	for _, row := range rows {
+		picked = append(picked, values[row*width:][:width]...)
+	}
+	return picked
+}
+
+// checkStream refuses what cannot be done with rows that are steps.
 func checkStream(d *desc.Description, data *Data) error {
 	if !d.HasState() {
 		return nil
@@ -30,25 +79,29 @@ func checkStream(d *desc.Description, data *Data) error {
 	refuse(t.Sigma != "", "sigma", "weighs all rows alike; remove sigma")
 	refuse(t.Weighs(), "class_weights", "weighs all rows alike; remove class_weights")
 	refuse(t.Split != "" && !t.ByTime(), "split", "is validated on the last rows; remove split")
-	refuse(!slices.IsSorted(data.times), "time", "takes the rows in the file's order; sort %s by %s", data.Path, diag.Quote(data.Schema.Time))
-	if window := worker.Window(d); len(data.Train) < window {
-		faults.Addf(d.Path, d.Line("window"), "a window has %s, but there are only %d to train on; make window smaller, or hold out fewer",
-			table.Count(window, "row"), len(data.Train))
+	if d.Loss.Kind != desc.FormulaLoss {
+		return faults.Err()
 	}
-	if d.Loss.Kind == desc.FormulaLoss && slices.ContainsFunc(data.allRows(), data.lacksTarget) {
+	if data.contents.Unscored != nil {
 		faults.Addf(d.Path, d.Line("loss", "kind"), "a formula's loss needs a target at every step, and %s lacks some; fill them in, or choose another loss", data.Path)
+	}
+	if window, steps := worker.Window(d), data.shortestRun(); steps < window {
+		faults.Addf(d.Path, d.Line("window"), "a formula's loss needs whole windows of %s, but a run has only %d to train on; make window smaller, or choose another loss",
+			table.Count(window, "row"), steps)
 	}
 	return faults.Err()
 }
 
-// splitStream holds out the last rows: those with a share of the targets, and at least a window of them.
-func (data *Data) splitStream(rows []int, share float64, window int) {
-	known := slices.DeleteFunc(slices.Clone(rows), data.lacksTarget)
-	at := len(rows)
-	if held := min(int(math.Round(share*float64(len(known)))), len(known)-1); held > 0 {
-		at = max(0, min(slices.Index(rows, known[len(known)-held]), len(rows)-window))
+// shortestRun is the fewest training rows that follow one another in a run.
+func (data *Data) shortestRun() int {
+	shortest, steps := data.Rows, 0
+	for i, row := range data.Train {
+		_, restarts := slices.BinarySearch(data.restarts, row+1)
+		if steps++; restarts || i+1 == len(data.Train) || data.Train[i+1] != row+1 {
+			shortest, steps = min(shortest, steps), 0
+		}
 	}
-	data.Train, data.Held = rows[:at], rows[at:]
+	return shortest
 }
 
 // lacksTarget reports whether a row is a step with nothing to learn from.

@@ -24,7 +24,7 @@ func WeightsBeside(description string) string {
 	return strings.TrimSuffix(description, filepath.Ext(description)) + ".safetensors"
 }
 
-// draw takes starting weights from the generated package, and means and scales from the data.
+// draw takes starting weights from the generated package, means and scales from the data, and what is frozen from its origin.
 func (s *Session) draw() (Weights, error) {
 	array, err := s.Engine.New(or(s.Description.Train.Seed, DefaultSeed))
 	if err != nil {
@@ -35,6 +35,8 @@ func (s *Session) draw() (Weights, error) {
 	}
 	weights := s.Engine.Unpack(array)
 	s.Data.standardize(s.Description, weights)
+	s.Data.keepReach(s.Description, weights)
+	s.Data.origin.restore(s.Description, weights)
 	return weights, nil
 }
 

@@ -1,6 +1,7 @@
 package weightfile
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -45,6 +46,9 @@ func writtenMetadata(d *desc.Description) map[string]string {
 			metadata[o.key] = string(toJSON(o.names))
 		}
 	}
+	if d.Train.Provenance != nil {
+		metadata[provenanceKey] = string(d.Train.Provenance)
+	}
 	if d.Train.Decimal != "" {
 		metadata[decimalKey] = string(toJSON(d.Train.Decimal))
 	}
@@ -73,6 +77,7 @@ type Training struct {
 	Columns         []desc.Column
 	Decimal         string
 	Uncertainty     *Uncertainty
+	Provenance      *Provenance
 }
 
 // Pins reads what a file remembers.
@@ -87,7 +92,11 @@ func Pins(path string) (Training, error) {
 		return Training{}, fmt.Errorf("%s: %w", path, err)
 	}
 	var t Training
-	for key, field := range map[string]any{labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal, uncertaintyKey: &t.Uncertainty} {
+	fields := map[string]any{
+		labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal,
+		uncertaintyKey: &t.Uncertainty, provenanceKey: &t.Provenance,
+	}
+	for key, field := range fields {
 		if err := json.Unmarshal([]byte(cmp.Or(h.Metadata[key], "null")), field); err != nil {
 			return Training{}, fmt.Errorf("%s: its %s is damaged: %w", path, key, err)
 		}
@@ -105,8 +114,13 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
 		}
 	}
+	var p Provenance
+	_ = json.Unmarshal([]byte(metadata[provenanceKey]), &p) // Pins tells of one that is damaged
 	for _, o := range ordersOf(d) {
 		var trained []string
+		if o.key == targetsKey && p.ByName {
+			continue
+		}
 		if json.Unmarshal([]byte(metadata[o.key]), &trained) == nil && isReordered(trained, o.names) {
 			faults = append(faults, fmt.Sprintf("the weights were trained with the %s %s, in that order, and not %s; restore those, or train again",
 				strings.TrimPrefix(o.key, "nngen."), diag.Join(trained, "and"), diag.Join(o.names, "and")))
@@ -114,6 +128,9 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 	}
 	return faults
 }
+
+// SameColumns reports whether a file would record two lists of columns alike.
+func SameColumns(a, b []desc.Column) bool { return bytes.Equal(toJSON(a), toJSON(b)) }
 
 // isReordered reports whether some name has moved to another's place.
 func isReordered(trained, described []string) bool {

@@ -31,6 +31,11 @@ var reaches = map[string]Interval{
 // Reach is an interval that holds n's values before any standardising, whatever the inputs and weights.
 func (n *Node) Reach() Interval { return intervals{}.ofNode(n) }
 
+// IsRamp reports whether n is a dense node that is about 0 on one side, and linear on the other.
+func (n *Node) IsRamp() bool {
+	return n.Kind == Dense && n.Activation.rectifies() && n.Activation.reach() == positive
+}
+
 type intervals map[*Node]Interval
 
 func (known intervals) ofNode(n *Node) Interval {

@@ -57,6 +57,9 @@ func Find(clues []*table.Clue, rows int) (*Order, error) {
 // Rows lists the rows of one run after another.
 func (o *Order) Rows() []int { return slices.Concat(o.Runs...) }
 
+// Times gives the Clock's value in each row, or that of the row above where it has none.
+func (o *Order) Times() []float64 { return o.keys[0] }
+
 // Note tells how the order differs from the file's. It is empty if it does not.
 func (o *Order) Note() string {
 	names := func(clues []*table.Clue) (names []string) {
