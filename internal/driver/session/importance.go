@@ -37,6 +37,7 @@ type sample struct {
 	d           *desc.Description
 	schema      table.Schema
 	xs, targets [][]float64
+	restarts    []int // the first row of each run but the first
 	seen, room  int
 	budget      int // the rows that may be run for each column
 	random      *rand.Rand
@@ -59,6 +60,9 @@ func newSample(d *desc.Description, schema table.Schema) (*sample, error) {
 
 func (s *sample) add(r result) {
 	if s.seen++; len(s.xs) < s.room {
+		if r.restart && len(s.xs) > 0 {
+			s.restarts = append(s.restarts, len(s.xs))
+		}
 		s.xs, s.targets = append(s.xs, slices.Clone(r.inputs)), append(s.targets, slices.Clone(r.targets))
 	} else if at := s.random.IntN(s.seen); at < s.room && !s.d.HasState() {
 		copy(s.xs[at], r.inputs)
@@ -100,12 +104,17 @@ func (s *sample) importances(ctx context.Context, net *worker.Worker) (all []Imp
 
 // headlines scores the sample, which net holds, with the input values from start to end taken from other rows.
 func (s *sample) headlines(net *worker.Worker, start, end int) ([]score.Headline, error) {
-	if err := net.Rewind(); err != nil {
-		return nil, err
-	}
-	outputs, err := net.Shuffled(engine.Shuffle{Donors: s.random.Perm(len(s.xs)), Start: start, End: end})
-	if err != nil {
-		return nil, err
+	var outputs []float64
+	donors, first := s.random.Perm(len(s.xs)), 0
+	for _, next := range append(slices.Clip(s.restarts), len(s.xs)) {
+		if err := net.Rewind(); err != nil {
+			return nil, err
+		}
+		run, err := net.Shuffled(engine.Shuffle{First: first, Donors: donors[first:next], Start: start, End: end})
+		if err != nil {
+			return nil, err
+		}
+		outputs, first = append(outputs, run...), next
 	}
 	result := newScore(s.d, s.schema)
 	for i, target := range s.targets {

@@ -17,7 +17,7 @@ func chooseClock(clues []*table.Clue, series [][]int) *table.Clue {
 	for _, c := range slices.Concat(ofKind(clues, table.Clock), ofKind(clues, table.Cycle)) {
 		forward, back := movesIn(c, series)
 		switch turns := min(forward, back) > 0; {
-		case !keepsTime(c, series), c.Kind == table.Cycle && turns:
+		case !keepsTime(c, series), turns && c.GoesRound():
 		case dates == nil, turns && 3*min(forward, back) <= forward+back && !startsEachDay(c, dates):
 			return c
 		}

@@ -31,7 +31,7 @@ const (
 	Chosen              // the schema's Time
 	Dates               // with or without a time of day
 	Clock               // numbers under a name such as "time" or "step"
-	Cycle               // times of day, or numbers under a name such as "hour", which start again in an unbroken record
+	Cycle               // times of day, or numbers under a name such as "hour", which may go round
 	RunNames            // under a name such as "run" or "trial"
 	OtherNames          // any other text or id that repeats
 )
@@ -53,15 +53,33 @@ var (
 	birthName = regexp.MustCompile(`(?i)birth|` + word("born|dob").String())
 )
 
-// cycleEnds are the last quarter, weekday, month, hour, day, week and minute.
-var cycleEnds = []float64{4, 6, 7, 12, 23, 24, 31, 52, 53, 59, 365, 366}
+// cycleEnds gives the values after which each cycle of the calendar may start again.
+var cycleEnds = map[string][]float64{
+	"second": {59, 60}, "minute": {59, 60}, "hour": {23, 24}, "day": {6, 7, 31, 365, 366}, "week": {52, 53}, "month": {11, 12}, "quarter": {4},
+}
+
+// GoesRound reports whether c is a Cycle that gets to its end. Any other starts again because a run does.
+func (c *Clue) GoesRound() bool {
+	const day, lastHour = 24 * 60 * 60, 23 * 60 * 60
+	most := math.Inf(-1)
+	for _, v := range c.Values {
+		if v > most {
+			most = v
+		}
+	}
+	if name := cycleName.FindStringSubmatch(c.Name); name != nil && most >= 0 {
+		return c.Kind == Cycle && slices.Contains(cycleEnds[strings.ToLower(name[2])], most)
+	}
+	return c.Kind == Cycle && most-day*math.Floor(most/day) >= lastHour
+}
 
 // Clues finds the columns that may order the rows. Only where the rows are steps does it look for more than dates.
+// If the table lacks the schema's Time, it gives the others along with the error.
 func (rows *Rows) Clues() (clues []*Clue, err error) {
 	s, columns, chosen := rows.schema, newDirectory(rows.r.Names), -1
 	if s.Time != "" {
 		if chosen, err = columns.find(s.Time); err != nil {
-			return nil, inFile(rows.r.headerPlace(), err)
+			chosen, err = -1, inFile(rows.r.headerPlace(), err)
 		}
 	}
 	inputs, others := map[int]*field{}, map[int]bool{}
@@ -85,7 +103,7 @@ func (rows *Rows) Clues() (clues []*Clue, err error) {
 		}
 		clues = append(clues, c)
 	}
-	return clues, nil
+	return clues, err
 }
 
 // clueKind judges column i by its first cells. input is nil unless the network reads it.
@@ -118,10 +136,7 @@ func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
 	case numeric && (timeName.MatchString(name) || input == nil && countName.MatchString(name)):
 		return Clock
 	case numeric && cycleName.MatchString(name):
-		if slices.Contains(cycleEnds, t.values.Most) {
-			return Cycle
-		}
-		return Clock
+		return Cycle
 	case numeric && input != nil && len(input.Categories) == 0:
 	case runName.MatchString(name):
 		return RunNames
