@@ -28,20 +28,22 @@ func idReadersOf(d *desc.Description) idReaders {
 	return readers
 }
 
-// check refuses a row with an id that is out of range, or missing: no mean can stand in for one.
+// check refuses a row with an id that is a fraction, out of range or missing: no mean can stand in for one.
 func (readers idReaders) check(rows *table.Rows) error {
 	if len(readers) == 0 || rows.Void {
 		return nil
 	}
 	at := 0
 	for _, c := range rows.Schema().Columns {
-		switch n, id := readers[at], math.RoundToEven(rows.X[at]); {
+		switch n, id := readers[at], rows.X[at]; {
 		case n == nil:
 		case math.IsNaN(id):
 			return diag.Errorf(rows.Path(), rows.Line(), "the id in %s is missing; set one id of the embedding %s aside for that, and write it", diag.Quote(c.Name), n.Name)
+		case id != math.Round(id):
+			return diag.Errorf(rows.Path(), rows.Line(), "the id in %s is %v, but the embedding %s needs a whole number; correct it", diag.Quote(c.Name), id, n.Name)
 		case id < 0 || id >= float64(n.Count):
 			return diag.Errorf(rows.Path(), rows.Line(), "the id in %s is %v, but the embedding %s has the ids 0 to %d; correct it, or raise count",
-				diag.Quote(c.Name), rows.X[at], n.Name, n.Count-1)
+				diag.Quote(c.Name), id, n.Name, n.Count-1)
 		}
 		at += c.Width()
 	}

@@ -19,7 +19,7 @@ func schemaOf(d *desc.Description, trained weightfile.Training) table.Schema {
 	s := table.Schema{
 		NumInputs: d.NumInputs(), NumOutputs: d.NumOutputs(), Precision: d.Precision,
 		Columns: d.Columns, Labels: d.Labels, Targets: d.Train.Target, Ignore: d.Train.Ignore, Sigma: d.Train.Sigma,
-		Decimal: cmp.Or(d.Train.Decimal, trained.Decimal), WholeRows: isCurve(d) && !d.HasState(), Steps: d.HasState(),
+		Placeholder: d.Train.Placeholder, Decimal: cmp.Or(d.Train.Decimal, trained.Decimal), WholeRows: isCurve(d) && !d.HasState(), Steps: d.HasState(),
 	}
 	for _, n := range d.Inputs {
 		s.Ports = append(s.Ports, table.Port{Name: n.Name, Size: n.Size})

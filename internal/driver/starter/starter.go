@@ -32,6 +32,7 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 		Train:    settings(survey, len(hidden)),
 	}
 	d.Train.Data, d.Train.Target, d.Train.Ignore, d.Train.Decimal = data, survey.Targets, survey.Ignore, survey.Decimal
+	d.Train.Placeholder = survey.Placeholder
 	if survey.NeedsFloat64 {
 		d.Precision = desc.Float64
 	}
@@ -99,21 +100,22 @@ var columnComments = map[string]string{
 
 func comments(d *desc.Description) desc.Comments {
 	c := desc.Comments{
-		"":                    `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
-		"weights":             "train writes it, gen embeds it",
-		"labels":              "one for each output",
-		"input.x.size":        "a value for each number column and each category, and those of dates and flags",
-		"input.x.standardize": "the package takes the table's own units",
-		"node.y.standardize":  "and gives them",
-		"train":               "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start, split, class_weights.",
-		"train.decimal":       "the decimal mark, also of new rows whose own numbers do not show it",
-		"precision":           "float32 cannot resolve some column",
-		"node.y_log":          "The logarithm of the target, standardised by the numbers in the formula below.",
-		"train.optimizer":     `or "sgd", "lbfgs", "lm"`,
-		"train.validation":    "the share of rows held out for early stopping; 0 fits all",
-		"train.epochs":        "at most",
-		"train.lambda":        "minimise lambda·error + (1 − lambda)·Σw²; lower it if the network overfits",
-		"column":              "The columns that fill the input, in order. Tables are matched to them by name.",
+		"":                         `"nngen train" fits its weights, and "nngen gen" writes its Go package.`,
+		"weights":                  "train writes it, gen embeds it",
+		"labels":                   "one for each output",
+		"input.x.size":             "a value for each number column and each category, and those of dates and flags",
+		"input.x.standardize":      "the package takes the table's own units",
+		"node.y.standardize":       "and gives them",
+		"train":                    "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start, split, class_weights.",
+		"train.decimal":            "the decimal mark, also of new rows whose own numbers do not show it",
+		"train.target_placeholder": "stands for a missing target",
+		"precision":                "float32 cannot resolve some column",
+		"node.y_log":               "The logarithm of the target, standardised by the numbers in the formula below.",
+		"train.optimizer":          `or "sgd", "lbfgs", "lm"`,
+		"train.validation":         "the share of rows held out for early stopping; 0 fits all",
+		"train.epochs":             "at most",
+		"train.lambda":             "minimise lambda·error + (1 − lambda)·Σw²; lower it if the network overfits",
+		"column":                   "The columns that fill the input, in order. Tables are matched to them by name.",
 	}
 	if *d.Train.Validation == 0 {
 		c["train.validation"] = "so small a table does best with all its rows; 0.2 holds a fifth out, for a fair score"

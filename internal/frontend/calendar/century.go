@@ -11,6 +11,9 @@ import (
 
 var birthName = regexp.MustCompile(`(?i)birth|born|(^|[^a-z])(dob|bday)([^a-z]|$)`)
 
+// IsOfBirths reports whether a column's name says that it holds dates of birth.
+func IsOfBirths(name string) bool { return birthName.MatchString(name) }
+
 // placeShortYears finds the first year of a column in which some have two digits. The years form a circle, which is
 // cut where it is emptiest. Today's date has no say, so that a table gives the same description in any year.
 func placeShortYears(stamps []cells.Stamp, name string) (first int, err error) {
@@ -46,7 +49,7 @@ func placeShortYears(stamps []cells.Stamp, name string) (first int, err error) {
 	case len(full) > 0:
 		middle := full[len(full)/2]
 		return middle - (middle%100-digits[start]+100)%100, nil
-	case last <= soon, last <= latest && digits[start] <= soon && !birthName.MatchString(name):
+	case last <= soon, last <= latest && digits[start] <= soon && !IsOfBirths(name):
 		return first + 100, nil
 	}
 	return first, nil
@@ -58,7 +61,7 @@ func centuryAround(first, last int, name string) int {
 	switch {
 	case free < 0:
 		return cells.NoCentury
-	case birthName.MatchString(name):
+	case IsOfBirths(name):
 		return max(1, last+min(free/2, 20)-99)
 	case first >= cells.UsualCentury+10 && last < cells.UsualCentury+80:
 		return 0

@@ -11,9 +11,10 @@ import (
 
 // RowSettings are the keys of [train] that say how the table's rows are read, held out and weighed.
 type RowSettings struct {
-	Decimal string // the decimal mark of a table whose own numbers leave it open
-	Split   string
-	Time    string // the column that orders the rows under SplitByTime
+	Decimal     string   // the decimal mark of a table whose own numbers leave it open
+	Placeholder *float64 // a number that stands for a missing target
+	Split       string
+	Time        string // the column that orders the rows under SplitByTime
 
 	Balanced     bool               // each label weighs the same in all
 	ClassWeights map[string]float64 // by label; the others weigh 1
@@ -33,6 +34,9 @@ var (
 
 func (t *table) rowSettings() (s RowSettings) {
 	s.Decimal, _ = t.text("decimal")
+	if v, ok := t.number("target_placeholder"); ok {
+		s.Placeholder = &v
+	}
 	s.Split, _ = t.text("split")
 	s.Time, _ = t.text("time")
 	const key = "class_weights"
@@ -82,6 +86,7 @@ func (s RowSettings) Weighs() bool { return s.Balanced || len(s.ClassWeights) > 
 
 func (w *writer) rowSettings(s RowSettings) {
 	w.text("decimal", s.Decimal)
+	writeOptional(w, "target_placeholder", s.Placeholder, formatNumber)
 	w.text("split", s.Split)
 	w.text("time", s.Time)
 	if s.Balanced {

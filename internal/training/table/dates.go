@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -115,12 +116,28 @@ var (
 	dateName = regexp.MustCompile(`(?i)date|time|stamp|day|[ _](on|at)$`)
 	// momentName leaves out those that may be durations, such as "days" and "cpu_time_ns".
 	momentName = regexp.MustCompile(`(?i:(^|\PL)(date|datetime|timestamp|stamp|ts|epoch|unix|unixtime|created|updated)(\PL|$)|^(time|day|when)$|[ _](on|at)$)|\p{Ll}(Date|Timestamp|At)$`)
+	sumToDate  = regexp.MustCompile(`(?i)to\PL?date`)
 )
 
-// mayCountDays reports whether a column's numbers may be dates: a spreadsheet's, ones such as 20240131, or Unix times.
+// countOf is the way of counting days in which v is a likely date, or the last day of 9999.
+func countOf(v float64) cells.Count {
+	const never = 253_402_214_400 // as a Unix time
+	switch {
+	case 20_000 <= v && v <= 70_000 || math.Floor(v) == 2_958_465:
+		return cells.Spreadsheet
+	case 1900_01_01 <= v && v <= 9999_12_31:
+		return cells.Compact
+	case 5e8 <= v && v <= 4e9 || never <= v && v < never+86400:
+		return cells.Unix
+	case 5e11 <= v && v <= 4e12 || never <= v/1000 && v/1000 < never+86400:
+		return cells.UnixMillis
+	}
+	return ""
+}
+
+// mayCountDays reports whether a column's numbers may be dates.
 func (t *tally) mayCountDays(name string) bool {
-	within := func(low, high float64) bool { return low <= t.values.Least && t.values.Most <= high }
-	return dateName.MatchString(name) && (within(20_000, 70_000) || within(1900_01_01, 2100_12_31) || within(5e8, 4e9) || within(5e11, 4e12))
+	return dateName.MatchString(name) && countOf(t.values.Least) != "" && countOf(t.values.Least) == countOf(t.values.Most)
 }
 
 // countTally reads a column of numbers as dates, for as long as all of them fit one way to count.
@@ -133,26 +150,26 @@ type countTally struct {
 func (c *countTally) add(name, cell string, v float64) {
 	if c.refuted {
 		return
-	}
-	var count cells.Count
-	switch named := momentName.MatchString; {
-	case v == 0: // a date that was never set
+	} else if v == 0 { // a date that was never set
 		c.span.Add(cells.Stamp{})
 		return
-	case 1900_01_01 <= v && v <= 9999_12_31 && (c.span.Count > c.span.Missing || !idName.MatchString(name)):
-		count = cells.Compact
-	case 5e8 <= v && v <= 4e9 && (c.calendar.Numbers != "" || named(name)):
-		count = cells.Unix
-	case 5e11 <= v && v <= 4e12 && (c.calendar.Numbers != "" || named(name)):
-		count = cells.UnixMillis
-	case 20_000 <= v && v <= 70_000 && (c.calendar.Numbers != "" || named(name) && strings.Contains(strings.ToLower(name), "date")):
-		count = cells.Spreadsheet
 	}
 	if c.calendar.Numbers == "" {
-		c.calendar.Numbers = count
+		// Few numbers of eight digits are dates by chance. Any may be a Unix time, and a spreadsheet's look like measurements.
+		switch c.calendar.Numbers = countOf(v); c.calendar.Numbers {
+		case cells.Compact:
+			c.refuted = idName.MatchString(name)
+		case cells.Unix, cells.UnixMillis:
+			c.refuted = !momentName.MatchString(name)
+		case cells.Spreadsheet:
+			c.refuted = !momentName.MatchString(name) || !strings.Contains(strings.ToLower(name), "date")
+		default:
+			c.refuted = true
+		}
+		c.refuted = c.refuted || sumToDate.MatchString(name)
 	}
 	stamp, err := c.calendar.Read(cell)
-	if c.refuted = count == "" || count != c.calendar.Numbers || err != nil; !c.refuted {
+	if c.refuted = c.refuted || countOf(v) != c.calendar.Numbers || err != nil; !c.refuted {
 		c.span.Add(stamp)
 	}
 }

@@ -48,7 +48,7 @@ func (r *Reader) dateField(index int) *field {
 // lacks reports whether the current row has no value for f. A category may be spelled as a missing value is.
 func (rows *Rows) lacks(f field) bool {
 	cell := rows.r.cells[f.index]
-	if f.Placeholder != nil {
+	if f.Placeholder != nil && f.known == nil {
 		if v, err := rows.r.number(cell); err == nil {
 			return f.IsPlaceholder(v)
 		}

@@ -9,44 +9,60 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
+// things are what tables number.
 const things = "account|agent|branch|brand|campaign|category|city|client|company|country|county|customer|department|dept|device|district|" +
-	"doctor|driver|employee|hospital|item|location|machine|merchant|patient|player|product|region|route|school|seller|sensor|shop|" +
+	"doctor|driver|employee|hospital|item|location|machine|merchant|patient|player|product|region|route|school|seller|shop|" +
 	"site|station|store|subject|supplier|team|user|vendor|warehouse"
 
 var (
-	idName = regexp.MustCompile(`(?i:^(id|index|idx|row|key|no\.?|nr\.?|#|unnamed: 0)$|[ _.-]id$|^id[ _.-]|^(` + things + `)id$)|[a-z]I[dD]$`)
-	// codeName matches other names under which whole numbers tell things apart.
-	codeName = regexp.MustCompile(`(?i:^(` + things + `)\PL*(no|nr|nbr|number)?\PL*$|(^|\PL)(code|key|zip|zipcode|postcode|plz|sku|fips)$)|[a-z](Code|Key)$`)
-	// quantityName matches those under which they have an order, whatever else the name or the rows suggest.
-	quantityName = regexp.MustCompile(`(?i)(^|\PL)(n|num|of|per|count|total|sum|mean|qty|quantity|amount|size|age|price|cost|score|rank|rating|level|` +
-		`area|length|width|height|weight|distance|duration|speed|temp|temperature|dose|time|date|period|(second|minute|hour|day|week|month|year)s?)(\PL|$)|\(.+\)`)
+	idName = regexp.MustCompile(`(?i:^id$|[ _.-]id$|^id[ _.-]|^(` + things + `)id$)|[a-z]I[dD]$`)
+	// serialName matches other names of a column that numbers the rows.
+	serialName = regexp.MustCompile(`(?i)^(index|idx|row|key|no\.?|nr\.?|#|unnamed: 0)$`)
+	// codeName matches those under which whole numbers mostly tell things apart.
+	codeName = regexp.MustCompile(`(?i:^(` + things + `)\PL*(no|nr|nbr|num|number)?\PL*$|(^|\PL)(code|key|zip|zipcode|postcode|plz|sku|fips)$)|[a-z](Code|Key)$`)
+	// orderedName matches those whose numbers have an order, even as ids.
+	orderedName  = word("of|per|time|date|period|(second|minute|hour|day|week|month|year)s?")
+	quantityName = regexp.MustCompile(`(?i)^num|\(.+\)|` + word("n|count|total|sum|mean|qty|quantity|amount|size|age|price|cost|score|rank|rating|level|"+
+		"area|length|width|height|weight|distance|duration|speed|temp|temperature|dose").String())
 )
 
 // isSerialNumber reports whether the column is named as an ID, and has too many values to learn of each.
 func (t *tally) isSerialNumber() bool {
-	return idName.MatchString(t.name) && t.fractions == 0 && (t.overflowed || t.mostlyDistinct(len(t.counts)))
+	return (idName.MatchString(t.name) || serialName.MatchString(t.name)) && t.fractions == 0 && (t.overflowed || t.mostlyDistinct(len(t.counts)))
 }
 
-// mayNameThings reports whether the column holds whole numbers that come again and again.
-func (t *tally) mayNameThings() bool {
-	return !t.keptNumeric && t.fractions == 0 && t.values.Least >= -1 && !t.overflowed && len(t.counts) > 2 &&
-		t.numbers >= fewRows && !t.mostlyDistinct(len(t.counts)) && !quantityName.MatchString(t.name)
-}
-
-// isRepeatedID reports whether a column's numbers name things rather than measure them. Its name may say so. Or else the
-// target does, unless the column goes with another, as two measurements of the same few things would.
+// isRepeatedID reports whether a column's numbers name things rather than measure them: by its name, or by the target.
 func (e *examination) isRepeatedID(t *tally) bool {
 	const leastValues, leastRepeats = 8, 4
-	if !t.mayNameThings() {
-		return false
-	} else if idName.MatchString(t.name) || codeName.MatchString(t.name) {
-		return true
-	} else if len(t.counts) < leastValues || t.numbers < leastRepeats*len(t.counts) {
+	values := len(t.counts)
+	if t.fractions > 0 || t.overflowed || values < 3 || t.numbers < fewRows || t.mostlyDistinct(values) || orderedName.MatchString(t.name) {
 		return false
 	}
-	groups := groupsOf(e.sampled(t, desc.Column{}))
-	return slices.ContainsFunc(e.ranks, func(target []float64) bool { return e.jumps(groups, target) }) &&
-		!slices.ContainsFunc(e.inputs, func(other *tally) bool { return other != t && (e.settles(t, other) || e.settles(other, t)) })
+	hasPattern := func(shows func(contrast) bool) bool {
+		groups := groupsOf(e.sampled(t, desc.Column{}))
+		return len(groups) >= leastValues && slices.ContainsFunc(e.ranks, func(target []float64) bool { return shows(e.contrastOf(groups, target)) })
+	}
+	switch {
+	case idName.MatchString(t.name):
+		return true
+	case codeName.MatchString(t.name):
+		return !hasPattern(contrast.glides)
+	case quantityName.MatchString(t.name) || t.values.Least < -1 || t.numbers < leastRepeats*values:
+		return false
+	}
+	return hasPattern(contrast.jumps) && !e.describesOthers(t)
+}
+
+// describesOthers reports whether a column may be a property of things that another column tells apart, or one of several
+// measurements of the same few things. The target jumps along those as it does along an id.
+func (e *examination) describesOthers(t *tally) bool {
+	isNumbering := 10*float64(len(t.counts)) >= 9*(t.values.Most-t.values.Least+1)
+	return slices.ContainsFunc(e.inputs, func(other *tally) bool {
+		if e.settles(t, other) {
+			return other != t && other.numbers > other.words && !isNumbering
+		}
+		return e.settles(other, t)
+	})
 }
 
 // groupsOf lists some rows that have each value, from the least.
@@ -75,9 +91,19 @@ func orderOf(values []float64) []int {
 	return order
 }
 
-// jumps reports whether the target has a level in each group, and that of the next group is no nearer than any other's.
-// Along a count or a measurement it changes by degrees.
-func (e *examination) jumps(groups [][]int, target []float64) bool {
+// contrast is how much the target differs between rows that have the same value in a column, the next one, or a far one.
+type contrast struct {
+	same, next, far float64
+	chance          float64 // the deviation of a difference between those, if the column means nothing
+}
+
+// jumps reports whether the target has a level at each value, and that at the next is hardly nearer than any other.
+func (c contrast) jumps() bool { return c.next-c.same > max(0.1*c.far, 0.6*(c.far-c.same), 6*c.chance) }
+
+// glides reports whether the target changes by degrees, as it does along a count or a measurement.
+func (c contrast) glides() bool { return c.far-c.next > max(0.9*(c.far-c.same), 6*c.chance) }
+
+func (e *examination) contrastOf(groups [][]int, target []float64) contrast {
 	// apart is the mean difference of two rows whose groups lie so many apart.
 	apart := func(distances ...int) float64 {
 		sum, pairs := 0.0, 0.0
@@ -94,10 +120,8 @@ func (e *examination) jumps(groups [][]int, target []float64) bool {
 		}
 		return sum / pairs
 	}
-	n, rows := len(groups), len(slices.Concat(groups...))
-	same, next, far := apart(0), apart(1), apart(n/4, n/3, n/2)
-	chance := same * math.Sqrt(2*float64(n)) / float64(rows) // the deviation of next − same, if the groups mean nothing
-	return next-same > max(0.1*far, 0.6*(far-same), 6*chance)
+	n, rows, same := len(groups), len(slices.Concat(groups...)), apart(0)
+	return contrast{same, apart(1), apart(n/4, n/3, n/2), same * math.Sqrt(2*float64(n)) / float64(rows)}
 }
 
 // settles reports whether sampled rows that agree in one column mostly do so in another, where others mostly do not.

@@ -41,6 +41,12 @@ func (e *examination) judgeTargets() {
 		case e.holdsText(t, ""):
 			e.judgeLabels(t)
 		case len(t.strays) == 0:
+			// A large target may be a true one, and its row is too dear to lose.
+			if v, rows := t.placeholder(); rows > 0 && v < 0 && (e.Placeholder == nil || *e.Placeholder == v) {
+				e.Placeholder = &v
+				t.dropNines()
+				e.notef(t, "has %v in %s, which is taken as missing; if it is a value, remove target_placeholder from the description", v, Count(rows, "row"))
+			}
 			if e.judgePrecision(t); e.roles.LogTarget {
 				e.judgeLogScale(t)
 			} else if len(t.counts) == 2 && e.Rows > 2 && len(e.targets) == 1 {
@@ -101,7 +107,7 @@ func (e *examination) judgeLogScale(t *tally) {
 		e.notef(t, "has zeros, so it is fitted as log(1 + value)")
 	}
 	var logs scaling.Summary
-	for _, v := range e.sampled(t, desc.Column{}) {
+	for _, v := range e.sampled(t, e.targetColumn()) {
 		logs.Add(math.Log(scale.Shift + v))
 	}
 	scale.Mean, scale.Deviation = logs.Mean, logs.Scale()
@@ -175,7 +181,7 @@ func (e *examination) judgeInput(t *tally) (column desc.Column, disguised int, u
 	default:
 		if v, rows := t.placeholder(); rows > 0 {
 			column.Placeholder, disguised = &v, rows
-			t.all, t.values.Least, t.values.Most = t.ordinary, t.ordinary.least, t.ordinary.most
+			t.dropNines()
 			e.notef(t, "has %v, which is taken as missing; if it is a value, pass %s", v, numeric)
 		}
 		e.judgeNumbers(t, ignore, otherwise)

@@ -46,3 +46,8 @@ func (t *tally) placeholder() (v float64, rows int) {
 	}
 	return v, rows
 }
+
+// dropNines makes the extremes those of the other numbers.
+func (t *tally) dropNines() {
+	t.all, t.values.Least, t.values.Most = t.ordinary, t.ordinary.least, t.ordinary.most
+}

@@ -11,8 +11,8 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -44,10 +44,12 @@ type Reader struct {
 	faults  []error
 
 	givesEmpty bool   // Next stops at empty rows too
-	waiting    record // comes after the empty lines above it
+	waiting    record // has been read ahead, and comes after the empty lines above it
+	waitingErr error  // is its fault
 
 	empty, trailing int  // rows of bare separators, before and after the current one
-	totals          bool // the latest row starts with "Total"
+	totals          int  // the line of a last row that holds totals
+	sawTotal        bool // an earlier row starts as that does
 	longQuote       int  // the first line on which a cell starts that may have swallowed rows
 }
 
@@ -139,9 +141,10 @@ func (r *Reader) Next() bool {
 			}
 		case !r.fits(r.width):
 			r.faultf("the row has %s, but the table has %s; %s", Count(len(r.cells), "cell"), Count(r.width, "column"), r.widthMend())
+		case r.holdsTotals():
+			r.totals = r.line
 		case r.checkQuotes():
 			r.empty, r.trailing = r.empty+r.trailing, 0
-			r.totals = strings.EqualFold(r.cells[0], "total")
 			return true
 		}
 	}
@@ -150,6 +153,11 @@ func (r *Reader) Next() bool {
 
 // read gives the next record. In a table of one column, an empty line between rows is an empty cell.
 func (r *Reader) read() (record, error) {
+	if err := r.waitingErr; err != nil {
+		next := r.waiting
+		r.waiting, r.waitingErr = record{}, nil
+		return next, err
+	}
 	if r.waiting.cells == nil {
 		next, err := r.scanner.read()
 		if err != nil || r.width > 1 || !r.givesEmpty {
@@ -163,6 +171,22 @@ func (r *Reader) read() (record, error) {
 	}
 	r.waiting = record{}
 	return next, nil
+}
+
+var totalsLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
+
+// holdsTotals reports whether the current row is the last, and the only one that is headed "Total". A table for
+// predictions has none, since each of its rows needs an answer.
+func (r *Reader) holdsTotals() bool {
+	if r.givesEmpty || r.sawTotal || !totalsLabel.MatchString(r.cells[0]) {
+		return false
+	}
+	r.sawTotal, r.cells = true, slices.Clone(r.cells) // the scanner reuses them
+	for r.waitingErr == nil && r.waiting.extent() == 0 {
+		r.waiting, r.waitingErr = r.scanner.read()
+	}
+	r.waiting.emptyLines = 0
+	return errors.Is(r.waitingErr, io.EOF) && len(r.sample) > 2
 }
 
 // checkQuotes reports whether the current row is one row, and not several that stray quotes have joined.
@@ -217,8 +241,8 @@ func (r *Reader) Notes() (notes []string) {
 	if r.doubt != "" {
 		notes = append(notes, r.Path+": "+r.doubt)
 	}
-	if r.totals {
-		notes = append(notes, r.Path+": the last row is read as data; if it holds totals, remove it")
+	if r.totals > 0 {
+		notes = append(notes, fmt.Sprintf("%s:%d: skipped the last row, which holds totals", r.Path, r.totals))
 	}
 	return notes
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nngen-go/nngen/internal/frontend/cells"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
@@ -21,12 +20,11 @@ type Rows struct {
 	Target []float64 // NaN where a step has none
 	Class  int       // the index of the current label, or NoClass
 	Sigma  float64
-	Time   float64 // a number, or seconds since 1970
 
 	r                     *Reader
 	schema                Schema
 	inputs, targets, kept []field
-	sigma, time           *field
+	sigma                 *field
 	count                 int
 	gaps                  gaps
 }
@@ -88,17 +86,10 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 		}
 		rows.Target = make([]float64, s.NumOutputs)
 		for _, name := range s.Targets {
-			rows.targets = append(rows.targets, use(desc.Column{Name: name, Categories: s.Labels}, columns.find))
+			rows.targets = append(rows.targets, use(desc.Column{Name: name, Categories: s.Labels, Placeholder: s.Placeholder}, columns.find))
 		}
 		if s.Sigma != "" {
 			rows.sigma = new(use(desc.Column{Name: s.Sigma}, columns.find))
-		}
-		if s.Time != "" {
-			i, err := columns.find(s.Time)
-			rows.time, errs = rows.r.dateField(i), append(errs, err)
-			if at := slices.IndexFunc(rows.inputs, func(f field) bool { return f.index == i && f.Date != nil }); at >= 0 {
-				rows.time = &rows.inputs[at]
-			}
 		}
 	}
 	if i, err := columns.find(s.Sigma); s.SigmaIfThere && err == nil {
@@ -216,15 +207,6 @@ func (rows *Rows) readOthers() {
 			rows.r.faultf("%s: the error bar %s is not a positive number; correct it, or remove the row",
 				rows.r.column(f.index), diag.Quote(rows.r.cells[f.index]))
 		}
-	}
-	switch f := rows.time; {
-	case f == nil:
-	case cells.IsMissing(rows.r.cells[f.index]):
-		rows.r.faultf("%s is missing, but the rows are split by it; fill it in, or remove the row", rows.r.column(f.index))
-	case cells.IsNumber(rows.r.cells[f.index]) && f.Date == nil:
-		rows.Time = rows.number(f.index)
-	default:
-		rows.Time = float64(rows.date(f).UnixMicro()) / 1e6
 	}
 }
 

@@ -26,7 +26,7 @@ func examine(t *testing.T, text string, roles Roles) *Survey {
 func schemaFor(survey *Survey) Schema {
 	s := Schema{
 		NumOutputs: max(len(survey.Targets), len(survey.Labels)), Columns: survey.Inputs,
-		Targets: survey.Targets, Ignore: survey.Ignore, Labels: survey.Labels, Decimal: survey.Decimal,
+		Targets: survey.Targets, Ignore: survey.Ignore, Labels: survey.Labels, Decimal: survey.Decimal, Placeholder: survey.Placeholder,
 	}
 	for _, c := range s.Columns {
 		s.NumInputs += c.Width()

@@ -26,7 +26,8 @@ type Schema struct {
 	SigmaIfThere    bool     // Inputs reads them too, and gives NaN where there are none
 	Time            string   // the dates or numbers that order the rows
 
-	Decimal string // the training table's mark, if it is known
+	Placeholder *float64 // stands for a missing target
+	Decimal     string   // the training table's mark, if it is known
 	// WholeRows is set where a mean in the place of a missing number would be an invented point.
 	WholeRows bool
 	// Steps is set where the rows are one sequence, so that Examples must give those without a target too.

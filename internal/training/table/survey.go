@@ -34,6 +34,7 @@ type Survey struct {
 	Labels          []string   // nil if the targets are numbers
 	Logs            []LogScale // one for each target, under Roles.LogTarget
 	Decimal         string     // empty if no number has a mark
+	Placeholder     *float64   // stands for a missing target
 	NeedsFloat64    bool
 	Notes           []string
 }
@@ -57,7 +58,7 @@ func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
 	}
 	e.judgeTargets()
 	for _, t := range e.targets {
-		e.ranks = append(e.ranks, ranksOf(e.sampled(t, desc.Column{Categories: e.Labels})))
+		e.ranks = append(e.ranks, ranksOf(e.sampled(t, e.targetColumn())))
 	}
 	e.judgeInputs()
 	if err := r.Err(); err != nil {
@@ -181,6 +182,10 @@ func (e *examination) read(ctx context.Context) error {
 		return err
 	}
 	return e.gaps.noRows(e.r.Path)
+}
+
+func (e *examination) targetColumn() desc.Column {
+	return desc.Column{Categories: e.Labels, Placeholder: e.Placeholder}
 }
 
 func (e *examination) notef(t *tally, format string, args ...any) {

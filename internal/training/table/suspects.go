@@ -134,7 +134,7 @@ func ranksOf(values []float64) []float64 {
 func (e *examination) warnOfSuspects() {
 	for _, t := range e.targets {
 		if e.Labels == nil && !e.roles.LogTarget {
-			e.warnOfOutliers(t, e.sampled(t, desc.Column{}), "correct it if it is a slip, or pass --log-target if the values span orders of magnitude")
+			e.warnOfOutliers(t, e.sampled(t, e.targetColumn()), "correct it if it is a slip, or pass --log-target if the values span orders of magnitude")
 		}
 	}
 	for i, c := range e.Inputs {

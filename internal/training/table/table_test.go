@@ -122,11 +122,11 @@ func TestGapsAreCountedAloud(t *testing.T) {
 }
 
 func TestSuspectRowsAndColumnsGetANote(t *testing.T) {
-	survey, err := Examine(t.Context(), save(t, rows("x", func(i int) string { return []string{"a", "b"}[i%2] })+"Total,80\n"), Roles{Targets: []string{"x"}})
+	survey, err := Examine(t.Context(), save(t, rows("x", func(i int) string { return []string{"a", "b"}[i%2] })+"c,1\nTotal,80\n,\n"), Roles{Targets: []string{"x"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, survey.Notes, `only one row each of "Total"`, "if it holds totals")
+	wantText(t, survey.Notes, `only one row each of "c";`, "t.csv:43: skipped the last row")
 	if survey, err = Examine(t.Context(), save(t, rows("", strconv.Itoa)), Roles{Targets: []string{"y"}}); err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,7 @@ func newTally(index int, name string, asked bool, order cells.Order) *tally {
 		index: index, name: name, asked: asked, dates: newDateTally(order), nines: map[float64]int{},
 		counts: map[string]*int{}, quotedGaps: map[string]int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories,
 	}
-	if asked || idName.MatchString(name) || codeName.MatchString(name) {
+	if asked || idName.MatchString(name) || serialName.MatchString(name) || codeName.MatchString(name) {
 		t.numberRoom = maxCategories
 	}
 	return t
@@ -229,12 +229,14 @@ func sizeOf(code string) float64 {
 	return math.Inf(1)
 }
 
-// ids lists the values of a column of whole numbers by size, each in its shortest spelling.
-func (t *tally) ids() []string {
-	spellings := slices.SortedFunc(maps.Keys(t.counts), func(a, b string) int {
+// ids lists the values of a column of whole numbers by size. Of 5 and 5.0 it keeps the first.
+func (t *tally) ids() (ids []string) {
+	for _, spelling := range slices.SortedFunc(maps.Keys(t.counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), len(a)-len(b), strings.Compare(a, b))
-	})
-	return slices.CompactFunc(spellings, func(a, b string) bool {
-		return indexCategories([]string{min(a, b)}).Index(max(a, b)) == 0 && !cells.IsDigits(max(a, b))
-	})
+	}) {
+		if len(ids) == 0 || indexCategories(ids[len(ids)-1:]).Index(spelling) < 0 {
+			ids = append(ids, spelling)
+		}
+	}
+	return ids
 }
