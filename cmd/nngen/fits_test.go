@@ -2,8 +2,13 @@ package main
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 const decayTable = `t,counts,error
@@ -55,7 +60,7 @@ func TestFitsAgreeWithSciPy(t *testing.T) {
 		y, confidence, prediction     float64
 	}{
 		"plain": {
-			free, "--optimizer lm --ignore error",
+			free, "--ignore error",
 			[]float64{9.3545429, 0.61888493, 0.93063937}, []float64{0.17544706, 0.02924977, 0.12167815},
 			-0.0110918, 0, 2.92166475, 0.19168317, 0.46272408,
 		},
@@ -98,9 +103,98 @@ func TestFitsAgreeWithSciPy(t *testing.T) {
 	}
 }
 
+// linearFit is the least squares of a design whose columns are well apart.
+// It gives the sum of squares, and the half-widths of both bands at each row.
+func linearFit(design *mat.Dense, y []float64) (sum float64, confidence, prediction []float64) {
+	rows, columns := design.Dims()
+	var qr mat.QR
+	var q mat.Dense
+	qr.Factorize(design)
+	qr.QTo(&q)
+	for k := columns; k < rows; k++ {
+		sum += math.Pow(mat.Dot(q.ColView(k), mat.NewVecDense(rows, y)), 2)
+	}
+	freedom := float64(rows - columns)
+	reach := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) * math.Sqrt(sum/freedom)
+	for i := range rows {
+		leverage := mat.Norm(q.Slice(i, i+1, 0, columns), 2)
+		confidence, prediction = append(confidence, reach*leverage), append(prediction, reach*math.Hypot(1, leverage))
+	}
+	return sum, confidence, prediction
+}
+
+// halfWidth checks the band whose lower edge is in a column, to four digits.
+func (d desk) halfWidth(rows [][]string, row, column int, want float64) {
+	d.Helper()
+	low, err := strconv.ParseFloat(rows[row][column], 64)
+	if err != nil {
+		d.Fatal(err)
+	}
+	d.near(rows[0][column+1], rows[row][column+1], low+2*want, 2e-4*want)
+}
+
+func TestEachTargetOfUnixTimesHasItsOwnBands(t *testing.T) {
+	const hours = 24
+	d, table, design := newDesk(t), "t,level,flow\n", mat.NewDense(hours, 3, nil)
+	var level, flow []float64
+	for i := range hours {
+		x := float64(i)/hours - 0.5
+		design.SetRow(i, []float64{1, x, x * x})
+		level, flow = append(level, 3-x*x+math.Sin(float64(i*i))/100), append(flow, 5e6+1e6*x+1e4*math.Cos(float64(i*i)))
+		table += fmt.Sprintf("%d,%v,%v\n", 1_700_000_000+3600*i, level[i], flow[i])
+	}
+	d.write("day.csv", table)
+	d.write("day.toml", `precision = "float64"
+weights = "day.safetensors"
+outputs = ["level", "flow"]
+input = [{ name = "t", size = 1 }]
+train = { data = "day.csv", target = ["level", "flow"] }
+[node]
+level = { kind = "formula", value = "a + b*t + c*t*t", params = { a = 0, b = 0, c = 0 } }
+flow = { kind = "formula", value = "a + b*t + c*t*t", params = { a = 0, b = 0, c = 0 }, standardize = true }
+`)
+	printed, rows := d.run("train day.toml"), d.predict("day.toml day.csv --bands")
+	d.holds(printed, "converged", "(standardised)")
+	for k, y := range [][]float64{level, flow} {
+		sum, confidence, prediction := linearFit(design, y)
+		words := d.after(printed, fmt.Sprintf("residuals of %q", rows[0][k]))
+		d.near("the sum of squares", strings.TrimSuffix(words[3], ","), sum, 1e-4*sum)
+		for i := range hours {
+			d.halfWidth(rows, 1+i, 2+4*k, confidence[i])
+			d.halfWidth(rows, 1+i, 4+4*k, prediction[i])
+		}
+	}
+}
+
+func TestARootOnItsBoundHasBands(t *testing.T) {
+	const times = 12
+	d, table, design := decayDesk(t, "a = { start = 0.1, min = 0 }, b = 0.1"), "t,counts\n", mat.NewDense(times, 2, nil)
+	var y []float64
+	var ty, tt float64
+	for i := range times {
+		at := float64(1 + i)
+		design.SetRow(i, []float64{math.Sqrt(at), at})
+		y = append(y, at/3-math.Sqrt(at)/10+math.Sin(at*at)/50)
+		table, ty, tt = table+fmt.Sprintf("%v,%v\n", at, y[i]), ty+at*y[i], tt+at*at
+	}
+	d.write("decay.csv", table)
+	d.edit("decay.toml", "a * exp(-b*t) + c", "sqrt(a*t) + b*t")
+	printed, rows := d.run("train decay.toml"), d.predict("decay.toml decay.csv --bands")
+	d.holds(printed, "converged")
+	d.holds(strings.Join(d.after(printed, "counts.a")[:2], " "), "0 none")
+	d.near("b", d.after(printed, "counts.b")[0], ty/tt, 1e-9)
+	unboundSum, confidence, _ := linearFit(design, y)
+	sum := -ty * ty / tt
+	for _, v := range y {
+		sum += v * v
+	}
+	d.halfWidth(rows, 1, 1, confidence[0]*math.Sqrt(sum/unboundSum))
+	d.near("the prediction", rows[times][0], times*ty/tt, 1e-9)
+}
+
 func TestDoubtfulFitsSaySo(t *testing.T) {
 	d := decayDesk(t, "a = 5, b = 0.3, c = 0")
-	d.holds(d.notes("train decay.toml --ignore error --validation 0"), "may not be at a minimum", `"lm"`)
+	d.holds(d.notes("train decay.toml --ignore error --optimizer adam"), "may not be at a minimum", `"lm"`)
 	d.refuses("predict decay.toml decay.csv --bands", "do not tell their errors")
 	d.holds(d.notes("train decay.toml --sigma error --epochs 2"), "no standard errors", "raise epochs")
 	d.edit("decay.toml", "exp(-b*t) + c", "exp(c - b*t)")

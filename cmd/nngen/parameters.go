@@ -6,13 +6,13 @@ import (
 	"math"
 	"text/tabwriter"
 
-	"github.com/nngen-go/nngen/internal/driver/session"
+	"github.com/nngen-go/nngen/internal/training/fit"
 	"github.com/nngen-go/nngen/internal/training/report"
 )
 
 // printParameters lists what a network's formulas have learnt, unless that is a layer written as a formula.
 func printParameters(w io.Writer, r *report.Report) {
-	if len(r.Parameters) == 0 || len(r.Parameters) > session.MostParameters {
+	if len(r.Parameters) == 0 || len(r.Parameters) > fit.MostParameters {
 		return
 	}
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -27,7 +27,7 @@ func printParameters(w io.Writer, r *report.Report) {
 	}
 	fmt.Fprintln(columns, "\nparameter\tvalue\tstandard error")
 	for _, p := range r.Parameters {
-		fmt.Fprintf(columns, "%s\t%.*g\t%.*g\n", p.Name, r.Digits, p.Value, max(r.Digits-3, 6), p.StdErr)
+		fmt.Fprintf(columns, "%s\t%.*g\t%s\n", p.Name, r.Digits, p.Value, report.StdErr(p.StdErr, max(r.Digits-3, 6)))
 	}
 
 	// Among many parameters, only the strong correlations are worth a line.

@@ -80,12 +80,13 @@ func ExampleLeastSquares() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("residual sum %.2f on %d degrees of freedom\n", result.LeastSquares.ResidualSum, result.LeastSquares.DegreesOfFreedom)
+	first := result.LeastSquares.Targets[0]
+	fmt.Printf("residual sum %.2f, degrees of freedom %g\n", first.ResidualSum, first.DegreesOfFreedom)
 	for _, p := range result.LeastSquares.Params[:2] {
 		fmt.Printf("%s = %.2f ± %.2f\n", p.Name, p.Value, p.StdErr)
 	}
 	// Output:
-	// residual sum 0.04 on 2 degrees of freedom
-	// y.weight[0,0] = 2.00 ± 0.14
-	// y.weight[0,1] = 3.00 ± 0.14
+	// residual sum 0.04, degrees of freedom 1
+	// y.weight[0,0] = 2.00 ± 0.20
+	// y.weight[0,1] = 3.00 ± 0.20
 }

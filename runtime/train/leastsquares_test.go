@@ -74,7 +74,7 @@ func TestAgreesWithRidgeRegression(t *testing.T) {
 		residuals.Mul(x, &weights)
 		residuals.Sub(&residuals, y)
 		sum := math.Pow(mat.Norm(&residuals, 2), 2)
-		variance := sum / (2*rows - 6)
+		variance := func(unit int) float64 { return math.Pow(mat.Norm(residuals.ColView(unit), 2), 2) / (rows - 3) }
 
 		near := func(what string, got, want, tolerance float64) {
 			t.Helper()
@@ -86,22 +86,51 @@ func TestAgreesWithRidgeRegression(t *testing.T) {
 			_, result := fitPlane(t, xs, ys, train.Options{Optimizer: o, Lambda: lambda, Batch: rows, LearningRate: 0.2, Epochs: 2000})
 			near(string(o)+"'s loss", result.Loss, sum/2/rows, 1e-3)
 		}
-		_, result := fitPlane(t, xs, ys, train.Options{Optimizer: train.LM, Lambda: lambda})
+		w, result := fitPlane(t, xs, ys, train.Options{Optimizer: train.LM, Lambda: lambda})
 		s := result.LeastSquares
 		if result.Stop != train.Converged || s.DegreesOfFreedom != 2*rows-6 || len(s.Params) != 6 {
 			t.Fatalf("%+v with %+v", result, s)
 		}
-		near("the residual sum", s.ResidualSum, sum, 1e-9)
+		near("the sum of the targets' sums", s.ResidualSum, s.Targets[0].ResidualSum+s.Targets[1].ResidualSum, 0)
+		for unit, target := range s.Targets {
+			own := 0.0
+			for i := range xs {
+				var y plane.Output
+				w.Forward(&y, &xs[i])
+				own += math.Pow(y[unit]-ys[i][unit], 2)
+			}
+			near("a residual sum over that in the target's units", target.ResidualSum/own, 1, 1e-9)
+			near("a target's degrees of freedom", target.DegreesOfFreedom, rows-3, 0)
+		}
 		for k, p := range s.Params[:4] {
 			unit, input := k/2, k%2
 			if want := fmt.Sprintf("y.weight[%d,%d]", unit, input); p.Name != want {
 				t.Errorf("parameter %d is %s, want %s", k, p.Name, want)
 			}
 			near(p.Name, p.Value, weights.At(input, unit), 1e-9)
-			near(p.Name+"'s error", p.StdErr, math.Sqrt(variance*inverse.At(input, input)), 1e-9)
-			near(p.Name+"'s covariance", s.Covariance.At(k, k^1), variance*inverse.At(0, 1), 1e-9)
+			near(p.Name+"'s error", p.StdErr, math.Sqrt(variance(unit)*inverse.At(input, input)), 1e-9)
+			near(p.Name+"'s covariance", s.Covariance.At(k, k^1), variance(unit)*inverse.At(0, 1), 1e-9)
+			near(p.Name+"'s row of the factor", mat.Norm(s.Factor.RowView(k), 2), p.StdErr, 1e-9)
 		}
-		near("a bias's error", s.Params[5].StdErr, math.Sqrt(variance/(rows+ridge)), 1e-9)
+		near("a bias's error", s.Params[5].StdErr, math.Sqrt(variance(1)/(rows+ridge)), 1e-9)
+	}
+}
+
+func TestErrorBarsAreInTheTargetsUnits(t *testing.T) {
+	xs, ys := planeRows(30)
+	var sigmas []float64
+	for i := range xs {
+		sigmas = append(sigmas, float64(1+i%3))
+	}
+	w, result := fitPlane(t, xs, ys, train.Options{Optimizer: train.LM, Sigma: sigmas})
+	var chiSquare float64
+	for i := range xs {
+		var y plane.Output
+		w.Forward(&y, &xs[i])
+		chiSquare += math.Pow((y[1]-ys[i][1])/sigmas[i], 2)
+	}
+	if got := result.LeastSquares.Targets[1].ResidualSum; !(math.Abs(got/chiSquare-1) < 1e-9) {
+		t.Errorf("χ² is %v, want %v", got, chiSquare)
 	}
 }
 

@@ -27,7 +27,9 @@ type Options struct {
 	Epochs int
 	// Goal, unless it is zero, stops training once the mean loss of a training row is no more than it.
 	Goal float64
-	// Validation is the share of the rows that is held out, at random, to decide when to stop.
+	// Validation is the share of the rows that is held out to decide when to stop. They are chosen by their content
+	// and the Seed, so the share is met only on average. Copies of a row stay together, and a row that one call
+	// trained on is not held out by a later one, as long as Seed stays and Validation does not grow.
 	Validation float64
 	// Patience is how many epochs may pass without a better validation loss.
 	// The default allows a small table more of them.
@@ -38,7 +40,7 @@ type Options struct {
 	Lambda float64
 
 	// Sigma, unless it is nil, holds the error bar of each row's targets, and divides the row's loss by its square.
-	// It is on the scale that the loss sees, so that ResidualSum is χ² if no output is standardised.
+	// It is in the targets' own units, and makes ResidualSum χ².
 	Sigma []float64
 
 	// Batch is the most rows in a step of Adam or SGD; 1 updates after each pattern.

@@ -17,8 +17,8 @@ type Stop string
 const (
 	EpochLimit    = Stop(fit.EpochLimit)    // Options.Epochs have passed
 	GoalReached   = Stop(fit.GoalReached)   // the loss is within Options.Goal
-	Converged     = Stop(fit.Converged)     // the weights are at a minimum, or Adam's rate has died away
-	Stalled       = Stop(fit.Stalled)       // no step of LBFGS or LM helps, but a minimum could not be confirmed
+	Converged     = Stop(fit.Converged)     // the weights are at a minimum
+	Stalled       = Stop(fit.Stalled)       // no step helps, or Adam's rate has died away, but a minimum could not be confirmed
 	NoImprovement = Stop(fit.NoImprovement) // Options.Patience has run out
 	Cancelled     = Stop(fit.Cancelled)     // the context has ended
 )
@@ -30,6 +30,7 @@ type Result struct {
 	BestEpoch int // the one whose weights were kept; 0 if none beat the starting weights
 
 	// Loss and ValidationLoss are the mean losses of a training row and of a held-out row, without the penalty.
+	// They are means of the package's Loss, which sees a standardised output on that scale.
 	Loss, ValidationLoss float64
 
 	// LeastSquares is nil unless the optimizer is [LM] and the run was not cancelled.
@@ -38,22 +39,37 @@ type Result struct {
 
 // LeastSquares is the statistics of a least-squares fit to the training rows.
 type LeastSquares struct {
-	// ResidualSum is the sum of the squared residuals, on the standardised scale where an output has one.
+	// ResidualSum is the sum of the squared residuals in the targets' own units, or χ² with [Options.Sigma].
 	ResidualSum float64
 	// DegreesOfFreedom is the number of residuals less the number of parameters.
 	DegreesOfFreedom int
 	// Params lists the weights that learn, tensor by tensor and in row-major order.
 	Params []Param
-	// Covariance is that of Params: ResidualSum/DegreesOfFreedom · (JᵀJ)⁻¹, where J is the Jacobian of
-	// the residuals. A penalty adds its curvature to JᵀJ. Without degrees of freedom it is all NaN.
+	// Targets has the share of each output, whose noise is its own.
+	Targets []Target
+	// Covariance is that of Params. For one target it is ResidualSum/DegreesOfFreedom · (JᵀJ)⁻¹, where J is the
+	// Jacobian of the residuals. A penalty adds its curvature to JᵀJ. It is NaN wherever a StdErr is.
 	Covariance *mat.SymDense
+	// Factor is F of Covariance = FFᵀ. Given an output's derivatives j by Params, its standard error is ‖jF‖.
+	// That keeps the digits which j·Covariance·jᵀ loses if parameters nearly cancel, as in a polynomial of years.
+	Factor *mat.Dense
+}
+
+// Target is the residuals of one output.
+type Target struct {
+	ResidualSum float64
+	// DegreesOfFreedom is the rows less the output's share of the parameters, which is a fraction if it shares some.
+	// ResidualSum/DegreesOfFreedom estimates the variance of its noise.
+	DegreesOfFreedom float64
 }
 
 // Param is a fitted weight.
 type Param struct {
-	Name   string // its tensor's, with the position if that holds several: "curve.a", "hidden.weight[2,0]"
-	Value  float64
-	StdErr float64 // huge or +Inf if the rows do not determine it
+	Name  string // its tensor's, with the position if that holds several: "curve.a", "hidden.weight[2,0]"
+	Value float64
+	// StdErr is huge or +Inf if the rows do not determine the parameter.
+	// It is NaN without degrees of freedom, and on a bound where the model's slope is infinite or nil.
+	StdErr float64
 }
 
 func newResult(r fit.Result, layout []fit.Tensor, p fit.Problem) Result {
@@ -62,20 +78,25 @@ func newResult(r fit.Result, layout []fit.Tensor, p fit.Problem) Result {
 		return result
 	}
 	s := &LeastSquares{
-		ResidualSum:      r.LeastSquares.ResidualSum,
 		DegreesOfFreedom: r.LeastSquares.DegreesOfFreedom,
 		Covariance:       &mat.SymDense{},
+		Factor:           mat.NewDense(len(p.Free), len(p.Free), nil),
+	}
+	for _, t := range r.LeastSquares.Targets {
+		s.ResidualSum += t.SumOfSquares
+		s.Targets = append(s.Targets, Target{t.SumOfSquares, t.DegreesOfFreedom})
 	}
 	var positions []int // of Params in p.Free
 	for _, t := range layout {
 		for element, index := range t.Indices() {
 			if k, free := slices.BinarySearch(p.Free, index); free {
+				s.Factor.SetRow(len(positions), r.LeastSquares.Factor.RawRowView(k))
 				positions = append(positions, k)
-				s.Params = append(s.Params, Param{elementName(t, element), p.Weights[index], r.LeastSquares.StdErr(k)})
+				s.Params = append(s.Params, Param{elementName(t, element), p.Weights[index], r.LeastSquares.StdErrs[k]})
 			}
 		}
 	}
-	s.Covariance.SubsetSym(r.LeastSquares.Covariance, positions)
+	s.Covariance.SubsetSym(r.LeastSquares.Covariance(), positions)
 	result.LeastSquares = s
 	return result
 }

@@ -9,9 +9,11 @@ package train
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
 	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/holdout"
 )
 
 // Model is satisfied by *Weights of a package generated with "gradient".
@@ -34,7 +36,7 @@ type Tensor interface {
 }
 
 // ErrDiverged is wrapped by the error that Fit returns when the learning rate proves too high:
-// the loss grows without bound, or never falls and ends clearly higher.
+// the objective grows without bound, or never falls and ends nearer to that of untrained weights.
 var ErrDiverged = fit.ErrDiverged
 
 // Fit trains w, from its present values, so that the outputs for xs come near targets.
@@ -54,16 +56,13 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 	if !(options.Validation >= 0 && options.Validation < 1) {
 		return Result{}, fmt.Errorf("the validation share is %v; it must be at least 0 and below 1", options.Validation)
 	}
-	var p fit.Problem
-	for _, v := range engine.Values[T]((*W)(w)) {
-		p.Weights = append(p.Weights, float64(v))
-	}
+	p := fit.Problem{Weights: appendValues[T](nil, (*W)(w))}
 	layout := make([]fit.Tensor, len(tensors))
 	for i, t := range tensors {
 		layout[i] = fit.Tensor(t)
 	}
 	p.Free = fit.Free(layout, p.Weights)
-	p.Train, p.Held = fit.Split(len(xs), options.Validation, options.Seed, nil)
+	p.Train, p.Held = split[T](xs, targets, options)
 
 	p.Bounds = boundsOf(w, layout)
 	var err error
@@ -84,4 +83,29 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 		return Result{}, err
 	}
 	return newResult(outcome, layout, p), nil
+}
+
+// split holds out the validation share.
+func split[T engine.Float, X, Y any](xs []X, targets []Y, options Options) (train, held []int) {
+	if options.Validation == 0 {
+		for row := range xs {
+			train = append(train, row)
+		}
+		return train, nil
+	}
+	rows := holdout.NewTable(slices.Repeat([]int{1}, len(engine.Values[T](new(X)))))
+	var x, target []float64
+	for i := range xs {
+		x, target = appendValues[T](x[:0], &xs[i]), appendValues[T](target[:0], &targets[i])
+		rows.Add(x, target)
+	}
+	parts := rows.Steady(options.Validation, options.Seed)
+	return parts.Train, parts.Held
+}
+
+func appendValues[T engine.Float, A any](values []float64, array *A) []float64 {
+	for _, v := range engine.Values[T](array) {
+		values = append(values, float64(v))
+	}
+	return values
 }

@@ -194,6 +194,27 @@ func TestNeverImprovingIsDivergence(t *testing.T) {
 	}
 }
 
+func TestAPenaltyOnAWarmStartShrinksTheWeights(t *testing.T) {
+	xs, ys := wave(40, 0.5)
+	overfitted := mixed.New(1)
+	fitMixed(t, overfitted, xs, ys, train.Options{Optimizer: train.LM})
+	size := func(w *mixed.Weights) (sum float32) {
+		for _, v := range w.Trainable() {
+			sum += v * v
+		}
+		return sum
+	}
+	eachOptimizer(t, func(t *testing.T, o train.Optimizer) {
+		for _, share := range []float64{0, 0.25} {
+			w := *overfitted
+			result := fitMixed(t, &w, xs, ys, train.Options{Optimizer: o, Lambda: 0.6, Validation: share})
+			if size(&w) > size(overfitted)/2 {
+				t.Errorf("%+v: Σw² went from %v to %v", result, size(overfitted), size(&w))
+			}
+		}
+	})
+}
+
 func TestStepsAllocateNothing(t *testing.T) {
 	xs, ys := wave(100, 0)
 	for _, o := range []train.Optimizer{train.Adam, train.SGD, train.LBFGS} {

@@ -1,15 +1,18 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/nngen-go/nngen/internal/driver/worker"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/engine"
@@ -17,16 +20,20 @@ import (
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// bands carries the covariance of a fit's parameters over to its outputs, through their Jacobian.
+// bands carries the errors of a fit's parameters over to its outputs, through their Jacobian.
 // The confidence band is where the true curve lies, and the prediction band where a new measurement will.
 type bands struct {
 	*worker.Worker
-	covariance *mat.SymDense // in the order of the Jacobian's columns; nil if no bands are wanted
-	noise      []float64
-	sigma      string  // the column of error bars, whose squares noise multiplies
-	unbarred   int     // rows that lacked one
-	reach      float64 // of a band, in standard deviations
-	jacobian   *mat.Dense
+	weightfile.Uncertainty // zero if no bands are wanted
+	weightsPath            string
+	reach                  []float64 // of each output's bands, in standard deviations
+
+	// In the order of the Jacobian's columns:
+	factor           *mat.Dense
+	fitted, slopesAt []float64
+
+	jacobian, spread  *mat.Dense
+	unbarred, blurred int // rows that lacked an error bar, and bands that rounding has swallowed
 }
 
 // startBands is Model.start for bands that hold a share of the cases, or for none at the level 0.
@@ -38,7 +45,7 @@ func (m *Model) startBands(ctx context.Context, level float64) (*bands, error) {
 	u := m.trained.Uncertainty
 	if u == nil {
 		return nil, fmt.Errorf(`%s: these weights do not tell their errors, which bands need; train with optimizer = "lm" `+
-			"until it converges, with at most %d weights that the data all determine", WeightsPath(m.d), MostParameters)
+			"until it converges, with at most %d weights that the data all determine", WeightsPath(m.d), fit.MostParameters)
 	}
 	net, err := m.start(ctx, desc.GenJacobianW)
 	if err != nil {
@@ -46,20 +53,27 @@ func (m *Model) startBands(ctx context.Context, level float64) (*bands, error) {
 	}
 	s := &Session{Description: m.d, Engine: net, Weights: net.Pack(m.weights)}
 	parameters, n := s.learning(func(desc.Tensor) bool { return true }), len(u.Parameters)
-	if n == 0 || len(u.Covariance) != n*n || len(u.Noise) != m.d.NumOutputs() || u.DegreesOfFreedom < 1 || len(parameters) != n ||
+	if len(u.Noise) != m.d.NumOutputs() || len(parameters) != n ||
 		slices.ContainsFunc(parameters, func(p Parameter) bool { return !slices.Contains(u.Parameters, p.Name) }) {
 		net.Close()
 		return nil, fmt.Errorf("%s: the errors that it holds are those of other parameters than %s leaves free; train again", WeightsPath(m.d), m.d.Path)
 	}
 	b := &bands{
-		Worker: net, covariance: mat.NewSymDense(n, nil), noise: u.Noise, sigma: u.Sigma, jacobian: mat.NewDense(len(u.Noise), n, nil),
-		reach: distuv.StudentsT{Sigma: 1, Nu: float64(u.DegreesOfFreedom)}.Quantile((1 + level) / 2),
+		Worker: net, Uncertainty: *u, weightsPath: WeightsPath(m.d),
+		factor: mat.NewDense(n, n, nil), fitted: make([]float64, n), slopesAt: slices.Clone(u.SlopesAt),
+		jacobian: mat.NewDense(len(u.Noise), n, nil), spread: new(mat.Dense),
 	}
-	stored := make([]int, n)
+	for _, freedom := range u.Freedom {
+		b.reach = append(b.reach, distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile((1+level)/2))
+	}
 	for _, p := range parameters {
-		stored[p.Place] = slices.Index(u.Parameters, p.Name)
+		stored := slices.Index(u.Parameters, p.Name)
+		b.factor.SetRow(p.Place, u.Factor[stored*n:][:n])
+		b.fitted[p.Place] = p.Value
+		if u.SlopesAt != nil {
+			b.slopesAt[p.Place] = u.SlopesAt[stored]
+		}
 	}
-	b.covariance.SubsetSym(mat.NewSymDense(n, u.Covariance), stored)
 	if err := net.Begin(engine.Setup{Free: fit.Free(net.Tensors(), s.Weights)}); err != nil {
 		net.Close()
 		return nil, err
@@ -70,39 +84,70 @@ func (m *Model) startBands(ctx context.Context, level float64) (*bands, error) {
 // withBands adds the names of the bands' edges to a header that ends with the outputs.
 func (b *bands) withBands(header []string) []string {
 	names := slices.Clone(header)
-	for _, output := range header[len(header)-len(b.noise):] {
+	for _, output := range header[len(header)-len(b.Noise):] {
 		names = append(names, output+"_confidence_low", output+"_confidence_high", output+"_prediction_low", output+"_prediction_high")
 	}
 	return names
 }
 
-func (b *bands) notes(path string) []string {
-	if b.unbarred == 0 {
-		return nil
+func (b *bands) notes(path string) (notes []string) {
+	if b.unbarred > 0 {
+		notes = append(notes, fmt.Sprintf("%s: no prediction band for %s without an error bar in the column %s",
+			path, table.Count(b.unbarred, "row"), diag.Quote(b.Sigma)))
 	}
-	return []string{fmt.Sprintf("%s: no prediction band for %s without an error bar in the column %s", path, table.Count(b.unbarred, "row"), diag.Quote(b.sigma))}
+	if b.blurred > 0 {
+		notes = append(notes, fmt.Sprintf("%s: no bands for %s, since an earlier release stored too few digits of the errors; train again",
+			b.weightsPath, table.Count(b.blurred, "value")))
+	}
+	if b.Pooled && len(b.Noise) > 1 {
+		notes = append(notes, b.weightsPath+": an earlier release gave all targets one noise; train again for bands from each target's own")
+	}
+	return notes
 }
 
 // values gives a row's outputs, and then the edges of their bands.
 func (b *bands) values(r result) ([]float64, error) {
-	if b.covariance == nil {
+	if b.factor == nil {
 		return r.outputs, nil
 	}
-	if err := b.Slopes(b.jacobian.RawMatrix().Data, r.inputs); err != nil {
+	if err := b.differentiate(r.inputs); err != nil {
 		return nil, err
 	}
-	if b.sigma != "" && math.IsNaN(r.sigma) {
+	bar := 1.0
+	if b.Sigma != "" {
+		bar = r.sigma
+	}
+	if math.IsNaN(bar) {
 		b.unbarred++
 	}
+	b.spread.Mul(b.jacobian, b.factor)
 	edges := slices.Clone(r.outputs)
 	for k, y := range r.outputs {
-		slopes, noise := b.jacobian.RowView(k), b.noise[k]
-		if b.sigma != "" {
-			noise *= r.sigma * r.sigma
+		stdErr := floats.Norm(b.spread.RawRowView(k), 2)
+		if b.Pooled && stdErr < b.resolution(k) {
+			stdErr = math.NaN()
+			b.blurred++
 		}
-		variance := max(0, mat.Inner(slopes, b.covariance, slopes))
-		confidence, prediction := b.reach*math.Sqrt(variance), b.reach*math.Sqrt(variance+noise)
+		confidence, prediction := b.reach[k]*stdErr, b.reach[k]*math.Hypot(stdErr, bar*math.Sqrt(b.Noise[k]))
 		edges = append(edges, y-confidence, y+confidence, y-prediction, y+prediction)
 	}
 	return edges, nil
+}
+
+// differentiate fills b.jacobian for a row.
+func (b *bands) differentiate(inputs []float64) error {
+	slopes := b.jacobian.RawMatrix().Data
+	if b.slopesAt == nil {
+		return b.Slopes(slopes, inputs)
+	}
+	return cmp.Or(b.SetParams(b.slopesAt), b.Slopes(slopes, inputs), b.SetParams(b.fitted))
+}
+
+// resolution is the least standard error of an output of which a stored covariance has kept a digit or two.
+func (b *bands) resolution(output int) float64 {
+	uncancelled := 0.0
+	for i, slope := range b.jacobian.RawRowView(output) {
+		uncancelled += math.Abs(slope) * floats.Norm(b.factor.RawRowView(i), 2)
+	}
+	return 4 * 0x1p-26 * uncancelled
 }

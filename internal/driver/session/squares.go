@@ -12,18 +12,30 @@ import (
 	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
-// WantsLeastSquares reports whether LM is the default optimizer of d. It is for a small fit with error bars or
-// with constrained parameters, whose user wants the minimum itself.
+// WantsLeastSquares reports whether LM is the default optimizer of d. It is for a small fit of formulas with
+// scalar parameters, or with error bars or constrained parameters, whose user wants the minimum itself.
 func WantsLeastSquares(d *desc.Description) bool {
-	measured, weights := d.Train.Sigma != "", 0
+	measured, scalars, weights := d.Train.Sigma != "", true, 0
 	for _, n := range d.Nodes {
 		weights += n.NumTrainable()
-		measured = measured || !n.Frozen && slices.ContainsFunc(n.Tensors, func(t desc.Tensor) bool {
-			statistic := n.Standardize && (t.Param == "mean" || t.Param == "scale")
-			return t.Bounds != nil || t.Frozen && !statistic
-		})
+		for _, t := range n.Tensors {
+			if statistic := n.Standardize && (t.Param == "mean" || t.Param == "scale"); !statistic {
+				measured = measured || !n.Frozen && (t.Bounds != nil || t.Frozen)
+				scalars = scalars && n.Kind == desc.Formula && t.Len() == 1
+			}
+		}
 	}
-	return measured && !d.HasState() && weights <= MostParameters && d.Loss.Kind == desc.SSE && d.Train.LearningRate == nil && d.Train.Batch == nil
+	return (measured || scalars) && !d.HasState() && weights <= fit.MostParameters && d.Loss.Kind == desc.SSE &&
+		d.Train.LearningRate == nil && d.Train.Batch == nil && d.Train.Momentum == nil
+}
+
+func onlyFormulasLearn(d *desc.Description) bool {
+	return !slices.ContainsFunc(d.Nodes, func(n *desc.Node) bool { return n.Kind != desc.Formula && n.NumTrainable() > 0 })
+}
+
+// Standardized reports whether the loss sees some output on a standardised scale.
+func Standardized(d *desc.Description) bool {
+	return slices.ContainsFunc(d.Outputs, func(n *desc.Node) bool { return n.Standardize })
 }
 
 // validationShare holds no rows out of a least-squares fit unasked: its statistics are those of a minimum.
@@ -42,8 +54,9 @@ func checkSquares(d *desc.Description) error {
 		faults.Addf(d.Path, d.Line("loss", "kind"), "%v", fit.ErrNotSquares)
 	case d.Loss.Kind != desc.SSE && sigma:
 		faults.Addf(d.Path, d.Line("train", "sigma"), `error bars weigh squared misses, but the loss is %q; use "sse", or remove sigma`, d.Loss.Kind)
-	case sigma && d.NumOutputs() > 1 && slices.ContainsFunc(d.Outputs, func(n *desc.Node) bool { return n.Standardize }):
-		faults.Addf(d.Path, d.Line("train", "sigma"), "the error bars hold for all targets alike, which standardize would scale apart; remove it from the outputs")
+	case sigma && d.NumOutputs() > 1 && Standardized(d) && fit.Optimizer(d.Train.Optimizer) != fit.LM:
+		faults.Addf(d.Path, d.Line("train", "sigma"),
+			`the error bars hold for all targets alike, which standardize would scale apart; remove it from the outputs, or use optimizer = "lm"`)
 	}
 	return faults.Err()
 }
@@ -96,10 +109,17 @@ func (data *Data) errorBarWeights() (weights []float64, typical float64) {
 	return weights, least / math.Sqrt(mean)
 }
 
-// ChiSquare is Σ((y − f)/σ)² over the training rows, whose mean loss is given, with its degrees of freedom.
-func (s *Session) ChiSquare(loss float64) (chiSquare float64, freedom int) {
-	p := s.Problem()
-	_, typical := s.Data.errorBarWeights()
-	unit := p.Scales[0] / typical
-	return 2 * loss * float64(len(p.Train)) * unit * unit, len(p.Train)*len(p.Scales) - len(p.Free)
+// SumsOfSquares gives each target's Σ(y − f)² over the training rows or, with error bars, its Σ((y − f)/σ)².
+func (s *Session) SumsOfSquares() ([]float64, error) {
+	sums, rows := make([]float64, s.Description.NumOutputs()), s.Data.Train
+	return sums, s.Each(rows, func(outputs, targets []float64) {
+		sigma := 1.0
+		if s.Data.Sigmas != nil {
+			sigma, rows = s.Data.Sigmas[rows[0]], rows[1:]
+		}
+		for k, y := range outputs {
+			miss := (y - targets[k]) / sigma
+			sums[k] += miss * miss
+		}
+	})
 }

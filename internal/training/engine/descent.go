@@ -44,6 +44,10 @@ type descent[T Float] struct {
 	place, steps int
 	loss         float64 // of the epoch so far
 	mean, square []T     // of the gradient, indexed as the weights are
+
+	reach   []Bound   // Bounds, as they hold for the next step
+	steep   []int     // the indices of the weights that have a bound without a finite slope
+	steepAt map[int]T // and that bound
 }
 
 func newDescent[T Float](setup Setup, examples []int, batch int) *descent[T] {
@@ -55,13 +59,15 @@ func newDescent[T Float](setup Setup, examples []int, batch int) *descent[T] {
 		size = slices.Max(setup.Free) + 1
 	}
 	return &descent[T]{
-		Setup:  setup,
-		random: rand.New(rand.NewPCG(setup.Seed, 1)),
-		spans:  spansOf(setup.Free, setup.Paces),
-		order:  slices.Clone(examples),
-		size:   batch,
-		mean:   make([]T, size),
-		square: make([]T, size),
+		Setup:   setup,
+		random:  rand.New(rand.NewPCG(setup.Seed, 1)),
+		spans:   spansOf(setup.Free, setup.Paces),
+		order:   slices.Clone(examples),
+		size:    batch,
+		mean:    make([]T, size),
+		square:  make([]T, size),
+		reach:   slices.Clone(setup.Bounds),
+		steepAt: map[int]T{},
 	}
 }
 
@@ -82,6 +88,7 @@ func (d *descent[T]) nextBatch() (batch []int, epochEnd bool) {
 // step updates w from g, the summed gradient of some rows.
 func (d *descent[T]) step(w, g []T, rows int, rate float64) {
 	d.steps++
+	d.tether(w, g)
 	objective := slope[T]{
 		ofGradient: T(d.ErrorShare / float64(rows)),
 		ofWeight:   T(2 * d.Penalty / float64(len(d.Train))),
@@ -108,8 +115,53 @@ func (d *descent[T]) step(w, g []T, rows int, rate float64) {
 			}
 		}
 	}
-	for _, b := range d.Bounds {
+	for _, b := range d.reach {
 		w[b.Index] = min(max(w[b.Index], T(b.Min)), T(b.Max))
+	}
+}
+
+// findSteep tries the few bounds of a formula before the first step, which could circle near one without ever meeting it.
+func (d *descent[T]) findSteep(w []T, gradient func() []T) {
+	const most = 64
+	if len(d.Bounds) > most {
+		return
+	}
+	for _, b := range d.Bounds {
+		start := w[b.Index]
+		for _, end := range []float64{b.Min, b.Max} {
+			if !math.IsInf(end, 0) {
+				w[b.Index] = T(end)
+				d.noteSteep(b, w, gradient())
+			}
+		}
+		w[b.Index] = start
+	}
+}
+
+// noteSteep reports, and remembers, that a weight lies on a bound where its slope is not finite, as that of a root is at zero.
+func (d *descent[T]) noteSteep(b Bound, w, g []T) bool {
+	i := b.Index
+	if w[i] != T(b.Min) && w[i] != T(b.Max) || math.Abs(float64(g[i])) <= math.MaxFloat64 {
+		return false
+	}
+	if _, known := d.steepAt[i]; !known {
+		d.steep = append(d.steep, i)
+	}
+	d.steepAt[i] = w[i]
+	return true
+}
+
+// tether lets a step at most double a weight's distance from a steep bound, whose slope would fling it far off.
+func (d *descent[T]) tether(w, g []T) {
+	for k, b := range d.Bounds {
+		i := b.Index
+		if d.noteSteep(b, w, g) {
+			g[i], d.mean[i] = 0, 0
+		}
+		if end, steep := d.steepAt[i]; steep {
+			distance := 2 * math.Abs(float64(w[i]-end))
+			d.reach[k].Min, d.reach[k].Max = max(b.Min, float64(end)-distance), min(b.Max, float64(end)+distance)
+		}
 	}
 }
 

@@ -34,6 +34,7 @@ type Engine interface {
 type Traits struct {
 	Weights, Outputs int  // the lengths of these arrays
 	Single           bool // it computes in float32
+	Stateful         bool // it has no Gradient, Residuals or Jacobian
 }
 
 // Setup is what stays the same throughout a run.
@@ -100,6 +101,7 @@ func (s *Setup) rows(part Part) []int {
 type Descent struct {
 	Loss     float64 // summed over the epoch's rows so far, each taken before its step
 	EpochEnd bool
+	Steep    []int // the indices of the weights that no step will take off a bound, since the slope there is not finite
 }
 
 // Float is a precision.

@@ -76,7 +76,7 @@ func TestOverAPipe(t *testing.T) {
 	expect("Residuals", must(p, c.Residuals(p)), 1.5, 2.5)
 	expect("losses", []float64{must(c.Loss(Train)), must(c.Loss(Held)), must(c.Gradient(p))}, 8, 3, 8)
 	expect("Gradient", p, 3, 2)
-	if got := must(c.Descend(1)); got != (Descent{Loss: 8, EpochEnd: true}) {
+	if got := must(c.Descend(1)); got.Loss != 8 || !got.EpochEnd {
 		t.Errorf("Descend: %+v", got)
 	}
 	expect("Params", must(p, c.Params(p)), 0.5, 0)

@@ -118,10 +118,16 @@ func (s *store[W, X, Y, T]) descend(rate float64, rowsEach int) Descent {
 	d := s.descent
 	for start := time.Now(); ; {
 		batch, epochEnd := d.nextBatch()
+		if d.steps == 0 {
+			d.findSteep(s.trainable, func() []T {
+				_, g := s.shards.gradient(batch)
+				return g
+			})
+		}
 		loss, g := s.shards.gradient(batch)
 		d.step(s.trainable, g, len(batch)*rowsEach, rate)
 		if d.loss += loss; epochEnd || time.Since(start) > moment {
-			return Descent{d.loss, epochEnd}
+			return Descent{d.loss, epochEnd, d.steep}
 		}
 	}
 }

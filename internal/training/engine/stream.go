@@ -53,6 +53,13 @@ func BindStream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T 
 	}
 }
 
+// Traits implements Engine.
+func (s *Stream[M, W, S, X, Y, XW, YW, T]) Traits() Traits {
+	traits := s.store.Traits()
+	traits.Stateful = true
+	return traits
+}
+
 // Rewind begins a run: the next row that is added, or given to Forward, starts from the zero state.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Rewind() error {
 	if s.state = *new(S); len(s.xs) > s.starts[len(s.starts)-1] {

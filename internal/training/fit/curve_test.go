@@ -90,7 +90,12 @@ func (root) at(a, b, _, x complex128) complex128 {
 
 // points binds a curve to 16 of its points between two ends, with a wobble added, and poses their fit from a start.
 func points[L law](t *testing.T, truth, start []float64, from, to, wobble float64) (engine.Engine, Problem) {
-	var exact curve[L]
+	return pointsOf[L, L](t, truth, start, from, to, wobble)
+}
+
+// pointsOf is points for data that follow another law.
+func pointsOf[L, Other law](t *testing.T, truth, start []float64, from, to, wobble float64) (engine.Engine, Problem) {
+	var exact curve[Other]
 	copy(exact[:], truth)
 	var xs, ys []scalar
 	p := Problem{Weights: make([]float64, len(exact)), Free: []int{0, 1, 2}[:len(truth)], Scales: []float64{1}}

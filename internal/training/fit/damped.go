@@ -28,7 +28,7 @@ type damped struct {
 const qrRows = 512
 
 func newDamped(n int) *damped {
-	if n > fewParams {
+	if n > MostParameters {
 		return &damped{least: 1e-11, base: mat.NewDense(n, n, nil), scratch: mat.NewDense(n, n, nil)}
 	}
 	const qrBlock = 64
@@ -83,6 +83,35 @@ func (d *damped) scale(factors []float64) {
 	}
 }
 
+// normalize scales J's columns to the length 1, and returns the lengths that they had.
+func (d *damped) normalize() (lengths []float64) {
+	var factors []float64
+	for k := range d.base.RawMatrix().Rows {
+		lengths = append(lengths, d.length(k))
+		factors = append(factors, reciprocal(lengths[k]))
+	}
+	d.scale(factors)
+	return lengths
+}
+
+// singularValues normalizes a J that is kept by QR, and gives a value for each column that is not all zeros.
+func (d *damped) singularValues() []float64 {
+	columns := floats.Count(func(length float64) bool { return length > 0 }, d.normalize())
+	var svd mat.SVD
+	if !svd.Factorize(d.base, mat.SVDNone) {
+		return nil
+	}
+	return svd.Values(nil)[:columns]
+}
+
+// reciprocal is 1/length, or 1 for a column of zeros.
+func reciprocal(length float64) float64 {
+	if !finite(1 / length) {
+		return 1
+	}
+	return 1 / length
+}
+
 // squares is ‖Jx‖².
 func (d *damped) squares(x []float64) (sum float64) {
 	for i := range x {
@@ -100,14 +129,7 @@ func (d *damped) factor(damping float64) float64 {
 	n, _ := d.base.Dims()
 	if d.byQR {
 		damping = max(damping, d.least)
-		stacked := d.scratch.RawMatrix()
-		stacked.Rows = 2 * n
-		clear(stacked.Data[:2*n*n])
-		d.scratch.Copy(d.base)
-		for i := range n {
-			d.scratch.Set(n+i, i, math.Sqrt(damping))
-		}
-		lapack64.Geqrf(stacked, d.tau, d.work, len(d.work))
+		d.factorQR(damping)
 		return damping
 	}
 	for {
@@ -123,9 +145,30 @@ func (d *damped) factor(damping float64) float64 {
 	}
 }
 
+func (d *damped) factorQR(damping float64) {
+	n, _ := d.base.Dims()
+	stacked := d.scratch.RawMatrix()
+	stacked.Rows = 2 * n
+	clear(stacked.Data[:2*n*n])
+	d.scratch.Copy(d.base)
+	for i := range n {
+		d.scratch.Set(n+i, i, math.Sqrt(damping))
+	}
+	lapack64.Geqrf(stacked, d.tau, d.work, len(d.work))
+}
+
 func (d *damped) triangle() blas64.Triangular {
 	raw := d.scratch.RawMatrix()
 	return blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: raw.Cols, Stride: raw.Stride, Data: raw.Data}
+}
+
+// upper is a copy of U.
+func (d *damped) upper() *mat.TriDense {
+	var view mat.TriDense
+	view.SetRawTriangular(d.triangle())
+	u := mat.NewTriDense(d.triangle().N, mat.Upper, nil)
+	u.Copy(&view)
+	return u
 }
 
 // halfSolve replaces b by U⁻ᵀb.

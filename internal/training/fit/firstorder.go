@@ -1,8 +1,10 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -29,9 +31,10 @@ func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err er
 		f.rate /= 2
 	}
 	if f.rate < leastRate*f.LearningRate {
-		return 0, Converged, nil
+		return 0, Stalled, nil
 	}
-	for steps := (engine.Descent{}); !steps.EpochEnd; loss += steps.Loss {
+	var steps engine.Descent
+	for ; !steps.EpochEnd; loss += steps.Loss {
 		if ctx.Err() != nil {
 			return 0, Cancelled, nil
 		}
@@ -43,11 +46,45 @@ func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err er
 		return 0, "", err
 	}
 	if !finite(floats.Sum(f.params)) {
-		loss = math.NaN()
-	} else if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch {
+		return 0, "", f.checkGrowth(math.NaN())
+	}
+	if err := f.release(ctx, steps.Steep); err != nil {
+		return 0, "", err
+	}
+	if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch {
 		if loss, err = f.engine.Loss(engine.Train); err != nil {
 			return 0, "", err
 		}
 	}
 	return loss, "", f.checkGrowth(loss / float64(len(f.Train)))
+}
+
+// release tries inside their bounds the weights that an infinite slope has held there.
+func (f *firstOrder) release(ctx context.Context, steep []int) error {
+	if len(steep) == 0 {
+		return nil
+	}
+	p := f.newProbe(f.objectiveAt)
+	for _, i := range steep {
+		if k, _ := slices.BinarySearch(f.Free, i); f.box.touches(k, f.params[k]) {
+			p.leaveBound(ctx, k)
+		}
+	}
+	return p.close()
+}
+
+// confirm tells whether Adam, whose rate has died away, has left the best parameters at a minimum.
+// Noisy steps cannot find its last digits, so it is enough to be within a tenth of a standard error.
+func (r *run) confirm(ctx context.Context) (Stop, error) {
+	if r.engine.Traits().Stateful {
+		return Stalled, nil
+	}
+	l := newLBFGS(r)
+	copy(l.here.x, r.params)
+	if err := cmp.Or(l.evaluate(&l.here), l.survey(ctx)); err != nil {
+		return "", cmp.Or(r.restoreBest(), err)
+	}
+	l.surveyed.tolerance = min(1e-4, 1e-2/float64(len(r.Train)))
+	stop, err := r.conclude(ctx, *l.surveyed)
+	return cmp.Or(stop, Stalled), cmp.Or(r.restoreBest(), err)
 }

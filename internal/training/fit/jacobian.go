@@ -1,9 +1,11 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
 )
@@ -15,23 +17,28 @@ const blockEntries = 1 << 19
 // computed again for each use, which costs little beside the product JᵀJ.
 type jacobian struct {
 	engine        engine.Engine
+	box           box
 	rows, outputs int
+	weights       []float64 // of each target; after a change of them, moveTo must be called
 	at            []float64
+	steep         []bool // a parameter lies on a bound, where slopes that are not finite have been cleared
 	block         blas64.General
 	whole         bool // block holds all of it
 }
 
-func newJacobian(e engine.Engine, rows, params, entries int) *jacobian {
-	outputs := e.Traits().Outputs
-	residuals := outputs * min(rows, max(1, entries/params/outputs))
+func newJacobian(r *run, weights []float64) *jacobian {
+	rows, params, outputs := len(r.Train), len(r.params), len(weights)
+	residuals := outputs * min(rows, max(1, cmp.Or(r.blockEntries, blockEntries)/params/outputs))
 	return &jacobian{
-		engine: e, rows: rows, outputs: outputs, at: make([]float64, params),
+		engine: r.engine, box: r.box, rows: rows, outputs: outputs, weights: weights,
+		at: make([]float64, params), steep: make([]bool, params),
 		block: blas64.General{Rows: residuals, Cols: params, Stride: params, Data: make([]float64, residuals*params)},
 	}
 }
 
 func (j *jacobian) moveTo(params []float64) {
 	copy(j.at, params)
+	clear(j.steep)
 	j.whole = false
 }
 
@@ -51,12 +58,27 @@ func (j *jacobian) each(ctx context.Context, visit func(block blas64.General, fi
 		if err := j.engine.Jacobian(block.Data, first/j.outputs); err != nil {
 			return err
 		}
+		j.prepare(block)
 		if err := await(ctx, func() { visit(block, first) }); err != nil {
 			return err
 		}
 	}
 	j.whole = j.block.Rows == j.rows*j.outputs
 	return nil
+}
+
+// prepare weighs a block from the engine, and clears the slopes on bounds that are not finite.
+func (j *jacobian) prepare(block blas64.General) {
+	touched := j.box.touched(j.at)
+	for i := range block.Rows {
+		row := block.Data[i*block.Stride:][:block.Cols]
+		floats.Scale(j.weights[i%j.outputs], row)
+		for _, k := range touched {
+			if !finite(row[k]) {
+				row[k], j.steep[k] = 0, true
+			}
+		}
+	}
 }
 
 // await runs algebra that cannot be interrupted, and may take many seconds. If ctx ends first, the

@@ -41,9 +41,9 @@ func (s *sample) set(from *sample) {
 	s.loss, s.objective = from.loss, from.objective
 }
 
-func newLBFGS(ctx context.Context, r *run) (*lbfgs, error) {
+func newLBFGS(r *run) *lbfgs {
 	params := func() []float64 { return make([]float64, len(r.params)) }
-	l := &lbfgs{
+	return &lbfgs{
 		run: r,
 		search: optimize.LinesearchMethod{
 			NextDirectioner: &optimize.LBFGS{Store: 15},
@@ -53,7 +53,6 @@ func newLBFGS(ctx context.Context, r *run) (*lbfgs, error) {
 		origin: params(), pinned: make([]bool, len(r.params)),
 		here: sample{x: params(), gradient: params()}, trial: sample{x: params(), gradient: params()},
 	}
-	return l, l.restart(ctx)
 }
 
 // restart goes on from run.params, without a history.
@@ -86,8 +85,6 @@ func (l *lbfgs) epoch(ctx context.Context) (float64, Stop, error) {
 			return l.here.loss, "", l.engine.SetParams(l.params)
 		case !fresh: // a kink or rounding may have spoilt the history
 			l.restarted = true
-		case len(l.params) > mostSurveyed:
-			return 0, Stalled, nil
 		case l.surveyed == nil:
 			if err := l.survey(ctx); err != nil {
 				return 0, "", err
@@ -110,7 +107,7 @@ func (l *lbfgs) lineSearch(ctx context.Context) error {
 	if l.restarted {
 		copy(l.origin, l.here.x)
 		for k, x := range l.origin {
-			l.pinned[k] = l.box.blocks(k, x, -l.here.gradient[k])
+			l.pinned[k] = l.box.holds(k, x, -l.here.gradient[k])
 		}
 		clear(l.at.X)
 		l.trial.set(&l.here)
@@ -165,7 +162,7 @@ func (l *lbfgs) visit() error {
 func (l *lbfgs) report() {
 	l.at.F = l.trial.objective
 	for k, slope := range l.trial.gradient {
-		if l.at.Gradient[k] = slope; l.pinned[k] || l.box.blocks(k, l.trial.x[k], -slope) {
+		if l.at.Gradient[k] = slope; l.pinned[k] || l.box.holds(k, l.trial.x[k], -slope) {
 			l.at.Gradient[k] = 0
 		}
 	}
@@ -181,6 +178,11 @@ func (l *lbfgs) evaluate(s *sample) (err error) {
 	}
 	if s.loss, err = l.engine.Gradient(s.gradient); err != nil {
 		return err
+	}
+	for k := range l.box {
+		if !finite(s.gradient[k]) && l.box.touches(k, s.x[k]) {
+			s.gradient[k] = 0 // which holds it there, until conclude looks inside
+		}
 	}
 	floats.Scale(l.Lambda, s.gradient)
 	floats.AddScaled(s.gradient, 2*(1-l.Lambda), s.x)

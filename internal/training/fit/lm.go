@@ -16,13 +16,6 @@ import (
 const (
 	// maxParams keeps an iteration to seconds.
 	maxParams = 5000
-	// A gain below this share of the sum of squares may be lost in its rounding.
-	faintGain = 1e-10
-	// maxBend is the longest correction for curvature that is trusted, as a share of the step.
-	maxBend = 0.3
-	// A step of more than longStep times the parameters' size may end on a plateau, from which its
-	// curvature does not show. It is first probed at probeShare of its length.
-	longStep, probeShare = 0.01, 0.1
 	// scaleMemory is how much of a parameter's scale outlasts an iteration. With all of it, as in
 	// MINPACK, a parameter whose column was once huge can only crawl ever after.
 	scaleMemory = 0.9
@@ -46,6 +39,9 @@ type levenbergMarquardt struct {
 	*run
 	observations int     // the residuals that come from data
 	ridge        float64 // the penalty's terms are ridge·parameter
+
+	weights []float64 // what multiplies the residuals of each target
+	weighed int       // how often they have changed
 
 	jacobian *jacobian
 	system   *damped   // of the Jacobian with each column multiplied by its reach
@@ -84,9 +80,10 @@ func newLevenbergMarquardt(r *run) (*levenbergMarquardt, error) {
 	}
 	params := func() []float64 { return make([]float64, n) }
 	newPoint := func() point { return point{x: params(), r: make([]float64, m)} }
+	weights := slices.Repeat([]float64{1}, r.engine.Traits().Outputs)
 	l := &levenbergMarquardt{
 		run: r, observations: observations, ridge: math.Sqrt(2 * (1 - r.Lambda) / r.Lambda),
-		jacobian: newJacobian(r.engine, len(r.Train), n, cmp.Or(r.blockEntries, blockEntries)), system: newDamped(n),
+		weights: weights, jacobian: newJacobian(r, weights), system: newDamped(n),
 		lengths: params(), scale: params(), reach: params(), downhill: params(), step: params(), correction: params(),
 		here: newPoint(), straight: newPoint(), bent: newPoint(), miss: make([]float64, m),
 	}
@@ -127,7 +124,7 @@ func (l *levenbergMarquardt) epoch(ctx context.Context) (float64, Stop, error) {
 		if next != nil {
 			l.before = append(l.before[:0], l.here.x...)
 			l.here, *next, l.lastStep = *next, l.here, length
-			return l.dataSquares() / 2, "", l.settle()
+			return l.loss(), "", l.settle()
 		}
 	}
 }
@@ -139,12 +136,37 @@ func (l *levenbergMarquardt) finish(ctx context.Context) (float64, Stop, error) 
 	}
 	copy(l.step, l.downhill)
 	l.system.halfSolve(l.step)
-	stop, err := l.conclude(ctx, standstill{objective: l.here.squares / 2, gain: floats.Dot(l.step, l.step) / 2, stiffness: l.lengths})
+	stop, err := l.conclude(ctx, standstill{objectiveAt: l.objectiveAt, gain: floats.Dot(l.step, l.step) / 2, stiffness: l.lengths})
+	if stop == Converged && l.rankIsBlurred() {
+		stop = Stalled
+	}
+	if err == nil && stop != "" {
+		stop, err = l.reweigh(ctx, stop)
+	}
 	if err != nil || stop != "" {
 		return 0, stop, err
 	}
 	err = l.restart(l.params)
-	return l.dataSquares() / 2, "", err
+	return l.loss(), "", err
+}
+
+// rankIsBlurred reports whether rounding may hide a way down, as it does for a cubic of Unix times. The Jacobian's
+// singular values then fall by degrees to below rounding, while parameters that are merely redundant leave a wide gap.
+func (l *levenbergMarquardt) rankIsBlurred() bool {
+	if len(l.params) > fewParams || l.observations <= len(l.params) {
+		return false
+	}
+	var lost, faint bool
+	for _, value := range l.system.singularValues() {
+		lost, faint = lost || value < l.resolution(), faint || value >= l.resolution() && value < math.Cbrt(l.epsilon())
+	}
+	return lost && faint
+}
+
+// resolution is the least singular value, of a Jacobian with columns of length 1, that neither
+// its own rounding nor that of its factorisation could cause.
+func (l *levenbergMarquardt) resolution() float64 {
+	return max(10*l.epsilon(), 0x1p-52*(32+2*math.Sqrt(float64(l.observations))))
 }
 
 // settle moves the run and the engine here.
@@ -153,9 +175,24 @@ func (l *levenbergMarquardt) settle() error {
 	return l.engine.SetParams(l.params)
 }
 
-func (l *levenbergMarquardt) dataSquares() float64 {
-	r := l.here.r[:l.observations]
-	return floats.Dot(r, r)
+// squares gives each target's sum of squares here, on the scale that the loss sees.
+func (l *levenbergMarquardt) squares() []float64 {
+	sums := make([]float64, len(l.weights))
+	for row := range slices.Chunk(l.here.r[:l.observations], len(sums)) {
+		for k, r := range row {
+			sums[k] += (r / l.weights[k]) * (r / l.weights[k])
+		}
+	}
+	return sums
+}
+
+func (l *levenbergMarquardt) loss() float64 { return floats.Sum(l.squares()) / 2 }
+
+// objectiveAt is half of ‖r‖².
+func (l *levenbergMarquardt) objectiveAt(params []float64) (float64, error) {
+	copy(l.straight.x, params)
+	err := l.evaluate(&l.straight)
+	return l.straight.squares / 2, err
 }
 
 func (l *levenbergMarquardt) evaluate(p *point) error {
@@ -164,6 +201,9 @@ func (l *levenbergMarquardt) evaluate(p *point) error {
 	}
 	if err := l.engine.Residuals(p.r[:l.observations]); err != nil {
 		return err
+	}
+	for row := range slices.Chunk(p.r[:l.observations], len(l.weights)) {
+		floats.Mul(row, l.weights)
 	}
 	if l.ridge > 0 {
 		floats.ScaleTo(p.r[l.observations:], l.ridge, p.x)
@@ -187,7 +227,11 @@ func (l *levenbergMarquardt) load(ctx context.Context) error {
 		return err
 	}
 	for k := range l.lengths {
-		if l.lengths[k] = l.system.length(k); !finite(l.lengths[k] + l.downhill[k]) {
+		l.lengths[k] = l.system.length(k)
+		if l.jacobian.steep[k] {
+			l.lengths[k], l.downhill[k] = 0, 0 // which holds it on its bound, until conclude looks inside
+		}
+		if !finite(l.lengths[k] + l.downhill[k]) {
 			return errNoSlope
 		}
 	}
@@ -215,7 +259,8 @@ func (l *levenbergMarquardt) linearize(ctx context.Context) error {
 		if l.scale[k] = max(l.scale[k], typical/max(1, math.Abs(x)/largeWeight)); !finite(1 / l.scale[k]) {
 			l.scale[k] = 1
 		}
-		if l.reach[k] = 1 / l.scale[k]; l.box.blocks(k, x, l.downhill[k]) {
+		l.reach[k] = 1 / l.scale[k]
+		if l.box.holds(k, x, l.downhill[k]) {
 			l.reach[k] = 0
 		}
 		l.size = math.Hypot(l.size, l.scale[k]*x)
@@ -223,110 +268,4 @@ func (l *levenbergMarquardt) linearize(ctx context.Context) error {
 	l.system.scale(l.reach)
 	floats.Mul(l.downhill, l.reach)
 	return nil
-}
-
-// chooseStep finds the least damping at which the step is about within the radius, and returns the
-// step's length. 1/length is nearly linear in the damping, so Newton's method needs few rounds.
-func (l *levenbergMarquardt) chooseStep() (length float64) {
-	const rounds, tolerance = 30, 0.1
-	for round := 1; ; round++ {
-		l.damping = l.system.factor(l.damping)
-		copy(l.step, l.downhill)
-		l.system.solve(l.step)
-		length = floats.Norm(l.step, 2)
-		excess := length/l.radius - 1
-		if length == 0 || math.Abs(excess) <= tolerance || excess < 0 && l.damping == l.system.least || round == rounds {
-			return length
-		}
-		floats.ScaleTo(l.correction, 1/length, l.step)
-		l.system.halfSolve(l.correction)
-		damping := l.damping + excess/floats.Dot(l.correction, l.correction)
-		if !finite(damping) {
-			return 0
-		}
-		l.damping = damping
-	}
-}
-
-// try returns where the step leads if that is better than here, and adapts the radius.
-func (l *levenbergMarquardt) try(ctx context.Context, length float64) (*point, error) {
-	promised := l.system.squares(l.step) + 2*l.damping*length*length
-	if l.cutAtBounds() {
-		promised = 2*floats.Dot(l.downhill, l.step) - l.system.squares(l.step)
-	}
-	shares := []float64{probeShare, 1}
-	if length < longStep*l.size {
-		shares = shares[1:]
-	}
-	for _, share := range shares {
-		bend, err := l.correct(ctx, share)
-		if err != nil || !(bend <= maxBend*length) || !(promised > 0) {
-			l.radius = min(l.radius, length) / 2
-			return nil, err
-		}
-	}
-	if err := l.move(&l.bent, l.straight.x, 1, l.correction); err != nil {
-		return nil, err
-	}
-	next := &l.bent
-	if l.straight.squares < next.squares {
-		next = &l.straight
-	}
-
-	gain := l.here.squares - next.squares
-	// The last digits of the parameters do not show in the sum of squares. Steps that shrink lead to them.
-	if faint := faintGain * l.here.squares; promised < faint && gain > -faint && l.damping == l.system.least && length < l.lastStep {
-		return next, nil
-	}
-	switch kept := gain / promised; {
-	case !(kept >= 0.25):
-		l.radius = min(l.radius, length) / 2
-	case kept >= 0.75:
-		l.radius = 2 * length
-	}
-	if !(gain > 1e-4*promised) {
-		return nil, nil
-	}
-	return next, nil
-}
-
-// cutAtBounds shortens each part of the step that would cross a bound, and reports whether there was one.
-func (l *levenbergMarquardt) cutAtBounds() (cut bool) {
-	for k, x := range l.here.x {
-		if to := x + l.step[k]*l.reach[k]; l.box.clamp(k, to) != to {
-			const overshoot = 1 + 1e-12 // so that rounding does not leave it just short of the bound
-			l.step[k], cut = (l.box.clamp(k, to)-x)*l.scale[k]*overshoot, true
-		}
-	}
-	return cut
-}
-
-// correct goes straight for a share of the step. What the linear model misses there gives the second
-// derivative along the step, and so the correction that cancels it, whose length is returned.
-func (l *levenbergMarquardt) correct(ctx context.Context, share float64) (float64, error) {
-	if err := l.move(&l.straight, l.here.x, share, l.step); err != nil {
-		return 0, err
-	}
-	moved := floats.SubTo(l.bent.x, l.straight.x, l.here.x)
-	floats.SubTo(l.miss, l.here.r, l.straight.r)
-	clear(l.correction) // the penalty's terms are linear, and miss nothing
-	err := l.jacobian.each(ctx, func(block blas64.General, first int) {
-		miss := vector(l.miss[first:][:block.Rows])
-		blas64.Gemv(blas.NoTrans, 1, block, vector(moved), 1, miss)
-		blas64.Gemv(blas.Trans, 1/(share*share), block, miss, 1, vector(l.correction))
-	})
-	if err != nil {
-		return 0, err
-	}
-	floats.Mul(l.correction, l.reach)
-	l.system.solve(l.correction)
-	return floats.Norm(l.correction, 2), nil
-}
-
-// move evaluates p a share of a scaled step away from some parameters.
-func (l *levenbergMarquardt) move(p *point, from []float64, share float64, step []float64) error {
-	for k, x := range from {
-		p.x[k] = l.box.clamp(k, l.round(x+share*step[k]*l.reach[k]))
-	}
-	return l.evaluate(p)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
 )
@@ -16,74 +15,53 @@ var errNoSlope = errors.New("a derivative is not finite: start the parameters el
 
 // standstill is what an optimizer knows of run.params when none of its steps helps.
 type standstill struct {
-	objective float64
-	gain      float64   // what the best step would take off the objective, by a quadratic model
-	stiffness []float64 // the root of the objective's curvature along each parameter
+	objectiveAt func(params []float64) (float64, error)
+	gain        float64   // what the best step would take off the objective, by a quadratic model; +Inf if unknown
+	stiffness   []float64 // the root of the objective's curvature along each parameter; nil if unknown
+	tolerance   float64   // a share of the objective that the gain may come to, if that is more than rounding
 }
 
 // conclude tells a minimum from a place where an optimizer is merely stuck, by measures that do not depend
 // on the parameters' units. It returns no reason if it has moved the run and the engine to a better place.
 func (r *run) conclude(ctx context.Context, s standstill) (Stop, error) {
+	p := r.newProbe(s.objectiveAt)
+	stop := Stalled
+	if p.atMinimum(ctx, s) {
+		stop = Converged
+	}
+	if p.moved {
+		stop = ""
+	}
+	return stop, p.close()
+}
+
+func (p *probe) atMinimum(ctx context.Context, s standstill) bool {
 	// In a fit, miss is the length of the residuals and blur that of their rounding errors.
-	miss, size := math.Sqrt(2*math.Abs(s.objective)), 0.0
+	miss, size := math.Sqrt(2*math.Abs(p.here)), 0.0
 	var idle []int
-	for k, x := range r.params {
-		size = math.Hypot(size, s.stiffness[k]*x)
-		if s.stiffness[k]*max(1, math.Abs(x)) < math.Sqrt(r.epsilon())*miss {
+	for k, stiffness := range s.stiffness {
+		size = math.Hypot(size, stiffness*p.params[k])
+		if stiffness*max(1, math.Abs(p.params[k])) < math.Sqrt(p.epsilon())*miss {
 			idle = append(idle, k)
 		}
 	}
-	blur := 4 * r.epsilon() * size
+	blur := 4 * p.epsilon() * size
 	if miss <= blur {
-		return Converged, nil
+		return true
 	}
-	if len(idle) > 0 && len(r.params) <= fewParams {
-		if stop, err := r.leavePlateau(ctx, idle); stop != Converged || err != nil {
-			return stop, err
-		}
+	for _, k := range p.box.touched(p.params) {
+		p.leaveBound(ctx, k)
 	}
-	if s.gain <= math.Sqrt(r.epsilon())*miss*miss+(miss+blur)*blur {
-		return Converged, nil
+	if p.moved || len(idle) > 0 && len(p.params) <= fewParams && p.leavePlateau(ctx, idle) || p.moved {
+		return false
 	}
-	return Stalled, nil
-}
-
-// leavePlateau tries parameters that have next to no effect at other orders of magnitude, singly and together:
-// exp(-k*x) is flat in a k that is a million times too large. Only if they matter nowhere is this a minimum.
-func (r *run) leavePlateau(ctx context.Context, idle []int) (Stop, error) {
-	const orders, mostSingly = 15, 8
-	groups := [][]int{idle}
-	if len(idle) > 1 && len(idle) <= mostSingly {
-		groups = slices.AppendSeq(groups, slices.Chunk(idle, 1))
+	if s.gain <= max(math.Sqrt(p.epsilon()), s.tolerance/2)*miss*miss+(miss+blur)*blur {
+		return true
 	}
-	here, err := r.objectiveAt(r.params)
-	if err != nil {
-		return "", err
+	for _, k := range p.box.positions() {
+		p.reachBound(ctx, k)
 	}
-	noticeable := math.Sqrt(r.epsilon()) * math.Abs(here)
-	stop, best, least := Converged, r.params, here-noticeable
-	for _, group := range groups {
-		for i := range 2 * (2*orders + 1) {
-			factor, trial := math.Pow10(i/2-orders)*float64(1-i%2*2), slices.Clone(r.params)
-			for _, k := range group {
-				if trial[k] == 0 {
-					trial[k] = 1
-				}
-				trial[k] = r.box.clamp(k, r.round(trial[k]*factor))
-			}
-			there, err := r.objectiveAt(trial)
-			switch {
-			case err != nil || ctx.Err() != nil:
-				return "", errors.Join(err, ctx.Err())
-			case there < least:
-				stop, best, least = "", trial, there
-			case stop == Converged && finite(there) && math.Abs(there-here) > noticeable:
-				stop = Stalled
-			}
-		}
-	}
-	copy(r.params, best)
-	return stop, r.engine.SetParams(r.params)
+	return false
 }
 
 func (r *run) objectiveAt(params []float64) (float64, error) {

@@ -124,8 +124,29 @@ func TestBlocksOfRowsGiveTheSameFit(t *testing.T) {
 	for _, entries := range []int{blockEntries, 3 * 5, 1} {
 		e, p := points[arrhenius](t, []float64{0.005, 6000, 350}, []float64{2, 4e5, 25000}, 50, 125, 1)
 		s := mustRun(t, e, p, Options{Optimizer: LM, Epochs: 5000, blockEntries: entries}).LeastSquares
-		if fits = append(fits, append(p.Weights, s.StdErr(0), s.Correlation(1, 2))); !(digits(fits[len(fits)-1], fits[0]) > 8) {
+		if fits = append(fits, append(p.Weights, s.StdErrs[0], s.Correlation(1, 2))); !(digits(fits[len(fits)-1], fits[0]) > 8) {
 			t.Errorf("blocks of %d entries: %v", entries, fits)
 		}
+	}
+}
+
+func TestAdamConvergesOnlyAtAMinimum(t *testing.T) {
+	truth := []float64{2, 3, 1}
+	e, p := points[decay](t, truth, []float64{1, 1, 0}, 0, 1, 0.02)
+	if result := mustRun(t, e, p, Options{Epochs: 1e5, Patience: 30}); result.Stop != Converged {
+		t.Errorf("%+v at %v", result, p.Weights)
+	}
+	// Steps of one size cannot follow the narrow valley of a parabola in years.
+	e, p = points[parabola](t, []float64{4e4, -40, 0.01}, []float64{0, 0, 0}, 2000, 2020, 0.02)
+	if result := mustRun(t, e, p, Options{Epochs: 1e5, Patience: 3, LearningRate: 1e-7}); result.Stop != Stalled {
+		t.Errorf("%+v at %v", result, p.Weights)
+	}
+}
+
+func TestRoundingThatHidesATermIsNoMinimum(t *testing.T) {
+	e, p := points[parabola](t, []float64{0, 0, 0}, []float64{0, 0, 0}, 1.7e9, 1.7e9+30, 1)
+	result := mustRun(t, e, p, Options{Optimizer: LM})
+	if result.Stop != Stalled || !slices.Contains(result.LeastSquares.StdErrs, math.Inf(1)) {
+		t.Errorf("%v with the errors %v", result.Stop, result.LeastSquares.StdErrs)
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/nngen-go/nngen/internal/training/engine"
 )
 
@@ -33,6 +31,7 @@ type Result struct {
 	Stop                 Stop
 	Epochs, BestEpoch    int           // BestEpoch is 0 if nothing beat the starting weights
 	Loss, ValidationLoss float64       // means over rows, without the penalty
+	OnBound              []int         // the positions in Problem.Free of the parameters that lie on a bound
 	LeastSquares         *LeastSquares // for LM only, and not if it was cancelled
 }
 
@@ -50,9 +49,12 @@ type run struct {
 	engine       engine.Engine
 	params, best []float64
 	box          box
-	startLoss    float64 // the mean at the starting weights
 	bestScore    float64
 	result       Result
+
+	// Means over the training rows:
+	startLoss, lastLoss            float64
+	startObjective, leastObjective float64
 }
 
 // Run trains, and leaves the best weights both in p.Weights and in the engine: those with the least
@@ -87,8 +89,13 @@ func (r *run) train(ctx context.Context) error {
 	if err := cmp.Or(r.loop(ctx, m), r.restoreBest()); err != nil {
 		return err
 	}
-	if stop := r.result.Stop; r.monotone() && r.stalled() > 0 && (stop == Converged || stop == Stalled) {
+	r.result.OnBound = r.box.touched(r.best)
+	switch stop := r.result.Stop; {
+	case stop != Converged && stop != Stalled:
+	case len(r.Held) > 0 && r.stalled() > 0:
 		r.result.Stop = NoImprovement // the weights that are kept are not those at which it stood still
+	case r.Optimizer == Adam:
+		r.result.Stop, err = r.confirm(ctx)
 	}
 	if lm, ok := m.(*levenbergMarquardt); ok && r.result.Stop != Cancelled {
 		r.result.LeastSquares, err = lm.statistics(ctx)
@@ -115,8 +122,12 @@ func (r *run) round(x float64) float64 {
 	return x
 }
 
-func (r *run) begin() error {
-	bounds := r.confine()
+// load gives the engine the problem and the starting weights.
+func (r *run) load() error {
+	var bounds []engine.Bound
+	for _, k := range r.box.positions() {
+		bounds = append(bounds, r.box[k])
+	}
 	if err := r.engine.SetWeights(r.Weights); err != nil {
 		return err
 	}
@@ -130,7 +141,19 @@ func (r *run) begin() error {
 		return err
 	}
 	r.params = make([]float64, len(r.Free))
-	if err := r.engine.Params(r.params); err != nil {
+	return r.engine.Params(r.params)
+}
+
+func (r *run) begin() error {
+	r.confine()
+	if err := r.load(); err != nil {
+		return err
+	}
+	opened, err := r.openBounds()
+	if err == nil && opened {
+		err = r.load()
+	}
+	if err != nil {
 		return err
 	}
 	if err := r.measure(); err != nil {
@@ -141,6 +164,8 @@ func (r *run) begin() error {
 			"and start a formula's parameters where it is defined for every row")
 	}
 	r.startLoss, r.best = r.result.Loss, slices.Clone(r.params)
+	r.startObjective = r.meanObjective(r.startLoss, r.params)
+	r.lastLoss, r.leastObjective = r.startLoss, r.startObjective
 	r.bestScore = r.score(r.result.Loss, r.result.ValidationLoss)
 	return nil
 }
@@ -148,7 +173,8 @@ func (r *run) begin() error {
 func (r *run) method(ctx context.Context) (method, error) {
 	switch r.Optimizer {
 	case LBFGS:
-		return newLBFGS(ctx, r)
+		l := newLBFGS(r)
+		return l, l.restart(ctx)
 	case LM:
 		return newLevenbergMarquardt(r)
 	}
@@ -166,9 +192,12 @@ func (r *run) loop(ctx context.Context, m method) error {
 			break
 		}
 		sum, stop, err := m.epoch(ctx)
-		if err != nil || stop != "" {
-			r.result.Stop = stop
+		if err != nil {
 			return err
+		}
+		if stop != "" {
+			r.result.Stop = stop
+			break
 		}
 		r.result.Epochs++
 		now := Progress{Epoch: r.result.Epochs, Loss: sum / float64(len(r.Train))}
@@ -182,53 +211,13 @@ func (r *run) loop(ctx context.Context, m method) error {
 			r.Progress(now)
 		}
 	}
-	return nil
-}
-
-// judge keeps the parameters if they are the best so far, and says whether to stop.
-func (r *run) judge(now Progress) (Stop, error) {
-	goalReached := r.Goal != 0 && now.Loss <= r.Goal
-	if goalReached { // a loss gathered during the epoch is not quite that of its final weights
-		loss, err := r.meanLoss(engine.Train)
-		if err != nil {
-			return "", err
-		}
-		goalReached = loss <= r.Goal
+	if r.result.Stop == Cancelled || r.result.Stop == GoalReached {
+		return nil
 	}
-	// The last steps of L-BFGS and LM gain less than the objective's rounding shows.
-	monotone := len(r.Held) == 0 && r.monotone()
-	if score := r.score(now.Loss, now.ValidationLoss); score < r.bestScore || monotone || goalReached {
-		r.bestScore, r.result.BestEpoch = score, now.Epoch
-		r.result.Loss, r.result.ValidationLoss = now.Loss, now.ValidationLoss // until they are measured
-		copy(r.best, r.params)
+	if err := r.checkEnd(r.lastLoss); err != nil {
+		return err
 	}
-	switch {
-	case goalReached:
-		return GoalReached, nil
-	case len(r.Held) > 0 && r.stalled() >= r.Patience:
-		return NoImprovement, r.checkEnd(now.Loss)
-	case now.Epoch == r.Epochs:
-		return EpochLimit, r.checkEnd(now.Loss)
-	}
-	return "", nil
-}
-
-// stalled is the number of epochs since the best.
-func (r *run) stalled() int { return r.result.Epochs - r.result.BestEpoch }
-
-// score is what the best parameters minimise, given the mean losses of the current ones.
-func (r *run) score(loss, validationLoss float64) float64 {
-	if len(r.Held) > 0 {
-		return validationLoss
-	}
-	return r.objective(loss*float64(len(r.Train)), r.params)
-}
-
-func (r *run) objective(summedLoss float64, params []float64) float64 {
-	if r.Lambda == 1 {
-		return summedLoss
-	}
-	return r.Lambda*summedLoss + (1-r.Lambda)*floats.Dot(params, params)
+	return r.preferLast()
 }
 
 func (r *run) meanLoss(part engine.Part) (float64, error) {

@@ -44,7 +44,12 @@ func (l *lbfgs) balance(ctx context.Context) error {
 // at such a scale that its first step is Newton's.
 func (l *lbfgs) survey(ctx context.Context) error {
 	n := len(l.params)
-	s := &standstill{objective: l.here.objective, stiffness: make([]float64, n)}
+	s := &standstill{objectiveAt: l.objectiveAt, gain: math.Inf(1)}
+	l.surveyed = s
+	if n > mostSurveyed || !finite(l.here.objective) {
+		return nil
+	}
+	s.stiffness = make([]float64, n)
 	columns, reach := make([][]float64, n), make([]float64, n)
 	for k, x := range l.here.x {
 		var err error
@@ -52,7 +57,7 @@ func (l *lbfgs) survey(ctx context.Context) error {
 			return err
 		}
 		s.stiffness[k] = math.Sqrt(math.Abs(columns[k][k]))
-		if finite(1/s.stiffness[k]) && !l.box.blocks(k, x, -l.here.gradient[k]) {
+		if finite(1/s.stiffness[k]) && !l.box.holds(k, x, -l.here.gradient[k]) {
 			reach[k] = 1 / s.stiffness[k]
 		}
 	}
@@ -65,7 +70,6 @@ func (l *lbfgs) survey(ctx context.Context) error {
 			scaled.SetSym(i, i, 1)
 		}
 	}
-	l.surveyed, s.gain = s, math.Inf(1)
 	var eigen mat.EigenSym
 	if !finite(mat.Sum(scaled)) || !eigen.Factorize(scaled, true) {
 		return nil
@@ -97,10 +101,7 @@ func (l *lbfgs) hessianColumn(ctx context.Context, k int) ([]float64, error) {
 	if x != 0 {
 		distance *= math.Abs(x)
 	}
-	sign := -math.Copysign(1, l.here.gradient[k])
-	if l.box.blocks(k, x, sign) {
-		sign = -sign
-	}
+	sign := cmp.Or(l.box.inward(k, x), -math.Copysign(1, l.here.gradient[k]))
 	for range rounds {
 		copy(l.trial.x, l.here.x)
 		l.trial.x[k] = l.box.clamp(k, l.round(x+sign*distance))

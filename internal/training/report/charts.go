@@ -65,7 +65,7 @@ func lossChart(r *Report) (template.URL, error) {
 		training = append(training, plotter.XY{X: float64(at.Epoch), Y: at.Loss})
 		validation = append(validation, plotter.XY{X: float64(at.Epoch), Y: at.ValidationLoss})
 	}
-	p := newChart("epoch", "mean loss of a row")
+	p := newChart("epoch", "mean loss of a row"+r.lossScale)
 	p.Add(line(drawable(training), blue))
 	if r.Held {
 		p.Add(line(drawable(validation), orange))

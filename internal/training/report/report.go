@@ -7,7 +7,12 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -26,6 +31,7 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"rocChart":         rocChart,
 	"calibrationChart": calibrationChart,
 	"mostShown":        func() int { return score.MostShown },
+	"stdErr":           StdErr,
 	"share":            share,
 }).Parse(pageText))
 
@@ -44,6 +50,8 @@ type Report struct {
 	Fits       []Fit // one for each target, if they are numbers
 	Parameters []session.Parameter
 	Digits     int // that a parameter is worth printing with
+
+	lossScale string
 }
 
 // Fact is a line of the summary.
@@ -58,10 +66,11 @@ type Fit struct {
 // Measure completes a report that has its Title, History and Result, from the trained session.
 func (r *Report) Measure(s *session.Session) error {
 	d, result := s.Description, r.Result
-	r.Held, r.Parameters, r.Digits = len(s.Data.Held) > 0, s.Parameters(result.LeastSquares), 7
+	r.Held, r.Parameters, r.Digits = len(s.Data.Held) > 0, s.Parameters(result), 7
 	if d.Precision == desc.Float64 {
 		r.Digits = 11
 	}
+	r.lossScale = lossScale(s)
 	optimizer := cmp.Or(d.Train.Optimizer, string(fit.Adam))
 	if r.addFact(optimizer, "%v after %s", result.Stop, table.Count(result.Epochs, "epoch")); result.BestEpoch != result.Epochs {
 		r.Summary[0].Value += fmt.Sprintf("; kept epoch %d", result.BestEpoch)
@@ -76,15 +85,65 @@ func (r *Report) Measure(s *session.Session) error {
 			return err
 		}
 	}
-	if s.Data.Sigmas != nil {
-		chiSquare, freedom := s.ChiSquare(result.Loss)
-		if r.addFact("χ²", "%.*g, degrees of freedom %d", r.Digits, chiSquare, freedom); freedom > 0 {
-			r.addFact("reduced χ²", "%.*g", r.Digits, chiSquare/float64(freedom))
+	if s.Data.Sigmas != nil || result.LeastSquares != nil {
+		if err := r.addSquares(s); err != nil {
+			return err
 		}
-	} else if squares := result.LeastSquares; squares != nil {
-		r.addFact("residuals", "sum of squares %.*g, degrees of freedom %d", r.Digits, squares.ResidualSum, squares.DegreesOfFreedom)
 	}
 	return r.sample(s, rows)
+}
+
+// addSquares gives the sum of squares of a fit, or its χ², in all and for each of a few targets.
+func (r *Report) addSquares(s *session.Session) error {
+	sums, err := s.SumsOfSquares()
+	if err != nil {
+		return err
+	}
+	add := func(of string, sum, freedom float64) {
+		if s.Data.Sigmas == nil {
+			r.addFact("residuals"+of, "sum of squares %.*g, degrees of freedom %.12g", r.Digits, sum, freedom)
+			return
+		}
+		r.addFact("χ²"+of, "%.*g, degrees of freedom %.12g", r.Digits, sum, freedom)
+		if freedom > 0 {
+			r.addFact("reduced χ²"+of, "%.*g", r.Digits, sum/freedom)
+		}
+	}
+	add("", floats.Sum(sums), float64(len(s.Data.Train)*len(sums)-len(s.Problem().Free)))
+	statistics := r.Result.LeastSquares
+	if statistics == nil || len(sums) == 1 {
+		return nil
+	}
+	for k, t := range r.Score.Targets[:min(len(r.Score.Targets), score.MostShown)] {
+		add(fmt.Sprintf(" of %q", t.Name), sums[k], statistics.Targets[k].DegreesOfFreedom)
+	}
+	if statistics.Weighted {
+		r.addFact("weights", "each target counts inversely to the variance of its noise")
+	}
+	return nil
+}
+
+// lossScale says how the loss differs from one in the table's units, or is empty.
+func lossScale(s *session.Session) string {
+	var words []string
+	if session.Standardized(s.Description) {
+		words = append(words, "standardised")
+	}
+	if s.Data.Sigmas != nil {
+		words = append(words, "weighted")
+	}
+	if words == nil {
+		return ""
+	}
+	return " (" + strings.Join(words, ", ") + ")"
+}
+
+// StdErr spells a standard error with so many digits.
+func StdErr(v float64, digits int) string {
+	if math.IsNaN(v) {
+		return "none"
+	}
+	return strconv.FormatFloat(v, 'g', digits, 64)
 }
 
 func (r *Report) addFact(name, format string, args ...any) {
@@ -99,7 +158,7 @@ func (r *Report) measure(s *session.Session, name string, rows []int, loss float
 	if r.Score.Labels != nil {
 		text += fmt.Sprint(", AUC ", score.Figure(r.Score.AUC()))
 	}
-	r.addFact(name, "%s, loss %.4g", text, loss)
+	r.addFact(name, "%s, loss %.4g%s", text, loss, r.lossScale)
 	return nil
 }
 
