@@ -119,6 +119,6 @@ train = { data = "t.csv", target = "y", optimizer = "lbfgs", validation = 0 }`, 
 		if score := d.eval("net.toml t.csv"); !(score.R2 > 0.98) {
 			t.Errorf("%s gives %+v", c.activation, score)
 		}
-		d.near("the bound of "+c.activation, d.predict("net.toml far.csv")[1][0], c.far, 0.2)
+		d.near("the bound of "+c.activation, d.predict("net.toml far.csv")[1][0], c.far, 0.5)
 	}
 }

@@ -85,6 +85,8 @@ func TestFrozenWeightsStay(t *testing.T) {
 		d.keeps("net.safetensors", trained, "body.weight", "body.bias", "x.mean", "x.scale")
 	}
 	d.holds(d.notes("crossval net.toml --folds 2 --epochs 1"), "keeping the frozen", "only the rows")
+	d.run("train net.toml --epochs 1 --data other.csv")
+	d.holds(d.run("crossval net.toml --folds 2 --epochs 1 --data other.csv"), "100 rows")
 	d.write("net.toml", strings.ReplaceAll(frozen, "body", "trunk"))
 	d.refuses("train net.toml", "net.toml:3:", "no tensor trunk.weight")
 

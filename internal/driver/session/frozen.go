@@ -10,7 +10,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
-// frozenTensors lists the tensors that neither learn nor are filled from the table, by their nodes.
+// frozenTensors lists the tensors of the frozen nodes, but for those that are filled from the table.
 func frozenTensors(d *desc.Description) (tensors []desc.Tensor) {
 	for _, n := range d.Nodes {
 		for _, t := range n.Tensors {
@@ -41,13 +41,14 @@ func (o origin) onlyFrozen(d *desc.Description) (origin, error) {
 			return o, err
 		}
 	}
-	fresh := origin{kept: Weights{}, links: stored}
+	fresh, trainings := origin{kept: Weights{}, links: stored}, 0
 	var faults diag.List
 	var keptNodes, drawnNodes []string
 	for _, t := range frozen {
 		switch random := t.Start.Values == nil && t.Start.Spread != 0; {
 		case stored[t.Name()] != nil && o.hasLearnt(t):
 			fresh.kept[t.Name()], keptNodes = stored[t.Name()], append(keptNodes, t.Node)
+			trainings = max(trainings, o.trainings(t))
 		case random && o.path != "" && o.hasLearnt(t):
 			faults.Addf(d.Path, d.Line("node", t.Node, "frozen"), "%s is frozen, but %s has no tensor %s of shape %s; "+
 				"name the file that has it as start, or let the node learn, or move that file away for the node to be random",
@@ -63,7 +64,7 @@ func (o origin) onlyFrozen(d *desc.Description) (origin, error) {
 	if keptNodes == nil {
 		return fresh, faults.Err()
 	}
-	fresh.path, fresh.trained, fresh.History = o.path, o.trained, o.History
+	fresh.path, fresh.trained, fresh.Frozen, fresh.History = o.path, o.trained, o.Frozen, o.History[:min(trainings, len(o.History))]
 	fresh.notes = append(fresh.notes, fmt.Sprintf("%s: keeping the frozen %s from here", o.path, diag.Join(slices.Compact(keptNodes), "and")))
 	for _, t := range d.Tensors() {
 		if n := nodes[t.Node]; isStatistic(n, t) && (n.Kind == desc.Input || n.Frozen) && stored[t.Name()] != nil {
@@ -85,7 +86,18 @@ func (o origin) hasLearnt(t desc.Tensor) bool {
 	if sum, known := o.Starts[t.Name()]; t.Start.Values != nil && (!known || sum != checksum(t)) {
 		return false
 	}
-	return !slices.Contains(o.Drawn, t.Name())
+	return o.trainings(t) != weightfile.Drawn
+}
+
+// trainings is the number of those in o's history from which t has learnt.
+func (o origin) trainings(t desc.Tensor) int {
+	if count, wasFrozen := o.Frozen[t.Name()]; wasFrozen {
+		return count
+	}
+	if o.lacksHistory() {
+		return 1 // which recall makes up
+	}
+	return len(o.History)
 }
 
 func checksum(t desc.Tensor) uint32 { return crc32.ChecksumIEEE(fmt.Append(nil, t.Start.Values)) }
@@ -100,14 +112,15 @@ func startsOf(d *desc.Description) map[string]uint32 {
 	return sums
 }
 
-// stillDrawn lists the frozen tensors that hold their starting values after a training from o.
-func (o origin) stillDrawn(d *desc.Description) (names []string) {
+// frozenSince is the Frozen of the weights that a training makes from o.
+func (o origin) frozenSince(d *desc.Description) map[string]int {
+	counts := map[string]int{}
 	for _, t := range frozenTensors(d) {
-		if o.whole && slices.Contains(o.Drawn, t.Name()) || !o.whole && o.kept[t.Name()] == nil {
-			names = append(names, t.Name())
+		if counts[t.Name()] = weightfile.Drawn; o.whole || o.kept[t.Name()] != nil {
+			counts[t.Name()] = o.trainings(t)
 		}
 	}
-	return names
+	return counts
 }
 
 // restore puts what o keeps into new weights.

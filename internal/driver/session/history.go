@@ -44,7 +44,7 @@ func (data *Data) recall(d *desc.Description) {
 
 // meansWithoutHistory gives the means of the inputs, with NaN where there is none, if the origin lacks a history.
 func (o origin) meansWithoutHistory(d *desc.Description) []float64 {
-	if !o.lacksHistory() {
+	if !o.lacksHistory() || o.trained.Targets == nil { // a program in Go names no targets, and splits otherwise
 		return nil
 	}
 	// Without the weights nothing is known of the rows, and whoever needs them tells what is wrong.

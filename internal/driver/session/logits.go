@@ -14,7 +14,7 @@ import (
 func (data *Data) chooseLoss(ctx context.Context, d *desc.Description) (err error) {
 	s, o := &data.Schema, data.origin
 	settled := o.whole && o.trained.ByCommand()
-	if settled {
+	if o.whole {
 		o.trained.FollowLoss(d)
 	}
 	open := !settled && d.MayGiveLogits() && fit.Optimizer(d.Train.Optimizer) != fit.LM && d.Train.Sigma == ""

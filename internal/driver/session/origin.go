@@ -68,7 +68,7 @@ func originIn(path string) (origin, error) {
 func (data *Data) provenance(d *desc.Description) weightfile.Provenance {
 	o := data.origin
 	return weightfile.Provenance{
-		History: data.history, Logits: d.GivesLogits(), ByName: data.byName,
-		Imported: o.whole && o.Imported, Drawn: o.stillDrawn(d), Starts: startsOf(d),
+		History: data.history, ByName: data.byName,
+		Imported: o.whole && o.Imported, Frozen: o.frozenSince(d), Starts: startsOf(d),
 	}
 }

@@ -22,6 +22,7 @@ const (
 	inputsKey  = "nngen.inputs"
 	outputsKey = "nngen.outputs"
 	decimalKey = "nngen.decimal"
+	logitsKey  = "nngen.logits"
 
 	formatVersion = "1"
 )
@@ -34,6 +35,9 @@ func Metadata(d *desc.Description) map[string]string {
 	}
 	if len(d.Columns) > 0 {
 		metadata[columnsKey] = string(toJSON(d.Columns))
+	}
+	if d.GivesLogits() {
+		metadata[logitsKey] = "true"
 	}
 	return metadata
 }
@@ -76,6 +80,7 @@ type Training struct {
 	Labels, Targets []string
 	Columns         []desc.Column
 	Decimal         string
+	Logits          bool // the outputs have learnt by a cross-entropy
 	Uncertainty     *Uncertainty
 	Provenance      *Provenance
 }
@@ -94,7 +99,7 @@ func Pins(path string) (Training, error) {
 	var t Training
 	fields := map[string]any{
 		labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal,
-		uncertaintyKey: &t.Uncertainty, provenanceKey: &t.Provenance,
+		logitsKey: &t.Logits, uncertaintyKey: &t.Uncertainty, provenanceKey: &t.Provenance,
 	}
 	for key, field := range fields {
 		if err := json.Unmarshal([]byte(cmp.Or(h.Metadata[key], "null")), field); err != nil {

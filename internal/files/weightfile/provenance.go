@@ -14,7 +14,6 @@ const provenanceKey = "nngen.provenance"
 type Provenance struct {
 	History holdout.History `json:"history"`
 
-	Logits bool `json:"logits,omitempty"`  // the outputs have learnt by a cross-entropy
 	ByName bool `json:"by_name,omitempty"` // targets went to outputs by name, so their order in [train] tells nothing
 
 	// Imported is set if the weights go back to some that no command has trained.
@@ -22,9 +21,13 @@ type Provenance struct {
 	Imported bool   `json:"imported,omitempty"`
 	Original string `json:"original,omitempty"`
 
-	Drawn  []string          `json:"drawn,omitempty"`  // the frozen tensors that hold just their starting values
+	// Frozen gives, for each frozen tensor, from how many of the first trainings in History it has learnt, or Drawn.
+	Frozen map[string]int    `json:"frozen,omitempty"`
 	Starts map[string]uint32 `json:"starts,omitempty"` // by tensor, a checksum of the starting values that were written
 }
+
+// Drawn marks a frozen tensor that holds just its starting values.
+const Drawn = -1
 
 // JSON is p as [desc.Train] carries it to a file.
 func (p Provenance) JSON() []byte { return toJSON(p) }
@@ -34,7 +37,7 @@ func (t Training) ByCommand() bool { return t.Targets != nil || t.Columns != nil
 
 // FollowLoss gives d the cross-entropy by which the weights have learnt, unless it names a loss itself.
 func (t Training) FollowLoss(d *desc.Description) {
-	if t.Provenance != nil && t.Provenance.Logits {
+	if t.Logits {
 		d.TakeAsLogits()
 	}
 }
