@@ -39,7 +39,7 @@ func findOrigin(d *desc.Description) (origin, error) {
 		return o.onlyFrozen(d)
 	}
 	if o.Original != "" {
-		if original, err := originIn(filepath.Join(filepath.Dir(path), o.Original)); err == nil {
+		if original, err := originIn(filepath.Join(filepath.Dir(path), filepath.Base(o.Original))); err == nil {
 			original.Original, o = o.Original, original
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
 
@@ -50,7 +51,6 @@ var (
 	cycleName = word("second|minute|hour|day|week|month|quarter")
 	runName   = regexp.MustCompile(`(?i)^(run|trial|episode|experiment|trajectory|series|sequence)\PL*(id|no|nr|num|number|index|name)?\PL*$`)
 	unitName  = word("subject|patient|participant|unit|machine|engine|device|sensor|station|site|store|shop|group|batch|session")
-	birthName = regexp.MustCompile(`(?i)birth|` + word("born|dob").String())
 )
 
 // cycleEnds gives the values after which each cycle of the calendar may start again.
@@ -128,7 +128,7 @@ func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
 	}
 	most := func(count int) bool { return 2*count > filled }
 	switch numeric := most(numbers); {
-	case birthName.MatchString(name):
+	case calendar.IsOfBirths(name):
 	case most(clocks):
 		return Cycle
 	case most(dates), numeric && t.mayCountDays(name), input != nil && input.Date != nil:
@@ -140,7 +140,7 @@ func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
 	case numeric && input != nil && len(input.Categories) == 0:
 	case runName.MatchString(name):
 		return RunNames
-	case len(spellings) < filled && (!numeric || input != nil || idName.MatchString(name) || unitName.MatchString(name)):
+	case len(spellings) < filled && (!numeric || input != nil || idName.MatchString(name) || codeName.MatchString(name) || unitName.MatchString(name)):
 		return OtherNames
 	}
 	return NoClue
