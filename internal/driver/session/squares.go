@@ -14,8 +14,9 @@ import (
 
 // WantsLeastSquares reports whether LM is the default optimizer of d. It is for a small fit of formulas with
 // scalar parameters, or with error bars or constrained parameters, whose user wants the minimum itself.
+// To say how rows are split is to want some held out, which LM would not do.
 func WantsLeastSquares(d *desc.Description) bool {
-	measured, scalars, weights := d.Train.Sigma != "", true, 0
+	measured, scalars, weights := d.Train.Sigma != "", d.Train.Split == "" && d.Train.Time == "", 0
 	for _, n := range d.Nodes {
 		weights += n.NumTrainable()
 		for _, t := range n.Tensors {

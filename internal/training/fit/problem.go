@@ -1,9 +1,6 @@
 package fit
 
 import (
-	"cmp"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
@@ -34,28 +31,4 @@ func Free(tensors []Tensor, w []float64) (free []int) {
 	}
 	slices.Sort(free)
 	return free
-}
-
-// Split holds out a share of the rows at random, but never all. If classes gives each row's class,
-// each class is held out in proportion, and keeps at least one training row.
-func Split(rows int, share float64, seed uint64, classes []int) (train, held []int) {
-	order := rand.New(rand.NewPCG(seed, 2)).Perm(rows)
-	class := func(row int) int {
-		if classes == nil {
-			return 0
-		}
-		return classes[row]
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(class(a), class(b)) })
-	for i, row := range order {
-		firstOfClass := i == 0 || class(order[i-1]) != class(row)
-		if !firstOfClass && float64(len(held)) < math.Round(share*float64(i+1)) {
-			held = append(held, row)
-		} else {
-			train = append(train, row)
-		}
-	}
-	slices.Sort(train)
-	slices.Sort(held)
-	return train, held
 }
