@@ -1,23 +1,15 @@
 package emit
 
 import (
-	"math"
-
 	"github.com/dave/jennifer/jen"
 )
 
 // bounds tells programs that train the package of the bounds in its description, if there are any.
 func (p *printer) bounds() {
-	end := func(v float64) jen.Code {
-		if math.IsInf(v, 0) {
-			return jen.Qual("math", "Inf").Call(jen.Lit(int(math.Copysign(1, v))))
-		}
-		return exactFloat(v)
-	}
 	var items []jen.Code
 	for _, t := range p.desc.Tensors() {
 		if t.Bounds != nil {
-			items = append(items, jen.Lit(t.Name()).Op(":").Values(end(t.Bounds.Min), end(t.Bounds.Max)))
+			items = append(items, jen.Lit(t.Name()).Op(":").Values(rangeEnd(t.Bounds.Min), rangeEnd(t.Bounds.Max)))
 		}
 	}
 	if items == nil {

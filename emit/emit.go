@@ -49,6 +49,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.trained()
 	p.tensors()
 	p.bounds()
+	p.reach()
 	p.starts()
 	p.categories()
 	p.codec()
