@@ -14,8 +14,15 @@ func (n *node) byHeads(i int, heads string) tensor {
 	if t.Rank() == 4 {
 		return t
 	}
-	count := n.positive(heads, 0)
+	return splitHeads(t, n.positive(heads, 0))
+}
+
+func splitHeads(t tensor, count int) tensor {
 	return t.Reshape(t.Shape[0], t.Shape[1], count, t.Shape[2]/count).Move(2, 1)
+}
+
+func joinedHeads(y tensor) tensor {
+	return y.Move(1, 2).Reshape(y.Shape[0], y.Shape[2], y.Shape[1]*y.Shape[3])
 }
 
 // likeInput undoes byHeads, if the first input has three axes.
@@ -23,7 +30,7 @@ func (n *node) likeInput(y tensor) tensor {
 	if n.input(0).Rank() == 4 {
 		return y
 	}
-	return y.Move(1, 2).Reshape(y.Shape[0], y.Shape[2], y.Shape[1]*y.Shape[3])
+	return joinedHeads(y)
 }
 
 // grouped multiplies the matrix of each head of a by that of the head of b which its group shares.
@@ -49,18 +56,19 @@ func (n *node) attention() []tensor {
 	if limit > 0 {
 		scores = draft.Compute("tanh(x / limit) * limit", scores, n.number(limit))
 	}
-	masked := n.masked(scores, past)
+	masked := n.masked(scores, scores.Shape, past)
 	if adds := n.has(3) && n.dtype(3) != onnxfile.Bool; n.opset() < 27 &&
 		(adds && limit > 0 || n.wants(3) && stage == 1 && (limit > 0 || !masked.Same(scores))) {
 		refuse("ONNX 1.21 adds its mask before the softcap and ONNX 1.22 after it, which changes this result; export it with opset 27")
 	}
-	stages = append(stages, scores, masked, masked.Along("softmax", 3))
+	// A query that may see no key gives 0.
+	best := n.masked(n.number(0), scores.Shape, past).Ranked(4).Reduce("amax", 3)
+	stages = append(stages, scores, masked, draft.Compute("where(best == -inf, 0, p)", best, masked.Along("softmax", 3)))
 	n.give(2, n.dtype(2))
 	return []tensor{n.likeInput(grouped(stages[3], v)), k, v, stages[stage]}
 }
 
-func (n *node) masked(scores tensor, past int) tensor {
-	shape := scores.Shape
+func (n *node) masked(scores tensor, shape []int, past int) tensor {
 	allowed := n.number(1)
 	if n.has(3) {
 		mask := n.ranked(3, 1, 4)
@@ -71,11 +79,23 @@ func (n *node) masked(scores tensor, past int) tensor {
 			scores = draft.Call("+", scores, fitting(mask.PadAxis(mask.Rank()-1, 0, missing, math.Inf(-1)), shape).Named("mask"))
 		}
 	}
-	if n.flag("is_causal") {
-		allowed = draft.Compute("allowed * (key <= query + past)", allowed, n.places(shape, 3), n.places(shape, 2), n.count(past))
-	}
+	key, query := n.places(shape, 3), draft.Call("+", n.places(shape, 2), n.count(past))
 	if n.has(6) {
-		allowed = draft.Compute("allowed * (key < length)", allowed, n.places(shape, 3), lyingAlong(n.shaped(6, shape[0]), 0, 4))
+		length := lyingAlong(n.shaped(6, shape[0]), 0, 4)
+		allowed = draft.Compute("allowed * (key < length)", allowed, key, length)
+		if !n.has(4) { // the queries are the last of the keys
+			query = draft.Compute("query + (length - count)", query, length, n.count(shape[2]))
+		}
+	}
+	ahead := n.integer("right_window_size", -1)
+	if n.flag("is_causal") {
+		ahead = 0
+	}
+	if ahead >= 0 {
+		allowed = draft.Compute("allowed * (key <= query + ahead)", allowed, key, query, n.count(ahead))
+	}
+	if behind := n.integer("left_window_size", -1); behind >= 0 {
+		allowed = draft.Compute("allowed * (key >= query - behind)", allowed, key, query, n.count(behind))
 	}
 	return draft.Compute("where(allowed, x, -inf)", allowed.Named("allowed"), scores)
 }
@@ -83,6 +103,9 @@ func (n *node) masked(scores tensor, past int) tensor {
 // linearAttention writes out every step of its recurrence.
 func (n *node) linearAttention() []tensor {
 	q, k, v := n.byHeads(0, "q_num_heads"), n.byHeads(1, "kv_num_heads"), n.byHeads(2, "kv_num_heads")
+	if n.flag("v_num_heads") {
+		refuse("its values have a number of heads of their own, which nngen does not read")
+	}
 	rule, shape := n.choice("update_rule", "gated_delta", "linear", "gated", "delta"), []int{k.Shape[0], k.Shape[1], k.Shape[3], v.Shape[3]}
 	state := fitting(n.optional(3, 0), shape).Broadcast(shape)
 	scale := n.float("scale", 0)
@@ -107,20 +130,27 @@ func (n *node) linearAttention() []tensor {
 }
 
 func (n *node) rotary() tensor {
-	x := n.byHeads(0, "num_heads")
+	angle := func(i int) tensor {
+		t := n.ranked(i, 2, 3)
+		if n.has(3) {
+			return t.Take(0, n.indexing(n.input(3), t.Shape[0]))
+		}
+		return t
+	}
+	return n.likeInput(n.rotated(n.byHeads(0, "num_heads"), angle(1), angle(2)))
+}
+
+// rotated turns pairs of the values of each head, by angles for each step.
+func (n *node) rotated(x, cos, sin tensor) tensor {
 	width := x.Shape[3]
 	half := width / 2
 	if given := n.integer("rotary_embedding_dim", 0); given > 0 {
 		half = given / 2
 	}
-	angle := func(i int) tensor {
-		t := n.ranked(i, 2, 3)
-		if n.has(3) {
-			t = t.Take(0, n.indexing(n.input(3), t.Shape[0]))
-		}
+	forAllHeads := func(t tensor) tensor {
 		return withAxis(t.Part(t.Rank()-1, 0, half).Broadcast([]int{x.Shape[0], x.Shape[2], half}), 1)
 	}
-	cos, sin, interleaved := angle(1), angle(2), n.flag("interleaved")
+	cos, sin, interleaved := forAllHeads(cos), forAllHeads(sin), n.flag("interleaved")
 	a, b := x.Part(3, 0, half), x.Part(3, half, 2*half)
 	if interleaved {
 		a, b = x.Slice(3, 0, half, 2), x.Slice(3, 1, half, 2)
@@ -129,5 +159,5 @@ func (n *node) rotary() tensor {
 	if interleaved {
 		turned = []tensor{stacked(4, turned...).Reshape(draft.With(x.Shape, 2*half, 3)...)}
 	}
-	return n.likeInput(draft.Concat(3, slices.Concat(turned, []tensor{x.Part(3, 2*half, width)})...))
+	return draft.Concat(3, slices.Concat(turned, []tensor{x.Part(3, 2*half, width)})...)
 }

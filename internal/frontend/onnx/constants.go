@@ -51,6 +51,9 @@ func (n *node) shape() tensor {
 func (n *node) size() tensor { return n.count(n.input(0).Len()) }
 
 func (n *node) arange() tensor {
+	if !n.input(0).IsConstant() && n.isWhole() {
+		return n.steps(n.input(0), n.input(1), n.scalar(n.input(2)))
+	}
 	start, limit, delta := n.scalar(n.input(0)), n.scalar(n.input(1)), n.scalar(n.input(2))
 	count := whole(max(0, math.Ceil((limit-start)/delta)))
 	return n.draft.Table([]int{count}, func(i int) float64 { return start + float64(float64(i)*delta) })

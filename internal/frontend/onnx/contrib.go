@@ -1,8 +1,6 @@
 package onnx
 
 import (
-	"slices"
-
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
@@ -146,13 +144,4 @@ func (n *node) fusedMatMul() tensor {
 // biased is an activation of the sum of two inputs, of which the second may be left out.
 func biased(function string) operator {
 	return one(func(n *node) tensor { return draft.Call(function, draft.Call("+", n.input(0), n.optional(1, 0))) })
-}
-
-func (n *node) skipLayerNorm() []tensor {
-	x := draft.Compute("x + skip + bias", n.filled(0, 1, draft.MaxRank), n.input(1), n.optional(4, 0))
-	if slices.ContainsFunc([]int{1, 2}, n.wants) {
-		refuse("it gives the statistics that only training needs; export the model in evaluation mode")
-	}
-	y := draft.Normalize(x, x.Rank()-1, n.float("epsilon", 1e-12), fitting(n.input(2), x.Shape), fitting(n.optional(3, 0), x.Shape))
-	return []tensor{y, y, y, x}
 }

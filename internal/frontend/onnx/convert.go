@@ -27,7 +27,8 @@ type conversion struct {
 type evaluation struct {
 	draft.Network
 	*scope
-	notes []string
+	notes        []string
+	unknownSizes int // how many the refusal has asked for
 }
 
 func convert(model *onnxfile.Model, options Options) (net *network, r *refusal) {
@@ -148,6 +149,9 @@ func (c conversion) describe(e *evaluation) *network {
 	precision := e.makeExact(c.inputs)
 	if e.types[onnxfile.Float16] || e.types[onnxfile.BFloat16] {
 		e.note("Where the model computes in 16 bits, this network computes in %s.", precision)
+	}
+	if doubtful := e.ChooseLearners(); doubtful != nil {
+		e.note("These are taken for fixed units, and so are frozen: %s. If the model has learnt them, unfreeze them before you train it.", some(doubtful))
 	}
 	d, weights := e.Describe(precision)
 	if d.Generate = suitableProducts(d); len(labels) == numOutputs(d) {

@@ -107,6 +107,8 @@ func (n *node) gelu() tensor {
 	return n.compute("gelu(x)")
 }
 
+func (n *node) gatedGelu() tensor { return draft.Call("*", n.gelu(), n.input(1)) }
+
 func (n *node) prelu() tensor {
 	x, slope := n.input(0), n.input(1)
 	if slope.Rank() == 1 && x.Rank() > 2 && slope.Len() != x.Shape[x.Rank()-1] {

@@ -22,21 +22,23 @@ const (
 
 // converter is the state of one evaluation of a model.
 type converter struct {
-	model     *onnxfile.Model
-	functions map[functionKey]*onnxfile.Function
-	draft     *draft.Draft
-	loaded    map[*onnxfile.Tensor]tensor
-	types     map[onnxfile.Type]bool // that the network computes with
-	settable  []draft.Port           // the inputs that look like settings
-	pending   int
-	undecided int // how many branches around the current node are computed although they may not be taken
+	model      *onnxfile.Model
+	functions  map[functionKey]*onnxfile.Function
+	draft      *draft.Draft
+	loaded     map[*onnxfile.Tensor]tensor
+	copies     map[reading]*value
+	types      map[onnxfile.Type]bool // that the network computes with
+	settable   []draft.Port           // the inputs that look like settings
+	namesState bool
+	pending    int
+	undecided  int // how many branches around the current node are computed although they may not be taken
 }
 
 type functionKey struct{ domain, name, overload string }
 
 func newConverter(model *onnxfile.Model) *converter {
 	c := &converter{
-		model: model, draft: draft.New(), loaded: map[*onnxfile.Tensor]tensor{},
+		model: model, namesState: namesState(model), draft: draft.New(), loaded: map[*onnxfile.Tensor]tensor{}, copies: map[reading]*value{},
 		functions: map[functionKey]*onnxfile.Function{}, types: map[onnxfile.Type]bool{},
 	}
 	for _, f := range model.Functions {
@@ -111,7 +113,7 @@ func (s *scope) get(name string) *value {
 	}
 	if stored := s.initializers[name]; stored != nil {
 		v := &value{dtype: stored.Type}
-		if f := try(func() { v.tensor = s.load(stored, name) }); f != nil {
+		if f := try(func() { v.tensor = s.load(stored, name); v.tensor.For(s.purposeOf(stored, v.tensor)) }); f != nil {
 			v.failure = &failure{fault: f, place: "initializer " + strconv.Quote(name)}
 		}
 		s.values[name] = v
@@ -180,7 +182,7 @@ func (n *node) evaluate() []*value {
 		if v == absent {
 			v = nil
 		}
-		n.reads = append(n.reads, v)
+		n.reads = append(n.reads, n.untied(name, v))
 	}
 	op := operators[n.operator()]
 	if f := n.functions[functionKey{n.Domain, n.Op, n.Overload}]; f != nil && op == nil {

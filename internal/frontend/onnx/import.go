@@ -16,7 +16,6 @@ import (
 	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
 )
 
@@ -25,8 +24,9 @@ type Imported struct {
 	Description *desc.Description
 	Notes       []string // what the user should know of the result; they head the description too
 
-	sources []string // the files of the model
-	weights draft.Weights
+	sources  []string // the files of the model
+	network  *network
+	comments desc.Comments
 }
 
 // Import reads the ONNX model at path for a description that will lie at target.
@@ -35,7 +35,14 @@ func Import(path, target string, options Options) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromModel(model, path, target, options)
+	m, err := fromModel(model, path, target, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.fitGen(options.Generate != nil); err != nil {
+		return nil, beyondLimits(err, target, options).in(path)
+	}
+	return m, nil
 }
 
 func fromModel(model *onnxfile.Model, path, target string, options Options) (*Imported, error) {
@@ -53,16 +60,22 @@ func fromModel(model *onnxfile.Model, path, target string, options Options) (*Im
 	if options.Generate == nil {
 		comments["generate"] = `add "gradient" for the derivative by the weights`
 	}
-	d, err := desc.Parse(target, desc.Format(net.description, comments))
-	if err != nil {
-		return nil, fmt.Errorf("%s: the network is beyond what a description can hold:\n%w", path, err)
+	m := &Imported{Notes: net.notes, sources: append(model.SideFiles, path), network: net, comments: comments}
+	if err := m.parse(target); err != nil {
+		return nil, beyondLimits(err, target, options).in(path)
 	}
-	return &Imported{Description: d, Notes: net.notes, sources: append(model.SideFiles, path), weights: net.weights}, nil
+	return m, nil
+}
+
+// parse checks the description as it will be written.
+func (m *Imported) parse(target string) (err error) {
+	m.Description, err = desc.Parse(target, desc.Format(m.network.description, m.comments))
+	return err
 }
 
 // Values yields the weights of one of the description's tensors, in row-major order.
 func (m *Imported) Values(t desc.Tensor) iter.Seq[float64] {
-	at := m.weights[t.Name()]
+	at := m.network.weights[t.Name()]
 	return func(yield func(float64) bool) {
 		for i := range t.Len() {
 			if !yield(at(i)) {

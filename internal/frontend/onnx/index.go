@@ -9,7 +9,7 @@ import (
 )
 
 // The operators here pick or replace values by their places. Constant places fold away, and so most
-// become slices; a computed place that is out of range picks NaN, and replaces nothing.
+// become slices; a computed place that is out of range gives NaN.
 
 func (n *node) gather() tensor { return n.pick(n.input(0), n.axis(n.input(0), 0), n.input(1)) }
 
@@ -88,6 +88,12 @@ func (n *node) scatterND() tensor {
 // scatter puts updates into x, at the places among its first axes that rows counts off.
 // Where a place is named twice and there is no reduction, the last update stands.
 func (n *node) scatter(x tensor, axes int, rows, updates tensor, reduction string) tensor {
+	y := n.scattered(x, axes, rows, updates, reduction)
+	return draft.Compute("where(isnan(places), 0 / 0, y)", rows.Flat().Reduce("sum", 0).Reshape(), y)
+}
+
+// scattered is scatter, but passes over a place that is NaN.
+func (n *node) scattered(x tensor, axes int, rows, updates tensor, reduction string) tensor {
 	matrix, count := flattened(x, axes), rows.Len()
 	if updates = updates.Reshape(count, matrix.Shape[1]); updates.Len() == 0 || x.Len() == 0 {
 		return x

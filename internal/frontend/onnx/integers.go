@@ -96,15 +96,18 @@ func (n *node) needWhole() {
 func (n *node) bitShift() tensor {
 	n.needWhole()
 	bits := integerOf(n.dtype(0)).Bits
-	factor := n.draft.Table([]int{bits}, func(i int) float64 { return math.Ldexp(1, i) }).Named("powers").Take(0, n.input(1))
+	x, by := n.input(0), n.input(1)
+	within := draft.Compute("(by >= 0) * (by < bits)", by, n.count(bits))
+	powers := n.draft.Table([]int{bits}, func(i int) float64 { return math.Ldexp(1, i) }).Named("powers")
+	factor := powers.Take(0, draft.Compute("where(within, by, 0)", within, by))
 	if n.choice("direction", "LEFT", "RIGHT") == "LEFT" {
-		return draft.Call("*", n.input(0), factor)
+		return draft.Compute("where(within, x * factor, 0)", within, x, factor)
 	}
-	x := n.input(0)
-	if !x.NonNegative() {
-		x = draft.Compute("x - mod(x, factor)", x, factor) // a shift rounds down
+	if x.NonNegative() {
+		return draft.Compute("where(within, quotient(x, factor), 0)", within, x, factor)
 	}
-	return draft.Call("quotient", x, factor)
+	// A shift rounds down, and leaves the sign in the end.
+	return draft.Compute("where(within, quotient(x, factor) - (fmod(x, factor) < 0), -(x < 0))", within, x, factor)
 }
 
 // bitwise is the operator that joins the bits of its inputs by a function.

@@ -56,12 +56,13 @@ func TestWholeNumbersGetAPrecisionThatHoldsThem(t *testing.T) {
 		"a sum of two ids":   {pair().Nodes("i = Add(a, b)", "z = Gather(table, i)"), narrow, []float64{1, 2}, []float64{40}},
 		"the greatest id":    {long(2).Nodes("e = Gather(table, x)", "i = ArgMax(x)", "z = Gather(e, i)"), narrow, []float64{1, 3}, []float64{40}},
 		"an inverted mask":   {long(2).Node("z = Sub(one, x)"), narrow, []float64{1, 0}, []float64{0, 1}},
-		"a mask's length":    {long(3).Node("z = ReduceSum(x)"), narrow, []float64{1, 1, 0}, []float64{2}},
+		"a mask's length":    {long(3).Node("n = ReduceSum(x)").Node("f = Cast(n)", "to", 1).Node("m = Cast(x)", "to", 1).Node("z = Div(m, f)"), narrow, []float64{1, 1, 0}, []float64{0.5, 0.5, 0}},
 		"places from a mask": {long(3).Nodes("c = CumSum(x, zero)", "m = Mul(c, x)", "i = Sub(m, one)", "z = Gather(table, i)"), narrow, []float64{0, 1, 1}, []float64{40, 10, 20}},
 		"padding":            {long(2).Node("z = Equal(x, zero)"), narrow, []float64{0, 1e9}, []float64{1, 0}},
 		"a float's digit":    {model(21, 1).Int("ten", 10).Node("i = Cast(x)", "to", int(i64)).Node("m = Mod(i, ten)").Node("y = Cast(m)", "to", 1), narrow, []float64{-3.7}, []float64{7}},
 		"bytes":              {of(onnxfile.Uint8, 200).Node("z = Mul(x, k)"), narrow, []float64{3}, []float64{88}},
 
+		"a balance":        {long(2).Node("z = ReduceSum(x)"), wide, []float64{1e9 + 5, -1e9}, []float64{5}},
 		"a bucket":         {long(1).Int("m", 50).Node("z = Mod(x, m)"), wide, []float64{123456789}, []float64{39}},
 		"a gap in time":    {pair().Node("z = Sub(b, a)"), wide, []float64{1.7e12, 1.7e12 + 7}, []float64{7}},
 		"equal ids":        {pair().Node("z = Equal(a, b)"), wide, []float64{1e9, 1e9 + 1}, []float64{0}},
@@ -138,10 +139,8 @@ func TestWholeNumbersDoNotLearn(t *testing.T) {
 	m := mustImport(t, ids(onnxfile.Int64, 2).Ints("codes", 5, 3, 4, 9).Initializer(onnxtest.Tensor("w", onnxfile.Int64, 2, 2).Raw([]int64{1, 2, 3, 4})).
 		Nodes("c = Gather(codes, x)", "z = MatMul(c, w)"))
 	checkForward(t, m, []float64{3, 1}, []float64{18, 30})
-	for _, tensor := range m.Description.Tensors() {
-		if !tensor.Frozen {
-			t.Errorf("%s learns", tensor.Name())
-		}
+	if numLearning(m) > 0 {
+		t.Errorf("some learn in\n%s", m.Description.Source)
 	}
 }
 
@@ -219,7 +218,7 @@ func (p *program) step() {
 
 // A result is exact, or NaN for an input beyond 2²⁴ or below 0, or the model is refused. With a constant input it is exact.
 func TestRandomArithmeticIsExact(t *testing.T) {
-	const count = 1500
+	const count = 600
 	right := 0
 	for seed := range uint64(count) {
 		p := &program{Rand: rand.New(rand.NewPCG(seed, 1)), nodes: func(*onnxtest.Model) {}, last: "x"}

@@ -11,8 +11,8 @@ import (
 func (n *node) matMul() tensor { return draft.MatMul(n.input(0), n.input(1)) }
 
 func (n *node) gemm() tensor {
-	a, b := n.ranked(0, 2, 2), n.ranked(1, 2, 2)
-	if n.flag("transA") {
+	a, b := n.ranked(0, 1, draft.MaxRank), n.ranked(1, 2, 2)
+	if n.flag("transA") && a.Rank() > 1 {
 		a = a.Transposed()
 	}
 	if n.flag("transB") {
@@ -30,11 +30,11 @@ func (n *node) gemm() tensor {
 	if !n.has(2) || n.float("beta", 1) == 0 {
 		return draft.MatMul(a, b)
 	}
-	bias := draft.Call("*", fitting(n.input(2), []int{a.Shape[0], b.Shape[1]}), n.factor("beta", 1)).Ranked(2)
-	if bias.Shape[0] > 1 {
+	bias := draft.Call("*", fitting(n.input(2), draft.With(a.Shape, b.Shape[1], a.Rank()-1)), n.factor("beta", 1)).Ranked(a.Rank())
+	if bias.Len() > bias.Shape[a.Rank()-1] {
 		return draft.Call("+", draft.MatMul(a, b), bias)
 	}
-	return draft.Dense(a, b.Transposed(), bias.Broadcast([]int{1, b.Shape[1]}))
+	return draft.Dense(a, b.Transposed(), bias.Flat().Broadcast(b.Shape[1:]))
 }
 
 // lettered is an operand of Einsum, with a letter for each axis. Control characters stand for the axes of an ellipsis.

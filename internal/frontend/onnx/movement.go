@@ -129,27 +129,39 @@ func parts(t tensor, axis int, sizes []int) (parts []tensor) {
 
 func (n *node) slice() tensor {
 	t := n.input(0)
-	starts, ends, axes, steps := n.list("starts", 1, 10), n.list("ends", 2, 10), n.list("axes", 3, 10), n.list("steps", 4, 10)
+	starts, ends, axes, steps := n.listed("starts", 1, 10), n.listed("ends", 2, 10), n.list("axes", 3, 10), n.list("steps", 4, 10)
+	if !starts.Exists() || !ends.Exists() {
+		refuse("it lacks its starts or its ends")
+	}
+	count := starts.Len()
+	if count > t.Rank() {
+		refuse("it has %d starts for the shape %v", count, t.Shape)
+	}
 	if axes == nil {
-		axes = draft.Axes(len(starts))
+		axes = draft.Axes(count)
 	}
 	if steps == nil {
-		steps = slices.Repeat([]int{1}, len(starts))
+		steps = slices.Repeat([]int{1}, count)
 	}
-	if starts == nil || len(ends) != len(starts) || len(axes) != len(starts) || len(steps) != len(starts) || slices.Contains(steps, 0) {
+	if ends.Len() != count || len(axes) != count || len(steps) != count || slices.Contains(steps, 0) {
 		refuse("its starts, ends, axes and steps must be equally many, and no step 0")
 	}
 	for i, axis := range distinctAxes(axes, t.Rank()) {
-		size, step := t.Shape[axis], steps[i]
-		within := func(place, low, high int) int {
+		size, step, from, to := t.Shape[axis], steps[i], starts.Flat().At(0, i), ends.Flat().At(0, i)
+		if !from.IsConstant() || !to.IsConstant() {
+			t = n.sliceAt(t, axis, from, to, step)
+			continue
+		}
+		within := func(bound tensor, low, high int) int {
+			place := whole(n.scalar(bound))
 			if place < 0 {
 				place += size
 			}
 			return min(max(place, low), high)
 		}
-		start, end := within(starts[i], 0, size), within(ends[i], 0, size)
+		start, end := within(from, 0, size), within(to, 0, size)
 		if step < 0 {
-			start, end = within(starts[i], 0, size-1), within(ends[i], -1, size-1)
+			start, end = within(from, 0, size-1), within(to, -1, size-1)
 		}
 		t = t.Slice(axis, start, max(0, int(math.Ceil(float64(end-start)/float64(step)))), step)
 	}
@@ -229,7 +241,11 @@ func (n *node) depthToSpace() tensor {
 func (n *node) spaceToDepth() tensor {
 	t, b := n.filled(0, 4, 4), n.positive("blocksize", 0)
 	images, channels, height, width := t.Shape[0], t.Shape[1], t.Shape[2]/b, t.Shape[3]/b
-	return t.Reshape(images, channels, height, b, width, b).Transpose(0, 3, 5, 1, 2, 4).Reshape(images, channels*b*b, height, width)
+	order := []int{0, 3, 5, 1, 2, 4}
+	if n.choice("mode", "DCR", "CRD") == "CRD" {
+		order = []int{0, 1, 3, 5, 2, 4}
+	}
+	return t.Reshape(images, channels, height, b, width, b).Transpose(order...).Reshape(images, channels*b*b, height, width)
 }
 
 func (n *node) triangle() tensor {

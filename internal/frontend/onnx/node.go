@@ -14,7 +14,7 @@ import (
 // The versions of the standard operators whose specifications the operators here follow.
 const (
 	oldestOpset = 1
-	newestOpset = 27
+	newestOpset = 29
 )
 
 // node is a node of the graph while it is evaluated. Its methods give an operator its inputs and
@@ -251,17 +251,22 @@ func (n *node) each(name string, count, least, otherwise int) []int {
 // list is a list of integers that was an attribute before the given opset, and is input i from then on.
 // It is nil if the node lacks it.
 func (n *node) list(name string, i, since int) []int {
+	if t := n.listed(name, i, since); t.Exists() {
+		return n.integers(t)
+	}
+	return nil
+}
+
+// listed is list as a tensor, which may be computed.
+func (n *node) listed(name string, i, since int) tensor {
 	t := n.setting(name)
 	if misplaced := t.Exists() && n.opset() >= since || n.has(i) && n.opset() < since; misplaced {
 		refuse("it gives %s in a way that opset %d does not have", name, n.opset())
 	}
 	if n.has(i) {
-		t = n.input(i)
+		return n.input(i)
 	}
-	if !t.Exists() {
-		return nil
-	}
-	return n.integers(t)
+	return t
 }
 
 // known lists the elements of a tensor that must not depend on the model's inputs.

@@ -29,17 +29,21 @@ func (n *node) layerNorm() []tensor {
 	axes := draft.Axes(x.Rank())[axis:]
 	y := draft.Normalize(x, axis, n.epsilon(), fitting(n.input(1), x.Shape), fitting(n.optional(2, 0), x.Shape))
 	mean := x.Reduce("mean", axes...)
-	return []tensor{y, mean, n.overRootMeanSquare(draft.Call("-", x, mean), axes)}
+	return []tensor{y, mean, n.overRootMeanSquare(draft.Call("-", x, mean), axes, n.epsilon())}
 }
 
-func (n *node) overRootMeanSquare(x tensor, axes []int) tensor {
-	return draft.Compute("1 / sqrt(square + epsilon)", draft.Compute("x * x", x).Reduce("mean", axes...), n.number(n.epsilon()))
+func (n *node) overRootMeanSquare(x tensor, axes []int, epsilon float64) tensor {
+	return draft.Compute("1 / sqrt(square + epsilon)", draft.Compute("x * x", x).Reduce("mean", axes...), n.number(epsilon))
 }
 
 func (n *node) rmsNorm() tensor {
-	x := n.input(0)
-	factor := n.overRootMeanSquare(x, draft.Axes(x.Rank())[n.axis(x, -1):])
-	return draft.Compute("x * factor * weight", x, factor, fitting(n.input(1), x.Shape).Learnt("weight"))
+	return n.rootMeanSquareNorm(n.input(0), n.axis(n.input(0), -1), n.epsilon(), n.input(1))
+}
+
+// rootMeanSquareNorm works along all axes from the given one on.
+func (n *node) rootMeanSquareNorm(x tensor, axis int, epsilon float64, weight tensor) tensor {
+	factor := n.overRootMeanSquare(x, draft.Axes(x.Rank())[axis:], epsilon)
+	return draft.Compute("x * factor * weight", x, factor, fitting(weight, x.Shape).Learnt("weight"))
 }
 
 func (n *node) instanceNorm() tensor {
@@ -49,28 +53,43 @@ func (n *node) instanceNorm() tensor {
 
 func (n *node) groupNorm() tensor {
 	x, groups := n.filled(0, 2, draft.MaxRank), n.positive("num_groups", 0)
-	rows := x.Reshape(x.Shape[0], groups, x.Shape[1]/groups, draft.Size(x.Shape[2:]))
-	y := draft.Standardize(rows, []int{2, 3}, n.epsilon())
+	y := n.standardizedGroups(x, groups)
 	if n.input(1).Len() == groups { // as it was before opset 21
 		return n.scaledAlongChannels(y).Reshape(x.Shape...)
 	}
 	return n.scaledAlongChannels(y.Reshape(x.Shape...))
 }
 
+// standardizedGroups has the shape [images, groups, channels, places].
+func (n *node) standardizedGroups(x tensor, groups int) tensor {
+	return draft.Standardize(x.Reshape(x.Shape[0], groups, x.Shape[1]/groups, draft.Size(x.Shape[2:])), []int{2, 3}, n.epsilon())
+}
+
 // scaledAlongChannels applies the weight and the bias in inputs 1 and 2.
 func (n *node) scaledAlongChannels(x tensor) tensor {
 	perChannel := func(i int) tensor { return lyingAlong(n.shaped(i, x.Shape[1]), 1, x.Rank()) }
+	if weight := perChannel(1); weight.Is(1) && perChannel(2).Is(0) && !weight.Learns() && n.model.IsPyTorch() {
+		return x // the operator needs the two, and the model has neither
+	}
 	return draft.Compute("x * weight + bias", x, perChannel(1).Learnt("weight"), perChannel(2).Learnt("bias"))
 }
 
 func (n *node) meanVarianceNorm() tensor {
 	x, axes := n.input(0), []int{0, 2, 3}
 	if given := n.setting("axes"); given.Exists() {
-		axes = n.integers(given)
+		if axes = n.integers(given); len(axes) == 0 {
+			axes = draft.Axes(x.Rank())
+		}
+	}
+	if n.flag("across_channels") { // this and normalize_variance are from before opset 9
+		axes = append(axes, 1)
 	}
 	axes = distinctAxes(axes, x.Rank())
 	centered := draft.Call("-", x, x.Reduce("mean", axes...))
-	return draft.Compute("x / (sqrt(variance) + 1e-9)", centered, draft.Compute("x * x", centered).Reduce("mean", axes...))
+	if n.integer("normalize_variance", 1) == 0 {
+		return centered
+	}
+	return draft.Compute("x / (sqrt(variance) + epsilon)", centered, draft.Compute("x * x", centered).Reduce("mean", axes...), n.factor("epsilon", 1e-9))
 }
 
 func (n *node) localResponseNorm() tensor {

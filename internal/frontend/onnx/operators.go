@@ -68,7 +68,7 @@ func families() []family {
 			"Div": exact((*node).divide), "Mod": exact((*node).mod), "Pow": exact((*node).power), "Reciprocal": spelled("1 / x"),
 			"Abs": arithmetic("abs(x)"), "Sign": arithmetic("sign(x)"), "Sqrt": spelled("sqrt(x)"),
 			"Floor": spelled("floor(x)"), "Ceil": spelled("ceil(x)"), "Round": spelled("round(x)"),
-			"Exp": spelled("exp(x)"), "Log": spelled("log(x)"), "Erf": spelled("erf(x)"),
+			"Exp": spelled("exp(x)"), "Log": spelled("log(x)"), "Expm1": spelled("expm1(x)"), "Log1p": spelled("log1p(x)"), "Erf": spelled("erf(x)"),
 			"Sin": spelled("sin(x)"), "Cos": spelled("cos(x)"), "Tan": spelled("tan(x)"),
 			"Asin": spelled("asin(x)"), "Acos": spelled("acos(x)"), "Atan": spelled("atan(x)"),
 			"Sinh": spelled("sinh(x)"), "Cosh": spelled("cosh(x)"),
@@ -92,7 +92,7 @@ func families() []family {
 			"Swish":           spelled("x * sigmoid(alpha * x)", defaults{"alpha": 1}),
 			"Shrink":          spelled("where(x < -lambd, x + bias, where(x > lambd, x - bias, 0))", defaults{"lambd": 0.5, "bias": 0}),
 			"Elu":             one((*node).elu), "Selu": one((*node).selu), "Celu": one((*node).celu), "Gelu": one((*node).gelu),
-			"PRelu":   one((*node).prelu),
+			"PRelu": one((*node).prelu), "GeGLU": one((*node).gatedGelu), "SwiGLU": spelled("x * sigmoid(alpha * x) * y", defaults{"alpha": 1}),
 			"Softmax": acrossAxis("softmax"), "LogSoftmax": acrossAxis("log_softmax"), "Hardmax": acrossAxis("hardmax"),
 		}},
 		{"Products", map[string]operator{
@@ -119,6 +119,7 @@ func families() []family {
 			"InstanceNormalization": one((*node).instanceNorm), "GroupNormalization": one((*node).groupNorm),
 			"RMSNormalization": one((*node).rmsNorm), "LpNormalization": one((*node).lpNorm),
 			"MeanVarianceNormalization": one((*node).meanVarianceNorm), "LRN": one((*node).localResponseNorm),
+			"SimplifiedLayerNormalization": many((*node).simplifiedLayerNorm),
 		}},
 		{"Reductions", map[string]operator{
 			"ReduceSum": reduction("x", "sum", "x"), "ReduceMean": reduction("x", "mean", "x"), "ReduceProd": reduction("x", "prod", "x"),
@@ -134,7 +135,7 @@ func families() []family {
 		}},
 		{"Signals", map[string]operator{
 			"DFT": one((*node).dft), "STFT": one((*node).stft), "MelWeightMatrix": one((*node).melWeights),
-			"HannWindow": cosineWindow(0.5, 0.5, 0), "HammingWindow": cosineWindow(25.0/46, 21.0/46, 0), "BlackmanWindow": cosineWindow(0.42, 0.5, 0.08),
+			"HannWindow": cosineWindow(0.5, 0.5, 0), "HammingWindow": (*node).hammingWindow, "BlackmanWindow": cosineWindow(0.42, 0.5, 0.08),
 		}},
 		{"Types and quantisation", map[string]operator{
 			"Cast": one((*node).cast), "CastLike": one((*node).castLike),
@@ -199,6 +200,11 @@ func families() []family {
 			"FusedConv": one((*node).fusedConv), "FusedGemm": one((*node).fusedGemm), "FusedMatMul": one((*node).fusedMatMul),
 			"Gelu": spelled("gelu(x)"), "BiasGelu": biased("gelu"), "FastGelu": biased("gelu_tanh"),
 			"QuickGelu": spelled("x * sigmoid(alpha * x)", defaults{"alpha": 1.702}), "SkipLayerNormalization": many((*node).skipLayerNorm),
+			"SkipSimplifiedLayerNormalization": many((*node).skipSimplifiedLayerNorm), "EmbedLayerNormalization": many((*node).embedLayerNorm),
+			"GroupNorm": one((*node).channelsLastGroupNorm), "RotaryEmbedding": one((*node).positionedRotary),
+			"Attention": many((*node).packedAttention), "MultiHeadAttention": many((*node).multiHeadAttention),
+			"MatMulNBits": one((*node).matMulNBits), "GatherBlockQuantized": one((*node).gatherBlockQuantized),
+			"DynamicQuantizeLSTM": many((*node).quantizedLSTM),
 		})},
 	}
 }

@@ -283,6 +283,8 @@ func tensorCases() map[string]tensorCase {
 func allCases() map[string]tensorCase {
 	cases := tensorCases()
 	maps.Copy(cases, recordedCases())
+	maps.Copy(cases, fusedCases())
+	maps.Copy(cases, interpolatedCases())
 	return cases
 }
 

@@ -27,9 +27,9 @@ func (in *input) openAxis() int {
 	return a
 }
 
-// shape fills in the open sizes. A lone one is openSize if that is not 0. Else a first one is 1, and
+// shapeOf fills in the open sizes. A lone one is openSize if that is not 0. Else a first one is 1, and
 // so is a state's lone one: a recurrence has its batch in the middle, and any other size would show in the next value.
-func (in *input) shape(openSize int) []int {
+func (e *evaluation) shapeOf(in *input, openSize int) []int {
 	if !in.Shaped {
 		refuse("the file does not tell its shape; add --shape %s with its sizes, as in 1,3,48,192", shellWord(in.Name+"=SIZES"))
 	}
@@ -46,8 +46,12 @@ func (in *input) shape(openSize int) []int {
 			if a == 0 || strings.Contains(strings.ToLower(in.Sizes[a]), "batch") {
 				return "1"
 			}
-			unknown = append(unknown, "N"+strconv.Itoa(a))
-			return unknown[len(unknown)-1]
+			e.unknownSizes++
+			name := "N" + strconv.Itoa(e.unknownSizes)
+			if unknown = append(unknown, name); isTelling(in.Sizes[a]) {
+				unknown[len(unknown)-1] += " (" + strconv.Quote(in.Sizes[a]) + " in the file)"
+			}
+			return name
 		}))
 		if unknown != nil {
 			flag += " with the size that you need for " + strings.Join(unknown, " and ")
@@ -82,7 +86,7 @@ func (e *evaluation) declare(in *input, openSize int) tensor {
 	if !in.Type.IsNumber() {
 		refuse("it is not a tensor of numbers")
 	}
-	shape := in.shape(openSize)
+	shape := e.shapeOf(in, openSize)
 	switch len(in.set) {
 	case 0:
 	case 1:

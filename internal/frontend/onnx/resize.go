@@ -32,7 +32,12 @@ func (n *node) upsample() tensor {
 		scales = n.input(1)
 	}
 	r := resizing{mode: n.choice("mode", "nearest", "linear", "bilinear"), coordinates: "asymmetric", rounding: "simple"}
-	return n.resized(x, n.stretches(x, draft.Axes(x.Rank()), scales, tensor{}), r)
+	stretches := n.stretches(x, draft.Axes(x.Rank()), scales, tensor{})
+	if n.model.IsPyTorch() && r.mode == "nearest" {
+		r.rounding = "floor"
+		r = r.asInPyTorch(stretches)
+	}
+	return n.resized(x, stretches, r)
 }
 
 func (n *node) resize() tensor {
@@ -58,7 +63,12 @@ func (n *node) resize() tensor {
 	} else {
 		stretches = n.stretches(x, axes, n.input(2), tensor{})
 	}
-	if r.coordinates == "align_corners" && n.opset() >= 19 && slices.ContainsFunc(stretches, stretch.isFractional) {
+	switch {
+	case n.model.IsPyTorch():
+		r = r.asInPyTorch(stretches)
+	case r.coordinates != "tf_crop_and_resize" && !slices.ContainsFunc(stretches, func(s stretch) bool { return s.to != s.from }):
+		return x // as in ONNX Runtime, whatever the scales
+	case r.coordinates == "align_corners" && n.opset() >= 19 && slices.ContainsFunc(stretches, stretch.isFractional):
 		refuse("it aligns the corners of a size that is not whole, which ONNX's reference and ONNX Runtime do differently; " +
 			"export it with sizes in the place of scales, or with opset 18")
 	}
@@ -81,6 +91,9 @@ func (n *node) stretches(x tensor, axes []int, scales, sizes tensor) []stretch {
 		for i, scale := range n.known(scales.Reshape(len(axes))) {
 			s := &all[axes[i]]
 			s.scale, s.to = scale, whole(math.Floor(float64(float32(float64(s.from)*scale))))
+			if n.model.IsPyTorch() {
+				s.to = sizeInPyTorch(s.from, scale)
+			}
 		}
 		return all
 	}

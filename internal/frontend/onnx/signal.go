@@ -80,6 +80,13 @@ func (n *node) giveAskedType() {
 	n.give(0, onnxfile.Type(n.integer("output_datatype", int(onnxfile.Float32))))
 }
 
+func (n *node) hammingWindow() []*value {
+	if n.opset() < 29 {
+		return cosineWindow(25.0/46, 21.0/46, 0)(n)
+	}
+	return cosineWindow(n.float("alpha", 0.54), n.float("beta", 0.46), 0)(n)
+}
+
 // cosineWindow is the operator of the window a - b cos x + c cos 2x.
 func cosineWindow(a, b, c float64) operator {
 	return one(func(n *node) tensor {

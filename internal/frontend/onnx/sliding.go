@@ -92,11 +92,13 @@ func (n *node) convTranspose() tensor {
 func (n *node) causalConv() []tensor {
 	x := n.filled(0, 3, 3)
 	channels, size := x.Shape[1], n.filled(1, 3, 3).Shape[2]
-	all := x.PadAxis(2, size-1, 0, 0)
+	dilation := n.positive("dilation", 1)
+	history := draft.Size([]int{size - 1, dilation})
+	all := x.PadAxis(2, history, 0, 0)
 	if n.has(3) {
-		all = draft.Concat(2, n.shaped(3, x.Shape[0], channels, size-1), x)
+		all = draft.Concat(2, n.shaped(3, x.Shape[0], channels, history), x)
 	}
-	s := desc.Sliding{Kernel: []int{size}, Stride: []int{1}, Dilation: []int{1}, Padding: make([][2]int, 1), Groups: channels}
+	s := desc.Sliding{Kernel: []int{size}, Stride: []int{1}, Dilation: []int{dilation}, Padding: make([][2]int, 1), Groups: channels}
 	y := draft.Conv(all, n.shaped(1, channels, 1, size), n.maybe(2, channels), s)
 	if n.choice("activation", "none", "silu", "swish") != "none" {
 		y = draft.Call("silu", y)

@@ -49,7 +49,7 @@ func (a accuracy) orLost() accuracy {
 // audit finds the accuracy of terms in one precision.
 type audit struct {
 	ranges
-	usual     ranges // if no input is negative
+	usual     ranges // if no mask or count is negative
 	limit     float64
 	found     map[*term]accuracy
 	reducible map[remainder]bool
@@ -131,7 +131,6 @@ func (a *audit) plain(t *term) accuracy {
 	result := a.least(t.args).or(a.rounded(t, a.unwrapped(t)))
 	switch {
 	case t.isSum():
-		// Sums are mostly of masks and counts, so an input is taken not to cancel itself.
 		summand := a.usual.summand(t)
 		if result = result.or(a.rounded(t, a.summand(t).Sum(t.length()))); !result.isExact() {
 			result.upTo -= float64(t.length()) * max(0, min(-summand.Low, summand.High))

@@ -22,6 +22,7 @@ type elements struct {
 	computed bool   // in float64, and not yet rounded to the model's type
 	role     string // their name as a parameter, if they have a better one than their use suggests
 	learns   bool
+	purpose  Purpose
 
 	excess *term              // what float64 has lost of each whole number, if anything
 	span   *interval.Interval // once it has been needed
@@ -40,9 +41,14 @@ func (d *Draft) constant(shape []int, e elements) Value {
 
 // Stored is a tensor that the model holds under the given name.
 func (d *Draft) Stored(name string, shape []int, at func(int) float64) Value {
-	d.room += min(Size(shape), (math.MaxInt32-d.room)/roomPerWeight) * roomPerWeight
-	d.steps += min(Size(shape), (math.MaxInt32-1-d.steps)/stepsPerWeight) * stepsPerWeight
+	d.allow(Size(shape))
 	return d.constant(shape, elements{at: at, cost: 1, source: name})
+}
+
+// allow accounts for weights that the model really holds.
+func (d *Draft) allow(weights int) {
+	d.room += min(weights, (math.MaxInt32-d.room)/roomPerWeight) * roomPerWeight
+	d.steps += min(weights, (math.MaxInt32-1-d.steps)/stepsPerWeight) * stepsPerWeight
 }
 
 // Table is the constant whose elements at computes.
@@ -95,6 +101,9 @@ func (v Value) Learnt(role string) Value {
 	}
 	return v.Named(role)
 }
+
+// Copy is a constant with the elements of v, which a description holds apart from it.
+func (v Value) Copy() Value { return v.term.draft.constant(v.Shape, *v.term.elements) }
 
 // Numbers lists the elements of a constant.
 func (v Value) Numbers() []float64 {
@@ -153,10 +162,28 @@ func (v Value) Map(name string, f func(float64) float64) Value {
 	}
 	key := fmt.Sprint(name, " of ", t.id)
 	if d.terms[key] == nil {
-		mapped := d.constant(t.shape, elements{at: func(i int) float64 { return f(t.at(i)) }, cost: t.cost + 1, source: t.source})
+		mapped := d.constant(t.shape, elements{at: func(i int) float64 { return f(t.at(i)) }, cost: t.cost + 1, source: t.source}).For(t.purpose)
 		d.terms[key] = mapped.term.materialized()
 	}
 	return Value{v.Shape, d.terms[key]}
+}
+
+// Spread makes count elements of each of a constant, along a new last axis.
+func (v Value) Spread(count int, f func(x float64, i int) float64) Value {
+	t := v.term
+	t.draft.allow(v.Len() * (count - 1))
+	at := func(i int) float64 { return f(t.at(i/count), i%count) }
+	return t.draft.constant(append(slices.Clone(v.Shape), count), elements{at: at, cost: t.cost + 1, source: t.source})
+}
+
+// Rescaled is (v - zero) * scale in float32, for constants. It takes no room, however large v is.
+func (v Value) Rescaled(zero, scale Value) Value {
+	if v.isComputed() || zero.isComputed() || scale.isComputed() {
+		Refuse("its weights, scales and zero points must be constant")
+	}
+	q, z, s := v.term, zero.Broadcast(v.Shape).term, scale.Broadcast(v.Shape).term
+	at := func(i int) float64 { return float64(float32((q.at(i) - z.at(i)) * s.at(i))) }
+	return q.draft.constant(v.Shape, elements{at: at, cost: max(q.cost, z.cost, s.cost) + 1, source: q.source})
 }
 
 // Unrounded reports whether v is a constant that has been computed since it was last mapped.
@@ -168,10 +195,15 @@ func (t *term) fold() {
 	t.elements = &elements{}
 	for _, arg := range slices.Backward(t.args) {
 		t.cost, t.computed = max(t.cost, arg.term.cost+1), t.computed || arg.term.computed
+		t.purpose = max(t.purpose, arg.term.purpose)
 		if arg.term.source != "" && (arg.Len() > 1 || t.size() == 1 || t.op == repeat) {
 			t.source = arg.term.source
 		}
 	}
+	if t.isComparison() || t.integer.exists() {
+		t.purpose = Untold
+	}
+	t.learns = t.purpose >= Either
 	switch strides := Strides(x.Shape); t.op {
 	case transpose:
 		t.at, t.role, t.learns = x.strided(t.shape, 0, Pick(strides, t.axes)), x.term.role, x.term.learns

@@ -154,13 +154,12 @@ func checkLimits(outputs []Value, terms []*term, limits bounds) {
 // onlyIf is v, or NaN if the condition is 0. It comes before a last layer, which then still tells the loss.
 func (v Value) onlyIf(condition Value) Value {
 	t := v.term
-	i := slices.IndexFunc(t.args, Value.isComputed)
 	passes := t.op == along || t.op == layered && t.layer.Kind == desc.Dense ||
 		t.op == call && (precedence[t.function] > comparison || t.function == "sigmoid")
-	if !passes || i < 0 || t.integer.exists() || slices.ContainsFunc(t.args[i+1:], Value.isComputed) {
+	if !passes || t.integer.exists() || t.computedOperand() == nil {
 		return Call("where", condition, v, t.draft.Number(math.NaN()))
 	}
-	checked := t.draft.fresh(*t)
+	checked, i := t.draft.fresh(*t), slices.IndexFunc(t.args, Value.isComputed)
 	checked.args = slices.Clone(t.args)
 	checked.args[i] = t.args[i].onlyIf(condition)
 	return Value{v.Shape, checked}

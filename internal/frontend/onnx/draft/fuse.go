@@ -204,33 +204,3 @@ func fuseFormulas(roots []Value) {
 		return fused
 	})
 }
-
-// learnBetweenLayers lets the model's own gains and offsets learn where they stand between two layers,
-// as those of a normalisation that is spelled out do. Before the first layer and behind the last they
-// are the user's units, and with two values or fewer they are a mask.
-func learnBetweenLayers(roots []Value) {
-	order, _ := inOrder(roots)
-	follows, precedes := map[*term]bool{}, map[*term]bool{}
-	learns := func(t *term) bool { return t.op == layered && t.layer.mainTensor().isWeight() }
-	for _, t := range order {
-		follows[t] = learns(t) || slices.ContainsFunc(t.reads(), func(v Value) bool { return follows[v.term] })
-	}
-	for _, t := range slices.Backward(order) {
-		role := map[string]string{"+": "bias", "*": "weight"}[t.function]
-		if t.function == "-" && t.args[0].IsConstant() {
-			role = "bias"
-		}
-		for _, v := range t.reads() {
-			precedes[v.term] = precedes[v.term] || precedes[t] || learns(t)
-			if role != "" && follows[t] && precedes[t] && v.isWeight() && v.term.role == "" && v.isVaried() {
-				v.Learnt(role)
-			}
-		}
-	}
-}
-
-// isVaried reports whether a constant has more than two values, all of them finite.
-func (v Value) isVaried() bool {
-	seen := map[float64]bool{}
-	return !v.All(func(x float64) bool { seen[x] = true; return len(seen) < 3 }) && v.All(isFinite)
-}

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -157,19 +158,22 @@ func (t *term) foldCall() []uint64 {
 	return words
 }
 
-// truncated is words for floats. Machines agree on a cast out of range only where it goes by way of int32.
+// truncated is words for floats. ONNX leaves open what one beyond the type's range gives, and models rely on
+// discarding that, as T5 does with log(0). It gives what it does on amd64.
 func (i Integer) truncated(v Value) []uint64 {
-	defined := i.Range()
-	if i.Bits < 32 {
-		defined = Integer{32, true}.Range()
+	register := Integer{64, true}.Range()
+	switch {
+	case i.Bits < 32, i == Integer{32, true}:
+		register = Integer{32, true}.Range()
+	case i == Integer{64, false}:
+		register.High = 0x1p64
 	}
-	v = v.Map("trunc", math.Trunc)
-	for _, x := range v.Numbers() {
-		if !(x >= defined.Low && x < defined.High+1) {
-			Refuse("it casts %v to whole numbers of %d bits, and the result of that is not defined", x, i.Bits)
+	return v.Map(fmt.Sprint("trunc to ", i), func(x float64) float64 {
+		if x >= register.Low && x < register.High+1 {
+			return math.Trunc(x)
 		}
-	}
-	return v.words()
+		return register.Low
+	}).words()
 }
 
 // foldRows folds a reduction or a cumulative sum.

@@ -102,7 +102,7 @@ func spellInfinities(roots []Value) {
 				return 0
 			})
 			if !mask.Is(0) {
-				args := []Value{mask.Named("mask"), t.draft.Number(special).Ranked(v.Rank()), rest}
+				args := []Value{mask.For(Buffer).Named("mask"), t.draft.Number(special).Ranked(v.Rank()), rest}
 				rest = t.draft.fresh(term{op: call, function: "where", shape: slices.Clone(t.shape), args: args, origin: t.origin}).value()
 			}
 		}

@@ -251,7 +251,12 @@ func numberPhrase(x float64, precision desc.Precision) phrase {
 
 // literal spells x with the fewest digits that give it back in a precision.
 func literal(x float64, precision desc.Precision) string {
-	return strings.ToLower(strings.TrimPrefix(fmt.Sprint(shortest(x, precision)), "+"))
+	x = shortest(x, precision)
+	text := strings.ToLower(strings.TrimPrefix(fmt.Sprint(x), "+"))
+	if plain := strconv.FormatFloat(x, 'f', -1, 64); math.Abs(x) > 1 && len(plain) < len(text) {
+		return plain
+	}
+	return text
 }
 
 // shortest is the number with the fewest digits that rounds to x in a precision.

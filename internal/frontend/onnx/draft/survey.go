@@ -14,6 +14,7 @@ type survey struct {
 	Network
 	order   []*term
 	sources []*term // the inputs of whole numbers, and the floats that are made whole
+	counts  []*term // the sources that are used as masks and counts are: as floats, in comparisons or in an index
 	demands []demand
 	given   bounds // by the user
 	implied bounds // by the model
@@ -75,6 +76,7 @@ func newSurvey(n Network) *survey {
 			s.given[in.term] = *in.Range
 		}
 	}
+	s.findCounts()
 	s.boundIndices()
 	s.boundStates()
 	return s
@@ -98,9 +100,21 @@ func (s *survey) masks() (masks []*term) {
 	return masks
 }
 
+func (s *survey) findCounts() {
+	used, indexes := map[*term]bool{}, map[*term]bool{}
+	for _, t := range slices.Backward(s.order) {
+		for i, arg := range t.args {
+			passes := t.picks(i) || t.integer.exists()
+			indexes[arg.term] = indexes[arg.term] || passes && (indexes[t] || t.indexes > 0)
+			used[arg.term] = used[arg.term] || indexes[arg.term] || !passes || t.isComparison() || t.picks(i) && used[t]
+		}
+	}
+	s.counts = slices.DeleteFunc(slices.Clone(s.sources), func(t *term) bool { return !used[t] })
+}
+
 // boundIndices finds what is small because an index is: all that it is a sum or a multiple of.
 func (s *survey) boundIndices() {
-	usual := s.audit(desc.Float64, s.given).usual
+	usual := rangesIf(s.nonNegative(s.given, s.sources))
 	for _, t := range slices.Backward(s.order) {
 		if t.indexes > 0 {
 			s.implied.narrow(t, interval.Of(-float64(t.indexes), float64(t.indexes-1)))
@@ -161,14 +175,19 @@ func (s *survey) audit(precision desc.Precision, limits bounds) *audit {
 	for t, limit := range limits {
 		assumed.narrow(t, limit)
 	}
-	usual := maps.Clone(assumed)
-	for _, t := range s.sources {
+	s.order[0].draft.Spend(16 * (len(assumed) + len(s.counts)))
+	return newAudit(precision, assumed, s.nonNegative(assumed, s.counts))
+}
+
+// nonNegative is b, and that the sources are not negative unless the user has said so.
+func (s *survey) nonNegative(b bounds, sources []*term) bounds {
+	b = maps.Clone(b)
+	for _, t := range sources {
 		if _, given := s.given[t]; !given {
-			usual.narrow(t, interval.NonNegative)
+			b.narrow(t, interval.NonNegative)
 		}
 	}
-	s.order[0].draft.Spend(16 * len(usual))
-	return newAudit(precision, assumed, usual)
+	return b
 }
 
 // shortfall is a term that does not meet a demand.

@@ -30,10 +30,8 @@ func (v Value) Take(axis int, ids Value) Value {
 // Lookup is Take from a table that is no weight, whatever it comes from.
 func (v Value) Lookup(axis int, ids Value) Value {
 	if v.isWeight() {
-		t := v.term.draft.fresh(*v.term)
-		plain := *t.elements
-		t.op, t.args, t.elements, plain.source = constant, nil, &plain, ""
-		v.term = t
+		v = v.Copy()
+		v.term.source = ""
 	}
 	return v.Take(axis, ids)
 }

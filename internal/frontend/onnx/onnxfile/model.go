@@ -17,11 +17,15 @@ import (
 
 // Model is the part of an ONNX model that says what it computes.
 type Model struct {
+	Producer  string
 	Opsets    Opsets
 	Graph     *Graph
 	Functions []*Function
 	SideFiles []string // the paths of the files that hold its weights
 }
+
+// IsPyTorch reports whether PyTorch has exported the model.
+func (m *Model) IsPyTorch() bool { return m.Producer == "pytorch" }
 
 // Opsets gives the version of each domain of operators. The standard domain is "".
 type Opsets map[string]int
@@ -31,6 +35,11 @@ type Graph struct {
 	Nodes           []*Node
 	Initializers    []*Tensor
 	Inputs, Outputs []Port
+
+	// What PyTorch's newer exporter notes: whether each tensor of the state dict is a parameter,
+	// and from which values it has folded a constant.
+	Trained    map[string]bool
+	FoldedFrom map[string][]string
 }
 
 // Function is an operator that the model defines for itself.
@@ -98,6 +107,8 @@ func Decode(data []byte, folder string) (*Model, error) {
 	m := &Model{Opsets: Opsets{}}
 	for f := range d.scan(data) {
 		switch f.number {
+		case 2:
+			m.Producer = d.text(f)
 		case 7:
 			m.Graph = d.graph(f)
 		case 8:
@@ -159,7 +170,7 @@ func (d *decoder) graph(f field) *Graph {
 		d.fail(fmt.Errorf("graphs are nested over %d deep", maxDepth))
 	}
 	defer func() { d.depth-- }()
-	g := &Graph{}
+	g := &Graph{FoldedFrom: map[string][]string{}}
 	for f := range d.message(f) {
 		switch f.number {
 		case 1:
@@ -170,6 +181,10 @@ func (d *decoder) graph(f field) *Graph {
 			g.Inputs = append(g.Inputs, d.port(f))
 		case 12:
 			g.Outputs = append(g.Outputs, d.port(f))
+		case 13:
+			d.foldedFrom(f, g)
+		case 16:
+			d.signature(f, g)
 		case 15:
 			d.fail(errors.New("the model has sparse tensors, which nngen does not read; export it with dense weights"))
 		}

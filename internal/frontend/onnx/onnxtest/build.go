@@ -72,6 +72,7 @@ func (m Message) External(pairs ...string) Message {
 type Model struct {
 	Type onnxfile.Type // of the inputs, outputs and weights added from now on
 
+	producer         string
 	opset            int
 	nodes            []Message
 	graph, functions Message
@@ -79,6 +80,23 @@ type Model struct {
 
 // New starts a float32 model of the given opset.
 func New(opset int) *Model { return &Model{Type: onnxfile.Float32, opset: opset} }
+
+// By names the exporter.
+func (m *Model) By(producer string) *Model {
+	m.producer = producer
+	return m
+}
+
+// Note adds an entry to the metadata of a value, or of the graph if the value's name is empty.
+func (m *Model) Note(value, key, text string) *Model {
+	entry := Message{}.Text(1, key).Text(2, text)
+	if value == "" {
+		m.graph = m.graph.Bytes(16, entry)
+	} else {
+		m.graph = m.graph.Bytes(13, Message{}.Text(1, value).Bytes(4, entry))
+	}
+	return m
+}
 
 // Of sets m.Type.
 func (m *Model) Of(dtype onnxfile.Type) *Model {
@@ -152,15 +170,22 @@ func (m *Model) Int(name string, value int64) *Model {
 type Refers string
 
 // Node adds a node written as "y, z = domain.Op(a, b)", with pairs of attribute name and value.
-// The node is named "node_" and its first output.
+// The node is named after its first output.
 func (m *Model) Node(text string, attributes ...any) *Model {
 	outputs, domain, op, inputs := parseCall(text)
-	node := Message{}.Text(1, inputs...).Text(2, outputs...).Text(3, "node_"+outputs[0]).Text(4, op).Text(7, domain)
+	node := Message{}.Text(1, inputs...).Text(2, outputs...).Text(3, m.nodePrefix()+outputs[0]).Text(4, op).Text(7, domain)
 	for pair := range slices.Chunk(attributes, 2) {
 		node = node.Bytes(5, attribute(Message{}.Text(1, pair[0].(string)), pair[1]))
 	}
 	m.nodes = append(m.nodes, node)
 	return m
+}
+
+func (m *Model) nodePrefix() string {
+	if m.producer == "pytorch" {
+		return "/" // as its older exporter
+	}
+	return "node_"
 }
 
 // Nodes adds nodes without attributes.
@@ -234,7 +259,7 @@ func (m *Model) encodeGraph() (graph Message) {
 
 // Encode gives the bytes of the file.
 func (m *Model) Encode() []byte {
-	return slices.Concat(Message{}.Int(1, 9).Bytes(7, m.encodeGraph()), m.functions, Message{}.Bytes(8, Message{}.Int(2, m.opset)))
+	return slices.Concat(Message{}.Int(1, 9).Text(2, m.producer).Bytes(7, m.encodeGraph()), m.functions, Message{}.Bytes(8, Message{}.Int(2, m.opset)))
 }
 
 // Save writes model.onnx to a new temporary folder, and returns its path.
