@@ -111,14 +111,17 @@ func TestRunsAndTheirOrderAreFound(t *testing.T) {
 }
 
 func TestTheFilesOrderStandsWhereNothingSpeaksAgainstIt(t *testing.T) {
-	var autumn, gaps, cooling []string
+	var autumn, gaps, cooling, ends []string
 	for minute := range 300 {
 		shown := minute - 60*min(minute/120, 1)
 		autumn = append(autumn, fmt.Sprintf("2024-11-03 %02d:%02d", shown/60, shown%60))
 		gaps = append(gaps, map[bool]string{true: day(minute)}[minute%7 > 0])
+		ends = append(ends, map[bool]string{true: day(minute * 37 % 700), false: "9999-12-31"}[minute%60 > 0])
 		cooling = append(cooling, fmt.Sprint(20+6000/float64(minute+100)))
 	}
-	for name, c := range map[string]struct{ lines, inputs []string }{"clock": {autumn, nil}, "day": {gaps, nil}, "t": {cooling, []string{"t"}}} {
+	for name, c := range map[string]struct{ lines, inputs []string }{
+		"clock": {autumn, nil}, "day": {gaps, nil}, "until": {ends, nil}, "t": {cooling, []string{"t"}},
+	} {
 		if o, err := find(t, name, c.lines, c.inputs...); err != nil || o.Note() != "" {
 			t.Errorf("%s: got %v, %v", name, o, err)
 		}

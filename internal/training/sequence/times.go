@@ -70,23 +70,22 @@ func (ts times) shares(other times) bool {
 	return 4*min(within(ts, other[0], other[len(other)-1]), within(other, ts[0], ts[len(ts)-1])) >= 3*len(ts)
 }
 
-// Dates gives the column of dates that best orders a table's rows, or nil. One in whose order the rows
-// stand comes first, and then the one with the fewest gaps.
+// Dates gives the column of dates that best orders a table's rows, or nil. One in whose order the rows stand comes
+// first, and then the one with the fewest gaps. One with open ends tells until when a row holds, and not when it was taken.
 func Dates(clues []*table.Clue) (best *table.Clue) {
 	most := 0
-	for _, c := range clues {
-		if c.Kind == table.Chosen {
-			return c
-		}
-		if c.Kind != table.Dates {
-			continue
-		}
+	for _, c := range ofKind(clues, table.Chosen, table.Dates) {
 		ts := timesOf(c, count(len(c.Values)))
 		merit := len(ts)
-		if forward, back := ts.moves(); 2*len(ts) <= len(c.Values) || forward+back == 0 {
+		switch forward, back := ts.moves(); {
+		case c.Kind == table.Chosen:
+			return c
+		case 2*len(ts) <= len(c.Values), forward+back == 0:
 			continue
-		} else if forward == 0 || back == 0 {
+		case forward == 0 || back == 0:
 			merit += len(c.Values)
+		case c.Open:
+			continue
 		}
 		if merit > most {
 			best, most = c, merit

@@ -17,6 +17,7 @@ type Clue struct {
 	Kind   ClueKind
 	Input  bool      // the network reads it
 	Dated  bool      // it holds dates, which mean the same in every run
+	Open   bool      // some stand for "no start" or "no end"
 	Values []float64 // by row: seconds since 1970, a number, or the number of a name; NaN where there is none
 
 	field *field
@@ -178,9 +179,11 @@ func (rows *Rows) clue(c *Clue) float64 {
 			return float64(at.UnixMicro()) / 1e6
 		}
 	default:
-		if at, ok := anyDate(cell, *c.field.calendar); ok && c.field.calendar.Dated(at) {
+		at, ok := anyDate(cell, *c.field.calendar)
+		if ok && c.field.calendar.Dated(at) {
 			return float64(at.UnixMicro()) / 1e6
 		}
+		c.Open = c.Open || ok
 	}
 	return math.NaN()
 }
