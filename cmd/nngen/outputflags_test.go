@@ -46,6 +46,7 @@ func TestImportReplacesOnlyItsOwnWork(t *testing.T) {
 	if _, err := os.Stat("net.toml"); err == nil || d.read("net.safetensors") != trained {
 		t.Error("a refused import wrote a file")
 	}
+	d.refuses("import net.onnx -o . --force", "not a regular file")
 	d.run("import net.onnx --force")
 	if d.read("net.toml") != description || d.read("net.safetensors") != weights {
 		t.Error("the same import gave other files")

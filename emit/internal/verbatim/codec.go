@@ -3,6 +3,7 @@ package verbatim
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 
 	"github.com/nngen-go/nngen/internal/files/safetensors"
@@ -36,6 +37,15 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 	for key, want := range nnMetadata {
 		if got, ok := file.Metadata[key]; ok && !safetensors.SameJSON(got, want) {
 			return fmt.Errorf("weights: the file has %s %.200s, but this package needs %.200s", key, got, want)
+		}
+	}
+	var training struct {
+		ByName bool `json:"by_name"` // the targets went to the outputs of their names, in whatever order
+	}
+	_ = json.Unmarshal([]byte(file.Metadata["nngen.provenance"]), &training) // a file need not tell
+	for key, want := range nnOrders {
+		if got := file.Metadata[key]; safetensors.IsReordered(got, want) && (key != "nngen.targets" || !training.ByName) {
+			return fmt.Errorf("weights: the file has %s %.200s, but this package needs the order %.200q", key, got, want)
 		}
 	}
 	read := new(Weights)

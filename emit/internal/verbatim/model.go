@@ -20,5 +20,6 @@ var Tensors []Tensor
 var (
 	nnStarts      map[string]nnStart
 	nnMetadata    map[string]string
+	nnOrders      map[string][]string
 	nnStoredNames map[string][]string
 )

@@ -46,6 +46,15 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 			return fmt.Errorf("weights: the file has %s %.200s, but this package needs %.200s", key, got, want)
 		}
 	}
+	var training struct {
+		ByName bool `json:"by_name"` // the targets went to the outputs of their names, in whatever order
+	}
+	_ = json.Unmarshal([]byte(file.Metadata["nngen.provenance"]), &training) // a file need not tell
+	for key, want := range nnOrders {
+		if got := file.Metadata[key]; nnIsReordered(got, want) && (key != "nngen.targets" || !training.ByName) {
+			return fmt.Errorf("weights: the file has %s %.200s, but this package needs the order %.200q", key, got, want)
+		}
+	}
 	read := new(Weights)
 	put := func(t, i int, v float64) { read[nnIndex(Tensors[t], i)] = nnScalar(v) }
 	if err := file.Read(nnStored(), binary.Size(nnScalar(0)), put); err != nil {
@@ -338,4 +347,16 @@ func nnFromHalf(bits uint16) float64 {
 func nnSameJSON(a, b string) bool {
 	var x, y any
 	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// nnIsReordered reports whether a name in a list has another place in the JSON list that the metadata holds.
+func nnIsReordered(stored string, names []string) bool {
+	var trained []string
+	_ = json.Unmarshal([]byte(stored), &trained) // what is no list states no order
+	for i, name := range names {
+		if at := slices.Index(trained, name); at >= 0 && at != i {
+			return true
+		}
+	}
+	return false
 }

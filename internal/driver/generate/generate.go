@@ -110,5 +110,6 @@ func readTrained(d *desc.Description) (map[string][]float64, error) {
 	}
 	pins, err := weightfile.Pins(path)
 	pins.FollowLoss(d)
+	d.Train.Decimal = cmp.Or(d.Train.Decimal, pins.Decimal)
 	return trained, err
 }

@@ -104,17 +104,9 @@ func (s *sample) importances(ctx context.Context, net *worker.Worker) (all []Imp
 
 // headlines scores the sample, which net holds, with the input values from start to end taken from other rows.
 func (s *sample) headlines(net *worker.Worker, start, end int) ([]score.Headline, error) {
-	var outputs []float64
-	donors, first := s.random.Perm(len(s.xs)), 0
-	for _, next := range append(slices.Clip(s.restarts), len(s.xs)) {
-		if err := net.Rewind(); err != nil {
-			return nil, err
-		}
-		run, err := net.Shuffled(engine.Shuffle{First: first, Donors: donors[first:next], Start: start, End: end})
-		if err != nil {
-			return nil, err
-		}
-		outputs, first = append(outputs, run...), next
+	outputs, err := net.Shuffled(engine.Shuffle{Start: start, End: end, Donors: s.random.Perm(len(s.xs)), Restarts: s.restarts})
+	if err != nil {
+		return nil, err
 	}
 	result := newScore(s.d, s.schema)
 	for i, target := range s.targets {

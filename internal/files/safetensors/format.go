@@ -290,3 +290,15 @@ func SameJSON(a, b string) bool {
 	var x, y any
 	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
 }
+
+// IsReordered reports whether a name in a list has another place in the JSON list that the metadata holds.
+func IsReordered(stored string, names []string) bool {
+	var trained []string
+	_ = json.Unmarshal([]byte(stored), &trained) // what is no list states no order
+	for i, name := range names {
+		if at := slices.Index(trained, name); at >= 0 && at != i {
+			return true
+		}
+	}
+	return false
+}

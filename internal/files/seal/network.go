@@ -45,6 +45,11 @@ func (n Network) weightsLine(sum uint32) []byte {
 // Check fails if Write would lose something. Each file must be absent, empty, as the
 // command left it, or the same as what replaces it.
 func (n Network) Check() error {
+	for _, path := range []string{n.Path, n.Weights.Path} {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // reading a pipe would never end
+			return fmt.Errorf("%s is not a regular file; give -o another name", path)
+		}
+	}
 	if n.Force {
 		return nil
 	}

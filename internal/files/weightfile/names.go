@@ -90,3 +90,14 @@ func within(module, param string) string {
 	}
 	return module + "." + param
 }
+
+// Orders gives, by their keys in the metadata, the lists of d in which no name may have moved since training.
+func Orders(d *desc.Description) map[string][]string {
+	orders := map[string][]string{}
+	for _, o := range ordersOf(d) {
+		if len(o.names) > 1 {
+			orders[o.key] = o.names
+		}
+	}
+	return orders
+}

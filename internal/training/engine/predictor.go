@@ -1,6 +1,9 @@
 package engine
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // Predicting is the part of Served that needs no derivative.
 type Predicting interface {
@@ -46,11 +49,11 @@ func (p *Predictor[W, S, X, Y, T]) Forward(xs []float64) ([]float64, error) {
 	return widen[T](out), nil
 }
 
-// Shuffle says which rows to run, and where one column's inputs come from.
+// Shuffle says where one column's inputs come from.
 type Shuffle struct {
-	First      int   // the number of the first row
-	Donors     []int // for each row from there, the row whose column it takes
 	Start, End int   // the column's place among the inputs
+	Donors     []int // for each row, the row whose column it takes
+	Restarts   []int // the ascending rows, besides the first, that start from the zero state
 }
 
 // shuffler is a Predicting that can shuffle rows of its own, which spares sending them again for each column.
@@ -59,24 +62,27 @@ type shuffler interface {
 	Shuffled(Shuffle) ([]float64, error)
 }
 
-// Shuffled is Forward for rows that AddRows gave.
+// Shuffled returns the outputs for the rows that AddRows gave.
 func (p *Predictor[W, S, X, Y, T]) Shuffled(s Shuffle) ([]float64, error) {
-	if err := p.checkRows(append([]int{s.First + len(s.Donors) - 1}, s.Donors...)); err != nil {
-		return nil, err
+	if len(s.Donors) != len(p.xs) || outside(s.Donors, len(p.xs)) || outside(s.Restarts, len(p.xs)) {
+		return nil, fmt.Errorf("the shuffle is not one of %d rows", len(p.xs))
 	}
 	column := func(row int) []T { return flat[T](p.xs[row : row+1])[s.Start:s.End] }
-	swap := func(values []T) {
-		for i := range s.Donors {
-			values = values[copy(column(s.First+i), values):]
+	fill := func(values []T) {
+		for row := range p.xs {
+			values = values[copy(column(row), values):]
 		}
 	}
 	var own, donated []T
-	for i, donor := range s.Donors {
-		own, donated = append(own, column(s.First+i)...), append(donated, column(donor)...)
+	for row, donor := range s.Donors {
+		own, donated = append(own, column(row)...), append(donated, column(donor)...)
 	}
-	swap(donated)
-	defer swap(own)
-	out := make([]Y, len(s.Donors))
-	p.process(p.weights, out, &p.state, p.xs[s.First:][:len(out)])
+	fill(donated)
+	defer fill(own)
+	out, first := make([]Y, len(p.xs)), 0
+	for _, next := range append(s.Restarts, len(p.xs)) {
+		p.process(p.weights, out[first:next], new(S), p.xs[first:next])
+		first = next
+	}
 	return widen[T](out), nil
 }
