@@ -677,7 +677,7 @@ func (s *nnStamp) scanZone(c nnCursor) bool {
 		return name == "" || len(bracketed) == len(name)-2 || nnIsAbbreviation(name) || nnIsPlace(name) || isNumbered
 	}
 	s.ZoneName = bracketed
-	return name == "" || nnIsAbbreviation(bracketed) || nnIsPlace(bracketed)
+	return name == "" || nnIsAbbreviation(bracketed) || nnIsPlace(bracketed) || strings.HasSuffix(bracketed, " Time")
 }
 
 func nnIsAbbreviation(name string) bool {
@@ -791,6 +791,9 @@ func (c nnCount) stamp(v float64) (s nnStamp, err error) {
 		return s, nil
 	case c == nnCompact && float64(n) == v && 1e7 <= n && n < 1e8:
 		err = s.setDay(n/10000, n/100%100, n%100, '4')
+		return s, err
+	case c == nnCompact && float64(n) == v && 1e5 <= n && n < 1e6: // a month
+		err = s.setDay(n/100, n%100, 1, '4')
 		return s, err
 	case c == nnCompact || math.Abs(seconds) > limit:
 		return s, nnErrNotDate

@@ -102,6 +102,7 @@ func TestPlaceholdersAreSetAside(t *testing.T) {
 		{recent, "2202-03-05", "0 2073"},
 		{recent, "0000-00-00,0001-01-01", "0 0"},
 		{births, "1900-01-01,1970-01-01,2099-12-31", "1900 2053"},
+		{births, "2079-12-31", "0 2053"},
 		{[]string{"2024-03-01"}, "9999-12-31", "0 2074"},
 		{[]string{"1900-01-01", "1910-01-01", "1920-01-01"}, "1900-01-01", "0 0"},
 	} {
@@ -149,16 +150,22 @@ func TestZonesFollowThePlace(t *testing.T) {
 	if e, err := propose(t, Hints{}, local, series(date(2024, 1, 1), time.Hour, 100, time.RFC3339)); err != nil || e.Zone != "+09:00" {
 		t.Errorf("local times beside UTC give %+v, %v", e, err)
 	}
+	const named = time.DateTime + " Eastern Standard Time"
+	e, _ := propose(t, Hints{}, series(date(2024, 1, 1), time.Hour, 100, named))
+	if got, err := e.Calendar().Parse(date(2024, 7, 1).Format(named)); err != nil || !got.Equal(date(2024, 7, 1)) {
+		t.Errorf("a name that all rows have gives %v, %v", got, err)
+	}
 }
 
 func TestWhatIsOpenIsRefused(t *testing.T) {
 	hourly := func(layout string) []string { return series(date(2024, 1, 1), time.Hour, 100, time.DateTime+layout) }
 	for want, texts := range map[string][]string{
-		"--century with":       series(date(1921, 1, 1), 100*day, 368, "02-Jan-06"),
-		"dates without a year": series(date(2024, 1, 1), day, 365, "Jan-02"),
-		"several zones":        slices.Concat(hourly("+09"), hourly("+08")),
-		`zone "XYZ"`:           hourly(" XYZ"),
-		"times of day":         {"2024-01-01", "18:30"},
+		"--century with":        series(date(1921, 1, 1), 100*day, 368, "02-Jan-06"),
+		"dates without a year":  series(date(2024, 1, 1), day, 365, "Jan-02"),
+		"several zones":         slices.Concat(hourly("+09"), hourly("+08")),
+		`zones "XDT" and "XST"`: slices.Concat(hourly(" XST"), hourly(" XDT")),
+		"stands for several":    slices.Concat(hourly(" GMT"), hourly(" IST")),
+		"times of day":          {"2024-01-01", "18:30"},
 	} {
 		if _, err := propose(t, Hints{}, texts); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)

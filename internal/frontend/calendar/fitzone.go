@@ -1,7 +1,6 @@
 package calendar
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,31 +27,35 @@ var (
 	// halfYearNames are used for a part of the year only, so they show summer time even if the table has no change.
 	halfYearNames = strings.Fields("EST EDT CDT MDT PST PDT AKST AKDT ADT NST NDT BST WET WEST CET CEST MEZ MESZ EET EEST AEDT ACDT NZST NZDT IDT")
 	// sharedNames mean other offsets in other countries.
-	sharedNames = strings.Fields("AST BST CST GST IST")
+	sharedNames = strings.Fields("AST CST GST IST")
 )
 
 const zoneMend = "pass --zone with the place whose clock counts, such as Europe/Berlin, or with an offset"
 
-// chooseZone takes the user's zone if there is one, and else the one that the times show.
-func (p *proposal) chooseZone(stamps []cells.Stamp, given string) error {
-	var names []string
+func zoneNamesIn(stamps []cells.Stamp) (names []string) {
 	for _, s := range stamps {
-		if s.ZoneName != "" && !slices.Contains(names, s.ZoneName) {
-			names = append(names, s.ZoneName)
-		}
+		names = append(names, s.ZoneName)
 	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// chooseZone takes the user's zone if there is one, and else the one that the times show.
+func (p *proposal) chooseZone(stamps []cells.Stamp, names []string, given string) error {
 	for _, name := range names {
 		if _, known := cells.OffsetOf(name); known {
 			continue
 		} else if p.ZoneName != "" {
-			return fmt.Errorf("names the zones %q and %q; write offsets such as +02:00 in their place", p.ZoneName, name)
-		} else if given == "" && !strings.Contains(name, "/") {
-			return fmt.Errorf("names the zone %q, whose offset is not known; %s", name, zoneMend)
+			return fmt.Errorf("names the zones %q and %q, whose offsets are not known; write offsets such as +02:00 in their place", p.ZoneName, name)
 		}
-		p.ZoneName, given = name, cmp.Or(given, name)
+		if p.ZoneName = name; given == "" && strings.Contains(name, "/") {
+			given = name
+		} else if given == "" {
+			p.notef("names the zone %q, whose offset is not known; to predict from times of other zones too, %s", name, zoneMend)
+		}
 	}
 	switch {
-	case given == OwnClock:
+	case given == OwnClock, !slices.ContainsFunc(stamps, hasClock): // a mere date is the same in any zone
 		return nil
 	case IsZone(given):
 		p.Zone = given
@@ -60,13 +63,20 @@ func (p *proposal) chooseZone(stamps []cells.Stamp, given string) error {
 	case given != "":
 		return p.pinPlace(given, stamps, names)
 	}
-	for _, name := range names {
-		if offset, _ := cells.OffsetOf(name); slices.Contains(sharedNames, name) {
-			p.notef("takes %s for the offset %s; if it is another, %s", name, spellOffset(offset), zoneMend)
-		}
+	among := func(list []string) int {
+		return slices.IndexFunc(names, func(name string) bool { return slices.Contains(list, name) })
 	}
-	return p.fitZone(stamps, slices.ContainsFunc(names, func(name string) bool { return slices.Contains(halfYearNames, name) }))
+	if shared := among(sharedNames); shared >= 0 && among(halfYearNames) < 0 {
+		if slices.ContainsFunc(stamps, func(s cells.Stamp) bool { return s.HasOffset }) { // such as GMT beside Ireland's IST
+			return fmt.Errorf("has offsets beside %s, which stands for several zones; %s", names[shared], zoneMend)
+		}
+		offset, _ := cells.OffsetOf(names[shared])
+		p.notef("takes %s for the offset %s; if it is another, %s", names[shared], spellOffset(offset), zoneMend)
+	}
+	return p.fitZone(stamps, among(halfYearNames) >= 0)
 }
+
+func hasClock(s cells.Stamp) bool { return s.Clock != 0 || s.HasOffset || s.ZoneName != "" }
 
 // LoadPlace finds a zone such as Europe/Berlin.
 func LoadPlace(name string) (*time.Location, bool) {
@@ -81,8 +91,11 @@ func (p *proposal) pinPlace(name string, stamps []cells.Stamp, names []string) e
 		return fmt.Errorf("names the zone %q, which is not known; %s", name, zoneMend)
 	}
 	var times []time.Time
-	end := stamps[len(stamps)-1].Day.AddDate(3, 0, 0)
-	for t := stamps[0].Day.AddDate(0, 0, -1).In(place); t.Before(end); {
+	start, end := stamps[0].Day.AddDate(0, 0, -1), stamps[len(stamps)-1].Day.AddDate(3, 0, 0)
+	if stamps[0].Day.Year() == 0 { // times of day take the rule of a recent year
+		start, end = start.AddDate(2024, 0, 0), end.AddDate(2024, 0, 0)
+	}
+	for t := start.In(place); t.Before(end); {
 		own, offset := t.Zone()
 		if usual, _ := cells.OffsetOf(own); slices.Contains(names, own) && usual != offset {
 			p.ZoneName = own

@@ -8,13 +8,14 @@ import (
 
 // placeholders are what databases, spreadsheets and their users write for "since ever" and "no end".
 var placeholders = strings.Fields(`1000-01-01 1601-01-01 1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01
-	1969-12-31 1970-01-01 1999-12-31 2038-01-19 2049-12-31 2050-01-01 2050-12-31 2079-06-06 2099-01-01 2099-12-31 2100-01-01 2100-12-31 2262-04-11`)
+	1969-12-31 1970-01-01 1999-12-31 2038-01-19 2049-12-31 2050-01-01 2050-12-31 2079-06-06 2262-04-11`)
 
 // Never is a year from which on no table means a date as one.
 const Never = 2900
 
 func isPlaceholder(day time.Time) bool {
-	return day.Year() >= Never || slices.Contains(placeholders, day.Format(time.DateOnly))
+	endsFarYear := day.Year() >= 2060 && (day.YearDay() == 1 || day.YearDay() >= 365)
+	return day.Year() >= Never || endsFarYear || slices.Contains(placeholders, day.Format(time.DateOnly))
 }
 
 // findPlaceholders gives the range of days, which ascend, that are meant as dates. The others are a few
@@ -31,7 +32,7 @@ func findPlaceholders(days []time.Time) (from, to int) {
 	}
 	usualGap, middleHalf := slices.Sorted(slices.Values(gaps))[(n-2)/2], days[n-1-n/4].Unix()-days[n/4].Unix()
 	standsApart := func(day time.Time, gap int64, beyond int) bool {
-		return beyond <= few && (isPlaceholder(day) && gap > max(year+year/100, 10*usualGap) || gap > max(20*year, 10*middleHalf))
+		return beyond <= few && (isPlaceholder(day) && gap > max(year+year/100, 10*usualGap) || gap > max(20*year, 4*middleHalf))
 	}
 	for to = (n + 1) / 2; to < n; to++ {
 		if standsApart(days[to], gaps[to-1], n-to) {

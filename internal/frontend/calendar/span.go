@@ -101,8 +101,9 @@ func (s *Span) Propose(h Hints) (_ *Encoding, notes []string, err error) {
 		return nil, nil, errors.New("has both dates, and times of day without one; write a date in each cell")
 	}
 	first, short := h.Century, slices.ContainsFunc(stamps, func(s cells.Stamp) bool { return s.ShortYear })
+	hasLoneMonths := slices.ContainsFunc(stamps, func(s cells.Stamp) bool { return s.LoneMonth })
 	if short && first == 0 {
-		if slices.ContainsFunc(stamps, func(s cells.Stamp) bool { return s.LoneMonth }) && mayBeDays(stamps, true) {
+		if hasLoneMonths && mayBeDays(stamps, true) {
 			return nil, nil, errors.New("seems to hold dates without a year; add their years, or pass --century 2000 if the numbers beside the months are years")
 		}
 		if first, err = placeShortYears(stamps, h.Name); err != nil {
@@ -114,10 +115,12 @@ func (s *Span) Propose(h Hints) (_ *Encoding, notes []string, err error) {
 	if p.Century = h.Century; h.Century == 0 && stamps[0].Day.Year() > 0 {
 		p.chooseCentury(all, stamps, h.Name)
 	}
-	if err := p.chooseZone(stamps, h.Zone); err != nil {
+	if err := p.chooseZone(stamps, zoneNamesIn(all), h.Zone); err != nil {
 		return nil, nil, err
 	}
-	p.chooseFeatures(stamps)
+	if p.chooseFeatures(stamps); hasLoneMonths && (p.Has(Hour) || p.Has(Weekday)) {
+		return nil, nil, errors.New("has both full dates, and ones such as Jan-18 that lack a day or a year; write those in full")
+	}
 	return &p.Encoding, p.notes, nil
 }
 

@@ -51,6 +51,9 @@ func (c Count) stamp(v float64) (s Stamp, err error) {
 	case c == Compact && float64(n) == v && 1e7 <= n && n < 1e8:
 		err = s.setDay(n/10000, n/100%100, n%100, '4')
 		return s, err
+	case c == Compact && float64(n) == v && 1e5 <= n && n < 1e6: // a month
+		err = s.setDay(n/100, n%100, 1, '4')
+		return s, err
 	case c == Compact || math.Abs(seconds) > limit:
 		return s, ErrNotDate
 	}

@@ -137,7 +137,7 @@ func (s *Stamp) scanZone(c cursor) bool {
 		return name == "" || len(bracketed) == len(name)-2 || isAbbreviation(name) || isPlace(name) || isNumbered
 	}
 	s.ZoneName = bracketed
-	return name == "" || isAbbreviation(bracketed) || isPlace(bracketed)
+	return name == "" || isAbbreviation(bracketed) || isPlace(bracketed) || strings.HasSuffix(bracketed, " Time")
 }
 
 func isAbbreviation(name string) bool {

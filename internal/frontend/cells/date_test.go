@@ -53,6 +53,7 @@ var spellings = []struct {
 	{"2023-07-01 12:00", Calendar{Zone: newYork}, "2023-07-01T12:00:00-04:00"},
 	{"2023-07-01 12:00 CST", Calendar{Zone: NewZone("<+08>-8"), ZoneName: "CST"}, "2023-07-01T12:00:00+08:00"},
 	{"20231105", Calendar{Numbers: Compact}, "2023-11-05T00:00:00Z"},
+	{"202311", Calendar{Numbers: Compact}, "2023-11-01T00:00:00Z"},
 	{"45235,3125", Calendar{Numbers: Spreadsheet}, "2023-11-05T07:30:00Z"},
 	{"1699169415", Calendar{Numbers: Unix}, "2023-11-05T07:30:15Z"},
 	{"1699169415250", Calendar{Numbers: UnixMillis}, "2023-11-05T07:30:15.25Z"},

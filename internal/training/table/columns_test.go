@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nngen-go/nngen/internal/frontend/calendar"
 	"github.com/nngen-go/nngen/internal/frontend/cells"
 )
 
@@ -130,4 +131,38 @@ func TestOnlyALastRowHoldsTotals(t *testing.T) {
 	wantRows(t, s.Examples, start+"\nc,5,6\nTotal,7,8\n", [][]float64{{1, 2}, {3, 4}, {4, 6}, {5, 6}, {7, 8}})
 	_, _, err := readAll(s.Examples, save(t, start+"c,\"5\"x,6\n"))
 	wantText(t, err, "t.csv:5:", "quote")
+}
+
+// Whatever a column of dates mixes, it is refused or else read to the end.
+func TestRandomDatesAreReadOrRefused(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	layouts := []string{time.DateOnly, time.RFC3339, time.RFC1123, "02-Jan-06", "2/1/06 15:04", "Jan-06", "20060102", "15:04", "15:04-07", "2006-01-02 15:04 XT"}
+	odd := []string{"", "9999-12-31", "1900-01-01", "0000-00-00", "31/12/99", "infinity", "2024-02-29 24:00", "0"}
+	read := 0
+	for range 300 {
+		layout, other := layouts[random.IntN(len(layouts))], layouts[random.IntN(len(layouts))]
+		start, step, mixed := random.Int64N(8e9)-4e9, int64(1)<<random.IntN(28), random.IntN(4)
+		text := lines("d,y", 1+random.IntN(30), func(i int) string {
+			at := time.Unix(start+int64(i)*step, 0).In(time.FixedZone("", 3600*random.IntN(1+mixed)))
+			cell := at.Format(layout)
+			if random.IntN(20) < mixed {
+				cell = []string{at.Format(other), odd[random.IntN(len(odd))]}[random.IntN(2)]
+			}
+			return fmt.Sprintf("%q,%d", cell, i)
+		})
+		roles := Roles{Targets: []string{"y"}, Zone: []string{"", "", "own", "Europe/London"}[random.IntN(4)]}
+		survey, err := Examine(t.Context(), save(t, text), roles)
+		if err != nil {
+			continue
+		}
+		read++
+		if got, _, err := readAll(schemaFor(survey).Examples, save(t, text)); err != nil || len(got) != survey.Rows {
+			t.Errorf("%+v by %+v: %v\n%s", roles, survey.Inputs[0].Date, err, text)
+		} else if e := survey.Inputs[0].Date; e != nil && (len(e.Eras()) < len(e.EarlierOffsets) || e.Zone != "" && !calendar.IsZone(e.Zone)) {
+			t.Errorf("no description may have the zone of %+v", e)
+		}
+	}
+	if read < 100 {
+		t.Errorf("only %d tables were read", read)
+	}
 }

@@ -116,6 +116,7 @@ var (
 	dateName = regexp.MustCompile(`(?i)date|time|stamp|day|[ _](on|at)$`)
 	// momentName leaves out those that may be durations, such as "days" and "cpu_time_ns".
 	momentName = regexp.MustCompile(`(?i:(^|\PL)(date|datetime|timestamp|stamp|ts|epoch|unix|unixtime|created|updated)(\PL|$)|^(time|day|when)$|[ _](on|at)$)|\p{Ll}(Date|Timestamp|At)$`)
+	monthName  = word("month|yearmonth|yyyymm|ym|period|date")
 	sumToDate  = regexp.MustCompile(`(?i)to\PL?date`)
 )
 
@@ -125,7 +126,7 @@ func countOf(v float64) cells.Count {
 	switch {
 	case 20_000 <= v && v <= 70_000 || math.Floor(v) == 2_958_465:
 		return cells.Spreadsheet
-	case 1900_01_01 <= v && v <= 9999_12_31:
+	case 1900_01_01 <= v && v <= 9999_12_31 || 1900_01 <= v && v <= 2100_12 || v == 9999_12:
 		return cells.Compact
 	case 5e8 <= v && v <= 4e9 || never <= v && v < never+86400:
 		return cells.Unix
@@ -158,7 +159,7 @@ func (c *countTally) add(name, cell string, v float64) {
 		// Few numbers of eight digits are dates by chance. Any may be a Unix time, and a spreadsheet's look like measurements.
 		switch c.calendar.Numbers = countOf(v); c.calendar.Numbers {
 		case cells.Compact:
-			c.refuted = idName.MatchString(name)
+			c.refuted = v < 1e6 && !monthName.MatchString(name) || v >= 1e6 && idName.MatchString(name)
 		case cells.Unix, cells.UnixMillis:
 			c.refuted = !momentName.MatchString(name)
 		case cells.Spreadsheet:

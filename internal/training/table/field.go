@@ -100,13 +100,14 @@ func (rows *Rows) readCategory(x []float64, f *field) (missing bool) {
 
 func (rows *Rows) readDate(x []float64, f *field) (missing bool) {
 	t := rows.date(f)
-	if !cells.EncodeTime(x, t, f.calendar) {
+	switch {
+	case !cells.EncodeTime(x, t, f.calendar):
 		for k := range f.Date.FeatureWidth() {
 			x[k] = math.NaN()
 		}
-	} else if f.Date.AtHorizon(x) {
+	case f.Date.AtHorizon(x):
 		rows.gaps.distant.add(rows.r, f.index)
-	} else if f.calendar.Hour && f.calendar.Zone == nil && t.Location() != time.UTC {
+	case f.calendar.Hour && f.calendar.Zone == nil && t.Location() != time.UTC:
 		rows.gaps.unzoned.add(rows.r, f.index)
 	}
 	return t.IsZero()
