@@ -1,7 +1,6 @@
 package train
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,15 +9,14 @@ import (
 	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
+// forwarder is a package generated with "forward".
+type forwarder[X, Y any] interface{ ForwardBatch(ys []Y, xs []X) }
+
 // lossScales finds the scales by which the loss is ½ Σ ((output − target) / scale)², or nil if it is not.
 //
 // The command reads them from the description, but a generated package does not state its loss, and those
 // already in users' hands never will. So this asks the loss itself what a miss in each output costs.
-func lossScales[M Model[W, X, Y, T], W, X, Y any, T float32 | float64](w M, xs []X) ([]float64, error) {
-	model, ok := any(w).(interface{ ForwardBatch(ys []Y, xs []X) })
-	if !ok {
-		return nil, errors.New(`the package was generated without "forward": add it to the description's generate list`)
-	}
+func lossScales[M Model[W, X, Y, T], W, X, Y any, T float32 | float64](w M, model forwarder[X, Y], xs []X) []float64 {
 	ys := make([]Y, 1)
 	model.ForwardBatch(ys, xs[:1])
 	y := engine.Values[T](&ys[0])
@@ -34,10 +32,10 @@ func lossScales[M Model[W, X, Y, T], W, X, Y any, T float32 | float64](w M, xs [
 		miss := 16 * (1 + math.Abs(float64(y[k])))
 		miss = max(miss, 16*scale(miss))
 		if scales[k] = scale(miss); !(math.Abs(scale(-1000*miss)/scales[k]-1) < 1e-3) {
-			return nil, nil
+			return nil
 		}
 	}
-	return scales, nil
+	return scales
 }
 
 // errorBarWeights gives each of so many rows the weight 1/σ².

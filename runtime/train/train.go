@@ -8,6 +8,7 @@ package train
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -69,10 +70,11 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 	if p.RowWeights, err = errorBarWeights(options.Sigma, len(xs)); err != nil {
 		return Result{}, err
 	}
-	if options.Optimizer == LM && len(xs) > 0 {
-		if p.Scales, err = lossScales[M, W, X, Y, T](w, xs); err != nil {
-			return Result{}, err
-		}
+	switch model, ok := any(w).(forwarder[X, Y]); {
+	case ok && len(xs) > 0 && (options.Optimizer == LM || len(p.Free) <= fit.MostParameters):
+		p.Scales = lossScales[M, W, X, Y, T](w, model, xs)
+	case !ok && options.Optimizer == LM:
+		return Result{}, errors.New(`the package was generated without "forward": add it to the description's generate list`)
 	}
 
 	e := engine.Bind[M, W, X, Y, T](w)

@@ -84,7 +84,7 @@ func (r *run) confirm(ctx context.Context) (Stop, error) {
 	if err := cmp.Or(l.evaluate(&l.here), l.survey(ctx)); err != nil {
 		return "", cmp.Or(r.restoreBest(), err)
 	}
-	l.surveyed.tolerance = min(1e-4, 1e-2/float64(len(r.Train)))
+	l.surveyed.tolerance = min(1e-4, closeEnough/float64(len(r.Train)))
 	stop, err := r.conclude(ctx, *l.surveyed)
 	return cmp.Or(stop, Stalled), cmp.Or(r.restoreBest(), err)
 }

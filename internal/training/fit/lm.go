@@ -136,7 +136,14 @@ func (l *levenbergMarquardt) finish(ctx context.Context) (float64, Stop, error) 
 	}
 	copy(l.step, l.downhill)
 	l.system.halfSolve(l.step)
-	stop, err := l.conclude(ctx, standstill{objectiveAt: l.objectiveAt, gain: floats.Dot(l.step, l.step) / 2, stiffness: l.lengths})
+	s := standstill{
+		objectiveAt: l.objectiveAt, gain: floats.Dot(l.step, l.step) / 2, stiffness: l.lengths,
+		size: floats.Norm(floats.MulTo(l.correction, l.lengths, l.here.x), 2), leastShare: 1,
+	}
+	if !l.weighs() {
+		s.leastShare = leastShare(l.here.r[:l.observations], len(l.weights))
+	}
+	stop, err := l.conclude(ctx, s)
 	if stop == Converged && l.rankIsBlurred() {
 		stop = Stalled
 	}
@@ -177,11 +184,9 @@ func (l *levenbergMarquardt) settle() error {
 
 // squares gives each target's sum of squares here, on the scale that the loss sees.
 func (l *levenbergMarquardt) squares() []float64 {
-	sums := make([]float64, len(l.weights))
-	for row := range slices.Chunk(l.here.r[:l.observations], len(sums)) {
-		for k, r := range row {
-			sums[k] += (r / l.weights[k]) * (r / l.weights[k])
-		}
+	sums := sumsOfSquares(l.here.r[:l.observations], len(l.weights))
+	for k, weight := range l.weights {
+		sums[k] /= weight * weight
 	}
 	return sums
 }

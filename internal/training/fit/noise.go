@@ -112,13 +112,17 @@ func (l *levenbergMarquardt) spread(ctx context.Context, a *analysis) (*mat.Dens
 	})
 }
 
+// weighs reports whether targets may get weights. A penalty and held rows go with the loss as it is stated.
+func (l *levenbergMarquardt) weighs() bool {
+	return len(l.weights) > 1 && len(l.params) <= MostParameters && l.ridge == 0 && len(l.Held) == 0
+}
+
 // reweigh makes each target count inversely to its variance, as the residuals at a standstill show it.
 // Else the noisiest would decide the parameters that they share, and hide the others' last digits.
 // It returns stop if the weights stay, and else no reason.
 func (l *levenbergMarquardt) reweigh(ctx context.Context, stop Stop) (Stop, error) {
 	const mostRounds, tolerance = 20, 1e-3
-	// A penalty and held rows are weighed against the loss as it is stated.
-	if len(l.weights) == 1 || len(l.params) > MostParameters || l.ridge > 0 || len(l.Held) > 0 || l.weighed == mostRounds {
+	if !l.weighs() || l.weighed == mostRounds {
 		return stop, nil
 	}
 	a, err := l.analyze(ctx)
@@ -167,4 +171,24 @@ func unequal(variances []float64, targets []Residuals) bool {
 	others := float64(len(targets) - 1)
 	statistic := (freedom*math.Log(squares/freedom) - logs) / (1 + (reciprocals-1/freedom)/(3*others))
 	return distuv.ChiSquared{K: others}.Survival(statistic) < chance
+}
+
+// sumsOfSquares gives that of each of so many targets, whose residuals take turns.
+func sumsOfSquares(residuals []float64, targets int) []float64 {
+	sums := make([]float64, targets)
+	for i, r := range residuals {
+		sums[i%targets] += r * r
+	}
+	return sums
+}
+
+// leastShare is the least of the targets' sums of squares, over their mean. A target that is met exactly has nothing to gain.
+func leastShare(residuals []float64, targets int) float64 {
+	sums, least := sumsOfSquares(residuals, targets), 1.0
+	for _, sum := range sums {
+		if sum > 0 {
+			least = min(least, sum*float64(targets)/floats.Sum(sums))
+		}
+	}
+	return least
 }

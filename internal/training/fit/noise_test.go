@@ -35,13 +35,24 @@ func (w *lines) JacobianW(j []lines, y *pair, x *scalar) {
 	*y, j[0], j[1] = w.at(x), lines{1, x[0], 0}, lines{0, x[0], 1}
 }
 
-func (w *lines) GradientBatch(*lines, []scalar, []pair) float64 { panic("LM takes no gradient") }
+func (w *lines) GradientBatch(g *lines, xs []scalar, targets []pair) (loss float64) {
+	clear(g[:])
+	for i := range xs {
+		var j [2]lines
+		var y pair
+		w.JacobianW(j[:], &y, &xs[i])
+		for k := range y {
+			floats.AddScaled(g[:], y[k]-targets[i][k], j[k][:])
+		}
+		loss += w.Loss(&xs[i], &targets[i])
+	}
+	return loss
+}
 
 const lineRows = 21
 
-// fitLines fits rows at x from −1 to 1, whose noise grows along them if they have error bars.
-func fitLines(t *testing.T, random *rand.Rand, noise pair, bars bool, o Options) ([]float64, *LeastSquares) {
-	t.Helper()
+// lineRowsOf poses rows at x from −1 to 1, whose noise grows along them if they have error bars.
+func lineRowsOf(t *testing.T, random *rand.Rand, noise pair, bars bool) (engine.Engine, Problem) {
 	truth, p := lines{1, 2, 3}, Problem{Weights: make([]float64, 3), Free: []int{0, 1, 2}, Scales: []float64{1, 1}}
 	var xs []scalar
 	var ys []pair
@@ -58,8 +69,14 @@ func fitLines(t *testing.T, random *rand.Rand, noise pair, bars bool, o Options)
 		xs, ys, p.Train = append(xs, x), append(ys, y), append(p.Train, i)
 	}
 	e := engine.Bind(new(lines))
-	defer e.Close()
+	t.Cleanup(e.Close)
 	e.UseRows(xs, ys)
+	return e, p
+}
+
+func fitLines(t *testing.T, random *rand.Rand, noise pair, bars bool, o Options) ([]float64, *LeastSquares) {
+	t.Helper()
+	e, p := lineRowsOf(t, random, noise, bars)
 	o.Optimizer = LM
 	result := mustRun(t, e, p, o)
 	if result.Stop != Converged {
@@ -118,5 +135,15 @@ func TestTheQuietTargetDecidesASharedParameter(t *testing.T) {
 	}
 	if _, s := fitLines(t, rand.New(rand.NewPCG(3, 4)), pair{1, 1}, false, Options{}); s.Weighted {
 		t.Error("targets that are alike were weighted")
+	}
+}
+
+func TestALargeTargetDoesNotVouchForASmallOne(t *testing.T) {
+	for _, o := range []Options{{Optimizer: LBFGS}, {Optimizer: Adam, Patience: 3, LearningRate: 1e-14}} {
+		e, p := lineRowsOf(t, rand.New(rand.NewPCG(5, 6)), pair{1e-3, 1e5}, false)
+		p.Weights, p.Free = []float64{0, 2, 3}, p.Free[:1]
+		if result := mustRun(t, e, p, o); result.Stop == Converged && math.Abs(p.Weights[0]-1) > 1e-3 {
+			t.Errorf("%s claims to have converged at %v", o.Optimizer, p.Weights)
+		}
 	}
 }

@@ -50,6 +50,9 @@ func (l *lbfgs) survey(ctx context.Context) error {
 		return nil
 	}
 	s.stiffness = make([]float64, n)
+	if err := l.measureRounding(s); err != nil {
+		return err
+	}
 	columns, reach := make([][]float64, n), make([]float64, n)
 	for k, x := range l.here.x {
 		var err error
@@ -89,6 +92,30 @@ func (l *lbfgs) survey(ctx context.Context) error {
 		s.gain = length * length / 2
 	}
 	return nil
+}
+
+// measureRounding fills in what tells how much rounding may hide. It takes curvatures close by, since
+// hessianColumn goes as far as it must to change the objective, where an exponential is much steeper.
+func (l *lbfgs) measureRounding(s *standstill) error {
+	const nearby = 1e-3
+	for k, x := range l.here.x {
+		copy(l.trial.x, l.here.x)
+		l.trial.x[k] = l.box.clamp(k, l.round(x+cmp.Or(l.box.inward(k, x), 1)*nearby*math.Abs(x)))
+		if err := l.evaluate(&l.trial); err != nil {
+			return err
+		}
+		if curvature := (l.trial.gradient[k] - l.here.gradient[k]) / (l.trial.x[k] - x); finite(curvature) {
+			s.size = math.Hypot(s.size, x*math.Sqrt(math.Abs(curvature)))
+		}
+	}
+	s.leastShare = 1
+	if len(l.Scales) <= 1 {
+		return nil
+	}
+	residuals := make([]float64, len(l.Train)*len(l.Scales))
+	err := cmp.Or(l.engine.SetParams(l.here.x), l.engine.Residuals(residuals))
+	s.leastShare = leastShare(residuals, len(l.Scales))
+	return err
 }
 
 // hessianColumn is the change of the gradient along parameter k. The parameter's units are not known,
