@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/runtime/internal/models/plane"
+	"github.com/nngen-go/nngen/runtime/internal/models/positive"
 	"github.com/nngen-go/nngen/runtime/train"
 )
 
@@ -45,5 +46,25 @@ func TestEncodeScalesAsTheCommandDoes(t *testing.T) {
 	}
 	if mean, scale := w.tensor("x.mean"), w.tensor("x.scale"); !slices.Equal(mean, []float64{12, 0.25}) || !slices.Equal(scale, []float64{2, 1}) {
 		t.Errorf("got the means %v and the scales %v", mean, scale)
+	}
+}
+
+func TestAPositiveOutputCanGetBelowItsMean(t *testing.T) {
+	var xs []positive.Input
+	var ys []positive.Output
+	for i := range 40 {
+		x := float64(i)/10 - 2
+		xs, ys = append(xs, positive.Input{x}), append(ys, positive.Output{100 * math.Log1p(math.Exp(2*x))})
+	}
+	w := positive.New(1)
+	if err := train.Standardize(w, positive.Tensors, "y", ys, 0); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := train.Fit(t.Context(), w, positive.Tensors, xs, ys, train.Options{Optimizer: train.LBFGS}); err != nil {
+		t.Fatal(err)
+	}
+	var y positive.Output
+	if w.Forward(&y, &xs[0]); !(y[0] > 0 && y[0] < 10) {
+		t.Errorf("got %v for %v; the targets' mean is over 100", y, ys[0])
 	}
 }

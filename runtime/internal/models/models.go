@@ -3,3 +3,4 @@ package models
 
 //go:generate go tool nngen gen mixed.toml
 //go:generate go tool nngen gen plane.toml
+//go:generate go tool nngen gen positive.toml
