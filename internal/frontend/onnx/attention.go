@@ -61,11 +61,17 @@ func (n *node) attention() []tensor {
 		(adds && limit > 0 || n.wants(3) && stage == 1 && (limit > 0 || !masked.Same(scores))) {
 		refuse("ONNX 1.21 adds its mask before the softcap and ONNX 1.22 after it, which changes this result; export it with opset 27")
 	}
-	// A query that may see no key gives 0.
-	best := n.masked(n.number(0), scores.Shape, past).Ranked(4).Reduce("amax", 3)
-	stages = append(stages, scores, masked, draft.Compute("where(best == -inf, 0, p)", best, masked.Along("softmax", 3)))
+	stages = append(stages, scores, masked, unlessBlind(masked.Along("softmax", 3), n.masked(n.number(0), scores.Shape, past)))
 	n.give(2, n.dtype(2))
 	return []tensor{n.likeInput(grouped(stages[3], v)), k, v, stages[stage]}
+}
+
+// unlessBlind is the weights p, but 0 for a query that may see no key by the mask that was added to its scores.
+func unlessBlind(p, mask tensor) tensor {
+	if !math.IsInf(mask.Range().Low, -1) {
+		return p
+	}
+	return draft.Compute("where(best == -inf, 0, p)", mask.Ranked(p.Rank()).Reduce("amax", p.Rank()-1), p)
 }
 
 func (n *node) masked(scores tensor, shape []int, past int) tensor {
@@ -73,6 +79,9 @@ func (n *node) masked(scores tensor, shape []int, past int) tensor {
 	if n.has(3) {
 		mask := n.ranked(3, 1, 4)
 		missing := max(0, shape[3]-mask.Shape[mask.Rank()-1])
+		if missing == shape[3]-1 && (n.opset() < 24 || n.model.IsPyTorch()) {
+			missing = 0 // it broadcasts
+		}
 		if n.dtype(3) == onnxfile.Bool {
 			allowed = fitting(mask.PadAxis(mask.Rank()-1, 0, missing, 0), shape)
 		} else {

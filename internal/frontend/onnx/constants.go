@@ -24,7 +24,8 @@ func (n *node) constantOfShape() tensor {
 		n.give(0, onnxfile.Float32)
 		return n.draft.Full(shape, 0)
 	}
-	if n.give(0, n.attribute("value").Tensor.Type); math.Abs(n.scalar(fill)) < 0x1p53 {
+	n.give(0, n.attribute("value").Tensor.Type)
+	if math.Abs(n.scalar(fill)) < 0x1p53 {
 		return n.draft.Full(shape, n.scalar(fill))
 	}
 	return fill.Reshape().Broadcast(shape) // with all its digits

@@ -72,17 +72,21 @@ type scope struct {
 	producers    map[string]*onnxfile.Node
 	initializers map[string]*onnxfile.Tensor
 	values       map[string]*value
+	tested       map[string]bool // the values that an IsNaN reads
 }
 
 func (c *converter) newScope(opsets onnxfile.Opsets, nodes []*onnxfile.Node, initializers []*onnxfile.Tensor) *scope {
 	s := &scope{
 		converter: c, opsets: opsets,
-		producers: map[string]*onnxfile.Node{}, initializers: map[string]*onnxfile.Tensor{}, values: map[string]*value{},
+		producers: map[string]*onnxfile.Node{}, initializers: map[string]*onnxfile.Tensor{}, values: map[string]*value{}, tested: map[string]bool{},
 	}
 	for _, t := range initializers {
 		s.initializers[t.Name] = t
 	}
 	for _, n := range nodes {
+		if n.Op == "IsNaN" && len(n.Inputs) > 0 {
+			s.tested[n.Inputs[0]] = true
+		}
 		for _, name := range n.Outputs {
 			if name != "" && s.defines(name) {
 				s.values[name] = failed(strconv.Quote(name), "the graph defines this name twice")

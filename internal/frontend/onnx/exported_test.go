@@ -118,6 +118,17 @@ func TestAQueryWithoutKeysGivesZero(t *testing.T) {
 	checkForward(t, window, []float64{3, 5, 4}, []float64{3, 5, 4})
 }
 
+func TestPyTorchsAttentionWithAMaskOfFloats(t *testing.T) {
+	attention := func(keyScale float64) *onnxtest.Model {
+		return onnxtest.New(20).By("pytorch").Input("x", 1, 1).Input("mask", 1, 1).Output("y").Scalar("s", 0.5).Scalar("t", keyScale).
+			Nodes("q = Mul(x, s)", "k = Mul(x, t)", "scores = MatMul(q, k)", "masked = Add(scores, mask)", "y = Softmax(masked)")
+	}
+	checkForward(t, mustImport(t, attention(0.5)), []float64{1, math.Inf(-1)}, []float64{0})
+	if y := forward(mustImport(t, attention(2)), 1, math.Inf(-1)); !math.IsNaN(y[0]) {
+		t.Errorf("got %v from a plain softmax, want NaN", y)
+	}
+}
+
 func TestSlicesAtAComputedOffset(t *testing.T) {
 	chunk := func() *onnxtest.Model {
 		return ids(onnxfile.Int64, 1).Vector("table", 10, 20, 30, 40, 50).Int("one", 1).Int("two", 2).

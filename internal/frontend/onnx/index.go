@@ -18,7 +18,7 @@ func (n *node) offsets(places tensor, size, stride int) tensor {
 	if places.IsConstant() {
 		return draft.Call("*", draft.Vector(n.draft, places.Places(size)).Reshape(places.Shape...), n.count(stride))
 	}
-	return draft.Compute("where((at >= -size) * (at < size), mod(at, size) * stride, 0 / 0)", n.indexing(places, size), n.count(size), n.count(stride))
+	return draft.Compute("where((at >= -size) * (at < size), where(at < 0, at + size, at) * stride, 0 / 0)", n.indexing(places, size), n.count(size), n.count(stride))
 }
 
 // elementOffsets gives the place in all of x of each element that indices names along an axis.

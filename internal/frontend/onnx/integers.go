@@ -192,7 +192,8 @@ func (e *evaluation) makeExact(inputs []*input) desc.Precision {
 		refuse("%v may be beyond 2⁵³ where every digit counts, and nngen carries whole numbers as float64, which is exact only up to that%s",
 			exactness.Cause, narrowing(inputs, exactness.Inputs))
 	}
-	if e.Network = net; exactness.Precision != least {
+	e.Network = net
+	if exactness.Precision != least {
 		e.note("The precision is float64, since %v may be a whole number beyond 2²⁴ where every digit counts%s.",
 			exactness.Cause, narrowing(inputs, exactness.Inputs))
 	}

@@ -144,6 +144,17 @@ func TestWholeNumbersDoNotLearn(t *testing.T) {
 	}
 }
 
+func TestFloatsAfterWholeNumbersStayFloats(t *testing.T) {
+	m := ids(onnxfile.Int64, 1).Int("one", 1).Weight("table", []int{2, 2}, 0, 0, 0.25, 0.5).Vector("b", 0.125, 0.25).
+		Nodes("i = Add(x, one)", "e = Gather(table, i)", "z = Add(e, b)")
+	checkForward(t, mustImport(t, m), []float64{0}, []float64{0.375, 0.75})
+}
+
+func TestAFixedBatchKeepsItsWholeNumbers(t *testing.T) {
+	m := onnxtest.New(21).Of(onnxfile.Uint8).Input("x", 3, 1).Of(onnxfile.Float32).Output("y").Node("z = Mul(x, x)").Node("y = Cast(z)", "to", 1)
+	checkForward(t, mustImport(t, m), []float64{17}, []float64{33})
+}
+
 func TestWideConstantsKeepTheirDigitsWhenMoved(t *testing.T) {
 	m := model(21, 1).Ints("a", 1<<60+1, math.MaxInt64, -1<<60-3).Ints("pick", 2, 0, 1, 3).Ints("pads", 0, 1).Int("ten", 10).Int("zero", 0).
 		Nodes("p = Pad(a, pads)", "g = Gather(p, pick)", "less = Less(g, zero)", "n = Neg(g)", "w = Where(less, n, g)", "s = CumSum(w, zero)", "d = Mod(s, ten)").

@@ -71,7 +71,11 @@ func acrossAxis(function string) operator {
 		if function == "hardmax" {
 			return draft.Call("==", x.Reduce("argmax", axis), n.places(x.Shape, axis)).Reshape(shape...)
 		}
-		return x.Along(function, axis).Reshape(shape...)
+		y := x.Along(function, axis).Reshape(shape...)
+		if mask := n.attentionMask(); mask.Exists() && function == "softmax" && x.Shape[axis] == shape[len(shape)-1] && axis == x.Rank()-1 {
+			return unlessBlind(y, mask)
+		}
+		return y
 	})
 }
 

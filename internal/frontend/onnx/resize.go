@@ -33,8 +33,11 @@ func (n *node) upsample() tensor {
 	}
 	r := resizing{mode: n.choice("mode", "nearest", "linear", "bilinear"), coordinates: "asymmetric", rounding: "simple"}
 	stretches := n.stretches(x, draft.Axes(x.Rank()), scales, tensor{})
-	if n.model.IsPyTorch() && r.mode == "nearest" {
+	if n.model.IsPyTorch() {
 		r.rounding = "floor"
+		if r.mode != "nearest" {
+			r.mode, r.coordinates = "linear", "half_pixel" // it has refused to export aligned corners
+		}
 		r = r.asInPyTorch(stretches)
 	}
 	return n.resized(x, stretches, r)

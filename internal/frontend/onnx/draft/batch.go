@@ -86,7 +86,8 @@ func (b batch) follow(t *term) bool {
 		}
 	}
 	t.draft.Origin = t.origin
-	b.runs[t], b.single[t] = inner*Size(t.shape[axis+1:]), t.redo(args...).Indexes(t.indexes).term
+	single := t.draft.In(t.integer, func() Value { return t.redo(args...) })
+	b.runs[t], b.single[t] = inner*Size(t.shape[axis+1:]), single.Indexes(t.indexes).term
 	return true
 }
 

@@ -37,7 +37,8 @@ func (n Network) Exact(least desc.Precision) (_ Network, result Exactness, ok bo
 			v = other
 		}
 	}
-	if result.Precision = v.precision; v.unmet != nil {
+	result.Precision = v.precision
+	if v.unmet != nil {
 		result.Cause = v.unmet[0].cause.origin
 	}
 	for _, t := range s.behind(v.unmet) {

@@ -44,12 +44,12 @@ func (i Integer) Range() interval.Interval {
 
 // In makes the operations of f in a type of whole numbers.
 func (d *Draft) In(integer Integer, f func() Value) Value {
-	defer func(before Integer) { d.Origin.Integer = before }(d.Origin.Integer)
-	d.Origin.Integer = integer
+	defer func(before Integer) { d.integer = before }(d.integer)
+	d.integer = integer
 	return f()
 }
 
-func (d *Draft) inIntegers() bool { return d.Origin.Integer.exists() }
+func (d *Draft) inIntegers() bool { return d.integer.exists() }
 
 // A constant is folded in two's complement, as a machine would compute it. Its elements are float64,
 // so beyond 2⁵³ it has a second constant: its excess over them.

@@ -22,7 +22,7 @@ func (a *audit) lower(roots []Value) {
 	for _, t := range order {
 		if t.integer.exists() && t.op != input && t.elements == nil {
 			t.draft.Origin = t.origin
-			replaced[t] = t.draft.In(Integer{}, func() Value { return l.inFloats(t) }).term
+			replaced[t] = l.inFloats(t).term
 		}
 	}
 	// A replacement reads the terms as they were, and so is rewritten in its turn.

@@ -36,8 +36,11 @@ type ranges struct{ assumed, found bounds }
 
 func rangesIf(assumed bounds) ranges { return ranges{assumed, bounds{}} }
 
+// Range is an interval that holds the elements of v, NaN aside.
+func (v Value) Range() interval.Interval { return v.term.draft.ranges.of(v.term) }
+
 // NonNegative reports whether no element of v can be below zero.
-func (v Value) NonNegative() bool { return v.term.draft.ranges.of(v.term).Low >= 0 }
+func (v Value) NonNegative() bool { return v.Range().Low >= 0 }
 
 func (r ranges) of(t *term) interval.Interval {
 	if t.elements != nil {
@@ -89,9 +92,10 @@ func (t *term) extent() interval.Interval {
 			}
 			return true
 		})
-		if t.span = &span; span.Low > span.High {
+		if span.Low > span.High {
 			span = interval.Point(0)
 		}
+		t.span = &span
 	}
 	return *t.span
 }

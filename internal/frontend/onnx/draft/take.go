@@ -21,7 +21,7 @@ func (v Value) Take(axis int, ids Value) Value {
 		if picked := v.takeByViews(axis, ids.Places(v.Shape[axis])); picked.Exists() {
 			return picked.Reshape(shape...)
 		}
-	case axis == 0 && v.isWeight():
+	case axis == 0 && v.isWeight() && v.term.purpose != Buffer:
 		return embed(v.Reshape(v.Shape[0], v.Len()/v.Shape[0]), ids.fromStart(v.Shape[0])).Reshape(shape...)
 	}
 	return taken(v, axis, ids).Reshape(shape...)

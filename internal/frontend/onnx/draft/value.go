@@ -68,7 +68,6 @@ type Origin struct {
 	Path      string // such as "/encoder/fc1/Gemm"
 	Operation string // such as "Selu"
 	Place     string // in a message, such as `node "/encoder/fc1/Gemm"`
-	Integer   Integer
 }
 
 func (o Origin) String() string {
@@ -85,11 +84,12 @@ type Draft struct {
 	// Exact says that the model's constants are float64, and so must match an idiom's more closely.
 	Exact bool
 
-	terms  map[string]*term
-	ranges ranges
-	made   int
-	room   int // the values that constants may still take
-	steps  int // the work that folding may still do
+	integer Integer // that operations are made in
+	terms   map[string]*term
+	ranges  ranges
+	made    int
+	room    int // the values that constants may still take
+	steps   int // the work that folding may still do
 }
 
 // A file of a hundred bytes can ask for any amount of work, so the work is bounded.
@@ -151,7 +151,7 @@ func add(t term) Value {
 		return d.Full(t.shape, 0)
 	}
 	if t.op == call && t.function != "where" || t.op == reduce || t.op == along || t.op == matmul || t.op == scatterAdd {
-		t.integer = d.Origin.Integer
+		t.integer = d.integer
 	}
 	key := t.key()
 	if d.terms[key] == nil {

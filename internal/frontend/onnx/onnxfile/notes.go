@@ -4,7 +4,7 @@ import "regexp"
 
 // PyTorch's newer exporter leaves notes in the metadata of the graph and of its values, as Python prints them.
 var (
-	stateEntry = regexp.MustCompile(`(?m): (PARAMETER|BUFFER) target='([^']*)'`)
+	stateEntry = regexp.MustCompile(`(?m): (PARAMETER|BUFFER|CONSTANT_TENSOR) target='([^']*)'`)
 	quotedName = regexp.MustCompile(`'([^']*)'`)
 )
 
