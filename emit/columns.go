@@ -55,7 +55,7 @@ func (p *printer) row() {
 		fieldType, step, isMissing := c.encoding(means)
 		fields, steps = append(fields, jen.Id(c.field).Add(fieldType).Comment(columnComment(c.Column))), append(steps, step)
 		if c.MissingFlag {
-			steps = append(steps, jen.Id("x").Index(jen.Lit(c.start+c.Width()-1)).Op("=").Id("nnFlag").Types(jen.Id("nnScalar")).Call(isMissing))
+			steps = append(steps, jen.Id("x").Index(jen.Lit(c.start+c.Width()-1)).Op("=").Id("nnCellFlag").Types(jen.Id("nnScalar")).Call(isMissing))
 		}
 	}
 	needs := cells.Needs{Categories: p.categoryNames() != nil, Dates: p.hasDates(), JSON: p.mayDecode()}
@@ -98,7 +98,7 @@ func (c column) encoding(means map[int]int) (fieldType, statement, isMissing jen
 		for i := range c.Date.FeatureWidth() {
 			standIns = append(standIns, mean(i))
 		}
-		return jen.Qual("time", "Time"), jen.If(jen.Op("!").Id("nnEncodeTime").Call(part(c.Date.Width()), c.value(), jen.Op("&").Add(c.table()))).
+		return jen.Qual("time", "Time"), jen.If(jen.Op("!").Id("nnCellEncodeTime").Call(part(c.Date.Width()), c.value(), jen.Op("&").Add(c.table()))).
 			Block(jen.Copy(part(len(standIns)), jen.Index().Id("nnScalar").Values(standIns...))), c.value().Dot("IsZero").Call()
 	}
 	number := c.value()
@@ -156,7 +156,7 @@ func (p *printer) decodeRow() {
 		"as nngen predict reads a cell. One that is absent or null is missing. "+
 		"A struct that embeds Row is decoded by this method alone, so give Row a field's name there.",
 		jen.Func().Params(pointer("r", "Row")).Id(decodeMethod).Params(jen.Id("data").Index().Byte()).Error().Block(
-			jen.Return(jen.Id("nnDecodeRow").Call(jen.Id("data"), jen.Lit(p.desc.Train.Decimal), limit, jen.Index().Id("nnMember").Add(rows(members))))))
+			jen.Return(jen.Id("nnCellDecodeRow").Call(jen.Id("data"), jen.Lit(p.desc.Train.Decimal), limit, jen.Index().Id("nnCellMember").Add(rows(members))))))
 }
 
 // inputMeans maps an index in Input to the index in Weights of that value's mean.
@@ -198,7 +198,7 @@ func (p *printer) categories() {
 		if c.Date != nil {
 			p.api.Var().Add(c.table()).Op("=").Add(calendarOf(c.Date)).Line()
 		} else if len(c.Categories) > 0 {
-			p.api.Var().Add(c.table()).Op("=").Id("nnNewCategories").Call(jen.Index().String().Add(textList(c.Categories)), jen.Id("nnPlainForms")).Line()
+			p.api.Var().Add(c.table()).Op("=").Id("nnCellNewCategories").Call(jen.Index().String().Add(textList(c.Categories)), jen.Id("nnPlainForms")).Line()
 		}
 	}
 	if names := p.categoryNames(); names != nil {
@@ -207,7 +207,7 @@ func (p *printer) categories() {
 			forms[jen.Lit(plain)] = jen.Lit(characters)
 		}
 		declare(p.api, "nnPlainForms holds Unicode's other ways to write the characters of the categories.",
-			jen.Var().Id("nnPlainForms").Op("=").Id("nnFoldingOf").Call(jen.Map(jen.String()).String().Values(forms)))
+			jen.Var().Id("nnPlainForms").Op("=").Id("nnCellFoldingOf").Call(jen.Map(jen.String()).String().Values(forms)))
 	}
 }
 
@@ -223,14 +223,14 @@ func calendarOf(e *calendar.Encoding) jen.Code {
 		}
 	}
 	if c.Zone != nil {
-		fields[jen.Id("Zone")] = jen.Id("nnNewZone").CallFunc(func(args *jen.Group) {
+		fields[jen.Id("Zone")] = jen.Id("nnCellNewZone").CallFunc(func(args *jen.Group) {
 			args.Lit(e.Rule())
 			for _, era := range e.Eras() {
-				args.Line().Id("nnEra").Values(jen.Id(fmt.Sprint(era.End)), jen.Lit(era.Offset))
+				args.Line().Id("nnCellEra").Values(jen.Id(fmt.Sprint(era.End)), jen.Lit(era.Offset))
 			}
 		})
 	}
-	return jen.Id("nnCalendar").Values(fields)
+	return jen.Id("nnCellCalendar").Values(fields)
 }
 
 // fieldNames gives each column an exported Go name of its own. Where several columns would

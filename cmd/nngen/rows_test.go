@@ -16,7 +16,7 @@ import (
 )
 
 const everyKindOfColumn = `precision = "float64"
-generate = ["forward"]
+generate = ["forward", "codec"]
 backends = []
 [[input]]
 name = "x"

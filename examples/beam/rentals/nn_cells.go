@@ -19,8 +19,8 @@ import (
 	"unicode/utf8"
 )
 
-// nnTrim removes the spaces and invisible characters around a cell.
-func nnTrim(cell string) string {
+// nnCellTrim removes the spaces and invisible characters around a cell.
+func nnCellTrim(cell string) string {
 	visible := func(c byte) bool { return ' ' < c && c <= '~' }
 	if cell == "" || visible(cell[0]) && visible(cell[len(cell)-1]) {
 		return cell
@@ -28,8 +28,8 @@ func nnTrim(cell string) string {
 	return strings.TrimFunc(cell, func(c rune) bool { return unicode.IsSpace(c) || c == 0 || c == '\ufeff' || c == '\u200b' })
 }
 
-// nnIsMissing reports whether a cell is empty, or holds what programs write in the place of a value.
-func nnIsMissing(cell string) bool {
+// nnCellIsMissing reports whether a cell is empty, or holds what programs write in the place of a value.
+func nnCellIsMissing(cell string) bool {
 	switch cell {
 	case "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", `\N`:
 		return true
@@ -37,8 +37,8 @@ func nnIsMissing(cell string) bool {
 	return false
 }
 
-// nnIsDigits reports whether text is one or more of 0 to 9.
-func nnIsDigits(text string) bool {
+// nnCellIsDigits reports whether text is one or more of 0 to 9.
+func nnCellIsDigits(text string) bool {
 	for i := range len(text) {
 		if text[i] < '0' || text[i] > '9' {
 			return false
@@ -47,60 +47,60 @@ func nnIsDigits(text string) bool {
 	return text != ""
 }
 
-// nnFlag is the input value that says yes or no.
-func nnFlag[T float32 | float64](yes bool) T {
+// nnCellFlag is the input value that says yes or no.
+func nnCellFlag[T float32 | float64](yes bool) T {
 	if yes {
 		return 1
 	}
 	return 0
 }
 
-// nnMark parts a number's whole from its fraction. The other of the two may group thousands. It is empty if it is not known.
-type nnMark string
+// nnCellMark parts a number's whole from its fraction. The other of the two may group thousands. It is empty if it is not known.
+type nnCellMark string
 
 // The decimal marks.
 const (
-	nnPoint nnMark = "."
-	nnComma nnMark = ","
+	nnCellPoint nnCellMark = "."
+	nnCellComma nnCellMark = ","
 )
 
 // Why a text is not read as a number. Each goes on a sentence that begins with the text.
 var (
-	nnErrNotNumber = errors.New("is not a number")
-	nnErrTooLarge  = errors.New("is too large, over float64's limit of 1.8e308")
-	nnErrOtherMark = errors.New("has another decimal mark than the other numbers")
-	nnErrOpenMark  = errors.New("may have a decimal comma or a thousands separator")
+	nnCellErrNotNumber = errors.New("is not a number")
+	nnCellErrTooLarge  = errors.New("is too large, over float64's limit of 1.8e308")
+	nnCellErrOtherMark = errors.New("has another decimal mark than the other numbers")
+	nnCellErrOpenMark  = errors.New("may have a decimal comma or a thousands separator")
 )
 
 // Other is the mark that m is not.
-func (m nnMark) Other() nnMark {
-	if m == nnPoint {
-		return nnComma
+func (m nnCellMark) Other() nnCellMark {
+	if m == nnCellPoint {
+		return nnCellComma
 	}
-	return nnPoint
+	return nnCellPoint
 }
 
 // Parse reads a number that is written with m.
-func (m nnMark) Parse(cell string) (float64, error) {
+func (m nnCellMark) Parse(cell string) (float64, error) {
 	var room [32]byte
 	plain, ok := m.appendPlain(room[:0], cell)
 	if !ok {
 		if _, ok := m.Other().appendPlain(room[:0], cell); ok {
-			return 0, nnErrOtherMark
+			return 0, nnCellErrOtherMark
 		}
-		return 0, nnErrNotNumber
+		return 0, nnCellErrNotNumber
 	}
 	v, err := strconv.ParseFloat(string(plain), 64)
 	if err != nil {
-		return 0, nnErrTooLarge
+		return 0, nnCellErrTooLarge
 	}
 	return v, nil
 }
 
 // appendPlain respells a number for strconv, which on its own would also take "inf" and "0x1p2".
-func (m nnMark) appendPlain(dst []byte, cell string) (_ []byte, isNumber bool) {
-	dst, cell = nnAppendSign(dst, cell)
-	whole, cell := nnCutDigits(cell)
+func (m nnCellMark) appendPlain(dst []byte, cell string) (_ []byte, isNumber bool) {
+	dst, cell = nnCellAppendSign(dst, cell)
+	whole, cell := nnCellCutDigits(cell)
 	dst = append(dst, whole...)
 	for grouped := 1 <= len(whole) && len(whole) <= 3 && whole[0] != '0'; grouped; {
 		var group string
@@ -110,29 +110,29 @@ func (m nnMark) appendPlain(dst []byte, cell string) (_ []byte, isNumber bool) {
 	}
 	var fraction string
 	if rest, marked := strings.CutPrefix(cell, string(m)); marked {
-		if fraction, cell = nnCutDigits(rest); fraction == "" && m == nnComma {
+		if fraction, cell = nnCellCutDigits(rest); fraction == "" && m == nnCellComma {
 			return dst, false
 		}
 		dst = append(append(dst, '.'), fraction...)
 	}
 	if cell != "" && (cell[0] == 'e' || cell[0] == 'E') {
-		dst, cell = nnAppendSign(append(dst, 'e'), cell[1:])
-		return append(dst, cell...), len(whole)+len(fraction) > 0 && nnIsDigits(cell)
+		dst, cell = nnCellAppendSign(append(dst, 'e'), cell[1:])
+		return append(dst, cell...), len(whole)+len(fraction) > 0 && nnCellIsDigits(cell)
 	}
 	return dst, len(whole)+len(fraction) > 0 && cell == ""
 }
 
 // nextGroup passes over the separator before a group of thousands.
-func (m nnMark) nextGroup(text string) (rest string, ok bool) {
+func (m nnCellMark) nextGroup(text string) (rest string, ok bool) {
 	for _, c := range text {
 		rest = strings.TrimPrefix(text, string(c))
-		digits, _ := nnCutDigits(rest)
+		digits, _ := nnCellCutDigits(rest)
 		return rest, len(digits) == 3 && (c == rune(m.Other()[0]) || c == '\'' || c == '’' || unicode.Is(unicode.Z, c))
 	}
 	return "", false
 }
 
-func nnAppendSign(dst []byte, text string) (_ []byte, rest string) {
+func nnCellAppendSign(dst []byte, text string) (_ []byte, rest string) {
 	for _, minus := range [...]string{"-", "−"} {
 		if rest, ok := strings.CutPrefix(text, minus); ok {
 			return append(dst, '-'), rest
@@ -141,7 +141,7 @@ func nnAppendSign(dst []byte, text string) (_ []byte, rest string) {
 	return dst, strings.TrimPrefix(text, "+")
 }
 
-func nnCutDigits(text string) (digits, rest string) {
+func nnCellCutDigits(text string) (digits, rest string) {
 	n := 0
 	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
 		n++
@@ -149,55 +149,55 @@ func nnCutDigits(text string) (digits, rest string) {
 	return text[:n], text[n:]
 }
 
-// nnIsNumber reports whether cell is a number by either mark.
-func nnIsNumber(cell string) bool {
-	_, err := nnPoint.Parse(cell)
-	return !errors.Is(err, nnErrNotNumber)
+// nnCellIsNumber reports whether cell is a number by either mark.
+func nnCellIsNumber(cell string) bool {
+	_, err := nnCellPoint.Parse(cell)
+	return !errors.Is(err, nnCellErrNotNumber)
 }
 
-// nnMarkOf is the only mark by which cell is a number, if there is such a one.
-func nnMarkOf(cell string) nnMark {
+// nnCellMarkOf is the only mark by which cell is a number, if there is such a one.
+func nnCellMarkOf(cell string) nnCellMark {
 	if !strings.ContainsAny(cell, ".,") {
 		return ""
 	}
 	var room [32]byte
-	_, byPoint := nnPoint.appendPlain(room[:0], cell)
-	_, byComma := nnComma.appendPlain(room[:0], cell)
+	_, byPoint := nnCellPoint.appendPlain(room[:0], cell)
+	_, byComma := nnCellComma.appendPlain(room[:0], cell)
 	switch {
 	case byPoint == byComma:
 		return ""
 	case byPoint:
-		return nnPoint
+		return nnCellPoint
 	}
-	return nnComma
+	return nnCellComma
 }
 
-// nnShownMark is the mark that most of the cells show, if any shows one.
-func nnShownMark(cells []string) nnMark {
-	votes := map[nnMark]int{}
+// nnCellShownMark is the mark that most of the cells show, if any shows one.
+func nnCellShownMark(cells []string) nnCellMark {
+	votes := map[nnCellMark]int{}
 	for _, cell := range cells {
-		votes[nnMarkOf(cell)]++
+		votes[nnCellMarkOf(cell)]++
 	}
 	switch {
-	case votes[nnComma] > votes[nnPoint]:
-		return nnComma
-	case votes[nnPoint] > 0:
-		return nnPoint
+	case votes[nnCellComma] > votes[nnCellPoint]:
+		return nnCellComma
+	case votes[nnCellPoint] > 0:
+		return nnCellPoint
 	}
 	return ""
 }
 
-// nnNumerals reads numbers that have one decimal mark, as those of a table do.
-type nnNumerals struct {
-	Shown nnMark // by a number that has only one reading
+// nnCellNumerals reads numbers that have one decimal mark, as those of a table do.
+type nnCellNumerals struct {
+	Shown nnCellMark // by a number that has only one reading
 	// Until then, a number such as 1.234 is read by the usual mark. Without one it is a fraction, and 1,234 is refused.
-	Usual   nnMark
-	Assumed nnMark // by which such a number has been read
+	Usual   nnCellMark
+	Assumed nnCellMark // by which such a number has been read
 }
 
 // Read reads the next number.
-func (n *nnNumerals) Read(cell string) (float64, error) {
-	if len(cell) < 10 && nnIsDigits(cell) { // counts and pixels fill the largest tables, and strconv takes several times as long
+func (n *nnCellNumerals) Read(cell string) (float64, error) {
+	if len(cell) < 10 && nnCellIsDigits(cell) { // counts and pixels fill the largest tables, and strconv takes several times as long
 		whole := 0
 		for i := range len(cell) {
 			whole = 10*whole + int(cell[i]-'0')
@@ -205,30 +205,30 @@ func (n *nnNumerals) Read(cell string) (float64, error) {
 		return float64(whole), nil
 	}
 	if n.Shown == "" {
-		shown := nnMarkOf(cell)
+		shown := nnCellMarkOf(cell)
 		if shown != "" && n.Assumed != "" && shown != n.Assumed {
-			return 0, nnErrOtherMark
+			return 0, nnCellErrOtherMark
 		}
 		n.Shown = shown
 	}
 	switch {
 	case n.Shown != "":
 		return n.Shown.Parse(cell)
-	case !strings.ContainsAny(cell, ".,") || !nnIsNumber(cell):
-		return nnPoint.Parse(cell)
+	case !strings.ContainsAny(cell, ".,") || !nnCellIsNumber(cell):
+		return nnCellPoint.Parse(cell)
 	case n.Usual == "" && strings.Contains(cell, ","):
-		return 0, nnErrOpenMark
+		return 0, nnCellErrOpenMark
 	}
-	n.Assumed = cmp.Or(n.Usual, nnPoint)
+	n.Assumed = cmp.Or(n.Usual, nnCellPoint)
 	return n.Assumed.Parse(cell)
 }
 
-// nnFolding gives the plain form of a character beyond ASCII: in lower case, and decomposed as by Unicode's NFKD.
+// nnCellFolding gives the plain form of a character beyond ASCII: in lower case, and decomposed as by Unicode's NFKD.
 // It may give nothing for a character that is plain already.
-type nnFolding func(rune) string
+type nnCellFolding func(rune) string
 
-// nnFoldingOf takes the characters that have each plain form.
-func nnFoldingOf(byPlain map[string]string) nnFolding {
+// nnCellFoldingOf takes the characters that have each plain form.
+func nnCellFoldingOf(byPlain map[string]string) nnCellFolding {
 	plainOf := map[rune]string{}
 	for plain, characters := range byPlain {
 		for _, c := range characters {
@@ -239,7 +239,7 @@ func nnFoldingOf(byPlain map[string]string) nnFolding {
 }
 
 // appendFolded removes the differences of letter case, Unicode form and spacing. It gives up once dst is longer than limit.
-func (f nnFolding) appendFolded(dst []byte, text string, limit int) []byte {
+func (f nnCellFolding) appendFolded(dst []byte, text string, limit int) []byte {
 	for _, c := range text {
 		if len(dst) > limit {
 			return dst
@@ -249,16 +249,16 @@ func (f nnFolding) appendFolded(dst []byte, text string, limit int) []byte {
 			plain = f(c)
 		}
 		if plain == "" {
-			dst = nnAppendPlainRune(dst, c)
+			dst = nnCellAppendPlainRune(dst, c)
 		}
 		for _, part := range plain {
-			dst = nnAppendPlainRune(dst, part)
+			dst = nnCellAppendPlainRune(dst, part)
 		}
 	}
 	return bytes.TrimSuffix(dst, []byte(" "))
 }
 
-func nnAppendPlainRune(dst []byte, c rune) []byte {
+func nnCellAppendPlainRune(dst []byte, c rune) []byte {
 	switch {
 	case 'A' <= c && c <= 'Z':
 		return append(dst, byte(c)+'a'-'A')
@@ -282,16 +282,16 @@ func nnAppendPlainRune(dst []byte, c rune) []byte {
 	return slices.Insert(dst, at, encoded[:utf8.EncodeRune(encoded[:], c)]...)
 }
 
-// nnCategories finds a text among a column's categories, or among labels.
-type nnCategories struct {
+// nnCellCategories finds a text among a column's categories, or among labels.
+type nnCellCategories struct {
 	exact, loose map[string]int
 	longest      int // of the loose keys
-	folding      nnFolding
+	folding      nnCellFolding
 }
 
-// nnNewCategories indexes names. Where a spelling fits several, the first wins.
-func nnNewCategories(names []string, folding nnFolding) *nnCategories {
-	c := &nnCategories{exact: map[string]int{}, loose: map[string]int{}, folding: folding}
+// nnCellNewCategories indexes names. Where a spelling fits several, the first wins.
+func nnCellNewCategories(names []string, folding nnCellFolding) *nnCellCategories {
+	c := &nnCellCategories{exact: map[string]int{}, loose: map[string]int{}, folding: folding}
 	add := func(spelling string, i int) {
 		key := string(c.appendKey(nil, spelling, math.MaxInt32))
 		if _, taken := c.loose[key]; !taken {
@@ -303,7 +303,7 @@ func nnNewCategories(names []string, folding nnFolding) *nnCategories {
 		add(name, i)
 	}
 	for i, name := range names { // a code that passes through a program as a number loses its zeros, or becomes 1e+05
-		if nnIsDigits(name) {
+		if nnCellIsDigits(name) {
 			add(cmp.Or(strings.TrimLeft(name, "0"), "0"), i)
 		}
 		if whole, err := strconv.ParseUint(name, 10, 53); err == nil {
@@ -315,9 +315,9 @@ func nnNewCategories(names []string, folding nnFolding) *nnCategories {
 
 // appendKey is equal for "Male" and "male.", and for what programs make of one number: "5" and "5.0", "1.5" and "1,5".
 // But codes are text, so "1.1" is not "1.10".
-func (c *nnCategories) appendKey(dst []byte, text string, limit int) []byte {
+func (c *nnCellCategories) appendKey(dst []byte, text string, limit int) []byte {
 	key := bytes.TrimSuffix(c.folding.appendFolded(dst, text, limit), []byte("."))
-	if at := bytes.IndexByte(key, ','); at >= 0 && nnMarkOf(text) == nnComma {
+	if at := bytes.IndexByte(key, ','); at >= 0 && nnCellMarkOf(text) == nnCellComma {
 		key[at] = '.'
 	}
 	whole, fraction, _ := bytes.Cut(key, []byte("."))
@@ -329,8 +329,8 @@ func (c *nnCategories) appendKey(dst []byte, text string, limit int) []byte {
 }
 
 // Lacks reports whether text stands for a missing value. A category may be spelled as one is.
-func (c *nnCategories) Lacks(text string) bool {
-	if text = nnTrim(text); !nnIsMissing(text) {
+func (c *nnCellCategories) Lacks(text string) bool {
+	if text = nnCellTrim(text); !nnCellIsMissing(text) {
 		return false
 	}
 	_, known := c.exact[text]
@@ -338,13 +338,13 @@ func (c *nnCategories) Lacks(text string) bool {
 }
 
 // Index is that of text's category, or -1 if it is missing or unknown.
-func (c *nnCategories) Index(text string) int {
+func (c *nnCellCategories) Index(text string) int {
 	if i, ok := c.exact[text]; ok {
 		return i
 	} else if c.Lacks(text) {
 		return -1
 	}
-	text = nnTrim(text)
+	text = nnCellTrim(text)
 	for _, spelling := range [...]string{text, strings.TrimSuffix(text, ".")} { // these still tell "a" from "A"
 		if i, ok := c.exact[spelling]; ok {
 			return i
@@ -359,34 +359,34 @@ func (c *nnCategories) Index(text string) int {
 }
 
 // Check names a text that is neither missing nor known.
-func (c *nnCategories) Check(column, text string) error {
+func (c *nnCellCategories) Check(column, text string) error {
 	if c.Index(text) >= 0 || c.Lacks(text) {
 		return nil
 	}
 	return fmt.Errorf("column %q has no category %q", column, text)
 }
 
-// nnOrder is that of day, month and year in a date such as 01/02/2024. It is empty if it is not known.
-type nnOrder string
+// nnCellOrder is that of day, month and year in a date such as 01/02/2024. It is empty if it is not known.
+type nnCellOrder string
 
-// nnOrders lists the orders.
-var nnOrders = []nnOrder{"dmy", "mdy", "ymd"}
+// nnCellOrders lists the orders.
+var nnCellOrders = []nnCellOrder{"dmy", "mdy", "ymd"}
 
 // Why a text is not read as a date. Each goes on a sentence that begins with the text.
 var (
-	nnErrNotDate     = errors.New("is not a date")
-	nnErrOpenOrder   = errors.New("may have its day or its month first")
-	nnErrOpenCentury = errors.New("does not tell its century")
-	nnErrLoneMonth   = errors.New("may be a month of some year, or a day without its year")
-	nnErrZoneName    = errors.New("names a zone whose offset is not known")
-	nnErrOnlyClock   = errors.New("is only a time of day")
+	nnCellErrNotDate     = errors.New("is not a date")
+	nnCellErrOpenOrder   = errors.New("may have its day or its month first")
+	nnCellErrOpenCentury = errors.New("does not tell its century")
+	nnCellErrLoneMonth   = errors.New("may be a month of some year, or a day without its year")
+	nnCellErrZoneName    = errors.New("names a zone whose offset is not known")
+	nnCellErrOnlyClock   = errors.New("is only a time of day")
 )
 
-// nnUsualCentury is the first of the hundred years that two digits stand for, unless a column has its own.
-const nnUsualCentury = 1969
+// nnCellUsualCentury is the first of the hundred years that two digits stand for, unless a column has its own.
+const nnCellUsualCentury = 1969
 
-// nnStamp is a date, a time of day or both, as a cell spells them.
-type nnStamp struct {
+// nnCellStamp is a date, a time of day or both, as a cell spells them.
+type nnCellStamp struct {
 	Day   time.Time     // midnight in UTC; in the year 0 for a time of day alone, and zero for a missing date
 	Clock time.Duration // up to 24 hours
 
@@ -400,30 +400,30 @@ type nnStamp struct {
 }
 
 // InCentury moves a year of two digits into the hundred years from first.
-func (s nnStamp) InCentury(first int) nnStamp {
+func (s nnCellStamp) InCentury(first int) nnCellStamp {
 	if s.ShortYear {
 		s.Day = s.Day.AddDate(first+(s.Day.Year()%100+100-first%100)%100-s.Day.Year(), 0, 0)
 	}
 	return s
 }
 
-// nnScan reads a cell. Without an order, a date must have only one reading.
-func nnScan(cell string, order nnOrder) (nnStamp, error) {
+// nnCellScan reads a cell. Without an order, a date must have only one reading.
+func nnCellScan(cell string, order nnCellOrder) (nnCellStamp, error) {
 	const longest = 200
 	switch {
 	case strings.EqualFold(cell, "infinity"): // PostgreSQL's open ends
-		return nnStamp{Day: time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)}, nil
+		return nnCellStamp{Day: time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)}, nil
 	case strings.EqualFold(cell, "-infinity"):
-		return nnStamp{}, nil
-	case len(cell) > longest || !strings.ContainsAny(cell, "0123456789") || nnIsNumber(cell):
-		return nnStamp{}, nnErrNotDate
+		return nnCellStamp{}, nil
+	case len(cell) > longest || !strings.ContainsAny(cell, "0123456789") || nnCellIsNumber(cell):
+		return nnCellStamp{}, nnCellErrNotDate
 	}
-	var s nnStamp
-	date := nnPiecesOf(cell)
-	if at := nnClockStart(date); at >= 0 {
+	var s nnCellStamp
+	date := nnCellPiecesOf(cell)
+	if at := nnCellClockStart(date); at >= 0 {
 		year, ok := s.scanClock(date[at:])
-		if _, known := nnOffsetOf(s.ZoneName); !ok || at == 0 && s.ZoneName != "" && !known { // such as "12:30 lunch"
-			return nnStamp{}, nnErrNotDate
+		if _, known := nnCellOffsetOf(s.ZoneName); !ok || at == 0 && s.ZoneName != "" && !known { // such as "12:30 lunch"
+			return nnCellStamp{}, nnCellErrNotDate
 		}
 		for date = date[:at]; len(date) > 0 && date[len(date)-1].is(" ", ",", ":", "_", "t", "at"); {
 			date = date[:len(date)-1]
@@ -438,16 +438,16 @@ func nnScan(cell string, order nnOrder) (nnStamp, error) {
 }
 
 var (
-	nnMonthNames = strings.Fields("january february march april may june july august september october november december")
-	nnDayNames   = strings.Fields("mon tue wed thu fri sat sun")
+	nnCellMonthNames = strings.Fields("january february march april may june july august september october november december")
+	nnCellDayNames   = strings.Fields("mon tue wed thu fri sat sun")
 )
 
-// nnFieldsOf gives the numbers of a date, and its form: the digits in each number, with M for a month's name and Q for a quarter.
+// nnCellFieldsOf gives the numbers of a date, and its form: the digits in each number, with M for a month's name and Q for a quarter.
 // Those two become the number of a month.
-func nnFieldsOf(date []nnPiece) (fields []int, form string, marks []nnPiece) {
+func nnCellFieldsOf(date []nnCellPiece) (fields []int, form string, marks []nnCellPiece) {
 	for i, t := range date {
 		word := strings.ToLower(string(t))
-		month := slices.IndexFunc(nnMonthNames, func(name string) bool {
+		month := slices.IndexFunc(nnCellMonthNames, func(name string) bool {
 			return word == name || word == name[:3] || word == "sept" && name == "september"
 		})
 		switch n, err := strconv.Atoi(word); {
@@ -460,7 +460,7 @@ func nnFieldsOf(date []nnPiece) (fields []int, form string, marks []nnPiece) {
 		case t.is("-", "/", ".", ",", "'", "年", "月", "日"):
 			marks = append(marks, t)
 		case t.is(" ", "of"), t.is("q") && i+1 < len(date) && date[i+1].is("1", "2", "3", "4"):
-		case i > 0 && nnIsDigits(string(date[i-1])) && t.is("st", "nd", "rd", "th"):
+		case i > 0 && nnCellIsDigits(string(date[i-1])) && t.is("st", "nd", "rd", "th"):
 		default:
 			return nil, "", nil
 		}
@@ -468,13 +468,13 @@ func nnFieldsOf(date []nnPiece) (fields []int, form string, marks []nnPiece) {
 	return fields, form, marks
 }
 
-func (s *nnStamp) scanDay(date []nnPiece, order nnOrder) error {
-	if len(date[0]) >= 3 && date[0][:3].is(nnDayNames...) {
+func (s *nnCellStamp) scanDay(date []nnCellPiece, order nnCellOrder) error {
+	if len(date[0]) >= 3 && date[0][:3].is(nnCellDayNames...) {
 		for date = date[1:]; len(date) > 0 && date[0].is(".", ",", " "); {
 			date = date[1:]
 		}
 	}
-	f, form, marks := nnFieldsOf(date)
+	f, form, marks := nnCellFieldsOf(date)
 	isRecent := func(year int) bool { return 1900 <= year && year < 2100 } // others are likelier codes
 	between := func(allowed ...string) bool {
 		return len(marks) == len(f)-1 && marks[0].is(allowed...) && len(slices.Compact(marks)) == 1
@@ -509,21 +509,21 @@ func (s *nnStamp) scanDay(date []nnPiece, order nnOrder) error {
 			return s.scanNumeric(f, form, order)
 		}
 	}
-	return nnErrNotDate
+	return nnCellErrNotDate
 }
 
-func (s *nnStamp) scanNumeric(f []int, form string, order nnOrder) error {
+func (s *nnCellStamp) scanNumeric(f []int, form string, order nnCellOrder) error {
 	if s.Ordered = form[0] != '4'; !s.Ordered {
 		order = "ymd"
 	}
-	err := nnErrNotDate
-	for _, o := range nnOrders {
+	err := nnCellErrNotDate
+	for _, o := range nnCellOrders {
 		y, m, d := strings.IndexByte(string(o), 'y'), strings.IndexByte(string(o), 'm'), strings.IndexByte(string(o), 'd')
 		reading := *s
 		switch {
 		case order != "" && o != order || form[d] == '4' || reading.setDay(f[y], f[m], f[d], form[y]) != nil:
 		case err == nil && !reading.Day.Equal(s.Day):
-			return nnErrOpenOrder
+			return nnCellErrOpenOrder
 		default:
 			*s, err = reading, nil
 		}
@@ -531,46 +531,46 @@ func (s *nnStamp) scanNumeric(f []int, form string, order nnOrder) error {
 	return err
 }
 
-func (s *nnStamp) setDay(year, month, day int, yearDigits byte) error {
+func (s *nnCellStamp) setDay(year, month, day int, yearDigits byte) error {
 	if year == 0 && month == 0 && day == 0 && yearDigits == '4' { // MySQL's missing date
 		s.Day = time.Time{}
 		return nil
 	}
 	if s.ShortYear = yearDigits == '2'; s.ShortYear {
-		year = nnUsualCentury + (year+100-nnUsualCentury%100)%100
+		year = nnCellUsualCentury + (year+100-nnCellUsualCentury%100)%100
 	}
 	s.Day = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if yearDigits == '1' || int(s.Day.Month()) != month || s.Day.Day() != day {
-		return nnErrNotDate
+		return nnCellErrNotDate
 	}
 	return nil
 }
 
-// nnPiece is a run of digits, a run of letters, one space for a run of them, or another character.
-type nnPiece string
+// nnCellPiece is a run of digits, a run of letters, one space for a run of them, or another character.
+type nnCellPiece string
 
-func (t nnPiece) is(words ...string) bool {
+func (t nnCellPiece) is(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(string(t), word) })
 }
 
-func nnPiecesOf(text string) (pieces []nnPiece) {
+func nnCellPiecesOf(text string) (pieces []nnCellPiece) {
 	for text = strings.Join(strings.Fields(text), " "); text != ""; {
-		run, _ := nnCutDigits(text)
+		run, _ := nnCellCutDigits(text)
 		if run == "" {
 			run = text[:len(text)-len(strings.TrimLeftFunc(text, unicode.IsLetter))]
 		}
 		if run == "" {
 			run = strings.SplitN(text, "", 2)[0]
 		}
-		pieces, text = append(pieces, nnPiece(run)), text[len(run):]
+		pieces, text = append(pieces, nnCellPiece(run)), text[len(run):]
 	}
 	return pieces
 }
 
-// nnCursor is the pieces that are still to be read.
-type nnCursor []nnPiece
+// nnCellCursor is the pieces that are still to be read.
+type nnCellCursor []nnCellPiece
 
-func (c *nnCursor) take(words ...string) bool {
+func (c *nnCellCursor) take(words ...string) bool {
 	if len(*c) == 0 || !(*c)[0].is(words...) {
 		return false
 	}
@@ -579,9 +579,9 @@ func (c *nnCursor) take(words ...string) bool {
 }
 
 // digitsAfter takes a run of digits, after one of the marks if any are given.
-func (c *nnCursor) digitsAfter(marks ...string) string {
+func (c *nnCellCursor) digitsAfter(marks ...string) string {
 	rest := *c
-	if len(marks) > 0 && !rest.take(marks...) || len(rest) == 0 || !nnIsDigits(string(rest[0])) {
+	if len(marks) > 0 && !rest.take(marks...) || len(rest) == 0 || !nnCellIsDigits(string(rest[0])) {
 		return ""
 	}
 	*c = rest[1:]
@@ -589,7 +589,7 @@ func (c *nnCursor) digitsAfter(marks ...string) string {
 }
 
 // half takes AM or PM, and gives the hours that it adds.
-func (c *nnCursor) half() (hours int, ok bool) {
+func (c *nnCellCursor) half() (hours int, ok bool) {
 	for i, letter := range [...]string{"a", "p"} {
 		rest := *c
 		if rest.take(" "); rest.take(letter+"m") || rest.take(letter) && rest.take(".") && rest.take("m") {
@@ -601,27 +601,27 @@ func (c *nnCursor) half() (hours int, ok bool) {
 	return 0, false
 }
 
-// nnClockStart finds the hour of a time of day, or gives -1.
-func nnClockStart(pieces []nnPiece) int {
+// nnCellClockStart finds the hour of a time of day, or gives -1.
+func nnCellClockStart(pieces []nnCellPiece) int {
 	for i, t := range pieces {
-		if !nnIsDigits(string(t)) || i > 0 && !pieces[i-1].is(" ", "t", ":", "_") {
+		if !nnCellIsDigits(string(t)) || i > 0 && !pieces[i-1].is(" ", "t", ":", "_") {
 			continue
 		}
-		rest := nnCursor(pieces[i+1:])
-		if _, hasHalf := rest.half(); len(t) <= 2 && (hasHalf || rest.take(":")) || i > 1 && pieces[i-1] == "T" && nnIsDigits(string(pieces[i-2])) {
+		rest := nnCellCursor(pieces[i+1:])
+		if _, hasHalf := rest.half(); len(t) <= 2 && (hasHalf || rest.take(":")) || i > 1 && pieces[i-1] == "T" && nnCellIsDigits(string(pieces[i-2])) {
 			return i
 		}
 	}
 	return -1
 }
 
-func nnNumber(digits string) int {
+func nnCellNumber(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n
 }
 
 // scanClock reads a time of day and its zone. It passes on a year that comes last, as in "Mon Jan 8 01:00:00 EST 2024".
-func (s *nnStamp) scanClock(c nnCursor) (year []nnPiece, ok bool) {
+func (s *nnCellStamp) scanClock(c nnCellCursor) (year []nnCellPiece, ok bool) {
 	hour, minute, second := c.digitsAfter(), c.digitsAfter(":"), c.digitsAfter(":")
 	if n := len(hour); minute == "" && (n == 4 || n == 6) {
 		hour, minute, second = hour[:2], hour[2:4], hour[4:]
@@ -630,27 +630,27 @@ func (s *nnStamp) scanClock(c nnCursor) (year []nnPiece, ok bool) {
 	if second != "" {
 		fraction = c.digitsAfter(".", ",")
 	}
-	hours := nnNumber(hour)
+	hours := nnCellNumber(hour)
 	if added, ok := c.half(); ok && hours > 12 {
 		return nil, false
 	} else if ok {
 		hours = hours%12 + added
 	}
-	s.Clock = time.Duration(3600*hours+60*nnNumber(minute)+nnNumber(second))*time.Second + time.Duration(nnNumber((fraction + "000000000")[:9]))
+	s.Clock = time.Duration(3600*hours+60*nnCellNumber(minute)+nnCellNumber(second))*time.Second + time.Duration(nnCellNumber((fraction + "000000000")[:9]))
 	isSexagesimal := func(digits string, most int) bool {
-		return digits == "" || len(digits) == 2 && nnNumber(digits) <= most
+		return digits == "" || len(digits) == 2 && nnCellNumber(digits) <= most
 	}
 	if len(hour) > 2 || !isSexagesimal(minute, 59) || !isSexagesimal(second, 60) || s.Clock > 24*time.Hour { // 60 is a leap second
 		return nil, false
 	}
-	if n := len(c); n >= 2 && c[n-2] == " " && len(c[n-1]) == 4 && nnIsDigits(string(c[n-1])) {
+	if n := len(c); n >= 2 && c[n-2] == " " && len(c[n-1]) == 4 && nnCellIsDigits(string(c[n-1])) {
 		c, year = c[:n-2], c[n-2:]
 	}
 	return year, s.scanZone(c)
 }
 
 // scanZone reads an offset or a name. A name after an offset adds nothing: "-0500 EST", "GMT-0500 (Eastern Standard Time)".
-func (s *nnStamp) scanZone(c nnCursor) bool {
+func (s *nnCellStamp) scanZone(c nnCellCursor) bool {
 	c.take(" ")
 	s.HasOffset = c.take("z", "utc", "gmt")
 	if west := len(c) > 0 && c[0].is("-", "−"); c.take("+", "-", "−") {
@@ -659,10 +659,10 @@ func (s *nnStamp) scanZone(c nnCursor) bool {
 			hours, minutes = hours[:n-2], hours[n-2:]
 		}
 		seconds := c.digitsAfter(":")
-		if hours == "" || len(hours) > 2 || nnNumber(hours) > 24 || len(minutes) > 2 || nnNumber(minutes) > 59 || len(seconds) > 2 {
+		if hours == "" || len(hours) > 2 || nnCellNumber(hours) > 24 || len(minutes) > 2 || nnCellNumber(minutes) > 59 || len(seconds) > 2 {
 			return false
 		}
-		if s.HasOffset, s.Offset = true, 3600*nnNumber(hours)+60*nnNumber(minutes)+nnNumber(seconds); west {
+		if s.HasOffset, s.Offset = true, 3600*nnCellNumber(hours)+60*nnCellNumber(minutes)+nnCellNumber(seconds); west {
 			s.Offset = -s.Offset
 		}
 	}
@@ -673,24 +673,24 @@ func (s *nnStamp) scanZone(c nnCursor) bool {
 	name := strings.TrimSpace(rest.String())
 	bracketed := strings.Trim(name, "([])")
 	if s.HasOffset {
-		isNumbered := len(name) > 2 && strings.ContainsAny(name[:1], "+-") && nnIsDigits(name[1:]) // Go prints "-0300 -03"
-		return name == "" || len(bracketed) == len(name)-2 || nnIsAbbreviation(name) || nnIsPlace(name) || isNumbered
+		isNumbered := len(name) > 2 && strings.ContainsAny(name[:1], "+-") && nnCellIsDigits(name[1:]) // Go prints "-0300 -03"
+		return name == "" || len(bracketed) == len(name)-2 || nnCellIsAbbreviation(name) || nnCellIsPlace(name) || isNumbered
 	}
 	s.ZoneName = bracketed
-	return name == "" || nnIsAbbreviation(bracketed) || nnIsPlace(bracketed) || strings.HasSuffix(bracketed, " Time")
+	return name == "" || nnCellIsAbbreviation(bracketed) || nnCellIsPlace(bracketed) || strings.HasSuffix(bracketed, " Time")
 }
 
-func nnIsAbbreviation(name string) bool {
+func nnCellIsAbbreviation(name string) bool {
 	return 2 <= len(name) && len(name) <= 5 && !strings.ContainsFunc(name, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) })
 }
 
-// nnIsPlace recognises a name such as Europe/Berlin.
-func nnIsPlace(name string) bool {
+// nnCellIsPlace recognises a name such as Europe/Berlin.
+func nnCellIsPlace(name string) bool {
 	return strings.Index(name, "/") > 1 && !strings.ContainsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) && !strings.ContainsRune("/_-", c) })
 }
 
-// nnZoneNames lists the abbreviations for each offset, in minutes. Those that several countries use have their commonest meaning.
-var nnZoneNames = map[int]string{
+// nnCellZoneNames lists the abbreviations for each offset, in minutes. Those that several countries use have their commonest meaning.
+var nnCellZoneNames = map[int]string{
 	-600: "HST", -540: "AKST HDT", -480: "PST AKDT", -420: "MST PDT", -360: "CST MDT", -300: "EST CDT COT PET",
 	-240: "AST EDT CLT", -210: "NST", -180: "ADT ART BRT CLST", -150: "NDT", -120: "BRST",
 	0: "UT UTC GMT WET", 60: "CET MET MEZ BST WEST WAT", 120: "CEST MEST MESZ EET CAT SAST", 180: "EEST MSK EAT IDT TRT", 240: "GST MSD",
@@ -698,9 +698,9 @@ var nnZoneNames = map[int]string{
 	570: "ACST", 600: "AEST", 630: "ACDT", 660: "AEDT", 720: "NZST", 780: "NZDT",
 }
 
-// nnOffsetOf gives the seconds by which a zone such as EST is east of UTC.
-func nnOffsetOf(name string) (offset int, known bool) {
-	for minutes, names := range nnZoneNames {
+// nnCellOffsetOf gives the seconds by which a zone such as EST is east of UTC.
+func nnCellOffsetOf(name string) (offset int, known bool) {
+	for minutes, names := range nnCellZoneNames {
 		if name != "" && strings.Contains(" "+names+" ", " "+strings.ToUpper(name)+" ") {
 			return 60 * minutes, true
 		}
@@ -708,15 +708,15 @@ func nnOffsetOf(name string) (offset int, known bool) {
 	return 0, false
 }
 
-// nnEra is a stretch of a zone's past.
-type nnEra struct {
+// nnCellEra is a stretch of a zone's past.
+type nnCellEra struct {
 	End    int64 // seconds since 1970
 	Offset int   // seconds east of UTC
 }
 
-// nnNewZone makes the zone that follows a rule of POSIX, such as "EST5EDT,M3.2.0,M11.1.0", after some eras of its own.
+// nnCellNewZone makes the zone that follows a rule of POSIX, such as "EST5EDT,M3.2.0,M11.1.0", after some eras of its own.
 // Unlike one that is loaded by its name, it is the same on every machine.
-func nnNewZone(rule string, eras ...nnEra) *time.Location {
+func nnCellNewZone(rule string, eras ...nnCellEra) *time.Location {
 	// Package time takes rules only in a TZif file (RFC 8536), whose first half may be empty.
 	header := func(file []byte, changes, kinds, nameBytes int) []byte {
 		file = append(append(file, "TZif2"...), make([]byte, 15+3*4)...)
@@ -750,29 +750,29 @@ func nnNewZone(rule string, eras ...nnEra) *time.Location {
 
 // How many multiples of a cycle's frequency get a sine and a cosine. A day needs more, for its rush hours.
 const (
-	nnDayHarmonics  = 4
-	nnYearHarmonics = 2
+	nnCellDayHarmonics  = 4
+	nnCellYearHarmonics = 2
 )
 
-// nnCount is a way to write a date as a number.
-type nnCount string
+// nnCellCount is a way to write a date as a number.
+type nnCellCount string
 
 // The counts.
 const (
-	nnCompact     nnCount = "yyyymmdd"
-	nnSpreadsheet nnCount = "spreadsheet" // days since 1899-12-30
-	nnUnix        nnCount = "unix"
-	nnUnixMillis  nnCount = "unix_ms"
+	nnCellCompact     nnCellCount = "yyyymmdd"
+	nnCellSpreadsheet nnCellCount = "spreadsheet" // days since 1899-12-30
+	nnCellUnix        nnCellCount = "unix"
+	nnCellUnixMillis  nnCellCount = "unix_ms"
 )
 
-// nnNoCentury is the century of a column that spans more than one.
-const nnNoCentury = -1
+// nnCellNoCentury is the century of a column that spans more than one.
+const nnCellNoCentury = -1
 
-// nnCalendar says how the cells of a column become times, and which features of a time fill the input.
-type nnCalendar struct {
-	DayOrder nnOrder
+// nnCellCalendar says how the cells of a column become times, and which features of a time fill the input.
+type nnCellCalendar struct {
+	DayOrder nnCellOrder
 	Century  int            // the first of the years that two digits stand for; 0 for the usual ones
-	Numbers  nnCount        // empty if a number is no date
+	Numbers  nnCellCount    // empty if a number is no date
 	Zone     *time.Location // nil to read each time by its own clock
 	ZoneName string         // what the cells call that zone
 
@@ -783,45 +783,45 @@ type nnCalendar struct {
 }
 
 // stamp reads a number as the date that it counts.
-func (c nnCount) stamp(v float64) (s nnStamp, err error) {
+func (c nnCellCount) stamp(v float64) (s nnCellStamp, err error) {
 	const day, limit = 24 * 60 * 60, 1e12 // seconds
-	seconds := map[nnCount]float64{nnSpreadsheet: (v - 25569) * day, nnUnix: v, nnUnixMillis: v / 1000}[c]
+	seconds := map[nnCellCount]float64{nnCellSpreadsheet: (v - 25569) * day, nnCellUnix: v, nnCellUnixMillis: v / 1000}[c]
 	switch n := int(max(0, min(v, 1e9))); {
 	case v == 0: // a date that was never set
 		return s, nil
-	case c == nnCompact && float64(n) == v && 1e7 <= n && n < 1e8:
+	case c == nnCellCompact && float64(n) == v && 1e7 <= n && n < 1e8:
 		err = s.setDay(n/10000, n/100%100, n%100, '4')
 		return s, err
-	case c == nnCompact && float64(n) == v && 1e5 <= n && n < 1e6: // a month
+	case c == nnCellCompact && float64(n) == v && 1e5 <= n && n < 1e6: // a month
 		err = s.setDay(n/100, n%100, 1, '4')
 		return s, err
-	case c == nnCompact || math.Abs(seconds) > limit:
-		return s, nnErrNotDate
+	case c == nnCellCompact || math.Abs(seconds) > limit:
+		return s, nnCellErrNotDate
 	}
 	t := time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
-	if c == nnSpreadsheet {
+	if c == nnCellSpreadsheet {
 		t = t.Round(time.Second) // its fractions are saved with few digits
 	}
-	s.Day, s.HasOffset = t.Truncate(day*time.Second), c != nnSpreadsheet
+	s.Day, s.HasOffset = t.Truncate(day*time.Second), c != nnCellSpreadsheet
 	s.Clock = t.Sub(s.Day)
 	return s, nil
 }
 
 // Read reads a cell as far as it speaks for itself.
-func (c *nnCalendar) Read(cell string) (nnStamp, error) {
-	if c.Numbers == "" || !nnIsNumber(cell) {
-		return nnScan(cell, c.DayOrder)
+func (c *nnCellCalendar) Read(cell string) (nnCellStamp, error) {
+	if c.Numbers == "" || !nnCellIsNumber(cell) {
+		return nnCellScan(cell, c.DayOrder)
 	}
-	v, err := cmp.Or(nnMarkOf(cell), nnPoint).Parse(cell)
+	v, err := cmp.Or(nnCellMarkOf(cell), nnCellPoint).Parse(cell)
 	if err != nil {
-		return nnStamp{}, nnErrNotDate
+		return nnCellStamp{}, nnCellErrNotDate
 	}
 	return c.Numbers.stamp(v)
 }
 
 // Parse reads a cell. It gives the zero Time for a missing date.
-func (c *nnCalendar) Parse(cell string) (time.Time, error) {
-	if nnIsMissing(cell) {
+func (c *nnCellCalendar) Parse(cell string) (time.Time, error) {
+	if nnCellIsMissing(cell) {
 		return time.Time{}, nil
 	}
 	s, err := c.Read(cell)
@@ -829,17 +829,17 @@ func (c *nnCalendar) Parse(cell string) (time.Time, error) {
 	case err != nil:
 		return time.Time{}, err
 	case s.LoneMonth && (c.Hour || c.Weekday):
-		return time.Time{}, nnErrLoneMonth
-	case s.ShortYear && c.Century == nnNoCentury:
-		return time.Time{}, nnErrOpenCentury
+		return time.Time{}, nnCellErrLoneMonth
+	case s.ShortYear && c.Century == nnCellNoCentury:
+		return time.Time{}, nnCellErrOpenCentury
 	case s.Day.Year() == 0 && (c.Trend || c.Weekday || c.Year):
-		return time.Time{}, nnErrOnlyClock
+		return time.Time{}, nnCellErrOnlyClock
 	}
 	return c.Time(s)
 }
 
 // Time places a stamp in its century and its zone. The location is time.UTC only if neither s nor c has a zone.
-func (c *nnCalendar) Time(s nnStamp) (time.Time, error) {
+func (c *nnCellCalendar) Time(s nnCellStamp) (time.Time, error) {
 	if s.Day.IsZero() {
 		return time.Time{}, nil
 	}
@@ -847,36 +847,38 @@ func (c *nnCalendar) Time(s nnStamp) (time.Time, error) {
 	if s.HasOffset {
 		zone = time.FixedZone("", s.Offset)
 	} else if s.ZoneName != "" && !strings.EqualFold(s.ZoneName, c.ZoneName) {
-		offset, known := nnOffsetOf(s.ZoneName)
+		offset, known := nnCellOffsetOf(s.ZoneName)
 		if !known {
-			return time.Time{}, nnErrZoneName
+			return time.Time{}, nnCellErrZoneName
 		}
 		zone = time.FixedZone("", offset)
 	}
-	t := s.InCentury(cmp.Or(c.Century, nnUsualCentury)).Day.Add(s.Clock)
+	t := s.InCentury(cmp.Or(c.Century, nnCellUsualCentury)).Day.Add(s.Clock)
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone), nil
 }
 
 // Dated reports whether t is a date, and neither a missing one nor a placeholder.
-func (c *nnCalendar) Dated(t time.Time) bool {
+func (c *nnCellCalendar) Dated(t time.Time) bool {
 	return !t.IsZero() && !c.isBeforeAll(t) && !c.isAfterAll(t)
 }
 
-func (c *nnCalendar) isBeforeAll(t time.Time) bool {
+func (c *nnCellCalendar) isBeforeAll(t time.Time) bool {
 	return c.NoStart != 0 && !t.IsZero() && t.UTC().Year() <= c.NoStart
 }
 
-func (c *nnCalendar) isAfterAll(t time.Time) bool { return c.NoEnd != 0 && t.UTC().Year() >= c.NoEnd }
+func (c *nnCellCalendar) isAfterAll(t time.Time) bool {
+	return c.NoEnd != 0 && t.UTC().Year() >= c.NoEnd
+}
 
-// nnEncodeTime fills x with the features of t, and then a flag for each kind of placeholder that c has.
+// nnCellEncodeTime fills x with the features of t, and then a flag for each kind of placeholder that c has.
 // It reports whether t has any features; if not, their place in x is left as it is.
-func nnEncodeTime[T float32 | float64](x []T, t time.Time, c *nnCalendar) bool {
+func nnCellEncodeTime[T float32 | float64](x []T, t time.Time, c *nnCellCalendar) bool {
 	if c.NoEnd != 0 {
-		x[len(x)-1] = nnFlag[T](c.isAfterAll(t))
+		x[len(x)-1] = nnCellFlag[T](c.isAfterAll(t))
 		x = x[:len(x)-1]
 	}
 	if c.NoStart != 0 {
-		x[len(x)-1] = nnFlag[T](c.isBeforeAll(t))
+		x[len(x)-1] = nnCellFlag[T](c.isBeforeAll(t))
 	}
 	if !c.Dated(t) {
 		return false
@@ -897,7 +899,7 @@ func nnEncodeTime[T float32 | float64](x []T, t time.Time, c *nnCalendar) bool {
 		x[0], x = T(days), x[1:]
 	}
 	if c.Hour {
-		x = nnWaves(x, ofDay, nnDayHarmonics)
+		x = nnCellWaves(x, ofDay, nnCellDayHarmonics)
 	}
 	if c.Weekday {
 		clear(x[:7])
@@ -905,14 +907,14 @@ func nnEncodeTime[T float32 | float64](x []T, t time.Time, c *nnCalendar) bool {
 	}
 	if c.Year {
 		days := time.Date(t.Year(), time.December, 31, 0, 0, 0, 0, time.UTC).YearDay()
-		nnWaves(x, (float64(t.YearDay()-1)+ofDay)/float64(days), nnYearHarmonics)
+		nnCellWaves(x, (float64(t.YearDay()-1)+ofDay)/float64(days), nnCellYearHarmonics)
 	}
 	return true
 }
 
-// nnWaves puts sines and cosines of a share of a turn at the start of x, and returns the rest of x.
+// nnCellWaves puts sines and cosines of a share of a turn at the start of x, and returns the rest of x.
 // They are rounded, so that sin π is 0 and not a noise that scaling would magnify.
-func nnWaves[T float32 | float64](x []T, turn float64, harmonics int) []T {
+func nnCellWaves[T float32 | float64](x []T, turn float64, harmonics int) []T {
 	for k := 1; k <= harmonics; k++ {
 		sin, cos := math.Sincos(2 * math.Pi * float64(k) * turn)
 		x[0], x[1], x = T(math.Round(sin*1e9)/1e9), T(math.Round(cos*1e9)/1e9), x[2:]
@@ -920,8 +922,8 @@ func nnWaves[T float32 | float64](x []T, turn float64, harmonics int) []T {
 	return x
 }
 
-// nnMember is a column, as a JSON object has it.
-type nnMember struct {
+// nnCellMember is a column, as a JSON object has it.
+type nnCellMember struct {
 	Keys []string // the column's name, and others that it goes by
 	// One of these takes its value.
 	Number *float64
@@ -930,14 +932,14 @@ type nnMember struct {
 	Parse  func(string) (time.Time, error) // for Time
 }
 
-// nnDecodeRow reads an object as a table of one row. Numbers in quotes that do not show their decimal mark have the
+// nnCellDecodeRow reads an object as a table of one row. Numbers in quotes that do not show their decimal mark have the
 // usual one, and none may be larger than limit.
-func nnDecodeRow(data []byte, usual nnMark, limit float64, members []nnMember) error {
+func nnCellDecodeRow(data []byte, usual nnCellMark, limit float64, members []nnCellMember) error {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(data, &object); err != nil || object == nil {
 		return err
 	}
-	values, row := nnValuesOf(object, members), make([]string, len(members))
+	values, row := nnCellValuesOf(object, members), make([]string, len(members))
 	var quotedNumbers []string
 	for i, m := range members {
 		switch value := values[i]; {
@@ -947,12 +949,12 @@ func nnDecodeRow(data []byte, usual nnMark, limit float64, members []nnMember) e
 		case value[0] != '"':
 			row[i] = value
 		case json.Unmarshal([]byte(value), &row[i]) == nil && m.Number != nil:
-			quotedNumbers = append(quotedNumbers, nnTrim(row[i]))
+			quotedNumbers = append(quotedNumbers, nnCellTrim(row[i]))
 		}
 	}
-	quoted := &nnNumerals{Shown: nnShownMark(quotedNumbers), Usual: usual}
+	quoted := &nnCellNumerals{Shown: nnCellShownMark(quotedNumbers), Usual: usual}
 	for i, m := range members {
-		numbers := &nnNumerals{Shown: nnPoint}
+		numbers := &nnCellNumerals{Shown: nnCellPoint}
 		if strings.HasPrefix(values[i], `"`) {
 			numbers = quoted
 		}
@@ -963,13 +965,13 @@ func nnDecodeRow(data []byte, usual nnMark, limit float64, members []nnMember) e
 	return nil
 }
 
-func (m nnMember) fill(cell string, numbers *nnNumerals, limit float64) (err error) {
-	switch trimmed := nnTrim(cell); {
+func (m nnCellMember) fill(cell string, numbers *nnCellNumerals, limit float64) (err error) {
+	switch trimmed := nnCellTrim(cell); {
 	case m.Text != nil:
 		*m.Text = cell
 	case m.Time != nil:
 		*m.Time, err = m.Parse(trimmed)
-	case nnIsMissing(trimmed):
+	case nnCellIsMissing(trimmed):
 		*m.Number = math.NaN()
 	default:
 		if *m.Number, err = numbers.Read(trimmed); math.Abs(*m.Number) > limit {
@@ -979,8 +981,8 @@ func (m nnMember) fill(cell string, numbers *nnNumerals, limit float64) (err err
 	return err
 }
 
-// nnValuesOf finds each member by one of its keys: as it is spelled, or else by its letters and digits.
-func nnValuesOf(object map[string]json.RawMessage, members []nnMember) []string {
+// nnCellValuesOf finds each member by one of its keys: as it is spelled, or else by its letters and digits.
+func nnCellValuesOf(object map[string]json.RawMessage, members []nnCellMember) []string {
 	values := make([]string, len(members))
 	take := func(form func(string) string) {
 		for rank, more := 0, true; more; rank++ { // a column's own name comes before another's alias
@@ -995,19 +997,19 @@ func nnValuesOf(object map[string]json.RawMessage, members []nnMember) []string 
 		}
 	}
 	if take(func(key string) string { return key }); len(object) > 0 {
-		object = nnByLetters(object)
-		take(nnLettersOf)
+		object = nnCellByLetters(object)
+		take(nnCellLettersOf)
 	}
 	return values
 }
 
-// nnLettersOf keeps a name's letters and digits, in lower case.
-func nnLettersOf(name string) string {
+// nnCellLettersOf keeps a name's letters and digits, in lower case.
+func nnCellLettersOf(name string) string {
 	isOther := func(c rune) bool { return !unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) }
 	return strings.ToLower(strings.Join(strings.FieldsFunc(name, isOther), ""))
 }
 
-func nnByLetters(object map[string]json.RawMessage) map[string]json.RawMessage {
+func nnCellByLetters(object map[string]json.RawMessage) map[string]json.RawMessage {
 	var keys []string
 	for key := range object {
 		keys = append(keys, key)
@@ -1015,7 +1017,7 @@ func nnByLetters(object map[string]json.RawMessage) map[string]json.RawMessage {
 	slices.Sort(keys) // so that the same one always wins
 	respelled := map[string]json.RawMessage{}
 	for _, key := range keys {
-		respelled[nnLettersOf(key)] = object[key]
+		respelled[nnCellLettersOf(key)] = object[key]
 	}
 	return respelled
 }

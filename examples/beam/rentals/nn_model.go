@@ -114,7 +114,7 @@ type Row struct {
 // mean, which w holds. Text is matched to a category as nngen predict matches it, whatever its
 // case and spacing; unknown text is no category. The zero Time is a missing date.
 func (w *Weights) Encode(x *Input, r *Row) {
-	if !nnEncodeTime(x[0:16], r.Time, &nnCalendarOfTime) {
+	if !nnCellEncodeTime(x[0:16], r.Time, &nnCalendarOfTime) {
 		copy(x[0:16], []nnScalar{w[1200], w[1201], w[1202], w[1203], w[1204], w[1205], w[1206], w[1207], w[1208], w[1209], w[1210], w[1211], w[1212], w[1213], w[1214], w[1215]})
 	}
 	x[16] = nnNumberOr(r.Temperature, w[1216])
@@ -134,7 +134,7 @@ func CheckRow(r *Row) error {
 // missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name
 // there.
 func (r *Row) UnmarshalJSON(data []byte) error {
-	return nnDecodeRow(data, ".", math.MaxFloat32, []nnMember{
+	return nnCellDecodeRow(data, ".", math.MaxFloat32, []nnCellMember{
 		{Keys: []string{"time", "Time"}, Time: &r.Time, Parse: nnCalendarOfTime.Parse},
 		{Keys: []string{"temperature", "Temperature"}, Number: &r.Temperature},
 		{Keys: []string{"weather", "Weather"}, Text: &r.Weather},
@@ -189,7 +189,7 @@ var nnStarts = map[string]nnStart{
 	"y.scale":        {center: 1},
 }
 
-var nnCalendarOfTime = nnCalendar{
+var nnCalendarOfTime = nnCellCalendar{
 	Horizon: 42,
 	Hour:    true,
 	Origin:  1711929600,
@@ -197,10 +197,10 @@ var nnCalendarOfTime = nnCalendar{
 	Weekday: true,
 }
 
-var nnCategoriesOfWeather = nnNewCategories([]string{"dry", "rain"}, nnPlainForms)
+var nnCategoriesOfWeather = nnCellNewCategories([]string{"dry", "rain"}, nnPlainForms)
 
 // nnPlainForms holds Unicode's other ways to write the characters of the categories.
-var nnPlainForms = nnFoldingOf(map[string]string{
+var nnPlainForms = nnCellFoldingOf(map[string]string{
 	" ":  "\u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000",
 	".":  "․﹒．",
 	"a":  "ªᴬᵃₐⒶⓐＡａ𝐀𝐚𝐴𝑎𝑨𝒂𝒜𝒶𝓐𝓪𝔄𝔞𝔸𝕒𝕬𝖆𝖠𝖺𝗔𝗮𝘈𝘢𝘼𝙖𝙰𝚊🄰",

@@ -16,8 +16,8 @@ import (
 	"unicode"
 )
 
-// nnTrim removes the spaces and invisible characters around a cell.
-func nnTrim(cell string) string {
+// nnCellTrim removes the spaces and invisible characters around a cell.
+func nnCellTrim(cell string) string {
 	visible := func(c byte) bool { return ' ' < c && c <= '~' }
 	if cell == "" || visible(cell[0]) && visible(cell[len(cell)-1]) {
 		return cell
@@ -25,8 +25,8 @@ func nnTrim(cell string) string {
 	return strings.TrimFunc(cell, func(c rune) bool { return unicode.IsSpace(c) || c == 0 || c == '\ufeff' || c == '\u200b' })
 }
 
-// nnIsMissing reports whether a cell is empty, or holds what programs write in the place of a value.
-func nnIsMissing(cell string) bool {
+// nnCellIsMissing reports whether a cell is empty, or holds what programs write in the place of a value.
+func nnCellIsMissing(cell string) bool {
 	switch cell {
 	case "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", `\N`:
 		return true
@@ -34,8 +34,8 @@ func nnIsMissing(cell string) bool {
 	return false
 }
 
-// nnIsDigits reports whether text is one or more of 0 to 9.
-func nnIsDigits(text string) bool {
+// nnCellIsDigits reports whether text is one or more of 0 to 9.
+func nnCellIsDigits(text string) bool {
 	for i := range len(text) {
 		if text[i] < '0' || text[i] > '9' {
 			return false
@@ -44,60 +44,60 @@ func nnIsDigits(text string) bool {
 	return text != ""
 }
 
-// nnFlag is the input value that says yes or no.
-func nnFlag[T float32 | float64](yes bool) T {
+// nnCellFlag is the input value that says yes or no.
+func nnCellFlag[T float32 | float64](yes bool) T {
 	if yes {
 		return 1
 	}
 	return 0
 }
 
-// nnMark parts a number's whole from its fraction. The other of the two may group thousands. It is empty if it is not known.
-type nnMark string
+// nnCellMark parts a number's whole from its fraction. The other of the two may group thousands. It is empty if it is not known.
+type nnCellMark string
 
 // The decimal marks.
 const (
-	nnPoint nnMark = "."
-	nnComma nnMark = ","
+	nnCellPoint nnCellMark = "."
+	nnCellComma nnCellMark = ","
 )
 
 // Why a text is not read as a number. Each goes on a sentence that begins with the text.
 var (
-	nnErrNotNumber = errors.New("is not a number")
-	nnErrTooLarge  = errors.New("is too large, over float64's limit of 1.8e308")
-	nnErrOtherMark = errors.New("has another decimal mark than the other numbers")
-	nnErrOpenMark  = errors.New("may have a decimal comma or a thousands separator")
+	nnCellErrNotNumber = errors.New("is not a number")
+	nnCellErrTooLarge  = errors.New("is too large, over float64's limit of 1.8e308")
+	nnCellErrOtherMark = errors.New("has another decimal mark than the other numbers")
+	nnCellErrOpenMark  = errors.New("may have a decimal comma or a thousands separator")
 )
 
 // Other is the mark that m is not.
-func (m nnMark) Other() nnMark {
-	if m == nnPoint {
-		return nnComma
+func (m nnCellMark) Other() nnCellMark {
+	if m == nnCellPoint {
+		return nnCellComma
 	}
-	return nnPoint
+	return nnCellPoint
 }
 
 // Parse reads a number that is written with m.
-func (m nnMark) Parse(cell string) (float64, error) {
+func (m nnCellMark) Parse(cell string) (float64, error) {
 	var room [32]byte
 	plain, ok := m.appendPlain(room[:0], cell)
 	if !ok {
 		if _, ok := m.Other().appendPlain(room[:0], cell); ok {
-			return 0, nnErrOtherMark
+			return 0, nnCellErrOtherMark
 		}
-		return 0, nnErrNotNumber
+		return 0, nnCellErrNotNumber
 	}
 	v, err := strconv.ParseFloat(string(plain), 64)
 	if err != nil {
-		return 0, nnErrTooLarge
+		return 0, nnCellErrTooLarge
 	}
 	return v, nil
 }
 
 // appendPlain respells a number for strconv, which on its own would also take "inf" and "0x1p2".
-func (m nnMark) appendPlain(dst []byte, cell string) (_ []byte, isNumber bool) {
-	dst, cell = nnAppendSign(dst, cell)
-	whole, cell := nnCutDigits(cell)
+func (m nnCellMark) appendPlain(dst []byte, cell string) (_ []byte, isNumber bool) {
+	dst, cell = nnCellAppendSign(dst, cell)
+	whole, cell := nnCellCutDigits(cell)
 	dst = append(dst, whole...)
 	for grouped := 1 <= len(whole) && len(whole) <= 3 && whole[0] != '0'; grouped; {
 		var group string
@@ -107,29 +107,29 @@ func (m nnMark) appendPlain(dst []byte, cell string) (_ []byte, isNumber bool) {
 	}
 	var fraction string
 	if rest, marked := strings.CutPrefix(cell, string(m)); marked {
-		if fraction, cell = nnCutDigits(rest); fraction == "" && m == nnComma {
+		if fraction, cell = nnCellCutDigits(rest); fraction == "" && m == nnCellComma {
 			return dst, false
 		}
 		dst = append(append(dst, '.'), fraction...)
 	}
 	if cell != "" && (cell[0] == 'e' || cell[0] == 'E') {
-		dst, cell = nnAppendSign(append(dst, 'e'), cell[1:])
-		return append(dst, cell...), len(whole)+len(fraction) > 0 && nnIsDigits(cell)
+		dst, cell = nnCellAppendSign(append(dst, 'e'), cell[1:])
+		return append(dst, cell...), len(whole)+len(fraction) > 0 && nnCellIsDigits(cell)
 	}
 	return dst, len(whole)+len(fraction) > 0 && cell == ""
 }
 
 // nextGroup passes over the separator before a group of thousands.
-func (m nnMark) nextGroup(text string) (rest string, ok bool) {
+func (m nnCellMark) nextGroup(text string) (rest string, ok bool) {
 	for _, c := range text {
 		rest = strings.TrimPrefix(text, string(c))
-		digits, _ := nnCutDigits(rest)
+		digits, _ := nnCellCutDigits(rest)
 		return rest, len(digits) == 3 && (c == rune(m.Other()[0]) || c == '\'' || c == '’' || unicode.Is(unicode.Z, c))
 	}
 	return "", false
 }
 
-func nnAppendSign(dst []byte, text string) (_ []byte, rest string) {
+func nnCellAppendSign(dst []byte, text string) (_ []byte, rest string) {
 	for _, minus := range [...]string{"-", "−"} {
 		if rest, ok := strings.CutPrefix(text, minus); ok {
 			return append(dst, '-'), rest
@@ -138,7 +138,7 @@ func nnAppendSign(dst []byte, text string) (_ []byte, rest string) {
 	return dst, strings.TrimPrefix(text, "+")
 }
 
-func nnCutDigits(text string) (digits, rest string) {
+func nnCellCutDigits(text string) (digits, rest string) {
 	n := 0
 	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
 		n++
@@ -146,55 +146,55 @@ func nnCutDigits(text string) (digits, rest string) {
 	return text[:n], text[n:]
 }
 
-// nnIsNumber reports whether cell is a number by either mark.
-func nnIsNumber(cell string) bool {
-	_, err := nnPoint.Parse(cell)
-	return !errors.Is(err, nnErrNotNumber)
+// nnCellIsNumber reports whether cell is a number by either mark.
+func nnCellIsNumber(cell string) bool {
+	_, err := nnCellPoint.Parse(cell)
+	return !errors.Is(err, nnCellErrNotNumber)
 }
 
-// nnMarkOf is the only mark by which cell is a number, if there is such a one.
-func nnMarkOf(cell string) nnMark {
+// nnCellMarkOf is the only mark by which cell is a number, if there is such a one.
+func nnCellMarkOf(cell string) nnCellMark {
 	if !strings.ContainsAny(cell, ".,") {
 		return ""
 	}
 	var room [32]byte
-	_, byPoint := nnPoint.appendPlain(room[:0], cell)
-	_, byComma := nnComma.appendPlain(room[:0], cell)
+	_, byPoint := nnCellPoint.appendPlain(room[:0], cell)
+	_, byComma := nnCellComma.appendPlain(room[:0], cell)
 	switch {
 	case byPoint == byComma:
 		return ""
 	case byPoint:
-		return nnPoint
+		return nnCellPoint
 	}
-	return nnComma
+	return nnCellComma
 }
 
-// nnShownMark is the mark that most of the cells show, if any shows one.
-func nnShownMark(cells []string) nnMark {
-	votes := map[nnMark]int{}
+// nnCellShownMark is the mark that most of the cells show, if any shows one.
+func nnCellShownMark(cells []string) nnCellMark {
+	votes := map[nnCellMark]int{}
 	for _, cell := range cells {
-		votes[nnMarkOf(cell)]++
+		votes[nnCellMarkOf(cell)]++
 	}
 	switch {
-	case votes[nnComma] > votes[nnPoint]:
-		return nnComma
-	case votes[nnPoint] > 0:
-		return nnPoint
+	case votes[nnCellComma] > votes[nnCellPoint]:
+		return nnCellComma
+	case votes[nnCellPoint] > 0:
+		return nnCellPoint
 	}
 	return ""
 }
 
-// nnNumerals reads numbers that have one decimal mark, as those of a table do.
-type nnNumerals struct {
-	Shown nnMark // by a number that has only one reading
+// nnCellNumerals reads numbers that have one decimal mark, as those of a table do.
+type nnCellNumerals struct {
+	Shown nnCellMark // by a number that has only one reading
 	// Until then, a number such as 1.234 is read by the usual mark. Without one it is a fraction, and 1,234 is refused.
-	Usual   nnMark
-	Assumed nnMark // by which such a number has been read
+	Usual   nnCellMark
+	Assumed nnCellMark // by which such a number has been read
 }
 
 // Read reads the next number.
-func (n *nnNumerals) Read(cell string) (float64, error) {
-	if len(cell) < 10 && nnIsDigits(cell) { // counts and pixels fill the largest tables, and strconv takes several times as long
+func (n *nnCellNumerals) Read(cell string) (float64, error) {
+	if len(cell) < 10 && nnCellIsDigits(cell) { // counts and pixels fill the largest tables, and strconv takes several times as long
 		whole := 0
 		for i := range len(cell) {
 			whole = 10*whole + int(cell[i]-'0')
@@ -202,26 +202,26 @@ func (n *nnNumerals) Read(cell string) (float64, error) {
 		return float64(whole), nil
 	}
 	if n.Shown == "" {
-		shown := nnMarkOf(cell)
+		shown := nnCellMarkOf(cell)
 		if shown != "" && n.Assumed != "" && shown != n.Assumed {
-			return 0, nnErrOtherMark
+			return 0, nnCellErrOtherMark
 		}
 		n.Shown = shown
 	}
 	switch {
 	case n.Shown != "":
 		return n.Shown.Parse(cell)
-	case !strings.ContainsAny(cell, ".,") || !nnIsNumber(cell):
-		return nnPoint.Parse(cell)
+	case !strings.ContainsAny(cell, ".,") || !nnCellIsNumber(cell):
+		return nnCellPoint.Parse(cell)
 	case n.Usual == "" && strings.Contains(cell, ","):
-		return 0, nnErrOpenMark
+		return 0, nnCellErrOpenMark
 	}
-	n.Assumed = cmp.Or(n.Usual, nnPoint)
+	n.Assumed = cmp.Or(n.Usual, nnCellPoint)
 	return n.Assumed.Parse(cell)
 }
 
-// nnMember is a column, as a JSON object has it.
-type nnMember struct {
+// nnCellMember is a column, as a JSON object has it.
+type nnCellMember struct {
 	Keys []string // the column's name, and others that it goes by
 	// One of these takes its value.
 	Number *float64
@@ -230,14 +230,14 @@ type nnMember struct {
 	Parse  func(string) (time.Time, error) // for Time
 }
 
-// nnDecodeRow reads an object as a table of one row. Numbers in quotes that do not show their decimal mark have the
+// nnCellDecodeRow reads an object as a table of one row. Numbers in quotes that do not show their decimal mark have the
 // usual one, and none may be larger than limit.
-func nnDecodeRow(data []byte, usual nnMark, limit float64, members []nnMember) error {
+func nnCellDecodeRow(data []byte, usual nnCellMark, limit float64, members []nnCellMember) error {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(data, &object); err != nil || object == nil {
 		return err
 	}
-	values, row := nnValuesOf(object, members), make([]string, len(members))
+	values, row := nnCellValuesOf(object, members), make([]string, len(members))
 	var quotedNumbers []string
 	for i, m := range members {
 		switch value := values[i]; {
@@ -247,12 +247,12 @@ func nnDecodeRow(data []byte, usual nnMark, limit float64, members []nnMember) e
 		case value[0] != '"':
 			row[i] = value
 		case json.Unmarshal([]byte(value), &row[i]) == nil && m.Number != nil:
-			quotedNumbers = append(quotedNumbers, nnTrim(row[i]))
+			quotedNumbers = append(quotedNumbers, nnCellTrim(row[i]))
 		}
 	}
-	quoted := &nnNumerals{Shown: nnShownMark(quotedNumbers), Usual: usual}
+	quoted := &nnCellNumerals{Shown: nnCellShownMark(quotedNumbers), Usual: usual}
 	for i, m := range members {
-		numbers := &nnNumerals{Shown: nnPoint}
+		numbers := &nnCellNumerals{Shown: nnCellPoint}
 		if strings.HasPrefix(values[i], `"`) {
 			numbers = quoted
 		}
@@ -263,13 +263,13 @@ func nnDecodeRow(data []byte, usual nnMark, limit float64, members []nnMember) e
 	return nil
 }
 
-func (m nnMember) fill(cell string, numbers *nnNumerals, limit float64) (err error) {
-	switch trimmed := nnTrim(cell); {
+func (m nnCellMember) fill(cell string, numbers *nnCellNumerals, limit float64) (err error) {
+	switch trimmed := nnCellTrim(cell); {
 	case m.Text != nil:
 		*m.Text = cell
 	case m.Time != nil:
 		*m.Time, err = m.Parse(trimmed)
-	case nnIsMissing(trimmed):
+	case nnCellIsMissing(trimmed):
 		*m.Number = math.NaN()
 	default:
 		if *m.Number, err = numbers.Read(trimmed); math.Abs(*m.Number) > limit {
@@ -279,8 +279,8 @@ func (m nnMember) fill(cell string, numbers *nnNumerals, limit float64) (err err
 	return err
 }
 
-// nnValuesOf finds each member by one of its keys: as it is spelled, or else by its letters and digits.
-func nnValuesOf(object map[string]json.RawMessage, members []nnMember) []string {
+// nnCellValuesOf finds each member by one of its keys: as it is spelled, or else by its letters and digits.
+func nnCellValuesOf(object map[string]json.RawMessage, members []nnCellMember) []string {
 	values := make([]string, len(members))
 	take := func(form func(string) string) {
 		for rank, more := 0, true; more; rank++ { // a column's own name comes before another's alias
@@ -295,19 +295,19 @@ func nnValuesOf(object map[string]json.RawMessage, members []nnMember) []string 
 		}
 	}
 	if take(func(key string) string { return key }); len(object) > 0 {
-		object = nnByLetters(object)
-		take(nnLettersOf)
+		object = nnCellByLetters(object)
+		take(nnCellLettersOf)
 	}
 	return values
 }
 
-// nnLettersOf keeps a name's letters and digits, in lower case.
-func nnLettersOf(name string) string {
+// nnCellLettersOf keeps a name's letters and digits, in lower case.
+func nnCellLettersOf(name string) string {
 	isOther := func(c rune) bool { return !unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) }
 	return strings.ToLower(strings.Join(strings.FieldsFunc(name, isOther), ""))
 }
 
-func nnByLetters(object map[string]json.RawMessage) map[string]json.RawMessage {
+func nnCellByLetters(object map[string]json.RawMessage) map[string]json.RawMessage {
 	var keys []string
 	for key := range object {
 		keys = append(keys, key)
@@ -315,7 +315,7 @@ func nnByLetters(object map[string]json.RawMessage) map[string]json.RawMessage {
 	slices.Sort(keys) // so that the same one always wins
 	respelled := map[string]json.RawMessage{}
 	for _, key := range keys {
-		respelled[nnLettersOf(key)] = object[key]
+		respelled[nnCellLettersOf(key)] = object[key]
 	}
 	return respelled
 }

@@ -267,7 +267,7 @@ func (w *Weights) Encode(x *Input, r *Row) {
 // missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name
 // there.
 func (r *Row) UnmarshalJSON(data []byte) error {
-	return nnDecodeRow(data, "", math.MaxFloat32, []nnMember{
+	return nnCellDecodeRow(data, "", math.MaxFloat32, []nnCellMember{
 		{Keys: []string{"p00", "P00"}, Number: &r.P00},
 		{Keys: []string{"p01", "P01"}, Number: &r.P01},
 		{Keys: []string{"p02", "P02"}, Number: &r.P02},

@@ -149,7 +149,7 @@ func (w *Weights) Encode(x *Input, r *Row) {
 // missing. A struct that embeds Row is decoded by this method alone, so give Row a field's name
 // there.
 func (r *Row) UnmarshalJSON(data []byte) error {
-	return nnDecodeRow(data, ".", math.MaxFloat32, []nnMember{
+	return nnCellDecodeRow(data, ".", math.MaxFloat32, []nnCellMember{
 		{Keys: []string{"x", "X"}, Number: &r.X},
 		{Keys: []string{"y", "Y"}, Number: &r.Y},
 	})

@@ -1,7 +1,7 @@
 // Package cells reads what a table's cells hold: numbers, categories and dates, as people and programs spell them.
 //
 // Generated packages get a copy of it, so that they read and encode a row as training did. So all files but this one
-// and unicode.go must build with Go 1.22 and the standard library. The copy puts nn before each top-level name,
+// and unicode.go must build with Go 1.22 and the standard library. The copy puts nnCell before each top-level name,
 // which no field or method may therefore have.
 package cells
 
@@ -86,7 +86,7 @@ func addDeclared(names map[string]bool, file *ast.File) {
 
 var commentSubject = regexp.MustCompile(`^// (\w+)`)
 
-// withPrefix puts nn before the names, which keeps them from the user's.
+// withPrefix puts nnCell before the names, which keeps them from the user's and from the rest of the package.
 func withPrefix(source string, names map[string]bool) string {
 	var (
 		s      scanner.Scanner
@@ -102,7 +102,7 @@ func withPrefix(source string, names map[string]bool) string {
 			at, text = at+len("// "), m[1]
 		}
 		if names[text] && last != token.PERIOD {
-			out.WriteString(source[copied:at] + "nn" + strings.ToUpper(text[:1]))
+			out.WriteString(source[copied:at] + "nnCell" + strings.ToUpper(text[:1]))
 			copied = at + 1
 		}
 		last = kind
