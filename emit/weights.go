@@ -66,8 +66,8 @@ func (p *printer) codec() {
 	p.copyParts("nn_codec.go", verbatim.Codec)
 	declare(p.api, "nnMetadata is what a weights file says of itself.",
 		jen.Var().Id("nnMetadata").Op("=").Add(textMap(weightfile.Metadata(p.desc))))
-	declare(p.api, "nnOrders holds the lists in which a weights file must have no name in another place.",
-		jen.Var().Id("nnOrders").Op("=").Add(listMap(weightfile.Orders(p.desc))))
+	declare(p.api, "nnTrainedOrder holds the lists in which a weights file must have no name in another place.",
+		jen.Var().Id("nnTrainedOrder").Op("=").Add(listMap(weightfile.Orders(p.desc))))
 	declare(p.api, "nnStoredNames holds the tensors that have other names in weights files. The first is written.",
 		jen.Var().Id("nnStoredNames").Op("=").Add(listMap(weightfile.StoredNames(p.desc))))
 }

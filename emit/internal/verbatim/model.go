@@ -18,8 +18,8 @@ type Tensor struct {
 var Tensors []Tensor
 
 var (
-	nnStarts      map[string]nnStart
-	nnMetadata    map[string]string
-	nnOrders      map[string][]string
-	nnStoredNames map[string][]string
+	nnStarts       map[string]nnStart
+	nnMetadata     map[string]string
+	nnTrainedOrder map[string][]string
+	nnStoredNames  map[string][]string
 )

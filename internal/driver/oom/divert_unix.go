@@ -9,7 +9,7 @@ import (
 )
 
 // diverted stands for descriptor 2. It is kept from the collector, which would close it.
-var diverted *os.File
+var diverted *os.File //nolint:unused // holding it is its use
 
 // divertRuntime points descriptor 2, where the runtime prints, at a file.
 func divertRuntime(to *os.File) {

@@ -50,7 +50,7 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 		ByName bool `json:"by_name"` // the targets went to the outputs of their names, in whatever order
 	}
 	_ = json.Unmarshal([]byte(file.Metadata["nngen.provenance"]), &training) // a file need not tell
-	for key, want := range nnOrders {
+	for key, want := range nnTrainedOrder {
 		if got := file.Metadata[key]; nnIsReordered(got, want) && (key != "nngen.targets" || !training.ByName) {
 			return fmt.Errorf("weights: the file has %s %.200s, but this package needs the order %.200q", key, got, want)
 		}

@@ -194,8 +194,8 @@ var nnMetadata = map[string]string{
 	"nngen.version": "1",
 }
 
-// nnOrders holds the lists in which a weights file must have no name in another place.
-var nnOrders = map[string][]string{}
+// nnTrainedOrder holds the lists in which a weights file must have no name in another place.
+var nnTrainedOrder = map[string][]string{}
 
 // nnStoredNames holds the tensors that have other names in weights files. The first is written.
 var nnStoredNames = map[string][]string{}
