@@ -41,6 +41,7 @@ type Traits struct {
 type Setup struct {
 	Free        []int // the ascending indices of the weights that learn
 	Train, Held []int // row numbers
+	Among       []int // likewise: rows that are not trained on, but lie among those that are
 	Bounds      []Bound
 	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
 	Scales      []float64 // what the loss divides each output by, for Residuals and Jacobian
@@ -88,13 +89,11 @@ type Part int
 const (
 	Train Part = iota
 	Held
+	Among
 )
 
 func (s *Setup) rows(part Part) []int {
-	if part == Held {
-		return s.Held
-	}
-	return s.Train
+	return [...][]int{Train: s.Train, Held: s.Held, Among: s.Among}[part]
 }
 
 // Descent is the state of an epoch.

@@ -96,7 +96,7 @@ func (s *store[W, X, Y, T]) reset(setup Setup) error {
 	if outside(setup.Free, len(s.trainable)) {
 		return errors.New("the tensors are not those of these weights")
 	}
-	if err := errors.Join(s.checkRows(setup.Train), s.checkRows(setup.Held)); err != nil {
+	if err := errors.Join(s.checkRows(setup.Train), s.checkRows(setup.Held), s.checkRows(setup.Among)); err != nil {
 		return err
 	}
 	s.Close()

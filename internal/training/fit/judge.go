@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -24,7 +25,11 @@ func (r *run) judge(now Progress) (Stop, error) {
 	objective := r.meanObjective(now.Loss, r.params)
 	unlearning := now.Loss > r.startLoss && objective < r.leastObjective
 	r.lastLoss, r.leastObjective = now.Loss, min(r.leastObjective, objective)
-	if score := r.score(now.Loss, now.ValidationLoss); score < r.bestScore || monotone || unlearning || goalReached {
+	score, err := r.score(now.Loss, now.ValidationLoss)
+	if err != nil {
+		return "", err
+	}
+	if score < r.bestScore || monotone || unlearning || goalReached {
 		r.bestScore, r.result.BestEpoch = score, now.Epoch
 		r.result.Loss, r.result.ValidationLoss = now.Loss, now.ValidationLoss // until they are measured
 		copy(r.best, r.params)
@@ -60,11 +65,15 @@ func (r *run) preferLast() error {
 func (r *run) stalled() int { return r.result.Epochs - r.result.BestEpoch }
 
 // score is what the best parameters minimise, given the mean losses of the current ones.
-func (r *run) score(loss, validationLoss float64) float64 {
-	if len(r.Held) > 0 {
-		return validationLoss
+func (r *run) score(loss, validationLoss float64) (float64, error) {
+	switch {
+	case len(r.Held) == 0:
+		return r.meanObjective(loss, r.params), nil
+	case len(r.Among) == 0 || validationLoss <= 0: // as a formula's may be
+		return validationLoss, nil
 	}
-	return r.meanObjective(loss, r.params)
+	among, err := r.engine.Loss(engine.Among)
+	return validationLoss * math.Abs(among), err
 }
 
 // meanObjective is a training row's share of the objective, given the mean loss.

@@ -11,9 +11,12 @@ type Problem struct {
 	Weights     []float64 // the whole Weights array: where to start, and then the best weights
 	Free        []int     // the ascending indices of the weights that learn
 	Train, Held []int     // row numbers; Held, which may be empty, decides when to stop
-	Bounds      []engine.Bound
-	Paces       map[int]float64 // by index, what multiplies the steps of some weights under Adam and SGD
-	RowWeights  []float64       // by row number, what multiplies a row's loss; nil for ones
+	// Among are further rows that are not trained on, from among the training rows, where Held lie beyond those.
+	// An extrapolation's loss may dip by luck while a network is half trained, so the product of both losses decides.
+	Among      []int
+	Bounds     []engine.Bound
+	Paces      map[int]float64 // by index, what multiplies the steps of some weights under Adam and SGD
+	RowWeights []float64       // by row number, what multiplies a row's loss; nil for ones
 	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.
 	Scales []float64
 	Floor  engine.Floor

@@ -132,7 +132,8 @@ func (r *run) load() error {
 		return err
 	}
 	err := r.engine.Begin(engine.Setup{
-		Free: r.Free, Train: r.Train, Held: r.Held, Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales, Floor: r.Floor,
+		Free: r.Free, Train: r.Train, Held: r.Held, Among: r.Among,
+		Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales, Floor: r.Floor,
 		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
 		Batch: r.Batch, Paces: r.Paces, Momentum: r.Momentum, Seed: r.Seed,
 		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,
@@ -166,8 +167,8 @@ func (r *run) begin() error {
 	r.startLoss, r.best = r.result.Loss, slices.Clone(r.params)
 	r.startObjective = r.meanObjective(r.startLoss, r.params)
 	r.lastLoss, r.leastObjective = r.startLoss, r.startObjective
-	r.bestScore = r.score(r.result.Loss, r.result.ValidationLoss)
-	return nil
+	r.bestScore, err = r.score(r.result.Loss, r.result.ValidationLoss)
+	return err
 }
 
 func (r *run) method(ctx context.Context) (method, error) {
