@@ -126,3 +126,20 @@ func TestATableWithDatesIsSplitInTime(t *testing.T) {
 		t.Errorf("a random split holds out %v", held)
 	}
 }
+
+func TestALuckyForecastDoesNotStopTraining(t *testing.T) {
+	d, text := newDesk(t), "day,y\n"
+	for day := range 1000 {
+		if text += fmt.Sprintln(time.Date(2022, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), ",", float64(day)/10); day == 880 {
+			d.write("early.csv", text)
+		}
+	}
+	d.write("t.csv", text)
+	d.run("init t.csv --target y")
+	for seed := 1; seed <= 4; seed++ {
+		d.run(fmt.Sprint("train t.toml --seed ", seed))
+		if score := d.eval("t.toml early.csv"); score.RMSE > 0.5 {
+			t.Errorf("seed %d gives %+v", seed, score)
+		}
+	}
+}

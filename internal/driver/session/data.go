@@ -42,6 +42,7 @@ type Data struct {
 	origin      origin
 	contents    *holdout.Table
 	byTime      bool
+	among       []int           // those of Train that only help to decide when to stop
 	seen        []bool          // by row, whether the origin may have learnt from it
 	history     holdout.History // of the origin, and then of a training on Train
 	rowsOfMeans int             // the first so many rows have the means of an origin that has no history

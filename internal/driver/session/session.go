@@ -118,7 +118,8 @@ func Options(t desc.Train) fit.Options {
 // Problem is the training of s.Weights, in place.
 func (s *Session) Problem() fit.Problem {
 	p := fit.Problem{
-		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights), Train: s.Data.Train, Held: s.Data.Held,
+		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights),
+		Train: s.Data.learning(), Held: s.Data.Held, Among: s.Data.among,
 		Bounds: s.bounds(), Paces: s.paces(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 	}
 	if p.RowWeights = s.Data.classWeights(s.Description); p.RowWeights == nil {

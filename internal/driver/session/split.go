@@ -8,6 +8,7 @@ import (
 	"github.com/nngen-go/nngen/internal/driver/worker"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/fit"
 	"github.com/nngen-go/nngen/internal/training/holdout"
 	"github.com/nngen-go/nngen/internal/training/sequence"
 	"github.com/nngen-go/nngen/internal/training/table"
@@ -36,9 +37,31 @@ func (data *Data) split(d *desc.Description, rows []int) {
 		s, record = contents.ByContent(share, or(d.Train.Seed, DefaultSeed), seen)
 	}
 	data.Train, data.Held = holdout.Pick(rows, s.Train), holdout.Pick(rows, s.Held)
+	data.among = data.chooseAmong(d, share/2)
 	if slices.ContainsFunc(s.Train, func(row int) bool { return !seen[row] }) {
 		data.history = append(slices.Clip(data.history), record)
 	}
+}
+
+// chooseAmong picks some training rows to stop by, if the held ones all come later.
+func (data *Data) chooseAmong(d *desc.Description, share float64) []int {
+	const tooFew = 3
+	if !data.byTime || len(data.Held) == 0 || d.HasState() || fit.Optimizer(d.Train.Optimizer) == fit.LM {
+		return nil
+	}
+	s, _ := data.contents.Pick(data.Train).ByContent(share, or(d.Train.Seed, DefaultSeed), holdout.Pick(data.seen, data.Train))
+	if len(s.Held) <= tooFew {
+		return nil
+	}
+	return holdout.Pick(data.Train, s.Held)
+}
+
+// learning lists the training rows that steps are taken on.
+func (data *Data) learning() []int {
+	return slices.DeleteFunc(slices.Clone(data.Train), func(row int) bool {
+		_, found := slices.BinarySearch(data.among, row)
+		return found
+	})
 }
 
 // splitNotes tells what the description does not show of the held rows.
