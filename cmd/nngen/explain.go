@@ -5,6 +5,8 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/explain"
 	"github.com/nngen-go/nngen/internal/driver/measure"
+	"github.com/nngen-go/nngen/internal/driver/session"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/schedule"
 )
 
@@ -25,6 +27,9 @@ of each mode, with the choice among them. It needs no weights file and writes no
 			d, err := loadOverridden(args[0], precision, mode)
 			if err != nil {
 				return err
+			}
+			if trained, err := weightfile.Pins(session.WeightsPath(d)); err == nil { // weights are not needed here
+				trained.FollowLoss(d)
 			}
 			out := cmd.OutOrStdout()
 			switch {

@@ -64,6 +64,7 @@ train = { data = "%[1]s.csv", target = "kind", optimizer = "lbfgs", validation =
 	if got, err := exec.CommandContext(t.Context(), program).CombinedOutput(); string(got) != calls {
 		t.Errorf("the packages agree: %s, %v", got, err)
 	}
+	d.holds(d.run("explain below.toml"), "cross_entropy")
 	logits := d.weights("below.toml", "below.safetensors")["y.bias"]
 	d.near("the gap between two logits", fmt.Sprint(logits[0]-logits[1]), math.Log(3), 1e-2)
 

@@ -77,7 +77,7 @@ func TestAStreamGoesOnWithoutHoldingOutWhatItLearnt(t *testing.T) {
 	d := newDesk(t)
 	d.write("net.toml", aLag)
 	rows := func(count int) string {
-		return "note,u,y\n" + strings.Join(lagRuns(1, count, func(int, int) string { return "" }), "\n")
+		return "year,u,y\n" + strings.Join(lagRuns(1, count, func(_, step int) string { return fmt.Sprint(2020 + step/100) }), "\n")
 	}
 	d.write("t.csv", rows(200))
 	learnt, _ := d.split(afresh)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/files/safetensors"
@@ -126,7 +125,7 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 		if o.key == targetsKey && p.ByName {
 			continue
 		}
-		if json.Unmarshal([]byte(metadata[o.key]), &trained) == nil && isReordered(trained, o.names) {
+		if json.Unmarshal([]byte(metadata[o.key]), &trained) == nil && safetensors.IsReordered(metadata[o.key], o.names) {
 			faults = append(faults, fmt.Sprintf("the weights were trained with the %s %s, in that order, and not %s; restore those, or train again",
 				strings.TrimPrefix(o.key, "nngen."), diag.Join(trained, "and"), diag.Join(o.names, "and")))
 		}
@@ -136,16 +135,6 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 
 // SameColumns reports whether a file would record two lists of columns alike.
 func SameColumns(a, b []desc.Column) bool { return bytes.Equal(toJSON(a), toJSON(b)) }
-
-// isReordered reports whether some name has moved to another's place.
-func isReordered(trained, described []string) bool {
-	for i, name := range described {
-		if at := slices.Index(trained, name); at >= 0 && at != i {
-			return true
-		}
-	}
-	return false
-}
 
 // firstDifference compares a JSON list in the file with the description's.
 func firstDifference(stored, described string) string {

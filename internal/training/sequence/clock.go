@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,21 +9,29 @@ import (
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
-// chooseClock gives the column that orders the rows of each series, or nil.
+// chooseClock gives the column that orders the rows of each series, or nil. One that starts again comes before
+// one that runs on, such as a count of all rows, unless it only divides that one's days.
 func chooseClock(clues []*table.Clue, series [][]int) *table.Clue {
-	dates := Dates(clues)
-	if dates != nil && dates.Kind == table.Chosen {
-		return dates
+	steady := Dates(clues)
+	if steady != nil && steady.Kind == table.Chosen {
+		return steady
 	}
+	var turning []*table.Clue
 	for _, c := range slices.Concat(ofKind(clues, table.Clock), ofKind(clues, table.Cycle)) {
-		forward, back := movesIn(c, series)
-		switch turns := min(forward, back) > 0; {
-		case !keepsTime(c, series), turns && c.GoesRound():
-		case dates == nil, turns && 3*min(forward, back) <= forward+back && !startsEachDay(c, dates):
+		switch forward, back := movesIn(c, series); {
+		case !keepsTime(c, series):
+		case min(forward, back) == 0:
+			steady = cmp.Or(steady, c)
+		case !c.GoesRound():
+			turning = append(turning, c)
+		}
+	}
+	for _, c := range turning {
+		if forward, back := movesIn(c, series); steady == nil || 3*min(forward, back) <= forward+back && !divides(c, steady) {
 			return c
 		}
 	}
-	return dates
+	return steady
 }
 
 func movesIn(c *table.Clue, series [][]int) (forward, back int) {
@@ -45,18 +54,22 @@ func keepsTime(c *table.Clue, series [][]int) bool {
 	return steady || ts.even() && unique
 }
 
-// startsEachDay reports whether a clock starts again just where the date changes, as a time of day does.
-func startsEachDay(clock, dates *table.Clue) bool {
+// divides reports whether a clock starts again only where a coarser one moves on, as a time of day does with the date.
+func divides(clock, coarse *table.Clue) bool {
 	const day = 24 * 60 * 60
-	forward, back := movesIn(clock, [][]int{count(len(clock.Values))})
-	ts, days := filled(clock), filled(dates)
+	all, ts, periods := count(len(clock.Values)), filled(clock), filled(coarse)
+	if coarse.Dated {
+		for i := range periods {
+			periods[i] = math.Floor(periods[i] / day)
+		}
+	}
+	forward, back := timesOf(clock, all).moves()
 	for i := 1; i < len(ts); i++ {
-		again := ts[i] != ts[i-1] && ts[i] < ts[i-1] == (forward >= back)
-		if again && math.Floor(days[i]/day) == math.Floor(days[i-1]/day) {
+		if again := ts[i] != ts[i-1] && ts[i] < ts[i-1] == (forward >= back); again && periods[i] == periods[i-1] {
 			return false
 		}
 	}
-	return true
+	return !times(periods).unique()
 }
 
 // finerClock gives a column that tells apart all the rows of one time, as the hour does those of a date, or nil.

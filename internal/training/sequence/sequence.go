@@ -16,7 +16,7 @@ import (
 // Order is how a network with state steps through the rows.
 type Order struct {
 	Runs  [][]int     // row numbers; each run starts from the zero state
-	Clock *table.Clue // nil unless one clock serves all runs
+	Clock *table.Clue // nil unless it tells which steps are the latest, better than their order does
 
 	by, named []*table.Clue // what put the rows in order, and what told the runs apart
 	keys      [][]float64   // the values of by, with their gaps filled
@@ -28,6 +28,9 @@ func Find(clues []*table.Clue, rows int) (*Order, error) {
 	series := o.namedRuns(clues, all)
 	clock := chooseClock(clues, series)
 	if clock == nil {
+		if len(series) == 1 {
+			series = o.unitsInBlocks(clues, all)
+		}
 		o.Runs = series
 		return o, nil
 	}
@@ -48,7 +51,7 @@ func Find(clues []*table.Clue, rows int) (*Order, error) {
 		}
 		o.Runs = append(o.Runs, runs...)
 	}
-	if len(o.Runs) == 1 || clock.Dated {
+	if len(o.Runs) == 1 && timesOf(clock, all).unique() || len(o.Runs) > 1 && clock.Dated && Spreads(clock) {
 		o.Clock = clock
 	}
 	return o, nil
@@ -103,6 +106,17 @@ func (o *Order) namedRuns(clues []*table.Clue, all []int) [][]int {
 	return runs
 }
 
+// unitsInBlocks parts the rows by the first column, such as "subject", that has all rows of each name together.
+func (o *Order) unitsInBlocks(clues []*table.Clue, all []int) [][]int {
+	for names := range slices.Chunk(ofKind(clues, table.UnitNames), 1) {
+		if ids := combine(names, len(all)); slices.IsSorted(ids) && 3*len(byID(ids)) <= len(all) && ids[len(ids)-1] > 0 {
+			o.named = names
+			return byID(ids)
+		}
+	}
+	return [][]int{all}
+}
+
 // sideBySide parts the rows by any names, such as those of shops, under each of which no time comes twice.
 // It does so only where many times do in the whole table, or where the clock turns round between the names.
 func (o *Order) sideBySide(clock *table.Clue, clues []*table.Clue, all []int) [][]int {
@@ -111,7 +125,7 @@ func (o *Order) sideBySide(clock *table.Clue, clues []*table.Clue, all []int) []
 	if !repeats && ts.oneWay() {
 		return [][]int{all}
 	}
-	names := ofKind(clues, table.OtherNames)
+	names := ofKind(clues, table.UnitNames, table.OtherNames)
 	for _, tried := range append(slices.Collect(slices.Chunk(names, 1)), names) {
 		series := byID(combine(tried, len(all)))
 		strays := slices.ContainsFunc(series, func(rows []int) bool {
@@ -198,15 +212,21 @@ func (o *Order) inOrder(rows []int) (runs [][]int, ok bool) {
 	ts := timesOf(clock, rows)
 	rising := stretches(rows, func(a, b int) bool { return o.keys[0][b] < o.keys[0][a] })
 	runs = [][]int{slices.Clone(rising[0])}
+	overlaps := 0
 	for i, stretch := range rising[1:] {
-		if o.times(rising[i]).shares(o.times(stretch)) {
+		before, after := o.times(rising[i]), o.times(stretch)
+		shares := before.shares(after)
+		if shares {
+			overlaps++
+		}
+		if shares || !before.slipsTo(after[0], clock.Dated) {
 			runs = append(runs, nil)
 		}
 		runs[len(runs)-1] = append(runs[len(runs)-1], stretch...)
 	}
-	const seldom = 10 // rows for each step back; summer time ends so, and a logger's clock is set
-	orderly := len(runs) == len(rising) && 2*len(runs) <= len(rows) || seldom*len(rising) <= len(rows)
-	if ts.unique() && (len(runs) == 1 || !orderly || clock.Dated || ts.even()) {
+	const seldom = 10 // rows for each step back
+	orderly := overlaps == len(rising)-1 && 2*len(rising) <= len(rows) || seldom*len(rising) <= len(rows)
+	if ts.unique() && (overlaps == 0 || !orderly || clock.Dated || ts.even()) {
 		o.sort(rows)
 		return [][]int{rows}, true
 	}

@@ -70,6 +70,13 @@ func (ts times) shares(other times) bool {
 	return 4*min(within(ts, other[0], other[len(other)-1]), within(other, ts[0], ts[len(ts)-1])) >= 3*len(ts)
 }
 
+// slipsTo reports whether a step back from the last of some ascending times is only a clock being set, as when summer time ends.
+func (ts times) slipsTo(next float64, dated bool) bool {
+	const hour = 60 * 60
+	last := ts[len(ts)-1]
+	return dated && last-next <= hour || last-next <= 3*(last-ts[0])/float64(len(ts))
+}
+
 // Dates gives the column of dates that best orders a table's rows, or nil. One in whose order the rows stand comes
 // first, and then the one with the fewest gaps. One with open ends tells until when a row holds, and not when it was taken.
 func Dates(clues []*table.Clue) (best *table.Clue) {

@@ -35,7 +35,8 @@ const (
 	Clock               // numbers under a name such as "time" or "step"
 	Cycle               // times of day, or numbers under a name such as "hour", which may go round
 	RunNames            // under a name such as "run" or "trial"
-	OtherNames          // any other text or id that repeats
+	UnitNames           // under one such as "subject" or "car_id"
+	OtherNames          // any other text or code that repeats
 )
 
 // IsTime reports whether the values have an order.
@@ -141,7 +142,10 @@ func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
 	case numeric && input != nil && len(input.Categories) == 0:
 	case runName.MatchString(name):
 		return RunNames
-	case len(spellings) < filled && (!numeric || input != nil || idName.MatchString(name) || codeName.MatchString(name) || unitName.MatchString(name)):
+	case len(spellings) == filled:
+	case idName.MatchString(name), unitName.MatchString(name):
+		return UnitNames
+	case !numeric, input != nil, codeName.MatchString(name):
 		return OtherNames
 	}
 	return NoClue
