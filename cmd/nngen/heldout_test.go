@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -90,7 +91,7 @@ func TestWeightsWithoutAHistory(t *testing.T) {
 	}
 	learnt := map[string]bool{}
 	for i, line := range strings.Split(d.read("t.csv"), "\n")[1:] {
-		learnt[line] = !strings.Contains(" 1 4 31 36 ", fmt.Sprintf(" %d ", i)) // the rows that such weights were judged by
+		learnt[line] = !slices.Contains([]int{1, 4, 31, 36}, i) // the rows that such weights were judged by
 	}
 	d.holdsOut(4, learnt, goingOn)
 	d.write("t.csv", madeTable("a,b,y", 100, saddle))
