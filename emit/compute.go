@@ -21,7 +21,11 @@ func compactWork(names *routine.Names) int {
 // compute prints the functions that run the network.
 func (p *printer) compute() {
 	for _, f := range p.plan.Functions {
-		p.publicMethod(f)
+		if p.desc.TakesSlices() {
+			p.stagedMethod(f)
+		} else {
+			p.publicMethod(f)
+		}
 	}
 	p.predict()
 	declare(p.api, `Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or "neon".`,

@@ -20,7 +20,7 @@ func (p *printer) fieldsOf(array, variable string, nodes []*desc.Node) {
 	var fields []jen.Code
 	for i, name := range fieldNames(nodes, func(n *desc.Node) string { return n.Name }) {
 		field := jen.Id(name)
-		for _, size := range nodes[i].Shape {
+		for _, size := range nodes[i].Shape.Ints() {
 			if nodes[i].Size > 1 {
 				field.Index(jen.Lit(size))
 			}

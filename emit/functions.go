@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -20,6 +21,9 @@ func entry(f *schedule.Function) string { return "nn" + f.Name }
 func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	r := routine.Routine{Name: entry(f), Params: []routine.Param{{Name: "w", Type: string(schedule.Weights)}}, Program: f.Program}
 	for _, param := range f.Params {
+		if p.desc.TakesSlices() && isStruct(param) {
+			param.Type = schedule.Type(staged(param.Type))
+		}
 		r.Params = append(r.Params, routine.Param{
 			Name: param.Name, Type: typeOf(param), Slice: param.Slice,
 			Nested: !param.Slice && (param.Rows != "" || param.Type == schedule.Jacobian),
@@ -27,6 +31,12 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	}
 	if f.ReturnsLoss {
 		r.Params = append(r.Params, routine.Param{Name: schedule.LossArray, Type: p.arrayType(1)})
+	}
+	if len(f.Lengths) > 0 {
+		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})
+	}
+	if r.Extents = f.Program.Extents(); len(r.Extents) > 0 {
+		r.Params = append(r.Params, routine.Param{Name: routine.Extents, Type: fmt.Sprintf("[%d]int", len(r.Extents))})
 	}
 	if r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes; r.Pooled {
 		r.Name += "With"
@@ -45,18 +55,55 @@ func typeOf(param schedule.Param) string {
 
 func (p *printer) arrayType(n int) string { return fmt.Sprintf("[%d]%s", n, p.desc.Precision) }
 
-// publicMethod checks the arguments and calls the routine.
-func (p *printer) publicMethod(f *schedule.Function) {
-	var params, body []jen.Code
-	args := []jen.Code{jen.Id("w")}
-	for _, param := range f.Params {
-		if args = append(args, jen.Id(param.Name)); param.Slice {
-			params = append(params, jen.Id(param.Name).Index().Id(typeOf(param)))
+// parameters are those of a public function.
+func parameters(params []schedule.Param) (list []jen.Code) {
+	for _, param := range params {
+		if param.Slice {
+			list = append(list, jen.Id(param.Name).Index().Id(typeOf(param)))
 		} else {
-			params = append(params, pointer(param.Name, typeOf(param)))
+			list = append(list, pointer(param.Name, typeOf(param)))
 		}
 	}
-	checks := p.argumentChecks(f.Name, append([]schedule.Param{{Name: "w", Type: schedule.Weights}}, f.Params...), f.Program)
+	return list
+}
+
+func withWeights(params []schedule.Param) []schedule.Param {
+	return append([]schedule.Param{{Name: "w", Type: schedule.Weights}}, params...)
+}
+
+// callEntry adds to some arguments what f's program must be told of the sizes, and calls it.
+func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statement {
+	var lengths, extents []jen.Code
+	for _, e := range f.Lengths {
+		lengths = append(lengths, p.float().Call(p.spell(e)))
+	}
+	for _, e := range f.Program.Extents() {
+		extents = append(extents, p.spell(e))
+	}
+	if args = slices.Clip(args); lengths != nil {
+		args = append(args, jen.Op("&").Index(jen.Op("...")).Add(p.float()).Add(list(lengths)))
+	}
+	if extents != nil {
+		args = append(args, jen.Op("&").Index(jen.Op("...")).Int().Add(list(extents)))
+	}
+	return jen.Id(entry(f)).Call(args...)
+}
+
+// list is the body of a composite literal, on one line if it has few items.
+func list(items []jen.Code) jen.Code {
+	if len(items) > 3 {
+		return rows(items)
+	}
+	return jen.Values(items...)
+}
+
+// publicMethod checks the arguments and calls the routine.
+func (p *printer) publicMethod(f *schedule.Function) {
+	var args, body []jen.Code
+	for _, param := range withWeights(f.Params) {
+		args = append(args, jen.Id(param.Name))
+	}
+	params, checks := parameters(f.Params), p.argumentChecks(f.Name, withWeights(f.Params), f.Program)
 	declaration := method(f.Name).Params(params...)
 	if body = clearSums(f); f.Sums() {
 		divert, declareParts := p.inParts(f, params, args)
@@ -68,41 +115,47 @@ func (p *printer) publicMethod(f *schedule.Function) {
 		declaration.Params(jen.Id("loss").Add(p.float()))
 		body = append(body, p.summedParts(f, entry(f), f.OneRow, jen.For(jen.Id("i := range xs")), "&%s[i]")...)
 	case f.Run > 0:
-		body = inRuns(f, args)
+		body = p.inRuns(f, args)
 	case f.ReturnsLoss:
 		declaration.Params(jen.Id("loss").Add(p.float()))
 		body = append(body, jen.Var().Id("sum").Id(p.arrayType(1)),
-			jen.Id(entry(f)).Call(append(args, jen.Op("&").Id("sum"))...), jen.Return(jen.Id("sum[0]")))
+			p.callEntry(f, append(args, jen.Op("&").Id("sum"))), jen.Return(jen.Id("sum[0]")))
 	default:
-		body = append(body, jen.Id(entry(f)).Call(args...))
+		body = append(body, p.callEntry(f, args))
 	}
 	declare(p.api, f.Name+" "+f.Doc+"\n\n"+p.workings(f), declaration.Block(append(checks, body...)...))
 }
 
-// inRuns is the body of a method that leaves some rows to its form for one.
-func inRuns(f *schedule.Function, args []jen.Code) (code []jen.Code) {
-	row := []jen.Code{jen.Id("w")}
+// rowArguments are those of f's form for one row, in a loop over i.
+func rowArguments(f *schedule.Function) (args []jen.Code) {
 	for _, param := range f.Params {
-		if row = append(row, jen.Id(param.Name)); param.Slice {
-			row[len(row)-1] = jen.Id("&" + param.Name + "[i]")
+		if param.Slice {
+			args = append(args, jen.Id("&"+param.Name+"[i]"))
+		} else {
+			args = append(args, jen.Id(param.Name))
 		}
 	}
+	return args
+}
+
+// inRuns is the body of a method that leaves some rows to its form for one.
+func (p *printer) inRuns(f *schedule.Function, args []jen.Code) (code []jen.Code) {
 	rest := []jen.Code{jen.Id("i := range xs")}
-	switch call := jen.Id(entry(f)).Call(args...); {
+	switch {
 	case f.Program == nil:
 	case f.Program.IsBatch():
-		code, rest = append(code, call), []jen.Code{jen.Id("i := len(xs) - len(xs) %").Lit(f.Run), jen.Id("i < len(xs)"), jen.Id("i++")}
+		code, rest = append(code, p.callEntry(f, args)), []jen.Code{jen.Id("i := len(xs) - len(xs) %").Lit(f.Run), jen.Id("i < len(xs)"), jen.Id("i++")}
 	default:
-		code = append(code, jen.For(jen.Empty(), jen.Id("len(xs) >=").Lit(f.Run), jen.Id(fmt.Sprintf("ys, xs = ys[%d:], xs[%[1]d:]", f.Run))).Block(call))
+		code = append(code, jen.For(jen.Empty(), jen.Id("len(xs) >=").Lit(f.Run), jen.Id(fmt.Sprintf("ys, xs = ys[%d:], xs[%[1]d:]", f.Run))).Block(p.callEntry(f, args)))
 	}
-	return append(code, jen.For(rest...).Block(jen.Id("nn"+f.OneRow).Call(row...)))
+	return append(code, jen.For(rest...).Block(jen.Id("nn"+f.OneRow).Call(jen.Id("w"), jen.List(rowArguments(f)...))))
 }
 
 // pooled prints the entry of a routine whose scratch comes from a pool.
 func (p *printer) pooled(file *jen.File, f *schedule.Function) {
 	r, pool := p.routineOf(f), entry(f)+"Scratch"
 	scratch := r.Param(routine.Scratch)
-	p.declarePool(file, pool, scratch.Type)
+	p.declarePool(file, pool, jen.Id(scratch.Type))
 	outer := r
 	outer.Params = r.Params[:len(r.Params)-1]
 	file.Add(routineHeader(entry(f), outer)).Block(
@@ -112,8 +165,8 @@ func (p *printer) pooled(file *jen.File, f *schedule.Function) {
 	).Line()
 }
 
-func (p *printer) declarePool(file *jen.File, name, of string) {
-	file.Var().Id(name).Id("nnPool").Types(jen.Id(of)).Line()
+func (p *printer) declarePool(file *jen.File, name string, of jen.Code) {
+	file.Var().Id(name).Id("nnPool").Types(of).Line()
 	p.need(verbatim.Pool)
 }
 
@@ -141,6 +194,8 @@ func (p *printer) workings(f *schedule.Function) (text string) {
 	}
 	text += fmt.Sprintf("It does about %d operations", f.Program.Operations())
 	switch {
+	case len(p.desc.Sizes) > 0:
+		text += " at the greatest sizes"
 	case f.Program.IsBatch():
 		text += " a row"
 	case f.Run > 0:

@@ -25,25 +25,33 @@ func (p *printer) labels() {
 	}
 	rule += `. The label is "" if an output is NaN, as for an id that a table lacks`
 	choose = slices.Insert(choose, 0, jen.Code(jen.For(jen.Id("_, v := range y")).Block(
-		jen.If(jen.Qual("math", "IsNaN").Call(jen.Float64().Call(jen.Id("v")))).Block(jen.Return(jen.Lit(""))))))
+		jen.If(jen.Qual("math", "IsNaN").Call(jen.Float64().Call(jen.Id("v")))).Block(p.answer(jen.Lit(""))))))
 	declare(p.api, "Labels names the classes, "+order+".",
 		jen.Var().Id("Labels").Op("=").Index(jen.Op("...")).String().Add(textList(p.desc.Labels)))
-	declare(p.api, "Classify returns "+rule+".",
-		method("Classify").Params(pointer("x", "Input")).String().Block(slices.Concat([]jen.Code{
-			jen.Var().Id("y").Id("Output"),
-			jen.Id("w").Dot("Forward").Call(jen.Op("&").Id("y"), jen.Id("x")),
-		}, choose)...))
+	results, forward := jen.String(), func(y jen.Code) *jen.Statement { return jen.Id("w").Dot("Forward").Call(y, jen.Id("x")) }
+	run := []jen.Code{jen.Var().Id("y").Id("Output"), forward(jen.Id("&y"))}
+	predict := append([]jen.Code{jen.Id("y := Predict(x)")}, choose...)
+	if p.desc.TakesSlices() {
+		results, run, predict = jen.Params(jen.String(), jen.Error()), p.outputsInto(forward), []jen.Code{jen.Return(jen.Id("trained.Classify(x)"))}
+	}
+	declare(p.api, "Classify returns "+rule+".", method("Classify").Params(pointer("x", "Input")).Add(results).Block(append(run, choose...)...))
 	if p.plan.Trained != nil {
 		declare(p.api, "Classify is [Weights.Classify] with the trained weights.",
-			jen.Func().Id("Classify").Params(pointer("x", "Input")).String().Block(slices.Concat([]jen.Code{
-				jen.Id("y").Op(":=").Id("Predict").Call(jen.Id("x")),
-			}, choose)...))
+			jen.Func().Id("Classify").Params(pointer("x", "Input")).Add(results).Block(predict...))
 	}
+}
+
+// answer returns a label from Classify.
+func (p *printer) answer(label jen.Code) jen.Code {
+	if p.desc.TakesSlices() {
+		return jen.Return(label, jen.Nil())
+	}
+	return jen.Return(label)
 }
 
 // decision gives the statements that return the label for the outputs y, and their rule in words.
 func (p *printer) decision() (rule string, statements []jen.Code) {
-	answer := func(index jen.Code) jen.Code { return jen.Return(jen.Id("Labels").Index(index)) }
+	answer := func(index jen.Code) jen.Code { return p.answer(jen.Id("Labels").Index(index)) }
 	outputs, cut := jen.Id("y").Index(jen.Empty(), jen.Empty()), p.desc.Cut()
 	switch {
 	case cut == nil && p.desc.NumOutputs() == 1:

@@ -14,6 +14,10 @@ func (p *printer) predict() {
 	if p.plan.Trained == nil {
 		return
 	}
+	if p.desc.TakesSlices() {
+		p.stagedPredictions()
+		return
+	}
 	if p.desc.HasState() {
 		declare(p.api, "Step returns the output for x with the weights that were built into the package, and advances s.",
 			jen.Func().Id("Step").Params(pointer("s", "State"), pointer("x", "Input")).Params(jen.Id("y").Id("Output")).Block(

@@ -19,18 +19,25 @@ import (
 
 // suite generates packages into one program, and runs calls to them on every back end.
 type suite struct {
-	t      *testing.T
-	dir    string
-	models []*desc.Description
-	calls  []call
-	checks []func(arrays [][]float64) error
+	t       *testing.T
+	dir     string
+	models  []*desc.Description
+	structs structs // for the calls from now on
+	calls   []call
+	checks  []func(arrays [][]float64) error
 }
 
 // call and outcome mirror the types of the driver.
 type call struct {
-	Model  int
-	Method string
-	Args   [][]float64
+	Model   int
+	Method  string
+	Args    [][]float64
+	Structs structs
+}
+
+type structs struct {
+	Sizes   []int
+	Lengths map[string][]int
 }
 
 type outcome struct {
@@ -97,7 +104,7 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	} else {
 		s.write(pkg+"/switch_other.go", "package "+pkg+"\n"+switches["switch_other.go"])
 	}
-	if trained != nil && !d.HasState() { // the driver calls only methods
+	if trained != nil && !d.HasState() && !d.TakesSlices() { // the driver calls only methods
 		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }")
 	}
 	s.models = append(s.models, d)
@@ -105,7 +112,7 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 }
 
 func (s *suite) call(method string, args [][]float64, check func(arrays [][]float64) error) {
-	s.calls, s.checks = append(s.calls, call{len(s.models) - 1, method, args}), append(s.checks, check)
+	s.calls, s.checks = append(s.calls, call{len(s.models) - 1, method, args, s.structs}), append(s.checks, check)
 }
 
 // run makes the calls on this machine, and then on those that can be emulated.
@@ -144,7 +151,7 @@ func (s *suite) runOn(t *testing.T, arch, emulator string) {
 		for _, o := range outcomes {
 			ran[o.BackEnd] = true
 			if err := s.checks[i](o.Arrays); err != nil {
-				t.Errorf("%s of %s in %s, %s mode, on %s: %v", c.Method, d.Path, d.Precision, d.Mode, o.BackEnd, err)
+				t.Errorf("%s of %s in %s, %s mode, on %s %v: %v", c.Method, d.Path, d.Precision, d.Mode, o.BackEnd, c.Structs.Sizes, err)
 				if !shown[c.Model] {
 					t.Logf("%.2000s", d.Source)
 				}

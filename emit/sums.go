@@ -58,7 +58,7 @@ func (p *printer) summedParts(f *schedule.Function, function, method string, loo
 	}
 	room := []jen.Code{jen.Id("part := new(Weights)")}
 	if pool := function + "Room"; p.plan.Layout.Length*p.desc.Precision.Bytes() > maxStackBytes/2 { // Go's limit for new
-		p.declarePool(p.api, pool, string(schedule.Weights))
+		p.declarePool(p.api, pool, jen.Id(string(schedule.Weights)))
 		room = []jen.Code{jen.Id("part :=").Id(pool).Dot("get").Call(), jen.Defer().Id(pool).Dot("put").Call(jen.Id("part"))}
 	}
 	add := jen.For(jen.Id("k := range").Id(sum)).Block(jen.Id(sum + "[k] += part[k]"))

@@ -83,7 +83,7 @@ func spans(nodes []*desc.Node) string {
 	})
 }
 
-func (p *printer) types() {
+func (p *printer) arrays() {
 	declare(p.api, "The network's sizes.", jen.Const().Defs(
 		jen.Id("NumInputs").Op("=").Lit(p.desc.NumInputs()),
 		jen.Id("NumOutputs").Op("=").Lit(p.desc.NumOutputs()),
@@ -93,6 +93,14 @@ func (p *printer) types() {
 		jen.Type().Id("Input").Op("=").Index(jen.Id("NumInputs")).Add(p.float()))
 	declare(p.api, "Output is what the network gives, and the form of a target:\n\n"+spans(p.desc.Outputs),
 		jen.Type().Id("Output").Op("=").Index(jen.Id("NumOutputs")).Add(p.float()))
+}
+
+func (p *printer) types() {
+	if p.desc.TakesSlices() {
+		p.structs()
+	} else {
+		p.arrays()
+	}
 	declare(p.api, "Weights holds the network's weights, or a derivative with respect to them. [Tensors] tells where each lies. "+
 		"Any other element is padding, which is zero in every derivative, so an optimiser may treat w[:] as a plain vector."+p.heapNote(),
 		jen.Type().Id("Weights").Index(jen.Lit(p.plan.Layout.Length)).Add(p.float()))
@@ -101,7 +109,7 @@ func (p *printer) types() {
 			"and a copy of it forks one. Its layout may change when the package is generated again.",
 			jen.Type().Id("State").Index(jen.Lit(p.plan.Layout.StateLength)).Add(p.float()))
 	}
-	if p.desc.Window > 0 {
+	if p.desc.Window > 0 && p.desc.Generates(desc.GenGradient) {
 		declare(p.api, "Window is the number of steps that one gradient spans.", jen.Const().Id("Window").Op("=").Lit(p.desc.Window))
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // This file lowers the kinds in which each unit reads a whole vector.
 
-func units(count int) graph.Dim { return graph.Dim{Axis: last, Size: count} }
+func units(count int) graph.Dim { return graph.Dim{Axis: last, Size: of(count)} }
 
 // links is where one run of a layer's sources meets its matrices.
 type links struct {
@@ -23,7 +23,7 @@ func (l *lowering) overLinks(runs []run, count int, reduction graph.Op, term fun
 	combine, neutral := reduction.Fold()
 	total, start := l.Const(neutral), 0
 	for _, r := range runs {
-		link := l.inner(r.size)
+		link := l.inner(of(r.size))
 		part := term(links{
 			v: l.Rename(l.read(r).Value, last, link.Axis),
 			columns: func(matrix shaped) *graph.Value {
@@ -38,7 +38,7 @@ func (l *lowering) overLinks(runs []run, count int, reduction graph.Op, term fun
 
 // times is a matrix times each vector along the last axis of some runs.
 func (l *lowering) times(matrix shaped, runs ...run) *graph.Value {
-	return l.overLinks(runs, matrix.shape[0], graph.Sum, func(in links) *graph.Value { return l.Mul(in.columns(matrix), in.v) })
+	return l.overLinks(runs, matrix.shape[0].Int(), graph.Sum, func(in links) *graph.Value { return l.Mul(in.columns(matrix), in.v) })
 }
 
 // bias is 0 where n has no such tensor.
@@ -52,12 +52,12 @@ func (l *lowering) bias(n *desc.Node, param string) *graph.Value {
 func (l *lowering) dense(n *desc.Node) *graph.Value {
 	var product *graph.Value
 	if slices.Contains(l.gapped, n) {
-		product = l.Read(n.Name+".product", graph.Features(n.Size))
+		product = l.Read(n.Name+".product", graph.Features(n.Shape...))
 		l.model.Gaps[n] = Gap{l.vector(l.runs(n)).Value, product}
 	} else {
 		product = l.times(l.tensor(n, "weight"), l.runs(n)...)
 	}
-	return l.activate(n.Activation, l.Add(product, l.bias(n, "bias")), units(n.Shape.Last()))
+	return l.activate(n.Activation, l.Add(product, l.bias(n, "bias")), units(n.Units))
 }
 
 func (l *lowering) rbf(n *desc.Node) *graph.Value {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -18,11 +19,7 @@ func (m *Model) Forward(weights map[string][]float64, x []float64) []float64 {
 
 // Step is Forward for a network with state. A state holds each of m.States in turn; nil is the start.
 func (m *Model) Step(weights map[string][]float64, state, x []float64) (y, next []float64) {
-	reads, roots := m.Reads(weights, state, x), []*graph.Value{m.Y}
-	for _, s := range m.States {
-		roots = append(roots, s.After)
-	}
-	e := graph.Evaluate(reads, roots...)
+	e := graph.Evaluate(m.Reads(weights, state, x), m.Prediction()...)
 	for _, s := range m.States {
 		next = append(next, e.Numbers(s.After, s.Before.Shape)...)
 	}
@@ -52,15 +49,15 @@ func Evaluate(text string, arrays map[string]Array) (Array, error) {
 	if fault != nil {
 		return Array{}, errors.New(fault.Message)
 	}
-	l, shapes, reads := newLowering(), formula.Shapes{}, map[string][]float64{}
+	l, scope, reads := newLowering(), formula.Shapes{}, map[string][]float64{}
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		a := arrays[name]
-		if shapes[name], reads[name] = a.Shape, a.Data; len(a.Data) == 0 || shapes[name].Size() != len(a.Data) {
-			return Array{}, fmt.Errorf("%s has the shape %s and %d values", name, shapes[name], len(a.Data))
+		if scope[name], reads[name] = shapes.Fixed(a.Shape...), a.Data; len(a.Data) == 0 || scope[name].Size() != len(a.Data) {
+			return Array{}, fmt.Errorf("%s has the shape %s and %d values", name, scope[name], len(a.Data))
 		}
-		l.named[name] = l.Read(name, graph.Features(a.Shape...))
+		l.named[name] = l.Read(name, graph.Features(scope[name]...))
 	}
-	if faults := formula.Check(e, shapes); len(faults) > 0 {
+	if faults := formula.Check(e, scope); len(faults) > 0 {
 		return Array{}, errors.New(faults[0].Message)
 	}
 	l.enter("formula")
@@ -68,5 +65,5 @@ func Evaluate(text string, arrays map[string]Array) (Array, error) {
 	if l.model.overgrown != "" {
 		return Array{}, errors.New(overgrown)
 	}
-	return Array{slices.Clone(e.Shape), graph.Evaluate(reads, v).Numbers(v, graph.Features(e.Shape...))}, nil
+	return Array{e.Shape.Ints(), graph.Evaluate(reads, v).Numbers(v, graph.Features(e.Shape...))}, nil
 }

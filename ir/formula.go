@@ -72,6 +72,10 @@ func (l *lowering) usersFormula(e *formula.Expr, local map[string]*graph.Value) 
 
 // formula looks a name up in local, and then in the network.
 func (l *lowering) formula(e *formula.Expr, local map[string]*graph.Value) shaped {
+	if e.Form == formula.Call && e.Name == "where" {
+		l.choices++
+		defer func() { l.choices-- }()
+	}
 	args, values := make([]shaped, len(e.Args)), make([]*graph.Value, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = l.formula(arg, local)
@@ -81,6 +85,8 @@ func (l *lowering) formula(e *formula.Expr, local map[string]*graph.Value) shape
 	switch across := functions[e.Name]; {
 	case e.Form == formula.Number:
 		result.Value = l.Const(e.Value)
+	case e.Form == formula.Length:
+		result.Value = l.Length(e.Extent)
 	case e.Form == formula.List:
 		result.Value = l.Table(result.whole(), e.Values)
 	case e.Form == formula.Ref:

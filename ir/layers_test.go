@@ -13,6 +13,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 )
 
@@ -68,14 +69,14 @@ func valuesOf(d *desc.Description, weights map[string][]float64, seed uint64) ma
 func apply(define func(plain, ir.Array, []int) []float64, n *desc.Node, weights map[string][]float64, values map[*desc.Node][]float64) (y []float64) {
 	source, items, in, out := n.From[0].Node, 1, n.From[0].Shape(), n.Shape
 	if n.Batched {
-		items, in, out = in[0], in[1:], out[1:]
+		items, in, out = in[0].Int(), in[1:], out[1:]
 	}
 	for i := range items {
 		l := plain{Node: n, weights: weights}
 		for _, s := range n.Cell.Initial {
 			l.initial = append(l.initial, row(values[s.Node], i, s.Len()/items))
 		}
-		y = append(y, define(l, ir.Array{Shape: in, Data: row(values[source], i, in.Size())}, out)...)
+		y = append(y, define(l, ir.Array{Shape: in.Ints(), Data: row(values[source], i, in.Size())}, out.Ints())...)
 	}
 	return y
 }
@@ -93,7 +94,7 @@ func (l plain) tensor(param string) []float64 {
 // points yields the positions of a shape in row-major order.
 func points(shape []int) iter.Seq2[int, []int] {
 	return func(yield func(int, []int) bool) {
-		for i := range desc.Shape(shape).Size() {
+		for i := range shapes.Fixed(shape...).Size() {
 			at := make([]int, len(shape))
 			for axis, rest := len(shape)-1, i; axis >= 0; axis-- {
 				at[axis], rest = rest%shape[axis], rest/shape[axis]
@@ -120,12 +121,12 @@ func (l plain) tap(place, tap, image []int) (index int, isInPadded bool) {
 }
 
 func (l plain) conv(x ir.Array, out []int) []float64 {
-	s, y, weight := l.Sliding, make([]float64, desc.Shape(out).Size()), l.tensor("weight")
+	s, y, weight := l.Sliding, make([]float64, shapes.Fixed(out...).Size()), l.tensor("weight")
 	coarse, fine := out, x.Shape // the windows lie on the fine side
 	if s.Transposed {
 		coarse, fine = fine, coarse
 	}
-	members, area, taps := fine[0]/s.Groups, desc.Shape(fine[1:]).Size(), desc.Shape(s.Kernel).Size()
+	members, area, taps := fine[0]/s.Groups, shapes.Fixed(fine[1:]...).Size(), shapes.Fixed(s.Kernel...).Size()
 	for c, place := range points(coarse) {
 		for k, tap := range points(append([]int{members}, s.Kernel...)) {
 			f, _ := l.tap(place[1:], tap[1:], fine[1:])

@@ -8,9 +8,18 @@ import (
 // loss compares the outputs with the target, on the standardised scale.
 func (l *lowering) loss(d *desc.Description) *graph.Value {
 	var outputs, targets []shaped
-	for n, r := range l.split(l.model.Target, d.Outputs) {
-		outputs = append(outputs, shaped{l.named[n.Name], n.Shape})
-		targets = append(targets, shaped{l.standardized(n, l.reshape(l.read(r), n.Shape).Value), n.Shape})
+	add := func(n *desc.Node, target *graph.Value) {
+		outputs, targets = append(outputs, shaped{l.named[n.Name], n.Shape}), append(targets, shaped{l.standardized(n, target), n.Shape})
+	}
+	if f := l.model.Fields; f != nil {
+		for i, n := range d.Outputs {
+			f.Target = append(f.Target, l.field("target", n))
+			add(n, f.Target[i])
+		}
+	} else {
+		for n, r := range l.split(l.model.Target, d.Outputs) {
+			add(n, l.reshape(l.read(r), n.Shape).Value)
+		}
 	}
 	l.enter("loss")
 	if d.Loss.Kind == desc.FormulaLoss {

@@ -7,26 +7,41 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Model is a network for one sample and one step, as values of a graph.
 type Model struct {
-	Graph     *graph.Graph
-	X, Target *graph.Value
-	Weights   map[string]*graph.Value // by tensor name
-	Y, Loss   *graph.Value
-	States    []State
-	Gaps      map[*desc.Node]Gap
-	Cut       []*graph.Value
+	Graph *graph.Graph
+	// X, Y and Target are vectors. A network that takes slices has Fields in their place.
+	X, Y, Target *graph.Value
+	Fields       *Fields
+	Weights      map[string]*graph.Value // by tensor name
+	Loss         *graph.Value
+	States       []State
+	Gaps         map[*desc.Node]Gap
+	Cut          []*graph.Value
 
 	overgrown string // the node at which derivatives passed their limit
+}
+
+// Prediction lists what one must work out: the outputs, and then each state's next value.
+func (m *Model) Prediction() []*graph.Value {
+	results := []*graph.Value{m.Y}
+	if m.Fields != nil {
+		results = slices.Clone(m.Fields.Y)
+	}
+	for _, s := range m.States {
+		results = append(results, s.After)
+	}
+	return results
 }
 
 // State is a value that the network keeps from one step to the next.
 type State struct {
 	Name          string // that of a [[state]], or NODE.hidden or NODE.cell
-	Shape         []int
+	Shape         shapes.Shape
 	Before, After *graph.Value // Before is a Read, whose name is that of no tensor or argument
 }
 
@@ -67,6 +82,7 @@ type lowering struct {
 	within    map[*desc.Node]run            // the inputs that are read straight from X
 	logits    map[*graph.Value]logits       // by the result of each softmax and sigmoid
 	logs      map[*graph.Value]*graph.Value // what logFromLogits has found
+	choices   int                           // the calls of where around what is being lowered
 	derived   int                           // the values that the formulas' derivatives have made
 }
 
@@ -84,12 +100,11 @@ func newLowering() *lowering {
 
 func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
 	l := newLowering()
-	m := &Model{
-		Graph:   l.Graph,
-		X:       l.Read("x", graph.Features(d.NumInputs())),
-		Target:  l.Read("target", graph.Features(d.NumOutputs())),
-		Weights: map[string]*graph.Value{},
-		Gaps:    map[*desc.Node]Gap{},
+	m := &Model{Graph: l.Graph, Weights: map[string]*graph.Value{}, Gaps: map[*desc.Node]Gap{}}
+	if d.TakesSlices() {
+		m.Fields = &Fields{IDs: map[*graph.Value]IDRange{}}
+	} else {
+		m.X, m.Target = l.Read("x", graph.Features(of(d.NumInputs()))), l.Read("target", graph.Features(of(d.NumOutputs())))
 	}
 	l.model, l.gapped, l.cut = m, gapped, cut
 	l.findVariables(d)
@@ -106,6 +121,13 @@ func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
 		l.enter(n.Name)
 		m.States[i].After = l.source(n.Next).Value
 	}
+	l.writeOutputs(d)
+	m.Loss = l.loss(d)
+	l.Label = graph.Label{}
+	return m
+}
+
+func (l *lowering) writeOutputs(d *desc.Description) {
 	var outputs []shaped
 	for _, n := range d.Outputs {
 		l.enter(n.Name)
@@ -113,12 +135,15 @@ func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
 		if d.Loss.Squashes {
 			y.Value = l.squash(d.Loss, y)
 		}
-		outputs = append(outputs, l.flat(y))
+		if f := l.model.Fields; f != nil {
+			f.Y = append(f.Y, y.Value)
+		} else {
+			outputs = append(outputs, l.flat(y))
+		}
 	}
-	m.Y = l.concat(0, outputs...).Value
-	m.Loss = l.loss(d)
-	l.Label = graph.Label{}
-	return m
+	if outputs != nil {
+		l.model.Y = l.concat(0, outputs...).Value
+	}
 }
 
 // enter labels what is made from now on.
@@ -143,7 +168,7 @@ func (l *lowering) findVariables(d *desc.Description) {
 
 func (l *lowering) readWeights(d *desc.Description) {
 	for _, t := range d.Tensors() {
-		l.model.Weights[t.Name()] = l.Read(t.Name(), graph.Features(t.Shape...))
+		l.model.Weights[t.Name()] = l.Read(t.Name(), graph.Features(shapes.Fixed(t.Shape...)...))
 		l.named[t.Name()] = l.model.Weights[t.Name()]
 	}
 	for _, n := range d.Nodes {
@@ -159,6 +184,13 @@ func (l *lowering) readWeights(d *desc.Description) {
 }
 
 func (l *lowering) readInputs(d *desc.Description) {
+	if f := l.model.Fields; f != nil {
+		for i, n := range d.Inputs {
+			f.X = append(f.X, l.field("x", n))
+			l.define(n, l.standardized(n, f.X[i]))
+		}
+		return
+	}
 	for n, r := range l.split(l.model.X, d.Inputs) {
 		if !n.Standardize && !l.variables[n.Name] && !slices.Contains(l.cut, n) {
 			l.within[n] = r
@@ -193,7 +225,7 @@ func (l *lowering) keep(name string, shape desc.Shape) *graph.Value {
 
 func (l *lowering) tensor(n *desc.Node, param string) shaped {
 	t, _ := n.Tensor(param)
-	return shaped{l.model.Weights[t.Name()], t.Shape}
+	return shaped{l.model.Weights[t.Name()], shapes.Fixed(t.Shape...)}
 }
 
 // split yields the part of a vector that belongs to each node, under that node's label.

@@ -1,10 +1,10 @@
 package ir
 
 import (
-	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -28,78 +28,21 @@ func (l *lowering) transpose(c call) *graph.Value {
 func (l *lowering) tile(c call) *graph.Value {
 	x := c.args[0]
 	for axis, size := range c.shape {
-		x = l.tiled(x, axis, size/x.shape[axis])
+		count, _ := size.Over(x.shape[axis])
+		x = l.tiled(x, axis, count)
 	}
 	return x.Value
 }
 
 // tiled is count copies of x, end to end along an axis.
-func (l *lowering) tiled(x shaped, axis, count int) shaped {
+func (l *lowering) tiled(x shaped, axis int, count shapes.Extent) shaped {
 	return l.merged(x, axis, l.inner(count), x.dims()[axis])
 }
 
 // merged makes one axis of two, in the place of an axis of x.
 func (l *lowering) merged(x shaped, axis int, outer, inner graph.Dim) shaped {
-	shape := x.shape.With(axis, outer.Size*inner.Size)
+	shape := x.shape.With(axis, outer.Size.Times(inner.Size))
 	return shaped{l.Reshape(x.Value, []graph.Dim{outer, inner}, graph.Dims(shape...)[axis:axis+1]), shape}
-}
-
-func (l *lowering) resize(c call) *graph.Value {
-	x := c.args[0]
-	for _, axis := range resizingOrder(x.shape, c.shape) {
-		switch from, size := x.shape[axis], c.shape[axis]; {
-		case c.Mode == formula.Nearest && size%from == 0:
-			x = l.merged(x, axis, x.dims()[axis], l.inner(size/from))
-		case c.Mode == formula.Nearest:
-			x = l.picked(x, axis, tabulate(size, func(i int) float64 { return float64(i * from / size) }))
-		default:
-			x = l.interpolated(x, axis, size, c.AlignCorners)
-		}
-	}
-	return x.Value
-}
-
-// resizingOrder has the last axes, whose elements may have to go one by one, meet the smallest image:
-// they shrink last, and grow first.
-func resizingOrder(from, to []int) []int {
-	var shrinking, growing []int
-	for axis := range to {
-		if to[axis] < from[axis] {
-			shrinking = append(shrinking, axis)
-		} else if to[axis] > from[axis] {
-			growing = slices.Insert(growing, 0, axis)
-		}
-	}
-	return append(shrinking, growing...)
-}
-
-func tabulate(size int, f func(i int) float64) []float64 {
-	table := make([]float64, size)
-	for i := range table {
-		table[i] = f(i)
-	}
-	return table
-}
-
-// picked has the given positions along an axis of x.
-func (l *lowering) picked(x shaped, axis int, positions []float64) shaped {
-	result, rows := shaped{shape: x.shape.With(axis, len(positions))}, l.inner(x.shape[axis])
-	result.Value = l.GatherWithin(l.Rename(x.Value, x.dims()[axis].Axis, rows.Axis), rows, l.Table(result.over(axis), positions))
-	return result
-}
-
-func (l *lowering) interpolated(x shaped, axis, size int, alignCorners bool) shaped {
-	from := x.shape[axis]
-	position := func(i int) float64 {
-		if alignCorners {
-			return float64(i*(from-1)) / float64(max(size-1, 1))
-		}
-		return min(max(float64((2*i+1)*from-size)/float64(2*size), 0), float64(from-1))
-	}
-	below := l.picked(x, axis, tabulate(size, func(i int) float64 { return math.Floor(position(i)) }))
-	above := l.picked(x, axis, tabulate(size, func(i int) float64 { return math.Ceil(position(i)) }))
-	share := l.Table(below.over(axis), tabulate(size, func(i int) float64 { return position(i) - math.Floor(position(i)) }))
-	return shaped{l.Add(below.Value, l.Mul(share, l.Sub(above.Value, below.Value))), below.shape}
 }
 
 func (l *lowering) pad(c call) *graph.Value {
@@ -109,10 +52,10 @@ func (l *lowering) pad(c call) *graph.Value {
 	}
 	for axis, pair := range c.Padding {
 		parts := []shaped{x}
-		if pair[0] > 0 {
-			parts = slices.Insert(parts, 0, l.beyond(x, axis, c.Mode, -pair[0], pair[0]))
+		if !pair[0].Is(0) {
+			parts = slices.Insert(parts, 0, l.beyond(x, axis, c.Mode, pair[0].Scaled(-1), pair[0]))
 		}
-		if pair[1] > 0 {
+		if !pair[1].Is(0) {
 			parts = append(parts, l.beyond(x, axis, c.Mode, x.shape[axis], pair[1]))
 		}
 		x = l.concat(axis, parts...)
@@ -121,18 +64,43 @@ func (l *lowering) pad(c call) *graph.Value {
 }
 
 // beyond is count positions from start on, all before x or all after it, as a mode of padding continues x.
-func (l *lowering) beyond(x shaped, axis int, mode formula.Mode, start, count int) shaped {
+func (l *lowering) beyond(x shaped, axis int, mode formula.Mode, start, count shapes.Extent) shaped {
 	size := x.shape[axis]
-	if mode == formula.Edge {
-		return l.slice(x, axis, formula.Range{Start: min(max(start, 0), size-1), Count: count})
+	switch {
+	case mode == formula.Edge && start == size:
+		return l.slice(x, axis, formula.Range{Start: size.Shifted(-1), Count: count})
+	case mode == formula.Edge:
+		return l.slice(x, axis, formula.Range{Count: count})
+	case size.Varies() || count.Varies():
+		return l.picked(x, axis, count, func(places graph.Dim) *graph.Value {
+			place := l.Add(l.Length(start), l.Iota(places))
+			if mode == formula.Wrap {
+				return l.wrapped(place, l.Length(size))
+			}
+			period := l.atLeast(1, l.Length(size.Shifted(-1).Scaled(2)))
+			place = l.wrapped(place, period)
+			return l.Apply(graph.Min, place, l.Sub(period, place))
+		})
 	}
 	period := x
-	if mode == formula.Reflect && size > 2 {
-		period = l.concat(axis, x, l.slice(x, axis, formula.Range{Start: size - 2, Step: -1, Count: size - 2}))
+	if mode == formula.Reflect && size.Int() > 2 {
+		period = l.concat(axis, x, l.slice(x, axis, formula.Range{Start: size.Shifted(-2), Step: -1, Count: size.Shifted(-2)}))
 	}
-	length := period.shape[axis]
-	start = (start%length + length) % length
-	return l.slice(l.tiled(period, axis, (start+count+length-1)/length), axis, formula.Range{Start: start, Step: 1, Count: count})
+	length := period.shape[axis].Int()
+	start = start.Mod(length)
+	return l.slice(l.tiled(period, axis, start.Plus(count).CeilDiv(length)), axis, formula.Range{Start: start, Step: 1, Count: count})
+}
+
+// wrapped is a place, which may be negative, within a period.
+func (l *lowering) wrapped(place, period *graph.Value) *graph.Value {
+	return l.Apply(graph.Mod, l.Add(l.Apply(graph.Mod, place, period), period), period)
+}
+
+// picked has so many positions along an axis of x, which must be whole and in range.
+func (l *lowering) picked(x shaped, axis int, count shapes.Extent, positions func(places graph.Dim) *graph.Value) shaped {
+	result, rows := shaped{shape: x.shape.With(axis, count)}, l.inner(x.shape[axis])
+	result.Value = l.GatherWithin(l.Rename(x.Value, x.dims()[axis].Axis, rows.Axis), rows, positions(result.dims()[axis]))
+	return result
 }
 
 func (l *lowering) unfold(c call) *graph.Value {
@@ -145,12 +113,13 @@ func (l *lowering) unfold(c call) *graph.Value {
 // fromFront rounds ids, and turns those that count from the end of an axis into ones that count from its start.
 func (l *lowering) fromFront(ids *graph.Value, axis graph.Dim) *graph.Value {
 	whole := l.Apply(graph.Round, ids)
-	return l.IfLess(whole, l.Const(0), l.Add(whole, l.Const(float64(axis.Size))), whole)
+	return l.IfLess(whole, l.Const(0), l.Add(whole, l.Length(axis.Size)), whole)
 }
 
 func (l *lowering) take(c call) *graph.Value {
 	x, ids, axis := c.args[0], c.args[1], c.Axis()
 	dims, rows, end := graph.Dims(c.shape...), l.inner(x.shape[axis]), axis+len(ids.shape)
+	l.expectIDs(ids.Value, IDRange{rows.Size.Scaled(-1), rows.Size})
 	table := l.onto(x, slices.Concat(dims[:axis], []graph.Dim{rows}, dims[end:])...)
 	return l.Gather(table, rows, l.fromFront(l.onto(ids, dims[axis:end]...), rows))
 }

@@ -28,7 +28,7 @@ func (l *lowering) newCell(n *desc.Node, ending string, source ...run) cell {
 
 // gates is count blocks of units from the first on.
 func (c cell) gates(v *graph.Value, first, count int) *graph.Value {
-	return c.Slice(v, last, first*c.node.Units, count*c.node.Units)
+	return c.part(v, last, first*c.node.Units, count*c.node.Units)
 }
 
 // recur is the product with the hidden state, for some gates.
@@ -36,7 +36,7 @@ func (c cell) recur(hidden *graph.Value, first, count int) *graph.Value {
 	if hidden.Is(0) {
 		return hidden
 	}
-	rows := formula.Range{Start: first * c.node.Units, Step: 1, Count: count * c.node.Units}
+	rows := formula.Range{Start: of(first * c.node.Units), Step: 1, Count: of(count * c.node.Units)}
 	return c.times(c.slice(c.tensor(c.node, "weight_hh"+c.ending), 0, rows), run{hidden, 0, c.node.Units})
 }
 
@@ -93,22 +93,22 @@ func (l *lowering) recurrent(n *desc.Node) *graph.Value {
 	x, names := l.joined(n, -1), n.Kind.CellStates()
 	second, third := graph.FromEnd(1), graph.FromEnd(2)
 	time := l.NewAxis(graph.Time, x.shape[len(x.shape)-2])
-	source := run{l.Rename(x.Value, second, time.Axis, third, second), 0, x.shape.Last()}
-	state := n.CellShape().With(len(n.CellShape())-1, n.Units)
+	source := run{l.Rename(x.Value, second, time.Axis, third, second), 0, x.shape.Last().Int()}
+	state := n.CellShape().With(len(n.CellShape())-1, of(n.Units))
 
 	var sequences []shaped
 	finals := make([][]shaped, len(names))
 	for i, ending := range n.Cell.Directions() {
-		c, backwards, end := l.newCell(n, ending, source), i > 0 || n.Cell.Reverse, time.Size-1
+		c, backwards, end := l.newCell(n, ending, source), i > 0 || n.Cell.Reverse, time.Size.Shifted(-1)
 		if backwards {
-			end = 0
+			end = of(0)
 		}
 		after := l.Scan(time, backwards, graph.Features(state...), l.initial(n, i), func(before []*graph.Value) []*graph.Value {
 			return steps[n.Kind](c, before)
 		})
-		sequences = append(sequences, shaped{l.Rename(after[0], time.Axis, second, second, third), x.shape.With(len(x.shape)-1, n.Units)})
+		sequences = append(sequences, shaped{l.Rename(after[0], time.Axis, second, second, third), x.shape.With(len(x.shape)-1, of(n.Units))})
 		for k, v := range after {
-			finals[k] = append(finals[k], shaped{l.Slice(v, time.Axis, end, 1), state})
+			finals[k] = append(finals[k], shaped{l.Slice(v, time.Axis, end, of(1)), state})
 		}
 	}
 	for k, name := range names {
@@ -126,7 +126,7 @@ func (l *lowering) initial(n *desc.Node, direction int) []*graph.Value {
 	for k := range starts {
 		if starts[k] = l.Const(0); k < len(n.Cell.Initial) {
 			both := l.reshape(l.source(n.Cell.Initial[k]), n.CellShape())
-			starts[k] = l.Slice(both.Value, last, direction*n.Units, n.Units)
+			starts[k] = l.part(both.Value, last, direction*n.Units, n.Units)
 		}
 	}
 	return starts

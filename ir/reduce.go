@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -17,7 +18,7 @@ func reduction(reduce overAxes) func(*lowering, call) *graph.Value {
 		x := c.args[0]
 		kept := slices.Clone(x.shape)
 		for _, axis := range c.Axes {
-			kept[axis] = 1
+			kept[axis] = of(1)
 		}
 		return l.reshape(shaped{reduce(l, x.Value, x.over(c.Axes...)), kept}, c.shape).Value
 	}
@@ -31,7 +32,7 @@ func alongAxis(f overAxes) func(*lowering, call) *graph.Value {
 func (l *lowering) sum(x *graph.Value, over graph.Shape) *graph.Value { return l.Sum(over, x) }
 
 func (l *lowering) mean(x *graph.Value, over graph.Shape) *graph.Value {
-	return l.Div(l.Sum(over, x), l.Const(float64(over.Len())))
+	return l.Div(l.Sum(over, x), l.Length(over.Count()))
 }
 
 func (l *lowering) product(x *graph.Value, over graph.Shape) *graph.Value {
@@ -52,11 +53,7 @@ func (l *lowering) norm(x *graph.Value, over graph.Shape) *graph.Value {
 
 // argmax is the first position of the largest element, or NaN if that is NaN.
 func (l *lowering) argmax(x *graph.Value, over graph.Shape) *graph.Value {
-	position := l.Const(0)
-	for _, d := range over {
-		position = l.Add(l.Scale(float64(d.Size), position), l.Iota(d))
-	}
-	peak := l.largest(x, over)
+	position, peak := l.Position(over), l.largest(x, over)
 	first := l.smallest(l.IfEqual(x, peak, position, l.Const(float64(over.Len()))), over)
 	return l.IfEqual(peak, peak, first, l.Const(math.NaN()))
 }
@@ -75,7 +72,7 @@ func (l *lowering) cumsum(c call) *graph.Value {
 func (l *lowering) runningSum(x *graph.Value, shape graph.Shape, axis graph.Dim) *graph.Value {
 	const longest, blockSize = 4096, 256
 	others := shape.Without(graph.NewShape(axis))
-	if axis.Size <= longest {
+	if axis.Size.Max() <= longest {
 		time := l.NewAxis(graph.Time, axis.Size)
 		terms := l.Rename(x, axis.Axis, time.Axis)
 		sums := l.Scan(time, false, others, []*graph.Value{l.Const(0)}, func(before []*graph.Value) []*graph.Value {
@@ -84,16 +81,16 @@ func (l *lowering) runningSum(x *graph.Value, shape graph.Shape, axis graph.Dim)
 		return l.Rename(sums[0], time.Axis, axis.Axis)
 	}
 	// extended has zeros around v along an axis.
-	extended := func(v *graph.Value, d graph.Dim, before, size int) *graph.Value {
+	extended := func(v *graph.Value, d graph.Dim, before int, size shapes.Extent) *graph.Value {
 		m := graph.Map{Over: graph.NewShape(d), To: graph.Coordinates{{Axis: d.Axis, Index: along(d).Shifted(before)}}}
 		return l.Place(graph.NewShape(graph.Dim{Axis: d.Axis, Size: size}), 0, graph.Part{Value: v, Map: m})
 	}
-	blocks, block := l.inner((axis.Size+blockSize-1)/blockSize), l.inner(blockSize)
-	flat, folded := []graph.Dim{{Axis: axis.Axis, Size: blocks.Size * blockSize}}, []graph.Dim{blocks, block}
+	blocks, block := l.inner(axis.Size.CeilDiv(blockSize)), l.inner(of(blockSize))
+	flat, folded := []graph.Dim{{Axis: axis.Axis, Size: blocks.Size.Scaled(blockSize)}}, []graph.Dim{blocks, block}
 	sums := l.runningSum(l.Reshape(extended(x, axis, 0, flat[0].Size), flat, folded), others.Union(folded), block)
-	ends := l.runningSum(l.Slice(sums, block.Axis, blockSize-1, 1), others.Union(folded[:1]), blocks)
-	starts := l.Slice(extended(ends, blocks, 1, blocks.Size+1), blocks.Axis, 0, blocks.Size)
-	return l.Slice(l.Reshape(l.Add(starts, sums), folded, flat), axis.Axis, 0, axis.Size)
+	ends := l.runningSum(l.part(sums, block.Axis, blockSize-1, 1), others.Union(folded[:1]), blocks)
+	starts := l.Slice(extended(ends, blocks, 1, blocks.Size.Shifted(1)), blocks.Axis, of(0), blocks.Size)
+	return l.Slice(l.Reshape(l.Add(starts, sums), folded, flat), axis.Axis, of(0), axis.Size)
 }
 
 func (l *lowering) dot(c call) *graph.Value {
@@ -119,10 +116,12 @@ func (l *lowering) matmul(c call) *graph.Value {
 
 // einsum multiplies from the left, and sums over each letter once no later operand has it.
 func (l *lowering) einsum(c call) *graph.Value {
-	sizes, dims := map[rune]int{}, map[rune]graph.Dim{}
+	sizes, dims := map[rune]shapes.Extent{}, map[rune]graph.Dim{}
 	for i, x := range c.args {
 		for axis, letter := range c.Letters[i] {
-			sizes[letter] = max(sizes[letter], x.shape[axis])
+			if x.shape[axis].Max() > sizes[letter].Max() {
+				sizes[letter] = x.shape[axis]
+			}
 		}
 	}
 	for axis, letter := range c.Letters[len(c.args)] {

@@ -105,6 +105,6 @@ func picksElements(v *graph.Value) bool {
 	case graph.View, graph.Gather, graph.IfLess, graph.IfEqual:
 		return true
 	default:
-		return v.Op == graph.Place && v.Disjoint() && v.Written() == v.Over.Len()
+		return v.Op == graph.Place && v.IsTiling()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -14,14 +15,14 @@ type run struct {
 }
 
 func (l *lowering) read(r run) shaped {
-	return shaped{l.Slice(r.of, last, r.start, r.size), desc.Shape{r.size}}
+	return shaped{l.part(r.of, last, r.start, r.size), shapes.Fixed(r.size)}
 }
 
 func (l *lowering) source(s desc.Slice) shaped {
 	switch {
 	case s.Value != nil:
 		return l.formula(s.Value, nil)
-	case len(s.Node.Shape) > 1:
+	case !s.IsRun():
 		return shaped{l.named[s.Node.Name], s.Node.Shape}
 	}
 	return l.read(run{l.named[s.Node.Name], s.Start, s.Len()})
@@ -44,10 +45,10 @@ func (l *lowering) runs(n *desc.Node) (runs []run) {
 		next, isInput := l.within[s.Node]
 		switch {
 		case n.Rowwise:
-			next = run{l.source(s).Value, 0, s.Shape().Last()}
+			next = run{l.source(s).Value, 0, s.Shape().Last().Int()}
 		case s.Value == nil && isInput:
 			next = run{next.of, next.start + s.Start, s.Len()}
-		case s.Value == nil && len(s.Node.Shape) == 1:
+		case s.IsRun():
 			next = run{l.named[s.Node.Name], s.Start, s.Len()}
 		default:
 			next = run{l.flat(l.source(s)).Value, 0, s.Len()}
@@ -59,6 +60,15 @@ func (l *lowering) runs(n *desc.Node) (runs []run) {
 		runs = append(runs, next)
 	}
 	return runs
+}
+
+// flattened is all that n reads, as one vector.
+func (l *lowering) flattened(n *desc.Node) shaped {
+	parts := make([]shaped, len(n.From))
+	for i, s := range n.From {
+		parts[i] = l.flat(l.source(s))
+	}
+	return l.concat(0, parts...)
 }
 
 // vector joins runs.

@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -16,18 +18,20 @@ type builder struct {
 	*ir.Model
 	fuse.Function
 	layout          *Layout
+	staging         *Staging
+	lengths         []shapes.Extent // those that it reads as numbers
 	choice          cost.Choice
 	inputs, outputs graph.Dim
 	kind            rowKind
 	rows            graph.Shape // the axis of samples or steps, if there are several
 }
 
-// newBuilder has so many rows go together.
-func (p *Plan) newBuilder(f *Function, rows int) *builder {
+// newBuilder has the rows go together that one round of a loop over them takes.
+func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 	d := p.Description
 	b := &builder{
 		layout: &p.Layout, choice: f.Choice, kind: f.rows,
-		inputs: graph.Dim{Axis: elements, Size: d.NumInputs()}, outputs: graph.Dim{Axis: elements, Size: d.NumOutputs()},
+		inputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumInputs())}, outputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumOutputs())},
 	}
 	if b.Model = ir.Lower(d, f.gapped...); f.Choice.Cut != nil {
 		b.Model = ir.LowerCut(d, f.Choice.Cut)
@@ -39,10 +43,15 @@ func (p *Plan) newBuilder(f *Function, rows int) *builder {
 	for _, s := range p.Layout.states {
 		b.Regions[s.name] = s.in(state.Name, p.Layout.StateLength)
 	}
-	if f.rows == batch {
-		b.Tile, b.rows = rows, graph.NewShape(graph.Dim{Axis: graph.Batch, Size: rows})
-	} else {
-		b.rows = graph.NewShape(b.Graph.NewAxis(graph.Time, rows))
+	switch count := cmp.Or(rows.Tile, shapes.Of(rows.Step)); {
+	case b.Fields != nil:
+		b.staging = p.Staging
+		b.readFields()
+		return b
+	case f.rows == batch:
+		b.Batch, b.rows = &rows, graph.NewShape(graph.Dim{Axis: graph.Batch, Size: count})
+	default:
+		b.rows = graph.NewShape(b.Graph.NewAxis(graph.Time, count))
 	}
 	b.spread()
 	return b
@@ -70,7 +79,7 @@ func (b *builder) spread() {
 	for i, s := range m.States {
 		if m.States[i].After = made[s.After]; len(b.rows) > 0 {
 			replacements[s.Before].Tie(made[s.After])
-			m.States[i].After = g.Slice(made[s.After], b.rows[0].Axis, b.rows[0].Size-1, 1)
+			m.States[i].After = g.Slice(made[s.After], b.rows[0].Axis, b.rows[0].Size.Shifted(-1), shapes.Of(1))
 		}
 	}
 }
@@ -135,15 +144,15 @@ func (b *builder) writeWeights(array string, by []*graph.Value, rows graph.Dim) 
 
 // writeRows places a result for one row in each of an array of Weights. A batch adds to it.
 func (b *builder) writeRows(array string, rows graph.Dim, r fuse.Result) {
-	r.Shape, r.Add = r.Shape.Union([]graph.Dim{rows}), b.Tile > 0
+	r.Shape, r.Add = r.Shape.Union([]graph.Dim{rows}), b.Batch != nil
 	r.To.Array, r.To.At = array, r.To.At.Plus(graph.Along(rows.Axis).Times(b.layout.Length).Within(graph.NewShape(rows))).Within(r.Shape)
 	b.Results = append(b.Results, r)
 }
 
 // writeZeros clears the elements [start, end) of each row. A batch finds them cleared.
 func (b *builder) writeZeros(array string, rows graph.Dim, start, end int) {
-	if start < end && b.Tile == 0 {
-		run := b.Graph.NewAxis(graph.Inner, end-start)
+	if start < end && b.Batch == nil {
+		run := b.Graph.NewAxis(graph.Inner, shapes.Of(end-start))
 		b.writeRows(array, rows, fuse.Result{
 			Value: b.Graph.Const(0), Shape: graph.NewShape(run), To: fuse.Region{At: graph.Along(run.Axis).Shifted(start)},
 		})
@@ -177,6 +186,7 @@ func (b *builder) optimize(weights map[string][]float64) error {
 			costly++
 		}
 	}
+	b.readLengths()
 	b.Compact = costly > manyCostly
 	return graph.Verify(b.roots()...)
 }

@@ -25,7 +25,7 @@ func Dump(w io.Writer, d *desc.Description) error {
 		if f.rows == window {
 			rows = d.Window
 		}
-		b, err := p.build(f, rows)
+		b, err := p.build(f, rowsOf(rows))
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
@@ -43,8 +44,8 @@ type slot struct {
 	name    string
 	shape   graph.Shape
 	at      graph.Index
-	padding graph.Dim // after each run along the contiguous axis
-	run     int       // with the padding
+	padding int // after each run along the contiguous axis
+	run     int // with the padding
 	room    int
 }
 
@@ -57,17 +58,17 @@ func (s *slot) in(array string, length int) fuse.Region {
 func layOut(d *desc.Description, states []ir.State, inner map[string]graph.Axis) Layout {
 	var l Layout
 	m := machine(d)
-	slotOf := func(name string, sizes []int) slot {
+	slotOf := func(name string, sizes shapes.Shape) slot {
 		shape := graph.Features(sizes...)
 		axis, chosen := inner[name]
 		if !chosen && len(shape) > 0 {
 			axis = shape[len(shape)-1].Axis
 		}
 		p := m.PlaceTensor(shape, axis)
-		return slot{name, shape, p.At, graph.Dim{Axis: axis, Size: p.Run - shape.Size(axis)}, p.Run, p.Len}
+		return slot{name, shape, p.At, p.Run - shape.Size(axis).Int(), p.Run, p.Len}
 	}
 	for _, t := range d.Tensors() {
-		l.Tensors = append(l.Tensors, Placement{Tensor: t, slot: slotOf(t.Name(), t.Shape)})
+		l.Tensors = append(l.Tensors, Placement{Tensor: t, slot: slotOf(t.Name(), shapes.Fixed(t.Shape...))})
 	}
 	for _, frozen := range []bool{false, true} {
 		var slots []*slot
@@ -83,8 +84,8 @@ func layOut(d *desc.Description, states []ir.State, inner map[string]graph.Axis)
 	}
 	for i := range l.Tensors {
 		p := &l.Tensors[i]
-		p.Offset = p.at.Offset
-		for _, dim := range graph.Dims(p.Shape...) {
+		p.Offset = p.at.Offset.Int()
+		for _, dim := range graph.Dims(shapes.Fixed(p.Shape...)...) {
 			p.Strides = append(p.Strides, max(1, p.at.Stride(dim.Axis)))
 		}
 	}

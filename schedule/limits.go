@@ -26,11 +26,7 @@ const maxSteps = 100_000
 // stepsOf estimates how many kernels a prediction calls. One that must be printed anew counts as several.
 func stepsOf(m *ir.Model) int {
 	const perCostly, perNewKernel, valuesPerKernel = 2, 3, 32
-	roots := []*graph.Value{m.Y}
-	for _, s := range m.States {
-		roots = append(roots, s.After)
-	}
-	order, seen := graph.Order(roots...), map[[2]int]bool{}
+	order, seen := graph.Order(m.Prediction()...), map[[2]int]bool{}
 	steps := len(order) / valuesPerKernel
 	for _, v := range order {
 		switch {

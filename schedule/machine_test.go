@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/dev/oracle"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -16,7 +17,7 @@ type machine struct {
 	arrays   map[string][]float64 // scratch has no name
 	counters []int                // of the loops around the current step
 
-	samples, done, inTile int
+	sizes map[shapes.Size]int
 }
 
 // run returns what a call to f leaves in its arguments.
@@ -51,7 +52,7 @@ func run(plan *schedule.Plan, f *schedule.Function, c oracle.Case) (arrays [][]f
 
 func execute(p *kernel.Program, arrays map[string][]float64, samples int) {
 	arrays[""] = slices.Repeat([]float64{math.NaN()}, p.Scratch)
-	(&machine{arrays: arrays, samples: samples}).steps(p.Steps)
+	(&machine{arrays: arrays, sizes: map[shapes.Size]int{kernel.Samples: samples}}).steps(p.Steps)
 }
 
 func (m *machine) steps(steps []kernel.Step) {
@@ -60,7 +61,7 @@ func (m *machine) steps(steps []kernel.Step) {
 		case step.Loop != nil:
 			m.loop(step.Loop)
 		case step.Kernel != nil:
-			m.kernel(step.Kernel, step.Refs)
+			m.kernel(step)
 		}
 	}
 }
@@ -71,30 +72,27 @@ func (m *machine) loop(loop *kernel.Loop) {
 		m.steps(loop.Body)
 		m.counters = m.counters[:len(m.counters)-1]
 	}
-	switch loop.Kind {
-	case kernel.Lookup:
-		round(int(*m.element(loop.ID, kernel.Operand{}, nil)))
-	case kernel.TileRows:
-		for i := range m.inTile {
-			round(i)
-		}
-	case kernel.Samples:
-		for ; m.done+loop.Step <= m.samples || loop.Partial && m.done < m.samples; m.done += loop.Step {
-			m.inTile = min(loop.Step, m.samples-m.done)
-			round(m.done)
-		}
-	default:
-		for i := 0; i < loop.End; i += loop.Step {
-			round(i)
-		}
+	if loop.ID != nil {
+		round(int(*m.element(*loop.ID, kernel.Operand{}, nil)))
+		return
 	}
+	for i := m.value(loop.Start); i < m.value(loop.End); i += loop.Step {
+		for _, tile := range loop.Tile.Sizes() {
+			m.sizes[tile] = min(loop.Step, m.value(loop.End)-i)
+		}
+		round(i)
+	}
+}
+
+func (m *machine) value(e shapes.Extent) int {
+	return e.At(func(s shapes.Size) int { return m.sizes[s] })
 }
 
 // point has an index for each axis of a kernel.
 type point []int
 
 func (m *machine) element(r kernel.Ref, o kernel.Operand, at point) *float64 {
-	offset := r.Array.Offset + r.Offset
+	offset := r.Array.Offset + m.value(r.Offset)
 	for c, per := range r.Per {
 		offset += per * m.counters[c]
 	}
@@ -120,10 +118,11 @@ func sweep(at point, extent []int, axes []kernel.Axis, visit func()) {
 	at[a] = 0
 }
 
-func (m *machine) kernel(k *kernel.Kernel, refs []kernel.Ref) {
+func (m *machine) kernel(step kernel.Step) {
+	k, refs := step.Kernel, step.Refs
 	extent, at := slices.Clone(k.Extent), make(point, len(k.Extent))
-	if k.Dynamic != kernel.NoAxis {
-		extent[k.Dynamic] = m.inTile
+	for i, a := range k.Varying {
+		extent[a] = m.value(step.Lengths[i])
 	}
 	inTerm, values := k.InTerm(), make([]float64, len(k.Exprs))
 	var evaluate func(term bool)
@@ -171,7 +170,7 @@ func (m *machine) store(r kernel.Ref, o kernel.Operand, s kernel.Store, at point
 		return
 	}
 	for i := range max(o.Slack, s.Pad) {
-		r.Offset++
+		r.Offset = r.Offset.Shifted(1)
 		if *m.element(r, o, at) = math.NaN(); i < s.Pad {
 			*m.element(r, o, at) = 0
 		}

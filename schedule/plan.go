@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
@@ -23,6 +24,7 @@ import (
 type Plan struct {
 	Description *desc.Description
 	Layout      Layout
+	Staging     *Staging // nil if Input and Output are arrays
 	Costs       cost.Costs
 	// Trained holds the row-major weights of each tensor by name, or is nil without a weights file.
 	Trained   map[string][]float64
@@ -43,6 +45,8 @@ type Function struct {
 	Run int
 	// Program is nil if Run is 1.
 	Program *kernel.Program
+	// Lengths are the numbers that the program reads from the parameter of that name.
+	Lengths []shapes.Extent
 
 	gapped []*desc.Node // their products are not its work
 }
@@ -99,10 +103,14 @@ func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 
 // prepare chooses the functions, their modes and the layout.
 func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
+	largest, err := d.At(nil)
+	if err != nil {
+		return nil, err
+	}
 	if err := ir.Check(d); err != nil {
 		return nil, err
 	}
-	p := &Plan{Description: d, Trained: trained, Costs: cost.Of(d)}
+	p := &Plan{Description: d, Trained: trained, Costs: cost.Of(largest)}
 	predicts := len(d.Labels) > 0 || d.Weights != "" || trained != nil
 	for _, wanted := range products {
 		isPrediction := wanted.key == desc.GenForward && wanted.rows == oneRow
@@ -110,6 +118,9 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 			continue
 		}
 		f := &Function{product: wanted, Mode: wanted.fixed}
+		if d.TakesSlices() && f.rows != oneRow && f.key != desc.GenForward {
+			continue
+		}
 		if wanted.mode != nil {
 			f.Choice = wanted.mode(p.Costs)
 			f.Mode = f.Choice.Compiled
@@ -118,12 +129,12 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 	}
 	model := ir.Lower(d)
 	states := model.States
-	p.Layout, p.steps = layOut(d, states, nil), stepsOf(model)
+	p.Layout, p.Staging, p.steps = layOut(d, states, nil), stage(d, model), stepsOf(model)
 	if err := cmp.Or(p.checkSteps(), p.checkResults()); err != nil || len(p.Functions) == 0 {
 		return p, err
 	}
 	return p, p.guard(p.Functions[0], func() error {
-		b, err := p.build(p.lead(), 1)
+		b, err := p.build(p.lead(), rowsOf(1))
 		if err != nil {
 			return err
 		}
@@ -158,8 +169,13 @@ func (p *Plan) guard(f *Function, plan func() error) (err error) {
 	return plan()
 }
 
-// build makes the graph of f, for so many rows at once.
-func (p *Plan) build(f *Function, rows int) (*builder, error) {
+// rowsOf is the loop that takes so many rows at a time, for as long as there are that many.
+func rowsOf(count int) kernel.Loop {
+	return kernel.Loop{End: kernel.Samples.Extent().Div(count).Scaled(count), Step: count}
+}
+
+// build makes the graph of f, for one round of a loop over rows.
+func (p *Plan) build(f *Function, rows kernel.Loop) (*builder, error) {
 	b := p.newBuilder(f, rows)
 	f.build(b)
 	if f.key != desc.GenForward { // a derivative must know on which side of a kink each value lies
@@ -168,25 +184,27 @@ func (p *Plan) build(f *Function, rows int) (*builder, error) {
 	return b, b.optimize(p.Trained)
 }
 
-func (p *Plan) program(f *Function, rows int, partial bool) (*kernel.Program, error) {
+func (p *Plan) program(f *Function, rows kernel.Loop) (*kernel.Program, error) {
 	b, err := p.build(f, rows)
 	if err != nil {
 		return nil, err
 	}
-	b.Partial = partial
+	f.Lengths = b.lengths
 	return machine(p.Description).Schedule(b.Function, nil)
 }
 
 func (p *Plan) schedule(f *Function) (err error) {
-	switch f.rows {
-	case batch:
+	switch {
+	case f.rows != oneRow && p.Staging != nil: // its rows may differ in size
+		f.Run = 1
+	case f.rows == batch:
 		f.Program, err = p.batchProgram(f)
-	case stream:
+	case f.rows == stream:
 		f.Run, f.Program, err = p.streamProgram(f)
-	case window:
-		f.Program, err = p.program(f, p.Description.Window, false)
+	case f.rows == window:
+		f.Program, err = p.program(f, rowsOf(p.Description.Window))
 	default:
-		f.Program, err = p.program(f, 1, false)
+		f.Program, err = p.program(f, rowsOf(1))
 	}
 	if f.Program != nil {
 		f.Program.Flushes = p.flushes(f.Program)

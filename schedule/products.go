@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
@@ -13,11 +14,20 @@ import (
 // elements is the axis of Input and Output.
 var elements = graph.FromEnd(0)
 
-func (b *builder) forward() { b.write("y", b.Y, b.outputs) }
+// single is the rows of one Weights.
+var single = graph.Dim{Size: shapes.Of(1)}
+
+func (b *builder) forward() {
+	if b.Fields != nil {
+		b.writeFields("y", b.staging.Output, b.Fields.Y)
+	} else {
+		b.write("y", b.Y, b.outputs)
+	}
+}
 
 func (b *builder) loss() {
 	b.Loss = b.Graph.Sum(b.rows, b.Loss)
-	b.Results = append(b.Results, fuse.Result{Value: b.Loss, To: fuse.Region{Array: LossArray}, Add: b.Tile > 0, Label: b.Loss.Label})
+	b.Results = append(b.Results, fuse.Result{Value: b.Loss, To: fuse.Region{Array: LossArray}, Add: b.Batch != nil, Label: b.Loss.Label})
 }
 
 func (b *builder) gradient() {
@@ -57,9 +67,13 @@ func (b *builder) pullBack(sources ...*graph.Value) []*graph.Value {
 }
 
 func (b *builder) vjp() {
+	if b.Fields != nil {
+		b.vjpOfFields()
+		return
+	}
 	by := b.pullBack(append([]*graph.Value{b.X}, b.trainable()...)...)
 	b.write("gx", by[0], b.inputs)
-	b.writeWeights("gw", by[1:], graph.Dim{Size: 1})
+	b.writeWeights("gw", by[1:], single)
 }
 
 func (b *builder) hessianX() {
@@ -75,7 +89,7 @@ func (b *builder) hvp() {
 		b.Regions[name], seeds = p.in("v", b.layout.Length), append(seeds, autodiff.Seed{Of: w, Derivative: g.Read(name, w.Shape)})
 	}
 	gradient := autodiff.Reverse(g, []autodiff.Seed{{Of: b.Loss, Derivative: g.Const(1)}}, b.trainable()...)
-	b.writeWeights("hv", autodiff.Forward(g, seeds, gradient...), graph.Dim{Size: 1})
+	b.writeWeights("hv", autodiff.Forward(g, seeds, gradient...), single)
 }
 
 func (b *builder) step() {
@@ -92,19 +106,19 @@ func (b *builder) gradientWindow() {
 func (b *builder) byWeights(array string, v *graph.Value, shape graph.Shape) {
 	g := b.Graph
 	if b.choice.Compiled != desc.Forward {
-		rows := g.NewAxis(graph.Direction, shape.Len())
+		rows := g.NewAxis(graph.Direction, shape.Count())
 		seed := autodiff.Seed{Of: g.Variable(v, shape), Derivative: autodiff.Identity(g, shape, rows, shape.Flat())}
 		b.writeWeights(array, autodiff.Reverse(g, []autodiff.Seed{seed}, b.trainable()...), rows)
 		return
 	}
-	places := g.NewAxis(graph.Direction, b.layout.Trainable) // a direction for each, padding too
+	places := g.NewAxis(graph.Direction, shapes.Of(b.layout.Trainable)) // a direction for each, padding too
 	var seeds []autodiff.Seed
 	for _, p := range b.layout.where(false) {
 		w := b.Weights[p.Name()]
 		seeds = append(seeds, autodiff.Seed{Of: w, Derivative: autodiff.Identity(g, w.Shape, places, p.at)})
 	}
-	rows := graph.Dim{Axis: elements, Size: shape.Len()}
-	if places.Size > 0 {
+	rows := graph.Dim{Axis: elements, Size: shape.Count()}
+	if b.layout.Trainable > 0 {
 		b.writeRows(array, rows, fuse.Result{
 			Value: autodiff.Forward(g, seeds, v)[0], Shape: graph.NewShape(places),
 			To: fuse.Region{At: graph.Along(places.Axis)}, Label: graph.Label{Node: "weights", Derivative: true},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -38,7 +39,7 @@ func (p *Plan) planSparse() (stages []*Function) {
 	var nodes []*desc.Node
 	m := machine(p.Description)
 	for _, n := range p.Description.Nodes {
-		if !n.Sparse || n.Rowwise || p.Description.HasState() {
+		if !n.Sparse || n.Rowwise || p.Description.HasState() || p.Description.TakesSlices() {
 			continue
 		}
 		from, to := sparse.Length, sparse.Length+m.Padded(n.FanIn())
@@ -88,12 +89,12 @@ func (b *builder) stage(nodes []*desc.Node, sparse *SparsePlan, i int) {
 		return fuse.Region{Array: Passed, At: shape.Flat().Shifted(offset), Len: sparse.Length}
 	}
 	for k, n := range nodes {
-		b.Regions[b.Gaps[n].Product.Name] = passed(sparse.Products[k].To, graph.Features(n.Size))
+		b.Regions[b.Gaps[n].Product.Name] = passed(sparse.Products[k].To, graph.Features(n.Shape...))
 	}
 	if i == len(nodes) {
 		b.forward()
 		return
 	}
-	v, shape := b.Gaps[nodes[i]].Sources, graph.Features(nodes[i].FanIn())
+	v, shape := b.Gaps[nodes[i]].Sources, graph.Features(shapes.Of(nodes[i].FanIn()))
 	b.Results = []fuse.Result{{Value: v, Shape: shape, To: passed(sparse.Products[i].From, shape), Label: v.Label}}
 }

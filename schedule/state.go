@@ -6,9 +6,9 @@ import "slices"
 func (l *Layout) StatePlaces() (places []int) {
 	for _, s := range l.states {
 		for i := range s.shape.Len() {
-			at := s.at.Offset
+			at := s.at.Offset.Int()
 			for _, d := range slices.Backward(s.shape) {
-				at, i = at+i%d.Size*s.at.Stride(d.Axis), i/d.Size
+				at, i = at+i%d.Size.Int()*s.at.Stride(d.Axis), i/d.Size.Int()
 			}
 			places = append(places, at)
 		}

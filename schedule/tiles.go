@@ -47,7 +47,7 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		f.Run = 1
 		return nil, nil
 	}
-	single, err := p.program(f, 1, false)
+	single, err := p.program(f, rowsOf(1))
 	if err != nil || p.steps > manySteps {
 		return single, err
 	}
@@ -66,11 +66,11 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	if rows == 1 {
 		return single, nil
 	}
-	rest, err := p.program(f, rows, true)
+	rest, err := p.program(f, kernel.Loop{End: kernel.Samples.Extent(), Step: rows, Tile: kernel.NewTile(0, rows)})
 	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > fewSteps {
 		return rest, err
 	}
-	whole, err := p.program(f, laneRows, false)
+	whole, err := p.program(f, rowsOf(laneRows))
 	if err != nil || m.Cost(whole.Steps)/laneRows > worthwhile*m.Cost(rest.Steps)/float64(rows) {
 		return rest, err
 	}
@@ -78,6 +78,7 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		f.Run = laneRows
 		return whole, nil
 	}
+	rest.Steps[len(rest.Steps)-1].Loop.Start = rowsOf(laneRows).End
 	return &kernel.Program{Steps: slices.Concat(whole.Steps, rest.Steps), Scratch: max(whole.Scratch, rest.Scratch)}, nil
 }
 
@@ -86,14 +87,14 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 func (p *Plan) streamProgram(f *Function) (run int, program *kernel.Program, err error) {
 	const worthwhile = 0.9
 	m := machine(p.Description)
-	single, err := p.program(f, 1, false)
+	single, err := p.program(f, rowsOf(1))
 	if err != nil {
 		return 1, nil, err
 	}
 	if run = p.fitting(single, runRows); run == 1 {
 		return 1, nil, nil
 	}
-	program, err = p.program(f, run, false)
+	program, err = p.program(f, rowsOf(run))
 	if err != nil || m.Cost(program.Steps)/float64(run) > worthwhile*m.Cost(single.Steps) {
 		return 1, nil, err
 	}

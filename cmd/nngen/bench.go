@@ -10,11 +10,10 @@ import (
 	"github.com/nngen-go/nngen/internal/driver/explain"
 	"github.com/nngen-go/nngen/internal/driver/measure"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
-	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 func newBenchCommand() *cobra.Command {
-	var mode, precision string
+	var view *viewFlags
 	var asJSON bool
 	var nodes int
 	var settings measure.Settings
@@ -32,7 +31,7 @@ counts of operations. It uses the weights file if there is one, and writes no fi
 			if settings.Rows < 1 || nodes < 0 || settings.Profile < 0 {
 				return usageError(cmd, errors.New("--rows must be at least 1, and --nodes and --profile at least 0"))
 			}
-			d, err := loadOverridden(args[0], precision, mode)
+			d, err := view.load(args[0])
 			if err != nil {
 				return err
 			}
@@ -58,19 +57,6 @@ counts of operations. It uses the weights file if there is one, and writes no fi
 	flags.IntVar(&settings.Rows, "rows", 64, "the rows of a batch or a stream")
 	flags.DurationVar(&settings.Profile, "profile", time.Second, "how long to profile each function; 0 for no profile")
 	flags.IntVar(&nodes, "nodes", 12, "how many of the slowest nodes to list")
-	addOverrideFlags(cmd, &precision, &mode)
+	view = newViewFlags(cmd)
 	return cmd
-}
-
-func addOverrideFlags(cmd *cobra.Command, precision, mode *string) {
-	cmd.Flags().StringVar(precision, "precision", "", "float32 or float64, in place of the description's")
-	cmd.Flags().StringVar(mode, "mode", "", "auto, forward, reverse or mixed, in place of the description's")
-}
-
-func loadOverridden(path, precision, mode string) (*desc.Description, error) {
-	d, err := desc.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return d, d.Override(desc.Precision(precision), desc.Mode(mode))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func newExplainCommand() *cobra.Command {
-	var mode, precision string
+	var view *viewFlags
 	var asJSON, asMermaid, asDot, asIR, timed bool
 	cmd := &cobra.Command{
 		Use:   "explain NET.toml",
@@ -24,7 +24,7 @@ of each mode, with the choice among them. It needs no weights file and writes no
   nngen explain iris.toml --dot | dot -Tsvg > iris.svg`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			d, err := loadOverridden(args[0], precision, mode)
+			d, err := view.load(args[0])
 			if err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ of each mode, with the choice among them. It needs no weights file and writes no
 	flags.BoolVar(&asDot, "dot", false, "draw the graph for Graphviz")
 	flags.BoolVar(&asIR, "ir", false, "print the program after each pass")
 	flags.BoolVar(&timed, "measure", false, "also build and time each mode on this machine")
-	addOverrideFlags(cmd, &precision, &mode)
+	view = newViewFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("json", "mermaid", "dot", "ir")
 	cmd.MarkFlagsMutuallyExclusive("measure", "mermaid", "dot", "ir")
 	return cmd

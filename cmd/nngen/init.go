@@ -43,8 +43,8 @@ the cycles that they span.`,
 			if len(roles.Targets) == 0 {
 				return usageError(cmd, errors.New("--target must name the column to predict"))
 			}
-			if !slices.Equal(hidden, []int{0}) && slices.ContainsFunc(hidden, func(units int) bool { return units < 1 || units > desc.MaxSize }) {
-				return usageError(cmd, fmt.Errorf("--hidden takes sizes from 1 to %d, or a lone 0 for no hidden layer", desc.MaxSize))
+			if !slices.Equal(hidden, []int{0}) && slices.ContainsFunc(hidden, func(units int) bool { return units < 1 || units > desc.MaxCount }) {
+				return usageError(cmd, fmt.Errorf("--hidden takes sizes from 1 to %d, or a lone 0 for no hidden layer", desc.MaxCount))
 			}
 			if roles.DateOrder != "" && !slices.Contains(cells.Orders, roles.DateOrder) {
 				return usageError(cmd, fmt.Errorf("--date-order is %q; use %s", roles.DateOrder, diag.Join(cells.Orders, "or")))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
@@ -72,7 +73,7 @@ func (f *trainFlags) path(name, usage string, key func(*desc.Train) *string) {
 
 // load reads a description and lays the flags over it.
 func (f *trainFlags) load(cmd *cobra.Command, path string) (*desc.Description, error) {
-	d, err := desc.Load(path)
+	d, err := loadForTables(path)
 	if err != nil {
 		return nil, err
 	}
@@ -94,4 +95,19 @@ func (f *trainFlags) load(cmd *cobra.Command, path string) (*desc.Description, e
 		d.Train.Optimizer = string(fit.LM)
 	}
 	return d, nil
+}
+
+// loadForTables reads a description whose inputs are to come from the rows of a table, as floats.
+func loadForTables(path string) (*desc.Description, error) {
+	d, err := desc.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range d.Sizes {
+		if s.Min < s.Max {
+			return nil, diag.Errorf(path, d.Line("sizes", s.Name), "the rows of a table have one length, and %s may have several; "+
+				"set its min to its max, or call the generated package from Go. The weights are the same for every length", s.Name)
+		}
+	}
+	return d.At(nil)
 }

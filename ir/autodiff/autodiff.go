@@ -7,6 +7,7 @@ package autodiff
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -24,14 +25,14 @@ func Identity(g *graph.Graph, shape graph.Shape, direction graph.Dim, index grap
 // Rows is the Jacobian of y by x in reverse mode. It has the axes of x, and a new one that counts
 // the elements of y in the row-major order of shape.
 func Rows(g *graph.Graph, y *graph.Value, shape graph.Shape, x *graph.Value) (*graph.Value, graph.Dim) {
-	rows := g.NewAxis(graph.Direction, shape.Len())
+	rows := g.NewAxis(graph.Direction, shape.Count())
 	return Reverse(g, []Seed{{g.Variable(y, shape), Identity(g, shape, rows, shape.Flat())}}, x)[0], rows
 }
 
 // Columns is the Jacobian of y by x in forward mode. It has the axes of y, and a new one that counts
 // the elements of x in row-major order.
 func Columns(g *graph.Graph, y, x *graph.Value) (*graph.Value, graph.Dim) {
-	columns := g.NewAxis(graph.Direction, own(x).Len())
+	columns := g.NewAxis(graph.Direction, own(x).Count())
 	return Forward(g, []Seed{{x, Identity(g, own(x), columns, own(x).Flat())}}, y)[0], columns
 }
 
@@ -43,7 +44,7 @@ func Through(g *graph.Graph, y, x *graph.Value, cut []*graph.Value) *graph.Value
 	for _, v := range cut {
 		width += own(v).Len()
 	}
-	across, seeds, start := g.NewAxis(graph.Direction, width), []Seed(nil), 0
+	across, seeds, start := g.NewAxis(graph.Direction, shapes.Of(width)), []Seed(nil), 0
 	for _, v := range cut {
 		seeds = append(seeds, Seed{v, Identity(g, own(v), across, own(v).Flat().Shifted(start))})
 		start += own(v).Len()

@@ -3,6 +3,7 @@ package autodiff
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -35,7 +36,7 @@ func (s *sweep) pull(v, d *graph.Value) {
 	if v.Op == graph.Carry {
 		s.carries[v].Tie(d)
 		first, _ := v.Ends()
-		s.give(v.Args[0], v.Shape.Without(graph.Shape{v.Along}), s.Slice(d, v.Along.Axis, first, 1))
+		s.give(v.Args[0], v.Shape.Without(graph.Shape{v.Along}), s.Slice(d, v.Along.Axis, first, shapes.Of(1)))
 		return
 	}
 	for i, arg := range graph.Variables(v) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -85,7 +86,7 @@ func (s *sweep) total(addends []*graph.Value) *graph.Value {
 		}
 	}
 	slices.SortStableFunc(parts, func(p, q graph.Part) int {
-		return slices.CompareFunc(p.To, q.To, func(a, b graph.Coordinate) int { return a.Offset - b.Offset })
+		return slices.CompareFunc(p.To, q.To, func(a, b graph.Coordinate) int { return a.Offset.Max() - b.Offset.Max() })
 	})
 	return s.Total(append(rest, s.Place(shape, 0, parts...))...)
 }
@@ -131,19 +132,21 @@ func (s *sweep) restrict(p graph.Part, m graph.Map) (seen graph.Part, ok bool) {
 		first, last := at.Range(p.Over)
 		own, isRun := at.Run()
 		_, isSlice := c.Run()
+		_, start, startIsKnown := shapes.Ordered(low, first)
+		end, _, endIsKnown := shapes.Ordered(high, last)
 		switch isSlice = isSlice || len(axes) == 0; {
-		case high < first || last < low:
+		case high.Below(first) || last.Below(low):
 			return graph.Part{Value: s.Const(0)}, true
-		case isSlice && (isRun || low <= first && last <= high):
-			if start := max(low, first); isRun {
-				kept := graph.NewShape(graph.Dim{Axis: own, Size: min(high, last) + 1 - start})
-				substitute(own, graph.Along(own).Shifted(start-first).Within(kept), kept)
+		case isSlice && (isRun && startIsKnown && endIsKnown && start.AtMost(end) || !isRun && low.AtMost(first) && last.AtMost(high)):
+			if isRun {
+				kept := graph.NewShape(graph.Dim{Axis: own, Size: end.Minus(start).Shifted(1)})
+				substitute(own, graph.Along(own).Plus(graph.From(start.Minus(first))).Within(kept), kept)
 			}
 			for _, d := range axes {
-				found = append(found, graph.Coordinate{Axis: d.Axis, Index: p.To.Of(c.Axis).Shifted(-low)})
+				found = append(found, graph.Coordinate{Axis: d.Axis, Index: p.To.Of(c.Axis).Minus(graph.From(low))})
 			}
-		case isRun && first <= low && high <= last:
-			substitute(own, c.Shifted(-first), axes)
+		case isRun && first.AtMost(low) && high.AtMost(last):
+			substitute(own, c.Minus(graph.From(first)), axes)
 			for _, d := range axes {
 				found = append(found, graph.Coordinate{Axis: d.Axis, Index: graph.Along(d.Axis)})
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -49,7 +50,7 @@ func identities(g *graph.Graph, values []*graph.Value) (seeds []autodiff.Seed, d
 	for _, v := range values {
 		count += v.Shape.Len()
 	}
-	axis, start := g.NewAxis(graph.Direction, max(count, 1)), 0
+	axis, start := g.NewAxis(graph.Direction, shapes.Of(max(count, 1))), 0
 	for _, v := range values {
 		seeds = append(seeds, autodiff.Seed{Of: v, Derivative: autodiff.Identity(g, v.Shape, axis, v.Shape.Flat().Shifted(start))})
 		start += v.Shape.Len()
@@ -98,7 +99,7 @@ func operations(v *graph.Value) *big.Int {
 	case v.Op.Class() == graph.Reduction:
 		return times(each, int64(v.Over.Len()-1))
 	case v.Op == graph.Scatter:
-		return times(each/int64(v.Along.Size), int64(v.Over.Len()))
+		return times(each/int64(v.Along.Size.Max()), int64(v.Over.Len()))
 	case v.Op == graph.Place && !v.Disjoint():
 		return times(each/int64(v.Over.Len()), int64(v.Written()))
 	}
@@ -109,10 +110,7 @@ func operations(v *graph.Value) *big.Int {
 // such as tanh, counts as one operation. What two nodes have in common counts for the first.
 func Work(d *desc.Description) map[string]int64 {
 	m := ir.Lower(d)
-	roots, work := []*graph.Value{m.Y}, map[string]int64{}
-	for _, s := range m.States {
-		roots = append(roots, s.After)
-	}
+	roots, work := m.Prediction(), map[string]int64{}
 	_, copies := m.Graph.Optimized(roots...)
 	for i, v := range roots {
 		roots[i] = copies[v]

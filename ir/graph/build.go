@@ -3,6 +3,8 @@ package graph
 import (
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Const is a number.
@@ -24,19 +26,42 @@ func (g *Graph) Table(shape Shape, numbers []float64) *Value {
 	return g.intern(Table, shape, Attr{Numbers: numbers})
 }
 
-// Iota is the position along an axis. A long one is made from two short tables.
+// longestTable is the most places that one table counts. More are counted by two, as digits.
+const longestTable = 256
+
+// Iota is the position along an axis.
 func (g *Graph) Iota(along Dim) *Value {
-	const longest = 256
-	if along.Size > longest {
-		high, low := g.NewAxis(Inner, (along.Size+longest-1)/longest), g.NewAxis(Inner, longest)
-		both := g.Add(g.Scale(longest, g.Iota(high)), g.Iota(low))
-		return g.Slice(g.Reshape(both, []Dim{high, low}, []Dim{{along.Axis, high.Size * longest}}), along.Axis, 0, along.Size)
+	most := along.Size.Max()
+	if most > longestTable {
+		high, low := g.NewAxis(Inner, along.Size.CeilDiv(longestTable)), g.NewAxis(Inner, shapes.Of(longestTable))
+		both := g.Reshape(g.Position([]Dim{high, low}), []Dim{high, low}, []Dim{{along.Axis, high.Size.Scaled(longestTable)}})
+		return g.Slice(both, along.Axis, shapes.Of(0), along.Size)
 	}
-	numbers := make([]float64, along.Size)
+	numbers := make([]float64, max(most, 1))
 	for i := range numbers {
 		numbers[i] = float64(i)
 	}
-	return g.Table(NewShape(along), numbers)
+	return g.Slice(g.Table(NewShape(Dim{along.Axis, shapes.Of(len(numbers))}), numbers), along.Axis, shapes.Of(0), along.Size)
+}
+
+// Position is the place of each element of some axes, which are listed from the outermost, in row-major order.
+func (g *Graph) Position(dims []Dim) *Value {
+	position := g.Const(0)
+	for _, d := range dims {
+		if !position.Is(0) {
+			position = g.Mul(g.Length(d.Size), position)
+		}
+		position = g.Add(position, g.Iota(d))
+	}
+	return position
+}
+
+// Length is an extent as a number. One that varies is a Read, which the caller of a function must supply.
+func (g *Graph) Length(e shapes.Extent) *Value {
+	if !e.Varies() {
+		return g.Const(float64(e.Int()))
+	}
+	return g.intern(Read, nil, Attr{Name: "length " + e.String(), Extent: e})
 }
 
 // Add is a + b.
@@ -130,11 +155,11 @@ func (g *Graph) Reduce(op Op, over Shape, x *Value) *Value {
 	default:
 		x = g.intern(op, x.Shape.Union(over).Without(over), Attr{Over: over}, x)
 	}
-	switch times := float64(repeats.Len()); op {
+	switch times := repeats.Count(); op {
 	case Sum:
-		return g.Scale(times, x)
+		return g.Mul(g.Length(times), x)
 	case Product:
-		return g.Apply(Pow, x, g.Const(times))
+		return g.Apply(Pow, x, g.Length(times))
 	default:
 		return x
 	}

@@ -1,6 +1,10 @@
 package graph
 
-import "math"
+import (
+	"math"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 // Gather reads a table along an axis at ids, which it rounds. The result has the axes of ids in place
 // of that one. An id that is out of range gives NaN.
@@ -17,9 +21,9 @@ func (g *Graph) Scatter(values *Value, over Shape, along Dim, ids *Value) *Value
 }
 
 // checked rounds ids, and puts 0 for those out of range. The function replaces what belongs to them.
-func (g *Graph) checked(ids *Value, size int) (safe *Value, unlessStray func(v *Value, otherwise float64) *Value) {
+func (g *Graph) checked(ids *Value, size shapes.Extent) (safe *Value, unlessStray func(v *Value, otherwise float64) *Value) {
 	whole := g.Apply(Round, ids)
-	safe = g.IfLess(whole, g.Const(float64(size)), g.Apply(Max, whole, g.Const(0)), g.Const(0))
+	safe = g.IfLess(whole, g.Length(size), g.Apply(Max, whole, g.Const(0)), g.Const(0))
 	return safe, func(v *Value, otherwise float64) *Value { return g.IfEqual(safe, whole, v, g.Const(otherwise)) }
 }
 
@@ -29,14 +33,14 @@ func (g *Graph) GatherWithin(table *Value, along Dim, ids *Value) *Value {
 	case !table.Shape.Has(along.Axis):
 		return table
 	case ids.Op == Const:
-		return g.Slice(table, along.Axis, int(ids.Number), 1)
+		return g.Slice(table, along.Axis, shapes.Of(int(ids.Number)), shapes.Of(1))
 	}
 	return g.intern(Gather, table.Shape.Without(Shape{along}).Union(ids.Shape), Attr{Along: along}, table, ids)
 }
 
 // ScatterWithin is Scatter for ids that are whole and in range.
 func (g *Graph) ScatterWithin(values *Value, over Shape, along Dim, ids *Value) *Value {
-	if along.Size == 1 || values.Is(0) {
+	if along.Size.Is(1) || values.Is(0) {
 		return g.Sum(over, values)
 	}
 	shape := values.Shape.Union(ids.Shape).Without(over).Union([]Dim{along})

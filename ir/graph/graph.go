@@ -9,6 +9,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Value is the result of one primitive. Equal values are the same pointer.
@@ -31,6 +33,7 @@ type Attr struct {
 	Number    float64
 	Numbers   []float64
 	Name      string
+	Extent    shapes.Extent // of a Read that is a length
 	Over      Shape
 	Along     Dim
 	Backwards bool
@@ -72,14 +75,14 @@ func New() *Graph { return &Graph{values: map[string]*Value{}} }
 func (g *Graph) Len() int { return len(g.values) }
 
 func (g *Graph) intern(op Op, shape Shape, attr Attr, args ...*Value) *Value {
-	k := make(key, 0, 64).ints(int(op), attr.serial, int(attr.Along.Axis), attr.Along.Size, len(args)).shape(shape).shape(attr.Over)
+	k := make(key, 0, 64).ints(int(op), attr.serial, int(attr.Along.Axis), len(args)).extent(attr.Along.Size).shape(shape).shape(attr.Over)
 	for _, arg := range args {
 		k = k.ints(arg.ID)
 	}
 	for _, m := range attr.Maps {
 		k = k.shape(m.Over).ints(len(m.To))
 		for _, c := range m.To {
-			k = k.ints(int(c.Axis), c.Offset, len(c.Terms))
+			k = k.ints(int(c.Axis), len(c.Terms)).extent(c.Offset)
 			for _, t := range c.Terms {
 				k = k.ints(int(t.Axis), t.Stride)
 			}
@@ -112,10 +115,17 @@ func (k key) floats(numbers ...float64) key {
 	return k
 }
 
+func (k key) extent(e shapes.Extent) key {
+	if !e.Varies() {
+		return k.ints(0, e.Int())
+	}
+	return append(k.ints(len(e.Key())), e.Key()...)
+}
+
 func (k key) shape(s Shape) key {
 	k = k.ints(len(s))
 	for _, d := range s {
-		k = k.ints(int(d.Axis), d.Size)
+		k = k.ints(int(d.Axis)).extent(d.Size)
 	}
 	return k
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -28,16 +29,16 @@ func require(t *testing.T, r reads, v *graph.Value, want ...float64) {
 
 func TestEqualValuesAreOne(t *testing.T) {
 	g := graph.New()
-	a, b := g.Read("a", graph.Features(3)), g.Read("b", graph.Features(2, 1))
+	a, b := g.Read("a", features(3)), g.Read("b", features(2, 1))
 	for name, pair := range map[string][2]*graph.Value{
 		"a sum in either order": {g.Add(a, b), g.Add(b, a)},
 		"neutral elements":      {g.Scale(1, g.Add(a, g.Const(0))), a},
 		"signs":                 {g.Mul(g.Neg(a), g.Neg(b)), g.Mul(a, b)},
 		"a whole power":         {g.Apply(graph.Pow, a, g.Const(2)), g.Square(a)},
 		"constants":             {g.Div(g.Const(0), g.Const(0)), g.Const(math.NaN())},
-		"a sum of repeats":      {g.Sum(graph.Features(2, 1), a), g.Scale(2, a)},
+		"a sum of repeats":      {g.Sum(features(2, 1), a), g.Scale(2, a)},
 		"two renames":           {g.Rename(g.Rename(a, last, second), second, last), a},
-		"a part of a join":      {g.Slice(g.Concat(last, []int{3, 2}, a, b), last, 0, 3), a},
+		"a part of a join":      {g.Slice(g.Concat(last, shapes.Fixed(3, 2), a, b), last, shapes.Of(0), shapes.Of(3)), a},
 	} {
 		if pair[0] != pair[1] {
 			t.Errorf("%s: %v is not %v", name, pair[0], pair[1])
@@ -50,7 +51,7 @@ func TestEqualValuesAreOne(t *testing.T) {
 
 func TestSimplifyingKeepsNaN(t *testing.T) {
 	g, r := graph.New(), reads{"x": {1, math.Inf(1), math.NaN()}}
-	x := g.Read("x", graph.Features(3))
+	x := g.Read("x", features(3))
 	require(t, r, g.Scale(0, x), 0, math.NaN(), math.NaN())
 	require(t, r, g.Sub(g.Scale(3, x), g.Scale(3, x)), 0, math.NaN(), math.NaN())
 }
@@ -64,7 +65,7 @@ func TestOnlyExactResultsAreFolded(t *testing.T) {
 
 func TestWhatMayBeSingular(t *testing.T) {
 	g := graph.New()
-	x := g.Read("x", graph.Features(3))
+	x := g.Read("x", features(3))
 	inverse := func(v *graph.Value) *graph.Value { return g.Div(g.Const(1), v) }
 	for v, want := range map[*graph.Value]bool{
 		g.Apply(graph.Tanh, x):          false,
@@ -83,9 +84,9 @@ func TestWhatMayBeSingular(t *testing.T) {
 
 func TestGatherAndScatter(t *testing.T) {
 	g, r := graph.New(), reads{"table": {1, 2, 3, 4, 5, 6}, "ids": {2, 0.4, 3, 2}, "values": {1, 10, 100, 1000}}
-	rows, each := graph.Dim{Axis: second, Size: 3}, graph.Features(4, 1, 1)
+	rows, each := graph.Dim{Axis: second, Size: shapes.Of(3)}, features(4, 1, 1)
 	ids := g.Read("ids", each)
-	require(t, r, g.Gather(g.Read("table", graph.Features(3, 2)), rows, ids), 5, 6, 1, 2, math.NaN(), math.NaN(), 5, 6)
+	require(t, r, g.Gather(g.Read("table", features(3, 2)), rows, ids), 5, 6, 1, 2, math.NaN(), math.NaN(), 5, 6)
 	require(t, r, g.Scatter(g.Read("values", each), each, rows, ids), 10, 0, 1001)
 }
 
@@ -98,7 +99,7 @@ func runningSum(g *graph.Graph, time graph.Dim, backwards bool, start, x *graph.
 
 func TestScan(t *testing.T) {
 	g, r := graph.New(), reads{"x": {1, 2, 4}}
-	time := g.NewAxis(graph.Time, 3)
+	time := g.NewAxis(graph.Time, shapes.Of(3))
 	x := g.Read("x", graph.NewShape(time))
 	require(t, r, runningSum(g, time, false, g.Const(10), x), 11, 13, 17)
 	require(t, r, runningSum(g, time, true, g.Const(0), x), 7, 6, 4)
@@ -106,7 +107,7 @@ func TestScan(t *testing.T) {
 
 func TestOnlyTheCycleIsInTheLoop(t *testing.T) {
 	g := graph.New()
-	time := g.NewAxis(graph.Time, 3)
+	time := g.NewAxis(graph.Time, shapes.Of(3))
 	y := g.Apply(graph.Tanh, runningSum(g, time, false, g.Const(0), g.Apply(graph.Sin, g.Read("x", graph.NewShape(time)))))
 	if got, want := outline(graph.Stages(graph.Order(y))), "const read sin (carry add) tanh"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -127,26 +128,26 @@ func outline(stages []graph.Stage) string {
 
 func TestScansNest(t *testing.T) {
 	g := graph.New()
-	inner, outer := g.NewAxis(graph.Time, 2), g.NewAxis(graph.Time, 3)
+	inner, outer := g.NewAxis(graph.Time, shapes.Of(2)), g.NewAxis(graph.Time, shapes.Of(3))
 	x := g.Read("x", graph.NewShape(inner, outer))
 	totals := g.Scan(outer, false, nil, []*graph.Value{g.Const(0)}, func(before []*graph.Value) []*graph.Value {
-		return []*graph.Value{g.Slice(runningSum(g, inner, false, before[0], x), inner.Axis, 1, 1)}
+		return []*graph.Value{g.Slice(runningSum(g, inner, false, before[0], x), inner.Axis, shapes.Of(1), shapes.Of(1))}
 	})
 	require(t, reads{"x": {1, 2, 3, 4, 5, 6}}, totals[0], 3, 10, 21)
 }
 
 func TestASubstitutesAxesPassThrough(t *testing.T) {
 	g := graph.New()
-	time := g.NewAxis(graph.Time, 2)
-	x := g.Read("x", graph.Features(2))
+	time := g.NewAxis(graph.Time, shapes.Of(2))
+	x := g.Read("x", features(2))
 	y := g.Sum(graph.NewShape(time), runningSum(g, time, false, g.Const(0), g.Rename(x, last, time.Axis)))
-	batch := g.Read("xs", x.Shape.Union([]graph.Dim{{Axis: graph.Batch, Size: 3}}))
+	batch := g.Read("xs", x.Shape.Union([]graph.Dim{{Axis: graph.Batch, Size: shapes.Of(3)}}))
 	require(t, reads{"xs": {1, 2, 3, 4, 5, 6}}, g.Substitute(map[*graph.Value]*graph.Value{x: batch}, y)[y], 4, 10, 16)
 }
 
 func TestSettlingDropsWhatOnlyDerivativesNeed(t *testing.T) {
 	g := graph.New()
-	x := g.Read("x", graph.Features(2))
+	x := g.Read("x", features(2))
 	y := g.Guarded(x, g.Mul(x, g.Sloped(g.Div(g.Const(2), g.Variable(x, nil)), x, g.Apply(graph.Erf, x))))
 	_, copies := g.Optimized(y)
 	require(t, reads{"x": {0, 4}}, copies[y], 0, 2)
@@ -158,12 +159,16 @@ func TestSettlingDropsWhatOnlyDerivativesNeed(t *testing.T) {
 func TestVerify(t *testing.T) {
 	g := graph.New()
 	for want, v := range map[string]*graph.Value{
-		"leaves":   g.Slice(g.Read("x", graph.Features(3)), last, 2, 2),
-		"not tied": g.Carry(g.NewAxis(graph.Time, 2), false, nil, g.Const(0)),
-		"numbers":  g.Table(graph.Features(3), []float64{1, 2}),
+		"leaves":   g.Slice(g.Read("x", features(3)), last, shapes.Of(2), shapes.Of(2)),
+		"not tied": g.Carry(g.NewAxis(graph.Time, shapes.Of(2)), false, nil, g.Const(0)),
+		"numbers":  g.Table(features(3), []float64{1, 2}),
 	} {
 		if err := graph.Verify(g.Neg(v)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
+
+func features(lengths ...int) graph.Shape { return graph.Features(shapes.Fixed(lengths...)...) }
+
+func dims(lengths ...int) []graph.Dim { return graph.Dims(shapes.Fixed(lengths...)...) }

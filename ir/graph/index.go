@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Index is an affine function of axes: Offset plus each term's axis times its stride.
 type Index struct {
-	Offset int
+	Offset shapes.Extent
 	Terms  []Term // the highest axis first; no stride is 0
 }
 
@@ -19,19 +21,25 @@ type Term struct {
 }
 
 // At is the constant n.
-func At(n int) Index { return Index{Offset: n} }
+func At(n int) Index { return From(shapes.Of(n)) }
+
+// From is a position that is the same along all axes, but may depend on sizes.
+func From(offset shapes.Extent) Index { return Index{Offset: offset} }
 
 // Along is the position along a.
 func Along(a Axis) Index { return Index{Terms: []Term{{a, 1}}} }
 
 // Shifted is x + n.
-func (x Index) Shifted(n int) Index { return Index{x.Offset + n, x.Terms} }
+func (x Index) Shifted(n int) Index { return Index{x.Offset.Shifted(n), x.Terms} }
 
 // Times is x · n.
 func (x Index) Times(n int) Index { return Index{}.plusTimes(x, n) }
 
 // Plus is x + y.
 func (x Index) Plus(y Index) Index { return x.plusTimes(y, 1) }
+
+// Minus is x − y.
+func (x Index) Minus(y Index) Index { return x.plusTimes(y, -1) }
 
 func (x Index) plusTimes(y Index, n int) Index {
 	terms := slices.Clone(x.Terms)
@@ -42,7 +50,7 @@ func (x Index) plusTimes(y Index, n int) Index {
 		}
 		terms[i].Stride += n * t.Stride
 	}
-	return Index{x.Offset + n*y.Offset, slices.DeleteFunc(terms, func(t Term) bool { return t.Stride == 0 })}
+	return Index{x.Offset.Plus(y.Offset.Scaled(n)), slices.DeleteFunc(terms, func(t Term) bool { return t.Stride == 0 })}
 }
 
 // Stride is how much x grows with a step along a.
@@ -67,13 +75,22 @@ func (x Index) Run() (a Axis, ok bool) {
 }
 
 // Range gives the least and the greatest value of x over a shape.
-func (x Index) Range(over Shape) (low, high int) {
+func (x Index) Range(over Shape) (low, high shapes.Extent) {
 	low, high = x.Offset, x.Offset
 	for _, t := range x.Terms {
-		far := t.Stride * (over.Size(t.Axis) - 1)
-		low, high = low+min(far, 0), high+max(far, 0)
+		if far := over.Size(t.Axis).Shifted(-1).Scaled(t.Stride); t.Stride < 0 {
+			low = low.Plus(far)
+		} else {
+			high = high.Plus(far)
+		}
 	}
 	return low, high
+}
+
+// StaysWithin reports whether x lies on an axis of some length, all over a shape and at all sizes.
+func (x Index) StaysWithin(over Shape, length shapes.Extent) bool {
+	low, high := x.Range(over)
+	return low.Min() >= 0 && high.Below(length)
 }
 
 // Within drops the terms of axes that a shape lacks, along which the only position is 0.
@@ -94,7 +111,7 @@ func (x Index) IsInjective(over Shape) bool {
 		if abs(t.Stride) <= reach && over.Has(t.Axis) {
 			return false
 		}
-		reach += abs(t.Stride) * (over.Size(t.Axis) - 1)
+		reach += abs(t.Stride) * (over.Size(t.Axis).Max() - 1)
 	}
 	return true
 }
@@ -135,7 +152,7 @@ func (cs Coordinates) Has(a Axis) bool {
 
 // Substitute is x with each axis replaced by its position.
 func (cs Coordinates) Substitute(x Index) Index {
-	y := At(x.Offset)
+	y := From(x.Offset)
 	for _, t := range x.Terms {
 		y = y.plusTimes(cs.Of(t.Axis), t.Stride)
 	}
@@ -187,7 +204,7 @@ func (m Map) Misses(n Map) bool {
 	return slices.ContainsFunc(m.To, func(c Coordinate) bool {
 		low, high := c.Range(m.Over)
 		otherLow, otherHigh := n.To.Of(c.Axis).Range(n.Over)
-		return n.To.Has(c.Axis) && (high < otherLow || otherHigh < low)
+		return n.To.Has(c.Axis) && (high.Below(otherLow) || otherHigh.Below(low))
 	})
 }
 

@@ -20,7 +20,7 @@ type array struct {
 
 func (a array) through(m Coordinates) array { return array{a.data, m.Substitute(a.at)} }
 
-// Evaluate works out the roots. reads holds each array that they read, in row-major order.
+// Evaluate works out the roots, of which no axis may vary. reads holds each array that they read, in row-major order.
 func Evaluate(reads map[string][]float64, roots ...*Value) *Evaluation {
 	e := &Evaluation{arrays: map[*Value]array{}}
 	order := Order(roots...)
@@ -66,9 +66,9 @@ func (e *Evaluation) run(stages []Stage) {
 			e.compute(s.Value)
 			continue
 		}
-		for step := range s.Loop.Time.Size {
+		for step := range s.Loop.Time.Size.Int() {
 			if s.Loop.Backwards {
-				step = s.Loop.Time.Size - 1 - step
+				step = s.Loop.Time.Size.Int() - 1 - step
 			}
 			e.now = append(e.now, Coordinate{s.Loop.Time.Axis, At(step)})
 			e.run(s.Loop.Body)
@@ -133,8 +133,8 @@ func (e *Evaluation) place(v *Value) {
 }
 
 func (e *Evaluation) carry(v *Value) {
-	from, now := e.arrays[v.Args[0]], e.now.Of(v.Along.Axis).Offset
-	if first, _ := v.Ends(); now != first {
+	from, now := e.arrays[v.Args[0]], e.now.Of(v.Along.Axis).Offset.Int()
+	if first, _ := v.Ends(); now != first.Int() {
 		before := now - 1
 		if v.Backwards {
 			before = now + 1
@@ -157,8 +157,8 @@ func (e *Evaluation) lookUp(v *Value, result, source, ids array) {
 	}
 	e.each(idShape, func(x []*float64) {
 		var at Coordinates
-		for rest, i := int(*x[1]), len(idShape)-1; i >= 0; rest, i = rest/idShape[i].Size, i-1 {
-			at = append(at, Coordinate{idShape[i].Axis, At(rest % idShape[i].Size)})
+		for rest, i := int(*x[1]), len(idShape)-1; i >= 0; rest, i = rest/idShape[i].Size.Int(), i-1 {
+			at = append(at, Coordinate{idShape[i].Axis, At(rest % idShape[i].Size.Int())})
 		}
 		row, to, from := Coordinates{{v.Along.Axis, At(int(*x[0]))}}, result, source
 		if v.Op == Scatter {
@@ -175,7 +175,7 @@ func (e *Evaluation) each(shape Shape, visit func(elements []*float64), arrays .
 	shape = shape.Where(func(a Axis) bool { return !e.now.Has(a) })
 	offsets, elements, strides := make([]int, len(arrays)), make([]*float64, len(arrays)), make([][]int, len(shape))
 	for i, a := range arrays {
-		offsets[i] = e.now.Substitute(a.at).Offset
+		offsets[i] = e.now.Substitute(a.at).Offset.Int()
 		for k, d := range shape {
 			strides[k] = append(strides[k], a.at.Stride(d.Axis))
 		}
@@ -190,8 +190,8 @@ func (e *Evaluation) each(shape Shape, visit func(elements []*float64), arrays .
 				return
 			}
 			steps := 1
-			if position[k]++; position[k] == shape[k].Size {
-				position[k], steps = 0, 1-shape[k].Size
+			if position[k]++; position[k] == shape[k].Size.Int() {
+				position[k], steps = 0, 1-shape[k].Size.Int()
 			}
 			for i, stride := range strides[k] {
 				offsets[i] += steps * stride

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -15,7 +16,7 @@ type tracked struct {
 	data  []float64
 }
 
-func (x tracked) shape() graph.Shape { return graph.Features(x.sizes...) }
+func (x tracked) shape() graph.Shape { return features(x.sizes...) }
 
 // mover rearranges values at random, both in a graph and element by element.
 type mover struct {
@@ -33,25 +34,25 @@ func (m mover) sizes() []int {
 
 // affine draws a map from one shape into another, and lists where each point goes.
 func (m mover) affine(from, to []int) (graph.Map, []int) {
-	over := graph.Features(from...)
+	over := features(from...)
 	drawn := graph.Map{Over: over}
-	for _, d := range graph.Dims(to...) {
+	for _, d := range dims(to...) {
 		var x graph.Index
 		for _, e := range over {
 			longer := x.Plus(graph.Along(e.Axis).Times([]int{0, 0, 1, 1, -1, 2}[m.IntN(6)]))
-			if low, high := longer.Range(over); high-low < d.Size {
+			if low, high := longer.Range(over); high.Minus(low).Below(d.Size) {
 				x = longer
 			}
 		}
 		low, high := x.Range(over)
-		drawn.To = append(drawn.To, graph.Coordinate{Axis: d.Axis, Index: x.Shifted(m.IntN(d.Size-high+low) - low)})
+		drawn.To = append(drawn.To, graph.Coordinate{Axis: d.Axis, Index: x.Shifted(m.IntN(d.Size.Minus(high).Plus(low).Int()) - low.Int())})
 	}
-	flat, places := drawn.To.Substitute(graph.Features(to...).Flat()), make([]int, over.Len())
+	flat, places := drawn.To.Substitute(features(to...).Flat()), make([]int, over.Len())
 	for i := range places {
 		rest := i
-		places[i] = flat.Offset
+		places[i] = flat.Offset.Int()
 		for _, d := range slices.Backward(over) {
-			places[i], rest = places[i]+rest%d.Size*flat.Stride(d.Axis), rest/d.Size
+			places[i], rest = places[i]+rest%d.Size.Int()*flat.Stride(d.Axis), rest/d.Size.Int()
 		}
 	}
 	return drawn, places
@@ -92,7 +93,7 @@ func (m mover) reshape(x tracked) tracked {
 			sizes, rest = append(sizes, size), rest/size
 		}
 	}
-	return tracked{m.Reshape(x.Value, graph.Dims(x.sizes...), graph.Dims(sizes...)), sizes, x.data}
+	return tracked{m.Reshape(x.Value, dims(x.sizes...), dims(sizes...)), sizes, x.data}
 }
 
 // The constructors fold views into views and placements, and placements into views and sums.
@@ -129,12 +130,12 @@ func TestChainsOfMovementsKeepEveryElement(t *testing.T) {
 
 func TestPaddingHoldsItsFill(t *testing.T) {
 	g := graph.New()
-	x := g.Read("x", graph.Features(2))
-	padded := g.Place(graph.Features(5), -7, graph.Part{
+	x := g.Read("x", features(2))
+	padded := g.Place(features(5), -7, graph.Part{
 		Value: x, Map: graph.Map{Over: x.Shape, To: graph.Coordinates{{Axis: last, Index: graph.Along(last).Times(2).Shifted(1)}}},
 	})
 	require(t, reads{"x": {1, 2}}, padded, -7, 1, -7, 2, -7)
-	if corner := g.Slice(padded, last, 4, 1); !corner.Is(-7) {
+	if corner := g.Slice(padded, last, shapes.Of(4), shapes.Of(1)); !corner.Is(-7) {
 		t.Errorf("got %v", corner)
 	}
 }

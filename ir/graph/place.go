@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 // Part is a value, and where a placement puts it.
 type Part struct {
@@ -72,7 +76,7 @@ func (m Map) inverse(shape Shape) (back Map, ok bool) {
 			return back, false
 		}
 		t := c.Terms[0]
-		back.To = append(back.To, Coordinate{t.Axis, Along(c.Axis).Shifted(-c.Offset).Times(t.Stride)})
+		back.To = append(back.To, Coordinate{t.Axis, Along(c.Axis).Minus(From(c.Offset)).Times(t.Stride)})
 	}
 	return back, true
 }
@@ -99,7 +103,7 @@ func (m Map) follows(n, first, second Map) bool {
 	beyond := func(a, b Map, i int) bool {
 		low, _ := a.To[i].Range(a.Over)
 		_, high := b.To[i].Range(b.Over)
-		return low > high
+		return high.Below(low)
 	}
 	for i := range m.To {
 		if beyond(second, first, i) {
@@ -109,7 +113,7 @@ func (m Map) follows(n, first, second Map) bool {
 	return false
 }
 
-// Written counts the elements that the parts of a placement write, on the axes that it maps.
+// Written is the most elements that the parts of a placement write, on the axes that it maps.
 func (v *Value) Written() (n int) {
 	for _, m := range v.Maps {
 		n += m.Over.Len()
@@ -117,70 +121,21 @@ func (v *Value) Written() (n int) {
 	return n
 }
 
+// IsTiling reports whether the parts of a placement write each of its elements once.
+func (v *Value) IsTiling() bool {
+	left := v.Over.Count()
+	for _, m := range v.Maps {
+		left = left.Minus(m.Over.Count())
+	}
+	return left.Is(0) && v.Disjoint()
+}
+
 // Concat joins values along an axis, on which each has the given size.
-func (g *Graph) Concat(a Axis, sizes []int, values ...*Value) *Value {
-	parts, end := make([]Part, len(values)), 0
+func (g *Graph) Concat(a Axis, sizes shapes.Shape, values ...*Value) *Value {
+	parts, end := make([]Part, len(values)), shapes.Of(0)
 	for i, v := range values {
-		parts[i] = Part{v, Map{NewShape(Dim{a, sizes[i]}), Coordinates{{a, Along(a).Shifted(end)}}}}
-		end += sizes[i]
+		parts[i] = Part{v, Map{NewShape(Dim{a, sizes[i]}), Coordinates{{a, Along(a).Plus(From(end))}}}}
+		end = end.Plus(sizes[i])
 	}
 	return g.Place(NewShape(Dim{a, end}), 0, parts...)
-}
-
-// Reshape gives the elements of x other axes, in row-major order. The axes of from and to are
-// listed from the outermost, and may have size 1.
-func (g *Graph) Reshape(x *Value, from, to []Dim) *Value {
-	isUnit := func(d Dim) bool { return d.Size == 1 }
-	from, to = slices.DeleteFunc(slices.Clone(from), isUnit), slices.DeleteFunc(slices.Clone(to), isUnit)
-	merge, split, merged := Map{Over: NewShape(from...)}, Map{Over: NewShape(to...)}, Shape(nil)
-	for len(from) > 0 {
-		// The shortest runs of axes that hold as many elements are merged, and split anew.
-		m, n := 1, 1
-		for Shape(from[:m]).Len() != Shape(to[:n]).Len() {
-			if Shape(from[:m]).Len() < Shape(to[:n]).Len() {
-				m++
-			} else {
-				n++
-			}
-		}
-		group := Dim{from[m-1].Axis, Shape(from[:m]).Len()}
-		merge.To = append(merge.To, Coordinate{group.Axis, Shape(from[:m]).Flat()})
-		split.To = append(split.To, Coordinate{group.Axis, Shape(to[:n]).Flat()})
-		merged, from, to = merged.Union([]Dim{group}), from[m:], to[n:]
-	}
-	if x.Op == View { // a view whose axes lie end to end needs no copy to merge them
-		if v := g.mergedView(x, merge, merged); v != nil {
-			return g.View(v, split)
-		}
-	}
-	if !slices.ContainsFunc(x.Shape, func(d Dim) bool { return merge.Over.Has(d.Axis) }) {
-		return x
-	}
-	return g.View(g.Place(merged, 0, Part{x, merge}), split)
-}
-
-// mergedView is the view x with runs of its axes merged, or nil if they do not step through its source as one.
-func (g *Graph) mergedView(x *Value, merge Map, merged Shape) *Value {
-	m := x.Maps[0].onto(x.Args[0].Shape)
-	var last Coordinates // the whole of each run goes along its last axis
-	for _, run := range merge.To {
-		for _, t := range run.Terms {
-			if slices.ContainsFunc(m.To, func(c Coordinate) bool { return c.Stride(t.Axis) != t.Stride*c.Stride(run.Axis) }) {
-				return nil
-			}
-			if t.Axis != run.Axis {
-				last = append(last, Coordinate{t.Axis, At(0)})
-			}
-		}
-	}
-	return g.View(x.Args[0], Map{m.Over.Without(merge.Over).Union(merged), m.To.Then(last)})
-}
-
-// Dims lists the feature axes of the given sizes, from the outermost, with those of size 1.
-func Dims(sizes ...int) []Dim {
-	dims := make([]Dim, len(sizes))
-	for i, size := range sizes {
-		dims[i] = Dim{FromEnd(len(sizes) - 1 - i), size}
-	}
-	return dims
 }

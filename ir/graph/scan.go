@@ -1,6 +1,10 @@
 package graph
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 // A recurrence is a cycle in the graph. Every value on it has the axis of time, and a Carry is
 // another value one step late. So what does not depend on a carry is done for all steps at once,
@@ -14,7 +18,7 @@ func (g *Graph) Scan(time Dim, backwards bool, shape Shape, starts []*Value, ste
 	for i, start := range starts {
 		carries[i] = g.Carry(time, backwards, shape, start)
 	}
-	if time.Size == 1 {
+	if time.Size.Is(1) {
 		return step(carries)
 	}
 	after := step(carries)
@@ -27,7 +31,7 @@ func (g *Graph) Scan(time Dim, backwards bool, shape Shape, starts []*Value, ste
 // Carry is start at the first step. At each other it is what the value given to Tie was at the one before.
 // A single step needs no carry, and so gets start itself, which must not be tied.
 func (g *Graph) Carry(time Dim, backwards bool, shape Shape, start *Value) *Value {
-	if time.Size == 1 {
+	if time.Size.Is(1) {
 		return start
 	}
 	shape = shape.Union(start.Shape).Union([]Dim{time})
@@ -43,9 +47,9 @@ func (v *Value) Tie(next *Value) {
 }
 
 // Ends gives the positions of a carry's first and last steps.
-func (v *Value) Ends() (first, last int) {
+func (v *Value) Ends() (first, last shapes.Extent) {
 	if v.Backwards {
-		return v.Along.Size - 1, 0
+		return v.Along.Size.Shifted(-1), shapes.Of(0)
 	}
-	return 0, v.Along.Size - 1
+	return shapes.Of(0), v.Along.Size.Shifted(-1)
 }

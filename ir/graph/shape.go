@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Axis is the identity of an axis. Values meet along the axes that they share, and are repeated
@@ -25,7 +27,7 @@ const (
 
 const roleShift = 27
 
-// Batch is the one axis of samples. Its size is only the most that there can be.
+// Batch is the one axis of samples.
 const Batch = Axis(Sample << roleShift)
 
 // FromEnd is the feature axis with k others after it. Counting from the end makes values broadcast as in NumPy.
@@ -40,7 +42,7 @@ func (a Axis) Role() Role { return Role(a >> roleShift) }
 func (a Axis) String() string { return fmt.Sprintf("%c%d", "fidtb"[a.Role()], a&(1<<roleShift-1)) }
 
 // NewAxis returns an axis that no value has yet.
-func (g *Graph) NewAxis(role Role, size int) Dim {
+func (g *Graph) NewAxis(role Role, size shapes.Extent) Dim {
 	g.axes++
 	return Dim{Axis(role<<roleShift) + g.axes, size}
 }
@@ -48,7 +50,7 @@ func (g *Graph) NewAxis(role Role, size int) Dim {
 // Dim is an axis with its size.
 type Dim struct {
 	Axis Axis
-	Size int
+	Size shapes.Extent
 }
 
 // Shape lists axes, the highest first. Those of size 1 are left out, so a scalar has none.
@@ -57,40 +59,49 @@ type Shape []Dim
 // NewShape puts dims in order.
 func NewShape(dims ...Dim) Shape { return Shape(nil).Union(dims) }
 
-// Features is the shape that NumPy would give as these sizes.
-func Features(sizes ...int) Shape {
-	var shape Shape
-	for i, size := range sizes {
-		if size > 1 {
-			shape = append(shape, Dim{FromEnd(len(sizes) - 1 - i), size})
-		}
-	}
-	return shape
-}
+// Features is the shape that NumPy would give as these lengths.
+func Features(lengths ...shapes.Extent) Shape { return NewShape(Dims(lengths...)...) }
 
 // Size is that of an axis, or 1 if s lacks it.
-func (s Shape) Size(a Axis) int {
+func (s Shape) Size(a Axis) shapes.Extent {
 	for _, d := range s {
 		if d.Axis == a {
 			return d.Size
 		}
 	}
-	return 1
+	return shapes.Of(1)
 }
 
 // Has reports whether a is an axis of s.
-func (s Shape) Has(a Axis) bool { return s.Size(a) > 1 }
+func (s Shape) Has(a Axis) bool { return !s.Size(a).Is(1) }
+
+// Varies reports whether the length of any axis is known only at run time.
+func (s Shape) Varies() bool {
+	return slices.ContainsFunc(s, func(d Dim) bool { return d.Size.Varies() })
+}
 
 // maxLen is beyond every limit, and far from overflow.
 const maxLen = 1 << 52
 
-// Len is the number of elements, or maxLen if that is less.
+// Len is the most elements that s has, or maxLen if that is less.
 func (s Shape) Len() int {
 	n := 1.0
 	for _, d := range s {
-		n *= float64(d.Size)
+		n *= float64(d.Size.Max())
 	}
 	return int(min(n, maxLen))
+}
+
+// Count is the number of elements, or maxLen if there can be as many.
+func (s Shape) Count() shapes.Extent {
+	if s.Len() == maxLen {
+		return shapes.Of(maxLen)
+	}
+	count := shapes.Of(1)
+	for _, d := range s {
+		count = count.Times(d.Size)
+	}
+	return count
 }
 
 // Union has the axes of both. It panics if they disagree on a size.
@@ -98,7 +109,7 @@ func (s Shape) Union(dims []Dim) Shape {
 	for _, d := range dims {
 		i, found := slices.BinarySearchFunc(s, d.Axis, func(e Dim, a Axis) int { return int(a) - int(e.Axis) })
 		switch {
-		case d.Size == 1:
+		case d.Size.Is(1):
 		case !found:
 			s = slices.Insert(slices.Clip(s), i, d)
 		case s[i].Size != d.Size:
@@ -112,7 +123,7 @@ func (s Shape) Union(dims []Dim) Shape {
 func (s Shape) Without(t Shape) Shape { return s.Where(func(a Axis) bool { return !t.Has(a) }) }
 
 // Resized is s with another size along an axis.
-func (s Shape) Resized(a Axis, size int) Shape {
+func (s Shape) Resized(a Axis, size shapes.Extent) Shape {
 	return s.Where(func(other Axis) bool { return other != a }).Union([]Dim{{a, size}})
 }
 
@@ -131,12 +142,12 @@ func (s Shape) Covers(t Shape) bool {
 	return !slices.ContainsFunc(t, func(d Dim) bool { return s.Size(d.Axis) != d.Size })
 }
 
-// Flat is the place of an element of s in row-major order.
+// Flat is the place of an element of s in row-major order, if each axis has room for its greatest length.
 func (s Shape) Flat() Index {
 	var x Index
 	stride := 1
 	for _, d := range slices.Backward(s) {
-		x, stride = x.Plus(Along(d.Axis).Times(stride)), stride*d.Size
+		x, stride = x.Plus(Along(d.Axis).Times(stride)), stride*d.Size.Max()
 	}
 	return x
 }

@@ -22,6 +22,10 @@ func signOf(v *Value) sign {
 		} else if v.Number > 0 {
 			return positive
 		}
+	case Read:
+		if v.Extent.Min() > 0 {
+			return positive
+		}
 	case Abs, Exp, Sigmoid:
 		return notNegative
 	case Max:

@@ -46,7 +46,7 @@ func verify(v *Value) error {
 
 func (m Map) staysWithin(shape Shape) error {
 	for _, c := range m.To {
-		if low, high := c.Range(m.Over); low < 0 || high >= shape.Size(c.Axis) {
+		if !c.StaysWithin(m.Over, shape.Size(c.Axis)) {
 			return fmt.Errorf("%v = %v over %v leaves %v", c.Axis, c.Index, m.Over, shape)
 		}
 	}

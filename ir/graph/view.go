@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 // View reads x at the points that m gives. The result has the axes of m.Over in place of those of m.To.
 // Slices, transposes, splits of an axis, diagonals and sliding windows are all views.
@@ -50,15 +54,17 @@ func solve(x Index, xOver Shape, y Index, yOver Shape) (digits Coordinates, ok b
 	if !x.IsInjective(xOver) {
 		return nil, false
 	}
-	rest := y.Shifted(-x.Offset)
+	rest := y.Minus(From(x.Offset))
 	for _, t := range x.byStride() {
-		digit := At(rest.Offset / t.Stride)
+		constant, varying := rest.Offset.Split()
+		varying, _ = varying.Over(shapes.Of(t.Stride)) // what does not divide is left to a lower digit
+		digit := From(varying.Shifted(constant / t.Stride))
 		for _, u := range rest.Terms {
 			if u.Stride%t.Stride == 0 {
 				digit = digit.Plus(Along(u.Axis).Times(u.Stride / t.Stride))
 			}
 		}
-		if low, high := digit.Range(yOver); low < 0 || high >= xOver.Size(t.Axis) {
+		if !digit.StaysWithin(yOver, xOver.Size(t.Axis)) {
 			return nil, false
 		}
 		digits, rest = append(digits, Coordinate{t.Axis, digit}), rest.plusTimes(digit, -t.Stride)
@@ -67,15 +73,15 @@ func solve(x Index, xOver Shape, y Index, yOver Shape) (digits Coordinates, ok b
 }
 
 // Slice is size positions along an axis, from start on.
-func (g *Graph) Slice(x *Value, a Axis, start, size int) *Value {
-	return g.View(x, Map{NewShape(Dim{a, size}), Coordinates{{a, Along(a).Shifted(start)}}})
+func (g *Graph) Slice(x *Value, a Axis, start, size shapes.Extent) *Value {
+	return g.View(x, Map{NewShape(Dim{a, size}), Coordinates{{a, Along(a).Plus(From(start))}}})
 }
 
 // Rename moves axes of x all at once. It takes pairs: an axis, and what it becomes.
 func (g *Graph) Rename(x *Value, pairs ...Axis) *Value {
 	var m Map
 	for i := 0; i < len(pairs); i += 2 {
-		if size := x.Shape.Size(pairs[i]); size > 1 {
+		if size := x.Shape.Size(pairs[i]); !size.Is(1) {
 			m = Map{m.Over.Union([]Dim{{pairs[i+1], size}}), append(m.To, Coordinate{pairs[i], Along(pairs[i+1])})}
 		}
 	}

@@ -43,9 +43,8 @@ type Kernel struct {
 	Form   Form
 	Extent []int
 	Folds  int // how many axes after Depth count more terms
-	// Dynamic is the axis, never Lanes, that counts the samples of a batch's tile.
-	// Its Extent is then only the most that there can be.
-	Dynamic Axis
+	// Varying lists the axes whose lengths come with each call, and may be 0. Their Extent is the most that there can be.
+	Varying []Axis
 	// ByPanels has the outermost loop go along Lanes, so that a panel of a large matrix serves all
 	// rows while it is in the cache. Otherwise the results come in the order of memory.
 	ByPanels bool
@@ -53,6 +52,9 @@ type Kernel struct {
 	Exprs    []Expr    // each after its arguments
 	Stores   []Store
 }
+
+// Varies reports whether the length of an axis comes with each call.
+func (k *Kernel) Varies(a Axis) bool { return slices.Contains(k.Varying, a) }
 
 // Terms lists the axes of the reduction, from the innermost.
 func (k *Kernel) Terms() []Axis { return axes(Depth, 1+k.Folds) }
@@ -104,7 +106,8 @@ const ResidentBytes = CachedBytes * 3 / 4
 type Operand struct {
 	Strides []int
 	// Slack is how many elements after each contiguous run may be read, or overwritten with
-	// anything, so that a whole register can be.
+	// anything, so that a whole register can be. If the length of the run varies, it is either 0 or
+	// enough to reach the end of its last register.
 	Slack int
 }
 
@@ -135,11 +138,12 @@ func (k *Kernel) Key() string {
 			key = binary.AppendVarint(key, int64(n))
 		}
 	}
-	put(int(k.Form), int(k.Dynamic), k.Folds, len(k.Extent), len(k.Operands), len(k.Exprs))
+	put(int(k.Form), k.Folds, len(k.Extent), len(k.Operands), len(k.Exprs))
 	for a, extent := range k.Extent {
-		if Axis(a) != k.Dynamic {
-			put(extent)
+		if k.Varies(Axis(a)) {
+			extent = -1
 		}
+		put(extent)
 	}
 	key = strconv.AppendBool(key, k.ByPanels)
 	for _, o := range k.Operands {
@@ -199,11 +203,11 @@ func (k *Kernel) InTerm() []bool {
 // SmallWork is so little that tuning a kernel gains little.
 const SmallWork = 512
 
-// Work counts the terms or results of one sample.
+// Work counts the terms or results at one place along each axis that varies, such as one sample.
 func (k *Kernel) Work() int {
 	work := 1.0
 	for a, extent := range k.Extent {
-		if Axis(a) != k.Dynamic {
+		if !k.Varies(Axis(a)) {
 			work *= float64(extent)
 		}
 	}
@@ -259,11 +263,12 @@ func (k *Kernel) Footprint(operand int, axes ...Axis) int {
 	return min(points, reach)
 }
 
-// Reach gives the lowest and highest offsets at which k touches an operand, without slack.
+// Reach gives the lowest and highest offsets at which k touches an operand along the axes that do not vary, without slack.
 func (k *Kernel) Reach(operand int) (low, high int) {
 	for a, stride := range k.Operands[operand].Strides {
-		far := stride * (k.Extent[a] - 1)
-		low, high = low+min(far, 0), high+max(far, 0)
+		if far := stride * (k.Extent[a] - 1); !k.Varies(Axis(a)) {
+			low, high = low+min(far, 0), high+max(far, 0)
+		}
 	}
 	return low, high
 }

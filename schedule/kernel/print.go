@@ -42,7 +42,7 @@ func (k *Kernel) String() string {
 	sizes := func(axes ...Axis) string {
 		var words []string
 		for i, a := range axes {
-			if a == k.Dynamic {
+			if k.Varies(a) {
 				words = append(words, "n")
 			} else if k.Extent[a] > 1 || i == 0 {
 				words = append(words, fmt.Sprint(k.Extent[a]))
@@ -85,24 +85,18 @@ func printSteps(text *strings.Builder, steps []Step, indent string) {
 }
 
 func (l *Loop) String() string {
-	switch l.Kind {
-	case Samples:
-		return fmt.Sprintf("for samples, %d at a time", l.Step)
-	case TileRows:
-		return "for each sample of the tile"
-	case Lookup:
-		return fmt.Sprint("with the id at ", l.ID)
-	default:
-		return fmt.Sprintf("for %d, %d at a time", l.End, l.Step)
+	if l.ID != nil {
+		return fmt.Sprint("with the id at ", *l.ID)
 	}
+	return fmt.Sprintf("for %v, %d at a time", l.End.Minus(l.Start), l.Step)
 }
 
 func (r Ref) String() string {
 	if r.Array.Numbers != nil {
-		return fmt.Sprintf("table%+d", r.Offset)
+		return fmt.Sprint("table+", r.Offset)
 	}
 	if r.Array.IsScratch() {
-		return fmt.Sprint("scratch+", r.Array.Offset+r.Offset)
+		return fmt.Sprint("scratch+", r.Offset.Shifted(r.Array.Offset))
 	}
-	return fmt.Sprintf("%s%+d", r.Array.Name, r.Offset)
+	return fmt.Sprintf("%s+%v", r.Array.Name, r.Offset)
 }

@@ -1,9 +1,11 @@
 package kernel
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -17,9 +19,10 @@ type Program struct {
 
 // Step is a kernel with its operands, a loop, or a pause.
 type Step struct {
-	Label  graph.Label
-	Kernel *Kernel
-	Refs   []Ref // one for each of the kernel's operands
+	Label   graph.Label
+	Kernel  *Kernel
+	Refs    []Ref           // one for each of the kernel's operands
+	Lengths []shapes.Extent // one for each of its axes that vary
 
 	Loop *Loop
 
@@ -27,37 +30,56 @@ type Step struct {
 	Pause bool
 }
 
-// LoopKind says which values the counter of a loop takes.
-type LoopKind int8
-
-// The kinds of loop.
-const (
-	// Counted goes up by Step from 0, while it is below End.
-	Counted LoopKind = iota
-	// Samples goes through a batch by Step, from where the loop before it ended. It is never within another.
-	Samples
-	// TileRows counts the samples of the current tile, of which there are at most End.
-	TileRows
-	// Lookup runs once, with the whole number at ID.
-	Lookup
-)
-
-// Loop repeats steps. Its counter is known by the number of loops around it.
-type Loop struct {
-	Kind      LoopKind
-	End, Step int
-	// Partial lets the last tile of samples be short. Without it they are left to the next loop.
-	Partial bool
-	ID      Ref
-	Body    []Step
+// Length is that of an axis of the step's kernel.
+func (s *Step) Length(a Axis) shapes.Extent {
+	if i := slices.Index(s.Kernel.Varying, a); i >= 0 {
+		return s.Lengths[i]
+	}
+	return shapes.Of(s.Kernel.Extent[a])
 }
 
-// Rounds is how often the body runs. For a batch, that is one tile.
+// SetLength changes the step's kernel, which no other step may share yet.
+func (s *Step) SetLength(a Axis, length shapes.Extent) {
+	k := s.Kernel
+	i, varied := slices.BinarySearch(k.Varying, a)
+	if varied {
+		k.Varying, s.Lengths = slices.Delete(k.Varying, i, i+1), slices.Delete(s.Lengths, i, i+1)
+	}
+	if k.Extent[a] = length.Max(); length.Varies() {
+		k.Extent[a] = max(k.Extent[a], 2) // an extent of 1 means that there is no loop
+		k.Varying, s.Lengths = slices.Insert(k.Varying, i, a), slices.Insert(s.Lengths, i, length)
+	}
+}
+
+// Samples is the number of rows in a batch.
+var Samples = shapes.Size{Name: "samples", Max: 1 << 30, Multiple: 1}
+
+// Loop repeats steps while its counter, which goes up by Step from Start, is below End.
+// A counter is known by the number of loops around it.
+type Loop struct {
+	Start, End shapes.Extent
+	Step       int
+	// Tile, unless it is 0, is a size that the loop gives its body: Step, or what is left of End in the last round.
+	Tile shapes.Extent
+	// ID makes it a lookup instead, which runs once with the whole number there as its counter.
+	ID   *Ref
+	Body []Step
+}
+
+// NewTile is the size of each round of a loop. Loops within each other need different ranks; that over samples has 0.
+func NewTile(rank, step int) shapes.Extent {
+	return shapes.Size{Name: fmt.Sprint("tile", rank), Min: 1, Max: step, Multiple: 1}.Extent()
+}
+
+// IsBatch reports whether l goes through the samples of a batch.
+func (l *Loop) IsBatch() bool { return slices.Contains(l.End.Sizes(), Samples) }
+
+// Rounds is the most often that the body runs. For a batch, that is one tile.
 func (l *Loop) Rounds() int {
-	if l.Kind == Samples || l.Kind == Lookup {
+	if l.ID != nil || l.IsBatch() {
 		return 1
 	}
-	return l.End / l.Step
+	return l.End.Minus(l.Start).CeilDiv(l.Step).Max()
 }
 
 // Array is an argument of the function, a table of constants, or a buffer in scratch.
@@ -76,7 +98,7 @@ func (a *Array) IsScratch() bool { return a.Name == "" && a.Numbers == nil }
 // from the outermost, times its Per.
 type Ref struct {
 	Array  *Array
-	Offset int
+	Offset shapes.Extent
 	Per    []int
 }
 
@@ -101,8 +123,8 @@ func Kernels(steps []Step) iter.Seq[*Step] {
 
 // Operands lists what the step itself addresses.
 func (s *Step) Operands() []Ref {
-	if s.Loop != nil && s.Loop.Kind == Lookup {
-		return []Ref{s.Loop.ID}
+	if s.Loop != nil && s.Loop.ID != nil {
+		return []Ref{*s.Loop.ID}
 	}
 	return s.Refs
 }
@@ -121,7 +143,32 @@ func depth(steps []Step) (most int) {
 
 // IsBatch reports whether p loops over samples.
 func (p *Program) IsBatch() bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Loop != nil && s.Loop.Kind == Samples })
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Loop != nil && s.Loop.IsBatch() })
+}
+
+// Extents lists the numbers that p's caller must work out: all that depend on sizes, but for the tiles of p's own loops.
+// They have no constant terms.
+func (p *Program) Extents() (extents []shapes.Extent) {
+	known := map[shapes.Extent]bool{shapes.Of(0): true}
+	note := func(e shapes.Extent) {
+		if _, e = e.Split(); !known[e] {
+			known[e], extents = true, append(extents, e)
+		}
+	}
+	for s := range All(p.Steps) {
+		if s.Loop != nil {
+			note(s.Loop.Start)
+			note(s.Loop.End)
+			known[s.Loop.Tile] = true
+		}
+		for _, length := range s.Lengths {
+			note(length)
+		}
+		for _, r := range s.Operands() {
+			note(r.Offset)
+		}
+	}
+	return extents
 }
 
 // Pauses reports whether any step of p is a pause.
@@ -140,7 +187,7 @@ func (p *Program) Operations() (count int) {
 func (p *Program) OperationsByNode() map[string]int {
 	steps, samples := p.Steps, 1
 	for _, s := range p.Steps {
-		if s.Loop != nil && s.Loop.Kind == Samples {
+		if s.Loop != nil && s.Loop.IsBatch() {
 			steps, samples = s.Loop.Body, s.Loop.Step
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -28,15 +29,15 @@ type body struct {
 	routine.Routine
 	parts []jen.Code
 	// taken is nil in a routine that is cut into parts, whose buffers have no names.
-	taken     names
-	buffers   map[*kernel.Array]string // those that are in scope
-	counters  []string                 // of the loops around the current step
-	wholeTile int                      // of an earlier loop over samples, which leaves the rest to the next
+	taken    names
+	buffers  map[*kernel.Array]string // those that are in scope
+	counters []string                 // of the loops around the current step
+	tiles    map[shapes.Extent]string // the variable for that of each loop
 }
 
 // Routine prints r as a straight list of calls.
 func (p *Printer) Routine(r routine.Routine) {
-	b := &body{Printer: p, Routine: r, buffers: map[*kernel.Array]string{}}
+	b := &body{Printer: p, Routine: r, buffers: map[*kernel.Array]string{}, tiles: map[shapes.Extent]string{}}
 	if len(slices.Collect(kernel.Kernels(r.Program.Steps))) <= maxSteps {
 		b.taken = maps.Clone(p.global)
 	}
@@ -47,9 +48,6 @@ func (p *Printer) Routine(r routine.Routine) {
 			declared = jen.Index().Add(p.float())
 		}
 		scope = append(scope, variable{name: param.Name, declared: declared})
-	}
-	if r.Program.IsBatch() {
-		scope = append(scope, variable{name: "samples", declared: jen.Int()})
 	}
 	signature := parameters(scope)
 	var code []jen.Code
@@ -89,7 +87,7 @@ func (b *body) steps(steps []kernel.Step, scope []variable) (code []jen.Code) {
 		if code = append(code, b.declareBuffers(step)...); step.Loop != nil {
 			code = append(code, b.loop(step.Loop, scope))
 		} else {
-			code = append(code, b.call(step.Kernel, step.Refs))
+			code = append(code, b.call(step))
 		}
 	}
 	return code
@@ -109,39 +107,40 @@ func (b *body) part(steps []kernel.Step, scope []variable) jen.Code {
 	return jen.Id(name).Call(args...)
 }
 
+// extent spells one that may depend on sizes.
+func (b *body) extent(e shapes.Extent) index {
+	constant, varying := e.Split()
+	if i := slices.Index(b.Extents, varying); i >= 0 {
+		return index{constant: constant}.plus(fmt.Sprintf("%s[%d]", routine.Extents, i), 1)
+	} else if varying.Varies() {
+		return index{constant: constant}.plus(b.tiles[varying], 1)
+	}
+	return index{constant: constant}
+}
+
 func (b *body) loop(loop *kernel.Loop, scope []variable) jen.Code {
 	counter, code := fmt.Sprint("at", len(b.counters)), []jen.Code(nil)
-	header := stepping(counter, jen.Lit(loop.End), loop.Step)
-	switch loop.Kind {
-	case kernel.Samples:
+	if loop.IsBatch() {
 		counter = "sample"
-		if header = stepping(counter, jen.Id("samples"), loop.Step); b.wholeTile > 0 {
-			header[0] = jen.Id("sample := samples - samples %").Lit(b.wholeTile)
-		}
-		if !loop.Partial && loop.Step > 1 {
-			header[1], b.wholeTile = jen.Id(fmt.Sprintf("sample+%d <= samples", loop.Step)), loop.Step
-		}
-		if slices.ContainsFunc(slices.Collect(kernel.All(loop.Body)), countsRows) {
-			scope = append(slices.Clip(scope), variable{name: "n", declared: jen.Int()})
-			code = append(code, jen.Id("n").Op(":=").Min(jen.Lit(loop.Step), jen.Id("samples-sample")))
-		}
-	case kernel.TileRows:
-		header = stepping(counter, jen.Id("n"), 1)
-	case kernel.Lookup:
-		array, at := b.element(loop.ID, loop.ID.Offset)
+	}
+	switch {
+	case loop.ID != nil:
+		array, at := b.element(*loop.ID, 0)
 		code = append(code, jen.Id(counter).Op(":=").Int().Call(at.of(array)))
+	case loop.Tile.Varies():
+		tile := fmt.Sprint("n", len(b.counters))
+		b.tiles[loop.Tile], scope = tile, append(slices.Clip(scope), variable{name: tile, declared: jen.Int()})
+		code = append(code, jen.Id(tile).Op(":=").Min(jen.Lit(loop.Step), jen.Id(b.extent(loop.End).plus(counter, -1).String())))
 	}
 	scope = append(slices.Clip(scope), variable{name: counter, declared: jen.Int()})
 	b.counters = append(b.counters, counter)
 	code = append(code, b.steps(loop.Body, scope)...)
-	if b.counters = b.counters[:len(b.counters)-1]; loop.Kind == kernel.Lookup {
+	if b.counters = b.counters[:len(b.counters)-1]; loop.ID != nil {
 		return jen.Block(code...)
 	}
+	header := stepping(counter, jen.Id(b.extent(loop.End).String()), loop.Step)
+	header[0] = jen.Id(counter).Op(":=").Id(b.extent(loop.Start).String())
 	return jen.For(header...).Block(code...)
-}
-
-func countsRows(s *kernel.Step) bool {
-	return s.Kernel != nil && s.Kernel.Dynamic != kernel.NoAxis || s.Loop != nil && s.Loop.Kind == kernel.TileRows
 }
 
 // stepping is the header of a loop from 0 to end.
@@ -153,18 +152,23 @@ func stepping(counter string, end jen.Code, step int) []jen.Code {
 	return []jen.Code{jen.Id(counter).Op(":=").Lit(0), jen.Id(counter).Op("<").Add(end), next}
 }
 
-func (b *body) call(k *kernel.Kernel, refs []kernel.Ref) *jen.Statement {
+func (b *body) call(step kernel.Step) *jen.Statement {
 	var args []jen.Code
-	for i, r := range refs {
+	k := step.Kernel
+	for i, r := range step.Refs {
 		low, _ := k.Reach(i)
-		if array, start := b.element(r, r.Offset+low); b.buffers[r.Array] != "" && start.isZero() {
+		array, start := b.element(r, low)
+		for v, a := range k.Varying {
+			start = start.backFrom(b.extent(step.Lengths[v]), k.Operands[i].Strides[a], 1)
+		}
+		if b.buffers[r.Array] != "" && start.isZero() {
 			args = append(args, jen.Id(array))
 		} else {
 			args = append(args, start.from(array))
 		}
 	}
-	if k.Dynamic != kernel.NoAxis {
-		args = append(args, jen.Id("n"))
+	for _, length := range step.Lengths {
+		args = append(args, jen.Id(b.extent(length).String()))
 	}
 	name, g := b.function(k)
 	if g != nil {
@@ -188,8 +192,9 @@ func (b *body) declareBuffers(step kernel.Step) (code []jen.Code) {
 	return code
 }
 
-// element is that of r's array at an offset, in the current round of each loop.
-func (b *body) element(r kernel.Ref, offset int) (array string, at index) {
+// element is the one so far from r, in the current round of each loop.
+func (b *body) element(r kernel.Ref, shift int) (array string, at index) {
+	offset, varying := r.Offset.Shifted(shift).Split()
 	array, at = b.Names.Array(r.Array), index{constant: offset}
 	switch {
 	case b.buffers[r.Array] != "":
@@ -199,6 +204,7 @@ func (b *body) element(r kernel.Ref, offset int) (array string, at index) {
 	case b.Param(array).Type == string(schedule.Weights) && !b.Param(array).Slice:
 		at = b.inWeights(offset)
 	}
+	at.terms = append(at.terms, b.extent(varying).terms...)
 	for depth, per := range r.Per {
 		at = at.plus(b.counters[depth], per)
 	}

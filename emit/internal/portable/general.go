@@ -29,7 +29,7 @@ func (p *Printer) generalOf(k *kernel.Kernel) *general {
 	}
 	const open = 2 // stands for any number above 1
 	g := &general{nest: nest{p, k}}
-	form := &kernel.Kernel{Folds: k.Folds, Dynamic: k.Dynamic, Exprs: k.Exprs, Stores: slices.Clone(k.Stores)}
+	form := &kernel.Kernel{Folds: k.Folds, Varying: k.Varying, Exprs: k.Exprs, Stores: slices.Clone(k.Stores)}
 	leave := func(name string, value int) int {
 		if value >= open {
 			g.params, g.args = append(g.params, name), append(g.args, value)
@@ -37,7 +37,7 @@ func (p *Printer) generalOf(k *kernel.Kernel) *general {
 		return min(value, open)
 	}
 	for a, extent := range k.Extent {
-		if kernel.Axis(a) != k.Dynamic {
+		if !k.Varies(kernel.Axis(a)) {
 			extent = leave(g.end(kernel.Axis(a)), extent)
 		}
 		form.Extent = append(form.Extent, extent)
@@ -57,8 +57,8 @@ func (p *Printer) generalOf(k *kernel.Kernel) *general {
 }
 
 func (g *general) end(a kernel.Axis) string {
-	if a == g.Dynamic {
-		return "n"
+	if g.Varies(a) {
+		return g.length(a)
 	}
 	return g.counter(a) + "End"
 }

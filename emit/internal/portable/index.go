@@ -26,6 +26,15 @@ func (x index) plus(variable string, times int) index {
 	return index{append(slices.Clip(x.terms), term), x.constant}
 }
 
+// backFrom adds a number of times how far an axis of some length goes back, if its stride is negative.
+func (x index) backFrom(length index, stride, times int) index {
+	if stride >= 0 {
+		return x
+	}
+	length.constant--
+	return x.plus("("+length.String()+")", times*stride)
+}
+
 func (x index) isZero() bool { return len(x.terms) == 0 && x.constant == 0 }
 
 // signed spells n with its sign. A constant that overflowed int would not compile for 32-bit machines.

@@ -32,8 +32,8 @@ func (p *Printer) kernel(name string, k *kernel.Kernel, g *general) jen.Code {
 		params = append(params, jen.Id(n.operand(i)))
 	}
 	params = []jen.Code{jen.List(params...).Index().Add(p.float())}
-	if k.Dynamic != kernel.NoAxis {
-		params = append(params, jen.Id("n").Int())
+	for _, a := range k.Varying {
+		params = append(params, jen.Id(n.length(a)).Int())
 	}
 	if g != nil {
 		for _, size := range g.params {
@@ -78,6 +78,18 @@ func (n nest) counter(a kernel.Axis) string {
 	}
 }
 
+// length spells that of an axis.
+func (n nest) length(a kernel.Axis) string {
+	switch {
+	case !n.Varies(a):
+		return fmt.Sprint(n.Extent[a])
+	case len(n.Varying) == 1:
+		return "n"
+	default:
+		return n.counter(a) + "End"
+	}
+}
+
 // overAll repeats code along some axes, which are listed from the innermost.
 func (n nest) overAll(axes []kernel.Axis, code []jen.Code) []jen.Code {
 	for _, a := range axes {
@@ -88,20 +100,19 @@ func (n nest) overAll(axes []kernel.Axis, code []jen.Code) []jen.Code {
 
 // over repeats code along an axis.
 func (n nest) over(a kernel.Axis, code []jen.Code) []jen.Code {
-	end := jen.Lit(n.Extent[a])
-	switch {
-	case n.Extent[a] == 1:
+	if n.Extent[a] == 1 {
 		return code
-	case a == n.Dynamic:
-		end = jen.Id("n")
 	}
-	return []jen.Code{jen.For(stepping(n.counter(a), end, 1)...).Block(code...)}
+	return []jen.Code{jen.For(stepping(n.counter(a), jen.Id(n.length(a)), 1)...).Block(code...)}
 }
 
 // at is the index of an operand in the loops over the given axes, and those outside the lanes.
 func (n nest) at(operand int, axes ...kernel.Axis) index {
 	low, _ := n.Reach(operand)
 	x := index{constant: -low}
+	for _, a := range n.Varying {
+		x = x.backFrom(index{}.plus(n.length(a), 1), n.Operands[operand].Strides[a], -1)
+	}
 	for _, a := range slices.Concat(n.Planes(), []kernel.Axis{kernel.Rows}, axes) {
 		if n.Extent[a] > 1 {
 			x = x.plus(n.counter(a), n.Operands[operand].Strides[a])
@@ -134,7 +145,11 @@ func (n nest) elementwise() (code []jen.Code) {
 		name := n.operand(k)
 		switch stride := operand.Strides[kernel.Lanes]; {
 		case lanes > 1 && stride == 1:
-			code = append(code, jen.Id(name+"s").Op(":=").Add(n.at(k).run(name, lanes, n.float())))
+			run := n.at(k).run(name, lanes, n.float())
+			if n.Varies(kernel.Lanes) {
+				run = n.at(k).from(name).Index(jen.Empty(), jen.Id(n.length(kernel.Lanes)))
+			}
+			code = append(code, jen.Id(name+"s").Op(":=").Add(run))
 			elements[k] = func(lane int) jen.Code { return index{constant: lane}.plus(i, 1).of(name + "s") }
 		case lanes > 1 && stride == 0:
 			code = append(code, jen.Id(name+"0").Op(":=").Add(n.at(k).of(name)))
@@ -157,7 +172,7 @@ func (n nest) elementwise() (code []jen.Code) {
 		}
 		return code
 	}
-	if _, effort := n.Effort(); effort > maxSharedEffort || lanes < 2*unrolled {
+	if _, effort := n.Effort(); effort > maxSharedEffort || lanes < 2*unrolled || n.Varies(kernel.Lanes) {
 		return append(code, n.over(kernel.Lanes, round(1))...)
 	}
 	whole := lanes - lanes%unrolled
@@ -175,6 +190,16 @@ func (n nest) reduction() (code []jen.Code) {
 	if term, _ := n.Effort(); term <= maxSharedEffort {
 		blocks := (lanes + maxSums - 1) / maxSums
 		width = (lanes + blocks - 1) / blocks
+	}
+	if length := n.length(kernel.Lanes); n.Varies(kernel.Lanes) {
+		width = min(width, unrolled)
+		wide := stepping(i, jen.Id(fmt.Sprint(length, "-", width-1)), width)
+		if code = append(code, jen.For(wide...).Block(n.sums(width, index{terms: []string{i}})...)); width > 1 {
+			rest := stepping(i, jen.Id(length), 1)
+			rest[0] = jen.Id(fmt.Sprintf("%s := %s - %[2]s%%%d", i, length, width))
+			code = append(code, jen.For(rest...).Block(n.sums(1, index{terms: []string{i}})...))
+		}
+		return code
 	}
 	if width == lanes {
 		return n.sums(width, index{})
@@ -260,7 +285,7 @@ func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.
 		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides
 		byLane, byTerm := strides[kernel.Lanes], strides[kernel.Depth]
 		array, term := name, func(lane int) index { return at(e.Operand, lane, n.Terms()...) }
-		if depth := n.Extent[kernel.Depth]; n.Dynamic != kernel.Depth && depth > 1 && min(byLane, byTerm) >= 0 {
+		if depth := n.Extent[kernel.Depth]; !n.Varies(kernel.Depth) && depth > 1 && min(byLane, byTerm) >= 0 {
 			array, term = name+"s", func(lane int) index { return index{constant: lane * byLane}.plus(n.counter(kernel.Depth), byTerm) }
 			reach := (width-1)*byLane + (depth-1)*byTerm + 1
 			before = append(before, jen.Id(array).Op(":=").Add(at(e.Operand, 0, n.Terms()[1:]...).run(name, reach, n.float())))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -44,9 +43,6 @@ func Call(r routine.Routine) *jen.Statement {
 			default:
 				args.Id(p.Name)
 			}
-		}
-		if r.Program.IsBatch() {
-			args.Len(jen.Id(schedule.Samples))
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -16,12 +17,14 @@ type Routine struct {
 	Name    string
 	Params  []Param
 	Program *kernel.Program
+	// Extents are those of the program. They come in a parameter, as an array of ints.
+	Extents []shapes.Extent
 	// Pooled is set if scratch is too large for a stack, and comes as the last parameter.
 	Pooled bool
 }
 
-// Scratch is the name of that parameter.
-const Scratch = "scratch"
+// The names of those two parameters.
+const Extents, Scratch = "extents", "scratch"
 
 // Param is a pointer to an array, or a slice of arrays.
 type Param struct {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
-	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -20,7 +20,10 @@ type caller struct {
 	routine.Routine
 	offsets    map[string]int // of the parameters
 	countersAt int
-	scratchAt  int
+	// slots has the program's extents, and the tile of each loop.
+	slots     map[shapes.Extent]Address
+	lengths   []shapes.Extent // what is known to be in each lengthSlot
+	scratchAt int
 }
 
 // codes lists the code of each kernel that r calls.
@@ -34,7 +37,7 @@ func (f *File) codes(r routine.Routine) (codes []*coder) {
 
 // Add prints r under the given name.
 func (f *File) Add(name string, r routine.Routine) {
-	c := caller{File: f, Routine: r, offsets: map[string]int{}}
+	c := caller{File: f, Routine: r, offsets: map[string]int{}, slots: map[shapes.Extent]Address{}}
 	arguments := c.placeArguments(r.Params)
 	straight := f.straight(r.Program)
 	codes, scratch := []*coder{straight}, 0
@@ -47,7 +50,10 @@ func (f *File) Add(name string, r routine.Routine) {
 	for _, code := range codes {
 		c.countersAt = max(c.countersAt, code.frameEnd())
 	}
-	c.scratchAt = ceilDiv(c.countersAt+r.Program.Depth()*wordBytes, lineBytes) * lineBytes
+	for _, e := range r.Extents {
+		c.slots[e], c.countersAt = Address{Frame, c.countersAt}, c.countersAt+wordBytes
+	}
+	c.scratchAt = ceilDiv(c.counter(r.Program.Depth()).Offset, lineBytes) * lineBytes
 
 	hasFrame := straight == nil || straight.frameEnd() > 0
 	c.enter(r, hasFrame)
@@ -85,9 +91,11 @@ func (c *caller) placeArguments(params []routine.Param) (size int) {
 // enter sets up the frame.
 func (c *caller) enter(r routine.Routine, hasFrame bool) {
 	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter(hasFrame), c.flush(true))
-	if r.Program.IsBatch() {
-		c.print(c.target.ReadArgument(0, schedule.Samples+"_len", c.offsets[schedule.Samples]+wordBytes), c.target.Write(0, samplesLeft))
-		c.print(c.target.Set(0, 0), c.target.Write(0, samplesDone))
+	if len(r.Extents) > 0 {
+		c.print(c.target.ReadArgument(0, routine.Extents, c.offsets[routine.Extents]))
+	}
+	for i, e := range r.Extents {
+		c.print(c.target.Read(1, Address{0, i * wordBytes}), c.target.Write(1, c.slots[e]))
 	}
 }
 
@@ -98,8 +106,34 @@ func (c *caller) flush(on bool) []string {
 	return c.target.Flush(on, func(word uint32) Address { return c.pool.address(binary.LittleEndian.AppendUint32(nil, word)) })
 }
 
-// counter is that of a loop within so many others.
-func (c *caller) counter(depth int) Address { return Address{Frame, c.countersAt + depth*wordBytes} }
+// counter is that of a loop within so many others. The length of its tile follows it.
+func (c *caller) counter(depth int) Address { return Address{Frame, c.countersAt + 2*depth*wordBytes} }
+
+// set loads an extent.
+func (c *caller) set(r Register, e shapes.Extent) {
+	constant, varying := e.Split()
+	if !e.Varies() {
+		c.print(c.target.Set(r, constant))
+		return
+	}
+	if c.print(c.target.Read(r, c.slots[varying])); constant != 0 {
+		c.print(c.target.Sum(r, r, constant))
+	}
+}
+
+// pass gives a kernel the lengths of its axes that vary, unless the one before it had the same.
+func (c *caller) pass(lengths []shapes.Extent) {
+	for i, length := range lengths {
+		if i == len(c.lengths) {
+			c.lengths = append(c.lengths, shapes.Of(0))
+		}
+		if c.lengths[i] != length {
+			c.lengths[i] = length
+			c.set(0, length)
+			c.print(c.target.Write(0, lengthSlot(i)))
+		}
+	}
+}
 
 func (c *caller) steps(steps []kernel.Step, depth int) {
 	label := ""
@@ -108,12 +142,15 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 		case step.Pause: // the stack may move, so no address outlives this
 			c.print(c.flush(false), c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter(true), c.flush(true))
 		case step.Loop != nil:
+			c.lengths = nil
 			c.loop(step.Loop, depth)
+			c.lengths = nil
 		default:
 			if text := step.Label.String(); text != label && text != "" {
 				label = text
 				c.print([]string{"// " + text})
 			}
+			c.pass(step.Lengths)
 			for i, r := range step.Refs {
 				c.point(Register(i), r)
 			}
@@ -125,7 +162,8 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 
 // point loads the address of an operand.
 func (c *caller) point(register Register, r kernel.Ref) {
-	base, offset := register, (r.Array.Offset+r.Offset)*c.ElementBytes
+	constant, varying := r.Offset.Split()
+	base, offset := register, (r.Array.Offset+constant)*c.ElementBytes
 	switch {
 	case r.Array.Numbers != nil:
 		c.print(c.target.AddressOf(register, "·"+c.Names.Array(r.Array)))
@@ -142,6 +180,9 @@ func (c *caller) point(register Register, r kernel.Ref) {
 	if offset != 0 {
 		c.print(c.target.Sum(register, base, offset))
 	}
+	if varying.Varies() {
+		c.print(c.target.AddProduct(register, c.slots[varying], c.ElementBytes))
+	}
 	for depth, per := range r.Per {
 		if per != 0 {
 			c.print(c.target.AddProduct(register, c.counter(depth), per*c.ElementBytes))
@@ -149,50 +190,41 @@ func (c *caller) point(register Register, r kernel.Ref) {
 	}
 }
 
-func (c *caller) advance(counter Address, n int) {
-	c.print(c.target.Read(0, counter), c.target.Sum(0, 0, n), c.target.Write(0, counter))
-}
-
 func (c *caller) loop(loop *kernel.Loop, depth int) {
 	counter := c.counter(depth)
-	switch loop.Kind {
-	case kernel.Samples:
-		c.sampleLoop(loop)
-		return
-	case kernel.Lookup:
-		c.point(0, loop.ID)
+	if loop.ID != nil {
+		c.point(0, *loop.ID)
 		c.print(c.target.ReadWhole(0, Address{}), c.target.Write(0, counter))
 		c.steps(loop.Body, depth+1)
 		return
 	}
-	again := c.label("loop")
-	c.print(c.target.Set(0, 0), c.target.Write(0, counter))
-	c.mark(again)
-	c.steps(loop.Body, depth+1)
-	if c.advance(counter, loop.Step); loop.Kind == kernel.TileRows {
-		c.print(c.target.AddProduct(0, samplesInTile, -1), c.target.JumpIfBelow(0, 0, again))
+	again, test := c.label("loop"), ""
+	if c.set(0, loop.Start); !loop.Start.Below(loop.End) {
+		test = c.label("test")
+		c.print([]string{"JMP " + test})
 	} else {
-		c.print(c.target.JumpIfBelow(0, loop.End, again))
+		c.print(c.target.Write(0, counter))
 	}
+	if c.mark(again); loop.Tile.Varies() {
+		c.tile(loop, counter)
+	}
+	c.steps(loop.Body, depth+1)
+	if c.print(c.target.Read(0, counter), c.target.Sum(0, 0, loop.Step)); test != "" {
+		c.mark(test)
+	}
+	end, varying := loop.End.Split()
+	if c.print(c.target.Write(0, counter)); varying.Varies() {
+		c.print(c.target.AddProduct(0, c.slots[varying], -1))
+	}
+	c.print(c.target.JumpIfBelow(0, end, again))
 }
 
-func (c *caller) sampleLoop(loop *kernel.Loop) {
-	again, done, fewest := c.label("samples"), c.label("done"), loop.Step
-	if loop.Partial {
-		fewest = 1
-	}
-	c.mark(again)
-	c.print(c.target.Read(0, samplesLeft), c.target.JumpIfBelow(0, fewest, done))
-	if loop.Partial {
-		short := c.label("short")
-		c.print(c.target.JumpIfBelow(0, loop.Step, short), c.target.Set(0, loop.Step))
-		c.mark(short)
-		c.print(c.target.Write(0, samplesInTile))
-	}
-	c.print(c.target.Read(0, samplesDone), c.target.Write(0, c.counter(0)))
-	c.steps(loop.Body, 1)
-	c.advance(samplesDone, loop.Step)
-	c.advance(samplesLeft, -loop.Step)
-	c.print([]string{"JMP " + again})
-	c.mark(done)
+// tile works out that of the current round.
+func (c *caller) tile(loop *kernel.Loop, counter Address) {
+	short := c.label("short")
+	c.set(0, loop.End)
+	c.print(c.target.AddProduct(0, counter, -1), c.target.JumpIfBelow(0, loop.Step, short), c.target.Set(0, loop.Step))
+	c.mark(short)
+	c.slots[loop.Tile] = counter.plus(wordBytes)
+	c.print(c.target.Write(0, c.slots[loop.Tile]))
 }

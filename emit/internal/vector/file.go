@@ -13,17 +13,15 @@ const (
 	lineBytes = 64
 )
 
-// A frame holds these, and after them spills, the counters of the program's loops, and scratch.
-var (
-	samplesInTile = Address{Frame, 0}
-	samplesLeft   = samplesInTile.plus(wordBytes)
-	samplesDone   = samplesLeft.plus(wordBytes)
-)
-
+// A frame begins with what all kernels use: the length of each axis that varies, and the counters that have no register.
+// After that come spills, the program's extents and the counters of its loops, and scratch.
 const fixedFrameBytes = 4 * lineBytes
 
+// lengthSlot holds the length of a kernel's i-th axis that varies.
+func lengthSlot(i int) Address { return Address{Frame, wordBytes * i} }
+
 // waitingCounter is for a kernel's loop that has no register, within so many others.
-func waitingCounter(n int) Address { return samplesDone.plus(wordBytes * (1 + n)) }
+func waitingCounter(n int) Address { return Address{Frame, fixedFrameBytes - wordBytes*(1+n)} }
 
 // YieldFunction is a Go function that does nothing but let the scheduler interrupt.
 const YieldFunction = "nnYield"

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -42,8 +43,8 @@ func (c *coder) sync() {
 // tiles goes along an axis size places at a time, and comes back. It tells body how many places
 // its tile has, and whether it is known to be the last.
 func (c *coder) tiles(a kernel.Axis, size int, body func(n int, last bool)) {
-	if a == c.Dynamic {
-		c.dynamicTiles(a, size, body)
+	if c.Varies(a) {
+		c.varyingTiles(a, size, body)
 		return
 	}
 	whole := c.Extent[a] / size
@@ -99,8 +100,8 @@ func (c *coder) assignCounters(axes ...kernel.Axis) {
 		free = append(free, r)
 	}
 	free, c.counters = append(free, FirstCounter+2), map[kernel.Axis]Register{}
-	for _, a := range slices.Insert(axes, 0, c.Dynamic) {
-		if _, done := c.counters[a]; !done && a != kernel.NoAxis && c.Extent[a] > 1 {
+	for _, a := range slices.Concat(slices.DeleteFunc(slices.Clone(axes), func(a kernel.Axis) bool { return !c.Varies(a) }), axes) {
+		if _, done := c.counters[a]; !done && c.Extent[a] > 1 {
 			if c.counters[a] = Temporary; len(free) > 0 {
 				c.counters[a], free = free[0], free[1:]
 			}
@@ -108,10 +109,18 @@ func (c *coder) assignCounters(axes ...kernel.Axis) {
 	}
 }
 
-// countDown repeats body as often as the axis's counter says. One without a register waits in the frame.
+// countDown repeats body as often as the axis's counter says.
 func (c *coder) countDown(a kernel.Axis, step int, body func()) {
-	again, counter, slot := c.label(c.axisName(a)), c.counters[a], waitingCounter(c.waiting)
-	if c.mark(again); counter == Temporary {
+	again := c.label(c.axisName(a))
+	c.mark(again)
+	c.oneRound(a, step, body)
+	c.print(c.target.CountDown(c.counters[a], again))
+}
+
+// oneRound is that of a loop along an axis. A counter without a register waits in the frame meanwhile.
+func (c *coder) oneRound(a kernel.Axis, step int, body func()) {
+	counter, slot := c.counters[a], waitingCounter(c.waiting)
+	if counter == Temporary {
 		c.print(c.target.Write(counter, slot))
 		c.waiting++
 	}
@@ -121,7 +130,6 @@ func (c *coder) countDown(a kernel.Axis, step int, body func()) {
 		c.print(c.target.Read(counter, slot))
 		c.waiting--
 	}
-	c.print(c.target.CountDown(counter, again))
 }
 
 func (c *coder) axisName(a kernel.Axis) string {
@@ -137,37 +145,58 @@ func (c *coder) axisName(a kernel.Axis) string {
 	}
 }
 
-// dynamicTiles takes as many whole tiles as the samples fill, and the rest in smaller ones.
-func (c *coder) dynamicTiles(a kernel.Axis, size int, body func(n int, last bool)) {
+// varyingTiles takes as many whole tiles as the length of an axis fills, and the rest in ever smaller ones.
+// Lanes that have slack end with a whole register instead.
+func (c *coder) varyingTiles(a kernel.Axis, size int, body func(n int, last bool)) {
 	c.sync()
-	left := c.counters[a]
-	if c.print(c.target.Read(left, samplesInTile)); size == 1 {
-		c.countDown(a, 1, func() { body(1, false) })
-		size = 0
+	left, length, smallest := c.counters[a], lengthSlot(slices.Index(c.Varying, a)), 1
+	if a == kernel.Lanes && c.roundsUp() {
+		smallest = c.lanes()
 	}
-	for ; size > 0; size = smallerTile(size) {
+	c.print(c.target.Read(left, length))
+	for ; size >= smallest; size = c.smallerTile(a, size) {
 		again, done := c.label(c.axisName(a)), c.label("done")
+		c.print(c.target.JumpIfBelow(left, size-smallest+1, done))
 		c.mark(again)
-		c.print(c.target.JumpIfBelow(left, size, done))
-		body(size, false)
-		c.move(a, size)
-		c.sync()
-		c.print(c.target.Sum(left, left, -size), []string{"JMP " + again})
+		c.oneRound(a, size, func() { body(size, false) })
+		if size == 1 {
+			c.print(c.target.CountDown(left, again))
+		} else {
+			c.print(c.target.Sum(left, left, -size), c.target.JumpIfBelow(left, size-smallest+1, done), []string{"JMP " + again})
+		}
 		c.mark(done)
 	}
+	beyond := waitingCounter(c.waiting) // what is left is then not above 0
+	if smallest > 1 {
+		c.print(c.target.Write(left, beyond))
+	}
 	for i, operand := range c.Operands {
-		if stride := operand.Strides[a]; stride != 0 {
-			c.print(c.target.AddProduct(Register(i), samplesInTile, -stride*c.ElementBytes))
+		if stride := operand.Strides[a] * c.ElementBytes; stride != 0 && smallest > 1 {
+			c.print(c.target.AddProduct(Register(i), length, -stride), c.target.AddProduct(Register(i), beyond, stride))
+		} else if stride != 0 {
+			c.print(c.target.AddProduct(Register(i), length, -stride))
 		}
 	}
 }
 
-func smallerTile(size int) int {
-	const middling = 4
-	if size > middling {
+// roundsUp reports whether every operand may be read or written up to the end of the last register along the lanes.
+func (c *coder) roundsUp() bool {
+	return c.Form == kernel.Across && !slices.ContainsFunc(c.Operands, func(o kernel.Operand) bool {
+		return o.Strides[kernel.Lanes] != 0 && o.Slack < c.lanes()-1
+	})
+}
+
+// smallerTile is the next power of two down. Rows that are little work skip some, to keep the code short.
+func (c *coder) smallerTile(a kernel.Axis, size int) int {
+	const middling, muchWork = 4, 1 << 15
+	switch {
+	case a != kernel.Rows || c.Work() >= muchWork:
+		return 1 << bits.Len(uint(size-1)) / 2
+	case size > middling:
 		return middling
+	default:
+		return min(size-1, 1)
 	}
-	return min(size-1, 1)
 }
 
 // listing is the text of one function.

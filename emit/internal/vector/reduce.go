@@ -63,7 +63,7 @@ func (r *reduction) over(a kernel.Axis) {
 		}
 	}
 	round := stride * r.roundSteps(a, len(r.cells), inner, r.ways)
-	if a != r.Dynamic && (extent < 2*round || r.unrolls) {
+	if !r.Varies(a) && (extent < 2*round || r.unrolls) {
 		straight(extent)
 		return
 	}
@@ -73,8 +73,8 @@ func (r *reduction) over(a kernel.Axis) {
 		straight(places)
 		r.sums = r.hold(r.sums, widths)
 	}
-	if a == r.Dynamic {
-		r.dynamicTiles(a, 1, func(int, bool) { body(1) })
+	if r.Varies(a) {
+		r.varyingTiles(a, stride, func(places int, _ bool) { body(places) })
 		return
 	}
 	r.repeat(a, round, extent/round, func() { body(round) })

@@ -22,7 +22,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 		work += step.Kernel.Results() * step.Kernel.Count(step.Kernel.Terms()...)
 	}
 	c, arrays := f.newCoder(), f.arraysOf(p)
-	if f.Calls || work > maxStraightValues*f.lanes() || len(arrays) > int(Frame) {
+	if f.Calls || len(p.Extents()) > 0 || work > maxStraightValues*f.lanes() || len(arrays) > int(Frame) {
 		return nil
 	}
 	c.unrolls, c.frameBytes = true, 0
@@ -39,7 +39,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 				origin = Address{Frame, c.frameBytes}
 				buffers[r.Array], c.frameBytes = origin, c.frameBytes+r.Array.Len*f.ElementBytes
 			}
-			origins = append(origins, origin.plus(r.Offset*f.ElementBytes))
+			origins = append(origins, origin.plus(r.Offset.Int()*f.ElementBytes))
 		}
 		c.comment = step.Label.String()
 		if c.kernel(step.Kernel, origins); len(c.values) > maxStraightValues {

@@ -46,7 +46,7 @@ func (c *coder) finishSize(sums int) int {
 // isShort reports whether a sample takes so little that the processor works on the next ones
 // meanwhile. A tile of several would then only make the code long.
 func (c *coder) isShort() bool {
-	return c.Dynamic == kernel.Rows && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
+	return c.Varies(kernel.Rows) && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
 }
 
 // maxRows is the most rows that a tile may have.
@@ -71,7 +71,7 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 	}
 	all := ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	vectors = ceilDiv(all, ceilDiv(all, cells))
-	if c.Dynamic == kernel.Rows {
+	if c.Varies(kernel.Rows) {
 		cells = min(cells, chains/2)
 	}
 	return max(1, min(c.maxRows(), cells/vectors)), vectors
@@ -209,7 +209,7 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 func (c *coder) splitWays(cells, steps int) int {
 	effort, _ := c.Effort()
 	ways := 1
-	for !c.compact && c.Dynamic != kernel.Depth && effort <= lightEffort && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
+	for !c.compact && !c.Varies(kernel.Depth) && effort <= lightEffort && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
 		ways *= 2
 	}
 	return ways

@@ -22,4 +22,6 @@ var (
 	nnMetadata     map[string]string
 	nnTrainedOrder map[string][]string
 	nnStoredNames  map[string][]string
+	nnSizes        []nnSize
+	nnShapes       []nnShape
 )

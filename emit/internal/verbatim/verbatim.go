@@ -27,10 +27,11 @@ const (
 	Others   Part = "others.go"
 	Overlap  Part = "overlap.go"
 	Pool     Part = "pool.go"
+	Slices   Part = "slices.go"
 	Sparse   Part = "sparse.go"
 )
 
-//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go sparse.go
+//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go slices.go sparse.go
 var sources embed.FS
 
 var preamble = regexp.MustCompile(`^package \w+\n(?:\nimport \(\n([^)]*)\)\n)?`)

@@ -17,9 +17,16 @@ type model struct {
 }
 
 type call struct {
-	Model  int
-	Method string
-	Args   [][]float64 // the weights first
+	Model   int
+	Method  string
+	Args    [][]float64 // the weights first
+	Structs structs
+}
+
+// structs says how to cut up the arguments of a package that takes structs of slices.
+type structs struct {
+	Sizes   []int
+	Lengths map[string][]int // of the slices of each type
 }
 
 type outcome struct {
@@ -44,38 +51,63 @@ func main() {
 
 func (c call) run() (arrays [][]float64) {
 	method, _ := models[c.Model].weights.MethodByName(c.Method)
-	var args, flats []reflect.Value
+	var args []reflect.Value
+	flats := make([][]reflect.Value, len(c.Args))
 	for i, values := range c.Args {
+		// take moves the next values to memory of their own, for an array or slice of the given type.
+		take := func(element reflect.Type, count int) (flat reflect.Value, free func()) {
+			for element.Kind() != reflect.Float32 && element.Kind() != reflect.Float64 {
+				element = element.Elem()
+			}
+			memory, free := guarded(count * int(element.Size()))
+			flat = reflect.SliceAt(element, memory, count)
+			for k, v := range values[:count] {
+				flat.Index(k).SetFloat(v)
+			}
+			values, flats[i] = values[count:], append(flats[i], flat)
+			return flat, free
+		}
 		param := method.Type.In(i)
-		element := param
-		for element.Kind() != reflect.Float32 && element.Kind() != reflect.Float64 {
-			element = element.Elem()
+		if param.Elem().Kind() == reflect.Struct {
+			arg, lengths := reflect.New(param.Elem()), c.Structs.Lengths[param.Elem().Name()]
+			first := param.Elem().NumField() - len(lengths)
+			for k, size := range c.Structs.Sizes[:first*len(c.Structs.Sizes)] {
+				arg.Elem().Field(0).Field(k).SetInt(int64(size))
+			}
+			for k, length := range lengths {
+				flat, free := take(param.Elem().Field(first+k).Type, length)
+				defer free()
+				arg.Elem().Field(first + k).Set(flat)
+			}
+			args = append(args, arg)
+			continue
 		}
-		size := len(values) * int(element.Size())
-		memory, free := guarded(size)
+		flat, free := take(param, len(values))
 		defer free()
-		flat := reflect.SliceAt(element, memory, len(values))
-		for k, v := range values {
-			flat.Index(k).SetFloat(v)
-		}
-		arg := reflect.NewAt(param.Elem(), memory)
+		arg := reflect.NewAt(param.Elem(), flat.UnsafePointer())
 		if param.Kind() == reflect.Slice && param.Elem().Size() > 0 {
-			arg = reflect.SliceAt(param.Elem(), memory, size/int(param.Elem().Size()))
+			arg = reflect.SliceAt(param.Elem(), flat.UnsafePointer(), flat.Len()*int(flat.Type().Elem().Size())/int(param.Elem().Size()))
 		} else if param.Kind() == reflect.Slice { // a Jacobian without weights, and then the output
 			arg = reflect.MakeSlice(param, len(c.Args[i+1]), len(c.Args[i+1]))
 		}
-		args, flats = append(args, arg), append(flats, flat)
+		args = append(args, arg)
 	}
 	results := method.Func.Call(args)
-	for _, flat := range flats {
-		values := make([]float64, flat.Len())
-		for k := range values {
-			values[k] = flat.Index(k).Float()
+	for _, parts := range flats {
+		var values []float64
+		for _, flat := range parts {
+			for k := range flat.Len() {
+				values = append(values, flat.Index(k).Float())
+			}
 		}
 		arrays = append(arrays, values)
 	}
 	for _, result := range results {
-		arrays = append(arrays, []float64{result.Float()})
+		if result.CanFloat() {
+			arrays = append(arrays, []float64{result.Float()})
+		} else if !result.IsNil() {
+			log.Fatal(result)
+		}
 	}
 	return arrays
 }

@@ -24,13 +24,13 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	}
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	nnOffStack(w)
 	switch {
 	case nnUseAVX2:
-		nnForwardBatchAVX2(w, ys, xs)
+		nnForwardBatchAVX2(w, ys, xs, extents)
 	default:
-		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 	}
 }
 
@@ -38,7 +38,7 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

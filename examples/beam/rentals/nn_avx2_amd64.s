@@ -272,35 +272,36 @@ TEXT ·nnForwardAVX2(SB), 0, $464-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $11344-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $11344-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	// x
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $4928, SI
 	CALL nnk_x__div2<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// x
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	LEAQ 320(R14), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $76, 256(R14), AX
+	IMUL3Q $76, 264(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $4800, CX
@@ -320,7 +321,7 @@ short3:
 	CALL nnk_hidden2__matmul2<>(SB)
 	// y
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $4, 256(R14), AX
+	IMUL3Q $4, 264(R14), AX
 	ADDQ AX, DI
 	MOVQ w+0(FP), SI
 	ADDQ $4672, SI
@@ -338,14 +339,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -365,6 +366,8 @@ TEXT nnk_x__div2<>(SB), NOSPLIT|NOFRAME, $0
 // sub, mul: n×19
 TEXT nnk_x__sub1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD 64(DX), X0
 	VMOVSS 72(DX), X1
@@ -384,6 +387,7 @@ rows1:
 	ADDQ $76, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-96, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-76, (R14), AX
@@ -393,9 +397,9 @@ rows1:
 // matmul: n×32 from 19 terms each
 TEXT nnk_hidden1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $3
 	JLT done2
+rows1:
 	VMOVUPS (CX), Y0
 	VMOVUPS (CX), Y1
 	VMOVUPS (CX), Y2
@@ -500,11 +504,13 @@ terms3:
 	ADDQ $-2304, SI
 	ADDQ $216, DX
 	ADDQ $-3, R12
+	CMPQ R12, $3
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $1
 	JLT done5
+rows4:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS 64(CX), Y2
@@ -570,8 +576,8 @@ terms6:
 	ADDQ $128, DI
 	ADDQ $-2304, SI
 	ADDQ $24, DX
-	ADDQ $-1, R12
-	JMP rows4
+	DECQ R12
+	JNZ rows4
 done5:
 	IMUL3Q $-128, (R14), AX
 	ADDQ AX, DI
@@ -582,9 +588,9 @@ done5:
 // matmul: n×16 from 32 terms each
 TEXT nnk_hidden2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -659,11 +665,13 @@ terms3:
 	ADDQ $-2048, SI
 	ADDQ $640, DX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -760,11 +768,13 @@ terms6:
 	ADDQ $-1920, SI
 	ADDQ $392, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -850,8 +860,8 @@ terms9:
 	ADDQ $64, DI
 	ADDQ $-1536, SI
 	ADDQ $32, DX
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
@@ -862,6 +872,8 @@ done8:
 // matmul: n×1 from 16 terms each, as dot products
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (DX), Y0
 	VADDPS (CX), Y0, Y0
@@ -890,6 +902,7 @@ rows1:
 	ADDQ $64, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX

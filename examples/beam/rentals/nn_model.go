@@ -75,7 +75,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("rentals.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{len(xs)})
 }
 
 // Predict returns the output for x with the weights that were built into the package.

@@ -32,7 +32,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__matmul1(y[:], w[nn_hidden2_bias:], hidden2_1, w[nn_y_weight:], w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [2736]float32
 	// x
 	x_1 := scratch[0:32]
@@ -40,16 +40,16 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	x_2 := scratch[32:1184]
 	hidden1_1 := scratch[1184:2720]
 	hidden2_1 := scratch[32:800]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// x
-		nnk_x__sub1(x_2, x_1, xs[19*sample:], w[nn_x_mean:], n)
+		nnk_x__sub1(x_2, x_1, xs[19*sample:], w[nn_x_mean:], n0)
 		// hidden1
-		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], x_2, w[nn_hidden1_bias:], n)
+		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], x_2, w[nn_hidden1_bias:], n0)
 		// hidden2
-		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, n)
+		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, n0)
 		// y
-		nnk_y__matmul2(ys[sample:], w[nn_y_weight:], w[nn_hidden2_bias:], hidden2_1, w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:], n)
+		nnk_y__matmul2(ys[sample:], w[nn_y_weight:], w[nn_hidden2_bias:], hidden2_1, w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:], n0)
 	}
 }
 

@@ -11,8 +11,8 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	nnForwardGo(w, y, x)
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
-	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
+	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 }
 
 func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float64) {
@@ -23,8 +23,8 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	nnGradientGo(w, g, x, target, loss)
 }
 
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64) {
-	nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, len(xs))
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64, extents *[2]int) {
+	nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, extents)
 }
 
 func nnJacobianW(w *Weights, j []Weights, y *Output, x *Input) {

@@ -18,12 +18,12 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_position__exp1(y[:], w[nn_position_rest:], w[nn_position_amplitude:], x[:], w[nn_position_decay:], w[nn_position_frequency:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
 	var scratch [9]float64
 	// position
 	position_1 := scratch[0:1]
 	nnk_position__mul1(position_1, w[nn_position_frequency:])
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// position
 		nnk_position__exp2(ys[sample:], w[nn_position_rest:], w[nn_position_amplitude:], w[nn_position_decay:], xs[sample:], position_1)
 	}
@@ -52,7 +52,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_position__mul3(g[nn_position_decay:], x[:], position_1, w[nn_position_amplitude:], position_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[2]int) {
 	var scratch [448]float64
 	// position
 	position_1 := scratch[0:1]
@@ -63,7 +63,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	loss_1 := scratch[104:136]
 	loss_d1 := scratch[136:168]
 	position_d1 := scratch[168:200]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// position
 		nnk_position__exp4(position_2, position_3, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:])
 		nnk_position__cos2(position_4, loss_1, loss_d1, position_d1, position_1, xs[sample:], w[nn_position_rest:], position_3, targets[sample:])
@@ -82,17 +82,17 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	loss_2 := scratch[224:296]
 	loss_d2 := scratch[296:368]
 	position_d2 := scratch[368:440]
-	for sample := samples - samples%32; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := extents[0]; sample < extents[1]; sample += 72 {
+		n0 := min(72, extents[1]-sample)
 		// position
-		nnk_position__exp5(position_6, position_7, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:], n)
-		nnk_position__cos3(position_8, loss_2, loss_d2, position_d2, position_5, xs[sample:], w[nn_position_rest:], position_7, targets[sample:], n)
-		nnk_zeros__matmul2(loss[:], loss_2, n)
+		nnk_position__exp5(position_6, position_7, w[nn_position_decay:], xs[sample:], w[nn_position_amplitude:], n0)
+		nnk_position__cos3(position_8, loss_2, loss_d2, position_d2, position_5, xs[sample:], w[nn_position_rest:], position_7, targets[sample:], n0)
+		nnk_zeros__matmul2(loss[:], loss_2, n0)
 		// position (derivative)
-		nnk_position__sum5(g[nn_position_rest:], loss_d2, n)
-		nnk_position__sum6(g[nn_position_frequency:], xs[sample:], position_8, position_7, loss_d2, n)
-		nnk_position__sum7(g[nn_position_amplitude:], position_6, position_d2, n)
-		nnk_position__sum8(g[nn_position_decay:], xs[sample:], position_6, w[nn_position_amplitude:], position_d2, n)
+		nnk_position__sum5(g[nn_position_rest:], loss_d2, n0)
+		nnk_position__sum6(g[nn_position_frequency:], xs[sample:], position_8, position_7, loss_d2, n0)
+		nnk_position__sum7(g[nn_position_amplitude:], position_6, position_d2, n0)
+		nnk_position__sum8(g[nn_position_decay:], xs[sample:], position_6, w[nn_position_amplitude:], position_d2, n0)
 	}
 }
 

@@ -622,35 +622,36 @@ TEXT ·nnForwardAVX2(SB), 0, $720-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $17744-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $17744-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 384(R14)
 	// x
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $10176, SI
 	CALL nnk_x__div2<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 384(R14), DI
+	IMUL3Q $-1, 392(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 384(R14)
+	MOVQ DI, 400(R14)
 	// x
+	MOVQ 400(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 704(R14), DI
 	LEAQ 448(R14), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $256, 384(R14), AX
+	IMUL3Q $256, 392(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $9920, CX
@@ -685,7 +686,7 @@ short3:
 	LEAQ 704(R14), DX
 	CALL nnk_y__sum2<>(SB)
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $40, 384(R14), AX
+	IMUL3Q $40, 392(R14), AX
 	ADDQ AX, DI
 	LEAQ 896(R14), SI
 	LEAQ 3968(R14), DX
@@ -694,14 +695,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 392(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 392(R14)
+	IMUL3Q $-1, 384(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -729,6 +730,8 @@ lanes1:
 // sub, mul: n×64
 TEXT nnk_x__sub1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (DX), Y0
 	VSUBPS (CX), Y0, Y0
@@ -770,6 +773,7 @@ rows1:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-256, (R14), AX
@@ -779,9 +783,9 @@ rows1:
 // matmul: n×24 from 64 terms each
 TEXT nnk_hidden__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $4
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -854,11 +858,13 @@ terms3:
 	ADDQ $-8192, SI
 	ADDQ $768, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $1
 	JLT done5
+rows4:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -911,8 +917,8 @@ terms6:
 	VMOVUPS Y2, 64(DI)
 	ADDQ $96, DI
 	ADDQ $-8192, SI
-	ADDQ $-1, R12
-	JMP rows4
+	DECQ R12
+	JNZ rows4
 done5:
 	IMUL3Q $-96, (R14), AX
 	ADDQ AX, DI
@@ -923,6 +929,8 @@ done5:
 // sigmoid: n×24
 TEXT nnk_hidden__sigmoid1<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VADDPS (DX), Y0, Y0
@@ -1005,6 +1013,7 @@ rows1:
 	ADDQ $96, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-96, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-96, (R14), AX
@@ -1014,9 +1023,9 @@ rows1:
 // matmul: n×10 from 24 terms each
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VMOVUPS (CX), Y0
 	VMOVSD 32(CX), X1
 	VMOVUPS (CX), Y2
@@ -1091,11 +1100,13 @@ terms3:
 	ADDQ $-1536, SI
 	ADDQ $480, DX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VMOVUPS (CX), Y0
 	VMOVSD 32(CX), X1
 	VMOVUPS (CX), Y2
@@ -1164,11 +1175,13 @@ terms6:
 	ADDQ $-1536, SI
 	ADDQ $288, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VMOVUPS (CX), Y0
 	VMOVSD 32(CX), X1
 	VXORPS X2, X2, X2
@@ -1241,8 +1254,8 @@ terms9:
 	VMOVSD X1, 32(DI)
 	ADDQ $64, DI
 	ADDQ $-1536, SI
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
@@ -1253,6 +1266,8 @@ done8:
 // maximum: n×1 from 10 terms each
 TEXT nnk_y__maximum2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 8(SI), X1
@@ -1296,6 +1311,7 @@ rows1:
 	ADDQ $64, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -1305,6 +1321,8 @@ rows1:
 // exp: n×10
 TEXT nnk_y__exp2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -1375,6 +1393,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -1386,6 +1405,8 @@ rows1:
 // sum, div: n×1 from 10 terms each
 TEXT nnk_y__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS 8(SI), X0
 	VBROADCASTSS (SI), X1
@@ -1418,6 +1439,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -1429,6 +1451,8 @@ rows1:
 // mul: n×10
 TEXT nnk_y__mul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y1
@@ -1441,6 +1465,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-40, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX

@@ -13,6 +13,6 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	nnForwardGo(w, y, x)
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
-	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
+	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 }

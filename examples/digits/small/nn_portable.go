@@ -35,7 +35,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__mul1(y[:], y_3, y_4)
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [4304]float32
 	// x
 	x_1 := scratch[0:64]
@@ -47,19 +47,19 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	y_2 := scratch[64:112]
 	y_3 := scratch[112:880]
 	y_4 := scratch[880:928]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// x
-		nnk_x__sub1(x_2, x_1, xs[64*sample:], w[nn_x_mean:], n)
+		nnk_x__sub1(x_2, x_1, xs[64*sample:], w[nn_x_mean:], n0)
 		// hidden
-		nnk_hidden__matmul2(hidden_1, w[nn_hidden_weight:], x_2, n)
-		nnk_hidden__sigmoid1(hidden_2, w[nn_hidden_bias:], hidden_1, n)
+		nnk_hidden__matmul2(hidden_1, w[nn_hidden_weight:], x_2, n0)
+		nnk_hidden__sigmoid1(hidden_2, w[nn_hidden_bias:], hidden_1, n0)
 		// y
-		nnk_y__matmul2(y_1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], n)
-		nnk_y__maximum2(y_2, y_1, n)
-		nnk_y__exp2(y_3, y_1, y_2, n)
-		nnk_y__sum2(y_4, y_3, y_2, n)
-		nnk_y__mul2(ys[10*sample:], y_3, y_4, n)
+		nnk_y__matmul2(y_1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], n0)
+		nnk_y__maximum2(y_2, y_1, n0)
+		nnk_y__exp2(y_3, y_1, y_2, n0)
+		nnk_y__sum2(y_4, y_3, y_2, n0)
+		nnk_y__mul2(ys[10*sample:], y_3, y_4, n0)
 	}
 }
 

@@ -16,12 +16,12 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_signal__matmul1(y[:], x[:], w[nn_basis_center:], w[nn_basis_log_width:], w[nn_signal_weight:], w[nn_signal_bias:], x[:], w[nn_signal_weight+10:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
 	var scratch [24]float64
 	// basis
 	basis_1 := scratch[0:16]
 	nnk_basis__exp1(basis_1, w[nn_basis_log_width:])
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// signal
 		nnk_signal__matmul2(ys[sample:], w[nn_signal_weight:], basis_1, xs[sample:], w[nn_basis_center:], w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:])
 	}
@@ -54,7 +54,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_signal__mul2(g[nn_signal_weight+10:], x[:], loss_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
 	var scratch [1912]float64
 	// basis
 	basis_1 := scratch[0:16]
@@ -64,21 +64,21 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	loss_1 := scratch[896:968]
 	loss_d1 := scratch[968:1040]
 	basis_d1 := scratch[1040:1904]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// basis
-		nnk_basis__exp4(basis_3, basis_2, xs[sample:], w[nn_basis_center:], n)
+		nnk_basis__exp4(basis_3, basis_2, xs[sample:], w[nn_basis_center:], n0)
 		// signal
-		nnk_signal__matmul5(loss_1, loss_d1, w[nn_signal_weight:], basis_3, w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:], targets[sample:], n)
-		nnk_zeros__matmul1(loss[:], loss_1, n)
+		nnk_signal__matmul5(loss_1, loss_d1, w[nn_signal_weight:], basis_3, w[nn_signal_bias:], w[nn_signal_weight+10:], xs[sample:], targets[sample:], n0)
+		nnk_zeros__matmul1(loss[:], loss_1, n0)
 		// signal (derivative)
-		nnk_signal__sum1(g[nn_signal_bias:], loss_d1, n)
-		nnk_signal__matmul6(g[nn_signal_weight:], basis_3, loss_d1, n)
-		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n)
+		nnk_signal__sum1(g[nn_signal_bias:], loss_d1, n0)
+		nnk_signal__matmul6(g[nn_signal_weight:], basis_3, loss_d1, n0)
+		nnk_signal__matmul7(g[nn_signal_weight+10:], xs[sample:], loss_d1, n0)
 		// basis (derivative)
-		nnk_basis__mul2(basis_d1, basis_3, w[nn_signal_weight:], loss_d1, n)
-		nnk_basis__matmul1(g[nn_basis_log_width:], xs[sample:], w[nn_basis_center:], basis_d1, basis_1, n)
-		nnk_basis__matmul2(g[nn_basis_center:], xs[sample:], w[nn_basis_center:], basis_2, basis_d1, n)
+		nnk_basis__mul2(basis_d1, basis_3, w[nn_signal_weight:], loss_d1, n0)
+		nnk_basis__matmul1(g[nn_basis_log_width:], xs[sample:], w[nn_basis_center:], basis_d1, basis_1, n0)
+		nnk_basis__matmul2(g[nn_basis_center:], xs[sample:], w[nn_basis_center:], basis_2, basis_d1, n0)
 	}
 }
 

@@ -24,13 +24,13 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	}
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	nnOffStack(w)
 	switch {
 	case nnUseAVX2:
-		nnForwardBatchAVX2(w, ys, xs)
+		nnForwardBatchAVX2(w, ys, xs, extents)
 	default:
-		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 	}
 }
 
@@ -48,7 +48,7 @@ func nnJacobianX(w *Weights, j *[NumOutputs]Input, y *Output, x *Input) {
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 //go:noescape
 func nnJacobianXAVX2(w *Weights, j *[NumOutputs]Input, y *Output, x *Input)

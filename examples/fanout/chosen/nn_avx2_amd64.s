@@ -638,30 +638,31 @@ TEXT ·nnForwardAVX2(SB), NOSPLIT, $400-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $12880-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $12880-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 384(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	JMP test2
+loop1:
+	MOVQ 384(R14), DI
+	IMUL3Q $-1, 392(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 384(R14)
+	MOVQ DI, 400(R14)
 	// first
+	MOVQ 400(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $8, 384(R14), AX
+	IMUL3Q $8, 392(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $256, CX
@@ -676,7 +677,7 @@ short3:
 	CALL nnk_second__matmul2<>(SB)
 	// points
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $256, 384(R14), AX
+	IMUL3Q $256, 392(R14), AX
 	ADDQ AX, DI
 	MOVQ w+0(FP), SI
 	ADDQ $4608, SI
@@ -688,14 +689,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 392(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 392(R14)
+	IMUL3Q $-1, 384(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -757,6 +758,8 @@ TEXT ·nnJacobianXAVX2(SB), 0, $1168-32
 // matmul, tanh: n×32 from 2 terms each
 TEXT nnk_first__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -845,6 +848,7 @@ rows1:
 	ADDQ $8, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-128, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -854,9 +858,9 @@ rows1:
 // matmul, tanh: n×32 from 32 terms each
 TEXT nnk_second__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $3
 	JLT done2
+rows1:
 	VMOVUPS (CX), Y0
 	VMOVUPS (CX), Y1
 	VMOVUPS (CX), Y2
@@ -1112,11 +1116,13 @@ terms3:
 	ADDQ $-4096, SI
 	ADDQ $256, DX
 	ADDQ $-3, R12
+	CMPQ R12, $3
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $1
 	JLT done5
+rows4:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS 64(CX), Y2
@@ -1247,8 +1253,8 @@ terms6:
 	ADDQ $128, DI
 	ADDQ $-3840, SI
 	ADDQ $8, DX
-	ADDQ $-1, R12
-	JMP rows4
+	DECQ R12
+	JNZ rows4
 done5:
 	IMUL3Q $-128, (R14), AX
 	ADDQ AX, DI
@@ -1259,9 +1265,9 @@ done5:
 // matmul: n×64 from 32 terms each
 TEXT nnk_points__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $3
 	JLT done2
+rows1:
 	MOVQ $2, BX
 lanes3:
 	VMOVUPS (CX), Y0
@@ -1343,11 +1349,13 @@ terms4:
 	ADDQ $384, DX
 	ADDQ $-256, CX
 	ADDQ $-3, R12
+	CMPQ R12, $3
+	JLT done2
 	JMP rows1
 done2:
-rows5:
 	CMPQ R12, $1
 	JLT done6
+rows5:
 	MOVQ $2, BX
 lanes7:
 	VMOVUPS (CX), Y0
@@ -1421,8 +1429,8 @@ terms8:
 	ADDQ $-256, SI
 	ADDQ $128, DX
 	ADDQ $-256, CX
-	ADDQ $-1, R12
-	JMP rows5
+	DECQ R12
+	JNZ rows5
 done6:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI

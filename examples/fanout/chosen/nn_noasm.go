@@ -13,8 +13,8 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	nnForwardGo(w, y, x)
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
-	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
+	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 }
 
 func nnJacobianX(w *Weights, j *[NumOutputs]Input, y *Output, x *Input) {

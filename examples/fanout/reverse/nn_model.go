@@ -69,7 +69,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("reverse.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{len(xs)})
 }
 
 // JacobianX sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to

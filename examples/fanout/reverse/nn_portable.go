@@ -25,18 +25,18 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_points__matmul1(y[:], second_1, w[nn_points_weight:], w[nn_points_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [3088]float32
 	first_1 := scratch[0:1536]
 	second_1 := scratch[1536:3072]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// first
-		nnk_first__matmul2(first_1, w[nn_first_weight:], xs[2*sample:], w[nn_first_bias:], n)
+		nnk_first__matmul2(first_1, w[nn_first_weight:], xs[2*sample:], w[nn_first_bias:], n0)
 		// second
-		nnk_second__matmul2(second_1, w[nn_second_weight:], first_1, w[nn_second_bias:], n)
+		nnk_second__matmul2(second_1, w[nn_second_weight:], first_1, w[nn_second_bias:], n0)
 		// points
-		nnk_points__matmul2(ys[64*sample:], w[nn_points_weight:], second_1, w[nn_points_bias:], n)
+		nnk_points__matmul2(ys[64*sample:], w[nn_points_weight:], second_1, w[nn_points_bias:], n0)
 	}
 }
 

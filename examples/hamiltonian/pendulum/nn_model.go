@@ -92,7 +92,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("pendulum.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{len(xs)})
 }
 
 // Loss returns the loss of the output for x against target.
@@ -138,7 +138,7 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		return nnGradientBatchInParts(w, g, xs, targets)
 	}
 	var sum [1]float64
-	nnGradientBatch(w, g, xs, targets, &sum)
+	nnGradientBatch(w, g, xs, targets, &sum, &[...]int{len(xs)})
 	return sum[0]
 }
 

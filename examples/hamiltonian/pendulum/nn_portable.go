@@ -25,21 +25,21 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_energy__matmul1(y[2:], hidden_1, w[nn_energy_weight:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
 	var scratch [3176]float64
 	hidden_1 := scratch[0:1536]
 	hidden_d1 := scratch[1536:3072]
 	hidden_d2 := scratch[3072:3168]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// hidden
-		nnk_hidden__matmul3(hidden_1, hidden_d1, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], w[nn_energy_weight:], n)
+		nnk_hidden__matmul3(hidden_1, hidden_d1, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], w[nn_energy_weight:], n0)
 		// hidden (derivative)
-		nnk_hidden__matmul4(hidden_d2, w[nn_hidden_weight:], hidden_d1, n)
+		nnk_hidden__matmul4(hidden_d2, w[nn_hidden_weight:], hidden_d1, n0)
 		// motion
-		nnk_motion__mul2(ys[3*sample:], nnTable1[:], hidden_d2, n)
+		nnk_motion__mul2(ys[3*sample:], nnTable1[:], hidden_d2, n0)
 		// energy
-		nnk_energy__matmul2(ys[3*sample+2:], w[nn_energy_weight:], hidden_1, n)
+		nnk_energy__matmul2(ys[3*sample+2:], w[nn_energy_weight:], hidden_1, n0)
 	}
 }
 
@@ -77,7 +77,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul1(g[nn_hidden_weight:], hidden_d2, motion_d1, x[:], hidden_d4)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
 	var scratch [9656]float64
 	hidden_1 := scratch[0:2304]
 	hidden_d1 := scratch[2304:4608]
@@ -90,23 +90,23 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	hidden_d4 := scratch[6912:6976]
 	hidden_d5 := scratch[4608:6912]
 	hidden_d6 := scratch[7344:9648]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// hidden
-		nnk_hidden__matmul8(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], w[nn_energy_weight:], n)
+		nnk_hidden__matmul8(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], w[nn_energy_weight:], n0)
 		// hidden (derivative)
-		nnk_hidden__matmul4(hidden_d3, w[nn_hidden_weight:], hidden_d2, n)
+		nnk_hidden__matmul4(hidden_d3, w[nn_hidden_weight:], hidden_d2, n0)
 		// loss
-		nnk_loss__copy1(loss_1, hidden_d3, n)
-		nnk_loss__mul2(loss_2, motion_d1, nnTable1[:], loss_1, targets[3*sample:], n)
-		nnk_loss__matmul3(loss_3, loss_2, n)
-		nnk_zeros__sum1(loss[:], loss_3, n)
+		nnk_loss__copy1(loss_1, hidden_d3, n0)
+		nnk_loss__mul2(loss_2, motion_d1, nnTable1[:], loss_1, targets[3*sample:], n0)
+		nnk_loss__matmul3(loss_3, loss_2, n0)
+		nnk_zeros__sum1(loss[:], loss_3, n0)
 		// hidden (derivative)
-		nnk_hidden__matmul9(hidden_d4, hidden_d2, motion_d1, n)
-		nnk_hidden__matmul10(hidden_d5, hidden_d6, w[nn_hidden_weight:], motion_d1, hidden_d1, hidden_1, w[nn_energy_weight:], n)
-		nnk_hidden__matmul11(g[nn_energy_weight:], hidden_d1, hidden_d5, n)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d6, n)
-		nnk_hidden__matmul12(g[nn_hidden_weight:], xs[2*sample:], hidden_d6, hidden_d4, n)
+		nnk_hidden__matmul9(hidden_d4, hidden_d2, motion_d1, n0)
+		nnk_hidden__matmul10(hidden_d5, hidden_d6, w[nn_hidden_weight:], motion_d1, hidden_d1, hidden_1, w[nn_energy_weight:], n0)
+		nnk_hidden__matmul11(g[nn_energy_weight:], hidden_d1, hidden_d5, n0)
+		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d6, n0)
+		nnk_hidden__matmul12(g[nn_hidden_weight:], xs[2*sample:], hidden_d6, hidden_d4, n0)
 	}
 }
 

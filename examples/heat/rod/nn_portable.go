@@ -45,7 +45,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_hidden__matmul2(y[1:], w[nn_hidden_weight+16:], free_d2, hidden_d1, x[:], free_1, temperature_2, residual_1)
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
 	var scratch [1320]float64
 	hidden_1 := scratch[0:32]
 	hidden_2 := scratch[32:64]
@@ -62,7 +62,7 @@ func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
 	residual_1 := scratch[96:128]
 	temperature_5 := scratch[32:64]
 	hidden_d3 := scratch[32:64]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__copy1(hidden_1, xs[2*sample:])
 		nnk_hidden__copy2(hidden_2, xs[2*sample+1:])
@@ -186,7 +186,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul7(g[nn_hidden_weight+16:], hidden_d3, residual_d1, x[1:], hidden_d14)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
 	var scratch [11024]float64
 	hidden_1 := scratch[0:1152]
 	hidden_d1 := scratch[1152:2304]
@@ -220,47 +220,47 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	hidden_d16 := scratch[6264:7416]
 	free_d6 := scratch[2352:2368]
 	hidden_d17 := scratch[0:1152]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// hidden
-		nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n)
+		nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n0)
 		// free
-		nnk_free__matmul7(free_1, w[nn_free_weight:], hidden_1, n)
+		nnk_free__matmul7(free_1, w[nn_free_weight:], hidden_1, n0)
 		// temperature
-		nnk_temperature__mul5(temperature_1, temperature_2, temperature_3, free_d1, xs[2*sample:], xs[2*sample+1:], n)
+		nnk_temperature__mul5(temperature_1, temperature_2, temperature_3, free_d1, xs[2*sample:], xs[2*sample+1:], n0)
 		// hidden (derivative)
-		nnk_hidden__mul8(hidden_d3, w[nn_free_weight:], temperature_3, hidden_d1, n)
-		nnk_free__matmul7(hidden_d4, w[nn_hidden_weight+16:], hidden_d3, n)
+		nnk_hidden__mul8(hidden_d3, w[nn_free_weight:], temperature_3, hidden_d1, n0)
+		nnk_free__matmul7(hidden_d4, w[nn_hidden_weight+16:], hidden_d3, n0)
 		// free (derivative)
-		nnk_free__matmul8(place_d1, w[nn_free_weight:], hidden_d2, xs[2*sample:], xs[2*sample+1:], temperature_2, w[nn_free_bias:], free_1, temperature_1, n)
+		nnk_free__matmul8(place_d1, w[nn_free_weight:], hidden_d2, xs[2*sample:], xs[2*sample+1:], temperature_2, w[nn_free_bias:], free_1, temperature_1, n0)
 		// hidden (derivative)
-		nnk_hidden__mul9(hidden_d5, hidden_d6, hidden_d7, w[nn_hidden_weight:], w[nn_free_weight:], temperature_3, free_d1, hidden_1, hidden_d1, n)
-		nnk_hidden__matmul6(residual_1, w[nn_hidden_weight:], hidden_d7, xs[2*sample:], w[nn_free_bias:], free_1, temperature_2, hidden_d4, place_d1, n)
-		nnk_zeros__matmul1(loss[:], residual_1, n)
+		nnk_hidden__mul9(hidden_d5, hidden_d6, hidden_d7, w[nn_hidden_weight:], w[nn_free_weight:], temperature_3, free_d1, hidden_1, hidden_d1, n0)
+		nnk_hidden__matmul6(residual_1, w[nn_hidden_weight:], hidden_d7, xs[2*sample:], w[nn_free_bias:], free_1, temperature_2, hidden_d4, place_d1, n0)
+		nnk_zeros__matmul1(loss[:], residual_1, n0)
 		// residual (derivative)
-		nnk_residual__mul2(residual_d1, residual_d2, free_d2, free_d3, residual_1, xs[2*sample+1:], temperature_2, temperature_1, xs[2*sample:], n)
+		nnk_residual__mul2(residual_d1, residual_d2, free_d2, free_d3, residual_1, xs[2*sample+1:], temperature_2, temperature_1, xs[2*sample:], n0)
 		// free (derivative)
-		nnk_free__sum1(g[nn_free_bias:], free_d3, n)
+		nnk_free__sum1(g[nn_free_bias:], free_d3, n0)
 		// hidden (derivative)
-		nnk_hidden__matmul7(hidden_d8, hidden_d7, residual_d2, n)
-		nnk_hidden__mul10(hidden_d9, hidden_d10, hidden_d11, hidden_d1, w[nn_hidden_weight:], residual_d2, hidden_1, n)
+		nnk_hidden__matmul7(hidden_d8, hidden_d7, residual_d2, n0)
+		nnk_hidden__mul10(hidden_d9, hidden_d10, hidden_d11, hidden_d1, w[nn_hidden_weight:], residual_d2, hidden_1, n0)
 		// free (derivative)
-		nnk_free__matmul9(free_d4, free_d1, hidden_d9, n)
-		nnk_hidden__matmul7(free_d5, hidden_d2, free_d2, n)
+		nnk_free__matmul9(free_d4, free_d1, hidden_d9, n0)
+		nnk_hidden__matmul7(free_d5, hidden_d2, free_d2, n0)
 		// hidden (derivative)
-		nnk_hidden__matmul8(hidden_d12, w[nn_free_weight:], temperature_3, hidden_d11, n)
-		nnk_hidden__matmul9(hidden_d13, hidden_d1, w[nn_free_weight:], free_d2, n)
-		nnk_hidden__matmul7(hidden_d14, hidden_d3, residual_d1, n)
-		nnk_hidden__mul11(hidden_d15, hidden_d6, w[nn_hidden_weight:], residual_d2, w[nn_free_weight:], free_d2, n)
-		nnk_hidden__mul12(hidden_d16, hidden_1, w[nn_free_weight:], temperature_3, w[nn_hidden_weight+16:], residual_d1, hidden_d15, n)
+		nnk_hidden__matmul8(hidden_d12, w[nn_free_weight:], temperature_3, hidden_d11, n0)
+		nnk_hidden__matmul9(hidden_d13, hidden_d1, w[nn_free_weight:], free_d2, n0)
+		nnk_hidden__matmul7(hidden_d14, hidden_d3, residual_d1, n0)
+		nnk_hidden__mul11(hidden_d15, hidden_d6, w[nn_hidden_weight:], residual_d2, w[nn_free_weight:], free_d2, n0)
+		nnk_hidden__mul12(hidden_d16, hidden_1, w[nn_free_weight:], temperature_3, w[nn_hidden_weight+16:], residual_d1, hidden_d15, n0)
 		// free (derivative)
-		nnk_free__matmul10(free_d6, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n)
-		nnk_free__matmul11(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n)
+		nnk_free__matmul10(free_d6, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n0)
+		nnk_free__matmul11(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n0)
 		// hidden (derivative)
-		nnk_hidden__mul13(hidden_d17, hidden_d1, w[nn_free_weight:], free_d3, hidden_d5, hidden_d10, hidden_d16, n)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d17, n)
-		nnk_hidden__matmul10(g[nn_hidden_weight:], xs[2*sample:], hidden_d17, hidden_d13, hidden_d8, hidden_d12, n)
-		nnk_hidden__matmul11(g[nn_hidden_weight+16:], xs[2*sample+1:], hidden_d17, hidden_d14, n)
+		nnk_hidden__mul13(hidden_d17, hidden_d1, w[nn_free_weight:], free_d3, hidden_d5, hidden_d10, hidden_d16, n0)
+		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d17, n0)
+		nnk_hidden__matmul10(g[nn_hidden_weight:], xs[2*sample:], hidden_d17, hidden_d13, hidden_d8, hidden_d12, n0)
+		nnk_hidden__matmul11(g[nn_hidden_weight+16:], xs[2*sample+1:], hidden_d17, hidden_d14, n0)
 	}
 }
 

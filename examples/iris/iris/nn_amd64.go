@@ -21,14 +21,14 @@ func nnBackend() string {
 //go:noescape
 func nnForward(w *Weights, y *Output, x *Input)
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	switch {
 	case nnUseAVX512:
-		nnForwardBatchAVX512(w, ys, xs)
+		nnForwardBatchAVX512(w, ys, xs, extents)
 	case nnUseAVX2:
-		nnForwardBatchAVX2(w, ys, xs)
+		nnForwardBatchAVX2(w, ys, xs, extents)
 	default:
-		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 	}
 }
 
@@ -42,14 +42,14 @@ func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32)
 //go:noescape
 func nnGradient(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[2]int) {
 	switch {
 	case nnUseAVX512:
-		nnGradientBatchAVX512(w, g, xs, targets, loss)
+		nnGradientBatchAVX512(w, g, xs, targets, loss, extents)
 	case nnUseAVX2:
-		nnGradientBatchAVX2(w, g, xs, targets, loss)
+		nnGradientBatchAVX2(w, g, xs, targets, loss, extents)
 	default:
-		nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, len(xs))
+		nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, extents)
 	}
 }
 
@@ -60,10 +60,10 @@ func nnForwardAVX512(w *Weights, y *Output, x *Input)
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchAVX512(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchAVX512(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 //go:noescape
-func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 //go:noescape
 func nnLossAVX512(w *Weights, x *Input, target *Output, loss *[1]float32)
@@ -78,10 +78,10 @@ func nnGradientAVX512(w *Weights, grad *Weights, x *Input, target *Output, loss 
 func nnGradientAVX2(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
 //go:noescape
-func nnGradientBatchAVX512(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
+func nnGradientBatchAVX512(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[2]int)
 
 //go:noescape
-func nnGradientBatchAVX2(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
+func nnGradientBatchAVX2(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[2]int)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

@@ -13,8 +13,8 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	nnForwardNEON(w, y, x)
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
-	nnForwardBatchNEON(w, ys, xs)
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
+	nnForwardBatchNEON(w, ys, xs, extents)
 }
 
 func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -25,15 +25,15 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	nnGradientNEON(w, g, x, target, loss)
 }
 
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
-	nnGradientBatchNEON(w, g, xs, targets, loss)
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[2]int) {
+	nnGradientBatchNEON(w, g, xs, targets, loss, extents)
 }
 
 //go:noescape
 func nnForwardNEON(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchNEON(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchNEON(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 //go:noescape
 func nnLossNEON(w *Weights, x *Input, target *Output, loss *[1]float32)
@@ -42,7 +42,7 @@ func nnLossNEON(w *Weights, x *Input, target *Output, loss *[1]float32)
 func nnGradientNEON(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
 //go:noescape
-func nnGradientBatchNEON(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
+func nnGradientBatchNEON(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[2]int)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

@@ -114,25 +114,21 @@ TEXT ·nnForwardAVX2(SB), NOSPLIT, $272-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $2512-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $2512-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $32
-	JLT done2
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	JMP test2
+loop1:
 	// hidden
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 264(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
@@ -164,7 +160,7 @@ samples1:
 	LEAQ 320(R14), DX
 	CALL nnk_species__mul2<>(SB)
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, DI
 	LEAQ 448(R14), SI
 	CALL nnk_species__transpose2<>(SB)
@@ -172,14 +168,14 @@ samples1:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $32, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-32, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -551,25 +547,23 @@ TEXT ·nnGradientAVX2(SB), NOSPLIT, $336-40
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientBatchAVX2(SB), 0, $7312-72
+TEXT ·nnGradientBatchAVX2(SB), 0, $7312-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+72(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
+	MOVQ 8(DI), SI
+	MOVQ SI, 264(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $32
-	JLT done2
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	JMP test2
+loop1:
 	// hidden
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+16(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
@@ -601,7 +595,7 @@ samples1:
 	// loss
 	LEAQ 2496(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	CALL nnk_loss__transpose1<>(SB)
 	LEAQ 1344(R14), DI
@@ -615,7 +609,7 @@ samples1:
 	// loss (derivative)
 	LEAQ 1344(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	CALL nnk_loss__sum4<>(SB)
 	LEAQ 1472(R14), DI
@@ -650,7 +644,7 @@ samples1:
 	CALL nnk_hidden__sum1<>(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, SI
 	LEAQ 1344(R14), DX
 	CALL nnk_hidden__matmul3<>(SB)
@@ -658,35 +652,37 @@ samples1:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 272(R14), DI
 	ADDQ $32, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-32, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 272(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	// species
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $160, SI
 	CALL nnk_species__transpose3<>(SB)
-samples3:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done4
+	MOVQ 256(R14), DI
+	JMP test4
+loop3:
+	MOVQ 264(R14), DI
+	IMUL3Q $-1, 272(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $72
 	JLT short5
 	MOVQ $72, DI
 short5:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 280(R14)
 	// hidden
+	MOVQ 280(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+16(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
@@ -714,7 +710,7 @@ short5:
 	// loss
 	LEAQ 3392(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	LEAQ 4224(R14), DX
 	LEAQ 3072(R14), CX
@@ -725,7 +721,7 @@ short5:
 	// loss (derivative)
 	LEAQ 3072(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	CALL nnk_loss__sum6<>(SB)
 	LEAQ 3392(R14), DI
@@ -737,7 +733,7 @@ short5:
 	LEAQ 5376(R14), SI
 	LEAQ 3392(R14), DX
 	MOVQ targets_base+40(FP), CX
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, CX
 	CALL nnk_species__mul6<>(SB)
 	MOVQ grad+8(FP), DI
@@ -762,7 +758,7 @@ short5:
 	CALL nnk_hidden__sum2<>(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, SI
 	LEAQ 4864(R14), DX
 	CALL nnk_hidden__matmul5<>(SB)
@@ -770,14 +766,14 @@ short5:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 272(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-72, DI
-	MOVQ DI, 8(R14)
-	JMP samples3
-done4:
+test4:
+	MOVQ DI, 272(R14)
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop3
 	VZEROUPPER
 	RET
 
@@ -2335,6 +2331,8 @@ rows1:
 // matmul, tanh: n×8 from 4 terms each
 TEXT nnk_hidden__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -2367,6 +2365,7 @@ rows1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2376,6 +2375,8 @@ rows1:
 // matmul: n×3 from 8 terms each
 TEXT nnk_species__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -2400,6 +2401,7 @@ rows1:
 	ADDQ $32, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-32, (R14), AX
@@ -2409,6 +2411,8 @@ rows1:
 // maximum: n×1 from 3 terms each
 TEXT nnk_species__maximum3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 4(SI), X1
@@ -2424,6 +2428,7 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2433,6 +2438,8 @@ rows1:
 // exp: n×3
 TEXT nnk_species__exp5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (DX), X0
 	VBROADCASTSS (CX), X1
@@ -2473,6 +2480,7 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2486,6 +2494,8 @@ rows1:
 // sum, log: n×1 from 3 terms each
 TEXT nnk_species__sum7<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS 4(DX), X0
 	VBROADCASTSS (DX), X1
@@ -2537,6 +2547,7 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-4, (R14), AX
@@ -2550,6 +2561,8 @@ rows1:
 // sum: n×1 from 3 terms each
 TEXT nnk_loss__sum5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), X0
 	VBROADCASTSS (CX), X1
@@ -2580,6 +2593,7 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-12, (R14), AX
@@ -2594,6 +2608,8 @@ rows1:
 TEXT nnk_zeros__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VXORPS X1, X1, X1
 	VBROADCASTSS (SI), X2
@@ -2602,6 +2618,7 @@ terms1:
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
@@ -2612,6 +2629,8 @@ terms1:
 // sum: n×1 from 3 terms each
 TEXT nnk_loss__sum6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS 4(SI), X0
 	VBROADCASTSS (SI), X1
@@ -2623,6 +2642,7 @@ rows1:
 	ADDQ $12, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-12, (R14), AX
@@ -2632,6 +2652,8 @@ rows1:
 // div: n×1
 TEXT nnk_loss__div2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS constants<>+64(SB), X0
 	VBROADCASTSS (SI), X1
@@ -2644,6 +2666,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-4, (R14), AX
@@ -2655,6 +2678,8 @@ rows1:
 // mul, sub, add: n×3
 TEXT nnk_species__mul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD (CX), X0
 	VMOVSS 8(CX), X1
@@ -2670,6 +2695,7 @@ rows1:
 	ADDQ $12, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2684,11 +2710,14 @@ rows1:
 TEXT nnk_species__sum8<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), X0, X0
 	ADDQ $16, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	VMOVSD (DI), X1
@@ -2706,6 +2735,8 @@ TEXT nnk_species__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVUPS (SI), Y3
 	VBROADCASTSS (DX), Y4
@@ -2718,6 +2749,7 @@ terms1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX
@@ -2733,6 +2765,8 @@ terms1:
 // matmul: n×8 from 3 terms each
 TEXT nnk_species__matmul8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y0
@@ -2749,6 +2783,7 @@ rows1:
 	ADDQ $32, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2761,11 +2796,14 @@ rows1:
 TEXT nnk_hidden__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), Y0, Y0
 	ADDQ $32, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
@@ -2779,6 +2817,8 @@ TEXT nnk_hidden__matmul5<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VBROADCASTSS (SI), Y4
 	VMOVUPS (DX), Y5
@@ -2793,6 +2833,7 @@ terms1:
 	ADDQ $32, DX
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-32, (R14), AX

@@ -109,25 +109,21 @@ TEXT ·nnForwardAVX512(SB), NOSPLIT, $272-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX512(SB), 0, $2512-56
+TEXT ·nnForwardBatchAVX512(SB), 0, $2512-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $32
-	JLT done2
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	JMP test2
+loop1:
 	// hidden
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 264(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
@@ -159,7 +155,7 @@ samples1:
 	LEAQ 320(R14), DX
 	CALL nnk_species__mul2<>(SB)
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, DI
 	LEAQ 448(R14), SI
 	CALL nnk_species__transpose2<>(SB)
@@ -167,14 +163,14 @@ samples1:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $32, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-32, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -536,25 +532,23 @@ TEXT ·nnGradientAVX512(SB), NOSPLIT, $336-40
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientBatchAVX512(SB), 0, $7312-72
+TEXT ·nnGradientBatchAVX512(SB), 0, $7312-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+72(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
+	MOVQ 8(DI), SI
+	MOVQ SI, 264(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $32
-	JLT done2
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	JMP test2
+loop1:
 	// hidden
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+16(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
@@ -586,7 +580,7 @@ samples1:
 	// loss
 	LEAQ 2496(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	CALL nnk_loss__transpose1<>(SB)
 	LEAQ 1344(R14), DI
@@ -600,7 +594,7 @@ samples1:
 	// loss (derivative)
 	LEAQ 1344(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	CALL nnk_loss__sum4<>(SB)
 	LEAQ 1472(R14), DI
@@ -635,7 +629,7 @@ samples1:
 	CALL nnk_hidden__sum1<>(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, SI
 	LEAQ 1344(R14), DX
 	CALL nnk_hidden__matmul3<>(SB)
@@ -643,35 +637,37 @@ samples1:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 272(R14), DI
 	ADDQ $32, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-32, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 272(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	// species
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $160, SI
 	CALL nnk_species__transpose3<>(SB)
-samples3:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done4
+	MOVQ 256(R14), DI
+	JMP test4
+loop3:
+	MOVQ 264(R14), DI
+	IMUL3Q $-1, 272(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $72
 	JLT short5
 	MOVQ $72, DI
 short5:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 280(R14)
 	// hidden
+	MOVQ 280(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+16(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
@@ -699,7 +695,7 @@ short5:
 	// loss
 	LEAQ 3392(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	LEAQ 4224(R14), DX
 	LEAQ 3072(R14), CX
@@ -710,7 +706,7 @@ short5:
 	// loss (derivative)
 	LEAQ 3072(R14), DI
 	MOVQ targets_base+40(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, SI
 	CALL nnk_loss__sum6<>(SB)
 	LEAQ 3392(R14), DI
@@ -722,7 +718,7 @@ short5:
 	LEAQ 5376(R14), SI
 	LEAQ 3392(R14), DX
 	MOVQ targets_base+40(FP), CX
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 272(R14), AX
 	ADDQ AX, CX
 	CALL nnk_species__mul6<>(SB)
 	MOVQ grad+8(FP), DI
@@ -747,7 +743,7 @@ short5:
 	CALL nnk_hidden__sum2<>(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 272(R14), AX
 	ADDQ AX, SI
 	LEAQ 4864(R14), DX
 	CALL nnk_hidden__matmul5<>(SB)
@@ -755,14 +751,14 @@ short5:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 272(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-72, DI
-	MOVQ DI, 8(R14)
-	JMP samples3
-done4:
+test4:
+	MOVQ DI, 272(R14)
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop3
 	VZEROUPPER
 	RET
 
@@ -2120,6 +2116,8 @@ rows1:
 // matmul, tanh: n×8 from 4 terms each
 TEXT nnk_hidden__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -2152,6 +2150,7 @@ rows1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2161,6 +2160,8 @@ rows1:
 // matmul: n×3 from 8 terms each
 TEXT nnk_species__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -2185,6 +2186,7 @@ rows1:
 	ADDQ $32, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-32, (R14), AX
@@ -2194,6 +2196,8 @@ rows1:
 // maximum: n×1 from 3 terms each
 TEXT nnk_species__maximum3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 4(SI), X1
@@ -2209,6 +2213,7 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2218,6 +2223,8 @@ rows1:
 // exp: n×3
 TEXT nnk_species__exp5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (DX), X0
 	VBROADCASTSS (CX), X1
@@ -2255,6 +2262,7 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2268,6 +2276,8 @@ rows1:
 // sum, log: n×1 from 3 terms each
 TEXT nnk_species__sum7<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS 4(DX), X0
 	VADDPS.BCST (DX), X0, X0
@@ -2317,6 +2327,7 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-4, (R14), AX
@@ -2330,6 +2341,8 @@ rows1:
 // sum: n×1 from 3 terms each
 TEXT nnk_loss__sum5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), X0
 	VBROADCASTSS (CX), X1
@@ -2360,6 +2373,7 @@ rows1:
 	ADDQ $4, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-12, (R14), AX
@@ -2374,6 +2388,8 @@ rows1:
 TEXT nnk_zeros__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VXORPS X1, X1, X1
 	VSUBPS.BCST (SI), X1, X1
@@ -2381,6 +2397,7 @@ terms1:
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
@@ -2391,6 +2408,8 @@ terms1:
 // sum: n×1 from 3 terms each
 TEXT nnk_loss__sum6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS 4(SI), X0
 	VADDPS.BCST (SI), X0, X0
@@ -2400,6 +2419,7 @@ rows1:
 	ADDQ $12, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-12, (R14), AX
@@ -2409,6 +2429,8 @@ rows1:
 // div: n×1
 TEXT nnk_loss__div2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS constants<>+8(SB), X0
 	VDIVPS.BCST (SI), X0, X0
@@ -2419,6 +2441,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-4, (R14), AX
@@ -2432,6 +2455,8 @@ TEXT nnk_species__mul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $0x7, AX
 	KMOVW AX, K2
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VXORPS X0, X0, X0
 	VMOVUPS.Z (CX), K2, X1
@@ -2445,6 +2470,7 @@ rows1:
 	ADDQ $12, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2461,11 +2487,14 @@ TEXT nnk_species__sum8<>(SB), NOSPLIT|NOFRAME, $0
 	KMOVW AX, K2
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), X0, X0
 	ADDQ $16, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	VMOVUPS.Z (DI), K2, X1
@@ -2481,6 +2510,8 @@ TEXT nnk_species__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVUPS (SI), Y3
 	VFMADD231PS.BCST (DX), Y3, Y0
@@ -2490,6 +2521,7 @@ terms1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX
@@ -2505,6 +2537,8 @@ terms1:
 // matmul: n×8 from 3 terms each
 TEXT nnk_species__matmul8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VMULPS.BCST (DX), Y0, Y0
@@ -2521,6 +2555,7 @@ rows1:
 	ADDQ $32, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2533,11 +2568,14 @@ rows1:
 TEXT nnk_hidden__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), Y0, Y0
 	ADDQ $32, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
@@ -2551,6 +2589,8 @@ TEXT nnk_hidden__matmul5<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVUPS (DX), Y4
 	VFMADD231PS.BCST (SI), Y4, Y0
@@ -2561,6 +2601,7 @@ terms1:
 	ADDQ $32, DX
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-32, (R14), AX

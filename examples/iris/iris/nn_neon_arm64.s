@@ -174,26 +174,22 @@ TEXT ·nnForwardNEON(SB), NOSPLIT, $272-24
 	FMOVS F2, 8(R2)
 	RET
 
-TEXT ·nnForwardBatchNEON(SB), 0, $2512-56
+TEXT ·nnForwardBatchNEON(SB), 0, $2512-64
 	NO_LOCAL_POINTERS
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD xs_len+40(FP), R0
-	MOVD R0, 8(R12)
+	MOVD extents+56(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, 256(R12)
 	MOVD $0, R0
-	MOVD R0, 16(R12)
-samples1:
-	MOVD 8(R12), R0
-	CMP $32, R0
-	BLT done2
-	MOVD 16(R12), R0
-	MOVD R0, 256(R12)
+	JMP test2
+loop1:
 	// hidden
 	ADD $320, R12, R0
 	MOVD w+0(FP), R1
 	MOVD xs_base+32(FP), R2
-	MOVD 256(R12), R14
+	MOVD 264(R12), R14
 	MOVD $16, R15
 	MADD R14, R2, R15, R2
 	MOVD w+0(FP), R3
@@ -226,7 +222,7 @@ samples1:
 	ADD $320, R12, R2
 	CALL nnk_species__mul2<>(SB)
 	MOVD ys_base+8(FP), R0
-	MOVD 256(R12), R14
+	MOVD 264(R12), R14
 	MOVD $12, R15
 	MADD R14, R0, R15, R0
 	ADD $448, R12, R1
@@ -235,14 +231,15 @@ samples1:
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD 16(R12), R0
+	MOVD 264(R12), R0
 	ADD $32, R0, R0
-	MOVD R0, 16(R12)
-	MOVD 8(R12), R0
-	SUB $32, R0, R0
-	MOVD R0, 8(R12)
-	JMP samples1
-done2:
+test2:
+	MOVD R0, 264(R12)
+	MOVD 256(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
+	CMP $0, R0
+	BLT loop1
 	RET
 
 TEXT ·nnLossNEON(SB), NOSPLIT, $272-32
@@ -792,26 +789,24 @@ TEXT ·nnGradientNEON(SB), NOSPLIT, $336-40
 	FMOVQ F15, 112(R0)
 	RET
 
-TEXT ·nnGradientBatchNEON(SB), 0, $7312-72
+TEXT ·nnGradientBatchNEON(SB), 0, $7312-80
 	NO_LOCAL_POINTERS
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD xs_len+24(FP), R0
-	MOVD R0, 8(R12)
+	MOVD extents+72(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, 256(R12)
+	MOVD 8(R0), R1
+	MOVD R1, 264(R12)
 	MOVD $0, R0
-	MOVD R0, 16(R12)
-samples1:
-	MOVD 8(R12), R0
-	CMP $32, R0
-	BLT done2
-	MOVD 16(R12), R0
-	MOVD R0, 256(R12)
+	JMP test2
+loop1:
 	// hidden
 	ADD $320, R12, R0
 	MOVD w+0(FP), R1
 	MOVD xs_base+16(FP), R2
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $16, R15
 	MADD R14, R2, R15, R2
 	MOVD w+0(FP), R3
@@ -844,7 +839,7 @@ samples1:
 	// loss
 	ADD $2496, R12, R0
 	MOVD targets_base+40(FP), R1
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $12, R15
 	MADD R14, R1, R15, R1
 	CALL nnk_loss__transpose1<>(SB)
@@ -859,7 +854,7 @@ samples1:
 	// loss (derivative)
 	ADD $1344, R12, R0
 	MOVD targets_base+40(FP), R1
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $12, R15
 	MADD R14, R1, R15, R1
 	CALL nnk_loss__sum4<>(SB)
@@ -895,7 +890,7 @@ samples1:
 	CALL nnk_hidden__sum1<>(SB)
 	MOVD grad+8(FP), R0
 	MOVD xs_base+16(FP), R1
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $16, R15
 	MADD R14, R1, R15, R1
 	ADD $1344, R12, R2
@@ -904,35 +899,39 @@ samples1:
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD 16(R12), R0
+	MOVD 272(R12), R0
 	ADD $32, R0, R0
-	MOVD R0, 16(R12)
-	MOVD 8(R12), R0
-	SUB $32, R0, R0
-	MOVD R0, 8(R12)
-	JMP samples1
-done2:
+test2:
+	MOVD R0, 272(R12)
+	MOVD 256(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
+	CMP $0, R0
+	BLT loop1
 	// species
 	ADD $320, R12, R0
 	MOVD w+0(FP), R1
 	ADD $160, R1, R1
 	CALL nnk_species__transpose3<>(SB)
-samples3:
-	MOVD 8(R12), R0
-	CMP $1, R0
-	BLT done4
+	MOVD 256(R12), R0
+	JMP test4
+loop3:
+	MOVD 264(R12), R0
+	MOVD 272(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
 	CMP $72, R0
 	BLT short5
 	MOVD $72, R0
 short5:
-	MOVD R0, 0(R12)
-	MOVD 16(R12), R0
-	MOVD R0, 256(R12)
+	MOVD R0, 280(R12)
 	// hidden
+	MOVD 280(R12), R0
+	MOVD R0, 0(R12)
 	ADD $448, R12, R0
 	MOVD w+0(FP), R1
 	MOVD xs_base+16(FP), R2
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $16, R15
 	MADD R14, R2, R15, R2
 	MOVD w+0(FP), R3
@@ -961,7 +960,7 @@ short5:
 	// loss
 	ADD $3392, R12, R0
 	MOVD targets_base+40(FP), R1
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $12, R15
 	MADD R14, R1, R15, R1
 	ADD $4224, R12, R2
@@ -973,7 +972,7 @@ short5:
 	// loss (derivative)
 	ADD $3072, R12, R0
 	MOVD targets_base+40(FP), R1
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $12, R15
 	MADD R14, R1, R15, R1
 	CALL nnk_loss__sum6<>(SB)
@@ -986,7 +985,7 @@ short5:
 	ADD $5376, R12, R1
 	ADD $3392, R12, R2
 	MOVD targets_base+40(FP), R3
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $12, R15
 	MADD R14, R3, R15, R3
 	CALL nnk_species__mul6<>(SB)
@@ -1012,7 +1011,7 @@ short5:
 	CALL nnk_hidden__sum2<>(SB)
 	MOVD grad+8(FP), R0
 	MOVD xs_base+16(FP), R1
-	MOVD 256(R12), R14
+	MOVD 272(R12), R14
 	MOVD $16, R15
 	MADD R14, R1, R15, R1
 	ADD $4864, R12, R2
@@ -1021,14 +1020,15 @@ short5:
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD 16(R12), R0
+	MOVD 272(R12), R0
 	ADD $72, R0, R0
-	MOVD R0, 16(R12)
-	MOVD 8(R12), R0
-	SUB $72, R0, R0
-	MOVD R0, 8(R12)
-	JMP samples3
-done4:
+test4:
+	MOVD R0, 272(R12)
+	MOVD 264(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
+	CMP $0, R0
+	BLT loop3
 	RET
 
 // Kernels take their operands in registers, results first, and share the frame of their caller.
@@ -3486,6 +3486,8 @@ rows1:
 // matmul, tanh: n×8 from 4 terms each
 TEXT nnk_hidden__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R1), F0
 	FMOVS 0(R2), F1
@@ -3559,6 +3561,7 @@ rows1:
 	ADD $16, R2, R2
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-32, R15
 	MADD R14, R0, R15, R0
@@ -3570,6 +3573,8 @@ rows1:
 // matmul: n×3 from 8 terms each
 TEXT nnk_species__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R1), F0
 	FMOVS 0(R2), F1
@@ -3603,6 +3608,7 @@ rows1:
 	ADD $32, R2, R2
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-16, R15
 	MADD R14, R0, R15, R0
@@ -3614,6 +3620,8 @@ rows1:
 // maximum: n×1 from 3 terms each
 TEXT nnk_species__maximum3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVS 4(R1), F0
 	VDUP V0.S[0], V0.S4
@@ -3628,6 +3636,7 @@ rows1:
 	ADD $16, R1, R1
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R0, R15, R0
@@ -3639,6 +3648,8 @@ rows1:
 // exp: n×3
 TEXT nnk_species__exp5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R2), F0
 	FMOVS 0(R3), F1
@@ -3690,6 +3701,7 @@ rows1:
 	ADD $4, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-16, R15
 	MADD R14, R0, R15, R0
@@ -3707,6 +3719,8 @@ rows1:
 // sum, log: n×1 from 3 terms each
 TEXT nnk_species__sum7<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVS 4(R2), F0
 	VDUP V0.S[0], V0.S4
@@ -3774,6 +3788,7 @@ rows1:
 	ADD $4, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R0, R15, R0
@@ -3791,6 +3806,8 @@ rows1:
 // sum: n×1 from 3 terms each
 TEXT nnk_loss__sum5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVS 0(R2), F0
 	VDUP V0.S[0], V0.S4
@@ -3828,6 +3845,7 @@ rows1:
 	ADD $4, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R0, R15, R0
@@ -3846,6 +3864,8 @@ rows1:
 TEXT nnk_zeros__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	VEOR V1.B16, V1.B16, V1.B16
 	FMOVS 0(R1), F2
@@ -3855,6 +3875,7 @@ terms1:
 	ADD $4, R1, R1
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R1, R15, R1
@@ -3866,6 +3887,8 @@ terms1:
 // sum: n×1 from 3 terms each
 TEXT nnk_loss__sum6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVS 4(R1), F0
 	VDUP V0.S[0], V0.S4
@@ -3880,6 +3903,7 @@ rows1:
 	ADD $12, R1, R1
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R0, R15, R0
@@ -3891,6 +3915,8 @@ rows1:
 // div: n×1
 TEXT nnk_loss__div2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 32(R13), F0
 	FMOVS 0(R1), F1
@@ -3905,6 +3931,7 @@ rows1:
 	ADD $4, R2, R2
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R0, R15, R0
@@ -3919,6 +3946,8 @@ rows1:
 // mul, sub, add: n×3
 TEXT nnk_species__mul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVD 0(R3), F0
 	FMOVS 8(R3), F1
@@ -3935,6 +3964,7 @@ rows1:
 	ADD $12, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-16, R15
 	MADD R14, R0, R15, R0
@@ -3953,12 +3983,15 @@ rows1:
 TEXT nnk_species__sum8<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVQ 0(R1), F1
 	WORD $0x4e20d420 // VFADD V0.S4, V1.S4, V0.S4
 	ADD $16, R1, R1
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-16, R15
 	MADD R14, R1, R15, R1
@@ -3978,6 +4011,8 @@ TEXT nnk_species__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVQ 0(R1), F4
 	FMOVS 0(R2), F5
@@ -3991,6 +4026,7 @@ terms1:
 	ADD $16, R2, R2
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-32, R15
 	MADD R14, R1, R15, R1
@@ -4014,7 +4050,9 @@ terms1:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	MOVD 0(R12), R9
-terms2:
+	CMP $1, R9
+	BLT done4
+terms3:
 	FMOVQ 0(R1), F2
 	FMOVS 0(R2), F3
 	WORD $0x4f831040 // VFMLA.LANE0 V3.S4, V2.S4, V0.S4
@@ -4023,7 +4061,8 @@ terms2:
 	ADD $32, R1, R1
 	ADD $16, R2, R2
 	SUBS $1, R9
-	BNE terms2
+	BNE terms3
+done4:
 	MOVD 0(R12), R14
 	MOVD $-32, R15
 	MADD R14, R1, R15, R1
@@ -4041,6 +4080,8 @@ terms2:
 // matmul: n×8 from 3 terms each
 TEXT nnk_species__matmul8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R1), F0
 	FMOVS 0(R2), F1
@@ -4073,6 +4114,7 @@ rows1:
 	ADD $32, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-32, R15
 	MADD R14, R0, R15, R0
@@ -4089,6 +4131,8 @@ TEXT nnk_hidden__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVQ 0(R1), F2
 	WORD $0x4e20d440 // VFADD V0.S4, V2.S4, V0.S4
@@ -4097,6 +4141,7 @@ terms1:
 	ADD $32, R1, R1
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-32, R15
 	MADD R14, R1, R15, R1
@@ -4119,6 +4164,8 @@ TEXT nnk_hidden__matmul5<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVQ 0(R2), F8
 	FMOVS 0(R1), F9
@@ -4138,6 +4185,7 @@ terms1:
 	ADD $32, R2, R2
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-16, R15
 	MADD R14, R1, R15, R1

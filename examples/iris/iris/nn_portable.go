@@ -30,7 +30,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_species__mul1(y[:], species_3, species_4)
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [528]float32
 	hidden_1 := scratch[0:256]
 	species_1 := scratch[256:512]
@@ -39,7 +39,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	species_4 := scratch[128:224]
 	species_5 := scratch[0:32]
 	species_6 := scratch[32:128]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__matmul2(hidden_1, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:])
 		// species
@@ -105,7 +105,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul1(g[nn_hidden_weight:], x[:], hidden_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, extents *[2]int) {
 	var scratch [1728]float32
 	hidden_1 := scratch[0:256]
 	species_1 := scratch[256:512]
@@ -121,7 +121,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_d2 := scratch[288:320]
 	species_d1 := scratch[640:736]
 	hidden_d1 := scratch[256:512]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__matmul2(hidden_1, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:])
 		// species
@@ -161,29 +161,29 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_d4 := scratch[768:848]
 	species_d2 := scratch[848:1136]
 	hidden_d2 := scratch[1136:1712]
-	for sample := samples - samples%32; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := extents[0]; sample < extents[1]; sample += 72 {
+		n0 := min(72, extents[1]-sample)
 		// hidden
-		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:], n)
+		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], xs[4*sample:], w[nn_hidden_bias:], n0)
 		// species
-		nnk_species__matmul6(species_8, species_7, hidden_2, w[nn_species_bias:], n)
-		nnk_species__maximum3(species_9, species_8, n)
-		nnk_species__exp5(species_10, species_11, species_8, species_9, n)
-		nnk_species__sum7(species_12, loss_4, species_11, species_9, n)
+		nnk_species__matmul6(species_8, species_7, hidden_2, w[nn_species_bias:], n0)
+		nnk_species__maximum3(species_9, species_8, n0)
+		nnk_species__exp5(species_10, species_11, species_8, species_9, n0)
+		nnk_species__sum7(species_12, loss_4, species_11, species_9, n0)
 		// loss
-		nnk_loss__sum5(loss_5, targets[3*sample:], species_10, loss_4, n)
-		nnk_zeros__sum2(loss[:], loss_5, n)
+		nnk_loss__sum5(loss_5, targets[3*sample:], species_10, loss_4, n0)
+		nnk_zeros__sum2(loss[:], loss_5, n0)
 		// loss (derivative)
-		nnk_loss__sum6(loss_d3, targets[3*sample:], n)
-		nnk_loss__div2(loss_d4, species_12, loss_d3, n)
+		nnk_loss__sum6(loss_d3, targets[3*sample:], n0)
+		nnk_loss__div2(loss_d4, species_12, loss_d3, n0)
 		// species (derivative)
-		nnk_species__mul6(species_d2, species_11, loss_d4, targets[3*sample:], n)
-		nnk_species__sum8(g[nn_species_bias:], species_d2, n)
-		nnk_species__matmul7(g[nn_species_weight:], hidden_2, species_d2, n)
-		nnk_species__matmul8(hidden_d2, w[nn_species_weight:], species_d2, hidden_2, n)
+		nnk_species__mul6(species_d2, species_11, loss_d4, targets[3*sample:], n0)
+		nnk_species__sum8(g[nn_species_bias:], species_d2, n0)
+		nnk_species__matmul7(g[nn_species_weight:], hidden_2, species_d2, n0)
+		nnk_species__matmul8(hidden_d2, w[nn_species_weight:], species_d2, hidden_2, n0)
 		// hidden (derivative)
-		nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d2, n)
-		nnk_hidden__matmul5(g[nn_hidden_weight:], xs[4*sample:], hidden_d2, n)
+		nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d2, n0)
+		nnk_hidden__matmul5(g[nn_hidden_weight:], xs[4*sample:], hidden_d2, n0)
 	}
 }
 

@@ -24,14 +24,14 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_next__mul2(y[1:], x[1:], acceleration_1)
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
 	var scratch [168]float64
 	friction_1 := scratch[0:32]
 	acceleration_1 := scratch[32:64]
 	acceleration_2 := scratch[64:96]
 	acceleration_3 := scratch[96:128]
 	acceleration_4 := scratch[128:160]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// friction
 		nnk_friction__matmul2(friction_1, w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:])
 		// acceleration
@@ -84,7 +84,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_friction__mul1(g[nn_friction_weight:], hidden_1, acceleration_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
 	var scratch [872]float64
 	hidden_1 := scratch[0:288]
 	acceleration_1 := scratch[288:360]
@@ -95,28 +95,28 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	loss_2 := scratch[360:432]
 	acceleration_d1 := scratch[360:432]
 	hidden_d1 := scratch[432:720]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// hidden
-		nnk_hidden__tanh2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], n)
+		nnk_hidden__tanh2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], n0)
 		// friction
-		nnk_friction__matmul4(acceleration_1, acceleration_2, next_1, w[nn_friction_weight:], hidden_1, xs[2*sample:], xs[2*sample+1:], w[nn_acceleration_gravity:], w[nn_friction_bias:], n)
+		nnk_friction__matmul4(acceleration_1, acceleration_2, next_1, w[nn_friction_weight:], hidden_1, xs[2*sample:], xs[2*sample+1:], w[nn_acceleration_gravity:], w[nn_friction_bias:], n0)
 		// next
-		nnk_next__mul4(next_1[1:], xs[2*sample+1:], acceleration_2, n)
+		nnk_next__mul4(next_1[1:], xs[2*sample+1:], acceleration_2, n0)
 		// loss
-		nnk_loss__sub2(loss_1, loss_d1, next_1, targets[2*sample:], n)
-		nnk_loss__matmul3(loss_2, loss_1, n)
-		nnk_zeros__matmul1(loss[:], loss_2, n)
+		nnk_loss__sub2(loss_1, loss_d1, next_1, targets[2*sample:], n0)
+		nnk_loss__matmul3(loss_2, loss_1, n0)
+		nnk_zeros__matmul1(loss[:], loss_2, n0)
 		// acceleration (derivative)
-		nnk_acceleration__mul2(acceleration_d1, loss_d1[1:], loss_d1, n)
-		nnk_acceleration__matmul1(g[nn_acceleration_gravity:], acceleration_1, acceleration_d1, n)
+		nnk_acceleration__mul2(acceleration_d1, loss_d1[1:], loss_d1, n0)
+		nnk_acceleration__matmul1(g[nn_acceleration_gravity:], acceleration_1, acceleration_d1, n0)
 		// friction (derivative)
-		nnk_friction__sum1(g[nn_friction_bias:], acceleration_d1, n)
-		nnk_friction__matmul5(g[nn_friction_weight:], hidden_1, acceleration_d1, n)
+		nnk_friction__sum1(g[nn_friction_bias:], acceleration_d1, n0)
+		nnk_friction__matmul5(g[nn_friction_weight:], hidden_1, acceleration_d1, n0)
 		// hidden (derivative)
-		nnk_hidden__mul2(hidden_d1, w[nn_friction_weight:], acceleration_d1, hidden_1, n)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n)
-		nnk_hidden__matmul1(g[nn_hidden_weight:], xs[2*sample+1:], hidden_d1, n)
+		nnk_hidden__mul2(hidden_d1, w[nn_friction_weight:], acceleration_d1, hidden_1, n0)
+		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n0)
+		nnk_hidden__matmul1(g[nn_hidden_weight:], xs[2*sample+1:], hidden_d1, n0)
 	}
 }
 

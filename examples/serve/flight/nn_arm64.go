@@ -13,8 +13,8 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	nnForwardNEON(w, y, x)
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
-	nnForwardBatchNEON(w, ys, xs)
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
+	nnForwardBatchNEON(w, ys, xs, extents)
 }
 
 func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float32) {
@@ -25,8 +25,8 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	nnGradientNEON(w, g, x, target, loss)
 }
 
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
-	nnGradientBatchNEON(w, g, xs, targets, loss)
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[1]int) {
+	nnGradientBatchNEON(w, g, xs, targets, loss, extents)
 }
 
 func nnJacobianX(w *Weights, j *[NumOutputs]Input, y *Output, x *Input) {
@@ -41,7 +41,7 @@ func nnJacobianW(w *Weights, j []Weights, y *Output, x *Input) {
 func nnForwardNEON(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchNEON(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchNEON(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 //go:noescape
 func nnLossNEON(w *Weights, x *Input, target *Output, loss *[1]float32)
@@ -50,7 +50,7 @@ func nnLossNEON(w *Weights, x *Input, target *Output, loss *[1]float32)
 func nnGradientNEON(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
 //go:noescape
-func nnGradientBatchNEON(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
+func nnGradientBatchNEON(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[1]int)
 
 //go:noescape
 func nnJacobianXNEON(w *Weights, j *[NumOutputs]Input, y *Output, x *Input)

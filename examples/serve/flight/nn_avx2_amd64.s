@@ -182,34 +182,35 @@ TEXT ·nnForwardAVX2(SB), NOSPLIT, $336-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $7504-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $7504-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	// head
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $1344, SI
 	CALL nnk_head__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// throw_scaled
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ xs_base+32(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, SI
 	MOVQ w+0(FP), DX
 	ADDQ $1536, DX
@@ -233,7 +234,7 @@ short3:
 	CALL nnk_hidden2__matmul2<>(SB)
 	// head
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $8, 256(R14), AX
+	IMUL3Q $8, 264(R14), AX
 	ADDQ AX, DI
 	LEAQ 320(R14), SI
 	LEAQ 4288(R14), DX
@@ -248,14 +249,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -958,14 +959,13 @@ TEXT ·nnGradientAVX2(SB), 0, $464-40
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientBatchAVX2(SB), 0, $17744-72
+TEXT ·nnGradientBatchAVX2(SB), 0, $17744-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+72(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	// head
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
@@ -976,21 +976,23 @@ TEXT ·nnGradientBatchAVX2(SB), 0, $17744-72
 	MOVQ w+0(FP), SI
 	ADDQ $256, SI
 	CALL nnk_hidden2__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// throw_scaled
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 1472(R14), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, SI
 	MOVQ w+0(FP), DX
 	ADDQ $1536, DX
@@ -1024,7 +1026,7 @@ short3:
 	MOVQ w+0(FP), R9
 	ADDQ $1472, R9
 	MOVQ targets_base+40(FP), R10
-	IMUL3Q $8, 256(R14), AX
+	IMUL3Q $8, 264(R14), AX
 	ADDQ AX, R10
 	CALL nnk_head__matmul6<>(SB)
 	// head (derivative)
@@ -1079,14 +1081,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-72, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -2383,6 +2385,8 @@ rows1:
 // div: n×3
 TEXT nnk_throw_scaled__div2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD (SI), X0
 	VMOVSS 8(SI), X1
@@ -2394,6 +2398,7 @@ rows1:
 	ADDQ $12, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-12, (R14), AX
@@ -2403,6 +2408,8 @@ rows1:
 // matmul, tanh: n×16 from 3 terms each
 TEXT nnk_hidden1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -2458,6 +2465,7 @@ rows1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2467,6 +2475,8 @@ rows1:
 // matmul, tanh: n×16 from 16 terms each
 TEXT nnk_hidden2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -2567,6 +2577,7 @@ rows1:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -2576,6 +2587,8 @@ rows1:
 // matmul: n×2 from 16 terms each
 TEXT nnk_head__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD (SI), X0
 	VBROADCASTSS (DX), X1
@@ -2637,6 +2650,7 @@ rows1:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -2702,6 +2716,8 @@ lanes2:
 // matmul: n×2 from 16 terms each
 TEXT nnk_head__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD (DX), X0
 	VBROADCASTSS (CX), X1
@@ -2774,6 +2790,7 @@ rows1:
 	ADDQ $8, R10
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -2788,12 +2805,15 @@ rows1:
 TEXT nnk_head__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVSD (SI), X1
 	VADDPS X0, X1, X0
 	ADDQ $8, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, SI
 	VMOVSD (DI), X1
@@ -2809,6 +2829,8 @@ rows1:
 lanes2:
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done4
 terms3:
 	VBROADCASTSS (SI), Y1
 	VMULPS (DX), Y1, Y2
@@ -2820,6 +2842,7 @@ terms3:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ terms3
+done4:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-64, (R14), AX
@@ -2839,6 +2862,8 @@ terms3:
 // matmul: n×1 from 2 terms each
 TEXT nnk_loss__matmul3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VMULPS X0, X0, X0
@@ -2849,6 +2874,7 @@ rows1:
 	ADDQ $8, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -2859,12 +2885,15 @@ rows1:
 TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VBROADCASTSS (SI), X1
 	VFMADD231PS constants<>+352(SB), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
@@ -2875,6 +2904,8 @@ terms1:
 // matmul: n×16 from 2 terms each
 TEXT nnk_head__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y1
@@ -2905,6 +2936,7 @@ rows1:
 	ADDQ $64, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -2918,12 +2950,15 @@ TEXT nnk_hidden2__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), Y0, Y0
 	VADDPS 32(SI), Y1, Y1
 	ADDQ $64, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
@@ -2940,6 +2975,8 @@ rows1:
 lanes2:
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done4
 terms3:
 	VBROADCASTSS (DX), Y1
 	VMOVUPS (SI), Y2
@@ -2952,6 +2989,7 @@ terms3:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ terms3
+done4:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-64, (R14), AX
@@ -2971,6 +3009,8 @@ terms3:
 // matmul: n×16 from 16 terms each
 TEXT nnk_hidden2__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y1
@@ -3049,6 +3089,7 @@ rows1:
 	ADDQ $64, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -3065,6 +3106,8 @@ rows1:
 lanes2:
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done4
 terms3:
 	VBROADCASTSS (DX), Y1
 	VMOVUPS (SI), Y2
@@ -3077,6 +3120,7 @@ terms3:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms3
+done4:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX

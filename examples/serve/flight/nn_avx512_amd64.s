@@ -125,34 +125,35 @@ TEXT ·nnForwardAVX512(SB), NOSPLIT, $336-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX512(SB), 0, $7504-56
+TEXT ·nnForwardBatchAVX512(SB), 0, $7504-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	// head
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $1344, SI
 	CALL nnk_head__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// throw_scaled
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ xs_base+32(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, SI
 	MOVQ w+0(FP), DX
 	ADDQ $1536, DX
@@ -176,7 +177,7 @@ short3:
 	CALL nnk_hidden2__matmul2<>(SB)
 	// head
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $8, 256(R14), AX
+	IMUL3Q $8, 264(R14), AX
 	ADDQ AX, DI
 	LEAQ 320(R14), SI
 	LEAQ 4288(R14), DX
@@ -191,14 +192,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -656,14 +657,13 @@ TEXT ·nnGradientAVX512(SB), 0, $464-40
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientBatchAVX512(SB), 0, $17744-72
+TEXT ·nnGradientBatchAVX512(SB), 0, $17744-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+72(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	// head
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
@@ -674,21 +674,23 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $17744-72
 	MOVQ w+0(FP), SI
 	ADDQ $256, SI
 	CALL nnk_hidden2__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// throw_scaled
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 1472(R14), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, SI
 	MOVQ w+0(FP), DX
 	ADDQ $1536, DX
@@ -722,7 +724,7 @@ short3:
 	MOVQ w+0(FP), R9
 	ADDQ $1472, R9
 	MOVQ targets_base+40(FP), R10
-	IMUL3Q $8, 256(R14), AX
+	IMUL3Q $8, 264(R14), AX
 	ADDQ AX, R10
 	CALL nnk_head__matmul6<>(SB)
 	// head (derivative)
@@ -777,14 +779,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-72, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -1643,6 +1645,8 @@ TEXT nnk_throw_scaled__div2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL $0x7, AX
 	KMOVW AX, K2
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS.Z (SI), K2, X0
 	VSUBPS (DX), X0, X0
@@ -1652,6 +1656,7 @@ rows1:
 	ADDQ $12, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-12, (R14), AX
@@ -1661,6 +1666,8 @@ rows1:
 // matmul, tanh: n×16 from 3 terms each
 TEXT nnk_hidden1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Z0
 	VBROADCASTSS (DX), Z1
@@ -1691,6 +1698,7 @@ rows1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -1700,6 +1708,8 @@ rows1:
 // matmul, tanh: n×16 from 16 terms each
 TEXT nnk_hidden2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Z0
 	VBROADCASTSS (DX), Z1
@@ -1759,6 +1769,7 @@ rows1:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -1768,6 +1779,8 @@ rows1:
 // matmul: n×2 from 16 terms each
 TEXT nnk_head__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD (SI), X0
 	VMOVSD (R8), X1
@@ -1813,6 +1826,7 @@ rows1:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -1922,6 +1936,8 @@ TEXT nnk_hidden2__transpose1<>(SB), NOSPLIT|NOFRAME, $0
 // matmul: n×2 from 16 terms each
 TEXT nnk_head__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVSD (DX), X0
 	VMOVSD (R9), X1
@@ -1978,6 +1994,7 @@ rows1:
 	ADDQ $8, R10
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -1992,12 +2009,15 @@ rows1:
 TEXT nnk_head__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVSD (SI), X1
 	VADDPS X0, X1, X0
 	ADDQ $8, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, SI
 	VMOVSD (DI), X1
@@ -2011,6 +2031,8 @@ TEXT nnk_head__sum2<>(SB), NOSPLIT|NOFRAME, $0
 rows1:
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done3
 terms2:
 	VBROADCASTSS (SI), Z1
 	VMULPS (DX), Z1, Z2
@@ -2022,6 +2044,7 @@ terms2:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ terms2
+done3:
 	IMUL3Q $-8, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-64, (R14), AX
@@ -2037,6 +2060,8 @@ terms2:
 // matmul: n×1 from 2 terms each
 TEXT nnk_loss__matmul3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VMULPS X0, X0, X0
@@ -2047,6 +2072,7 @@ rows1:
 	ADDQ $8, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -2057,12 +2083,15 @@ rows1:
 TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VBROADCASTSS constants<>+44(SB), X1
 	VFMADD231PS.BCST (SI), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
@@ -2073,6 +2102,8 @@ terms1:
 // matmul: n×16 from 2 terms each
 TEXT nnk_head__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Z0
 	VMULPS.BCST (DX), Z0, Z0
@@ -2092,6 +2123,7 @@ rows1:
 	ADDQ $64, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-8, (R14), AX
@@ -2104,11 +2136,14 @@ rows1:
 TEXT nnk_hidden2__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), Z0, Z0
 	ADDQ $64, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Z0, Z0
@@ -2124,6 +2159,8 @@ rows1:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done3
 terms2:
 	VMOVUPS (SI), Z4
 	VMULPS.BCST (DX), Z4, Z5
@@ -2147,6 +2184,7 @@ terms2:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ terms2
+done3:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-64, (R14), AX
@@ -2168,6 +2206,8 @@ terms2:
 // matmul: n×16 from 16 terms each
 TEXT nnk_hidden2__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Z0
 	VMULPS.BCST (DX), Z0, Z0
@@ -2218,6 +2258,7 @@ rows1:
 	ADDQ $64, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -2232,6 +2273,8 @@ TEXT nnk_hidden1__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVUPS (SI), Z3
 	VMULPS.BCST (DX), Z3, Z4
@@ -2251,6 +2294,7 @@ terms1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX

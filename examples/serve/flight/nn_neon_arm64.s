@@ -403,35 +403,37 @@ TEXT ·nnForwardNEON(SB), NOSPLIT, $336-24
 	FMOVD F2, 0(R2)
 	RET
 
-TEXT ·nnForwardBatchNEON(SB), 0, $7504-56
+TEXT ·nnForwardBatchNEON(SB), 0, $7504-64
 	NO_LOCAL_POINTERS
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD xs_len+40(FP), R0
-	MOVD R0, 8(R12)
-	MOVD $0, R0
-	MOVD R0, 16(R12)
+	MOVD extents+56(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, 256(R12)
 	// head
 	ADD $320, R12, R0
 	MOVD w+0(FP), R1
 	ADD $1344, R1, R1
 	CALL nnk_head__transpose1<>(SB)
-samples1:
-	MOVD 8(R12), R0
-	CMP $1, R0
-	BLT done2
+	MOVD $0, R0
+	JMP test2
+loop1:
+	MOVD 256(R12), R0
+	MOVD 264(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
 	CMP $48, R0
 	BLT short3
 	MOVD $48, R0
 short3:
-	MOVD R0, 0(R12)
-	MOVD 16(R12), R0
-	MOVD R0, 256(R12)
+	MOVD R0, 272(R12)
 	// throw_scaled
+	MOVD 272(R12), R0
+	MOVD R0, 0(R12)
 	ADD $448, R12, R0
 	MOVD xs_base+32(FP), R1
-	MOVD 256(R12), R14
+	MOVD 264(R12), R14
 	MOVD $12, R15
 	MADD R14, R1, R15, R1
 	MOVD w+0(FP), R2
@@ -456,7 +458,7 @@ short3:
 	CALL nnk_hidden2__matmul2<>(SB)
 	// head
 	MOVD ys_base+8(FP), R0
-	MOVD 256(R12), R14
+	MOVD 264(R12), R14
 	MOVD $8, R15
 	MADD R14, R0, R15, R0
 	ADD $320, R12, R1
@@ -472,14 +474,15 @@ short3:
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD 16(R12), R0
+	MOVD 264(R12), R0
 	ADD $48, R0, R0
-	MOVD R0, 16(R12)
-	MOVD 8(R12), R0
-	SUB $48, R0, R0
-	MOVD R0, 8(R12)
-	JMP samples1
-done2:
+test2:
+	MOVD R0, 264(R12)
+	MOVD 256(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
+	CMP $0, R0
+	BLT loop1
 	RET
 
 TEXT ·nnLossNEON(SB), NOSPLIT, $336-32
@@ -1932,15 +1935,14 @@ TEXT ·nnGradientNEON(SB), 0, $464-40
 	FMOVQ F4, 176(R0)
 	RET
 
-TEXT ·nnGradientBatchNEON(SB), 0, $17744-72
+TEXT ·nnGradientBatchNEON(SB), 0, $17744-80
 	NO_LOCAL_POINTERS
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD xs_len+24(FP), R0
-	MOVD R0, 8(R12)
-	MOVD $0, R0
-	MOVD R0, 16(R12)
+	MOVD extents+72(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, 256(R12)
 	// head
 	ADD $320, R12, R0
 	MOVD w+0(FP), R1
@@ -1951,21 +1953,24 @@ TEXT ·nnGradientBatchNEON(SB), 0, $17744-72
 	MOVD w+0(FP), R1
 	ADD $256, R1, R1
 	CALL nnk_hidden2__transpose1<>(SB)
-samples1:
-	MOVD 8(R12), R0
-	CMP $1, R0
-	BLT done2
+	MOVD $0, R0
+	JMP test2
+loop1:
+	MOVD 256(R12), R0
+	MOVD 264(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
 	CMP $72, R0
 	BLT short3
 	MOVD $72, R0
 short3:
-	MOVD R0, 0(R12)
-	MOVD 16(R12), R0
-	MOVD R0, 256(R12)
+	MOVD R0, 272(R12)
 	// throw_scaled
+	MOVD 272(R12), R0
+	MOVD R0, 0(R12)
 	ADD $1472, R12, R0
 	MOVD xs_base+16(FP), R1
-	MOVD 256(R12), R14
+	MOVD 264(R12), R14
 	MOVD $12, R15
 	MADD R14, R1, R15, R1
 	MOVD w+0(FP), R2
@@ -2000,7 +2005,7 @@ short3:
 	MOVD w+0(FP), R6
 	ADD $1472, R6, R6
 	MOVD targets_base+40(FP), R7
-	MOVD 256(R12), R14
+	MOVD 264(R12), R14
 	MOVD $8, R15
 	MADD R14, R7, R15, R7
 	CALL nnk_head__matmul6<>(SB)
@@ -2056,14 +2061,15 @@ short3:
 	MOVD $constants<>(SB), R13
 	ADD $71, RSP, R12
 	AND $~63, R12
-	MOVD 16(R12), R0
+	MOVD 264(R12), R0
 	ADD $72, R0, R0
-	MOVD R0, 16(R12)
-	MOVD 8(R12), R0
-	SUB $72, R0, R0
-	MOVD R0, 8(R12)
-	JMP samples1
-done2:
+test2:
+	MOVD R0, 264(R12)
+	MOVD 256(R12), R14
+	MOVD $-1, R15
+	MADD R14, R0, R15, R0
+	CMP $0, R0
+	BLT loop1
 	RET
 
 TEXT ·nnJacobianXNEON(SB), 0, $784-32
@@ -3029,6 +3035,8 @@ rows1:
 // div: n×3
 TEXT nnk_throw_scaled__div2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVD 0(R1), F0
 	FMOVS 8(R1), F1
@@ -3042,6 +3050,7 @@ rows1:
 	ADD $12, R1, R1
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-16, R15
 	MADD R14, R0, R15, R0
@@ -3053,6 +3062,8 @@ rows1:
 // matmul, tanh: n×16 from 3 terms each
 TEXT nnk_hidden1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R1), F0
 	FMOVS 0(R2), F1
@@ -3177,6 +3188,7 @@ rows1:
 	ADD $16, R2, R2
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R0, R15, R0
@@ -3188,6 +3200,8 @@ rows1:
 // matmul, tanh: n×16 from 16 terms each
 TEXT nnk_hidden2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R3), F0
 	FMOVQ 16(R3), F1
@@ -3198,7 +3212,7 @@ rows1:
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD $2, R10
-terms2:
+terms3:
 	FMOVQ 0(R1), F8
 	FMOVS 0(R2), F9
 	WORD $0x4f891100 // VFMLA.LANE0 V9.S4, V8.S4, V0.S4
@@ -3256,7 +3270,7 @@ terms2:
 	ADD $384, R1, R1
 	ADD $24, R2, R2
 	SUBS $1, R10
-	BNE terms2
+	BNE terms3
 	FMOVQ 0(R1), F8
 	FMOVS 0(R2), F9
 	WORD $0x4f891100 // VFMLA.LANE0 V9.S4, V8.S4, V0.S4
@@ -3390,6 +3404,7 @@ terms2:
 	ADD $16, R2, R2
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R0, R15, R0
@@ -3401,6 +3416,8 @@ terms2:
 // matmul: n×2 from 16 terms each
 TEXT nnk_head__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVD 0(R1), F0
 	FMOVS 0(R2), F1
@@ -3465,6 +3482,7 @@ rows1:
 	ADD $64, R2, R2
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-8, R15
 	MADD R14, R0, R15, R0
@@ -3508,6 +3526,8 @@ lanes2:
 // matmul: n×2 from 16 terms each
 TEXT nnk_head__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVD 0(R2), F0
 	FMOVS 0(R3), F1
@@ -3585,6 +3605,7 @@ rows1:
 	ADD $8, R7, R7
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-8, R15
 	MADD R14, R0, R15, R0
@@ -3603,12 +3624,15 @@ rows1:
 TEXT nnk_head__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVD 0(R1), F1
 	WORD $0x4e20d420 // VFADD V0.S4, V1.S4, V0.S4
 	ADD $8, R1, R1
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-8, R15
 	MADD R14, R1, R15, R1
@@ -3626,6 +3650,8 @@ lanes1:
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done3
 terms2:
 	FMOVQ 0(R2), F4
 	FMOVS 0(R1), F5
@@ -3654,6 +3680,7 @@ terms2:
 	ADD $64, R2, R2
 	SUBS $1, R9
 	BNE terms2
+done3:
 	MOVD 0(R12), R14
 	MOVD $-8, R15
 	MADD R14, R1, R15, R1
@@ -3681,6 +3708,8 @@ terms2:
 // matmul: n×1 from 2 terms each
 TEXT nnk_loss__matmul3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVS 0(R1), F0
 	VDUP V0.S[0], V0.S4
@@ -3694,6 +3723,7 @@ rows1:
 	ADD $8, R1, R1
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R0, R15, R0
@@ -3706,6 +3736,8 @@ rows1:
 TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V0.B16, V0.B16, V0.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVQ 176(R13), F1
 	FMOVS 0(R1), F2
@@ -3713,6 +3745,7 @@ terms1:
 	ADD $4, R1, R1
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-4, R15
 	MADD R14, R1, R15, R1
@@ -3724,6 +3757,8 @@ terms1:
 // matmul: n×16 from 2 terms each
 TEXT nnk_head__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	FMOVQ 0(R1), F0
 	FMOVS 0(R2), F1
@@ -3786,6 +3821,7 @@ rows1:
 	ADD $64, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R0, R15, R0
@@ -3804,6 +3840,8 @@ TEXT nnk_hidden2__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 terms1:
 	FMOVQ 0(R1), F4
 	WORD $0x4e20d480 // VFADD V0.S4, V4.S4, V0.S4
@@ -3816,6 +3854,7 @@ terms1:
 	ADD $64, R1, R1
 	SUBS $1, R9
 	BNE terms1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R1, R15, R1
@@ -3844,6 +3883,8 @@ lanes2:
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done4
 terms3:
 	FMOVS 0(R2), F4
 	VDUP V4.S[0], V4.S4
@@ -3872,6 +3913,7 @@ terms3:
 	ADD $64, R2, R2
 	SUBS $1, R9
 	BNE terms3
+done4:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R1, R15, R1
@@ -3904,6 +3946,8 @@ terms3:
 // matmul: n×16 from 16 terms each
 TEXT nnk_hidden2__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done2
 rows1:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
@@ -3914,7 +3958,7 @@ rows1:
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD $2, R10
-terms2:
+terms3:
 	FMOVQ 0(R1), F8
 	FMOVS 0(R2), F9
 	WORD $0x4f891100 // VFMLA.LANE0 V9.S4, V8.S4, V0.S4
@@ -3972,7 +4016,7 @@ terms2:
 	ADD $384, R1, R1
 	ADD $24, R2, R2
 	SUBS $1, R10
-	BNE terms2
+	BNE terms3
 	FMOVQ 0(R1), F8
 	FMOVS 0(R2), F9
 	WORD $0x4f891100 // VFMLA.LANE0 V9.S4, V8.S4, V0.S4
@@ -4056,6 +4100,7 @@ terms2:
 	ADD $64, R3, R3
 	SUBS $1, R9
 	BNE rows1
+done2:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R0, R15, R0
@@ -4076,6 +4121,8 @@ rows1:
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD 0(R12), R9
+	CMP $1, R9
+	BLT done3
 terms2:
 	FMOVS 0(R2), F4
 	VDUP V4.S[0], V4.S4
@@ -4104,6 +4151,7 @@ terms2:
 	ADD $16, R2, R2
 	SUBS $1, R9
 	BNE terms2
+done3:
 	MOVD 0(R12), R14
 	MOVD $-64, R15
 	MADD R14, R1, R15, R1

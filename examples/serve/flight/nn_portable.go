@@ -32,7 +32,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_head__matmul1(y[:], hidden2_1, w[nn_head_weight:], w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [1776]float32
 	// head
 	head_1 := scratch[0:32]
@@ -40,16 +40,16 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	throw_scaled_1 := scratch[32:224]
 	hidden1_1 := scratch[224:992]
 	hidden2_1 := scratch[992:1760]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// throw_scaled
-		nnk_throw_scaled__div2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
+		nnk_throw_scaled__div2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n0)
 		// hidden1
-		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], throw_scaled_1, w[nn_hidden1_bias:], n)
+		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], throw_scaled_1, w[nn_hidden1_bias:], n0)
 		// hidden2
-		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n)
+		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n0)
 		// head
-		nnk_head__matmul2(ys[2*sample:], head_1, hidden2_1, w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], n)
+		nnk_head__matmul2(ys[2*sample:], head_1, hidden2_1, w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], n0)
 	}
 }
 
@@ -103,7 +103,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden1__mul1(g[nn_hidden1_weight:], hidden1_d1, throw_scaled_1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, extents *[1]int) {
 	var scratch [4336]float32
 	// head
 	head_1 := scratch[0:32]
@@ -119,31 +119,31 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_2 := scratch[3168:3248]
 	hidden2_d2 := scratch[3168:4320]
 	hidden1_d1 := scratch[1728:2880]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// throw_scaled
-		nnk_throw_scaled__div2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n)
+		nnk_throw_scaled__div2(throw_scaled_1, xs[3*sample:], w[nn_throw_scaled_offset:], w[nn_throw_scaled_scale:], n0)
 		// hidden1
-		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], throw_scaled_1, w[nn_hidden1_bias:], n)
+		nnk_hidden1__matmul2(hidden1_1, w[nn_hidden1_weight:], throw_scaled_1, w[nn_hidden1_bias:], n0)
 		// hidden2
-		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n)
+		nnk_hidden2__matmul2(hidden2_1, w[nn_hidden2_weight:], hidden1_1, w[nn_hidden2_bias:], n0)
 		// head
-		nnk_head__matmul6(loss_1, landing_d1, head_1, hidden2_1, w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], targets[2*sample:], n)
+		nnk_head__matmul6(loss_1, landing_d1, head_1, hidden2_1, w[nn_landing_offset:], w[nn_landing_scale:], w[nn_head_bias:], targets[2*sample:], n0)
 		// head (derivative)
-		nnk_head__sum1(g[nn_head_bias:], landing_d1, n)
-		nnk_head__sum2(g[nn_head_weight:], landing_d1, hidden2_1, n)
+		nnk_head__sum1(g[nn_head_bias:], landing_d1, n0)
+		nnk_head__sum2(g[nn_head_weight:], landing_d1, hidden2_1, n0)
 		// loss
-		nnk_loss__matmul3(loss_2, loss_1, n)
-		nnk_zeros__matmul1(loss[:], loss_2, n)
+		nnk_loss__matmul3(loss_2, loss_1, n0)
+		nnk_zeros__matmul1(loss[:], loss_2, n0)
 		// head (derivative)
-		nnk_head__matmul7(hidden2_d2, w[nn_head_weight:], landing_d1, hidden2_1, n)
+		nnk_head__matmul7(hidden2_d2, w[nn_head_weight:], landing_d1, hidden2_1, n0)
 		// hidden2 (derivative)
-		nnk_hidden2__sum1(g[nn_hidden2_bias:], hidden2_d2, n)
-		nnk_hidden2__sum2(g[nn_hidden2_weight:], hidden2_d2, hidden1_1, n)
-		nnk_hidden2__matmul4(hidden1_d1, hidden2_d1, hidden2_d2, hidden1_1, n)
+		nnk_hidden2__sum1(g[nn_hidden2_bias:], hidden2_d2, n0)
+		nnk_hidden2__sum2(g[nn_hidden2_weight:], hidden2_d2, hidden1_1, n0)
+		nnk_hidden2__matmul4(hidden1_d1, hidden2_d1, hidden2_d2, hidden1_1, n0)
 		// hidden1 (derivative)
-		nnk_hidden2__sum1(g[nn_hidden1_bias:], hidden1_d1, n)
-		nnk_hidden1__sum1(g[nn_hidden1_weight:], hidden1_d1, throw_scaled_1, n)
+		nnk_hidden2__sum1(g[nn_hidden1_bias:], hidden1_d1, n0)
+		nnk_hidden1__sum1(g[nn_hidden1_weight:], hidden1_d1, throw_scaled_1, n0)
 	}
 }
 

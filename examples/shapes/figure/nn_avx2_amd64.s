@@ -61,85 +61,86 @@ TEXT ·nnForwardAVX2(SB), 0, $8272-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchWithAVX2(SB), 0, $400-64
+TEXT ·nnForwardBatchWithAVX2(SB), 0, $400-72
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	VLDMXCSR constants<>+512(SB)
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// edges
-	MOVQ scratch+56(FP), DI
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
+	MOVQ scratch+64(FP), DI
 	MOVQ w+0(FP), SI
 	ADDQ $8256, SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $1024, 256(R14), AX
+	IMUL3Q $1024, 264(R14), AX
 	ADDQ AX, DX
 	CALL nnk_edges__matmul2<>(SB)
 	// coarse
-	MOVQ scratch+56(FP), DI
+	MOVQ scratch+64(FP), DI
 	ADDQ $301056, DI
 	MOVQ w+0(FP), SI
 	ADDQ $8544, SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), DX
 	CALL nnk_coarse__maximum2<>(SB)
 	// parts
-	MOVQ scratch+56(FP), DI
+	MOVQ scratch+64(FP), DI
 	MOVQ w+0(FP), SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), DX
 	ADDQ $301056, DX
 	CALL nnk_parts__matmul2<>(SB)
 	// anywhere
-	MOVQ scratch+56(FP), DI
+	MOVQ scratch+64(FP), DI
 	ADDQ $49152, DI
 	MOVQ w+0(FP), SI
 	ADDQ $8192, SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), DX
 	CALL nnk_anywhere__maximum2<>(SB)
 	// figure
-	MOVQ scratch+56(FP), DI
+	MOVQ scratch+64(FP), DI
 	MOVQ w+0(FP), SI
 	ADDQ $8576, SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), DX
 	ADDQ $49152, DX
 	MOVQ w+0(FP), CX
 	ADDQ $8832, CX
 	CALL nnk_figure__matmul2<>(SB)
-	MOVQ scratch+56(FP), DI
+	MOVQ scratch+64(FP), DI
 	ADDQ $768, DI
-	MOVQ scratch+56(FP), SI
+	MOVQ scratch+64(FP), SI
 	CALL nnk_figure__maximum2<>(SB)
-	MOVQ scratch+56(FP), DI
+	MOVQ scratch+64(FP), DI
 	ADDQ $960, DI
-	MOVQ scratch+56(FP), SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), SI
+	MOVQ scratch+64(FP), DX
 	ADDQ $768, DX
 	CALL nnk_figure__exp2<>(SB)
-	MOVQ scratch+56(FP), DI
-	MOVQ scratch+56(FP), SI
+	MOVQ scratch+64(FP), DI
+	MOVQ scratch+64(FP), SI
 	ADDQ $960, SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), DX
 	ADDQ $768, DX
 	CALL nnk_figure__sum2<>(SB)
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 264(R14), AX
 	ADDQ AX, DI
-	MOVQ scratch+56(FP), SI
+	MOVQ scratch+64(FP), SI
 	ADDQ $960, SI
-	MOVQ scratch+56(FP), DX
+	MOVQ scratch+64(FP), DX
 	CALL nnk_figure__mul2<>(SB)
 	VLDMXCSR constants<>+516(SB)
 	VZEROUPPER
@@ -147,14 +148,14 @@ short3:
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
 	VLDMXCSR constants<>+512(SB)
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VLDMXCSR constants<>+516(SB)
 	VZEROUPPER
 	RET
@@ -651,9 +652,9 @@ planes1:
 	MOVQ $14, R8
 planes2:
 	MOVQ (R14), R12
-rows3:
 	CMPQ R12, $12
 	JLT done4
+rows3:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
 	VMULPS Y1, Y0, Y1
@@ -894,11 +895,13 @@ rows3:
 	ADDQ $75264, DI
 	ADDQ $12288, DX
 	ADDQ $-12, R12
+	CMPQ R12, $12
+	JLT done4
 	JMP rows3
 done4:
-rows5:
 	CMPQ R12, $4
 	JLT done6
+rows5:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
 	VMULPS Y1, Y0, Y1
@@ -991,11 +994,13 @@ rows5:
 	ADDQ $25088, DI
 	ADDQ $4096, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done6
 	JMP rows5
 done6:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y0
 	VBROADCASTSS 4(DX), Y1
@@ -1018,8 +1023,8 @@ rows7:
 	VMOVUPS Y0, (DI)
 	ADDQ $6272, DI
 	ADDQ $1024, DX
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-6272, (R14), AX
 	ADDQ AX, DI
@@ -1041,9 +1046,9 @@ planes1:
 	MOVQ $7, R8
 planes2:
 	MOVQ (R14), R12
-rows3:
 	CMPQ R12, $2
 	JLT done4
+rows3:
 	VMOVUPS (SI), Y0
 	VADDPS (DX), Y0, Y1
 	VADDPS 6272(DX), Y0, Y2
@@ -1085,11 +1090,13 @@ rows3:
 	ADDQ $3136, DI
 	ADDQ $12544, DX
 	ADDQ $-2, R12
+	CMPQ R12, $2
+	JLT done4
 	JMP rows3
 done4:
-rows5:
 	CMPQ R12, $1
 	JLT done6
+rows5:
 	VMOVUPS (SI), Y0
 	VADDPS (DX), Y0, Y1
 	VXORPS X2, X2, X2
@@ -1112,8 +1119,8 @@ rows5:
 	VMOVUPS Y1, (DI)
 	ADDQ $1568, DI
 	ADDQ $6272, DX
-	ADDQ $-1, R12
-	JMP rows5
+	DECQ R12
+	JNZ rows5
 done6:
 	IMUL3Q $-1568, (R14), AX
 	ADDQ AX, DI
@@ -1135,9 +1142,9 @@ planes1:
 	MOVQ $4, R8
 planes2:
 	MOVQ (R14), R12
-rows3:
 	CMPQ R12, $6
 	JLT done4
+rows3:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1217,11 +1224,13 @@ terms6:
 	ADDQ $-8192, SI
 	ADDQ $8512, DX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done4
 	JMP rows3
 done4:
-rows7:
 	CMPQ R12, $4
 	JLT done8
+rows7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1324,11 +1333,13 @@ terms10:
 	ADDQ $-8192, SI
 	ADDQ $5376, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done8
 	JMP rows7
 done8:
-rows11:
-	CMPQ R12, $1
+	CMPQ R12, $2
 	JLT done12
+rows11:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1339,8 +1350,111 @@ rows11:
 	VXORPS X7, X7, X7
 	MOVQ $4, CX
 terms13:
-	MOVQ $2, R13
+	MOVQ $5, R13
 terms14:
+	VMOVUPS (SI), Y8
+	VBROADCASTSS (DX), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VMOVUPS 32(SI), Y10
+	VFMADD231PS Y9, Y10, Y1
+	VBROADCASTSS 1568(DX), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VMOVUPS 64(SI), Y8
+	VBROADCASTSS 4(DX), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VMOVUPS 96(SI), Y10
+	VFMADD231PS Y9, Y10, Y5
+	VBROADCASTSS 1572(DX), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VFMADD231PS Y9, Y10, Y7
+	VMOVUPS 128(SI), Y8
+	VBROADCASTSS 8(DX), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VMOVUPS 160(SI), Y10
+	VFMADD231PS Y9, Y10, Y1
+	VBROADCASTSS 1576(DX), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VMOVUPS 192(SI), Y8
+	VBROADCASTSS 12(DX), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VMOVUPS 224(SI), Y10
+	VFMADD231PS Y9, Y10, Y5
+	VBROADCASTSS 1580(DX), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VFMADD231PS Y9, Y10, Y7
+	VMOVUPS 256(SI), Y8
+	VBROADCASTSS 16(DX), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VMOVUPS 288(SI), Y10
+	VFMADD231PS Y9, Y10, Y1
+	VBROADCASTSS 1584(DX), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VMOVUPS 320(SI), Y8
+	VBROADCASTSS 20(DX), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VMOVUPS 352(SI), Y10
+	VFMADD231PS Y9, Y10, Y5
+	VBROADCASTSS 1588(DX), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ $384, SI
+	ADDQ $24, DX
+	DECQ R13
+	JNZ terms14
+	VMOVUPS (SI), Y8
+	VBROADCASTSS (DX), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VMOVUPS 32(SI), Y10
+	VFMADD231PS Y9, Y10, Y1
+	VBROADCASTSS 1568(DX), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VMOVUPS 64(SI), Y8
+	VBROADCASTSS 4(DX), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VMOVUPS 96(SI), Y10
+	VFMADD231PS Y9, Y10, Y5
+	VBROADCASTSS 1572(DX), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ $128, SI
+	ADDQ $104, DX
+	DECQ CX
+	JNZ terms13
+	VADDPS Y0, Y4, Y0
+	VADDPS Y1, Y5, Y1
+	VADDPS Y2, Y6, Y2
+	VADDPS Y3, Y7, Y3
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 1024(DI)
+	VMOVUPS Y3, 1056(DI)
+	ADDQ $2048, DI
+	ADDQ $-8192, SI
+	ADDQ $2240, DX
+	ADDQ $-2, R12
+	CMPQ R12, $2
+	JLT done12
+	JMP rows11
+done12:
+	CMPQ R12, $1
+	JLT done16
+rows15:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ $4, CX
+terms17:
+	MOVQ $2, R13
+terms18:
 	VBROADCASTSS (DX), Y8
 	VFMADD231PS (SI), Y8, Y0
 	VFMADD231PS 32(SI), Y8, Y1
@@ -1380,7 +1494,7 @@ terms14:
 	ADDQ $768, SI
 	ADDQ $48, DX
 	DECQ R13
-	JNZ terms14
+	JNZ terms18
 	VBROADCASTSS (DX), Y8
 	VFMADD231PS (SI), Y8, Y0
 	VFMADD231PS 32(SI), Y8, Y1
@@ -1408,7 +1522,7 @@ terms14:
 	ADDQ $512, SI
 	ADDQ $128, DX
 	DECQ CX
-	JNZ terms13
+	JNZ terms17
 	VADDPS Y0, Y4, Y0
 	VADDPS Y1, Y5, Y1
 	VADDPS Y2, Y6, Y2
@@ -1420,9 +1534,9 @@ terms14:
 	ADDQ $1024, DI
 	ADDQ $-8192, SI
 	ADDQ $672, DX
-	ADDQ $-1, R12
-	JMP rows11
-done12:
+	DECQ R12
+	JNZ rows15
+done16:
 	IMUL3Q $-1024, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-1568, (R14), AX
@@ -1439,11 +1553,13 @@ done12:
 // maximum: n×16 from 16 terms each
 TEXT nnk_anywhere__maximum2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS constants<>+0(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
 	MOVQ $5, R13
-terms2:
+terms3:
 	VMOVUPS (SI), Y2
 	VADDPS (DX), Y2, Y3
 	VMOVUPS 32(SI), Y4
@@ -1479,7 +1595,7 @@ terms2:
 	VORPS Y1, Y2, Y1
 	ADDQ $192, DX
 	DECQ R13
-	JNZ terms2
+	JNZ terms3
 	VMOVUPS (SI), Y2
 	VADDPS (DX), Y2, Y2
 	VMOVUPS 32(SI), Y3
@@ -1499,6 +1615,7 @@ terms2:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-1024, (R14), AX
@@ -1508,6 +1625,8 @@ terms2:
 // matmul: n×4 from 16 terms each
 TEXT nnk_figure__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -1550,6 +1669,7 @@ rows1:
 	ADDQ $64, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-64, (R14), AX
@@ -1559,6 +1679,8 @@ rows1:
 // maximum: n×1 from 4 terms each
 TEXT nnk_figure__maximum2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VBROADCASTSS 4(SI), X1
@@ -1578,6 +1700,7 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -1587,6 +1710,8 @@ rows1:
 // exp: n×4
 TEXT nnk_figure__exp2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -1625,6 +1750,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -1636,6 +1762,8 @@ rows1:
 // sum, div: n×1 from 4 terms each
 TEXT nnk_figure__sum2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS 4(SI), X0
 	VBROADCASTSS (SI), X1
@@ -1656,6 +1784,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -1667,6 +1796,8 @@ rows1:
 // mul: n×4
 TEXT nnk_figure__mul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), X0
 	VMULPS (SI), X0, X0
@@ -1676,6 +1807,7 @@ rows1:
 	ADDQ $4, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX

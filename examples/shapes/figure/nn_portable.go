@@ -43,13 +43,13 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 
 var nnForwardBatchScratch nnPool[[94096]float32]
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	scratch := nnForwardBatchScratch.get()
-	nnForwardBatchWith(w, ys, xs, scratch)
+	nnForwardBatchWith(w, ys, xs, extents, scratch)
 	nnForwardBatchScratch.put(scratch)
 }
 
-func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, scratch *[94096]float32, samples int) {
+func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, extents *[1]int, scratch *[94096]float32) {
 	edges_1 := scratch[0:75264]
 	coarse_1 := scratch[75264:94080]
 	parts_1 := scratch[0:12288]
@@ -58,22 +58,22 @@ func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, scratch *[9409
 	figure_2 := scratch[192:240]
 	figure_3 := scratch[240:432]
 	figure_4 := scratch[0:48]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// edges
-		nnk_edges__matmul2(edges_1, w[nn_edges_weight:], xs[256*sample:], n)
+		nnk_edges__matmul2(edges_1, w[nn_edges_weight:], xs[256*sample:], n0)
 		// coarse
-		nnk_coarse__maximum2(coarse_1, w[nn_edges_bias:], edges_1, n)
+		nnk_coarse__maximum2(coarse_1, w[nn_edges_bias:], edges_1, n0)
 		// parts
-		nnk_parts__matmul2(parts_1, w[nn_parts_weight:], coarse_1, n)
+		nnk_parts__matmul2(parts_1, w[nn_parts_weight:], coarse_1, n0)
 		// anywhere
-		nnk_anywhere__maximum2(anywhere_1, w[nn_parts_bias:], parts_1, n)
+		nnk_anywhere__maximum2(anywhere_1, w[nn_parts_bias:], parts_1, n0)
 		// figure
-		nnk_figure__matmul2(figure_1, w[nn_figure_weight:], anywhere_1, w[nn_figure_bias:], n)
-		nnk_figure__maximum2(figure_2, figure_1, n)
-		nnk_figure__exp2(figure_3, figure_1, figure_2, n)
-		nnk_figure__sum2(figure_4, figure_3, figure_2, n)
-		nnk_figure__mul2(ys[4*sample:], figure_3, figure_4, n)
+		nnk_figure__matmul2(figure_1, w[nn_figure_weight:], anywhere_1, w[nn_figure_bias:], n0)
+		nnk_figure__maximum2(figure_2, figure_1, n0)
+		nnk_figure__exp2(figure_3, figure_1, figure_2, n0)
+		nnk_figure__sum2(figure_4, figure_3, figure_2, n0)
+		nnk_figure__mul2(ys[4*sample:], figure_3, figure_4, n0)
 	}
 }
 

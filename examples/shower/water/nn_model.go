@@ -42,9 +42,6 @@ type Weights [960]float32
 // again.
 type State [16]float32
 
-// Window is the number of steps that one gradient spans.
-const Window = 64
-
 // New returns starting weights that suit each node. A seed gives the same weights on every
 // machine.
 func New(seed uint64) *Weights {

@@ -73,7 +73,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("grown.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{32 * (len(xs) / 32)})
 	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
 		nnForward(w, &ys[i], &xs[i])
 	}

@@ -123,7 +123,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__mul2(y[:], y_10, y_11)
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [800]float32
 	// x
 	x_1 := scratch[0:2]
@@ -171,7 +171,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
 	y_10 := scratch[112:176]
 	y_11 := scratch[16:48]
 	y_12 := scratch[48:112]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// x
 		nnk_x__transpose1(x_2, xs[2*sample:])
 		nnk_x__sub1(x_3, x_1, x_2, w[nn_x_mean:])

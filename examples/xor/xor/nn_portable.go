@@ -20,11 +20,11 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_answer__matmul1(y[:], w[nn_hidden_bias:], hidden_1, w[nn_answer_weight:], w[nn_answer_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [208]float32
 	hidden_1 := scratch[0:64]
 	hidden_2 := scratch[64:192]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__transpose1(hidden_1, xs[2*sample:])
 		nnk_hidden__matmul2(hidden_2, w[nn_hidden_weight:], hidden_1)
@@ -60,7 +60,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul2(g[nn_hidden_weight:], x[:], hidden_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, extents *[2]int) {
 	var scratch [752]float32
 	hidden_1 := scratch[0:64]
 	hidden_2 := scratch[64:192]
@@ -68,7 +68,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	answer_d1 := scratch[32:64]
 	hidden_d1 := scratch[192:320]
 	hidden_d2 := scratch[0:8]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__transpose1(hidden_1, xs[2*sample:])
 		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], hidden_1, w[nn_hidden_bias:])
@@ -88,20 +88,20 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_2 := scratch[288:368]
 	answer_d2 := scratch[368:448]
 	hidden_d3 := scratch[448:736]
-	for sample := samples - samples%32; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := extents[0]; sample < extents[1]; sample += 72 {
+		n0 := min(72, extents[1]-sample)
 		// hidden
-		nnk_hidden__matmul6(hidden_3, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], n)
+		nnk_hidden__matmul6(hidden_3, w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_bias:], n0)
 		// answer
-		nnk_answer__matmul7(loss_2, answer_d2, w[nn_answer_weight:], hidden_3, w[nn_answer_bias:], targets[sample:], n)
-		nnk_zeros__matmul2(loss[:], loss_2, n)
+		nnk_answer__matmul7(loss_2, answer_d2, w[nn_answer_weight:], hidden_3, w[nn_answer_bias:], targets[sample:], n0)
+		nnk_zeros__matmul2(loss[:], loss_2, n0)
 		// answer (derivative)
-		nnk_answer__sum2(g[nn_answer_bias:], answer_d2, n)
-		nnk_answer__matmul8(g[nn_answer_weight:], hidden_3, answer_d2, n)
+		nnk_answer__sum2(g[nn_answer_bias:], answer_d2, n0)
+		nnk_answer__matmul8(g[nn_answer_weight:], hidden_3, answer_d2, n0)
 		// hidden (derivative)
-		nnk_hidden__mul4(hidden_d3, w[nn_answer_weight:], answer_d2, hidden_3, n)
-		nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d3, n)
-		nnk_hidden__matmul7(g[nn_hidden_weight:], xs[2*sample:], hidden_d3, n)
+		nnk_hidden__mul4(hidden_d3, w[nn_answer_weight:], answer_d2, hidden_3, n0)
+		nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d3, n0)
+		nnk_hidden__matmul7(g[nn_hidden_weight:], xs[2*sample:], hidden_d3, n0)
 	}
 }
 

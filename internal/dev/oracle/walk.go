@@ -47,10 +47,11 @@ func (w *walk) all(v *graph.Value, shape graph.Shape) []scalar {
 
 // locate is the value of x at the i-th point of a shape. Along other axes the position is 0.
 func locate(x graph.Index, shape graph.Shape, i int) int {
+	at := x.Offset.Int()
 	for _, d := range slices.Backward(shape) {
-		x.Offset, i = x.Offset+i%d.Size*x.Stride(d.Axis), i/d.Size
+		at, i = at+i%d.Size.Int()*x.Stride(d.Axis), i/d.Size.Int()
 	}
-	return x.Offset
+	return at
 }
 
 func (w *walk) finder(v *graph.Value) func(i int) scalar {
@@ -182,7 +183,7 @@ func (w *walk) carry(v *graph.Value) func(int) scalar {
 	start := v.Args[0].Shape.Flat()
 	earlier := graph.Coordinates{{Axis: v.Along.Axis, Index: time.Shifted(back)}}.Substitute(v.Next.Shape.Flat())
 	return func(i int) scalar {
-		if locate(time, v.Shape, i) == first {
+		if locate(time, v.Shape, i) == first.Int() {
 			return w.of(v.Args[0]).at(locate(start, v.Shape, i))
 		}
 		return w.of(v.Next).at(locate(earlier, v.Shape, i))

@@ -11,11 +11,11 @@ import (
 // operation writes a call that has the given shape, and works along one of its axes.
 type operation struct {
 	*formulaWriter
-	shape       desc.Shape
+	shape       lengths
 	axis, depth int
 }
 
-func (w *formulaWriter) acrossAxes(shape desc.Shape, depth int) string {
+func (w *formulaWriter) acrossAxes(shape lengths, depth int) string {
 	o := operation{w, shape, w.IntN(len(shape)), depth}
 	return pick(w.builder,
 		o.index, o.index, o.reshape, o.transpose, o.concat, o.repeat, o.resize, o.pad, o.unfold,
@@ -23,7 +23,7 @@ func (w *formulaWriter) acrossAxes(shape desc.Shape, depth int) string {
 	)()
 }
 
-func (o operation) operand(shape desc.Shape) string { return o.expr(shape, o.depth) }
+func (o operation) operand(shape lengths) string { return o.expr(shape, o.depth) }
 
 // resized is an operand that has another size along the axis.
 func (o operation) resized(size int) string { return o.operand(o.shape.With(o.axis, size)) }
@@ -57,7 +57,7 @@ func (o operation) index() string {
 func (o operation) reshape() string {
 	first := o.divisor(o.shape.Size())
 	second := o.divisor(o.shape.Size() / first)
-	return call("reshape", o.operand(desc.Shape{first, second, o.shape.Size() / first / second}), o.shape.With(o.axis, -1))
+	return call("reshape", o.operand(lengths{first, second, o.shape.Size() / first / second}), o.shape.With(o.axis, -1))
 }
 
 func (o operation) transpose() string {
@@ -65,7 +65,7 @@ func (o operation) transpose() string {
 	for i, axis := range order {
 		source[axis] = o.shape[i]
 	}
-	return call("transpose", o.operand(source), desc.Shape(order))
+	return call("transpose", o.operand(source), lengths(order))
 }
 
 func (o operation) concat() string {
@@ -85,7 +85,7 @@ func (o operation) repeat() string {
 		source, _ := o.broadcasting(o.shape)
 		return call("broadcast_to", o.operand(source), o.shape)
 	}
-	counts := desc.Shape(slices.Repeat([]int{1}, len(o.shape)-o.axis))
+	counts := lengths(slices.Repeat([]int{1}, len(o.shape)-o.axis))
 	counts[0] = o.divisor(o.shape[o.axis])
 	return call("tile", o.resized(o.shape[o.axis]/counts[0]), counts)
 }
@@ -126,7 +126,7 @@ func (o operation) reduce() string {
 
 func (o operation) matmul() string {
 	terms, last := o.width(), len(o.shape)-1
-	a, b := slices.Concat(o.shape, desc.Shape{terms}), desc.Shape{terms}
+	a, b := slices.Concat(o.shape, lengths{terms}), lengths{terms}
 	switch roll := o.IntN(4); {
 	case roll == 0:
 		a, b = b, o.shape.With(last, terms, o.shape[last])
@@ -138,7 +138,7 @@ func (o operation) matmul() string {
 
 func (o operation) einsum() string {
 	var letters [2]string
-	var shapes [2]desc.Shape
+	var shapes [2]lengths
 	result, terms := "abcdefgh"[:len(o.shape)], o.small()
 	sizes := append(slices.Clone(o.shape), terms)
 	for _, axis := range o.Perm(len(sizes)) {
@@ -154,7 +154,7 @@ func (o operation) einsum() string {
 }
 
 // ids are within an axis of the given size, counted from either end.
-func (o operation) ids(shape desc.Shape, size int) string {
+func (o operation) ids(shape lengths, size int) string {
 	if len(shape) == 1 && o.oneIn(3) {
 		return fmt.Sprintf("mod(3 * arange(%d), %d)", shape[0], size)
 	}
@@ -171,7 +171,7 @@ func (o operation) take() string {
 
 func (o operation) scatter() string {
 	count := o.small()
-	return call("scatter_add", o.leaf(o.shape), o.ids(desc.Shape{count}, o.shape[o.axis]), o.resized(count), o.option(o.axis, len(o.shape)))
+	return call("scatter_add", o.leaf(o.shape), o.ids(lengths{count}, o.shape[o.axis]), o.resized(count), o.option(o.axis, len(o.shape)))
 }
 
 func (o operation) derivative() string {
@@ -181,12 +181,12 @@ func (o operation) derivative() string {
 	}
 	o.derivatives, o.isVariable[x] = o.derivatives+1, true
 	shape := o.shapeOf(o.upTo(2))
-	u := fmt.Sprintf("sin(%s + %s)", o.fit(x.Name, x.Shape, shape), o.operand(shape))
+	u := fmt.Sprintf("sin(%s + %s)", o.fit(x.Name, lengthsOf(x), shape), o.operand(shape))
 	switch o.IntN(5) {
 	case 0:
-		return o.fit(call("jacobian", call("grad", call("mean", u), x.Name), x.Name), desc.Shape{x.Size, x.Size}, o.shape)
+		return o.fit(call("jacobian", call("grad", call("mean", u), x.Name), x.Name), lengths{x.Size, x.Size}, o.shape)
 	case 1, 2:
-		return o.fit(call("jacobian", u, x.Name), desc.Shape{shape.Size(), x.Size}, o.shape)
+		return o.fit(call("jacobian", u, x.Name), lengths{shape.Size(), x.Size}, o.shape)
 	}
-	return o.fit(call("grad", call("mean", u), x.Name), x.Shape, o.shape)
+	return o.fit(call("grad", call("mean", u), x.Name), lengthsOf(x), o.shape)
 }

@@ -55,7 +55,7 @@ func (b *builder) writeFormula(n *desc.Node) {
 	w := &formulaWriter{builder: b, node: n}
 	if b.oneIn(4) {
 		w.anchor = b.source()
-		n.Size, n.Text = w.anchor.Size, fmt.Sprintf(pick(b, binaryTemplates...), w.anchor.Name, w.expr(w.anchor.Shape, 2))
+		n.Size, n.Text = w.anchor.Size, fmt.Sprintf(pick(b, binaryTemplates...), w.anchor.Name, w.expr(lengthsOf(w.anchor), 2))
 		return
 	}
 	shape := b.shape()
@@ -63,20 +63,20 @@ func (b *builder) writeFormula(n *desc.Node) {
 }
 
 // addFormula adds a short formula of a shape, within an element-wise template.
-func (b *builder) addFormula(shape desc.Shape, template string) *desc.Node {
+func (b *builder) addFormula(shape lengths, template string) *desc.Node {
 	n := &desc.Node{Kind: desc.Formula, Size: shape.Size()}
 	w := &formulaWriter{builder: b, node: n}
 	if source := b.source(); b.oneIn(2) {
-		n.Text = w.fit(source.Name, source.Shape, shape)
+		n.Text = w.fit(source.Name, lengthsOf(source), shape)
 	} else {
-		n.Text = fmt.Sprintf("(%s + %s)", w.fit(source.Name, source.Shape, shape), w.expr(shape, b.IntN(2)))
+		n.Text = fmt.Sprintf("(%s + %s)", w.fit(source.Name, lengthsOf(source), shape), w.expr(shape, b.IntN(2)))
 	}
 	n.Text = fmt.Sprintf(template, n.Text)
 	b.add(n)
 	return n
 }
 
-func (w *formulaWriter) expr(shape desc.Shape, depth int) string {
+func (w *formulaWriter) expr(shape lengths, depth int) string {
 	if depth == 0 {
 		return w.leaf(shape)
 	}
@@ -94,7 +94,7 @@ func (w *formulaWriter) expr(shape desc.Shape, depth int) string {
 	return w.acrossAxes(shape, depth)
 }
 
-func (w *formulaWriter) binary(shape desc.Shape, depth int) string {
+func (w *formulaWriter) binary(shape lengths, depth int) string {
 	a, b := shape, shape
 	if w.anchor == nil && w.oneIn(2) {
 		a, b = w.broadcasting(shape)
@@ -108,8 +108,8 @@ func (w *formulaWriter) binary(shape desc.Shape, depth int) string {
 }
 
 // broadcasting gives two shapes that broadcast to shape.
-func (w *formulaWriter) broadcasting(shape desc.Shape) (a, b desc.Shape) {
-	pair := [2]desc.Shape{slices.Clone(shape), slices.Clone(shape)}
+func (w *formulaWriter) broadcasting(shape lengths) (a, b lengths) {
+	pair := [2]lengths{slices.Clone(shape), slices.Clone(shape)}
 	short, dropped := w.IntN(2), w.IntN(len(shape))
 	for axis := dropped; axis < len(shape); axis++ {
 		if !w.oneIn(3) {
@@ -121,7 +121,7 @@ func (w *formulaWriter) broadcasting(shape desc.Shape) (a, b desc.Shape) {
 }
 
 func (w *formulaWriter) acrossVector(size, depth int) string {
-	vector, other := func(size int) string { return w.expr(desc.Shape{size}, depth) }, w.width()
+	vector, other := func(size int) string { return w.expr(lengths{size}, depth) }, w.width()
 	switch roll := w.IntN(7); {
 	case roll == 0:
 		return call("matvec", w.param(size, other), vector(other))
@@ -141,12 +141,12 @@ func (w *formulaWriter) acrossVector(size, depth int) string {
 	return fmt.Sprintf("(sum(%s) / %d)", vector(other), other)
 }
 
-func (w *formulaWriter) leaf(shape desc.Shape) string {
+func (w *formulaWriter) leaf(shape lengths) string {
 	if w.oneIn(3) {
 		return w.param(shape...)
 	}
 	if w.anchor != nil {
-		return w.sourceWhere(func(n *desc.Node) bool { return slices.Equal(n.Shape, shape) }).Name
+		return w.sourceWhere(func(n *desc.Node) bool { return slices.Equal(lengthsOf(n), shape) }).Name
 	}
 	if !w.Vectors && len(w.d.Nodes) > 0 && w.oneIn(8) {
 		if tensors := w.parsed[pick(w.builder, w.d.Nodes...)].Tensors; len(tensors) > 0 {
@@ -155,11 +155,11 @@ func (w *formulaWriter) leaf(shape desc.Shape) string {
 		}
 	}
 	n := w.source()
-	return w.fit(n.Name, n.Shape, shape)
+	return w.fit(n.Name, lengthsOf(n), shape)
 }
 
 // fit gives an expression of one shape another.
-func (w *formulaWriter) fit(text string, from, to desc.Shape) string {
+func (w *formulaWriter) fit(text string, from, to lengths) string {
 	if slices.Equal(from, to) {
 		return text
 	}

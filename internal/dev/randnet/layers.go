@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 var (
@@ -47,7 +48,7 @@ func (b *builder) addNode() {
 func (b *builder) add(n *desc.Node) {
 	n.Name = fmt.Sprint("n", len(b.d.Nodes))
 	if b.d.Nodes = append(b.d.Nodes, n); b.Vectors {
-		n.Shape = desc.Shape{n.Size}
+		n.Shape = shapes.Fixed(n.Size)
 		return
 	}
 	b.parsed[n] = b.soFar().Node(n.Name)
@@ -89,7 +90,7 @@ func (b *builder) flattening(n *desc.Node) {
 
 func (b *builder) sliding(n *desc.Node) {
 	axes := pick(b, 1, 1, 1, 2, 2, 2, 2, 3)
-	shape := desc.Shape{pick(b, b.small(), b.small(), b.width())}
+	shape := lengths{pick(b, b.small(), b.small(), b.width())}
 	for range axes {
 		shape = append(shape, b.reach([]int{1, 3, 8}[axes-1]))
 	}
@@ -136,8 +137,8 @@ func (b *builder) slideAlong(n *desc.Node, size int) {
 }
 
 // sequence gives n sources of rows, and returns their joint shape.
-func (b *builder) sequence(n *desc.Node) desc.Shape {
-	shape := desc.Shape{b.reach(4), b.width()}
+func (b *builder) sequence(n *desc.Node) lengths {
+	shape := lengths{b.reach(4), b.width()}
 	if n.Batched = b.oneIn(8); n.Batched {
 		shape = slices.Insert(shape, 0, b.upTo(3))
 	}
@@ -178,7 +179,7 @@ func (b *builder) addLike(owner *desc.Node) bool {
 	n := *owner
 	n.Like, n.From, n.Tensors, n.Cell.Initial = owner, nil, nil, nil
 	for _, s := range parsed.From {
-		n.From = append(n.From, b.sourceOf(s.Shape()))
+		n.From = append(n.From, b.sourceOf(s.Shape().Ints()))
 	}
 	b.add(&n)
 	return true

@@ -118,7 +118,7 @@ func (b *builder) width() int {
 	return b.upTo(b.MaxWidth)
 }
 
-func (b *builder) shape() desc.Shape {
+func (b *builder) shape() lengths {
 	if b.Vectors {
 		return b.shapeOf(1)
 	}
@@ -126,8 +126,8 @@ func (b *builder) shape() desc.Shape {
 }
 
 // shapeOf has at most one wide axis.
-func (b *builder) shapeOf(axes int) desc.Shape {
-	shape := make(desc.Shape, axes)
+func (b *builder) shapeOf(axes int) lengths {
+	shape := make(lengths, axes)
 	for i := range shape {
 		shape[i] = min(b.small(), max(6-axes, 2))
 	}
@@ -135,15 +135,15 @@ func (b *builder) shapeOf(axes int) desc.Shape {
 	return shape
 }
 
-func (b *builder) addInput(shape desc.Shape) *desc.Node {
-	n := &desc.Node{Name: fmt.Sprint("x", len(b.d.Inputs)), Kind: desc.Input, Shape: shape, Size: shape.Size(), Standardize: b.oneIn(4)}
+func (b *builder) addInput(shape lengths) *desc.Node {
+	n := &desc.Node{Name: fmt.Sprint("x", len(b.d.Inputs)), Kind: desc.Input, Shape: shape.fixed(), Size: shape.Size(), Standardize: b.oneIn(4)}
 	b.d.Inputs = append(b.d.Inputs, n)
 	return n
 }
 
 func (b *builder) addStates() {
 	for i := 0; !b.Stateless && i < 3 && !b.oneIn(3); i++ {
-		n := &desc.Node{Name: fmt.Sprint("s", i), Kind: desc.State, Shape: b.shape()}
+		n := &desc.Node{Name: fmt.Sprint("s", i), Kind: desc.State, Shape: b.shape().fixed()}
 		if i > 0 && b.oneIn(2) {
 			n.Shape = b.d.States[0].Shape
 		}
@@ -157,7 +157,7 @@ func (b *builder) feedStates() {
 	for _, s := range b.d.States {
 		other := pick(b, slices.Concat(b.d.Inputs, b.d.States)...)
 		if !slices.Equal(other.Shape, s.Shape) {
-			other = b.addFormula(s.Shape, "(tanh(%s) / 3)")
+			other = b.addFormula(lengthsOf(s), "(tanh(%s) / 3)")
 		}
 		s.Next = other.Whole()
 	}

@@ -22,10 +22,10 @@ func (b *builder) sourceWhere(suits func(*desc.Node) bool) *desc.Node {
 }
 
 // sourceOf finds or makes a value of a shape.
-func (b *builder) sourceOf(shape desc.Shape) desc.Slice {
+func (b *builder) sourceOf(shape lengths) desc.Slice {
 	var n *desc.Node
 	if !b.oneIn(3) {
-		n = b.sourceWhere(func(n *desc.Node) bool { return slices.Equal(n.Shape, shape) })
+		n = b.sourceWhere(func(n *desc.Node) bool { return slices.Equal(lengthsOf(n), shape) })
 	}
 	switch {
 	case n != nil:
@@ -38,14 +38,14 @@ func (b *builder) sourceOf(shape desc.Shape) desc.Slice {
 }
 
 // joinedSources has so many axes, and now and then a second source to join along one. It gives their joint shape.
-func (b *builder) joinedSources(fresh desc.Shape, axis int) ([]desc.Slice, desc.Shape) {
+func (b *builder) joinedSources(fresh lengths, axis int) ([]desc.Slice, lengths) {
 	var first desc.Slice
 	if n := b.sourceWhere(func(n *desc.Node) bool { return len(n.Shape) == len(fresh) && !b.oneIn(4) }); n != nil {
 		first = n.Whole()
 	} else {
 		first = b.sourceOf(fresh)
 	}
-	shape := first.Node.Shape
+	shape := lengthsOf(first.Node)
 	if !b.oneIn(6) {
 		return []desc.Slice{first}, shape
 	}

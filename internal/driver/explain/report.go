@@ -90,7 +90,7 @@ func describeNodes(d *desc.Description) (nodes []node) {
 	work := cost.Work(d)
 	for _, n := range slices.Concat(d.Inputs, d.States, d.Nodes) {
 		described := node{
-			Name: n.Name, Kind: n.Kind, Size: n.Size, Shape: n.Shape, Output: slices.Contains(d.Outputs, n),
+			Name: n.Name, Kind: n.Kind, Size: n.Size, Shape: n.Shape.Ints(), Output: slices.Contains(d.Outputs, n),
 			From: []string{}, Tensors: []tensor{}, Operations: work[n.Name], source: n,
 		}
 		for _, from := range sources(n) {

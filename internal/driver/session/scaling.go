@@ -15,7 +15,7 @@ type summaries []*scaling.Summary
 
 func newSummaries(nodes []*desc.Node, p desc.Precision) (s summaries) {
 	for _, n := range nodes {
-		s = append(s, scaling.ForShape(n.Shape, p == desc.Float32)...)
+		s = append(s, scaling.ForShape(n.Shape.Ints(), p == desc.Float32)...)
 	}
 	return s
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Activation is the name of a formula function, or else an element-wise formula of x.
@@ -52,10 +53,10 @@ func parseActivation(text string) (*formula.Expr, *formula.Fault) {
 	if fault != nil {
 		return nil, fault
 	}
-	if faults := formula.Check(e, formula.Shapes{ActivationArgument: {1}}); len(faults) > 0 {
+	if faults := formula.Check(e, formula.Shapes{ActivationArgument: shapes.Scalar}); len(faults) > 0 {
 		return nil, faults[0]
 	}
-	if !e.ElementWise() || len(e.Shape) > 1 || e.Shape[0] > 1 {
+	if !e.ElementWise() || !slices.Equal(e.Shape, shapes.Scalar) {
 		return nil, &formula.Fault{Offset: e.Offset, Message: "an activation works element by element; put this in a formula node"}
 	}
 	return e, nil

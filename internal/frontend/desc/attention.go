@@ -3,6 +3,8 @@ package desc
 import (
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 func (n *draft) readEmbedding() {
@@ -15,9 +17,9 @@ func (n *draft) readEmbedding() {
 func (n *draft) linkEmbedding() {
 	ids := n.From[0].Shape()
 	if len(n.From) > 1 {
-		ids = Shape{n.FanIn()}
+		ids = Shape{n.sourceCount()}
 	}
-	n.setShape("units", slices.Concat(ids, Shape{n.Units}))
+	n.setShape("units", slices.Concat(ids, shapes.Fixed(n.Units)))
 }
 
 func embeddingSettings(n *Node) []setting {
@@ -34,8 +36,9 @@ func (n *draft) linkAttention() {
 	if source == nil {
 		return
 	}
-	steps, width := source[len(source)-2], source.Last()
-	switch scores := source.With(len(source)-1, n.Heads, steps); {
+	steps, width := source[len(source)-2], n.width(source.Last(), "the places along the last axis")
+	switch scores := source.With(len(source)-1, shapes.Of(n.Heads), steps); {
+	case width == 0:
 	case width%n.Heads != 0:
 		n.faultf("heads", "heads is %d; it must divide the width %d of the source, whose shape is %s", n.Heads, width, source)
 	case scores.Size() > MaxValues:

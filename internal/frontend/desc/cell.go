@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Cell holds the settings of a recurrent node.
@@ -85,13 +86,20 @@ func (n *draft) readCell() {
 }
 
 func (n *draft) linkCell() {
-	c, source := &n.Cell, Shape{n.FanIn()}
+	c, source := &n.Cell, shapes.Fixed(n.FanIn())
+	if c.Stream && !n.flattens() {
+		return
+	}
 	if !c.Stream {
 		if source = n.joined(-1, 2, 2, "[steps, width]"); source == nil {
 			return
 		}
 	}
-	shape := source.With(len(source)-1, n.Units*len(c.Directions()))
+	width := n.width(source.Last(), "the places along the last axis")
+	if width == 0 {
+		return
+	}
+	shape := source.With(len(source)-1, shapes.Of(n.Units*len(c.Directions())))
 	if c.Last && shape.Size() > MaxValues {
 		n.faultf("units", "its states have the shape %s, over the limit of 268,435,456 values; use fewer steps or units", shape)
 	} else if c.Last {
@@ -102,13 +110,13 @@ func (n *draft) linkCell() {
 	}
 	c.Initial, _ = n.linkSources("initial", n.initial)
 	for _, s := range c.Initial {
-		if s.Len() != n.CellShape().Size() {
+		if s.Shape().Count() != n.CellShape().Count() {
 			n.faultf("initial", "%s has the shape %s, and the state %s; they must have as many values", s, s.Shape(), n.CellShape())
 		}
 	}
 	rows, start := gates[n.Kind]*n.Units, withinRoot(n.Units)
 	for _, ending := range c.Directions() {
-		n.addTensor("weight_ih"+ending, start, rows, source.Last())
+		n.addTensor("weight_ih"+ending, start, rows, width)
 		n.addTensor("weight_hh"+ending, start, rows, n.Units)
 		if n.Bias {
 			n.addTensor("bias_ih"+ending, start, rows)

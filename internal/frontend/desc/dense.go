@@ -3,6 +3,8 @@ package desc
 import (
 	"cmp"
 	"math"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // This file holds the kinds that flatten what they read. Their starting weights suit inputs of
@@ -11,7 +13,7 @@ import (
 // readUnits gives the node its shape at once, so that a fault in its sources hides none in its readers.
 func (n *draft) readUnits() {
 	if n.Units = n.requiredCount("units"); !n.Rowwise {
-		n.setShape("units", Shape{n.Units})
+		n.setShape("units", shapes.Fixed(n.Units))
 	}
 }
 
@@ -25,10 +27,14 @@ func unitsSetting(n *Node) setting {
 // rows is the shape of what n reads, where it works on the last axis. It is nil after a fault.
 func (n *draft) rows() Shape {
 	switch {
+	case !n.Rowwise && !n.flattens():
+		return nil
 	case !n.Rowwise:
-		return Shape{n.FanIn()}
+		return shapes.Fixed(n.FanIn())
 	case len(n.From) > 1:
 		n.faultf("from", "rowwise works on one source, and from has %d; join them with concat(a, b, axis=-1) in a formula", len(n.From))
+		return nil
+	case n.width(n.From[0].Shape().Last(), "the places along the last axis") == 0:
 		return nil
 	}
 	return n.From[0].Shape()
@@ -47,8 +53,8 @@ func (n *draft) linkDense() {
 	if rows == nil {
 		return
 	}
-	n.setShape("units", rows.With(len(rows)-1, n.Units))
-	n.addTensor("weight", denseStart(n.Activation, n.Units, rows.Last()), n.Units, rows.Last())
+	n.setShape("units", rows.With(len(rows)-1, shapes.Of(n.Units)))
+	n.addTensor("weight", denseStart(n.Activation, n.Units, rows.Last().Int()), n.Units, rows.Last().Int())
 	if n.Bias {
 		n.addTensor("bias", Start{}, n.Units)
 	}
@@ -68,6 +74,9 @@ func denseSettings(n *Node) []setting {
 var placesStart = Start{Spread: 1.5}
 
 func (n *draft) linkRBF() {
+	if !n.flattens() {
+		return
+	}
 	n.addTensor("center", placesStart, n.Units, n.FanIn())
 	n.addTensor("log_width", logWidth(1, n.Units, n.FanIn()), n.Units)
 }
@@ -80,6 +89,9 @@ func (n *draft) readWavelet() {
 }
 
 func (n *draft) linkWavelet() {
+	if !n.flattens() {
+		return
+	}
 	stretch, fanIn := 2.0, n.FanIn()
 	if n.Wavelet == GaussianDerivative {
 		// It is zero at its centre, and a product of many stays alive only near the peaks at ±1.
@@ -105,8 +117,8 @@ func (n *draft) readLayerNorm() {
 
 func (n *draft) linkLayerNorm() {
 	if n.setShape("from", n.rows()); n.Shape != nil {
-		n.addTensor("weight", Start{Center: 1}, n.Shape.Last())
-		n.addTensor("bias", Start{}, n.Shape.Last())
+		n.addTensor("weight", Start{Center: 1}, n.Shape.Last().Int())
+		n.addTensor("bias", Start{}, n.Shape.Last().Int())
 	}
 }
 

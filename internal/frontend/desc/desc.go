@@ -1,7 +1,10 @@
 // Package desc reads, checks and writes network descriptions.
 package desc
 
-import "github.com/nngen-go/nngen/internal/frontend/formula"
+import (
+	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 // Description is a checked description, with every default filled in.
 type Description struct {
@@ -16,6 +19,7 @@ type Description struct {
 	Window    int       // the steps that one gradient spans; 0 if there is no such key
 	Weights   string    // as written, relative to the description; empty if there is none
 
+	Sizes   []shapes.Size
 	Inputs  []*Node // in the order of the Input array
 	States  []*Node // the [[state]] tables; a streaming cell has none
 	Nodes   []*Node // without the inputs and states; each comes after all that it reads
@@ -164,7 +168,7 @@ const (
 const (
 	MaxBytes   = 8 << 20
 	MaxNodes   = 10_000
-	MaxSize    = 1 << 24 // values in a node or input
-	MaxValues  = formula.MaxValues
-	MaxWeights = 50_000_000
+	MaxCount   = 1 << 24           // of units, ids or the places of a size: float32 holds each of those
+	MaxValues  = formula.MaxValues // in a node or input
+	MaxWeights = 400_000_000
 )

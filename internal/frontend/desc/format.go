@@ -24,9 +24,11 @@ func Format(d *Description, comments Comments) []byte {
 		w.WriteByte('\n')
 	}
 	w.settings(d)
+	w.sizes(d.Sizes)
 	for _, n := range d.Inputs {
 		w.table("[[input]]", "input."+n.Name)
 		w.nameAndShape(n)
+		w.text("type", string(n.Type))
 		w.flag("standardize", n.Standardize)
 	}
 	for _, n := range d.States {
@@ -80,8 +82,8 @@ func (d *Description) endsInOutput() bool {
 
 func (w *writer) nameAndShape(n *Node) {
 	w.key("name", quote(n.Name))
-	if len(n.Shape) > 1 {
-		w.key("shape", n.Shape.String())
+	if len(n.Shape) > 1 || n.Shape.Varies() {
+		w.key("shape", formatShape(n.Shape))
 	} else {
 		w.key("size", strconv.Itoa(cmp.Or(n.Size, n.Shape.Size())))
 	}

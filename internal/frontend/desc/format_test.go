@@ -10,6 +10,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 func TestFormatWritesEveryKeyAsItWasRead(t *testing.T) {
@@ -25,6 +26,7 @@ func requireRoundTrip(t *testing.T, d *desc.Description) {
 	t.Helper()
 	again := parse(t, string(desc.Format(d, nil)))
 	diff := cmp.Diff(d, again,
+		cmpopts.EquateComparable(shapes.Extent{}),
 		cmpopts.IgnoreFields(desc.Description{}, "Path", "Source"),
 		cmpopts.IgnoreUnexported(desc.Description{}),
 		cmpopts.EquateEmpty(),

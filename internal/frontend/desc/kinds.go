@@ -44,7 +44,8 @@ type Node struct {
 	Name  string
 	Kind  Kind
 	Shape Shape
-	Size  int     // the number of values in Shape
+	Size  int     // the number of values in Shape; the most, if that has a size
+	Type  Type    // Input: empty for the precision
 	From  []Slice // for a formula, the whole of each input, state or node that it names, once
 	Next  Slice   // State: what it holds at the next step
 

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // otherFiles holds the mend for the files that are given in a description's place, by their ending.
@@ -52,6 +53,11 @@ func readAtMost(path string, size int64) ([]byte, error) {
 
 // Parse checks the description src, which stands or will stand at path. Its error holds every fault.
 func Parse(path string, src []byte) (*Description, error) {
+	return parse(path, src, func(s shapes.Size) shapes.Size { return s })
+}
+
+// parse lets narrow change the range of each size.
+func parse(path string, src []byte, narrow func(shapes.Size) shapes.Size) (*Description, error) {
 	if len(src) > MaxBytes {
 		return nil, diag.Errorf(path, 1, "the description is over the limit of 8 MiB; keep large tensors in a weights file")
 	}
@@ -67,7 +73,7 @@ func Parse(path string, src []byte) (*Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.read(top)
+	r.read(top, narrow)
 	if err := r.faults.Err(); err != nil {
 		return nil, err
 	}
@@ -123,7 +129,7 @@ func (r *reader) decode(text string) (*table, error) {
 	return &table{r: r, values: values}, nil
 }
 
-func (r *reader) read(top *table) {
+func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	if v, ok := top.integer("version", 1, maxInteger); ok && v != version {
 		top.faultf("version", "the description has version %d, and this nngen reads version %d; update nngen", v, version)
 		return
@@ -133,6 +139,7 @@ func (r *reader) read(top *table) {
 		return
 	}
 	r.readSettings(top)
+	r.readSizes(top.table("sizes", "[sizes]"), narrow)
 	r.readInputs(top)
 	r.readStates(top)
 	r.readNodes(top)
@@ -142,9 +149,10 @@ func (r *reader) read(top *table) {
 	r.readLoss(top.table("loss", "[loss]"))
 	r.readLabels(top)
 	r.readColumns(top)
+	r.checkSlices(top)
 	r.addScaling()
 	r.findShared()
-	r.checkTotals()
+	r.checkWeights()
 	r.readWeightNames(top.table("weight_names", "[weight_names]"))
 	r.readTrain(top.table("train", "[train]"))
 	r.checkRange(&r.faults)
@@ -190,22 +198,19 @@ func (r *reader) readProducts(top *table) {
 			top.faultf("generate", "cannot generate %s; %s", diag.Quote(name), diag.Suggest(name, Products))
 		} else if !r.Generates(p) {
 			r.checkProductWithState(top, p)
+			r.checkProductWithSlices(top, p)
 			r.Generate = append(r.Generate, p)
 		}
 	}
 }
 
-// checkTotals names the node at which a limit on the whole network is passed.
-func (r *reader) checkTotals() {
-	var values, weights int64
+// checkWeights names the node at which their limit is passed.
+func (r *reader) checkWeights() {
+	var weights int64
 	for _, n := range r.drafts {
-		if values += int64(n.Size); values > MaxValues {
-			n.faultf("", "the network passes the limit of 268,435,456 values in all nodes; use fewer or smaller nodes")
-			return
-		}
 		for _, t := range n.Tensors {
 			if weights += int64(t.Len()); weights > MaxWeights {
-				n.faultf("", "with %s of shape %s, the network passes the limit of 50 million weights; use smaller nodes", t.Name(), FormatShape(t.Shape))
+				n.faultf("", "with %s of shape %s, the network passes the limit of 400 million weights; use smaller nodes", t.Name(), FormatShape(t.Shape))
 				return
 			}
 		}

@@ -199,17 +199,17 @@ func chain(nodes int) string {
 }
 
 func TestLimits(t *testing.T) {
-	const wide = "[[input]]\nname = 'n0'\nsize = 16777216\n"
+	const wide = "[[input]]\nname = 'n0'\nsize = 268435456\n"
 	parse(t, chain(desc.MaxNodes))
 	for i, c := range []struct{ src, want string }{
 		{"#" + strings.Repeat(" ", desc.MaxBytes), "8 MiB"},
 		{chain(desc.MaxNodes + 1), "10,000 nodes"},
 		{chain(150_000), "10,000 nodes"},
 		{oneInput + "[node]\n" + repeat(150_000, "n%d = { from = 'n%d', units = 1 }\n"), "10,000 nodes"},
-		{wide + "[node.y]\nkind = 'layernorm'\nfrom = ['n0', 'n0[0]']", "16,777,216"},
-		{wide + "[node.y]\nkind = 'formula'\nvalue = 'concat(n0, 1)'", "16,777,216"},
+		{wide + "[node.y]\nkind = 'layernorm'\nfrom = ['n0', 'n0[0]']", "268,435,456"},
+		{wide + "[node.y]\nkind = 'formula'\nvalue = 'concat(n0, 1)'", "268,435,456"},
 		{wide + "[node.y]\nkind = 'formula'\nvalue = 'sum(n0[:, None] * n0)'", "268,435,456"},
-		{wide + repeat(16, "[node.n%d]\nkind = 'formula'\nvalue = 'n%d'\n"), "268,435,456"},
+		{"[sizes]\n" + repeat(9, "n%d = { max = 1%d }\n") + oneInput + "[node.y]\nkind = 'formula'\nvalue = 'x'", "8 sizes"},
 		{oneInput + "[node.y]\nkind = 'formula'\nvalue = '" + strings.Repeat("x+", 1<<20) + "x'", "64 KiB"},
 		{oneInput + "[node.y]\nkind = 'formula'\nvalue = '" + strings.Repeat("(", 30_000) + "'", "100 deep"},
 		{oneInput + repeat(100, "[node.n%d]\nkind = 'formula'\nvalue = '%d"+strings.Repeat("+x", 32_000)+"'\n"), "500,000"},

@@ -50,7 +50,7 @@ func (n *Node) endsIn(last Activation) bool {
 
 // canBeLogits asks of a softmax that its axis be beyond doubt.
 func canBeLogits(outputs []*Node, loss LossKind) bool {
-	if loss == CrossEntropy && (len(outputs) != 1 || !slices.Contains(outputs[0].Shape, outputs[0].Size)) {
+	if loss == CrossEntropy && (len(outputs) != 1 || !slices.Contains(outputs[0].Shape, outputs[0].Shape.Count())) {
 		return false
 	}
 	return !slices.ContainsFunc(outputs, func(n *Node) bool { return n.Standardize || !math.IsInf(n.Reach().Low, -1) })

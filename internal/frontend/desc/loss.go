@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 var lossKeys = map[string][]LossKind{"delta": {Huber}, "value": {FormulaLoss}}
@@ -67,7 +68,7 @@ func (r *reader) readLossFormula(t *table) {
 	if r.Loss.Value == nil {
 		return
 	}
-	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope{scope{&draft{Node: &Node{}, table: t}}, r.outputSize()})
+	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope{scope{&draft{Node: &Node{}, table: t}}, r.outputCount()})
 	if size := r.Loss.Value.Shape.Size(); size > 1 {
 		t.faultf("value", "the formula gives %d values, and a loss is 1; put sum(...) around it", size)
 	}
@@ -76,7 +77,7 @@ func (r *reader) readLossFormula(t *table) {
 // lossScope is the scope of a formula loss over so many output values. Of the network, it holds only the tensors.
 type lossScope struct {
 	network scope
-	size    int
+	size    shapes.Extent
 }
 
 func (s lossScope) Shape(name string) (Shape, bool) {
@@ -86,11 +87,13 @@ func (s lossScope) Shape(name string) (Shape, bool) {
 			return nil, false
 		}
 		return s.network.Shape(name)
-	case s.size == 0:
+	case s.size.Is(0):
 		return nil, true
 	}
 	return Shape{s.size}, true
 }
+
+func (s lossScope) Length(name string) (shapes.Extent, bool) { return s.network.Length(name) }
 
 func (s lossScope) Suggest(name string) string {
 	if strings.Contains(name, ".") && s.network.r.valueOf(name) == nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // draft is an input, state or node while it is read. Its Shape is nil if a fault hides it.
@@ -16,7 +17,6 @@ type draft struct {
 	reads            []*draft         // the nodes whose values it needs
 	lenders          []*draft         // the nodes whose tensors it needs
 	params           map[string][]int // their shapes; nil if a fault hides it
-	samePadding      bool
 
 	faulty   bool // there is a fault in its own keys
 	unlinked bool // a fault hides some of what it reads
@@ -36,6 +36,7 @@ func (r *reader) readInputs(top *table) {
 			r.declare(n, "input", name)
 		}
 		n.readShape()
+		n.readType()
 		n.Standardize = t.flag("standardize", false)
 		t.refuseUnknownKeys()
 		r.drafts = append(r.drafts, n)
@@ -75,6 +76,9 @@ func (r *reader) declare(n *draft, what, name string) {
 	} else {
 		n.faultf("name", notAName, diag.Quote(name))
 	}
+	if _, taken := r.size(name); taken {
+		n.faultf("name", "the name is a duplicate: it hides the size on line %d; rename one of them", r.Line("sizes", name))
+	}
 	if other, taken := r.byName[name]; taken {
 		n.faultf("name", "the name is a duplicate: it hides the %s on line %d; rename one of them", other.Kind, other.line("name"))
 		return
@@ -93,22 +97,22 @@ func (n *draft) readShape() {
 	switch shape := n.shape(); {
 	case n.has("size") && n.has("shape"):
 		n.faultf("shape", "it has both a size and a shape; remove one of them")
-	case size > MaxSize:
+	case size > MaxValues:
 		n.faultf("size", tooManyValues, size)
 	case sized:
-		n.setShape("size", Shape{int(size)})
+		n.setShape("size", shapes.Fixed(int(size)))
 	default:
 		n.setShape("shape", shape)
 	}
 }
 
-const tooManyValues = "%d values are over the limit of 16,777,216 in a node or input; split it into several"
+const tooManyValues = "%d values are over the limit of 268,435,456 in a node or input; split it into several"
 
 // count reads a whole number from 1. It gives 0 for one that is missing or faulty.
 func (n *draft) count(key string) int {
 	count, _ := n.integer(key, 1, math.MaxInt64)
-	if count > MaxSize {
-		n.faultf(key, tooManyValues, count)
+	if count > MaxCount {
+		n.faultf(key, "%s is %d, over the limit of 16,777,216; split the node into several", key, count)
 		return 0
 	}
 	return int(count)
@@ -124,8 +128,8 @@ func (n *draft) setShape(key string, shape Shape) {
 	switch {
 	case len(shape) > formula.MaxAxes:
 		n.faultf(key, "the shape %s has more than the limit of %d axes; merge some with reshape", shape, formula.MaxAxes)
-	case shape.Size() > MaxSize:
-		n.faultf(key, "the shape %s is over the limit of 16,777,216 values in a node or input; split it into several", shape)
+	case shape.Size() > MaxValues:
+		n.faultf(key, "the shape %s is over the limit of 268,435,456 values in a node or input; split it into several", shape)
 	case shape.Size() > 0:
 		n.Shape, n.Size = shape, shape.Size()
 	}

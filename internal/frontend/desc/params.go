@@ -34,11 +34,15 @@ func (t *table) param(name string) (param Tensor) {
 	inner.require("shape", "[2, 3]")
 	shape, fixed := inner.shape(), inner.flag("fixed", false)
 	inner.refuseUnknownKeys()
-	if shape.Size() > MaxWeights {
-		inner.faultf("shape", "the shape is over the limit of 50 million weights; use a smaller one")
-		return Tensor{}
+	switch {
+	case shape.Varies():
+		inner.faultf("shape", "weights cannot depend on a size; give the greatest length, and read a slice such as %s[:%s]", name, shape.Count().Sizes()[0].Name)
+	case shape.Size() > MaxWeights:
+		inner.faultf("shape", "the shape is over the limit of 400 million weights; use a smaller one")
+	default:
+		return Tensor{Shape: shape.Ints(), Start: randomParam(shape.Ints()), Frozen: fixed}
 	}
-	return Tensor{Shape: shape, Start: randomParam(shape), Frozen: fixed}
+	return Tensor{}
 }
 
 // startOf reads the start of the parameter name at key: a number, or lists that nest once for each axis.
@@ -87,8 +91,8 @@ func (t *table) shape() (shape Shape) {
 	const wanted = "1 to 8 whole numbers from 1, as in [4] or [2, 3]"
 	axes, ok := get[[]any](t, "shape", "a list of "+wanted)
 	for _, axis := range axes {
-		if size, _ := axis.(int64); size > 0 {
-			shape = append(shape, int(min(size, maxInteger)))
+		if length, ok := t.length(axis); ok {
+			shape = append(shape, length)
 		}
 	}
 	if ok && (len(shape) != len(axes) || len(shape) < 1 || len(shape) > formula.MaxAxes) {

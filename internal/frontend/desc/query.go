@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // NumInputs is the length of the Input array.
@@ -60,7 +61,7 @@ func (d *Description) HasBackend(b Backend) bool {
 }
 
 // Len is the number of weights in t.
-func (t Tensor) Len() int { return Shape(t.Shape).Size() }
+func (t Tensor) Len() int { return shapes.Fixed(t.Shape...).Size() }
 
 // Resolve turns a path in the description into one that can be opened.
 func (d *Description) Resolve(path string) string {

@@ -149,7 +149,7 @@ func TestSchemaAgreesOnChangedValues(t *testing.T) {
 				if !written && table["like"] != nil { // its kind is in another table
 					continue
 				} else if written || pointer != "/definitions/node" {
-					values = append(values, nil, -1, 0, 0.5, desc.MaxSize+1, "state", []any{true})
+					values = append(values, nil, -1, 0, 0.5, desc.MaxValues+1, "state", []any{true})
 				}
 				for _, value := range values {
 					table[key] = value

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // valueOf finds the input, state or node whose value, or final state, has that name.
@@ -23,16 +24,20 @@ type scope struct{ *draft }
 
 func (s scope) Shape(name string) (Shape, bool) {
 	if shape, ok := s.params[name]; ok {
-		return shape, true
+		return shapes.Fixed(shape...), true
 	}
 	owner, part, dotted := strings.Cut(name, ".")
 	other, ok := s.r.byName[owner]
 	switch {
 	case !ok:
-		return nil, s.r.misnamed
+		_, isSize := s.r.size(name)
+		return nil, s.r.misnamed && !isSize
 	case !dotted || other.isStatistic(part):
 		if other.Shape == nil {
 			s.await(other, name)
+		}
+		if dotted {
+			return shapes.Fixed(other.statisticShape()...), true
 		}
 		return other.Shape, true
 	case s.r.valueOf(name) != nil:
@@ -48,8 +53,10 @@ func (s scope) Shape(name string) (Shape, bool) {
 		s.await(other, name)
 	}
 	t, ok := other.Tensor(part)
-	return t.Shape, ok || other.hidden || other.linking == onPath && other.Kind != Formula
+	return shapes.Fixed(t.Shape...), ok || other.hidden || other.linking == onPath && other.Kind != Formula
 }
+
+func (s scope) Length(name string) (shapes.Extent, bool) { return s.r.size(name) }
 
 // await links other, for the shape of name.
 func (s scope) await(other *draft, name string) {
@@ -95,6 +102,9 @@ func (s scope) Suggest(name string) string {
 	names := s.otherNames()
 	for _, t := range s.Tensors {
 		names = append(names, t.Param)
+	}
+	for _, size := range s.r.Sizes {
+		names = append(names, size.Name)
 	}
 	if _, near := diag.Closest(owner, names); !near && !dotted {
 		return "add it to params, or name an input or node"

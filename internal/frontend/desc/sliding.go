@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Sliding says how the window of a convolution or pool moves. Each list has an item for each axis
@@ -11,6 +13,7 @@ import (
 type Sliding struct {
 	Kernel, Stride, Dilation []int
 	Padding                  [][2]int // before and after
+	Same                     bool     // the padding is "same", and depends on a size; Padding is then unused
 
 	Groups        int   // Conv
 	Transposed    bool  // Conv
@@ -23,6 +26,17 @@ type Sliding struct {
 
 // Span is the number of positions from a window's first to its last, along one axis.
 func (s Sliding) Span(axis int) int { return (s.Kernel[axis]-1)*s.Dilation[axis] + 1 }
+
+// Window is how the window moves along one axis of some length.
+func (s Sliding) Window(axis int, length shapes.Extent) shapes.Window {
+	w := shapes.Window{Span: s.Span(axis), Stride: s.Stride[axis], Ceil: s.Ceil}
+	if s.Same {
+		w, _ = w.Same(length)
+	} else {
+		w.Before, w.After = shapes.Of(s.Padding[axis][0]), shapes.Of(s.Padding[axis][1])
+	}
+	return w
+}
 
 // Pooling is what a pool takes of each window.
 type Pooling string
@@ -46,7 +60,7 @@ func (n *draft) perAxis(key string, least int64, otherwise ...int) []int {
 	}
 	shape, items := flatten(value, 1)
 	counts, ok := wholeNumbers(items, least)
-	if !ok || Shape(shape).Size() > maxSpatialAxes {
+	if !ok || shapes.Fixed(shape...).Size() > maxSpatialAxes {
 		n.wrongType(key, fmt.Sprintf("a whole number from %d to 16,777,216, or a list with one for each axis", least))
 	}
 	return counts
@@ -55,7 +69,7 @@ func (n *draft) perAxis(key string, least int64, otherwise ...int) []int {
 func wholeNumbers(items []any, least int64) (numbers []int, ok bool) {
 	for _, item := range items {
 		number, ok := item.(int64)
-		if !ok || number < least || number > MaxSize {
+		if !ok || number < least || number > MaxCount {
 			return nil, false
 		}
 		numbers = append(numbers, int(number))
@@ -65,7 +79,8 @@ func wholeNumbers(items []any, least int64) (numbers []int, ok bool) {
 
 func (n *draft) readPadding() {
 	value, written := get[any](n.table, "padding", "")
-	if n.samePadding = value == "same"; !written || n.samePadding || value == "valid" {
+	n.Sliding.Same = value == "same"
+	if !written || n.Sliding.Same || value == "valid" {
 		n.Sliding.Padding = [][2]int{{}}
 		return
 	}
@@ -108,7 +123,7 @@ func (n *draft) readConv() {
 	if n.has("output_padding") && !s.Transposed {
 		n.faultf("output_padding", "output_padding belongs to a transposed convolution; remove it, or add transposed = true")
 	}
-	if n.samePadding && s.Transposed {
+	if s.Same && s.Transposed {
 		n.faultf("padding", `a transposed convolution has no padding "same"; give the number of positions to crop`)
 	}
 }
@@ -130,7 +145,7 @@ func (n *Node) ChannelAxis() int {
 
 // slide gives the shape of the source, and the number of windows along each axis after its
 // channels. Both are nil after a fault.
-func (n *draft) slide() (source Shape, windows []int) {
+func (n *draft) slide() (source, windows Shape) {
 	source = n.joined(n.ChannelAxis(), 2, 1+maxSpatialAxes, "[channels, length], [channels, height, width] or [channels, depth, height, width]")
 	if source == nil {
 		return nil, nil
@@ -141,14 +156,17 @@ func (n *draft) slide() (source Shape, windows []int) {
 		s.Stride, s.Padding = forEachAxis(n, "stride", s.Stride, source), forEachAxis(n, "padding", s.Padding, source)
 		s.OutputPadding = forEachAxis(n, "output_padding", s.OutputPadding, source)
 	}
-	padded := slices.Clone(source[:n.ChannelAxis()+1])
+	padded, paddingVaries := slices.Clone(source[:n.ChannelAxis()+1]), false
 	for axis, size := range image {
 		if n.r.faults.Len() > faults {
 			break
 		}
 		windows = append(windows, n.windows(axis, size, source))
-		padded = append(padded, size+s.Padding[axis][0]+s.Padding[axis][1])
+		w := s.Window(axis, size)
+		padded = append(padded, size.Plus(w.Before).Plus(w.After))
+		s.Padding[axis], paddingVaries = [2]int{w.Before.Max(), w.After.Max()}, paddingVaries || w.Before.Plus(w.After).Varies()
 	}
+	s.Same = paddingVaries
 	if n.r.faults.Len() == faults && padded.Size() > MaxValues {
 		n.faultf("padding", "with its padding, the source has the shape %s, over the limit of 268,435,456 values; pad less", padded)
 	}
@@ -169,42 +187,35 @@ func forEachAxis[T any](n *draft, key string, items []T, source Shape) []T {
 	return items
 }
 
-func (n *draft) windows(axis, size int, source Shape) int {
+func (n *draft) windows(axis int, length shapes.Extent, source Shape) shapes.Extent {
 	s := &n.Sliding
-	stride, span := s.Stride[axis], s.Span(axis)
-	if n.samePadding {
-		total := max((size-1)/stride*stride+span-size, 0)
-		s.Padding[axis] = [2]int{total / 2, total - total/2}
-	}
-	before, after := s.Padding[axis][0], s.Padding[axis][1]
-	along := fmt.Sprintf("axis %d of the shape %s", len(source)-len(s.Kernel)+axis, source)
+	w, along := s.Window(axis, length), fmt.Sprintf("axis %d of the shape %s", len(source)-len(s.Kernel)+axis, source)
+	padding, shortest, one := w.Before.Plus(w.After), length.Min(), shapes.Of(1)
 	if s.Transposed {
-		whole := (size-1)*stride + span + s.OutputPadding[axis]
-		if whole <= before+after {
-			n.faultf("padding", "the padding crops %d of the %d positions that come of %s; crop less", before+after, whole, along)
+		places := w.Spread(length).Shifted(s.OutputPadding[axis])
+		if places.Min() < 1 {
+			n.faultf("padding", "the padding crops %v of the %d positions that come of %s%s; crop less",
+				padding, places.Plus(padding).Min(), along, shapes.WhereBeyond(one, places))
 		}
-		return whole - before - after
+		return places
 	}
-	room := size + before + after - span
-	if s.Ceil {
-		room += stride - 1
+	places, before, widest := w.Places(length), w.Before.Max(), max(w.Before.Max(), w.After.Max())
+	switch _, isOneRule := w.Same(length); {
+	case s.Same && !isOneRule:
+		n.faultf("padding", `with a kernel shorter than its stride, "same" pads %s at only some sizes; give numbers, or the size a multiple of %d`, along, w.Stride)
+	case places.Min() < 1:
+		n.faultf("kernel", "the kernel spans %d positions, but %s has %d%s, padding included; use a smaller kernel, or more padding",
+			w.Span, along, length.Plus(padding).Min(), shapes.WhereBeyond(one, places))
+	case n.Kind == Pool && widest >= w.Span:
+		n.faultf("padding", "the padding is %d and the kernel spans %d, so a window would hold only padding; pad less", widest, w.Span)
 	}
-	count := room/stride + 1
-	switch {
-	case room < 0:
-		n.faultf("kernel", "the kernel spans %d positions, but %s has %d, padding included; use a smaller kernel, or more padding", span, along, size+before+after)
-	case n.Kind == Pool && max(before, after) >= span:
-		n.faultf("padding", "the padding is %d and the kernel spans %d, so a window would hold only padding; pad less", max(before, after), span)
-	case s.Ceil && (count-1)*stride >= size+before:
-		count--
-	}
-	for i := 0; n.Kind == Pool && s.Dilation[axis] > size && i < count && i*stride < before; i++ {
-		if dilation := s.Dilation[axis]; dilation-1-(before-i*stride-1)%dilation >= size { // the first tap after the padding
-			n.faultf("dilation", "the dilation is %d, but %s has %d positions, so a window would hold only padding; use a smaller one", dilation, along, size)
+	for i := 0; n.Kind == Pool && s.Dilation[axis] > shortest && i < places.Min() && i*w.Stride < before; i++ {
+		if dilation := s.Dilation[axis]; dilation-1-(before-i*w.Stride-1)%dilation >= shortest { // the first tap after the padding
+			n.faultf("dilation", "the dilation is %d, but %s has %d positions, so a window would hold only padding; use a smaller one", dilation, along, shortest)
 			break
 		}
 	}
-	return count
+	return places
 }
 
 func (n *draft) linkConv() {
@@ -212,13 +223,16 @@ func (n *draft) linkConv() {
 	if source == nil {
 		return
 	}
-	s, channels := n.Sliding, source[n.ChannelAxis()]
+	s, channels := n.Sliding, n.width(source[n.ChannelAxis()], "the channels")
+	if channels == 0 {
+		return
+	}
 	if channels%s.Groups != 0 || n.Units%s.Groups != 0 {
 		n.faultf("groups", "groups is %d; it must divide both the source's %d channels and the node's %d", s.Groups, channels, n.Units)
 		return
 	}
-	n.setShape("channels", slices.Concat(source[:n.ChannelAxis()], Shape{n.Units}, windows))
-	weight, taps := []int{n.Units, channels / s.Groups}, Shape(s.Kernel).Size()
+	n.setShape("channels", slices.Concat(source[:n.ChannelAxis()], shapes.Fixed(n.Units), windows))
+	weight, taps := []int{n.Units, channels / s.Groups}, shapes.Fixed(s.Kernel...).Size()
 	if s.Transposed {
 		weight = []int{channels, n.Units / s.Groups}
 	}
@@ -256,7 +270,7 @@ func windowSettings(n *Node) []setting {
 	return []setting{
 		axesSetting("kernel", s.Kernel, 0),
 		axesSetting("stride", s.Stride, usualStride(n)...),
-		{"padding", formatPadding(s.Padding), "0"},
+		{"padding", formatPadding(s), "0"},
 		axesSetting("dilation", s.Dilation, 1),
 		flagSetting("batched", n.Batched, false),
 	}
@@ -273,17 +287,21 @@ func formatPerAxis(values []int) string {
 	if len(slices.Compact(slices.Clone(values))) == 1 {
 		return strconv.Itoa(values[0])
 	}
-	return Shape(values).String()
+	return FormatShape(values)
 }
 
-func formatPadding(padding [][2]int) string {
+func formatPadding(s Sliding) string {
+	padding := s.Padding
+	if s.Same {
+		return quote("same")
+	}
 	if len(padding) == 0 {
 		return "0"
 	}
 	var even []int
 	for _, pair := range padding {
 		if pair[0] != pair[1] {
-			return formatList(spell(padding, func(pair [2]int) string { return Shape(pair[:]).String() }))
+			return formatList(spell(padding, func(pair [2]int) string { return FormatShape(pair[:]) }))
 		}
 		even = append(even, pair[0])
 	}

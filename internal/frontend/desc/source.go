@@ -7,6 +7,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Slice is a source: the whole of a node, or the values [Start, End) of one that has a single axis.
@@ -22,7 +23,7 @@ type Slice struct {
 // Whole is all values of n.
 func (n *Node) Whole() Slice { return Slice{Node: n, End: n.Size} }
 
-// Len is the number of values in s.
+// Len is the number of values in s, or the most if that depends on a size.
 func (s Slice) Len() int {
 	if s.Value != nil {
 		return s.Value.Shape.Size()
@@ -35,10 +36,15 @@ func (s Slice) Shape() Shape {
 	switch {
 	case s.Value != nil:
 		return s.Value.Shape
-	case len(s.Node.Shape) > 1:
+	case !s.IsRun():
 		return s.Node.Shape
 	}
-	return Shape{s.Len()}
+	return shapes.Fixed(s.Len())
+}
+
+// IsRun reports whether s is the values [Start, End) of a vector of a fixed length.
+func (s Slice) IsRun() bool {
+	return s.Value == nil && len(s.Node.Shape) <= 1 && !s.Node.Shape.Varies()
 }
 
 // String spells s as the from key does.
@@ -120,8 +126,9 @@ func (s source) of(n *Node) Slice {
 	switch e := s.expr; {
 	case e.Form == formula.Ref && e.Name == n.Name:
 		return n.Whole()
-	case e.Form == formula.Index && e.Args[0].Name == n.Name && len(n.Shape) == 1 && len(e.Shape) == 1 && e.Ranges[0].Step == 1:
-		return Slice{Node: n, Start: e.Ranges[0].Start, End: e.Ranges[0].Start + e.Ranges[0].Count}
+	case e.Form == formula.Index && e.Args[0].Name == n.Name && len(n.Shape) == 1 && len(e.Shape) == 1 && e.Ranges[0].Step == 1 &&
+		!(Shape{n.Shape[0], e.Ranges[0].Start, e.Ranges[0].Count}).Varies():
+		return Slice{Node: n, Start: e.Ranges[0].Start.Int(), End: e.Ranges[0].Start.Int() + e.Ranges[0].Count.Int()}
 	}
 	return Slice{Node: n, End: n.Size, Text: s.text, Value: s.expr}
 }
@@ -143,11 +150,11 @@ func (n *draft) joined(axis, least, most int, wanted string) Shape {
 		switch {
 		case shape == nil:
 			shape = slices.Clone(next)
-		case len(next) != len(shape) || !slices.Equal(next.With(along, 1), shape.With(along, 1)):
+		case len(next) != len(shape) || !slices.Equal(next.With(along), shape.With(along)):
 			n.faultf("from", "from has the shapes %s and %s; they must be equal but for axis %d, along which they are joined", n.From[0].Shape(), next, along)
 			return nil
 		default:
-			shape[along] = min(shape[along]+next[along], MaxValues+1)
+			shape[along] = shape[along].Plus(next[along])
 		}
 	}
 	return shape

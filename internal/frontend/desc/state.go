@@ -62,9 +62,9 @@ func (r *reader) readWindow(top *table) {
 
 func (d *Description) defaultProducts() []Product {
 	switch {
-	case !d.HasState():
+	case !d.HasState() && !d.TakesSlices():
 		return slices.Clone(DefaultProducts)
-	case d.Window == 0:
+	case d.HasState() && (d.Window == 0 || d.TakesSlices()):
 		return []Product{GenForward, GenCodec}
 	}
 	return []Product{GenForward, GenGradient, GenCodec}

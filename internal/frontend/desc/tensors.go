@@ -1,6 +1,10 @@
 package desc
 
-import "math"
+import (
+	"math"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 func (n *draft) addTensor(param string, start Start, shape ...int) {
 	n.Tensors = append(n.Tensors, Tensor{Node: n.Name, Param: param, Shape: shape, Frozen: n.Frozen, Start: start})
@@ -56,11 +60,22 @@ func (n *draft) addStatistic(param string, start float64) {
 	if _, taken := n.params[param]; taken {
 		n.faultf("standardize", "standardize adds the tensor %s.%s; rename the parameter %[2]s", n.Name, param)
 	}
-	n.Tensors = append(n.Tensors, Tensor{Node: n.Name, Param: param, Shape: n.Shape, Frozen: true, Start: Start{Center: start}})
+	n.Tensors = append(n.Tensors, Tensor{Node: n.Name, Param: param, Shape: n.statisticShape(), Frozen: true, Start: Start{Center: start}})
+}
+
+// statisticShape has one mean or scale for all places along an axis that has a size.
+func (n *Node) statisticShape() (shape []int) {
+	for _, length := range n.Shape {
+		if length.Varies() {
+			length = shapes.Of(1)
+		}
+		shape = append(shape, length.Int())
+	}
+	return shape
 }
 
 // FormatShape spells a shape as a description does: [2, 3].
-func FormatShape(shape []int) string { return Shape(shape).String() }
+func FormatShape(shape []int) string { return shapes.Fixed(shape...).String() }
 
 // isStatistic reports whether standardize gives n a tensor of that name.
 func (n *Node) isStatistic(param string) bool {

@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
+
+var scalar = shapes.Scalar
 
 var constants = map[string]float64{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
 
@@ -14,6 +17,8 @@ var constants = map[string]float64{"pi": math.Pi, "inf": math.Inf(1), "nan": mat
 type Scope interface {
 	// Shape is nil if a fault elsewhere hides it.
 	Shape(name string) (shape Shape, ok bool)
+	// Length is the value of a size.
+	Length(name string) (value shapes.Extent, ok bool)
 	// Suggest is the mend for a name that is not in the scope.
 	Suggest(name string) string
 	// Variable returns an error unless a derivative may be taken by that name, which is in the scope.
@@ -68,6 +73,10 @@ func (c *checker) shape(e *Expr) Shape {
 	case Call:
 		return c.call(e)
 	case List:
+		if e.written != nil {
+			item := e.written.items[slices.Min(slices.Collect(maps.Keys(e.written.items)))]
+			return c.fail(item, "a list holds only numbers; join other values with concat(a, b)")
+		}
 		return e.Shape
 	case word:
 		return c.fail(e, "%s is text, which only an option can be; write a name without quotes", diag.Quote(e.Name))
@@ -78,6 +87,10 @@ func (c *checker) shape(e *Expr) Shape {
 func (c *checker) ref(e *Expr) Shape {
 	if shape, ok := c.scope.Shape(e.Name); ok {
 		return shape
+	}
+	if value, ok := c.scope.Length(e.Name); ok {
+		*e = Expr{Form: Length, Extent: value, Offset: e.Offset}
+		return scalar
 	}
 	if value, ok := constants[e.Name]; ok {
 		*e = Expr{Form: Number, Value: value, Offset: e.Offset}
@@ -126,6 +139,9 @@ func (s Shapes) Shape(name string) (Shape, bool) {
 	shape, ok := s[name]
 	return shape, ok
 }
+
+// Length implements Scope.
+func (Shapes) Length(string) (value shapes.Extent, ok bool) { return value, false }
 
 // Suggest implements Scope.
 func (s Shapes) Suggest(name string) string {

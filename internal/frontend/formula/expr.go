@@ -1,7 +1,11 @@
 // Package formula reads the expressions of formula nodes and losses, and gives each part its shape.
 package formula
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
 
 // Form tells which fields of an Expr apply.
 type Form int
@@ -13,6 +17,7 @@ const (
 	Call               // Name(Args...); an operator is named by its symbol, and the minus sign "neg"
 	Index              // Args[0][Ranges...], with the Shape that is left once axes are dropped and added
 	List               // a constant tensor: Values
+	Length             // a size, as a number: Extent
 	word               // text in quotes, which only an option can be: Name
 )
 
@@ -22,6 +27,7 @@ type Expr struct {
 	Form   Form
 	Value  float64
 	Values []float64 // in row-major order
+	Extent shapes.Extent
 	Name   string
 	Args   []*Expr
 
@@ -34,24 +40,36 @@ type Expr struct {
 	written *written
 }
 
-// written is what an index or a call holds besides its operands, until Check resolves it.
+// written is what an index, a list or a call holds besides its operands, until Check resolves it.
 type written struct {
 	subscripts []subscript
 	options    []option
+	items      map[int]*Expr // those of a list that are not numbers, which only an option may have
+}
+
+func (w *written) item(i int) *Expr {
+	if w == nil {
+		return nil
+	}
+	return w.items[i]
 }
 
 // Range is the positions Start, Start + Step, ... along one axis.
-type Range struct{ Start, Step, Count int }
+type Range struct {
+	Start shapes.Extent
+	Step  int
+	Count shapes.Extent
+}
 
 // Settings are the options of a call, with the defaults filled in and every axis counted from 0.
 type Settings struct {
-	Axes         []int    // those that the call works along, in rising order; for transpose, the new order
-	Step         int      // unfold
-	Padding      [][2]int // pad: before and after, for every axis
-	Fill         float64  // pad
-	Mode         Mode     // pad, resize
-	AlignCorners bool     // resize
-	Letters      []string // einsum: those of each operand, and then of the result
+	Axes         []int              // those that the call works along, in rising order; for transpose, the new order
+	Step         int                // unfold
+	Padding      [][2]shapes.Extent // pad: before and after, for every axis
+	Fill         float64            // pad
+	Mode         Mode               // pad, resize
+	AlignCorners bool               // resize
+	Letters      []string           // einsum: those of each operand, and then of the result
 }
 
 // Axis is the axis of a call that has one.

@@ -7,9 +7,14 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/frontend/formula"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-var names = formula.Shapes{"a": {1}, "x": {3}, "v": {4}, "m": {2, 3}, "t": {5, 2, 3}, "h.weight": {4, 3}, "func": {1}, "größe": {2}, "sum": {2}, "hidden": nil}
+var names = formula.Shapes{
+	"a": of(1), "x": of(3), "v": of(4), "m": of(2, 3), "t": of(5, 2, 3), "h.weight": of(4, 3), "func": of(1), "größe": of(2), "sum": of(2), "hidden": nil,
+}
+
+var of = shapes.Fixed
 
 func read(text string) (*formula.Expr, []*formula.Fault) {
 	e, fault := formula.Parse(text)
@@ -68,7 +73,7 @@ func TestStructureAndSize(t *testing.T) {
 }
 
 // The shapes are NumPy's, but for [1] where it has none.
-var shapes = map[string]string{
+var shapeOf = map[string]string{
 	"t * x":                                "[5, 2, 3]",
 	"v[:, None] - x":                       "[4, 3]",
 	"t[1]":                                 "[2, 3]",
@@ -99,7 +104,7 @@ var shapes = map[string]string{
 }
 
 func TestShapes(t *testing.T) {
-	for text, want := range shapes {
+	for text, want := range shapeOf {
 		if e, faults := read(text); len(faults) > 0 {
 			t.Errorf("%q: %s", text, faults[0].Message)
 		} else if e.Shape.String() != want {
@@ -110,7 +115,7 @@ func TestShapes(t *testing.T) {
 
 func TestANameHidesAConstant(t *testing.T) {
 	e, _ := formula.Parse("pi")
-	if formula.Check(e, formula.Shapes{"pi": {5}}); e.Form != formula.Ref || e.Shape.Size() != 5 {
+	if formula.Check(e, formula.Shapes{"pi": of(5)}); e.Form != formula.Ref || e.Shape.Size() != 5 {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -197,7 +202,7 @@ func FuzzRead(f *testing.F) {
 	for marked := range faulty {
 		f.Add(strings.Replace(marked[:min(len(marked), 200)], "§", "", 1))
 	}
-	for text := range shapes {
+	for text := range shapeOf {
 		f.Add(text)
 	}
 	f.Add("a * (1 - exp(-a*x)) + sum(matvec(m, v[0:3]) * größe)")

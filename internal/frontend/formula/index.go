@@ -1,14 +1,18 @@
 package formula
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
+
+	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // subscript is one item of an index, as it is written.
 type subscript struct {
 	kind             subscriptKind
-	start, end, step *int // nil where left out
+	start, end, step *Expr // nil where left out
 	offset           int
 }
 
@@ -39,7 +43,7 @@ func (p *parser) subscript() subscript {
 		s.kind = ellipsis
 	default:
 		if !p.at(":") {
-			s.start = p.whole()
+			s.start = p.sum()
 		}
 		if p.accept(":") {
 			s.kind, s.end = span, p.bound()
@@ -51,26 +55,11 @@ func (p *parser) subscript() subscript {
 	return s
 }
 
-func (p *parser) bound() *int {
+func (p *parser) bound() *Expr {
 	if p.at(":", ",", "]") {
 		return nil
 	}
-	return p.whole()
-}
-
-func (p *parser) whole() *int {
-	sign := 1
-	if p.accept("-") {
-		sign = -1
-	}
-	i, err := strconv.ParseUint(p.next.text, 10, 30)
-	if p.next.kind == name {
-		p.fail(p.next.offset, "an index is a whole number, but this is %s; to pick by a value, write take(v, ids)", p.next)
-	} else if err != nil {
-		p.unexpected("an index, which is a whole number")
-	}
-	p.take()
-	return new(sign * int(i))
+	return p.sum()
 }
 
 func (c *checker) index(e *Expr) Shape {
@@ -86,7 +75,7 @@ func (c *checker) index(e *Expr) Shape {
 	e.Ranges = nil
 	for _, s := range subscripts {
 		if s.kind == newAxis {
-			shape = append(shape, 1)
+			shape = append(shape, shapes.Of(1))
 			continue
 		}
 		r, ok := c.resolve(e, s, len(e.Ranges))
@@ -97,7 +86,7 @@ func (c *checker) index(e *Expr) Shape {
 			shape = append(shape, r.Count)
 		}
 	}
-	return shape.orScalar()
+	return shape.OrScalar()
 }
 
 // oneForEachAxis spells out the axes that an index leaves whole.
@@ -127,48 +116,62 @@ func (c *checker) oneForEachAxis(e *Expr, of Shape) ([]subscript, bool) {
 	return slices.Insert(subscripts, gap, slices.Repeat([]subscript{{kind: span}}, left)...), true
 }
 
+// place reads one number of a subscript, or gives the usual one if that is left out. A negative one counts back from end.
+func (c *checker) place(e *Expr, usual, end shapes.Extent) shapes.Extent {
+	if e == nil {
+		return usual
+	}
+	place, ok := c.whole(e)
+	switch {
+	case !ok && e.Form == Ref:
+		c.fail(e, "an index is a whole number, but this is %s; to pick by a value, write take(v, ids)", diag.Quote(e.Name))
+	case !ok:
+		c.fail(e, "an index must be a whole number%s", c.whyNot(e, -MaxValues))
+	case place.Max() < 0:
+		return place.Plus(end)
+	case place.Min() < 0:
+		c.fail(e, "the index %v is negative%s, and not at all sizes; count from the start", place, shapes.WhereBeyond(shapes.Of(0), place))
+	}
+	return place
+}
+
 // resolve differs from NumPy in that a bound outside the axis is a fault: it is most often a slip.
 func (c *checker) resolve(e *Expr, s subscript, axis int) (Range, bool) {
-	of := e.Args[0].Shape
-	size, step := of[axis], 1
-	if s.step != nil {
-		step = *s.step
+	of, faults, zero := e.Args[0].Shape, len(c.faults), shapes.Of(0)
+	size, last, step := of[axis], of[axis].Shifted(-1), c.place(s.step, shapes.Of(1), zero)
+	start, end, lowest := zero, size, zero
+	if step.Max() < 0 {
+		start, end, lowest = last, shapes.Of(-1), shapes.Of(-1)
 	}
-	start, end := 0, size
-	if step < 0 {
-		start, end = size-1, -1
-	}
-	if s.start != nil {
-		start = fromFront(*s.start, size)
-	}
-	if s.end != nil {
-		end = fromFront(*s.end, size)
-	}
-	if s.kind == position {
-		end = start + 1
+	if start, end = c.place(s.start, start, size), c.place(s.end, end, size); s.kind == position {
+		end = start.Shifted(1)
 	}
 	switch {
-	case step == 0:
+	case len(c.faults) > faults:
+	case step.Varies():
+		c.failAt(s.offset, "the step of the slice depends on a size; use a number")
+	case step.Is(0):
 		c.failAt(s.offset, "the step of the slice is 0; use 1 or more, or -1 to go backwards")
-	case start < 0 || start >= size || end > size || end < 0 && step > 0 || end < -1:
-		where := "the size is " + strconv.Itoa(size)
+	case start.Min() < 0 || !start.AtMost(last) || !lowest.AtMost(end) || !end.AtMost(size):
+		where := fmt.Sprint("the size is ", size)
 		if len(of) > 1 {
-			where = "axis " + strconv.Itoa(axis) + " of the shape " + of.String() + " has size " + strconv.Itoa(size)
+			where = fmt.Sprintf("axis %d of the shape %s has size %v", axis, of, size)
 		}
-		c.fail(e, "the index goes past the end: %s, so the last value is [%d] and the whole is [0:%d]", where, size-1, size)
-	case step > 0 && end <= start:
-		c.fail(e, "the slice [%d:%d] is empty; its end is not included, and must be greater than its start", start, end)
-	case step < 0 && end >= start:
-		c.fail(e, "the slice [%d:%d:%d] is empty; it goes backwards, so its end must be less than its start", start, end, step)
-	case step > 0:
-		return Range{start, step, (end-start-1)/step + 1}, true
+		when := cmp.Or(shapes.WhereBeyond(zero, start), shapes.WhereBeyond(start, last), shapes.WhereBeyond(lowest, end), shapes.WhereBeyond(end, size))
+		c.fail(e, "the index goes past the end%s: %s, so the last value is [%v] and the whole is [0:%v]", when, where, last, size)
+	case step.Int() > 0 && !start.Below(end):
+		c.fail(e, "the slice [%v:%v] is empty%s; its end is not included, and must be greater than its start",
+			start, end, shapes.WhereBeyond(start.Shifted(1), end))
+	case step.Int() < 0 && !end.Below(start):
+		c.fail(e, "the slice [%v:%v:%v] is empty%s; it goes backwards, so its end must be less than its start",
+			start, end, step, shapes.WhereBeyond(end.Shifted(1), start))
 	default:
-		return Range{start, step, (end-start+1)/step + 1}, true
+		return Range{start, step.Int(), shapes.Steps(start, end, step.Int())}, true
 	}
 	return Range{}, false
 }
 
-// fromFront turns a position that counts from the end into one that counts from the start.
+// fromFront turns an axis that counts from the end into one that counts from the start.
 func fromFront(i, size int) int {
 	if i < 0 {
 		return i + size

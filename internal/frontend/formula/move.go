@@ -1,26 +1,33 @@
 package formula
 
-import "slices"
+import (
+	"slices"
 
-const wantedSizes = "whole numbers from 1"
+	"github.com/nngen-go/nngen/internal/shapes"
+)
+
+const wantedSizes, wantedCount = "whole numbers from 1", "one whole number from 1"
 
 func (c *call) reshape() Shape {
 	const wanted = wantedSizes + ", of which one may be -1"
-	of, written := c.operand(0), Shape(c.wholes("shape", -1, wanted))
+	of, written := c.operand(0), c.lengths("shape", -1, wanted)
 	shape := slices.Clone(written)
-	open := slices.Index(shape, -1)
+	open := slices.Index(shape, shapes.Of(-1))
 	if open >= 0 {
-		shape[open] = 1
+		shape[open] = shapes.Of(1)
 	}
-	if slices.Min(shape) < 1 {
+	if slices.ContainsFunc(shape, func(length shapes.Extent) bool { return length.Min() < 1 }) {
 		c.wrong("shape", wanted)
 		return nil
 	}
-	if open >= 0 {
-		shape[open] = of.Size() / shape.Size()
+	if rest, divides := of.Count().Over(shape.Count()); open >= 0 && divides {
+		shape[open] = rest
+	} else if open >= 0 && !shape.Varies() {
+		shape[open] = of.Count().Div(shape.Size())
 	}
-	if shape.Size() != of.Size() {
-		return c.refuse("reshape cannot give the shape %s to the %d values of the shape %s; the sizes must multiply to %[2]d", written, of.Size(), of)
+	if shape.Count() != of.Count() {
+		return c.refuse("reshape cannot give the shape %s to the %v values of the shape %s%s; the sizes must multiply to %[2]v",
+			written, of.Count(), of, shapes.WhereDiffer(shape.Count(), of.Count()))
 	}
 	return shape
 }
@@ -30,7 +37,7 @@ func (c *call) transpose() Shape {
 	order := inOrder(len(of))
 	if c.has("axes") {
 		if order = c.axes("axes", of); len(order) != len(of) {
-			return c.refuse("transpose has the axes %s for the shape %s; list each of its %d axes once", Shape(order), of, len(of))
+			return c.refuse("transpose has the axes %s for the shape %s; list each of its %d axes once", shapes.Fixed(order...), of, len(of))
 		}
 	} else {
 		slices.Reverse(order[max(len(of)-2, 0):])
@@ -44,9 +51,10 @@ func (c *call) transpose() Shape {
 }
 
 func (c *call) broadcastTo() Shape {
-	of, shape := c.operand(0), Shape(c.wholes("shape", 1, wantedSizes))
-	if joint, _ := Broadcast(of, shape); !slices.Equal(joint, shape) {
-		return c.refuse("broadcast_to cannot repeat the shape %s to %s; from the last axis back, its sizes must be the same or 1", of, shape)
+	of, shape := c.operand(0), c.lengths("shape", 1, wantedSizes)
+	if joint, _ := shapes.Broadcast(of, shape); !slices.Equal(joint, shape) {
+		return c.refuse("broadcast_to cannot repeat the shape %s to %s%s; from the last axis back, its sizes must be the same or 1",
+			of, shape, shapes.WhereUnlike(of, shape))
 	}
 	return shape
 }
@@ -62,20 +70,20 @@ func (c *call) trailing(count int, what string) int {
 }
 
 func (c *call) tile() Shape {
-	counts := c.wholes("counts", 1, wantedSizes)
+	counts := c.lengths("counts", 1, wantedSizes)
 	first := c.trailing(len(counts), "counts")
 	if first < 0 {
 		return nil
 	}
 	shape := slices.Clone(c.operand(0))
 	for i, count := range counts {
-		shape[first+i] = Shape{shape[first+i], count}.Size()
+		shape[first+i] = Shape{shape[first+i], count}.Count()
 	}
 	return shape
 }
 
 func (c *call) resize() Shape {
-	sizes := c.wholes("sizes", 1, wantedSizes)
+	sizes := c.lengths("sizes", 1, wantedSizes)
 	c.Settings.AlignCorners = c.flag("align_corners")
 	if c.mode(Nearest, Linear) == Nearest && c.Settings.AlignCorners {
 		return c.refuse("align_corners needs mode='linear'; add that, or remove it")
@@ -89,20 +97,20 @@ func (c *call) resize() Shape {
 
 func (c *call) concat() Shape {
 	first, axis := c.operand(0), c.axis(0)
-	size := 0
+	var size shapes.Extent
 	for _, arg := range c.Args {
-		if len(arg.Shape) != len(first) || !slices.Equal(arg.Shape.With(axis, 1), first.With(axis, 1)) {
+		if len(arg.Shape) != len(first) || !slices.Equal(arg.Shape.With(axis), first.With(axis)) {
 			return c.refuse("concat has the shapes %s and %s; they must be equal but for axis %d, along which it joins", first, arg.Shape, axis)
 		}
-		size = min(size+arg.Shape[axis], MaxValues+1)
+		size = size.Plus(arg.Shape[axis])
 	}
 	return first.With(axis, size)
 }
 
 func (c *call) pad() Shape {
 	const wanted = "a list of pairs of whole numbers from 0, as in [[1, 1], [2, 0]]"
-	counts := c.wholes("padding", 0, wanted)
-	if list := c.options["padding"]; list == nil || list.Form != List || len(list.Shape) > 2 || list.Shape.Last() != 2 || len(counts) < 2 {
+	counts := c.lengths("padding", 0, wanted)
+	if list := c.options["padding"]; list == nil || list.Form != List || len(list.Shape) > 2 || !list.Shape.Last().Is(2) || len(counts) < 2 {
 		c.wrong("padding", wanted)
 		return nil
 	}
@@ -118,10 +126,11 @@ func (c *call) pad() Shape {
 		return nil
 	}
 	shape := slices.Clone(c.operand(0))
-	c.Settings.Padding = make([][2]int, first)
+	c.Settings.Padding = make([][2]shapes.Extent, first)
 	for pair := range slices.Chunk(counts, 2) {
-		shape[len(c.Settings.Padding)] += pair[0] + pair[1]
-		c.Settings.Padding = append(c.Settings.Padding, [2]int(pair))
+		axis := len(c.Settings.Padding)
+		shape[axis] = shape[axis].Plus(pair[0]).Plus(pair[1])
+		c.Settings.Padding = append(c.Settings.Padding, [2]shapes.Extent(pair))
 	}
 	return shape
 }
@@ -131,19 +140,26 @@ func (c *call) unfold() Shape {
 	if c.Settings.Step = 1; c.has("step") {
 		c.Settings.Step = c.count("step")
 	}
-	if size > of[axis] {
-		return c.refuse("unfold has windows of %d, but axis %d of the shape %s has size %d; use smaller ones, or pad first", size, axis, of, of[axis])
+	if size > of[axis].Min() {
+		return c.refuse("unfold has windows of %d, but axis %d of the shape %s has size %d%s; use smaller ones, or pad first",
+			size, axis, of, of[axis].Min(), shapes.WhereBeyond(shapes.Of(size), of[axis]))
 	}
-	return append(of.With(axis, (of[axis]-size)/c.Settings.Step+1), size)
+	return append(of.With(axis, shapes.Window{Span: size, Stride: c.Settings.Step}.Places(of[axis])), shapes.Of(size))
 }
 
-func (c *call) arange() Shape { return Shape{c.count("size")} }
+func (c *call) arange() Shape {
+	shape := c.lengths("size", 1, wantedCount)
+	if len(shape) > 1 {
+		c.wrong("size", wantedCount)
+	}
+	return shape
+}
 
 func (c *call) take() Shape { return c.operand(0).With(c.axis(0), c.operand(1)...) }
 
 func (c *call) takeAlongAxis() Shape {
 	of, ids, axis := c.operand(0), c.operand(1), c.axis(-1)
-	shape, ok := Broadcast(of.With(axis, 1), ids)
+	shape, ok := shapes.Broadcast(of.With(axis, shapes.Of(1)), ids)
 	if !ok || len(of) != len(ids) {
 		return c.refuse("take_along_axis has the shapes %s and %s; they must have as many axes, and but for axis %d, sizes that are equal or 1", of, ids, axis)
 	}

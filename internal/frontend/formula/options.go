@@ -1,11 +1,11 @@
 package formula
 
 import (
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // option is an argument that is a setting, and no value of the network.
@@ -93,24 +93,22 @@ func (c *call) addOption(f function, o option) {
 	}
 }
 
-// gathered makes one list of the sizes in reshape(v, 2, 3), or gives the first that is no number.
+// gathered makes one list of the sizes in reshape(v, 2, 3).
 func gathered(args []*Expr) *Expr {
 	if len(args) == 1 {
 		return args[0]
 	}
-	list := &Expr{Form: List, Shape: Shape{len(args)}, Offset: args[0].Offset}
+	list := &Expr{Form: List, Shape: shapes.Fixed(len(args)), Offset: args[0].Offset}
 	for _, arg := range args {
-		x, ok := literal(arg)
-		if !ok {
-			return &Expr{Form: word, Offset: arg.Offset}
-		}
-		list.Values = append(list.Values, x)
+		list.add(arg)
 	}
 	return list
 }
 
 func literal(e *Expr) (float64, bool) {
 	switch {
+	case e == nil: // after a fault
+		return 0, true
 	case e.Form == Call && e.Name == negate && len(e.Args) == 1:
 		x, ok := literal(e.Args[0])
 		return -x, ok
@@ -131,35 +129,53 @@ func (c *call) wrong(name, wanted string) {
 	c.fail(c.options[name], "the %s of %s must be %s", name, c.Name, wanted)
 }
 
-// wholes reads a whole number or a list of them, none below least.
-func (c *call) wholes(name string, least int, wanted string) []int {
-	var values []float64
-	if e := c.options[name]; e != nil && e.Form == List {
-		values = e.Values
-	} else if e != nil {
-		if x, ok := literal(e); ok {
-			values = []float64{x}
-		}
-	}
-	wholes := make([]int, 0, len(values))
-	for _, x := range values {
-		if x == math.Trunc(x) && x >= float64(least) && x <= MaxValues {
-			wholes = append(wholes, int(x))
-		}
-	}
-	if len(wholes) == 0 || len(wholes) < len(values) {
+// lengths reads a whole number or a list of them, none below least. They may depend on sizes.
+func (c *call) lengths(name string, least int, wanted string) (lengths Shape) {
+	if !c.has(name) {
 		c.wrong(name, wanted)
+		return shapes.Fixed(max(least, 0))
+	}
+	for _, item := range items(c.options[name]) {
+		length, ok := c.whole(item)
+		if !ok || length.Min() < least || length.Max() > MaxValues {
+			c.wrong(name, wanted+c.whyNot(item, least))
+			return shapes.Fixed(max(least, 0))
+		}
+		lengths = append(lengths, length)
+	}
+	return lengths
+}
+
+// whyNot names sizes at which some arithmetic on them is not a whole number from least on.
+func (c *checker) whyNot(e *Expr, least int) string {
+	r, ok := c.ratio(e)
+	if !ok {
+		return ""
+	}
+	if where := r.above.Mod(r.below).Where(func(rest int) bool { return rest != 0 }); where != "" {
+		return ", and has a fraction" + where + "; put floor(...) around it, or give the size a multiple"
+	}
+	if where := shapes.WhereBeyond(shapes.Of(least*r.below), r.above); where != "" {
+		return ", and is too small" + where + "; raise that size's min"
+	}
+	return ""
+}
+
+// wholes is lengths for an option that cannot depend on a size.
+func (c *call) wholes(name string, least int, wanted string) []int {
+	lengths := c.lengths(name, least, wanted)
+	if lengths.Varies() {
+		c.wrong(name, wanted+", and cannot depend on a size")
 		return []int{max(least, 0)}
 	}
-	return wholes
+	return lengths.Ints()
 }
 
 // count reads one whole number from 1.
 func (c *call) count(name string) int {
-	const wanted = "one whole number from 1"
-	counts := c.wholes(name, 1, wanted)
+	counts := c.wholes(name, 1, wantedCount)
 	if len(counts) > 1 {
-		c.wrong(name, wanted)
+		c.wrong(name, wantedCount)
 	}
 	return counts[0]
 }

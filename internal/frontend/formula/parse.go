@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // The limits of a formula.
@@ -21,7 +23,7 @@ const (
 //	signed    = ("+" | "-") signed | operand { "[" subscript { "," subscript } "]" }
 //	operand   = number | list | quoted | name | name "(" argument { "," argument } ")" | "(" formula ")"
 //	argument  = [ name "=" ] formula
-//	subscript = whole | [whole] ":" [whole] [ ":" [whole] ] | "None" | "..."
+//	subscript = sum | [sum] ":" [sum] [ ":" [sum] ] | "None" | "..."
 func Parse(text string) (*Expr, *Fault) {
 	if len(text) > MaxBytes {
 		return nil, faultf(0, "the formula has %d bytes, over the limit of 64 KiB; split it into several nodes", len(text))
@@ -225,10 +227,10 @@ func (p *parser) rows(list *Expr, depth int) Shape {
 	for count == 0 || p.accept(",") && !p.at(end) {
 		offset := p.next.offset
 		var shape Shape
-		if p.at("[", "(") {
+		if p.opensRow() {
 			shape = p.rows(list, depth+1)
 		} else {
-			list.Values = append(list.Values, p.listed())
+			list.add(p.sum())
 		}
 		if count > 0 && !slices.Equal(shape, row) {
 			p.fail(offset, "the rows of the list differ in length; write [1, 2] or [[1, 2], [3, 4]]")
@@ -237,21 +239,29 @@ func (p *parser) rows(list *Expr, depth int) Shape {
 		count++
 	}
 	p.expect(end)
-	return append(Shape{count}, row...)
+	return append(shapes.Fixed(count), row...)
 }
 
-func (p *parser) listed() float64 {
-	sign := 1.0
-	if p.accept("-") {
-		sign = -1
+// opensRow tells a row in parentheses from arithmetic in them, by what follows the first item.
+func (p *parser) opensRow() bool {
+	if !p.at("(") {
+		return p.at("[")
 	}
-	if p.next.kind == number {
-		return sign * p.number().Value
+	first := scan(p.text, p.next.offset+1)
+	if first.text == "-" {
+		first = scan(p.text, first.offset+1)
 	}
-	value, ok := constants[p.next.text]
-	if !ok {
-		p.fail(p.next.offset, "a list holds only numbers, but this is %s; join other values with concat(a, b)", p.next)
+	return first.kind == number || first.text == "(" || first.text == "[" || scan(p.text, first.offset+len(first.text)).text == ","
+}
+
+// add appends an item to a list.
+func (e *Expr) add(item *Expr) {
+	value, isNumber := literal(item)
+	if !isNumber && e.written == nil {
+		e.written = &written{items: map[int]*Expr{}}
 	}
-	p.take()
-	return sign * value
+	if !isNumber {
+		e.written.items[len(e.Values)] = item
+	}
+	e.Values = append(e.Values, value)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // This file holds the shape rules of the functions that compute; move.go has those that rearrange.
@@ -12,13 +13,22 @@ import (
 func (c *call) broadcast() Shape {
 	shape := c.operand(0)
 	for _, arg := range c.Args[1:] {
-		joint, ok := Broadcast(shape, arg.Shape)
+		joint, ok := shapes.Broadcast(shape, arg.Shape)
 		if !ok {
-			return c.refuse("%q has the shapes %s and %s; from the last axis back, their sizes must be equal, or one of them 1", c.Name, shape, arg.Shape)
+			return c.refuse("%q has the shapes %s and %s%s; from the last axis back, their sizes must be equal, or one of them 1",
+				c.Name, shape, arg.Shape, unlike(shape, arg.Shape))
 		}
 		shape = joint
 	}
 	return shape
+}
+
+// unlike follows two shapes in a message, if they differ at some sizes.
+func unlike(a, b Shape) string {
+	if where := shapes.WhereUnlike(a, b); where != "" {
+		return ", which differ" + where
+	}
+	return ""
 }
 
 func (c *call) reduction() Shape {
@@ -32,10 +42,10 @@ func (c *call) reduction() Shape {
 		if !slices.Contains(c.Settings.Axes, axis) {
 			shape = append(shape, size)
 		} else if keep {
-			shape = append(shape, 1)
+			shape = append(shape, shapes.Of(1))
 		}
 	}
-	return shape.orScalar()
+	return shape.OrScalar()
 }
 
 func inOrder(count int) []int {
@@ -61,7 +71,7 @@ func (c *call) dot() Shape {
 	case len(a) > 1 || len(b) > 1:
 		return c.refuse("dot has the shapes %s and %s, but takes vectors; write matmul(a, b) or sum(a * b)", a, b)
 	case a[0] != b[0]:
-		return c.refuse("dot has the shapes %s and %s; the sizes must be equal", a, b)
+		return c.refuse("dot has the shapes %s and %s%s; the sizes must be equal", a, b, unlike(a, b))
 	}
 	return scalar
 }
@@ -69,7 +79,7 @@ func (c *call) dot() Shape {
 func (c *call) matvec() Shape {
 	m, v := c.operand(0), c.operand(1)
 	if len(m) != 2 || len(v) != 1 {
-		return c.refuse("matvec has the shapes %s and %s, but takes a matrix and a vector; give it a parameter such as m = { shape = [2, %d] }, or use matmul", m, v, v.Last())
+		return c.refuse("matvec has the shapes %s and %s, but takes a matrix and a vector; give it a parameter such as m = { shape = [2, %v] }, or use matmul", m, v, v.Last())
 	}
 	if m[1] != v[0] {
 		return c.refuse("matvec has the shapes %s and %s; give the matrix the shape %s", m, v, m.With(1, v[0]))
@@ -79,16 +89,15 @@ func (c *call) matvec() Shape {
 
 func (c *call) matmul() Shape {
 	a, b := c.operand(0), c.operand(1)
-	batchA, batchB := a[:max(len(a)-2, 0)], b[:max(len(b)-2, 0)]
-	rows, inner, columns := a[len(batchA):len(a)-1], b[len(batchB)], b[len(batchB)+1:]
-	if a.Last() != inner {
-		return c.refuse("matmul has the shapes %s and %s; the first has %d columns, so the second must have %[3]d rows, not %d", a, b, a.Last(), inner)
+	if terms := shapes.Terms(b); a.Last() != terms {
+		return c.refuse("matmul has the shapes %s and %s; the first has %v columns, so the second must have %[3]v rows, not %v%s",
+			a, b, a.Last(), terms, unlike(Shape{a.Last()}, Shape{terms}))
 	}
-	batch, ok := Broadcast(batchA, batchB)
+	product, ok := shapes.Matmul(a, b)
 	if !ok {
 		return c.refuse("matmul has the shapes %s and %s; before the last two axes, their sizes must be equal, or one of them 1", a, b)
 	}
-	return slices.Concat(batch, rows, columns).orScalar()
+	return product.OrScalar()
 }
 
 func (c *call) einsum() Shape {
@@ -107,7 +116,7 @@ func (c *call) einsum() Shape {
 	sizes := c.letterSizes(operands)
 	var shape, all Shape
 	for i, letter := range result {
-		if sizes[letter] == 0 || strings.ContainsRune(result[:i], letter) {
+		if sizes[letter].Is(0) || strings.ContainsRune(result[:i], letter) {
 			return c.refuse("einsum has %c in its result; each letter there must come once, and also before the arrow", letter)
 		}
 		shape = append(shape, sizes[letter])
@@ -119,11 +128,11 @@ func (c *call) einsum() Shape {
 		return c.refuse("einsum has more than the limit of %d different letters; split it in two", MaxAxes)
 	}
 	c.Settings.Letters = slices.Concat(operands, []string{result})
-	return shape.orScalar()
+	return shape.OrScalar()
 }
 
-func (c *call) letterSizes(operands []string) map[rune]int {
-	sizes, first := map[rune]int{}, map[rune]Shape{}
+func (c *call) letterSizes(operands []string) map[rune]shapes.Extent {
+	sizes, first := map[rune]shapes.Extent{}, map[rune]Shape{}
 	for i, letters := range operands {
 		shape := c.operand(i)
 		if len(letters) != len(shape) && (letters != "" || shape.Size() > 1) {
@@ -131,10 +140,10 @@ func (c *call) letterSizes(operands []string) map[rune]int {
 			break
 		}
 		for axis, letter := range letters {
-			if size := shape[axis]; sizes[letter] <= 1 {
+			if size := shape[axis]; sizes[letter].Max() <= 1 {
 				sizes[letter], first[letter] = size, shape
-			} else if size != 1 && size != sizes[letter] {
-				c.refuse("einsum has the shapes %s and %s, where %c is %d and %d; the sizes must be equal", first[letter], shape, letter, sizes[letter], size)
+			} else if !size.Is(1) && size != sizes[letter] {
+				c.refuse("einsum has the shapes %s and %s, where %c is %v and %v; the sizes must be equal", first[letter], shape, letter, sizes[letter], size)
 			}
 		}
 	}
@@ -150,7 +159,10 @@ func (c *call) grad() Shape {
 
 func (c *call) jacobian() Shape {
 	c.variable()
-	return Shape{c.operand(0).Size(), c.operand(1).Size()}
+	if u, x := c.operand(0), c.operand(1); u[1:].Varies() || x[1:].Varies() {
+		return c.refuse("jacobian has the shapes %s and %s, of which only the first axes may have a size; flatten them first", u, x)
+	}
+	return Shape{c.operand(0).Count(), c.operand(1).Count()}
 }
 
 func (c *call) variable() {

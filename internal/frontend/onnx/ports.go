@@ -13,8 +13,8 @@ import (
 )
 
 func checkSize(size int) {
-	if size < 1 || size > desc.MaxSize {
-		refuse("it has %d values, and an input or node has from 1 to %d", size, desc.MaxSize)
+	if size < 1 || size > desc.MaxValues {
+		refuse("it has %d values, and an input or node has from 1 to %d", size, desc.MaxValues)
 	}
 }
 

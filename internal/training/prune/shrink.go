@@ -5,6 +5,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // shrink returns the description and weights of what is left, for a file at path.
@@ -22,7 +23,7 @@ func (net *network) shrink(path string) (*desc.Description, map[string][]float64
 		s := *n
 		s.Size, s.Sparse, s.From = net.width(n.Whole()), net.sparse[n], nil
 		if s.Size != n.Size {
-			s.Units, s.Shape = s.Size, desc.Shape{s.Size}
+			s.Units, s.Shape = s.Size, shapes.Fixed(s.Size)
 		}
 		for _, from := range n.From {
 			if from.Value != nil {

@@ -4,6 +4,7 @@ package algebra
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -44,9 +45,10 @@ type correlation struct {
 
 // window reads an axis of the image at offset + stride·place + tap.
 type window struct {
-	axis           graph.Axis
-	place, tap     graph.Dim
-	offset, stride int
+	axis       graph.Axis
+	place, tap graph.Dim
+	offset     shapes.Extent
+	stride     int
 }
 
 // correlationOf is nil if v is anything else.
@@ -73,13 +75,13 @@ func correlationOf(v *graph.Value) *correlation {
 }
 
 func (c *correlation) windowOf(at graph.Coordinate) (w window, ok bool) {
-	w.axis, w.offset, w.place.Size = at.Axis, at.Offset, 1
+	w.axis, w.offset, w.place.Size = at.Axis, at.Offset, shapes.Of(1)
 	for _, t := range at.Terms {
 		d := graph.Dim{Axis: t.Axis, Size: c.view.Over.Size(t.Axis)}
 		switch isTap := c.over.Has(t.Axis); {
 		case c.view.To.Uses(t.Axis) > 1 || t.Axis.Role() > graph.Inner || isTap != c.filter.Shape.Has(t.Axis):
 			return w, false
-		case isTap && t.Stride == 1 && w.tap.Size == 0:
+		case isTap && t.Stride == 1 && w.tap.Size.Is(0) && !d.Size.Varies():
 			w.tap = d
 		case !isTap && t.Stride > 0 && w.stride == 0:
 			w.place, w.stride = d, t.Stride
@@ -88,8 +90,10 @@ func (c *correlation) windowOf(at graph.Coordinate) (w window, ok bool) {
 		}
 	}
 	isPadded := c.image.Op == graph.Place && len(c.image.Args) == 1 && c.image.Written() < c.image.Over.Len() && c.image.Over.Has(w.axis)
-	return w, w.tap.Size > 0 && (w.stride > 0 || isPadded) // a window with one place is of interest only for its padding
+	return w, !w.tap.Size.Is(0) && (w.stride > 0 || isPadded) // a window with one place is of interest only for its padding
 }
+
+func (w window) taps() int { return w.tap.Size.Int() }
 
 // drop takes a window out of the sum and the view.
 func (c *correlation) drop(w window) {

@@ -3,6 +3,7 @@ package algebra
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -23,17 +24,17 @@ func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
 		if len(placed.Terms) > 0 && !isRun || !part.To.Has(w.axis) {
 			continue
 		}
-		size := 1
+		size := shapes.Of(1)
 		if isRun {
 			size = part.Over.Size(along)
 		}
 		rows := g.NewAxis(graph.Inner, size)
-		taps := reading(w.tap.Axis, graph.Along(rows.Axis).Plus(graph.Along(w.place.Axis).Times(-w.stride)).Shifted(placed.Offset-w.offset), rows, w.place)
-		if low, high := taps.To[0].Range(taps.Over); size >= w.tap.Size || low < 0 || high >= w.tap.Size {
+		taps := reading(w.tap.Axis, graph.Along(rows.Axis).Plus(graph.Along(w.place.Axis).Times(-w.stride)).Plus(graph.From(placed.Offset.Minus(w.offset))), rows, w.place)
+		if !size.Below(w.tap.Size) || !taps.To[0].StaysWithin(taps.Over, w.tap.Size) {
 			continue
 		}
 		part.To = slices.Clone(part.To)
-		part.To[slices.IndexFunc(part.To, func(at graph.Coordinate) bool { return at.Axis == w.axis })].Offset = 0
+		part.To[slices.IndexFunc(part.To, func(at graph.Coordinate) bool { return at.Axis == w.axis })].Offset = shapes.Of(0)
 		unpadded := g.Place(c.image.Over.Resized(w.axis, size), 0, part)
 		c.drop(w)
 		c.image, c.filter, c.over = g.Rename(unpadded, w.axis, rows.Axis), g.View(c.filter, taps), c.over.Union([]graph.Dim{rows})

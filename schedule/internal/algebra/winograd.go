@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -36,14 +37,14 @@ type tiling struct {
 
 func newTiling(w window) tiling {
 	return tiling{
-		window: w, tiles: graph.Dim{Size: (w.place.Size + tileSize - 1) / tileSize},
-		members: graph.Dim{Size: tileSize}, points: graph.Dim{Size: tileSize + w.tap.Size - 1},
+		window: w, tiles: graph.Dim{Size: w.place.Size.CeilDiv(tileSize)},
+		members: graph.Dim{Size: shapes.Of(tileSize)}, points: graph.Dim{Size: w.tap.Size.Shifted(tileSize - 1)},
 	}
 }
 
 // within is the position of an item of a tile, in the whole.
 func (t tiling) within(item graph.Dim) graph.Index {
-	return graph.Along(t.tiles.Axis).Times(t.members.Size).Plus(graph.Along(item.Axis))
+	return graph.Along(t.tiles.Axis).Times(tileSize).Plus(graph.Along(item.Axis))
 }
 
 // tiled is a value that has tiles and their members in place of some axes.
@@ -57,13 +58,13 @@ func (t tiled) whole(g *graph.Graph) *graph.Value {
 	var shape graph.Shape
 	var m graph.Map
 	for _, each := range t.tilings {
-		shape = shape.Union([]graph.Dim{{Axis: each.place.Axis, Size: each.tiles.Size * each.members.Size}})
+		shape = shape.Union([]graph.Dim{{Axis: each.place.Axis, Size: each.tiles.Size.Scaled(tileSize)}})
 		m.Over = m.Over.Union([]graph.Dim{each.tiles, each.members})
 		m.To = append(m.To, graph.Coordinate{Axis: each.place.Axis, Index: each.within(each.members)})
 	}
 	v := g.Place(shape, 0, graph.Part{Value: t.Value, Map: m})
 	for _, each := range t.tilings {
-		v = g.Slice(v, each.place.Axis, 0, each.place.Size)
+		v = g.Slice(v, each.place.Axis, shapes.Of(0), each.place.Size)
 	}
 	return v
 }
@@ -100,7 +101,7 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights map[string][]float64) (t
 	for i := range t.tilings {
 		each := &t.tilings[i]
 		each.members, each.points = g.NewAxis(graph.Inner, each.members.Size), g.NewAxis(graph.Inner, each.points.Size)
-		c.image = extended(g, c.image, each.axis, each.offset+each.tiles.Size*each.members.Size+each.tap.Size-1)
+		c.image = extended(g, c.image, each.axis, each.offset.Plus(each.tiles.Size.Scaled(tileSize)).Shifted(each.taps()-1))
 	}
 	for _, each := range t.tilings {
 		c.image, c.filter = each.ofImage(g, c.image), each.ofFilter(g, c.filter)
@@ -126,7 +127,7 @@ func isLearnt(filter *graph.Value, weights map[string][]float64) bool {
 	}
 	const roundBits = 8
 	isLong := func(w float64) bool { return bits.TrailingZeros64(math.Float64bits(w)) < 53-roundBits }
-	for unit := range slices.Chunk(values, len(values)/filter.Shape[0].Size) {
+	for unit := range slices.Chunk(values, len(values)/filter.Shape[0].Size.Int()) {
 		if !slices.ContainsFunc(unit, isLong) {
 			return false
 		}
@@ -136,26 +137,26 @@ func isLearnt(filter *graph.Value, weights map[string][]float64) bool {
 
 // ofImage evaluates each tile of an image at the points. It reads no value whose coefficient is zero at either end.
 func (t tiling) ofImage(g *graph.Graph, image *graph.Value) *graph.Value {
-	p, taps := nodesOf(t.points.Size), t.tap.Size
+	p, taps := nodesOf(t.points.Size.Int()), t.taps()
 	part := func(points graph.Dim, from, to graph.Index, terms int, entry func(term, point int) float64) graph.Part {
-		term := g.NewAxis(graph.Inner, terms)
-		spans := g.View(image, reading(t.axis, t.within(term).Plus(from).Shifted(t.offset), t.tiles, term, points))
+		term := g.NewAxis(graph.Inner, shapes.Of(terms))
+		spans := g.View(image, reading(t.axis, t.within(term).Plus(from).Plus(graph.From(t.offset)), t.tiles, term, points))
 		return graph.Part{Value: transform(g, spans, term, points, entry), Map: reading(t.points.Axis, to, points)}
 	}
-	ends, middle := g.NewAxis(graph.Inner, tileSize), g.NewAxis(graph.Inner, taps-1)
+	ends, middle := g.NewAxis(graph.Inner, shapes.Of(tileSize)), g.NewAxis(graph.Inner, shapes.Of(taps-1))
 	return g.Place(graph.NewShape(t.points), 0,
 		part(ends, graph.Along(ends.Axis), graph.Along(ends.Axis).Times(taps), taps, func(term, _ int) float64 { return p.basis(term, 0) }),
 		part(middle, graph.At(1), graph.Along(middle.Axis).Shifted(1), taps-1, func(term, point int) float64 { return p.basis(1+term, 1+point) }))
 }
 
 func (t tiling) ofFilter(g *graph.Graph, filter *graph.Value) *graph.Value {
-	p := nodesOf(t.points.Size)
-	return transform(g, filter, t.tap, t.points, func(tap, point int) float64 { return p.power(point, tap, t.tap.Size) / p.scale(point) })
+	p := nodesOf(t.points.Size.Int())
+	return transform(g, filter, t.tap, t.points, func(tap, point int) float64 { return p.power(point, tap, t.taps()) / p.scale(point) })
 }
 
 // interpolate gives the first member of a tile from all points but the last, and the second from all but the first.
 func (t tiling) interpolate(g *graph.Graph, products *graph.Value) *graph.Value {
-	p, term := nodesOf(t.points.Size), g.NewAxis(graph.Inner, t.tap.Size)
+	p, term := nodesOf(t.points.Size.Int()), g.NewAxis(graph.Inner, t.tap.Size)
 	own := g.View(products, reading(t.points.Axis, graph.Along(term.Axis).Plus(graph.Along(t.members.Axis)), term, t.members))
 	return transform(g, own, term, t.members, func(term, member int) float64 { return p.power(term+member, member, tileSize) })
 }
@@ -166,10 +167,10 @@ func transform(g *graph.Graph, x *graph.Value, from, to graph.Dim, entry func(fr
 }
 
 // extended is x with zeros after it, if it is shorter than size along an axis.
-func extended(g *graph.Graph, x *graph.Value, axis graph.Axis, size int) *graph.Value {
+func extended(g *graph.Graph, x *graph.Value, axis graph.Axis, size shapes.Extent) *graph.Value {
 	has := graph.Dim{Axis: axis, Size: x.Shape.Size(axis)}
-	switch {
-	case size <= has.Size:
+	switch size = has.Size.Shifted(size.Minus(has.Size).Max()); {
+	case size.AtMost(has.Size):
 		return x
 	case x.Op == graph.Place && x.Number == 0 && x.Over.Has(axis):
 		return g.Place(x.Over.Resized(axis, size), 0, x.Parts()...)
@@ -181,8 +182,8 @@ func extended(g *graph.Graph, x *graph.Value, axis graph.Axis, size int) *graph.
 func table(g *graph.Graph, a, b graph.Dim, entry func(a, b int) float64) *graph.Value {
 	shape := graph.NewShape(a, b)
 	at, numbers := shape.Flat(), make([]float64, shape.Len())
-	for i := range a.Size {
-		for k := range b.Size {
+	for i := range a.Size.Int() {
+		for k := range b.Size.Int() {
 			numbers[i*at.Stride(a.Axis)+k*at.Stride(b.Axis)] = entry(i, k)
 		}
 	}
@@ -219,7 +220,7 @@ func (c *correlation) bestTilings(result graph.Shape) (best []tiling) {
 }
 
 func (w window) isTileable(mostPoints int) bool {
-	return w.stride == 1 && w.place.Size > tileSize && tileSize+w.tap.Size-1 <= mostPoints
+	return w.stride == 1 && w.place.Size.Max() > tileSize && tileSize+w.taps()-1 <= mostPoints
 }
 
 // cost counts the multiply-adds of c with some tilings.
@@ -230,11 +231,11 @@ func (c *correlation) cost(result graph.Shape, tilings []tiling) (cost float64) 
 		memoryCost = farCost
 	}
 	for _, t := range tilings {
-		points, taps := float64(t.points.Size), float64(t.tap.Size)
-		all := float64(t.tiles.Size) * points
+		points, taps := float64(t.points.Size.Int()), float64(t.taps())
+		all := float64(t.tiles.Size.Max()) * points
 		cost += results * (taps + memoryCost)
-		image *= all / float64(c.image.Shape.Size(t.axis))
-		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size), terms/taps
+		image *= all / float64(c.image.Shape.Size(t.axis).Max())
+		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size.Max()), terms/taps
 		cost += image*(taps+memoryCost) + filter*(taps+farCost)
 	}
 	return cost + results*(terms+memoryCost)

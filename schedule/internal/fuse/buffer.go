@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -88,7 +89,7 @@ func (b *buffer) whole(shape graph.Shape) access {
 }
 
 // resized is new scratch like b, but for its size along an axis.
-func (b *buffer) resized(along graph.Axis, size int) *buffer {
+func (b *buffer) resized(along graph.Axis, size shapes.Extent) *buffer {
 	other := newBuffer(b.shape.Resized(along, size), b.label)
 	if other.shape.Has(b.inner) {
 		other.inner = b.inner
@@ -112,20 +113,31 @@ type Placement struct {
 // PlaceTensor lays out a tensor. Its rows are whole registers, and its shorter axes lie further out,
 // as a window's do in an image with its channels innermost.
 func (m Machine) PlaceTensor(shape graph.Shape, inner graph.Axis) Placement {
-	order := slices.SortedStableFunc(slices.Values(shape), func(a, b graph.Dim) int { return cmp.Compare(a.Size, b.Size) })
-	return m.place(order, inner, m.Padded(shape.Size(inner)), crowdedTensor)
+	order := slices.SortedStableFunc(slices.Values(shape), func(a, b graph.Dim) int { return cmp.Compare(a.Size.Int(), b.Size.Int()) })
+	return m.place(order, inner, m.Padded(shape.Size(inner).Int()), crowdedTensor)
 }
 
 func (m Machine) placement(l *layout) *Placement {
 	if l.placed == nil {
-		n := l.shape.Size(l.inner)
-		placed := m.place(l.shape, l.inner, min(m.Padded(n), roundUp(n, m.Lanes/2)), crowdedScratch)
+		placed := m.placeScratch(l.shape, l.inner)
 		if l.tensor {
 			placed = m.PlaceTensor(l.shape, l.inner)
 		}
 		l.placed = &placed
 	}
 	return l.placed
+}
+
+// placeScratch has the axes that vary outermost, so that short ones leave no gaps. A run that varies is whole
+// registers, and an odd number of them: short runs at such strides still use all sets of a cache.
+func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
+	n := shape.Size(inner).Max()
+	run := min(m.Padded(n), roundUp(n, m.Lanes/2))
+	if shape.Size(inner).Varies() {
+		run = (ceilDiv(n, m.Lanes) | 1) * m.Lanes
+	}
+	outer := shape.Where(func(a graph.Axis) bool { return shape.Size(a).Varies() || a.Role() >= graph.Time })
+	return m.place(slices.Concat(outer, shape.Without(outer)), inner, run, crowdedScratch)
 }
 
 func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes int) Placement {
@@ -137,7 +149,7 @@ func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes in
 		if d.Axis == inner {
 			p.At = p.At.Plus(graph.Along(inner))
 		} else {
-			p.At, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), p.Len*d.Size
+			p.At, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), p.Len*d.Size.Max()
 		}
 	}
 	return p

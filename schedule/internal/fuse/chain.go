@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -13,7 +14,7 @@ const maxReach = 24
 // it only what they give at that place.
 type chain struct {
 	links  []link
-	extent int
+	extent shapes.Extent
 	// along is the axis of each buffer that a link writes, or noAxis if it does not go straight along one.
 	along map[*buffer]graph.Axis
 }
@@ -64,7 +65,7 @@ func (c chain) axisIn(n *nest) (axis graph.Axis, depends bool) {
 		}
 		at := r.at.Of(along)
 		a, isRun := at.Run()
-		if along == noAxis || !isRun || at.Offset != 0 || n.over.Size(a) != c.extent || depends && a != axis {
+		if along == noAxis || !isRun || !at.Offset.Is(0) || n.over.Size(a) != c.extent || depends && a != axis {
 			return noAxis, true
 		}
 		axis, depends = a, true

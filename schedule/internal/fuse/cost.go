@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -50,6 +51,14 @@ func (m Machine) halves(n int) int { return ceilDiv(n, m.Lanes/2) }
 
 // cost estimates the time of one call of a kernel.
 func (m Machine) cost(e *effort, o outline) float64 {
+	const unfilled = 1.5 // lanes that vary are priced at their most, but a short call leaves many of them empty
+	if o.lanes.varies || o.form == kernel.Dot && o.terms[0].varies || o.form == kernel.Transpose && o.rows.varies {
+		return unfilled * m.costAtMost(e, o)
+	}
+	return m.costAtMost(e, o)
+}
+
+func (m Machine) costAtMost(e *effort, o outline) float64 {
 	lanes, rows, planes := o.lanes.extent(), o.rows.extent(), 1.0
 	for _, s := range o.planes {
 		planes *= float64(s.extent())
@@ -137,7 +146,7 @@ func (m Machine) Cost(steps []kernel.Step) (cost float64) {
 func (m Machine) kernelCost(k *kernel.Kernel) float64 {
 	spans := make([]span, len(k.Extent))
 	for a, extent := range k.Extent {
-		spans[a].axes = graph.Features(extent)
+		spans[a].axes = graph.Features(shapes.Of(extent))
 		for _, operand := range k.Operands {
 			spans[a].strides = append(spans[a].strides, operand.Strides[a])
 		}

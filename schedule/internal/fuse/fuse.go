@@ -17,10 +17,8 @@ import (
 type Function struct {
 	Regions map[string]Region // by the name of each Read
 	Results []Result
-	// Tile is how many samples of a batch go together, along graph.Batch. It is 0 if there is no batch.
-	Tile int
-	// Partial lets a tile have fewer samples at run time. They then cannot lie along the lanes.
-	Partial bool
+	// Batch is the loop over the samples, without its body. Those of one round lie along graph.Batch. It is nil if there is no batch.
+	Batch *kernel.Loop
 	// Compact gives each costly primitive a kernel of its own, which all its uses share.
 	Compact bool
 }
@@ -44,8 +42,8 @@ type Result struct {
 	Add   bool // to what is there
 	// Replaces names the Read whose region this is. All reads still get what it held before.
 	Replaces string
-	// Padding is a number of zeros that follow each run along an axis.
-	Padding graph.Dim
+	// Padding is a number of zeros that follow each run along the contiguous axis.
+	Padding int
 }
 
 // Machine stands for all back ends: its register is the widest, and one cache line.
@@ -114,6 +112,7 @@ func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.P
 		return nil, err
 	}
 	program := &kernel.Program{Steps: m.withPauses(p.steps(&p.top), 0)}
+	skipEmpty(program.Steps)
 	m.placeBuffers(program)
 	return program, nil
 }

@@ -90,7 +90,7 @@ func TestImagesKeepTheirChannelsAlongTheLanes(t *testing.T) {
 
 func TestARecurrenceLoopsOnlyOverWhatNeedsItsState(t *testing.T) {
 	p := forward(t, "[500, 24]", "kind = 'lstm', units = 16, last = true")
-	loop := p.Steps[slices.IndexFunc(p.Steps, func(s kernel.Step) bool { return s.Loop != nil && s.Loop.End == 500 })].Loop
+	loop := p.Steps[slices.IndexFunc(p.Steps, func(s kernel.Step) bool { return s.Loop != nil && s.Loop.End.Is(500) })].Loop
 	if products := doing(loop.Body, "matmul"); len(products) != 1 || products[0].Kernel.Work() != 4*16*16 {
 		t.Errorf("the loop should have the recurrent product alone:\n%v", p)
 	}

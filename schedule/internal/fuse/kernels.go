@@ -27,7 +27,7 @@ func (p *plan) steps(b *block) (steps []kernel.Step) {
 		case s.nest != nil:
 			steps = append(steps, p.step(s.nest, b))
 		case s.loop.isBatch:
-			steps = append(steps, looped(kernel.Loop{Kind: kernel.Samples, Step: p.Tile, Partial: p.Partial}, p.steps(s.loop)...))
+			steps = append(steps, looped(*p.Batch, p.steps(s.loop)...))
 		default:
 			steps = append(steps, looped(kernel.Loop{End: s.loop.time.Size, Step: 1}, p.steps(s.loop)...))
 		}
@@ -49,14 +49,10 @@ func (p *plan) step(n *nest, in *block) kernel.Step {
 	if n.lookup == nil {
 		return p.call(n, in, counters)
 	}
-	step := looped(kernel.Loop{Kind: kernel.Lookup, ID: p.ref(n.lookup.ids, counters)},
+	step := looped(kernel.Loop{ID: new(p.ref(n.lookup.ids, counters))},
 		p.call(n, in, append(counters, counter{Dim: graph.Dim{Axis: looked}})))
 	for _, d := range slices.Backward(byID) {
-		loop := kernel.Loop{End: d.Size, Step: 1}
-		if p.isDynamic(d.Axis) {
-			loop.Kind = kernel.TileRows
-		}
-		step = looped(loop, step)
+		step = looped(kernel.Loop{End: d.Size, Step: 1}, step)
 	}
 	return step
 }
@@ -64,16 +60,15 @@ func (p *plan) step(n *nest, in *block) kernel.Step {
 func (p *plan) call(n *nest, in *block, counters []counter) kernel.Step {
 	operands, addresses := n.operands(), p.addresses(n)
 	loops, _ := p.outline(n, n.orientation, addresses)
-	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Dynamic: kernel.NoAxis, Operands: make([]kernel.Operand, len(operands))}
-	for a, s := range slices.Concat([]span{loops.lanes, loops.rows}, loops.terms, loops.planes) {
-		if k.Extent = append(k.Extent, s.extent()); s.dynamic {
-			k.Dynamic = kernel.Axis(a)
-		}
+	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Operands: make([]kernel.Operand, len(operands))}
+	step := kernel.Step{Label: n.label, Kernel: k}
+	for _, s := range slices.Concat([]span{loops.lanes, loops.rows}, loops.terms, loops.planes) {
+		k.Extent = append(k.Extent, 1)
+		step.SetLength(kernel.Axis(len(k.Extent)-1), s.axes.Count())
 		for i, stride := range s.strides {
 			k.Operands[i].Strides = append(k.Operands[i].Strides, stride)
 		}
 	}
-	step := kernel.Step{Label: n.label, Kernel: k}
 	for i, a := range operands {
 		if step.Refs = append(step.Refs, p.ref(a, counters)); i < len(n.writes) {
 			k.Operands[i].Slack = p.writeSlack(a, loops.lanes.axes)
@@ -112,7 +107,7 @@ func (p *plan) ref(a access, counters []counter) kernel.Ref {
 		case c.isBatch:
 			per = a.region.PerSample
 		case c.backwards:
-			r.Offset, per = r.Offset+per*(c.Size-1), -per
+			r.Offset, per = r.Offset.Plus(c.Size.Shifted(-1).Scaled(per)), -per
 		}
 		r.Per = append(r.Per, per)
 	}
@@ -128,16 +123,22 @@ func (p *plan) readSlack(a access, address graph.Index, domain graph.Shape) int 
 		domain = domain.Where(func(axis graph.Axis) bool { return axis != graph.Batch })
 	}
 	_, high := address.Range(domain)
-	return min(a.region.Len-1-high, p.Lanes)
+	return min(a.region.Len-1-high.Max(), p.Lanes)
 }
 
 // writeSlack is the padding of a buffer's rows, if every run of lanes ends where they do.
 func (p *plan) writeSlack(a access, lanes graph.Shape) int {
 	run, size := a.at.Of(a.inner), a.shape.Size(a.inner)
-	if _, high := run.Range(lanes); !a.isScratch() || len(lanes) == 0 || high != size-1 || !run.Within(lanes).Equal(run) {
+	if _, high := run.Range(lanes); !a.isScratch() || len(lanes) == 0 || high != size.Shifted(-1) || !run.Within(lanes).Equal(run) {
 		return 0
 	}
-	return p.placement(a.layout).Run - size
+	switch {
+	case !lanes.Varies():
+		return p.placement(a.layout).Run - size.Max()
+	case run.Offset.Is(0):
+		return p.Lanes - 1
+	}
+	return 0
 }
 
 // expressions lists those that the stores need, in an order that follows from them alone, so that
@@ -173,4 +174,18 @@ func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
 		stores = append(stores, s)
 	}
 	return exprs, stores
+}
+
+// skipEmpty puts each kernel that may have no results in a loop of at most one round, as its addresses may then lie anywhere.
+func skipEmpty(steps []kernel.Step) {
+	for i, step := range steps {
+		if step.Loop != nil {
+			skipEmpty(step.Loop.Body)
+		}
+		for v, length := range step.Lengths {
+			if length.Min() < 1 && !slices.Contains(step.Kernel.Terms(), step.Kernel.Varying[v]) {
+				steps[i] = looped(kernel.Loop{End: length, Step: max(1, length.Max())}, steps[i])
+			}
+		}
+	}
 }

@@ -65,7 +65,7 @@ func (p *plan) chooseLayouts() {
 		improved = false
 		for _, l := range layouts {
 			for _, d := range l.shape {
-				improved = d.Axis != l.inner && !p.isDynamic(d.Axis) && c.try(l, d.Axis) || improved
+				improved = d.Axis != l.inner && !p.staysOffLanes(d.Axis) && c.try(l, d.Axis) || improved
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -35,7 +36,7 @@ func (p *plan) lower() {
 	})
 	once := graph.Stages(slices.DeleteFunc(slices.Clone(order), func(v *graph.Value) bool { return perSample[v] }))
 	batch := &graph.Loop{Body: graph.Stages(slices.DeleteFunc(slices.Clone(order), func(v *graph.Value) bool { return !perSample[v] }))}
-	inBatch := func(r Result) bool { return p.Tile > 0 && (r.Add || r.To.PerSample != 0) }
+	inBatch := func(r Result) bool { return p.Batch != nil && (r.Add || r.To.PerSample != 0) }
 
 	s := &storage{
 		scopes: map[*graph.Value]*graph.Loop{}, stored: map[*graph.Value]bool{}, sites: map[*graph.Value][]*site{}, compact: p.Compact,
@@ -54,7 +55,7 @@ func (p *plan) lower() {
 	l := &lowering{plan: p, stored: s.stored, homes: map[*graph.Value]access{}, reads: map[string]*buffer{}, in: &p.top}
 	l.stages(once)
 	l.results(slices.DeleteFunc(slices.Clone(p.Results), inBatch))
-	if p.Tile > 0 {
+	if p.Batch != nil {
 		l.within(&block{isBatch: true}, func() {
 			l.stages(batch.Body)
 			l.results(slices.DeleteFunc(slices.Clone(p.Results), func(r Result) bool { return !inBatch(r) }))
@@ -116,10 +117,10 @@ func (l *lowering) loop(loop *graph.Loop) {
 	}
 	for _, v := range loop.Carries {
 		state := v.Shape.Without(graph.Shape{loop.Time})
-		b := newBuffer(state.Union([]graph.Dim{{Axis: time, Size: loop.Time.Size + 1}}), v.Label)
+		b := newBuffer(state.Union([]graph.Dim{{Axis: time, Size: loop.Time.Size.Shifted(1)}}), v.Label)
 		b.carried, l.homes[v], l.label = true, access{buffer: b}, v.Label
 		l.homes[v] = slot(v, graph.Along(time).Shifted(before))
-		l.put(target{write{access: slot(v, graph.At(before*loop.Time.Size))}, state}, v.Args[0])
+		l.put(target{write{access: slot(v, graph.From(loop.Time.Size.Scaled(before)))}, state}, v.Args[0])
 	}
 	l.within(&block{time: loop.Time, backwards: loop.Backwards}, func() {
 		l.stages(loop.Body)
@@ -144,11 +145,11 @@ func (l *lowering) results(results []Result) {
 		case r.Replaces != "":
 			staged := newBuffer(r.Shape, r.Label).whole(r.Shape)
 			to, last = target{write{access: staged}, r.Shape}, append(last, copying(r.Label, r.Shape, to.write, staged))
-		case r.Add || r.Padding.Size == 0 || l.tensors != nil:
+		case r.Add || r.Padding == 0 || l.tensors != nil:
 		case l.isSpreadOut(r.Value):
-			l.emit(paddingOf(r.Label, to.access, r.Padding.Size))
+			l.emit(paddingOf(r.Label, to.access, r.Padding))
 		default:
-			to.padding = r.Padding.Size
+			to.padding = r.Padding
 		}
 		l.put(to, r.Value)
 	}
@@ -159,8 +160,8 @@ func (l *lowering) results(results []Result) {
 
 // paddingOf is the nest that writes zeros after each run of a region, which to covers.
 func paddingOf(label graph.Label, to access, zeros int) *nest {
-	shape, region := to.shape.Resized(to.inner, zeros), to.region
-	region.At = region.At.Shifted(to.shape.Size(to.inner)).Within(shape)
+	shape, region := to.shape.Resized(to.inner, shapes.Of(zeros)), to.region
+	region.At = region.At.Shifted(to.shape.Size(to.inner).Int()).Within(shape)
 	b := &buffer{layout: &layout{shape: shape, inner: to.inner, state: imposed, placed: &Placement{At: region.At}}, region: region}
 	return filling(label, shape, b.whole(shape), 0)
 }

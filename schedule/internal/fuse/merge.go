@@ -179,7 +179,7 @@ func correspondence(over graph.Shape, read, written access) (at graph.Coordinate
 	for i, c := range read.at {
 		a, isRun := c.Run()
 		switch {
-		case isRun && c.Offset == 0 && over.Size(a) == read.shape.Size(c.Axis) && !at.Has(a):
+		case isRun && c.Offset.Is(0) && over.Size(a) == read.shape.Size(c.Axis) && !at.Has(a):
 			at = append(at, graph.Coordinate{Axis: a, Index: written.at[i].Index})
 		case !isRun || over.Has(a) || a.Role() != graph.Time || !c.Equal(written.at[i].Index):
 			return nil, false

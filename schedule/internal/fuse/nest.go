@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -29,7 +30,7 @@ type step struct {
 // times lists the axes that b and the loops around it go along.
 func (b *block) times() (shape graph.Shape) {
 	for ; b != nil; b = b.parent {
-		if b.time.Size > 0 {
+		if !b.time.Size.Is(0) {
 			shape = shape.Union([]graph.Dim{b.time})
 		}
 	}
@@ -92,7 +93,7 @@ type write struct {
 // lookup is where a nest finds the value of looked, which is below size.
 type lookup struct {
 	ids  access
-	size int
+	size shapes.Extent
 }
 
 // operands lists the writes and then the reads, as a kernel does.

@@ -36,7 +36,7 @@ func (o orientation) fits(n *nest, operand int, address graph.Index) bool {
 type span struct {
 	axes    graph.Shape
 	strides []int
-	dynamic bool
+	varies  bool
 }
 
 func (s span) extent() int { return s.axes.Len() }
@@ -56,13 +56,13 @@ func (s span) continues(inner span) bool {
 			return false
 		}
 	}
-	return !s.dynamic && !inner.dynamic
+	return !s.varies && !inner.varies
 }
 
 // spans merges the axes of a shape. Those that are given, or an empty span for noAxis, begin the first ones.
 func (p *plan) spans(shape graph.Shape, addresses []graph.Index, first ...graph.Axis) (merged []span) {
 	of := func(a graph.Axis) span {
-		s := span{graph.NewShape(graph.Dim{Axis: a, Size: shape.Size(a)}), make([]int, len(addresses)), p.isDynamic(a)}
+		s := span{graph.NewShape(graph.Dim{Axis: a, Size: shape.Size(a)}), make([]int, len(addresses)), shape.Size(a).Varies()}
 		for i, x := range addresses {
 			s.strides[i] = x.Stride(a)
 		}
@@ -88,7 +88,8 @@ func (p *plan) spans(shape graph.Shape, addresses []graph.Index, first ...graph.
 	return merged
 }
 
-func (p *plan) isDynamic(a graph.Axis) bool { return p.Partial && a == graph.Batch }
+// staysOffLanes holds for the samples of a tile that may be short. Whole tiles have a program of their own for that.
+func (p *plan) staysOffLanes(a graph.Axis) bool { return a == graph.Batch && p.Batch.Tile.Varies() }
 
 // outline is the loops of a kernel.
 type outline struct {

@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -42,7 +43,7 @@ func (m Machine) pauseWithin(step kernel.Step, depth int) float64 {
 	}
 	var work float64
 	loop.Body, work = m.pausing(loop.Body, depth+1)
-	if all := work * float64(loop.Rounds()); loop.Kind != kernel.Samples && all <= maxUnpaused {
+	if all := work * float64(loop.Rounds()); !loop.IsBatch() && all <= maxUnpaused {
 		return all
 	}
 	loop.Body = append(loop.Body, kernel.Step{Pause: true})
@@ -57,7 +58,7 @@ func (m Machine) chunked(step kernel.Step, depth int) []kernel.Step {
 	chunks := int(m.kernelCost(k)/maxUnpaused) + 1
 	axis, quantum := kernel.NoAxis, 0
 	for _, a := range k.Sweep() {
-		if q := max(1, map[kernel.Axis]int{kernel.Lanes: 4 * m.Lanes, kernel.Rows: rowQuantum}[a]); a != k.Dynamic && k.Extent[a] > q {
+		if q := max(1, map[kernel.Axis]int{kernel.Lanes: 4 * m.Lanes, kernel.Rows: rowQuantum}[a]); k.Extent[a] > q && step.Length(a) != kernel.NewTile(0, k.Extent[a]) {
 			axis, quantum = a, q
 		}
 	}
@@ -65,29 +66,34 @@ func (m Machine) chunked(step kernel.Step, depth int) []kernel.Step {
 		return []kernel.Step{step}
 	}
 	size := max(1, k.Extent[axis]/quantum/chunks) * quantum
-	end := k.Extent[axis] / size * size
-	if axis == kernel.Lanes { // only the last part may write past its end
-		end = (k.Extent[axis] - 1) / size * size
+	length := step.Length(axis)
+	loop, part := kernel.Loop{End: length.Div(size).Scaled(size), Step: size}, shapes.Of(size)
+	switch {
+	case length.Varies() && size > 1: // one kernel serves the last part too
+		loop.End, loop.Tile = length, kernel.NewTile(1+depth, size)
+		part = loop.Tile
+	case axis == kernel.Lanes: // only the last part may write past its end
+		loop.End = length.Shifted(-1).Div(size).Scaled(size)
 	}
-	body, last := shortened(step, axis, size), shortened(step, axis, k.Extent[axis]-end)
+	body, last := shortened(step, axis, part), shortened(step, axis, length.Minus(loop.End))
 	for i, operand := range k.Operands {
 		body.Refs[i].Per = append(slices.Clip(body.Refs[i].Per[:depth]), operand.Strides[axis])
-		last.Refs[i].Offset += end * operand.Strides[axis]
-		if i < len(k.Stores) && axis == kernel.Lanes {
+		last.Refs[i].Offset = last.Refs[i].Offset.Plus(loop.End.Scaled(operand.Strides[axis]))
+		if i < len(k.Stores) && axis == kernel.Lanes && !length.Varies() {
 			body.Kernel.Stores[i].Pad, body.Kernel.Operands[i].Slack = 0, 0
 		}
 	}
-	pieces := []kernel.Step{looped(kernel.Loop{End: end, Step: size}, body)}
-	if end < k.Extent[axis] {
+	pieces := []kernel.Step{looped(loop, body)}
+	if loop.End != length {
 		pieces = append(pieces, m.chunked(last, depth)...)
 	}
 	return pieces
 }
 
-func shortened(step kernel.Step, axis kernel.Axis, extent int) kernel.Step {
+func shortened(step kernel.Step, axis kernel.Axis, length shapes.Extent) kernel.Step {
 	k := *step.Kernel
-	k.Extent, k.Stores, k.Operands = slices.Clone(k.Extent), slices.Clone(k.Stores), slices.Clone(k.Operands)
-	k.Extent[axis] = extent
-	step.Kernel, step.Refs = &k, slices.Clone(step.Refs)
+	k.Extent, k.Varying, k.Stores, k.Operands = slices.Clone(k.Extent), slices.Clone(k.Varying), slices.Clone(k.Stores), slices.Clone(k.Operands)
+	step.Kernel, step.Refs, step.Lengths = &k, slices.Clone(step.Refs), slices.Clone(step.Lengths)
+	step.SetLength(axis, length)
 	return step
 }

@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -31,13 +32,22 @@ func (l *lowering) place(to target, v *graph.Value) {
 }
 
 // box is a range on each axis of a placement.
-type box []struct{ start, end int }
+type box []interval
+
+type interval struct{ start, end shapes.Extent }
+
+// crosses reports whether a and b may have places in common, and their ends come in the same order at all sizes.
+func (a interval) crosses(b interval) bool {
+	_, _, starts := shapes.Ordered(a.start, b.start)
+	_, _, ends := shapes.Ordered(a.end, b.end)
+	return starts && ends && a.start.AtMost(b.end) && b.start.AtMost(a.end) && a.start != b.end && b.start != a.end
+}
 
 func (b box) onto(shape graph.Shape) (m graph.Map) {
 	for i, d := range shape {
-		run := graph.NewShape(graph.Dim{Axis: d.Axis, Size: b[i].end - b[i].start})
+		run := graph.NewShape(graph.Dim{Axis: d.Axis, Size: b[i].end.Minus(b[i].start)})
 		m.Over = m.Over.Union(run)
-		m.To = append(m.To, graph.Coordinate{Axis: d.Axis, Index: graph.Along(d.Axis).Shifted(b[i].start).Within(run)})
+		m.To = append(m.To, graph.Coordinate{Axis: d.Axis, Index: graph.Along(d.Axis).Plus(graph.From(b[i].start)).Within(run)})
 	}
 	return m
 }
@@ -49,23 +59,23 @@ func gapsOf(v *graph.Value, disjoint bool, size int) []box {
 		all[i].end = d.Size
 	}
 	gaps := []box{all}
-	if disjoint && v.Written() == v.Over.Len() {
+	if v.IsTiling() {
 		return nil
 	}
 	if !disjoint || size <= smallFill || 2*v.Written() < v.Over.Len() {
 		return gaps
 	}
 	for _, m := range v.Maps {
-		part, volume := make(box, len(all)), 1
+		part := make(box, len(all))
 		for i, c := range m.To {
 			low, high := c.Range(m.Over)
-			part[i].start, part[i].end, volume = low, high+1, volume*(high+1-low)
+			part[i].start, part[i].end = low, high.Shifted(1)
 		}
 		var rest []box
 		for _, gap := range gaps {
 			rest = append(rest, gap.without(part)...)
 		}
-		if gaps = rest; volume != m.Over.Len() || len(gaps) > maxGaps {
+		if gaps = rest; part.onto(v.Over).Over.Count() != m.Over.Count() || len(gaps) > maxGaps {
 			return []box{all}
 		}
 	}
@@ -75,17 +85,17 @@ func gapsOf(v *graph.Value, disjoint bool, size int) []box {
 // without cuts b into boxes that lie outside another.
 func (b box) without(hole box) (pieces []box) {
 	for i := range b {
-		if hole[i].end <= b[i].start || b[i].end <= hole[i].start {
+		if !b[i].crosses(hole[i]) {
 			return []box{b}
 		}
 	}
 	b = slices.Clone(b)
 	for i := range b {
-		if before := slices.Clone(b); b[i].start < hole[i].start {
+		if before := slices.Clone(b); !hole[i].start.AtMost(b[i].start) {
 			before[i].end, b[i].start = hole[i].start, hole[i].start
 			pieces = append(pieces, before)
 		}
-		if after := slices.Clone(b); hole[i].end < b[i].end {
+		if after := slices.Clone(b); !b[i].end.AtMost(hole[i].end) {
 			after[i].start, b[i].end = hole[i].end, hole[i].end
 			pieces = append(pieces, after)
 		}

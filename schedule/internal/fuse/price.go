@@ -18,7 +18,7 @@ func (b *block) rounds() float64 {
 	case b.isBatch:
 		return batchRounds
 	default:
-		return float64(b.time.Size) * b.parent.rounds()
+		return float64(b.time.Size.Max()) * b.parent.rounds()
 	}
 }
 
@@ -79,7 +79,7 @@ func remember[K comparable, V any](known *map[K]V, key K, work func() V) V {
 func (p *plan) orientations(n *nest) (choices []orientation) {
 	vectorial := func(shape graph.Shape) (axes []graph.Axis) {
 		for _, d := range slices.Backward(shape) {
-			if !p.isDynamic(d.Axis) {
+			if !p.staysOffLanes(d.Axis) {
 				axes = append(axes, d.Axis)
 			}
 		}

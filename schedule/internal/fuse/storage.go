@@ -44,7 +44,7 @@ var nowhere = &site{scope: &graph.Loop{}}
 func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Loop) {
 	for _, v := range order {
 		if v.Op == graph.Carry {
-			s.use(v.Args[0], &site{scope: parents[s.scopes[v]], points: v.Shape.Len() / v.Along.Size})
+			s.use(v.Args[0], &site{scope: parents[s.scopes[v]], points: v.Shape.Len() / v.Along.Size.Max()})
 			s.use(v.Next, &site{scope: s.scopes[v], points: v.Shape.Len()})
 		}
 	}

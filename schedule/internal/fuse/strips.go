@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -66,9 +67,9 @@ func (s stripper) bestCut(steps []step) (best cut) {
 	}
 	for _, d := range steps[0].over {
 		c := chainFrom(steps, d)
-		whole := s.prices(c, d.Size)
+		whole := s.prices(c, d.Size.Max())
 		for _, size := range stripSizes {
-			if 2*size > d.Size {
+			if 2*size > d.Size.Max() {
 				break
 			}
 			for i, price := range s.prices(c, size) {
@@ -89,18 +90,18 @@ func (s stripper) isInternal(c chain, b *buffer, met map[*buffer]int) bool {
 
 // apply replaces a chain among some steps of a block by a loop over its strips, and what that leaves.
 func (s stripper) apply(c cut, steps []step, in *block) []step {
-	end, rounds := c.links[len(c.links)-1].position+1, c.extent/c.size
+	end, rounds := c.links[len(c.links)-1].position+1, c.extent.Div(c.size)
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
 		return slices.ContainsFunc(c.links, func(l link) bool { return l.nest == other.nest })
 	})
 	loop := &block{parent: in, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
-	loop.steps = s.strip(c.chain, c.size, graph.Along(loop.time.Axis).Times(c.size))
-	return slices.Concat(before, []step{{loop: loop}}, s.strip(c.chain, c.extent%c.size, graph.At(rounds*c.size)), steps[end:])
+	loop.steps = s.strip(c.chain, shapes.Of(c.size), graph.Along(loop.time.Axis).Times(c.size))
+	return slices.Concat(before, []step{{loop: loop}}, s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size))), steps[end:])
 }
 
 // strip is the work of a chain on so many places from a start. What only the chain uses gets a buffer of that size.
-func (s stripper) strip(c chain, size int, start graph.Index) (steps []step) {
-	if size == 0 {
+func (s stripper) strip(c chain, size shapes.Extent, start graph.Index) (steps []step) {
+	if size.Is(0) {
 		return nil
 	}
 	met, short := map[*buffer]int{}, map[*buffer]*buffer{}

@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -26,21 +27,26 @@ func (l *lowering) sum(n *nest, terms graph.Shape, blocks graph.Axis) int {
 		return n.reduce(graph.Sum, terms)
 	}
 	whole, split, outer := blockOf(terms, min(max(n.over.Len(), shortestBlock), longestSum))
-	extent := terms.Size(split.Axis)
-	parts := outer.Union([]graph.Dim{{Axis: blocks, Size: ceilDiv(extent, split.Size)}})
+	extent, size := terms.Size(split.Axis), split.Size.Int()
+	full := extent.Div(size)
+	if extent.Varies() { // the last block is then never empty
+		full = extent.Shifted(-1).Div(size)
+	}
+	rest := extent.Minus(full.Scaled(size))
+	parts := outer.Union([]graph.Dim{{Axis: blocks, Size: full.Shifted(min(rest.Max(), 1))}})
 	shape := n.over.Union(parts)
 	totals := newBuffer(shape, n.label).whole(shape)
-	emit := func(first, count, size int) {
+	emit := func(first, count, length shapes.Extent) {
 		part := &nest{label: n.label, over: shape.Resized(blocks, count), exprs: slices.Clone(n.exprs), reads: slices.Clone(n.reads)}
-		total := part.reduce(graph.Sum, whole.Resized(split.Axis, size))
-		block := graph.Along(blocks).Within(part.over).Shifted(first)
-		term := block.Times(split.Size).Plus(graph.Along(split.Axis).Within(part.terms))
+		total := part.reduce(graph.Sum, whole.Resized(split.Axis, length))
+		block := graph.Along(blocks).Within(part.over).Plus(graph.From(first))
+		term := block.Times(size).Plus(graph.Along(split.Axis).Within(part.terms))
 		part.changeAccesses(func(a *access) { *a = a.through(graph.Coordinates{{Axis: split.Axis, Index: term}}) })
 		part.writes = []write{{access: totals.through(graph.Coordinates{{Axis: blocks, Index: block}}), expr: total}}
 		l.emit(part)
 	}
-	if emit(0, extent/split.Size, split.Size); extent%split.Size > 0 {
-		emit(extent/split.Size, 1, extent%split.Size)
+	if emit(shapes.Of(0), full, split.Size); !rest.Is(0) {
+		emit(full, shapes.Of(1), rest)
 	}
 	n.exprs, n.reads = nil, nil
 	n.read(totals)
@@ -53,9 +59,9 @@ func blockOf(terms graph.Shape, room int) (whole graph.Shape, split graph.Dim, o
 	whole = terms.Where(func(a graph.Axis) bool { return a == graph.Batch })
 	for outer = terms.Without(whole); ; whole = whole.Union([]graph.Dim{split}) {
 		split, outer = outer[len(outer)-1], outer[:len(outer)-1]
-		if whole.Len()*split.Size > room {
-			count := ceilDiv(split.Size, max(1, room/whole.Len()))
-			return whole, graph.Dim{Axis: split.Axis, Size: ceilDiv(split.Size, count)}, outer
+		if most := split.Size.Max(); whole.Len()*most > room {
+			count := ceilDiv(most, max(1, room/whole.Len()))
+			return whole, graph.Dim{Axis: split.Axis, Size: shapes.Of(ceilDiv(most, count))}, outer
 		}
 	}
 }

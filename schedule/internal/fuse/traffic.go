@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -20,12 +21,12 @@ func (s stripper) prices(c chain, size int) (prices []float64) {
 		shared float64 // bytes that every strip reads, such as weights
 		inHand float64 // the most bytes that a link touches in one strip
 	)
-	met := map[*buffer]int{}
+	met, extent := map[*buffer]int{}, c.extent.Max()
 	for _, l := range c.links {
-		if size < c.extent && !s.suits(l, size, c.extent%size) {
+		if size < extent && !s.suits(l, size, extent%size) {
 			break
 		}
-		work += max(s.work(l, c.extent), float64(c.extent/size)*s.work(l, size)+s.work(l, c.extent%size))
+		work += max(s.work(l, extent), float64(extent/size)*s.work(l, size)+s.work(l, extent%size))
 		var touched float64
 		for _, a := range l.operands() {
 			bytes := float64(s.Bytes * min(a.shape.Len(), l.reached(a).Len()))
@@ -33,7 +34,7 @@ func (s stripper) prices(c chain, size int) (prices []float64) {
 				shared, touched = shared+bytes, touched+bytes
 				continue
 			}
-			touched += bytes * float64(size) / float64(c.extent)
+			touched += bytes * float64(size) / float64(extent)
 			if met[a.buffer]++; met[a.buffer] > 1 {
 				passed += bytes
 			} else {
@@ -44,7 +45,7 @@ func (s stripper) prices(c chain, size int) (prices []float64) {
 			}
 		}
 		inHand = max(inHand, touched)
-		again := float64(ceilDiv(c.extent, size)-1) * shared
+		again := float64(ceilDiv(extent, size)-1) * shared
 		prices = append(prices, work+s.fetching(passed, inHand)+s.fetching(again, kernel.NearBytes+shared))
 	}
 	return prices
@@ -68,7 +69,7 @@ func (s stripper) work(l link, size int) float64 {
 		return 0
 	}
 	n := *l.nest
-	n.over = n.over.Resized(l.axis, size)
+	n.over = n.over.Resized(l.axis, shapes.Of(size))
 	_, cost := s.outline(&n, n.orientation, s.addresses(l.nest))
 	return cost
 }

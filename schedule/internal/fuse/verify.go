@@ -19,8 +19,7 @@ func (p *plan) verify() error {
 				return fmt.Errorf("a nest of %q reads what has not been written", n.label)
 			}
 			for _, c := range a.at {
-				low, high := c.Range(domain)
-				if !c.Within(domain).Equal(c.Index) || !a.tensor && (low < 0 || high >= a.shape.Size(c.Axis)) {
+				if !c.Within(domain).Equal(c.Index) || !a.tensor && !c.StaysWithin(domain, a.shape.Size(c.Axis)) {
 					return fmt.Errorf("a nest of %q over %v leaves %v at %v = %v", n.label, domain, a.shape, c.Axis, c.Index)
 				}
 			}

@@ -40,15 +40,15 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	}
 }
 
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[1]int) {
 	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
-		nnGradientBatchAVX512(w, g, xs, targets, loss)
+		nnGradientBatchAVX512(w, g, xs, targets, loss, extents)
 	case nnUseAVX2:
-		nnGradientBatchAVX2(w, g, xs, targets, loss)
+		nnGradientBatchAVX2(w, g, xs, targets, loss, extents)
 	default:
-		nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, len(xs))
+		nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, extents)
 	}
 }
 
@@ -65,10 +65,10 @@ func nnGradientAVX512(w *Weights, grad *Weights, x *Input, target *Output, loss 
 func nnGradientAVX2(w *Weights, grad *Weights, x *Input, target *Output, loss *[1]float32)
 
 //go:noescape
-func nnGradientBatchAVX512(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
+func nnGradientBatchAVX512(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[1]int)
 
 //go:noescape
-func nnGradientBatchAVX2(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32)
+func nnGradientBatchAVX2(w *Weights, grad *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[1]int)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

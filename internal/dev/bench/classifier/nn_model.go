@@ -92,7 +92,7 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		return nnGradientBatchInParts(w, g, xs, targets)
 	}
 	var sum [1]float32
-	nnGradientBatch(w, g, xs, targets, &sum)
+	nnGradientBatch(w, g, xs, targets, &sum, &[...]int{len(xs)})
 	return sum[0]
 }
 

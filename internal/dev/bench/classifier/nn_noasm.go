@@ -17,6 +17,6 @@ func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float
 	nnGradientGo(w, g, x, target, loss)
 }
 
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32) {
-	nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, len(xs))
+func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float32, extents *[1]int) {
+	nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, extents)
 }

@@ -64,7 +64,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_h1__mul1(g[nn_h1_weight:], x[:], h1_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, extents *[1]int) {
 	var scratch [19840]float32
 	h1_1 := scratch[0:9216]
 	y_1 := scratch[9216:10368]
@@ -78,29 +78,29 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_d2 := scratch[9376:9456]
 	y_d1 := scratch[9456:10608]
 	h1_d1 := scratch[10608:19824]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// h1
-		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[784*sample:], w[nn_h1_bias:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[784*sample:], w[nn_h1_bias:], n0)
 		// y
-		nnk_y__matmul3(y_1, w[nn_y_weight:], h1_1, w[nn_y_bias:], n)
-		nnk_y__maximum2(y_2, y_1, n)
-		nnk_y__exp2(y_3, y_4, y_1, y_2, n)
-		nnk_y__sum3(y_5, loss_1, y_4, y_2, n)
+		nnk_y__matmul3(y_1, w[nn_y_weight:], h1_1, w[nn_y_bias:], n0)
+		nnk_y__maximum2(y_2, y_1, n0)
+		nnk_y__exp2(y_3, y_4, y_1, y_2, n0)
+		nnk_y__sum3(y_5, loss_1, y_4, y_2, n0)
 		// loss
-		nnk_loss__sum3(loss_2, targets[10*sample:], y_3, loss_1, n)
-		nnk_zeros__sum1(loss[:], loss_2, n)
+		nnk_loss__sum3(loss_2, targets[10*sample:], y_3, loss_1, n0)
+		nnk_zeros__sum1(loss[:], loss_2, n0)
 		// loss (derivative)
-		nnk_loss__sum4(loss_d1, targets[10*sample:], n)
-		nnk_loss__div1(loss_d2, y_5, loss_d1, n)
+		nnk_loss__sum4(loss_d1, targets[10*sample:], n0)
+		nnk_loss__div1(loss_d2, y_5, loss_d1, n0)
 		// y (derivative)
-		nnk_y__mul3(y_d1, y_4, loss_d2, targets[10*sample:], n)
-		nnk_y__sum4(g[nn_y_bias:], y_d1, n)
-		nnk_y__matmul4(g[nn_y_weight:], h1_1, y_d1, n)
-		nnk_y__matmul5(h1_d1, w[nn_y_weight:], y_d1, h1_1, n)
+		nnk_y__mul3(y_d1, y_4, loss_d2, targets[10*sample:], n0)
+		nnk_y__sum4(g[nn_y_bias:], y_d1, n0)
+		nnk_y__matmul4(g[nn_y_weight:], h1_1, y_d1, n0)
+		nnk_y__matmul5(h1_d1, w[nn_y_weight:], y_d1, h1_1, n0)
 		// h1 (derivative)
-		nnk_h1__sum1(g[nn_h1_bias:], h1_d1, n)
-		nnk_h1__matmul3(g[nn_h1_weight:], xs[784*sample:], h1_d1, n)
+		nnk_h1__sum1(g[nn_h1_bias:], h1_d1, n0)
+		nnk_h1__matmul3(g[nn_h1_weight:], xs[784*sample:], h1_d1, n0)
 	}
 }
 

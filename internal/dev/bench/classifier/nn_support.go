@@ -6,6 +6,7 @@ package classifier
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -67,9 +68,19 @@ func nnFirst[Row any](rows []Row) *Row { return unsafe.SliceData(rows) }
 type nnPool[T any] struct {
 	kept  atomic.Pointer[T]
 	extra sync.Pool
+
+	once  sync.Once
+	turns chan struct{}
 }
 
+// isLarge reports whether callers take turns. No more of them could run at once anyway.
+func (p *nnPool[T]) isLarge() bool { return unsafe.Sizeof(*(*T)(nil)) > 128<<10 }
+
 func (p *nnPool[T]) get() *T {
+	if p.isLarge() {
+		p.once.Do(func() { p.turns = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+		p.turns <- struct{}{}
+	}
 	if room := p.kept.Swap(nil); room != nil {
 		return room
 	}
@@ -82,6 +93,9 @@ func (p *nnPool[T]) get() *T {
 func (p *nnPool[T]) put(room *T) {
 	if !p.kept.CompareAndSwap(nil, room) {
 		p.extra.Put(room)
+	}
+	if p.isLarge() {
+		<-p.turns
 	}
 }
 

@@ -36,30 +36,31 @@ TEXT ·nnForwardAVX2(SB), 0, $912-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $25168-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $25168-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 384(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	JMP test2
+loop1:
+	MOVQ 384(R14), DI
+	IMUL3Q $-1, 392(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 384(R14)
+	MOVQ DI, 400(R14)
 	// h1
+	MOVQ 400(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $64, 384(R14), AX
+	IMUL3Q $64, 392(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $4096, CX
@@ -74,7 +75,7 @@ short3:
 	CALL nnk_h2__matmul2<>(SB)
 	// y
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $16, 384(R14), AX
+	IMUL3Q $16, 392(R14), AX
 	ADDQ AX, DI
 	MOVQ w+0(FP), SI
 	ADDQ $20992, SI
@@ -86,14 +87,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 392(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 392(R14)
+	IMUL3Q $-1, 384(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -208,35 +209,36 @@ TEXT ·nnGradientAVX2(SB), 0, $1232-40
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientBatchAVX2(SB), 0, $74576-72
+TEXT ·nnGradientBatchAVX2(SB), 0, $74576-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+72(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 384(R14)
 	// h2 (derivative)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $4352, SI
 	CALL nnk_h2__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 384(R14), DI
+	IMUL3Q $-1, 392(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 384(R14)
+	MOVQ DI, 400(R14)
 	// h1
+	MOVQ 400(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 16832(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+16(FP), DX
-	IMUL3Q $64, 384(R14), AX
+	IMUL3Q $64, 392(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $4096, CX
@@ -258,7 +260,7 @@ short3:
 	MOVQ w+0(FP), BX
 	ADDQ $22016, BX
 	MOVQ targets_base+40(FP), R8
-	IMUL3Q $16, 384(R14), AX
+	IMUL3Q $16, 392(R14), AX
 	ADDQ AX, R8
 	CALL nnk_y__matmul6<>(SB)
 	// y (derivative)
@@ -307,7 +309,7 @@ short3:
 	CALL nnk_h2__sum1<>(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $64, 384(R14), AX
+	IMUL3Q $64, 392(R14), AX
 	ADDQ AX, SI
 	LEAQ 35264(R14), DX
 	CALL nnk_h1__matmul3<>(SB)
@@ -315,14 +317,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 392(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-72, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 392(R14)
+	IMUL3Q $-1, 384(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -762,9 +764,9 @@ TEXT nnk_y__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 // matmul, tanh: n×64 from 16 terms each
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $3
 	JLT done2
+rows1:
 	MOVQ $2, BX
 lanes3:
 	VMOVUPS (CX), Y0
@@ -1029,11 +1031,13 @@ terms4:
 	ADDQ $192, DX
 	ADDQ $-256, CX
 	ADDQ $-3, R12
+	CMPQ R12, $3
+	JLT done2
 	JMP rows1
 done2:
-rows5:
 	CMPQ R12, $1
 	JLT done6
+rows5:
 	MOVQ $2, BX
 lanes7:
 	VMOVUPS (CX), Y0
@@ -1182,8 +1186,8 @@ terms8:
 	ADDQ $-256, SI
 	ADDQ $64, DX
 	ADDQ $-256, CX
-	ADDQ $-1, R12
-	JMP rows5
+	DECQ R12
+	JNZ rows5
 done6:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
@@ -1194,9 +1198,9 @@ done6:
 // matmul, tanh: n×64 from 64 terms each
 TEXT nnk_h2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $3
 	JLT done2
+rows1:
 	MOVQ $2, BX
 lanes3:
 	VMOVUPS (CX), Y0
@@ -1461,11 +1465,13 @@ terms4:
 	ADDQ $768, DX
 	ADDQ $-256, CX
 	ADDQ $-3, R12
+	CMPQ R12, $3
+	JLT done2
 	JMP rows1
 done2:
-rows5:
 	CMPQ R12, $1
 	JLT done6
+rows5:
 	MOVQ $2, BX
 lanes7:
 	VMOVUPS (CX), Y0
@@ -1614,8 +1620,8 @@ terms8:
 	ADDQ $-256, SI
 	ADDQ $256, DX
 	ADDQ $-256, CX
-	ADDQ $-1, R12
-	JMP rows5
+	DECQ R12
+	JNZ rows5
 done6:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
@@ -1626,9 +1632,9 @@ done6:
 // matmul: n×4 from 64 terms each, as dot products
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $2
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1744,11 +1750,13 @@ terms3:
 	ADDQ $-192, SI
 	ADDQ $320, DX
 	ADDQ $-2, R12
+	CMPQ R12, $2
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $1
 	JLT done5
+rows4:
 	VMOVUPS (DX), Y0
 	VMULPS (SI), Y0, Y1
 	VMULPS 256(SI), Y0, Y2
@@ -1808,8 +1816,8 @@ rows4:
 	VMOVUPS X0, (DI)
 	ADDQ $16, DI
 	ADDQ $256, DX
-	ADDQ $-1, R12
-	JMP rows4
+	DECQ R12
+	JNZ rows4
 done5:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
@@ -2307,9 +2315,9 @@ lanes2:
 // matmul: n×4 from 64 terms each, as dot products
 TEXT nnk_y__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $2
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2437,11 +2445,13 @@ terms3:
 	ADDQ $320, CX
 	ADDQ $32, R8
 	ADDQ $-2, R12
+	CMPQ R12, $2
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $1
 	JLT done5
+rows4:
 	VMOVUPS (CX), Y0
 	VMULPS (DX), Y0, Y1
 	VMULPS 256(DX), Y0, Y2
@@ -2507,8 +2517,8 @@ rows4:
 	ADDQ $16, SI
 	ADDQ $256, CX
 	ADDQ $16, R8
-	ADDQ $-1, R12
-	JMP rows4
+	DECQ R12
+	JNZ rows4
 done5:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
@@ -2524,11 +2534,14 @@ done5:
 TEXT nnk_y__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), X0, X0
 	ADDQ $16, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), X0, X0
@@ -2552,6 +2565,8 @@ lanes1:
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done3
 terms2:
 	VMOVUPS (SI), Y12
 	VBROADCASTSS (DX), Y13
@@ -2576,6 +2591,7 @@ terms2:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms2
+done3:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX
@@ -2617,7 +2633,9 @@ terms2:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ (R14), R12
-terms3:
+	CMPQ R12, $1
+	JLT done5
+terms4:
 	VMOVUPS (SI), Y8
 	VBROADCASTSS (DX), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2635,7 +2653,8 @@ terms3:
 	ADDQ $256, SI
 	ADDQ $16, DX
 	DECQ R12
-	JNZ terms3
+	JNZ terms4
+done5:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX
@@ -2661,6 +2680,8 @@ terms3:
 // matmul: n×1 from 4 terms each
 TEXT nnk_loss__matmul3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VMULPS X0, X0, X0
@@ -2675,6 +2696,7 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2685,12 +2707,15 @@ rows1:
 TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VBROADCASTSS (SI), X1
 	VFMADD231PS constants<>+352(SB), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
@@ -2701,6 +2726,8 @@ terms1:
 // matmul: n×64 from 4 terms each
 TEXT nnk_y__matmul8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), Y0
 	VMULPS (SI), Y0, Y1
@@ -2776,6 +2803,7 @@ rows1:
 	ADDQ $256, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -2795,6 +2823,8 @@ TEXT nnk_h2__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), Y0, Y0
 	VADDPS 32(SI), Y1, Y1
@@ -2807,6 +2837,7 @@ terms1:
 	ADDQ $256, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Y0, Y0
@@ -2846,6 +2877,8 @@ lanes2:
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done4
 terms3:
 	VBROADCASTSS (SI), Y12
 	VMOVUPS (DX), Y13
@@ -2870,6 +2903,7 @@ terms3:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms3
+done4:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX
@@ -2908,13 +2942,15 @@ terms3:
 	DECQ CX
 	JNZ rows1
 	MOVQ $2, R13
-lanes4:
+lanes5:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ (R14), R12
-terms5:
+	CMPQ R12, $1
+	JLT done7
+terms6:
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS (DX), Y4, Y0
 	VFMADD231PS 32(DX), Y4, Y1
@@ -2923,7 +2959,8 @@ terms5:
 	ADDQ $256, SI
 	ADDQ $256, DX
 	DECQ R12
-	JNZ terms5
+	JNZ terms6
+done7:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX
@@ -2939,15 +2976,15 @@ terms5:
 	ADDQ $128, DI
 	ADDQ $128, DX
 	DECQ R13
-	JNZ lanes4
+	JNZ lanes5
 	RET
 
 // matmul: n×64 from 64 terms each
 TEXT nnk_h2__matmul5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $3
 	JLT done2
+rows1:
 	MOVQ $2, BX
 lanes3:
 	VXORPS X0, X0, X0
@@ -3066,11 +3103,13 @@ terms4:
 	ADDQ $768, DX
 	ADDQ $512, CX
 	ADDQ $-3, R12
+	CMPQ R12, $3
+	JLT done2
 	JMP rows1
 done2:
-rows5:
 	CMPQ R12, $1
 	JLT done6
+rows5:
 	MOVQ $2, BX
 lanes7:
 	VXORPS X0, X0, X0
@@ -3166,8 +3205,8 @@ terms8:
 	JNZ lanes7
 	ADDQ $-256, SI
 	ADDQ $256, DX
-	ADDQ $-1, R12
-	JMP rows5
+	DECQ R12
+	JNZ rows5
 done6:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
@@ -3196,6 +3235,8 @@ lanes2:
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done4
 terms3:
 	VBROADCASTSS (SI), Y12
 	VMOVUPS (DX), Y13
@@ -3220,6 +3261,7 @@ terms3:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms3
+done4:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX
@@ -3261,7 +3303,9 @@ terms3:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ (R14), R12
-terms4:
+	CMPQ R12, $1
+	JLT done6
+terms5:
 	VBROADCASTSS (SI), Y8
 	VMOVUPS (DX), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -3279,7 +3323,8 @@ terms4:
 	ADDQ $64, SI
 	ADDQ $256, DX
 	DECQ R12
-	JNZ terms4
+	JNZ terms5
+done6:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX

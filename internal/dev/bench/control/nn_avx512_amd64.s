@@ -591,30 +591,31 @@ TEXT ·nnForwardAVX512(SB), 0, $656-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX512(SB), 0, $25168-56
+TEXT ·nnForwardBatchAVX512(SB), 0, $25168-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 384(R14)
 	MOVQ $0, DI
-	MOVQ DI, 16(R14)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	JMP test2
+loop1:
+	MOVQ 384(R14), DI
+	IMUL3Q $-1, 392(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 384(R14)
+	MOVQ DI, 400(R14)
 	// h1
+	MOVQ 400(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $64, 384(R14), AX
+	IMUL3Q $64, 392(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $4096, CX
@@ -629,7 +630,7 @@ short3:
 	CALL nnk_h2__matmul2<>(SB)
 	// y
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $16, 384(R14), AX
+	IMUL3Q $16, 392(R14), AX
 	ADDQ AX, DI
 	MOVQ w+0(FP), SI
 	ADDQ $20992, SI
@@ -641,14 +642,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 392(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 392(R14)
+	IMUL3Q $-1, 384(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -1324,35 +1325,36 @@ TEXT ·nnGradientAVX512(SB), 0, $1232-40
 	VZEROUPPER
 	RET
 
-TEXT ·nnGradientBatchAVX512(SB), 0, $74576-72
+TEXT ·nnGradientBatchAVX512(SB), 0, $74576-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+24(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+72(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 384(R14)
 	// h2 (derivative)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $4352, SI
 	CALL nnk_h2__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 384(R14), DI
+	IMUL3Q $-1, 392(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $72
 	JLT short3
 	MOVQ $72, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 384(R14)
+	MOVQ DI, 400(R14)
 	// h1
+	MOVQ 400(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 16832(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+16(FP), DX
-	IMUL3Q $64, 384(R14), AX
+	IMUL3Q $64, 392(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $4096, CX
@@ -1374,7 +1376,7 @@ short3:
 	MOVQ w+0(FP), BX
 	ADDQ $22016, BX
 	MOVQ targets_base+40(FP), R8
-	IMUL3Q $16, 384(R14), AX
+	IMUL3Q $16, 392(R14), AX
 	ADDQ AX, R8
 	CALL nnk_y__matmul6<>(SB)
 	// y (derivative)
@@ -1423,7 +1425,7 @@ short3:
 	CALL nnk_h2__sum1<>(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
-	IMUL3Q $64, 384(R14), AX
+	IMUL3Q $64, 392(R14), AX
 	ADDQ AX, SI
 	LEAQ 35264(R14), DX
 	CALL nnk_h1__matmul3<>(SB)
@@ -1431,14 +1433,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 392(R14), DI
 	ADDQ $72, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-72, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 392(R14)
+	IMUL3Q $-1, 384(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -1447,9 +1449,9 @@ done2:
 // matmul, tanh: n×64 from 16 terms each
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -1892,11 +1894,13 @@ terms3:
 	ADDQ $-4096, SI
 	ADDQ $320, DX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -2222,11 +2226,13 @@ terms6:
 	ADDQ $-4096, SI
 	ADDQ $192, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -2367,8 +2373,8 @@ terms9:
 	ADDQ $256, DI
 	ADDQ $-3072, SI
 	ADDQ $16, DX
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
@@ -2379,9 +2385,9 @@ done8:
 // matmul, tanh: n×64 from 64 terms each
 TEXT nnk_h2__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -2824,11 +2830,13 @@ terms3:
 	ADDQ $-16384, SI
 	ADDQ $1280, DX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -3154,11 +3162,13 @@ terms6:
 	ADDQ $-16384, SI
 	ADDQ $768, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -3299,8 +3309,8 @@ terms9:
 	ADDQ $256, DI
 	ADDQ $-15360, SI
 	ADDQ $16, DX
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
@@ -3311,9 +3321,9 @@ done8:
 // matmul: n×4 from 64 terms each, as dot products
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3473,11 +3483,13 @@ terms3:
 	ADDQ $-256, SI
 	ADDQ $1280, DX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3613,11 +3625,13 @@ terms6:
 	ADDQ $-256, SI
 	ADDQ $768, DX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VMOVUPS (DX), Z0
 	VMULPS (SI), Z0, Z1
 	VMULPS 256(SI), Z0, Z2
@@ -3655,8 +3669,8 @@ rows7:
 	VMOVUPS X0, (DI)
 	ADDQ $16, DI
 	ADDQ $256, DX
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
@@ -4403,9 +4417,9 @@ lanes2:
 // matmul: n×4 from 64 terms each, as dot products
 TEXT nnk_y__matmul6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4593,11 +4607,13 @@ terms3:
 	ADDQ $1280, CX
 	ADDQ $96, R8
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4753,11 +4769,13 @@ terms6:
 	ADDQ $768, CX
 	ADDQ $64, R8
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VMOVUPS (CX), Z0
 	VMULPS (DX), Z0, Z1
 	VMULPS 256(DX), Z0, Z2
@@ -4801,8 +4819,8 @@ rows7:
 	ADDQ $16, SI
 	ADDQ $256, CX
 	ADDQ $16, R8
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, DI
@@ -4818,11 +4836,14 @@ done8:
 TEXT nnk_y__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), X0, X0
 	ADDQ $16, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-16, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), X0, X0
@@ -4848,6 +4869,8 @@ TEXT nnk_y__matmul7<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VMOVUPS (SI), Z16
 	VBROADCASTSS (DX), Z17
@@ -4877,6 +4900,7 @@ terms1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-16, (R14), AX
@@ -4918,6 +4942,8 @@ terms1:
 // matmul: n×1 from 4 terms each
 TEXT nnk_loss__matmul3<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (SI), X0
 	VMULPS X0, X0, X0
@@ -4932,6 +4958,7 @@ rows1:
 	ADDQ $16, SI
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -4942,12 +4969,15 @@ rows1:
 TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X0, X0, X0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VBROADCASTSS constants<>+44(SB), X1
 	VFMADD231PS.BCST (SI), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-4, (R14), AX
 	ADDQ AX, SI
 	VMOVSS (DI), X1
@@ -4958,6 +4988,8 @@ terms1:
 // matmul: n×64 from 4 terms each
 TEXT nnk_y__matmul8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VBROADCASTSS (DX), Z0
 	VMULPS (SI), Z0, Z1
@@ -5001,6 +5033,7 @@ rows1:
 	ADDQ $256, CX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -5016,6 +5049,8 @@ TEXT nnk_h2__sum1<>(SB), NOSPLIT|NOFRAME, $0
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 terms1:
 	VADDPS (SI), Z0, Z0
 	VADDPS 64(SI), Z1, Z1
@@ -5024,6 +5059,7 @@ terms1:
 	ADDQ $256, SI
 	DECQ R12
 	JNZ terms1
+done2:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	VADDPS (DI), Z0, Z0
@@ -5065,6 +5101,8 @@ rows1:
 	VXORPS X22, X22, X22
 	VXORPS X23, X23, X23
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done3
 terms2:
 	VBROADCASTSS (SI), Z24
 	VMOVUPS (DX), Z25
@@ -5104,6 +5142,7 @@ terms2:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms2
+done3:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX
@@ -5177,7 +5216,9 @@ terms2:
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
 	MOVQ (R14), R12
-terms3:
+	CMPQ R12, $1
+	JLT done5
+terms4:
 	VBROADCASTSS (SI), Z16
 	VMOVUPS (DX), Z17
 	VFMADD231PS Z17, Z16, Z0
@@ -5205,7 +5246,8 @@ terms3:
 	ADDQ $256, SI
 	ADDQ $256, DX
 	DECQ R12
-	JNZ terms3
+	JNZ terms4
+done5:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX
@@ -5247,9 +5289,9 @@ terms3:
 // matmul: n×64 from 64 terms each
 TEXT nnk_h2__matmul5<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
-rows1:
 	CMPQ R12, $6
 	JLT done2
+rows1:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5416,11 +5458,13 @@ terms3:
 	ADDQ $1280, DX
 	ADDQ $1536, CX
 	ADDQ $-6, R12
+	CMPQ R12, $6
+	JLT done2
 	JMP rows1
 done2:
-rows4:
 	CMPQ R12, $4
 	JLT done5
+rows4:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5561,11 +5605,13 @@ terms6:
 	ADDQ $768, DX
 	ADDQ $1024, CX
 	ADDQ $-4, R12
+	CMPQ R12, $4
+	JLT done5
 	JMP rows4
 done5:
-rows7:
 	CMPQ R12, $1
 	JLT done8
+rows7:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5655,8 +5701,8 @@ terms9:
 	ADDQ $-15360, SI
 	ADDQ $16, DX
 	ADDQ $256, CX
-	ADDQ $-1, R12
-	JMP rows7
+	DECQ R12
+	JNZ rows7
 done8:
 	IMUL3Q $-256, (R14), AX
 	ADDQ AX, DI
@@ -5695,6 +5741,8 @@ rows1:
 	VXORPS X22, X22, X22
 	VXORPS X23, X23, X23
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done3
 terms2:
 	VBROADCASTSS (SI), Z24
 	VMOVUPS (DX), Z25
@@ -5734,6 +5782,7 @@ terms2:
 	ADDQ $256, DX
 	DECQ R12
 	JNZ terms2
+done3:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX
@@ -5807,7 +5856,9 @@ terms2:
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
 	MOVQ (R14), R12
-terms3:
+	CMPQ R12, $1
+	JLT done5
+terms4:
 	VBROADCASTSS (SI), Z16
 	VMOVUPS (DX), Z17
 	VFMADD231PS Z17, Z16, Z0
@@ -5835,7 +5886,8 @@ terms3:
 	ADDQ $64, SI
 	ADDQ $256, DX
 	DECQ R12
-	JNZ terms3
+	JNZ terms4
+done5:
 	IMUL3Q $-64, (R14), AX
 	ADDQ AX, SI
 	IMUL3Q $-256, (R14), AX

@@ -69,7 +69,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("control.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{len(xs)})
 }
 
 // Loss returns the loss of the output for x against target.
@@ -115,7 +115,7 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		return nnGradientBatchInParts(w, g, xs, targets)
 	}
 	var sum [1]float32
-	nnGradientBatch(w, g, xs, targets, &sum)
+	nnGradientBatch(w, g, xs, targets, &sum, &[...]int{len(xs)})
 	return sum[0]
 }
 

@@ -25,18 +25,18 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__matmul1(y[:], h2_1, w[nn_y_weight:], w[nn_y_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [6160]float32
 	h1_1 := scratch[0:3072]
 	h2_1 := scratch[3072:6144]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// h1
-		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n0)
 		// h2
-		nnk_h2__matmul2(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n)
+		nnk_h2__matmul2(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n0)
 		// y
-		nnk_y__matmul2(ys[4*sample:], w[nn_y_weight:], h2_1, w[nn_y_bias:], n)
+		nnk_y__matmul2(ys[4*sample:], w[nn_y_weight:], h2_1, w[nn_y_bias:], n0)
 	}
 }
 
@@ -84,7 +84,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_h1__mul1(g[nn_h1_weight:], x[:], h1_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, extents *[1]int) {
 	var scratch [18512]float32
 	// h2 (derivative)
 	h2_d1 := scratch[0:4096]
@@ -96,29 +96,29 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_2 := scratch[13888:13968]
 	h2_d2 := scratch[13888:18496]
 	h1_d1 := scratch[8704:13312]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// h1
-		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[16*sample:], w[nn_h1_bias:], n0)
 		// h2
-		nnk_h2__matmul2(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n)
+		nnk_h2__matmul2(h2_1, w[nn_h2_weight:], h1_1, w[nn_h2_bias:], n0)
 		// y
-		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], h2_1, w[nn_y_bias:], targets[4*sample:], n)
+		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], h2_1, w[nn_y_bias:], targets[4*sample:], n0)
 		// y (derivative)
-		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
-		nnk_y__matmul7(g[nn_y_weight:], h2_1, loss_d1, n)
+		nnk_y__sum1(g[nn_y_bias:], loss_d1, n0)
+		nnk_y__matmul7(g[nn_y_weight:], h2_1, loss_d1, n0)
 		// loss
-		nnk_loss__matmul3(loss_2, loss_1, n)
-		nnk_zeros__matmul1(loss[:], loss_2, n)
+		nnk_loss__matmul3(loss_2, loss_1, n0)
+		nnk_zeros__matmul1(loss[:], loss_2, n0)
 		// y (derivative)
-		nnk_y__matmul8(h2_d2, w[nn_y_weight:], loss_d1, h2_1, n)
+		nnk_y__matmul8(h2_d2, w[nn_y_weight:], loss_d1, h2_1, n0)
 		// h2 (derivative)
-		nnk_h2__sum1(g[nn_h2_bias:], h2_d2, n)
-		nnk_h2__matmul4(g[nn_h2_weight:], h1_1, h2_d2, n)
-		nnk_h2__matmul5(h1_d1, h2_d1, h2_d2, h1_1, n)
+		nnk_h2__sum1(g[nn_h2_bias:], h2_d2, n0)
+		nnk_h2__matmul4(g[nn_h2_weight:], h1_1, h2_d2, n0)
+		nnk_h2__matmul5(h1_d1, h2_d1, h2_d2, h1_1, n0)
 		// h1 (derivative)
-		nnk_h2__sum1(g[nn_h1_bias:], h1_d1, n)
-		nnk_h1__matmul3(g[nn_h1_weight:], xs[16*sample:], h1_d1, n)
+		nnk_h2__sum1(g[nn_h1_bias:], h1_d1, n0)
+		nnk_h1__matmul3(g[nn_h1_weight:], xs[16*sample:], h1_d1, n0)
 	}
 }
 

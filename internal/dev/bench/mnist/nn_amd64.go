@@ -28,15 +28,15 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	}
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input) {
+func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	nnOffStack(w)
 	switch {
 	case nnUseAVX512:
-		nnForwardBatchAVX512(w, ys, xs)
+		nnForwardBatchAVX512(w, ys, xs, extents)
 	case nnUseAVX2:
-		nnForwardBatchAVX2(w, ys, xs)
+		nnForwardBatchAVX2(w, ys, xs, extents)
 	default:
-		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), len(xs))
+		nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 	}
 }
 
@@ -47,10 +47,10 @@ func nnForwardAVX512(w *Weights, y *Output, x *Input)
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchAVX512(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchAVX512(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 //go:noescape
-func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input)
+func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

@@ -20,15 +20,15 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__matmul1(y[:], h1_1, w[nn_y_weight:], w[nn_y_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [9232]float32
 	h1_1 := scratch[0:9216]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// h1
-		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[784*sample:], w[nn_h1_bias:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[784*sample:], w[nn_h1_bias:], n0)
 		// y
-		nnk_y__matmul2(ys[10*sample:], w[nn_y_weight:], h1_1, w[nn_y_bias:], n)
+		nnk_y__matmul2(ys[10*sample:], w[nn_y_weight:], h1_1, w[nn_y_bias:], n0)
 	}
 }
 

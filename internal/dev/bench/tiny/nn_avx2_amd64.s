@@ -60,42 +60,43 @@ TEXT ·nnForwardAVX2(SB), NOSPLIT, $0-24
 	VZEROUPPER
 	RET
 
-TEXT ·nnForwardBatchAVX2(SB), 0, $2128-56
+TEXT ·nnForwardBatchAVX2(SB), 0, $2128-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ xs_len+40(FP), DI
-	MOVQ DI, 8(R14)
-	MOVQ $0, DI
-	MOVQ DI, 16(R14)
+	MOVQ extents+56(FP), DI
+	MOVQ (DI), SI
+	MOVQ SI, 256(R14)
 	// y
 	LEAQ 320(R14), DI
 	MOVQ w+0(FP), SI
 	ADDQ $160, SI
 	CALL nnk_y__transpose1<>(SB)
-samples1:
-	MOVQ 8(R14), DI
-	CMPQ DI, $1
-	JLT done2
+	MOVQ $0, DI
+	JMP test2
+loop1:
+	MOVQ 256(R14), DI
+	IMUL3Q $-1, 264(R14), AX
+	ADDQ AX, DI
 	CMPQ DI, $48
 	JLT short3
 	MOVQ $48, DI
 short3:
-	MOVQ DI, (R14)
-	MOVQ 16(R14), DI
-	MOVQ DI, 256(R14)
+	MOVQ DI, 272(R14)
 	// h1
+	MOVQ 272(R14), DI
+	MOVQ DI, (R14)
 	LEAQ 448(R14), DI
 	MOVQ w+0(FP), SI
 	MOVQ xs_base+32(FP), DX
-	IMUL3Q $16, 256(R14), AX
+	IMUL3Q $16, 264(R14), AX
 	ADDQ AX, DX
 	MOVQ w+0(FP), CX
 	ADDQ $128, CX
 	CALL nnk_h1__matmul2<>(SB)
 	// y
 	MOVQ ys_base+8(FP), DI
-	IMUL3Q $12, 256(R14), AX
+	IMUL3Q $12, 264(R14), AX
 	ADDQ AX, DI
 	LEAQ 320(R14), SI
 	LEAQ 448(R14), DX
@@ -106,14 +107,14 @@ short3:
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
-	MOVQ 16(R14), DI
+	MOVQ 264(R14), DI
 	ADDQ $48, DI
-	MOVQ DI, 16(R14)
-	MOVQ 8(R14), DI
-	ADDQ $-48, DI
-	MOVQ DI, 8(R14)
-	JMP samples1
-done2:
+test2:
+	MOVQ DI, 264(R14)
+	IMUL3Q $-1, 256(R14), AX
+	ADDQ AX, DI
+	CMPQ DI, $0
+	JLT loop1
 	VZEROUPPER
 	RET
 
@@ -147,6 +148,8 @@ rows1:
 // matmul, tanh: n×8 from 4 terms each
 TEXT nnk_h1__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), Y0
 	VBROADCASTSS (DX), Y1
@@ -179,6 +182,7 @@ rows1:
 	ADDQ $16, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-32, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-16, (R14), AX
@@ -188,6 +192,8 @@ rows1:
 // matmul: n×3 from 8 terms each
 TEXT nnk_y__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ (R14), R12
+	CMPQ R12, $1
+	JLT done2
 rows1:
 	VMOVUPS (SI), X0
 	VBROADCASTSS (DX), X1
@@ -214,6 +220,7 @@ rows1:
 	ADDQ $32, DX
 	DECQ R12
 	JNZ rows1
+done2:
 	IMUL3Q $-12, (R14), AX
 	ADDQ AX, DI
 	IMUL3Q $-32, (R14), AX

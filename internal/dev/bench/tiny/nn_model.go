@@ -65,7 +65,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("tiny.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{len(xs)})
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or

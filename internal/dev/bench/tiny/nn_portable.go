@@ -20,18 +20,18 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__matmul1(y[:], h1_1, w[nn_y_weight:], w[nn_y_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [432]float32
 	// y
 	y_1 := scratch[0:32]
 	nnk_y__transpose1(y_1, w[nn_y_weight:])
 	h1_1 := scratch[32:416]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// h1
-		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[4*sample:], w[nn_h1_bias:], n)
+		nnk_h1__matmul2(h1_1, w[nn_h1_weight:], xs[4*sample:], w[nn_h1_bias:], n0)
 		// y
-		nnk_y__matmul2(ys[3*sample:], y_1, h1_1, w[nn_y_bias:], n)
+		nnk_y__matmul2(ys[3*sample:], y_1, h1_1, w[nn_y_bias:], n0)
 	}
 }
 

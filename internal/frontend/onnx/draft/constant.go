@@ -53,8 +53,8 @@ func (d *Draft) allow(weights int) {
 
 // Table is the constant whose elements at computes.
 func (d *Draft) Table(shape []int, at func(int) float64) Value {
-	if Size(shape) > desc.MaxSize {
-		Refuse("it makes a constant of %d values, and the limit is %d", Size(shape), desc.MaxSize)
+	if Size(shape) > desc.MaxValues {
+		Refuse("it makes a constant of %d values, and the limit is %d", Size(shape), desc.MaxValues)
 	}
 	return d.constant(shape, elements{at: at, cost: 1, computed: true})
 }

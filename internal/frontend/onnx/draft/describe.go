@@ -7,6 +7,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Network is what a draft computes from what.
@@ -121,8 +122,8 @@ func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights)
 func checkSizes(roots []Value) {
 	order, _ := inOrder(roots)
 	for _, t := range order {
-		if t.size() > desc.MaxSize && !t.isStored() && t.op != unfold && t.op != slice {
-			Refuse("%s has %d values, and the limit is %d", t.origin, t.size(), desc.MaxSize)
+		if t.size() > desc.MaxValues && !t.isStored() && t.op != unfold && t.op != slice {
+			Refuse("%s has %d values, and the limit is %d", t.origin, t.size(), desc.MaxValues)
 		}
 	}
 }
@@ -130,7 +131,7 @@ func checkSizes(roots []Value) {
 func (w *writer) declarePorts(n Network, roots []Value) {
 	d := w.description
 	declare := func(t *term, kind desc.Kind, name string) *desc.Node {
-		w.nodes[t] = &desc.Node{Name: w.names.unique(name), Kind: kind, Shape: written(w.shapeOf(t)), Size: t.size()}
+		w.nodes[t] = &desc.Node{Name: w.names.unique(name), Kind: kind, Shape: shapes.Fixed(written(w.shapeOf(t))...), Size: t.size()}
 		w.stems[t] = w.nodes[t].Name
 		return w.nodes[t]
 	}
@@ -173,7 +174,7 @@ func (w *writer) store(tensor desc.Tensor, v Value) {
 func (p printer) layer(t *term) {
 	l, n, name := t.layer, p.node, p.node.Name
 	*n = l.Node
-	n.Name, n.Shape, n.Size = name, written(p.shapeOf(t)), t.size()
+	n.Name, n.Shape, n.Size = name, shapes.Fixed(written(p.shapeOf(t))...), t.size()
 	n.Epsilon = shortest(l.Epsilon, p.description.Precision)
 	n.Activation, n.Bias = p.activation(l.activation), l.tensors["bias"].Exists() || l.tensors["bias_ih"].Exists()
 	n.Cell.GateActivation, n.Cell.CellActivation = p.activation(l.gateActivation), p.activation(l.cellActivation)

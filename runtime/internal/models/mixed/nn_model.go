@@ -66,7 +66,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
 		panic("mixed.ForwardBatch: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs)
+	nnForwardBatch(w, ys, xs, &[...]int{32 * (len(xs) / 32)})
 	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
 		nnForward(w, &ys[i], &xs[i])
 	}
@@ -115,7 +115,7 @@ func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss 
 		return nnGradientBatchInParts(w, g, xs, targets)
 	}
 	var sum [1]float32
-	nnGradientBatch(w, g, xs, targets, &sum)
+	nnGradientBatch(w, g, xs, targets, &sum, &[...]int{len(xs)})
 	return sum[0]
 }
 

@@ -27,14 +27,14 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__matmul1(y[:], w[nn_hidden_bias:], hidden_1, hidden_2, w[nn_y_weight:], w[nn_y_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	var scratch [1104]float32
 	fixed_1 := scratch[0:96]
 	fixed_2 := scratch[96:256]
 	hidden_1 := scratch[0:96]
 	hidden_2 := scratch[256:672]
 	hidden_3 := scratch[672:1088]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// fixed
 		nnk_fixed__transpose1(fixed_1, xs[3*sample:])
 		nnk_fixed__matmul2(fixed_2, w[nn_fixed_weight:], fixed_1, w[nn_fixed_bias:])
@@ -86,7 +86,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__mul3(g[nn_hidden_weight+48:], fixed_1, hidden_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, loss *[1]float32, extents *[1]int) {
 	var scratch [4048]float32
 	fixed_1 := scratch[0:576]
 	hidden_1 := scratch[576:1728]
@@ -94,24 +94,24 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_1 := scratch[576:656]
 	loss_d1 := scratch[656:736]
 	hidden_d1 := scratch[2880:4032]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// fixed
-		nnk_fixed__matmul3(fixed_1, w[nn_fixed_weight:], xs[3*sample:], w[nn_fixed_bias:], n)
+		nnk_fixed__matmul3(fixed_1, w[nn_fixed_weight:], xs[3*sample:], w[nn_fixed_bias:], n0)
 		// hidden
-		nnk_hidden__matmul6(hidden_1, w[nn_hidden_weight:], xs[3*sample:], n)
-		nnk_hidden__matmul7(hidden_2, w[nn_hidden_weight+48:], fixed_1, w[nn_hidden_bias:], hidden_1, n)
+		nnk_hidden__matmul6(hidden_1, w[nn_hidden_weight:], xs[3*sample:], n0)
+		nnk_hidden__matmul7(hidden_2, w[nn_hidden_weight+48:], fixed_1, w[nn_hidden_bias:], hidden_1, n0)
 		// y
-		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], targets[sample:], n)
-		nnk_zeros__matmul1(loss[:], loss_1, n)
+		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], hidden_2, w[nn_y_bias:], targets[sample:], n0)
+		nnk_zeros__matmul1(loss[:], loss_1, n0)
 		// y (derivative)
-		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
-		nnk_y__matmul6(g[nn_y_weight:], hidden_2, loss_d1, n)
+		nnk_y__sum1(g[nn_y_bias:], loss_d1, n0)
+		nnk_y__matmul6(g[nn_y_weight:], hidden_2, loss_d1, n0)
 		// hidden (derivative)
-		nnk_hidden__mul4(hidden_d1, w[nn_y_weight:], loss_d1, hidden_2, n)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n)
-		nnk_hidden__matmul8(g[nn_hidden_weight:], xs[3*sample:], hidden_d1, n)
-		nnk_hidden__matmul9(g[nn_hidden_weight+48:], fixed_1, hidden_d1, n)
+		nnk_hidden__mul4(hidden_d1, w[nn_y_weight:], loss_d1, hidden_2, n0)
+		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n0)
+		nnk_hidden__matmul8(g[nn_hidden_weight:], xs[3*sample:], hidden_d1, n0)
+		nnk_hidden__matmul9(g[nn_hidden_weight+48:], fixed_1, hidden_d1, n0)
 	}
 }
 

@@ -22,18 +22,18 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__matmul1(y[:], x_1, w[nn_y_weight:], w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
 	var scratch [112]float64
 	// x
 	x_1 := scratch[0:2]
 	nnk_x__div2(x_1, w[nn_x_scale:])
 	x_2 := scratch[8:104]
-	for sample := 0; sample < samples; sample += 48 {
-		n := min(48, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 48 {
+		n0 := min(48, extents[0]-sample)
 		// x
-		nnk_x__sub1(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n)
+		nnk_x__sub1(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n0)
 		// y
-		nnk_y__matmul2(ys[2*sample:], w[nn_y_weight:], x_2, w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:], n)
+		nnk_y__matmul2(ys[2*sample:], w[nn_y_weight:], x_2, w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:], n0)
 	}
 }
 
@@ -65,7 +65,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_y__mul1(g[nn_y_weight:], x_1, loss_d1)
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
 	var scratch [448]float64
 	// x
 	x_1 := scratch[0:2]
@@ -77,18 +77,18 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	loss_1 := scratch[152:296]
 	loss_d1 := scratch[296:440]
 	loss_2 := scratch[8:80]
-	for sample := 0; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// x
-		nnk_x__sub1(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n)
+		nnk_x__sub1(x_2, x_1, xs[2*sample:], w[nn_x_mean:], n0)
 		// y
-		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], x_2, w[nn_y_bias:], y_1, targets[2*sample:], w[nn_y_mean:], n)
+		nnk_y__matmul5(loss_1, loss_d1, w[nn_y_weight:], x_2, w[nn_y_bias:], y_1, targets[2*sample:], w[nn_y_mean:], n0)
 		// y (derivative)
-		nnk_y__sum1(g[nn_y_bias:], loss_d1, n)
-		nnk_y__matmul6(g[nn_y_weight:], x_2, loss_d1, n)
+		nnk_y__sum1(g[nn_y_bias:], loss_d1, n0)
+		nnk_y__matmul6(g[nn_y_weight:], x_2, loss_d1, n0)
 		// loss
-		nnk_loss__matmul3(loss_2, loss_1, n)
-		nnk_zeros__matmul1(loss[:], loss_2, n)
+		nnk_loss__matmul3(loss_2, loss_1, n0)
+		nnk_zeros__matmul1(loss[:], loss_2, n0)
 	}
 }
 

@@ -18,8 +18,8 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_y__exp1(y[:], w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:], x[:], w[nn_y_weight:])
 }
 
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, samples int) {
-	for sample := 0; sample+32 <= samples; sample += 32 {
+func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// y
 		nnk_y__exp2(ys[sample:], w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:], w[nn_y_weight:], xs[sample:])
 	}
@@ -36,14 +36,14 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_zeros__fill1(g[nn_y_bias+1:])
 }
 
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, samples int) {
+func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[2]int) {
 	var scratch [160]float64
 	// y
 	y_1 := scratch[0:1]
 	nnk_y__div1(y_1, w[nn_y_scale:])
 	loss_1 := scratch[8:40]
 	y_d1 := scratch[40:72]
-	for sample := 0; sample+32 <= samples; sample += 32 {
+	for sample := 0; sample < extents[0]; sample += 32 {
 		// y
 		nnk_y__exp4(loss_1, y_d1, w[nn_y_bias:], w[nn_y_weight:], xs[sample:], y_1, targets[sample:], w[nn_y_mean:])
 		nnk_zeros__matmul1(loss[:], loss_1)
@@ -55,14 +55,14 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 	nnk_y__div1(y_2, w[nn_y_scale:])
 	loss_2 := scratch[8:80]
 	y_d2 := scratch[80:152]
-	for sample := samples - samples%32; sample < samples; sample += 72 {
-		n := min(72, samples-sample)
+	for sample := extents[0]; sample < extents[1]; sample += 72 {
+		n0 := min(72, extents[1]-sample)
 		// y
-		nnk_y__exp5(loss_2, y_d2, w[nn_y_bias:], w[nn_y_weight:], xs[sample:], y_2, targets[sample:], w[nn_y_mean:], n)
-		nnk_zeros__matmul2(loss[:], loss_2, n)
+		nnk_y__exp5(loss_2, y_d2, w[nn_y_bias:], w[nn_y_weight:], xs[sample:], y_2, targets[sample:], w[nn_y_mean:], n0)
+		nnk_zeros__matmul2(loss[:], loss_2, n0)
 		// y (derivative)
-		nnk_y__sum2(g[nn_y_bias:], y_d2, n)
-		nnk_y__matmul2(g[nn_y_weight:], xs[sample:], y_d2, n)
+		nnk_y__sum2(g[nn_y_bias:], y_d2, n0)
+		nnk_y__matmul2(g[nn_y_weight:], xs[sample:], y_d2, n0)
 	}
 }
 

@@ -1,0 +1,74 @@
+package emit_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/dev/oracle"
+	"github.com/nngen-go/nngen/internal/dev/randnet"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+// at makes the next calls have some sizes, and returns the description that is fixed at those.
+func (s *suite) at(d *desc.Description, sizes ...int) *desc.Description {
+	values := map[string]int{}
+	for i, size := range d.Sizes {
+		values[size.Name] = sizes[i]
+	}
+	fixed, err := d.At(values)
+	s.must(err)
+	s.structs = structs{sizes, map[string][]int{}}
+	for name, nodes := range map[string][]*desc.Node{"Input": fixed.Inputs, "Output": fixed.Outputs} {
+		for _, n := range nodes {
+			s.structs.Lengths[name] = append(s.structs.Lengths[name], n.Size)
+		}
+	}
+	return fixed
+}
+
+// exerciseAt holds a package with sizes to the network that is fixed at some. Before each call comes one at the
+// greatest sizes on NaN, which fills the room that is then unused.
+func (s *suite) exerciseAt(plan *schedule.Plan, seed uint64, sizes ...int) {
+	d, fixed := plan.Description, *plan
+	var greatest []int
+	for _, size := range d.Sizes {
+		greatest = append(greatest, size.Max)
+	}
+	fixed.Description, fixed.Trained = s.at(d, sizes...), nil
+	weights := plan.Trained
+	if weights == nil {
+		weights = randnet.Weights(d, seed)
+	}
+	for _, c := range oracle.Cases(&fixed, weights, seed) {
+		s.at(d, greatest...)
+		nan := [][]float64{c.Args[0].Before}
+		for _, param := range plan.Function(c.Function).Params {
+			length := map[schedule.Type]int{schedule.Input: d.NumInputs(), schedule.Output: d.NumOutputs(), schedule.Weights: plan.Layout.Length}
+			nan = append(nan, slices.Repeat([]float64{math.NaN()}, length[param.Type]))
+		}
+		s.call(c.Function, nan, func([][]float64) error { return nil })
+		s.at(d, sizes...)
+		s.expect([]oracle.Case{c})
+	}
+}
+
+func TestRandomNetworksWithSizes(t *testing.T) {
+	s := newSuite(t)
+	for i := range *numSeeds {
+		seed := *firstSeed + i
+		d, random := randnet.Sized(seed), rand.New(rand.NewPCG(seed, 0))
+		plan := s.add(d, nil)
+		for trial := range 4 {
+			var sizes []int
+			for _, size := range d.Sizes {
+				between := size.Min + random.IntN(size.Max-size.Min+1)/size.Multiple*size.Multiple
+				sizes = append(sizes, []int{size.Min, between, between, size.Max}[trial])
+			}
+			s.exerciseAt(plan, seed, sizes...)
+		}
+	}
+	s.run()
+}

@@ -1,0 +1,114 @@
+package emit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/schedule"
+)
+
+// This file prints the methods of a network whose Input and Output are structs.
+
+const errorDoc = " If a size, a length or an id is out of range, it returns an error and writes nothing."
+
+func isStruct(param schedule.Param) bool {
+	return param.Type == schedule.Input || param.Type == schedule.Output
+}
+
+// stagedMethod checks the arguments, and calls the routine on copies of them.
+func (p *printer) stagedMethod(f *schedule.Function) {
+	declaration, noLoss := method(f.Name).Params(parameters(f.Params)...), ""
+	if f.ReturnsLoss {
+		declaration.Params(jen.Id("loss").Add(p.float()), jen.Err().Error())
+		noLoss = "0, "
+	} else {
+		declaration.Error()
+	}
+	fail := func(format, args string) jen.Code {
+		return jen.Return(jen.Id(noLoss).Qual("fmt", "Errorf").Call(jen.Lit(p.pkg+"."+f.Name+": "+format), jen.Id(args)))
+	}
+	if f.Program == nil {
+		doc, _, _ := strings.Cut(f.Doc, " It panics")
+		declare(p.api, f.Name+" "+doc+" The rows may differ in size."+errorDoc, declaration.Block(rowByRow(f, fail)...))
+		return
+	}
+	body := append(p.argumentChecks(f.Name, slices.DeleteFunc(withWeights(f.Params), isStruct), f.Program), jen.Id("sizes, err := nnCheckInput(x)"))
+	for _, param := range f.Params {
+		if param.Type == schedule.Output && !param.Destination {
+			body = append(body, jen.If(jen.Id("err == nil")).Block(jen.Id("err = nnCheckOutput").Call(jen.Lit(param.Name), jen.Id(param.Name+", sizes"))))
+		}
+	}
+	body = append(append(body, jen.If(jen.Id("err != nil")).Block(fail("%w", "err"))), p.stagedCall(f)...)
+	declare(p.api, f.Name+" "+f.Doc+errorDoc+"\n\n"+p.workings(f), declaration.Block(body...))
+}
+
+// rowByRow is the body of a method for many rows. It checks them all before it runs the first.
+func rowByRow(f *schedule.Function, fail func(format, args string) jen.Code) []jen.Code {
+	return []jen.Code{
+		jen.If(jen.Id("len(ys) != len(xs)")).Block(fail("ys has %d rows, and xs has %d", "len(ys), len(xs)")),
+		jen.For(jen.Id("i := range xs")).Block(
+			jen.If(jen.Id("_, err := nnCheckInput(&xs[i])"), jen.Id("err != nil")).Block(fail("row %d: %w", "i, err"))),
+		jen.For(jen.Id("i := range xs")).Block(
+			jen.If(jen.Id("err := w").Dot(f.OneRow).Call(rowArguments(f)...), jen.Id("err != nil")).Block(jen.Return(jen.Err()))),
+		jen.Return(jen.Nil()),
+	}
+}
+
+// stagedCall is the end of a method whose arguments are sound.
+func (p *printer) stagedCall(f *schedule.Function) []jen.Code {
+	var rooms, before, after []jen.Code
+	args := []jen.Code{jen.Id("w")}
+	for _, param := range f.Params {
+		if !isStruct(param) {
+			args = append(args, jen.Id(param.Name))
+			continue
+		}
+		room := jen.Id("&room." + param.Name)
+		rooms, args = append(rooms, jen.Id(param.Name).Id(staged(param.Type))), append(args, room)
+		if copied := jen.List(room, jen.Id(param.Name), jen.Id("sizes")); param.Destination {
+			after = append(after, jen.Id("nnUnstage"+string(param.Type)).Call(copied))
+		} else {
+			before = append(before, jen.Id("nnStage"+string(param.Type)).Call(copied))
+		}
+	}
+	pool, result := entry(f)+"Rooms", "nil"
+	p.declarePool(p.api, pool, jen.Struct(rooms...))
+	if f.ReturnsLoss {
+		before, args, result = append(before, jen.Var().Id("sum").Id(p.arrayType(1))), append(args, jen.Id("&sum")), "sum[0], nil"
+	}
+	return slices.Concat(
+		[]jen.Code{jen.Id("room :=").Id(pool).Dot("get").Call(), jen.Defer().Id(pool).Dot("put").Call(jen.Id("room"))},
+		before, []jen.Code{p.callEntry(f, args)}, after, []jen.Code{jen.Return(jen.Id(result))})
+}
+
+// stagedPredictions prints the functions that use the trained weights.
+func (p *printer) stagedPredictions() {
+	for _, f := range p.plan.Functions {
+		name := map[string]string{"Forward": "PredictInto", "ForwardBatch": "PredictBatch", "Step": "Step"}[f.Name]
+		if name == "" || slices.Contains(p.taken, name) {
+			continue
+		}
+		var args []jen.Code
+		for _, param := range f.Params {
+			args = append(args, jen.Id(param.Name))
+		}
+		declare(p.api, name+" is [Weights."+f.Name+"] with the weights that were built into the package.",
+			jen.Func().Id(name).Params(parameters(f.Params)...).Error().Block(jen.Return(jen.Id("trained").Dot(f.Name).Call(args...))))
+	}
+}
+
+// outputsInto declares y, an array of all outputs, and has a call with an *Output fill it.
+func (p *printer) outputsInto(call func(output jen.Code) *jen.Statement) []jen.Code {
+	r, end := p.record(schedule.Output), 0
+	return []jen.Code{
+		jen.Var().Id("y").Id(p.arrayType(p.desc.NumOutputs())),
+		jen.If(jen.Err().Op(":=").Add(call(jen.Op("&").Id("Output").ValuesFunc(func(fields *jen.Group) {
+			for i, f := range r.Fields {
+				fields.Id(r.names[i]).Op(":").Id("y").Index(jen.Lit(end), jen.Lit(end+f.Size))
+				end += f.Size
+			}
+		}))), jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Lit(""), jen.Err())),
+	}
+}

@@ -1,0 +1,181 @@
+package emit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nngen-go/nngen/emit/internal/verbatim"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/schedule"
+)
+
+// This file prints Input and Output where they are structs of slices, with what checks them and copies them.
+
+// record is one of the two, with the Go names of its fields.
+type record struct {
+	schedule.Record
+	name  schedule.Type
+	names []string
+}
+
+func (p *printer) record(name schedule.Type) record {
+	nodeName := func(n *desc.Node) string { return n.Name }
+	if name == schedule.Output {
+		return record{p.plan.Staging.Output, name, fieldNames(p.desc.Outputs, nodeName)}
+	}
+	return record{p.plan.Staging.Input, name, fieldNames(append([]*desc.Node{{Name: "sizes"}}, p.desc.Inputs...), nodeName)[1:]}
+}
+
+// staged is the type of the array that a program takes in place of a struct.
+func staged(name schedule.Type) string { return "nnStaged" + string(name) }
+
+func (p *printer) sizeNames() []string {
+	return fieldNames(p.desc.Sizes, func(s shapes.Size) string { return s.Name })
+}
+
+// spell is an extent in Go, where the variable sizes holds those of the call.
+func (p *printer) spell(e shapes.Extent) *jen.Statement {
+	return jen.Id(e.Go(func(s shapes.Size) string {
+		if i := slices.Index(p.desc.Sizes, s); i >= 0 {
+			return "sizes." + p.sizeNames()[i]
+		}
+		return "len(" + schedule.Samples + ")"
+	}))
+}
+
+func (p *printer) structs() {
+	declare(p.api, "NumWeights counts frozen ones too, but no padding.", jen.Const().Id("NumWeights").Op("=").Lit(p.desc.NumWeights()))
+	declare(p.api, "Sizes are the lengths that may differ from call to call. A call costs what its own lengths do.",
+		jen.Type().Id("Sizes").StructFunc(func(fields *jen.Group) {
+			for i, name := range p.sizeNames() {
+				fields.Id(name).Int().Comment(desc.Choices(p.desc.Sizes[i]))
+			}
+		}))
+	fieldsOf := func(r record) (fields []jen.Code) {
+		for i, f := range r.Fields {
+			fields = append(fields, jen.Id(r.names[i]).Index().Id(cmp.Or(string(f.Type), string(p.desc.Precision))).Comment(f.Shape.String()))
+		}
+		return fields
+	}
+	declare(p.api, "Input is what the network reads. Each slice is in row-major order. "+
+		"A size that is 0 is read off the length of a slice, where that settles it.",
+		jen.Type().Id("Input").Struct(append([]jen.Code{jen.Id("Sizes")}, fieldsOf(p.record(schedule.Input))...)...))
+	declare(p.api, "Output is what the network gives, and the form of a target. "+
+		"As a destination, each slice gets its length from the call, and new memory only if its capacity is too small.",
+		jen.Type().Id("Output").Struct(fieldsOf(p.record(schedule.Output))...))
+	p.staging(p.goFile("nn_sizes.go", ""))
+}
+
+func (p *printer) staging(f *jen.File) {
+	p.need(verbatim.Slices)
+	var sizes, inputs []jen.Code
+	for _, s := range p.desc.Sizes {
+		sizes = append(sizes, jen.Values(jen.Lit(s.Name), jen.Lit(s.Min), jen.Lit(s.Max), jen.Lit(s.Multiple)))
+	}
+	for _, n := range p.desc.Inputs {
+		values, varying := 1, []int(nil)
+		for _, length := range n.Shape {
+			if length.Varies() {
+				varying = append(varying, slices.Index(p.desc.Sizes, length.Sizes()[0]))
+			} else {
+				values *= length.Int()
+			}
+		}
+		inputs = append(inputs, jen.Values(jen.Lit(n.Name), jen.Lit(values), jen.Index().Int().Values(literals(varying)...)))
+	}
+	f.Var().Id("nnSizes").Op("=").Index().Id("nnSize").Add(rows(sizes)).Line()
+	f.Var().Id("nnShapes").Op("=").Index().Id("nnShape").Add(rows(inputs)).Line()
+	p.inputCheck(f)
+	p.outputCheck(f)
+	for _, name := range []schedule.Type{schedule.Input, schedule.Output} {
+		r := p.record(name)
+		declare(f, fmt.Sprintf("%s has room for the greatest shape of each field of an %s.", staged(name), name),
+			jen.Type().Id(staged(name)).Op("=").Id(p.arrayType(r.Length)))
+		p.copies(f, r)
+	}
+}
+
+// sizeList is the fields of sizes.
+func (p *printer) sizeList() (list []jen.Code) {
+	for _, name := range p.sizeNames() {
+		list = append(list, jen.Id("sizes").Dot(name))
+	}
+	return list
+}
+
+func (p *printer) inputCheck(f *jen.File) {
+	r, failing := p.record(schedule.Input), func(call *jen.Statement) jen.Code {
+		return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Id("sizes, err")))
+	}
+	var lengths, settled, checks []jen.Code
+	for i := range p.desc.Sizes {
+		settled = append(settled, jen.Id("values").Index(jen.Lit(i)))
+	}
+	for i, field := range r.Fields {
+		slice := jen.Id("x").Dot(r.names[i])
+		switch lengths = append(lengths, jen.Len(slice)); {
+		case field.IDs != nil:
+			checks = append(checks, failing(jen.Id("nnCheckIDs").Call(jen.Lit(field.Name), slice, p.spell(field.IDs.Least), p.spell(field.IDs.End))))
+		case field.Type == desc.Int32 && p.desc.Precision == desc.Float32:
+			checks = append(checks, failing(jen.Id("nnCheckExact").Call(jen.Lit(field.Name), slice)))
+		}
+	}
+	declare(f, "nnCheckInput returns the sizes of a call, unless something is wrong with x.",
+		jen.Func().Id("nnCheckInput").Params(pointer("x", "Input")).Params(jen.Id("Sizes"), jen.Error()).Block(slices.Concat([]jen.Code{
+			jen.Id("sizes := x.Sizes"),
+			jen.Id("values :=").Index().Int().Values(p.sizeList()...),
+			failing(jen.Id("nnSettle").Call(jen.Id("values"), jen.Index().Int().Values(lengths...))),
+			jen.Id("sizes = Sizes").Values(settled...),
+		}, checks, []jen.Code{jen.Return(jen.Id("sizes, nil"))})...))
+}
+
+func (p *printer) outputCheck(f *jen.File) {
+	r := p.record(schedule.Output)
+	declare(f, "nnCheckOutput is for a source that has the form of the output, such as a target.",
+		jen.Func().Id("nnCheckOutput").Params(jen.Id("name string"), pointer("y", "Output"), jen.Id("sizes Sizes")).Error().BlockFunc(func(body *jen.Group) {
+			for i, field := range r.Fields {
+				length := jen.Len(jen.Id("y").Dot(r.names[i]))
+				body.If(jen.Id("want :=").Add(p.spell(field.Shape.Count())), length.Clone().Op("!= want")).Block(jen.Return(
+					jen.Id("nnLengthError").Call(jen.Id("name +").Lit("."+r.names[i]), length, jen.Id("want"), jen.Index().Int().Values(p.sizeList()...))))
+			}
+			body.Return(jen.Nil())
+		}))
+}
+
+// copies prints nnStageInput and nnUnstageInput, or the same for Output.
+func (p *printer) copies(f *jen.File, r record) {
+	var stage, unstage []jen.Code
+	if r.name == schedule.Input {
+		unstage = append(unstage, jen.Id("v.Sizes = sizes"))
+	}
+	for i, field := range r.Fields {
+		slice, room := "v."+r.names[i], jen.Id("room").Index(jen.Lit(field.Offset), jen.Empty())
+		axes, count := p.outerAxes(field), p.spell(field.Shape.Count())
+		stage = append(stage, jen.Id("nnStage").Call(append([]jen.Code{room, jen.Id(slice)}, axes...)...))
+		if field.Type != "" {
+			unstage = append(unstage, jen.Id(slice+" = "+slice+"[:0]").Comment("whole numbers have no derivative"))
+			continue
+		}
+		unstage = append(unstage,
+			jen.If(jen.Cap(jen.Id(slice)).Op("<").Add(count)).Block(jen.Id(slice).Op("=").Make(jen.Index().Add(p.float()), count)),
+			jen.Id(slice).Op("=").Id(slice).Index(jen.Empty(), count),
+			jen.Id("nnUnstage").Call(append([]jen.Code{jen.Id(slice), room}, axes...)...))
+	}
+	params := jen.Id(fmt.Sprintf("room *%s, v *%s, sizes Sizes", staged(r.name), r.name))
+	f.Func().Id("nnStage" + string(r.name)).Params(params).Block(stage...).Line()
+	f.Func().Id("nnUnstage" + string(r.name)).Params(params).Block(unstage...).Line()
+}
+
+// outerAxes lists those before the last that varies. From that one on, a field lies in its room as in its slice.
+func (p *printer) outerAxes(f schedule.Field) (axes []jen.Code) {
+	for axis, length := range f.Shape {
+		if f.Shape[axis+1:].Varies() && !length.Is(1) {
+			axes = append(axes, jen.Id("nnAxis").Values(p.spell(length), jen.Lit(f.Strides[axis])))
+		}
+	}
+	return axes
+}

@@ -1,0 +1,168 @@
+package shapes
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// Min is the least value of e, or for an intricate one a number below that.
+func (e Extent) Min() int {
+	if e.varying == nil {
+		return e.constant
+	}
+	return e.constant + e.varying.low
+}
+
+// Max is the greatest value of e, or for an intricate one a number above that. Memory is planned for it.
+func (e Extent) Max() int {
+	if e.varying == nil {
+		return e.constant
+	}
+	return e.constant + e.varying.high
+}
+
+// AtMost reports whether e ≤ other at all sizes.
+func (e Extent) AtMost(other Extent) bool { return other.Minus(e).Min() >= 0 }
+
+// Below reports whether e < other at all sizes.
+func (e Extent) Below(other Extent) bool { return e.Shifted(1).AtMost(other) }
+
+// Ordered gives the smaller and the larger of two, unless that depends on the sizes.
+func Ordered(a, b Extent) (smaller, larger Extent, ok bool) {
+	if a.AtMost(b) {
+		return a, b, true
+	}
+	return b, a, b.AtMost(a)
+}
+
+// Sizes lists those that e depends on, by name.
+func (e Extent) Sizes() (sizes []Size) {
+	for _, t := range e.terms() {
+		for _, a := range t.factors {
+			if sizes = append(sizes, a.dividend.Sizes()...); a.divisor == 0 {
+				sizes = append(sizes, a.size)
+			}
+		}
+	}
+	slices.SortFunc(sizes, func(a, b Size) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.Compact(sizes)
+}
+
+// Where names sizes at which e's value passes a test, as in " when tokens is 3", for the end of a message.
+// It is empty if e is a constant, or if it finds none.
+func (e Extent) Where(test func(value int) bool) string {
+	sizes := e.Sizes()
+	for value := range e.corners(sizes) {
+		if len(sizes) > 0 && test(e.At(value)) {
+			words := make([]string, len(sizes))
+			for i, s := range sizes {
+				words[i] = fmt.Sprint(s.Name, " is ", value(s))
+			}
+			return " when " + strings.Join(words, " and ")
+		}
+	}
+	return ""
+}
+
+// WhereDiffer is Where for two extents that should be equal.
+func WhereDiffer(a, b Extent) string { return a.Minus(b).Where(func(n int) bool { return n != 0 }) }
+
+// WhereBeyond is Where for an extent that should be at most another.
+func WhereBeyond(e, most Extent) string {
+	return e.Minus(most).Where(func(n int) bool { return n > 0 })
+}
+
+// maxCorners bounds the points at which a polynomial is tried.
+const maxCorners = 1 << 14
+
+// corners yields the points within one period of either end of each size, as many as maxCorners. Between those a
+// polynomial of the first degree in each size only repeats itself, higher or lower, and so has its extremes among them.
+func (e Extent) corners(sizes []Size) iter.Seq[func(Size) int] {
+	period, values := e.period(), make([]int, len(sizes))
+	value := func(s Size) int { return values[slices.Index(sizes, s)] }
+	return func(yield func(func(Size) int) bool) {
+		for corner := range min(cornerCount(sizes, period), maxCorners) {
+			for i, s := range sizes {
+				count := cornerCount(sizes[i:i+1], period)
+				if values[i] = s.Min + corner%count*s.Multiple; corner%count >= period {
+					values[i] = s.Max - (count-1-corner%count)*s.Multiple
+				}
+				corner /= count
+			}
+			if !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+func cornerCount(sizes []Size, period int) int {
+	count := 1
+	for _, s := range sizes {
+		count = min(count*min(2*period, (s.Max-s.Min)/s.Multiple+1), maxCorners+1)
+	}
+	return count
+}
+
+// period is a number of multiples of a size after which all of e's quotients round alike again.
+func (e Extent) period() int {
+	period := 1
+	for _, t := range e.terms() {
+		for _, a := range t.factors {
+			own := min(max(a.divisor, 1), maxCorners) * a.dividend.period()
+			period = min(period/gcd(period, own)*own, maxCorners)
+		}
+	}
+	return period
+}
+
+// degree is the highest power of a size in e.
+func (e Extent) degree(s Size) (most int) {
+	for _, t := range e.terms() {
+		degree := 0
+		for _, a := range t.factors {
+			if degree += a.dividend.degree(s); a.size == s {
+				degree++
+			}
+		}
+		most = max(most, degree)
+	}
+	return most
+}
+
+// bounds are exact where the corners hold the extremes. Elsewhere each term is bounded by itself.
+func (p *polynomial) bounds() (low, high int) {
+	e := Extent{varying: p}
+	sizes := e.Sizes()
+	if cornerCount(sizes, e.period()) <= maxCorners && !slices.ContainsFunc(sizes, func(s Size) bool { return e.degree(s) > 1 }) {
+		var values []int
+		for value := range e.corners(sizes) {
+			values = append(values, e.At(value))
+		}
+		return slices.Min(values), slices.Max(values)
+	}
+	for _, t := range p.terms {
+		least, most := t.coefficient, t.coefficient
+		for _, a := range t.factors {
+			if a.divisor == 0 {
+				least, most = least*(a.size.Min/a.size.Multiple), most*(a.size.Max/a.size.Multiple)
+			} else {
+				least, most = least*(a.dividend.Min()/a.divisor), most*(a.dividend.Max()/a.divisor)
+			}
+		}
+		low, high = low+min(least, most), high+max(least, most)
+	}
+	// A remainder is small although its terms are large.
+	for _, t := range p.terms {
+		if a := t.factors[0]; len(t.factors) == 1 && a.divisor > 0 && t.coefficient%a.divisor == 0 {
+			times := t.coefficient / a.divisor
+			others := slices.DeleteFunc(slices.Clone(p.terms), func(u term) bool { return u.key() == t.key() })
+			unrounded, lost := sum(0, others).Plus(a.dividend.Scaled(times)), -times*(a.divisor-1)
+			return max(low, unrounded.Min()+min(lost, 0)), min(high, unrounded.Max()+max(lost, 0))
+		}
+	}
+	return low, high
+}

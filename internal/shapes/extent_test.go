@@ -1,0 +1,87 @@
+package shapes_test
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
+
+var (
+	tokens = shapes.Size{Name: "tokens", Min: 1, Max: 70, Multiple: 1}
+	width  = shapes.Size{Name: "width", Min: 16, Max: 96, Multiple: 8}
+)
+
+// both is an extent, and the same arithmetic on numbers.
+type both struct {
+	shapes.Extent
+	at func(tokens, width int) int
+}
+
+func draw(r *rand.Rand, depth int) both {
+	n := 1 + r.IntN(9)
+	if depth == 0 {
+		return []both{
+			{shapes.Of(n), func(int, int) int { return n }},
+			{tokens.Extent(), func(t, _ int) int { return t }},
+			{width.Extent(), func(_, w int) int { return w }},
+		}[r.IntN(3)]
+	}
+	a, b := draw(r, depth-1), draw(r, r.IntN(depth))
+	floor := func(t, w int) int { return (a.at(t, w) - (a.at(t, w)%n+n)%n) / n }
+	return []both{
+		{a.Plus(b.Extent), func(t, w int) int { return a.at(t, w) + b.at(t, w) }},
+		{a.Minus(b.Extent), func(t, w int) int { return a.at(t, w) - b.at(t, w) }},
+		{a.Times(b.Extent), func(t, w int) int { return a.at(t, w) * b.at(t, w) }},
+		{a.Div(n), floor},
+		{a.Mod(n), func(t, w int) int { return a.at(t, w) - n*floor(t, w) }},
+	}[r.IntN(5)]
+}
+
+func TestExtentsAgreeWithNumbers(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		e, other := draw(r, 3), draw(r, 1)
+		for n := tokens.Min; n <= tokens.Max; n++ {
+			for w := width.Min; w <= width.Max; w += width.Multiple {
+				values := map[shapes.Size]int{tokens: n, width: w}
+				if got, want := e.At(func(s shapes.Size) int { return values[s] }), e.at(n, w); got != want || got < e.Min() || got > e.Max() {
+					t.Fatalf("%v, in %d..%d, is %d at %v, want %d", e.Extent, e.Min(), e.Max(), got, values, want)
+				}
+			}
+		}
+		source := e.Go(func(s shapes.Size) string { return strconv.Itoa(s.Max - s.Multiple) })
+		if got, err := types.Eval(token.NewFileSet(), nil, token.NoPos, source); err != nil || constant.Val(got.Value) != int64(e.at(69, 88)) {
+			t.Fatalf("%s is %v (%v), want %d", source, got.Value, err, e.at(69, 88))
+		}
+		if q, ok := e.Times(other.Extent).Over(other.Extent); !other.Is(0) && (!ok || q != e.Extent) {
+			t.Fatalf("(%v)·(%v) over the second is %v, %v", e.Extent, other.Extent, q, ok)
+		}
+	}
+}
+
+func TestEqualLengthsAreEqual(t *testing.T) {
+	n, w := tokens.Extent(), width.Extent()
+	halve := shapes.Window{Span: 3, Stride: 2, Before: shapes.Of(1), After: shapes.Of(1)}
+	same, _ := shapes.Window{Span: 4, Stride: 3}.Same(n)
+	long := shapes.Size{Name: "samples", Min: 1, Max: 1 << 28, Multiple: 1}.Extent()
+	for want, got := range map[string]shapes.Extent{
+		"width":                 halve.Places(halve.Places(w)).Scaled(4),
+		"width/8":               w.Div(8),
+		"floor((tokens + 3)/4)": halve.Places(halve.Places(n)),
+		"floor((tokens + 2)/3)": same.Places(n),
+		"70 - tokens":           shapes.Steps(n, shapes.Of(70), 1),
+		"99999":                 shapes.Of(long.Mod(100_000).Max()),
+	} {
+		if got.String() != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+	if got := shapes.WhereDiffer(n, n.Div(2).Scaled(2).Shifted(1)); got != " when tokens is 2" {
+		t.Errorf("got %q", got)
+	}
+}
