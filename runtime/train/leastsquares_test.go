@@ -97,7 +97,8 @@ func TestAgreesWithRidgeRegression(t *testing.T) {
 			for i := range xs {
 				var y plane.Output
 				w.Forward(&y, &xs[i])
-				own += math.Pow(y[unit]-ys[i][unit], 2)
+				miss := y[unit] - ys[i][unit]
+				own += miss * miss
 			}
 			near("a residual sum over that in the target's units", target.ResidualSum/own, 1, 1e-9)
 			near("a target's degrees of freedom", target.DegreesOfFreedom, rows-3, 0)
@@ -127,7 +128,8 @@ func TestErrorBarsAreInTheTargetsUnits(t *testing.T) {
 	for i := range xs {
 		var y plane.Output
 		w.Forward(&y, &xs[i])
-		chiSquare += math.Pow((y[1]-ys[i][1])/sigmas[i], 2)
+		miss := (y[1] - ys[i][1]) / sigmas[i]
+		chiSquare += miss * miss
 	}
 	if got := result.LeastSquares.Targets[1].ResidualSum; !(math.Abs(got/chiSquare-1) < 1e-9) {
 		t.Errorf("χ² is %v, want %v", got, chiSquare)

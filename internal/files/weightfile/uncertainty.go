@@ -44,8 +44,9 @@ func (u *Uncertainty) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return err
 	}
+	const mostStored = 100 // by any release; more would take long to factorise
 	n := len(u.Parameters)
-	if n > 0 && len(stored.Covariance) == n*n {
+	if n > 0 && n <= mostStored && len(stored.Covariance) == n*n {
 		u.Factor, u.Pooled = factorize(mat.NewSymDense(n, stored.Covariance)), true
 		u.Freedom = slices.Repeat([]float64{stored.DegreesOfFreedom}, len(u.Noise))
 	}

@@ -14,7 +14,8 @@ type probe struct {
 	*run
 	objectiveAt func(params []float64) (float64, error)
 	here        float64
-	noticeable  float64 // the least change that is not put down to rounding
+	noticeable  float64 // the least change that cannot be due to rounding
+	faint       float64 // the least that seldom is
 	moved       bool
 	err         error // the first; every later look sees NaN
 }
@@ -23,6 +24,7 @@ func (r *run) newProbe(objectiveAt func([]float64) (float64, error)) *probe {
 	p := &probe{run: r, objectiveAt: objectiveAt}
 	p.here, p.err = objectiveAt(r.params)
 	p.noticeable = math.Sqrt(r.epsilon()) * math.Abs(p.here)
+	p.faint = math.Pow(r.epsilon(), 2.0/3) * math.Abs(p.here)
 	return p
 }
 
@@ -52,9 +54,7 @@ func (p *probe) leaveBound(ctx context.Context, k int) {
 	inside := func(power float64) []float64 {
 		return with(p.params, k, p.box.clamp(k, p.round(end+p.box.inward(k, end)*math.Pow(10, power))))
 	}
-	power := float64(least + sort.Search(powers, func(i int) bool {
-		return !(math.Abs(p.rise(ctx, inside(float64(least+i)))) <= p.noticeable)
-	}))
+	var power float64
 	tryAt := func(to float64) bool {
 		rise := p.rise(ctx, inside(to))
 		if rise < 0 {
@@ -63,7 +63,12 @@ func (p *probe) leaveBound(ctx context.Context, k int) {
 		}
 		return rise < 0
 	}
-	if power == least+powers || !tryAt(power) {
+	leaves := func(change float64) bool {
+		first := sort.Search(powers, func(i int) bool { return !(math.Abs(p.rise(ctx, inside(float64(least+i)))) <= change) })
+		return first < powers && tryAt(float64(least+first))
+	}
+	// A faint gain may grow much once the other parameters follow, but a faint rise may be rounding.
+	if !leaves(p.faint) && !leaves(p.noticeable) {
 		return
 	}
 	for step := 1.0; step >= finest; {
@@ -84,7 +89,7 @@ func (p *probe) reachBound(ctx context.Context, k int) {
 		return
 	}
 	trial := with(p.params, k, end)
-	if rise := p.rise(ctx, trial); rise <= p.noticeable/2 {
+	if rise := p.rise(ctx, trial); rise <= p.faint/2 {
 		p.moveTo(trial, rise)
 	}
 }
