@@ -76,7 +76,9 @@ func several[T any](r *rand.Rand, most int, choices ...T) []T {
 }
 
 func senseless(r *rand.Rand, operatorNames []string) *onnxtest.Model {
-	m := onnxtest.New(oneOf(r, 1, 6, 8, 11, 13, 18, 23)).Input("x", append([]int{oneOf(r, batch, 1, 2)}, several(r, 3, 1, 2, 2, 3)...)...)
+	m := onnxtest.New(oneOf(r, 1, 6, 8, 11, 13, 18, 23, 29)).By(oneOf(r, "", "pytorch"))
+	m.Of(oneOf(r, onnxfile.Float32, onnxfile.Float32, oneOf(r, wholeTypes...)))
+	m.Input("x", append([]int{oneOf(r, batch, 1, 2)}, several(r, 3, 1, 2, 2, 3)...)...).Of(onnxfile.Float32)
 	for _, name := range []string{"u", "v"} {
 		dims := several(r, 4, 0, 1, 1, 2, 2, 2, 3)
 		m.Weight(name, dims, count(draft.Size(dims))...)
@@ -90,8 +92,8 @@ func senseless(r *rand.Rand, operatorNames []string) *onnxtest.Model {
 		var attributes []any
 		for _, name := range several(r, 3, "axis", "axis", "keepdims", "to", "transA", "transB", "allowzero", "spatial", "start", "num_outputs", "alpha", "epsilon",
 			"group", "blocksize", "size", "p", "k", "layout", "onesided", "inverse", "ceil_mode", "batch_dims", "num_groups", "block_size", "broadcast",
-			"q_num_heads", "kv_num_heads", "num_heads", "sampling_ratio", "channels_last", "n_supports") {
-			attributes = append(attributes, name, oneOf(r, -3, -1, 0, 1, 1, 2, 11, math.MaxInt32))
+			"q_num_heads", "kv_num_heads", "num_heads", "sampling_ratio", "channels_last", "n_supports", "K", "N", "bits", "groups", "dilation", "fmod") {
+			attributes = append(attributes, name, oneOf(r, -3, -1, 0, 1, 1, 2, 6, 11, 13, math.MaxInt32))
 		}
 		for _, name := range several(r, 3, "axes", "perm", "split", "starts", "ends", "offset", "scale", "coefficients", "classlabels_ints",
 			"kernel_shape", "kernel_shape", "strides", "pads", "dilations", "output_shape", "output_padding", "scales", "border", "keys_int64s", "values_int64s") {

@@ -44,7 +44,7 @@ func (r resizing) asInPyTorch(stretches []stretch) resizing {
 
 // maker is the node that makes a value, if it is of the given operator and has two inputs.
 func (s *scope) maker(name, op string) *onnxfile.Node {
-	if n := s.producers[name]; n != nil && n.Op == op && len(n.Inputs) == 2 {
+	if n := s.producers[name]; n != nil && n.Domain == "" && n.Op == op && len(n.Inputs) == 2 {
 		return n
 	}
 	return nil

@@ -120,11 +120,11 @@ func (t *term) storeWords(words []uint64) {
 // foldWhole finds the elements of an operation in a type of whole numbers.
 func (t *term) foldWhole() {
 	t.draft.Reserve(t.size())
-	switch x := t.args[0]; {
-	case t.op == matmul:
+	switch x := t.args[0]; t.op {
+	case matmul:
 		terms := Call("*", x.Reshape(append(slices.Clone(x.Shape), 1)...), t.args[1].Reshape(slices.Insert(slices.Clone(t.args[1].Shape), x.Rank()-2, 1)...))
 		t.storeWords(terms.Reduce("sum", x.Rank()-1).words())
-	case t.op == scatterAdd:
+	case scatterAdd:
 		sums, updates, width := x.words(), t.args[2].words(), x.Shape[1]
 		for i, row := range t.args[1].Places(x.Shape[0]) {
 			for j := range width {
@@ -132,7 +132,7 @@ func (t *term) foldWhole() {
 			}
 		}
 		t.storeWords(sums)
-	case t.op == call:
+	case call:
 		t.storeWords(t.foldCall())
 	default:
 		t.storeWords(t.foldRows())

@@ -76,15 +76,6 @@ func lastSteps(outputs []Value) map[*term]bool {
 	return steps
 }
 
-// computedOperand is the one operand of t that is not constant, or nil if there are more or none.
-func (t *term) computedOperand() *term {
-	i := slices.IndexFunc(t.args, Value.isComputed)
-	if i < 0 || slices.ContainsFunc(t.args[i+1:], Value.isComputed) {
-		return nil
-	}
-	return t.args[i].term
-}
-
 // affineRole is the name that a constant operand of t would have as a gain or an offset.
 func (t *term) affineRole() string {
 	if t.function == "-" && t.args[0].IsConstant() {

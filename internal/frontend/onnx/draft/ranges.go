@@ -3,10 +3,8 @@ package draft
 import (
 	"maps"
 	"math"
-	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
 )
 
@@ -100,35 +98,6 @@ func (t *term) extent() interval.Interval {
 	return *t.span
 }
 
-// picks reports whether each element of t is an element of operand i or of another such operand.
-func (t *term) picks(i int) bool {
-	switch t.op {
-	case transpose, slice, concat, pad, repeat, unfold, view:
-		return true
-	case take:
-		return i == 0
-	case call:
-		return t.function == "where" && i > 0 || slices.Contains([]string{"min", "max", "clip", "relu"}, t.function)
-	case reduce:
-		return t.function == "amax" || t.function == "amin"
-	case resize:
-		return t.function == string(formula.Nearest)
-	case layered:
-		return t.layer.Sliding.By == desc.MaxPool
-	}
-	return false
-}
-
-// picked lists the operands that t picks from.
-func (t *term) picked() (operands []Value) {
-	for i, arg := range t.args {
-		if t.picks(i) {
-			operands = append(operands, arg)
-		}
-	}
-	return operands
-}
-
 // reachable is picked, less a branch that is never taken.
 func (r ranges) reachable(t *term) []Value {
 	if t.op == call && t.function == "where" {
@@ -140,23 +109,6 @@ func (r ranges) reachable(t *term) []Value {
 		}
 	}
 	return t.picked()
-}
-
-// length is the number of values that a reduction, a cumulative sum or a product of matrices joins.
-func (t *term) length() int {
-	switch x := t.args[0]; t.op {
-	case matmul:
-		return x.Shape[x.Rank()-1]
-	case scatterAdd:
-		return 1 + t.args[1].Len()
-	default:
-		return Size(Pick(x.Shape, t.axes))
-	}
-}
-
-// isSum reports whether t adds up length values.
-func (t *term) isSum() bool {
-	return t.op == matmul || t.op == scatterAdd || t.function == "sum" || t.function == "cumsum"
 }
 
 // summand bounds the values that t adds up.
