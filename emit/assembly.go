@@ -149,7 +149,7 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine) {
 			f.Comment("//go:noescape").Line().Add(routineHeader(b.symbol(r), r.InAssembly())).Line()
 		}
 	}
-	if slices.ContainsFunc(routines, func(r routine.Routine) bool { return r.Program.Pauses() }) {
+	if slices.ContainsFunc(routines, func(r routine.Routine) bool { return r.Program.HasSafepoints() }) {
 		declare(f, vector.YieldFunction+" is called by the assembly, which cannot be interrupted. "+
 			"A function that calls another starts with a check at which the scheduler may stop it.\n",
 			jen.Comment("//go:noinline").Line().Func().Id(vector.YieldFunction).Params().Block(jen.Id("nnNothing").Call()))

@@ -75,10 +75,10 @@ func withWeights(params []schedule.Param) []schedule.Param {
 func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statement {
 	var lengths, extents []jen.Code
 	for _, e := range f.Lengths {
-		lengths = append(lengths, p.float().Call(p.spell(e)))
+		lengths = append(lengths, p.float().Call(p.extent(e)))
 	}
 	for _, e := range f.Program.Extents() {
-		extents = append(extents, p.spell(e))
+		extents = append(extents, p.extent(e))
 	}
 	if args = slices.Clip(args); lengths != nil {
 		args = append(args, jen.Op("&").Index(jen.Op("...")).Add(p.float()).Add(list(lengths)))

@@ -38,7 +38,7 @@ func (p *printer) sizeNames() []string {
 }
 
 // spell is an extent in Go, where the variable sizes holds those of the call.
-func (p *printer) spell(e shapes.Extent) *jen.Statement {
+func (p *printer) extent(e shapes.Extent) *jen.Statement {
 	return jen.Id(e.Go(func(s shapes.Size) string {
 		if i := slices.Index(p.desc.Sizes, s); i >= 0 {
 			return "sizes." + p.sizeNames()[i]
@@ -119,7 +119,7 @@ func (p *printer) inputCheck(f *jen.File) {
 		slice := jen.Id("x").Dot(r.names[i])
 		switch lengths = append(lengths, jen.Len(slice)); {
 		case field.IDs != nil:
-			checks = append(checks, failing(jen.Id("nnCheckIDs").Call(jen.Lit(field.Name), slice, p.spell(field.IDs.Least), p.spell(field.IDs.End))))
+			checks = append(checks, failing(jen.Id("nnCheckIDs").Call(jen.Lit(field.Name), slice, p.extent(field.IDs.Least), p.extent(field.IDs.End))))
 		case field.Type == desc.Int32 && p.desc.Precision == desc.Float32:
 			checks = append(checks, failing(jen.Id("nnCheckExact").Call(jen.Lit(field.Name), slice)))
 		}
@@ -139,7 +139,7 @@ func (p *printer) outputCheck(f *jen.File) {
 		jen.Func().Id("nnCheckOutput").Params(jen.Id("name string"), pointer("y", "Output"), jen.Id("sizes Sizes")).Error().BlockFunc(func(body *jen.Group) {
 			for i, field := range r.Fields {
 				length := jen.Len(jen.Id("y").Dot(r.names[i]))
-				body.If(jen.Id("want :=").Add(p.spell(field.Shape.Count())), length.Clone().Op("!= want")).Block(jen.Return(
+				body.If(jen.Id("want :=").Add(p.extent(field.Shape.Count())), length.Clone().Op("!= want")).Block(jen.Return(
 					jen.Id("nnLengthError").Call(jen.Id("name +").Lit("."+r.names[i]), length, jen.Id("want"), jen.Index().Int().Values(p.sizeList()...))))
 			}
 			body.Return(jen.Nil())
@@ -154,7 +154,7 @@ func (p *printer) copies(f *jen.File, r record) {
 	}
 	for i, field := range r.Fields {
 		slice, room := "v."+r.names[i], jen.Id("room").Index(jen.Lit(field.Offset), jen.Empty())
-		axes, count := p.outerAxes(field), p.spell(field.Shape.Count())
+		axes, count := p.outerAxes(field), p.extent(field.Shape.Count())
 		stage = append(stage, jen.Id("nnStage").Call(append([]jen.Code{room, jen.Id(slice)}, axes...)...))
 		if field.Type != "" {
 			unstage = append(unstage, jen.Id(slice+" = "+slice+"[:0]").Comment("whole numbers have no derivative"))
@@ -174,7 +174,7 @@ func (p *printer) copies(f *jen.File, r record) {
 func (p *printer) outerAxes(f schedule.Field) (axes []jen.Code) {
 	for axis, length := range f.Shape {
 		if f.Shape[axis+1:].Varies() && !length.Is(1) {
-			axes = append(axes, jen.Id("nnAxis").Values(p.spell(length), jen.Lit(f.Strides[axis])))
+			axes = append(axes, jen.Id("nnAxis").Values(p.extent(length), jen.Lit(f.Strides[axis])))
 		}
 	}
 	return axes

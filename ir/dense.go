@@ -73,14 +73,14 @@ func (l *lowering) wavelet(n *desc.Node) *graph.Value {
 		shifted := l.Sub(in.v, in.columns(l.tensor(n, "translation")))
 		z := l.Mul(shifted, l.Apply(graph.Exp, l.Neg(in.columns(l.tensor(n, "log_dilation")))))
 		near := l.Clamp(z, gaussianReach)
-		wave, slope := l.wave(n.Wavelet, near)
+		wave, derivative := l.wave(n.Wavelet, near)
 		envelope := l.gaussian(near)
-		return l.Sloped(l.Mul(wave, envelope), z, l.Mul(l.Sub(slope, l.Mul(near, wave)), envelope))
+		return l.Custom(l.Mul(wave, envelope), z, l.Mul(l.Sub(derivative, l.Mul(near, wave)), envelope))
 	})
 }
 
-// wave is a mother wavelet without its Gaussian envelope, and the slope of that.
-func (l *lowering) wave(mother desc.MotherWavelet, z *graph.Value) (value, slope *graph.Value) {
+// wave is a mother wavelet without its Gaussian envelope, and the derivative of that.
+func (l *lowering) wave(mother desc.MotherWavelet, z *graph.Value) (value, derivative *graph.Value) {
 	switch mother {
 	case desc.Morlet:
 		return l.Apply(graph.Cos, l.Scale(5, z)), l.Scale(-5, l.Apply(graph.Sin, l.Scale(5, z)))

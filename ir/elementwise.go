@@ -39,7 +39,7 @@ var compositions = map[string]func(*lowering, *graph.Value) *graph.Value{
 // elementwise applies an operator or a function that works element by element.
 func (l *lowering) elementwise(name string, args ...*graph.Value) *graph.Value {
 	if formula.IsActivation(name) {
-		defer l.vouch(true)()
+		defer l.assumeFinite(true)()
 	}
 	if op, ok := primitives[name]; ok {
 		return l.Apply(op, args...)
@@ -68,10 +68,10 @@ func (l *lowering) expand(d *formula.Definition, args []*graph.Value) *graph.Val
 		params[name] = args[i]
 	}
 	value := l.formula(d.Value, params).Value
-	if d.Slope == nil {
+	if d.Derivative == nil {
 		return value
 	}
-	return l.Sloped(value, args[0], l.formula(d.Slope, params).Value)
+	return l.Custom(value, args[0], l.formula(d.Derivative, params).Value)
 }
 
 // activate applies a layer's activation. A softmax goes over the given axis.
@@ -129,16 +129,16 @@ func (l *lowering) atLeast(floor float64, x *graph.Value) *graph.Value {
 	return l.Apply(graph.Max, x, l.Const(floor))
 }
 
-// relu takes its slope from its result, so that the argument need not be kept.
+// relu takes its derivative from its result, so that the argument need not be kept.
 func (l *lowering) relu(x *graph.Value) *graph.Value {
 	y := l.atLeast(0, x)
-	return l.Sloped(y, x, l.IfLess(l.Const(0), y, l.Const(1), l.Const(0)))
+	return l.Custom(y, x, l.IfLess(l.Const(0), y, l.Const(1), l.Const(0)))
 }
 
 func (l *lowering) leakyRelu(x *graph.Value) *graph.Value {
 	const leak = 0.01
 	y := l.IfLess(l.Const(0), x, x, l.Scale(leak, x))
-	return l.Sloped(y, x, l.IfLess(l.Const(0), y, l.Const(1), l.Const(leak)))
+	return l.Custom(y, x, l.IfLess(l.Const(0), y, l.Const(1), l.Const(leak)))
 }
 
 func (l *lowering) elu(x *graph.Value) *graph.Value {
@@ -146,24 +146,24 @@ func (l *lowering) elu(x *graph.Value) *graph.Value {
 	// exp(x) − 1 = 2t / (1 − t) for t = tanh(x/2), which keeps its digits near zero.
 	t := l.Apply(graph.Tanh, l.Scale(0.5, l.Apply(graph.Min, x, zero)))
 	y := l.IfLess(zero, x, x, l.Div(l.Scale(2, t), l.Sub(one, t)))
-	return l.Sloped(y, x, l.IfLess(zero, y, one, l.Add(y, one)))
+	return l.Custom(y, x, l.IfLess(zero, y, one, l.Add(y, one)))
 }
 
 func (l *lowering) gelu(x *graph.Value) *graph.Value {
 	share := l.Add(l.Scale(0.5, l.Apply(graph.Erf, l.Scale(1/math.Sqrt2, x))), l.Const(0.5))
 	near := l.Clamp(x, gaussianReach)
 	density := l.Scale(1/(math.Sqrt2*math.SqrtPi), l.gaussian(near))
-	return l.Sloped(l.Mul(l.atLeast(-gaussianReach, x), share), x, l.Add(share, l.Mul(near, density)))
+	return l.Custom(l.Mul(l.atLeast(-gaussianReach, x), share), x, l.Add(share, l.Mul(near, density)))
 }
 
 func (l *lowering) silu(x *graph.Value) *graph.Value {
 	gate := l.Apply(graph.Sigmoid, x)
-	slope := l.Add(gate, l.Mul(l.Clamp(x, expReach), l.Mul(gate, l.Sub(l.Const(1), gate))))
-	return l.Sloped(l.Mul(l.atLeast(-expReach, x), gate), x, slope)
+	derivative := l.Add(gate, l.Mul(l.Clamp(x, expReach), l.Mul(gate, l.Sub(l.Const(1), gate))))
+	return l.Custom(l.Mul(l.atLeast(-expReach, x), gate), x, derivative)
 }
 
 func (l *lowering) softplus(x *graph.Value) *graph.Value {
-	return l.Sloped(l.Add(l.atLeast(0, x), l.softplusExcess(x)), x, l.Apply(graph.Sigmoid, x))
+	return l.Custom(l.Add(l.atLeast(0, x), l.softplusExcess(x)), x, l.Apply(graph.Sigmoid, x))
 }
 
 // softplusExcess is log(1 + exp(−|x|)). The last factor makes up for the rounding of the sum.

@@ -66,7 +66,7 @@ func (l *lowering) formulaNode(n *desc.Node) *graph.Value {
 
 // usersFormula may be singular anywhere, so that the chain rule must guard its products.
 func (l *lowering) usersFormula(e *formula.Expr, local map[string]*graph.Value) *graph.Value {
-	defer l.vouch(false)()
+	defer l.assumeFinite(false)()
 	return l.formula(e, local).Value
 }
 

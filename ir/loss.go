@@ -63,17 +63,17 @@ func (l *lowering) namedLoss(loss desc.Loss, y shaped, target *graph.Value) *gra
 }
 
 func (l *lowering) huber(miss *graph.Value, delta float64) *graph.Value {
-	slope := l.Clamp(miss, delta)
-	return l.Sloped(l.Mul(slope, l.Sub(miss, l.Scale(0.5, slope))), miss, slope)
+	derivative := l.Clamp(miss, delta)
+	return l.Custom(l.Mul(derivative, l.Sub(miss, l.Scale(0.5, derivative))), miss, derivative)
 }
 
 func (l *lowering) binaryCrossEntropy(logit, target *graph.Value) *graph.Value {
 	wrongSide := l.IfLess(logit, l.Const(0), target, l.Sub(l.Const(1), target))
 	value := l.Add(l.weighted(wrongSide, l.Apply(graph.Abs, logit)), l.softplusExcess(logit))
-	return l.Sloped(value, logit, l.Sub(l.Apply(graph.Sigmoid, logit), target))
+	return l.Custom(value, logit, l.Sub(l.Apply(graph.Sigmoid, logit), target))
 }
 
 // weighted is share · x, where a share of zero leaves out even an infinite x.
 func (l *lowering) weighted(share, x *graph.Value) *graph.Value {
-	return l.Sloped(l.IfEqual(share, l.Const(0), l.Const(0), l.Mul(share, x)), x, share)
+	return l.Custom(l.IfEqual(share, l.Const(0), l.Const(0), l.Mul(share, x)), x, share)
 }

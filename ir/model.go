@@ -149,8 +149,8 @@ func (l *lowering) writeOutputs(d *desc.Description) {
 // enter labels what is made from now on.
 func (l *lowering) enter(node string) { l.Label = graph.Label{Node: node, Regular: true} }
 
-// vouch says whether what is made from now on is regular, until the function that it returns is called.
-func (l *lowering) vouch(regular bool) (restore func()) {
+// assumeFinite says whether what is made from now on is regular, until the function that it returns is called.
+func (l *lowering) assumeFinite(regular bool) (restore func()) {
 	before := l.Label
 	l.Label.Regular = regular
 	return func() { l.Label = before }

@@ -25,18 +25,18 @@ func (l *lowering) sigmoid(x *graph.Value) *graph.Value {
 // belowLargest is x less its largest element, so that exp cannot overflow. An infinite largest gives 0.
 func (l *lowering) belowLargest(x *graph.Value, over graph.Shape) *graph.Value {
 	peak := l.largest(x, over)
-	return l.Sloped(l.IfEqual(x, peak, l.Const(0), l.Sub(x, peak)), x, l.Const(1))
+	return l.Custom(l.IfEqual(x, peak, l.Const(0), l.Sub(x, peak)), x, l.Const(1))
 }
 
 // normalized applies op to each element of a row and to that row's normalizer. A row of x that is all −∞ gives NaN,
-// as in PyTorch. Its slopes stay finite, so that a guard that discards the row discards them too.
+// as in PyTorch. Its derivatives stay finite, so that a guard that discards the row discards them too.
 func (l *lowering) normalized(x *graph.Value, over graph.Shape, op graph.Op, elements, normalizer *graph.Value) *graph.Value {
 	unlessMasked := l.IfEqual(l.largest(x, over), l.Const(math.Inf(-1)), l.Const(math.NaN()), normalizer)
-	return l.Sloped(l.Apply(op, elements, unlessMasked), l.Apply(op, elements, normalizer), l.Const(1))
+	return l.Custom(l.Apply(op, elements, unlessMasked), l.Apply(op, elements, normalizer), l.Const(1))
 }
 
 func (l *lowering) softmax(x *graph.Value, over graph.Shape) *graph.Value {
-	defer l.vouch(true)()
+	defer l.assumeFinite(true)()
 	e := l.Apply(graph.Exp, l.belowLargest(x, over))
 	y := l.normalized(x, over, graph.Mul, e, l.reciprocal(l.Sum(over, e)))
 	l.logits[y] = logits{Value: x, over: over}
@@ -49,14 +49,14 @@ func (l *lowering) logExcess(x *graph.Value, over graph.Shape) *graph.Value {
 }
 
 func (l *lowering) logSoftmax(x *graph.Value, over graph.Shape) *graph.Value {
-	defer l.vouch(true)()
+	defer l.assumeFinite(true)()
 	return l.normalized(x, over, graph.Sub, l.belowLargest(x, over), l.logExcess(x, over))
 }
 
 func (l *lowering) logSumExp(x *graph.Value, over graph.Shape) *graph.Value {
-	defer l.vouch(true)()
+	defer l.assumeFinite(true)()
 	peak := l.largest(x, over)
-	return l.Add(l.Sloped(peak, peak, l.Const(0)), l.logExcess(x, over)) // the excess has the whole slope
+	return l.Add(l.Custom(peak, peak, l.Const(0)), l.logExcess(x, over)) // the excess has the whole derivative
 }
 
 func (l *lowering) log(x *graph.Value) *graph.Value {
@@ -78,9 +78,9 @@ func (l *lowering) logFromLogits(p *graph.Value) (y *graph.Value) {
 		if y = l.logFromLogits(p.Args[0]); y == nil || slices.Contains(l.model.Cut, p) { // a cut that is gone round is not used
 			return y
 		}
-		return l.Sloped(y, p, l.reciprocal(p))
+		return l.Custom(y, p, l.reciprocal(p))
 	case from.ofSigmoid:
-		defer l.vouch(true)()
+		defer l.assumeFinite(true)()
 		return l.Neg(l.softplus(l.Neg(from.Value)))
 	case from.Value != nil:
 		return l.logSoftmax(from.Value, from.over)

@@ -63,7 +63,7 @@ func (l *lowering) smoothProduct(a, b *graph.Value) *graph.Value {
 
 func (l *lowering) multiply(a, b *graph.Value) *graph.Value {
 	if smooth := l.smoothProduct(a, b); smooth != nil {
-		return l.Sloped(l.Mul(a, b), smooth, l.Const(1))
+		return l.Custom(l.Mul(a, b), smooth, l.Const(1))
 	}
 	return l.Mul(a, b)
 }
@@ -80,5 +80,5 @@ func (l *lowering) power(base, exponent *graph.Value) *graph.Value {
 	if square == nil {
 		return value
 	}
-	return l.Sloped(value, l.Apply(graph.Pow, square, l.Scale(0.5, exponent)), l.Const(1))
+	return l.Custom(value, l.Apply(graph.Pow, square, l.Scale(0.5, exponent)), l.Const(1))
 }

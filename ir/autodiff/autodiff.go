@@ -1,7 +1,7 @@
 // Package autodiff takes derivatives from value to value within a graph, so that they nest.
 //
 // A derivative has the axes of its value and any that its seed adds, which count directions.
-// Both modes multiply by the one slope that each primitive has, and move along maps or against them.
+// Both modes multiply by the one derivative that each primitive has, and move along maps or against them.
 package autodiff
 
 import (

@@ -115,7 +115,7 @@ func TestZeroTimesAnythingIsZero(t *testing.T) {
 	} {
 		for _, d := range []*graph.Value{first(Rows(g, y, nil, x)), first(Columns(g, y, x))} {
 			if got := numbers(t, g, d, nil, -1000); got[0] != 0 {
-				t.Errorf("%s has the slope %v", name, got[0])
+				t.Errorf("%s has the derivative %v", name, got[0])
 			}
 		}
 	}

@@ -21,8 +21,8 @@ func isSparse(v *graph.Value) bool {
 	return isPlaced(v) && len(v.Args) <= maxParts && 2*v.Written() <= v.Over.Len() && v.Disjoint()
 }
 
-// spelledOut lists the parts of a placement, with coordinates for some axes that pass through it too.
-func (s *sweep) spelledOut(d *graph.Value, axes graph.Shape) []graph.Part {
+// explicitParts lists the parts of a placement, with coordinates for some axes that pass through it too.
+func (s *sweep) explicitParts(d *graph.Value, axes graph.Shape) []graph.Part {
 	parts, passing := d.Parts(), axes.Without(d.Over)
 	for i, p := range parts {
 		p = s.Apart(p, passing)
@@ -40,7 +40,7 @@ func (s *sweep) sum(over graph.Shape, d *graph.Value) *graph.Value {
 	if !isSparse(d) || len(over) == 0 {
 		return s.Sum(over, d)
 	}
-	return s.Place(d.Over.Without(over), 0, s.spelledOut(d, over)...)
+	return s.Place(d.Over.Without(over), 0, s.explicitParts(d, over)...)
 }
 
 // place writes d into the axes of a shape.
@@ -48,7 +48,7 @@ func (s *sweep) place(shape graph.Shape, d *graph.Value, m graph.Map) *graph.Val
 	if !isSparse(d) {
 		return s.Place(shape, 0, graph.Part{Value: d, Map: m})
 	}
-	parts := s.spelledOut(d, m.Over)
+	parts := s.explicitParts(d, m.Over)
 	for i, p := range parts {
 		parts[i].To = append(m.To.Then(p.To), slices.DeleteFunc(p.To, func(c graph.Coordinate) bool { return m.Over.Has(c.Axis) })...)
 	}
@@ -76,7 +76,7 @@ func (s *sweep) total(addends []*graph.Value) *graph.Value {
 	var parts []graph.Part
 	byMap := map[string]int{}
 	for _, d := range placed {
-		for _, p := range s.spelledOut(d, shape) {
+		for _, p := range s.explicitParts(d, shape) {
 			key := fmt.Sprint(p.Map)
 			if i, seen := byMap[key]; seen {
 				parts[i].Value = s.Add(parts[i].Value, p.Value)
@@ -99,7 +99,7 @@ func (s *sweep) view(d *graph.Value, m graph.Map) *graph.Value {
 	seen := slices.DeleteFunc(slices.Clone(m.To), func(c graph.Coordinate) bool { return !d.Shape.Has(c.Axis) })
 	m = graph.Map{Over: m.Over.Where(func(a graph.Axis) bool { return seen.Uses(a) > 0 }), To: seen}
 	var parts []graph.Part
-	for _, p := range s.spelledOut(d, d.Shape.Where(m.To.Has)) {
+	for _, p := range s.explicitParts(d, d.Shape.Where(m.To.Has)) {
 		if p.Misses(m) {
 			continue
 		}

@@ -63,13 +63,13 @@ func (c byGraph) mixed(cut []*desc.Node) *big.Int {
 	return chained(ownWork(m.Graph, []*graph.Value{m.Y}), []*graph.Value{autodiff.Through(m.Graph, m.Y, m.X, m.Cut)})
 }
 
-// ownWork marks the values of a network and the slopes of its primitives, which every mode must make.
+// ownWork marks the values of a network and the derivatives of its primitives, which every mode must make.
 func ownWork(g *graph.Graph, results []*graph.Value) map[*graph.Value]bool {
 	roots, own := slices.Clone(results), map[*graph.Value]bool{}
 	for _, v := range graph.OrderBy(graph.Variables, results...) {
 		if v.Op.Class() != graph.Movement {
 			for i := range graph.Variables(v) {
-				roots = append(roots, g.Slope(v, i))
+				roots = append(roots, g.Partial(v, i))
 			}
 		}
 	}

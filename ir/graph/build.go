@@ -109,12 +109,12 @@ func (g *Graph) Total(values ...*Value) *Value {
 	return total
 }
 
-// Sloped is value, to be differentiated as a function of x with the given slope.
-func (g *Graph) Sloped(value, x, slope *Value) *Value {
+// Custom is value, to be differentiated as a function of x with the given derivative.
+func (g *Graph) Custom(value, x, derivative *Value) *Value {
 	if x.Op == Const {
 		return value
 	}
-	return g.intern(Sloped, value.Shape.Union(x.Shape).Union(slope.Shape), Attr{}, value, x, slope)
+	return g.intern(Custom, value.Shape.Union(x.Shape).Union(derivative.Shape), Attr{}, value, x, derivative)
 }
 
 // Variable is x, with at least the given axes, as something to differentiate by.

@@ -46,7 +46,7 @@ type Attr struct {
 type Label struct {
 	Node       string
 	Derivative bool
-	// Regular vouches that this work and its slopes are finite wherever its sources are, as a softmax
+	// Regular promises that this work and its derivatives are finite wherever its sources are, as a softmax
 	// is in spite of its division. Its products in the chain rule then need no guard.
 	Regular bool
 }

@@ -148,7 +148,7 @@ func TestASubstitutesAxesPassThrough(t *testing.T) {
 func TestSettlingDropsWhatOnlyDerivativesNeed(t *testing.T) {
 	g := graph.New()
 	x := g.Read("x", features(2))
-	y := g.Guarded(x, g.Mul(x, g.Sloped(g.Div(g.Const(2), g.Variable(x, nil)), x, g.Apply(graph.Erf, x))))
+	y := g.Guarded(x, g.Mul(x, g.Custom(g.Div(g.Const(2), g.Variable(x, nil)), x, g.Apply(graph.Erf, x))))
 	_, copies := g.Optimized(y)
 	require(t, reads{"x": {0, 4}}, copies[y], 0, 2)
 	if slices.ContainsFunc(graph.Order(copies[y]), func(v *graph.Value) bool { return v.Op.Class() == graph.Annotation || v.Op == graph.Erf }) {

@@ -43,7 +43,7 @@ func Evaluate(reads map[string][]float64, roots ...*Value) *Evaluation {
 			e.arrays[v] = array{reads[v.Name], v.Shape.Flat()}
 		case v.Op == View:
 			e.arrays[v] = e.arrays[v.Args[0]].through(v.Maps[0].To)
-		case v.Op == Sloped || v.Op == Variable:
+		case v.Op == Custom || v.Op == Variable:
 			e.arrays[v] = e.arrays[v.Args[0]]
 		case v.Op != Mul || needed[v] || slices.Contains(roots, v):
 			e.arrays[v] = array{make([]float64, v.Shape.Len()), v.Shape.Flat()}
@@ -79,7 +79,7 @@ func (e *Evaluation) run(stages []Stage) {
 
 func (e *Evaluation) compute(v *Value) {
 	result, kept := e.arrays[v]
-	if !kept || v.Op == View || v.Op == Sloped || v.Op == Variable || v.Op.Class() == Leaf {
+	if !kept || v.Op == View || v.Op == Custom || v.Op == Variable || v.Op.Class() == Leaf {
 		return
 	}
 	arrays := []array{result}

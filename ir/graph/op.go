@@ -44,9 +44,9 @@ const (
 	Scatter // of values over Attr.Over, along Attr.Along, at ids
 	Carry   // from a start, along Attr.Along
 
-	// Sloped is its first argument, but differentiates as a function of the second whose slope is
-	// the third. It lets a composition keep finite slopes at its limits.
-	Sloped
+	// Custom is its first argument, but differentiates as a function of the second whose derivative is
+	// the third. It lets a composition keep finite derivatives at its limits.
+	Custom
 	// Variable is its argument, kept apart from every equal value so that one can differentiate by it.
 	Variable
 	// Guarded is its second argument, a product, but 0 where the first, which is one of its factors, is 0.
@@ -114,7 +114,7 @@ var ops = [...]opInfo{
 	Scatter: {name: "scatter", class: Movement, arity: 2},
 	Carry:   {name: "carry", class: Movement, arity: 1},
 
-	Sloped:   {name: "sloped", class: Annotation, arity: 3},
+	Custom:   {name: "custom", class: Annotation, arity: 3},
 	Variable: {name: "variable", class: Annotation, arity: 1},
 	Guarded:  {name: "guarded", class: Annotation, arity: 2},
 }

@@ -36,19 +36,19 @@ func (g *Graph) Substitute(replacements map[*Value]*Value, roots ...*Value) map[
 }
 
 // Optimized copies what the roots depend on to a new graph, and returns the copy of each. It leaves out
-// what only differentiation needs, so the copy has no Sloped, Variable or Guarded, and simplifies anew.
+// what only differentiation needs, so the copy has no Custom, Variable or Guarded, and simplifies anew.
 func (g *Graph) Optimized(roots ...*Value) (*Graph, map[*Value]*Value) {
 	h := New()
 	h.axes = g.axes
 	order := OrderBy(func(v *Value) []*Value {
-		if v.Op == Sloped {
+		if v.Op == Custom {
 			return v.Args[:1]
 		}
 		return Sources(v)
 	}, roots...)
 	return h, h.Rewrite(order, func(v *Value, args []*Value) *Value {
 		switch v.Op {
-		case Sloped, Variable:
+		case Custom, Variable:
 			return args[0]
 		case Guarded:
 			return h.IfEqual(args[0], h.Const(0), h.Const(0), args[1])
@@ -95,8 +95,8 @@ func (g *Graph) Rebuild(v *Value, args []*Value) *Value {
 		return g.ScatterWithin(args[0], v.Over, v.Along, args[1])
 	case Carry:
 		return g.Carry(v.Along, v.Backwards, v.Shape, args[0])
-	case Sloped:
-		return g.Sloped(args[0], args[1], args[2])
+	case Custom:
+		return g.Custom(args[0], args[1], args[2])
 	case Variable:
 		return g.Variable(args[0], v.Shape)
 	case Guarded:

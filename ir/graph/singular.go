@@ -39,14 +39,14 @@ func signOf(v *Value) sign {
 			return max(a.sign, notNegative)
 		}
 		return min(v.Args[0].sign, v.Args[1].sign)
-	case Sqrt, Sum, Maximum, View, Sloped, Variable:
+	case Sqrt, Sum, Maximum, View, Custom, Variable:
 		return v.Args[0].sign
 	}
 	return anySign
 }
 
 func isSingular(v *Value) bool {
-	isWild := func(x float64) bool { return math.IsInf(x, 0) || math.IsNaN(x) }
+	isNonFinite := func(x float64) bool { return math.IsInf(x, 0) || math.IsNaN(x) }
 	switch {
 	case v.Op == Const: // what is regular may use an infinity, as a mask does
 		return false
@@ -54,9 +54,9 @@ func isSingular(v *Value) bool {
 		return true
 	case v.Label.Regular:
 		return false
-	case isWild(v.Number) || slices.ContainsFunc(v.Numbers, isWild):
+	case isNonFinite(v.Number) || slices.ContainsFunc(v.Numbers, isNonFinite):
 		return true
-	case slices.ContainsFunc(v.Args, func(arg *Value) bool { return isWild(arg.Number) }):
+	case slices.ContainsFunc(v.Args, func(arg *Value) bool { return isNonFinite(arg.Number) }):
 		return true
 	}
 	switch v.Op {
@@ -71,8 +71,8 @@ func isSingular(v *Value) bool {
 	}
 }
 
-// MayBeWild reports whether v may be infinite or NaN, as a Singular value or such a constant may.
-func (v *Value) MayBeWild() bool {
+// MayBeNonFinite reports whether v may be infinite or NaN, as a Singular value or such a constant may.
+func (v *Value) MayBeNonFinite() bool {
 	return v.Singular || v.Op == Const && (math.IsInf(v.Number, 0) || math.IsNaN(v.Number))
 }
 

@@ -72,8 +72,8 @@ func (p *Program) String() string {
 func printSteps(text *strings.Builder, steps []Step, indent string) {
 	for _, step := range steps {
 		switch loop := step.Loop; {
-		case step.Pause:
-			fmt.Fprintf(text, "%spause\n", indent)
+		case step.Safepoint:
+			fmt.Fprintf(text, "%ssafepoint\n", indent)
 		case loop == nil:
 			stores := len(step.Kernel.Stores)
 			fmt.Fprintf(text, "%s%v: %v  %v <- %v\n", indent, step.Label, step.Kernel, step.Refs[:stores], step.Refs[stores:])

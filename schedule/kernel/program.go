@@ -17,7 +17,7 @@ type Program struct {
 	Flushes bool
 }
 
-// Step is a kernel with its operands, a loop, or a pause.
+// Step is a kernel with its operands, a loop, or a safepoint.
 type Step struct {
 	Label   graph.Label
 	Kernel  *Kernel
@@ -26,8 +26,8 @@ type Step struct {
 
 	Loop *Loop
 
-	// Pause lets Go's scheduler interrupt the function, which it cannot do within assembly.
-	Pause bool
+	// Safepoint lets Go's scheduler interrupt the function, which it cannot do within assembly.
+	Safepoint bool
 }
 
 // Length is that of an axis of the step's kernel.
@@ -171,8 +171,10 @@ func (p *Program) Extents() (extents []shapes.Extent) {
 	return extents
 }
 
-// Pauses reports whether any step of p is a pause.
-func (p *Program) Pauses() bool { return !walk(p.Steps, func(s *Step) bool { return !s.Pause }) }
+// HasSafepoints reports whether any step of p is a safepoint.
+func (p *Program) HasSafepoints() bool {
+	return !walk(p.Steps, func(s *Step) bool { return !s.Safepoint })
+}
 
 // Operations counts the primitives that p applies to single numbers. In a batch it counts those
 // of one sample, in the last loop.

@@ -71,7 +71,7 @@ func parameters(scope []variable) (params []jen.Code) {
 }
 
 func (b *body) steps(steps []kernel.Step, scope []variable) (code []jen.Code) {
-	steps = slices.DeleteFunc(slices.Clone(steps), func(s kernel.Step) bool { return s.Pause })
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s kernel.Step) bool { return s.Safepoint })
 	if len(steps) > maxSteps {
 		b.NoInline = true
 		for part := range slices.Chunk(steps, maxSteps) {
@@ -107,7 +107,7 @@ func (b *body) part(steps []kernel.Step, scope []variable) jen.Code {
 	return jen.Id(name).Call(args...)
 }
 
-// extent spells one that may depend on sizes.
+// extent prints one that may depend on sizes.
 func (b *body) extent(e shapes.Extent) index {
 	constant, varying := e.Split()
 	if i := slices.Index(b.Extents, varying); i >= 0 {

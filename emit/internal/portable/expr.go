@@ -56,8 +56,8 @@ var fromMath = map[graph.Op]string{
 	graph.Atan: "Atan", graph.Erf: "Erf", graph.Mod: "Mod",
 }
 
-// speller spells a kernel's expressions at one point of its loops. Those with several uses become variables.
-type speller struct {
+// exprPrinter prints a kernel's expressions at one point of its loops. Those with several uses become variables.
+type exprPrinter struct {
 	*Printer
 	kernel *kernel.Kernel
 	uses   []int
@@ -67,7 +67,7 @@ type speller struct {
 	code   []jen.Code
 }
 
-func (s *speller) expr(i int) expr {
+func (s *exprPrinter) expr(i int) expr {
 	if e, ok := s.known[i]; ok {
 		return e
 	}
@@ -123,7 +123,7 @@ func (p *Printer) math(function string, args ...jen.Code) expr {
 	return expr{call, atom}
 }
 
-// number spells c, by a call where Go has no constant for it.
+// number prints c, by a call where Go has no constant for it.
 func (p *Printer) number(c float64) expr {
 	if p.Precision == desc.Float32 {
 		c = float64(float32(c))

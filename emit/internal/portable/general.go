@@ -69,8 +69,8 @@ func (g *general) stride(operand int, a kernel.Axis) string {
 
 func (g *general) padding(store int) string { return g.operand(store) + "Padding" }
 
-// spelled is the parameter that stands for a number, if there is one.
-func (g *general) spelled(name string, value int) string {
+// parameter is the one that stands for a number, or else the number.
+func (g *general) parameter(name string, value int) string {
 	if value > 1 {
 		return name
 	}
@@ -99,8 +99,8 @@ func (g *general) over(axes []kernel.Axis, code []jen.Code) []jen.Code {
 
 func (g *general) body() (code []jen.Code) {
 	outer := append([]kernel.Axis{kernel.Rows}, g.Planes()...)
-	reading := func(axes ...kernel.Axis) *speller {
-		return g.speller(func(i int) jen.Code { return g.at(i, slices.Concat(outer, axes)...).of(g.operand(i)) })
+	reading := func(axes ...kernel.Axis) *exprPrinter {
+		return g.exprPrinter(func(i int) jen.Code { return g.at(i, slices.Concat(outer, axes)...).of(g.operand(i)) })
 	}
 	s := reading(kernel.Lanes)
 	if r := g.Reduction(); r >= 0 {
@@ -114,8 +114,8 @@ func (g *general) body() (code []jen.Code) {
 	code = g.over([]kernel.Axis{kernel.Lanes}, append(code, g.stores(s)...))
 	for i, store := range g.Stores {
 		if store.Pad > 0 {
-			end := g.at(i, outer...).plus(g.spelled(g.end(kernel.Lanes), g.Extent[kernel.Lanes]), 1)
-			code = append(code, jen.Id("clear").Call(end.from(g.operand(i)).Index(jen.Empty(), jen.Id(g.spelled(g.padding(i), store.Pad)))))
+			end := g.at(i, outer...).plus(g.parameter(g.end(kernel.Lanes), g.Extent[kernel.Lanes]), 1)
+			code = append(code, jen.Id("clear").Call(end.from(g.operand(i)).Index(jen.Empty(), jen.Id(g.parameter(g.padding(i), store.Pad)))))
 		}
 	}
 	return g.over(outer, code)

@@ -37,7 +37,7 @@ func (x index) backFrom(length index, stride, times int) index {
 
 func (x index) isZero() bool { return len(x.terms) == 0 && x.constant == 0 }
 
-// signed spells n with its sign. A constant that overflowed int would not compile for 32-bit machines.
+// signed prints n with its sign. A constant that overflowed int would not compile for 32-bit machines.
 func signed(n int) string {
 	if int64(n) > math.MaxInt32 {
 		return fmt.Sprintf("+nnFar(%d)", n)

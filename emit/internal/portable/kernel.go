@@ -78,7 +78,7 @@ func (n nest) counter(a kernel.Axis) string {
 	}
 }
 
-// length spells that of an axis.
+// length prints that of an axis.
 func (n nest) length(a kernel.Axis) string {
 	switch {
 	case !n.Varies(a):
@@ -121,11 +121,11 @@ func (n nest) at(operand int, axes ...kernel.Axis) index {
 	return x
 }
 
-func (n nest) speller(read func(operand int) jen.Code) *speller {
-	return &speller{Printer: n.Printer, kernel: n.Kernel, uses: n.Uses(), read: read, known: map[int]expr{}}
+func (n nest) exprPrinter(read func(operand int) jen.Code) *exprPrinter {
+	return &exprPrinter{Printer: n.Printer, kernel: n.Kernel, uses: n.Uses(), read: read, known: map[int]expr{}}
 }
 
-func (n nest) stores(s *speller) []jen.Code {
+func (n nest) stores(s *exprPrinter) []jen.Code {
 	var stores []jen.Code
 	for i, store := range n.Stores {
 		assign := "="
@@ -164,7 +164,7 @@ func (n nest) elementwise() (code []jen.Code) {
 	}
 	round := func(width int) (code []jen.Code) {
 		for lane := range width {
-			s := n.speller(func(operand int) jen.Code { return elements[operand](lane) })
+			s := n.exprPrinter(func(operand int) jen.Code { return elements[operand](lane) })
 			if width > 1 {
 				s.suffix = fmt.Sprint("_", lane)
 			}
@@ -228,14 +228,14 @@ func (n nest) sums(width int, first index) []jen.Code {
 	}
 	before, each, elements := n.termOperands(width, at)
 	for lane, sum := range sums {
-		s := n.speller(func(operand int) jen.Code { return elements[operand][lane] })
+		s := n.exprPrinter(func(operand int) jen.Code { return elements[operand][lane] })
 		s.suffix = fmt.Sprint("_", lane)
 		folded := n.folded(sum, s.expr(reduction.Args[0]))
 		each = append(append(each, s.code...), folded)
 	}
 	code := append([]jen.Code{n.declared(sums...)}, n.overAll(n.Terms()[1:], append(before, n.over(kernel.Depth, each)...))...)
 
-	s := n.speller(func(operand int) jen.Code {
+	s := n.exprPrinter(func(operand int) jen.Code {
 		if width == 1 {
 			return at(operand, 0).of(n.operand(operand))
 		}
@@ -273,7 +273,7 @@ func (n nest) folded(sum jen.Code, term expr) jen.Code {
 	return jen.Add(sum).Op(operators[fold].token + "=").Add(term.Code)
 }
 
-// termOperands spells each operand of the term for each lane. It views them as arrays, whose
+// termOperands prints each operand of the term for each lane. It views them as arrays, whose
 // bounds are checked once: before the loop over terms if their number is known, else in each round.
 func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.Axis) index) (before, each []jen.Code, elements map[int][]jen.Code) {
 	elements = map[int][]jen.Code{}

@@ -62,9 +62,9 @@ func (a *allocator) place(v *value) {
 		a.release(args)
 		return
 	}
-	form := Form{Apart: C | D}
+	form := Constraints{Apart: C | D}
 	if v.op != call {
-		form, _ = a.target.Form(v.op)
+		form, _ = a.target.Constraints(v.op)
 	}
 	in := Instruction{Op: v.op, Width: v.width, At: v.at, Size: v.size, Args: make([]Operand, len(args))}
 	folded := a.fold(v, form)
@@ -110,7 +110,7 @@ func (a *allocator) move(v *value, register, width int) {
 
 // fold picks an argument to be read from memory by the instruction itself, or returns -1.
 // One that has more uses gets a register, as long as there is one to spare.
-func (a *allocator) fold(v *value, form Form) int {
+func (a *allocator) fold(v *value, form Constraints) int {
 	args := v.arguments()
 	spare := slices.Contains(a.owners[a.pinned:], nil)
 	for i, arg := range slices.Backward(args) {
@@ -134,7 +134,7 @@ func memoryOf(v *value) Operand {
 }
 
 // resultRegister reuses that of an argument that ends here, the last if it can: so a sum stays in its own.
-func (a *allocator) resultRegister(v *value, form Form) int {
+func (a *allocator) resultRegister(v *value, form Constraints) int {
 	args := v.arguments()
 	for _, arg := range slices.Backward(args) {
 		usable := arg.register != noRegister && arg.uses[0] == arg.nextUse()

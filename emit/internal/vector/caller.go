@@ -139,7 +139,7 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 	label := ""
 	for _, step := range steps {
 		switch {
-		case step.Pause: // the stack may move, so no address outlives this
+		case step.Safepoint: // the stack may move, so no address outlives this
 			c.print(c.flush(false), c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter(true), c.flush(true))
 		case step.Loop != nil:
 			c.lengths = nil

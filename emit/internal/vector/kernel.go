@@ -163,7 +163,7 @@ func (c *coder) finish(cells []cell, totals bundle) {
 	c.flush()
 }
 
-// evaluator spells a kernel's expressions for some cells.
+// evaluator lowers a kernel's expressions for some cells.
 type evaluator struct {
 	*coder
 	cells []cell
@@ -178,7 +178,7 @@ func (c *coder) evaluator(cells []cell, along kernel.Axis) *evaluator {
 
 func (e *evaluator) expr(i int) bundle {
 	if e.known[i] == nil {
-		e.known[i] = e.spell(e.Exprs[i])
+		e.known[i] = e.lower(e.Exprs[i])
 	}
 	return e.known[i]
 }
@@ -204,7 +204,7 @@ var plain = map[graph.Op]Op{
 	graph.IfLess: IfLess, graph.IfEqual: IfEqual, graph.Min: Min, graph.Max: Max,
 }
 
-func (e *evaluator) spell(x kernel.Expr) bundle {
+func (e *evaluator) lower(x kernel.Expr) bundle {
 	switch {
 	case x.Op == graph.Const:
 		return e.number(x.Number)
@@ -235,7 +235,7 @@ func (e *evaluator) spell(x kernel.Expr) bundle {
 }
 
 func (f *File) has(op Op) bool {
-	_, exists := f.target.Form(op)
+	_, exists := f.target.Constraints(op)
 	return exists
 }
 

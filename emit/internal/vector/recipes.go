@@ -6,7 +6,7 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// recipes spell the primitives that are not one operation. Their constants come from exact
+// recipes lower the primitives that are not one operation. Their constants come from exact
 // arithmetic only, so that every machine prints the same.
 var recipes = map[graph.Op]func(*coder, []bundle) bundle{
 	graph.Neg: unary((*coder).neg), graph.Abs: unary((*coder).abs), graph.Round: unary((*coder).round), graph.Mod: (*coder).mod,

@@ -1,4 +1,4 @@
-// Package vector is the one vectoriser. It turns kernels into loops over register tiles, spells
+// Package vector is the one vectoriser. It turns kernels into loops over register tiles, lowers
 // their primitives in the few operations that all vector units have, and allocates registers.
 // A Target only prints those operations.
 package vector
@@ -105,8 +105,8 @@ const (
 
 func (s Args) has(i int) bool { return s>>i&1 != 0 }
 
-// Form is what an operation allows of its operands.
-type Form struct {
+// Constraints is what an operation allows of its operands.
+type Constraints struct {
 	Memory Args // any one of these may be in memory
 	Apart  Args // these must not share the result's register
 }
@@ -125,7 +125,7 @@ type Facts struct {
 // lines, without their indentation. Methods may use registers that have no job.
 type Target interface {
 	Facts() Facts
-	Form(op Op) (form Form, exists bool)
+	Constraints(op Op) (form Constraints, exists bool)
 	Vector(in Instruction) []string
 	SetMask(mask, lanes int) []string
 

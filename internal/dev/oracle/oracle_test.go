@@ -74,7 +74,7 @@ func tensors(at Arrays) Arrays {
 	return at
 }
 
-// The compiler and the oracle both trust the slopes that lowering states, so only this test can find a wrong one.
+// The compiler and the oracle both trust the derivatives that lowering states, so only this test can find a wrong one.
 func TestDerivativesAgreeWithFiniteDifferences(t *testing.T) {
 	const step = 1e-6
 	results := map[string]func(*Point) Vector{
@@ -91,22 +91,22 @@ func TestDerivativesAgreeWithFiniteDifferences(t *testing.T) {
 		if min(point.Margin, ahead.Margin) < 20*step {
 			continue
 		}
-		along := func(gradients Arrays) (slope float64) {
+		along := func(gradients Arrays) (derivative float64) {
 			for name, values := range direction {
-				slope += floats.Dot(gradients[name], values)
+				derivative += floats.Dot(gradients[name], values)
 			}
-			return slope
+			return derivative
 		}
 		for _, name := range slices.Sorted(maps.Keys(results)) {
 			of := results[name]
 			weighting := p.uniform(len(of(point)))
 			difference := func(f func(*Point) float64) float64 { return (f(ahead) - f(behind)) / (2 * step) }
-			slope := difference(func(q *Point) float64 { return floats.Dot(weighting, q.Value(of(q))) })
-			bend := difference(func(q *Point) float64 { return along(q.Pullback(of(q), weighting)) })
+			derivative := difference(func(q *Point) float64 { return floats.Dot(weighting, q.Value(of(q))) })
+			curvature := difference(func(q *Point) float64 { return along(q.Pullback(of(q), weighting)) })
 			for method, pair := range map[string][2]float64{
-				"Pullback":    {along(point.Pullback(of(point), weighting)), slope},
-				"Pushforward": {floats.Dot(weighting, point.Pushforward(of(point), direction)), slope},
-				"Curvature":   {along(point.Curvature(of(point), weighting, direction)), bend},
+				"Pullback":    {along(point.Pullback(of(point), weighting)), derivative},
+				"Pushforward": {floats.Dot(weighting, point.Pushforward(of(point), direction)), derivative},
+				"Curvature":   {along(point.Curvature(of(point), weighting, direction)), curvature},
 			} {
 				if !isNear(pair[0], pair[1], 1e-5) {
 					t.Errorf("seed %d: the %s of the %s is %g, but differences give %g\n%s", seed, method, name, pair[0], pair[1], p.source)

@@ -39,10 +39,12 @@ func (t *tape) apply(op graph.Op, a, b scalar) scalar {
 	return t.record(op.Eval((*t)[a].value, (*t)[b].value), op, a, b)
 }
 
-// slopes gives the derivative of e by each argument, and that of each of those by each argument.
-func (t tape) slopes(e entry) (first [2]float64, second [2][2]float64) {
+// derivatives gives the derivative of e by each argument, and that of each of those by each argument.
+func (t tape) derivatives(e entry) (first [2]float64, second [2][2]float64) {
 	a, b, y := t[e.args[0]].value, t[e.args[1]].value, e.value
-	unary := func(slope, bend float64) ([2]float64, [2][2]float64) { return [2]float64{slope}, [2][2]float64{{bend}} }
+	unary := func(derivative, curvature float64) ([2]float64, [2][2]float64) {
+		return [2]float64{derivative}, [2][2]float64{{curvature}}
+	}
 	switch e.op {
 	case graph.Add:
 		first = [2]float64{1, 1}
@@ -58,7 +60,7 @@ func (t tape) slopes(e entry) (first [2]float64, second [2][2]float64) {
 		across := math.Pow(a, b-1) + times(b*math.Pow(a, b-1), math.Log(a))
 		return [2]float64{times(b, math.Pow(a, b-1)), times(y, math.Log(a))},
 			[2][2]float64{{times(b*(b-1), math.Pow(a, b-2)), across}, {across, times(y, math.Log(a)*math.Log(a))}}
-	case graph.Sloped: // of the first argument, with the second as its slope
+	case graph.Custom: // of the first argument, with the second as its derivative
 		return [2]float64{b}, [2][2]float64{{0, 1}}
 	case graph.Variable:
 		return unary(1, 0)
@@ -83,8 +85,8 @@ func (t tape) slopes(e entry) (first [2]float64, second [2][2]float64) {
 	case graph.Atan:
 		return unary(1/(1+a*a), -2*a/((1+a*a)*(1+a*a)))
 	case graph.Erf:
-		slope := 2 / math.SqrtPi * math.Exp(-a*a)
-		return unary(slope, -2*a*slope)
+		derivative := 2 / math.SqrtPi * math.Exp(-a*a)
+		return unary(derivative, -2*a*derivative)
 	}
 	return first, second
 }
@@ -101,7 +103,7 @@ func times(a, b float64) float64 {
 func (t tape) forward(changes []float64) {
 	for i, e := range t {
 		if da, db := changes[e.args[0]], changes[e.args[1]]; da != 0 || db != 0 {
-			first, _ := t.slopes(e)
+			first, _ := t.derivatives(e)
 			changes[i] = times(first[0], da) + times(first[1], db)
 		}
 	}
@@ -109,20 +111,20 @@ func (t tape) forward(changes []float64) {
 
 // reverse turns weights on some entries into the derivative of their weighted sum by every entry.
 // Given the change of every entry, it also returns the change of each of those derivatives.
-func (t tape) reverse(derivatives, changes []float64) (bends []float64) {
-	bends = make([]float64, len(t))
+func (t tape) reverse(derivatives, changes []float64) (curvatures []float64) {
+	curvatures = make([]float64, len(t))
 	for i, e := range slices.Backward(t) {
-		if e.op == graph.Const || derivatives[i] == 0 && bends[i] == 0 {
+		if e.op == graph.Const || derivatives[i] == 0 && curvatures[i] == 0 {
 			continue
 		}
-		first, second := t.slopes(e)
+		first, second := t.derivatives(e)
 		for k, arg := range e.args {
 			derivatives[arg] += times(derivatives[i], first[k])
 			if changes != nil {
 				turn := times(second[k][0], changes[e.args[0]]) + times(second[k][1], changes[e.args[1]])
-				bends[arg] += times(bends[i], first[k]) + times(derivatives[i], turn)
+				curvatures[arg] += times(curvatures[i], first[k]) + times(derivatives[i], turn)
 			}
 		}
 	}
-	return bends
+	return curvatures
 }

@@ -104,8 +104,8 @@ func (w *walk) elementwise(v *graph.Value, arg func(k int) scalar) scalar {
 		return arg(int(v.Op.Eval(w.value(a), w.value(b), 2, 3)))
 	case graph.Min, graph.Max:
 		return w.fold(v.Op, []scalar{a, arg(1)})
-	case graph.Sloped:
-		return w.tape.record(w.value(a), graph.Sloped, arg(1), arg(2))
+	case graph.Custom:
+		return w.tape.record(w.value(a), graph.Custom, arg(1), arg(2))
 	case graph.Variable:
 		return a
 	case graph.Guarded:
@@ -133,7 +133,7 @@ func (w *walk) fold(step graph.Op, terms []scalar) scalar {
 	return total
 }
 
-// extreme has the slope of the mean of the terms that tie for it.
+// extreme has the derivative of the mean of the terms that tie for it.
 func (w *walk) extreme(step graph.Op, terms []scalar) scalar {
 	best := w.value(terms[0])
 	for _, term := range terms {
@@ -146,7 +146,7 @@ func (w *walk) extreme(step graph.Op, terms []scalar) scalar {
 	if len(ties) == 0 {
 		return w.tape.constant(best)
 	}
-	return w.tape.record(best, graph.Sloped, w.fold(graph.Add, ties), w.tape.constant(1/float64(len(ties))))
+	return w.tape.record(best, graph.Custom, w.fold(graph.Add, ties), w.tape.constant(1/float64(len(ties))))
 }
 
 func (w *walk) place(v *graph.Value) func(int) scalar {

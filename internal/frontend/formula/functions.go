@@ -25,9 +25,9 @@ type function struct {
 
 // Definition gives an element-wise function in terms of others, so that it needs no lowering of its own.
 type Definition struct {
-	Params []string
-	Value  *Expr
-	Slope  *Expr // by the only parameter; nil where the slope of Value serves
+	Params     []string
+	Value      *Expr
+	Derivative *Expr // by the only parameter; nil where the derivative of Value serves
 }
 
 var (
@@ -56,15 +56,15 @@ var functions = withActivations(map[string]function{
 	"cosh":  defined("(exp(x) + exp(-x)) / 2", "x"),
 	"atan2": defined(`where(abs(y) > abs(x), sign(y)*(pi/2) - atan(x/y),
 		atan(where(x == 0, 0*y, y/x)) + where(x < 0, where(1/y < 0, -pi, pi), 0))`, "y", "x"),
-	"sign":  sloped("where(x > 0, 1, where(x < 0, -1, x))", "0"),
-	"expm1": sloped("where(abs(x) < 1, 2*tanh(x/2) / (1 - tanh(x/2)), exp(x) - 1)", "exp(x)"),
-	"log1p": sloped("log(1 + x) + where(abs(x) < 0.5, (x - (1 + x - 1)) / (1 + x), 0)", "1 / (1 + x)"),
-	"sinh":  sloped("(expm1(x) - expm1(-x)) / 2", "cosh(x)"),
-	"asin":  sloped("atan(x / sqrt((1 - x) * (1 + x)))", "1 / sqrt((1 - x) * (1 + x))"),
-	"acos":  sloped("2 * atan(sqrt((1 - x) / (1 + x)))", "-1 / sqrt((1 - x) * (1 + x))"),
-	"asinh": sloped("sign(x) * where(abs(x) > 1e9, log(abs(x)) + log(2), log1p(abs(x) + x*x / (1 + sqrt(1 + x*x))))", "1 / sqrt(1 + x*x)"),
-	"acosh": sloped("where(x > 1e9, log(x) + log(2), log1p(x - 1 + sqrt(x - 1) * sqrt(x + 1)))", "1 / (sqrt(x - 1) * sqrt(x + 1))"),
-	"atanh": sloped("(log1p(x) - log1p(-x)) / 2", "1 / ((1 - x) * (1 + x))"),
+	"sign":  withDerivative("where(x > 0, 1, where(x < 0, -1, x))", "0"),
+	"expm1": withDerivative("where(abs(x) < 1, 2*tanh(x/2) / (1 - tanh(x/2)), exp(x) - 1)", "exp(x)"),
+	"log1p": withDerivative("log(1 + x) + where(abs(x) < 0.5, (x - (1 + x - 1)) / (1 + x), 0)", "1 / (1 + x)"),
+	"sinh":  withDerivative("(expm1(x) - expm1(-x)) / 2", "cosh(x)"),
+	"asin":  withDerivative("atan(x / sqrt((1 - x) * (1 + x)))", "1 / sqrt((1 - x) * (1 + x))"),
+	"acos":  withDerivative("2 * atan(sqrt((1 - x) / (1 + x)))", "-1 / sqrt((1 - x) * (1 + x))"),
+	"asinh": withDerivative("sign(x) * where(abs(x) > 1e9, log(abs(x)) + log(2), log1p(abs(x) + x*x / (1 + sqrt(1 + x*x))))", "1 / sqrt(1 + x*x)"),
+	"acosh": withDerivative("where(x > 1e9, log(x) + log(2), log1p(x - 1 + sqrt(x - 1) * sqrt(x + 1)))", "1 / (sqrt(x - 1) * sqrt(x + 1))"),
+	"atanh": withDerivative("(log1p(x) - log1p(-x)) / 2", "1 / ((1 - x) * (1 + x))"),
 
 	"sum": reduction, "mean": reduction, "prod": reduction, "amax": reduction, "amin": reduction,
 	"norm": reduction, "logsumexp": reduction, "argmax": arg, "argmin": arg,
@@ -97,10 +97,10 @@ func defined(value string, params ...string) function {
 	return function{operands: len(params), definition: &Definition{Params: params, Value: builtIn(value)}}
 }
 
-// sloped defines a function of x whose value is computed in a way that would spoil its slope.
-func sloped(value, slope string) function {
+// withDerivative defines a function of x whose value is computed in a way that would spoil its derivative.
+func withDerivative(value, derivative string) function {
 	f := defined(value, "x")
-	f.definition.Slope = builtIn(slope)
+	f.definition.Derivative = builtIn(derivative)
 	return f
 }
 

@@ -60,7 +60,7 @@ func newLayout(shape graph.Shape) *layout {
 }
 
 // external is the buffer of a region.
-func (p *plan) external(r Region, shape graph.Shape) *buffer {
+func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 	b := &buffer{layout: newLayout(shape), region: r}
 	if p.tensors == nil || r.Tensor == "" {
 		b.state, b.placed = imposed, &Placement{At: r.At}

@@ -13,14 +13,14 @@ const maxReach = 24
 // chain is some nests that can go along an axis together: at each place, each needs from those before
 // it only what they give at that place.
 type chain struct {
-	links  []link
-	extent shapes.Extent
-	// along is the axis of each buffer that a link writes, or noAxis if it does not go straight along one.
+	members []member
+	extent  shapes.Extent
+	// along is the axis of each buffer that a member writes, or noAxis if it does not go straight along one.
 	along map[*buffer]graph.Axis
 }
 
-// link is a nest of a chain, with its own name for the axis.
-type link struct {
+// member is a nest of a chain, with its own name for the axis.
+type member struct {
 	*nest
 	axis     graph.Axis
 	position int // among the steps; those that the chain passes over can run before it
@@ -42,7 +42,7 @@ func chainFrom(steps []step, d graph.Dim) chain {
 		if axis == noAxis || axis == graph.Batch || s.lookup != nil || slices.ContainsFunc(s.writes, func(w write) bool { return w.padding > 0 }) {
 			break
 		}
-		c.links = append(c.links, link{s.nest, axis, i})
+		c.members = append(c.members, member{s.nest, axis, i})
 		for _, a := range s.accesses() {
 			used[a.buffer] = true
 		}

@@ -50,7 +50,7 @@ func (n *nest) effort() *effort {
 func (m Machine) halves(n int) int { return ceilDiv(n, m.Lanes/2) }
 
 // cost estimates the time of one call of a kernel.
-func (m Machine) cost(e *effort, o outline) float64 {
+func (m Machine) cost(e *effort, o loopOrder) float64 {
 	const unfilled = 1.5 // lanes that vary are priced at their most, but a short call leaves many of them empty
 	if o.lanes.varies || o.form == kernel.Dot && o.terms[0].varies || o.form == kernel.Transpose && o.rows.varies {
 		return unfilled * m.costAtMost(e, o)
@@ -58,7 +58,7 @@ func (m Machine) cost(e *effort, o outline) float64 {
 	return m.costAtMost(e, o)
 }
 
-func (m Machine) costAtMost(e *effort, o outline) float64 {
+func (m Machine) costAtMost(e *effort, o loopOrder) float64 {
 	lanes, rows, planes := o.lanes.extent(), o.rows.extent(), 1.0
 	for _, s := range o.planes {
 		planes *= float64(s.extent())
@@ -73,8 +73,8 @@ func (m Machine) costAtMost(e *effort, o outline) float64 {
 	return callCost + planes*(float64(rows)*row+4)
 }
 
-// leastCost is below that of n in an orientation, whatever its operands' layouts.
-func (m Machine) leastCost(n *nest, o orientation) float64 {
+// leastCost is below that of n in a vectorization, whatever its operands' layouts.
+func (m Machine) leastCost(n *nest, o vectorization) float64 {
 	e, results := n.effort(), float64(n.over.Without(n.byID()).Len())
 	each, terms := results/float64(m.Lanes/2), 0.0
 	if o.lanes == noAxis {
@@ -89,7 +89,7 @@ func (m Machine) leastCost(n *nest, o orientation) float64 {
 }
 
 // termsCost is that of the reduction for one row of results.
-func (m Machine) termsCost(e *effort, o outline) float64 {
+func (m Machine) termsCost(e *effort, o loopOrder) float64 {
 	lanes, depth, folds := o.lanes.extent(), o.terms[0].extent(), 1.0
 	for _, s := range o.terms[1:] {
 		folds *= float64(s.extent())
@@ -108,7 +108,7 @@ func (m Machine) termsCost(e *effort, o outline) float64 {
 
 // termCost is that of one term of one sum, in a tile of the given width. Loads run beside the
 // arithmetic, but not for nothing.
-func (m Machine) termCost(e *effort, o outline, width, registers int) float64 {
+func (m Machine) termCost(e *effort, o loopOrder, width, registers int) float64 {
 	rows := 1
 	if e.term <= maxLightTerm {
 		most := min(registers/width, 12)
@@ -152,5 +152,5 @@ func (m Machine) kernelCost(k *kernel.Kernel) float64 {
 		}
 	}
 	planes := int(kernel.Depth) + 1 + k.Folds
-	return m.cost(effortOf(k, 0, len(k.Operands)), outline{k.Form, spans[kernel.Lanes], spans[kernel.Rows], spans[kernel.Depth:planes], spans[planes:]})
+	return m.cost(effortOf(k, 0, len(k.Operands)), loopOrder{k.Form, spans[kernel.Lanes], spans[kernel.Rows], spans[kernel.Depth:planes], spans[planes:]})
 }

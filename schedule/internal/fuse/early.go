@@ -4,7 +4,7 @@ import "slices"
 
 // writeEarly moves each nest that writes only results to just after the last step that it depends on. What it
 // reads is then still in the cache, and its stores drain while the next nests wait for their arithmetic.
-func (p *plan) writeEarly() { p.top.writeEarly() }
+func (p *scheduler) writeEarly() { p.top.writeEarly() }
 
 func (b *block) writeEarly() {
 	// Steps that stay have even ranks. One that moves has the odd rank after that of the step that it follows.

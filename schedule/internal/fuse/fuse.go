@@ -1,6 +1,6 @@
 // Package fuse turns the values of one function into kernels.
 //
-// It decides which values are stored, and spells each as a nest of loops. A list of passes then
+// It decides which values are stored, and lowers each as a nest of loops. A list of passes then
 // fuses the nests and chooses the order of every buffer's axes. Last, each nest becomes a kernel.
 package fuse
 
@@ -67,29 +67,29 @@ func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 // A pass rewrites the nests of a function.
 type pass struct {
 	name string
-	run  func(*plan)
+	run  func(*scheduler)
 }
 
 // layoutPasses are those that decide the layouts.
 var layoutPasses = []pass{
-	{"lower", (*plan).lower},
-	{"merge nests", (*plan).merge},
-	{"write results early", (*plan).writeEarly},
-	{"shrink buffers to one step", (*plan).shrink},
-	{"choose layouts", (*plan).chooseLayouts},
+	{"lower", (*scheduler).lower},
+	{"merge nests", (*scheduler).merge},
+	{"write results early", (*scheduler).writeEarly},
+	{"shrink buffers to one step", (*scheduler).shrink},
+	{"choose layouts", (*scheduler).chooseLayouts},
 }
 
-var passes = append(slices.Clip(layoutPasses), pass{"orient nests", (*plan).orient}, pass{"cut strips", (*plan).cutStrips})
+var passes = append(slices.Clip(layoutPasses), pass{"choose vector axes", (*scheduler).vectorize}, pass{"cut strips", (*scheduler).cutStrips})
 
-// plan is a function on its way through the passes.
-type plan struct {
+// scheduler is a function on its way through the passes.
+type scheduler struct {
 	Machine
 	Function
 	top     block
 	tensors map[string]*layout // those whose layout is open
 }
 
-func (p *plan) run(passes []pass, after func(name string)) error {
+func (p *scheduler) run(passes []pass, after func(name string)) error {
 	for _, pass := range passes {
 		pass.run(p)
 		if err := p.verify(); err != nil {
@@ -102,7 +102,7 @@ func (p *plan) run(passes []pass, after func(name string)) error {
 
 // Schedule plans f. If trace is not nil, it is shown the nests after each pass.
 func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.Program, error) {
-	p := &plan{Machine: m, Function: f}
+	p := &scheduler{Machine: m, Function: f}
 	err := p.run(passes, func(name string) {
 		if trace != nil {
 			trace(name, p.top.String())
@@ -111,7 +111,7 @@ func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.P
 	if err != nil {
 		return nil, err
 	}
-	program := &kernel.Program{Steps: m.withPauses(p.steps(&p.top), 0)}
+	program := &kernel.Program{Steps: m.withSafepoints(p.steps(&p.top), 0)}
 	skipEmpty(program.Steps)
 	m.placeBuffers(program)
 	return program, nil
@@ -119,7 +119,7 @@ func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.P
 
 // ChooseLayouts finds the axis that had best be contiguous in each Region.Tensor that matters to f.
 func (m Machine) ChooseLayouts(f Function) (map[string]graph.Axis, error) {
-	p := &plan{Machine: m, Function: f, tensors: map[string]*layout{}}
+	p := &scheduler{Machine: m, Function: f, tensors: map[string]*layout{}}
 	err := p.run(layoutPasses, func(string) {})
 	chosen := map[string]graph.Axis{}
 	for name, l := range p.tensors {

@@ -33,11 +33,11 @@ func program(t *testing.T, product, function, shape string, nodes ...string) *ke
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := schedule.Build(d, nil)
+	scheduler, err := schedule.Build(d, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == function })].Program
+	return scheduler.Functions[slices.IndexFunc(scheduler.Functions, func(f *schedule.Function) bool { return f.Name == function })].Program
 }
 
 // doing lists the kernels among steps whose first word is one of the given.
@@ -141,7 +141,7 @@ func TestOnlyALargeMatrixGoesByPanels(t *testing.T) {
 	}
 }
 
-func TestLongWorkIsCutByPauses(t *testing.T) {
+func TestLongWorkHasSafepoints(t *testing.T) {
 	const most = 5_000_000 // under a millisecond of arithmetic
 	p := forward(t, "[1000, 1024]", "rowwise = true, units = 1000")
 	for step := range kernel.Kernels(p.Steps) {
@@ -149,7 +149,7 @@ func TestLongWorkIsCutByPauses(t *testing.T) {
 			t.Errorf("%v costs %.0f", step.Kernel, cost)
 		}
 	}
-	if !strings.Contains(p.String(), "  pause") {
-		t.Errorf("no loop pauses in\n%v", p)
+	if !strings.Contains(p.String(), "  safepoint") {
+		t.Errorf("no loop safepoints in\n%v", p)
 	}
 }

@@ -21,7 +21,7 @@ func (b *block) counters() []counter {
 }
 
 // steps turns a block into steps of the program.
-func (p *plan) steps(b *block) (steps []kernel.Step) {
+func (p *scheduler) steps(b *block) (steps []kernel.Step) {
 	for _, s := range b.steps {
 		switch {
 		case s.nest != nil:
@@ -41,7 +41,7 @@ func looped(loop kernel.Loop, body ...kernel.Step) kernel.Step {
 }
 
 // step is the kernel of n, within the loops over its ids if it has any.
-func (p *plan) step(n *nest, in *block) kernel.Step {
+func (p *scheduler) step(n *nest, in *block) kernel.Step {
 	counters, byID := in.counters(), n.byID()
 	for _, d := range byID {
 		counters = append(counters, counter{Dim: d})
@@ -57,9 +57,9 @@ func (p *plan) step(n *nest, in *block) kernel.Step {
 	return step
 }
 
-func (p *plan) call(n *nest, in *block, counters []counter) kernel.Step {
+func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 	operands, addresses := n.operands(), p.addresses(n)
-	loops, _ := p.outline(n, n.orientation, addresses)
+	loops, _ := p.loopOrder(n, n.vectorization, addresses)
 	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Operands: make([]kernel.Operand, len(operands))}
 	step := kernel.Step{Label: n.label, Kernel: k}
 	for _, s := range slices.Concat([]span{loops.lanes, loops.rows}, loops.terms, loops.planes) {
@@ -95,7 +95,7 @@ func (m Machine) goesByPanels(k *kernel.Kernel) bool {
 	return k.Reduction() >= 0 && matrix > kernel.ResidentBytes && (matrix > kernel.NearBytes || rest <= kernel.NearBytes)
 }
 
-func (p *plan) ref(a access, counters []counter) kernel.Ref {
+func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 	if a.array == nil {
 		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: p.placement(a.layout).Len}
 	}
@@ -115,7 +115,7 @@ func (p *plan) ref(a access, counters []counter) kernel.Ref {
 }
 
 // readSlack is how far past a run a load stays within its array. Scratch has a register's room after its end.
-func (p *plan) readSlack(a access, address graph.Index, domain graph.Shape) int {
+func (p *scheduler) readSlack(a access, address graph.Index, domain graph.Shape) int {
 	if a.isScratch() {
 		return p.Lanes
 	}
@@ -127,7 +127,7 @@ func (p *plan) readSlack(a access, address graph.Index, domain graph.Shape) int 
 }
 
 // writeSlack is the padding of a buffer's rows, if every run of lanes ends where they do.
-func (p *plan) writeSlack(a access, lanes graph.Shape) int {
+func (p *scheduler) writeSlack(a access, lanes graph.Shape) int {
 	run, size := a.at.Of(a.inner), a.shape.Size(a.inner)
 	if _, high := run.Range(lanes); !a.isScratch() || len(lanes) == 0 || high != size.Shifted(-1) || !run.Within(lanes).Equal(run) {
 		return 0

@@ -25,11 +25,11 @@ type user struct {
 // chooser picks the contiguous axis of every buffer. Each nest in turn first gets what it likes
 // best; then any change that lowers the whole cost is taken.
 type chooser struct {
-	*plan
+	*scheduler
 	users map[*layout][]*user
 }
 
-func (p *plan) chooseLayouts() {
+func (p *scheduler) chooseLayouts() {
 	c := chooser{p, map[*layout][]*user{}}
 	var layouts []*layout
 	var users []*user
@@ -82,7 +82,7 @@ func wish(a access, along graph.Axis) (inner graph.Axis, ok bool) {
 
 // suit changes the layouts that isFree accepts to what is best for u, and lists them with their former axes.
 func (c chooser) suit(u *user, isFree func(*layout) bool) (former map[*layout]graph.Axis) {
-	apply := func(o orientation) map[*layout]graph.Axis {
+	apply := func(o vectorization) map[*layout]graph.Axis {
 		former := map[*layout]graph.Axis{}
 		for i, a := range u.operands {
 			_, done := former[a.layout]
@@ -93,7 +93,7 @@ func (c chooser) suit(u *user, isFree func(*layout) bool) (former map[*layout]gr
 		}
 		return former
 	}
-	best, least := orientation{lanes: noAxis}, math.Inf(1)
+	best, least := vectorization{lanes: noAxis}, math.Inf(1)
 	for _, o := range u.choices {
 		former := apply(o)
 		if price := u.price(o, least); price < least {

@@ -9,9 +9,9 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// lowering spells each stored value as nests.
+// lowering turns each stored value into nests.
 type lowering struct {
-	*plan
+	*scheduler
 	stored map[*graph.Value]bool
 	homes  map[*graph.Value]access // of each stored value, by its own axes
 	reads  map[string]*buffer
@@ -25,7 +25,7 @@ type target struct {
 	over graph.Shape
 }
 
-func (p *plan) lower() {
+func (p *scheduler) lower() {
 	roots := make([]*graph.Value, len(p.Results))
 	for i, r := range p.Results {
 		roots[i] = r.Value
@@ -52,7 +52,7 @@ func (p *plan) lower() {
 	}
 	s.decide(order, parents)
 
-	l := &lowering{plan: p, stored: s.stored, homes: map[*graph.Value]access{}, reads: map[string]*buffer{}, in: &p.top}
+	l := &lowering{scheduler: p, stored: s.stored, homes: map[*graph.Value]access{}, reads: map[string]*buffer{}, in: &p.top}
 	l.stages(once)
 	l.results(slices.DeleteFunc(slices.Clone(p.Results), inBatch))
 	if p.Batch != nil {
@@ -183,7 +183,7 @@ func (l *lowering) put(to target, v *graph.Value) {
 // compute works v out.
 func (l *lowering) compute(to target, v *graph.Value) {
 	n := &nest{label: l.label, over: to.over}
-	e := &spelling{lowering: l, nest: n, known: map[spelled]int{}}
+	e := &inliner{lowering: l, nest: n, known: map[inlined]int{}}
 	switch {
 	case v.Op == graph.Place:
 		l.place(to, v)
@@ -204,7 +204,7 @@ func (l *lowering) compute(to target, v *graph.Value) {
 		e.expr(v.Args[0], nil)
 		to.expr = n.reduce(v.Op, v.Over)
 	default:
-		to.expr = e.spell(v, nil)
+		to.expr = e.inline(v, nil)
 	}
 	n.writes = []write{to.write}
 	l.emit(n)
@@ -228,21 +228,21 @@ func (l *lowering) accessOf(v *graph.Value) access {
 	}
 }
 
-// spelling adds expressions to a nest.
-type spelling struct {
+// inliner adds expressions to a nest.
+type inliner struct {
 	*lowering
 	nest  *nest
-	known map[spelled]int
+	known map[inlined]int
 }
 
-type spelled struct {
+type inlined struct {
 	value *graph.Value
 	at    string
 }
 
 // expr is v, with its axes at the given functions of the nest's own.
-func (e *spelling) expr(v *graph.Value, at graph.Coordinates) int {
-	key := spelled{value: v}
+func (e *inliner) expr(v *graph.Value, at graph.Coordinates) int {
+	key := inlined{value: v}
 	at = slices.DeleteFunc(slices.Clone(at), func(c graph.Coordinate) bool { return !v.Shape.Has(c.Axis) })
 	if len(at) > 0 {
 		key.at = fmt.Sprint(at)
@@ -253,13 +253,13 @@ func (e *spelling) expr(v *graph.Value, at graph.Coordinates) int {
 	case e.stored[v]:
 		i = e.nest.read(e.homes[v].through(at))
 	default:
-		i = e.spell(v, at)
+		i = e.inline(v, at)
 	}
 	e.known[key] = i
 	return i
 }
 
-func (e *spelling) spell(v *graph.Value, at graph.Coordinates) int {
+func (e *inliner) inline(v *graph.Value, at graph.Coordinates) int {
 	if v.Op == graph.View {
 		source := v.Args[0]
 		return e.expr(source, (*buffer)(nil).whole(source.Shape).at.Then(v.Maps[0].To).Then(at))

@@ -16,14 +16,14 @@ const (
 // merger joins each nest to the one that makes what it reads, where it reads that point by point.
 // So a bias, an activation and a placement all become the end of a product, and need no buffer between them.
 type merger struct {
-	*plan
+	*scheduler
 	readers, writers map[*buffer]int // in the whole function
 
 	steps               []step          // of one block, so far; some have been emptied
 	lastRead, lastWrite map[*buffer]int // counted from 1
 }
 
-func (p *plan) merge() {
+func (p *scheduler) merge() {
 	readers, writers := map[*buffer]int{}, map[*buffer]int{}
 	for n := range p.top.nests() {
 		for _, r := range n.sources() {
@@ -33,7 +33,7 @@ func (p *plan) merge() {
 			writers[w.buffer]++
 		}
 	}
-	merger{plan: p, readers: readers, writers: writers}.block(&p.top)
+	merger{scheduler: p, readers: readers, writers: writers}.block(&p.top)
 }
 
 func (m merger) block(b *block) {
@@ -218,7 +218,7 @@ func (m *merger) isRowOfDots(n *nest) bool {
 }
 
 // shrink drops the axis of time from buffers that no one reads after the step that writes them.
-func (p *plan) shrink() {
+func (p *scheduler) shrink() {
 	homes := map[*buffer]*block{} // the innermost block that has all of a buffer's uses
 	for n, in := range p.top.nests() {
 		for _, a := range n.accesses() {

@@ -69,7 +69,7 @@ type nest struct {
 	writes []write
 	lookup *lookup
 
-	orientation
+	vectorization
 	tally *effort // of exprs, once they are final
 }
 

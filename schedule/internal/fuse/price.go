@@ -25,14 +25,14 @@ func (b *block) rounds() float64 {
 // pricer finds what a nest costs in the whole function, under the layouts as they are. It remembers
 // its answers, since the choice of layouts asks the same many times.
 type pricer struct {
-	*plan
+	*scheduler
 	*nest
 	in       *block
 	operands []access
-	choices  []orientation
+	choices  []vectorization
 
 	addresses map[laidOut]graph.Index
-	copies    map[twinning]twinned
+	copies    map[repacking]repacked
 	cheapests map[[kernel.MaxOperands]graph.Axis]priced // by the contiguous axis of each operand
 }
 
@@ -42,24 +42,24 @@ type laidOut struct {
 	inner   graph.Axis
 }
 
-// twinning copies an operand, to have it contiguous along an axis of the nest.
-type twinning struct {
+// repacking copies an operand, to have it contiguous along an axis of the nest.
+type repacking struct {
 	laidOut
 	along graph.Axis
 }
 
-type twinned struct {
+type repacked struct {
 	address graph.Index
 	price   float64
 }
 
 type priced struct {
-	orientation
+	vectorization
 	price float64
 }
 
-func (p *plan) pricer(n *nest, in *block) *pricer {
-	return &pricer{plan: p, nest: n, in: in, operands: n.operands(), choices: p.orientations(n)}
+func (p *scheduler) pricer(n *nest, in *block) *pricer {
+	return &pricer{scheduler: p, nest: n, in: in, operands: n.operands(), choices: p.vectorizations(n)}
 }
 
 // remember is the value for a key, which it works out only once.
@@ -75,8 +75,8 @@ func remember[K comparable, V any](known *map[K]V, key K, work func() V) V {
 	return v
 }
 
-// orientations lists the ways in which n could run.
-func (p *plan) orientations(n *nest) (choices []orientation) {
+// vectorizations lists the ways in which n could run.
+func (p *scheduler) vectorizations(n *nest) (choices []vectorization) {
 	vectorial := func(shape graph.Shape) (axes []graph.Axis) {
 		for _, d := range slices.Backward(shape) {
 			if !p.staysOffLanes(d.Axis) {
@@ -87,13 +87,13 @@ func (p *plan) orientations(n *nest) (choices []orientation) {
 	}
 	results, terms := vectorial(n.over.Without(n.byID())), vectorial(n.terms)
 	for _, lanes := range append(results, noAxis) {
-		choices = append(choices, orientation{kernel.Across, lanes, noAxis})
+		choices = append(choices, vectorization{kernel.Across, lanes, noAxis})
 		for _, depth := range terms {
-			choices = append(choices, orientation{kernel.Dot, lanes, depth})
+			choices = append(choices, vectorization{kernel.Dot, lanes, depth})
 		}
 		for _, rows := range results {
 			if n.isCopy() && lanes != noAxis && rows != lanes {
-				choices = append(choices, orientation{kernel.Transpose, lanes, rows})
+				choices = append(choices, vectorization{kernel.Transpose, lanes, rows})
 			}
 		}
 	}
@@ -118,7 +118,7 @@ func (p *pricer) cheapest() priced {
 }
 
 // price counts the copies that make the operands fit, too. It gives up once it is sure to reach a limit.
-func (p *pricer) price(o orientation, limit float64) (price float64) {
+func (p *pricer) price(o vectorization, limit float64) (price float64) {
 	times := float64(p.byID().Len()) * p.in.rounds()
 	floor := times * p.leastCost(p.nest, o)
 	if floor >= limit {
@@ -134,30 +134,30 @@ func (p *pricer) price(o orientation, limit float64) (price float64) {
 		if p.isCopy() || len(p.reads) == 0 || a.at.Uses(looked) > 0 || len(p.byID()) > 0 || addresses[i].Stride(along) == 0 {
 			return math.Inf(1)
 		}
-		twin := remember(&p.copies, twinning{at, along}, func() twinned { return p.twinned(i, o) })
-		if price, addresses[i] = price+twin.price, twin.address; price+floor >= limit {
+		repack := remember(&p.copies, repacking{at, along}, func() repacked { return p.repacked(i, o) })
+		if price, addresses[i] = price+repack.price, repack.address; price+floor >= limit {
 			return price + floor
 		}
 	}
-	loops, cost := p.outline(p.nest, o, addresses)
+	loops, cost := p.loopOrder(p.nest, o, addresses)
 	if o.form == kernel.Across && p.broadcastsWeights(loops) {
 		cost *= 1.15
 	}
 	return price + cost*times
 }
 
-func (p *pricer) twinned(operand int, o orientation) twinned {
-	twin, copier := p.twin(p.nest, operand, o)
+func (p *pricer) repacked(operand int, o vectorization) repacked {
+	repack, copier := p.repack(p.nest, operand, o)
 	where := p.in
 	if operand >= len(p.writes) {
 		where = p.hoisted(p.operands[operand], p.in)
 	}
-	return twinned{p.address(twin), p.pricer(copier, where).cheapest().price}
+	return repacked{p.address(repack), p.pricer(copier, where).cheapest().price}
 }
 
 // broadcastsWeights reports whether the lanes lie along the data of a product, and not along its
 // weights. That is as fast, but the next layer is then likely to need a copy.
-func (n *nest) broadcastsWeights(o outline) bool {
+func (n *nest) broadcastsWeights(o loopOrder) bool {
 	for i, r := range n.reads {
 		if k := len(n.writes) + i; r.region.Tensor != "" && n.effort().inTerm[k] && o.lanes.strides[k] == 0 {
 			return true

@@ -20,18 +20,18 @@ var stripSizes = []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 192, 384, 7
 // stripper has a chain of nests with large results go a strip at a time, so that what one nest gives the
 // next is still in the cache. Attention thus goes by heads and by queries, and never stores all its scores.
 type stripper struct {
-	*plan
+	*scheduler
 	uses map[*buffer]int // in the whole function
 }
 
-// cut is a way to go through a chain.
-type cut struct {
+// striping is a way to go through a chain.
+type striping struct {
 	chain
 	size int
 	gain float64
 }
 
-func (p *plan) cutStrips() {
+func (p *scheduler) cutStrips() {
 	s := stripper{p, map[*buffer]int{}}
 	for n := range p.top.nests() {
 		s.count(n)
@@ -48,7 +48,7 @@ func (s stripper) count(n *nest) {
 func (s stripper) block(b *block) {
 	var done []step
 	for rest := b.steps; len(rest) > 0; {
-		if best := s.bestCut(rest); best.gain > 0 && best.gain >= s.bestCut(rest[1:]).gain {
+		if best := s.bestStriping(rest); best.gain > 0 && best.gain >= s.bestStriping(rest[1:]).gain {
 			rest = s.apply(best, rest, b)
 			continue
 		}
@@ -60,8 +60,8 @@ func (s stripper) block(b *block) {
 	b.steps = done
 }
 
-// bestCut is the one that gains most among the chains that begin with the first of some steps.
-func (s stripper) bestCut(steps []step) (best cut) {
+// bestStriping is the one that gains most among the chains that begin with the first of some steps.
+func (s stripper) bestStriping(steps []step) (best striping) {
 	if len(steps) < 2 || steps[0].loop != nil || steps[0].over.Union(steps[0].terms).Len() <= warmBytes/s.Bytes {
 		return best
 	}
@@ -74,7 +74,7 @@ func (s stripper) bestCut(steps []step) (best cut) {
 			}
 			for i, price := range s.prices(c, size) {
 				if gain := (1-leastGain)*whole[i] - price; gain > best.gain {
-					best = cut{chain{c.links[:i+1], c.extent, c.along}, size, gain}
+					best = striping{chain{c.members[:i+1], c.extent, c.along}, size, gain}
 				}
 			}
 		}
@@ -89,10 +89,10 @@ func (s stripper) isInternal(c chain, b *buffer, met map[*buffer]int) bool {
 }
 
 // apply replaces a chain among some steps of a block by a loop over its strips, and what that leaves.
-func (s stripper) apply(c cut, steps []step, in *block) []step {
-	end, rounds := c.links[len(c.links)-1].position+1, c.extent.Div(c.size)
+func (s stripper) apply(c striping, steps []step, in *block) []step {
+	end, rounds := c.members[len(c.members)-1].position+1, c.extent.Div(c.size)
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
-		return slices.ContainsFunc(c.links, func(l link) bool { return l.nest == other.nest })
+		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
 	})
 	loop := &block{parent: in, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
 	loop.steps = s.strip(c.chain, shapes.Of(c.size), graph.Along(loop.time.Axis).Times(c.size))
@@ -105,14 +105,14 @@ func (s stripper) strip(c chain, size shapes.Extent, start graph.Index) (steps [
 		return nil
 	}
 	met, short := map[*buffer]int{}, map[*buffer]*buffer{}
-	for _, l := range c.links {
+	for _, l := range c.members {
 		for _, a := range l.operands() {
 			if met[a.buffer]++; s.isInternal(c, a.buffer, met) {
 				short[a.buffer] = a.resized(c.along[a.buffer], size)
 			}
 		}
 	}
-	for _, l := range c.links {
+	for _, l := range c.members {
 		n := *l.nest
 		n.over, n.reads, n.writes = n.over.Resized(l.axis, size), slices.Clone(n.reads), slices.Clone(n.writes)
 		place := graph.Along(l.axis).Within(n.over)

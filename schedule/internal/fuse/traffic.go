@@ -13,16 +13,16 @@ import (
 // Up to warmBytes are sure to be in the second-level cache when the next nest needs them.
 const warmBytes = kernel.NearBytes / 2
 
-// prices lists the cost of a chain up to each of its links, as far as they can go in strips of a size.
+// prices lists the cost of a chain up to each of its members, as far as they can go in strips of a size.
 func (s stripper) prices(c chain, size int) (prices []float64) {
 	var (
 		work   float64
-		passed float64 // bytes that go from one link to another
+		passed float64 // bytes that go from one member to another
 		shared float64 // bytes that every strip reads, such as weights
-		inHand float64 // the most bytes that a link touches in one strip
+		inHand float64 // the most bytes that a member touches in one strip
 	)
 	met, extent := map[*buffer]int{}, c.extent.Max()
-	for _, l := range c.links {
+	for _, l := range c.members {
 		if size < extent && !s.suits(l, size, extent%size) {
 			break
 		}
@@ -52,7 +52,7 @@ func (s stripper) prices(c chain, size int) (prices []float64) {
 }
 
 // suits reports whether strips of a size, and what they leave, keep l's registers filled.
-func (s stripper) suits(l link, size, rest int) bool {
+func (s stripper) suits(l member, size, rest int) bool {
 	switch {
 	case l.axis != l.lanes && l.axis != l.loaded:
 		return true
@@ -64,13 +64,13 @@ func (s stripper) suits(l link, size, rest int) bool {
 }
 
 // work is the cost of the arithmetic of one strip.
-func (s stripper) work(l link, size int) float64 {
+func (s stripper) work(l member, size int) float64 {
 	if size == 0 {
 		return 0
 	}
 	n := *l.nest
 	n.over = n.over.Resized(l.axis, shapes.Of(size))
-	_, cost := s.outline(&n, n.orientation, s.addresses(l.nest))
+	_, cost := s.loopOrder(&n, n.vectorization, s.addresses(l.nest))
 	return cost
 }
 
@@ -82,7 +82,7 @@ func (m Machine) fetching(bytes, among float64) float64 {
 }
 
 // scattering is what it costs more to fetch an operand in the short runs that strips make of its rows.
-func (m Machine) scattering(a access, l link, size int, bytes float64) float64 {
+func (m Machine) scattering(a access, l member, size int, bytes float64) float64 {
 	const longRun = 1024 // bytes, which the processor's prefetcher follows well
 	if a.at.Of(a.inner).Stride(l.axis) == 0 {
 		return 0

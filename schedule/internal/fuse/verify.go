@@ -7,7 +7,7 @@ import (
 )
 
 // verify checks what every pass must keep true: no access leaves its buffer, and scratch is written before it is read.
-func (p *plan) verify() error {
+func (p *scheduler) verify() error {
 	written := map[*buffer]bool{}
 	for n, in := range p.top.nests() {
 		if operands := len(n.writes) + len(n.reads); operands > kernel.MaxOperands {

@@ -38,8 +38,8 @@ var named = map[vector.Op]string{
 	vector.IntAdd: "VADD", vector.ShiftLeft: "VSHL", vector.ShiftRight: "VUSHR", vector.Even: "VUZP1", vector.Odd: "VUZP2",
 }
 
-// Form tells how op takes its operands.
-func (Target) Form(op vector.Op) (form vector.Form, exists bool) {
+// Constraints tells how op takes its operands.
+func (Target) Constraints(op vector.Op) (form vector.Constraints, exists bool) {
 	switch op {
 	case vector.MulAdd, vector.NegMulAdd, vector.MulAddFirst: // the addend is copied to the result first
 		form.Apart = vector.A | vector.B
@@ -114,7 +114,7 @@ func three(mnemonic string, laneBytes, result, a, b int) []string {
 	return one("%s V%d.%s, V%d.%[3]s, V%[5]d.%[3]s", mnemonic, b, arrangements[laneBytes], a, result)
 }
 
-// word encodes an instruction from its registers, the result first, and spells it in a comment.
+// word encodes an instruction from its registers, the result first, and names it in a comment.
 func (t Target) word(op vector.Op, registers ...int) []string {
 	const doublePrecision = 1 << 22
 	bits, text := encoded[op].bits, ""

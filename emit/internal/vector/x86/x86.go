@@ -54,8 +54,8 @@ var table = map[vector.Op]row{
 	vector.Scale:      {single: "VSCALEFPS", double: "VSCALEFPD", memory: vector.B, wideOnly: true},
 }
 
-// Form tells how op takes its operands.
-func (t Target) Form(op vector.Op) (form vector.Form, exists bool) {
+// Constraints tells how op takes its operands.
+func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool) {
 	form.Memory = table[op].memory
 	if (op == vector.IfLess || op == vector.IfEqual) && !t.Wide {
 		form.Apart = vector.C | vector.D // the comparison goes through the result's register

@@ -7,7 +7,7 @@ func Variables(v *Value) []*Value {
 	switch v.Op {
 	case IfLess, IfEqual:
 		return v.Args[2:]
-	case Sloped, Guarded:
+	case Custom, Guarded:
 		return v.Args[1:2]
 	case Gather, Scatter:
 		return v.Args[:1]
@@ -18,10 +18,10 @@ func Variables(v *Value) []*Value {
 	}
 }
 
-// Slope is the one derivative rule of each primitive: the derivative of v by its i-th variable,
+// Partial is the one derivative rule of each primitive: the derivative of v by its i-th variable,
 // element by element. Both modes multiply by it. Primitives that only move or add elements have
-// slope 1; the sweeps follow the movement.
-func (g *Graph) Slope(v *Value, i int) *Value {
+// derivative 1; the sweeps follow the movement.
+func (g *Graph) Partial(v *Value, i int) *Value {
 	zero, half, one := g.Const(0), g.Const(0.5), g.Const(1)
 	a, b := v.Args[0], v.Args[len(v.Args)-1]
 	if i == 1 && (v.Op == Mul || v.Op == Min || v.Op == Max) {
@@ -69,15 +69,15 @@ func (g *Graph) Slope(v *Value, i int) *Value {
 		if i == 0 {
 			return g.Guarded(b, g.Mul(b, g.Apply(Pow, a, g.Sub(b, one))))
 		}
-		slope := g.Mul(v, g.Apply(Log, a))
-		return g.IfEqual(a, zero, g.IfLess(b, zero, slope, zero), slope)
+		derivative := g.Mul(v, g.Apply(Log, a))
+		return g.IfEqual(a, zero, g.IfLess(b, zero, derivative, zero), derivative)
 	case Mod:
 		return []*Value{one, g.Apply(Round, g.Div(g.Sub(v, a), b))}[i]
 	case Product:
 		return g.productOfOthers(a, v.Over)
-	case Maximum: // a tie splits the slope evenly
+	case Maximum: // a tie splits the derivative evenly
 		return g.IfEqual(a, v, g.Div(one, g.Sum(v.Over, g.IfEqual(a, v, one, zero))), zero)
-	case Sloped:
+	case Custom:
 		return b
 	default:
 		return one

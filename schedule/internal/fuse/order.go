@@ -9,8 +9,8 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// orientation is how a nest meets the lanes of a register.
-type orientation struct {
+// vectorization is how a nest meets the lanes of a register.
+type vectorization struct {
 	form  kernel.Form
 	lanes graph.Axis // of the results
 	// loaded is the axis along which the term of a Dot, or the source of a Transpose, is contiguous.
@@ -18,7 +18,7 @@ type orientation struct {
 }
 
 // axisOf is the axis along which an operand of n must be contiguous, or the same throughout.
-func (o orientation) axisOf(n *nest, operand int) graph.Axis {
+func (o vectorization) axisOf(n *nest, operand int) graph.Axis {
 	if o.form == kernel.Dot && n.effort().inTerm[operand] || o.form == kernel.Transpose && operand > 0 {
 		return o.loaded
 	}
@@ -26,7 +26,7 @@ func (o orientation) axisOf(n *nest, operand int) graph.Axis {
 }
 
 // fits reports whether an operand at that address is as o needs it.
-func (o orientation) fits(n *nest, operand int, address graph.Index) bool {
+func (o vectorization) fits(n *nest, operand int, address graph.Index) bool {
 	a := o.axisOf(n, operand)
 	stride := address.Stride(a)
 	return a == noAxis || stride == 1 || stride == 0 && operand >= len(n.writes) && o.form != kernel.Transpose
@@ -60,7 +60,7 @@ func (s span) continues(inner span) bool {
 }
 
 // spans merges the axes of a shape. Those that are given, or an empty span for noAxis, begin the first ones.
-func (p *plan) spans(shape graph.Shape, addresses []graph.Index, first ...graph.Axis) (merged []span) {
+func (p *scheduler) spans(shape graph.Shape, addresses []graph.Index, first ...graph.Axis) (merged []span) {
 	of := func(a graph.Axis) span {
 		s := span{graph.NewShape(graph.Dim{Axis: a, Size: shape.Size(a)}), make([]int, len(addresses)), shape.Size(a).Varies()}
 		for i, x := range addresses {
@@ -89,19 +89,21 @@ func (p *plan) spans(shape graph.Shape, addresses []graph.Index, first ...graph.
 }
 
 // staysOffLanes holds for the samples of a tile that may be short. Whole tiles have a program of their own for that.
-func (p *plan) staysOffLanes(a graph.Axis) bool { return a == graph.Batch && p.Batch.Tile.Varies() }
+func (p *scheduler) staysOffLanes(a graph.Axis) bool {
+	return a == graph.Batch && p.Batch.Tile.Varies()
+}
 
-// outline is the loops of a kernel.
-type outline struct {
+// loopOrder is the loops of a kernel.
+type loopOrder struct {
 	form          kernel.Form
 	lanes, rows   span
 	terms, planes []span // from the innermost
 }
 
-// outline gives each axis of n its part, for operands at the given addresses. It returns the cost too.
-func (p *plan) outline(n *nest, o orientation, addresses []graph.Index) (outline, float64) {
+// loopOrder gives each axis of n its part, for operands at the given addresses. It returns the cost too.
+func (p *scheduler) loopOrder(n *nest, o vectorization, addresses []graph.Index) (loopOrder, float64) {
 	none := span{strides: make([]int, len(addresses))}
-	best := outline{form: o.form, rows: none, terms: []span{none}}
+	best := loopOrder{form: o.form, rows: none, terms: []span{none}}
 	if o.form == kernel.Dot {
 		best.terms = p.spans(n.terms, addresses, o.loaded)
 	} else if len(n.terms) > 0 {

@@ -6,24 +6,24 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// twin is a buffer that holds what an operand of n reaches, laid out as o needs it, and the nest
+// repack is a buffer that holds what an operand of n reaches, laid out as o needs it, and the nest
 // that copies between them.
-func (p *plan) twin(n *nest, operand int, o orientation) (access, *nest) {
+func (p *scheduler) repack(n *nest, operand int, o vectorization) (access, *nest) {
 	a, shape := n.operands()[operand], n.over
 	if operand >= len(n.writes) {
 		shape = n.reached(a)
 	}
 	b := newBuffer(shape, n.label)
 	b.inner, b.state = o.axisOf(n, operand), chosen
-	twin := b.whole(shape)
+	repack := b.whole(shape)
 	if operand < len(n.writes) {
-		return twin, copying(n.label, shape, n.writes[operand], twin)
+		return repack, copying(n.label, shape, n.writes[operand], repack)
 	}
-	return twin, copying(n.label, shape, write{access: twin}, a)
+	return repack, copying(n.label, shape, write{access: repack}, a)
 }
 
 // hoisted is the outermost block in which what a reads is already as it will be in the given one.
-func (p *plan) hoisted(a access, in *block) *block {
+func (p *scheduler) hoisted(a access, in *block) *block {
 	for in.parent != nil && !p.writtenIn(in)[a.buffer] {
 		if in.isBatch && a.region.PerSample != 0 || !in.isBatch && a.at.Uses(in.time.Axis) > 0 {
 			break
@@ -33,7 +33,7 @@ func (p *plan) hoisted(a access, in *block) *block {
 	return in
 }
 
-func (p *plan) writtenIn(b *block) map[*buffer]bool {
+func (p *scheduler) writtenIn(b *block) map[*buffer]bool {
 	if b.written == nil {
 		b.written = map[*buffer]bool{}
 		for n := range b.nests() {
@@ -45,24 +45,24 @@ func (p *plan) writtenIn(b *block) map[*buffer]bool {
 	return b.written
 }
 
-// orient decides how each nest runs, and adds the copies that it needs.
-func (p *plan) orient() {
-	(&orienter{plan: p, steps: map[*block][]step{}, twins: map[twinKey]access{}}).block(&p.top)
+// vectorize decides how each nest runs, and adds the copies that it needs.
+func (p *scheduler) vectorize() {
+	(&vectorizer{scheduler: p, steps: map[*block][]step{}, repacks: map[repackKey]access{}}).block(&p.top)
 }
 
-type orienter struct {
-	*plan
-	steps map[*block][]step // so far
-	twins map[twinKey]access
+type vectorizer struct {
+	*scheduler
+	steps   map[*block][]step // so far
+	repacks map[repackKey]access
 }
 
-type twinKey struct {
+type repackKey struct {
 	of    *buffer
 	where *block
 	how   string
 }
 
-func (o *orienter) block(b *block) {
+func (o *vectorizer) block(b *block) {
 	o.writtenIn(b)
 	for _, s := range b.steps {
 		if s.loop == nil {
@@ -75,24 +75,24 @@ func (o *orienter) block(b *block) {
 	b.steps = o.steps[b]
 }
 
-func (o *orienter) add(n *nest, in *block) {
-	n.orientation = o.pricer(n, in).cheapest().orientation
+func (o *vectorizer) add(n *nest, in *block) {
+	n.vectorization = o.pricer(n, in).cheapest().vectorization
 	var after []*nest
 	for i, a := range n.operands() {
 		if n.fits(n, i, o.address(a)) {
 			continue
 		}
-		twin, copier := o.twin(n, i, n.orientation)
+		repack, copier := o.repack(n, i, n.vectorization)
 		if i < len(n.writes) {
-			n.writes[i], after = write{access: twin, expr: n.writes[i].expr}, append(after, copier)
+			n.writes[i], after = write{access: repack, expr: n.writes[i].expr}, append(after, copier)
 			continue
 		}
-		key := twinKey{a.buffer, o.hoisted(a, in), fmt.Sprint(a.at, twin.shape, twin.inner)}
-		if _, made := o.twins[key]; !made {
-			o.twins[key] = twin
+		key := repackKey{a.buffer, o.hoisted(a, in), fmt.Sprint(a.at, repack.shape, repack.inner)}
+		if _, made := o.repacks[key]; !made {
+			o.repacks[key] = repack
 			o.add(copier, key.where)
 		}
-		n.reads[i-len(n.writes)] = o.twins[key]
+		n.reads[i-len(n.writes)] = o.repacks[key]
 	}
 	for i, w := range n.writes {
 		if w.padding > 0 && !w.at.Of(w.inner).Equal(graph.Along(n.lanes)) {

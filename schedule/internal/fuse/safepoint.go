@@ -7,46 +7,46 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// maxUnpaused is the most cost between pauses: a quarter of a millisecond of arithmetic.
-const maxUnpaused = 1_500_000
+// maxUninterrupted is the most cost between safepoints: a quarter of a millisecond of arithmetic.
+const maxUninterrupted = 1_500_000
 
-// withPauses cuts up long kernels, and lets Go's scheduler in often enough that a garbage
+// withSafepoints cuts up long kernels, and lets Go's scheduler in often enough that a garbage
 // collection does not wait. The steps lie within so many loops.
-func (m Machine) withPauses(steps []kernel.Step, depth int) []kernel.Step {
-	paused, _ := m.pausing(steps, depth)
-	return paused
+func (m Machine) withSafepoints(steps []kernel.Step, depth int) []kernel.Step {
+	placed, _ := m.interrupted(steps, depth)
+	return placed
 }
 
-// pausing also returns the work that follows the last pause.
-func (m Machine) pausing(steps []kernel.Step, depth int) (paused []kernel.Step, work float64) {
+// interrupted also returns the work that follows the last safepoint.
+func (m Machine) interrupted(steps []kernel.Step, depth int) (placed []kernel.Step, work float64) {
 	for _, step := range steps {
 		pieces := []kernel.Step{step}
 		if step.Kernel != nil {
 			pieces = m.chunked(step, depth)
 		}
 		for _, piece := range pieces {
-			cost := m.pauseWithin(piece, depth)
-			if work > 0 && work+cost > maxUnpaused {
-				paused, work = append(paused, kernel.Step{Pause: true}), 0
+			cost := m.safepointsWithin(piece, depth)
+			if work > 0 && work+cost > maxUninterrupted {
+				placed, work = append(placed, kernel.Step{Safepoint: true}), 0
 			}
-			paused, work = append(paused, piece), work+cost
+			placed, work = append(placed, piece), work+cost
 		}
 	}
-	return paused, work
+	return placed, work
 }
 
-// pauseWithin adds pauses to a long loop, and returns the work that a step may do without one.
-func (m Machine) pauseWithin(step kernel.Step, depth int) float64 {
+// safepointsWithin adds safepoints to a long loop, and returns the work that a step may do without one.
+func (m Machine) safepointsWithin(step kernel.Step, depth int) float64 {
 	loop := step.Loop
 	if loop == nil {
 		return m.kernelCost(step.Kernel)
 	}
 	var work float64
-	loop.Body, work = m.pausing(loop.Body, depth+1)
-	if all := work * float64(loop.Rounds()); !loop.IsBatch() && all <= maxUnpaused {
+	loop.Body, work = m.interrupted(loop.Body, depth+1)
+	if all := work * float64(loop.Rounds()); !loop.IsBatch() && all <= maxUninterrupted {
 		return all
 	}
-	loop.Body = append(loop.Body, kernel.Step{Pause: true})
+	loop.Body = append(loop.Body, kernel.Step{Safepoint: true})
 	return 0
 }
 
@@ -55,7 +55,7 @@ func (m Machine) pauseWithin(step kernel.Step, depth int) float64 {
 func (m Machine) chunked(step kernel.Step, depth int) []kernel.Step {
 	const rowQuantum = 24 // the usual register tiles divide it
 	k := step.Kernel
-	chunks := int(m.kernelCost(k)/maxUnpaused) + 1
+	chunks := int(m.kernelCost(k)/maxUninterrupted) + 1
 	axis, quantum := kernel.NoAxis, 0
 	for _, a := range k.Sweep() {
 		if q := max(1, map[kernel.Axis]int{kernel.Lanes: 4 * m.Lanes, kernel.Rows: rowQuantum}[a]); k.Extent[a] > q && step.Length(a) != kernel.NewTile(0, k.Extent[a]) {
