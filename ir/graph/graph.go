@@ -92,7 +92,7 @@ func (g *Graph) intern(op Op, shape Shape, attr Attr, args ...*Value) *Value {
 	v, ok := g.values[string(k)]
 	if !ok {
 		v = &Value{ID: len(g.values), Op: op, Args: slices.Clone(args), Shape: shape, Label: g.Label, Attr: attr}
-		v.sign, v.Singular = signOf(v), isSingular(v)
+		v.sign, v.Singular = ops[op].sign(v), isSingular(v)
 		g.values[string(k)] = v
 	}
 	return v

@@ -52,100 +52,150 @@ const (
 	// Guarded is its second argument, a product, but 0 where the first, which is one of its factors, is 0.
 	// It differentiates as the product does.
 	Guarded
+
+	numOps
 )
 
-// Class groups the primitives that passes treat alike.
-type Class uint8
+// ops is all that the compiler knows of each primitive, but for its vector instructions.
+var ops [numOps]primitive
 
-// The classes.
-const (
-	Leaf Class = iota
-	Elementwise
-	Reduction
-	Movement
-	Annotation // of use only to differentiation
-)
+// The derivative rules make values, which reads the table, so Go cannot fill it where it is declared.
+func init() {
+	ops = [numOps]primitive{
+		Const: {name: "const", class: Leaf, sign: signOfNumber, singular: never},
+		Read:  {name: "read", class: Leaf, sign: signOfRead, singular: never},
+		Table: {name: "table", class: Leaf, sign: always(anySign), singular: never},
 
-type opInfo struct {
-	name  string
-	class Class
-	arity int // 0 if it varies
-	// exact marks results that IEEE 754 fixes. Only those are folded, so that every machine
-	// generates the same source.
-	exact bool
-	eval  func(x []float64) float64
-}
+		Add: {
+			name: "add", class: Elementwise, arity: 2, effort: 1, exact: true, sign: signOfSum, singular: never,
+			eval: func(x []float64) float64 { return x[0] + x[1] }, partial: linear,
+		},
+		Sub: {
+			name: "sub", class: Elementwise, arity: 2, effort: 1, exact: true, sign: always(anySign), singular: never,
+			eval:    func(x []float64) float64 { return x[0] - x[1] },
+			partial: func(r rule) *Value { return r.Const([]float64{1, -1}[r.i]) },
+		},
+		Mul: {
+			name: "mul", class: Elementwise, arity: 2, effort: 1, exact: true, sign: signOfProduct, singular: never,
+			eval:    func(x []float64) float64 { return x[0] * x[1] },
+			partial: symmetric(func(r rule) *Value { return r.b }),
+		},
+		Div: {
+			name: "div", class: Elementwise, arity: 2, effort: 15, exact: true, sign: weakerSign, singular: mayDivideByZero,
+			eval: func(x []float64) float64 { return x[0] / x[1] }, partial: rule.quotient,
+		},
+		Neg: {
+			name: "neg", class: Elementwise, arity: 1, effort: 1, exact: true, sign: always(anySign), singular: never,
+			eval:    func(x []float64) float64 { return -x[0] },
+			partial: func(r rule) *Value { return r.Const(-1) },
+		},
+		Abs: {
+			name: "abs", class: Elementwise, arity: 1, effort: 1, exact: true, sign: always(notNegative), singular: never,
+			eval: unary(math.Abs), inMath: "Abs",
+			partial: func(r rule) *Value { return r.IfLess(r.zero, r.a, r.one, r.IfLess(r.a, r.zero, r.Const(-1), r.zero)) },
+		},
+		Min: {
+			name: "min", class: Elementwise, arity: 2, effort: 1, exact: true, sign: weakerSign, singular: never,
+			eval:    func(x []float64) float64 { return min(x[0], x[1]) },
+			partial: symmetric(func(r rule) *Value { return r.IfLess(r.b, r.a, r.zero, r.IfEqual(r.a, r.b, r.half, r.one)) }),
+		},
+		Max: {
+			name: "max", class: Elementwise, arity: 2, effort: 1, exact: true, sign: strongerSign, singular: never,
+			eval:    func(x []float64) float64 { return max(x[0], x[1]) },
+			partial: symmetric(func(r rule) *Value { return r.IfLess(r.a, r.b, r.zero, r.IfEqual(r.a, r.b, r.half, r.one)) }),
+		},
+		IfLess: {
+			name: "ifless", class: Elementwise, arity: 4, effort: 2, exact: true, sign: always(anySign), singular: never,
+			eval: func(x []float64) float64 { return pick(x[0] < x[1], x) }, variables: only(2, 4), partial: rule.choice,
+		},
+		IfEqual: {
+			name: "ifequal", class: Elementwise, arity: 4, effort: 2, exact: true, sign: always(anySign), singular: never,
+			eval: func(x []float64) float64 { return pick(x[0] == x[1], x) }, variables: only(2, 4), partial: rule.choice,
+		},
+		Round: {
+			name: "round", class: Elementwise, arity: 1, effort: 6, exact: true, sign: always(anySign), singular: never,
+			eval: unary(math.RoundToEven), inMath: "RoundToEven", variables: only(0, 0),
+			partial: func(r rule) *Value { return r.zero },
+		},
+		Sqrt: {
+			name: "sqrt", class: Elementwise, arity: 1, effort: 15, exact: true, sign: signOfFirst, singular: unless(notNegative),
+			eval: unary(math.Sqrt), inMath: "Sqrt",
+			partial: func(r rule) *Value { return r.Div(r.half, r.y) },
+		},
+		Exp: {
+			name: "exp", class: Elementwise, arity: 1, effort: 15, sign: always(notNegative), singular: mayOverflow,
+			eval: unary(math.Exp), inMath: "Exp",
+			partial: func(r rule) *Value { return r.y },
+		},
+		Log: {
+			name: "log", class: Elementwise, arity: 1, effort: 25, sign: always(anySign), singular: unless(positive),
+			eval: unary(math.Log), inMath: "Log",
+			partial: func(r rule) *Value { return r.Div(r.one, r.a) },
+		},
+		Tanh: {
+			name: "tanh", class: Elementwise, arity: 1, effort: 15, sign: always(anySign), singular: never,
+			eval: unary(math.Tanh), inMath: "Tanh",
+			partial: func(r rule) *Value { return r.Sub(r.one, r.Square(r.y)) },
+		},
+		Sigmoid: {
+			name: "sigmoid", class: Elementwise, arity: 1, effort: 25, sign: always(notNegative), singular: never,
+			eval:    func(x []float64) float64 { return 1 / (1 + math.Exp(-x[0])) },
+			partial: func(r rule) *Value { return r.Mul(r.y, r.Sub(r.one, r.y)) },
+		},
+		Sin: {
+			name: "sin", class: Elementwise, arity: 1, effort: 25, sign: always(anySign), singular: never,
+			eval: unary(math.Sin), inMath: "Sin",
+			partial: func(r rule) *Value { return r.Apply(Cos, r.a) },
+		},
+		Cos: {
+			name: "cos", class: Elementwise, arity: 1, effort: 25, sign: always(anySign), singular: never,
+			eval: unary(math.Cos), inMath: "Cos",
+			partial: func(r rule) *Value { return r.Neg(r.Apply(Sin, r.a)) },
+		},
+		Atan: {
+			name: "atan", class: Elementwise, arity: 1, effort: 50, sign: always(anySign), singular: never,
+			eval: unary(math.Atan), inMath: "Atan",
+			partial: func(r rule) *Value { return r.Div(r.one, r.Add(r.one, r.Square(r.a))) },
+		},
+		Erf: {
+			name: "erf", class: Elementwise, arity: 1, effort: 50, sign: always(anySign), singular: never,
+			eval: unary(math.Erf), inMath: "Erf",
+			partial: func(r rule) *Value { return r.Scale(2/math.SqrtPi, r.Apply(Exp, r.Neg(r.Square(r.a)))) },
+		},
+		Pow: {
+			name: "pow", class: Elementwise, arity: 2, effort: 80, sign: always(anySign), singular: mayOverflow,
+			eval: func(x []float64) float64 { return math.Pow(x[0], x[1]) }, inMath: "Pow", partial: rule.power,
+		},
+		Mod: {
+			name: "mod", class: Elementwise, arity: 2, effort: 25, exact: true, sign: always(anySign), singular: mayDivideByZero,
+			eval: func(x []float64) float64 { return math.Mod(x[0], x[1]) }, inMath: "Mod",
+			partial: func(r rule) *Value { return []*Value{r.one, r.Apply(Round, r.Div(r.Sub(r.y, r.a), r.b))}[r.i] },
+		},
 
-var ops = [...]opInfo{
-	Const: {name: "const", class: Leaf},
-	Read:  {name: "read", class: Leaf},
-	Table: {name: "table", class: Leaf},
+		Sum: {
+			name: "sum", class: Reduction, arity: 1, sign: signOfFirst, singular: never,
+			step: Add, start: 0, partial: linear,
+		},
+		Product: {
+			name: "product", class: Reduction, arity: 1, sign: always(anySign), singular: never,
+			step: Mul, start: 1, partial: rule.productOfOthers,
+		},
+		Maximum: {
+			name: "maximum", class: Reduction, arity: 1, effort: 2, sign: signOfFirst, singular: never,
+			step: Max, start: math.Inf(-1), partial: rule.shareOfLargest,
+		},
 
-	Add:     {"add", Elementwise, 2, true, func(x []float64) float64 { return x[0] + x[1] }},
-	Sub:     {"sub", Elementwise, 2, true, func(x []float64) float64 { return x[0] - x[1] }},
-	Mul:     {"mul", Elementwise, 2, true, func(x []float64) float64 { return x[0] * x[1] }},
-	Div:     {"div", Elementwise, 2, true, func(x []float64) float64 { return x[0] / x[1] }},
-	Neg:     {"neg", Elementwise, 1, true, func(x []float64) float64 { return -x[0] }},
-	Abs:     {"abs", Elementwise, 1, true, unary(math.Abs)},
-	Min:     {"min", Elementwise, 2, true, func(x []float64) float64 { return min(x[0], x[1]) }},
-	Max:     {"max", Elementwise, 2, true, func(x []float64) float64 { return max(x[0], x[1]) }},
-	IfLess:  {"ifless", Elementwise, 4, true, func(x []float64) float64 { return pick(x[0] < x[1], x) }},
-	IfEqual: {"ifequal", Elementwise, 4, true, func(x []float64) float64 { return pick(x[0] == x[1], x) }},
-	Round:   {"round", Elementwise, 1, true, unary(math.RoundToEven)},
-	Sqrt:    {"sqrt", Elementwise, 1, true, unary(math.Sqrt)},
-	Exp:     {"exp", Elementwise, 1, false, unary(math.Exp)},
-	Log:     {"log", Elementwise, 1, false, unary(math.Log)},
-	Tanh:    {"tanh", Elementwise, 1, false, unary(math.Tanh)},
-	Sigmoid: {"sigmoid", Elementwise, 1, false, func(x []float64) float64 { return 1 / (1 + math.Exp(-x[0])) }},
-	Sin:     {"sin", Elementwise, 1, false, unary(math.Sin)},
-	Cos:     {"cos", Elementwise, 1, false, unary(math.Cos)},
-	Atan:    {"atan", Elementwise, 1, false, unary(math.Atan)},
-	Erf:     {"erf", Elementwise, 1, false, unary(math.Erf)},
-	Pow:     {"pow", Elementwise, 2, false, func(x []float64) float64 { return math.Pow(x[0], x[1]) }},
-	Mod:     {"mod", Elementwise, 2, true, func(x []float64) float64 { return math.Mod(x[0], x[1]) }},
+		View:    {name: "view", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
+		Place:   {name: "place", class: Movement, arity: variadic, sign: always(anySign), singular: never, partial: linear},
+		Gather:  {name: "gather", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
+		Scatter: {name: "scatter", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
+		Carry:   {name: "carry", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
 
-	Sum:     {name: "sum", class: Reduction, arity: 1},
-	Product: {name: "product", class: Reduction, arity: 1},
-	Maximum: {name: "maximum", class: Reduction, arity: 1},
-
-	View:    {name: "view", class: Movement, arity: 1},
-	Place:   {name: "place", class: Movement},
-	Gather:  {name: "gather", class: Movement, arity: 2},
-	Scatter: {name: "scatter", class: Movement, arity: 2},
-	Carry:   {name: "carry", class: Movement, arity: 1},
-
-	Custom:   {name: "custom", class: Annotation, arity: 3},
-	Variable: {name: "variable", class: Annotation, arity: 1},
-	Guarded:  {name: "guarded", class: Annotation, arity: 2},
-}
-
-func unary(f func(float64) float64) func([]float64) float64 {
-	return func(x []float64) float64 { return f(x[0]) }
-}
-
-func pick(holds bool, x []float64) float64 {
-	if holds {
-		return x[2]
-	}
-	return x[3]
-}
-
-func (op Op) String() string { return ops[op].name }
-
-// Class is the group that op belongs to.
-func (op Op) Class() Class { return ops[op].class }
-
-// Eval applies an elementwise primitive to numbers.
-func (op Op) Eval(x ...float64) float64 { return ops[op].eval(x) }
-
-// Fold gives the elementwise primitive that a reduction repeats, and the value that it starts from.
-func (op Op) Fold() (step Op, start float64) {
-	switch op {
-	case Product:
-		return Mul, 1
-	case Maximum:
-		return Max, math.Inf(-1)
-	default:
-		return Add, 0
+		Custom: {
+			name: "custom", class: Annotation, arity: 3, sign: signOfFirst, singular: never,
+			variables: only(1, 2), partial: func(r rule) *Value { return r.b },
+		},
+		Variable: {name: "variable", class: Annotation, arity: 1, sign: signOfFirst, singular: never, partial: linear},
+		Guarded:  {name: "guarded", class: Annotation, arity: 2, sign: always(anySign), singular: never, variables: only(1, 2), partial: linear},
 	}
 }

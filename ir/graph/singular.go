@@ -14,35 +14,52 @@ const (
 	positive
 )
 
-func signOf(v *Value) sign {
-	switch v.Op {
-	case Const:
-		if v.Number == 0 {
-			return notNegative
-		} else if v.Number > 0 {
-			return positive
-		}
-	case Read:
-		if v.Extent.Min() > 0 {
-			return positive
-		}
-	case Abs, Exp, Sigmoid:
+func always(s sign) func(*Value) sign { return func(*Value) sign { return s } }
+
+func signOfFirst(v *Value) sign  { return v.Args[0].sign }
+func weakerSign(v *Value) sign   { return min(v.Args[0].sign, v.Args[1].sign) }
+func strongerSign(v *Value) sign { return max(v.Args[0].sign, v.Args[1].sign) }
+
+func signOfNumber(v *Value) sign {
+	switch {
+	case v.Number > 0:
+		return positive
+	case v.Number == 0:
 		return notNegative
-	case Max:
-		return max(v.Args[0].sign, v.Args[1].sign)
-	case Add:
-		if a, b := v.Args[0].sign, v.Args[1].sign; min(a, b) > anySign {
-			return max(a, b)
-		}
-	case Mul, Div, Min:
-		if a, b := v.Args[0], v.Args[1]; a == b && v.Op == Mul {
-			return max(a.sign, notNegative)
-		}
-		return min(v.Args[0].sign, v.Args[1].sign)
-	case Sqrt, Sum, Maximum, View, Custom, Variable:
-		return v.Args[0].sign
+	default:
+		return anySign
+	}
+}
+
+func signOfRead(v *Value) sign {
+	if v.Extent.Min() > 0 {
+		return positive
 	}
 	return anySign
+}
+
+func signOfSum(v *Value) sign {
+	if weakerSign(v) == anySign {
+		return anySign
+	}
+	return strongerSign(v)
+}
+
+func signOfProduct(v *Value) sign {
+	if v.Args[0] == v.Args[1] {
+		return max(signOfFirst(v), notNegative)
+	}
+	return weakerSign(v)
+}
+
+func never(*Value) bool       { return false }
+func mayOverflow(*Value) bool { return true }
+
+func mayDivideByZero(v *Value) bool { return v.Args[1].MayBeZero() }
+
+// unless is for a function that is finite where its argument has some sign.
+func unless(least sign) func(*Value) bool {
+	return func(v *Value) bool { return signOfFirst(v) < least }
 }
 
 func isSingular(v *Value) bool {
@@ -58,16 +75,8 @@ func isSingular(v *Value) bool {
 		return true
 	case slices.ContainsFunc(v.Args, func(arg *Value) bool { return isNonFinite(arg.Number) }):
 		return true
-	}
-	switch v.Op {
-	case Div, Mod:
-		return v.Args[1].sign != positive && (v.Args[1].Op != Const || v.Args[1].Is(0))
-	case Sqrt:
-		return v.Args[0].sign == anySign
-	case Log:
-		return v.Args[0].sign != positive
 	default:
-		return v.Op == Exp || v.Op == Pow
+		return ops[v.Op].singular(v)
 	}
 }
 

@@ -17,7 +17,7 @@ func Verify(roots ...*Value) error {
 }
 
 func verify(v *Value) error {
-	if arity := ops[v.Op].arity; arity > 0 && len(v.Args) != arity {
+	if arity := v.Op.Arity(); arity != variadic && len(v.Args) != arity {
 		return fmt.Errorf("it has %d arguments", len(v.Args))
 	}
 	switch v.Op {

@@ -219,38 +219,19 @@ func (k *Kernel) Effort() (term, result int) {
 	inTerm := k.InTerm()
 	for i, e := range k.Exprs {
 		if inTerm[i] || e.Op.Class() == graph.Reduction {
-			term += EffortOf(e.Op)
+			term += e.Op.Effort()
 		} else {
-			result += EffortOf(e.Op)
+			result += e.Op.Effort()
 		}
 	}
 	return max(term, 1), result + len(k.Stores)
 }
 
 // IsCostly reports whether a primitive takes much longer than storing and loading its result.
-func IsCostly(op graph.Op) bool { return EffortOf(op) >= EffortOf(graph.Div) }
+func IsCostly(op graph.Op) bool { return op.Effort() >= graph.Div.Effort() }
 
 // EffortOf estimates the vector instructions of a primitive.
-func EffortOf(op graph.Op) int {
-	switch op {
-	case graph.Const, graph.Read, graph.Sum, graph.Product:
-		return 0
-	case graph.IfLess, graph.IfEqual, graph.Maximum:
-		return 2
-	case graph.Round:
-		return 6
-	case graph.Div, graph.Sqrt, graph.Exp, graph.Tanh:
-		return 15
-	case graph.Log, graph.Sigmoid, graph.Sin, graph.Cos, graph.Mod:
-		return 25
-	case graph.Atan, graph.Erf:
-		return 50
-	case graph.Pow:
-		return 80
-	default:
-		return 1
-	}
-}
+func EffortOf(op graph.Op) int { return op.Effort() }
 
 // Footprint is about how many elements of an operand k touches along some axes.
 func (k *Kernel) Footprint(operand int, axes ...Axis) int {

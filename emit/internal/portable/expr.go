@@ -46,14 +46,10 @@ var builtins = map[graph.Op]string{
 	graph.Min: "min", graph.Max: "max", graph.IfLess: "nnIfLess", graph.IfEqual: "nnIfEqual",
 }
 
-// tuned functions have a version for each precision in the generated package.
+// tuned functions have a version for each precision in the generated package. All other primitives
+// come from package math.
 var tuned = map[graph.Op]string{
 	graph.Exp: "nnExp", graph.Log: "nnLog", graph.Pow: "nnPow", graph.Tanh: "nnTanh", graph.Sigmoid: "nnSigmoid",
-}
-
-var fromMath = map[graph.Op]string{
-	graph.Abs: "Abs", graph.Round: "RoundToEven", graph.Sqrt: "Sqrt", graph.Sin: "Sin", graph.Cos: "Cos",
-	graph.Atan: "Atan", graph.Erf: "Erf", graph.Mod: "Mod",
 }
 
 // exprPrinter prints a kernel's expressions at one point of its loops. Those with several uses become variables.
@@ -101,18 +97,20 @@ func (p *Printer) apply(op graph.Op, args []expr) expr {
 	}
 	codes := make([]jen.Code, len(args))
 	for i, arg := range args {
-		if codes[i] = arg.Code; fromMath[op] != "" && p.Precision != desc.Float64 {
-			codes[i] = jen.Float64().Call(arg.Code)
-		}
+		codes[i] = arg.Code
 	}
 	switch {
 	case builtins[op] != "":
 		return expr{jen.Id(builtins[op]).Call(codes...), atom}
 	case tuned[op] != "":
 		return expr{jen.Id(fmt.Sprint(tuned[op], "F", 8*p.Precision.Bytes())).Call(codes...), atom}
-	default:
-		return p.math(fromMath[op], codes...)
 	}
+	if p.Precision != desc.Float64 {
+		for i, code := range codes {
+			codes[i] = jen.Float64().Call(code)
+		}
+	}
+	return p.math(op.InMath(), codes...)
 }
 
 func (p *Printer) math(function string, args ...jen.Code) expr {

@@ -198,12 +198,6 @@ func (e *evaluator) read(operand int) (values bundle) {
 	return values
 }
 
-// plain are the primitives that are one operation.
-var plain = map[graph.Op]Op{
-	graph.Add: Add, graph.Sub: Sub, graph.Mul: Mul, graph.Div: Div, graph.Sqrt: Sqrt,
-	graph.IfLess: IfLess, graph.IfEqual: IfEqual, graph.Min: Min, graph.Max: Max,
-}
-
 func (e *evaluator) lower(x kernel.Expr) bundle {
 	switch {
 	case x.Op == graph.Const:

@@ -6,8 +6,14 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// recipes lower the primitives that are not one operation. Their constants come from exact
-// arithmetic only, so that every machine prints the same.
+// plain are the primitives that are one operation.
+var plain = map[graph.Op]Op{
+	graph.Add: Add, graph.Sub: Sub, graph.Mul: Mul, graph.Div: Div, graph.Sqrt: Sqrt,
+	graph.IfLess: IfLess, graph.IfEqual: IfEqual, graph.Min: Min, graph.Max: Max,
+}
+
+// recipes lower the others. Their constants come from exact arithmetic only,
+// so that every machine prints the same.
 var recipes = map[graph.Op]func(*coder, []bundle) bundle{
 	graph.Neg: unary((*coder).neg), graph.Abs: unary((*coder).abs), graph.Round: unary((*coder).round), graph.Mod: (*coder).mod,
 	graph.Exp: unary((*coder).exp), graph.Log: unary((*coder).log), graph.Pow: (*coder).pow,

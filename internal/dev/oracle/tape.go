@@ -15,13 +15,14 @@ type entry struct {
 	value float64
 	op    graph.Op
 	args  [2]scalar // those that it lacks are the tape's zero
+	ruled *partials // what the primitive's own rule gives here, once that is known
 }
 
 // tape records a computation number by number. Its first entry is a zero that nothing moves.
 type tape []entry
 
 func (t *tape) record(value float64, op graph.Op, a, b scalar) scalar {
-	*t = append(*t, entry{value, op, [2]scalar{a, b}})
+	*t = append(*t, entry{value: value, op: op, args: [2]scalar{a, b}})
 	return scalar(len(*t) - 1)
 }
 
@@ -40,7 +41,8 @@ func (t *tape) apply(op graph.Op, a, b scalar) scalar {
 }
 
 // derivatives gives the derivative of e by each argument, and that of each of those by each argument.
-func (t tape) derivatives(e entry) (first [2]float64, second [2][2]float64) {
+// Those with kinks and poles are stated here anew, since differences cannot check a rule at such a point.
+func (t tape) derivatives(e *entry) (first [2]float64, second [2][2]float64) {
 	a, b, y := t[e.args[0]].value, t[e.args[1]].value, e.value
 	unary := func(derivative, curvature float64) ([2]float64, [2][2]float64) {
 		return [2]float64{derivative}, [2][2]float64{{curvature}}
@@ -70,23 +72,13 @@ func (t tape) derivatives(e entry) (first [2]float64, second [2][2]float64) {
 		return unary(times(a, 1/y), 0)
 	case graph.Sqrt:
 		return unary(0.5/y, -0.25/(a*y))
-	case graph.Exp:
-		return unary(y, y)
 	case graph.Log:
 		return unary(1/a, -1/(a*a))
-	case graph.Tanh:
-		return unary(1-y*y, -2*y*(1-y*y))
-	case graph.Sigmoid:
-		return unary(y*(1-y), y*(1-y)*(1-2*y))
-	case graph.Sin:
-		return unary(math.Cos(a), -y)
-	case graph.Cos:
-		return unary(-math.Sin(a), -y)
-	case graph.Atan:
-		return unary(1/(1+a*a), -2*a/((1+a*a)*(1+a*a)))
-	case graph.Erf:
-		derivative := 2 / math.SqrtPi * math.Exp(-a*a)
-		return unary(derivative, -2*a*derivative)
+	default:
+		if e.ruled == nil {
+			e.ruled = rules[e.op].at(a, b)
+		}
+		return e.ruled.first, e.ruled.second
 	}
 	return first, second
 }
@@ -103,7 +95,7 @@ func times(a, b float64) float64 {
 func (t tape) forward(changes []float64) {
 	for i, e := range t {
 		if da, db := changes[e.args[0]], changes[e.args[1]]; da != 0 || db != 0 {
-			first, _ := t.derivatives(e)
+			first, _ := t.derivatives(&t[i])
 			changes[i] = times(first[0], da) + times(first[1], db)
 		}
 	}
@@ -117,7 +109,7 @@ func (t tape) reverse(derivatives, changes []float64) (curvatures []float64) {
 		if e.op == graph.Const || derivatives[i] == 0 && curvatures[i] == 0 {
 			continue
 		}
-		first, second := t.derivatives(e)
+		first, second := t.derivatives(&t[i])
 		for k, arg := range e.args {
 			derivatives[arg] += times(derivatives[i], first[k])
 			if changes != nil {
