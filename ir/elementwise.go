@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
@@ -15,65 +14,6 @@ const (
 	expReach      = 800
 )
 
-// primitives are the functions and operators that are one primitive each.
-var primitives = map[string]graph.Op{
-	"+": graph.Add, "-": graph.Sub, "/": graph.Div, "neg": graph.Neg,
-	"fmod": graph.Mod, "min": graph.Min, "max": graph.Max, "abs": graph.Abs, "sqrt": graph.Sqrt,
-	"exp": graph.Exp, "tanh": graph.Tanh, "erf": graph.Erf,
-	"sin": graph.Sin, "cos": graph.Cos, "atan": graph.Atan, "round": graph.Round,
-}
-
-// compositions are the functions of one argument that need more care than a formula can take.
-var compositions = map[string]func(*lowering, *graph.Value) *graph.Value{
-	"floor":      (*lowering).floor,
-	"log":        (*lowering).log,
-	"sigmoid":    (*lowering).sigmoid,
-	"relu":       (*lowering).relu,
-	"leaky_relu": (*lowering).leakyRelu,
-	"elu":        (*lowering).elu,
-	"gelu":       (*lowering).gelu,
-	"silu":       (*lowering).silu,
-	"softplus":   (*lowering).softplus,
-}
-
-// elementwise applies an operator or a function that works element by element.
-func (l *lowering) elementwise(name string, args ...*graph.Value) *graph.Value {
-	if formula.IsActivation(name) {
-		defer l.assumeFinite(true)()
-	}
-	if op, ok := primitives[name]; ok {
-		return l.Apply(op, args...)
-	}
-	if compose, ok := compositions[name]; ok {
-		return compose(l, args[0])
-	}
-	if definition := formula.Defined(name); definition != nil {
-		return l.expand(definition, args)
-	}
-	switch name {
-	case "*":
-		return l.multiply(args[0], args[1])
-	case "pow":
-		return l.power(args[0], args[1])
-	case "where":
-		return l.where(args[0], args[1], args[2])
-	default:
-		return l.compare(name, args[0], args[1])
-	}
-}
-
-func (l *lowering) expand(d *formula.Definition, args []*graph.Value) *graph.Value {
-	params := map[string]*graph.Value{}
-	for i, name := range d.Params {
-		params[name] = args[i]
-	}
-	value := l.formula(d.Value, params).Value
-	if d.Derivative == nil {
-		return value
-	}
-	return l.Custom(value, args[0], l.formula(d.Derivative, params).Value)
-}
-
 // activate applies a layer's activation. A softmax goes over the given axis.
 func (l *lowering) activate(a desc.Activation, x *graph.Value, units graph.Dim) *graph.Value {
 	if e := a.Formula(); e != nil {
@@ -82,27 +22,31 @@ func (l *lowering) activate(a desc.Activation, x *graph.Value, units graph.Dim) 
 	if a == desc.Softmax {
 		return l.softmax(x, graph.NewShape(units))
 	}
-	return l.elementwise(string(a), x)
+	return l.call(string(a), call{args: []shaped{{Value: x}}})
 }
 
-// compare is false beside a NaN, but for "!=".
-func (l *lowering) compare(operator string, a, b *graph.Value) *graph.Value {
-	yes, no := l.Const(1), l.Const(0)
-	switch operator {
-	case "<":
-		return l.IfLess(a, b, yes, no)
-	case ">":
-		return l.IfLess(b, a, yes, no)
-	case "<=":
-		return l.IfLess(a, b, yes, l.IfEqual(a, b, yes, no))
-	case ">=":
-		return l.IfLess(b, a, yes, l.IfEqual(a, b, yes, no))
-	case "==":
-		return l.IfEqual(a, b, yes, no)
-	case "!=":
-		return l.IfEqual(a, b, no, yes)
-	}
-	panic("ir: no lowering for " + operator)
+// These comparisons are false beside a NaN, but for unequal.
+
+func (l *lowering) less(a, b *graph.Value) *graph.Value {
+	return l.IfLess(a, b, l.Const(1), l.Const(0))
+}
+
+func (l *lowering) greater(a, b *graph.Value) *graph.Value { return l.less(b, a) }
+
+func (l *lowering) equal(a, b *graph.Value) *graph.Value {
+	return l.IfEqual(a, b, l.Const(1), l.Const(0))
+}
+
+func (l *lowering) unequal(a, b *graph.Value) *graph.Value {
+	return l.IfEqual(a, b, l.Const(0), l.Const(1))
+}
+
+func (l *lowering) lessOrEqual(a, b *graph.Value) *graph.Value {
+	return l.IfLess(a, b, l.Const(1), l.equal(a, b))
+}
+
+func (l *lowering) greaterOrEqual(a, b *graph.Value) *graph.Value {
+	return l.IfLess(b, a, l.Const(1), l.equal(a, b))
 }
 
 // where chooses straight by a comparison, without making its 1 or 0.

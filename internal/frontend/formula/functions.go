@@ -38,6 +38,8 @@ var (
 	alongAxis = function{operands: 1, options: []string{"axis"}, shape: (*call).alongLastAxis}
 )
 
+// functions is the table of all functions and operators. One without a definition needs a lowering
+// in package ir, or a primitive of its name.
 var functions = withActivations(map[string]function{
 	"+": binary, "-": binary, "*": binary, "/": binary, negate: unary,
 	"<": binary, "<=": binary, ">": binary, ">=": binary, "==": binary, "!=": binary,
@@ -121,9 +123,10 @@ func builtIn(text string) *Expr {
 // Defined returns the definition of a function, or nil for one that is lowered by itself.
 func Defined(name string) *Definition { return functions[name].definition }
 
-// Functions lists the functions that a formula may call, in alphabetical order.
+// Calls lists every name that a Call may have, operators too, in alphabetical order.
+func Calls() []string { return slices.Sorted(maps.Keys(functions)) }
+
+// Functions lists those that a formula writes as a name.
 func Functions() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool {
-		return name == negate || !IsName(name)
-	})
+	return slices.DeleteFunc(Calls(), func(name string) bool { return name == negate || !IsName(name) })
 }
