@@ -46,7 +46,9 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.compute()
 	p.labels()
 	p.row()
-	p.trained()
+	if err := p.trained(); err != nil {
+		return nil, err
+	}
 	p.tensors()
 	p.bounds()
 	p.reach()

@@ -23,3 +23,10 @@ func LimitRegisters(t *testing.T, registers int) {
 	}
 	t.Cleanup(func() { newVectorFile = usual })
 }
+
+// LimitFiles has embedded data cut into files of so many bytes, and used in place however small, until the test ends.
+func LimitFiles(t *testing.T, bytes int) {
+	file, copied := maxFileBytes, maxCopiedBytes
+	maxFileBytes, maxCopiedBytes = bytes, 0
+	t.Cleanup(func() { maxFileBytes, maxCopiedBytes = file, copied })
+}

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
-	"github.com/nngen-go/nngen/internal/files/origin"
+	"github.com/nngen-go/nngen/internal/files/safetensors"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
@@ -97,9 +96,9 @@ func listMap(m map[string][]string) jen.Code {
 }
 
 // trained embeds the weights as data, so that the source does not grow with them.
-func (p *printer) trained() {
+func (p *printer) trained() error {
 	if p.plan.Trained == nil {
-		return
+		return nil
 	}
 	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package.",
 		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(
@@ -107,41 +106,28 @@ func (p *printer) trained() {
 			jen.Op("*").Id("w").Op("=").Op("*").Id("trained"),
 			jen.Return(jen.Id("w")),
 		))
-
-	size := p.desc.Precision.Bytes()
-	name := fmt.Sprint("nn_trained.f", 8*size)
-	p.files[name] = p.trainedData()
-
 	f := p.goFile("nn_trained.go", "")
-	f.Anon("embed")
-	declare(f, "trained is read and never written. It is on the heap, where it is aligned for vector loads.",
-		jen.Var().Id("trained").Op("=").Id("nnLoadTrained").Call())
-	declare(f, fmt.Sprintf("nnTrainedData is a mark of %d bytes, then the elements of a Weights in little-endian order.\n", len(origin.DataMagic)),
-		jen.Comment("//go:embed "+name).Line().Var().Id("nnTrainedData").Index().Byte())
-	bits := jen.Qual("encoding/binary", "LittleEndian").Dot(fmt.Sprint("Uint", 8*size)).
-		Call(jen.Id("data").Index(jen.Lit(size).Op("*").Id("i"), jen.Empty()))
-	f.Func().Id("nnLoadTrained").Params().Op("*").Id("Weights").Block(
-		jen.If(jen.Len(jen.Id("nnTrainedData")).Op("!=").Lit(len(p.files[name]))).Block(
-			jen.Panic(jen.Lit(p.pkg+": "+name+" is damaged; generate the package again")),
-		),
-		jen.List(jen.Id("w"), jen.Id("data")).Op(":=").List(
-			jen.New(jen.Id("Weights")), jen.Id("nnTrainedData").Index(jen.Lit(len(origin.DataMagic)), jen.Empty())),
-		jen.For(jen.Id("i").Op(":=").Range().Id("w")).Block(
-			jen.Id("w").Index(jen.Id("i")).Op("=").Qual("math", fmt.Sprintf("Float%dfrombits", 8*size)).Call(bits),
-		),
-		jen.Return(jen.Id("w")),
-	)
+	weights, err := p.embed(f, "Weights", p.plan.Layout.Length*p.desc.Precision.Bytes(), p.layOutTrained)
+	if err != nil {
+		return err
+	}
+	declare(f, "trained is read and never written.", jen.Var().Id("trained").Op("=").Add(weights))
+	return nil
 }
 
-func (p *printer) trainedData() []byte {
+// layOutTrained sets the bytes of a Weights.
+func (p *printer) layOutTrained(data []byte) {
 	size := p.desc.Precision.Bytes()
-	data := make([]byte, len(origin.DataMagic)+size*p.plan.Layout.Length)
-	array := data[copy(data, origin.DataMagic):]
 	for _, t := range p.plan.Layout.Tensors {
-		for i, v := range p.plan.Trained[t.Name()] {
-			at := size * t.Index(i)
-			weightfile.AppendValue(array[at:at], p.desc.Precision, v) // in place
+		values, run, stride := p.plan.Trained[t.Name()], 1, 0
+		if last := len(t.Shape) - 1; last >= 0 {
+			run, stride = t.Shape[last], t.Strides[last]
+		}
+		for first := 0; first < len(values); first += run {
+			at := t.Index(first)
+			for i, v := range values[first:][:run] {
+				safetensors.AppendFloat(data[size*(at+i*stride):][:0], size, v) // in place
+			}
 		}
 	}
-	return data
 }

@@ -19,6 +19,7 @@ const (
 	Start    Part = "start.go"
 	Codec    Part = "codec.go"
 	Columns  Part = "columns.go"
+	Embedded Part = "embedded.go"
 	Largest  Part = "largest.go"
 	Kernels  Part = "kernels.go"
 	Math32   Part = "math32.go"
@@ -31,7 +32,7 @@ const (
 	Sparse   Part = "sparse.go"
 )
 
-//go:embed start.go codec.go columns.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go slices.go sparse.go
+//go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go slices.go sparse.go
 var sources embed.FS
 
 var preamble = regexp.MustCompile(`^package \w+\n(?:\nimport \(\n([^)]*)\)\n)?`)

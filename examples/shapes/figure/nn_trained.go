@@ -3,27 +3,16 @@
 
 package figure
 
-import (
-	_ "embed"
-	"encoding/binary"
-	"math"
-)
+import _ "embed"
 
-// trained is read and never written. It is on the heap, where it is aligned for vector loads.
-var trained = nnLoadTrained()
-
-// nnTrainedData is a mark of 8 bytes, then the elements of a Weights in little-endian order.
-//
 //go:embed nn_trained.f32
 var nnTrainedData []byte
 
-func nnLoadTrained() *Weights {
-	if len(nnTrainedData) != 8904 {
-		panic("figure: nn_trained.f32 is damaged; generate the package again")
-	}
-	w, data := new(Weights), nnTrainedData[8:]
-	for i := range w {
-		w[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
-	}
-	return w
-}
+// trained is read and never written.
+var trained = nnEmbedded[Weights](nnEmbedding{
+	name:     "figure: nn_trained.f32",
+	head:     64,
+	size:     8960,
+	checksum: 0xdff7f87d,
+	copied:   true,
+}, nnTrainedData)

@@ -1,12 +1,14 @@
 package generate
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,8 +32,8 @@ const filePrefix = "nn_"
 // A folder is what stands in the output folder, which need not exist.
 type folder struct {
 	dir       string
-	generated map[string][]byte
-	others    []string // the names of all else
+	generated map[string][]byte // of a data file, only its mark
+	others    []string          // the names of all else
 
 	positions *token.FileSet
 	sources   []source // the user's Go files
@@ -85,7 +87,7 @@ func (f *folder) add(entry fs.DirEntry) error {
 		return nil
 	}
 	path := filepath.Join(f.dir, name)
-	content, err := os.ReadFile(path)
+	content, err := readUnlessData(path)
 	if errors.Is(err, fs.ErrNotExist) && entry.Type().IsRegular() {
 		return nil // another gen has just removed it
 	} else if err != nil {
@@ -104,6 +106,20 @@ func (f *folder) add(entry fs.DirEntry) error {
 		}
 	}
 	return nil
+}
+
+// readUnlessData reads a file, but only the mark of a generated data file, since those may hold gigabytes.
+func readUnlessData(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	r := bufio.NewReader(file)
+	if mark, _ := r.Peek(len(origin.DataMagic)); origin.IsData(mark) { // an error comes again below
+		return mark, nil
+	}
+	return io.ReadAll(r)
 }
 
 // packageOf is the package that s is part of, or that it tests from outside.

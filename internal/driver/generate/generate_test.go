@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/files/atomicfile"
+	"github.com/nngen-go/nngen/internal/files/origin"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
@@ -226,6 +227,22 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestADataFileThatDiffersIsReplaced(t *testing.T) {
+	enter(t, map[string]string{"net.toml": withWeights})
+	r := Request{Path: "net.toml"}
+	write(t, r)
+	const path = "net/nn_trained.f32"
+	want := snapshot(t)[path]
+	ofFirstRelease := origin.DataMagic + want[64:]
+	for _, other := range []string{want[:len(want)-1], want + "\x00", want[:len(want)-1] + "\x01", ofFirstRelease} {
+		put(t, path, other)
+		expectError(t, prepare(t, r).Check(), path+": stale")
+		if !write(t, r) || snapshot(t)[path] != want {
+			t.Errorf("%q was not replaced", other)
+		}
+	}
+}
+
 func TestCheckoutWithCRLFIsCurrent(t *testing.T) {
 	enter(t, map[string]string{"net.toml": withWeights})
 	r := Request{Path: "net.toml"}
@@ -271,9 +288,10 @@ func TestSourceDoesNotGrowWithTheWeights(t *testing.T) {
 		}
 		files, err := Files(d, trained, "net")
 		must(t, err)
-		delete(files, "nn_trained.f32")
 		for _, text := range files {
-			size += len(text)
+			if !origin.IsData(text) {
+				size += len(text)
+			}
 		}
 		return size
 	}

@@ -3,7 +3,9 @@ package generate
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,11 +67,7 @@ func (p *Package) Check() error {
 
 func (p *Package) compare() (outdated, leftOver []string) {
 	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
-		old := p.previous[name]
-		if !bytes.HasPrefix(old, []byte(origin.DataMagic)) {
-			old = origin.PlainText(old)
-		}
-		if !bytes.Equal(old, p.Files[name]) {
+		if !p.isCurrent(name) {
 			outdated = append(outdated, name)
 		}
 	}
@@ -79,4 +77,28 @@ func (p *Package) compare() (outdated, leftOver []string) {
 		}
 	}
 	return outdated, leftOver
+}
+
+func (p *Package) isCurrent(name string) bool {
+	if origin.IsData(p.previous[name]) {
+		return holds(filepath.Join(p.Dir, name), p.Files[name])
+	}
+	return bytes.Equal(origin.PlainText(p.previous[name]), p.Files[name])
+}
+
+// holds reports whether the file at path can be read, and has just the bytes of want.
+func holds(path string, want []byte) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	for chunk := make([]byte, 1<<16); ; {
+		n, err := file.Read(chunk)
+		rest, same := bytes.CutPrefix(want, chunk[:n])
+		if !same || err != nil {
+			return same && err == io.EOF && len(rest) == 0
+		}
+		want = rest
+	}
 }

@@ -42,8 +42,11 @@ func Of(file []byte) (name string, generated bool) {
 	if match := marker.FindSubmatch(file); match != nil {
 		return string(match[1]), true
 	}
-	return "", bytes.HasPrefix(file, []byte(DataMagic))
+	return "", IsData(file)
 }
+
+// IsData reports whether a file begins as the generated ones do that are not text.
+func IsData(file []byte) bool { return bytes.HasPrefix(file, []byte(DataMagic)) }
 
 // PlainText undoes what a checkout or an editor on Windows may do to a text file.
 func PlainText(text []byte) []byte {

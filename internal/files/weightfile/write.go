@@ -38,8 +38,3 @@ func encode(w io.Writer, d *desc.Description, metadata map[string]string, values
 	tensors := d.Tensors()
 	return safetensors.WriteTensors(w, metadata, stored(d), d.Precision.Bytes(), func(t int, yield func(float64) bool) { values(tensors[t])(yield) })
 }
-
-// AppendValue appends the little-endian bits of v in the precision p.
-func AppendValue(data []byte, p desc.Precision, v float64) []byte {
-	return safetensors.AppendFloat(data, p.Bytes(), v)
-}
