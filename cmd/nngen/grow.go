@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nngen-go/nngen/internal/driver/grow"
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
-	"github.com/nngen-go/nngen/internal/training/grow"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 

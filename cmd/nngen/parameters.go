@@ -6,8 +6,8 @@ import (
 	"math"
 	"text/tabwriter"
 
+	"github.com/nngen-go/nngen/internal/driver/report"
 	"github.com/nngen-go/nngen/internal/training/fit"
-	"github.com/nngen-go/nngen/internal/training/report"
 )
 
 // printParameters lists what a network's formulas have learnt, unless that is a layer written as a formula.

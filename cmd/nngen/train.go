@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nngen-go/nngen/internal/driver/report"
 	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/files/atomicfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/fit"
-	"github.com/nngen-go/nngen/internal/training/report"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
