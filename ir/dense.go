@@ -11,26 +11,26 @@ import (
 
 func units(count int) graph.Dim { return graph.Dim{Axis: last, Size: of(count)} }
 
-// links is where one run of a layer's sources meets its matrices.
-type links struct {
+// fanIn is where one run of a layer's sources meets its matrices.
+type fanIn struct {
 	v       *graph.Value // the run, along an axis of its own
 	columns func(matrix shaped) *graph.Value
 }
 
-// overLinks reduces term over all that each of count units reads. It goes run by run rather than
+// overFanIn reduces term over all that each of count units reads. It goes run by run rather than
 // joining them first, so that no derivative is taken through a source that has none.
-func (l *lowering) overLinks(runs []run, count int, reduction graph.Op, term func(links) *graph.Value) *graph.Value {
+func (l *lowering) overFanIn(runs []run, count int, reduction graph.Op, term func(fanIn) *graph.Value) *graph.Value {
 	combine, neutral := reduction.Fold()
 	total, start := l.Const(neutral), 0
 	for _, r := range runs {
-		link := l.inner(of(r.size))
-		part := term(links{
-			v: l.Rename(l.read(r).Value, last, link.Axis),
+		source := l.inner(of(r.size))
+		part := term(fanIn{
+			v: l.Rename(l.read(r).Value, last, source.Axis),
 			columns: func(matrix shaped) *graph.Value {
-				return l.at(matrix, []graph.Dim{units(count), link}, graph.Along(last), along(link).Shifted(start))
+				return l.at(matrix, []graph.Dim{units(count), source}, graph.Along(last), along(source).Shifted(start))
 			},
 		})
-		total = l.Apply(combine, total, l.Reduce(reduction, graph.NewShape(link), part))
+		total = l.Apply(combine, total, l.Reduce(reduction, graph.NewShape(source), part))
 		start += r.size
 	}
 	return total
@@ -38,7 +38,7 @@ func (l *lowering) overLinks(runs []run, count int, reduction graph.Op, term fun
 
 // times is a matrix times each vector along the last axis of some runs.
 func (l *lowering) times(matrix shaped, runs ...run) *graph.Value {
-	return l.overLinks(runs, matrix.shape[0].Int(), graph.Sum, func(in links) *graph.Value { return l.Mul(in.columns(matrix), in.v) })
+	return l.overFanIn(runs, matrix.shape[0].Int(), graph.Sum, func(in fanIn) *graph.Value { return l.Mul(in.columns(matrix), in.v) })
 }
 
 // bias is 0 where n has no such tensor.
@@ -61,7 +61,7 @@ func (l *lowering) dense(n *desc.Node) *graph.Value {
 }
 
 func (l *lowering) rbf(n *desc.Node) *graph.Value {
-	distance := l.overLinks(l.runs(n), n.Size, graph.Sum, func(in links) *graph.Value {
+	distance := l.overFanIn(l.runs(n), n.Size, graph.Sum, func(in fanIn) *graph.Value {
 		return l.Square(l.Sub(in.v, in.columns(l.tensor(n, "center"))))
 	})
 	precision := l.Apply(graph.Exp, l.Scale(-2, l.tensor(n, "log_width").Value))
@@ -69,7 +69,7 @@ func (l *lowering) rbf(n *desc.Node) *graph.Value {
 }
 
 func (l *lowering) wavelet(n *desc.Node) *graph.Value {
-	return l.overLinks(l.runs(n), n.Size, graph.Product, func(in links) *graph.Value {
+	return l.overFanIn(l.runs(n), n.Size, graph.Product, func(in fanIn) *graph.Value {
 		shifted := l.Sub(in.v, in.columns(l.tensor(n, "translation")))
 		z := l.Mul(shifted, l.Apply(graph.Exp, l.Neg(in.columns(l.tensor(n, "log_dilation")))))
 		near := l.Clamp(z, gaussianReach)

@@ -15,8 +15,8 @@ type cell struct {
 	fed    *graph.Value // the product with the source, for all gates
 }
 
-// steps gives the states after a step from those before it, in the order of CellStates.
-var steps = map[desc.Kind]func(c cell, before []*graph.Value) []*graph.Value{
+// transitions gives the states after a step from those before it, in the order of CellStates.
+var transitions = map[desc.Kind]func(c cell, before []*graph.Value) []*graph.Value{
 	desc.RNN:  cell.rnn,
 	desc.GRU:  cell.gru,
 	desc.LSTM: cell.lstm,
@@ -104,7 +104,7 @@ func (l *lowering) recurrent(n *desc.Node) *graph.Value {
 			end = of(0)
 		}
 		after := l.Scan(time, backwards, graph.Features(state...), l.initial(n, i), func(before []*graph.Value) []*graph.Value {
-			return steps[n.Kind](c, before)
+			return transitions[n.Kind](c, before)
 		})
 		sequences = append(sequences, shaped{l.Rename(after[0], time.Axis, second, second, third), x.shape.With(len(x.shape)-1, of(n.Units))})
 		for k, v := range after {
@@ -138,7 +138,7 @@ func (l *lowering) stream(n *desc.Node) *graph.Value {
 	for _, name := range n.Kind.CellStates() {
 		before = append(before, l.keep(n.Name+"."+name, n.Shape))
 	}
-	after := steps[n.Kind](l.newCell(n, "", l.runs(n)...), before)
+	after := transitions[n.Kind](l.newCell(n, "", l.runs(n)...), before)
 	for k, v := range after {
 		state := &l.model.States[first+k]
 		state.After, l.named[state.Name] = v, v

@@ -120,7 +120,7 @@ func (s *Session) Problem() fit.Problem {
 	p := fit.Problem{
 		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights),
 		Train: s.Data.learning(), Held: s.Data.Held, Among: s.Data.among,
-		Bounds: s.bounds(), Paces: s.paces(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
+		Bounds: s.bounds(), RateScales: s.rateScales(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 	}
 	if p.RowWeights = s.Data.classWeights(s.Description); p.RowWeights == nil {
 		p.RowWeights, _ = s.Data.errorBarWeights()

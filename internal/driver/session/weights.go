@@ -30,8 +30,8 @@ func (s *Session) draw() (Weights, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, pace := range s.paces() {
-		array[i] *= pace
+	for i, scale := range s.rateScales() {
+		array[i] *= scale
 	}
 	weights := s.Engine.Unpack(array)
 	s.Data.standardize(s.Description, weights)

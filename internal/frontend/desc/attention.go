@@ -7,14 +7,14 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-func (n *draft) readEmbedding() {
+func (n *pending) readEmbedding() {
 	n.Count, n.Units = n.requiredCount("count"), n.requiredCount("units")
 	if n.Count > 0 && n.Units > 0 {
 		n.addTensor("weight", Start{Spread: rounded(math.Sqrt(3))}, n.Count, n.Units)
 	}
 }
 
-func (n *draft) linkEmbedding() {
+func (n *pending) resolveEmbedding() {
 	ids := n.From[0].Shape()
 	if len(n.From) > 1 {
 		ids = Shape{n.sourceCount()}
@@ -26,12 +26,12 @@ func embeddingSettings(n *Node) []setting {
 	return []setting{countSetting("count", n.Count, 0), countSetting("units", n.Units, 0)}
 }
 
-func (n *draft) readAttention() {
+func (n *pending) readAttention() {
 	n.Heads = max(n.count("heads"), 1)
 	n.Causal, n.Batched = n.flag("causal", false), n.flag("batched", false)
 }
 
-func (n *draft) linkAttention() {
+func (n *pending) resolveAttention() {
 	source := n.joined(-1, 2, 2, "[steps, width]")
 	if source == nil {
 		return

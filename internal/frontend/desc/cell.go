@@ -54,7 +54,7 @@ var gates = map[Kind]int{RNN: 1, GRU: 3, LSTM: 4}
 // The places of a GRU's reset gate. The first is the default.
 const resetAfter, resetBefore = "after", "before"
 
-func (n *draft) readCell() {
+func (n *pending) readCell() {
 	c := &n.Cell
 	n.Units = n.requiredCount("units")
 	n.Activation = n.activation("activation", Tanh)
@@ -85,7 +85,7 @@ func (n *draft) readCell() {
 	}
 }
 
-func (n *draft) linkCell() {
+func (n *pending) resolveCell() {
 	c, source := &n.Cell, shapes.Fixed(n.FanIn())
 	if c.Stream && !n.flattens() {
 		return
@@ -108,7 +108,7 @@ func (n *draft) linkCell() {
 	if n.setShape("units", shape); n.Shape == nil {
 		return
 	}
-	c.Initial, _ = n.linkSources("initial", n.initial)
+	c.Initial, _ = n.resolveSources("initial", n.initial)
 	for _, s := range c.Initial {
 		if s.Shape().Count() != n.CellShape().Count() {
 			n.faultf("initial", "%s has the shape %s, and the state %s; they must have as many values", s, s.Shape(), n.CellShape())

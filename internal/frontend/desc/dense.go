@@ -11,7 +11,7 @@ import (
 // about unit variance.
 
 // readUnits gives the node its shape at once, so that a fault in its sources hides none in its readers.
-func (n *draft) readUnits() {
+func (n *pending) readUnits() {
 	if n.Units = n.requiredCount("units"); !n.Rowwise {
 		n.setShape("units", shapes.Fixed(n.Units))
 	}
@@ -25,7 +25,7 @@ func unitsSetting(n *Node) setting {
 }
 
 // rows is the shape of what n reads, where it works on the last axis. It is nil after a fault.
-func (n *draft) rows() Shape {
+func (n *pending) rows() Shape {
 	switch {
 	case !n.Rowwise && !n.flattens():
 		return nil
@@ -40,7 +40,7 @@ func (n *draft) rows() Shape {
 	return n.From[0].Shape()
 }
 
-func (n *draft) readDense() {
+func (n *pending) readDense() {
 	n.Activation = n.activation("activation", Identity)
 	n.Bias = n.flag("bias", true)
 	n.Sparse = n.flag("sparse", false)
@@ -48,7 +48,7 @@ func (n *draft) readDense() {
 	n.readUnits()
 }
 
-func (n *draft) linkDense() {
+func (n *pending) resolveDense() {
 	rows := n.rows()
 	if rows == nil {
 		return
@@ -73,7 +73,7 @@ func denseSettings(n *Node) []setting {
 // placesStart spreads the centres of bumps over the range of a standardised input.
 var placesStart = Start{Spread: 1.5}
 
-func (n *draft) linkRBF() {
+func (n *pending) resolveRBF() {
 	if !n.flattens() {
 		return
 	}
@@ -83,12 +83,12 @@ func (n *draft) linkRBF() {
 
 func rbfSettings(n *Node) []setting { return []setting{unitsSetting(n)} }
 
-func (n *draft) readWavelet() {
+func (n *pending) readWavelet() {
 	n.Wavelet, _ = choice(n.table, "wavelet", Wavelets)
 	n.readUnits()
 }
 
-func (n *draft) linkWavelet() {
+func (n *pending) resolveWavelet() {
 	if !n.flattens() {
 		return
 	}
@@ -105,7 +105,7 @@ func waveletSettings(n *Node) []setting {
 	return []setting{unitsSetting(n), textSetting("wavelet", n.Wavelet, Wavelets[0])}
 }
 
-func (n *draft) readLayerNorm() {
+func (n *pending) readLayerNorm() {
 	var written bool
 	if n.Epsilon, written = n.number("epsilon"); !written {
 		n.Epsilon = defaultEpsilon
@@ -115,7 +115,7 @@ func (n *draft) readLayerNorm() {
 	n.Rowwise = n.flag("rowwise", false)
 }
 
-func (n *draft) linkLayerNorm() {
+func (n *pending) resolveLayerNorm() {
 	if n.setShape("from", n.rows()); n.Shape != nil {
 		n.addTensor("weight", Start{Center: 1}, n.Shape.Last().Int())
 		n.addTensor("bias", Start{}, n.Shape.Last().Int())

@@ -70,19 +70,19 @@ func (r *reader) sourceLine(number int) string {
 	return r.lines[number-1]
 }
 
-func (n *draft) readFormula() {
+func (n *pending) readFormula() {
 	n.Text, n.Value = n.formula(`"a * x"`)
-	n.unlinked = n.Value == nil
+	n.unresolved = n.Value == nil
 	n.readParams()
 }
 
-func (n *draft) linkFormula() {
+func (n *pending) resolveFormula() {
 	if n.Value == nil {
 		return
 	}
 	faults := n.r.faults.Len()
 	n.checkFormula(n.Text, n.Value, scope{n})
-	n.unlinked = n.unlinked || n.r.faults.Len() > faults
+	n.unresolved = n.unresolved || n.r.faults.Len() > faults
 	n.setShape("value", n.Value.Shape)
 	n.ElementWise = n.Value.ElementWise()
 	for _, source := range n.reads {

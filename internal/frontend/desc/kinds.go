@@ -79,28 +79,28 @@ type Node struct {
 
 // layer is what the reader and the writer know of a kind that reads its from key.
 type layer struct {
-	read     func(*draft)          // its own keys
-	link     func(*draft)          // its shape and tensors, from the shapes of its sources
+	read     func(*pending)        // its own keys
+	resolve  func(*pending)        // its shape and tensors, from the shapes of its sources
 	settings func(*Node) []setting // its own keys, spelled
 }
 
 var layers map[Kind]layer
 
-// The table cannot be a variable's initial value: linking a layer may link another.
+// The table cannot be a variable's initial value: resolving a layer may resolve another.
 func init() {
-	recurrent := layer{(*draft).readCell, (*draft).linkCell, cellSettings}
+	recurrent := layer{(*pending).readCell, (*pending).resolveCell, cellSettings}
 	layers = map[Kind]layer{
-		Dense:     {(*draft).readDense, (*draft).linkDense, denseSettings},
-		RBF:       {(*draft).readUnits, (*draft).linkRBF, rbfSettings},
-		Wavelet:   {(*draft).readWavelet, (*draft).linkWavelet, waveletSettings},
-		LayerNorm: {(*draft).readLayerNorm, (*draft).linkLayerNorm, layerNormSettings},
-		Conv:      {(*draft).readConv, (*draft).linkConv, convSettings},
-		Pool:      {(*draft).readPool, (*draft).linkPool, poolSettings},
+		Dense:     {(*pending).readDense, (*pending).resolveDense, denseSettings},
+		RBF:       {(*pending).readUnits, (*pending).resolveRBF, rbfSettings},
+		Wavelet:   {(*pending).readWavelet, (*pending).resolveWavelet, waveletSettings},
+		LayerNorm: {(*pending).readLayerNorm, (*pending).resolveLayerNorm, layerNormSettings},
+		Conv:      {(*pending).readConv, (*pending).resolveConv, convSettings},
+		Pool:      {(*pending).readPool, (*pending).resolvePool, poolSettings},
 		RNN:       recurrent,
 		GRU:       recurrent,
 		LSTM:      recurrent,
-		Embedding: {(*draft).readEmbedding, (*draft).linkEmbedding, embeddingSettings},
-		Attention: {(*draft).readAttention, (*draft).linkAttention, attentionSettings},
+		Embedding: {(*pending).readEmbedding, (*pending).resolveEmbedding, embeddingSettings},
+		Attention: {(*pending).readAttention, (*pending).resolveAttention, attentionSettings},
 	}
 }
 

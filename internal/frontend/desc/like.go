@@ -18,8 +18,8 @@ var likeKeys = []string{
 }
 
 // readLike reads a node as if the keys of the one that it is like stood in its own table.
-func (n *draft) readLike() {
-	n.unlinked = true
+func (n *pending) readLike() {
+	n.unresolved = true
 	chain := n.likeChain()
 	if chain == nil {
 		return
@@ -33,7 +33,7 @@ func (n *draft) readLike() {
 	if owner.faulty || n.r.faults.Len() > faults {
 		return
 	}
-	n.unlinked, n.Like, n.lenders = false, owner.Node, []*draft{owner}
+	n.unresolved, n.Like, n.lenders = false, owner.Node, []*pending{owner}
 	if owner.Kind == Formula {
 		n.readLikeFormula(owner)
 		return
@@ -50,7 +50,7 @@ func (n *draft) readLike() {
 }
 
 // likeChain lists the node that n is like, the one that that is like, and so on. It is nil after a fault.
-func (n *draft) likeChain() (chain []*draft) {
+func (n *pending) likeChain() (chain []*pending) {
 	const longest = 100
 	name, ok := n.text("like")
 	for ok {
@@ -76,22 +76,22 @@ func (n *draft) likeChain() (chain []*draft) {
 }
 
 // readLikeFormula puts n's sources in the place of the nodes that the owner's formula names.
-func (n *draft) readLikeFormula(owner *draft) {
+func (n *pending) readLikeFormula(owner *pending) {
 	n.Kind, n.Frozen, n.Standardize = Formula, owner.Frozen, n.flag("standardize", false)
 	n.readFrom()
 	n.refuseUnknownKeys()
-	if n.unlinked = n.unlinked || owner.Value == nil; n.unlinked {
+	if n.unresolved = n.unresolved || owner.Value == nil; n.unresolved {
 		return
 	}
 	replaced := slices.DeleteFunc(owner.Value.Names(), func(name string) bool { return n.r.valueOf(name) == nil })
 	if len(replaced) != len(n.sources) {
 		n.faultf("from", "the formula of %s reads %d inputs or nodes, and from has %d; give one in the place of each, in the order in which it names them",
 			owner.Name, len(replaced), len(n.sources))
-		n.unlinked = true
+		n.unresolved = true
 		return
 	}
 	n.Text, n.Value = n.parseFormula(owner.Text)
-	if n.unlinked = n.Value == nil; n.unlinked {
+	if n.unresolved = n.Value == nil; n.unresolved {
 		return
 	}
 	n.Value.Replace(func(name string) (e *formula.Expr) {
@@ -106,7 +106,7 @@ func (n *draft) readLikeFormula(owner *draft) {
 }
 
 // borrowTensors gives up the tensors that n would need, for those of the node that it is like.
-func (n *draft) borrowTensors() {
+func (n *pending) borrowTensors() {
 	needed := n.Tensors
 	n.Tensors = nil
 	for _, t := range needed {

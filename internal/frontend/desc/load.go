@@ -68,7 +68,7 @@ func parse(path string, src []byte, narrow func(shapes.Size) shapes.Size) (*Desc
 	// A checkout with other line ends is the same description, with the same generated code.
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 
-	r := &reader{Description: &Description{Path: path, Source: []byte(text)}, byName: map[string]*draft{}}
+	r := &reader{Description: &Description{Path: path, Source: []byte(text)}, byName: map[string]*pending{}}
 	top, err := r.decode(text)
 	if err != nil {
 		return nil, err
@@ -101,10 +101,10 @@ func checkFlag[S ~string](name string, value S, choices []S) error {
 // reader fills a Description. It goes on after a fault, to find the others.
 type reader struct {
 	*Description
-	faults diag.List
-	lines  []string // of the source, once a fault has needed them
-	drafts []*draft // the inputs, the states and then the nodes, in the file's order
-	byName map[string]*draft
+	faults  diag.List
+	lines   []string   // of the source, once a fault has needed them
+	pending []*pending // the inputs, the states and then the nodes, in the file's order
+	byName  map[string]*pending
 
 	cyclic bool // some nodes read each other
 	terms  int  // in all formulas so far
@@ -143,7 +143,7 @@ func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	r.readInputs(top)
 	r.readStates(top)
 	r.readNodes(top)
-	r.link()
+	r.resolve()
 	r.readProducts(top)
 	r.readOutputs(top)
 	r.readLoss(top.table("loss", "[loss]"))
@@ -207,7 +207,7 @@ func (r *reader) readProducts(top *table) {
 // checkWeights names the node at which their limit is passed.
 func (r *reader) checkWeights() {
 	var weights int64
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		for _, t := range n.Tensors {
 			if weights += int64(t.Len()); weights > MaxWeights {
 				n.faultf("", "with %s of shape %s, the network passes the limit of 400 million weights; use smaller nodes", t.Name(), FormatShape(t.Shape))

@@ -49,7 +49,7 @@ func (r *reader) requireLogits(t *table, last Activation) {
 	for _, output := range r.Outputs {
 		n := r.byName[output.Name]
 		switch {
-		case n.unlinked, n.endsIn(last):
+		case n.unresolved, n.endsIn(last):
 		case !sound && len(r.Outputs) == 1 && (n.Activation == Identity || n.Kind == Formula): // perhaps logits
 		case (n.Kind == Dense || n.Kind == Conv) && n.Activation == "": // misspelled
 		case n.Kind == Dense || n.Kind == Conv:
@@ -68,7 +68,7 @@ func (r *reader) readLossFormula(t *table) {
 	if r.Loss.Value == nil {
 		return
 	}
-	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope{scope{&draft{Node: &Node{}, table: t}}, r.outputCount()})
+	t.checkFormula(r.Loss.Text, r.Loss.Value, lossScope{scope{&pending{Node: &Node{}, table: t}}, r.outputCount()})
 	if size := r.Loss.Value.Shape.Size(); size > 1 {
 		t.faultf("value", "the formula gives %d values, and a loss is 1; put sum(...) around it", size)
 	}

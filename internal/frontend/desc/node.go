@@ -9,20 +9,20 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-// draft is an input, state or node while it is read. Its Shape is nil if a fault hides it.
-type draft struct {
+// pending is an input, state or node while it is read. Its Shape is nil if a fault hides it.
+type pending struct {
 	*Node
 	*table
 	sources, initial []source
-	reads            []*draft         // the nodes whose values it needs
-	lenders          []*draft         // the nodes whose tensors it needs
+	reads            []*pending       // the nodes whose values it needs
+	lenders          []*pending       // the nodes whose tensors it needs
 	params           map[string][]int // their shapes; nil if a fault hides it
 
-	faulty   bool // there is a fault in its own keys
-	unlinked bool // a fault hides some of what it reads
-	hidden   bool // a fault hides its tensors
+	faulty     bool // there is a fault in its own keys
+	unresolved bool // a fault hides some of what it reads
+	hidden     bool // a fault hides its tensors
 
-	ordering, linking visit
+	ordering, resolving visit
 }
 
 const tooManyNodes = "the network passes the limit of 10,000 nodes; use fewer, wider nodes"
@@ -30,7 +30,7 @@ const tooManyNodes = "the network passes the limit of 10,000 nodes; use fewer, w
 func (r *reader) readInputs(top *table) {
 	top.requireTable("input", `add [[input]] with name = "x" and size = 4`)
 	for _, t := range top.tables("input") {
-		n := &draft{Node: &Node{Kind: Input}, table: t}
+		n := &pending{Node: &Node{Kind: Input}, table: t}
 		t.require("name", `"x"`)
 		if name, ok := t.text("name"); ok {
 			r.declare(n, "input", name)
@@ -39,7 +39,7 @@ func (r *reader) readInputs(top *table) {
 		n.readType()
 		n.Standardize = t.flag("standardize", false)
 		t.refuseUnknownKeys()
-		r.drafts = append(r.drafts, n)
+		r.pending = append(r.pending, n)
 		r.Inputs = append(r.Inputs, n.Node)
 	}
 	r.misnamed = len(r.Inputs) == 0 || slices.ContainsFunc(r.Inputs, func(n *Node) bool { return !formula.IsName(n.Name) })
@@ -55,21 +55,21 @@ func (r *reader) readNodes(top *table) {
 			nodes.faultf(name, "%s stands directly under [node]; give each node a table of its own, as in [node.hidden]", diag.Quote(name))
 			continue
 		}
-		n := &draft{Node: &Node{}, table: &table{r: r, key: nodes.keyOf(name), title: "node", values: values}}
+		n := &pending{Node: &Node{}, table: &table{r: r, key: nodes.keyOf(name), title: "node", values: values}}
 		r.declare(n, "node", name)
 		if !n.has("like") {
 			n.readNode()
 		}
-		r.drafts = append(r.drafts, n)
+		r.pending = append(r.pending, n)
 	}
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		if n.Kind == "" && n.has("like") {
 			n.readLike()
 		}
 	}
 }
 
-func (r *reader) declare(n *draft, what, name string) {
+func (r *reader) declare(n *pending, what, name string) {
 	n.Name = name
 	if formula.IsName(name) {
 		n.title = what + " " + name
@@ -89,7 +89,7 @@ func (r *reader) declare(n *draft, what, name string) {
 const notAName = "%s is not a name; use letters, digits and _, and no digit first"
 
 // readShape reads the size or shape of an input or state.
-func (n *draft) readShape() {
+func (n *pending) readShape() {
 	if n.lacks("shape") {
 		n.require("size", "4")
 	}
@@ -109,7 +109,7 @@ func (n *draft) readShape() {
 const tooManyValues = "%d values are over the limit of 268,435,456 in a node or input; split it into several"
 
 // count reads a whole number from 1. It gives 0 for one that is missing or faulty.
-func (n *draft) count(key string) int {
+func (n *pending) count(key string) int {
 	count, _ := n.integer(key, 1, math.MaxInt64)
 	if count > MaxCount {
 		n.faultf(key, "%s is %d, over the limit of 16,777,216; split the node into several", key, count)
@@ -118,13 +118,13 @@ func (n *draft) count(key string) int {
 	return int(count)
 }
 
-func (n *draft) requiredCount(key string) int {
+func (n *pending) requiredCount(key string) int {
 	n.require(key, "4")
 	return n.count(key)
 }
 
 // setShape blames key for a shape that is over a limit.
-func (n *draft) setShape(key string, shape Shape) {
+func (n *pending) setShape(key string, shape Shape) {
 	switch {
 	case len(shape) > formula.MaxAxes:
 		n.faultf(key, "the shape %s has more than the limit of %d axes; merge some with reshape", shape, formula.MaxAxes)
@@ -135,12 +135,12 @@ func (n *draft) setShape(key string, shape Shape) {
 	}
 }
 
-func (n *draft) readNode() {
+func (n *pending) readNode() {
 	faults := n.r.faults.Len()
 	defer func() { n.faulty = n.r.faults.Len() > faults }()
 	var known bool
 	if n.Kind, known = choice(n.table, "kind", Kinds); !known {
-		n.Kind, n.unlinked = "", true
+		n.Kind, n.unresolved = "", true
 		return
 	}
 	if !n.has("kind") && n.has("value") {

@@ -8,15 +8,15 @@ import (
 
 // readOutputs leaves Outputs empty if a fault hides any of them.
 func (r *reader) readOutputs(top *table) {
-	linked := !slices.ContainsFunc(r.drafts, func(n *draft) bool { return n.unlinked })
+	resolved := !slices.ContainsFunc(r.pending, func(n *pending) bool { return n.unresolved })
 	names, written := top.distinct("outputs")
 	switch {
 	case written:
 		r.Outputs = r.namedOutputs(top, names)
-	case linked && top.lacks("outputs"):
+	case resolved && top.lacks("outputs"):
 		r.Outputs = r.defaultOutput()
 	}
-	if linked && len(r.Outputs) > 0 {
+	if resolved && len(r.Outputs) > 0 {
 		r.refuseUnreached()
 	}
 }
@@ -48,7 +48,7 @@ func (r *reader) namedOutputs(top *table, names []string) (outputs []*Node) {
 // defaultOutput is the node that nothing reads. Among several, those that serve a state or lend a tensor give way.
 func (r *reader) defaultOutput() []*Node {
 	read, serves := map[*Node]bool{}, map[*Node]bool{}
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		for _, source := range n.reads {
 			read[source.Node] = read[source.Node] || n.Kind != State
 			serves[source.Node] = true
@@ -73,9 +73,9 @@ func (r *reader) defaultOutput() []*Node {
 }
 
 func (r *reader) refuseUnreached() {
-	reaches := map[*draft]bool{}
-	var reach func(n *draft)
-	reach = func(n *draft) {
+	reaches := map[*pending]bool{}
+	var reach func(n *pending)
+	reach = func(n *pending) {
 		if !reaches[n] {
 			reaches[n] = true
 			for _, other := range slices.Concat(n.reads, n.lenders) {
@@ -84,12 +84,12 @@ func (r *reader) refuseUnreached() {
 		}
 	}
 	isOutput := setOf(r.Outputs)
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		if isOutput[n.Node] || n.Kind == State {
 			reach(n)
 		}
 	}
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		if n.Kind != Input && !reaches[n] && r.byName[n.Name] == n {
 			n.faultf("", "it reaches no output; read it from another node, add it to outputs, or remove it")
 		}

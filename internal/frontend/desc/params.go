@@ -7,7 +7,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
-func (n *draft) readParams() {
+func (n *pending) readParams() {
 	params := n.table.table("params", n.title)
 	n.params = map[string][]int{}
 	for _, name := range params.keys() {

@@ -11,7 +11,7 @@ import (
 )
 
 // valueOf finds the input, state or node whose value, or final state, has that name.
-func (r *reader) valueOf(name string) *draft {
+func (r *reader) valueOf(name string) *pending {
 	owner, part, dotted := strings.Cut(name, ".")
 	if n := r.byName[owner]; n != nil && (!dotted || slices.Contains(n.Kind.CellStates(), part)) {
 		return n
@@ -20,7 +20,7 @@ func (r *reader) valueOf(name string) *draft {
 }
 
 // scope holds what a node's formula and sources may name.
-type scope struct{ *draft }
+type scope struct{ *pending }
 
 func (s scope) Shape(name string) (Shape, bool) {
 	if shape, ok := s.params[name]; ok {
@@ -53,18 +53,18 @@ func (s scope) Shape(name string) (Shape, bool) {
 		s.await(other, name)
 	}
 	t, ok := other.Tensor(part)
-	return shapes.Fixed(t.Shape...), ok || other.hidden || other.linking == onPath && other.Kind != Formula
+	return shapes.Fixed(t.Shape...), ok || other.hidden || other.resolving == onPath && other.Kind != Formula
 }
 
 func (s scope) Length(name string) (shapes.Extent, bool) { return s.r.size(name) }
 
-// await links other, for the shape of name.
-func (s scope) await(other *draft, name string) {
-	if other.linking == onPath && !s.r.cyclic {
+// await resolves other, for the shape of name.
+func (s scope) await(other *pending, name string) {
+	if other.resolving == onPath && !s.r.cyclic {
 		s.faultf(s.sourceKey(), "the shape of %s depends on this node's, and %s reads a tensor whose shape depends on that; "+
 			"give the tensor to the earlier node, and read it from the later one", name, other.Name)
 	}
-	other.link()
+	other.resolve()
 }
 
 func (s scope) Variable(name string) error {
@@ -124,8 +124,8 @@ func (s scope) suggestValue(name string) string {
 }
 
 func (s scope) otherNames() (names []string) {
-	for _, other := range s.r.drafts {
-		if other != s.draft {
+	for _, other := range s.r.pending {
+		if other != s.pending {
 			names = append(names, other.Name)
 		}
 	}
@@ -148,7 +148,7 @@ func (r *reader) findShared() {
 		}
 		return shared
 	}
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		n.Shared = append(n.Shared, named(n.Value, n.Name)...)
 	}
 	r.Loss.Shared = named(r.Loss.Value, "")

@@ -119,7 +119,7 @@ func (t *table) length(axis any) (length shapes.Extent, ok bool) {
 	return length, ok
 }
 
-func (n *draft) readType() {
+func (n *pending) readType() {
 	if name, _ := n.values["type"].(string); Precision(name) == n.r.Precision {
 		n.text("type")
 	} else if t, known := choice(n.table, "type", Types); known && n.has("type") {
@@ -128,7 +128,7 @@ func (n *draft) readType() {
 }
 
 // fixed gives the lengths of some axes on which the shapes of n's tensors depend, and which so cannot have a size.
-func (n *draft) fixed(axes Shape, what, mend string) ([]int, bool) {
+func (n *pending) fixed(axes Shape, what, mend string) ([]int, bool) {
 	if axes.Varies() {
 		n.faultf(n.sourceKey(), "kind %q has weights for each of %s, whose number depends on the size %s; %s", n.Kind, what, axes.Count().Sizes()[0].Name, mend)
 		return nil, false
@@ -137,7 +137,7 @@ func (n *draft) fixed(axes Shape, what, mend string) ([]int, bool) {
 }
 
 // flattens reports whether n can take all that it reads as one vector.
-func (n *draft) flattens() bool {
+func (n *pending) flattens() bool {
 	mend := "reduce that axis first, as with mean(v, axis=0) in a formula"
 	if n.Kind == Dense || n.Kind == LayerNorm {
 		mend = "set rowwise = true, or " + mend
@@ -147,7 +147,7 @@ func (n *draft) flattens() bool {
 }
 
 // width is the length of an axis for each of whose places n has weights, or 0 after a fault.
-func (n *draft) width(axis shapes.Extent, what string) int {
+func (n *pending) width(axis shapes.Extent, what string) int {
 	if lengths, ok := n.fixed(Shape{axis}, what, "put the size on another axis, with transpose in a formula"); ok {
 		return lengths[0]
 	}
@@ -182,7 +182,7 @@ func (r *reader) checkSlices(top *table) {
 	if len(r.Labels) > 0 && r.outputCount().Varies() {
 		top.faultf("labels", "labels name the output's values, whose number depends on a size; reduce that axis, or remove them")
 	}
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		if n.Kind == State && n.Shape.Varies() {
 			n.faultf("shape", "a state lasts from call to call, so its shape cannot have a size; give its greatest length")
 		}

@@ -53,7 +53,7 @@ var Poolings = []Pooling{MaxPool, MeanPool}
 const maxSpatialAxes = 3
 
 // perAxis reads one whole number, or a list with one for each axis.
-func (n *draft) perAxis(key string, least int64, otherwise ...int) []int {
+func (n *pending) perAxis(key string, least int64, otherwise ...int) []int {
 	value, ok := get[any](n.table, key, "")
 	if !ok {
 		return otherwise
@@ -77,7 +77,7 @@ func wholeNumbers(items []any, least int64) (numbers []int, ok bool) {
 	return numbers, len(numbers) > 0
 }
 
-func (n *draft) readPadding() {
+func (n *pending) readPadding() {
 	value, written := get[any](n.table, "padding", "")
 	n.Sliding.Same = value == "same"
 	if !written || n.Sliding.Same || value == "valid" {
@@ -95,7 +95,7 @@ func (n *draft) readPadding() {
 	}
 }
 
-func (n *draft) readWindowKeys() {
+func (n *pending) readWindowKeys() {
 	n.require("kernel", "3")
 	n.Sliding.Kernel = n.perAxis("kernel", 1)
 	n.Sliding.Stride = n.perAxis("stride", 1, usualStride(n.Node)...)
@@ -111,7 +111,7 @@ func usualStride(n *Node) []int {
 	return []int{1}
 }
 
-func (n *draft) readConv() {
+func (n *pending) readConv() {
 	s := &n.Sliding
 	n.Units = n.requiredCount("channels")
 	n.readWindowKeys()
@@ -128,7 +128,7 @@ func (n *draft) readConv() {
 	}
 }
 
-func (n *draft) readPool() {
+func (n *pending) readPool() {
 	n.Sliding.By, _ = choice(n.table, "by", Poolings)
 	n.readWindowKeys()
 	n.Sliding.Ceil = n.flag("ceil", false)
@@ -145,7 +145,7 @@ func (n *Node) ChannelAxis() int {
 
 // slide gives the shape of the source, and the number of windows along each axis after its
 // channels. Both are nil after a fault.
-func (n *draft) slide() (source, windows Shape) {
+func (n *pending) slide() (source, windows Shape) {
 	source = n.joined(n.ChannelAxis(), 2, 1+maxSpatialAxes, "[channels, length], [channels, height, width] or [channels, depth, height, width]")
 	if source == nil {
 		return nil, nil
@@ -176,7 +176,7 @@ func (n *draft) slide() (source, windows Shape) {
 	return source, windows
 }
 
-func forEachAxis[T any](n *draft, key string, items []T, source Shape) []T {
+func forEachAxis[T any](n *pending, key string, items []T, source Shape) []T {
 	axes := len(source) - n.ChannelAxis() - 1
 	if len(items) <= 1 {
 		return slices.Repeat(items, axes)
@@ -187,7 +187,7 @@ func forEachAxis[T any](n *draft, key string, items []T, source Shape) []T {
 	return items
 }
 
-func (n *draft) windows(axis int, length shapes.Extent, source Shape) shapes.Extent {
+func (n *pending) windows(axis int, length shapes.Extent, source Shape) shapes.Extent {
 	s := &n.Sliding
 	w, along := s.Window(axis, length), fmt.Sprintf("axis %d of the shape %s", len(source)-len(s.Kernel)+axis, source)
 	padding, shortest, one := w.Before.Plus(w.After), length.Min(), shapes.Of(1)
@@ -218,7 +218,7 @@ func (n *draft) windows(axis int, length shapes.Extent, source Shape) shapes.Ext
 	return places
 }
 
-func (n *draft) linkConv() {
+func (n *pending) resolveConv() {
 	source, windows := n.slide()
 	if source == nil {
 		return
@@ -242,7 +242,7 @@ func (n *draft) linkConv() {
 	}
 }
 
-func (n *draft) linkPool() {
+func (n *pending) resolvePool() {
 	if source, windows := n.slide(); source != nil {
 		n.setShape("from", slices.Concat(source[:n.ChannelAxis()+1], windows))
 	}

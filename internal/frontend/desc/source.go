@@ -78,13 +78,13 @@ func (s source) name() string {
 	return e.Name
 }
 
-func (n *draft) readFrom() {
+func (n *pending) readFrom() {
 	n.require("from", `"x"`)
 	n.sources = n.readSources("from")
-	n.unlinked = n.unlinked || len(n.sources) == 0
+	n.unresolved = n.unresolved || len(n.sources) == 0
 }
 
-func (n *draft) readSources(key string) (sources []source) {
+func (n *pending) readSources(key string) (sources []source) {
 	texts, ok := n.list(key)
 	if ok && len(texts) == 0 {
 		n.faultf(key, "%s is empty; name at least one input or node", key)
@@ -96,30 +96,30 @@ func (n *draft) readSources(key string) (sources []source) {
 			continue
 		}
 		n.faultf(key, `cannot read from %s; write a name, a value or a slice, or a list of them: ["h", "x[7]", "x[0:3]"]`, diag.Quote(text))
-		n.unlinked = true
+		n.unresolved = true
 	}
 	return sources
 }
 
-// linkSources reports whether it has found the shape of every source.
-func (n *draft) linkSources(key string, sources []source) (linked []Slice, complete bool) {
+// resolveSources reports whether it has found the shape of every source.
+func (n *pending) resolveSources(key string, sources []source) (resolved []Slice, complete bool) {
 	for _, s := range sources {
 		other := n.r.valueOf(s.name())
 		if other == nil {
 			if !n.r.misnamed {
 				n.faultf(key, "there is no input or node %q; %s", s.name(), scope{n}.suggestValue(s.name()))
 			}
-			n.unlinked = true
+			n.unresolved = true
 			continue
 		}
 		for _, fault := range formula.Check(s.expr, scope{n}) {
 			n.faultf(key, "%s %s: %s", key, s.name(), fault.Message)
 		}
 		if s.expr.Shape != nil {
-			linked = append(linked, s.of(other.Node))
+			resolved = append(resolved, s.of(other.Node))
 		}
 	}
-	return linked, len(linked) == len(sources)
+	return resolved, len(resolved) == len(sources)
 }
 
 func (s source) of(n *Node) Slice {
@@ -135,7 +135,7 @@ func (s source) of(n *Node) Slice {
 
 // joined is the shape of n's sources, end to end along an axis that may count from the end. It is
 // nil after a fault. They must have from least to most axes, and one more if n is batched.
-func (n *draft) joined(axis, least, most int, wanted string) Shape {
+func (n *pending) joined(axis, least, most int, wanted string) Shape {
 	if n.Batched {
 		least, most, wanted = least+1, most+1, strings.ReplaceAll(wanted, "[", "[batch, ")
 	}

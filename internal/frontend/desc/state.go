@@ -23,7 +23,7 @@ func (d *Description) StateSize() int {
 
 func (r *reader) readStates(top *table) {
 	for _, t := range top.tables("state") {
-		n := &draft{Node: &Node{Kind: State}, table: t}
+		n := &pending{Node: &Node{Kind: State}, table: t}
 		t.require("name", `"past"`)
 		if name, ok := t.text("name"); ok {
 			r.declare(n, "state", name)
@@ -35,15 +35,15 @@ func (r *reader) readStates(top *table) {
 		if n.sources = n.readSources("next"); len(n.sources) > 1 {
 			n.faultf("next", "next has %d items; name one node, which may be a formula that joins them", len(n.sources))
 		}
-		n.unlinked = len(n.sources) != 1
+		n.unresolved = len(n.sources) != 1
 		t.refuseUnknownKeys()
-		r.drafts, r.States = append(r.drafts, n), append(r.States, n.Node)
+		r.pending, r.States = append(r.pending, n), append(r.States, n.Node)
 	}
 }
 
-func (n *draft) linkState() {
-	next, complete := n.linkSources("next", n.sources)
-	if !complete || n.unlinked || n.Shape == nil {
+func (n *pending) resolveState() {
+	next, complete := n.resolveSources("next", n.sources)
+	if !complete || n.unresolved || n.Shape == nil {
 		return
 	}
 	if n.Next = next[0]; !slices.Equal(n.Next.Shape(), n.Shape) {

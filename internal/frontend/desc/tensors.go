@@ -6,7 +6,7 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-func (n *draft) addTensor(param string, start Start, shape ...int) {
+func (n *pending) addTensor(param string, start Start, shape ...int) {
 	n.Tensors = append(n.Tensors, Tensor{Node: n.Name, Param: param, Shape: shape, Frozen: n.Frozen, Start: start})
 }
 
@@ -43,7 +43,7 @@ func rounded(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 // addScaling adds the tensors that train fills from the data.
 func (r *reader) addScaling() {
 	isOutput, holdsNumbers := setOf(r.Outputs), r.inputsWithNumberColumns()
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		if n.Standardize && n.Kind != Input && len(r.Outputs) > 0 && !isOutput[n.Node] {
 			n.faultf("standardize", "only inputs and outputs can be standardised; remove standardize, or use a layernorm node")
 		}
@@ -56,7 +56,7 @@ func (r *reader) addScaling() {
 	}
 }
 
-func (n *draft) addStatistic(param string, start float64) {
+func (n *pending) addStatistic(param string, start float64) {
 	if _, taken := n.params[param]; taken {
 		n.faultf("standardize", "standardize adds the tensor %s.%s; rename the parameter %[2]s", n.Name, param)
 	}

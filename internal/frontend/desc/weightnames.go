@@ -11,7 +11,7 @@ func (r *reader) readWeightNames(t *table) {
 		return
 	}
 	var names []string
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		names = append(names, n.Name)
 		for _, tensor := range n.Tensors {
 			names = append(names, tensor.Name())

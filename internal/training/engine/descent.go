@@ -22,10 +22,10 @@ const (
 // span is a run of consecutive numbers.
 type span struct{ start, end int }
 
-// spansOf also starts a new span wherever the pace changes.
-func spansOf(numbers []int, paces map[int]float64) (spans []span) {
+// spansOf also starts a new span wherever the scale of the rate changes.
+func spansOf(numbers []int, rateScales map[int]float64) (spans []span) {
 	for _, i := range numbers {
-		if last := len(spans) - 1; last >= 0 && spans[last].end == i && paces[i] == paces[i-1] {
+		if last := len(spans) - 1; last >= 0 && spans[last].end == i && rateScales[i] == rateScales[i-1] {
 			spans[last].end++
 		} else {
 			spans = append(spans, span{i, i + 1})
@@ -61,7 +61,7 @@ func newDescent[T Float](setup Setup, examples []int, batch int) *descent[T] {
 	return &descent[T]{
 		Setup:   setup,
 		random:  rand.New(rand.NewPCG(setup.Seed, 1)),
-		spans:   spansOf(setup.Free, setup.Paces),
+		spans:   spansOf(setup.Free, setup.RateScales),
 		order:   slices.Clone(examples),
 		size:    batch,
 		mean:    make([]T, size),
@@ -99,11 +99,11 @@ func (d *descent[T]) step(w, g []T, rows int, rate float64) {
 		correction := math.Sqrt(1 - math.Pow(adamSquareDecay, t))
 		rate, epsilon := T(rate*correction/(1-math.Pow(adamMeanDecay, t))), T(adamEpsilon*correction)
 		for _, s := range d.spans {
-			adam(w[s.start:s.end], g[s.start:], d.mean[s.start:], d.square[s.start:], objective, rate*d.pace(s), epsilon)
+			adam(w[s.start:s.end], g[s.start:], d.mean[s.start:], d.square[s.start:], objective, rate*d.rateScale(s), epsilon)
 		}
 	} else {
 		for _, s := range d.spans {
-			deltaRule(w[s.start:s.end], g[s.start:], d.mean[s.start:], objective, T(rate)*d.pace(s), T(d.Momentum))
+			deltaRule(w[s.start:s.end], g[s.start:], d.mean[s.start:], objective, T(rate)*d.rateScale(s), T(d.Momentum))
 		}
 	}
 	if d.steps%flushEvery == 0 {
@@ -165,7 +165,7 @@ func (d *descent[T]) tether(w, g []T) {
 	}
 }
 
-func (d *descent[T]) pace(s span) T { return T(cmp.Or(d.Paces[s.start], 1)) }
+func (d *descent[T]) rateScale(s span) T { return T(cmp.Or(d.RateScales[s.start], 1)) }
 
 // slope makes the objective's derivative from a weight and its summed gradient.
 type slope[T Float] struct{ ofGradient, ofWeight T }

@@ -47,10 +47,10 @@ type Setup struct {
 	Scales      []float64 // what the loss divides each output by, for Residuals and Jacobian
 	Floor       Floor     // for the unknown targets of a Stream
 
-	Rule     Rule
-	Batch    int
-	Momentum float64
-	Paces    map[int]float64 // by index, what multiplies the rate of some weights
+	Rule       Rule
+	Batch      int
+	Momentum   float64
+	RateScales map[int]float64 // by index, what multiplies the rate of some weights
 	// A step descends ErrorShare · (the sum of all training rows' losses) + Penalty · Σw², divided by their number.
 	ErrorShare, Penalty float64
 	Seed                uint64

@@ -135,7 +135,7 @@ func (r *run) load() error {
 		Free: r.Free, Train: r.Train, Held: r.Held, Among: r.Among,
 		Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales, Floor: r.Floor,
 		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
-		Batch: r.Batch, Paces: r.Paces, Momentum: r.Momentum, Seed: r.Seed,
+		Batch: r.Batch, RateScales: r.RateScales, Momentum: r.Momentum, Seed: r.Seed,
 		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,
 	})
 	if err != nil {

@@ -9,14 +9,14 @@ import (
 	"github.com/nngen-go/nngen/internal/training/scaling"
 )
 
-// paces gives a factor, by its index in s.Weights, to each weight with which a convolution, a cell or
+// rateScales gives a factor, by its index in s.Weights, to each weight with which a convolution, a cell or
 // attention reads large raw inputs, such as pixels from 0 to 255. Its start and Adam's steps are multiplied by that.
 // This trains as if those inputs were divided by their size, and yet needs no tensor that the description lacks.
-func (s *Session) paces() map[int]float64 {
+func (s *Session) rateScales() map[int]float64 {
 	if optimizer := fit.Optimizer(s.Description.Train.Optimizer); optimizer != "" && optimizer != fit.Adam {
 		return nil
 	}
-	paces := map[int]float64{}
+	rateScales := map[int]float64{}
 	for _, n := range s.Description.Nodes {
 		for _, t := range n.Tensors {
 			if t.Frozen || !readsSource(n, t) {
@@ -34,12 +34,12 @@ func (s *Session) paces() map[int]float64 {
 			for element, i := range s.tensor(t).Indices() {
 				const large = 2
 				if size := squares[element/taps%columns].RootMean(len(sizes) / columns); size > large {
-					paces[i] = 1 / size
+					rateScales[i] = 1 / size
 				}
 			}
 		}
 	}
-	return paces
+	return rateScales
 }
 
 // readsSource reports whether t multiplies n's sources, as they lie end to end.

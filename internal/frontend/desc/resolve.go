@@ -14,29 +14,29 @@ const (
 	done
 )
 
-// link orders the nodes, and gives each its sources, shape and tensors.
-func (r *reader) link() {
-	for _, n := range r.drafts {
+// resolve orders the nodes, and gives each its sources, shape and tensors.
+func (r *reader) resolve() {
+	for _, n := range r.pending {
 		n.findReads()
 	}
-	var ordered []*draft
-	for _, n := range r.drafts {
+	var ordered []*pending
+	for _, n := range r.pending {
 		ordered = n.order(ordered, nil)
 	}
 	for _, n := range ordered {
-		n.link()
+		n.resolve()
 		r.Nodes = append(r.Nodes, n.Node)
 	}
-	for _, n := range r.drafts {
+	for _, n := range r.pending {
 		if n.Kind == State {
-			n.linkState()
+			n.resolveState()
 		} else if n.Like != nil {
 			n.borrowTensors()
 		}
 	}
 }
 
-func (n *draft) findReads() {
+func (n *pending) findReads() {
 	var names []string
 	for _, s := range slices.Concat(n.sources, n.initial) {
 		names = append(names, s.name())
@@ -50,7 +50,7 @@ func (n *draft) findReads() {
 			n.faultAt(line, "parameter %s hides %s on line %d; rename one of them", t.Param, other.title, other.line("name"))
 		}
 	}
-	seen := map[*draft]bool{}
+	seen := map[*pending]bool{}
 	for _, name := range names {
 		owner, _, _ := strings.Cut(name, ".")
 		if other := n.r.valueOf(name); other != nil && !seen[other] {
@@ -62,7 +62,7 @@ func (n *draft) findReads() {
 }
 
 // order appends n to ordered after all that it reads. Each node on path reads the next, and the last reads n.
-func (n *draft) order(ordered, path []*draft) []*draft {
+func (n *pending) order(ordered, path []*pending) []*pending {
 	if n.Kind == Input || n.Kind == State || n.ordering != unvisited {
 		return ordered
 	}
@@ -83,9 +83,9 @@ func (n *draft) order(ordered, path []*draft) []*draft {
 	return append(ordered, n)
 }
 
-func (n *draft) refuseCycle(path []*draft, source *draft) {
+func (n *pending) refuseCycle(path []*pending, source *pending) {
 	const maxSpelled = 20
-	n.unlinked, n.r.cyclic = true, true
+	n.unresolved, n.r.cyclic = true, true
 	cycle := path[slices.Index(path, source):]
 	var names []string
 	for _, member := range cycle[:min(len(cycle), maxSpelled)] {
@@ -99,30 +99,30 @@ func (n *draft) refuseCycle(path []*draft, source *draft) {
 }
 
 // sourceKey is the key that says what n reads.
-func (n *draft) sourceKey() string {
+func (n *pending) sourceKey() string {
 	if n.Kind == Formula && n.Like == nil {
 		return "value"
 	}
 	return "from"
 }
 
-// link may come out of order, for a node whose tensor an earlier one reads.
-func (n *draft) link() {
-	if n.Kind == Input || n.Kind == State || n.linking != unvisited {
+// resolve may come out of order, for a node whose tensor an earlier one reads.
+func (n *pending) resolve() {
+	if n.Kind == Input || n.Kind == State || n.resolving != unvisited {
 		return
 	}
-	n.linking = onPath
+	n.resolving = onPath
 	var complete bool
-	n.From, complete = n.linkSources("from", n.sources)
+	n.From, complete = n.resolveSources("from", n.sources)
 	switch layer, isLayer := layers[n.Kind]; {
 	case n.Kind == Formula && complete:
-		n.linkFormula()
+		n.resolveFormula()
 	case n.Kind == Formula:
-	case isLayer && complete && !n.unlinked && (!n.faulty || n.Shape != nil):
-		layer.link(n)
+	case isLayer && complete && !n.unresolved && (!n.faulty || n.Shape != nil):
+		layer.resolve(n)
 		n.hidden = n.Shape == nil
 	default:
 		n.hidden = true
 	}
-	n.linking = done
+	n.resolving = done
 }
