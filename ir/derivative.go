@@ -34,7 +34,8 @@ func limited(derive func(*lowering, call) *graph.Value) func(*lowering, call) *g
 		if l.model.overgrown == "" {
 			before := l.Len()
 			v := derive(l, c)
-			if l.derived += l.Len() - before; l.derived <= maxDerived+maxDerivedForEach*(l.Len()-l.derived) {
+			l.derived += l.Len() - before
+			if l.derived <= maxDerived+maxDerivedForEach*(l.Len()-l.derived) {
 				return v
 			}
 		}

@@ -52,7 +52,8 @@ func Evaluate(text string, arrays map[string]Array) (Array, error) {
 	l, scope, reads := newLowering(), formula.Shapes{}, map[string][]float64{}
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		a := arrays[name]
-		if scope[name], reads[name] = shapes.Fixed(a.Shape...), a.Data; len(a.Data) == 0 || scope[name].Size() != len(a.Data) {
+		scope[name], reads[name] = shapes.Fixed(a.Shape...), a.Data
+		if len(a.Data) == 0 || scope[name].Size() != len(a.Data) {
 			return Array{}, fmt.Errorf("%s has the shape %s and %d values", name, scope[name], len(a.Data))
 		}
 		l.named[name] = l.Read(name, graph.Features(scope[name]...))

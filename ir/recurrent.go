@@ -124,7 +124,8 @@ func (l *lowering) recurrent(n *desc.Node) *graph.Value {
 func (l *lowering) initial(n *desc.Node, direction int) []*graph.Value {
 	starts := make([]*graph.Value, len(n.Kind.CellStates()))
 	for k := range starts {
-		if starts[k] = l.Const(0); k < len(n.Cell.Initial) {
+		starts[k] = l.Const(0)
+		if k < len(n.Cell.Initial) {
 			both := l.reshape(l.source(n.Cell.Initial[k]), n.CellShape())
 			starts[k] = l.part(both.Value, last, direction*n.Units, n.Units)
 		}

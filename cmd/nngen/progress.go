@@ -23,7 +23,8 @@ type progressBar struct {
 func newProgressBar(w io.Writer) *progressBar {
 	bar := &progressBar{w: w}
 	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		if bar.width, _, _ = term.GetSize(int(f.Fd())); bar.width <= 0 {
+		bar.width, _, _ = term.GetSize(int(f.Fd()))
+		if bar.width <= 0 {
 			bar.width = 80
 		}
 	}

@@ -134,7 +134,8 @@ func TestARowReadsFromJSONWhatPredictReadsFromCSV(t *testing.T) {
 			cells[3] = fmt.Sprint(1e9 + random.Int64N(1e9))
 		}
 		for i, cell := range cells {
-			if object[names[i]] = cell; json.Valid([]byte(cell)) && (i > 1 || !strings.Contains(cell, ".")) && random.IntN(2) == 0 {
+			object[names[i]] = cell
+			if json.Valid([]byte(cell)) && (i > 1 || !strings.Contains(cell, ".")) && random.IntN(2) == 0 {
 				object[names[i]] = json.RawMessage(cell)
 			} else if cell == "" && random.IntN(2) == 0 {
 				delete(object, names[i])

@@ -139,7 +139,8 @@ type signalled struct {
 
 func (c signalled) Err() error {
 	if savesOnInterrupt.Load() {
-		if *c.looks--; *c.looks == 0 {
+		*c.looks--
+		if *c.looks == 0 {
 			c.send()
 		}
 	}

@@ -16,7 +16,8 @@ const decimalUsage = "the decimal `mark`, . or , of a table whose numbers leave 
 // addRowFlags adds the flags that say how rows are held out and weighed.
 func (f *trainFlags) addRowFlags() {
 	override(f, f.set.String, "split", "which rows to hold out: random, or time for the latest", func(t *desc.Train, v string) {
-		if t.Split = v; v != desc.SplitByTime && !f.set.Changed("time") {
+		t.Split = v
+		if v != desc.SplitByTime && !f.set.Changed("time") {
 			t.Time = ""
 		}
 	})
@@ -24,7 +25,8 @@ func (f *trainFlags) addRowFlags() {
 	weights := f.set.StringSlice("class-weights", nil, "how much a row of each label counts: balanced, or `LABEL=WEIGHT,...`")
 	f.overrides["class-weights"] = func(t *desc.Train) (err error) {
 		t.ClassWeights = nil
-		if t.Balanced = len(*weights) == 1 && (*weights)[0] == desc.Balanced; !t.Balanced {
+		t.Balanced = len(*weights) == 1 && (*weights)[0] == desc.Balanced
+		if !t.Balanced {
 			t.ClassWeights, err = numbersByLabel("class-weights", *weights...)
 		}
 		return err

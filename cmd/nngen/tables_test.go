@@ -208,7 +208,8 @@ type lateContext struct {
 }
 
 func (c lateContext) Err() error {
-	if *c.looks--; *c.looks < 0 {
+	*c.looks--
+	if *c.looks < 0 {
 		return context.Canceled
 	}
 	return nil

@@ -84,7 +84,8 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 			outcome.History = append(outcome.History, now)
 		}
 	}
-	if outcome.Result, err = s.Fit(cmd.Context(), options); err != nil {
+	outcome.Result, err = s.Fit(cmd.Context(), options)
+	if err != nil {
 		return fmt.Errorf("%s: %w", d.Path, err)
 	}
 	bar.clear()

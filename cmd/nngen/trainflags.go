@@ -64,7 +64,8 @@ func override[T any](f *trainFlags, define func(string, T, string) *T, name, usa
 func (f *trainFlags) path(name, usage string, key func(*desc.Train) *string) {
 	value := f.set.String(name, "", usage)
 	f.overrides[name] = func(t *desc.Train) (err error) {
-		if *key(t) = *value; *value != "" {
+		*key(t) = *value
+		if *value != "" {
 			*key(t), err = filepath.Abs(*value)
 		}
 		return err

@@ -96,7 +96,8 @@ func Of(d *desc.Description) Costs {
 		if c.Mode != desc.Forward && c.Mode != desc.Reverse {
 			c.Mode = c.Cheaper()
 		}
-		if c.Compiled = c.Mode; wanted && p == desc.GenJacobianX && !d.HasState() {
+		c.Compiled = c.Mode
+		if wanted && p == desc.GenJacobianX && !d.HasState() {
 			c.considerMixed(d, count)
 		}
 		return c

@@ -190,7 +190,8 @@ func (e *Evaluation) each(shape Shape, visit func(elements []*float64), arrays .
 				return
 			}
 			steps := 1
-			if position[k]++; position[k] == shape[k].Size.Int() {
+			position[k]++
+			if position[k] == shape[k].Size.Int() {
 				position[k], steps = 0, 1-shape[k].Size.Int()
 			}
 			for i, stride := range strides[k] {

@@ -31,7 +31,8 @@ func lossScales[M Model[W, X, Y, T], W, X, Y any, T float32 | float64](w M, mode
 		// The miss must dwarf the rounding of the output, and that of the others on the loss's scale.
 		miss := 16 * (1 + math.Abs(float64(y[k])))
 		miss = max(miss, 16*scale(miss))
-		if scales[k] = scale(miss); !(math.Abs(scale(-1000*miss)/scales[k]-1) < 1e-3) {
+		scales[k] = scale(miss)
+		if !(math.Abs(scale(-1000*miss)/scales[k]-1) < 1e-3) {
 			return nil
 		}
 	}

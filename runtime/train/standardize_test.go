@@ -30,7 +30,8 @@ func (w *tabled) tensor(name string) []float64 {
 }
 
 func (w *tabled) Encode(x *plane.Input, r *row) {
-	if *x = (plane.Input{r.size}); math.IsNaN(r.size) {
+	*x = (plane.Input{r.size})
+	if math.IsNaN(r.size) {
 		x[0] = w.tensor("x.mean")[0]
 	}
 	if r.shop == "north" {

@@ -67,7 +67,8 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 
 	p.Bounds = boundsOf(w, layout)
 	var err error
-	if p.RowWeights, err = errorBarWeights(options.Sigma, len(xs)); err != nil {
+	p.RowWeights, err = errorBarWeights(options.Sigma, len(xs))
+	if err != nil {
 		return Result{}, err
 	}
 	switch model, ok := any(w).(forwarder[X, Y]); {

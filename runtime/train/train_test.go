@@ -53,7 +53,8 @@ func TestLearnsOnlyWhatIsFree(t *testing.T) {
 		learns := map[int]bool{}
 		for _, tensor := range mixed.Tensors {
 			for k, i := range fit.Tensor(tensor).Indices() {
-				if learns[i] = !tensor.Frozen; tensor.Sparse && k%3 == 0 {
+				learns[i] = !tensor.Frozen
+				if tensor.Sparse && k%3 == 0 {
 					w[i], learns[i] = 0, false
 				}
 			}

@@ -513,7 +513,8 @@ func (s *nnCellStamp) scanDay(date []nnCellPiece, order nnCellOrder) error {
 }
 
 func (s *nnCellStamp) scanNumeric(f []int, form string, order nnCellOrder) error {
-	if s.Ordered = form[0] != '4'; !s.Ordered {
+	s.Ordered = form[0] != '4'
+	if !s.Ordered {
 		order = "ymd"
 	}
 	err := nnCellErrNotDate
@@ -536,7 +537,8 @@ func (s *nnCellStamp) setDay(year, month, day int, yearDigits byte) error {
 		s.Day = time.Time{}
 		return nil
 	}
-	if s.ShortYear = yearDigits == '2'; s.ShortYear {
+	s.ShortYear = yearDigits == '2'
+	if s.ShortYear {
 		year = nnCellUsualCentury + (year+100-nnCellUsualCentury%100)%100
 	}
 	s.Day = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
@@ -662,7 +664,8 @@ func (s *nnCellStamp) scanZone(c nnCellCursor) bool {
 		if hours == "" || len(hours) > 2 || nnCellNumber(hours) > 24 || len(minutes) > 2 || nnCellNumber(minutes) > 59 || len(seconds) > 2 {
 			return false
 		}
-		if s.HasOffset, s.Offset = true, 3600*nnCellNumber(hours)+60*nnCellNumber(minutes)+nnCellNumber(seconds); west {
+		s.HasOffset, s.Offset = true, 3600*nnCellNumber(hours)+60*nnCellNumber(minutes)+nnCellNumber(seconds)
+		if west {
 			s.Offset = -s.Offset
 		}
 	}
@@ -974,7 +977,8 @@ func (m nnCellMember) fill(cell string, numbers *nnCellNumerals, limit float64) 
 	case nnCellIsMissing(trimmed):
 		*m.Number = math.NaN()
 	default:
-		if *m.Number, err = numbers.Read(trimmed); math.Abs(*m.Number) > limit {
+		*m.Number, err = numbers.Read(trimmed)
+		if math.Abs(*m.Number) > limit {
 			return fmt.Errorf("is over the network's limit of %.2g", limit)
 		}
 	}

@@ -272,7 +272,8 @@ func (m nnCellMember) fill(cell string, numbers *nnCellNumerals, limit float64) 
 	case nnCellIsMissing(trimmed):
 		*m.Number = math.NaN()
 	default:
-		if *m.Number, err = numbers.Read(trimmed); math.Abs(*m.Number) > limit {
+		*m.Number, err = numbers.Read(trimmed)
+		if math.Abs(*m.Number) > limit {
 			return fmt.Errorf("is over the network's limit of %.2g", limit)
 		}
 	}

@@ -45,7 +45,8 @@ func (o operation) index() string {
 	source, items := slices.Clone(o.shape), slices.Repeat([]string{":"}, len(o.shape))
 	step, start := pick(o.builder, 1, 1, 2, -1, -2), o.IntN(3)
 	source[o.axis] = start + (o.shape[o.axis]-1)*max(step, -step) + 1
-	if items[o.axis] = fmt.Sprintf("%d::%d", start, step); step < 0 {
+	items[o.axis] = fmt.Sprintf("%d::%d", start, step)
+	if step < 0 {
 		items[o.axis] = fmt.Sprintf("%d::%d", -1-start, step)
 	}
 	if at, size := o.IntN(len(source)+1), o.upTo(3); o.oneIn(2) {

@@ -47,7 +47,8 @@ func (b *builder) addNode() {
 // add names n, and has the reader work out its shape.
 func (b *builder) add(n *desc.Node) {
 	n.Name = fmt.Sprint("n", len(b.d.Nodes))
-	if b.d.Nodes = append(b.d.Nodes, n); b.Vectors {
+	b.d.Nodes = append(b.d.Nodes, n)
+	if b.Vectors {
 		n.Shape = shapes.Fixed(n.Size)
 		return
 	}
@@ -71,13 +72,15 @@ func (b *builder) activation() desc.Activation {
 }
 
 func (b *builder) flattening(n *desc.Node) {
-	if n.Rowwise = !b.Vectors && (n.Kind == desc.Dense || n.Kind == desc.LayerNorm) && b.oneIn(3); n.Rowwise {
+	n.Rowwise = !b.Vectors && (n.Kind == desc.Dense || n.Kind == desc.LayerNorm) && b.oneIn(3)
+	if n.Rowwise {
 		n.From = []desc.Slice{b.source().Whole()}
 	} else {
 		n.From = b.flatSources()
 	}
 	n.Units = b.width()
-	switch n.Size = n.Units; n.Kind {
+	n.Size = n.Units
+	switch n.Kind {
 	case desc.Dense:
 		n.Activation, n.Bias = b.activation(), !b.oneIn(5)
 	case desc.Wavelet:
@@ -94,7 +97,8 @@ func (b *builder) sliding(n *desc.Node) {
 	for range axes {
 		shape = append(shape, b.reach([]int{1, 3, 8}[axes-1]))
 	}
-	if n.Batched = b.oneIn(8); n.Batched {
+	n.Batched = b.oneIn(8)
+	if n.Batched {
 		shape = slices.Insert(shape, 0, b.upTo(2))
 	}
 	n.From, shape = b.joinedSources(shape, n.ChannelAxis())
@@ -139,7 +143,8 @@ func (b *builder) slideAlong(n *desc.Node, size int) {
 // sequence gives n sources of rows, and returns their joint shape.
 func (b *builder) sequence(n *desc.Node) lengths {
 	shape := lengths{b.reach(4), b.width()}
-	if n.Batched = b.oneIn(8); n.Batched {
+	n.Batched = b.oneIn(8)
+	if n.Batched {
 		shape = slices.Insert(shape, 0, b.upTo(3))
 	}
 	n.From, shape = b.joinedSources(shape, len(shape)-1)
@@ -156,7 +161,8 @@ func (b *builder) recurrent(n *desc.Node) {
 		c.GateActivation = "hard_sigmoid"
 	}
 	c.ResetBefore, c.Peephole = n.Kind == desc.GRU && b.oneIn(3), n.Kind == desc.LSTM && b.oneIn(4)
-	if c.Stream = !b.Stateless && !b.oneIn(4); c.Stream {
+	c.Stream = !b.Stateless && !b.oneIn(4)
+	if c.Stream {
 		n.From = b.flatSources()
 		return
 	}

@@ -25,7 +25,8 @@ func (b *builder) chooseOutputs() {
 
 func (b *builder) chooseLoss() {
 	d := b.d
-	switch d.Loss.Kind = pick(b, desc.Losses...); d.Loss.Kind {
+	d.Loss.Kind = pick(b, desc.Losses...)
+	switch d.Loss.Kind {
 	case desc.CrossEntropy:
 		b.endOutputsWith(desc.Softmax)
 		return

@@ -67,7 +67,8 @@ func Run(ctx context.Context, d *desc.Description, data *session.Data, path stri
 		return nil, fmt.Errorf("%s: there is nowhere to grow: new units need a dense node to feed, and one that is not frozen, rowwise or shared", d.Path)
 	}
 	// Numbers that are to be fitted closely could not bear a penalty.
-	if t.ownPenalty = d.Train.Lambda == nil && (len(data.Held) > 0 || data.Schema.Labels != nil); t.ownPenalty {
+	t.ownPenalty = d.Train.Lambda == nil && (len(data.Held) > 0 || data.Schema.Labels != nil)
+	if t.ownPenalty {
 		base.Train.Lambda = new(usualLambda)
 	}
 	t.random = rand.New(rand.NewPCG(session.Options(d.Train).Seed, 5))

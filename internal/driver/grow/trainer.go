@@ -50,7 +50,8 @@ func (t *trainer) enlarge(ctx context.Context, net *network) error {
 	if net.weights != nil {
 		weights = net.padded(d)
 	}
-	if t.scaffold, err = session.Start(ctx, d, t.data, weights); err == nil {
+	t.scaffold, err = session.Start(ctx, d, t.data, weights)
+	if err == nil {
 		net.weights = t.take(t.places(net.d))
 	}
 	return err

@@ -71,10 +71,12 @@ func Bench(ctx context.Context, d *desc.Description, trained map[string][]float6
 	}
 	for _, f := range functions {
 		measured := count(plan, f, settings.Rows)
-		if b.Functions = append(b.Functions, measured); measured.Operations > 10*maxCost || resultBytes(d, f.Product()) > maxResultBytes {
+		b.Functions = append(b.Functions, measured)
+		if measured.Operations > 10*maxCost || resultBytes(d, f.Product()) > maxResultBytes {
 			continue
 		}
-		if measured.timed = t.addCall("timed", weights, f.Signature, measured.Rows); settings.Profile > 0 {
+		measured.timed = t.addCall("timed", weights, f.Signature, measured.Rows)
+		if settings.Profile > 0 {
 			measured.profiled = t.addCall("profiled", weights, f.Signature, measured.Rows)
 			measured.profiled.Profiled = true
 		}
@@ -85,12 +87,14 @@ func Bench(ctx context.Context, d *desc.Description, trained map[string][]float6
 	if err := t.addPackage(plan, emit.Options{Package: "timed"}); err != nil {
 		return nil, err
 	}
-	if plan.Trained, plan.Sparse = nil, nil; settings.Profile > 0 { // it borrows the other package's weights
+	plan.Trained, plan.Sparse = nil, nil
+	if settings.Profile > 0 { // it borrows the other package's weights
 		if err := t.addPackage(plan, emit.Options{Package: "profiled", Profiled: true}); err != nil {
 			return nil, err
 		}
 	}
-	if b.Backend, err = t.run(ctx, settings.Profile); err != nil {
+	b.Backend, err = t.run(ctx, settings.Profile)
+	if err != nil {
 		return nil, err
 	}
 	for _, f := range b.Functions {

@@ -29,7 +29,8 @@ type trainer struct {
 // On a noisy table, training under a slight one would go on to learn the noise.
 func (t *trainer) choosePenalty(ctx context.Context, whole *network) error {
 	const factor = 5
-	if t.penalty = leastPenalty; len(t.Data.Held) == 0 {
+	t.penalty = leastPenalty
+	if len(t.Data.Held) == 0 {
 		return nil
 	}
 	for penalty, least := leastPenalty, math.Inf(1); penalty <= mostPenalty; penalty *= factor {

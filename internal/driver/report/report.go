@@ -151,7 +151,8 @@ func (r *Report) addFact(name, format string, args ...any) {
 }
 
 func (r *Report) measure(s *session.Session, name string, rows []int, loss float64) (err error) {
-	if r.Score, err = s.Score(rows); err != nil {
+	r.Score, err = s.Score(rows)
+	if err != nil {
 		return err
 	}
 	text := r.Score.String()

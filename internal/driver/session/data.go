@@ -172,7 +172,8 @@ func (data *Data) read(ctx context.Context, d *desc.Description) error {
 		data.contents.Add(rows.X, rows.Target)
 		data.inputs.add(rows.X)
 		data.targets.add(rows.Target)
-		if data.Rows++; data.hasMeans(oldMeans) {
+		data.Rows++
+		if data.hasMeans(oldMeans) {
 			data.rowsOfMeans = data.Rows
 		}
 		if len(s.Labels) > 0 {

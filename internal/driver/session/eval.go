@@ -57,7 +57,8 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 
 func (m *Model) examples(path string) (*table.Rows, error) {
 	schema := m.schema
-	if schema.Sigma = ""; len(schema.Targets) == 0 {
+	schema.Sigma = ""
+	if len(schema.Targets) == 0 {
 		schema.Targets = m.trained.Targets
 	}
 	if len(schema.Targets) == 0 {

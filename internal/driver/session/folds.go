@@ -31,7 +31,8 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 		if len(f.Train) == 0 || len(f.Held) == 0 {
 			return nil, fmt.Errorf("%s: its %s are %s for %d folds; lower --folds", data.Path, table.Count(data.Rows, "row"), tooFew, n)
 		}
-		if folds[i].Held = slices.DeleteFunc(f.Held, func(row int) bool { return data.seen[row] }); len(folds[i].Held) == 0 {
+		folds[i].Held = slices.DeleteFunc(f.Held, func(row int) bool { return data.seen[row] })
+		if len(folds[i].Held) == 0 {
 			mend := "let the frozen nodes learn, or take them from weights that were trained on other rows"
 			if data.origin.whole {
 				mend = `pass --start "" for new weights`

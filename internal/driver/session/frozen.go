@@ -116,7 +116,8 @@ func startsOf(d *desc.Description) map[string]uint32 {
 func (o origin) frozenSince(d *desc.Description) map[string]int {
 	counts := map[string]int{}
 	for _, t := range frozenTensors(d) {
-		if counts[t.Name()] = weightfile.Drawn; o.whole || o.kept[t.Name()] != nil {
+		counts[t.Name()] = weightfile.Drawn
+		if o.whole || o.kept[t.Name()] != nil {
 			counts[t.Name()] = o.trainings(t)
 		}
 	}

@@ -59,7 +59,8 @@ func newSample(d *desc.Description, schema table.Schema) (*sample, error) {
 }
 
 func (s *sample) add(r result) {
-	if s.seen++; len(s.xs) < s.room {
+	s.seen++
+	if len(s.xs) < s.room {
 		if r.restart && len(s.xs) > 0 {
 			s.restarts = append(s.restarts, len(s.xs))
 		}

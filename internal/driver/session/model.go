@@ -114,7 +114,8 @@ func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, v
 		}
 		if c.whole {
 			notes, err := c.arrange(clues)
-			if m.notes = append(m.notes, notes...); err != nil {
+			m.notes = append(m.notes, notes...)
+			if err != nil {
 				return err
 			}
 		}

@@ -115,7 +115,8 @@ var spreadsheetFormula = regexp.MustCompile(`(?s)^\s*(=[^<>=]|[=+@-].*[(|!])`)
 func asText(texts []string) []string {
 	safe := make([]string, len(texts))
 	for i, text := range texts {
-		if safe[i] = text; spreadsheetFormula.MatchString(text) {
+		safe[i] = text
+		if spreadsheetFormula.MatchString(text) {
 			safe[i] = "'" + text
 		}
 	}

@@ -20,7 +20,8 @@ func (data *Data) keepReach(d *desc.Description, weights Weights) {
 		bias := weights[n.Name+".bias"]
 		linear := n.IsRamp() && !n.Frozen && len(bias) == n.Size
 		for i, target := range own {
-			if mean[i], scale[i] = target.Within(reach.Low, reach.High, linear); linear {
+			mean[i], scale[i] = target.Within(reach.Low, reach.High, linear)
+			if linear {
 				bias[i] = (target.Mean - mean[i]) / scale[i]
 			}
 		}

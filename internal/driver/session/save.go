@@ -24,7 +24,8 @@ func (s *Session) Save(path string, result fit.Result) (copied string, err error
 	}
 	pinned, provenance, from := s.Data.Pin(s.Description), s.Data.provenance(s.Description), s.Data.origin
 	if provenance.Imported && sameFile(filepath.Dir(from.path), filepath.Dir(path)) {
-		if provenance.Original = from.Original; copied != "" && sameFile(from.path, path) {
+		provenance.Original = from.Original
+		if copied != "" && sameFile(from.path, path) {
 			provenance.Original = filepath.Base(copied)
 		} else if !from.trained.ByCommand() {
 			provenance.Original = filepath.Base(from.path)
@@ -78,7 +79,8 @@ func (s *Session) LossOf(path string) float64 {
 		return math.Inf(1)
 	}
 	p := s.Problem()
-	if p.Weights = s.Engine.Pack(weights); len(p.Held) > 0 {
+	p.Weights = s.Engine.Pack(weights)
+	if len(p.Held) > 0 {
 		p.Train, p.Held = p.Held, nil
 	}
 	ctx, cancel := context.WithCancel(context.Background())

@@ -36,7 +36,8 @@ func (s summaries) fill(nodes []*desc.Node, weights Weights) {
 	for _, n := range nodes {
 		mean, scale := meanOf(n, weights), weights[desc.Tensor{Node: n.Name, Param: "scale"}.Name()]
 		for i := range mean {
-			if mean[i] = s[i].Mean; n.Standardize {
+			mean[i] = s[i].Mean
+			if n.Standardize {
 				scale[i] = s[i].Scale()
 			}
 		}

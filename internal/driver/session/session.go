@@ -36,7 +36,8 @@ func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights
 		return nil, err
 	}
 	s := &Session{Description: d, Data: data}
-	if s.Engine, err = startWorker(ctx, d); err != nil {
+	s.Engine, err = startWorker(ctx, d)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.fill(ctx, weights); err != nil {
@@ -122,7 +123,8 @@ func (s *Session) Problem() fit.Problem {
 		Train: s.Data.learning(), Held: s.Data.Held, Among: s.Data.among,
 		Bounds: s.bounds(), RateScales: s.rateScales(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 	}
-	if p.RowWeights = s.Data.classWeights(s.Description); p.RowWeights == nil {
+	p.RowWeights = s.Data.classWeights(s.Description)
+	if p.RowWeights == nil {
 		p.RowWeights, _ = s.Data.errorBarWeights()
 	}
 	return p

@@ -69,10 +69,12 @@ func trainBriefly(t *testing.T, d *desc.Description, random *rand.Rand) trained 
 	if d.Loss.Kind == desc.SSE && !d.HasState() && either() {
 		d.Train.Optimizer = string(fit.LM)
 	}
-	if d.Generate = []desc.Product{desc.GenForward}; either() {
+	d.Generate = []desc.Product{desc.GenForward}
+	if either() {
 		d.Generate = append(d.Generate, desc.GenCodec)
 	}
-	if d.Backends = []desc.Backend{}; either() {
+	d.Backends = []desc.Backend{}
+	if either() {
 		d.Backends = []desc.Backend{desc.AVX2, desc.NEON}
 	}
 	if either() {
@@ -84,8 +86,10 @@ func trainBriefly(t *testing.T, d *desc.Description, random *rand.Rand) trained 
 		}
 	}
 	var labels []string
-	if d.Train.Target = numbered("out", d.NumOutputs()); d.NumOutputs() > 1 && d.NumOutputs() < 20 && either() {
-		if labels, d.Train.Target = numbered("label", d.NumOutputs()), []string{"class"}; either() {
+	d.Train.Target = numbered("out", d.NumOutputs())
+	if d.NumOutputs() > 1 && d.NumOutputs() < 20 && either() {
+		labels, d.Train.Target = numbered("label", d.NumOutputs()), []string{"class"}
+		if either() {
 			d.Labels = labels
 		}
 	}

@@ -18,7 +18,8 @@ import (
 // Rows that are held out at random have neighbours in time among the others, and would flatter a forecast.
 func (data *Data) chooseClock(d *desc.Description, clues []*table.Clue) {
 	clock := sequence.Dates(clues)
-	if data.byTime = d.Train.ByTime() || d.Train.Split == "" && clock != nil && sequence.Spreads(clock); clock != nil {
+	data.byTime = d.Train.ByTime() || d.Train.Split == "" && clock != nil && sequence.Spreads(clock)
+	if clock != nil {
 		data.contents.Clock, data.contents.Times = clock.Name, clock.Values
 	}
 }

@@ -33,7 +33,8 @@ func (data *Data) arrange(clues []*table.Clue) error {
 	if err != nil {
 		return err
 	}
-	if data.byTime = true; order.Clock != nil {
+	data.byTime = true
+	if order.Clock != nil {
 		data.contents.Clock, data.contents.Times = order.Clock.Name, order.Times()
 	}
 	if rows := order.Rows(); !slices.IsSorted(rows) {

@@ -102,7 +102,8 @@ func source(d *desc.Description, products []desc.Product) (map[string][]byte, er
 		return nil, err
 	}
 	for _, entry := range entries {
-		if files["engine/"+entry.Name()], err = fs.ReadFile(engine.Source, entry.Name()); err != nil {
+		files["engine/"+entry.Name()], err = fs.ReadFile(engine.Source, entry.Name())
+		if err != nil {
 			return nil, err
 		}
 	}

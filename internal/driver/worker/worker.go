@@ -53,7 +53,8 @@ func start(ctx context.Context, d *desc.Description, products []desc.Product) (*
 	}
 	w := &Worker{process: p, wait: sync.OnceValue(func() error { return p.explain(p.Wait()) })}
 	both := pipes{replies, requests, w.wait}
-	if w.Client, err = engine.Dial(both, both); err != nil {
+	w.Client, err = engine.Dial(both, both)
+	if err != nil {
 		w.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}

@@ -48,7 +48,8 @@ func (p *proposal) chooseZone(stamps []cells.Stamp, names []string, given string
 		} else if p.ZoneName != "" {
 			return fmt.Errorf("names the zones %q and %q, whose offsets are not known; write offsets such as +02:00 in their place", p.ZoneName, name)
 		}
-		if p.ZoneName = name; given == "" && strings.Contains(name, "/") {
+		p.ZoneName = name
+		if given == "" && strings.Contains(name, "/") {
 			given = name
 		} else if given == "" {
 			p.notef("names the zone %q, whose offset is not known; to predict from times of other zones too, %s", name, zoneMend)

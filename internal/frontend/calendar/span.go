@@ -22,7 +22,8 @@ type Span struct {
 
 // Add takes in a time.
 func (s *Span) Add(stamp cells.Stamp) {
-	if s.Count++; stamp.Day.IsZero() {
+	s.Count++
+	if stamp.Day.IsZero() {
 		s.Missing++
 		return
 	}
@@ -112,7 +113,8 @@ func (s *Span) Propose(h Hints) (_ *Encoding, notes []string, err error) {
 	}
 	all := s.stamps(cmp.Or(first, cells.UsualCentury))
 	stamps = p.setPlaceholdersAside(all)
-	if p.Century = h.Century; h.Century == 0 && stamps[0].Day.Year() > 0 {
+	p.Century = h.Century
+	if h.Century == 0 && stamps[0].Day.Year() > 0 {
 		p.chooseCentury(all, stamps, h.Name)
 	}
 	if err := p.chooseZone(stamps, zoneNamesIn(all), h.Zone); err != nil {

@@ -122,7 +122,8 @@ func (s *Stamp) scanZone(c cursor) bool {
 		if hours == "" || len(hours) > 2 || number(hours) > 24 || len(minutes) > 2 || number(minutes) > 59 || len(seconds) > 2 {
 			return false
 		}
-		if s.HasOffset, s.Offset = true, 3600*number(hours)+60*number(minutes)+number(seconds); west {
+		s.HasOffset, s.Offset = true, 3600*number(hours)+60*number(minutes)+number(seconds)
+		if west {
 			s.Offset = -s.Offset
 		}
 	}

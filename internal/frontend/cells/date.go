@@ -155,7 +155,8 @@ func (s *Stamp) scanDay(date []piece, order Order) error {
 }
 
 func (s *Stamp) scanNumeric(f []int, form string, order Order) error {
-	if s.Ordered = form[0] != '4'; !s.Ordered {
+	s.Ordered = form[0] != '4'
+	if !s.Ordered {
 		order = "ymd"
 	}
 	err := ErrNotDate
@@ -178,7 +179,8 @@ func (s *Stamp) setDay(year, month, day int, yearDigits byte) error {
 		s.Day = time.Time{}
 		return nil
 	}
-	if s.ShortYear = yearDigits == '2'; s.ShortYear {
+	s.ShortYear = yearDigits == '2'
+	if s.ShortYear {
 		year = UsualCentury + (year+100-UsualCentury%100)%100
 	}
 	s.Day = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)

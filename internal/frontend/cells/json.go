@@ -63,7 +63,8 @@ func (m Member) fill(cell string, numbers *Numerals, limit float64) (err error) 
 	case IsMissing(trimmed):
 		*m.Number = math.NaN()
 	default:
-		if *m.Number, err = numbers.Read(trimmed); math.Abs(*m.Number) > limit {
+		*m.Number, err = numbers.Read(trimmed)
+		if math.Abs(*m.Number) > limit {
 			return fmt.Errorf("is over the network's limit of %.2g", limit)
 		}
 	}

@@ -51,7 +51,8 @@ func (r *reader) readColumns(top *table) {
 	lines := map[string]int{}
 	for _, t := range top.tables("column") {
 		var c Column
-		if c.Name, _ = t.text("name"); !t.has("name") { // require would take the key date for a misspelling
+		c.Name, _ = t.text("name")
+		if !t.has("name") { // require would take the key date for a misspelling
 			t.faultf("name", `name is missing; add a line such as name = "age"`)
 		}
 		if line, seen := lines[c.Name]; seen && c.Name != "" {

@@ -25,7 +25,8 @@ func (t *table) date() *calendar.Encoding {
 		}
 	}
 	var written bool
-	if e.Origin, written = t.text("origin"); written {
+	e.Origin, written = t.text("origin")
+	if written {
 		if _, err := cells.Scan(e.Origin, ""); err != nil {
 			t.faultf("origin", `origin %s %v; write it as "2024-01-31" or "2024-01-31 18:30:00"`, diag.Quote(e.Origin), err)
 		}
@@ -33,7 +34,8 @@ func (t *table) date() *calendar.Encoding {
 	if days, ok := t.integer("horizon", 1, math.MaxInt32); ok {
 		e.Horizon = int(days)
 	}
-	if e.NoStart, e.NoEnd = t.year("no_start"), t.year("no_end"); e.NoEnd != 0 && e.NoEnd <= e.NoStart+1 {
+	e.NoStart, e.NoEnd = t.year("no_start"), t.year("no_end")
+	if e.NoEnd != 0 && e.NoEnd <= e.NoStart+1 {
 		t.faultf("no_end", "no year lies between no_start, %d, and no_end, %d; move them apart", e.NoStart, e.NoEnd)
 	}
 	t.zone(e)
@@ -59,7 +61,8 @@ func (t *table) year(key string) int {
 
 func (t *table) zone(e *calendar.Encoding) {
 	var written bool
-	if e.Zone, written = t.text("zone"); written && !calendar.IsZone(e.Zone) {
+	e.Zone, written = t.text("zone")
+	if written && !calendar.IsZone(e.Zone) {
 		t.faultf("zone", `%s is no zone; write "Z" for UTC, an offset such as "+02:00", or a rule such as "CET-1CEST,M3.5.0,M10.5.0/3", `+
 			"which nngen init --zone finds for a place", diag.Quote(e.Zone))
 	}

@@ -12,7 +12,8 @@ import (
 
 // readUnits gives the node its shape at once, so that a fault in its sources hides none in its readers.
 func (n *pending) readUnits() {
-	if n.Units = n.requiredCount("units"); !n.Rowwise {
+	n.Units = n.requiredCount("units")
+	if !n.Rowwise {
 		n.setShape("units", shapes.Fixed(n.Units))
 	}
 }
@@ -107,7 +108,8 @@ func waveletSettings(n *Node) []setting {
 
 func (n *pending) readLayerNorm() {
 	var written bool
-	if n.Epsilon, written = n.number("epsilon"); !written {
+	n.Epsilon, written = n.number("epsilon")
+	if !written {
 		n.Epsilon = defaultEpsilon
 	} else if n.Epsilon < 0 {
 		n.faultf("epsilon", "epsilon is %v; it must not be negative", n.Epsilon)

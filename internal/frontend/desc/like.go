@@ -80,7 +80,8 @@ func (n *pending) readLikeFormula(owner *pending) {
 	n.Kind, n.Frozen, n.Standardize = Formula, owner.Frozen, n.flag("standardize", false)
 	n.readFrom()
 	n.refuseUnknownKeys()
-	if n.unresolved = n.unresolved || owner.Value == nil; n.unresolved {
+	n.unresolved = n.unresolved || owner.Value == nil
+	if n.unresolved {
 		return
 	}
 	replaced := slices.DeleteFunc(owner.Value.Names(), func(name string) bool { return n.r.valueOf(name) == nil })
@@ -91,7 +92,8 @@ func (n *pending) readLikeFormula(owner *pending) {
 		return
 	}
 	n.Text, n.Value = n.parseFormula(owner.Text)
-	if n.unresolved = n.Value == nil; n.unresolved {
+	n.unresolved = n.Value == nil
+	if n.unresolved {
 		return
 	}
 	n.Value.Replace(func(name string) (e *formula.Expr) {

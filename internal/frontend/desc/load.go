@@ -167,7 +167,8 @@ func IsPackageName(name string) bool {
 
 func (r *reader) readSettings(top *table) {
 	var ok bool
-	if r.Package, ok = top.text("package"); ok && !IsPackageName(r.Package) {
+	r.Package, ok = top.text("package")
+	if ok && !IsPackageName(r.Package) {
 		top.faultf("package", "%s cannot name a Go package; use letters and digits, and no word that Go reserves", diag.Quote(r.Package))
 	}
 	r.Precision, _ = choice(top, "precision", Precisions)

@@ -36,7 +36,8 @@ func (d *Description) TakeAsLogits() {
 	if !d.MayGiveLogits() {
 		return
 	}
-	if d.Loss.Kind = CrossEntropy; d.NumOutputs() == 1 {
+	d.Loss.Kind = CrossEntropy
+	if d.NumOutputs() == 1 {
 		d.Loss.Kind = BinaryCrossEntropy
 	}
 }
@@ -61,7 +62,8 @@ func (n *Node) readsOut(visited map[*Node]bool) bool {
 	if n.Kind != Formula && n.Kind != Pool {
 		return n.Kind != Input && n.Kind != State
 	}
-	if visited[n] = true; n.Kind == Formula {
+	visited[n] = true
+	if n.Kind == Formula {
 		for part := range n.Value.All() {
 			if part.Form == formula.Call && slices.Contains([]string{"matmul", "matvec", "dot", "einsum"}, part.Name) {
 				return true

@@ -12,7 +12,8 @@ var lossKeys = map[string][]LossKind{"delta": {Huber}, "value": {FormulaLoss}}
 
 func (r *reader) readLoss(t *table) {
 	var known bool
-	if r.Loss.Kind, known = choice(t, "kind", Losses); !known {
+	r.Loss.Kind, known = choice(t, "kind", Losses)
+	if !known {
 		return
 	}
 	switch r.Loss.Kind {

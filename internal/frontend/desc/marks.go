@@ -81,7 +81,8 @@ func (m *marker) step(i int) int {
 		m.depth++
 		m.start = i + 1
 	case ']', '}':
-		if m.depth = max(m.depth-1, 0); m.depth == 0 && !m.inValue {
+		m.depth = max(m.depth-1, 0)
+		if m.depth == 0 && !m.inValue {
 			m.endKey(i, true)
 		}
 	case '=':

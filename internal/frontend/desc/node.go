@@ -139,7 +139,8 @@ func (n *pending) readNode() {
 	faults := n.r.faults.Len()
 	defer func() { n.faulty = n.r.faults.Len() > faults }()
 	var known bool
-	if n.Kind, known = choice(n.table, "kind", Kinds); !known {
+	n.Kind, known = choice(n.table, "kind", Kinds)
+	if !known {
 		n.Kind, n.unresolved = "", true
 		return
 	}

@@ -58,7 +58,8 @@ func (t *table) startOf(key, name string) ([]int, Start) {
 	values := make([]float64, len(items))
 	for i, item := range items {
 		var finite bool
-		if values[i], finite = asNumber(item); !finite {
+		values[i], finite = asNumber(item)
+		if !finite {
 			t.faultf(key, "parameter %s holds %s; give finite numbers, or a shape as in { shape = [2, 3] }", name, describe(item))
 			return nil, Start{}
 		}

@@ -44,7 +44,8 @@ func (t *table) rowSettings() (s RowSettings) {
 	case map[string]any:
 		s.ClassWeights = t.table(key, t.title).numbers()
 	default:
-		if s.Balanced = value == Balanced; written && !s.Balanced {
+		s.Balanced = value == Balanced
+		if written && !s.Balanced {
 			t.wrongType(key, `"balanced", or a weight by label such as { fraud = 10 }`)
 		}
 	}

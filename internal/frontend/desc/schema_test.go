@@ -161,7 +161,8 @@ func TestSchemaAgreesOnChangedValues(t *testing.T) {
 						t.Errorf("%s: with %s = %v, the schema says %v, and the reader %v", pointer, key, value, bySchema, byReader)
 					}
 				}
-				if table[key] = before; !written {
+				table[key] = before
+				if !written {
 					delete(table, key)
 				}
 			}

@@ -32,7 +32,8 @@ func (r *reader) readStates(top *table) {
 		}
 		n.readShape()
 		t.require("next", `"shifted"`)
-		if n.sources = n.readSources("next"); len(n.sources) > 1 {
+		n.sources = n.readSources("next")
+		if len(n.sources) > 1 {
 			n.faultf("next", "next has %d items; name one node, which may be a formula that joins them", len(n.sources))
 		}
 		n.unresolved = len(n.sources) != 1
@@ -46,7 +47,8 @@ func (n *pending) resolveState() {
 	if !complete || n.unresolved || n.Shape == nil {
 		return
 	}
-	if n.Next = next[0]; !slices.Equal(n.Next.Shape(), n.Shape) {
+	n.Next = next[0]
+	if !slices.Equal(n.Next.Shape(), n.Shape) {
 		n.faultf("next", "it has the shape %s, but its next, %s, has %s; make them equal", n.Shape, n.Next, n.Next.Shape())
 	}
 }

@@ -66,7 +66,8 @@ func (d *Description) Cut() *Cut {
 	label := slices.Index(d.Labels, d.Threshold.Label)
 	cut := &Cut{Label: label, Output: label, Bound: d.Threshold.Above}
 	if d.NumOutputs() == 1 {
-		if cut.Output, cut.Below = 0, label == 0; cut.Below {
+		cut.Output, cut.Below = 0, label == 0
+		if cut.Below {
 			cut.Bound = 1 - cut.Bound
 		}
 	}

@@ -52,7 +52,8 @@ func (c *checker) failAt(offset int, format string, args ...any) Shape {
 }
 
 func (c *checker) check(e *Expr) Shape {
-	switch e.Shape = c.shape(e); {
+	e.Shape = c.shape(e)
+	switch {
 	case len(e.Shape) > MaxAxes:
 		e.Shape = c.fail(e, "the shape %s has more than the limit of %d axes; merge some with reshape", e.Shape, MaxAxes)
 	case e.Shape.Size() > MaxValues:

@@ -82,7 +82,8 @@ func (c *checker) index(e *Expr) Shape {
 		if !ok {
 			return nil
 		}
-		if e.Ranges = append(e.Ranges, r); s.kind == span {
+		e.Ranges = append(e.Ranges, r)
+		if s.kind == span {
 			shape = append(shape, r.Count)
 		}
 	}

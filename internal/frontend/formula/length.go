@@ -39,7 +39,8 @@ func (c *checker) ratio(e *Expr) (r ratio, ok bool) {
 		return r, false
 	}
 	for i, arg := range e.Args {
-		if args[i], ok = c.ratio(arg); !ok {
+		args[i], ok = c.ratio(arg)
+		if !ok {
 			return r, false
 		}
 	}
@@ -83,7 +84,8 @@ func items(e *Expr) []*Expr {
 	}
 	all := make([]*Expr, len(e.Values))
 	for i, x := range e.Values {
-		if all[i] = e.written.item(i); all[i] == nil {
+		all[i] = e.written.item(i)
+		if all[i] == nil {
 			all[i] = &Expr{Form: Number, Value: x}
 		}
 	}

@@ -117,7 +117,8 @@ func (c *call) pad() Shape {
 	mode := c.mode(Constant, Reflect, Edge, Wrap)
 	if c.has("value") {
 		var ok bool
-		if c.Settings.Fill, ok = literal(c.options["value"]); !ok || mode != Constant {
+		c.Settings.Fill, ok = literal(c.options["value"])
+		if !ok || mode != Constant {
 			c.wrong("value", "a number, and goes only with mode='constant'")
 		}
 	}
@@ -137,7 +138,8 @@ func (c *call) pad() Shape {
 
 func (c *call) unfold() Shape {
 	of, axis, size := c.operand(0), c.axis(-1), c.count("size")
-	if c.Settings.Step = 1; c.has("step") {
+	c.Settings.Step = 1
+	if c.has("step") {
 		c.Settings.Step = c.count("step")
 	}
 	if size > of[axis].Min() {

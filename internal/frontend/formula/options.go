@@ -184,7 +184,8 @@ func (c *call) count(name string) int {
 func (c *call) axes(name string, of Shape) []int {
 	axes := c.wholes(name, -MaxValues, "a whole number, or a list of them")
 	for i, axis := range axes {
-		if axes[i] = fromFront(axis, len(of)); axes[i] < 0 || axes[i] >= len(of) {
+		axes[i] = fromFront(axis, len(of))
+		if axes[i] < 0 || axes[i] >= len(of) {
 			c.fail(c.options[name], "%s has the axis %d, but the shape %s has only the axes 0 to %d", c.Name, axis, of, len(of)-1)
 			return []int{0}
 		}
@@ -200,7 +201,8 @@ func (c *call) axes(name string, of Shape) []int {
 func (c *call) axis(otherwise int) int {
 	c.Settings.Axes = []int{fromFront(otherwise, len(c.operand(0)))}
 	if c.has("axis") {
-		if c.Settings.Axes = c.axes("axis", c.operand(0)); len(c.Settings.Axes) > 1 {
+		c.Settings.Axes = c.axes("axis", c.operand(0))
+		if len(c.Settings.Axes) > 1 {
 			c.wrong("axis", "one whole number")
 		}
 	}

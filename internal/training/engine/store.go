@@ -126,7 +126,8 @@ func (s *store[W, X, Y, T]) descend(rate float64, rowsEach int) Descent {
 		}
 		loss, g := s.shards.gradient(batch)
 		d.step(s.trainable, g, len(batch)*rowsEach, rate)
-		if d.loss += loss; epochEnd || time.Since(start) > moment {
+		d.loss += loss
+		if epochEnd || time.Since(start) > moment {
 			return Descent{d.loss, epochEnd, d.steep}
 		}
 	}

@@ -62,7 +62,8 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Traits() Traits {
 
 // Rewind begins a run: the next row that is added, or given to Forward, starts from the zero state.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Rewind() error {
-	if s.state = *new(S); len(s.xs) > s.starts[len(s.starts)-1] {
+	s.state = *new(S)
+	if len(s.xs) > s.starts[len(s.starts)-1] {
 		s.starts = append(s.starts, len(s.xs))
 	}
 	return nil

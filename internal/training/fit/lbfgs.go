@@ -162,7 +162,8 @@ func (l *lbfgs) visit() error {
 func (l *lbfgs) report() {
 	l.at.F = l.trial.objective
 	for k, slope := range l.trial.gradient {
-		if l.at.Gradient[k] = slope; l.pinned[k] || l.box.holds(k, l.trial.x[k], -slope) {
+		l.at.Gradient[k] = slope
+		if l.pinned[k] || l.box.holds(k, l.trial.x[k], -slope) {
 			l.at.Gradient[k] = 0
 		}
 	}
@@ -176,7 +177,8 @@ func (l *lbfgs) evaluate(s *sample) (err error) {
 	if err := l.engine.SetParams(s.x); err != nil {
 		return err
 	}
-	if s.loss, err = l.engine.Gradient(s.gradient); err != nil {
+	s.loss, err = l.engine.Gradient(s.gradient)
+	if err != nil {
 		return err
 	}
 	for k := range l.box {
@@ -186,7 +188,8 @@ func (l *lbfgs) evaluate(s *sample) (err error) {
 	}
 	floats.Scale(l.Lambda, s.gradient)
 	floats.AddScaled(s.gradient, 2*(1-l.Lambda), s.x)
-	if s.objective = l.objective(s.loss, s.x); !finite(s.objective + floats.Sum(s.gradient)) {
+	s.objective = l.objective(s.loss, s.x)
+	if !finite(s.objective + floats.Sum(s.gradient)) {
 		s.objective = math.Inf(1) // the search backs away from this, but not from NaN
 	}
 	return nil

@@ -213,7 +213,8 @@ func (l *levenbergMarquardt) evaluate(p *point) error {
 	if l.ridge > 0 {
 		floats.ScaleTo(p.r[l.observations:], l.ridge, p.x)
 	}
-	if p.squares = floats.Dot(p.r, p.r); !finite(p.squares + floats.Sum(p.x)) {
+	p.squares = floats.Dot(p.r, p.r)
+	if !finite(p.squares + floats.Sum(p.x)) {
 		p.squares = math.Inf(1)
 	}
 	return nil
@@ -261,7 +262,8 @@ func (l *levenbergMarquardt) linearize(ctx context.Context) error {
 	}
 	l.size = 0
 	for k, x := range l.here.x {
-		if l.scale[k] = max(l.scale[k], typical/max(1, math.Abs(x)/largeWeight)); !finite(1 / l.scale[k]) {
+		l.scale[k] = max(l.scale[k], typical/max(1, math.Abs(x)/largeWeight))
+		if !finite(1 / l.scale[k]) {
 			l.scale[k] = 1
 		}
 		l.reach[k] = 1 / l.scale[k]

@@ -31,7 +31,8 @@ func (r *run) newProbe(objectiveAt func([]float64) (float64, error)) *probe {
 // rise is how much higher the objective is at some parameters than here.
 func (p *probe) rise(ctx context.Context, params []float64) float64 {
 	there := math.NaN()
-	if p.err = cmp.Or(p.err, ctx.Err()); p.err == nil {
+	p.err = cmp.Or(p.err, ctx.Err())
+	if p.err == nil {
 		there, p.err = p.objectiveAt(params)
 	}
 	return there - p.here

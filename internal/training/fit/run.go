@@ -202,10 +202,12 @@ func (r *run) loop(ctx context.Context, m method) error {
 		}
 		r.result.Epochs++
 		now := Progress{Epoch: r.result.Epochs, Loss: sum / float64(len(r.Train))}
-		if now.ValidationLoss, err = r.meanLoss(engine.Held); err != nil {
+		now.ValidationLoss, err = r.meanLoss(engine.Held)
+		if err != nil {
 			return err
 		}
-		if r.result.Stop, err = r.judge(now); err != nil {
+		r.result.Stop, err = r.judge(now)
+		if err != nil {
 			return err
 		}
 		if r.Progress != nil {

@@ -73,7 +73,8 @@ func (l *levenbergMarquardt) statistics(ctx context.Context) (*LeastSquares, err
 		return nil, err
 	}
 	s := &LeastSquares{DegreesOfFreedom: l.observations - len(l.params), Weighted: slices.Max(l.weights) > slices.Min(l.weights)}
-	if s.Factor, err = l.spread(ctx, a); err != nil {
+	s.Factor, err = l.spread(ctx, a)
+	if err != nil {
 		return nil, err
 	}
 	for k, t := range a.targets {

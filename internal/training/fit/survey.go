@@ -56,7 +56,8 @@ func (l *lbfgs) survey(ctx context.Context) error {
 	columns, reach := make([][]float64, n), make([]float64, n)
 	for k, x := range l.here.x {
 		var err error
-		if columns[k], err = l.hessianColumn(ctx, k); err != nil {
+		columns[k], err = l.hessianColumn(ctx, k)
+		if err != nil {
 			return err
 		}
 		s.stiffness[k] = math.Sqrt(math.Abs(columns[k][k]))

@@ -51,7 +51,8 @@ func (s *Summary) Add(given float64) {
 	if math.IsNaN(given) {
 		return
 	}
-	if s.Count++; s.Count == 1 {
+	s.Count++
+	if s.Count == 1 {
 		s.Least, s.Most = given, given
 	}
 	s.Least, s.Most = min(s.Least, given), max(s.Most, given)

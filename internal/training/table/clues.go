@@ -95,7 +95,8 @@ func (rows *Rows) Clues() (clues []*Clue, err error) {
 	}
 	for i, name := range rows.r.Names {
 		c := &Clue{Name: name, Kind: rows.r.clueKind(i, name, inputs[i]), Input: inputs[i] != nil, field: inputs[i], names: map[string]float64{}}
-		if c.Dated = c.Kind == Dates; i == chosen {
+		c.Dated = c.Kind == Dates
+		if i == chosen {
 			c.Kind = Chosen
 		} else if others[i] || c.Kind == NoClue || !c.Dated && !s.Steps {
 			continue

@@ -157,7 +157,8 @@ func (c *countTally) add(name, cell string, v float64) {
 	}
 	if c.calendar.Numbers == "" {
 		// Few numbers of eight digits are dates by chance. Any may be a Unix time, and a spreadsheet's look like measurements.
-		switch c.calendar.Numbers = countOf(v); c.calendar.Numbers {
+		c.calendar.Numbers = countOf(v)
+		switch c.calendar.Numbers {
 		case cells.Compact:
 			c.refuted = v < 1e6 && !monthName.MatchString(name) || v >= 1e6 && idName.MatchString(name)
 		case cells.Unix, cells.UnixMillis:
@@ -170,7 +171,8 @@ func (c *countTally) add(name, cell string, v float64) {
 		c.refuted = c.refuted || sumToDate.MatchString(name)
 	}
 	stamp, err := c.calendar.Read(cell)
-	if c.refuted = c.refuted || countOf(v) != c.calendar.Numbers || err != nil; !c.refuted {
+	c.refuted = c.refuted || countOf(v) != c.calendar.Numbers || err != nil
+	if !c.refuted {
 		c.span.Add(stamp)
 	}
 }
@@ -190,7 +192,8 @@ func (e *examination) judgeDates(t *tally, otherMend string) (_ *calendar.Encodi
 		e.faultf(t, "%v%s", err, otherMend)
 		return nil, 0
 	}
-	if encoding.Order = order; t.countsDates() {
+	encoding.Order = order
+	if t.countsDates() {
 		encoding.Numbers = t.counted.calendar.Numbers
 		e.notef(t, "has numbers that are read as dates (%s); if they are none, pass --numeric %s", encoding.Numbers, e.r.flagValue(t.index))
 	}

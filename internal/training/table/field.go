@@ -23,7 +23,8 @@ type field struct {
 func (r *Reader) field(index int, c desc.Column) field {
 	f := field{index: index, Column: c}
 	if c.Date != nil {
-		if f.calendar = c.Date.Calendar(); c.Date.Order == "" {
+		f.calendar = c.Date.Calendar()
+		if c.Date.Order == "" {
 			f.calendar.DayOrder = r.sampledDates(index).order()
 		}
 	} else if len(c.Categories) > 0 {
@@ -69,7 +70,8 @@ func (rows *Rows) readInputs() {
 		case f.known != nil:
 			missing = rows.readCategory(x[:len(f.Categories)], f)
 		default:
-			if x[0] = math.NaN(); !cells.IsMissing(rows.r.cells[f.index]) {
+			x[0] = math.NaN()
+			if !cells.IsMissing(rows.r.cells[f.index]) {
 				x[0] = rows.number(f.index)
 			}
 			if missing = math.IsNaN(x[0]) || f.IsPlaceholder(x[0]); missing {

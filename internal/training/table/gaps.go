@@ -25,10 +25,12 @@ type occurrences struct {
 
 // add counts the current row of r or, unless column is negative, its cell there.
 func (o *occurrences) add(r *Reader, column int) {
-	if o.count++; o.count > 1 {
+	o.count++
+	if o.count > 1 {
 		return
 	}
-	if o.first = fmt.Sprintf("line %d", r.line); column >= 0 {
+	o.first = fmt.Sprintf("line %d", r.line)
+	if column >= 0 {
 		o.first = fmt.Sprintf("%s in %s on line %d", diag.Quote(r.cells[column]), r.column(column), r.line)
 	}
 }

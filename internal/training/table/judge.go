@@ -74,7 +74,8 @@ func (e *examination) judgeLabels(t *tally) {
 	case e.Rows >= fewRows && len(t.loners(labels)) > 0:
 		e.notef(t, "has only one row each of %s; correct any that is a slip", diag.Join(t.loners(labels), "and"))
 	}
-	if e.Labels = labels; len(labels) == 2 {
+	e.Labels = labels
+	if len(labels) == 2 {
 		e.judgeBalance(t)
 	}
 }
@@ -129,14 +130,16 @@ func (e *examination) judgeInputs() {
 			continue
 		}
 		missing := e.Rows - t.numbers - t.words + disguised
-		if column.MissingFlag = missing >= leastGaps; column.MissingFlag {
+		column.MissingFlag = missing >= leastGaps
+		if column.MissingFlag {
 			flagged, flaggedCells = append(flagged, column.Name), flaggedCells+missing
 		} else if missing > 0 {
 			filled, filledCells = append(filled, column.Name), filledCells+missing
 		}
 		e.Inputs, used, width = append(e.Inputs, column), append(used, t), width+column.Width()
 	}
-	if e.inputs = used; len(used) == 0 && len(e.r.faults) == 0 {
+	e.inputs = used
+	if len(used) == 0 && len(e.r.faults) == 0 {
 		e.r.faults = append(e.r.faults, fmt.Errorf("%s: no column is left for the input", e.r.Path))
 	}
 	tell := func(missing int, columns []string, treatment string) {
@@ -160,7 +163,8 @@ func (e *examination) judgeInput(t *tally) (column desc.Column, disguised int, u
 	case t.asked:
 		t.strays = nil
 		e.holdsText(t, "")
-		if column.Categories = e.categoriesOf(t); t.overflowed {
+		column.Categories = e.categoriesOf(t)
+		if t.overflowed {
 			e.faultf(t, "has more than the limit of %d categories; leave it out with %s", maxCategories, ignore)
 		}
 	case t.holdsDates() || t.countsDates():

@@ -15,7 +15,8 @@ type extremes struct {
 }
 
 func (x *extremes) add(v float64, line int) {
-	if x.count++; x.count == 1 || v <= x.least {
+	x.count++
+	if x.count == 1 || v <= x.least {
 		x.least, x.leastLine = v, line
 	}
 	if x.count == 1 || v >= x.most {

@@ -166,7 +166,8 @@ func (r *Reader) read() (record, error) {
 		r.waiting = next
 	}
 	next := r.waiting
-	if r.waiting.emptyLines--; next.emptyLines > 0 {
+	r.waiting.emptyLines--
+	if next.emptyLines > 0 {
 		return record{line: next.line - next.emptyLines, cells: []string{""}}, nil
 	}
 	r.waiting = record{}

@@ -174,7 +174,8 @@ func (rows *Rows) Notes() []string {
 func (rows *Rows) readTargets() {
 	for k, f := range rows.targets {
 		if rows.lacks(f) {
-			if rows.Target[k], rows.Class = math.NaN(), NoClass; len(f.Categories) > 0 {
+			rows.Target[k], rows.Class = math.NaN(), NoClass
+			if len(f.Categories) > 0 {
 				EncodeClass(rows.Target, NoClass)
 			}
 			continue
@@ -203,7 +204,8 @@ func (rows *Rows) readOthers() {
 	rows.Sigma = math.NaN()
 	if f := rows.sigma; f != nil && (!rows.schema.SigmaIfThere || !rows.lacks(*f)) {
 		var err error
-		if rows.Sigma, err = rows.r.number(rows.r.cells[f.index]); err != nil || rows.Sigma <= 0 {
+		rows.Sigma, err = rows.r.number(rows.r.cells[f.index])
+		if err != nil || rows.Sigma <= 0 {
 			rows.r.faultf("%s: the error bar %s is not a positive number; correct it, or remove the row",
 				rows.r.column(f.index), diag.Quote(rows.r.cells[f.index]))
 		}

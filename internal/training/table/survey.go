@@ -144,7 +144,8 @@ func (e *examination) assign() error {
 			}
 		case !slices.Contains(targets, i):
 			t := newTally(i, name, slices.Contains(categorical, i), roles.DateOrder)
-			if t.keptNumeric = slices.Contains(numeric, i); len(r.Names) <= narrowTable {
+			t.keptNumeric = slices.Contains(numeric, i)
+			if len(r.Names) <= narrowTable {
 				t.numberRoom = maxCategories
 			}
 			e.inputs = append(e.inputs, t)
