@@ -5,9 +5,12 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // exactExp avoids math.Exp near the top of its range, where on amd64 it overflows too soon.
@@ -45,24 +48,37 @@ func exactPow(a, b float64) float64 {
 	return y
 }
 
-var elementary = []struct {
+type elementaryFunction struct {
 	formula string
 	exact   func(float64) float64
 	floor   float64 // errors are relative to the result, or to this if it is larger
 	slack   float64 // how many times the bound the error may be
 	bounded bool    // by ±1, which are its exact limits
-}{
+}
+
+var elementary = withOtherPrimitives([]elementaryFunction{
 	{"exp(x)", exactExp, 0, 1, false},
 	{"tanh(x)", math.Tanh, 0, 1, true},
 	{"sigmoid(x)", func(x float64) float64 { return 1 / (1 + exactExp(-x)) }, 0, 1, true},
 	{"log(x)", exactLog, 0, 1, false},
 	{"erf(x)", math.Erf, 0, 1, true},
-	{"atan(x)", math.Atan, 0, 1, false},
 	{"sin(x)", math.Sin, 1, 1, false},
 	{"cos(x)", math.Cos, 1, 1, false},
 	{"pow(x, 1.25)", func(x float64) float64 { return exactPow(x, 1.25) }, 0, 10, false},
 	{"relu(x)", func(x float64) float64 { return max(x, 0) }, 0, 0, false},
 	{"min(x, -x)", func(x float64) float64 { return -math.Abs(x) }, 0, 0, false},
+})
+
+// withOtherPrimitives adds each costly primitive of one argument that has no row, with its own evaluation as exact.
+func withOtherPrimitives(rows []elementaryFunction) []elementaryFunction {
+	for op := range graph.Elementwise.Ops() {
+		formula := op.String() + "(x)"
+		isListed := slices.ContainsFunc(rows, func(f elementaryFunction) bool { return f.formula == formula })
+		if op.Arity() == 1 && kernel.IsCostly(op) && !isListed {
+			rows = append(rows, elementaryFunction{formula, func(x float64) float64 { return op.Eval(x) }, 0, 1, false})
+		}
+	}
+	return rows
 }
 
 func TestAccuracyOfFunctions(t *testing.T) {
