@@ -24,6 +24,7 @@ batch axis. A model that cannot be expressed exactly is refused, with all that
 stands in the way and the flags that get round it.`,
 		Example: `  nngen import model.onnx -o policy.toml                   # and policy.safetensors
   nngen import model.onnx -o policy.toml --outputs action  # only what "action" needs
+  nngen import bert.onnx --shape input_ids=1,tokens --size tokens=1..256
   nngen import vad.onnx --shape input=1,576 --set sr=16000 --state state=stateN`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -52,7 +53,8 @@ stands in the way and the flags that get round it.`,
 	cmd.Flags().StringVarP(&target, "output", "o", "", "the description `file` to write (default: MODEL.toml)")
 	cmd.Flags().BoolVar(&force, "force", false, forceUsage)
 	cmd.Flags().StringSliceVar(&options.Outputs, "outputs", nil, "the `names` of the outputs or inner values to import, in this order (default: all float outputs)")
-	cmd.Flags().StringArrayVar(&options.Shapes, "shape", nil, "the whole shape of an input whose sizes the file leaves open, as `INPUT=1,576`; may be repeated")
+	cmd.Flags().StringArrayVar(&options.Shapes, "shape", nil, "the whole shape of an input whose sizes the file leaves open, as `INPUT=1,576` or INPUT=1,tokens; may be repeated")
+	cmd.Flags().StringArrayVar(&options.Sizes, "size", nil, "the range of a length that each call gives, as `tokens=1..256`, or width=32..1600/8 for multiples of 8; may be repeated")
 	cmd.Flags().StringArrayVar(&options.Sets, "set", nil, "pins an input to a constant, as `INPUT=16000`; may be repeated")
 	cmd.Flags().StringArrayVar(&options.Ranges, "range", nil, "the least and the greatest value of an input of whole numbers, as `INPUT=0..999`; may be repeated")
 	cmd.Flags().StringArrayVar(&options.States, "state", nil, "feeds an output back to an input at the next step, as `INPUT=OUTPUT`; may be repeated")

@@ -46,23 +46,36 @@ func (n *node) shape() tensor {
 		return min(max(axis, 0), len(shape))
 	}
 	start := within(n.integer("start", 0))
-	return draft.Vector(n.draft, shape[start:max(start, within(n.integer("end", len(shape))))])
+	return n.draft.Lengths(shape[start:max(start, within(n.integer("end", len(shape))))])
 }
 
-func (n *node) size() tensor { return n.count(n.input(0).Len()) }
+func (n *node) size() tensor { return n.length(n.input(0).Count()) }
 
 func (n *node) arange() tensor {
+	if start, end := n.input(0), n.input(1); start.IsSymbolic() && end.IsSymbolic() && (!start.IsConstant() || !end.IsConstant()) {
+		return n.sizedRange(start.Reshape(), end.Reshape(), n.input(2).Reshape())
+	}
 	if !n.input(0).IsConstant() && n.isWhole() {
-		return n.steps(n.input(0), n.input(1), n.scalar(n.input(2)))
+		return n.steps(n.input(0), n.input(1), whole(n.scalar(n.input(2))))
 	}
 	start, limit, delta := n.scalar(n.input(0)), n.scalar(n.input(1)), n.scalar(n.input(2))
 	count := whole(max(0, math.Ceil((limit-start)/delta)))
 	return n.draft.Table([]int{count}, func(i int) float64 { return start + float64(float64(i)*delta) })
 }
 
+// sizedRange is a range whose ends depend on sizes.
+func (n *node) sizedRange(start, end, step tensor) tensor {
+	count := n.lengths(draft.Compute("ceil((end - start) / step)", end, start, step))[0]
+	if count.Max() <= 0 {
+		count = draft.Zero
+	}
+	return n.exactly(func() tensor { return draft.Compute("i * step + start", n.draft.Arange(count), step, start) })
+}
+
 // truePlaces lists the places at which a constant is not 0.
 func (n *node) truePlaces(t tensor) tensor {
 	if !t.IsConstant() {
+		draft.Dims(t.Shape)
 		refuse("the size of its result depends on the values of the model's inputs%s", n.pinning(t))
 	}
 	var places []int
@@ -85,6 +98,6 @@ func (n *node) compress() tensor {
 
 func (n *node) nonZero() tensor {
 	x := n.filled(0, 1, draft.MaxRank)
-	strides, sizes := withAxis(draft.Vector(n.draft, draft.Strides(x.Shape)), 1), withAxis(draft.Vector(n.draft, x.Shape), 1)
+	strides, sizes := n.draft.Lengths(draft.Strides(x.Shape)).WithAxis(1), n.draft.Lengths(x.Shape).WithAxis(1)
 	return draft.Compute("mod(floor(place / stride), size)", n.truePlaces(x), strides, sizes)
 }

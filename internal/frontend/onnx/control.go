@@ -85,6 +85,9 @@ func (n *node) branch() (results []*value) {
 	if !slices.EqualFunc(then, otherwise, func(a, b *value) bool {
 		return a.tensor.Exists() && b.tensor.Exists() && slices.Equal(a.tensor.Shape, b.tensor.Shape)
 	}) {
+		if !condition.ReadsInputs() {
+			draft.RefuseSize(condition.SizesIn(), "its condition holds at only some sizes, and its branches give different shapes; --size may rule the others out")
+		}
 		pinning := n.pinning(condition)
 		if pinning == "" {
 			n.reads = slices.Concat(n.reads, then, otherwise)
@@ -188,7 +191,7 @@ func (n *node) scan() []*value {
 		scanned = append(scanned, x)
 	}
 	t := n.carry(0, first)
-	for step := range scanned[0].Shape[0] {
+	for step := range scanned[0].Dim(0) {
 		args := slices.Clone(t.carried)
 		for i, x := range scanned {
 			args = append(args, n.typed(x.At(0, step), n.dtype(first+i)))

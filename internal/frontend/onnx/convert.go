@@ -7,6 +7,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // network is a model in nngen's terms, before the description is checked.
@@ -21,6 +22,7 @@ type conversion struct {
 	model   *onnxfile.Model
 	inputs  []*input
 	outputs []string
+	sizes   []shapes.Size
 }
 
 // evaluation is a model that has been run on symbolic inputs.
@@ -36,8 +38,9 @@ func convert(model *onnxfile.Model, options Options) (net *network, r *refusal) 
 	if v, ok := model.Opsets[""]; ok && (v < oldestOpset || v > newestOpset) && slices.ContainsFunc(model.Graph.Nodes, isStandard) {
 		return nil, refusalf("the model is of opset %d, and nngen imports opsets %d to %d; export it with one of those", v, oldestOpset, newestOpset)
 	}
-	c := conversion{model, inputsOf(model.Graph), options.Outputs}
-	if r := options.apply(c.inputs); r != nil {
+	c := conversion{model: model, inputs: inputsOf(model.Graph), outputs: options.Outputs}
+	c.sizes, r = options.apply(c.inputs)
+	if r != nil {
 		return nil, r
 	}
 	if f := try(func() {
@@ -85,9 +88,9 @@ func (c conversion) fixedBatch(e *evaluation) (axes []draft.Axis) {
 	for _, in := range c.inputs {
 		v := e.values[in.Name]
 		switch {
-		case v.failure != nil || in.set != nil || len(in.Dims) < 2:
+		case v.failure != nil || in.set != nil || len(in.shape) < 2:
 			continue
-		case in.given || in.Dims[0] < 2 || len(axes) > 0 && axes[0].Of.Shape[0] != in.Dims[0]:
+		case in.given || in.shape[0].Varies() || in.shape[0].Max() < 2 || len(axes) > 0 && axes[0].Of.Shape[0] != in.shape[0]:
 			return nil
 		}
 		axes = append(axes, draft.Axis{Of: v.tensor})
@@ -98,6 +101,7 @@ func (c conversion) fixedBatch(e *evaluation) (axes []draft.Axis) {
 // evaluate runs the graph symbolically.
 func (c conversion) evaluate(openSize int) (*evaluation, *refusal) {
 	e := &evaluation{scope: newConverter(c.model).newScope(c.model.Opsets, c.model.Graph.Nodes, c.model.Graph.Initializers)}
+	e.Sizes, e.draft.ChecksIDs = c.sizes, c.sizes != nil
 	e.bindInputs(c.inputs, openSize)
 	names, r := e.chooseOutputs(c.outputs, c.inputs)
 	if r != nil {
@@ -143,7 +147,7 @@ func (c conversion) describe(e *evaluation) *network {
 		if one, apart := e.oneSample(axes); apart {
 			e.Network = one
 		} else {
-			e.note("The first axis, of size %d, is no batch of separate samples, so the input holds all of it.", axes[0].Of.Shape[0])
+			e.note("The first axis, of size %v, is no batch of separate samples, so the input holds all of it.", axes[0].Of.Shape[0])
 		}
 	}
 	precision := e.makeExact(c.inputs)
@@ -187,6 +191,9 @@ func suitableProducts(d *desc.Description) []desc.Product {
 	}
 	if len(d.States) > 0 || slides && layers > 1 || shaped && values > manyValues && len(d.Nodes) > 2 {
 		return []desc.Product{desc.GenForward, desc.GenCodec}
+	}
+	if d.TakesSlices() {
+		return []desc.Product{desc.GenForward, desc.GenGradient, desc.GenCodec}
 	}
 	return desc.DefaultProducts
 }

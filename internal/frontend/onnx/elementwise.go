@@ -111,7 +111,7 @@ func (n *node) gatedGelu() tensor { return draft.Call("*", n.gelu(), n.input(1))
 
 func (n *node) prelu() tensor {
 	x, slope := n.input(0), n.input(1)
-	if slope.Rank() == 1 && x.Rank() > 2 && slope.Len() != x.Shape[x.Rank()-1] {
+	if slope.Rank() == 1 && x.Rank() > 2 && slope.Count() != x.Shape.Last() {
 		slope = lyingAlong(slope, 1, x.Rank()) // as before opset 7; ONNX's converter leaves it so
 	}
 	return draft.Compute("where(x > 0, x, slope * x)", x, fitting(slope, x.Shape).Learnt("slope"))

@@ -231,13 +231,8 @@ func TestGenTakesWhatIsImported(t *testing.T) {
 }
 
 func TestALimitIsToldOfTheModel(t *testing.T) {
-	m, last := model(13, 1, 4000, 4000).Weight("w", []int{1, 1, 1, 1}, 2), "x"
-	for range 20 {
-		m.Node(last + "c = Conv(" + last + ", w)")
-		last += "c"
-	}
-	const want = "model.onnx: the model is beyond nngen's limits: the network passes the limit of 268,435,456 values in all nodes; import a part"
-	if _, err := tryImport(m, last); err == nil || !strings.HasPrefix(err.Error(), want) {
+	m := model(13, 2, 2, 2, 2, 2, 2, 2, 2, 2).Node("y = Tanh(x)")
+	if _, err := tryImport(m); err == nil || !strings.HasPrefix(err.Error(), "model.onnx: the model is beyond nngen's limits: ") || strings.Contains(err.Error(), "toml") {
 		t.Errorf("got the error %v", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // The operators here are what ONNX Runtime's optimiser makes of the parts of a transformer.
@@ -92,7 +93,7 @@ func (n *node) packedAttention() []tensor {
 		refuse("it has a rotary embedding or a cache of its own; import the model as it was before it was optimised")
 	}
 	all := draft.Dense(x, weight.Transposed(), n.maybe(2, weight.Shape[1]))
-	qkv := parts(all, 2, n.each("qkv_hidden_sizes", 3, 1, weight.Shape[1]/3))
+	qkv := parts(all, 2, shapes.Fixed(n.each("qkv_hidden_sizes", 3, 1, weight.Dim(1)/3)...))
 	heads := n.positive("num_heads", 0)
 	q, k, v := splitHeads(qkv[0], heads), splitHeads(qkv[1], heads), splitHeads(qkv[2], heads)
 	if n.has(4) {
@@ -115,9 +116,9 @@ func (n *node) multiHeadAttention() []tensor {
 		t := n.filled(i, 3, 3+min(i, 1))
 		if t.Rank() == 3 {
 			if n.has(3) {
-				t = draft.Call("+", t, n.ranked(3, 1, 1).Part(0, start, start+t.Shape[2]).Learnt("bias"))
+				t = draft.Call("+", t, n.ranked(3, 1, 1).Part(0, start, start+t.Dim(2)).Learnt("bias"))
 			}
-			start += t.Shape[2]
+			start += t.Dim(2)
 			t = splitHeads(t, n.positive("num_heads", 0))
 		}
 		qkv = append(qkv, t)
@@ -133,7 +134,7 @@ func (n *node) multiHeadAttention() []tensor {
 func (n *node) paddedAttention(q, k, v tensor, mask, bias int) tensor {
 	scale := n.float("scale", 0)
 	if scale == 0 {
-		scale = 1 / math.Sqrt(float64(q.Shape[3]))
+		scale = 1 / math.Sqrt(float64(q.Dim(3)))
 	}
 	scores := grouped(draft.Call("*", q, n.number(scale)), k.Transposed())
 	shape := scores.Shape
@@ -142,23 +143,23 @@ func (n *node) paddedAttention(q, k, v tensor, mask, bias int) tensor {
 		scores = draft.Compute("x + where(allowed, 0, low)", scores, fitting(n.unpadded(n.ranked(mask, 1, 3), shape), shape), n.factor("mask_filter_value", -10000))
 	}
 	if n.flag("unidirectional") {
-		scores = draft.Compute("where(key <= query + past, x, -inf)", n.places(shape, 3), n.places(shape, 2), n.count(shape[3]-shape[2]), scores)
+		scores = draft.Compute("where(key <= query + past, x, -inf)", n.places(shape, 3), n.places(shape, 2), n.length(shape[3].Minus(shape[2])), scores)
 	}
 	return joinedHeads(grouped(scores.Along("softmax", 3), v))
 }
 
 // unpadded tells which keys a mask allows. A vector holds where each sequence ends, and then perhaps where it starts.
-func (n *node) unpadded(mask tensor, scores []int) tensor {
+func (n *node) unpadded(mask tensor, scores draft.Shape) tensor {
 	sequences, key := scores[0], n.places(scores, 3)
 	switch {
 	case mask.Rank() == 3:
-		return draft.Compute("mask > 0", withAxis(mask, 1))
+		return draft.Compute("mask > 0", mask.WithAxis(1))
 	case mask.Rank() == 2:
-		return draft.Compute("mask > 0", withAxis(withAxis(mask, 1), 1))
-	case mask.Len() == sequences:
+		return draft.Compute("mask > 0", mask.WithAxis(1).WithAxis(1))
+	case mask.Count() == sequences:
 		return draft.Call("<", key, lyingAlong(mask, 0, 4))
 	}
-	bounds := mask.Reshape(2, sequences, 1, 1, 1)
+	bounds := mask.Shaped(2, draft.Fixed(sequences), 1, 1, 1)
 	return draft.Compute("(key < end) * (key >= start)", key, bounds.At(0, 0), bounds.At(0, 1))
 }
 
@@ -171,13 +172,13 @@ func (n *node) positionedRotary() tensor {
 	if x.Rank() == 3 {
 		heads := n.integer("num_heads", 0)
 		if heads < 1 {
-			heads = max(1, x.Shape[2]/(2*cos.Shape[1]))
+			heads = max(1, x.Dim(2)/(2*cos.Dim(1)))
 		}
 		x = splitHeads(x, heads)
 	}
 	places := n.input(1)
-	if places.Len() == 1 {
-		places = n.draft.In(integerOf(onnxfile.Int64), func() tensor { return draft.Call("+", places.Reshape(), n.draft.Count(x.Shape[2])) })
+	if places.IsLone() {
+		places = n.draft.In(integerOf(onnxfile.Int64), func() tensor { return draft.Call("+", places.Reshape(), n.draft.Arange(x.Shape[2])) })
 	}
 	angle := func(i int) tensor { return n.shaped(i, cos.Shape...).Take(0, n.indexing(places, cos.Shape[0])) }
 	return n.likeInput(n.rotated(x, angle(2), angle(3)))

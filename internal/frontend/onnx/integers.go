@@ -166,11 +166,11 @@ func (n *node) wholeIn(to onnxfile.Type, x tensor, from onnxfile.Type) tensor {
 }
 
 // indexing is ids, which the model fails on unless they are places along an axis of the given size.
-func (n *node) indexing(ids tensor, size int) tensor {
+func (n *node) indexing(ids tensor, size draft.Extent) tensor {
 	if n.undecided > 0 {
 		return ids // the branch may be the one that is not taken
 	}
-	return ids.Indexes(size)
+	return ids.Indexes(size.Max())
 }
 
 // pick is Take for the node's first input. Whole numbers too wide to be quantised weights are a fixed table.

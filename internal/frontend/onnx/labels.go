@@ -23,9 +23,9 @@ func (e *evaluation) labels(mayWiden bool) (labels []string) {
 		rows := v.tensor.Len() / len(classes)
 		var parts []tensor
 		for _, out := range e.Outputs {
-			parts = append(parts, out.Reshape(rows, out.Len()/rows))
+			parts = append(parts, out.Shaped(rows, out.Len()/rows))
 		}
-		switch output, scores := draft.Concat(1, parts...), v.tensor.Reshape(rows, len(classes)); {
+		switch output, scores := draft.Concat(1, parts...), v.tensor.Shaped(rows, len(classes)); {
 		case output.Ranking().Same(scores.Ranking()):
 			labels = classes
 		case mayWiden && len(classes) == 2 && output.Same(scores.At(1, 1)):

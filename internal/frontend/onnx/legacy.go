@@ -36,7 +36,7 @@ func (n *node) upgrade() {
 
 // startingAt is t with its first axis in the place of the given one, in a tensor of the given rank.
 func startingAt(t tensor, axis, rank int) tensor {
-	return t.Reshape(slices.Concat(t.Shape, slices.Repeat([]int{1}, max(0, rank-axis-t.Rank())))...)
+	return t.Reshape(slices.Concat(t.Shape, draft.Ones(rank-axis-t.Rank()))...)
 }
 
 // castTarget reads the attribute of a Cast, which was a word before opset 6.
@@ -61,9 +61,9 @@ func (n *node) imageScaler() tensor {
 
 func (n *node) crop() tensor {
 	x, border := n.filled(0, 4, 4), n.each("border", 4, 0, 0) // left, top, right, bottom
-	size := []int{x.Shape[2] - border[1] - border[3], x.Shape[3] - border[0] - border[2]}
+	size := []int{x.Dim(2) - border[1] - border[3], x.Dim(3) - border[0] - border[2]}
 	if n.setting("scale").Exists() {
 		size = n.each("scale", 2, 1, 0)
 	}
-	return x.Slice(2, border[1], size[0], 1).Slice(3, border[0], size[1], 1)
+	return x.Part(2, border[1], border[1]+size[0]).Part(3, border[0], border[0]+size[1])
 }

@@ -31,7 +31,7 @@ func (n *node) gemm() tensor {
 		return draft.MatMul(a, b)
 	}
 	bias := draft.Call("*", fitting(n.input(2), draft.With(a.Shape, b.Shape[1], a.Rank()-1)), n.factor("beta", 1)).Ranked(a.Rank())
-	if bias.Len() > bias.Shape[a.Rank()-1] {
+	if bias.Count() != bias.Shape.Last() {
 		return draft.Call("+", draft.MatMul(a, b), bias)
 	}
 	return draft.Dense(a, b.Transposed(), bias.Flat().Broadcast(b.Shape[1:]))
@@ -96,8 +96,8 @@ func (x lettered) diagonal() lettered {
 		}
 		order, size := append(draft.Without(x.Rank(), a, b), a, b), x.Shape[a]
 		shape := draft.Pick(x.Shape, order[:len(order)-2])
-		square := x.Transpose(order...).Reshape(append(shape, size*size)...)
-		return lettered{square.Slice(len(shape), 0, size, size+1), draft.Pick(x.letters, order[:len(order)-1])}.diagonal()
+		square := x.Transpose(order...).Reshape(append(shape, size.Times(size))...)
+		return lettered{square.Slice(len(shape), draft.Zero, size, draft.Fixed(size)+1), draft.Pick(x.letters, order[:len(order)-1])}.diagonal()
 	}
 	return x
 }
@@ -134,8 +134,8 @@ func (x lettered) times(y lettered, needed []rune) lettered {
 	a, b := x.arranged(slices.Concat(stack, rows, links)), y.arranged(slices.Concat(stack, links, columns))
 	s, r, l := len(stack), len(rows), len(links)
 	height, width, shared := a.Shape[s:s+r], b.Shape[s+l:], draft.Joint(a.Shape[s+r:], b.Shape[s:s+l])
-	matrices := func(t tensor, rows, columns []int) tensor {
-		return t.Broadcast(slices.Concat(t.Shape[:s], rows, columns)).Reshape(slices.Concat(t.Shape[:s], []int{draft.Size(rows), draft.Size(columns)})...)
+	matrices := func(t tensor, rows, columns draft.Shape) tensor {
+		return t.Broadcast(slices.Concat(t.Shape[:s], rows, columns)).Reshape(slices.Concat(t.Shape[:s], draft.Shape{draft.Count(rows), draft.Count(columns)})...)
 	}
 	a, b = matrices(a, height, shared), matrices(b, shared, width)
 	var product tensor
@@ -155,7 +155,7 @@ func (n *node) det() tensor {
 		refuse("the shape %v does not end in a square", x.Shape)
 	}
 	det := n.number(1)
-	for size := x.Shape[rows]; size > 1; size-- {
+	for size := x.Dim(rows); size > 1; size-- {
 		best := draft.Call("abs", x.Part(columns, 0, 1)).Reduce("argmax", rows)
 		chosen := draft.Call("==", best, n.places(x.Shape, rows))
 		row := draft.Compute("where(chosen, x, 0)", chosen, x).Reduce("sum", rows)

@@ -1,12 +1,12 @@
 package onnx
 
 import (
-	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // The operators here move elements and compute nothing.
@@ -24,18 +24,24 @@ func (n *node) dropout() []tensor {
 }
 
 func (n *node) reshape() tensor {
-	t, asked := n.input(0), n.integers(n.input(1))
-	shape, open, copies := slices.Clone(asked), slices.Index(asked, -1), !n.flag("allowzero")
-	for a, size := range shape {
-		if size == 0 && copies {
+	t, asked := n.input(0), n.lengths(n.input(1))
+	shape, open, copies := slices.Clone(asked), slices.Index(asked, shapes.Of(-1)), !n.flag("allowzero")
+	for a, length := range shape {
+		if length.Is(0) && copies {
 			shape[a] = t.Shape[index(a, t.Rank())]
 		}
 	}
 	if open >= 0 {
-		shape[open] = 1
-		shape[open] = t.Len() / max(1, draft.Size(shape))
+		shape[open] = draft.One
+		if rest, divides := t.Count().Over(draft.Count(shape)); divides || t.IsEmpty() {
+			shape[open] = rest
+		}
 	}
-	if draft.Size(shape) != t.Len() {
+	switch count := draft.Count(shape); {
+	case count == t.Count():
+	case count.Varies() || t.Count().Varies():
+		draft.RefuseSize(count.Plus(t.Count()), "the shape %v cannot become %v at all sizes, unless --size gives a multiple that suits", t.Shape, asked)
+	default:
 		refuse("the shape %v cannot become %v", t.Shape, asked)
 	}
 	return t.Reshape(shape...)
@@ -51,7 +57,7 @@ func (n *node) flatten() tensor {
 
 // flattened is t as a matrix whose rows hold all from axis on.
 func flattened(t tensor, axis int) tensor {
-	return t.Reshape(draft.Size(t.Shape[:axis]), draft.Size(t.Shape[axis:]))
+	return t.Reshape(draft.Count(t.Shape[:axis]), draft.Count(t.Shape[axis:]))
 }
 
 func (n *node) transpose() tensor {
@@ -69,12 +75,12 @@ func (n *node) transpose() tensor {
 func (n *node) squeeze() tensor {
 	t := n.input(0)
 	axes := distinctAxes(n.list("axes", 1, 13), t.Rank())
-	var shape []int
+	var shape draft.Shape
 	for a, size := range t.Shape {
 		switch named := slices.Contains(axes, a); {
-		case named && size != 1:
+		case named && !size.Is(1):
 			refuse("axis %d of the shape %v is not of size 1", a, t.Shape)
-		case !named && (size != 1 || len(axes) > 0):
+		case !named && (!size.Is(1) || len(axes) > 0):
 			shape = append(shape, size)
 		}
 	}
@@ -84,7 +90,7 @@ func (n *node) squeeze() tensor {
 func (n *node) unsqueeze() tensor {
 	t, axes := n.input(0), n.list("axes", 1, 13)
 	for _, axis := range slices.Sorted(slices.Values(distinctAxes(axes, min(t.Rank()+len(axes), draft.MaxRank)))) {
-		t = withAxis(t, min(axis, t.Rank()))
+		t = t.WithAxis(min(axis, t.Rank()))
 	}
 	return t
 }
@@ -100,29 +106,33 @@ func (n *node) concat() tensor {
 func (n *node) split() []tensor {
 	t := n.input(0)
 	axis := n.axis(t, 0)
-	sizes, total, count := n.list("split", 1, 13), t.Shape[axis], len(n.Outputs)
-	if len(sizes) == 0 && n.integer("num_outputs", count) == count && (total%count == 0 || n.opset() >= 18) {
-		each := (total + count - 1) / count
-		sizes = append(slices.Repeat([]int{each}, count-1), total-each*(count-1))
+	var sizes draft.Shape
+	if given := n.listed("split", 1, 13); given.Exists() {
+		sizes = n.lengths(given)
+	}
+	total, count := t.Shape[axis], len(n.Outputs)
+	if len(sizes) == 0 && n.integer("num_outputs", count) == count && (total.Mod(count).Is(0) || n.opset() >= 18) {
+		each := total.CeilDiv(count)
+		sizes = append(slices.Repeat(draft.Shape{each}, count-1), total.Minus(each.Scaled(count-1)))
 	}
 	if len(sizes) != count {
-		refuse("its sizes do not split %d values into %d parts", total, count)
+		refuse("its sizes do not split %v values into %d parts", total, count)
 	}
 	return parts(t, axis, sizes)
 }
 
 // parts splits t along an axis.
-func parts(t tensor, axis int, sizes []int) (parts []tensor) {
-	start := 0
+func parts(t tensor, axis int, sizes draft.Shape) (parts []tensor) {
+	start := draft.Zero
 	for _, size := range sizes {
-		if size < 0 || size > t.Shape[axis]-start {
+		if size.Min() < 0 || !start.Plus(size).AtMost(t.Shape[axis]) {
 			break
 		}
-		parts = append(parts, t.Part(axis, start, start+size))
-		start += size
+		parts = append(parts, t.Slice(axis, start, size, 1))
+		start = start.Plus(size)
 	}
 	if start != t.Shape[axis] || len(parts) != len(sizes) {
-		refuse("its sizes do not split %d values into %d parts", t.Shape[axis], len(sizes))
+		refuse("its sizes do not split %v values into %d parts", t.Shape[axis], len(sizes))
 	}
 	return parts
 }
@@ -147,25 +157,25 @@ func (n *node) slice() tensor {
 		refuse("its starts, ends, axes and steps must be equally many, and no step 0")
 	}
 	for i, axis := range distinctAxes(axes, t.Rank()) {
-		size, step, from, to := t.Shape[axis], steps[i], starts.Flat().At(0, i), ends.Flat().At(0, i)
-		if !from.IsConstant() || !to.IsConstant() {
-			t = n.sliceAt(t, axis, from, to, step)
-			continue
+		if from, to := starts.Flat().At(0, i), ends.Flat().At(0, i); from.IsSymbolic() && to.IsSymbolic() {
+			t = clamped(t, axis, from.Lengths()[0], to.Lengths()[0], steps[i])
+		} else {
+			t = n.sliceAt(t, axis, from, to, steps[i])
 		}
-		within := func(bound tensor, low, high int) int {
-			place := whole(n.scalar(bound))
-			if place < 0 {
-				place += size
-			}
-			return min(max(place, low), high)
-		}
-		start, end := within(from, 0, size), within(to, 0, size)
-		if step < 0 {
-			start, end = within(from, 0, size-1), within(to, -1, size-1)
-		}
-		t = t.Slice(axis, start, max(0, int(math.Ceil(float64(end-start)/float64(step)))), step)
 	}
 	return t
+}
+
+// clamped is a slice whose bounds may count from the end, or lie beyond the axis.
+func clamped(t tensor, axis int, start, end draft.Extent, step int) tensor {
+	size := t.Shape[axis]
+	lowest, highest := draft.Zero, size
+	if step < 0 {
+		lowest, highest = shapes.Of(-1), size.Shifted(-1)
+	}
+	start = draft.Min(draft.Max(fromStart(start, size), draft.Zero), highest)
+	end = draft.Min(draft.Max(fromStart(end, size), lowest), highest)
+	return t.Slice(axis, start, draft.Max(shapes.Steps(start, end, step), draft.Zero), step)
 }
 
 func (n *node) expand() tensor {
@@ -179,30 +189,33 @@ func (n *node) tile() tensor {
 		refuse("it has %d repeats for the shape %v", len(repeats), t.Shape)
 	}
 	for a, times := range repeats {
-		single := withAxis(t, a)
-		t = single.Broadcast(draft.With(single.Shape, times, a)).Reshape(draft.With(t.Shape, times*t.Shape[a], a)...)
+		single := t.WithAxis(a)
+		t = single.Broadcast(draft.With(single.Shape, times, a)).Reshape(draft.With(t.Shape, times.Times(t.Shape[a]), a)...)
 	}
 	return t
 }
 
 func (n *node) pad() tensor {
-	t, pads, axes := n.input(0), n.list("pads", 1, 11), draft.Axes(n.input(0).Rank())
+	t, given, axes := n.input(0), n.listed("pads", 1, 11), draft.Axes(n.input(0).Rank())
 	if n.opset() == 1 {
-		pads = n.integers(n.required("paddings"))
+		given = n.required("paddings")
+	} else if !given.Exists() {
+		refuse("it lacks its pads")
 	}
+	pads := n.lengths(given)
 	if n.has(3) {
 		axes = distinctAxes(n.integers(n.input(3)), t.Rank())
 	}
 	if len(pads) != 2*len(axes) {
 		refuse("it has %d pads for %d axes", len(pads), len(axes))
 	}
-	counts := make([][2]int, t.Rank())
+	counts := make(draft.Padding, t.Rank())
 	for i, a := range axes {
-		counts[a] = [2]int{pads[i], pads[len(axes)+i]}
+		counts[a] = [2]draft.Extent{pads[i], pads[len(axes)+i]}
 	}
 	mode, fill := formula.Mode(n.choice("mode", "constant", "reflect", "edge", "wrap")), n.optional(2, n.float("value", 0))
 	switch {
-	case mode != formula.Constant || fill.Len() == 0:
+	case mode != formula.Constant || fill.IsEmpty():
 		return t.Pad(counts, mode, 0)
 	case fill.IsConstant():
 		return t.Pad(counts, mode, n.scalar(fill))
@@ -219,33 +232,39 @@ func (n *node) centerCropPad() tensor {
 	if len(sizes) != len(axes) {
 		refuse("it has %d sizes for %d axes", len(sizes), len(axes))
 	}
-	counts := make([][2]int, t.Rank())
+	counts := make(draft.Padding, t.Rank())
 	for i, a := range axes {
-		more := sizes[i] - t.Shape[a]
-		counts[a] = [2]int{more / 2, more - more/2}
+		more := sizes[i].Minus(t.Shape[a])
+		half := more.Div(2)
+		if draft.Min(more, draft.Zero) != draft.Zero {
+			half = more.CeilDiv(2)
+		}
+		counts[a] = [2]draft.Extent{half, more.Minus(half)}
 	}
 	return t.Pad(counts, formula.Constant, 0)
 }
 
 func (n *node) depthToSpace() tensor {
-	t, b := n.filled(0, 4, 4), n.positive("blocksize", 0)
-	images, channels, height, width := t.Shape[0], t.Shape[1]/b/b, t.Shape[2], t.Shape[3]
+	t, block := n.filled(0, 4, 4), n.positive("blocksize", 0)
+	b := shapes.Of(block)
+	images, channels, height, width := t.Shape[0], t.Shape[1].Div(block).Div(block), t.Shape[2], t.Shape[3]
 	if n.choice("mode", "DCR", "CRD") == "DCR" {
 		t = t.Reshape(images, b, b, channels, height, width).Transpose(0, 3, 4, 1, 5, 2)
 	} else {
 		t = t.Reshape(images, channels, b, b, height, width).Transpose(0, 1, 4, 2, 5, 3)
 	}
-	return t.Reshape(images, channels, height*b, width*b)
+	return t.Reshape(images, channels, height.Times(b), width.Times(b))
 }
 
 func (n *node) spaceToDepth() tensor {
-	t, b := n.filled(0, 4, 4), n.positive("blocksize", 0)
-	images, channels, height, width := t.Shape[0], t.Shape[1], t.Shape[2]/b, t.Shape[3]/b
+	t, block := n.filled(0, 4, 4), n.positive("blocksize", 0)
+	b := shapes.Of(block)
+	images, channels, height, width := t.Shape[0], t.Shape[1], t.Shape[2].Div(block), t.Shape[3].Div(block)
 	order := []int{0, 3, 5, 1, 2, 4}
 	if n.choice("mode", "DCR", "CRD") == "CRD" {
 		order = []int{0, 1, 3, 5, 2, 4}
 	}
-	return t.Reshape(images, channels, height, b, width, b).Transpose(order...).Reshape(images, channels*b*b, height, width)
+	return t.Reshape(images, channels, height, b, width, b).Transpose(order...).Reshape(images, channels.Times(b).Times(b), height, width)
 }
 
 func (n *node) triangle() tensor {

@@ -2,7 +2,6 @@ package onnx
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,23 +92,23 @@ func (n *node) ranked(i, least, most int) tensor {
 // filled is ranked for an input that must have values.
 func (n *node) filled(i, least, most int) tensor {
 	t := n.ranked(i, least, most)
-	if t.Len() == 0 {
+	if t.IsEmpty() {
 		refuse("its input %d has the shape %v, and so no values", i+1, t.Shape)
 	}
 	return t
 }
 
 // shaped is input i, which must have the given shape.
-func (n *node) shaped(i int, shape ...int) tensor {
+func (n *node) shaped(i int, shape ...draft.Extent) tensor {
 	t := n.input(i)
 	if !slices.Equal(t.Shape, shape) {
-		refuse("its input %d has the shape %v, and needs %v", i+1, t.Shape, shape)
+		refuse("its input %d has the shape %v, and needs %v", i+1, t.Shape, draft.Shape(shape))
 	}
 	return t
 }
 
 // maybe is shaped for an input that may be left out, which gives the zero tensor.
-func (n *node) maybe(i int, shape ...int) tensor {
+func (n *node) maybe(i int, shape ...draft.Extent) tensor {
 	if !n.has(i) {
 		return tensor{}
 	}
@@ -135,6 +134,8 @@ func (n *node) optional(i int, otherwise float64) tensor {
 func (n *node) number(x float64) tensor { return n.draft.Number(x) }
 
 func (n *node) count(x int) tensor { return n.draft.Number(float64(x)) }
+
+func (n *node) length(x draft.Extent) tensor { return n.draft.Length(x) }
 
 func (n *node) attribute(name string) *onnxfile.Attribute {
 	n.draft.Spend(len(n.Attributes) + len(n.defaults))
@@ -239,7 +240,7 @@ func (n *node) choice(name string, choices ...string) string {
 // each is an attribute of count integers, each at least least, and each otherwise if the node lacks it.
 func (n *node) each(name string, count, least, otherwise int) []int {
 	list := slices.Repeat([]int{otherwise}, count)
-	if t := n.setting(name); t.Exists() && t.Len() > 0 {
+	if t := n.setting(name); t.Exists() && !t.IsEmpty() {
 		list = n.integers(t)
 	}
 	if len(list) != count || slices.ContainsFunc(list, func(x int) bool { return x < least || x >= 1<<24 }) {
@@ -267,114 +268,4 @@ func (n *node) listed(name string, i, since int) tensor {
 		return n.input(i)
 	}
 	return t
-}
-
-// known lists the elements of a tensor that must not depend on the model's inputs.
-func (c *converter) known(t tensor) []float64 {
-	if !t.IsConstant() {
-		refuse("a shape or setting depends on the values of the model's inputs, and nngen needs it to be constant%s", c.pinning(t))
-	}
-	return t.Numbers()
-}
-
-// pinning suggests the flags that may make t constant.
-func (c *converter) pinning(t tensor) string {
-	var flags []string
-	for _, in := range c.settable {
-		if !t.Reads(in.Value) {
-			continue
-		}
-		setting := "VALUE"
-		if x, ok := t.Compared(in.Value); ok {
-			setting = strconv.FormatFloat(x, 'f', -1, 64)
-		}
-		flags = append(flags, "--set "+shellWord(in.Name+"="+setting))
-	}
-	if flags == nil {
-		return ""
-	}
-	return "; pin the input, as with " + strings.Join(flags, " ")
-}
-
-func (c *converter) scalar(t tensor) float64 {
-	if t.Len() != 1 {
-		refuse("one value is needed where it has the shape %v", t.Shape)
-	}
-	return c.known(t)[0]
-}
-
-func (c *converter) integers(t tensor) []int {
-	values := c.known(t)
-	list := make([]int, len(values))
-	for i, x := range values {
-		list[i] = whole(x)
-	}
-	return list
-}
-
-// sizes is a tensor that holds a shape.
-func (c *converter) sizes(t tensor) []int {
-	shape := c.integers(t)
-	draft.Size(shape)
-	return shape
-}
-
-// whole converts x to an int. The largest integers only ever mean "to the end", so they are cut
-// to a size that is beyond every axis and cannot overflow.
-func whole(x float64) int {
-	if x != math.Trunc(x) {
-		refuse("%v stands where an integer is needed", x)
-	}
-	return int(max(-1<<29, min(x, 1<<29)))
-}
-
-// index resolves an axis or index that may count from the end.
-func index(i, size int) int {
-	if i < -size || i >= size {
-		refuse("the axis or index %d is out of range for %d", i, size)
-	}
-	return (i + size) % size
-}
-
-// distinctAxes resolves a list of axes.
-func distinctAxes(axes []int, rank int) (resolved []int) {
-	for _, axis := range axes {
-		if axis = index(axis, rank); slices.Contains(resolved, axis) {
-			refuse("it names axis %d twice", axis)
-		}
-		resolved = append(resolved, axis)
-	}
-	return resolved
-}
-
-// fitting is t, which must broadcast to shape without enlarging it.
-func fitting(t tensor, shape []int) tensor {
-	if !slices.Equal(draft.Joint(t.Shape, shape), shape) {
-		refuse("the shape %v does not fit %v", t.Shape, shape)
-	}
-	return t
-}
-
-// lyingAlong is the values of t along one axis of a tensor of the given rank.
-func lyingAlong(t tensor, axis, rank int) tensor {
-	return t.Reshape(draft.With(slices.Repeat([]int{1}, rank), t.Len(), axis)...)
-}
-
-// places is 0, 1, ... along one axis of a shape.
-func (c *converter) places(shape []int, axis int) tensor {
-	return lyingAlong(c.draft.Count(shape[axis]), axis, len(shape))
-}
-
-// withAxis is t with a new axis of size 1.
-func withAxis(t tensor, axis int) tensor {
-	return t.Reshape(slices.Insert(slices.Clone(t.Shape), axis, 1)...)
-}
-
-// stacked joins tensors of one shape along a new axis.
-func stacked(axis int, parts ...tensor) tensor {
-	rows := make([]tensor, len(parts))
-	for i, part := range parts {
-		rows[i] = withAxis(part, index(axis, part.Rank()+1))
-	}
-	return draft.Concat(index(axis, rows[0].Rank()), rows...)
 }

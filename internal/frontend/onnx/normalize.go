@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 func (n *node) epsilon() float64 { return n.float("epsilon", 1e-5) }
@@ -13,7 +14,7 @@ func (n *node) batchNorm() tensor {
 	if n.flag("training_mode") || n.opset() < 14 && slices.ContainsFunc(n.Outputs[1:], func(name string) bool { return name != "" }) {
 		refuse("it is in training mode, and so updates its statistics; export the model in evaluation mode")
 	}
-	channels := slices.Repeat([]int{1}, x.Rank()-1)
+	channels := draft.Ones(x.Rank() - 1)
 	if copy(channels, x.Shape[1:min(2, x.Rank())]); n.integer("spatial", 1) == 0 {
 		channels = x.Shape[1:]
 	}
@@ -62,7 +63,7 @@ func (n *node) groupNorm() tensor {
 
 // standardizedGroups has the shape [images, groups, channels, places].
 func (n *node) standardizedGroups(x tensor, groups int) tensor {
-	return draft.Standardize(x.Reshape(x.Shape[0], groups, x.Shape[1]/groups, draft.Size(x.Shape[2:])), []int{2, 3}, n.epsilon())
+	return draft.Standardize(x.Reshape(x.Shape[0], shapes.Of(groups), x.Shape[1].Div(groups), draft.Count(x.Shape[2:])), []int{2, 3}, n.epsilon())
 }
 
 // scaledAlongChannels applies the weight and the bias in inputs 1 and 2.

@@ -12,12 +12,14 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Options are the flags of the import command, as they are written.
 type Options struct {
 	Outputs []string // the values to compute; by default, the model's floating-point outputs
 	Shapes  []string // INPUT=1,576
+	Sizes   []string // NAME=1..256
 	Sets    []string // INPUT=16000
 	States  []string // INPUT=OUTPUT
 	Ranges  []string // INPUT=0..999
@@ -50,7 +52,8 @@ func chosen[T ~string](flag string, names []string, known []T) ([]T, error) {
 // input is an input of the model, with what the flags say of it.
 type input struct {
 	onnxfile.Port
-	given bool               // --shape has set Dims
+	shape draft.Shape        // Dims, with what the flags add
+	given bool               // --shape has set some of it
 	set   []float64          // one value for all places, or one for each
 	next  string             // the value that it has at the next step, if it is a state
 	span  *interval.Interval // that its values lie in, if --range has said
@@ -66,23 +69,26 @@ func inputsOf(g *onnxfile.Graph) (inputs []*input) {
 	}
 	for _, p := range g.Inputs {
 		if !stored[p.Name] {
-			p.Dims = slices.Clone(p.Dims)
-			inputs = append(inputs, &input{Port: p})
+			inputs = append(inputs, &input{Port: p, shape: shapes.Fixed(p.Dims...)})
 		}
 	}
 	return inputs
 }
 
 // apply gives the inputs what the flags say, and reports every flag that is wrong.
-func (o Options) apply(inputs []*input) *refusal {
-	r := &refusal{}
-	named := map[string]int{}
+func (o Options) apply(inputs []*input) ([]shapes.Size, *refusal) {
+	r, names := &refusal{}, &axisNames{flagged: map[string]draft.Extent{}, inFile: map[string]draft.Extent{}}
+	for _, text := range o.Sizes {
+		if f := try(func() { names.addSize(text) }); f != nil {
+			return nil, refusalf("--size %s: %s", shellWord(text), f.Message)
+		}
+	}
 	for _, flag := range []struct {
 		name, example string
 		given         []string
 		apply         func(*input, string)
 	}{
-		{"--shape", "INPUT=1,576", o.Shapes, func(in *input, text string) { in.setShape(text, named) }},
+		{"--shape", "INPUT=1,576", o.Shapes, names.setShape},
 		{"--set", "INPUT=16000", o.Sets, (*input).setValues},
 		{"--state", "INPUT=OUTPUT", o.States, (*input).setNext},
 		{"--range", "INPUT=0..999", o.Ranges, (*input).setRange},
@@ -94,16 +100,12 @@ func (o Options) apply(inputs []*input) *refusal {
 		}
 	}
 	if len(r.lines) > 0 {
-		return r
+		return nil, r
 	}
-	for _, in := range inputs {
-		for a, size := range in.Dims {
-			if size == onnxfile.Dynamic && named[in.Sizes[a]] > 0 {
-				in.Dims[a], in.given = named[in.Sizes[a]], true
-			}
-		}
+	if unused := names.fill(inputs); unused != nil {
+		return nil, refusalf("--size %s: no input has an axis of that name; put it into a shape, as with --shape INPUT=1,%[1]s", unused[0])
 	}
-	return nil
+	return names.sizes, nil
 }
 
 // splitAtInput reads INPUT=REST. An input's name may hold an equals sign itself.
@@ -127,50 +129,6 @@ func items(list string) []string {
 	return strings.FieldsFunc(strings.Trim(list, "[]()"), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// isTelling reports whether the name of an open size says that all sizes of that name are equal.
-func isTelling(name string) bool {
-	return !slices.Contains([]string{"", "?", "*", "-1", "None", onnxfile.Zero}, name)
-}
-
-// setShape also notes, in named, the size that each name of an open one stands for.
-func (in *input) setShape(text string, named map[string]int) {
-	var dims []int
-	for _, item := range items(text) {
-		size, err := strconv.Atoi(item)
-		if err != nil || size < 1 {
-			refuse("a size is a whole number from 1, and %q is not; write the sizes with commas, as in 1,3,48,192", item)
-		}
-		dims = append(dims, size)
-	}
-	if draft.Size(dims); in.given {
-		refuse("the input has a shape already; give it one")
-	}
-	if in.Shaped && !slices.EqualFunc(dims, in.Dims, func(size, fixed int) bool { return fixed == onnxfile.Dynamic || fixed == size }) {
-		refuse("the file has the shape %s for it; give every axis, and choose only the sizes that are open", in.shapeText(func(int) string { return "?" }))
-	}
-	for a, size := range in.Dims {
-		switch name := in.Sizes[a]; {
-		case size != onnxfile.Dynamic || !isTelling(name):
-		case named[name] == 0 || named[name] == dims[a]:
-			named[name] = dims[a]
-		default:
-			named[name] = -1 // the exporter has given one name to several sizes
-		}
-	}
-	in.Dims, in.Shaped, in.given = dims, true, true
-}
-
-// shapeText spells the shape as --shape takes it, with open(a) for an open axis a.
-func (in *input) shapeText(open func(a int) string) string {
-	sizes := make([]string, len(in.Dims))
-	for a, size := range in.Dims {
-		if sizes[a] = strconv.Itoa(size); size == onnxfile.Dynamic {
-			sizes[a] = open(a)
-		}
-	}
-	return strings.Join(sizes, ",")
-}
-
 func (in *input) setValues(text string) {
 	if in.set != nil {
 		refuse("the input is set already; set it once")
@@ -191,12 +149,11 @@ func (in *input) setValues(text string) {
 	if in.set == nil {
 		refuse("give one number, or one for each place with commas between")
 	}
-	open := slices.Index(in.Dims, onnxfile.Dynamic)
 	switch {
-	case !in.Shaped && len(in.set) > 1, len(in.Dims) == 1 && open == 0:
-		in.Dims = []int{len(in.set)}
-	case len(in.set) > 1 && open < 0 && len(in.set) != draft.Size(in.Dims):
-		refuse("the input has %d values; give one number, or one for each", draft.Size(in.Dims))
+	case !in.Shaped && len(in.set) > 1, slices.Equal(in.shape, draft.Shape{open}):
+		in.shape = shapes.Fixed(len(in.set))
+	case len(in.set) > 1 && !slices.Contains(in.shape, open) && !draft.Count(in.shape).Is(len(in.set)):
+		refuse("the input has %v values; give one number, or one for each", draft.Count(in.shape))
 	}
 	in.Shaped = true
 }

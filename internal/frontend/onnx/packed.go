@@ -6,6 +6,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // The operators here have weights that ONNX Runtime's quantisers have packed. Those are widened to floats.
@@ -17,18 +18,18 @@ func (n *node) unpacked(bytes tensor, bits int) tensor {
 	}
 	last := bytes.Rank() - 1
 	return bytes.Spread(8/bits, func(x float64, i int) float64 { return float64(int(x) >> (i * bits) & (1<<bits - 1)) }).
-		Reshape(draft.With(bytes.Shape, bytes.Shape[last]*8/bits, last)...)
+		Reshape(draft.With(bytes.Shape, bytes.Shape[last].Scaled(8/bits), last)...)
 }
 
 // byBlocks dequantises a constant whose blocks along an axis each have a scale and a zero point.
 func (n *node) byBlocks(q tensor, axis int, scale, zero tensor) tensor {
 	block := n.positive("block_size", 128)
-	blocks := (q.Shape[axis] + block - 1) / block
+	blocks := q.Shape[axis].CeilDiv(block)
 	if scale = scale.Reshape(draft.With(q.Shape, blocks, axis)...); zero.Rank() > 0 {
-		zero = zero.Part(axis, 0, blocks)
+		zero = zero.Between(axis, draft.Zero, blocks)
 	}
 	each := func(t tensor) tensor {
-		return repeatEach(t.Broadcast(scale.Shape), axis, min(block, q.Shape[axis])).Part(axis, 0, q.Shape[axis])
+		return repeatEach(t.Broadcast(scale.Shape), axis, min(block, q.Dim(axis))).Part(axis, 0, q.Dim(axis))
 	}
 	return q.Rescaled(each(zero), each(scale))
 }
@@ -38,7 +39,7 @@ func (n *node) matMulNBits() tensor {
 	if n.has(4) {
 		refuse("its weights are reordered by g_idx; quantise the model without act_order")
 	}
-	rows := func(i int) tensor { return n.input(i).Reshape(units, n.input(i).Len()/units) }
+	rows := func(i int) tensor { return n.input(i).Shaped(units, n.input(i).Len()/units) }
 	zero := n.number(math.Ldexp(1, bits-1))
 	switch {
 	case n.has(3) && n.dtype(3) == onnxfile.Uint8:
@@ -47,7 +48,7 @@ func (n *node) matMulNBits() tensor {
 		zero = rows(3)
 	}
 	weight := n.byBlocks(n.unpacked(rows(1), bits).Part(1, 0, links), 1, n.input(2), zero)
-	return draft.Dense(n.ranked(0, 1, draft.MaxRank), weight, n.maybe(5, units))
+	return draft.Dense(n.ranked(0, 1, draft.MaxRank), weight, n.maybe(5, shapes.Of(units)))
 }
 
 func (n *node) gatherBlockQuantized() tensor {
@@ -71,7 +72,7 @@ func (n *node) gatherBlockQuantized() tensor {
 func (n *node) quantizedLSTM() []tensor {
 	weight := func(i, scale int) *value {
 		q := n.filled(i, 3, 3)
-		perUnit := func(i int) tensor { return n.input(i).Reshape(q.Shape[0], 1, n.input(i).Len()/q.Shape[0]) }
+		perUnit := func(i int) tensor { return n.input(i).Shaped(q.Dim(0), 1, n.input(i).Len()/q.Dim(0)) }
 		return &value{tensor: q.Rescaled(perUnit(scale+1), perUnit(scale)).Transposed(), dtype: onnxfile.Float32}
 	}
 	inner := &node{Node: n.Node, scope: n.scope, reads: slices.Clone(n.reads)}

@@ -18,49 +18,6 @@ func checkSize(size int) {
 	}
 }
 
-// openAxis is the input's open axis if it has just one, and else -1.
-func (in *input) openAxis() int {
-	a := slices.Index(in.Dims, onnxfile.Dynamic)
-	if slices.Contains(in.Dims[a+1:], onnxfile.Dynamic) {
-		return -1
-	}
-	return a
-}
-
-// shapeOf fills in the open sizes. A lone one is openSize if that is not 0. Else a first one is 1, and
-// so is a state's lone one: a recurrence has its batch in the middle, and any other size would show in the next value.
-func (e *evaluation) shapeOf(in *input, openSize int) []int {
-	if !in.Shaped {
-		refuse("the file does not tell its shape; add --shape %s with its sizes, as in 1,3,48,192", shellWord(in.Name+"=SIZES"))
-	}
-	dims := slices.Clone(in.Dims)
-	switch a := in.openAxis(); {
-	case a >= 0 && (openSize > 0 || in.next != ""):
-		dims[a] = max(openSize, 1)
-	case len(dims) > 0 && dims[0] == onnxfile.Dynamic:
-		dims[0] = 1
-	}
-	if slices.Contains(dims, onnxfile.Dynamic) {
-		var unknown []string
-		flag := shellWord(in.Name + "=" + in.shapeText(func(a int) string {
-			if a == 0 || strings.Contains(strings.ToLower(in.Sizes[a]), "batch") {
-				return "1"
-			}
-			e.unknownSizes++
-			name := "N" + strconv.Itoa(e.unknownSizes)
-			if unknown = append(unknown, name); isTelling(in.Sizes[a]) {
-				unknown[len(unknown)-1] += " (" + strconv.Quote(in.Sizes[a]) + " in the file)"
-			}
-			return name
-		}))
-		if unknown != nil {
-			flag += " with the size that you need for " + strings.Join(unknown, " and ")
-		}
-		refuse("its size is not fixed; add --shape %s", flag)
-	}
-	return dims
-}
-
 // bindInputs gives each input its value. One that cannot have any is a failure for whatever reads it.
 func (e *evaluation) bindInputs(inputs []*input, openSize int) {
 	for _, in := range inputs {
@@ -69,7 +26,11 @@ func (e *evaluation) bindInputs(inputs []*input, openSize int) {
 			v.failure = &failure{fault: f, place: in.place()}
 			e.note("The input %q is left out, as nothing imported reads it and it is not numbers of a fixed size.", in.Name)
 		} else if in.set == nil && in.next == "" {
-			e.Inputs = append(e.Inputs, in.port(v.tensor))
+			port := in.port(v.tensor)
+			if e.Sizes != nil {
+				port.Type = sliceType(in.Type)
+			}
+			e.Inputs = append(e.Inputs, port)
 		}
 		e.values[in.Name] = v
 	}
@@ -97,7 +58,7 @@ func (e *evaluation) declare(in *input, openSize int) tensor {
 	e.draft.Origin = draft.Origin{Place: in.place()}
 	x := e.draft.Input(shape, integerOf(in.Type))
 	e.types[in.Type] = true
-	if x.Len() <= maxSetting {
+	if x.Count().Max() <= maxSetting {
 		e.settable = append(e.settable, draft.Port{Name: in.Name, Value: x})
 	}
 	return x
@@ -122,7 +83,7 @@ func (s *scope) result(name string) *value {
 		return v
 	case !v.tensor.Exists():
 		return failed("output "+strconv.Quote(name), "it is a sequence or text, and nngen gives only tensors of numbers")
-	case v.tensor.Len() == 0:
+	case v.tensor.IsEmpty():
 		return failed("output "+strconv.Quote(name), "it has the shape %v, and so no values", v.tensor.Shape)
 	default:
 		s.types[v.dtype] = true
@@ -136,7 +97,7 @@ func (e *evaluation) bindState(in *input) []*value {
 	switch {
 	case now.failure != nil || next.failure != nil:
 		return []*value{now, next}
-	case now.tensor.Len() != next.tensor.Len():
+	case now.tensor.Count() != next.tensor.Count():
 		return []*value{failed("--state "+shellWord(in.Name+"="+in.next),
 			"the input has the shape %v and the output %v, and a state keeps its size; give one that lasts with --shape", now.tensor.Shape, next.tensor.Shape)}
 	}
@@ -209,7 +170,7 @@ func (s *scope) chooseOutputs(asked []string, inputs []*input) (names []string, 
 func (s *scope) mend(names []string) []string {
 	importable := func(v *value) (ok bool) {
 		return v.failure == nil && v.tensor.Exists() && s.producers[v.name] != nil &&
-			try(func() { checkSize(v.tensor.Len()); ok = v.tensor.Computes() }) == nil && ok
+			try(func() { checkSize(v.tensor.Count().Max()); ok = v.tensor.Computes() }) == nil && ok
 	}
 	var others []string
 	for _, p := range s.model.Graph.Outputs {

@@ -23,7 +23,7 @@ var (
 func (c *converter) purposeOf(stored *onnxfile.Tensor, t tensor) draft.Purpose {
 	g, name := c.model.Graph, stored.Name
 	switch trained, told := g.Trained[name]; {
-	case !stored.Type.IsFloat() || t.Len() == 0:
+	case !stored.Type.IsFloat() || t.IsEmpty():
 		return draft.Untold
 	case told && !trained:
 		return draft.Buffer

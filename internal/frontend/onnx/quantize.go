@@ -6,29 +6,30 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // A quantised model runs in floats, with its own roundings.
 
 // spread lays a scale or a zero point over x: one for all, one along an axis, or one for each block along it.
 func (n *node) spread(parameter, x tensor) tensor {
-	if parameter.Len() == 1 {
+	if parameter.IsLone() {
 		return parameter.Reshape()
 	}
 	axis, block := n.axis(x, 1), n.integer("block_size", 0)
 	if block < 1 {
 		return fitting(lyingAlong(parameter, axis, x.Rank()), x.Shape)
 	}
-	if !slices.Equal(parameter.Shape, draft.With(x.Shape, (x.Shape[axis]+block-1)/block, axis)) {
+	if !slices.Equal(parameter.Shape, draft.With(x.Shape, x.Shape[axis].CeilDiv(block), axis)) {
 		refuse("the shape %v does not have a value for each block of %d in %v", parameter.Shape, block, x.Shape)
 	}
-	return repeatEach(parameter, axis, min(block, x.Shape[axis])).Part(axis, 0, x.Shape[axis])
+	return repeatEach(parameter, axis, min(block, x.Shape[axis].Max())).Between(axis, draft.Zero, x.Shape[axis])
 }
 
 // repeatEach has each place along an axis several times in a row.
 func repeatEach(t tensor, axis, times int) tensor {
-	single := withAxis(t, axis+1)
-	return single.Broadcast(draft.With(single.Shape, times, axis+1)).Reshape(draft.With(t.Shape, t.Shape[axis]*times, axis)...)
+	single := t.WithAxis(axis + 1)
+	return single.Broadcast(draft.With(single.Shape, shapes.Of(times), axis+1)).Reshape(draft.With(t.Shape, t.Shape[axis].Scaled(times), axis)...)
 }
 
 // quantized is the whole number of a type that stands for x. It is bounded before zero is added, so
@@ -77,14 +78,14 @@ func (n *node) dynamicQuantize() []tensor {
 
 // perRow lays a vector of parameters along the rows of the left matrix of a product.
 func perRow(parameter tensor) tensor {
-	if parameter.Rank() == 1 && parameter.Len() > 1 {
-		return withAxis(parameter, 1)
+	if parameter.Rank() == 1 && !parameter.IsLone() {
+		return parameter.WithAxis(1)
 	}
 	return scalarIfLone(parameter)
 }
 
 func scalarIfLone(t tensor) tensor {
-	if t.Len() == 1 {
+	if t.IsLone() {
 		return t.Reshape()
 	}
 	return t

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // activation is an element-wise function.
@@ -39,7 +40,7 @@ func (n *node) lstm() []tensor {
 
 // recur reads a recurrent node. order lists ONNX's gates as PyTorch has them.
 func (n *node) recur(kind desc.Kind, order []int, usual ...string) []tensor {
-	r := recurrence{node: n, kind: kind, x: n.filled(0, 3, 3), units: n.filled(2, 3, 3).Shape[2]}
+	r := recurrence{node: n, kind: kind, x: n.filled(0, 3, 3), units: n.filled(2, 3, 3).Dim(2)}
 	batchFirst := n.flag("layout")
 	if !batchFirst {
 		r.x = r.x.Move(1, 0)
@@ -59,12 +60,12 @@ func (n *node) recur(kind desc.Kind, order []int, usual ...string) []tensor {
 	r.readActivations(usual)
 
 	results := r.run()
-	sequences, steps := r.x.Shape[0], r.x.Shape[1]
-	if results[0] = results[0].Reshape(sequences, steps, len(r.ways), r.units); !batchFirst {
+	sequences, steps, ways, units := r.x.Shape[0], r.x.Shape[1], shapes.Of(len(r.ways)), shapes.Of(r.units)
+	if results[0] = results[0].Reshape(sequences, steps, ways, units); !batchFirst {
 		results[0] = results[0].Move(0, 2)
 	}
 	for i := 1; i < len(results); i++ {
-		if results[i] = results[i].Reshape(sequences, len(r.ways), r.units); !batchFirst {
+		if results[i] = results[i].Reshape(sequences, ways, units); !batchFirst {
 			results[i] = results[i].Move(0, 1)
 		}
 	}
@@ -72,7 +73,10 @@ func (n *node) recur(kind desc.Kind, order []int, usual ...string) []tensor {
 }
 
 func (r recurrence) readTensors(i int, order []int) {
-	ways, rows := len(r.ways), len(order)*r.units
+	rows := len(order) * r.units
+	ofWay := func(input int, dims ...int) tensor {
+		return r.shaped(input, shapes.Fixed(slices.Insert(dims, 0, len(r.ways))...)...).At(0, i)
+	}
 	reordered := func(t tensor, order ...int) tensor {
 		gates := make([]tensor, len(order))
 		for k, gate := range order {
@@ -81,31 +85,31 @@ func (r recurrence) readTensors(i int, order []int) {
 		return draft.Concat(0, gates...)
 	}
 	tensors := map[string]tensor{
-		"weight_ih": reordered(r.shaped(1, ways, rows, r.x.Shape[2]).At(0, i), order...),
-		"weight_hh": reordered(r.shaped(2, ways, rows, r.units).At(0, i), order...),
+		"weight_ih": reordered(ofWay(1, rows, r.x.Dim(2)), order...),
+		"weight_hh": reordered(ofWay(2, rows, r.units), order...),
 	}
 	if r.has(3) {
-		both := r.shaped(3, ways, 2*rows).At(0, i)
+		both := ofWay(3, 2*rows)
 		tensors["bias_ih"], tensors["bias_hh"] = reordered(both, order...), reordered(both.Part(0, rows, 2*rows), order...)
 	}
 	if r.kind == desc.LSTM && r.has(7) && !r.input(7).Is(0) {
-		tensors["weight_peephole"] = reordered(r.shaped(7, ways, 3*r.units).At(0, i), 0, 2, 1)
+		tensors["weight_peephole"] = reordered(ofWay(7, 3*r.units), 0, 2, 1)
 	}
 	r.ways[i].tensors = tensors
 }
 
 func (r recurrence) readInitial(i int, batchFirst bool) {
-	inputs, sequences := []int{5}, r.x.Shape[0]
+	inputs, sequences, ways, units := []int{5}, r.x.Shape[0], shapes.Of(len(r.ways)), shapes.Of(r.units)
 	if r.kind == desc.LSTM {
 		inputs = []int{5, 6}
 	}
 	for _, input := range inputs {
-		state := r.draft.Full([]int{sequences, r.units}, 0)
+		state := r.draft.Full(draft.Shape{sequences, units}, 0)
 		switch {
 		case r.has(input) && batchFirst:
-			state = r.shaped(input, sequences, len(r.ways), r.units).At(1, i)
+			state = r.shaped(input, sequences, ways, units).At(1, i)
 		case r.has(input):
-			state = r.shaped(input, len(r.ways), sequences, r.units).At(0, i)
+			state = r.shaped(input, ways, sequences, units).At(0, i)
 		}
 		r.ways[i].initial = append(r.ways[i].initial, state)
 	}
@@ -177,10 +181,10 @@ func (r recurrence) activation(name string, left map[string][]float64, clipped b
 
 // lengths is the length of each sequence, or the zero tensor if all are whole.
 func (r recurrence) lengths() tensor {
-	if !r.has(4) || r.input(4).Is(float64(r.x.Shape[1])) {
+	if !r.has(4) || r.isAll(r.input(4), r.x.Shape[1]) {
 		return tensor{}
 	}
-	return withAxis(r.shaped(4, r.x.Shape[0]), 1)
+	return r.shaped(4, r.x.Shape[0]).WithAxis(1)
 }
 
 // run gives the outputs of all steps and the final states, with the ways joined along the last axis.
@@ -245,12 +249,12 @@ func (r recurrence) cutShort(w way) []tensor {
 	}
 	forwards.backwards, whole.x = false, inOrder(r.x)
 	y := whole.asNode(forwards)[0]
-	step, length := r.places(y.Shape, 1), withAxis(lengths, 2)
+	step, length := r.places(y.Shape, 1), lengths.WithAxis(2)
 	results := []tensor{
 		inOrder(draft.Compute("where(step < length, y, 0)", step, length, y)),
 		draft.Compute("where(step == length - 1, y, 0)", step, length, y).Reduce("sum", 1).At(1, 0),
 	}
-	if r.kind == desc.LSTM {
+	if r.kind == desc.LSTM && !r.x.Shape[1].Varies() {
 		results = append(results, r.unrolled(w)[2])
 	}
 	return results
@@ -258,7 +262,7 @@ func (r recurrence) cutShort(w way) []tensor {
 
 // unrolled writes out every step, for what no node can say.
 func (r recurrence) unrolled(w way) []tensor {
-	count, lengths := r.x.Shape[1], r.lengths()
+	count, lengths := r.x.Dim(1), r.lengths()
 	r.draft.Spend(count)
 	driven, state, outputs := draft.Dense(r.x, w.tensors["weight_ih"], w.tensors["bias_ih"]), w.initial, []tensor{}
 	for i := range count {

@@ -23,7 +23,7 @@ func reduction(before, function, after string) operator {
 		case !n.isWhole():
 			y = draft.Compute(after, reduced(function))
 		case function == "mean":
-			y = n.exactly(func() tensor { return n.over(reduced("sum"), n.count(draft.Size(draft.Pick(x.Shape, axes)))) })
+			y = n.exactly(func() tensor { return n.over(reduced("sum"), n.length(draft.Count(draft.Pick(x.Shape, axes)))) })
 		case after != "x" || function == "norm" || function == "logsumexp":
 			y = n.wholeIn(n.dtype(0), draft.Compute(after, reduced(function)), onnxfile.Float64)
 		default:
@@ -47,7 +47,7 @@ func extremePlace(function string) operator {
 		axis := n.axis(x, 0)
 		return n.keepOrDrop(n.ranking(func() tensor {
 			if n.flag("select_last_index") {
-				return draft.Call("-", n.count(x.Shape[axis]-1), x.Flip(axis).Reduce(function, axis))
+				return draft.Call("-", n.length(x.Shape[axis].Shifted(-1)), x.Flip(axis).Reduce(function, axis))
 			}
 			return x.Reduce(function, axis)
 		}), axis)
@@ -60,7 +60,7 @@ func acrossAxis(function string) operator {
 		x := n.filled(0, 1, draft.MaxRank)
 		shape, axis := x.Shape, 1
 		if n.opset() < 13 { // then it ran over all axes from the given one on
-			if first := n.axis(x, 1); draft.Size(shape[first+1:]) == 1 {
+			if first := n.axis(x, 1); draft.Count(shape[first+1:]).Is(1) {
 				axis = first
 			} else {
 				x = flattened(x, first)
@@ -93,7 +93,7 @@ func cumulative(function string, neutral float64) operator {
 		if function == "+" {
 			x = x.Along("cumsum", axis)
 		}
-		for reach := 1; function != "+" && reach < x.Shape[axis]; reach *= 2 {
+		for reach := 1; function != "+" && reach < x.Dim(axis); reach *= 2 {
 			x = draft.Call(function, x, x.PadAxis(axis, reach, -reach, neutral))
 		}
 		if reverse {
@@ -107,19 +107,19 @@ func cumulative(function string, neutral float64) operator {
 func (n *node) topK() []tensor {
 	x, k := n.filled(0, 1, draft.MaxRank), n.list("k", 1, 10)
 	axis, last := n.axis(x, -1), x.Rank()-1
-	if len(k) != 1 || k[0] < 0 || k[0] > x.Shape[axis] {
-		refuse("its k must be one number, and at most %d", x.Shape[axis])
+	if len(k) != 1 || k[0] < 0 || k[0] > x.Shape[axis].Min() {
+		refuse("its k must be one number, and at most %d", x.Shape[axis].Min())
 	}
-	rows, places := x.Move(axis, last), n.draft.Count(x.Shape[axis])
-	other, own := withAxis(rows, last), withAxis(rows, last+1)
+	rows, places := x.Move(axis, last), n.draft.Arange(x.Shape[axis])
+	other, own := rows.WithAxis(last), rows.WithAxis(last+1)
 	if n.integer("largest", 1) == 0 {
 		other, own = own, other
 	}
 	before := n.ranking(func() tensor {
-		return draft.Compute("where(j < i, other >= own, other > own)", places, withAxis(places, 1), other, own)
+		return draft.Compute("where(j < i, other >= own, other > own)", places, places.WithAxis(1), other, own)
 	})
 	ranks := before.Reduce("sum", last+1).Transposed()
-	indices := draft.Compute("(rank == wanted) * place", ranks, withAxis(n.draft.Count(k[0]), 1), places).Reduce("sum", last+1)
+	indices := draft.Compute("(rank == wanted) * place", ranks, n.draft.Count(k[0]).WithAxis(1), places).Reduce("sum", last+1)
 	indices = indices.At(last+1, 0).Move(last, axis)
 	n.give(1, onnxfile.Int64)
 	return []tensor{n.takeAlong(x, indices, axis), indices}
@@ -139,7 +139,7 @@ func (n *node) lossOf(logs tensor) tensor {
 		weight = draft.Call("!=", target, ignored.Reshape())
 		target = draft.Compute("where(counts, target, 0)", weight, target)
 	}
-	loss := draft.Compute("where(counts, -x, 0)", weight, n.takeAlong(logs, withAxis(target, 1), 1).At(1, 0))
+	loss := draft.Compute("where(counts, -x, 0)", weight, n.takeAlong(logs, target.WithAxis(1), 1).At(1, 0))
 	if n.has(2) {
 		ofClass := n.shaped(2, logs.Shape[1]).Take(0, target)
 		loss, weight = draft.Call("*", loss, ofClass), draft.Call("*", weight, ofClass)

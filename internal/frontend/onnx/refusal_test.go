@@ -63,10 +63,10 @@ func TestRefusals(t *testing.T) {
 		"corners between places": {
 			model: model(19, 5).Vector("s", 1, 0.5).Node("y = Resize(x, , s)", "coordinate_transformation_mode", "align_corners"), want: "with sizes",
 		},
-		"large value":   {model: model(13, 5000, 1).Ints("s", 1, 5000, 5000).Node("y = Expand(x, s)"), want: `Expand node "node_y" has 25000000 values`},
+		"large value":   {model: model(13, 20_000, 1).Ints("s", 1, 20_000, 20_000).Node("y = Expand(x, s)"), want: `Expand node "node_y" has 400000000 values`},
 		"overflow":      {model: row().Vector("e", 3e38, 1).Node("y = Sum(e, e, x)"), want: "beyond float32"},
 		"unknown opset": {model: model(99, 2).Node("y = Relu(x)"), want: "opset 99"},
-		"wrong shapes":  {model: row().Vector("w", 1, 2, 3).Node("y = MatMul(x, w)"), want: "[1 2] and [3] cannot be multiplied"},
+		"wrong shapes":  {model: row().Vector("w", 1, 2, 3).Node("y = MatMul(x, w)"), want: "[1, 2] and [3] cannot be multiplied"},
 		"undefined":     {model: row().Node("y = Relu(z)"), want: `"z": the graph reads this name but does not define it`},
 		"defined twice": {model: row().Nodes("y = Relu(x)", "y = Tanh(x)"), want: "twice"},
 		"cycle":         {model: row().Nodes("a = Add(x, y)", "y = Relu(a)"), want: "its own result"},

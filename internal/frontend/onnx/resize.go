@@ -6,18 +6,8 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
-
-// stretch is how one axis is resized.
-type stretch struct {
-	from, to   int
-	scale      float64
-	start, end float64 // of the region of interest, as shares of the axis
-}
-
-func (s stretch) isFractional() bool {
-	return s.to > 1 && math.Abs(s.scale*float64(s.from)-float64(s.to)) > 1e-4
-}
 
 // resizing is how all axes are resized.
 type resizing struct {
@@ -61,7 +51,7 @@ func (n *node) resize() tensor {
 		axes = distinctAxes(n.integers(given), x.Rank())
 	}
 	var stretches []stretch
-	if n.has(3) && n.input(3).Len() > 0 {
+	if n.has(3) && !n.input(3).IsEmpty() {
 		stretches = n.stretches(x, axes, tensor{}, n.input(3))
 	} else {
 		stretches = n.stretches(x, axes, n.input(2), tensor{})
@@ -76,7 +66,7 @@ func (n *node) resize() tensor {
 			"export it with sizes in the place of scales, or with opset 18")
 	}
 	if r.coordinates == "tf_crop_and_resize" {
-		region := n.known(n.shaped(1, 2*len(axes)))
+		region := n.known(n.shaped(1, shapes.Of(2*len(axes))))
 		for i, a := range axes {
 			stretches[a].start, stretches[a].end = region[i], region[len(axes)+i]
 		}
@@ -84,72 +74,59 @@ func (n *node) resize() tensor {
 	return n.resized(x, stretches, r)
 }
 
-// stretches has an entry for each axis of x, from either scales or sizes for the given ones.
-func (n *node) stretches(x tensor, axes []int, scales, sizes tensor) []stretch {
-	all := make([]stretch, x.Rank())
-	for a, size := range x.Shape {
-		all[a] = stretch{from: size, to: size, scale: 1, end: 1}
-	}
-	if scales.Exists() {
-		for i, scale := range n.known(scales.Reshape(len(axes))) {
-			s := &all[axes[i]]
-			s.scale, s.to = scale, whole(math.Floor(float64(float32(float64(s.from)*scale))))
-			if n.model.IsPyTorch() {
-				s.to = sizeInPyTorch(s.from, scale)
-			}
-		}
-		return all
-	}
-	var ratios []float64
-	for i, size := range n.sizes(sizes.Reshape(len(axes))) {
-		s := &all[axes[i]]
-		s.scale, s.to = float64(size)/float64(s.from), size
-		ratios = append(ratios, s.scale)
-	}
-	if policy := n.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller"); policy != "stretch" {
-		scale := slices.Max(ratios)
-		if policy == "not_larger" {
-			scale = slices.Min(ratios)
-		}
-		for _, a := range axes {
-			all[a].scale, all[a].to = scale, whole(math.Round(scale*float64(all[a].from)))
-		}
-	}
-	return all
-}
-
 // resized works one axis after another. Last axes that the formula function resize treats as the
 // model does go to that.
 func (n *node) resized(x tensor, stretches []stretch, r resizing) tensor {
-	var sizes []int
-	for _, s := range stretches {
-		if s.to < 1 {
-			refuse("it resizes an axis to %d values", s.to)
+	var targets draft.Shape
+	for a, s := range stretches {
+		if s.target.Min() < 1 {
+			refuse("it resizes an axis to %v values%s", s.target, shapes.WhereBeyond(draft.One, s.target))
 		}
 		n.draft.Reserve(s.to)
-		sizes = append(sizes, s.to)
+		if targets = append(targets, s.target); s.varies() && s.changes() {
+			x = r.followed(x, a, s)
+		}
 	}
-	changes := func(s stretch) bool { return s != stretch{from: s.from, to: s.from, scale: 1, end: 1} }
-	first := slices.IndexFunc(stretches, changes)
+	first := slices.IndexFunc(stretches, stretch.changes)
 	if first < 0 {
 		return x
 	}
 	if !slices.ContainsFunc(stretches[first:], func(s stretch) bool { return !r.isPlain(s) }) {
-		if r.mode == "nearest" {
-			return x.Resize(sizes[first:], formula.Nearest, false)
-		}
-		return x.Resize(sizes[first:], formula.Linear, r.coordinates == "align_corners")
+		return r.plainly(x, targets[first:])
 	}
-	inside := n.number(1)
+	inside, last := n.number(1), x.Rank()-1
 	for a, s := range stretches {
-		if changes(s) {
+		switch {
+		case !s.changes():
+		case s.varies():
+			x = r.plainly(x.Move(a, last), targets[a:a+1]).Move(last, a)
+		default:
 			x = n.resizedAxis(x, a, s, r)
 		}
-		if changes(s) && r.coordinates == "tf_crop_and_resize" {
+		if s.changes() && r.coordinates == "tf_crop_and_resize" {
 			inside = draft.Call("*", inside, lyingAlong(n.draft.Table([]int{s.to}, func(i int) float64 { return r.isInside(s, i) }), a, x.Rank()))
 		}
 	}
 	return draft.Call("where", inside, x, n.number(r.beyond))
+}
+
+// plainly resizes the last axes by the formula function.
+func (r resizing) plainly(x tensor, targets draft.Shape) tensor {
+	if r.mode == "nearest" {
+		return x.Resize(targets, formula.Nearest, false)
+	}
+	return x.Resize(targets, formula.Linear, r.coordinates == "align_corners")
+}
+
+// followed is the part of x that the formula function has to resize along an axis with a size.
+func (r resizing) followed(x tensor, axis int, s stretch) tensor {
+	if !r.isPlain(s) || r.antialias && s.to%s.from != 0 || r.coordinates == "pytorch_half_pixel" && s.target.Min() == 1 {
+		draft.RefuseSize(s.length.Plus(s.target), "along an axis with a size, nngen resizes only as PyTorch's nearest and linear modes do")
+	}
+	if s.from%s.to == 0 && r.coordinates != "align_corners" {
+		return x.Between(axis, draft.Zero, s.target.Scaled(s.from/s.to)) // a scale of 1/2 leaves an odd place unread
+	}
+	return x
 }
 
 // isPlain reports whether the formula function resize does the same along an axis.
@@ -246,8 +223,8 @@ func (n *node) resizedAxis(x tensor, axis int, s stretch, r resizing) tensor {
 			weights[k] /= total
 		}
 	}
-	near := x.Take(axis, draft.Vector(n.draft, places).Reshape(s.to, 2*half))
-	factors := draft.Vector(n.draft, weights).Reshape(slices.Concat([]int{s.to, 2 * half}, slices.Repeat([]int{1}, x.Rank()-axis-1))...)
+	near := x.Take(axis, draft.Vector(n.draft, places).Shaped(s.to, 2*half))
+	factors := draft.Vector(n.draft, weights).Shaped(slices.Concat([]int{s.to, 2 * half}, slices.Repeat([]int{1}, x.Rank()-axis-1))...)
 	return draft.Call("*", near, factors.Named("weight")).Reduce("sum", axis+1).At(axis+1, 0)
 }
 

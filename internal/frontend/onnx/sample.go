@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // The operators here read an image between its places.
@@ -46,11 +47,11 @@ func (n *node) corners(x, image tensor, axes ...[]tap) (values []tensor) {
 	var choose func(a int, sofar tap)
 	choose = func(a int, sofar tap) {
 		if a == len(axes) {
-			values = append(values, draft.Call("*", rows.Take(0, sofar.place), withAxis(sofar.weight, sofar.weight.Rank())))
+			values = append(values, draft.Call("*", rows.Take(0, sofar.place), sofar.weight.WithAxis(sofar.weight.Rank())))
 			return
 		}
 		for _, t := range axes[a] {
-			choose(a+1, tap{draft.Compute("row * size + place", sofar.place, n.count(x.Shape[2+a]), t.place), draft.Call("*", sofar.weight, t.weight)})
+			choose(a+1, tap{draft.Compute("row * size + place", sofar.place, n.length(x.Shape[2+a]), t.place), draft.Call("*", sofar.weight, t.weight)})
 		}
 	}
 	choose(0, tap{image, n.number(1)})
@@ -60,12 +61,12 @@ func (n *node) corners(x, image tensor, axes ...[]tap) (values []tensor) {
 func (n *node) gridSample() tensor {
 	x := n.filled(0, 3, 5)
 	grid, rank := n.filled(1, x.Rank(), x.Rank()), x.Rank()-2
-	if grid.Shape[0] != x.Shape[0] || grid.Shape[rank+1] != rank {
+	if grid.Shape[0] != x.Shape[0] || !grid.Shape[rank+1].Is(rank) {
 		refuse("a grid of the shape %v does not fit the shape %v", grid.Shape, x.Shape)
 	}
 	mode, border := n.choice("mode", "linear", "bilinear", "nearest", "cubic", "bicubic"), n.choice("padding_mode", "zeros", "border", "reflection")
 	var axes [][]tap
-	for a, size := range x.Shape[2:] {
+	for a, size := range draft.Dims(x.Shape[2:]) {
 		low, high := -0.5, float64(size)-0.5
 		if n.flag("align_corners") {
 			low, high = 0, float64(size-1)
@@ -105,34 +106,34 @@ func (n *node) affineGrid() tensor {
 		if n.flag("align_corners") {
 			text = "2 * i / max(length - 1, 1) - 1"
 		}
-		columns = append(columns, draft.Compute(text, n.places(image, a), n.count(length)).Broadcast(image))
+		columns = append(columns, draft.Compute(text, n.places(image, a), n.length(length)).Broadcast(image))
 	}
 	points := flattened(stacked(rank, append(columns, n.draft.Full(image, 1))...), rank)
-	return draft.MatMul(points, n.shaped(0, size[0], rank, rank+1).Transposed()).Reshape(slices.Concat(size[:1], image, []int{rank})...)
+	return draft.MatMul(points, n.shaped(0, size[0], shapes.Of(rank), shapes.Of(rank+1)).Transposed()).Reshape(slices.Concat(size[:1], image, shapes.Fixed(rank))...)
 }
 
 func (n *node) deformConv() tensor {
 	x, weight := n.image(0), n.image(1)
 	s, groups := n.filter(x, weight), n.positive("offset_group", 1)
-	images, rank, window := x.Shape[0], x.Rank()-2, draft.Size(s.Kernel)
+	images, rank, kernel, window := x.Dim(0), x.Rank()-2, shapes.Fixed(s.Kernel...), draft.Size(s.Kernel)
 	sizes := draft.Slid(x.Shape[2:], s)
-	points := draft.Size(sizes)
-	offsets := n.input(2).Reshape(images*groups, window, rank, points)
+	points := draft.Size(draft.Dims(sizes))
+	offsets := n.input(2).Shaped(images*groups, window, rank, points)
 	var axes [][]tap
-	for a, size := range x.Shape[2:] {
+	for a, size := range draft.Dims(x.Shape[2:]) {
 		place := draft.Compute("offset + (out * stride + k * dilation - before)", offsets.At(2, a),
 			n.places(sizes, a).Broadcast(sizes).Flat(), n.count(s.Stride[a]),
-			n.places(s.Kernel, a).Broadcast(s.Kernel).Reshape(window, 1), n.count(s.Dilation[a]), n.count(s.Padding[a][0]))
+			n.places(kernel, a).Broadcast(kernel).Shaped(window, 1), n.count(s.Dilation[a]), n.count(s.Padding[a][0]))
 		axes = append(axes, n.zeroBeyond(n.taps(place, "linear"), size))
 	}
-	planes := x.Reshape(slices.Concat([]int{images * groups, x.Shape[1] / groups}, x.Shape[2:])...)
-	columns := joinAll("+", n.corners(planes, n.draft.Count(images*groups).Reshape(images*groups, 1, 1), axes...))
+	planes := x.Reshape(slices.Concat(shapes.Fixed(images*groups, x.Dim(1)/groups), x.Shape[2:])...)
+	columns := joinAll("+", n.corners(planes, n.draft.Count(images*groups).Shaped(images*groups, 1, 1), axes...))
 	if n.has(4) {
-		columns = draft.Call("*", columns, n.input(4).Reshape(images*groups, window, points, 1))
+		columns = draft.Call("*", columns, n.input(4).Shaped(images*groups, window, points, 1))
 	}
-	channels, links := weight.Shape[0], draft.Size(weight.Shape[1:])
-	y := draft.MatMul(weight.Reshape(s.Groups, channels/s.Groups, links), columns.Move(3, 1).Reshape(images, s.Groups, links, points))
-	y = y.Reshape(slices.Concat([]int{images, channels}, sizes)...)
+	channels, links := weight.Dim(0), weight.Len()/weight.Dim(0)
+	y := draft.MatMul(weight.Shaped(s.Groups, channels/s.Groups, links), columns.Move(3, 1).Shaped(images, s.Groups, links, points))
+	y = y.Reshape(slices.Concat(shapes.Fixed(images, channels), sizes)...)
 	return draft.Call("+", y, fitting(lyingAlong(n.optional(3, 0), 1, y.Rank()), y.Shape))
 }
 
@@ -165,7 +166,7 @@ func (n *node) pooledRegions(x, regions, images tensor) tensor {
 	}
 	var axes [][]tap
 	for a, name := range []string{"output_height", "output_width"} {
-		bins, samples, start, size := n.positive(name, 1), n.integer("sampling_ratio", 0), corner(1-a), x.Shape[2+a]
+		bins, samples, start, size := n.positive(name, 1), n.integer("sampling_ratio", 0), corner(1-a), x.Dim(2+a)
 		bin := draft.Compute("max(end - start, least) / bins", corner(3-a), start, n.number(least), n.count(bins))
 		if samples < 1 {
 			samples = max(1, whole(math.Ceil(n.scalar(bin))))
@@ -188,7 +189,7 @@ func (n *node) pooledRegions(x, regions, images tensor) tensor {
 // maxRoiPool takes the greatest of the whole places in each bin of each region, and 0 for a bin without any.
 func (n *node) maxRoiPool() tensor {
 	x, bins := n.filled(0, 4, 4), n.each("pooled_shape", 2, 1, 0)
-	regions := n.shaped(1, n.filled(1, 2, 2).Shape[0], 5)
+	regions := n.shaped(1, n.filled(1, 2, 2).Shape[0], shapes.Of(5))
 	y := x.Take(0, regions.At(1, 0))
 	corner := func(i int) tensor {
 		return draft.Compute("trunc(x * scale + sign(x) / 2)", lyingAlong(regions.Part(1, i, i+1), 0, 5), n.factor("spatial_scale", 1))
@@ -196,7 +197,7 @@ func (n *node) maxRoiPool() tensor {
 	for a, count := range bins {
 		start, axis := corner(2-a), 2+a
 		size := draft.Compute("max(end - start + 1, 1)", corner(4-a), start)
-		y = withAxis(y, axis)
+		y = y.WithAxis(axis)
 		inside := draft.Compute("((place + 1) * bins > bin * size) * (place * bins < (bin + 1) * size)",
 			draft.Call("-", n.places(y.Shape, axis+1), start), n.count(count), lyingAlong(n.draft.Count(count), axis, 5), size)
 		y = draft.Compute("where(inside, y, -inf)", inside, y).Reduce("amax", axis+1).At(axis+1, 0)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // A sequence is a list of tensors whose length is known, so it leaves no trace.
@@ -27,11 +28,12 @@ func (n *node) newSequence() []*value { return n.sequence(n.inputs(), 0) }
 func (n *node) splitToSequence() []*value {
 	x := n.input(0)
 	axis, given := n.axis(x, 0), n.optional(1, 1)
-	sizes := n.integers(given)
-	if each, total := slices.Max(append(sizes, 1)), x.Shape[axis]; given.Rank() == 0 {
+	sizes := n.lengths(given)
+	if given.Rank() == 0 {
+		each, total := max(draft.Fixed(sizes[0]), 1), x.Dim(axis)
 		n.draft.Spend(total / each * stepsPerNode)
-		if sizes = slices.Repeat([]int{each}, total/each); total%each > 0 {
-			sizes = append(sizes, total%each)
+		if sizes = slices.Repeat(shapes.Fixed(each), total/each); total%each > 0 {
+			sizes = append(sizes, shapes.Of(total%each))
 		}
 	}
 	items := parts(x, axis, sizes)

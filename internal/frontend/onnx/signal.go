@@ -5,6 +5,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // A signal's last axis has one value if it is real, and two if it is complex.
@@ -18,7 +19,7 @@ type transform struct {
 // of transforms along the axis before the last, as a product with a matrix.
 func (f transform) of(n *node, x tensor) tensor {
 	last := x.Rank() - 1
-	in, out, parts, outParts, sign, scale := f.length, f.length, x.Shape[last], 2, -1.0, 1.0
+	in, out, parts, outParts, sign, scale := f.length, f.length, x.Dim(last), 2, -1.0, 1.0
 	if f.length < 1 || parts > 2 {
 		refuse("a signal of the shape %v has no transform of length %d", x.Shape, f.length)
 	}
@@ -31,7 +32,7 @@ func (f transform) of(n *node, x tensor) tensor {
 	if f.inverse {
 		sign, scale = 1, 1/float64(f.length)
 	}
-	in = min(in, x.Shape[last-1]) // the rest would be zeros
+	in = min(in, x.Dim(last-1)) // the rest would be zeros
 	matrix := n.draft.Table([]int{in * parts, out * outParts}, func(i int) float64 {
 		row, column := i/(out*outParts), i%(out*outParts)
 		j, k, weight := row/parts, column/outParts, scale
@@ -42,7 +43,7 @@ func (f transform) of(n *node, x tensor) tensor {
 		return weight * [2][2]float64{{cos, sin}, {-sin, cos}}[row%parts][column%outParts]
 	})
 	rows := x.Shape[: last-1 : last-1]
-	return draft.MatMul(x.Part(last-1, 0, in).Reshape(append(rows, in*parts)...), matrix.Named("fourier")).Reshape(append(rows, out, outParts)...)
+	return draft.MatMul(x.Part(last-1, 0, in).Reshape(append(rows, shapes.Of(in*parts))...), matrix.Named("fourier")).Reshape(append(rows, shapes.Of(out), shapes.Of(outParts))...)
 }
 
 func (n *node) dft() tensor {
@@ -53,7 +54,7 @@ func (n *node) dft() tensor {
 	if axis = index(axis, x.Rank()); axis == x.Rank()-1 {
 		refuse("its axis is that of the real and imaginary parts")
 	}
-	f := transform{x.Shape[axis], n.flag("inverse"), n.flag("onesided")}
+	f := transform{x.Dim(axis), n.flag("inverse"), n.flag("onesided")}
 	if f.inverse && f.onesided {
 		f.length = 2 * (f.length - 1)
 	}
@@ -64,15 +65,17 @@ func (n *node) dft() tensor {
 func (n *node) stft() tensor {
 	x := n.filled(0, 2, 3)
 	if x.Rank() == 2 {
-		x = withAxis(x, 2)
+		x = x.WithAxis(2)
 	}
-	length, window := x.Shape[1], n.optional(2, 1)
+	length, window := 0, n.optional(2, 1)
 	if n.has(2) {
 		length = window.Len()
+	} else if !n.has(3) {
+		length = x.Dim(1)
 	}
 	length = whole(n.scalar(n.optional(3, float64(length))))
 	frames := x.Unfold(1, length, whole(n.scalar(n.input(1))), 1)
-	frames = draft.Call("*", frames, fitting(window, []int{length}).Named("window")).Transposed()
+	frames = draft.Call("*", frames, fitting(window, shapes.Fixed(length)).Named("window")).Transposed()
 	return transform{length: length, onesided: n.integer("onesided", 1) != 0}.of(n, frames)
 }
 

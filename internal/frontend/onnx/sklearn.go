@@ -5,6 +5,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // The operators here are of the domain ai.onnx.ml, which scikit-learn's exporter uses.
@@ -55,7 +56,7 @@ func (n *node) oneHotEncoder() tensor {
 		x = n.wholeIn(onnxfile.Int64, x, n.dtype(0))
 	}
 	return n.draft.In(integerOf(onnxfile.Int64), func() tensor {
-		return draft.Call("==", withAxis(x, x.Rank()), categories.Flat().Named("categories"))
+		return draft.Call("==", x.WithAxis(x.Rank()), categories.Flat().Named("categories"))
 	})
 }
 
@@ -63,7 +64,7 @@ func (n *node) vectorizeFeatures() tensor {
 	var columns []tensor
 	for i, width := range n.each("inputdimensions", max(1, len(n.reads)), 1, 0) {
 		x := n.features(i)
-		columns = append(columns, x.PadAxis(1, 0, width-x.Shape[1], 0))
+		columns = append(columns, x.PadAxis(1, 0, width-x.Dim(1), 0))
 	}
 	return draft.Concat(1, columns...)
 }
@@ -104,9 +105,9 @@ func (n *node) supportVectorRegressor() tensor {
 	n.choice("post_transform", "NONE")
 	x, coefficients := n.features(0), n.required("coefficients").Flat()
 	if count := n.integer("n_supports", 0); count > 0 {
-		x = n.kernels(x, n.required("support_vectors").Reshape(count, x.Shape[1]))
+		x = n.kernels(x, n.required("support_vectors").Shaped(count, x.Dim(1)))
 	}
-	y := draft.Dense(x, coefficients.Ranked(2), n.required("rho").Reshape(1))
+	y := draft.Dense(x, coefficients.Ranked(2), n.required("rho").Shaped(1))
 	if n.flag("one_class") {
 		return draft.Compute("where(y > 0, 1, -1)", y)
 	}
@@ -123,7 +124,7 @@ func (n *node) kernels(x, vectors tensor) tensor {
 	case "SIGMOID":
 		return draft.Compute("tanh(x * gamma + offset)", products, gamma, offset)
 	case "RBF":
-		squares := draft.Compute("pow(x - center, 2)", withAxis(x, 1), vectors.Learnt("center")).Reduce("sum", 2).At(2, 0)
+		squares := draft.Compute("pow(x - center, 2)", x.WithAxis(1), vectors.Learnt("center")).Reduce("sum", 2).At(2, 0)
 		return draft.Compute("exp(-gamma * squares)", gamma, squares)
 	default:
 		return products
@@ -136,13 +137,13 @@ func (n *node) linearClassifier() []*value {
 
 func (n *node) linearModel(units int) tensor {
 	x, coefficients, intercepts := n.features(0), n.required("coefficients"), n.setting("intercepts")
-	if units < 1 || coefficients.Len() != draft.Size([]int{units, x.Shape[1]}) {
-		refuse("it has %d coefficients for %d features and %d results", coefficients.Len(), x.Shape[1], units)
+	if units < 1 || coefficients.Len() != draft.Size([]int{units, x.Dim(1)}) {
+		refuse("it has %d coefficients for %d features and %d results", coefficients.Len(), x.Dim(1), units)
 	}
 	if intercepts.Exists() {
-		intercepts = intercepts.Broadcast([]int{units})
+		intercepts = intercepts.Broadcast(shapes.Fixed(units))
 	}
-	return draft.Dense(x, coefficients.Reshape(units, x.Shape[1]), intercepts)
+	return draft.Dense(x, coefficients.Shaped(units, x.Dim(1)), intercepts)
 }
 
 // labelEncoder maps numbers to numbers. Where a key stands twice, the last counts.
@@ -169,11 +170,11 @@ func (n *node) labelEncoder() tensor {
 		otherwise = n.number(-1)
 	}
 	x := n.input(0)
-	hits := n.equal(withAxis(x, x.Rank()), keys.Named("keys"))
+	hits := n.equal(x.WithAxis(x.Rank()), keys.Named("keys"))
 	if !n.isWhole() {
-		hits = draft.Compute("max(hit, isnan(x) * isnan(key))", hits, withAxis(x, x.Rank()), keys)
+		hits = draft.Compute("max(hit, isnan(x) * isnan(key))", hits, x.WithAxis(x.Rank()), keys)
 	}
 	place := draft.Compute("hit * (place + 1)", hits, n.draft.Count(keys.Len())).Reduce("amax", x.Rank())
 	n.give(0, dtype)
-	return draft.Concat(0, otherwise.Reshape(1), values).Reshape(1, keys.Len()+1).Take(1, place).Reshape(x.Shape...)
+	return draft.Concat(0, otherwise.Shaped(1), values).Shaped(1, keys.Len()+1).Take(1, place).Reshape(x.Shape...)
 }

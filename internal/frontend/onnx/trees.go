@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/onnx/draft"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // forest is an ensemble of decision trees as tables. All trees are walked at once, a level at a time.
@@ -55,10 +56,10 @@ func (n *node) column(name string, count int) []float64 {
 	if !t.Exists() {
 		t = n.setting(name)
 	}
-	if !t.Exists() || t.Len() == 0 {
+	if !t.Exists() || t.IsEmpty() {
 		return make([]float64, count)
 	}
-	return n.known(t.Reshape(count))
+	return n.known(t.Shaped(count))
 }
 
 // listedForest reads trees whose leaves are listed among their forks. prefix begins the attributes of the votes.
@@ -194,17 +195,17 @@ func (f *forest) predict(aggregate int) tensor {
 		return f.draft.Table(shape, at).Named(role)
 	}
 	for _, fork := range f.forks {
-		if fork.feature < 0 || fork.feature >= x.Shape[1] {
-			refuse("it reads feature %d of %d", fork.feature, x.Shape[1])
+		if fork.feature < 0 || fork.feature >= x.Dim(1) {
+			refuse("it reads feature %d of %d", fork.feature, x.Dim(1))
 		}
 	}
 	features := table("feature", []int{count}, func(i int) float64 { return float64(f.forks[i].feature) })
 	thresholds := table("threshold", []int{count}, func(i int) float64 { return f.forks[i].threshold })
 	next := table("next", []int{4 * count}, func(i int) float64 { return float64(f.forks[i/4].next[i%4]) })
 
-	at := draft.Vector(f.draft, f.roots).Broadcast([]int{x.Shape[0], len(f.roots)})
+	at := draft.Vector(f.draft, f.roots).Broadcast(draft.Shape{x.Shape[0], shapes.Of(len(f.roots))})
 	for range f.depth() {
-		v := x.Flat().Take(0, draft.Compute("feature + row * width", features.Take(0, at), f.places(x.Shape, 0), f.count(x.Shape[1])))
+		v := x.Flat().Take(0, draft.Compute("feature + row * width", features.Take(0, at), f.places(x.Shape, 0), f.length(x.Shape[1])))
 		at = next.Take(0, draft.Compute("4 * at + where(isnan(v), 3, (v >= limit) + (v > limit))", at, v, thresholds.Take(0, at)))
 	}
 
@@ -216,13 +217,13 @@ func (f *forest) predict(aggregate int) tensor {
 		voted[v.leaf*f.targets+v.target] = 1
 	}
 	reached := func(role string, list []float64) tensor {
-		return draft.Vector(f.draft, list).Named(role).Reshape(count, f.targets).Take(0, at)
+		return draft.Vector(f.draft, list).Named(role).Shaped(count, f.targets).Take(0, at)
 	}
 	if aggregate <= sumOfTrees {
 		return reached("votes", weights).Reduce(function, 1).At(1, 0)
 	}
 	// A leaf without a vote for a target has no part in its least or greatest.
-	nothing := f.draft.Full([]int{0}, 0).Reduce(function, 0)
+	nothing := f.draft.Full(shapes.Fixed(0), 0).Reduce(function, 0)
 	extreme := draft.Call("where", reached("voted", voted), reached("votes", weights), nothing).Reduce(function, 1).At(1, 0)
 	return draft.Compute("where(isinf(y), 0, y)", extreme)
 }

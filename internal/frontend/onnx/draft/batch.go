@@ -8,7 +8,7 @@ import "slices"
 // batch finds the network for one sample.
 type batch struct {
 	size   int
-	runs   map[*term]int // absent for a term that is the same for all samples
+	runs   map[*term]Extent // absent for a term that is the same for all samples
 	single map[*term]*term
 }
 
@@ -21,16 +21,16 @@ type Axis struct {
 // OneSample gives the network that n applies to each place along the given axes, which have one size.
 // There is none unless n treats those places alike and apart.
 func (n Network) OneSample(axes []Axis) (Network, bool) {
-	b := batch{size: axes[0].Of.Shape[axes[0].Axis], runs: map[*term]int{}, single: map[*term]*term{}}
+	b := batch{size: axes[0].Of.Dim(axes[0].Axis), runs: map[*term]Extent{}, single: map[*term]*term{}}
 	for _, a := range axes {
 		t := a.Of.term
-		b.runs[t] = Size(a.Of.Shape[a.Axis+1:])
+		b.runs[t] = Count(a.Of.Shape[a.Axis+1:])
 		t.draft.Origin = t.origin
-		b.single[t] = t.draft.Input(With(a.Of.Shape, 1, a.Axis), t.integer).Indexes(t.indexes).term
+		b.single[t] = t.draft.Input(With(a.Of.Shape, One, a.Axis), t.integer).Indexes(t.indexes).term
 	}
 	order, _ := inOrder(n.roots())
 	for _, t := range order {
-		if slices.ContainsFunc(t.reads(), func(v Value) bool { return b.runs[v.term] > 0 }) && !b.follow(t) {
+		if slices.ContainsFunc(t.reads(), func(v Value) bool { return b.runs[v.term] != Zero }) && !b.follow(t) {
 			return n, false
 		}
 	}
@@ -53,8 +53,8 @@ func (n Network) OneSample(axes []Axis) (Network, bool) {
 	}
 	for i := range n.Outputs {
 		v := &n.Outputs[i].Value
-		if b.runs[v.term] == 0 && v.Rank() > 1 && v.Shape[0] == b.size {
-			*v = b.common(*v, 0, 1)
+		if b.runs[v.term] == Zero && v.Rank() > 1 && v.Shape[0].Is(b.size) {
+			*v = b.common(*v, 0, One)
 			ok = ok && v.Exists()
 		}
 		narrow(v)
@@ -64,9 +64,9 @@ func (n Network) OneSample(axes []Axis) (Network, bool) {
 
 // follow makes t for one sample, if it keeps the samples apart.
 func (b batch) follow(t *term) bool {
-	args, axis, inner := slices.Clone(t.args), -1, 0
+	args, axis, inner := slices.Clone(t.args), -1, Zero
 	for i, arg := range args {
-		if b.runs[arg.term] == 0 {
+		if b.runs[arg.term] == Zero {
 			continue
 		}
 		a, within := b.locate(arg)
@@ -74,11 +74,11 @@ func (b batch) follow(t *term) bool {
 			return false
 		}
 		axis, inner = t.leadsTo(i, a), within
-		args[i] = Value{With(arg.Shape, arg.Shape[a]/b.size, a), b.single[arg.term]}
+		args[i] = Value{With(arg.Shape, arg.Shape[a].Div(b.size), a), b.single[arg.term]}
 	}
 	for i, arg := range t.args {
 		for a, size := range arg.Shape {
-			if b.runs[arg.term] == 0 && size > 1 && t.leadsTo(i, a) == axis {
+			if b.runs[arg.term] == Zero && !size.Is(1) && t.leadsTo(i, a) == axis {
 				if args[i] = b.common(arg, a, inner); !args[i].Exists() {
 					return false
 				}
@@ -87,20 +87,21 @@ func (b batch) follow(t *term) bool {
 	}
 	t.draft.Origin = t.origin
 	single := t.draft.In(t.integer, func() Value { return t.redo(args...) })
-	b.runs[t], b.single[t] = inner*Size(t.shape[axis+1:]), single.Indexes(t.indexes).term
+	b.runs[t], b.single[t] = inner.Times(Count(t.shape[axis+1:])), single.Indexes(t.indexes).term
 	return true
 }
 
 // locate finds the axis of v that holds the samples, and how many places along it each has in a turn.
 // The axis is -1 if they are spread over several.
-func (b batch) locate(v Value) (axis, inner int) {
-	run := b.runs[v.term]
+func (b batch) locate(v Value) (axis int, inner Extent) {
 	for a, stride := range Strides(v.Shape) {
-		if run%stride == 0 && v.Shape[a]%(run/stride*b.size) == 0 {
-			return a, run / stride
+		if inner, ok := b.runs[v.term].Over(stride); ok {
+			if _, ok := v.Shape[a].Over(inner.Scaled(b.size)); ok {
+				return a, inner
+			}
 		}
 	}
-	return -1, 0
+	return -1, Zero
 }
 
 // leadsTo gives the axis of t that axis a of operand i becomes, or -1 if t works along it.
@@ -129,22 +130,22 @@ func (t *term) leadsTo(i, a int) int {
 }
 
 // common is the part of v that each sample meets along an axis, if that is the same for all.
-func (b batch) common(v Value, axis, inner int) Value {
-	shape := With(v.Shape, v.Shape[axis]/b.size, axis)
-	if plain := v.unrepeated(); plain.Shape[axis] == 1 {
+func (b batch) common(v Value, axis int, inner Extent) Value {
+	shape := With(v.Shape, v.Shape[axis].Div(b.size), axis)
+	if plain := v.unrepeated(); plain.Shape[axis].Is(1) {
 		return plain.Broadcast(shape)
 	}
 	if v.isComputed() {
 		return Value{}
 	}
-	run := inner * Size(v.Shape[axis+1:])
+	run := Fixed(inner.Times(Count(v.Shape[axis+1:])))
 	v.term.draft.Spend(v.Len() * v.term.cost)
 	for i := range v.Len() {
 		if v.term.at(i) != v.term.at(i-i/run%b.size*run) {
 			return Value{}
 		}
 	}
-	first := v.Reshape(v.Len()/run/b.size, b.size, run).At(1, 0)
+	first := v.Shaped(v.Len()/run/b.size, b.size, run).At(1, 0)
 	first.term.role, first.term.learns = v.term.role, v.term.learns
 	return first.Reshape(shape...)
 }

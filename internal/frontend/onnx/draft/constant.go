@@ -9,6 +9,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 )
 
@@ -35,20 +36,20 @@ const (
 	stepsPerWeight = 32
 )
 
-func (d *Draft) constant(shape []int, e elements) Value {
+func (d *Draft) constant(shape Shape, e elements) Value {
 	return d.fresh(term{op: constant, shape: squeezed(shape), elements: &e}).value().Reshape(shape...)
 }
 
 // Stored is a tensor that the model holds under the given name.
 func (d *Draft) Stored(name string, shape []int, at func(int) float64) Value {
 	d.allow(Size(shape))
-	return d.constant(shape, elements{at: at, cost: 1, source: name})
+	return d.constant(shapes.Fixed(shape...), elements{at: at, cost: 1, source: name})
 }
 
 // allow accounts for weights that the model really holds.
 func (d *Draft) allow(weights int) {
-	d.room += min(weights, (math.MaxInt32-d.room)/roomPerWeight) * roomPerWeight
-	d.steps += min(weights, (math.MaxInt32-1-d.steps)/stepsPerWeight) * stepsPerWeight
+	d.room += int64(weights) * roomPerWeight
+	d.steps += int64(weights) * stepsPerWeight
 }
 
 // Table is the constant whose elements at computes.
@@ -56,7 +57,7 @@ func (d *Draft) Table(shape []int, at func(int) float64) Value {
 	if Size(shape) > desc.MaxValues {
 		Refuse("it makes a constant of %d values, and the limit is %d", Size(shape), desc.MaxValues)
 	}
-	return d.constant(shape, elements{at: at, cost: 1, computed: true})
+	return d.constant(shapes.Fixed(shape...), elements{at: at, cost: 1, computed: true})
 }
 
 // Vector is the constant of the given numbers.
@@ -79,8 +80,8 @@ func (d *Draft) Number(x float64) Value {
 }
 
 // Full is x in every place of a shape.
-func (d *Draft) Full(shape []int, x float64) Value {
-	if Size(shape) == 0 {
+func (d *Draft) Full(shape Shape, x float64) Value {
+	if Count(shape).Is(0) {
 		return d.constant(shape, elements{at: func(int) float64 { return x }})
 	}
 	return d.Number(x).Broadcast(shape)
@@ -109,7 +110,7 @@ func (v Value) Copy() Value { return v.term.draft.constant(v.Shape, *v.term.elem
 func (v Value) Numbers() []float64 {
 	d := v.term.draft
 	d.Reserve(v.Len())
-	d.room += v.Len() // the list is the caller's, for a moment
+	d.room += int64(v.Len()) // the list is the caller's, for a moment
 	d.Spend(v.Len() * v.term.cost)
 	numbers := make([]float64, v.Len())
 	for i := range numbers {
@@ -120,10 +121,13 @@ func (v Value) Numbers() []float64 {
 
 // All reports whether v is a constant all of whose elements pass a test.
 func (v Value) All(passes func(float64) bool) bool {
-	if v.isComputed() {
+	t := v.unrepeated().term
+	if t.op == repeat {
+		t = t.args[0].term
+	}
+	if t.elements == nil {
 		return false
 	}
-	t := v.unrepeated().term
 	for i := range t.size() {
 		if t.draft.Spend(t.cost); !passes(t.at(i)) {
 			return false
@@ -137,18 +141,22 @@ func (v Value) Is(x float64) bool { return v.All(func(y float64) bool { return x
 
 // Uniform gives the value of a constant that has just one.
 func (v Value) Uniform() (float64, bool) {
-	if v.isComputed() || v.Len() == 0 {
+	t := v.term
+	if t.op == repeat {
+		t = t.args[0].term
+	}
+	if t.elements == nil || v.IsEmpty() {
 		return 0, false
 	}
-	x := v.term.at(0)
-	return x, v.Len() == 1 || v.Is(x)
+	x := t.at(0)
+	return x, v.IsLone() || v.Is(x)
 }
 
 func isFinite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }
 
 // number gives the value of a term that is written as a literal.
 func (t *term) number() (float64, bool) {
-	if t.elements == nil || t.size() != 1 || t.learns {
+	if t.elements == nil || !t.count().Is(1) || t.learns {
 		return 0, false
 	}
 	return t.at(0), true
@@ -173,7 +181,7 @@ func (v Value) Spread(count int, f func(x float64, i int) float64) Value {
 	t := v.term
 	t.draft.allow(v.Len() * (count - 1))
 	at := func(i int) float64 { return f(t.at(i/count), i%count) }
-	return t.draft.constant(append(slices.Clone(v.Shape), count), elements{at: at, cost: t.cost + 1, source: t.source})
+	return t.draft.constant(append(slices.Clone(v.Shape), shapes.Of(count)), elements{at: at, cost: t.cost + 1, source: t.source})
 }
 
 // Rescaled is (v - zero) * scale in float32, for constants. It takes no room, however large v is.
@@ -204,14 +212,14 @@ func (t *term) fold() {
 		t.purpose = Untold
 	}
 	t.learns = t.purpose >= Either
-	switch strides := Strides(x.Shape); t.op {
+	switch strides := Strides(x.Shape).Ints(); t.op {
 	case transpose:
-		t.at, t.role, t.learns = x.strided(t.shape, 0, Pick(strides, t.axes)), x.term.role, x.term.learns
+		t.at, t.role, t.learns = x.strided(t.shape.Ints(), 0, Pick(strides, t.axes)), x.term.role, x.term.learns
 	case slice:
-		start, step := t.numbers[0]*strides[t.axes[0]], t.numbers[1]*strides[t.axes[0]]
-		t.at = x.strided(t.shape, start, With(strides, step, t.axes...))
+		start, step := t.numbers[0].Int()*strides[t.axes[0]], t.numbers[1].Int()*strides[t.axes[0]]
+		t.at = x.strided(t.shape.Ints(), start, With(strides, step, t.axes...))
 	case repeat:
-		t.at = x.strided(t.shape, 0, With(strides, 0, t.axes...))
+		t.at = x.strided(t.shape.Ints(), 0, With(strides, 0, t.axes...))
 	case concat:
 		t.at = joined(t.axes[0], t.args)
 	default:
@@ -239,7 +247,7 @@ func (v Value) strided(shape []int, start int, strides []int) func(int) float64 
 func joined(axis int, parts []Value) func(int) float64 {
 	starts := []int{0} // of each part, within one block from axis on
 	for i, part := range parts {
-		starts = append(starts, starts[i]+Size(part.Shape[axis:]))
+		starts = append(starts, starts[i]+Count(part.Shape[axis:]).Int())
 	}
 	block := starts[len(parts)]
 	return func(i int) float64 {
@@ -252,12 +260,12 @@ func joined(axis int, parts []Value) func(int) float64 {
 func (t *term) evaluate() {
 	t.draft.Reserve(t.size())
 	if t.op == matmul {
-		t.draft.Spend(int(min(float64(t.size())*float64(t.args[0].Shape[t.args[0].Rank()-1]), math.MaxInt32)))
+		t.draft.Spend(int(min(float64(t.size())*float64(t.length()), math.MaxInt32)))
 	}
 	arrays := map[string]ir.Array{}
 	text := t.spell(nil, func(v Value) phrase {
 		name := "v" + strconv.Itoa(len(arrays))
-		arrays[name] = ir.Array{Shape: written(v.Shape), Data: v.Numbers()}
+		arrays[name] = ir.Array{Shape: written(v.Shape).Ints(), Data: v.Numbers()}
 		return phrase{name, atom, v.Shape}
 	}).text
 	result, err := ir.Evaluate(text, arrays)

@@ -14,12 +14,14 @@ import (
 type Network struct {
 	Inputs, Outputs []Port
 	States          []State
+	Sizes           []shapes.Size
 }
 
 // Port is an input or an output, with its name in the source model.
 type Port struct {
 	Name string
 	Value
+	Type  desc.Type          // of an input
 	Whole bool               // an output of whole numbers
 	Mask  bool               // an input that is likely to be 0 or 1
 	Range *interval.Interval // of an input, if the user has given it
@@ -83,7 +85,7 @@ func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights)
 	}
 
 	w := &writer{
-		plan: plan, description: &desc.Description{Precision: precision}, weights: Weights{}, names: newNamer(),
+		plan: plan, description: &desc.Description{Precision: precision, Sizes: n.Sizes}, weights: Weights{}, names: newNamer(),
 		nodes: map[*term]*desc.Node{}, places: map[*term]int{}, stems: map[*term]string{},
 		holders: map[*term]holder{}, owners: map[string]*desc.Node{},
 	}
@@ -122,8 +124,8 @@ func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights)
 func checkSizes(roots []Value) {
 	order, _ := inOrder(roots)
 	for _, t := range order {
-		if t.size() > desc.MaxValues && !t.isStored() && t.op != unfold && t.op != slice {
-			Refuse("%s has %d values, and the limit is %d", t.origin, t.size(), desc.MaxValues)
+		if t.count().Max() > desc.MaxValues && !t.isStored() && t.op != unfold && t.op != slice {
+			Refuse("%s has %d values, and the limit is %d", t.origin, t.count().Max(), desc.MaxValues)
 		}
 	}
 }
@@ -131,12 +133,16 @@ func checkSizes(roots []Value) {
 func (w *writer) declarePorts(n Network, roots []Value) {
 	d := w.description
 	declare := func(t *term, kind desc.Kind, name string) *desc.Node {
-		w.nodes[t] = &desc.Node{Name: w.names.unique(name), Kind: kind, Shape: shapes.Fixed(written(w.shapeOf(t))...), Size: t.size()}
+		w.nodes[t] = &desc.Node{Name: w.names.unique(name), Kind: kind, Shape: written(w.shapeOf(t)), Size: t.count().Max()}
 		w.stems[t] = w.nodes[t].Name
 		return w.nodes[t]
 	}
+	for _, size := range n.Sizes {
+		w.names.unique(size.Name)
+	}
 	for _, in := range n.Inputs {
 		d.Inputs = append(d.Inputs, declare(in.term, desc.Input, cmp.Or(portName(in.Name), "input")))
+		w.nodes[in.term].Type = in.Type
 	}
 	for _, s := range n.States {
 		d.States = append(d.States, declare(s.term, desc.State, cmp.Or(portName(s.Name), "state")))
@@ -174,7 +180,7 @@ func (w *writer) store(tensor desc.Tensor, v Value) {
 func (p printer) layer(t *term) {
 	l, n, name := t.layer, p.node, p.node.Name
 	*n = l.Node
-	n.Name, n.Shape, n.Size = name, shapes.Fixed(written(p.shapeOf(t))...), t.size()
+	n.Name, n.Shape, n.Size = name, written(p.shapeOf(t)), t.count().Max()
 	n.Epsilon = shortest(l.Epsilon, p.description.Precision)
 	n.Activation, n.Bias = p.activation(l.activation), l.tensors["bias"].Exists() || l.tensors["bias_ih"].Exists()
 	n.Cell.GateActivation, n.Cell.CellActivation = p.activation(l.gateActivation), p.activation(l.cellActivation)
@@ -182,11 +188,11 @@ func (p printer) layer(t *term) {
 	flattens := false
 	switch l.Kind {
 	case desc.Dense, desc.LayerNorm:
-		n.Rowwise = t.size() > t.shape[l.channel]
+		n.Rowwise = t.count() != t.shape[l.channel]
 		flattens = !n.Rowwise
 	case desc.Embedding:
 	default:
-		n.Batched = t.shape[0] > 1
+		n.Batched = !t.shape[0].Is(1)
 	}
 	for i, v := range p.sources[t] {
 		if flattens || i > 0 {
@@ -207,7 +213,7 @@ func (p printer) layer(t *term) {
 	}
 	for _, param := range slices.Sorted(maps.Keys(l.tensors)) {
 		v := l.tensors[param]
-		tensor := desc.Tensor{Node: name, Param: param, Shape: v.Shape}
+		tensor := desc.Tensor{Node: name, Param: param, Shape: v.Shape.Ints()}
 		if p.store(tensor, v); l.shared && v.Same(l.mainTensor()) {
 			p.holders[v.term.root()] = holder{tensor, v.term}
 		}

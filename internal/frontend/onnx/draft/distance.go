@@ -1,25 +1,28 @@
 package draft
 
-import "maps"
+import (
+	"maps"
+	"math"
+)
 
-// linear is a sum of multiples of terms. The number that is added to them stands under nil.
+// linear is a sum of multiples of terms.
 type linear map[*term]float64
 
 // maxLinear is the most steps that are followed to find one.
 const maxLinear = 64
 
 // Beyond tells by how much v exceeds other, if these are whole numbers that always lie so far apart.
-func (v Value) Beyond(other Value) (distance float64, ok bool) {
+func (v Value) Beyond(other Value) (distance Extent, ok bool) {
 	sum, steps := linear{}, 0
 	var add func(v Value, times float64)
 	add = func(v Value, times float64) {
 		t := v.term
-		if steps++; v.IsConstant() {
-			sum[nil] += times * t.at(0)
+		if steps++; v.isKnown() && v.symbols()[0].below == 1 && math.Abs(times) < maxLength {
+			distance = distance.Plus(v.Lengths()[0].Scaled(int(times)))
 			return
 		}
 		switch {
-		case steps > maxLinear || t.op != call || !t.integer.exists() || t.wrapsToSmall():
+		case steps > maxLinear || t.op != call || t.elements != nil || !t.integer.exists() || t.wrapsToSmall():
 			sum[t] += times
 		case t.function == "cast":
 			add(t.args[0], times)
@@ -39,12 +42,11 @@ func (v Value) Beyond(other Value) (distance float64, ok bool) {
 			sum[t] += times
 		}
 	}
-	if v.Len() != 1 || other.Len() != 1 {
-		return 0, false
+	if !v.IsLone() || !other.IsLone() {
+		return Zero, false
 	}
 	add(v, 1)
 	add(other, -1)
-	distance = sum[nil]
-	maps.DeleteFunc(sum, func(t *term, times float64) bool { return t == nil || times == 0 })
+	maps.DeleteFunc(sum, func(_ *term, times float64) bool { return times == 0 })
 	return distance, len(sum) == 0
 }

@@ -54,7 +54,7 @@ func Compute(text string, args ...Value) Value {
 // Call applies an element-wise function or an operator of the formula language. The operands broadcast.
 func Call(function string, args ...Value) Value {
 	shape := jointOf(args)
-	if Size(shape) == 0 {
+	if Count(shape).Is(0) {
 		return args[0].term.draft.Full(shape, 0)
 	}
 	args = slices.Clone(args)
@@ -71,7 +71,7 @@ func Call(function string, args ...Value) Value {
 // So a bias or an activation comes next to its layer, whatever views the model has between them.
 func atHome(function string, args []Value) Value {
 	shape := jointOf(args)
-	main := slices.IndexFunc(args, func(v Value) bool { return v.isComputed() && v.Len() == Size(shape) })
+	main := slices.IndexFunc(args, func(v Value) bool { return v.isComputed() && v.Count() == Count(shape) })
 	regrouped, _ := regroupAll(args, shape, squeezed(shape))
 	if main >= 0 {
 		t := args[main].term
@@ -91,7 +91,7 @@ func atHome(function string, args []Value) Value {
 	return recognize(v).Reshape(shape...)
 }
 
-func regroupAll(args []Value, from, to []int) ([]Value, bool) {
+func regroupAll(args []Value, from, to Shape) ([]Value, bool) {
 	regrouped := make([]Value, len(args))
 	for i, arg := range args {
 		shape, ok := regroup(arg.Shape, from, to)
@@ -169,9 +169,9 @@ func (v Value) Ranking() Value {
 	switch {
 	case v.IsConstant():
 	case t.op == call && (t.function == "sigmoid" || t.function == "exp"),
-		t.op == call && t.function == "-" && t.args[1].Len() == 1,
+		t.op == call && t.function == "-" && t.args[1].IsLone(),
 		t.op == along && t.function != "cumsum" && len(t.shape) == 1,
-		t.op == call && t.function == "/" && t.args[1].Len() == 1 && t.args[1].NonNegative():
+		t.op == call && t.function == "/" && t.args[1].IsLone() && t.args[1].NonNegative():
 		return t.args[0].Ranking()
 	}
 	return v
@@ -194,6 +194,12 @@ func (v Value) Reads(x Value) bool {
 	order, uses := inOrder([]Value{v})
 	v.term.draft.Spend(len(order))
 	return uses[x.term] > 0
+}
+
+// ReadsInputs reports whether v is computed from more than constants and sizes.
+func (v Value) ReadsInputs() bool {
+	order, _ := inOrder([]Value{v})
+	return slices.ContainsFunc(order, func(t *term) bool { return t.op == input })
 }
 
 // Computes reports whether v is more than constants and inputs moved about.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // fuse moves biases, gains and activations into the layers that they follow, wherever nothing else
@@ -17,7 +18,7 @@ func fuse(roots []Value, outputs int) {
 			return t
 		}
 		for i, arg := range t.args {
-			if l := arg.term; l.op == layered && uses[l] == 1 && l.size() == t.size() && !l.layer.activation.Exists() {
+			if l := arg.term; l.op == layered && uses[l] == 1 && l.count() == t.count() && !l.layer.activation.Exists() {
 				if fused := l.absorb(t, i, scalings[t]); fused != nil {
 					return fused
 				}
@@ -66,7 +67,7 @@ func (t *term) absorb(reader *term, i int, scaling bool) *term {
 	kind, function := t.layer.Kind, reader.function
 	activates := kind == desc.Dense || kind == desc.Conv
 	if reader.op == along {
-		activates = kind == desc.Dense && len(reader.shape) == 1 && t.size() == t.layer.Units
+		activates = kind == desc.Dense && len(reader.shape) == 1 && t.count().Is(t.layer.Units)
 	}
 	if activates && slices.Contains(desc.Activations, desc.Activation(function)) {
 		fused, l := t.changed()
@@ -91,7 +92,7 @@ func (t *term) absorb(reader *term, i int, scaling bool) *term {
 		if !bias.Exists() {
 			bias = t.draft.Number(0)
 		}
-		l.tensors["bias"] = Call(function, bias, operand).Broadcast([]int{t.shape[l.channel]})
+		l.tensors["bias"] = Call(function, bias, operand).Broadcast(Shape{t.shape[l.channel]})
 		return fused
 	case function == "neg":
 		function = "*"
@@ -114,9 +115,9 @@ func (t *term) absorb(reader *term, i int, scaling bool) *term {
 
 // perChannel gives v, an operand of a call of the given shape, as one finite number for each channel
 // of the layer t or one for all. It gives the zero Value if v is no such thing.
-func (t *term) perChannel(v Value, shape []int) Value {
+func (t *term) perChannel(v Value, shape Shape) Value {
 	part, ok := regroup(v.Shape, shape, t.shape)
-	if !ok || v.Len() != part[t.layer.channel] || !v.All(isFinite) {
+	if !ok || v.isComputed() || v.Count() != part[t.layer.channel] || !v.All(isFinite) {
 		return Value{}
 	}
 	return v.Flat()
@@ -128,15 +129,15 @@ func (t *term) applyGain() {
 		return
 	}
 	weight := l.tensors["weight"]
-	channels := t.shape[l.channel]
-	gain, rows := l.gain.Broadcast([]int{channels}), weight.Reshape(1, 1, channels, weight.Len()/channels)
+	channels := t.shape[l.channel].Int()
+	gain, rows := l.gain.Broadcast(shapes.Fixed(channels)), weight.Shaped(1, 1, channels, weight.Len()/channels)
 	switch groups := l.Sliding.Groups; {
 	case l.Kind == desc.Embedding:
-		rows = weight.Reshape(1, l.Count, channels, 1)
+		rows = weight.Shaped(1, l.Count, channels, 1)
 	case l.Sliding.Transposed:
-		rows = weight.Reshape(groups, weight.Shape[0]/groups, channels/groups, Size(weight.Shape[2:]))
+		rows = weight.Shaped(groups, weight.Dim(0)/groups, channels/groups, Count(weight.Shape[2:]).Int())
 	}
-	l.tensors["weight"] = Call("*", rows, gain.Reshape(rows.Shape[0], 1, rows.Shape[2], 1)).Reshape(weight.Shape...)
+	l.tensors["weight"] = Call("*", rows, gain.Reshape(rows.Shape[0], One, rows.Shape[2], One)).Reshape(weight.Shape...)
 	l.gain = Value{}
 }
 
@@ -152,7 +153,7 @@ func (t *term) applyBias() {
 // columns of the weight follow instead.
 func (t *term) readInOrder() {
 	l, x := t.layer, t.args[0].term
-	if l.Kind != desc.Dense || l.shared || t.size() != l.Units || x.op != transpose {
+	if l.Kind != desc.Dense || l.shared || !t.count().Is(l.Units) || x.op != transpose {
 		return
 	}
 	order := []int{0}
@@ -160,7 +161,7 @@ func (t *term) readInOrder() {
 		order = append(order, a+1)
 	}
 	weight := l.tensors["weight"]
-	l.tensors["weight"] = weight.Reshape(append([]int{l.Units}, x.shape...)...).Transpose(order...).Reshape(weight.Shape...)
+	l.tensors["weight"] = weight.Reshape(append(shapes.Fixed(l.Units), x.shape...)...).Transpose(order...).Reshape(weight.Shape...)
 	t.args[0].term = x.args[0].term
 }
 
@@ -180,7 +181,7 @@ func fuseFormulas(roots []Value) {
 			return ok
 		})
 		if t.op != call || len(computed) == 0 || layerOf[computed[0].term] == nil ||
-			slices.ContainsFunc(computed, func(v Value) bool { return v.Len() != t.size() || layerOf[v.term] != layerOf[computed[0].term] }) {
+			slices.ContainsFunc(computed, func(v Value) bool { return v.Count() != t.count() || layerOf[v.term] != layerOf[computed[0].term] }) {
 			continue
 		}
 		layerOf[t], length[t] = layerOf[computed[0].term], 1

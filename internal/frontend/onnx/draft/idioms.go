@@ -44,7 +44,7 @@ var (
 // recognize gives a call its name, if it completes an idiom.
 func recognize(v Value) Value {
 	t := v.term
-	if v.IsConstant() || t.integer.exists() {
+	if t.op != call || v.IsConstant() || t.integer.exists() {
 		return v
 	}
 	if x := t.alreadyRounded(); x.Exists() {
@@ -52,7 +52,7 @@ func recognize(v Value) Value {
 	}
 	whole := func(pattern string) (match, Value, bool) {
 		m, ok := find(parse(pattern), t)
-		if !ok || m.names["x"].size() != t.size() {
+		if !ok || m.names["x"].count() != t.count() {
 			return m, Value{}, false
 		}
 		return m, Value{t.shape, m.names["x"]}, true
@@ -84,5 +84,5 @@ func recognize(v Value) Value {
 
 // axes lists those that the reductions of a pattern run along.
 func (m match) axes() []int {
-	return slices.DeleteFunc(Axes(len(m.reduced)), func(a int) bool { return m.reduced[a] > 1 })
+	return slices.DeleteFunc(Axes(len(m.reduced)), func(a int) bool { return !m.reduced[a].Is(1) })
 }

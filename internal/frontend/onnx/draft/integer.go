@@ -122,11 +122,11 @@ func (t *term) foldWhole() {
 	t.draft.Reserve(t.size())
 	switch x := t.args[0]; t.op {
 	case matmul:
-		terms := Call("*", x.Reshape(append(slices.Clone(x.Shape), 1)...), t.args[1].Reshape(slices.Insert(slices.Clone(t.args[1].Shape), x.Rank()-2, 1)...))
+		terms := Call("*", x.WithAxis(x.Rank()), t.args[1].WithAxis(x.Rank()-2))
 		t.storeWords(terms.Reduce("sum", x.Rank()-1).words())
 	case scatterAdd:
-		sums, updates, width := x.words(), t.args[2].words(), x.Shape[1]
-		for i, row := range t.args[1].Places(x.Shape[0]) {
+		sums, updates, width := x.words(), t.args[2].words(), x.Dim(1)
+		for i, row := range t.args[1].Places(x.Dim(0)) {
 			for j := range width {
 				sums[row*width+j] += updates[i*width+j]
 			}
@@ -182,7 +182,7 @@ func (t *term) foldRows() (results []uint64) {
 	order := append(Without(x.Rank(), t.axes...), t.axes...)
 	words := x.Transpose(order...).words()
 	join := map[string]string{"sum": "+", "cumsum": "+", "prod": "*", "amax": "max", "argmax": "max", "amin": "min", "argmin": "min"}[t.function]
-	for row := range slices.Chunk(words, Size(Pick(x.Shape, t.axes))) {
+	for row := range slices.Chunk(words, t.length()) {
 		for i := 1; i < len(row); i++ {
 			row[i] = t.integer.apply(join, row[i-1], row[i])
 		}

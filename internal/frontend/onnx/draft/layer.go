@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // layer is what a node of a kind of its own has besides its sources. The first axis of the sources
@@ -40,7 +41,7 @@ func (l *layer) tensorKey() (key string) {
 	return key
 }
 
-func (l layer) on(shape []int, redo func(args ...Value) Value, sources ...Value) Value {
+func (l layer) on(shape Shape, redo func(args ...Value) Value, sources ...Value) Value {
 	maps.DeleteFunc(l.tensors, func(_ string, v Value) bool { return !v.Exists() })
 	return add(term{op: layered, layer: &l, shape: shape, args: sources, redo: redo})
 }
@@ -50,15 +51,15 @@ func (v Value) isWeight() bool { return v.Exists() && v.IsConstant() && v.term.s
 
 // canHold reports whether a layer can have each of the given values that exist as a tensor.
 func canHold(tensors ...Value) bool {
-	return !slices.ContainsFunc(tensors, func(v Value) bool { return v.Exists() && !v.All(isFinite) })
+	return !slices.ContainsFunc(tensors, func(v Value) bool { return v.Exists() && (v.isComputed() || !v.All(isFinite)) })
 }
 
 // rowsOf is the shape in which a layer reads the rows that lie along the given axes.
-func rowsOf(shape []int) []int {
+func rowsOf(shape Shape) Shape {
 	if rows := squeezed(shape); len(rows) > 0 {
 		return rows
 	}
-	return []int{1}
+	return Shape{One}
 }
 
 // plus is v with a bias, if there is one.
@@ -73,23 +74,23 @@ func (v Value) plus(bias Value) Value {
 func Dense(x, weight, bias Value) Value {
 	last, units := x.Rank()-1, weight.Shape[0]
 	if x.Shape[last] != weight.Shape[1] {
-		Refuse("the shapes %v and %v cannot be multiplied", x.Shape, []int{weight.Shape[1], units})
+		Refuse("the shapes %v and %v cannot be multiplied", x.Shape, Shape{weight.Shape[1], units})
 	}
 	shape := With(x.Shape, units, last)
 	switch {
-	case x.IsConstant() || !weight.isWeight() || x.term.draft.inIntegers() || weight.Len() == 0:
+	case x.IsConstant() || !weight.isWeight() || x.term.draft.inIntegers() || weight.IsEmpty():
 		return MatMul(x, weight.Transposed()).plus(bias)
-	case bias.Exists() && (bias.Len() != units || !canHold(bias)):
+	case bias.Exists() && (bias.Count() != units || !canHold(bias)):
 		return Dense(x, weight, Value{}).plus(bias)
 	case bias.Exists():
 		bias = bias.Flat()
 	}
 	if ids := x.hotPlaces(); ids.Exists() {
-		nothing := x.term.draft.Full([]int{1, units}, 0)
+		nothing := x.term.draft.Full(Shape{One, units}, 0)
 		return embed(Concat(0, weight.Transposed(), nothing), ids).plus(bias).Reshape(shape...)
 	}
 	x = x.Reshape(append(rowsOf(x.Shape[:last]), x.Shape[last])...)
-	l := layer{Node: desc.Node{Kind: desc.Dense, Units: units}, tensors: map[string]Value{"weight": weight, "bias": bias}, channel: x.Rank() - 1}
+	l := layer{Node: desc.Node{Kind: desc.Dense, Units: units.Int()}, tensors: map[string]Value{"weight": weight, "bias": bias}, channel: x.Rank() - 1}
 	redo := func(args ...Value) Value { return Dense(args[0], weight, bias) }
 	return l.on(With(x.Shape, units, l.channel), redo, x).Reshape(shape...)
 }
@@ -98,15 +99,15 @@ func Dense(x, weight, bias Value) Value {
 // its last axis. The place of a row that has none is the size of that axis.
 func (v Value) hotPlaces() Value {
 	t, size := v.term, v.Shape[v.Rank()-1]
-	if t.op != call || t.function != "==" || size == 1 || t.shape[len(t.shape)-1] != size {
+	if t.op != call || t.function != "==" || size.Is(1) || t.shape[len(t.shape)-1] != size {
 		return Value{}
 	}
 	for i, classes := range t.args {
 		ids, next := t.args[1-i], -1.0
-		if classes.Len() == size && ids.Len() == v.Len()/size && ids.Shape[len(t.shape)-1] == 1 &&
+		if classes.Count() == size && ids.Count().Times(size) == v.Count() && ids.Shape.Last().Is(1) &&
 			classes.term.op != repeat && classes.All(func(x float64) bool { next++; return x == next }) {
 			d := t.draft
-			return Compute("where(id == clip(round(id), 0, last), id, size)", ids, d.Number(float64(size-1)), d.Number(float64(size)))
+			return Compute("where(id == clip(round(id), 0, last), id, size)", ids, d.Length(size.Shifted(-1)), d.Length(size))
 		}
 	}
 	return Value{}
@@ -116,22 +117,22 @@ func (v Value) hotPlaces() Value {
 func embed(table, ids Value) Value {
 	ids = ids.Reshape(rowsOf(ids.Shape)...)
 	l := layer{
-		Node:    desc.Node{Kind: desc.Embedding, Count: table.Shape[0], Units: table.Shape[1]},
+		Node:    desc.Node{Kind: desc.Embedding, Count: table.Dim(0), Units: table.Dim(1)},
 		tensors: map[string]Value{"weight": table}, channel: ids.Rank(),
 	}
 	if !canHold(table) {
 		return taken(table, 0, ids)
 	}
-	return l.on(append(slices.Clone(ids.Shape), l.Units), func(args ...Value) Value { return embed(table, args[0]) }, ids)
+	return l.on(append(slices.Clone(ids.Shape), table.Shape[1]), func(args ...Value) Value { return embed(table, args[0]) }, ids)
 }
 
 // Normalize brings the values along all axes from the given one on to a mean of 0 and a variance of 1,
 // and then applies weight and bias, which broadcast to x. Either may be left out.
 func Normalize(x Value, axis int, epsilon float64, weight, bias Value) Value {
 	d, row := x.term.draft, x.Shape[axis:]
-	units := Size(row)
+	units := Count(row)
 	fits := func(v Value) bool { return !v.Exists() || v.IsConstant() && len(trimmed(v.Shape)) <= len(row) }
-	if x.IsConstant() || !(epsilon > 0) || !fits(weight) || !fits(bias) || !canHold(weight, bias) {
+	if x.IsConstant() || units.Varies() || !(epsilon > 0) || !fits(weight) || !fits(bias) || !canHold(weight, bias) {
 		y := Standardize(x, Axes(x.Rank())[axis:], epsilon)
 		if weight.Exists() {
 			y = Call("*", y, weight.Learnt("weight"))
@@ -188,11 +189,11 @@ func (r Recurrence) Over(x Value, initial ...Value) (y, hidden, cell Value) {
 	if r.Cell.Bidirectional {
 		width *= 2
 	}
-	y = l.on(With(x.Shape, width, 2), func(args ...Value) Value {
+	y = l.on(With(x.Shape, shapes.Of(width), 2), func(args ...Value) Value {
 		y, _, _ := r.Over(args[0], args[1:]...)
 		return y
 	}, append([]Value{x}, initial...)...)
-	if hidden = y.finalState("hidden"); x.Shape[1] == 1 {
+	if hidden = y.finalState("hidden"); x.Shape[1].Is(1) {
 		hidden = y.At(1, 0)
 	}
 	return y, hidden, y.finalState("cell")
@@ -200,7 +201,7 @@ func (r Recurrence) Over(x Value, initial ...Value) (y, hidden, cell Value) {
 
 func (v Value) finalState(name string) Value {
 	return v.term.draft.fresh(term{
-		op: final, function: name, shape: []int{v.Shape[0], v.Shape[2]}, args: []Value{v},
+		op: final, function: name, shape: Shape{v.Shape[0], v.Shape[2]}, args: []Value{v},
 		redo: func(args ...Value) Value { return args[0].finalState(name) },
 	}).value()
 }

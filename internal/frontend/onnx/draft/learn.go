@@ -51,7 +51,7 @@ func (n Network) ChooseLearners() (doubtful []string) {
 	}
 	p, last := place(order), lastSteps(roots[:len(n.Outputs)])
 	for _, t := range order {
-		keepsSize := slices.ContainsFunc(t.args, func(v Value) bool { return v.isComputed() && v.Len() == t.size() })
+		keepsSize := slices.ContainsFunc(t.args, func(v Value) bool { return v.isComputed() && v.Count() == t.count() })
 		if t.op != call || !keepsSize || p.follows[t] == p.precedes[t] || p.follows[t] && !last[t] {
 			continue
 		}
@@ -86,6 +86,9 @@ func (t *term) affineRole() string {
 
 func (t *term) learnOperands(role string, suits func(Value) bool) {
 	for _, v := range t.reads() {
+		for v.term.op == slice && v.isComputed() { // as much of a table as a size asks for
+			v = v.term.args[0]
+		}
 		if v.isWeight() && v.term.role == "" && v.term.purpose != Buffer && suits(v) {
 			v.Learnt(role)
 		}
@@ -102,7 +105,7 @@ func (t *term) followsNormalization() bool {
 		x = x.args[0].term
 	}
 	return x != nil && (x.function == "*" || x.function == "/") && x.computedOperand() == nil &&
-		slices.ContainsFunc(x.args, func(v Value) bool { return v.Len() < x.size() && v.term.isSpread() })
+		slices.ContainsFunc(x.args, func(v Value) bool { return v.Count() != x.count() && v.term.isSpread() })
 }
 
 // isSpread reports whether t is a norm or a deviation, or the reciprocal of one.

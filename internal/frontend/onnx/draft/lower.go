@@ -104,7 +104,7 @@ func bitByBit(function string, x, y Value, span interval.Interval) Value {
 		worth = Concat(0, places.Part(0, 0, count-1), Call("neg", places.Part(0, count-1, count))).Named("worth")
 	}
 	bits := func(v Value) Value {
-		return Compute("floor(x / place) - 2 * floor(x / place / 2)", v.Reshape(append(slices.Clone(v.Shape), 1)...), places)
+		return Compute("floor(x / place) - 2 * floor(x / place / 2)", v.WithAxis(v.Rank()), places)
 	}
 	joined := Call(map[string]string{"and": "*", "or": "max", "xor": "!="}[function], bits(x), bits(y))
 	return Call("*", joined, worth).Reduce("sum", joined.Rank()-1).At(joined.Rank()-1, 0)

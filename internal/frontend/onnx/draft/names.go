@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -43,8 +44,8 @@ func layerName(paths []string) string {
 		parts = slices.DeleteFunc(parts, boilerplate.MatchString)
 		// A number tells nothing without the name before it.
 		for last := len(parts) - 1; last >= 0; last-- {
-			if identifier(parts[last]) != "" {
-				return identifier(strings.Join(parts[last:], "_"))
+			if Identifier(parts[last]) != "" {
+				return Identifier(strings.Join(parts[last:], "_"))
 			}
 		}
 	}
@@ -56,14 +57,14 @@ func portName(name string) string {
 	if strings.Contains(name, "::") {
 		return ""
 	}
-	if name = identifier(strings.TrimSuffix(name, ":0")); name == "variable" || name == "Identity" {
+	if name = Identifier(strings.TrimSuffix(name, ":0")); name == "variable" || name == "Identity" {
 		return ""
 	}
 	return name
 }
 
-// identifier keeps the letters and digits of text, from its first letter on.
-func identifier(text string) string {
+// Identifier keeps the letters and digits of text, from its first letter on.
+func Identifier(text string) string {
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	name := []rune(strings.Join(words, "_"))
@@ -77,9 +78,14 @@ type namer struct {
 }
 
 func newNamer() *namer {
-	// A node of such a name would hide a word of the formula language.
-	return &namer{taken: map[string]bool{"pi": true, "inf": true, "nan": true, "None": true, "true": true, "false": true}, next: map[string]int{}}
+	return &namer{taken: maps.Clone(reserved), next: map[string]int{}}
 }
+
+// reserved has the words of the formula language that a name would hide.
+var reserved = map[string]bool{"pi": true, "inf": true, "nan": true, "None": true, "true": true, "false": true}
+
+// IsReserved reports whether nothing in a description may have a name.
+func IsReserved(name string) bool { return reserved[name] }
 
 // unique takes name, or name with a number if that is taken.
 func (n *namer) unique(name string) string {
@@ -115,7 +121,7 @@ var movementWords = map[operation]string{
 
 func operationWord(t *term) string {
 	word := cmp.Or(movementWords[t.op], operationWords[t.origin.Operation], strings.TrimPrefix(t.origin.Operation, "Reduce"))
-	return strings.ToLower(identifier(word))
+	return strings.ToLower(Identifier(word))
 }
 
 // layerWords name a layer whose model gives it no name.

@@ -45,15 +45,15 @@ func (t *term) computedOperand() *term {
 	return t.args[i].term
 }
 
-// length is the number of values that a reduction, a cumulative sum or a product of matrices joins.
+// length is the most values that a reduction, a cumulative sum or a product of matrices joins.
 func (t *term) length() int {
 	switch x := t.args[0]; t.op {
 	case matmul:
-		return x.Shape[x.Rank()-1]
+		return x.Shape.Last().Max()
 	case scatterAdd:
-		return 1 + t.args[1].Len()
+		return 1 + t.args[1].Count().Max()
 	default:
-		return Size(Pick(x.Shape, t.axes))
+		return Count(Pick(x.Shape, t.axes)).Max()
 	}
 }
 

@@ -12,13 +12,13 @@ const maxFormulaTerms = 24
 // plan says which terms are nodes. The others are spelled within the formulas that read them.
 type plan struct {
 	isNode  map[*term]bool
-	shapes  map[*term][]int   // of the nodes that take the shape in which a layer reads them
+	shapes  map[*term]Shape   // of the nodes that take the shape in which a layer reads them
 	sources map[*term][]Value // of each layer and state, as the description names them
 	uses    map[*term]int
 }
 
 // shapeOf is the shape that t has as a node.
-func (p plan) shapeOf(t *term) []int {
+func (p plan) shapeOf(t *term) Shape {
 	switch shape, chosen := p.shapes[t]; {
 	case chosen:
 		return shape
@@ -31,8 +31,8 @@ func (p plan) shapeOf(t *term) []int {
 	}
 }
 
-func withoutLoneRow(shape []int) []int {
-	if shape[0] == 1 {
+func withoutLoneRow(shape Shape) Shape {
+	if shape[0].Is(1) {
 		return shape[1:]
 	}
 	return shape
@@ -46,7 +46,7 @@ func (v Value) asNode() Value {
 // partition chooses the nodes, and lists them each after what it reads. It may replace the roots,
 // which are the outputs and then the next value of each state.
 func partition(roots []Value, states []Value) (plan, []*term) {
-	p := plan{isNode: map[*term]bool{}, shapes: map[*term][]int{}, sources: map[*term][]Value{}}
+	p := plan{isNode: map[*term]bool{}, shapes: map[*term]Shape{}, sources: map[*term][]Value{}}
 	outputs := roots[:len(roots)-len(states)]
 	for i, v := range outputs {
 		// An output is a node, and no node is two outputs.
@@ -79,7 +79,7 @@ func (p plan) planLayer(t *term) {
 	switch parts := x.term; {
 	case kind == desc.Embedding:
 		t.args[0] = p.source(x)
-	case kind != desc.Dense && kind != desc.LayerNorm || t.size() > t.shape[t.layer.channel]:
+	case kind != desc.Dense && kind != desc.LayerNorm || t.count() != t.shape[t.layer.channel]:
 		t.args[0] = p.source(x.Reshape(withoutLoneRow(x.Shape)...))
 	case parts.op == concat && parts.axes[0] == 0 && p.uses[parts] == 1 && x.isComputed():
 		for i, part := range parts.args {
@@ -105,11 +105,11 @@ func (p plan) source(v Value) Value {
 	_, shaped := p.shapes[t]
 	fits := differByOnes(p.shapeOf(t), v.Shape)
 	switch {
-	case t.elements != nil, !fits && (shaped || t.op == layered || t.op == final):
+	case t.elements != nil, !fits && (shaped || t.op == layered || t.op == final || t.op == input && t.shape.Varies()):
 		v = v.asNode()
 		p.isNode[v.term] = true
 	case t.op == final:
-	case t.op == slice && fits && !p.isNode[t]:
+	case t.op == slice && fits && !p.isNode[t] && t.args[0].isComputed():
 		t.args[0], p.shapes[t] = p.source(t.args[0]), p.shapeOf(t)
 	case !shaped && (!fits || t.op == input):
 		p.isNode[t], p.shapes[t] = true, v.Shape
@@ -125,7 +125,7 @@ func (p plan) planFormulas(order []*term) {
 		switch {
 		case t.op == input:
 			p.isNode[t] = true
-		case t.op == final, t.elements != nil, p.uses[t] < 2, p.isNode[t]:
+		case t.op == final, t.elements != nil, t.op == lengths, t.op == arange, p.uses[t] < 2, p.isNode[t]:
 		case t.op == slice:
 			p.uses[t.args[0].term] += p.uses[t] - 1 // an index costs nothing, so each use has its own
 		default:

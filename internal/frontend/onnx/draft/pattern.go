@@ -14,7 +14,7 @@ import (
 // match is what has been found of a pattern so far.
 type match struct {
 	names   map[string]*term
-	reduced []int // the shape that the reductions leave of root's
+	reduced Shape // the shape that the reductions leave of root's
 	root    *term
 }
 
@@ -60,7 +60,7 @@ func (m match) term(pattern *formula.Expr, t *term, next func(match) bool) bool 
 	return commutes(t.function) && m.all(pattern.Args, []*term{terms[1], terms[0]}, next)
 }
 
-func (m *match) agree(reduced []int) bool {
+func (m *match) agree(reduced Shape) bool {
 	if m.reduced == nil {
 		m.reduced = reduced
 	}
@@ -70,7 +70,7 @@ func (m *match) agree(reduced []int) bool {
 // aligned reports whether t repeats its operands only along the axes that the reductions run along.
 func (m *match) aligned(t *term) bool {
 	for _, arg := range t.args {
-		if arg.Len() == t.size() || arg.Len() == 1 {
+		if arg.Count() == t.count() || arg.IsLone() {
 			continue
 		}
 		if reduced, ok := regroup(arg.Shape, t.shape, m.root.shape); !ok || !m.agree(reduced) {

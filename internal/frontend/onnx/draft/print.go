@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // A frozen constant is written out in the description, so that it holds even when training starts
@@ -63,14 +64,14 @@ func (p printer) constant(v Value, reader string) phrase {
 		return numberPhrase(x, p.description.Precision)
 	}
 	if !v.All(isFinite) {
-		return phrase{p.list(v.Numbers(), written(v.Shape)), atom, v.Shape}
+		return phrase{p.list(v.Numbers(), written(v.Shape).Ints()), atom, v.Shape}
 	}
 	h, ok := p.holders[t.root()]
 	if !ok {
 		h = holder{p.param(v, reader), t}
 		p.holders[t.root()] = h
 	}
-	held := phrase{h.Name(), atom, h.Shape}
+	held := phrase{h.Name(), atom, shapes.Fixed(h.Shape...)}
 	if h.Node == p.node.Name {
 		held.text = h.Param
 	}
@@ -97,7 +98,7 @@ func (p printer) list(numbers []float64, shape []int) string {
 func (p printer) param(v Value, reader string) desc.Tensor {
 	t := v.term
 	stem := cmp.Or(t.role, paramWords[reader], "values")
-	tensor := desc.Tensor{Node: p.node.Name, Param: stem, Shape: written(v.Shape), Frozen: !t.learns}
+	tensor := desc.Tensor{Node: p.node.Name, Param: stem, Shape: written(v.Shape).Ints(), Frozen: !t.learns}
 	hasName := func(other desc.Tensor) bool { return other.Param == tensor.Param }
 	for i := max(2, len(p.node.Tensors)); p.names.taken[tensor.Param] || slices.ContainsFunc(p.node.Tensors, hasName); i++ {
 		tensor.Param = stem + strconv.Itoa(i)

@@ -3,6 +3,7 @@ package draft
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/onnx/interval"
@@ -137,6 +138,10 @@ func (r ranges) compute(t *term) interval.Interval {
 	switch {
 	case t.op == input:
 		return t.integer.Range()
+	case t.op == arange:
+		return interval.Of(0, float64(t.count().Max()-1))
+	case t.op == lengths:
+		return t.symbolsRange()
 	case t.isSum():
 		return r.summand(t).Sum(t.length())
 	case t.function == "prod":
@@ -222,16 +227,8 @@ func (r ranges) call(t *term) interval.Interval {
 		return x.Product(max(y.High, 0)).Clip(t.integer.Range())
 	case "and", "or", "xor":
 		return ofBits(t.function, x, y)
-	case "<":
-		return truth(x.High < y.Low, x.Low >= y.High)
-	case ">":
-		return truth(x.Low > y.High, x.High <= y.Low)
-	case "<=":
-		return truth(x.High <= y.Low, x.Low > y.High)
-	case ">=":
-		return truth(x.Low >= y.High, x.High < y.Low)
-	case "==", "!=":
-		return interval.Of(0, 1)
+	case "<", ">", "<=", ">=", "==", "!=":
+		return compared(t.function, x.Add(y.Neg()))
 	}
 	return interval.All
 }
@@ -244,14 +241,17 @@ func (i Integer) ofFloats() interval.Interval {
 	return i.Range()
 }
 
-func truth(always, never bool) interval.Interval {
-	switch {
-	case always:
-		return interval.Point(1)
-	case never:
-		return interval.Point(0)
+// compared bounds a comparison of two numbers by their difference.
+func compared(function string, difference interval.Interval) interval.Interval {
+	span := interval.Of(1, 0)
+	for order, occurs := range []bool{difference.Low < 0, difference.Holds(interval.Point(0)), difference.High > 0} {
+		if occurs && slices.Contains(holdsOf[order], function) {
+			span.High = 1
+		} else if occurs {
+			span.Low = 0
+		}
 	}
-	return interval.Of(0, 1)
+	return span
 }
 
 // ofBits bounds a function of two numbers that works bit by bit.

@@ -3,6 +3,8 @@ package draft
 import (
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // ofNothing is the result of each reduction over no values.
@@ -12,10 +14,10 @@ var ofNothing = map[string]float64{
 
 // Reduce applies a reduction of the formula language along some axes, which stay with size 1.
 func (v Value) Reduce(function string, axes ...int) Value {
-	shape, d := With(v.Shape, 1, axes...), v.term.draft
-	axes = slices.DeleteFunc(slices.Sorted(slices.Values(axes)), func(a int) bool { return v.Shape[a] == 1 })
+	shape, d := With(v.Shape, One, axes...), v.term.draft
+	axes = slices.DeleteFunc(slices.Sorted(slices.Values(axes)), func(a int) bool { return v.Shape[a].Is(1) })
 	switch {
-	case v.Len() == 0:
+	case v.IsEmpty():
 		return d.Full(shape, ofNothing[function])
 	case len(axes) > 0:
 	case function == "norm":
@@ -30,7 +32,7 @@ func (v Value) Reduce(function string, axes ...int) Value {
 		return t.redo(t.args[0].Reduce(function, Pick(t.axes, axes)...)).Reshape(shape...)
 	}
 	return add(term{
-		op: reduce, function: function, shape: With(args[0].Shape, 1, axes...), args: args, axes: axes,
+		op: reduce, function: function, shape: With(args[0].Shape, One, axes...), args: args, axes: axes,
 		redo: func(args ...Value) Value { return args[0].Reduce(function, axes...) },
 	}).Reshape(shape...)
 }
@@ -46,7 +48,7 @@ func (v Value) Along(function string, axis int) Value {
 
 // MatMul multiplies as NumPy does: vectors count as matrices, and leading axes broadcast.
 func MatMul(a, b Value) Value {
-	if a.Rank() == 0 || b.Rank() == 0 || a.Shape[a.Rank()-1] != b.Shape[max(0, b.Rank()-2)] {
+	if a.Rank() == 0 || b.Rank() == 0 || a.Shape[a.Rank()-1] != shapes.Terms(b.Shape) {
 		Refuse("the shapes %v and %v cannot be multiplied", a.Shape, b.Shape)
 	}
 	switch {
@@ -54,20 +56,22 @@ func MatMul(a, b Value) Value {
 		y := MatMul(a.Ranked(2), b)
 		return y.At(max(0, y.Rank()-2), 0)
 	case b.Rank() == 1:
-		y := MatMul(a, b.Reshape(b.Len(), 1))
+		y := MatMul(a, b.WithAxis(1))
 		return y.At(y.Rank()-1, 0)
 	}
 	rank := max(a.Rank(), b.Rank())
 	a, b = a.Ranked(rank), b.Ranked(rank)
 	rows, links, columns := a.Shape[rank-2], a.Shape[rank-1], b.Shape[rank-1]
-	shape := append(Joint(a.Shape[:rank-2], b.Shape[:rank-2]), rows, columns)
+	shape, fits := shapes.Matmul(a.Shape, b.Shape)
 	switch {
-	case links == 0 || Size(shape) == 0:
+	case !fits:
+		Refuse("the shapes %v and %v cannot be multiplied", a.Shape, b.Shape)
+	case links.Is(0) || Count(shape).Is(0):
 		return a.term.draft.Full(shape, 0)
 	case a.term.draft.inIntegers():
-	case a.isComputed() && b.isWeight() && b.Len() == links*columns:
+	case a.isComputed() && b.isWeight() && b.Count() == links.Times(columns):
 		return Dense(a, b.Reshape(links, columns).Transposed(), Value{}).Reshape(shape...)
-	case b.isComputed() && a.isWeight() && a.Len() == rows*links:
+	case b.isComputed() && a.isWeight() && a.Count() == rows.Times(links):
 		return Dense(b.Transposed(), a.Reshape(rows, links), Value{}).Transposed().Reshape(shape...)
 	}
 	return product(a, b).Reshape(shape...)
@@ -77,9 +81,9 @@ func MatMul(a, b Value) Value {
 func product(a, b Value) Value {
 	_, args := lean([]int{a.Rank() - 2, a.Rank() - 1}, a.Learnt("weight"), b.Learnt("weight"))
 	a, b = args[0], args[1]
-	stack := a.Rank() - 2
+	shape, _ := shapes.Matmul(a.Shape, b.Shape)
 	return add(term{
-		op: matmul, shape: append(Joint(a.Shape[:stack], b.Shape[:stack]), a.Shape[stack], b.Shape[stack+1]), args: args,
+		op: matmul, shape: shape, args: args,
 		redo: func(args ...Value) Value { return MatMul(args[0], args[1]) },
 	})
 }

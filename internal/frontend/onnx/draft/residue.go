@@ -66,7 +66,7 @@ func (l *lowering) residue(v Value, m float64) Value {
 	case l.residues[key] != nil:
 	case t.elements != nil:
 		excess := v.excess().term
-		l.residues[key] = d.Table(t.shape, func(i int) float64 { return math.Mod(math.Mod(t.at(i), m)+math.Mod(excess.at(i), m)+2*m, m) }).term
+		l.residues[key] = d.Table(t.shape.Ints(), func(i int) float64 { return math.Mod(math.Mod(t.at(i), m)+math.Mod(excess.at(i), m)+2*m, m) }).term
 	case !l.accuracy(t).isExact():
 		l.residues[key] = l.residueWithin(t, m).term
 	case interval.Of(0, m-1).Holds(l.of(t)):

@@ -11,10 +11,10 @@ import (
 // LessWhole is v - zero for whole numbers, where subtracting undoes an addition exactly.
 func (v Value) LessWhole(zero Value) Value {
 	switch t := v.term; {
-	case v.IsConstant() || zero.Len() != 1:
+	case v.IsConstant() || !zero.IsLone():
 	case t.op == transpose || t.op == slice:
 		return t.redo(t.args[0].LessWhole(zero.Reshape())).Reshape(Joint(v.Shape, zero.Shape)...)
-	case t.op == call && t.function == "+" && !t.integer.exists() && t.args[0].Len() == v.Len():
+	case t.op == call && t.function == "+" && !t.integer.exists() && t.args[0].Count() == v.Count():
 		if added, ok := t.args[1].term.number(); t.args[1].Same(zero) || ok && zero.Is(added) {
 			return t.args[0].Reshape(Joint(v.Shape, zero.Shape)...)
 		}

@@ -3,22 +3,84 @@ package draft
 import (
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+)
+
+type (
+	// Extent is the length of an axis, which may depend on sizes that are known only at run time.
+	Extent = shapes.Extent
+	// Shape is the length of each axis. It is empty for a lone number.
+	Shape = shapes.Shape
+)
+
+// The lengths that are most often named.
+var (
+	Zero = shapes.Of(0)
+	One  = shapes.Of(1)
 )
 
 // MaxRank is the most axes that a value may have on the way. Those of size 1 never reach a description.
 const MaxRank = 24
 
-// Size is the number of elements of a shape. It refuses one that no tensor could have.
-func Size(shape []int) int {
-	size, bound := 1, 1.0
-	for _, n := range shape {
-		if bound *= float64(max(n, 1)); n < 0 || bound >= math.MaxInt32 || len(shape) > MaxRank {
+// Count is the number of elements of a shape. It refuses one that no tensor could have.
+func Count(shape Shape) Extent {
+	count, bound := One, 1.0
+	for _, length := range shape {
+		if length.Varies() && length.Min() < 1 {
+			Refuse("an axis has %v places, and so none%s; give --size another range", length, shapes.WhereBeyond(One, length))
+		}
+		if bound *= float64(max(length.Max(), 1)); length.Min() < 0 || bound >= math.MaxInt32 || len(shape) > MaxRank {
 			Refuse("the shape %v is negative or too large", shape[:min(len(shape), MaxRank)])
 		}
-		size *= n
+		count = count.Times(length)
 	}
-	return size
+	return count
 }
+
+// Size is Count for fixed lengths.
+func Size(dims []int) int { return Count(shapes.Fixed(dims...)).Int() }
+
+// Fixed is a length that must not depend on a size.
+func Fixed(length Extent) int {
+	if length.Varies() {
+		RefuseSize(length, "it needs a fixed length in the place of %v", length)
+	}
+	return length.Int()
+}
+
+// Dims is Fixed for each axis.
+func Dims(shape Shape) []int {
+	dims := make([]int, len(shape))
+	for a, length := range shape {
+		dims[a] = Fixed(length)
+	}
+	return dims
+}
+
+// RefuseSize raises the Fault of an operation that cannot follow the sizes in a length.
+func RefuseSize(length Extent, format string, args ...any) {
+	for _, size := range length.Sizes() {
+		Refuse(format+"; give --shape a number in the place of %s", append(args, size.Name)...)
+	}
+	Refuse(format, args...)
+}
+
+// Ordered gives the smaller and the larger of two lengths, which must be the same ones at all sizes.
+func Ordered(a, b Extent) (smaller, larger Extent) {
+	smaller, larger, ok := shapes.Ordered(a, b)
+	if !ok {
+		Refuse("it needs %v and %v in one order, but the first is greater%s and less%s; narrow --size, or give --shape numbers",
+			a, b, shapes.WhereBeyond(a, b), shapes.WhereBeyond(b, a))
+	}
+	return smaller, larger
+}
+
+// Min is the smaller of Ordered.
+func Min(a, b Extent) Extent { smaller, _ := Ordered(a, b); return smaller }
+
+// Max is the larger of Ordered.
+func Max(a, b Extent) Extent { _, larger := Ordered(a, b); return larger }
 
 // Axes is 0, 1, ... up to rank.
 func Axes(rank int) []int {
@@ -30,8 +92,8 @@ func Axes(rank int) []int {
 }
 
 // Pick lists the items at the given places.
-func Pick[T any](list []T, places []int) []T {
-	picked := make([]T, len(places))
+func Pick[S ~[]T, T any](list S, places []int) S {
+	picked := make(S, len(places))
 	for i, place := range places {
 		picked[i] = list[place]
 	}
@@ -44,7 +106,7 @@ func Without(rank int, axes ...int) []int {
 }
 
 // With is shape with another size along the given axes.
-func With(shape []int, size int, axes ...int) []int {
+func With[S ~[]T, T any](shape S, size T, axes ...int) S {
 	shape = slices.Clone(shape)
 	for _, a := range axes {
 		shape[a] = size
@@ -53,47 +115,43 @@ func With(shape []int, size int, axes ...int) []int {
 }
 
 // Strides is the distance between neighbours along each axis, in row-major order.
-func Strides(shape []int) []int {
-	strides := make([]int, len(shape))
+func Strides(shape Shape) Shape {
+	strides := make(Shape, len(shape))
 	for a := range strides {
-		strides[a] = Size(shape[a+1:])
+		strides[a] = Count(shape[a+1:])
 	}
 	return strides
 }
 
 // Joint is the shape that the given ones broadcast to.
-func Joint(shapes ...[]int) (joint []int) {
-	for _, shape := range shapes {
-		wider := slices.Concat(ones(len(shape)-len(joint)), joint)
-		for i, size := range shape {
-			switch own := &wider[len(wider)-len(shape)+i]; {
-			case *own == 1:
-				*own = size
-			case size != 1 && size != *own:
-				Refuse("the shapes %v and %v do not broadcast", joint, shape)
-			}
+func Joint(all ...Shape) (joint Shape) {
+	for _, shape := range all {
+		wider, ok := shapes.Broadcast(joint, shape)
+		if !ok {
+			Refuse("the shapes %v and %v do not broadcast%s", joint, shape, shapes.WhereUnlike(joint, shape))
 		}
 		joint = wider
 	}
-	return joint
+	return slices.Clone(joint)
 }
 
-func jointOf(values []Value) (joint []int) {
+func jointOf(values []Value) (joint Shape) {
 	for _, v := range values {
 		joint = Joint(joint, v.Shape)
 	}
 	return joint
 }
 
-func ones(n int) []int { return slices.Repeat([]int{1}, max(n, 0)) }
+// Ones is the shape of one value with n axes.
+func Ones(n int) Shape { return slices.Repeat(Shape{One}, max(n, 0)) }
 
-func squeezed(shape []int) []int {
-	return slices.DeleteFunc(slices.Clone(shape), func(size int) bool { return size == 1 })
+func squeezed(shape Shape) Shape {
+	return slices.DeleteFunc(slices.Clone(shape), func(length Extent) bool { return length.Is(1) })
 }
 
 // trimmed is shape without the leading axes of size 1, which broadcasting supplies.
-func trimmed(shape []int) []int {
-	for len(shape) > 0 && shape[0] == 1 {
+func trimmed(shape Shape) Shape {
+	for len(shape) > 0 && shape[0].Is(1) {
 		shape = shape[1:]
 	}
 	return shape
@@ -110,7 +168,7 @@ func inverse(order []int) []int {
 // lean drops the axes that have size 1 in all of args, but for the given ones, which it renumbers.
 func lean(axes []int, args ...Value) ([]int, []Value) {
 	kept := slices.DeleteFunc(Axes(args[0].Rank()), func(a int) bool {
-		return !slices.Contains(axes, a) && !slices.ContainsFunc(args, func(v Value) bool { return v.Shape[a] != 1 })
+		return !slices.Contains(axes, a) && !slices.ContainsFunc(args, func(v Value) bool { return !v.Shape[a].Is(1) })
 	})
 	renumbered, leaner := make([]int, len(axes)), make([]Value, len(args))
 	for i, a := range axes {
@@ -123,10 +181,10 @@ func lean(axes []int, args ...Value) ([]int, []Value) {
 }
 
 // counterpart finds the axis of the shape to that is the given axis of from, if a reshape keeps it whole.
-func counterpart(from []int, axis int, to []int) (int, bool) {
-	stride := Size(from[axis+1:])
-	for a, size := range to {
-		if size == from[axis] && Size(to[a+1:]) == stride {
+func counterpart(from Shape, axis int, to Shape) (int, bool) {
+	stride := Count(from[axis+1:])
+	for a, length := range to {
+		if length == from[axis] && Count(to[a+1:]) == stride {
 			return a, true
 		}
 	}
@@ -136,33 +194,38 @@ func counterpart(from []int, axis int, to []int) (int, bool) {
 // regroup follows a reshape of the shape from into to. part broadcasts to from, and the result is
 // the shape in which its elements broadcast to to alike. There is none if an axis of to would hold
 // both axes along which part varies and axes along which it is repeated.
-func regroup(part, from, to []int) ([]int, bool) {
+func regroup(part, from, to Shape) (Shape, bool) {
 	type run struct {
-		size   int
+		length Extent
 		varies bool
 	}
 	var runs []run
-	for a, size := range from {
-		switch varies, last := part[a] > 1, len(runs)-1; {
-		case size == 1:
+	for a, length := range from {
+		switch varies, last := part[a].Max() > 1, len(runs)-1; {
+		case length.Is(1):
 		case last >= 0 && runs[last].varies == varies:
-			runs[last].size *= size
+			runs[last].length = runs[last].length.Times(length)
 		default:
-			runs = append(runs, run{size, varies})
+			runs = append(runs, run{length, varies})
 		}
 	}
-	shape := ones(len(to))
-	for a, size := range to {
-		if size == 1 {
+	shape := Ones(len(to))
+	for a, length := range to {
+		if length.Is(1) {
 			continue
 		}
-		if len(runs) == 0 || runs[0].size%size != 0 {
+		if len(runs) == 0 {
+			return nil, false
+		}
+		rest, divides := runs[0].length.Over(length)
+		if !divides {
 			return nil, false
 		}
 		if runs[0].varies {
-			shape[a] = size
+			shape[a] = length
 		}
-		if runs[0].size /= size; runs[0].size == 1 {
+		runs[0].length = rest
+		if rest.Is(1) {
 			runs = runs[1:]
 		}
 	}

@@ -29,13 +29,13 @@ var precedence = map[string]int{
 type phrase struct {
 	text  string
 	binds int
-	shape []int
+	shape Shape
 }
 
 // written is a shape as a description has it, where there is no value without axes.
-func written(shape []int) []int {
+func written(shape Shape) Shape {
 	if len(shape) == 0 {
-		return []int{1}
+		return Shape{One}
 	}
 	return shape
 }
@@ -49,11 +49,11 @@ func (p phrase) within(needed int) string {
 }
 
 // called is a call of a function whose first operand is p.
-func (p phrase) called(function string, shape []int, others ...string) phrase {
+func (p phrase) called(function string, shape Shape, others ...string) phrase {
 	return phrase{function + "(" + strings.Join(append([]string{p.text}, others...), ", ") + ")", atom, shape}
 }
 
-func (p phrase) indexed(shape []int, subscripts []string) phrase {
+func (p phrase) indexed(shape Shape, subscripts []string) phrase {
 	for subscripts[len(subscripts)-1] == ":" {
 		subscripts = subscripts[:len(subscripts)-1]
 	}
@@ -61,7 +61,7 @@ func (p phrase) indexed(shape []int, subscripts []string) phrase {
 }
 
 // shaped is p in another shape. It takes an index if only axes of size 1 come or go.
-func (p phrase) shaped(shape []int) phrase {
+func (p phrase) shaped(shape Shape) phrase {
 	have, want := written(p.shape), written(shape)
 	switch {
 	case slices.Equal(have, want):
@@ -74,7 +74,7 @@ func (p phrase) shaped(shape []int) phrase {
 		switch {
 		case len(have) > 0 && len(want) > 0 && have[0] == want[0]:
 			subscripts, have, want = append(subscripts, ":"), have[1:], want[1:]
-		case len(have) > 0 && have[0] == 1:
+		case len(have) > 0 && have[0].Is(1):
 			subscripts, have = append(subscripts, "0"), have[1:]
 		default:
 			subscripts, want = append(subscripts, "None"), want[1:]
@@ -83,7 +83,7 @@ func (p phrase) shaped(shape []int) phrase {
 	return p.indexed(shape, subscripts)
 }
 
-func differByOnes(a, b []int) bool { return slices.Equal(squeezed(a), squeezed(b)) }
+func differByOnes(a, b Shape) bool { return slices.Equal(squeezed(a), squeezed(b)) }
 
 func (p phrase) transposed(order []int) phrase {
 	if last := len(order) - 1; slices.IsSorted(order[:last]) && order[last] == last-1 {
@@ -92,17 +92,23 @@ func (p phrase) transposed(order []int) phrase {
 	return p.called("transpose", Pick(p.shape, order), numerals(order)...)
 }
 
-func numerals(numbers []int) []string {
+func numerals[S ~[]T, T int | Extent](numbers S) []string {
 	texts := make([]string, len(numbers))
 	for i, n := range numbers {
-		texts[i] = strconv.Itoa(n)
+		texts[i] = fmt.Sprint(n)
 	}
 	return texts
 }
 
 // spell writes t as one operation on what read gives for its operands. It comes in any shape,
 // but in the wanted one where that is as easy.
-func (t *term) spell(want []int, read func(Value) phrase) phrase {
+func (t *term) spell(want Shape, read func(Value) phrase) phrase {
+	switch t.op {
+	case lengths:
+		return t.spellSymbols()
+	case arange:
+		return phrase{"arange(" + t.count().String() + ")", atom, t.shape}
+	}
 	x := t.args[0]
 	switch t.op {
 	case call:
@@ -177,20 +183,20 @@ func (t *term) spellCall(read func(Value) phrase) phrase {
 	return args[0].called(t.function, t.shape, others...)
 }
 
-func (t *term) spellSlice(want []int, of phrase) phrase {
-	axis, start, step := t.axes[0], t.numbers[0], t.numbers[1]
+func (t *term) spellSlice(want Shape, of phrase) phrase {
+	axis, start, step := t.axes[0], t.numbers[0], t.step()
 	count, size := t.shape[axis], t.args[0].Shape[axis]
 	subscripts := slices.Repeat([]string{":"}, axis+1)
-	if count == 1 && !slices.Equal(want, t.shape) {
-		subscripts[axis] = strconv.Itoa(start)
+	if count.Is(1) && !slices.Equal(want, t.shape) {
+		subscripts[axis] = start.String()
 		return of.indexed(squeezed(t.shape), subscripts)
 	}
 	var from, to string
-	if start != 0 || step < 0 {
-		from = strconv.Itoa(start)
+	if start != Zero || step < 0 {
+		from = start.String()
 	}
-	if beyond := start + count*step; beyond >= 0 && beyond < size {
-		to = strconv.Itoa(beyond - step + max(-1, min(step, 1)))
+	if beyond := start.Plus(count.Scaled(step)); beyond.Max() >= 0 && !size.AtMost(beyond) {
+		to = beyond.Shifted(max(-1, min(step, 1)) - step).String()
 	}
 	if subscripts[axis] = from + ":" + to; step != 1 {
 		subscripts[axis] += ":" + strconv.Itoa(step)
@@ -201,7 +207,7 @@ func (t *term) spellSlice(want []int, of phrase) phrase {
 func (t *term) padOptions() []string {
 	var pairs []string
 	for _, count := range t.padding()[t.axes[0]:] {
-		pairs = append(pairs, desc.FormatShape(count[:]))
+		pairs = append(pairs, Shape(count[:]).String())
 	}
 	options := []string{"[" + strings.Join(pairs, ", ") + "]"}
 	switch {
@@ -213,8 +219,8 @@ func (t *term) padOptions() []string {
 	return options
 }
 
-func (t *term) spellReduction(want []int, of phrase) phrase {
-	if t.size() == 1 {
+func (t *term) spellReduction(want Shape, of phrase) phrase {
+	if t.count().Is(1) {
 		return of.called(t.function, nil)
 	}
 	option := "axis=" + strconv.Itoa(t.axes[0])
@@ -234,9 +240,9 @@ func (t *term) spellProduct(read func(Value) phrase) phrase {
 		return v.Reshape(slices.Concat(trimmed(v.Shape[:v.Rank()-2]), v.Shape[v.Rank()-2:])...)
 	}
 	switch a, b = matrices(a), matrices(b); {
-	case len(shape) == 2 && shape[0] == 1:
+	case len(shape) == 2 && shape[0].Is(1):
 		a, shape = a.Flat(), shape[1:]
-	case len(shape) == 2 && shape[1] == 1:
+	case len(shape) == 2 && shape[1].Is(1):
 		b, shape = b.Flat(), shape[:1]
 	}
 	return read(a).called("matmul", shape, read(b).text)

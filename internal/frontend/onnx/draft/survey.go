@@ -75,6 +75,9 @@ func newSurvey(n Network) *survey {
 		if in.Range != nil {
 			s.given[in.term] = *in.Range
 		}
+		if in.Type == desc.Int32 {
+			s.implied.narrow(in.term, Integer{32, true}.Range())
+		}
 	}
 	s.findCounts()
 	s.boundIndices()

@@ -3,6 +3,8 @@ package draft
 import (
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // maxRuns is the most slices that stand for a constant list of places.
@@ -13,16 +15,28 @@ const maxRuns = 8
 func (v Value) Take(axis int, ids Value) Value {
 	shape := slices.Concat(v.Shape[:axis], ids.Shape, v.Shape[axis+1:])
 	switch {
-	case Size(shape) == 0:
+	case Count(shape).Is(0):
 		return v.term.draft.Full(shape, 0)
-	case v.Len() == 0:
+	case v.IsEmpty():
 		Refuse("it picks from a tensor without values")
-	case ids.IsConstant():
-		if picked := v.takeByViews(axis, ids.Places(v.Shape[axis])); picked.Exists() {
+	case ids.IsConstant() && !v.Shape[axis].Varies():
+		if picked := v.takeByViews(axis, shapes.Fixed(ids.Places(v.Dim(axis))...)); picked.Exists() {
 			return picked.Reshape(shape...)
 		}
-	case axis == 0 && v.isWeight() && v.term.purpose != Buffer:
-		return embed(v.Reshape(v.Shape[0], v.Len()/v.Shape[0]), ids.fromStart(v.Shape[0])).Reshape(shape...)
+	case ids.isKnown():
+		if picked := v.takeByViews(axis, ids.placesAlong(v.Shape[axis])); picked.Exists() {
+			return picked.Reshape(shape...)
+		}
+	default:
+		if start, step, ok := ids.progression(); ok && start.Min() >= 0 && step > 0 {
+			if v.isWeight() && v.term.purpose != Buffer {
+				v.Learnt("weight")
+			}
+			return v.Slice(axis, start, ids.Count(), step).Reshape(shape...)
+		}
+		if axis == 0 && v.isWeight() && v.term.purpose != Buffer {
+			return embed(v.Shaped(v.Dim(0), v.Len()/v.Dim(0)), ids.fromStart(v.Dim(0))).Reshape(shape...)
+		}
 	}
 	return taken(v, axis, ids).Reshape(shape...)
 }
@@ -40,14 +54,18 @@ func taken(v Value, axis int, ids Value) Value {
 	axes, args := lean([]int{axis}, v)
 	x := args[0]
 	return add(term{
-		op: take, shape: With(x.Shape, ids.Len(), axes...), args: []Value{x, ids.Flat().Named("places")}, axes: axes,
+		op: take, shape: With(x.Shape, ids.Count(), axes...), args: []Value{x, ids.Flat().Named("places")}, axes: axes,
 		redo: func(args ...Value) Value { return args[0].Take(axes[0], args[1]) },
 	})
 }
 
 // fromStart counts from the start those places along an axis of the given size that count from the end.
 func (v Value) fromStart(size int) Value {
-	if v.NonNegative() {
+	t := v.term
+	for t.function == "cast" {
+		t = t.args[0].term
+	}
+	if v.NonNegative() || t.draft.ChecksIDs && t.op == input && t.integer.exists() {
 		return v
 	}
 	return Compute("where(id < 0, id + size, id)", v, v.term.draft.Number(float64(size)))
@@ -66,38 +84,51 @@ func (v Value) Places(size int) []int {
 	return places
 }
 
+// placesAlong is Places where they or the axis depend on sizes.
+func (v Value) placesAlong(size Extent) Shape {
+	places := v.Lengths()
+	for i, place := range places {
+		if place.Max() < 0 {
+			places[i] = place.Plus(size)
+		}
+	}
+	return places
+}
+
 // takeByViews picks places by slices or a sliding window, if they are that regular.
 // The result has the right elements in some shape.
-func (v Value) takeByViews(axis int, places []int) Value {
-	type run struct{ start, count, step int }
+func (v Value) takeByViews(axis int, places Shape) Value {
+	type run struct {
+		start       Extent
+		count, step int
+	}
 	var runs []run
 	for rest := places; len(rest) > 0; {
 		r := run{rest[0], 1, 1}
-		if len(rest) > 1 {
-			r.step = rest[1] - rest[0]
+		if len(rest) > 1 && !rest[1].Minus(rest[0]).Varies() {
+			r.step = rest[1].Minus(rest[0]).Int()
 		}
-		for r.count < len(rest) && rest[r.count] == r.start+r.count*r.step {
+		for r.count < len(rest) && rest[r.count] == r.start.Shifted(r.count*r.step) {
 			r.count++
 		}
-		if r.count == 2 && len(rest) > 2 && rest[2] == rest[1]+1 && r.step != 1 {
+		if r.count == 2 && len(rest) > 2 && rest[2] == rest[1].Shifted(1) && r.step != 1 {
 			r = run{rest[0], 1, 1} // the second place begins a plain run
 		}
 		runs, rest = append(runs, r), rest[r.count:]
 	}
 
-	first, regular := runs[0], len(runs) > 1
+	first, regular := runs[0], len(runs) > 1 && !places.Varies()
 	for i, r := range runs {
-		regular = regular && r == run{first.start + i*(runs[1].start-first.start), first.count, first.step}
+		regular = regular && r == run{first.start.Plus(runs[1].start.Minus(first.start).Scaled(i)), first.count, first.step}
 	}
 	if regular {
-		stride := runs[1].start - first.start
-		switch last := runs[len(runs)-1].start + (first.count-1)*first.step; {
+		stride := runs[1].start.Minus(first.start).Int()
+		switch last := runs[len(runs)-1].start.Shifted((first.count - 1) * first.step); {
 		case stride > 0 && first.step == 0:
-			rows := v.Slice(axis, first.start, len(runs), stride)
-			rows = rows.Reshape(slices.Insert(slices.Clone(rows.Shape), axis+1, 1)...)
-			return rows.Broadcast(With(rows.Shape, first.count, axis+1))
+			rows := v.Slice(axis, first.start, shapes.Of(len(runs)), stride).WithAxis(axis + 1)
+			return rows.Broadcast(With(rows.Shape, shapes.Of(first.count), axis+1))
 		case stride > 0 && first.step > 0 && len(runs) > maxRuns:
-			return v.Part(axis, first.start, last+1).Unfold(axis, first.count, stride, first.step).Move(v.Rank(), axis+1)
+			return v.Between(axis, first.start, last.Shifted(1)).Unfold(axis, first.count, stride, first.step).Move(v.Rank(), axis+1)
 		}
 	}
 	if len(runs) > maxRuns {
@@ -106,9 +137,9 @@ func (v Value) takeByViews(axis int, places []int) Value {
 	parts := make([]Value, len(runs))
 	for i, r := range runs {
 		if r.step == 0 {
-			parts[i] = v.Slice(axis, r.start, 1, 1).Broadcast(With(v.Shape, r.count, axis))
+			parts[i] = v.Slice(axis, r.start, One, 1).Broadcast(With(v.Shape, shapes.Of(r.count), axis))
 		} else {
-			parts[i] = v.Slice(axis, r.start, r.count, r.step)
+			parts[i] = v.Slice(axis, r.start, shapes.Of(r.count), r.step)
 		}
 	}
 	return Concat(axis, parts...)
@@ -116,7 +147,7 @@ func (v Value) takeByViews(axis int, places []int) Value {
 
 // ScatterAdd adds each row of the matrix updates to the row of the matrix v that ids names.
 func (v Value) ScatterAdd(ids, updates Value) Value {
-	if updates.Len() == 0 {
+	if updates.IsEmpty() {
 		return v
 	}
 	return add(term{

@@ -10,12 +10,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // Value is a tensor of any rank, possibly without elements. It is the elements of a term in a shape
 // of its own, so a reshape leaves no trace and hides nothing from a simplification.
 type Value struct {
-	Shape []int
+	Shape Shape
 	term  *term
 }
 
@@ -24,6 +26,8 @@ type operation int
 const (
 	input     operation = iota
 	constant            // known by its elements alone
+	lengths             // known by its symbols
+	arange              // 0, 1, ... along an axis that has a size
 	call                // function(args...), element by element
 	transpose           // axes is the new order
 	slice               // numbers is the start and the step
@@ -48,11 +52,12 @@ type term struct {
 	id    int // rises in the order of making
 
 	op       operation
-	shape    []int
+	shape    Shape
 	args     []Value
 	function string
 	axes     []int // of the operands: those that it works along
-	numbers  []int
+	numbers  []Extent
+	symbols  []symbol
 	fill     float64
 	layer    *layer
 	redo     func(args ...Value) Value // the same operation on operands that differ along other axes
@@ -83,13 +88,15 @@ type Draft struct {
 	Origin Origin
 	// Exact says that the model's constants are float64, and so must match an idiom's more closely.
 	Exact bool
+	// ChecksIDs says that the package refuses an input of whole numbers that its table lacks, a negative one too.
+	ChecksIDs bool
 
 	integer Integer // that operations are made in
 	terms   map[string]*term
 	ranges  ranges
 	made    int
-	room    int // the values that constants may still take
-	steps   int // the work that folding may still do
+	room    int64 // the values that constants may still take
+	steps   int64 // the work that folding may still do
 }
 
 // A file of a hundred bytes can ask for any amount of work, so the work is bounded.
@@ -120,17 +127,18 @@ var TooLarge = Fault{"the model is too large or too deep for nngen, which is mad
 
 // Spend accounts for steps of work that are about to be done.
 func (d *Draft) Spend(steps int) {
-	if d.steps -= min(steps, d.steps+1); d.steps < 0 || d.made > maxTerms {
+	d.steps -= int64(steps)
+	if d.steps < 0 || d.made > maxTerms {
 		panic(TooLarge)
 	}
 }
 
 // Reserve accounts for a constant of count values that is about to be computed.
 func (d *Draft) Reserve(count int) {
-	if count > d.room {
+	if int64(count) > d.room {
 		Refuse("it makes a constant of %d values, where a model of this size may make only %d more", count, d.room)
 	}
-	d.room -= count
+	d.room -= int64(count)
 }
 
 // fresh gives t an identity.
@@ -147,7 +155,7 @@ func (d *Draft) fresh(t term) *term {
 // add gives the value of t, which is made only if it is new, and folded if its operands are constant.
 func add(t term) Value {
 	d := t.args[0].term.draft
-	if Size(t.shape) == 0 {
+	if Count(t.shape).Is(0) {
 		return d.Full(t.shape, 0)
 	}
 	if t.op == call && t.function != "where" || t.op == reduce || t.op == along || t.op == matmul || t.op == scatterAdd {
@@ -156,12 +164,16 @@ func add(t term) Value {
 	key := t.key()
 	if d.terms[key] == nil {
 		made := d.fresh(t)
-		if t.op != layered && !slices.ContainsFunc(t.args, Value.isComputed) {
+		switch {
+		case t.op == layered || t.shape.Varies() || Shape(t.numbers).Varies():
+		case !slices.ContainsFunc(t.args, Value.isComputed):
 			made.fold()
+		default:
+			made = made.followed()
 		}
 		d.terms[key] = made
 	}
-	return d.terms[key].value()
+	return Value{t.shape, d.terms[key]}
 }
 
 func (t *term) key() string {
@@ -178,10 +190,13 @@ func (t *term) key() string {
 
 func (t *term) value() Value { return Value{t.shape, t} }
 
-func (t *term) size() int { return Size(t.shape) }
+func (t *term) count() Extent { return Count(t.shape) }
+
+// size is count for a constant.
+func (t *term) size() int { return Fixed(t.count()) }
 
 // Input makes an input or a state of the network.
-func (d *Draft) Input(shape []int, integer Integer) Value {
+func (d *Draft) Input(shape Shape, integer Integer) Value {
 	return d.fresh(term{op: input, shape: squeezed(shape), integer: integer}).value().Reshape(shape...)
 }
 
@@ -191,10 +206,22 @@ func (v Value) Exists() bool { return v.term != nil }
 // Rank is the number of axes.
 func (v Value) Rank() int { return len(v.Shape) }
 
-// Len is the number of elements.
-func (v Value) Len() int { return Size(v.Shape) }
+// Count is the number of elements.
+func (v Value) Count() Extent { return Count(v.Shape) }
 
-// IsConstant reports whether v does not depend on an input.
+// IsEmpty reports whether v has no elements.
+func (v Value) IsEmpty() bool { return v.Count().Is(0) }
+
+// IsLone reports whether v has one element.
+func (v Value) IsLone() bool { return v.Count().Is(1) }
+
+// Len is the number of elements, which must not depend on a size.
+func (v Value) Len() int { return Fixed(v.Count()) }
+
+// Dim is the length of an axis, which must not depend on a size.
+func (v Value) Dim(axis int) int { return Fixed(v.Shape[axis]) }
+
+// IsConstant reports whether v depends on no input and no size.
 func (v Value) IsConstant() bool { return v.term.elements != nil }
 
 func (v Value) isComputed() bool { return !v.IsConstant() }
@@ -203,19 +230,27 @@ func (v Value) isComputed() bool { return !v.IsConstant() }
 func (v Value) Same(other Value) bool { return v.term == other.term }
 
 // Reshape gives the same elements another shape.
-func (v Value) Reshape(shape ...int) Value {
-	if Size(shape) != v.Len() {
-		Refuse("the shape %v cannot become %v", v.Shape, shape)
+func (v Value) Reshape(shape ...Extent) Value {
+	if Count(shape) != v.Count() {
+		Refuse("the shape %v cannot become %v%s", v.Shape, Shape(shape), shapes.WhereDiffer(Count(shape), v.Count()))
 	}
 	return Value{shape, v.term}
 }
 
+// Shaped is Reshape for fixed lengths.
+func (v Value) Shaped(dims ...int) Value { return v.Reshape(shapes.Fixed(dims...)...) }
+
 // Flat is v as a vector.
-func (v Value) Flat() Value { return v.Reshape(v.Len()) }
+func (v Value) Flat() Value { return v.Reshape(v.Count()) }
+
+// WithAxis is v with a new axis of size 1.
+func (v Value) WithAxis(axis int) Value {
+	return v.Reshape(slices.Insert(slices.Clone(v.Shape), axis, One)...)
+}
 
 // Ranked is v with leading axes of size 1 up to the given rank.
 func (v Value) Ranked(rank int) Value {
-	return v.Reshape(slices.Concat(ones(rank-v.Rank()), v.Shape)...)
+	return v.Reshape(slices.Concat(Ones(rank-v.Rank()), v.Shape)...)
 }
 
 // inOrder lists roots and all that they are computed from, each after what it reads, and counts
