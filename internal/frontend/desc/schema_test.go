@@ -171,7 +171,7 @@ func TestSchemaAgreesOnChangedValues(t *testing.T) {
 }
 
 func TestTheManualsExamplesAreValid(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/description.md", "docs/formulas.md", "docs/layers.md", "docs/state.md", "docs/derivatives.md", "docs/weights-files.md"} {
+	for _, page := range []string{"README.md", "docs/description.md", "docs/formulas.md", "docs/layers.md", "docs/state.md", "docs/derivatives.md", "docs/weights-files.md", "docs/architecture.md"} {
 		text, err := os.ReadFile(filepath.Join("..", "..", "..", page))
 		if err != nil {
 			t.Fatal(err)
