@@ -207,7 +207,11 @@ func TestRemaindersAndPowersOverTheirWholeRange(t *testing.T) {
 			b = min(max(exponents*signed()/math.Log2(a), -300), 300)
 			powers = append(powers, [2]float64{a, b}, [2]float64{-a, math.Round(b)}, [2]float64{2, math.Round(100 * signed())})
 		}
-		s.pairs("fmod(a, b)", precision, 5+14*i, append(divisions, special...), func(a, b, got float64) bool { return isSame(got, math.Mod(a, b)) })
+		s.pairs("fmod(a, b)", precision, 5+14*i, append(divisions, special...), func(a, b, got float64) bool {
+			want := math.Mod(a, b)
+			// What is a denormal number away from a multiple of b may count as one.
+			return isSame(got, want) || got == 0 && min(math.Abs(want), math.Abs(b)-math.Abs(want)) < smallest
+		})
 		s.pairs("pow(a, b)", precision, 19-14*i, append(powers, special...), func(a, b, got float64) bool {
 			want := exactPow(a, b)
 			if a == 2 && b == math.Round(b) || math.IsInf(want, 0) {

@@ -107,6 +107,33 @@ func TestStatesThatOnlyMove(t *testing.T) {
 	s.run()
 }
 
+func TestStatesThatAreUpdatedInPlace(t *testing.T) {
+	s := newSuite(t)
+	updates := []string{
+		"scatter_add(a, at, x)",
+		"scatter_add(a, at, x - take(a, at))",
+		"scatter_add(scatter_add(a, at, x), 4 - at, a[:1])",
+		"concat(a[:2], x * a[2:3], a[3:])",
+		"concat(a[4:], a[1:4], x + a[:1])",
+		"concat(a[:3], a[2:4])",
+	}
+	for i, next := range updates {
+		for j, reader := range []string{"take(b, at)", "sum(a * b, axis=0)", "tanh(sum(b, axis=0)) * a[1]"} {
+			d := s.parse("updates", fmt.Sprintf(`
+				generate = ["forward"]
+				outputs = ["y"]
+				input = [{ name = "x", shape = [1, %[1]d] }]
+				state = [{ name = "a", shape = [5, %[1]d], next = "b" }]
+				node.at = { kind = "formula", value = "argmax(x[:, :3], axis=1)" }
+				node.b = { kind = "formula", value = %q }
+				node.y = { kind = "formula", value = "%s + at" }`, []int{3, 21, 64}[(i+j)%3], next, reader))
+			d.Precision = precisions[i%2]
+			s.exercise(d, 1, 5)
+		}
+	}
+	s.run()
+}
+
 // exercise holds every function of d to the oracle, and its batch calls at the given sizes.
 func (s *suite) exercise(d *desc.Description, seed uint64, batches ...int) {
 	s.expect(oracle.Cases(s.add(d, nil), randnet.Weights(d, seed), seed, batches...))

@@ -9,7 +9,7 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Dump prints the graph of each function for one row, then its nests after each pass, then its kernels.
+// Dump prints the graph of each function for one row, and then what each pass makes of it.
 func Dump(w io.Writer, d *desc.Description) error {
 	p, err := prepare(d, nil)
 	if err != nil {
@@ -30,11 +30,9 @@ func Dump(w io.Writer, d *desc.Description) error {
 			return err
 		}
 		section("graph", listing(b.roots()))
-		program, err := machine(d).Schedule(b.Function, section)
-		if err != nil {
+		if _, err := machine(d).Schedule(b.Function, section); err != nil {
 			return err
 		}
-		section("kernels", program.String())
 	}
 	_, err = io.WriteString(w, text.String())
 	return err

@@ -61,27 +61,11 @@ func (p *Plan) checkSteps() error {
 		p.Description.Path, humanize.Comma(int64(steps)), humanize.Comma(maxSteps), mend)
 }
 
-// checkResults refuses the functions that would fill an absurdly large argument. Those of networks
-// within the limits of vectors have always been generated, however large.
+// checkResults refuses the functions whose result is one array that is too large for every machine to have such a type.
 func (p *Plan) checkResults() error {
-	d := p.Description
-	if isOfVectors(d) {
-		return nil
-	}
-	inputs, outputs := float64(d.NumInputs()), float64(d.NumOutputs())
-	sizes := map[desc.Product]float64{
-		desc.GenJacobianX: outputs * inputs, desc.GenJacobianXBatch: outputs * inputs,
-		desc.GenJacobianW: outputs * float64(p.Layout.Length), desc.GenHessianX: inputs * inputs,
-	}
+	inputs, outputs := float64(p.Description.NumInputs()), float64(p.Description.NumOutputs())
+	sizes := map[desc.Product]float64{desc.GenJacobianX: outputs * inputs, desc.GenJacobianXBatch: outputs * inputs, desc.GenHessianX: inputs * inputs}
 	return p.refuse("its result", maxResultBytes, func(f *Function) float64 { return sizes[f.key] })
-}
-
-func isOfVectors(d *desc.Description) bool {
-	const longest = 16384
-	kinds := []desc.Kind{desc.Input, desc.Dense, desc.RBF, desc.Wavelet, desc.LayerNorm, desc.Formula}
-	return !slices.ContainsFunc(slices.Concat(d.Inputs, d.Nodes), func(n *desc.Node) bool {
-		return len(n.Shape) > 1 || n.Size > longest || !slices.Contains(kinds, n.Kind)
-	})
 }
 
 func (p *Plan) checkScratch() error {

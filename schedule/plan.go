@@ -217,5 +217,5 @@ func (p *Plan) schedule(f *Function) (err error) {
 func (p *Plan) flushes(program *kernel.Program) bool {
 	const leastCost = 4000
 	d := p.Description
-	return d.HasState() || !isOfVectors(d) && machine(d).Cost(program.Steps) > leastCost
+	return d.HasState() || machine(d).Cost(program.Steps) > leastCost
 }

@@ -10,11 +10,10 @@ const (
 	// A tile of rows is a multiple of this, which the usual register tiles divide.
 	rowQuantum = 24
 	// Few rows keep a small network's values in the first-level cache. More make up for fetching weights
-	// that are not there, or for adding to a gradient; and many for weights beyond farBytes, which come from further off.
+	// that are not there, or for adding to a gradient; and many for weights beyond kernel.FarBytes, which come from further off.
 	fewRows, moreRows, manyRows = 2 * rowQuantum, 3 * rowQuantum, 8 * rowQuantum
-	farBytes                    = 1 << 20
 	// tileBytes is what the values of a tile may take, if the weights are small.
-	tileBytes = 512 << 10
+	tileBytes = kernel.FarBytes / 2
 	// laneRows is the tile of a batch whose samples lie along the lanes.
 	laneRows = 32
 	// A network of manySteps takes long to compile, so its batches use the code for one row.
@@ -53,7 +52,7 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	}
 	most := fewRows
 	switch weights := p.Layout.Length * m.Bytes; {
-	case weights > farBytes:
+	case weights > kernel.FarBytes:
 		most = manyRows
 	case weights > kernel.CachedBytes || f.Sums():
 		most = moreRows
@@ -66,7 +65,7 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	if rows == 1 {
 		return single, nil
 	}
-	rest, err := p.program(f, kernel.Loop{End: kernel.Samples.Extent(), Step: rows, Tile: kernel.NewTile(0, rows)})
+	rest, err := p.program(f, kernel.Loop{End: kernel.Samples.Extent(), Step: rows, Tile: kernel.NewTile(rows)})
 	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > fewSteps {
 		return rest, err
 	}

@@ -93,15 +93,6 @@ func (k *Kernel) Results() int { return k.Count(Lanes, Rows) * k.Count(k.Planes(
 // MaxOperands is the most that a kernel has. Every target can keep that many addresses in registers.
 const MaxOperands = 9
 
-// How much the first-level and the second-level cache of any target can be expected to keep.
-const (
-	CachedBytes = 32 << 10
-	NearBytes   = 256 << 10
-)
-
-// ResidentBytes is the most of a matrix that stays in the first-level cache while other rows pass through it.
-const ResidentBytes = CachedBytes * 3 / 4
-
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
 	Strides []int

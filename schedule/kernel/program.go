@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
@@ -30,27 +29,6 @@ type Step struct {
 	Safepoint bool
 }
 
-// Length is that of an axis of the step's kernel.
-func (s *Step) Length(a Axis) shapes.Extent {
-	if i := slices.Index(s.Kernel.Varying, a); i >= 0 {
-		return s.Lengths[i]
-	}
-	return shapes.Of(s.Kernel.Extent[a])
-}
-
-// SetLength changes the step's kernel, which no other step may share yet.
-func (s *Step) SetLength(a Axis, length shapes.Extent) {
-	k := s.Kernel
-	i, varied := slices.BinarySearch(k.Varying, a)
-	if varied {
-		k.Varying, s.Lengths = slices.Delete(k.Varying, i, i+1), slices.Delete(s.Lengths, i, i+1)
-	}
-	if k.Extent[a] = length.Max(); length.Varies() {
-		k.Extent[a] = max(k.Extent[a], 2) // an extent of 1 means that there is no loop
-		k.Varying, s.Lengths = slices.Insert(k.Varying, i, a), slices.Insert(s.Lengths, i, length)
-	}
-}
-
 // Samples is the number of rows in a batch.
 var Samples = shapes.Size{Name: "samples", Max: 1 << 30, Multiple: 1}
 
@@ -66,9 +44,9 @@ type Loop struct {
 	Body []Step
 }
 
-// NewTile is the size of each round of a loop. Loops within each other need different ranks; that over samples has 0.
-func NewTile(rank, step int) shapes.Extent {
-	return shapes.Size{Name: fmt.Sprint("tile", rank), Min: 1, Max: step, Multiple: 1}.Extent()
+// NewTile is the size of each round of a loop over samples, which takes at most so many.
+func NewTile(step int) shapes.Extent {
+	return shapes.Size{Name: "tile", Min: 1, Max: step, Multiple: 1}.Extent()
 }
 
 // IsBatch reports whether l goes through the samples of a batch.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Winograd's method takes a window's places a tile at a time. It evaluates the image and the filter, as
@@ -24,7 +25,7 @@ const (
 	// The rest count multiply-adds.
 	leastWork = 200_000
 	// Storing an element and loading it again costs more once an image has left the second-level cache.
-	nearCost, farCost, nearElements = 2, 6, 1 << 16
+	nearCost, farCost, nearElements = 2, 6, kernel.NearBytes / 4
 	leastChannels                   = 8 // fewer leave the transforms' lanes empty
 	worthwhile                      = 0.8
 )

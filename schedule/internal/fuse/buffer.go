@@ -23,6 +23,8 @@ type buffer struct {
 	label   graph.Label
 	// carried is set if it holds every step of a carry. What one step writes, only the next reads.
 	carried bool
+	// updated is set if it is a state that holds its own next value, and so is read before and after it is written.
+	updated bool
 	array   *kernel.Array
 }
 

@@ -7,7 +7,6 @@ package fuse
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -64,22 +63,30 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 
-// A pass rewrites the nests of a function.
+// A pass rewrites a function.
 type pass struct {
 	name string
 	run  func(*scheduler)
 }
 
-// layoutPasses are those that decide the layouts.
-var layoutPasses = []pass{
+// passes work on nests, and from "make kernels" on, on the program.
+var passes = []pass{
 	{"lower", (*scheduler).lower},
+	{"update states in place", (*scheduler).updateInPlace},
 	{"merge nests", (*scheduler).merge},
 	{"write results early", (*scheduler).writeEarly},
 	{"shrink buffers to one step", (*scheduler).shrink},
-	{"choose layouts", (*scheduler).chooseLayouts},
+	{chooseLayouts, (*scheduler).chooseLayouts},
+	{"choose vector axes", (*scheduler).vectorize},
+	{"split chains for the cache", (*scheduler).splitChains},
+	{"split long nests", (*scheduler).splitLongNests},
+	{"make kernels", (*scheduler).makeKernels},
+	{"place safepoints", (*scheduler).placeSafepoints},
+	{"skip empty kernels", (*scheduler).skipEmpty},
+	{"place buffers", (*scheduler).placeBuffers},
 }
 
-var passes = append(slices.Clip(layoutPasses), pass{"choose vector axes", (*scheduler).vectorize}, pass{"cut strips", (*scheduler).cutStrips})
+const chooseLayouts = "choose layouts"
 
 // scheduler is a function on its way through the passes.
 type scheduler struct {
@@ -87,40 +94,41 @@ type scheduler struct {
 	Function
 	top     block
 	tensors map[string]*layout // those whose layout is open
+	program *kernel.Program    // once there is one
 }
 
-func (p *scheduler) run(passes []pass, after func(name string)) error {
+// run verifies each pass, and goes on for as long as after says.
+func (p *scheduler) run(after func(pass string) bool) error {
 	for _, pass := range passes {
 		pass.run(p)
 		if err := p.verify(); err != nil {
 			return fmt.Errorf("after the pass %q: %w", pass.name, err)
 		}
-		after(pass.name)
+		if !after(pass.name) {
+			break
+		}
 	}
 	return nil
 }
 
-// Schedule plans f. If trace is not nil, it is shown the nests after each pass.
-func (m Machine) Schedule(f Function, trace func(pass, nests string)) (*kernel.Program, error) {
+// Schedule plans f. If trace is not nil, it is shown the function after each pass.
+func (m Machine) Schedule(f Function, trace func(pass, listing string)) (*kernel.Program, error) {
 	p := &scheduler{Machine: m, Function: f}
-	err := p.run(passes, func(name string) {
-		if trace != nil {
-			trace(name, p.top.String())
+	err := p.run(func(pass string) bool {
+		if trace != nil && p.program != nil {
+			trace(pass, p.program.String())
+		} else if trace != nil {
+			trace(pass, p.top.String())
 		}
+		return true
 	})
-	if err != nil {
-		return nil, err
-	}
-	program := &kernel.Program{Steps: m.withSafepoints(p.steps(&p.top), 0)}
-	skipEmpty(program.Steps)
-	m.placeBuffers(program)
-	return program, nil
+	return p.program, err
 }
 
 // ChooseLayouts finds the axis that had best be contiguous in each Region.Tensor that matters to f.
 func (m Machine) ChooseLayouts(f Function) (map[string]graph.Axis, error) {
 	p := &scheduler{Machine: m, Function: f, tensors: map[string]*layout{}}
-	err := p.run(layoutPasses, func(string) {})
+	err := p.run(func(pass string) bool { return pass != chooseLayouts })
 	chosen := map[string]graph.Axis{}
 	for name, l := range p.tensors {
 		chosen[name] = l.inner

@@ -29,15 +29,20 @@ func program(t *testing.T, product, function, shape string, nodes ...string) *ke
 		}
 		text += fmt.Sprintf("node.n%d = { %s }\n", i+1, keys)
 	}
+	return programOf(t, function, text)
+}
+
+func programOf(t *testing.T, function, text string) *kernel.Program {
+	t.Helper()
 	d, err := desc.Parse("net.toml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	scheduler, err := schedule.Build(d, nil)
+	plan, err := schedule.Build(d, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return scheduler.Functions[slices.IndexFunc(scheduler.Functions, func(f *schedule.Function) bool { return f.Name == function })].Program
+	return plan.Functions[slices.IndexFunc(plan.Functions, func(f *schedule.Function) bool { return f.Name == function })].Program
 }
 
 // doing lists the kernels among steps whose first word is one of the given.
@@ -150,6 +155,29 @@ func TestLongWorkHasSafepoints(t *testing.T) {
 		}
 	}
 	if !strings.Contains(p.String(), "  safepoint") {
-		t.Errorf("no loop safepoints in\n%v", p)
+		t.Errorf("no loop has a safepoint in\n%v", p)
+	}
+}
+
+func TestLongWorkOfAVaryingSizeHasSafepoints(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		sizes.rows = { min = 1, max = 1000 }
+		input = [{ name = "x", shape = ["rows", 1024] }]
+		node.y = { from = "x", rowwise = true, units = 1000 }`)
+	if !strings.Contains(p.String(), "  safepoint") {
+		t.Errorf("no loop has a safepoint in\n%v", p)
+	}
+}
+
+func TestAStepTouchesOnlyWhatItChangesOfAState(t *testing.T) {
+	for _, next := range []string{"scatter_add(cache, at, x)", "concat(cache[:100], x, cache[101:])"} {
+		p := programOf(t, "Step", fmt.Sprintf(`input = [{ name = "x", shape = [1, 64] }, { name = "at", size = 1 }]
+			state = [{ name = "cache", shape = [2048, 64], next = "next" }]
+			node.next = { kind = "formula", value = %q }
+			node.y = { kind = "formula", value = "take(next, at) + x" }
+			outputs = ["y"]`, next))
+		if cost := fuse.NewMachine(4).Cost(p.Steps); cost > 10_000 {
+			t.Errorf("%s costs %.0f:\n%v", next, cost, p)
+		}
 	}
 }

@@ -20,6 +20,8 @@ func (b *block) counters() []counter {
 	return append(b.parent.counters(), counter{b.time, b.backwards, b.isBatch})
 }
 
+func (p *scheduler) makeKernels() { p.program = &kernel.Program{Steps: p.steps(&p.top)} }
+
 // steps turns a block into steps of the program.
 func (p *scheduler) steps(b *block) (steps []kernel.Step) {
 	for _, s := range b.steps {
@@ -57,27 +59,41 @@ func (p *scheduler) step(n *nest, in *block) kernel.Step {
 	return step
 }
 
-func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
-	operands, addresses := n.operands(), p.addresses(n)
-	loops, _ := p.loopOrder(n, n.vectorization, addresses)
+// spans lists the loops as the axes of a kernel are numbered.
+func (o loopOrder) spans() []span { return slices.Concat([]span{o.lanes, o.rows}, o.terms, o.planes) }
+
+// kernelOf is the step of n without its addresses and slack.
+func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
+	operands := n.operands()
+	loops, _ := p.loopOrder(n, n.vectorization, p.addresses(n))
 	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Operands: make([]kernel.Operand, len(operands))}
 	step := kernel.Step{Label: n.label, Kernel: k}
-	for _, s := range slices.Concat([]span{loops.lanes, loops.rows}, loops.terms, loops.planes) {
-		k.Extent = append(k.Extent, 1)
-		step.SetLength(kernel.Axis(len(k.Extent)-1), s.axes.Count())
+	for _, s := range loops.spans() {
+		k.Extent = append(k.Extent, s.extent())
+		if s.varies {
+			a := len(k.Extent) - 1
+			k.Extent[a] = max(k.Extent[a], 2) // an extent of 1 means that there is no loop
+			k.Varying, step.Lengths = append(k.Varying, kernel.Axis(a)), append(step.Lengths, s.axes.Count())
+		}
 		for i, stride := range s.strides {
 			k.Operands[i].Strides = append(k.Operands[i].Strides, stride)
 		}
 	}
-	for i, a := range operands {
+	k.Exprs, k.Stores = n.expressions()
+	k.ByPanels = p.goesByPanels(k)
+	return step, loops
+}
+
+func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
+	step, loops := p.kernelOf(n)
+	k, addresses := step.Kernel, p.addresses(n)
+	for i, a := range n.operands() {
 		if step.Refs = append(step.Refs, p.ref(a, counters)); i < len(n.writes) {
 			k.Operands[i].Slack = p.writeSlack(a, loops.lanes.axes)
 		} else {
 			k.Operands[i].Slack = p.readSlack(a, addresses[i], n.domain(in))
 		}
 	}
-	k.Exprs, k.Stores = n.expressions()
-	k.ByPanels = p.goesByPanels(k)
 	return step
 }
 
@@ -177,6 +193,8 @@ func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
 }
 
 // skipEmpty puts each kernel that may have no results in a loop of at most one round, as its addresses may then lie anywhere.
+func (p *scheduler) skipEmpty() { skipEmpty(p.program.Steps) }
+
 func skipEmpty(steps []kernel.Step) {
 	for i, step := range steps {
 		if step.Loop != nil {

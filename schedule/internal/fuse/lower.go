@@ -168,7 +168,7 @@ func paddingOf(label graph.Label, to access, zeros int) *nest {
 
 // isSpreadOut reports whether v has no buffer, but writes its parts straight to its target.
 func (l *lowering) isSpreadOut(v *graph.Value) bool {
-	return !l.stored[v] && (v.Op == graph.Place || v.Op == graph.Scatter)
+	return !l.stored[v] && (v.Op == graph.Place || v.Op == graph.Scatter || isUpdate(v))
 }
 
 // put writes a value that may have a buffer.
@@ -184,7 +184,12 @@ func (l *lowering) put(to target, v *graph.Value) {
 func (l *lowering) compute(to target, v *graph.Value) {
 	n := &nest{label: l.label, over: to.over}
 	e := &inliner{lowering: l, nest: n, known: map[inlined]int{}}
-	switch {
+	switch base, additions, isUpdate := updateOf(v); {
+	case isUpdate:
+		l.put(to, base)
+		to.add = true
+		l.put(to, additions)
+		return
 	case v.Op == graph.Place:
 		l.place(to, v)
 		return

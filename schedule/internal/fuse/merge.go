@@ -68,7 +68,7 @@ func (m *merger) add(n *nest) {
 		reads := slices.SortedStableFunc(slices.Values(n.reads), func(a, b access) int { return m.lastWrite[b.buffer] - m.lastWrite[a.buffer] })
 		for _, r := range reads {
 			at := m.lastWrite[r.buffer]
-			if at == 0 || m.steps[at-1].nest == nil || m.writers[r.buffer] != 1 || len(n.terms) > 0 || n.lookup != nil {
+			if at == 0 || m.steps[at-1].nest == nil || m.writers[r.buffer] != 1 || r.updated || len(n.terms) > 0 || n.lookup != nil {
 				continue
 			}
 			producer := m.steps[at-1].nest

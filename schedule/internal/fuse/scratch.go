@@ -36,7 +36,8 @@ func (l *lives) walk(steps []kernel.Step) {
 }
 
 // placeBuffers gives each buffer an offset in scratch, reusing the room of those that are done with.
-func (m Machine) placeBuffers(p *kernel.Program) {
+func (s *scheduler) placeBuffers() {
+	m, p := s.Machine, s.program
 	l := &lives{of: map[*kernel.Array]*life{}}
 	l.walk(p.Steps)
 	for _, loop := range l.loops { // a buffer that enters or leaves a loop is needed in all its rounds

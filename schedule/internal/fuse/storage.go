@@ -56,6 +56,10 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 		case v.Op == graph.Carry:
 		case v.Op == graph.View:
 			s.passThrough(v)
+		case isUpdate(v):
+			for _, arg := range v.Args {
+				s.use(arg, &site{scope: own.scope, points: own.points, places: true})
+			}
 		case v.Op == graph.Place:
 			for _, p := range v.Parts() {
 				s.use(p.Value, &site{scope: own.scope, points: v.Shape.Without(v.Over).Union(p.Over).Len(), places: true})
@@ -97,7 +101,7 @@ func (s *storage) isInline(v *graph.Value, isLight bool) bool {
 	switch {
 	case v.Op == graph.Const || v.Op == graph.View:
 		return true
-	case v.Op == graph.Place || v.Op == graph.Scatter: // its parts can go straight to where it goes
+	case v.Op == graph.Place || v.Op == graph.Scatter || isUpdate(v): // its parts can go straight to where it goes
 		return fits && len(sites) == 1 && sites[0].places && v.Number == 0
 	case v.Op.Class() != graph.Elementwise || s.compact && kernel.IsCostly(v.Op):
 		return false
@@ -155,7 +159,7 @@ func (s *storage) bound(order []*graph.Value) {
 		return expression{e.leaves, e.size + 1}
 	}
 	for _, v := range order {
-		if v.Op.Class() != graph.Elementwise && v.Op != graph.View {
+		if v.Op.Class() != graph.Elementwise && v.Op != graph.View || isUpdate(v) {
 			continue
 		}
 		e := join(v)

@@ -14,7 +14,7 @@ import (
 const warmBytes = kernel.NearBytes / 2
 
 // prices lists the cost of a chain up to each of its members, as far as they can go in strips of a size.
-func (s stripper) prices(c chain, size int) (prices []float64) {
+func (s splitter) prices(c chain, size int) (prices []float64) {
 	var (
 		work   float64
 		passed float64 // bytes that go from one member to another
@@ -52,7 +52,7 @@ func (s stripper) prices(c chain, size int) (prices []float64) {
 }
 
 // suits reports whether strips of a size, and what they leave, keep l's registers filled.
-func (s stripper) suits(l member, size, rest int) bool {
+func (s splitter) suits(l member, size, rest int) bool {
 	switch {
 	case l.axis != l.lanes && l.axis != l.loaded:
 		return true
@@ -64,7 +64,7 @@ func (s stripper) suits(l member, size, rest int) bool {
 }
 
 // work is the cost of the arithmetic of one strip.
-func (s stripper) work(l member, size int) float64 {
+func (s splitter) work(l member, size int) float64 {
 	if size == 0 {
 		return 0
 	}

@@ -2,6 +2,7 @@ package fuse
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/nngen-go/nngen/ir/graph"
 )
@@ -97,6 +98,11 @@ func (o *vectorizer) add(n *nest, in *block) {
 	for i, w := range n.writes {
 		if w.padding > 0 && !w.at.Of(w.inner).Equal(graph.Along(n.lanes)) {
 			n.writes[i].padding, after = 0, append(after, paddingOf(n.label, w.access, w.padding))
+		}
+	}
+	for _, w := range n.writes {
+		if w.updated {
+			maps.DeleteFunc(o.repacks, func(key repackKey, _ access) bool { return key.of == w.buffer })
 		}
 	}
 	o.steps[in] = append(o.steps[in], step{nest: n})

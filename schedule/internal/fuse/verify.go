@@ -8,6 +8,9 @@ import (
 
 // verify checks what every pass must keep true: no access leaves its buffer, and scratch is written before it is read.
 func (p *scheduler) verify() error {
+	if p.program != nil {
+		return p.program.Verify()
+	}
 	written := map[*buffer]bool{}
 	for n, in := range p.top.nests() {
 		if operands := len(n.writes) + len(n.reads); operands > kernel.MaxOperands {

@@ -1,0 +1,96 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// updateOf takes apart a value that is an argument with some elements added to, as scatter_add makes. It is lowered as
+// a copy and then the additions alone, so that the copy can be spared.
+func updateOf(v *graph.Value) (base, additions *graph.Value, ok bool) {
+	for i := 0; v.Op == graph.Add && i < 2; i++ {
+		if base, additions = v.Args[i], v.Args[1-i]; additions.Op == graph.Scatter && (base.Op == graph.Read || isUpdate(base)) {
+			return base, additions, true
+		}
+	}
+	return nil, nil, false
+}
+
+func isUpdate(v *graph.Value) bool {
+	_, _, ok := updateOf(v)
+	return ok
+}
+
+// updateInPlace lets a state hold its own next value, where that is mostly a copy of it and nothing reads
+// the old one once it has changed. A step that writes a row of a cache then touches only that row.
+func (p *scheduler) updateInPlace() {
+	for _, last := range slices.Clone(p.top.steps) {
+		if last.nest == nil || !last.isWholeCopy() || last.writes[0].isScratch() || !last.reads[0].isScratch() {
+			continue
+		}
+		state, holders := last.writes[0].buffer, p.holders(last.reads[0].buffer)
+		kept := func(n *nest) bool { // it copies elements to where they already are
+			return n != nil && n.isIdentity() && (n == last.nest || holders[n.writes[0].buffer] && (n.reads[0].buffer == state || holders[n.reads[0].buffer]))
+		}
+		if !p.top.canShare(state, holders, kept) {
+			continue
+		}
+		state.updated = true
+		p.top.steps = slices.DeleteFunc(p.top.steps, func(s step) bool { return kept(s.nest) })
+		for n := range p.top.nests() {
+			n.changeAccesses(func(a *access) {
+				if holders[a.buffer] {
+					a.buffer = state
+				}
+			})
+		}
+	}
+}
+
+// holders is b, and the scratch of which it is only a whole copy.
+func (p *scheduler) holders(b *buffer) map[*buffer]bool {
+	var writers []*nest
+	for n := range p.top.nests() {
+		if slices.ContainsFunc(n.writes, func(w write) bool { return w.buffer == b }) {
+			writers = append(writers, n)
+		}
+	}
+	if len(writers) == 1 && writers[0].isWholeCopy() && writers[0].reads[0].isScratch() {
+		return map[*buffer]bool{b: true, writers[0].reads[0].buffer: true}
+	}
+	return map[*buffer]bool{b: true}
+}
+
+// canShare reports whether the holders of a state's next value keep some of it, and may lie in it.
+func (b *block) canShare(state *buffer, holders map[*buffer]bool, kept func(*nest) bool) bool {
+	var changed []graph.Map // so far
+	keeps := false
+	for n, in := range b.nests() {
+		if kept(n) && n.reads[0].buffer != state {
+			continue
+		}
+		for _, w := range n.writes {
+			if holders[w.buffer] && !kept(n) {
+				changed = append(changed, graph.Map{Over: n.domain(in), To: w.at})
+			}
+			if holders[w.buffer] && in != b {
+				return false
+			}
+		}
+		for _, r := range n.sources() {
+			if r.buffer == state && slices.ContainsFunc(changed, func(m graph.Map) bool { return !m.Misses(graph.Map{Over: n.domain(in), To: r.at}) }) {
+				return false
+			}
+		}
+		keeps = keeps || kept(n)
+	}
+	return keeps
+}
+
+// isIdentity reports whether n copies each element to the same place in a buffer of the same shape.
+func (n *nest) isIdentity() bool {
+	return n.isCopy() && n.lookup == nil && !n.writes[0].add && n.reads[0].at.Equal(n.writes[0].at) && slices.Equal(n.reads[0].shape, n.writes[0].shape)
+}
+
+func (n *nest) isWholeCopy() bool { return n.isIdentity() && slices.Equal(n.over, n.writes[0].shape) }

@@ -1,0 +1,104 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// firstStrips is the axis that counts the strips of an outermost loop. Those within it take the next ones.
+const firstStrips = looked + 1
+
+// splitter is the one way to split a loop. Passes differ in their policies: where to split, and into what.
+type splitter struct {
+	*scheduler
+	uses map[*buffer]int // in the whole function
+}
+
+// striping has a chain go so many places at a time.
+type striping struct {
+	chain
+	size int
+	gain float64
+}
+
+// policy says whether to split a chain that begins with the first of some steps, and how.
+type policy func(steps []step) (striping, bool)
+
+func (p *scheduler) newSplitter() splitter {
+	s := splitter{p, map[*buffer]int{}}
+	for n := range p.top.nests() {
+		s.count(n)
+	}
+	return s
+}
+
+func (s splitter) count(n *nest) {
+	for _, a := range n.accesses() {
+		s.uses[a.buffer]++
+	}
+}
+
+// split asks the policy at each step of b, and again at what a split has made.
+func (s splitter) split(b *block, choose policy) {
+	var done []step
+	for rest := b.steps; len(rest) > 0; {
+		if how, ok := choose(rest); ok {
+			rest = s.apply(how, rest, b)
+			continue
+		}
+		if rest[0].loop != nil {
+			s.split(rest[0].loop, choose)
+		}
+		done, rest = append(done, rest[0]), rest[1:]
+	}
+	b.steps = done
+}
+
+// isInternal reports whether the uses that a chain makes of a buffer are all that there are.
+func (s splitter) isInternal(c chain, b *buffer, met map[*buffer]int) bool {
+	along, isWritten := c.along[b]
+	return isWritten && along != noAxis && b.isScratch() && !b.carried && met[b] == s.uses[b]
+}
+
+// apply replaces a chain among some steps of a block by a loop over its strips, and what that leaves.
+func (s splitter) apply(c striping, steps []step, in *block) []step {
+	end, rounds := c.members[len(c.members)-1].position+1, c.extent.Div(c.size)
+	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
+		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
+	})
+	loop := &block{parent: in, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
+	loop.steps = s.strip(c.chain, shapes.Of(c.size), graph.Along(loop.time.Axis).Times(c.size))
+	return slices.Concat(before, []step{{loop: loop}}, s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size))), steps[end:])
+}
+
+// strip is the work of a chain on so many places from a start. What only the chain uses gets a buffer of that size.
+func (s splitter) strip(c chain, size shapes.Extent, start graph.Index) (steps []step) {
+	if size.Is(0) {
+		return nil
+	}
+	met, short := map[*buffer]int{}, map[*buffer]*buffer{}
+	for _, l := range c.members {
+		for _, a := range l.operands() {
+			if met[a.buffer]++; s.isInternal(c, a.buffer, met) {
+				short[a.buffer] = a.resized(c.along[a.buffer], size)
+			}
+		}
+	}
+	for _, l := range c.members {
+		n := *l.nest
+		n.over, n.reads, n.writes = n.over.Resized(l.axis, size), slices.Clone(n.reads), slices.Clone(n.writes)
+		place := graph.Along(l.axis).Within(n.over)
+		n.changeAccesses(func(a *access) {
+			*a = a.through(graph.Coordinates{{Axis: l.axis, Index: start.Plus(place)}})
+			if b := short[a.buffer]; b != nil {
+				a.at[slices.IndexFunc(a.at, func(at graph.Coordinate) bool { return at.Axis == c.along[a.buffer] })].Index = place
+				a.buffer = b
+			}
+		})
+		s.count(&n)
+		steps = append(steps, step{nest: &n})
+	}
+	return steps
+}
