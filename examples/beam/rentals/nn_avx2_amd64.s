@@ -276,6 +276,7 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $11344-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+32(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -335,10 +336,12 @@ short3:
 	MOVQ w+0(FP), R9
 	ADDQ $4736, R9
 	CALL nnk_y__matmul2<>(SB)
+	VLDMXCSR constants<>+36(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+32(SB)
 	MOVQ 264(R14), DI
 	ADDQ $48, DI
 test2:
@@ -347,6 +350,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+36(SB)
 	VZEROUPPER
 	RET
 
@@ -913,4 +917,5 @@ DATA constants<>+0(SB)/8, $0x3f8000003f800000
 DATA constants<>+8(SB)/8, $0x3f8000003f800000
 DATA constants<>+16(SB)/8, $0x3f8000003f800000
 DATA constants<>+24(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -626,6 +626,7 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $17744-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+736(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 384(R14)
@@ -691,10 +692,12 @@ short3:
 	LEAQ 896(R14), SI
 	LEAQ 3968(R14), DX
 	CALL nnk_y__mul2<>(SB)
+	VLDMXCSR constants<>+740(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+736(SB)
 	MOVQ 392(R14), DI
 	ADDQ $48, DI
 test2:
@@ -703,6 +706,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+740(SB)
 	VZEROUPPER
 	RET
 
@@ -1566,4 +1570,5 @@ DATA constants<>+704(SB)/8, $0x7fc000007fc00000
 DATA constants<>+712(SB)/8, $0x7fc000007fc00000
 DATA constants<>+720(SB)/8, $0x7fc000007fc00000
 DATA constants<>+728(SB)/8, $0x7fc000007fc00000
+DATA constants<>+736(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $768

@@ -642,6 +642,7 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $12880-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 384(R14)
@@ -685,10 +686,12 @@ short3:
 	MOVQ w+0(FP), CX
 	ADDQ $12800, CX
 	CALL nnk_points__matmul2<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ 392(R14), DI
 	ADDQ $48, DI
 test2:
@@ -697,6 +700,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -2048,4 +2052,5 @@ DATA constants<>+320(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+328(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+336(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+344(SB)/8, $0x4bf8d7e74bf8d7e7
+DATA constants<>+352(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $384

@@ -551,6 +551,7 @@ TEXT ·nnGradientBatchAVX2(SB), 0, $7312-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+1312(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -648,10 +649,12 @@ loop1:
 	ADDQ AX, SI
 	LEAQ 1344(R14), DX
 	CALL nnk_hidden__matmul3<>(SB)
+	VLDMXCSR constants<>+1316(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+1312(SB)
 	MOVQ 272(R14), DI
 	ADDQ $32, DI
 test2:
@@ -762,10 +765,12 @@ short5:
 	ADDQ AX, SI
 	LEAQ 4864(R14), DX
 	CALL nnk_hidden__matmul5<>(SB)
+	VLDMXCSR constants<>+1316(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+1312(SB)
 	MOVQ 272(R14), DI
 	ADDQ $72, DI
 test4:
@@ -774,6 +779,7 @@ test4:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop3
+	VLDMXCSR constants<>+1316(SB)
 	VZEROUPPER
 	RET
 
@@ -3010,4 +3016,5 @@ DATA constants<>+1280(SB)/8, $0x7f8000007f800000
 DATA constants<>+1288(SB)/8, $0x7f8000007f800000
 DATA constants<>+1296(SB)/8, $0x7f8000007f800000
 DATA constants<>+1304(SB)/8, $0x7f8000007f800000
+DATA constants<>+1312(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $1344

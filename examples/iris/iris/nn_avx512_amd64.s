@@ -536,6 +536,7 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $7312-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+248(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -633,10 +634,12 @@ loop1:
 	ADDQ AX, SI
 	LEAQ 1344(R14), DX
 	CALL nnk_hidden__matmul3<>(SB)
+	VLDMXCSR constants<>+252(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+248(SB)
 	MOVQ 272(R14), DI
 	ADDQ $32, DI
 test2:
@@ -747,10 +750,12 @@ short5:
 	ADDQ AX, SI
 	LEAQ 4864(R14), DX
 	CALL nnk_hidden__matmul5<>(SB)
+	VLDMXCSR constants<>+252(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+248(SB)
 	MOVQ 272(R14), DI
 	ADDQ $72, DI
 test4:
@@ -759,6 +764,7 @@ test4:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop3
+	VLDMXCSR constants<>+252(SB)
 	VZEROUPPER
 	RET
 
@@ -2637,4 +2643,5 @@ DATA constants<>+216(SB)/8, $0x3e638e394b4000bb
 DATA constants<>+224(SB)/8, $0x3ecccccd3e924925
 DATA constants<>+232(SB)/8, $0x400000003f2aaaab
 DATA constants<>+240(SB)/8, $0x7f8000003f317218
-GLOBL constants<>(SB), RODATA|NOPTR, $256
+DATA constants<>+248(SB)/8, $0x00001f8000009f80
+GLOBL constants<>(SB), RODATA|NOPTR, $320

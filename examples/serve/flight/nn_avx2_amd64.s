@@ -186,6 +186,7 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $7504-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -245,10 +246,12 @@ short3:
 	MOVQ w+0(FP), R8
 	ADDQ $1472, R8
 	CALL nnk_head__matmul2<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ 264(R14), DI
 	ADDQ $48, DI
 test2:
@@ -257,6 +260,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -445,7 +449,7 @@ TEXT ·nnLossAVX2(SB), NOSPLIT, $336-32
 	VSHUFPS $136, X0, X0, X1
 	VSHUFPS $221, X0, X0, X0
 	VADDPS X0, X1, X0
-	VMULPS constants<>+352(SB), X0, X0
+	VMULPS constants<>+384(SB), X0, X0
 	VMOVSS X0, (DX)
 	VZEROUPPER
 	RET
@@ -642,9 +646,9 @@ TEXT ·nnGradientAVX2(SB), 0, $464-40
 	VMOVSD (CX), X3
 	VSUBPS X3, X14, X3
 	VMOVSD X3, 144(R14)
-	VMOVUPS constants<>+352(SB), X14
+	VMOVUPS constants<>+384(SB), X14
 	VMULPS X14, X3, X15
-	VMULPS constants<>+384(SB), X15, X15
+	VMULPS constants<>+416(SB), X15, X15
 	VMULPS X15, X6, X15
 	VXORPS X10, X10, X10
 	VCMPPS $0, X10, X6, X6
@@ -963,6 +967,7 @@ TEXT ·nnGradientBatchAVX2(SB), 0, $17744-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -1077,10 +1082,12 @@ short3:
 	LEAQ 7232(R14), SI
 	LEAQ 1472(R14), DX
 	CALL nnk_hidden1__sum1<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ 264(R14), DI
 	ADDQ $72, DI
 test2:
@@ -1089,6 +1096,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -2777,8 +2785,8 @@ rows1:
 	VMOVSD (R10), X2
 	VSUBPS X2, X1, X2
 	VMOVSD X2, (DI)
-	VMULPS constants<>+352(SB), X2, X2
 	VMULPS constants<>+384(SB), X2, X2
+	VMULPS constants<>+416(SB), X2, X2
 	VMULPS X2, X0, X2
 	VXORPS X1, X1, X1
 	VCMPPS $0, X1, X0, X0
@@ -2889,7 +2897,7 @@ TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	JLT done2
 terms1:
 	VBROADCASTSS (SI), X1
-	VFMADD231PS constants<>+352(SB), X1, X0
+	VFMADD231PS constants<>+384(SB), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
@@ -3181,12 +3189,13 @@ DATA constants<>+320(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+328(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+336(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+344(SB)/8, $0x4bf8d7e74bf8d7e7
-DATA constants<>+352(SB)/8, $0x3f0000003f000000
-DATA constants<>+360(SB)/8, $0x3f0000003f000000
-DATA constants<>+368(SB)/8, $0x3f0000003f000000
-DATA constants<>+376(SB)/8, $0x3f0000003f000000
-DATA constants<>+384(SB)/8, $0x4000000040000000
-DATA constants<>+392(SB)/8, $0x4000000040000000
-DATA constants<>+400(SB)/8, $0x4000000040000000
-DATA constants<>+408(SB)/8, $0x4000000040000000
-GLOBL constants<>(SB), RODATA|NOPTR, $448
+DATA constants<>+352(SB)/8, $0x00001f8000009f80
+DATA constants<>+384(SB)/8, $0x3f0000003f000000
+DATA constants<>+392(SB)/8, $0x3f0000003f000000
+DATA constants<>+400(SB)/8, $0x3f0000003f000000
+DATA constants<>+408(SB)/8, $0x3f0000003f000000
+DATA constants<>+416(SB)/8, $0x4000000040000000
+DATA constants<>+424(SB)/8, $0x4000000040000000
+DATA constants<>+432(SB)/8, $0x4000000040000000
+DATA constants<>+440(SB)/8, $0x4000000040000000
+GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -129,6 +129,7 @@ TEXT ·nnForwardBatchAVX512(SB), 0, $7504-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -188,10 +189,12 @@ short3:
 	MOVQ w+0(FP), R8
 	ADDQ $1472, R8
 	CALL nnk_head__matmul2<>(SB)
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ 264(R14), DI
 	ADDQ $48, DI
 test2:
@@ -200,6 +203,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	RET
 
@@ -331,7 +335,7 @@ TEXT ·nnLossAVX512(SB), NOSPLIT, $336-32
 	VSHUFPS $136, X0, X0, X1
 	VSHUFPS $221, X0, X0, X0
 	VADDPS X0, X1, X0
-	VMULPS.BCST constants<>+44(SB), X0, X0
+	VMULPS.BCST constants<>+52(SB), X0, X0
 	VMOVSS X0, (DX)
 	VZEROUPPER
 	RET
@@ -470,9 +474,9 @@ TEXT ·nnGradientAVX512(SB), 0, $464-40
 	VMOVSD (CX), X5
 	VSUBPS X5, X10, X5
 	VMOVSD X5, 144(R14)
-	VBROADCASTSS constants<>+44(SB), X10
+	VBROADCASTSS constants<>+52(SB), X10
 	VMULPS X10, X5, X11
-	VMULPS.BCST constants<>+48(SB), X11, X11
+	VMULPS.BCST constants<>+56(SB), X11, X11
 	VMULPS X11, X8, X11
 	VCMPPS $0, X0, X8, K1
 	VBLENDMPS X0, X11, K1, X11
@@ -661,6 +665,7 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $17744-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -775,10 +780,12 @@ short3:
 	LEAQ 7232(R14), SI
 	LEAQ 1472(R14), DX
 	CALL nnk_hidden1__sum1<>(SB)
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ 264(R14), DI
 	ADDQ $72, DI
 test2:
@@ -787,6 +794,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	RET
 
@@ -1981,8 +1989,8 @@ rows1:
 	VMOVSD (R10), X1
 	VSUBPS X1, X2, X1
 	VMOVSD X1, (DI)
-	VMULPS.BCST constants<>+44(SB), X1, X1
-	VMULPS.BCST constants<>+48(SB), X1, X1
+	VMULPS.BCST constants<>+52(SB), X1, X1
+	VMULPS.BCST constants<>+56(SB), X1, X1
 	VMULPS X1, X0, X1
 	VXORPS X2, X2, X2
 	VCMPPS $0, X2, X0, K1
@@ -2086,7 +2094,7 @@ TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ R12, $1
 	JLT done2
 terms1:
-	VBROADCASTSS constants<>+44(SB), X1
+	VBROADCASTSS constants<>+52(SB), X1
 	VFMADD231PS.BCST (SI), X1, X0
 	ADDQ $4, SI
 	DECQ R12
@@ -2312,6 +2320,7 @@ DATA constants<>+8(SB)/8, $0x44b9c1213f800000
 DATA constants<>+16(SB)/8, $0x4b0ed2e34870fe89
 DATA constants<>+24(SB)/8, $0x42640ebe4c8512da
 DATA constants<>+32(SB)/8, $0x49ddba7146b6cdd1
-DATA constants<>+40(SB)/8, $0x3f0000004bf8d7e7
-DATA constants<>+48(SB)/8, $0x0000000040000000
+DATA constants<>+40(SB)/8, $0x00009f804bf8d7e7
+DATA constants<>+48(SB)/8, $0x3f00000000001f80
+DATA constants<>+56(SB)/8, $0x0000000040000000
 GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -10,6 +10,7 @@ TEXT ·nnLossAVX512(SB), 0, $976-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+192(SB)
 	// h1
 	LEAQ 256(R14), DI
 	MOVQ x+8(FP), SI
@@ -42,6 +43,7 @@ TEXT ·nnLossAVX512(SB), 0, $976-32
 	LEAQ 320(R14), DX
 	LEAQ 260(R14), CX
 	CALL nnk_loss__sum1<>(SB)
+	VLDMXCSR constants<>+196(SB)
 	VZEROUPPER
 	RET
 
@@ -49,6 +51,7 @@ TEXT ·nnGradientAVX512(SB), 0, $1552-40
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+192(SB)
 	// h1
 	LEAQ 256(R14), DI
 	MOVQ x+16(FP), SI
@@ -116,6 +119,7 @@ TEXT ·nnGradientAVX512(SB), 0, $1552-40
 	MOVQ x+16(FP), SI
 	LEAQ 896(R14), DX
 	CALL nnk_h1__mul1<>(SB)
+	VLDMXCSR constants<>+196(SB)
 	VZEROUPPER
 	RET
 
@@ -123,6 +127,7 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $79760-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+192(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -218,20 +223,24 @@ short3:
 	ADDQ $451584, DI
 	LEAQ 42752(R14), SI
 	CALL nnk_h1__sum1<>(SB)
+	VLDMXCSR constants<>+196(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+192(SB)
 	MOVQ grad+8(FP), DI
 	MOVQ xs_base+16(FP), SI
 	IMUL3Q $3136, 264(R14), AX
 	ADDQ AX, SI
 	LEAQ 42752(R14), DX
 	CALL nnk_h1__matmul3<>(SB)
+	VLDMXCSR constants<>+196(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+192(SB)
 	MOVQ 264(R14), DI
 	ADDQ $72, DI
 test2:
@@ -240,6 +249,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+196(SB)
 	VZEROUPPER
 	RET
 
@@ -2787,4 +2797,5 @@ DATA constants<>+160(SB)/8, $0x3e638e394b4000bb
 DATA constants<>+168(SB)/8, $0x3ecccccd3e924925
 DATA constants<>+176(SB)/8, $0x400000003f2aaaab
 DATA constants<>+184(SB)/8, $0x7f8000003f317218
+DATA constants<>+192(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $256

@@ -40,6 +40,7 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $25168-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 384(R14)
@@ -83,10 +84,12 @@ short3:
 	MOVQ w+0(FP), CX
 	ADDQ $22016, CX
 	CALL nnk_y__matmul2<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ 392(R14), DI
 	ADDQ $48, DI
 test2:
@@ -95,6 +98,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -137,6 +141,7 @@ TEXT ·nnGradientAVX2(SB), 0, $1232-40
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ grad+8(FP), DI
 	ADDQ $22032, DI
 	CALL nnk_zeros__fill1<>(SB)
@@ -206,6 +211,7 @@ TEXT ·nnGradientAVX2(SB), 0, $1232-40
 	MOVQ x+16(FP), SI
 	LEAQ 512(R14), DX
 	CALL nnk_h1__mul1<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -213,6 +219,7 @@ TEXT ·nnGradientBatchAVX2(SB), 0, $74576-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 384(R14)
@@ -313,10 +320,12 @@ short3:
 	ADDQ AX, SI
 	LEAQ 35264(R14), DX
 	CALL nnk_h1__matmul3<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	MOVQ 392(R14), DI
 	ADDQ $72, DI
 test2:
@@ -325,6 +334,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -1897,7 +1907,7 @@ TEXT nnk_loss__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	VSHUFPS $136, X0, X0, X1
 	VSHUFPS $221, X0, X0, X0
 	VADDPS X0, X1, X0
-	VMULPS constants<>+352(SB), X0, X0
+	VMULPS constants<>+384(SB), X0, X0
 	VMOVSS X0, (DI)
 	RET
 
@@ -1968,8 +1978,8 @@ TEXT nnk_y__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS (R8), X0, X0
 	VSUBPS (R9), X0, X0
 	VMOVUPS X0, (DI)
-	VMULPS constants<>+352(SB), X0, X0
 	VMULPS constants<>+384(SB), X0, X0
+	VMULPS constants<>+416(SB), X0, X0
 	VMOVUPS X0, (SI)
 	VMOVUPS X0, (DX)
 	RET
@@ -1984,7 +1994,7 @@ TEXT nnk_loss__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	VFMADD231PS X1, X1, X0
 	VBROADCASTSS 12(SI), X1
 	VFMADD231PS X1, X1, X0
-	VMULPS constants<>+352(SB), X0, X0
+	VMULPS constants<>+384(SB), X0, X0
 	VMOVSS X0, (DI)
 	RET
 
@@ -2431,10 +2441,10 @@ terms3:
 	VSUBPS 16(R8), X0, X0
 	VMOVUPS X3, (DI)
 	VMOVUPS X0, 16(DI)
-	VMOVUPS constants<>+352(SB), X1
+	VMOVUPS constants<>+384(SB), X1
 	VMULPS X3, X1, X3
 	VMULPS X0, X1, X0
-	VMOVUPS constants<>+384(SB), X1
+	VMOVUPS constants<>+416(SB), X1
 	VMULPS X1, X3, X3
 	VMULPS X1, X0, X1
 	VMOVUPS X3, (SI)
@@ -2510,8 +2520,8 @@ rows4:
 	VADDPS (BX), X0, X0
 	VSUBPS (R8), X0, X0
 	VMOVUPS X0, (DI)
-	VMULPS constants<>+352(SB), X0, X0
 	VMULPS constants<>+384(SB), X0, X0
+	VMULPS constants<>+416(SB), X0, X0
 	VMOVUPS X0, (SI)
 	ADDQ $16, DI
 	ADDQ $16, SI
@@ -2711,7 +2721,7 @@ TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	JLT done2
 terms1:
 	VBROADCASTSS (SI), X1
-	VFMADD231PS constants<>+352(SB), X1, X0
+	VFMADD231PS constants<>+384(SB), X1, X0
 	ADDQ $4, SI
 	DECQ R12
 	JNZ terms1
@@ -3396,12 +3406,13 @@ DATA constants<>+320(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+328(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+336(SB)/8, $0x4bf8d7e74bf8d7e7
 DATA constants<>+344(SB)/8, $0x4bf8d7e74bf8d7e7
-DATA constants<>+352(SB)/8, $0x3f0000003f000000
-DATA constants<>+360(SB)/8, $0x3f0000003f000000
-DATA constants<>+368(SB)/8, $0x3f0000003f000000
-DATA constants<>+376(SB)/8, $0x3f0000003f000000
-DATA constants<>+384(SB)/8, $0x4000000040000000
-DATA constants<>+392(SB)/8, $0x4000000040000000
-DATA constants<>+400(SB)/8, $0x4000000040000000
-DATA constants<>+408(SB)/8, $0x4000000040000000
-GLOBL constants<>(SB), RODATA|NOPTR, $448
+DATA constants<>+352(SB)/8, $0x00001f8000009f80
+DATA constants<>+384(SB)/8, $0x3f0000003f000000
+DATA constants<>+392(SB)/8, $0x3f0000003f000000
+DATA constants<>+400(SB)/8, $0x3f0000003f000000
+DATA constants<>+408(SB)/8, $0x3f0000003f000000
+DATA constants<>+416(SB)/8, $0x4000000040000000
+DATA constants<>+424(SB)/8, $0x4000000040000000
+DATA constants<>+432(SB)/8, $0x4000000040000000
+DATA constants<>+440(SB)/8, $0x4000000040000000
+GLOBL constants<>(SB), RODATA|NOPTR, $512

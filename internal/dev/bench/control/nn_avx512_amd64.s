@@ -595,6 +595,7 @@ TEXT ·nnForwardBatchAVX512(SB), 0, $25168-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 384(R14)
@@ -638,10 +639,12 @@ short3:
 	MOVQ w+0(FP), CX
 	ADDQ $22016, CX
 	CALL nnk_y__matmul2<>(SB)
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ 392(R14), DI
 	ADDQ $48, DI
 test2:
@@ -650,6 +653,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	RET
 
@@ -1244,7 +1248,7 @@ TEXT ·nnLossAVX512(SB), 0, $720-32
 	VSHUFPS $136, X6, X6, X0
 	VSHUFPS $221, X6, X6, X6
 	VADDPS X6, X0, X6
-	VMULPS.BCST constants<>+44(SB), X6, X6
+	VMULPS.BCST constants<>+52(SB), X6, X6
 	VMOVSS X6, (DX)
 	VZEROUPPER
 	RET
@@ -1253,6 +1257,7 @@ TEXT ·nnGradientAVX512(SB), 0, $1232-40
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ grad+8(FP), DI
 	ADDQ $22032, DI
 	CALL nnk_zeros__fill1<>(SB)
@@ -1322,6 +1327,7 @@ TEXT ·nnGradientAVX512(SB), 0, $1232-40
 	MOVQ x+16(FP), SI
 	LEAQ 512(R14), DX
 	CALL nnk_h1__mul1<>(SB)
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	RET
 
@@ -1329,6 +1335,7 @@ TEXT ·nnGradientBatchAVX512(SB), 0, $74576-80
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ extents+72(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 384(R14)
@@ -1429,10 +1436,12 @@ short3:
 	ADDQ AX, SI
 	LEAQ 35264(R14), DX
 	CALL nnk_h1__matmul3<>(SB)
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+44(SB)
 	MOVQ 392(R14), DI
 	ADDQ $72, DI
 test2:
@@ -1441,6 +1450,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+48(SB)
 	VZEROUPPER
 	RET
 
@@ -4006,8 +4016,8 @@ TEXT nnk_y__matmul4<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS (R8), X0, X0
 	VSUBPS (R9), X0, X0
 	VMOVUPS X0, (DI)
-	VMULPS.BCST constants<>+44(SB), X0, X0
-	VMULPS.BCST constants<>+48(SB), X0, X0
+	VMULPS.BCST constants<>+52(SB), X0, X0
+	VMULPS.BCST constants<>+56(SB), X0, X0
 	VMOVUPS X0, (SI)
 	VMOVUPS X0, (DX)
 	RET
@@ -4022,7 +4032,7 @@ TEXT nnk_loss__matmul2<>(SB), NOSPLIT|NOFRAME, $0
 	VFMADD231PS X1, X1, X0
 	VBROADCASTSS 12(SI), X1
 	VFMADD231PS X1, X1, X0
-	VMULPS.BCST constants<>+44(SB), X0, X0
+	VMULPS.BCST constants<>+52(SB), X0, X0
 	VMOVSS X0, (DI)
 	RET
 
@@ -4581,14 +4591,14 @@ terms3:
 	VMOVUPS X15, 48(DI)
 	VMOVUPS X19, 64(DI)
 	VMOVUPS X0, 80(DI)
-	VBROADCASTSS constants<>+44(SB), X1
+	VBROADCASTSS constants<>+52(SB), X1
 	VMULPS X3, X1, X3
 	VMULPS X7, X1, X7
 	VMULPS X11, X1, X11
 	VMULPS X15, X1, X15
 	VMULPS X19, X1, X19
 	VMULPS X0, X1, X0
-	VBROADCASTSS constants<>+48(SB), X1
+	VBROADCASTSS constants<>+56(SB), X1
 	VMULPS X1, X3, X3
 	VMULPS X1, X7, X7
 	VMULPS X1, X11, X11
@@ -4749,12 +4759,12 @@ terms6:
 	VMOVUPS X7, 16(DI)
 	VMOVUPS X11, 32(DI)
 	VMOVUPS X0, 48(DI)
-	VBROADCASTSS constants<>+44(SB), X1
+	VBROADCASTSS constants<>+52(SB), X1
 	VMULPS X3, X1, X3
 	VMULPS X7, X1, X7
 	VMULPS X11, X1, X11
 	VMULPS X0, X1, X0
-	VBROADCASTSS constants<>+48(SB), X1
+	VBROADCASTSS constants<>+56(SB), X1
 	VMULPS X1, X3, X3
 	VMULPS X1, X7, X7
 	VMULPS X1, X11, X11
@@ -4812,8 +4822,8 @@ rows7:
 	VADDPS (BX), X0, X0
 	VSUBPS (R8), X0, X0
 	VMOVUPS X0, (DI)
-	VMULPS.BCST constants<>+44(SB), X0, X0
-	VMULPS.BCST constants<>+48(SB), X0, X0
+	VMULPS.BCST constants<>+52(SB), X0, X0
+	VMULPS.BCST constants<>+56(SB), X0, X0
 	VMOVUPS X0, (SI)
 	ADDQ $16, DI
 	ADDQ $16, SI
@@ -4972,7 +4982,7 @@ TEXT nnk_zeros__matmul1<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ R12, $1
 	JLT done2
 terms1:
-	VBROADCASTSS constants<>+44(SB), X1
+	VBROADCASTSS constants<>+52(SB), X1
 	VFMADD231PS.BCST (SI), X1, X0
 	ADDQ $4, SI
 	DECQ R12
@@ -5931,6 +5941,7 @@ DATA constants<>+8(SB)/8, $0x44b9c1213f800000
 DATA constants<>+16(SB)/8, $0x4b0ed2e34870fe89
 DATA constants<>+24(SB)/8, $0x42640ebe4c8512da
 DATA constants<>+32(SB)/8, $0x49ddba7146b6cdd1
-DATA constants<>+40(SB)/8, $0x3f0000004bf8d7e7
-DATA constants<>+48(SB)/8, $0x0000000040000000
+DATA constants<>+40(SB)/8, $0x00009f804bf8d7e7
+DATA constants<>+48(SB)/8, $0x3f00000000001f80
+DATA constants<>+56(SB)/8, $0x0000000040000000
 GLOBL constants<>(SB), RODATA|NOPTR, $64

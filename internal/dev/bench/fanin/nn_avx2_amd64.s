@@ -10,6 +10,7 @@ TEXT ·nnJacobianXAVX2(SB), 0, $3216-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	// h1
 	LEAQ 512(R14), DI
 	MOVQ x+24(FP), SI
@@ -58,6 +59,7 @@ TEXT ·nnJacobianXAVX2(SB), 0, $3216-32
 	MOVQ w+0(FP), SI
 	LEAQ 2304(R14), DX
 	CALL nnk_h1__matmul2<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -665,4 +667,5 @@ DATA constants<>+320(SB)/8, $0x40b2750000000000
 DATA constants<>+328(SB)/8, $0x40b2750000000000
 DATA constants<>+336(SB)/8, $0x40b2750000000000
 DATA constants<>+344(SB)/8, $0x40b2750000000000
+DATA constants<>+352(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $384

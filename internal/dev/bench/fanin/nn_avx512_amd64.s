@@ -10,6 +10,7 @@ TEXT ·nnJacobianXAVX512(SB), 0, $2960-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+88(SB)
 	// h1
 	LEAQ 256(R14), DI
 	MOVQ x+24(FP), SI
@@ -58,6 +59,7 @@ TEXT ·nnJacobianXAVX512(SB), 0, $2960-32
 	MOVQ w+0(FP), SI
 	LEAQ 2048(R14), DX
 	CALL nnk_h1__matmul2<>(SB)
+	VLDMXCSR constants<>+92(SB)
 	VZEROUPPER
 	RET
 
@@ -679,4 +681,5 @@ DATA constants<>+56(SB)/8, $0x40c44d8000000000
 DATA constants<>+64(SB)/8, $0x3ff0000000000000
 DATA constants<>+72(SB)/8, $0x406a400000000000
 DATA constants<>+80(SB)/8, $0x40b2750000000000
+DATA constants<>+88(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $128

@@ -10,6 +10,7 @@ TEXT ·nnJacobianXAVX2(SB), 0, $2320-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+352(SB)
 	// h1
 	LEAQ 256(R14), DI
 	LEAQ 512(R14), SI
@@ -56,6 +57,7 @@ TEXT ·nnJacobianXAVX2(SB), 0, $2320-32
 	MOVQ j+8(FP), DI
 	LEAQ 1024(R14), SI
 	CALL nnk_y__transpose1<>(SB)
+	VLDMXCSR constants<>+356(SB)
 	VZEROUPPER
 	RET
 
@@ -965,4 +967,5 @@ DATA constants<>+320(SB)/8, $0x40b2750000000000
 DATA constants<>+328(SB)/8, $0x40b2750000000000
 DATA constants<>+336(SB)/8, $0x40b2750000000000
 DATA constants<>+344(SB)/8, $0x40b2750000000000
+DATA constants<>+352(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $384

@@ -10,6 +10,7 @@ TEXT ·nnJacobianXAVX512(SB), 0, $2320-32
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+88(SB)
 	// h1
 	LEAQ 256(R14), DI
 	LEAQ 512(R14), SI
@@ -56,6 +57,7 @@ TEXT ·nnJacobianXAVX512(SB), 0, $2320-32
 	MOVQ j+8(FP), DI
 	LEAQ 1024(R14), SI
 	CALL nnk_y__transpose1<>(SB)
+	VLDMXCSR constants<>+92(SB)
 	VZEROUPPER
 	RET
 
@@ -678,4 +680,5 @@ DATA constants<>+56(SB)/8, $0x40c44d8000000000
 DATA constants<>+64(SB)/8, $0x3ff0000000000000
 DATA constants<>+72(SB)/8, $0x406a400000000000
 DATA constants<>+80(SB)/8, $0x40b2750000000000
+DATA constants<>+88(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $128

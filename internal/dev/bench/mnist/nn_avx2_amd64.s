@@ -10,6 +10,7 @@ TEXT ·nnForwardAVX2(SB), 0, $912-24
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+0(SB)
 	// h1
 	LEAQ 256(R14), DI
 	MOVQ x+16(FP), SI
@@ -25,6 +26,7 @@ TEXT ·nnForwardAVX2(SB), 0, $912-24
 	MOVQ w+0(FP), CX
 	ADDQ $457856, CX
 	CALL nnk_y__matmul1<>(SB)
+	VLDMXCSR constants<>+4(SB)
 	VZEROUPPER
 	RET
 
@@ -32,6 +34,7 @@ TEXT ·nnForwardBatchAVX2(SB), 0, $37328-64
 	NO_LOCAL_POINTERS
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+0(SB)
 	MOVQ extents+56(FP), DI
 	MOVQ (DI), SI
 	MOVQ SI, 256(R14)
@@ -67,10 +70,12 @@ short3:
 	MOVQ w+0(FP), CX
 	ADDQ $457856, CX
 	CALL nnk_y__matmul2<>(SB)
+	VLDMXCSR constants<>+4(SB)
 	VZEROUPPER
 	CALL ·nnYield(SB)
 	LEAQ 63(SP), R14
 	ANDQ $~63, R14
+	VLDMXCSR constants<>+0(SB)
 	MOVQ 264(R14), DI
 	ADDQ $72, DI
 test2:
@@ -79,6 +84,7 @@ test2:
 	ADDQ AX, DI
 	CMPQ DI, $0
 	JLT loop1
+	VLDMXCSR constants<>+4(SB)
 	VZEROUPPER
 	RET
 
@@ -1087,4 +1093,5 @@ done7:
 	ADDQ AX, DX
 	RET
 
+DATA constants<>+0(SB)/8, $0x00001f8000009f80
 GLOBL constants<>(SB), RODATA|NOPTR, $64
