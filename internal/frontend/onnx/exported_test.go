@@ -215,17 +215,16 @@ func TestParametersLearn(t *testing.T) {
 }
 
 func TestGenTakesWhatIsImported(t *testing.T) {
-	const outputs = 40_000
-	path := model(13, 2).Weight("w", []int{2, outputs}, count(2*outputs)...).Node("y = MatMul(x, w)").Save(t)
+	path := model(13, 40_000).Weight("w", []int{1}, 2).Node("y = Mul(x, w)").Save(t)
 	target := filepath.Join(filepath.Dir(path), "net.toml")
 	m, err := Import(path, target, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := m.Description.Generate; !slices.Equal(got, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenJacobianX, desc.GenCodec}) {
+	if got := m.Description.Generate; !slices.Equal(got, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenJacobianW, desc.GenCodec}) {
 		t.Errorf("got the functions %v", got)
 	}
-	if _, err := Import(path, target, Options{Generate: []string{"jacobian_w"}}); err == nil || strings.Contains(err.Error(), "net.toml") || !strings.Contains(err.Error(), "JacobianW") {
+	if _, err := Import(path, target, Options{Generate: []string{"jacobian_x"}}); err == nil || strings.Contains(err.Error(), "net.toml") || !strings.Contains(err.Error(), "JacobianX") {
 		t.Errorf("got the error %v", err)
 	}
 }
