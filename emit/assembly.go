@@ -11,45 +11,9 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/portable"
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/emit/internal/vector"
-	"github.com/nngen-go/nngen/emit/internal/vector/neon"
-	"github.com/nngen-go/nngen/emit/internal/vector/x86"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
-
-// backEnd is one instruction set. Its name is what Backend returns.
-type backEnd struct {
-	name   desc.Backend
-	target vector.Target
-	// usable names the variable that tells if the processor has it. It is empty if all do.
-	usable string
-}
-
-// architecture is a GOARCH with its back ends, the best first.
-type architecture struct {
-	name     string
-	backEnds []backEnd
-}
-
-// architectures lists those of the back ends that the description asks for.
-func (p *printer) architectures() []architecture {
-	size := p.desc.Precision.Bytes()
-	all := []architecture{
-		{"amd64", []backEnd{
-			{desc.AVX512, x86.Target{Wide: true, ElementBytes: size}, "nnUseAVX512"},
-			{desc.AVX2, x86.Target{ElementBytes: size}, "nnUseAVX2"},
-		}},
-		{"arm64", []backEnd{{desc.NEON, neon.Target{ElementBytes: size}, ""}}},
-	}
-	for i := range all {
-		all[i].backEnds = slices.DeleteFunc(all[i].backEnds, func(b backEnd) bool { return !p.desc.HasBackend(b.name) })
-	}
-	return slices.DeleteFunc(all, func(a architecture) bool { return len(a.backEnds) == 0 })
-}
-
-func (a architecture) constraint() string { return a.name + " && gc && !purego" }
-
-func (b backEnd) symbol(r routine.Routine) string { return r.Name + strings.ToUpper(string(b.name)) }
 
 var newVectorFile = vector.NewFile
 
@@ -79,7 +43,8 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 		for _, b := range a.backEnds {
 			p.textFile(fmt.Sprintf("nn_%s_%s.s", b.name, a.name), a.constraint(), files[b.name].Bytes())
 		}
-		if covered = append(covered, a.name); a.backEnds[0].usable != "" {
+		covered = append(covered, a.name)
+		if a.detector != nil {
 			p.detection(a, slices.DeleteFunc(slices.Clone(routines), func(r routine.Routine) bool { return !p.choosesByJump(a, r) }))
 		}
 		p.dispatch(a, routines)
@@ -111,34 +76,24 @@ func (p *printer) heapNote() string {
 
 // choosesByJump reports whether r has a back end to choose, and nothing else to do.
 func (p *printer) choosesByJump(a architecture, r routine.Routine) bool {
-	return a.backEnds[0].usable != "" && !p.keepsWeightsOffStack() &&
+	return a.detector != nil && a.detector.jumpIf != "" && !p.keepsWeightsOffStack() &&
 		!slices.ContainsFunc(r.Params, func(param routine.Param) bool { return param.Slice || param.Nested })
 }
 
 // dispatch sends each routine to the best back end that the processor has. It only declares those that jump there.
 func (p *printer) dispatch(a architecture, routines []routine.Routine) {
 	f := p.goFile("nn_"+a.name+".go", a.constraint())
-	choose := func(use func(backEnd) []jen.Code, otherwise jen.Code) []jen.Code {
-		if a.backEnds[0].usable == "" {
-			return use(a.backEnds[0])
-		}
-		var cases []jen.Code
-		for _, b := range a.backEnds {
-			cases = append(cases, jen.Case(jen.Id(b.usable)).Block(use(b)...))
-		}
-		return []jen.Code{jen.Switch().Block(append(cases, jen.Default().Block(otherwise))...)}
-	}
-	f.Func().Id("nnBackend").Params().String().Block(choose(func(b backEnd) []jen.Code {
-		return []jen.Code{jen.Return(jen.Lit(string(b.name)))}
-	}, jen.Return(jen.Lit("go")))...).Line()
+	f.Func().Id("nnBackend").Params().String().Block(a.choose(func(b backEnd) jen.Code {
+		return jen.Return(jen.Lit(string(b.name)))
+	}, jen.Return(jen.Lit("go")))).Line()
 
 	for _, r := range routines {
 		if p.choosesByJump(a, r) {
-			declare(f, r.Name+" jumps to the best back end, in nn_cpu_amd64.s.\n",
+			declare(f, r.Name+" jumps to the best back end, in "+a.cpuFile(".s")+".\n",
 				jen.Comment("//go:noescape").Line().Add(routineHeader(r.Name, r.InAssembly())))
 			continue
 		}
-		body := choose(func(b backEnd) []jen.Code { return []jen.Code{jen.Id(b.symbol(r)).Call(arguments(r)...)} }, portable.Call(r))
+		body := []jen.Code{a.choose(func(b backEnd) jen.Code { return jen.Id(b.symbol(r)).Call(arguments(r)...) }, portable.Call(r))}
 		if p.keepsWeightsOffStack() {
 			body = slices.Insert(body, 0, jen.Code(jen.Id("nnOffStack").Call(jen.Id("w"))))
 		}
@@ -155,4 +110,21 @@ func (p *printer) dispatch(a architecture, routines []routine.Routine) {
 			jen.Comment("//go:noinline").Line().Func().Id(vector.YieldFunction).Params().Block(jen.Id("nnNothing").Call()))
 		f.Comment("//go:noinline").Line().Func().Id("nnNothing").Params().Block()
 	}
+}
+
+// choose is a statement that uses the best back end that the processor has, or else portable Go.
+func (a architecture) choose(use func(backEnd) jen.Code, otherwise jen.Code) jen.Code {
+	optional, always := a.choices()
+	if always != nil {
+		otherwise = use(*always)
+	}
+	if len(optional) == 0 {
+		return otherwise
+	}
+	return jen.Switch().BlockFunc(func(cases *jen.Group) {
+		for _, b := range optional {
+			cases.Case(jen.Id(b.usable)).Block(use(b))
+		}
+		cases.Default().Block(otherwise)
+	})
 }

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	_ "embed"
 	"fmt"
 	"strings"
 
@@ -9,22 +8,33 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/routine"
 )
 
-var (
-	//go:embed cpu_amd64.go.txt
-	detectionGo string
-	//go:embed cpu_amd64.s.txt
-	detectionAssembly string
-)
-
-// detection finds out at start what an x86 processor can do. The standard library keeps that to itself.
-func (p *printer) detection(a architecture, jumping []routine.Routine) {
-	constraint := a.constraint()
-	unix := strings.NewReplacer("\r\n", "\n") // from a checkout on Windows
-	p.textFile("nn_cpu_amd64.go", constraint, []byte("package "+p.pkg+"\n\n"+unix.Replace(detectionGo)))
-	p.textFile("nn_cpu_amd64.s", constraint, []byte(unix.Replace(detectionAssembly)+jumps(a, jumping)))
-	p.goFile("nn_avx512_on.go", "!noavx512").Const().Id("nnAllowAVX512").Op("=").True()
-	p.goFile("nn_avx512_off.go", "noavx512").Const().Id("nnAllowAVX512").Op("=").False()
+// A detector finds out at start which of an architecture's back ends the processor has.
+// The standard library keeps that to itself.
+type detector struct {
+	// source is Go, from the imports on, that sets the variable of each back end. assembly is what it calls.
+	source, assembly string
+	// limits are the build tags that it obeys.
+	limits []limit
+	// jumpIf is the format of instructions that jump to a symbol, its second argument, if a variable is true.
+	// Without it, Go does the choosing.
+	jumpIf string
 }
+
+// A limit is a constant that is false under the build tag "no" + name.
+type limit struct{ name, constant string }
+
+// detection prints the detector of an architecture, and the routines that only jump to a back end.
+func (p *printer) detection(a architecture, jumping []routine.Routine) {
+	unix := strings.NewReplacer("\r\n", "\n") // from a checkout on Windows
+	p.textFile(a.cpuFile(".go"), a.constraint(), []byte("package "+p.pkg+"\n\n"+unix.Replace(a.detector.source)))
+	p.textFile(a.cpuFile(".s"), a.constraint(), []byte(unix.Replace(a.detector.assembly)+jumps(a, jumping)))
+	for _, l := range a.detector.limits {
+		p.goFile("nn_"+l.name+"_on.go", "!no"+l.name).Const().Id(l.constant).Op("=").True()
+		p.goFile("nn_"+l.name+"_off.go", "no"+l.name).Const().Id(l.constant).Op("=").False()
+	}
+}
+
+func (a architecture) cpuFile(extension string) string { return "nn_cpu_" + a.name + extension }
 
 // jumps has each routine go on to the best back end. A call between would take a small network a tenth longer.
 func jumps(a architecture, routines []routine.Routine) string {
@@ -32,10 +42,15 @@ func jumps(a architecture, routines []routine.Routine) string {
 	var text strings.Builder
 	for _, r := range routines {
 		fmt.Fprintf(&text, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", r.Name, len(r.Params)*pointerBytes)
-		for _, b := range a.backEnds {
-			fmt.Fprintf(&text, "\tCMPB ·%s(SB), $0\n\tJEQ 2(PC)\n\tJMP ·%s(SB)\n", b.usable, b.symbol(r))
+		optional, always := a.choices()
+		for _, b := range optional {
+			fmt.Fprintf(&text, a.detector.jumpIf, b.usable, b.symbol(r))
 		}
-		fmt.Fprintf(&text, "\tJMP ·%s(SB)\n", portable.Name(r))
+		last := portable.Name(r)
+		if always != nil {
+			last = always.symbol(r)
+		}
+		fmt.Fprintf(&text, "\tJMP ·%s(SB)\n", last)
 	}
 	return text.String()
 }
