@@ -83,6 +83,11 @@ func (p *printer) choosesByJump(a architecture, r routine.Routine) bool {
 // dispatch sends each routine to the best back end that the processor has. It only declares those that jump there.
 func (p *printer) dispatch(a architecture, routines []routine.Routine) {
 	f := p.goFile("nn_"+a.name+".go", a.constraint())
+	if optional, _ := a.choices(); a.detector == nil {
+		for _, b := range optional {
+			declare(f, b.usable+" is turned off only by the test.", jen.Var().Id(b.usable).Op("=").True())
+		}
+	}
 	f.Func().Id("nnBackend").Params().String().Block(a.choose(func(b backEnd) jen.Code {
 		return jen.Return(jen.Lit(string(b.name)))
 	}, jen.Return(jen.Lit("go")))).Line()

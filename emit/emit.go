@@ -55,6 +55,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.starts()
 	p.categories()
 	p.codec()
+	p.selfTest()
 	p.copyParts("nn_support.go", p.support...)
 
 	for _, f := range p.goFiles {

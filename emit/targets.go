@@ -16,7 +16,7 @@ import (
 type backEnd struct {
 	name   desc.Backend
 	target vector.Target
-	// usable names the variable that tells if the processor has it. It is empty if all do.
+	// usable names the variable that tells if the processor has it. It is empty if all do, and no test turns it off.
 	usable string
 }
 
@@ -43,13 +43,16 @@ var (
 
 // architectures lists those of the back ends that the description asks for.
 func (p *printer) architectures() []architecture {
-	size := p.desc.Precision.Bytes()
+	size, neonSwitch := p.desc.Precision.Bytes(), ""
+	if p.desc.Generates(desc.GenTest) {
+		neonSwitch = "nnUseNEON"
+	}
 	all := []architecture{
 		{"amd64", []backEnd{
 			{desc.AVX512, x86.Target{Wide: true, ElementBytes: size}, "nnUseAVX512"},
 			{desc.AVX2, x86.Target{ElementBytes: size}, "nnUseAVX2"},
 		}, &cpuid},
-		{"arm64", []backEnd{{desc.NEON, neon.Target{ElementBytes: size}, ""}}, nil},
+		{"arm64", []backEnd{{desc.NEON, neon.Target{ElementBytes: size}, neonSwitch}}, nil},
 	}
 	for i := range all {
 		all[i].backEnds = slices.DeleteFunc(all[i].backEnds, func(b backEnd) bool { return !p.desc.HasBackend(b.name) })

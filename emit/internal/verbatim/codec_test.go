@@ -18,7 +18,7 @@ func FuzzUnmarshalBinary(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	Tensors = []Tensor{{"y.weight", []int{2, 3}, []int{1, 2}, 0}, {"y.bias", []int{2}, []int{1}, 6}}
+	Tensors = []Tensor{{"y.weight", []int{2, 3}, []int{1, 2}, 0, false}, {"y.bias", []int{2}, []int{1}, 6, false}}
 	nnMetadata, nnTrainedOrder, nnStoredNames = weightfile.Metadata(d), weightfile.Orders(d), weightfile.StoredNames(d)
 	before := Weights{1, 2, 3, 4, 5, 6, 7, 8}
 	file, err := before.MarshalBinary()

@@ -7,11 +7,17 @@ type nnScalar = float32
 // Weights holds a network's weights.
 type Weights [8]nnScalar
 
+// Trainable returns the part of w that learns.
+func (w *Weights) Trainable() []nnScalar { return w[:] }
+
+func nnBackend() string { return "go" }
+
 // Tensor is a named block of Weights.
 type Tensor struct {
 	Name           string
 	Shape, Strides []int
 	Offset         int
+	Frozen         bool
 }
 
 // Tensors lists a network's tensors.

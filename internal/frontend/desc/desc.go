@@ -83,6 +83,7 @@ const (
 	GenJacobianXBatch Product = "jacobian_x_batch"
 	GenVJPBatch       Product = "vjp_batch"
 	GenFields         Product = "fields"
+	GenTest           Product = "test"
 )
 
 // Backend is a family of processors for which assembly can be written.
@@ -153,7 +154,7 @@ var (
 var (
 	Products = []Product{
 		GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec,
-		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenFields,
+		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenFields, GenTest,
 	}
 	DefaultProducts = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenCodec}
 )

@@ -162,7 +162,7 @@ func (n *Node) sourceCount() (count shapes.Extent) {
 	return count
 }
 
-var productsWithSlices = []Product{GenForward, GenGradient, GenVJP, GenCodec}
+var productsWithSlices = []Product{GenForward, GenGradient, GenVJP, GenCodec, GenTest}
 
 func (r *reader) checkProductWithSlices(top *table, p Product) {
 	switch {

@@ -72,7 +72,7 @@ func (d *Description) defaultProducts() []Product {
 	return []Product{GenForward, GenGradient, GenCodec}
 }
 
-var productsWithState = []Product{GenForward, GenGradient, GenCodec, GenFields}
+var productsWithState = []Product{GenForward, GenGradient, GenCodec, GenFields, GenTest}
 
 func (r *reader) checkProductWithState(top *table, p Product) {
 	switch {
