@@ -111,15 +111,15 @@ func TestKernels(t *testing.T) {
 		},
 		"a store may add, and clear its padding": {
 			with(mapping(5, of(graph.Neg, 0)), func(k *kernel.Kernel) { k.Stores[0].Add, k.Stores[0].Pad = true, 3 }),
-			map[string]int{"outs[i] += ": 1, "clear(out[5:][:3])": 1},
+			map[string]int{"outs[i] += -as[i]": 1, "clear(out[5:][:3])": 1},
 		},
 		"several sums share each load of the vector": {
 			product(12, 9),
-			map[string]int{"i < 12; i += 6": 1, "bk := ": 1, "sum5 += ": 1, "sum6": 0},
+			map[string]int{"i < 12; i += 6": 1, "bk := bs[k]": 1, "sum5 += ak[5] * bk": 1, "sum6": 0},
 		},
 		"a maximum starts from −∞": {
 			with(product(1, 9), func(k *kernel.Kernel) { k.Exprs[3].Op = graph.Maximum }),
-			map[string]int{"math.Inf(-1)": 1, "sum0 = max(sum0, ": 1},
+			map[string]int{"math.Inf(-1)": 1, "sum0 = max(sum0, as[k]*bs[k])": 1},
 		},
 	} {
 		printed := source((&Printer{Precision: desc.Float32}).kernel("f", c.kernel, nil))

@@ -55,7 +55,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			if folder, ours := strings.CutPrefix(imported, module); ours && !(0 <= layerOf(folder) && layerOf(folder) <= layerOf(path.Dir(name))) {
+			if folder, ours := strings.CutPrefix(imported, module); ours && (layerOf(folder) < 0 || layerOf(folder) > layerOf(path.Dir(name))) {
 				t.Errorf("%s imports %s, but the list of layers does not put that below it", name, folder)
 			}
 		}
