@@ -1,5 +1,5 @@
 // Package emit prints a plan as a Go package that imports only the standard library.
-// It decides nothing about derivatives, and touches no file.
+// It decides nothing about derivatives, and touches no file. A plan comes from [schedule.Parse].
 package emit
 
 import (
@@ -27,6 +27,9 @@ type Options struct {
 
 // Package returns the package's files by name. Equal arguments give equal bytes.
 func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
+	if !desc.IsPackageName(options.Package) {
+		return nil, fmt.Errorf("%q cannot name a Go package; set Package in the options", options.Package)
+	}
 	p := &printer{
 		plan:     plan,
 		desc:     plan.Description,

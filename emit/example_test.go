@@ -6,19 +6,14 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/emit"
-	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
 
 func ExamplePackage() {
-	d, err := desc.Parse("line.toml", []byte(`
+	plan, err := schedule.Parse("line.toml", []byte(`
 		generate = ["forward"]
 		input = [{ name = "x", size = 2 }]
-		node.y = { from = "x", units = 1 }`))
-	if err != nil {
-		log.Fatal(err)
-	}
-	plan, err := schedule.Build(d, nil)
+		node.y = { from = "x", units = 1 }`), nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -4,22 +4,17 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
 
 // With few inputs and many outputs, the two Jacobians get different modes.
-func ExampleBuild() {
-	d, err := desc.Parse("fan.toml", []byte(`
+func ExampleParse() {
+	plan, err := schedule.Parse("fan.toml", []byte(`
 		generate = ["jacobian_x", "jacobian_w"]
 		input = [{ name = "x", size = 2 }]
 		node.a = { from = "x", units = 4, activation = "tanh" }
 		node.b = { from = "a", units = 2, activation = "tanh" }
-		node.y = { from = "b", units = 64 }`))
-	if err != nil {
-		log.Fatal(err)
-	}
-	plan, err := schedule.Build(d, nil)
+		node.y = { from = "b", units = 64 }`), nil)
 	if err != nil {
 		log.Fatal(err)
 	}
