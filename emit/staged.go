@@ -36,6 +36,9 @@ func (p *printer) stagedMethod(f *schedule.Function) {
 	}
 	body := append(p.argumentChecks(f.Name, slices.DeleteFunc(withWeights(f.Params), isStruct), f.Program), jen.Id("sizes, err := nnCheckInput(x)"))
 	for _, param := range f.Params {
+		if isStruct(param) && param.Destination { // it is written last
+			body = slices.Insert(body, 0, nilCheck("*"+param.Name))
+		}
 		if param.Type == schedule.Output && !param.Destination {
 			body = append(body, jen.If(jen.Id("err == nil")).Block(jen.Id("err = nnCheckOutput").Call(jen.Lit(param.Name), jen.Id(param.Name+", sizes"))))
 		}
