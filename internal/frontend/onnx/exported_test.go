@@ -214,6 +214,14 @@ func TestParametersLearn(t *testing.T) {
 	}
 }
 
+func TestABiasOfSeveralLayersStaysOneParameter(t *testing.T) {
+	m := mustImport(t, model(18, 2).Weight("u", []int{2, 2}, 1, 0, 0, 2).Weight("v", []int{2, 2}, 0, 1, 1, 0).Vector("cell.bias", 10, 20).
+		Nodes("a = Gemm(x, u, cell.bias)", "r = Relu(a)", "b = MatMul(r, v)", "y = Add(b, cell.bias)"))
+	if checkForward(t, m, []float64{1, 2}, []float64{34, 31}); numLearning(m) != 10 {
+		t.Errorf("%d values learn, want 10, in\n%s", numLearning(m), m.Description.Source)
+	}
+}
+
 func TestGenTakesWhatIsImported(t *testing.T) {
 	path := model(13, 40_000).Weight("w", []int{1}, 2).Node("y = Mul(x, w)").Save(t)
 	target := filepath.Join(filepath.Dir(path), "net.toml")

@@ -18,19 +18,22 @@ import (
 
 // importAnything holds that no file panics, that a description is only ever refused for its size,
 // and that what is imported can be run. It reports whether the file was imported.
-func importAnything(t *testing.T, data []byte, folder string) bool {
+func importAnything(t *testing.T, data []byte, folder string, options Options) bool {
 	file, err := onnxfile.Decode(data, folder)
 	if err != nil {
 		return false
 	}
-	m, err := fromModel(file, "model.onnx", "net.toml", Options{})
+	m, err := fromModel(file, "model.onnx", "net.toml", options)
 	if err != nil {
-		if strings.Contains(err.Error(), "net.toml") && len(data) < 1000 && !strings.Contains(err.Error(), "limit") {
+		if strings.Contains(err.Error(), "beyond nngen's limits") && len(data) < 1000 && !strings.Contains(err.Error(), "limit of") {
 			t.Errorf("the description is at fault: %v", err)
 		}
 		return false
 	}
-	d := m.Description
+	d, err := m.Description.At(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if d.NumWeights() < 10_000 && !slices.ContainsFunc(slices.Concat(d.Inputs, d.Nodes), func(n *desc.Node) bool { return n.Size > 10_000 }) {
 		if y := ir.Lower(d).Forward(weightsOf(m), count(d.NumInputs())); len(y) != d.NumOutputs() {
 			t.Errorf("got %d outputs, want %d", len(y), d.NumOutputs())
@@ -45,7 +48,7 @@ func FuzzImport(f *testing.F) {
 		f.Add(c.model.Encode())
 	}
 	folder := f.TempDir()
-	f.Fuzz(func(t *testing.T, data []byte) { importAnything(t, data, folder) })
+	f.Fuzz(func(t *testing.T, data []byte) { importAnything(t, data, folder, Options{}) })
 }
 
 // FuzzOperators reaches what changed bytes seldom do: well-formed nodes with senseless arguments.
@@ -55,7 +58,7 @@ func FuzzOperators(f *testing.F) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		imported, names := 0, slices.Sorted(maps.Keys(operators))
 		for range 3000 {
-			if importAnything(t, senseless(r, names).Encode(), "") {
+			if importAnything(t, senseless(r, names).Encode(), "", Options{Sizes: oneOf(r, nil, nil, []string{"open1=2..5"})}) {
 				imported++
 			}
 		}
@@ -78,7 +81,7 @@ func several[T any](r *rand.Rand, most int, choices ...T) []T {
 func senseless(r *rand.Rand, operatorNames []string) *onnxtest.Model {
 	m := onnxtest.New(oneOf(r, 1, 6, 8, 11, 13, 18, 23, 29)).By(oneOf(r, "", "pytorch"))
 	m.Of(oneOf(r, onnxfile.Float32, onnxfile.Float32, oneOf(r, wholeTypes...)))
-	m.Input("x", append([]int{oneOf(r, batch, 1, 2)}, several(r, 3, 1, 2, 2, 3)...)...).Of(onnxfile.Float32)
+	m.Input("x", append([]int{oneOf(r, batch, 1, 2)}, several(r, 3, 1, 2, 2, 3, batch)...)...).Of(onnxfile.Float32)
 	for _, name := range []string{"u", "v"} {
 		dims := several(r, 4, 0, 1, 1, 2, 2, 2, 3)
 		m.Weight(name, dims, count(draft.Size(dims))...)

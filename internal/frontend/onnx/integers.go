@@ -19,7 +19,7 @@ func integerOf(dtype onnxfile.Type) draft.Integer {
 
 // exactly is f, in the type of the node's first input.
 func (n *node) exactly(f func() tensor) tensor {
-	if n.dtype(0) == onnxfile.Bool {
+	if !n.isWhole() {
 		return f()
 	}
 	return n.draft.In(integerOf(n.dtype(0)), f)
@@ -44,7 +44,8 @@ func arithmetic(text string) operator {
 	return exact(func(n *node) tensor { return n.compute(text) })
 }
 
-func (n *node) isWhole() bool { return integerOf(n.dtype(0)).Bits > 0 }
+// isWhole reports whether the node computes with whole numbers other than booleans.
+func (n *node) isWhole() bool { return integerOf(n.dtype(0)).Bits > 1 }
 
 // equal compares x, which has the node's first type, with some keys.
 func (n *node) equal(x, keys tensor) tensor {

@@ -78,28 +78,29 @@ func (n *node) resize() tensor {
 // model does go to that.
 func (n *node) resized(x tensor, stretches []stretch, r resizing) tensor {
 	var targets draft.Shape
-	for a, s := range stretches {
+	for _, s := range stretches {
 		if s.target.Min() < 1 {
 			refuse("it resizes an axis to %v values%s", s.target, shapes.WhereBeyond(draft.One, s.target))
 		}
 		n.draft.Reserve(s.to)
-		if targets = append(targets, s.target); s.varies() && s.changes() {
-			x = r.followed(x, a, s)
-		}
+		targets = append(targets, s.target)
 	}
 	first := slices.IndexFunc(stretches, stretch.changes)
 	if first < 0 {
 		return x
 	}
 	if !slices.ContainsFunc(stretches[first:], func(s stretch) bool { return !r.isPlain(s) }) {
-		return r.plainly(x, targets[first:])
+		if r.mode == "nearest" {
+			return x.Resize(targets[first:], formula.Nearest, false)
+		}
+		return x.Resize(targets[first:], formula.Linear, r.coordinates == "align_corners")
 	}
-	inside, last := n.number(1), x.Rank()-1
+	inside := n.number(1)
 	for a, s := range stretches {
 		switch {
 		case !s.changes():
 		case s.varies():
-			x = r.plainly(x.Move(a, last), targets[a:a+1]).Move(last, a)
+			x = n.resizedAlongSize(x, a, s, r)
 		default:
 			x = n.resizedAxis(x, a, s, r)
 		}
@@ -110,28 +111,13 @@ func (n *node) resized(x tensor, stretches []stretch, r resizing) tensor {
 	return draft.Call("where", inside, x, n.number(r.beyond))
 }
 
-// plainly resizes the last axes by the formula function.
-func (r resizing) plainly(x tensor, targets draft.Shape) tensor {
-	if r.mode == "nearest" {
-		return x.Resize(targets, formula.Nearest, false)
-	}
-	return x.Resize(targets, formula.Linear, r.coordinates == "align_corners")
-}
-
-// followed is the part of x that the formula function has to resize along an axis with a size.
-func (r resizing) followed(x tensor, axis int, s stretch) tensor {
-	if !r.isPlain(s) || r.antialias && s.to%s.from != 0 || r.coordinates == "pytorch_half_pixel" && s.target.Min() == 1 {
-		draft.RefuseSize(s.length.Plus(s.target), "along an axis with a size, nngen resizes only as PyTorch's nearest and linear modes do")
-	}
-	if s.from%s.to == 0 && r.coordinates != "align_corners" {
-		return x.Between(axis, draft.Zero, s.target.Scaled(s.from/s.to)) // a scale of 1/2 leaves an odd place unread
-	}
-	return x
-}
-
 // isPlain reports whether the formula function resize does the same along an axis.
 func (r resizing) isPlain(s stretch) bool {
 	if r.mode == "cubic" || r.antialias && s.scale < 1 || r.coordinates == "tf_crop_and_resize" {
+		return false
+	}
+	if s.varies() && (r.antialias && s.to%s.from != 0 || r.coordinates == "pytorch_half_pixel" && s.target.Min() == 1 ||
+		r.coordinates != "align_corners" && s.length.Times(s.ratio[0]) != s.target.Times(s.ratio[1])) {
 		return false
 	}
 	for i := range s.to {

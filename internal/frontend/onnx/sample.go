@@ -13,8 +13,8 @@ import (
 // tap is a whole place along an axis for each point that is read, and its share in that point.
 type tap struct{ place, weight tensor }
 
-// taps lists the neighbours of the places x by a mode of interpolation.
-func (n *node) taps(x tensor, mode string) (taps []tap) {
+// taps lists the neighbours of the places x by a mode of interpolation. a is the coefficient of a cubic one.
+func (n *node) taps(x tensor, mode string, a float64) (taps []tap) {
 	if mode == "nearest" {
 		return []tap{{draft.Call("round", x), n.number(1)}}
 	}
@@ -23,18 +23,18 @@ func (n *node) taps(x tensor, mode string) (taps []tap) {
 	if mode == "linear" || mode == "bilinear" {
 		return []tap{{below, draft.Compute("1 - t", t)}, {draft.Compute("place + 1", below), t}}
 	}
-	const near, far = "(1.25 * d - 2.25) * d * d + 1", "((-0.75 * d + 3.75) * d - 6) * d + 3"
+	const near, far = "((a + 2) * d - (a + 3)) * d * d + 1", "((a * d - 5 * a) * d + 8 * a) * d - 4 * a"
 	for i, kernel := range []string{far, near, near, far} {
 		step := n.count(i - 1)
-		taps = append(taps, tap{draft.Call("+", below, step), draft.Compute(kernel, draft.Compute("abs(t - step)", t, step))})
+		taps = append(taps, tap{draft.Call("+", below, step), draft.Compute(kernel, n.number(a), draft.Compute("abs(t - step)", t, step))})
 	}
 	return taps
 }
 
 // zeroBeyond gives no share to the taps that lie outside an axis.
-func (n *node) zeroBeyond(taps []tap, size int) []tap {
+func (n *node) zeroBeyond(taps []tap, size draft.Extent) []tap {
 	for i, t := range taps {
-		inside := draft.Compute("clip(place, 0, last)", t.place, n.count(size-1))
+		inside := draft.Compute("clip(place, 0, last)", t.place, n.length(size.Shifted(-1)))
 		taps[i] = tap{inside, draft.Compute("where(place == inside, weight, 0)", t.place, inside, t.weight)}
 	}
 	return taps
@@ -66,26 +66,27 @@ func (n *node) gridSample() tensor {
 	}
 	mode, border := n.choice("mode", "linear", "bilinear", "nearest", "cubic", "bicubic"), n.choice("padding_mode", "zeros", "border", "reflection")
 	var axes [][]tap
-	for a, size := range draft.Dims(x.Shape[2:]) {
-		low, high := -0.5, float64(size)-0.5
+	for a, size := range x.Shape[2:] {
+		last := n.length(size.Shifted(-1))
+		low, high := n.number(-0.5), draft.Compute("last + 0.5", last)
 		if n.flag("align_corners") {
-			low, high = 0, float64(size-1)
+			low, high = n.number(0), last
 		}
 		bounded := func(place tensor) tensor {
-			if border == "reflection" && high > low {
-				place = draft.Compute("high - abs(mod(place - low, 2 * (high - low)) - (high - low))", n.number(high), place, n.number(low))
+			if border == "reflection" {
+				place = draft.Compute("where(high > low, high - abs(mod(place - low, 2 * (high - low)) - (high - low)), low)", high, low, place)
 			}
-			return draft.Compute("clip(place, 0, last)", place, n.count(size-1))
+			return draft.Compute("clip(place, 0, last)", place, last)
 		}
-		place := draft.Compute("(x + 1) * half + low", grid.At(rank+1, rank-1-a), n.number((high-low)/2), n.number(low))
+		place := draft.Compute("(x + 1) * ((high - low) / 2) + low", grid.At(rank+1, rank-1-a), high, low)
 		if border == "zeros" {
-			axes = append(axes, n.zeroBeyond(n.taps(place, mode), size))
+			axes = append(axes, n.zeroBeyond(n.taps(place, mode, -0.75), size))
 			continue
 		}
 		if mode != "cubic" && mode != "bicubic" {
 			place = bounded(place)
 		}
-		taps := n.taps(place, mode)
+		taps := n.taps(place, mode, -0.75)
 		for i := range taps {
 			taps[i].place = bounded(taps[i].place)
 		}
@@ -120,11 +121,11 @@ func (n *node) deformConv() tensor {
 	points := draft.Size(draft.Dims(sizes))
 	offsets := n.input(2).Shaped(images*groups, window, rank, points)
 	var axes [][]tap
-	for a, size := range draft.Dims(x.Shape[2:]) {
+	for a, size := range x.Shape[2:] {
 		place := draft.Compute("offset + (out * stride + k * dilation - before)", offsets.At(2, a),
 			n.places(sizes, a).Broadcast(sizes).Flat(), n.count(s.Stride[a]),
 			n.places(kernel, a).Broadcast(kernel).Shaped(window, 1), n.count(s.Dilation[a]), n.count(s.Padding[a][0]))
-		axes = append(axes, n.zeroBeyond(n.taps(place, "linear"), size))
+		axes = append(axes, n.zeroBeyond(n.taps(place, "linear", 0), size))
 	}
 	planes := x.Reshape(slices.Concat(shapes.Fixed(images*groups, x.Dim(1)/groups), x.Shape[2:])...)
 	columns := joinAll("+", n.corners(planes, n.draft.Count(images*groups).Shaped(images*groups, 1, 1), axes...))
@@ -166,16 +167,16 @@ func (n *node) pooledRegions(x, regions, images tensor) tensor {
 	}
 	var axes [][]tap
 	for a, name := range []string{"output_height", "output_width"} {
-		bins, samples, start, size := n.positive(name, 1), n.integer("sampling_ratio", 0), corner(1-a), x.Dim(2+a)
+		bins, samples, start, size := n.positive(name, 1), n.integer("sampling_ratio", 0), corner(1-a), x.Shape[2+a]
 		bin := draft.Compute("max(end - start, least) / bins", corner(3-a), start, n.number(least), n.count(bins))
 		if samples < 1 {
 			samples = max(1, whole(math.Ceil(n.scalar(bin))))
 		}
 		place := draft.Compute("start + bin * (i + (k + 0.5) / samples)",
 			start, bin, lyingAlong(n.draft.Count(bins), 1+2*a, 5), lyingAlong(n.draft.Count(samples), 2+2*a, 5), n.count(samples))
-		taps := n.zeroBeyond(n.taps(draft.Compute("clip(place, 0, size - 1)", place, n.count(size)), "linear"), size)
+		taps := n.zeroBeyond(n.taps(draft.Compute("clip(place, 0, size - 1)", place, n.length(size)), "linear", 0), size)
 		for i, t := range taps {
-			taps[i].weight = draft.Compute("(place >= -1) * (place <= size) * weight", place, n.count(size), t.weight)
+			taps[i].weight = draft.Compute("(place >= -1) * (place <= size) * weight", place, n.length(size), t.weight)
 		}
 		axes = append(axes, taps)
 	}

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 // stretch is how one axis is resized. Where a length depends on a size, from and to are an example with the same pattern.
 type stretch struct {
 	length, target draft.Extent
+	ratio          [2]draft.Extent // the scale as a fraction, if a length depends on a size
 	from, to       int
 	scale          float64
 	start, end     float64 // of the region of interest, as shares of the axis
@@ -28,7 +30,7 @@ func (s stretch) changes() bool {
 
 // stretchTo goes from one length to another.
 func stretchTo(length, target draft.Extent) stretch {
-	s := stretch{length: length, target: target, from: length.Max(), to: target.Max(), end: 1}
+	s := stretch{length: length, target: target, ratio: [2]draft.Extent{target, length}, from: length.Max(), to: target.Max(), end: 1}
 	if s.varies() {
 		s.from, s.to = 7, 11 // no pattern repeats
 		if times, ok := target.Over(length); ok && !times.Varies() {
@@ -63,13 +65,51 @@ func sizedStretchBy(length draft.Extent, scale float64) stretch {
 		if float32(above/float64(below)) != float32(scale) || above < 1 || above > maxParts*maxParts {
 			continue
 		}
-		scaled := length.Scaled(int(above))
-		if above == 1 || scaled.Mod(below).Is(0) {
-			return stretch{length: length, target: scaled.Div(below), from: 4 * below, to: 4 * int(above), scale: above / float64(below), end: 1}
+		to := int(above)
+		return stretch{
+			length: length, target: length.Scaled(to).Div(below), ratio: [2]draft.Extent(shapes.Fixed(to, below)),
+			from: 4 * below, to: 4 * to, scale: above / float64(below), end: 1,
 		}
 	}
-	draft.RefuseSize(length, "it scales %v by %v, which must give a whole length, as a multiple in --size may", length, float32(scale))
+	draft.RefuseSize(length, "it scales %v by %v, which is no simple fraction", length, float32(scale))
 	return stretch{}
+}
+
+// sourceFormulas has resizing.source for the places i of an axis with a size. They divide last, so that a whole place is exact.
+var sourceFormulas = map[string]string{
+	"asymmetric":           "i * below / above",
+	"half_pixel":           "((2 * i + 1) * below - above) / (2 * above)",
+	"pytorch_half_pixel":   "where(target > 1, ((2 * i + 1) * below - above) / (2 * above), 0 * i)",
+	"tf_half_pixel_for_nn": "(2 * i + 1) * below / (2 * above)",
+	"align_corners":        "i * (length - 1) / max(target - 1, 1)",
+}
+
+// resizedAlongSize is resizedAxis with places and weights that are computed in each call.
+func (n *node) resizedAlongSize(x tensor, axis int, s stretch, r resizing) tensor {
+	text, known := sourceFormulas[r.coordinates]
+	if !known || r.antialias || r.insideOnly && r.mode == "cubic" || r.rounding == "simple" && !s.length.AtMost(s.target) {
+		draft.RefuseSize(s.length.Plus(s.target), "nngen has no such resize along an axis with a size")
+	}
+	operands := map[string]tensor{
+		"i": n.draft.Arange(s.target), "above": n.length(s.ratio[0]), "below": n.length(s.ratio[1]), "length": n.length(s.length), "target": n.length(s.target),
+	}
+	var args []tensor
+	for _, name := range draft.Operands(text) {
+		args = append(args, operands[name])
+	}
+	source := draft.Compute(text, args...)
+	at := func(place tensor) tensor {
+		return x.Take(axis, draft.Compute("clip(place, 0, last)", place, n.length(s.length.Shifted(-1))))
+	}
+	if r.mode == "nearest" {
+		roundings := map[string]string{"round_prefer_floor": "ceil(x - 0.5)", "round_prefer_ceil": "floor(x + 0.5)", "ceil": "ceil(x)"}
+		return at(draft.Compute(cmp.Or(roundings[r.rounding], "floor(x)"), source))
+	}
+	var terms []tensor
+	for _, t := range n.taps(source, r.mode, r.cubic) {
+		terms = append(terms, draft.Call("*", at(t.place), lyingAlong(t.weight, axis, x.Rank())))
+	}
+	return joinAll("+", terms)
 }
 
 // stretches has an entry for each axis of x, from either scales or sizes for the given ones.

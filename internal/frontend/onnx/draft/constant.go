@@ -23,6 +23,7 @@ type elements struct {
 	computed bool   // in float64, and not yet rounded to the model's type
 	role     string // their name as a parameter, if they have a better one than their use suggests
 	learns   bool
+	tied     bool // several operations read it, so it cannot become part of a layer
 	purpose  Purpose
 
 	excess *term              // what float64 has lost of each whole number, if anything

@@ -117,7 +117,7 @@ func (t *term) absorb(reader *term, i int, scaling bool) *term {
 // of the layer t or one for all. It gives the zero Value if v is no such thing.
 func (t *term) perChannel(v Value, shape Shape) Value {
 	part, ok := regroup(v.Shape, shape, t.shape)
-	if !ok || v.isComputed() || v.Count() != part[t.layer.channel] || !v.All(isFinite) {
+	if !ok || v.isComputed() || v.term.root().tied || v.Count() != part[t.layer.channel] || !v.All(isFinite) {
 		return Value{}
 	}
 	return v.Flat()

@@ -3,6 +3,7 @@ package draft
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
@@ -19,6 +20,7 @@ func (t *term) root() *term {
 // it is its owner. A layer with just the owner's tensors is like the owner, and any other becomes a
 // formula, which can name the owner's weight.
 func share(roots []Value) {
+	keepTied(roots)
 	order, _ := inOrder(roots)
 	owners, inFormulas := map[*term]*term{}, map[*term]bool{}
 	for _, t := range order {
@@ -54,6 +56,40 @@ func share(roots []Value) {
 		}
 		owner.layer.shared = true
 		return t
+	})
+}
+
+// keepTied leaves in formulas, which can share it, a parameter that different operations add or multiply by.
+func keepTied(roots []Value) {
+	order, _ := inOrder(roots)
+	readers := map[*term]string{}
+	for _, t := range order {
+		reader, reads := strconv.Itoa(t.id), t.reads()
+		if t.op == layered {
+			reader, reads = t.layer.likeKey(), []Value{t.layer.tensors["bias"]}
+		}
+		for _, v := range reads {
+			// Converters store equal constants once, so a bias of zeros may only look tied.
+			isBias := t.op == layered || t.function == "+" && slices.ContainsFunc(t.args, func(v Value) bool { return v.term.op == layered })
+			if v.isWeight() && (v.term.purpose >= Either || isBias && v.Distinct(2) == 2) {
+				root := v.term.root()
+				root.tied = root.tied || readers[root] != "" && readers[root] != reader
+				readers[root] = reader
+			}
+		}
+	}
+	rewrite(roots, func(t *term, _ map[*term]int) *term {
+		if t.op != layered || t.layer.Kind != desc.Dense && t.layer.Kind != desc.Conv {
+			return t
+		}
+		bias := t.layer.tensors["bias"]
+		if !bias.Exists() || !bias.term.root().tied {
+			return t
+		}
+		plain, l := t.changed()
+		delete(l.tensors, "bias")
+		t.draft.Origin = t.origin
+		return plain.value().plus(bias.Reshape(With(Ones(len(t.shape)), bias.Count(), l.channel)...)).term
 	})
 }
 
