@@ -3,6 +3,7 @@ package emit
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -58,10 +59,10 @@ func (p *printer) testedFunctions() (items []jen.Code) {
 		add("Weights."+f.Name, "(*Weights)."+f.Name, f, withWeights(f.Params))
 	}
 	for _, f := range p.plan.Functions {
-		switch name := map[string]string{"Forward": "PredictInto", "ForwardBatch": "PredictBatch", "Step": "Step"}[f.Name]; {
+		switch name := withTrained[f.Name]; {
 		case p.plan.Trained == nil || name == "":
 		case !p.desc.TakesSlices() && f.OneRow == "": // it returns its output
-			name = map[string]string{"Forward": "Predict", "Step": "Step"}[f.Name]
+			name = strings.TrimSuffix(name, "Into")
 			add(name, name, f, f.Params[1:])
 		case !slices.Contains(p.taken, name):
 			add(name, name, f, f.Params)
@@ -79,7 +80,7 @@ func (p *printer) testedRows(f *schedule.Function) []int {
 	case f.Program == nil:
 		return []int{2}
 	}
-	affordable := mostOperations / max(1, int(f.Program.Operations()))
+	affordable := mostOperations / max(1, f.Program.Operations())
 	return []int{1, max(f.Run+1, 3, min(mostRows, affordable)) | 1}
 }
 
@@ -90,12 +91,8 @@ func (p *printer) testedSizes() (items []jen.Code) {
 		sizes := []int{}
 		for i, s := range p.desc.Sizes {
 			steps := (s.Max - s.Min) / s.Multiple
-			if percent > 0 {
-				steps = min(steps, steps*percent/100+1+i)
-			} else {
-				steps = 0
-			}
-			sizes = append(sizes, s.Min+steps*s.Multiple)
+			taken := min(steps, steps*percent/100+min(percent, 1+i))
+			sizes = append(sizes, s.Min+taken*s.Multiple)
 		}
 		if !slices.ContainsFunc(seen, func(other []int) bool { return slices.Equal(other, sizes) }) {
 			seen, items = append(seen, sizes), append(items, jen.Values(literals(sizes)...))

@@ -86,10 +86,13 @@ func (p *printer) stagedCall(f *schedule.Function) []jen.Code {
 		before, []jen.Code{p.callEntry(f, args)}, after, []jen.Code{jen.Return(jen.Id(result))})
 }
 
+// withTrained names the function that is a method with the trained weights.
+var withTrained = map[string]string{"Forward": "PredictInto", "ForwardBatch": "PredictBatch", "Step": "Step"}
+
 // stagedPredictions prints the functions that use the trained weights.
 func (p *printer) stagedPredictions() {
 	for _, f := range p.plan.Functions {
-		name := map[string]string{"Forward": "PredictInto", "ForwardBatch": "PredictBatch", "Step": "Step"}[f.Name]
+		name := withTrained[f.Name]
 		if name == "" || slices.Contains(p.taken, name) {
 			continue
 		}

@@ -8,7 +8,7 @@ type nnScalar = float32
 type Weights [8]nnScalar
 
 // Trainable returns the part of w that learns.
-func (w *Weights) Trainable() []nnScalar { return w[:] }
+func (w *Weights) Trainable() []float32 { return w[:] }
 
 func nnBackend() string { return "go" }
 
