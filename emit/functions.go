@@ -32,6 +32,9 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	if f.ReturnsLoss {
 		r.Params = append(r.Params, routine.Param{Name: schedule.LossArray, Type: p.arrayType(1)})
 	}
+	if p.isPrediction(f) {
+		r.Params = append(r.Params, routine.Param{Name: schedule.Folded, Type: p.arrayType(len(p.plan.Prediction.Folded))})
+	}
 	if len(f.Lengths) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})
 	}
@@ -43,6 +46,10 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 		r.Params = append(r.Params, routine.Param{Name: routine.Scratch, Type: p.arrayType(f.Program.Scratch)})
 	}
 	return r
+}
+
+func (p *printer) isPrediction(f *schedule.Function) bool {
+	return p.plan.Prediction != nil && p.plan.Prediction.Function == f
 }
 
 // typeOf is the type that a parameter points to, or is a slice of.
@@ -71,7 +78,7 @@ func withWeights(params []schedule.Param) []schedule.Param {
 	return append([]schedule.Param{{Name: "w", Type: schedule.Weights}}, params...)
 }
 
-// callEntry adds to some arguments what f's program must be told of the sizes, and calls it.
+// callEntry adds to some arguments what f's program must be told of the sizes and folded weights, and calls it.
 func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statement {
 	var lengths, extents []jen.Code
 	for _, e := range f.Lengths {
@@ -80,7 +87,11 @@ func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statemen
 	for _, e := range f.Program.Extents() {
 		extents = append(extents, p.extent(e))
 	}
-	if args = slices.Clip(args); lengths != nil {
+	args = slices.Clip(args)
+	if p.isPrediction(f) {
+		args = append(args, jen.Id("&nnTrained.folded"))
+	}
+	if lengths != nil {
 		args = append(args, jen.Op("&").Index(jen.Op("...")).Add(p.float()).Add(list(lengths)))
 	}
 	if extents != nil {

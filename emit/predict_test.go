@@ -1,6 +1,7 @@
 package emit_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -40,8 +41,8 @@ func TestPredictSkipsAbsentLinksWhereFewAreLeft(t *testing.T) {
 	s := newSuite(t)
 	for i, c := range []struct {
 		density float64
-		skipped int // the last node is too small to gain
-	}{{0.02, 2}, {0.03, 2}, {0.5, 0}} {
+		skips   bool
+	}{{0.02, true}, {0.03, true}, {0.0005, true}, {0.5, false}} {
 		d, random := s.parse("sparse", sparseNetwork), rand.New(rand.NewPCG(1, 2))
 		d.Precision = precisions[i%2]
 		weights := randnet.Weights(d, 1)
@@ -52,12 +53,33 @@ func TestPredictSkipsAbsentLinksWhereFewAreLeft(t *testing.T) {
 				}
 			}
 		}
-		plan, skipped := s.add(d, weights), 0
-		if plan.Sparse != nil {
-			skipped = len(plan.Sparse.Products)
+		plan := s.add(d, weights)
+		if skips := plan.Prediction != nil && plan.Prediction.SkipsLinks; skips != c.skips {
+			t.Errorf("at a density of %g, Predict skips links: %t", c.density, skips)
 		}
-		if skipped != c.skipped {
-			t.Errorf("at a density of %g, %d nodes go link by link, want %d", c.density, skipped, c.skipped)
+		s.expect(oracle.Cases(plan, weights, 1))
+	}
+	s.run()
+}
+
+func TestPredictLeavesWorkOnTheWeightsToGen(t *testing.T) {
+	s := newSuite(t)
+	for i, c := range []struct {
+		shape, node string
+		folds       bool
+	}{
+		{"[40]", `{ kind = "formula", value = "matmul(w + matmul(a, b), x)", params = { w = { shape = [30, 40] }, a = { shape = [30, 5] }, b = { shape = [5, 40] } } }`, true},
+		{"[40]", `{ kind = "formula", value = "matmul(w / sqrt(sum(w * w, axis=1))[:, None], x) + exp(w[:, 0])", params = { w = { shape = [33, 40] } } }`, true},
+		{"[48, 10, 10]", `{ kind = "conv", from = "x", channels = 48, kernel = 3, padding = 1 }`, true},
+		{"[40]", `{ kind = "formula", value = "matmul(tanh(w), x)", params = { w = { shape = [30, 40] } } }`, false},
+		{"[40]", `{ from = "x", units = 30 }`, false},
+	} {
+		d := s.parse("folded", fmt.Sprintf("generate = ['forward']\ninput = [{ name = 'x', shape = %s }]\nnode.y = %s", c.shape, c.node))
+		d.Precision = precisions[i%2]
+		weights := randnet.Weights(d, 1)
+		plan := s.add(d, weights)
+		if folds := plan.Prediction != nil; folds != c.folds {
+			t.Errorf("Predict has a routine of its own for %s: %t", c.node, folds)
 		}
 		s.expect(oracle.Cases(plan, weights, 1))
 	}

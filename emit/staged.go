@@ -17,24 +17,34 @@ func isStruct(param schedule.Param) bool {
 	return param.Type == schedule.Input || param.Type == schedule.Output
 }
 
-// stagedMethod checks the arguments, and calls the routine on copies of them.
 func (p *printer) stagedMethod(f *schedule.Function) {
-	declaration, noLoss := method(f.Name).Params(parameters(f.Params)...), ""
+	declaration := method(f.Name).Params(parameters(f.Params)...)
 	if f.ReturnsLoss {
 		declaration.Params(jen.Id("loss").Add(p.float()), jen.Err().Error())
-		noLoss = "0, "
 	} else {
 		declaration.Error()
 	}
-	fail := func(format, args string) jen.Code {
-		return jen.Return(jen.Id(noLoss).Qual("fmt", "Errorf").Call(jen.Lit(p.pkg+"."+f.Name+": "+format), jen.Id(args)))
-	}
 	if f.Program == nil {
 		doc, _, _ := strings.Cut(f.Doc, " It panics")
-		declare(p.api, f.Name+" "+doc+" The rows may differ in size."+errorDoc, declaration.Block(rowByRow(f, fail)...))
+		declare(p.api, f.Name+" "+doc+" The rows may differ in size."+errorDoc, declaration.Block(p.rowByRow(f.Name, "w."+f.OneRow, f)...))
 		return
 	}
-	body := append(p.argumentChecks(f.Name, slices.DeleteFunc(withWeights(f.Params), isStruct), f.Program), jen.Id("sizes, err := nnCheckInput(x)"))
+	body := append(p.argumentChecks(f.Name, slices.DeleteFunc(withWeights(f.Params), isStruct), f.Program), p.stagedBody(f.Name, "w", f)...)
+	declare(p.api, f.Name+" "+f.Doc+errorDoc+"\n\n"+p.workings(f), declaration.Block(body...))
+}
+
+// failure returns an error from the function of the given name.
+func (p *printer) failure(name string, f *schedule.Function, format, args string) jen.Code {
+	err := jen.Qual("fmt", "Errorf").Call(jen.Lit(p.pkg+"."+name+": "+format), jen.Id(args))
+	if f.ReturnsLoss {
+		return jen.Return(jen.Lit(0), err)
+	}
+	return jen.Return(err)
+}
+
+// stagedBody checks the structs, and calls f's routine on some weights and on copies of them.
+func (p *printer) stagedBody(name, weights string, f *schedule.Function) []jen.Code {
+	body := []jen.Code{jen.Id("sizes, err := nnCheckInput(x)")}
 	for _, param := range f.Params {
 		if isStruct(param) && param.Destination { // it is written last
 			body = slices.Insert(body, 0, nilCheck("*"+param.Name))
@@ -43,26 +53,25 @@ func (p *printer) stagedMethod(f *schedule.Function) {
 			body = append(body, jen.If(jen.Id("err == nil")).Block(jen.Id("err = nnCheckOutput").Call(jen.Lit(param.Name), jen.Id(param.Name+", sizes"))))
 		}
 	}
-	body = append(append(body, jen.If(jen.Id("err != nil")).Block(fail("%w", "err"))), p.stagedCall(f)...)
-	declare(p.api, f.Name+" "+f.Doc+errorDoc+"\n\n"+p.workings(f), declaration.Block(body...))
+	return append(append(body, jen.If(jen.Id("err != nil")).Block(p.failure(name, f, "%w", "err"))), p.stagedCall(weights, f)...)
 }
 
-// rowByRow is the body of a method for many rows. It checks them all before it runs the first.
-func rowByRow(f *schedule.Function, fail func(format, args string) jen.Code) []jen.Code {
+// rowByRow is the body of a function that calls another for each row. It checks them all before it runs the first.
+func (p *printer) rowByRow(name, oneRow string, f *schedule.Function) []jen.Code {
 	return []jen.Code{
-		jen.If(jen.Id("len(ys) != len(xs)")).Block(fail("ys has %d rows, and xs has %d", "len(ys), len(xs)")),
+		jen.If(jen.Id("len(ys) != len(xs)")).Block(p.failure(name, f, "ys has %d rows, and xs has %d", "len(ys), len(xs)")),
 		jen.For(jen.Id("i := range xs")).Block(
-			jen.If(jen.Id("_, err := nnCheckInput(&xs[i])"), jen.Id("err != nil")).Block(fail("row %d: %w", "i, err"))),
+			jen.If(jen.Id("_, err := nnCheckInput(&xs[i])"), jen.Id("err != nil")).Block(p.failure(name, f, "row %d: %w", "i, err"))),
 		jen.For(jen.Id("i := range xs")).Block(
-			jen.If(jen.Id("err := w").Dot(f.OneRow).Call(rowArguments(f)...), jen.Id("err != nil")).Block(jen.Return(jen.Err()))),
+			jen.If(jen.Id("err := "+oneRow).Call(rowArguments(f)...), jen.Id("err != nil")).Block(jen.Return(jen.Err()))),
 		jen.Return(jen.Nil()),
 	}
 }
 
 // stagedCall is the end of a method whose arguments are sound.
-func (p *printer) stagedCall(f *schedule.Function) []jen.Code {
+func (p *printer) stagedCall(weights string, f *schedule.Function) []jen.Code {
 	var rooms, before, after []jen.Code
-	args := []jen.Code{jen.Id("w")}
+	args := []jen.Code{jen.Id(weights)}
 	for _, param := range f.Params {
 		if !isStruct(param) {
 			args = append(args, jen.Id(param.Name))
@@ -84,25 +93,6 @@ func (p *printer) stagedCall(f *schedule.Function) []jen.Code {
 	return slices.Concat(
 		[]jen.Code{jen.Id("room :=").Id(pool).Dot("get").Call(), jen.Defer().Id(pool).Dot("put").Call(jen.Id("room"))},
 		before, []jen.Code{p.callEntry(f, args)}, after, []jen.Code{jen.Return(jen.Id(result))})
-}
-
-// withTrained names the function that is a method with the trained weights.
-var withTrained = map[string]string{"Forward": "PredictInto", "ForwardBatch": "PredictBatch", "Step": "Step"}
-
-// stagedPredictions prints the functions that use the trained weights.
-func (p *printer) stagedPredictions() {
-	for _, f := range p.plan.Functions {
-		name := withTrained[f.Name]
-		if name == "" || slices.Contains(p.taken, name) {
-			continue
-		}
-		var args []jen.Code
-		for _, param := range f.Params {
-			args = append(args, jen.Id(param.Name))
-		}
-		declare(p.api, name+" is [Weights."+f.Name+"] with the weights that were built into the package.",
-			jen.Func().Id(name).Params(parameters(f.Params)...).Error().Block(jen.Return(jen.Id("trained").Dot(f.Name).Call(args...))))
-	}
 }
 
 // outputsInto declares y, an array of all outputs, and has a call with an *Output fill it.

@@ -107,11 +107,32 @@ func (p *printer) trained() error {
 			jen.Return(jen.Id("w")),
 		))
 	f := p.goFile("nn_trained.go", "")
+	if p.plan.Prediction != nil {
+		return p.trainedAndFolded(f, p.plan.Prediction.Folded)
+	}
 	weights, err := p.embed(f, "Weights", p.plan.Layout.Length*p.desc.Precision.Bytes(), p.layOutTrained)
 	if err != nil {
 		return err
 	}
 	declare(f, "trained is read and never written.", jen.Var().Id("trained").Op("=").Add(weights))
+	return nil
+}
+
+func (p *printer) trainedAndFolded(f *jen.File, folded []float64) error {
+	size, length := p.desc.Precision.Bytes(), p.plan.Layout.Length
+	both, err := p.embed(f, "nnPrepared", (length+len(folded))*size, func(data []byte) {
+		p.layOutTrained(data)
+		for i, v := range folded {
+			safetensors.AppendFloat(data[size*(length+i):][:0], size, v) // in place
+		}
+	})
+	if err != nil {
+		return err
+	}
+	declare(f, "nnPrepared is the weights, and what predictions would otherwise work out from them in each call.",
+		jen.Type().Id("nnPrepared").Struct(jen.Id("weights Weights"), jen.Id("folded").Id(p.arrayType(len(folded)))))
+	declare(f, "nnTrained is read and never written.", jen.Var().Id("nnTrained").Op("=").Add(both))
+	f.Var().Id("trained").Op("=").Id("&nnTrained.weights")
 	return nil
 }
 

@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"slices"
-
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir/graph"
 )
@@ -50,13 +48,7 @@ func (l *lowering) bias(n *desc.Node, param string) *graph.Value {
 }
 
 func (l *lowering) dense(n *desc.Node) *graph.Value {
-	var product *graph.Value
-	if slices.Contains(l.gapped, n) {
-		product = l.Read(n.Name+".product", graph.Features(n.Shape...))
-		l.model.Gaps[n] = Gap{l.vector(l.runs(n)).Value, product}
-	} else {
-		product = l.times(l.tensor(n, "weight"), l.runs(n)...)
-	}
+	product := l.times(l.tensor(n, "weight"), l.runs(n)...)
 	return l.activate(n.Activation, l.Add(product, l.bias(n, "bias")), units(n.Units))
 }
 

@@ -20,7 +20,6 @@ type Model struct {
 	Weights      map[string]*graph.Value // by tensor name
 	Loss         *graph.Value
 	States       []State
-	Gaps         map[*desc.Node]Gap
 	Cut          []*graph.Value
 
 	overgrown string // the node at which derivatives passed their limit
@@ -45,14 +44,11 @@ type State struct {
 	Before, After *graph.Value // Before is a Read, whose name is that of no tensor or argument
 }
 
-// Gap stands for the product of a dense node's matrix with its sources, which is made outside the graph.
-type Gap struct{ Sources, Product *graph.Value }
-
-// Lower expands every node of d into primitives. The given dense nodes, which must not be rowwise, get a Gap.
-func Lower(d *desc.Description, gapped ...*desc.Node) *Model { return lower(d, gapped, nil) }
+// Lower expands every node of d into primitives.
+func Lower(d *desc.Description) *Model { return lower(d, nil) }
 
 // LowerCut also gives the values of some nodes, as variables to differentiate by.
-func LowerCut(d *desc.Description, cut []*desc.Node) *Model { return lower(d, nil, cut) }
+func LowerCut(d *desc.Description, cut []*desc.Node) *Model { return lower(d, cut) }
 
 // kinds lowers each kind of node. A kind says only what it computes; derivatives, batches and
 // vector code follow from the primitives.
@@ -74,8 +70,8 @@ var kinds = map[desc.Kind]func(*lowering, *desc.Node) *graph.Value{
 // lowering is the state of Lower. Its methods build the graph.
 type lowering struct {
 	*graph.Graph
-	model       *Model
-	gapped, cut []*desc.Node
+	model *Model
+	cut   []*desc.Node
 
 	named     map[string]*graph.Value       // all that a formula may name, but for its own parameters
 	variables map[string]bool               // the nodes by which a formula differentiates
@@ -98,15 +94,15 @@ func newLowering() *lowering {
 	}
 }
 
-func lower(d *desc.Description, gapped, cut []*desc.Node) *Model {
+func lower(d *desc.Description, cut []*desc.Node) *Model {
 	l := newLowering()
-	m := &Model{Graph: l.Graph, Weights: map[string]*graph.Value{}, Gaps: map[*desc.Node]Gap{}}
+	m := &Model{Graph: l.Graph, Weights: map[string]*graph.Value{}}
 	if d.TakesSlices() {
 		m.Fields = &Fields{IDs: map[*graph.Value]IDRange{}}
 	} else {
 		m.X, m.Target = l.Read("x", graph.Features(of(d.NumInputs()))), l.Read("target", graph.Features(of(d.NumOutputs())))
 	}
-	l.model, l.gapped, l.cut = m, gapped, cut
+	l.model, l.cut = m, cut
 	l.findVariables(d)
 	l.readWeights(d)
 	l.readInputs(d)

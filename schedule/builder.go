@@ -8,7 +8,6 @@ import (
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/ir/graph"
-	"github.com/nngen-go/nngen/schedule/internal/algebra"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -33,7 +32,7 @@ func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 		layout: &p.Layout, choice: f.Choice, kind: f.rows,
 		inputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumInputs())}, outputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumOutputs())},
 	}
-	if b.Model = ir.Lower(d, f.gapped...); f.Choice.Cut != nil {
+	if b.Model = ir.Lower(d); f.Choice.Cut != nil {
 		b.Model = ir.LowerCut(d, f.Choice.Cut)
 	}
 	b.Regions = map[string]fuse.Region{}
@@ -169,17 +168,23 @@ func (b *builder) roots() (roots []*graph.Value) {
 // manyCostly is how many exponentials, sines and the like a function may have before they share their kernels.
 const manyCostly = 300
 
-// optimize moves the results to a graph without dead work or what only derivatives needed.
-// Rewrites may suit themselves to the given weights.
-func (b *builder) optimize(weights map[string][]float64) error {
+func (b *builder) replaceRoots(roots []*graph.Value) {
+	for i, v := range roots {
+		b.Results[i].Value = v
+	}
+}
+
+// simplify moves the results to a graph without dead work or what only derivatives needed.
+func (b *builder) simplify() {
 	var copies map[*graph.Value]*graph.Value
 	b.Graph, copies = b.Graph.Optimized(b.roots()...)
 	for i, r := range b.Results {
 		b.Results[i].Value = copies[r.Value]
 	}
-	for i, v := range algebra.Rewrite(b.Graph, weights, b.roots()...) {
-		b.Results[i].Value = v
-	}
+}
+
+// finish notes what follows from the final graph, and verifies that.
+func (b *builder) finish() error {
 	costly := 0
 	for _, v := range graph.Order(b.roots()...) {
 		if v.Op.Class() == graph.Elementwise && kernel.IsCostly(v.Op) {

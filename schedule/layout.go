@@ -54,19 +54,21 @@ func (s *slot) in(array string, length int) fuse.Region {
 	return fuse.Region{Array: array, At: s.at, Len: length, Tensor: s.name}
 }
 
-// layOut makes the given axis of each tensor and state contiguous, or else its last.
+// newSlot makes contiguous the axis that has been chosen for its name, or else the last.
+func newSlot(m fuse.Machine, name string, shape graph.Shape, inner map[string]graph.Axis) slot {
+	axis, chosen := inner[name]
+	if !chosen && len(shape) > 0 {
+		axis = shape[len(shape)-1].Axis
+	}
+	p := m.PlaceTensor(shape, axis)
+	return slot{name, shape, p.At, p.Run - shape.Size(axis).Int(), p.Run, p.Len}
+}
+
+// layOut places the tensors and states, given the axes that have been chosen to be contiguous.
 func layOut(d *desc.Description, states []ir.State, inner map[string]graph.Axis) Layout {
 	var l Layout
 	m := machine(d)
-	slotOf := func(name string, sizes shapes.Shape) slot {
-		shape := graph.Features(sizes...)
-		axis, chosen := inner[name]
-		if !chosen && len(shape) > 0 {
-			axis = shape[len(shape)-1].Axis
-		}
-		p := m.PlaceTensor(shape, axis)
-		return slot{name, shape, p.At, p.Run - shape.Size(axis).Int(), p.Run, p.Len}
-	}
+	slotOf := func(name string, sizes shapes.Shape) slot { return newSlot(m, name, graph.Features(sizes...), inner) }
 	for _, t := range d.Tensors() {
 		l.Tensors = append(l.Tensors, Placement{Tensor: t, slot: slotOf(t.Name(), shapes.Fixed(t.Shape...))})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
+	"github.com/nngen-go/nngen/schedule/internal/algebra"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -29,8 +30,8 @@ type Plan struct {
 	// Trained holds the row-major weights of each tensor by name, or is nil without a weights file.
 	Trained   map[string][]float64
 	Functions []*Function
-	// Sparse is how Predict skips absent links. It is nil if Forward would be as fast.
-	Sparse *SparsePlan
+	// Prediction is nil if Forward or Step would be as fast with the trained weights.
+	Prediction *Prediction
 
 	steps int // about how many kernels Forward calls
 }
@@ -47,8 +48,6 @@ type Function struct {
 	Program *kernel.Program
 	// Lengths are the numbers that the program reads from the parameter of that name.
 	Lengths []shapes.Extent
-
-	gapped []*desc.Node // their products are not its work
 }
 
 // Routines lists all that a back end must print.
@@ -58,8 +57,8 @@ func (p *Plan) Routines() (routines []*Function) {
 			routines = append(routines, f)
 		}
 	}
-	if p.Sparse != nil {
-		routines = append(routines, p.Sparse.Stages...)
+	if p.Prediction != nil {
+		routines = append(routines, p.Prediction.Function)
 	}
 	return routines
 }
@@ -87,9 +86,8 @@ func Build(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 	}
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a graph of its own
-	functions := append(p.planSparse(), p.Functions...)
-	faults := make([]error, len(functions))
-	for i, f := range functions {
+	faults := make([]error, len(p.Functions))
+	for i, f := range p.Functions {
 		group.Go(func() error {
 			faults[i] = p.guard(f, func() error { return p.schedule(f) })
 			return nil
@@ -178,10 +176,13 @@ func rowsOf(count int) kernel.Loop {
 func (p *Plan) build(f *Function, rows kernel.Loop) (*builder, error) {
 	b := p.newBuilder(f, rows)
 	f.build(b)
-	if f.key != desc.GenForward { // a derivative must know on which side of a kink each value lies
-		return b, b.optimize(nil)
+	b.simplify()
+	var weights algebra.Weights
+	if f.key == desc.GenForward { // a derivative must know on which side of a kink each value lies
+		weights.Values = p.Trained
 	}
-	return b, b.optimize(p.Trained)
+	b.replaceRoots(algebra.Rewrite(b.Graph, weights, b.roots()...))
+	return b, b.finish()
 }
 
 func (p *Plan) program(f *Function, rows kernel.Loop) (*kernel.Program, error) {
@@ -208,6 +209,9 @@ func (p *Plan) schedule(f *Function) (err error) {
 	}
 	if f.Program != nil {
 		f.Program.Flushes = p.flushes(f.Program)
+	}
+	if err == nil && p.Trained != nil && f.key == desc.GenForward && f.rows == oneRow {
+		p.Prediction, err = p.planPrediction(f)
 	}
 	return err
 }

@@ -6,10 +6,11 @@ import (
 )
 
 // Evaluation holds every value of a graph, worked out in float64 in the plainest way. It is the
-// tests' oracle, and folds the constants of imported models.
+// tests' oracle, and folds weights and the constants of imported models.
 type Evaluation struct {
 	arrays map[*Value]array
 	now    Coordinates // the step of each loop that is running
+	single bool        // each value is rounded to float32
 }
 
 // array is the elements of a value. A view shares those of its source.
@@ -22,7 +23,12 @@ func (a array) through(m Coordinates) array { return array{a.data, m.Substitute(
 
 // Evaluate works out the roots, of which no axis may vary. reads holds each array that they read, in row-major order.
 func Evaluate(reads map[string][]float64, roots ...*Value) *Evaluation {
-	e := &Evaluation{arrays: map[*Value]array{}}
+	return EvaluateIn(8, reads, roots...)
+}
+
+// EvaluateIn rounds each value to a float of so many bytes, as generated code does.
+func EvaluateIn(bytes int, reads map[string][]float64, roots ...*Value) *Evaluation {
+	e := &Evaluation{arrays: map[*Value]array{}, single: bytes == 4}
 	order := Order(roots...)
 	needed := map[*Value]bool{} // a product that is only summed is far too large to keep
 	for _, v := range order {
@@ -33,14 +39,14 @@ func Evaluate(reads map[string][]float64, roots ...*Value) *Evaluation {
 	for _, v := range order {
 		switch {
 		case v.Op == Const:
-			e.arrays[v] = array{data: []float64{v.Number}}
+			e.arrays[v] = array{data: e.rounded(v.Number)}
 		case v.Op == Table:
-			e.arrays[v] = array{v.Numbers, v.Shape.Flat()}
+			e.arrays[v] = array{e.rounded(v.Numbers...), v.Shape.Flat()}
 		case v.Op == Read:
 			if len(reads[v.Name]) != v.Shape.Len() {
 				panic(fmt.Sprintf("graph: %d numbers for %s %v", len(reads[v.Name]), v.Name, v.Shape))
 			}
-			e.arrays[v] = array{reads[v.Name], v.Shape.Flat()}
+			e.arrays[v] = array{e.rounded(reads[v.Name]...), v.Shape.Flat()}
 		case v.Op == View:
 			e.arrays[v] = e.arrays[v.Args[0]].through(v.Maps[0].To)
 		case v.Op == Custom || v.Op == Variable:
@@ -77,6 +83,21 @@ func (e *Evaluation) run(stages []Stage) {
 	}
 }
 
+// rounded is the numbers of a leaf, which belong to the caller, as e holds them.
+func (e *Evaluation) rounded(numbers ...float64) []float64 {
+	if e.single {
+		numbers = slices.Clone(numbers)
+		e.round(numbers)
+	}
+	return numbers
+}
+
+func (e *Evaluation) round(numbers []float64) {
+	for i := 0; e.single && i < len(numbers); i++ {
+		numbers[i] = float64(float32(numbers[i]))
+	}
+}
+
 func (e *Evaluation) compute(v *Value) {
 	result, kept := e.arrays[v]
 	if !kept || v.Op == View || v.Op == Custom || v.Op == Variable || v.Op.Class() == Leaf {
@@ -106,6 +127,7 @@ func (e *Evaluation) compute(v *Value) {
 			*x[0] = v.Op.Eval(numbers...)
 		}, arrays...)
 	}
+	e.round(result.data)
 }
 
 func (e *Evaluation) reduce(v *Value) {

@@ -74,6 +74,9 @@ func (op Op) Arity() int { return ops[op].arity }
 // Effort estimates the vector instructions that op takes in a kernel.
 func (op Op) Effort() int { return ops[op].effort }
 
+// IsExact reports whether every machine finds the same result of op.
+func (op Op) IsExact() bool { return ops[op].exact || op.Class() != Elementwise }
+
 // Eval applies an elementwise primitive to numbers.
 func (op Op) Eval(x ...float64) float64 { return ops[op].eval(x) }
 

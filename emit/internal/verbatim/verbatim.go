@@ -29,13 +29,12 @@ const (
 	Overlap  Part = "overlap.go"
 	Pool     Part = "pool.go"
 	Slices   Part = "slices.go"
-	Sparse   Part = "sparse.go"
 
 	Compare Part = "compare_test.go"
 	Trial   Part = "trial_test.go"
 )
 
-//go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go slices.go sparse.go
+//go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go slices.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 

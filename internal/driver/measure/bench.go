@@ -87,7 +87,7 @@ func Bench(ctx context.Context, d *desc.Description, trained map[string][]float6
 	if err := t.addPackage(plan, emit.Options{Package: "timed"}); err != nil {
 		return nil, err
 	}
-	plan.Trained, plan.Sparse = nil, nil
+	plan.Trained, plan.Prediction = nil, nil
 	if settings.Profile > 0 { // it borrows the other package's weights
 		if err := t.addPackage(plan, emit.Options{Package: "profiled", Profiled: true}); err != nil {
 			return nil, err

@@ -1,4 +1,5 @@
-// Package algebra rewrites the sums over sliding windows in an optimized graph, so that they take less arithmetic.
+// Package algebra rewrites an optimized graph so that it takes less arithmetic: in sums over sliding
+// windows, in products with sparse matrices, and in what depends on the weights alone.
 package algebra
 
 import (
@@ -8,15 +9,19 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Rewrite returns the new form of each root. Where it is given the trained weights of a filter, it may also trade
-// last bits for speed.
-func Rewrite(g *graph.Graph, weights map[string][]float64, roots ...*graph.Value) []*graph.Value {
-	order := graph.Order(roots...)
-	if !slices.ContainsFunc(order, func(v *graph.Value) bool { return correlationOf(v) != nil }) {
+// Weights is what Rewrite knows of the trained weights. With those of a filter, it may trade last bits for speed.
+type Weights struct {
+	Values map[string][]float64
+	Folded bool // work on them alone will cost nothing
+}
+
+// Rewrite returns the new form of each root, with cheaper sums over windows.
+func Rewrite(g *graph.Graph, weights Weights, roots ...*graph.Value) []*graph.Value {
+	if !slices.ContainsFunc(graph.Order(roots...), func(v *graph.Value) bool { return correlationOf(v) != nil }) {
 		return roots
 	}
 	tiledForms := map[*graph.Value]tiled{}
-	made := g.Rewrite(order, func(v *graph.Value, args []*graph.Value) *graph.Value {
+	return rewritten(g, roots, func(v *graph.Value, args []*graph.Value) *graph.Value {
 		t, ok := tiledApply(g, v.Op, args, tiledForms)
 		if v = g.Rebuild(v, args); !ok {
 			v = skipPadding(g, v)
@@ -28,11 +33,23 @@ func Rewrite(g *graph.Graph, weights map[string][]float64, roots ...*graph.Value
 		}
 		return v
 	})
-	results := make([]*graph.Value, len(roots))
+}
+
+// rewritten makes all that the roots depend on anew, and returns their new forms.
+func rewritten(g *graph.Graph, roots []*graph.Value, remake func(v *graph.Value, args []*graph.Value) *graph.Value) []*graph.Value {
+	made, results := g.Rewrite(graph.Order(roots...), remake), make([]*graph.Value, len(roots))
 	for i, root := range roots {
 		results[i] = made[root]
 	}
 	return results
+}
+
+// tensorOf looks through a view.
+func tensorOf(v *graph.Value) *graph.Value {
+	if v.Op == graph.View {
+		return v.Args[0]
+	}
+	return v
 }
 
 // correlation is the sum of a filter times a view of an image, in which some windows slide.

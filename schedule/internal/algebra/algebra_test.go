@@ -37,7 +37,7 @@ func newConvolution(t *testing.T, shape, keys string, change func(filter []float
 	}
 	g, optimized := c.Graph.Optimized(c.Y)
 	c.plain = optimized[c.Y]
-	c.fast = algebra.Rewrite(g, c.weights, c.plain)[0]
+	c.fast = algebra.Rewrite(g, algebra.Weights{Values: c.weights}, c.plain)[0]
 	if err := graph.Verify(c.fast); err != nil {
 		t.Fatal(err)
 	}

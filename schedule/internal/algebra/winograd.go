@@ -88,12 +88,12 @@ func tiledApply(g *graph.Graph, op graph.Op, args []*graph.Value, forms map[*gra
 }
 
 // byWinograd fails unless v is a correlation with a learnt filter that gains by it.
-func byWinograd(g *graph.Graph, v *graph.Value, weights map[string][]float64) (t tiled, ok bool) {
+func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bool) {
 	c := correlationOf(v)
 	if c == nil {
 		return t, false
 	}
-	if t.tilings = c.bestTilings(v.Shape); t.tilings == nil || !isLearnt(c.filter, weights) {
+	if t.tilings = c.bestTilings(v.Shape, weights.Folded); t.tilings == nil || !isLearnt(c.filter, weights.Values) {
 		return t, false
 	}
 	for i := range t.tilings { // older axes lie further in, so all tiles of one point are the rows of one product
@@ -119,9 +119,7 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights map[string][]float64) (t
 // and so would spoil what a filter made by hand relies on: that a weight of zero passes nothing on, and that
 // round weights add whole numbers exactly.
 func isLearnt(filter *graph.Value, weights map[string][]float64) bool {
-	if filter.Op == graph.View {
-		filter = filter.Args[0]
-	}
+	filter = tensorOf(filter)
 	values := weights[filter.Name]
 	if values == nil || slices.Contains(values, 0) {
 		return false
@@ -192,18 +190,18 @@ func table(g *graph.Graph, a, b graph.Dim, entry func(a, b int) float64) *graph.
 }
 
 // bestTilings tiles one window or two. It is nil if the plain sum is about as fast.
-func (c *correlation) bestTilings(result graph.Shape) (best []tiling) {
+func (c *correlation) bestTilings(result graph.Shape, isFolded bool) (best []tiling) {
 	channels, units := c.over, c.filter.Shape.Without(c.over).Without(c.view.Over)
 	for _, w := range c.windows {
 		channels = channels.Without(graph.Shape{w.tap})
 	}
-	plain := c.cost(result, nil)
+	plain := c.cost(result, nil, isFolded)
 	if plain < leastWork || channels.Len() < leastChannels || units.Len() < leastChannels {
 		return nil
 	}
 	least := worthwhile * plain
 	try := func(tilings ...tiling) {
-		if cost := c.cost(result, tilings); cost < least {
+		if cost := c.cost(result, tilings, isFolded); cost < least {
 			best, least = tilings, cost
 		}
 	}
@@ -225,7 +223,7 @@ func (w window) isTileable(mostPoints int) bool {
 }
 
 // cost counts the multiply-adds of c with some tilings.
-func (c *correlation) cost(result graph.Shape, tilings []tiling) (cost float64) {
+func (c *correlation) cost(result graph.Shape, tilings []tiling, isFolded bool) (cost float64) {
 	image, filter, results, terms := float64(c.image.Shape.Len()), float64(c.filter.Shape.Len()), float64(result.Len()), float64(c.over.Len())
 	memoryCost := float64(nearCost)
 	if image+results > nearElements {
@@ -237,7 +235,9 @@ func (c *correlation) cost(result graph.Shape, tilings []tiling) (cost float64) 
 		cost += results * (taps + memoryCost)
 		image *= all / float64(c.image.Shape.Size(t.axis).Max())
 		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size.Max()), terms/taps
-		cost += image*(taps+memoryCost) + filter*(taps+farCost)
+		if cost += image*(taps+memoryCost) + filter*farCost; !isFolded {
+			cost += filter * taps
+		}
 	}
 	return cost + results*(terms+memoryCost)
 }
