@@ -100,13 +100,20 @@ type Operand struct {
 	// anything, so that a whole register can be. If the length of the run varies, it is either 0 or
 	// enough to reach the end of its last register.
 	Slack int
+	// Entries, unless it is 0, makes it a table: so many neighbouring elements at each point, of which a Gather picks one.
+	// It is the same table for all lanes of a register.
+	Entries int
 }
+
+// MaxEntries is the most that a table has. Every precision holds their ids exactly.
+const MaxEntries = 1 << 24
 
 // IsMatrix reports whether o changes along the lanes and is the same for all rows, as a product's weights are.
 func (o Operand) IsMatrix() bool { return o.Strides[Lanes] != 0 && o.Strides[Rows] == 0 }
 
 // Expr is a primitive applied to earlier expressions. Op is Const, Read, an elementwise primitive,
 // or a reduction of Args[0] over the terms. A Sum may have a second argument to start from.
+// It may also be a Gather from Args[0], which reads a table, at Args[1], which is whole and in range.
 type Expr struct {
 	Op      graph.Op
 	Args    []int
@@ -138,7 +145,7 @@ func (k *Kernel) Key() string {
 	}
 	key = strconv.AppendBool(key, k.ByPanels)
 	for _, o := range k.Operands {
-		put(o.Slack)
+		put(o.Slack, o.Entries)
 		put(o.Strides...)
 	}
 	for _, e := range k.Exprs {
@@ -210,9 +217,9 @@ func (k *Kernel) Effort() (term, result int) {
 	inTerm := k.InTerm()
 	for i, e := range k.Exprs {
 		if inTerm[i] || e.Op.Class() == graph.Reduction {
-			term += e.Op.Effort()
+			term += EffortOf(e.Op)
 		} else {
-			result += e.Op.Effort()
+			result += EffortOf(e.Op)
 		}
 	}
 	return max(term, 1), result + len(k.Stores)
@@ -222,11 +229,17 @@ func (k *Kernel) Effort() (term, result int) {
 func IsCostly(op graph.Op) bool { return op.Effort() >= graph.Div.Effort() }
 
 // EffortOf estimates the vector instructions of a primitive.
-func EffortOf(op graph.Op) int { return op.Effort() }
+func EffortOf(op graph.Op) int {
+	if op == graph.Gather {
+		return 16 // it loads lane by lane, even where it is one instruction
+	}
+	return op.Effort()
+}
 
 // Footprint is about how many elements of an operand k touches along some axes.
 func (k *Kernel) Footprint(operand int, axes ...Axis) int {
-	points, reach := 1, 1
+	points := max(1, k.Operands[operand].Entries)
+	reach := points
 	for _, a := range axes {
 		if stride := k.Operands[operand].Strides[a]; stride != 0 {
 			points, reach = points*k.Extent[a], reach+max(stride, -stride)*(k.Extent[a]-1)
@@ -237,6 +250,7 @@ func (k *Kernel) Footprint(operand int, axes ...Axis) int {
 
 // Reach gives the lowest and highest offsets at which k touches an operand along the axes that do not vary, without slack.
 func (k *Kernel) Reach(operand int) (low, high int) {
+	high = max(0, k.Operands[operand].Entries-1)
 	for a, stride := range k.Operands[operand].Strides {
 		if far := stride * (k.Extent[a] - 1); !k.Varies(Axis(a)) {
 			low, high = low+min(far, 0), high+max(far, 0)

@@ -17,7 +17,7 @@ func (k *Kernel) Words() (words []string) {
 			words = slices.Insert(words, 0, "matmul")
 		case e.Op.Class() == graph.Reduction:
 			words = slices.Insert(words, 0, e.Op.String())
-		case IsCostly(e.Op) && !slices.Contains(words, e.Op.String()):
+		case (IsCostly(e.Op) || e.Op == graph.Gather) && !slices.Contains(words, e.Op.String()):
 			words = append(words, e.Op.String())
 		case e.Op.Class() == graph.Elementwise && !slices.Contains(plain, e.Op.String()):
 			plain = append(plain, e.Op.String())

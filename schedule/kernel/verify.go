@@ -62,7 +62,15 @@ func (s *Step) verifyKernel() error {
 			return fmt.Errorf("expression %d comes before an argument", i)
 		case e.Op == graph.Read && k.Extent[along] > 1 && !slices.Contains([]int{0, 1}, k.Operands[e.Operand].Strides[along]):
 			return fmt.Errorf("operand %d is not contiguous where registers load it", e.Operand)
+		case e.Op == graph.Gather && !k.isTable(k.Exprs[e.Args[0]], along):
+			return fmt.Errorf("expression %d gathers from what is not one table for all lanes", i)
 		}
 	}
 	return nil
+}
+
+// isTable reports whether e reads a table that stays the same along an axis.
+func (k *Kernel) isTable(e Expr, along Axis) bool {
+	o := k.Operands[e.Operand]
+	return e.Op == graph.Read && 0 < o.Entries && o.Entries <= MaxEntries && (k.Extent[along] == 1 || o.Strides[along] == 0)
 }

@@ -54,10 +54,10 @@ var tuned = map[graph.Op]string{
 
 // exprPrinter prints a kernel's expressions at one point of its loops. Those with several uses become variables.
 type exprPrinter struct {
-	*Printer
-	kernel *kernel.Kernel
+	nest
 	uses   []int
-	read   func(operand int) jen.Code
+	place  func(operand int) index
+	held   map[int]jen.Code // the elements of operands that have a shorter name than their place
 	known  map[int]expr
 	suffix string // keeps the variables of different points apart
 	code   []jen.Code
@@ -67,18 +67,14 @@ func (s *exprPrinter) expr(i int) expr {
 	if e, ok := s.known[i]; ok {
 		return e
 	}
-	e := s.kernel.Exprs[i]
+	e := s.Exprs[i]
 	switch e.Op {
 	case graph.Const:
 		return s.number(e.Number)
 	case graph.Read:
 		return expr{s.read(e.Operand), atom}
 	}
-	args := make([]expr, len(e.Args))
-	for k, arg := range e.Args {
-		args[k] = s.expr(arg)
-	}
-	result := s.apply(e.Op, args)
+	result := s.compute(e)
 	if s.uses[i] > 1 {
 		name := fmt.Sprint("v", len(s.code), s.suffix)
 		s.code = append(s.code, jen.Id(name).Op(":=").Add(result.Code))
@@ -86,6 +82,25 @@ func (s *exprPrinter) expr(i int) expr {
 		s.known[i] = result
 	}
 	return result
+}
+
+func (s *exprPrinter) read(operand int) jen.Code {
+	if element, ok := s.held[operand]; ok {
+		return element
+	}
+	return s.place(operand).of(s.operand(operand))
+}
+
+func (s *exprPrinter) compute(e kernel.Expr) expr {
+	if e.Op == graph.Gather {
+		table := s.Exprs[e.Args[0]].Operand
+		return expr{s.place(table).after(s.operand(table), jen.Int().Call(s.expr(e.Args[1]).Code)), atom}
+	}
+	args := make([]expr, len(e.Args))
+	for k, arg := range e.Args {
+		args[k] = s.expr(arg)
+	}
+	return s.apply(e.Op, args)
 }
 
 func (p *Printer) apply(op graph.Op, args []expr) expr {

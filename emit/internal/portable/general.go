@@ -100,7 +100,7 @@ func (g *general) over(axes []kernel.Axis, code []jen.Code) []jen.Code {
 func (g *general) body() (code []jen.Code) {
 	outer := append([]kernel.Axis{kernel.Rows}, g.Planes()...)
 	reading := func(axes ...kernel.Axis) *exprPrinter {
-		return g.exprPrinter(func(i int) jen.Code { return g.at(i, slices.Concat(outer, axes)...).of(g.operand(i)) })
+		return g.exprPrinter(func(i int) index { return g.at(i, slices.Concat(outer, axes)...) })
 	}
 	s := reading(kernel.Lanes)
 	if r := g.Reduction(); r >= 0 {

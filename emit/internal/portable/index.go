@@ -56,6 +56,14 @@ func (x index) String() string {
 // of is the element of an array at x.
 func (x index) of(array string) *jen.Statement { return jen.Id(array + "[" + x.String() + "]") }
 
+// after is the element of an array so far after x.
+func (x index) after(array string, far jen.Code) *jen.Statement {
+	if x.isZero() {
+		return jen.Id(array).Index(far)
+	}
+	return jen.Id(array).Index(jen.Id(x.String()).Op("+").Add(far))
+}
+
 // from is the rest of an array from x on.
 func (x index) from(array string) *jen.Statement {
 	if x.isZero() {

@@ -121,8 +121,8 @@ func (n nest) at(operand int, axes ...kernel.Axis) index {
 	return x
 }
 
-func (n nest) exprPrinter(read func(operand int) jen.Code) *exprPrinter {
-	return &exprPrinter{Printer: n.Printer, kernel: n.Kernel, uses: n.Uses(), read: read, known: map[int]expr{}}
+func (n nest) exprPrinter(place func(operand int) index) *exprPrinter {
+	return &exprPrinter{nest: n, uses: n.Uses(), place: place, held: map[int]jen.Code{}, known: map[int]expr{}}
 }
 
 func (n nest) stores(s *exprPrinter) []jen.Code {
@@ -140,7 +140,7 @@ func (n nest) stores(s *exprPrinter) []jen.Code {
 // elementwise takes what it can out of the loop over the lanes, so that the loop checks no bounds.
 func (n nest) elementwise() (code []jen.Code) {
 	lanes, i := n.Extent[kernel.Lanes], n.counter(kernel.Lanes)
-	elements := make([]func(lane int) jen.Code, len(n.Operands))
+	elements := map[int]func(lane int) jen.Code{}
 	for k, operand := range n.Operands {
 		name := n.operand(k)
 		switch stride := operand.Strides[kernel.Lanes]; {
@@ -151,20 +151,21 @@ func (n nest) elementwise() (code []jen.Code) {
 			}
 			code = append(code, jen.Id(name+"s").Op(":=").Add(run))
 			elements[k] = func(lane int) jen.Code { return index{constant: lane}.plus(i, 1).of(name + "s") }
-		case lanes > 1 && stride == 0:
+		case lanes > 1 && stride == 0 && operand.Entries == 0:
 			code = append(code, jen.Id(name+"0").Op(":=").Add(n.at(k).of(name)))
 			elements[k] = func(int) jen.Code { return jen.Id(name + "0") }
-		default:
-			elements[k] = func(lane int) jen.Code {
-				x := n.at(k, kernel.Lanes)
-				x.constant += lane * stride
-				return x.of(name)
-			}
 		}
 	}
 	round := func(width int) (code []jen.Code) {
 		for lane := range width {
-			s := n.exprPrinter(func(operand int) jen.Code { return elements[operand](lane) })
+			s := n.exprPrinter(func(operand int) index {
+				x := n.at(operand, kernel.Lanes)
+				x.constant += lane * n.Operands[operand].Strides[kernel.Lanes]
+				return x
+			})
+			for operand, element := range elements {
+				s.held[operand] = element(lane)
+			}
 			if width > 1 {
 				s.suffix = fmt.Sprint("_", lane)
 			}
@@ -228,18 +229,21 @@ func (n nest) sums(width int, first index) []jen.Code {
 	}
 	before, each, elements := n.termOperands(width, at)
 	for lane, sum := range sums {
-		s := n.exprPrinter(func(operand int) jen.Code { return elements[operand][lane] })
+		s := n.exprPrinter(func(operand int) index { return at(operand, lane, n.Terms()...) })
+		for operand, byLane := range elements {
+			s.held[operand] = byLane[lane]
+		}
 		s.suffix = fmt.Sprint("_", lane)
 		folded := n.folded(sum, s.expr(reduction.Args[0]))
 		each = append(append(each, s.code...), folded)
 	}
 	code := append([]jen.Code{n.declared(sums...)}, n.overAll(n.Terms()[1:], append(before, n.over(kernel.Depth, each)...))...)
 
-	s := n.exprPrinter(func(operand int) jen.Code {
+	s := n.exprPrinter(func(operand int) index {
 		if width == 1 {
-			return at(operand, 0).of(n.operand(operand))
+			return at(operand, 0)
 		}
-		return at(operand, 0).plus("j", n.Operands[operand].Strides[kernel.Lanes]).of(n.operand(operand))
+		return at(operand, 0).plus("j", n.Operands[operand].Strides[kernel.Lanes])
 	})
 	total := expr{jen.Id("sum"), atom}
 	if width == 1 {
@@ -279,7 +283,7 @@ func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.
 	elements = map[int][]jen.Code{}
 	inTerm := n.InTerm()
 	for i, e := range n.Exprs {
-		if e.Op != graph.Read || !inTerm[i] {
+		if e.Op != graph.Read || !inTerm[i] || n.Operands[e.Operand].Entries > 0 {
 			continue
 		}
 		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides

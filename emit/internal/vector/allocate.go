@@ -86,6 +86,10 @@ func (a *allocator) place(v *value) {
 	default:
 		in.Result = a.resultRegister(v, form)
 	}
+	if form.Spare {
+		a.own(v, in.Result)
+		in.Spare = a.free(append(slices.Clip(args), v))
+	}
 	if a.release(args); v.op == call {
 		a.call(v.callee, in)
 	} else {

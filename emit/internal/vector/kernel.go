@@ -198,12 +198,25 @@ func (e *evaluator) read(operand int) (values bundle) {
 	return values
 }
 
+// gather clamps the ids, since the lanes after a cell's own may hold anything.
+func (e *evaluator) gather(table int, ids bundle) (values bundle) {
+	entries := e.Operands[table].Entries
+	indices := e.each(Index, e.each(Min, e.each(Max, ids, e.number(0)), e.number(float64(entries-1))))
+	for i, at := range e.cells {
+		o := operation{op: Gather, args: [4]*value{indices.at(i)}, at: e.address(table, at.point), size: entries * e.ElementBytes}
+		values = append(values, e.fetched(o, true))
+	}
+	return values
+}
+
 func (e *evaluator) lower(x kernel.Expr) bundle {
 	switch {
 	case x.Op == graph.Const:
 		return e.number(x.Number)
 	case x.Op == graph.Read:
 		return e.read(x.Operand)
+	case x.Op == graph.Gather:
+		return e.gather(e.Exprs[x.Args[0]].Operand, e.expr(x.Args[1]))
 	case x.Op == graph.Add && e.isProduct(x.Args[0]):
 		return e.fused(MulAdd, x.Args[0], e.expr(x.Args[1]))
 	case x.Op == graph.Add && e.isProduct(x.Args[1]):

@@ -55,8 +55,8 @@ func (f *File) straight(p *kernel.Program) *coder {
 	return c
 }
 
-// fetched is a Load or Broadcast. If the block has stored just that, it is the value that was stored,
-// unless the lanes after it must be zero.
+// fetched is a Load, Broadcast or Gather. If the block has stored just that, it is the value that was stored,
+// unless it must be exactly what memory has: a table, or lanes with zeros after them.
 func (c *coder) fetched(o operation, exact bool) *value {
 	size := max(o.size, c.ElementBytes)
 	for i, store := range slices.Backward(c.stores) {

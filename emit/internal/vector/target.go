@@ -19,8 +19,8 @@ const (
 	Mul
 	Div
 	Sqrt
-	Min       // NaN if b is
-	Max       // NaN if b is
+	Min       // NaN if b is; b if only a is, unless the target KeepsNaN
+	Max       // likewise
 	MulAdd    // a·b + c
 	NegMulAdd // c − a·b
 	IfLess    // a < b ? c : d
@@ -39,6 +39,9 @@ const (
 	Odd
 	HighHalf // of a register twice as wide as the result
 	Spread   // the first lane of a, in every lane
+
+	Index  // a, a whole number from 0 on, in the form that Gather takes; 0 for NaN, if the target KeepsNaN
+	Gather // the elements at the indices a, of the table of Size bytes in memory
 
 	// A target need not have these.
 	MulAddFirst // a times the first lane of b, plus c
@@ -62,7 +65,7 @@ const (
 	_
 	Frame     // the function's frame, aligned to a cache line
 	Constants // ConstantsSymbol; a target that can name that in an address needs no register
-	Temporary // SetMask, AddProduct and a Sum beyond 32 bits may overwrite it
+	Temporary // SetMask, AddProduct, Gather and a Sum beyond 32 bits may overwrite it
 )
 
 // ConstantsSymbol is the read-only data of an assembly file.
@@ -86,8 +89,9 @@ type Instruction struct {
 	Op     Op
 	Width  int // of the registers, in bytes
 	Result int
+	Spare  int // a register to overwrite, if the Constraints ask for one
 	Args   []Operand
-	At     Address // of a Load, Broadcast or Store
+	At     Address // of a Load, Broadcast, Gather or Store
 	Size   int
 	Mask   int // if not 0, the mask register that cuts a Load or Store to its Size
 }
@@ -109,6 +113,7 @@ func (s Args) has(i int) bool { return s>>i&1 != 0 }
 type Constraints struct {
 	Memory Args // any one of these may be in memory
 	Apart  Args // these must not share the result's register
+	Spare  bool // it needs one more register, apart from all the others
 }
 
 // Facts is what the vectoriser needs to know of a target.

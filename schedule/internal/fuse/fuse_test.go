@@ -181,3 +181,25 @@ func TestAStepTouchesOnlyWhatItChangesOfAState(t *testing.T) {
 		}
 	}
 }
+
+func TestAGatherFromAVectorJoinsItsSum(t *testing.T) {
+	const text = `generate = ["forward"]
+		input = [{ name = "x", size = 784 }, { name = "w", shape = [24, 256] }, { name = "ids", shape = [24, 256] }]
+		node.y = { kind = "formula", value = "sum(w * take(x, ids), axis=0)" }`
+	p := programOf(t, "Forward", text)
+	if len(p.Steps) != 1 || p.Steps[0].Loop != nil || p.Steps[0].Kernel.String() != "matmul, gather: 256 from 24 terms each" {
+		t.Errorf("the sum is\n%v", p)
+	}
+	if p := programOf(t, "ForwardBatch", text); strings.Contains(p.String(), "with the id") {
+		t.Errorf("a batch looks up each id in\n%v", p)
+	}
+}
+
+func TestAFewIDsDoNotCopyALongColumn(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		input = [{ name = "x", shape = [100000, 3] }, { name = "ids", size = 4 }]
+		node.y = { kind = "formula", value = "take(x[:, 1], ids)" }`)
+	if cost := fuse.NewMachine(4).Cost(p.Steps); cost > 1000 {
+		t.Errorf("four ids cost %.0f:\n%v", cost, p)
+	}
+}

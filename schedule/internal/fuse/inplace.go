@@ -79,7 +79,7 @@ func (b *block) canShare(state *buffer, holders map[*buffer]bool, kept func(*nes
 			}
 		}
 		for _, r := range n.sources() {
-			if r.buffer == state && slices.ContainsFunc(changed, func(m graph.Map) bool { return !m.Misses(graph.Map{Over: n.domain(in), To: r.at}) }) {
+			if r.buffer == state && slices.ContainsFunc(changed, func(m graph.Map) bool { return !m.Misses(graph.Map{Over: r.withEntries(n.domain(in)), To: r.at}) }) {
 				return false
 			}
 		}

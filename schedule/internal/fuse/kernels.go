@@ -79,6 +79,9 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 			k.Operands[i].Strides = append(k.Operands[i].Strides, stride)
 		}
 	}
+	for i, a := range operands {
+		k.Operands[i].Entries = a.entries
+	}
 	k.Exprs, k.Stores = n.expressions()
 	k.ByPanels = p.goesByPanels(k)
 	return step, loops
@@ -91,7 +94,7 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 		if step.Refs = append(step.Refs, p.ref(a, counters)); i < len(n.writes) {
 			k.Operands[i].Slack = p.writeSlack(a, loops.lanes.axes)
 		} else {
-			k.Operands[i].Slack = p.readSlack(a, addresses[i], n.domain(in))
+			k.Operands[i].Slack = p.readSlack(a, addresses[i], a.withEntries(n.domain(in)))
 		}
 	}
 	return step

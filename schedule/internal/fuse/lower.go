@@ -193,7 +193,7 @@ func (l *lowering) compute(to target, v *graph.Value) {
 	case v.Op == graph.Place:
 		l.place(to, v)
 		return
-	case v.Op == graph.Gather:
+	case v.Op == graph.Gather && !isElementwise(v):
 		n.lookup = &lookup{l.accessOf(v.Args[1]), v.Along.Size}
 		to.expr = n.read(l.accessOf(v.Args[0]).through(lookingAlong(v)))
 	case v.Op == graph.Scatter:
@@ -265,9 +265,12 @@ func (e *inliner) expr(v *graph.Value, at graph.Coordinates) int {
 }
 
 func (e *inliner) inline(v *graph.Value, at graph.Coordinates) int {
-	if v.Op == graph.View {
+	switch v.Op {
+	case graph.View:
 		source := v.Args[0]
 		return e.expr(source, (*buffer)(nil).whole(source.Shape).at.Then(v.Maps[0].To).Then(at))
+	case graph.Gather:
+		return e.gather(v, at)
 	}
 	x := kernel.Expr{Op: v.Op, Number: v.Number}
 	for _, arg := range v.Args {

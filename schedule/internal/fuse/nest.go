@@ -77,11 +77,15 @@ type nest struct {
 type access struct {
 	*buffer
 	at graph.Coordinates // for each axis of the buffer, in order
+	// entries, unless it is 0, makes it a table: so many elements along entry.
+	entries int
 }
 
-func (a access) through(m graph.Coordinates) access { return access{a.buffer, a.at.Then(m)} }
+func (a access) through(m graph.Coordinates) access { return access{a.buffer, a.at.Then(m), a.entries} }
 
-func (a access) equal(b access) bool { return a.buffer == b.buffer && a.at.Equal(b.at) }
+func (a access) equal(b access) bool {
+	return a.buffer == b.buffer && a.at.Equal(b.at) && a.entries == b.entries
+}
 
 type write struct {
 	access
@@ -145,7 +149,7 @@ func (n *nest) domain(b *block) graph.Shape {
 
 // reached has the axes of n along which an access moves.
 func (n *nest) reached(a access) graph.Shape {
-	return n.over.Union(n.terms).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
+	return a.withEntries(n.over.Union(n.terms)).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
 }
 
 func (n *nest) add(e kernel.Expr) int {

@@ -19,6 +19,14 @@ type vectorization struct {
 
 // axisOf is the axis along which an operand of n must be contiguous, or the same throughout.
 func (o vectorization) axisOf(n *nest, operand int) graph.Axis {
+	if n.isTable(operand) {
+		return entry
+	}
+	return o.registerAxis(n, operand)
+}
+
+// registerAxis is the axis along which the lanes go where an operand of n is read or written.
+func (o vectorization) registerAxis(n *nest, operand int) graph.Axis {
 	if o.form == kernel.Dot && n.effort().inTerm[operand] || o.form == kernel.Transpose && operand > 0 {
 		return o.loaded
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // firstStrips is the axis that counts the strips of an outermost loop. Those within it take the next ones.
-const firstStrips = looked + 1
+const firstStrips = entry + 1
 
 // splitter is the one way to split a loop. Passes differ in their policies: where to split, and into what.
 type splitter struct {

@@ -64,7 +64,7 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 			for _, p := range v.Parts() {
 				s.use(p.Value, &site{scope: own.scope, points: v.Shape.Without(v.Over).Union(p.Over).Len(), places: true})
 			}
-		case v.Op == graph.Gather || s.compact && kernel.IsCostly(v.Op):
+		case v.Op == graph.Gather && !isElementwise(v) || s.compact && kernel.IsCostly(v.Op):
 			for _, arg := range v.Args {
 				s.use(arg, nowhere)
 			}
@@ -77,7 +77,12 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 			if s.stored[v] {
 				own.points, sites = v.Shape.Union(v.Over).Len(), []*site{own}
 			}
-			for _, arg := range v.Args {
+			args := v.Args
+			if v.Op == graph.Gather {
+				s.use(args[0], nowhere)
+				args = args[1:]
+			}
+			for _, arg := range args {
 				for _, at := range sites {
 					at.places = false
 					s.use(arg, at)
@@ -103,7 +108,7 @@ func (s *storage) isInline(v *graph.Value, isLight bool) bool {
 		return true
 	case v.Op == graph.Place || v.Op == graph.Scatter || isUpdate(v): // its parts can go straight to where it goes
 		return fits && len(sites) == 1 && sites[0].places && v.Number == 0
-	case v.Op.Class() != graph.Elementwise || s.compact && kernel.IsCostly(v.Op):
+	case !isElementwise(v) || s.compact && kernel.IsCostly(v.Op):
 		return false
 	default:
 		return fits && (len(sites) == 1 || isLight && len(sites) <= maxSites)
@@ -129,42 +134,43 @@ func lightValues(order []*graph.Value) map[*graph.Value]bool {
 
 // bound stores more values, until no expression is too long or reads too many arrays.
 func (s *storage) bound(order []*graph.Value) {
-	type leaf struct {
+	type part struct {
 		value *graph.Value
 		view  int // sums the views on the way to it
 	}
-	type expression struct {
-		leaves []leaf
-		size   int
-	}
+	type expression struct{ parts, leaves []part } // each once, however many uses it has
 	inline := map[*graph.Value]expression{}
 	of := func(v *graph.Value) expression {
 		if s.stored[v] {
-			return expression{[]leaf{{value: v}}, 1}
+			return expression{[]part{{value: v}}, []part{{value: v}}}
 		}
 		return inline[v]
 	}
-	join := func(v *graph.Value) (e expression) {
-		for _, arg := range v.Args {
-			e.size += of(arg).size
-			for _, l := range of(arg).leaves {
-				if v.Op == graph.View {
-					l.view = 31*l.view + v.ID + 1
+	join := func(v *graph.Value) expression {
+		e := expression{parts: []part{{value: v}}}
+		for i, arg := range v.Args {
+			union := func(all, more []part) []part {
+				for _, p := range more {
+					if v.Op == graph.View || v.Op == graph.Gather && i == 0 {
+						p.view = 31*p.view + v.ID + 1
+					}
+					if !slices.Contains(all, p) {
+						all = append(all, p)
+					}
 				}
-				if !slices.Contains(e.leaves, l) {
-					e.leaves = append(e.leaves, l)
-				}
+				return all
 			}
+			e = expression{union(e.parts, of(arg).parts), union(e.leaves, of(arg).leaves)}
 		}
-		return expression{e.leaves, e.size + 1}
+		return e
 	}
 	for _, v := range order {
-		if v.Op.Class() != graph.Elementwise && v.Op != graph.View || isUpdate(v) {
+		if !isElementwise(v) && v.Op != graph.View || isUpdate(v) {
 			continue
 		}
 		e := join(v)
-		for ; v.Op != graph.View && (len(e.leaves) > maxReads || e.size > maxExprs); e = join(v) {
-			largest := slices.MaxFunc(v.Args, func(a, b *graph.Value) int { return of(a).size - of(b).size })
+		for ; v.Op != graph.View && (len(e.leaves) > maxReads || len(e.parts) > maxExprs); e = join(v) {
+			largest := slices.MaxFunc(v.Args, func(a, b *graph.Value) int { return len(of(a).parts) - len(of(b).parts) })
 			if largest.Op == graph.View {
 				s.stored[largest.Args[0]] = true
 				inline[largest] = join(largest)

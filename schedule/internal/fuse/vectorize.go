@@ -20,7 +20,9 @@ func (p *scheduler) repack(n *nest, operand int, o vectorization) (access, *nest
 	if operand < len(n.writes) {
 		return repack, copying(n.label, shape, n.writes[operand], repack)
 	}
-	return repack, copying(n.label, shape, write{access: repack}, a)
+	copier := copying(n.label, shape, write{access: repack}, access{buffer: a.buffer, at: a.at})
+	repack.entries = a.entries
+	return repack, copier
 }
 
 // hoisted is the outermost block in which what a reads is already as it will be in the given one.

@@ -16,8 +16,9 @@ func (p *scheduler) verify() error {
 		if operands := len(n.writes) + len(n.reads); operands > kernel.MaxOperands {
 			return fmt.Errorf("a nest of %q has %d operands", n.label, operands)
 		}
-		domain := n.domain(in)
+		points := n.domain(in)
 		for i, a := range n.accesses() {
+			domain := a.withEntries(points)
 			if a.buffer == nil || i >= len(n.writes) && a.isScratch() && !written[a.buffer] {
 				return fmt.Errorf("a nest of %q reads what has not been written", n.label)
 			}

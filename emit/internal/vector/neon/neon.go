@@ -3,6 +3,7 @@ package neon
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/nngen-go/nngen/emit/internal/vector"
 )
@@ -29,6 +30,7 @@ var encoded = map[vector.Op]struct {
 	vector.Sqrt:    {"FSQRT", 0x6ea1f800},
 	vector.IfLess:  {"FCMGT", 0x6ea0e400},
 	vector.IfEqual: {"FCMEQ", 0x4e20e400},
+	vector.Index:   {"FCVTZS", 0x4ea1b800},
 
 	vector.MulAddFirst: {"FMLA.LANE0", 0x4f801000},
 }
@@ -88,9 +90,23 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return one("%s $%d, V%d.%s, V%d.%[4]s", named[in.Op], in.Size, r[0], lanes, in.Result)
 	case vector.Even, vector.Odd:
 		return three(named[in.Op], in.Size, in.Result, r[0], r[1])
+	case vector.Gather:
+		return t.gather(in.Result, r[0], in.At)
 	default:
 		return t.word(in.Op, append([]int{in.Result}, r[:len(in.Args)]...)...)
 	}
+}
+
+// gather goes lane by lane, so the result may take the place of the indices.
+func (t Target) gather(result, indices int, table vector.Address) []string {
+	lines, size := t.Sum(vector.Temporary, table.Base, table.Offset), arrangements[t.ElementBytes][0]
+	for lane := range t.Facts().RegisterBytes / t.ElementBytes {
+		lines = append(lines,
+			fmt.Sprintf("VMOV V%d.%c[%d], R15", indices, size, lane),
+			fmt.Sprintf("ADD R15<<%d, %s, R15", bits.TrailingZeros(uint(t.ElementBytes)), general(vector.Temporary)),
+			fmt.Sprintf("VLD1 (R15), V%d.%c[%d]", result, size, lane))
+	}
+	return lines
 }
 
 // JumpUnlessLess adds up the lanes of a comparison.
@@ -117,15 +133,15 @@ func three(mnemonic string, laneBytes, result, a, b int) []string {
 // word encodes an instruction from its registers, the result first, and names it in a comment.
 func (t Target) word(op vector.Op, registers ...int) []string {
 	const doublePrecision = 1 << 22
-	bits, text := encoded[op].bits, ""
+	word, text := encoded[op].bits, ""
 	if t.ElementBytes == 8 {
-		bits |= doublePrecision
+		word |= doublePrecision
 	}
 	for i, r := range registers {
-		bits |= uint32(r) << []int{0, 5, 16}[i]
+		word |= uint32(r) << []int{0, 5, 16}[i]
 		text = fmt.Sprintf(", V%d.%s%s", r, arrangements[t.ElementBytes], text)
 	}
-	return one("WORD $0x%08x // V%s%s", bits, encoded[op].name, text[1:])
+	return one("WORD $0x%08x // V%s%s", word, encoded[op].name, text[1:])
 }
 
 // SetMask is never needed: NEON has no masks.

@@ -60,6 +60,9 @@ func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool)
 	if (op == vector.IfLess || op == vector.IfEqual) && !t.Wide {
 		form.Apart = vector.C | vector.D // the comparison goes through the result's register
 	}
+	if op == vector.Gather {
+		form.Apart, form.Spare = vector.A, !t.Wide
+	}
 	return form, op != vector.MulAddFirst && (t.Wide || !table[op].wideOnly)
 }
 
@@ -122,6 +125,10 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return t.choice(in)
 	case vector.Even, vector.Odd, vector.HighHalf:
 		return []string{t.shuffle(in)}
+	case vector.Index:
+		return []string{t.index(in)}
+	case vector.Gather:
+		return t.gather(in)
 	}
 	a, b := args[0], args[1]
 	if a.Memory != nil {
@@ -163,7 +170,7 @@ func (t Target) move(in vector.Instruction) string {
 	return line(mnemonic, in.Width, operands...)
 }
 
-// mask names a mask register. K1 is for comparisons.
+// mask names a mask register. K1 is for comparisons and gathers.
 func mask(n int) string { return fmt.Sprint("K", 1+n) }
 
 // SetMask selects the first lanes.

@@ -1,0 +1,75 @@
+package emit_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/nngen-go/nngen/emit"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+)
+
+// gathering is a network whose output y is a formula of a vector x, and of ids that fall all over it.
+func (s *suite) gathering(precision desc.Precision, entries int, ids, formula string) *desc.Description {
+	d := s.parse(formula, fmt.Sprintf(`generate = ["forward", "gradient"]
+		outputs = ["y"]
+		input = [{ name = "x", size = %d }, { name = "w", shape = %s }]
+		node.ids = { kind = "formula", value = "%g * sin(7 * w)" }
+		node.h = { from = "x", units = %[1]d, activation = "tanh" }
+		node.y = { kind = "formula", value = %[4]q }`, entries, ids, float64(entries)-0.6, formula))
+	d.Precision = precision
+	return d
+}
+
+func TestGathersFromVectors(t *testing.T) {
+	s := newSuite(t)
+	for i, c := range []struct {
+		entries      int
+		ids, formula string
+	}{
+		{5, "[3]", "take(h, ids)"}, // a small program, whose table must reach memory
+		{3, "[1]", "take(h, ids) + take(x, ids)"},
+		{7, "[7]", "h * take(h, ids) + take(h[:4], ids / 3)"},
+		{37, "[5, 43]", "tanh(sum(w * take(h, ids), axis=0))"},
+		{37, "[6, 27]", "sum(w * take(h, ids), axis=1) + amax(take(x, ids), axis=1)"},
+		{41, "[19]", "take(h[::-2], ids / 3) + take(h, 9 * take(h, ids))"},
+		{23, "[21]", "scatter_add(h, ids, w * take(h[::2], ids / 3))"},
+	} {
+		s.exercise(s.gathering(precisions[i%2], c.entries, c.ids, c.formula), 1, 3, 37)
+		d := s.gathering(precisions[1-i%2], c.entries, c.ids, c.formula)
+		d.Generate = []desc.Product{desc.GenForward}
+		s.exercise(d, 2, 3)
+	}
+	s.run()
+}
+
+func TestGathersInFewRegisters(t *testing.T) {
+	emit.LimitRegisters(t, 5)
+	s := newSuite(t)
+	s.exercise(s.gathering(desc.Float32, 29, "[9, 45]", "sum(take(x, ids) * take(h, ids), axis=0)"), 1, 3)
+	s.run()
+}
+
+// The ids are followed by huge numbers, which the last register of them loads too.
+func TestStrayIDsGiveNaN(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	table := []float64{10, 11, 12, 13, 14}
+	ids, want := []float64{4, 5, -5, -6, nan, 1.6, inf, -inf, 3e9, -1, 0}, []float64{14, nan, 10, nan, nan, 12, nan, nan, nan, 14, 10}
+	after := []float64{1e9, -1e9, nan, 3e38, 1e6}
+	s := newSuite(t)
+	for _, precision := range precisions {
+		d := s.parse("stray", `generate = ["forward"]
+			input = [{ name = "x", size = 5 }, { name = "ids", size = 16 }]
+			node.y = { kind = "formula", value = "take(x, ids[:11])" }`)
+		d.Precision = precision
+		s.add(d, nil)
+		s.call("Forward", [][]float64{nil, make([]float64, len(ids)), slices.Concat(table, ids, after)}, func(arrays [][]float64) error {
+			if slices.Compare(arrays[1], want) != 0 { // which takes NaN to equal itself
+				return fmt.Errorf("got %v, want %v", arrays[1], want)
+			}
+			return nil
+		})
+	}
+	s.run()
+}
