@@ -3,10 +3,7 @@ package ir
 import (
 	"cmp"
 	"math"
-	"slices"
 
-	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
 )
@@ -16,17 +13,6 @@ import (
 const maxDerived, maxDerivedForEach = 10_000, 3
 
 const overgrown = "the calls of grad and jacobian pass the limit of 10,000 steps of work; take fewer derivatives, or ones of a lower order"
-
-// Check refuses a description whose formulas take too many derivatives. Lower makes those beyond the limit NaN.
-func Check(d *desc.Description) error {
-	if !slices.ContainsFunc(d.Nodes, func(n *desc.Node) bool { return n.Value != nil && n.Value.Variables() != nil }) {
-		return nil
-	}
-	if node := Lower(d).overgrown; node != "" {
-		return diag.Errorf(d.Path, d.Line("node", node, "value"), "node %s: %s", node, overgrown)
-	}
-	return nil
-}
 
 // limited counts what a derivative makes against the limit.
 func limited(derive func(*lowering, call) *graph.Value) func(*lowering, call) *graph.Value {

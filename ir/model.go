@@ -22,7 +22,8 @@ type Model struct {
 	States       []State
 	Cut          []*graph.Value
 
-	overgrown string // the node at which derivatives passed their limit
+	overgrown  string // the node at which derivatives passed their limit
+	longSearch string // the first node with an argmax over more positions than float32 holds
 }
 
 // Prediction lists what one must work out: the outputs, and then each state's next value.

@@ -1,10 +1,12 @@
 package ir
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 )
@@ -53,6 +55,9 @@ func (l *lowering) norm(x *graph.Value, over graph.Shape) *graph.Value {
 
 // argmax is the first position of the largest element, or NaN if that is NaN.
 func (l *lowering) argmax(x *graph.Value, over graph.Shape) *graph.Value {
+	if over.Len() > desc.MaxCount {
+		l.model.longSearch = cmp.Or(l.model.longSearch, l.Label.Node)
+	}
 	position, peak := l.Position(over), l.largest(x, over)
 	first := l.smallest(l.IfEqual(x, peak, position, l.Const(float64(over.Len()))), over)
 	return l.IfEqual(peak, peak, first, l.Const(math.NaN()))
