@@ -73,3 +73,32 @@ func TestStrayIDsGiveNaN(t *testing.T) {
 	}
 	s.run()
 }
+
+// A step gathers from the state as it was, and as it has just become.
+func TestGathersFromAState(t *testing.T) {
+	s := newSuite(t)
+	for i, next := range []string{"concat(x, past[3:])", "scatter_add(past, ids, x)", "take(past, arange(19) - 3) + x[0]"} {
+		d := s.parse(next, fmt.Sprintf(`generate = ["forward"]
+			outputs = ["y"]
+			input = [{ name = "x", size = 3 }]
+			state = [{ name = "past", size = 19, next = "now" }]
+			node.ids = { kind = "formula", value = "4 * sin(7 * x)" }
+			node.now = { kind = "formula", value = %q }
+			node.y = { kind = "formula", value = "take(past, ids) + 2 * take(now, ids)" }`, next))
+		d.Precision = precisions[i%2]
+		s.exercise(d, 1, 5)
+	}
+	s.run()
+}
+
+func TestGathersAtAVaryingNumberOfIDs(t *testing.T) {
+	s := newSuite(t)
+	plan := s.add(s.parse("varying", `generate = ["forward"]
+		sizes.n = { min = 1, max = 70 }
+		input = [{ name = "x", size = 13 }, { name = "w", shape = ["n"] }]
+		node.y = { kind = "formula", value = "take(x, 12 * sin(7 * w)) + sum(w * take(x, 12 * cos(w)))" }`), nil)
+	for _, n := range []int{1, 7, 33, 70} {
+		s.exerciseAt(plan, 1, n)
+	}
+	s.run()
+}

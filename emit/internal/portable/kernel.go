@@ -188,7 +188,7 @@ func (n nest) elementwise() (code []jen.Code) {
 func (n nest) reduction() (code []jen.Code) {
 	lanes, i := n.Extent[kernel.Lanes], n.counter(kernel.Lanes)
 	width := 1
-	if term, _ := n.Effort(); term <= maxSharedEffort {
+	if n.termEffort() <= maxSharedEffort {
 		blocks := (lanes + maxSums - 1) / maxSums
 		width = (lanes + blocks - 1) / blocks
 	}
@@ -211,6 +211,17 @@ func (n nest) reduction() (code []jen.Code) {
 		code = append(code, n.sums(lanes-whole, index{constant: whole})...)
 	}
 	return code
+}
+
+// termEffort leaves out gathers, which in Go are plain loads.
+func (n nest) termEffort() int {
+	effort, _ := n.Effort()
+	for i, inTerm := range n.InTerm() {
+		if inTerm && n.Exprs[i].Op == graph.Gather {
+			effort -= kernel.EffortOf(graph.Gather)
+		}
+	}
+	return effort
 }
 
 // sums computes the results of width lanes from first on, which is a constant or the lanes' counter.
