@@ -203,3 +203,12 @@ func TestAFewIDsDoNotCopyALongColumn(t *testing.T) {
 		t.Errorf("four ids cost %.0f:\n%v", cost, p)
 	}
 }
+
+func TestLongWorkMayHaveOneWholePart(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		input = [{ name = "x", shape = [100, 8000] }]
+		node.y = { kind = "formula", value = "sum(sin(x), axis=1)" }`)
+	if !strings.Contains(p.String(), "safepoint") {
+		t.Errorf("there is no safepoint in\n%v", p)
+	}
+}

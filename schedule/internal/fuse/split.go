@@ -68,9 +68,17 @@ func (s splitter) apply(c striping, steps []step, in *block) []step {
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
 		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
 	})
+	return slices.Concat(before, s.wholeStrips(c, rounds, in), s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size))), steps[end:])
+}
+
+// wholeStrips is a loop over so many strips, or a lone one by itself: no shape has an axis of one place.
+func (s splitter) wholeStrips(c striping, rounds shapes.Extent, in *block) []step {
+	if rounds.Is(1) {
+		return s.strip(c.chain, shapes.Of(c.size), graph.At(0))
+	}
 	loop := &block{parent: in, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
 	loop.steps = s.strip(c.chain, shapes.Of(c.size), graph.Along(loop.time.Axis).Times(c.size))
-	return slices.Concat(before, []step{{loop: loop}}, s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size))), steps[end:])
+	return []step{{loop: loop}}
 }
 
 // strip is the work of a chain on so many places from a start. What only the chain uses gets a buffer of that size.
