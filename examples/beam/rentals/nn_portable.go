@@ -53,6 +53,21 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	}
 }
 
+func nnPredictGo(w *Weights, y *Output, x *Input, folded *[32]float32) {
+	var scratch [80]float32
+	// x
+	x_1 := scratch[0:32]
+	nnk_x__sub2(x_1, x[:], w[nn_x_mean:], folded[:])
+	// hidden1
+	hidden1_1 := scratch[32:64]
+	nnk_hidden1__matmul3(hidden1_1, w[nn_hidden1_weight:], x_1, w[nn_hidden1_bias:])
+	// hidden2
+	hidden2_1 := scratch[0:16]
+	nnk_hidden2__matmul3(hidden2_1, w[nn_hidden2_weight:], hidden1_1)
+	// y
+	nnk_y__matmul3(y[:], w[nn_y_weight:], w[nn_hidden2_bias:], hidden2_1, w[nn_y_mean:], w[nn_y_scale:], w[nn_y_bias:])
+}
+
 // nnk_x__div1 is div: 19.
 func nnk_x__div1(out, a, b, c []float32) {
 	outs := (*[19]float32)(out)
@@ -260,4 +275,100 @@ func nnk_y__matmul2(out, a, b, c, d, e, f []float32, n int) {
 		}
 		out[row] = d[0] + e[0]*(sum0+f[0])
 	}
+}
+
+// nnk_x__sub2 is sub, mul: 19.
+func nnk_x__sub2(out, a, b, c []float32) {
+	outs := (*[19]float32)(out)
+	as := (*[19]float32)(a)
+	bs := (*[19]float32)(b)
+	cs := (*[19]float32)(c)
+	for i := 0; i < 19; i++ {
+		outs[i] = (as[i] - bs[i]) * cs[i]
+	}
+}
+
+// nnk_hidden1__matmul3 is matmul: 32 from 19 terms each.
+func nnk_hidden1__matmul3(out, a, b, c []float32) {
+	for i := 0; i < 28; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
+		as := (*[583]float32)(a[i:])
+		bs := (*[19]float32)(b)
+		for k := 0; k < 19; k++ {
+			ak := (*[7]float32)(as[32*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+			sum6 += ak[6] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+			out[i+j] = max(sum+c[i+j], 0)
+		}
+	}
+	var sum0, sum1, sum2, sum3 float32
+	as := (*[580]float32)(a[28:])
+	bs := (*[19]float32)(b)
+	for k := 0; k < 19; k++ {
+		ak := (*[4]float32)(as[32*k:])
+		bk := bs[k]
+		sum0 += ak[0] * bk
+		sum1 += ak[1] * bk
+		sum2 += ak[2] * bk
+		sum3 += ak[3] * bk
+	}
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j+28] = max(sum+c[j+28], 0)
+	}
+}
+
+// nnk_hidden2__matmul3 is matmul: 16 from 32 terms each.
+func nnk_hidden2__matmul3(out, a, b []float32) {
+	for i := 0; i < 12; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[502]float32)(a[i:])
+		bs := (*[32]float32)(b)
+		for k := 0; k < 32; k++ {
+			ak := (*[6]float32)(as[16*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
+	}
+	var sum0, sum1, sum2, sum3 float32
+	as := (*[500]float32)(a[12:])
+	bs := (*[32]float32)(b)
+	for k := 0; k < 32; k++ {
+		ak := (*[4]float32)(as[16*k:])
+		bk := bs[k]
+		sum0 += ak[0] * bk
+		sum1 += ak[1] * bk
+		sum2 += ak[2] * bk
+		sum3 += ak[3] * bk
+	}
+	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+		out[j+12] = sum
+	}
+}
+
+// nnk_y__matmul3 is matmul: 1 from 16 terms each, as dot products.
+func nnk_y__matmul3(out, a, b, c, d, e, f []float32) {
+	var sum0 float32
+	as := (*[16]float32)(a)
+	bs := (*[16]float32)(b)
+	cs := (*[16]float32)(c)
+	for k := 0; k < 16; k++ {
+		sum0 += as[k] * max(bs[k]+cs[k], 0)
+	}
+	out[0] = d[0] + e[0]*(sum0+f[0])
 }

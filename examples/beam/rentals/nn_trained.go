@@ -8,11 +8,20 @@ import _ "embed"
 //go:embed nn_trained.f32
 var nnTrainedData []byte
 
-// trained is read and never written.
-var trained = nnEmbedded[Weights](nnEmbedding{
+// nnPrepared is the weights, and what predictions would otherwise work out from them in each
+// call.
+type nnPrepared struct {
+	weights Weights
+	folded  [32]float32
+}
+
+// nnTrained is read and never written.
+var nnTrained = nnEmbedded[nnPrepared](nnEmbedding{
 	name:     "rentals: nn_trained.f32",
 	head:     64,
-	size:     5184,
-	checksum: 0xae8cf617,
+	size:     5312,
+	checksum: 0x283feb7a,
 	copied:   true,
 }, nnTrainedData)
+
+var trained = &nnTrained.weights

@@ -34,11 +34,24 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	}
 }
 
+func nnPredict(w *Weights, y *Output, x *Input, folded *[64]float32) {
+	nnOffStack(w)
+	switch {
+	case nnUseAVX2:
+		nnPredictAVX2(w, y, x, folded)
+	default:
+		nnPredictGo(w, y, x, folded)
+	}
+}
+
 //go:noescape
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
 func nnForwardBatchAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int)
+
+//go:noescape
+func nnPredictAVX2(w *Weights, y *Output, x *Input, folded *[64]float32)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

@@ -73,17 +73,18 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	nnForwardBatch(w, ys, xs, &[...]int{len(xs)})
 }
 
-// Predict returns the output for x with the weights that were built into the package.
+// Predict returns the output for x with the weights that were built into the package. The work
+// on the weights alone is done already.
 func Predict(x *Input) (y Output) {
 	_ = *x // panics on nil
-	nnForward(trained, &y, x)
+	nnPredict(trained, &y, x, &nnTrained.folded)
 	return y
 }
 
 // PredictInto is [Predict] with its result in y, which spares a large output a copy.
 func PredictInto(y *Output, x *Input) {
 	_, _ = *y, *x // panics on nil
-	nnForward(trained, y, x)
+	nnPredict(trained, y, x, &nnTrained.folded)
 }
 
 // PredictBatch sets each of ys to what [Predict] gives for the same row of xs. It panics if

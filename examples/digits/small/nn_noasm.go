@@ -16,3 +16,7 @@ func nnForward(w *Weights, y *Output, x *Input) {
 func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
 }
+
+func nnPredict(w *Weights, y *Output, x *Input, folded *[64]float32) {
+	nnPredictGo(w, y, x, folded)
+}

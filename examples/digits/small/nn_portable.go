@@ -63,6 +63,26 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 	}
 }
 
+func nnPredictGo(w *Weights, y *Output, x *Input, folded *[64]float32) {
+	var scratch [112]float32
+	// x
+	x_1 := scratch[0:64]
+	nnk_x__sub2(x_1, x[:], w[nn_x_mean:], folded[:])
+	// hidden
+	hidden_1 := scratch[64:96]
+	nnk_hidden__matmul3(hidden_1, w[nn_hidden_weight:], x_1, w[nn_hidden_bias:])
+	// y
+	y_1 := scratch[0:16]
+	nnk_y__matmul3(y_1, w[nn_y_weight:], hidden_1, w[nn_y_bias:])
+	y_2 := scratch[16:17]
+	nnk_y__maximum1(y_2, y_1)
+	y_3 := scratch[32:48]
+	nnk_y__exp1(y_3, y_1, y_2)
+	y_4 := scratch[0:1]
+	nnk_y__sum1(y_4, y_3, y_2)
+	nnk_y__mul1(y[:], y_3, y_4)
+}
+
 // nnk_x__div1 is div: 64.
 func nnk_x__div1(out, a, b, c []float32) {
 	outs := (*[64]float32)(out)
@@ -295,6 +315,60 @@ func nnk_y__mul2(out, a, b []float32, n int) {
 		}
 		for i := 8; i < 10; i++ {
 			outs[i] = as[i] * b0
+		}
+	}
+}
+
+// nnk_x__sub2 is sub, mul: 64.
+func nnk_x__sub2(out, a, b, c []float32) {
+	outs := (*[64]float32)(out)
+	as := (*[64]float32)(a)
+	bs := (*[64]float32)(b)
+	cs := (*[64]float32)(c)
+	for i := 0; i < 64; i++ {
+		outs[i] = (as[i] - bs[i]) * cs[i]
+	}
+}
+
+// nnk_hidden__matmul3 is matmul, sigmoid: 24 from 64 terms each.
+func nnk_hidden__matmul3(out, a, b, c []float32) {
+	for i := 0; i < 24; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[2022]float32)(a[i:])
+		bs := (*[64]float32)(b)
+		for k := 0; k < 64; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnSigmoidF32(sum+c[i+j]) * max(sum+c[i+j], -800)
+		}
+	}
+}
+
+// nnk_y__matmul3 is matmul: 10 from 24 terms each.
+func nnk_y__matmul3(out, a, b, c []float32) {
+	for i := 0; i < 10; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[373]float32)(a[i:])
+		bs := (*[24]float32)(b)
+		for k := 0; k < 24; k++ {
+			ak := (*[5]float32)(as[16*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum + c[i+j]
 		}
 	}
 }

@@ -8,11 +8,20 @@ import _ "embed"
 //go:embed nn_trained.f32
 var nnTrainedData []byte
 
-// trained is read and never written.
-var trained = nnEmbedded[Weights](nnEmbedding{
+// nnPrepared is the weights, and what predictions would otherwise work out from them in each
+// call.
+type nnPrepared struct {
+	weights Weights
+	folded  [64]float32
+}
+
+// nnTrained is read and never written.
+var nnTrained = nnEmbedded[nnPrepared](nnEmbedding{
 	name:     "small: nn_trained.f32",
 	head:     64,
-	size:     10496,
-	checksum: 0x198e8812,
+	size:     10752,
+	checksum: 0xe885ce42,
 	copied:   true,
 }, nnTrainedData)
+
+var trained = &nnTrained.weights
