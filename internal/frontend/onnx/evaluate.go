@@ -27,6 +27,7 @@ type converter struct {
 	draft      *draft.Draft
 	loaded     map[*onnxfile.Tensor]tensor
 	copies     map[reading]*value
+	derived    map[string][]tensor    // from each parameter, by the exporter
 	types      map[onnxfile.Type]bool // that the network computes with
 	settable   []draft.Port           // the inputs that look like settings
 	namesState bool
@@ -38,7 +39,7 @@ type functionKey struct{ domain, name, overload string }
 
 func newConverter(model *onnxfile.Model) *converter {
 	c := &converter{
-		model: model, namesState: namesState(model), draft: draft.New(), loaded: map[*onnxfile.Tensor]tensor{}, copies: map[reading]*value{},
+		model: model, namesState: namesState(model), draft: draft.New(), loaded: map[*onnxfile.Tensor]tensor{}, copies: map[reading]*value{}, derived: map[string][]tensor{},
 		functions: map[functionKey]*onnxfile.Function{}, types: map[onnxfile.Type]bool{},
 	}
 	for _, f := range model.Functions {
@@ -117,7 +118,7 @@ func (s *scope) get(name string) *value {
 	}
 	if stored := s.initializers[name]; stored != nil {
 		v := &value{dtype: stored.Type}
-		if f := try(func() { v.tensor = s.load(stored, name); v.tensor.For(s.purposeOf(stored, v.tensor)) }); f != nil {
+		if f := try(func() { v.tensor = s.initializer(stored) }); f != nil {
 			v.failure = &failure{fault: f, place: "initializer " + strconv.Quote(name)}
 		}
 		s.values[name] = v

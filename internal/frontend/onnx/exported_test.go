@@ -201,6 +201,11 @@ func TestParametersLearn(t *testing.T) {
 			model: around("mean", "val_3").Note("", signature, "p_mean: PARAMETER target='mean'\np_g: PARAMETER target='g'").Note("val_3", foldedFrom, "['g', 'val_1']"),
 			want:  24,
 		},
+		"one parameter, folded twice": {
+			model: model(18, 2).Vector("val_1", 3, 4).Vector("val_2", 3, 4).Nodes("a = Mul(x, val_1)", "b = Sin(a)", "y = Add(b, val_2)").
+				Note("", signature, "p_g: PARAMETER target='g'").Note("val_1", foldedFrom, "['g']").Note("val_2", foldedFrom, "['g', 'h']"),
+			want: 2,
+		},
 		"buffers by signature": {model: around("a.bias", "b.weight").Note("", signature, "b_a: BUFFER target='a.bias'\nb_b: BUFFER target='b.weight'"), want: 16},
 		"a norm used twice":    {model: fresh().Node("y = LayerNormalization(b, n.weight, n.bias)"), want: 24},
 		"two untrained norms":  {model: fresh().Nodes("g = Identity(n.weight)", "h = Identity(n.bias)", "y = LayerNormalization(b, g, h)"), want: 32},

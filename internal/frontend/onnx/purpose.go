@@ -19,6 +19,27 @@ var (
 	bufferName    = regexp.MustCompile(`(?i)(^|[._])(means?|mu|stds?|sigma|var|variance|min|max|eps|mask|freqs?|window|cos|sin|basis|fb|anchors?|grid|strides?)($|[_\d][^.]*$)`)
 )
 
+// initializer loads a tensor, with its purpose. The exporter folds a parameter anew for each use, as for each
+// step of a recurrence that it writes out. Equal results of one parameter become one again.
+func (c *converter) initializer(stored *onnxfile.Tensor) tensor {
+	g, t := c.model.Graph, c.load(stored, stored.Name)
+	if t.For(c.purposeOf(stored, t)); !t.Learns() || t.Distinct(2) < 2 {
+		return t
+	}
+	sources := append([]string{stored.Name}, g.FoldedFrom[stored.Name]...)
+	for _, source := range sources {
+		if i := slices.IndexFunc(c.derived[source], t.Equals); i >= 0 {
+			return c.derived[source][i].Reshape(t.Shape...)
+		}
+	}
+	for _, source := range sources {
+		if g.Trained[source] {
+			c.derived[source] = append(c.derived[source], t)
+		}
+	}
+	return t
+}
+
 // purposeOf tells what an initializer was for.
 func (c *converter) purposeOf(stored *onnxfile.Tensor, t tensor) draft.Purpose {
 	g, name := c.model.Graph, stored.Name

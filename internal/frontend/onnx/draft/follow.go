@@ -66,11 +66,13 @@ func (t *term) followCall() (results []symbol) {
 
 func (t *term) followReduction() []symbol {
 	symbols := t.args[0].symbols()
-	result, ok := symbols[0], true
+	result := symbols[0]
 	for _, s := range symbols[1:] {
-		if result, ok = follow(map[string]string{"sum": "+", "prod": "*", "amax": "max", "amin": "min"}[t.function], result, s); !ok {
+		next, ok := follow(map[string]string{"sum": "+", "prod": "*", "amax": "max", "amin": "min"}[t.function], result, s)
+		if !ok {
 			return nil
 		}
+		result = next
 	}
 	return []symbol{result}
 }

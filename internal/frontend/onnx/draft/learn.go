@@ -129,6 +129,12 @@ func learnBetweenLayers(roots []Value) {
 	}
 }
 
+// Equals reports whether two constants have the same elements, in whatever shapes.
+func (v Value) Equals(other Value) bool {
+	place := -1
+	return v.Len() == other.Len() && v.term.op != repeat && v.All(func(x float64) bool { place++; return x == other.term.at(place) })
+}
+
 // Distinct counts the different values of a constant, up to most.
 func (v Value) Distinct(most int) int {
 	seen := map[float64]bool{}
