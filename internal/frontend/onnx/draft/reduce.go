@@ -68,6 +68,8 @@ func MatMul(a, b Value) Value {
 		Refuse("the shapes %v and %v cannot be multiplied", a.Shape, b.Shape)
 	case links.Is(0) || Count(shape).Is(0):
 		return a.term.draft.Full(shape, 0)
+	case a.Is(0) && !a.Learns() && b.All(isFinite): // as a recurrence begins; what is added to this stays as it is
+		return a.term.draft.Full(shape, 0)
 	case a.term.draft.inIntegers():
 	case a.isComputed() && b.isWeight() && b.Count() == links.Times(columns):
 		return Dense(a, b.Reshape(links, columns).Transposed(), Value{}).Reshape(shape...)
