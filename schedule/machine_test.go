@@ -135,6 +135,11 @@ func (m *machine) kernel(step kernel.Step) {
 			case inTerm[i] != term:
 			case e.Op == graph.Read:
 				values[i] = *m.element(refs[e.Operand], k.Operands[e.Operand], at)
+			case e.Op == graph.Gather:
+				table := k.Exprs[e.Args[0]].Operand
+				entry := refs[table]
+				entry.Offset = entry.Offset.Shifted(int(values[e.Args[1]]))
+				values[i] = *m.element(entry, k.Operands[table], at)
 			case e.Op.Class() == graph.Reduction:
 				fold, total := e.Op.Fold()
 				if len(e.Args) > 1 {

@@ -27,7 +27,8 @@ func (c *coder) prefetchMatrix(cells []cell, along kernel.Axis) {
 			} else {
 				at.point[kernel.Lanes] += len(starts)
 			}
-			c.add(operation{op: Prefetch, at: c.address(i, at.point)})
+			// Embedded weights may begin in the middle of a line. The line before came with the last panel.
+			c.add(operation{op: Prefetch, at: c.address(i, at.point).plus(lineBytes / 2)})
 		}
 	}
 }
