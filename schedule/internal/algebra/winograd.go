@@ -134,18 +134,20 @@ func isLearnt(filter *graph.Value, weights map[string][]float64) bool {
 	return true
 }
 
-// ofImage evaluates each tile of an image at the points. It reads no value whose coefficient is zero at either end.
+// ofImage evaluates each tile of an image at the points. It reads no value whose coefficient is zero.
 func (t tiling) ofImage(g *graph.Graph, image *graph.Value) *graph.Value {
-	p, taps := nodesOf(t.points.Size.Int()), t.taps()
-	part := func(points graph.Dim, from, to graph.Index, terms int, entry func(term, point int) float64) graph.Part {
-		term := g.NewAxis(graph.Inner, shapes.Of(terms))
-		spans := g.View(image, reading(t.axis, t.within(term).Plus(from).Plus(graph.From(t.offset)), t.tiles, term, points))
-		return graph.Part{Value: transform(g, spans, term, points, entry), Map: reading(t.points.Axis, to, points)}
+	count := t.points.Size.Int()
+	p, values := nodesOf(count), make([]*graph.Value, count)
+	for point := range values {
+		values[point] = g.Const(0)
+		for i := range count {
+			at := graph.Along(t.tiles.Axis).Times(tileSize).Plus(graph.From(t.offset)).Shifted(i)
+			if c := p.basis(i, point); c != 0 {
+				values[point] = g.Add(values[point], g.Scale(c, g.View(image, reading(t.axis, at, t.tiles))))
+			}
+		}
 	}
-	ends, middle := g.NewAxis(graph.Inner, shapes.Of(tileSize)), g.NewAxis(graph.Inner, shapes.Of(taps-1))
-	return g.Place(graph.NewShape(t.points), 0,
-		part(ends, graph.Along(ends.Axis), graph.Along(ends.Axis).Times(taps), taps, func(term, _ int) float64 { return p.basis(term, 0) }),
-		part(middle, graph.At(1), graph.Along(middle.Axis).Shifted(1), taps-1, func(term, point int) float64 { return p.basis(1+term, 1+point) }))
+	return g.Concat(t.points.Axis, slices.Repeat(shapes.Fixed(1), count), values...)
 }
 
 func (t tiling) ofFilter(g *graph.Graph, filter *graph.Value) *graph.Value {
