@@ -26,11 +26,12 @@ type member struct {
 	position int // among the steps; those that the chain passes over can run before it
 }
 
-// chainFrom begins with the first of some steps, and follows what it writes.
+// chainFrom begins with the first of some steps, and follows what it writes. Those that write
+// the other parts of one array, as of a concatenation, go with it.
 func chainFrom(steps []step, d graph.Dim) chain {
-	c, used := chain{extent: d.Size, along: map[*buffer]graph.Axis{}}, map[*buffer]bool{}
+	c, read := chain{extent: d.Size, along: map[*buffer]graph.Axis{}}, map[*buffer]bool{}
 	for i, s := range steps[:min(len(steps), maxReach)] {
-		if s.loop != nil || slices.ContainsFunc(s.writes, func(w write) bool { return used[w.buffer] }) {
+		if s.loop != nil || slices.ContainsFunc(s.writes, func(w write) bool { return read[w.buffer] }) {
 			break
 		}
 		axis, depends := c.axisIn(s.nest)
@@ -43,22 +44,23 @@ func chainFrom(steps []step, d graph.Dim) chain {
 			break
 		}
 		c.members = append(c.members, member{s.nest, axis, i})
-		for _, a := range s.accesses() {
-			used[a.buffer] = true
+		for _, a := range s.sources() {
+			read[a.buffer] = true
 		}
 		for _, w := range s.writes {
-			_, twice := c.along[w.buffer]
-			if c.along[w.buffer] = c.axisOf(w.access, axis); twice {
-				c.along[w.buffer] = noAxis
+			along := c.axisOf(w.access, axis)
+			if before, twice := c.along[w.buffer]; twice && before != along {
+				along = noAxis
 			}
+			c.along[w.buffer] = along
 		}
 	}
 	return c
 }
 
-// axisIn is the axis along which n reads all that c writes, or noAxis.
+// axisIn is the axis along which n reads all that c writes, or writes other parts of it. Else it is noAxis.
 func (c chain) axisIn(n *nest) (axis graph.Axis, depends bool) {
-	for _, r := range n.sources() {
+	for _, r := range n.accesses() {
 		along, isWritten := c.along[r.buffer]
 		if !isWritten {
 			continue
