@@ -14,11 +14,8 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// The most bytes that one call may need. They leave room within what a 32-bit program can address.
-const (
-	maxResultBytes  = 1 << 30
-	maxScratchBytes = 15 << 27
-)
+// maxScratchBytes leaves room within what a 32-bit program can address.
+const maxScratchBytes = 15 << 27
 
 // maxSteps keeps "nngen gen" and "go build" within about a minute and 1.5 GB.
 const maxSteps = 100_000
@@ -65,7 +62,7 @@ func (p *Plan) checkSteps() error {
 func (p *Plan) checkResults() error {
 	inputs, outputs := float64(p.Description.NumInputs()), float64(p.Description.NumOutputs())
 	sizes := map[desc.Product]float64{desc.GenJacobianX: outputs * inputs, desc.GenJacobianXBatch: outputs * inputs, desc.GenHessianX: inputs * inputs}
-	return p.refuse("its result", maxResultBytes, func(f *Function) float64 { return sizes[f.key] })
+	return p.refuse("its result", desc.MaxResultBytes, func(f *Function) float64 { return sizes[f.key] })
 }
 
 func (p *Plan) checkScratch() error {

@@ -16,7 +16,8 @@ func TestRefusalsGiveAGenerateLine(t *testing.T) {
 	}
 	for source, wants := range map[string][]string{
 		long: {"the limit is 100,000", `generate = ["forward", "gradient", "codec"]`},
-		`input = [{ name = "x", shape = [3, 128, 128] }]
+		`generate = ["forward", "gradient", "jacobian_x", "codec"]
+		input = [{ name = "x", shape = [3, 128, 128] }]
 		node.y = { kind = "conv", from = "x", channels = 16, kernel = 3 }`: {"JacobianX would need 46.5 GiB", `generate = ["forward", "gradient", `},
 	} {
 		d, err := desc.Parse("net.toml", []byte(source))

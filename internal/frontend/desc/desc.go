@@ -172,4 +172,6 @@ const (
 	MaxCount   = 1 << 24           // of units, ids or the places of a size: float32 holds each of those
 	MaxValues  = formula.MaxValues // in a node or input
 	MaxWeights = 400_000_000
+	// MaxResultBytes is the largest array that a function fills. A 32-bit program can have one.
+	MaxResultBytes = 1 << 30
 )

@@ -61,7 +61,7 @@ func (w *writer) settings(d *Description) {
 		w.list("outputs", spell(d.Outputs, func(n *Node) string { return n.Name }))
 	}
 	w.text("weights", d.Weights)
-	if !slices.Equal(d.Generate, d.defaultProducts()) {
+	if !slices.Equal(d.Generate, d.UsualProducts()) {
 		w.list("generate", spell(d.Generate, func(p Product) string { return string(p) }))
 	}
 	if d.Backends != nil {

@@ -144,8 +144,8 @@ func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	r.readStates(top)
 	r.readNodes(top)
 	r.resolve()
-	r.readProducts(top)
 	r.readOutputs(top)
+	r.readProducts(top)
 	r.readLoss(top.table("loss", "[loss]"))
 	r.readLabels(top)
 	r.readColumns(top)
@@ -190,7 +190,7 @@ func (r *reader) readProducts(top *table) {
 	r.readWindow(top)
 	names, ok := top.list("generate")
 	if !ok {
-		r.Generate = r.defaultProducts()
+		r.Generate = r.UsualProducts()
 	} else if len(names) == 0 {
 		top.faultf("generate", `generate is empty; list at least "forward"`)
 	}

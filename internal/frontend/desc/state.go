@@ -62,10 +62,12 @@ func (r *reader) readWindow(top *table) {
 	}
 }
 
-func (d *Description) defaultProducts() []Product {
+// UsualProducts is what d generates if it does not say: those of DefaultProducts that it can have.
+func (d *Description) UsualProducts() []Product {
 	switch {
 	case !d.HasState() && !d.TakesSlices():
-		return slices.Clone(DefaultProducts)
+		isTooLarge := float64(d.NumOutputs())*float64(d.NumInputs())*float64(d.Precision.Bytes()) > MaxResultBytes
+		return slices.DeleteFunc(slices.Clone(DefaultProducts), func(p Product) bool { return p == GenJacobianX && isTooLarge })
 	case d.HasState() && (d.Window == 0 || d.TakesSlices()):
 		return []Product{GenForward, GenCodec}
 	}

@@ -158,7 +158,7 @@ func (c conversion) describe(e *evaluation) *network {
 		e.note("These are taken for fixed units, and so are frozen: %s. If the model has learnt them, unfreeze them before you train it.", some(doubtful))
 	}
 	d, weights := e.Describe(precision)
-	if d.Generate = suitableProducts(d); len(labels) == numOutputs(d) {
+	if d.Generate = suitableProducts(d); len(labels) == d.NumOutputs() {
 		d.Labels = labels
 	}
 	return &network{d, weights, e.notes}
@@ -166,13 +166,6 @@ func (c conversion) describe(e *evaluation) *network {
 
 func (e *evaluation) note(format string, args ...any) {
 	e.notes = append(e.notes, fmt.Sprintf(format, args...))
-}
-
-func numOutputs(d *desc.Description) (size int) {
-	for _, n := range d.Outputs {
-		size += n.Size
-	}
-	return size
 }
 
 // manyValues is the number of values from which a network's Jacobians are too large to be wanted unasked.
@@ -192,8 +185,5 @@ func suitableProducts(d *desc.Description) []desc.Product {
 	if len(d.States) > 0 || slides && layers > 1 || shaped && values > manyValues && len(d.Nodes) > 2 {
 		return []desc.Product{desc.GenForward, desc.GenCodec}
 	}
-	if d.TakesSlices() {
-		return []desc.Product{desc.GenForward, desc.GenGradient, desc.GenCodec}
-	}
-	return desc.DefaultProducts
+	return d.UsualProducts()
 }

@@ -234,7 +234,7 @@ func TestGenTakesWhatIsImported(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := m.Description.Generate; !slices.Equal(got, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenCodec}) {
+	if got := m.Description.Generate; !slices.Equal(got, []desc.Product{desc.GenForward, desc.GenGradient, desc.GenJacobianW, desc.GenCodec}) {
 		t.Errorf("got the functions %v", got)
 	}
 	if _, err := Import(path, target, Options{Generate: []string{"jacobian_x"}}); err == nil || strings.Contains(err.Error(), "net.toml") || !strings.Contains(err.Error(), "JacobianX") {
