@@ -38,10 +38,12 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	if len(f.Lengths) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})
 	}
-	if r.Extents = f.Program.Extents(); len(r.Extents) > 0 {
+	r.Extents = f.Program.Extents()
+	if len(r.Extents) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: routine.Extents, Type: fmt.Sprintf("[%d]int", len(r.Extents))})
 	}
-	if r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes; r.Pooled {
+	r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes
+	if r.Pooled {
 		r.Name += "With"
 		r.Params = append(r.Params, routine.Param{Name: routine.Scratch, Type: p.arrayType(f.Program.Scratch)})
 	}

@@ -32,7 +32,8 @@ func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 		layout: &p.Layout, choice: f.Choice, kind: f.rows,
 		inputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumInputs())}, outputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumOutputs())},
 	}
-	if b.Model = ir.Lower(d); f.Choice.Cut != nil {
+	b.Model = ir.Lower(d)
+	if f.Choice.Cut != nil {
 		b.Model = ir.LowerCut(d, f.Choice.Cut)
 	}
 	b.Regions = map[string]fuse.Region{}
@@ -76,7 +77,8 @@ func (b *builder) spread() {
 		m.Cut[i] = made[v]
 	}
 	for i, s := range m.States {
-		if m.States[i].After = made[s.After]; len(b.rows) > 0 {
+		m.States[i].After = made[s.After]
+		if len(b.rows) > 0 {
 			replacements[s.Before].Tie(made[s.After])
 			m.States[i].After = g.Slice(made[s.After], b.rows[0].Axis, b.rows[0].Size.Shifted(-1), shapes.Of(1))
 		}

@@ -79,7 +79,8 @@ func layOut(d *desc.Description, states []ir.State, inner map[string]graph.Axis)
 				slots = append(slots, &l.Tensors[i].slot)
 			}
 		}
-		if l.Length = pack(m, slots, l.Length); !frozen {
+		l.Length = pack(m, slots, l.Length)
+		if !frozen {
 			l.Trainable = l.Length
 		}
 		l.Length += -l.Length & (m.Lanes - 1)

@@ -171,12 +171,14 @@ func (m *machine) store(r kernel.Ref, o kernel.Operand, s kernel.Store, at point
 	if s.Add {
 		value += *to
 	}
-	if *to = value; !endsRun {
+	*to = value
+	if !endsRun {
 		return
 	}
 	for i := range max(o.Slack, s.Pad) {
 		r.Offset = r.Offset.Shifted(1)
-		if *m.element(r, o, at) = math.NaN(); i < s.Pad {
+		*m.element(r, o, at) = math.NaN()
+		if i < s.Pad {
 			*m.element(r, o, at) = 0
 		}
 	}

@@ -46,7 +46,8 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 		return nil, err
 	}
 	m := machine(p.Description)
-	if f.Program, err = m.Schedule(b.Function, nil); err != nil {
+	f.Program, err = m.Schedule(b.Function, nil)
+	if err != nil {
 		return nil, err
 	}
 	if !skips && m.Cost(f.Program.Steps) > worthwhile*m.Cost(general.Program.Steps) {

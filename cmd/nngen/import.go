@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/frontend/onnx"
+	"github.com/nngen-go/nngen/internal/onnx"
 )
 
 func newImportCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxfile"
-	"github.com/nngen-go/nngen/internal/frontend/onnx/onnxtest"
+	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/onnx/onnxtest"
 )
 
 // spring is a model of force = 2·tanh((stretch − 10) / 5), but for its last weight.

@@ -87,7 +87,8 @@ func (e Extent) corners(sizes []Size) iter.Seq[func(Size) int] {
 		for corner := range min(cornerCount(sizes, period), maxCorners) {
 			for i, s := range sizes {
 				count := cornerCount(sizes[i:i+1], period)
-				if values[i] = s.Min + corner%count*s.Multiple; corner%count >= period {
+				values[i] = s.Min + corner%count*s.Multiple
+				if corner%count >= period {
 					values[i] = s.Max - (count-1-corner%count)*s.Multiple
 				}
 				corner /= count

@@ -97,7 +97,8 @@ func (b *body) steps(steps []kernel.Step, scope []variable) (code []jen.Code) {
 func (b *body) part(steps []kernel.Step, scope []variable) jen.Code {
 	inner, args := slices.Clone(scope), make([]jen.Code, len(scope))
 	for i, v := range scope {
-		if args[i], inner[i].onStack = jen.Id(v.name), false; v.onStack {
+		args[i], inner[i].onStack = jen.Id(v.name), false
+		if v.onStack {
 			args[i] = jen.Op("&").Id(v.name)
 		}
 	}
@@ -135,7 +136,8 @@ func (b *body) loop(loop *kernel.Loop, scope []variable) jen.Code {
 	scope = append(slices.Clip(scope), variable{name: counter, declared: jen.Int()})
 	b.counters = append(b.counters, counter)
 	code = append(code, b.steps(loop.Body, scope)...)
-	if b.counters = b.counters[:len(b.counters)-1]; loop.ID != nil {
+	b.counters = b.counters[:len(b.counters)-1]
+	if loop.ID != nil {
 		return jen.Block(code...)
 	}
 	header := stepping(counter, jen.Id(b.extent(loop.End).String()), loop.Step)

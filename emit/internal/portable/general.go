@@ -107,7 +107,8 @@ func (g *general) body() (code []jen.Code) {
 		sum, term := jen.Id("sum"), reading(append(g.Terms(), kernel.Lanes)...)
 		folded := g.folded(sum, term.expr(g.Exprs[r].Args[0]))
 		code = append(append(code, g.declared(sum)), g.over(g.Terms(), append(term.code, folded))...)
-		if s.known[r] = (expr{sum, atom}); len(g.Exprs[r].Args) > 1 {
+		s.known[r] = (expr{sum, atom})
+		if len(g.Exprs[r].Args) > 1 {
 			s.known[r] = g.apply(graph.Add, []expr{s.known[r], s.expr(g.Exprs[r].Args[1])})
 		}
 	}

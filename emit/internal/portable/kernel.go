@@ -228,7 +228,8 @@ func (n nest) termEffort() int {
 func (n nest) sums(width int, first index) []jen.Code {
 	at := func(operand, lane int, axes ...kernel.Axis) index {
 		x, stride := n.at(operand, axes...), n.Operands[operand].Strides[kernel.Lanes]
-		if x.constant += (first.constant + lane) * stride; len(first.terms) > 0 {
+		x.constant += (first.constant + lane) * stride
+		if len(first.terms) > 0 {
 			x = x.plus(n.counter(kernel.Lanes), stride)
 		}
 		return x
@@ -263,7 +264,8 @@ func (n nest) sums(width int, first index) []jen.Code {
 	if len(reduction.Args) > 1 {
 		total = n.apply(graph.Add, []expr{total, s.expr(reduction.Args[1])})
 	}
-	if s.known[n.Reduction()] = total; width == 1 {
+	s.known[n.Reduction()] = total
+	if width == 1 {
 		return append(code, n.stores(s)...)
 	}
 	all := jen.Index(jen.Op("...")).Add(n.float()).Values(sums...)

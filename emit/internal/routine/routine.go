@@ -85,7 +85,8 @@ func NewNames(routines []Routine, apart bool) *Names {
 			var isNew bool
 			for _, ref := range step.Operands() {
 				if a := ref.Array; a.Numbers != nil && n.tables[a] == "" {
-					if n.tables[a], isNew = name(fmt.Sprint(a.Numbers), "nnTable"); isNew {
+					n.tables[a], isNew = name(fmt.Sprint(a.Numbers), "nnTable")
+					if isNew {
 						n.Tables = append(n.Tables, a)
 					}
 				}
@@ -96,7 +97,8 @@ func NewNames(routines []Routine, apart bool) *Names {
 				if apart {
 					key += node
 				}
-				if n.kernels[k], isNew = name(key, KernelPrefix+node+"__"+k.Words()[0]); isNew {
+				n.kernels[k], isNew = name(key, KernelPrefix+node+"__"+k.Words()[0])
+				if isNew {
 					n.Kernels = append(n.Kernels, k)
 				}
 			}

@@ -156,7 +156,8 @@ func (a *allocator) own(v *value, register int) { a.owners[register], v.register
 
 func (a *allocator) release(args []*value) {
 	for _, arg := range args {
-		if arg.uses = arg.uses[:len(arg.uses)-1]; len(arg.uses) == 0 && arg.register != noRegister {
+		arg.uses = arg.uses[:len(arg.uses)-1]
+		if len(arg.uses) == 0 && arg.register != noRegister {
 			a.owners[arg.register], arg.register = nil, noRegister
 		}
 	}

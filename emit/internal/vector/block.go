@@ -128,7 +128,8 @@ func (b *block) findUses() {
 			need = blockBytes
 		}
 		for _, arg := range v.arguments() {
-			if arg.uses = append(arg.uses, i); arg.fixed == 0 {
+			arg.uses = append(arg.uses, i)
+			if arg.fixed == 0 {
 				arg.width = max(arg.width, need)
 			}
 		}

@@ -102,7 +102,8 @@ func (c *coder) assignCounters(axes ...kernel.Axis) {
 	free, c.counters = append(free, FirstCounter+2), map[kernel.Axis]Register{}
 	for _, a := range slices.Concat(slices.DeleteFunc(slices.Clone(axes), func(a kernel.Axis) bool { return !c.Varies(a) }), axes) {
 		if _, done := c.counters[a]; !done && c.Extent[a] > 1 {
-			if c.counters[a] = Temporary; len(free) > 0 {
+			c.counters[a] = Temporary
+			if len(free) > 0 {
 				c.counters[a], free = free[0], free[1:]
 			}
 		}

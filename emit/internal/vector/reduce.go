@@ -110,7 +110,8 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 	term, partial := c.Exprs[c.Reduction()].Args[0], along == kernel.Depth && n*c.ElementBytes < c.widthFor(cells[0].n)
 	cells = slices.Clone(cells)
 	for i := range cells {
-		if cells[i].point[kernel.Depth] = depth; along == kernel.Depth {
+		cells[i].point[kernel.Depth] = depth
+		if along == kernel.Depth {
 			cells[i].n = n
 		}
 	}
@@ -126,7 +127,8 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 		}
 		terms := e.expr(term)
 		for k, sum := range some {
-			if some[k] = terms.at(k); partial && !e.exact {
+			some[k] = terms.at(k)
+			if partial && !e.exact {
 				some[k] = c.keep(some[k], n, neutral)
 			}
 			if sum != nil {

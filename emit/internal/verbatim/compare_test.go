@@ -59,7 +59,8 @@ func (c nnTrial) compare(backEnds []string) {
 		want := c.findRange()
 		backEnds = slices.DeleteFunc(slices.Clone(backEnds), func(backEnd string) bool {
 			got := c.run(backEnd)
-			if faults[backEnd] = nnDifference(got, want, want); faults[backEnd] != nil {
+			faults[backEnd] = nnDifference(got, want, want)
+			if faults[backEnd] != nil {
 				shaken := c
 				shaken.shake = nnTolerance / 100
 				faults[backEnd] = nnDifference(got, want, shaken.run("go"))

@@ -50,7 +50,8 @@ func nnSettle(sizes, lengths []int) error {
 			if int64(lengths[k])%count != 0 {
 				return fmt.Errorf("%s has %d values, which is no multiple of %d", input.name, lengths[k], count)
 			}
-			if sizes[i], settled = lengths[k]/int(count), true; times > 1 {
+			sizes[i], settled = lengths[k]/int(count), true
+			if times > 1 {
 				sizes[i] = int(math.Round(math.Pow(float64(sizes[i]), 1/float64(times))))
 			}
 			if s := nnSizes[i]; !s.allows(sizes[i]) {

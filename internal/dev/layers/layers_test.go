@@ -34,7 +34,6 @@ var layers = []string{
 }
 
 func layerOf(folder string) int {
-	folder = strings.Replace(folder, "internal/frontend/onnx", "internal/onnx", 1)
 	return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(folder+"/", layer+"/") })
 }
 

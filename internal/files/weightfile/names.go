@@ -44,7 +44,8 @@ func StoredNames(d *desc.Description) map[string][]string {
 		if taken[names[0]] || names[0] == safetensors.MetadataKey {
 			return nil // one entry cannot hold two tensors, so only their own names will do
 		}
-		if taken[names[0]] = true; !slices.Equal(names, []string{t.Name()}) {
+		taken[names[0]] = true
+		if !slices.Equal(names, []string{t.Name()}) {
 			all[t.Name()] = names
 		}
 	}

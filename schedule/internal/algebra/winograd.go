@@ -93,7 +93,8 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bo
 	if c == nil {
 		return t, false
 	}
-	if t.tilings = c.bestTilings(v.Shape, weights.Folded); t.tilings == nil || !isLearnt(c.filter, weights.Values) {
+	t.tilings = c.bestTilings(v.Shape, weights.Folded)
+	if t.tilings == nil || !isLearnt(c.filter, weights.Values) {
 		return t, false
 	}
 	for i := range t.tilings { // older axes lie further in, so all tiles of one point are the rows of one product

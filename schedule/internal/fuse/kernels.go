@@ -91,7 +91,8 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 	step, loops := p.kernelOf(n)
 	k, addresses := step.Kernel, p.addresses(n)
 	for i, a := range n.operands() {
-		if step.Refs = append(step.Refs, p.ref(a, counters)); i < len(n.writes) {
+		step.Refs = append(step.Refs, p.ref(a, counters))
+		if i < len(n.writes) {
 			k.Operands[i].Slack = p.writeSlack(a, loops.lanes.axes)
 		} else {
 			k.Operands[i].Slack = p.readSlack(a, addresses[i], a.withEntries(n.domain(in)))
@@ -179,7 +180,8 @@ func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
 				e = kernel.Expr{Op: graph.Sum, Args: []int{n.exprs[e.Args[side]].Args[0], e.Args[1-side]}}
 			}
 		}
-		if e.Args = slices.Clone(e.Args); e.Op == graph.Read {
+		e.Args = slices.Clone(e.Args)
+		if e.Op == graph.Read {
 			e.Operand += len(n.writes)
 		}
 		for k, arg := range e.Args {

@@ -37,7 +37,8 @@ func (p *scheduler) chooseLayouts() {
 		u := &user{pricer: p.pricer(n, in)}
 		for _, a := range u.operands {
 			if all := c.users[a.layout]; a.state != imposed && len(a.shape) > 1 && !slices.Contains(all[max(0, len(all)-1):], u) {
-				if c.users[a.layout] = append(all, u); all == nil {
+				c.users[a.layout] = append(all, u)
+				if all == nil {
 					layouts = append(layouts, a.layout)
 				}
 			}
@@ -136,7 +137,8 @@ func (c chooser) try(l *layout, inner graph.Axis) bool {
 				if _, seen := costs[u]; !seen {
 					touched = append(touched, u)
 				}
-				if costs[u] = u.cheapest().price; costs[u] > 1.1*u.cost {
+				costs[u] = u.cheapest().price
+				if costs[u] > 1.1*u.cost {
 					hurt = append(hurt, u)
 				}
 			}

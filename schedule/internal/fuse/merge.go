@@ -128,7 +128,8 @@ func (m *merger) join(producer, consumer *nest, via access) *nest {
 			continue
 		}
 		from := consumer.reads[e.Operand].through(at)
-		if renamed[i], ok = producer.valueAt(from, inTerm); !ok {
+		renamed[i], ok = producer.valueAt(from, inTerm)
+		if !ok {
 			return nil
 		}
 		if renamed[i] < 0 {

@@ -24,7 +24,8 @@ func (l *lowering) place(to target, v *graph.Value) {
 	}
 	label := l.label
 	for _, p := range v.Parts() {
-		if l.label = label; !l.stored[p.Value] && isElementwise(p.Value) {
+		l.label = label
+		if !l.stored[p.Value] && isElementwise(p.Value) {
 			l.label = p.Value.Label
 		}
 		l.put(target{write{access: to.through(p.To), add: to.add || !disjoint}, passing.Union(p.Over)}, p.Value)

@@ -127,7 +127,8 @@ func (p *pricer) price(o vectorization, limit float64) (price float64) {
 	addresses := make([]graph.Index, len(p.operands))
 	for i, a := range p.operands {
 		at := laidOut{i, a.inner}
-		if addresses[i] = remember(&p.addresses, at, func() graph.Index { return p.address(a) }); o.fits(p.nest, i, addresses[i]) {
+		addresses[i] = remember(&p.addresses, at, func() graph.Index { return p.address(a) })
+		if o.fits(p.nest, i, addresses[i]) {
 			continue
 		}
 		along := o.axisOf(p.nest, i)
@@ -135,7 +136,8 @@ func (p *pricer) price(o vectorization, limit float64) (price float64) {
 			return math.Inf(1)
 		}
 		repack := remember(&p.copies, repacking{at, along}, func() repacked { return p.repacked(i, o) })
-		if price, addresses[i] = price+repack.price, repack.address; price+floor >= limit {
+		price, addresses[i] = price+repack.price, repack.address
+		if price+floor >= limit {
 			return price + floor
 		}
 	}

@@ -89,7 +89,8 @@ func (s splitter) strip(c chain, size shapes.Extent, start graph.Index) (steps [
 	met, short := map[*buffer]int{}, map[*buffer]*buffer{}
 	for _, l := range c.members {
 		for _, a := range l.operands() {
-			if met[a.buffer]++; s.isInternal(c, a.buffer, met) {
+			met[a.buffer]++
+			if s.isInternal(c, a.buffer, met) {
 				short[a.buffer] = a.resized(c.along[a.buffer], size)
 			}
 		}

@@ -124,7 +124,8 @@ func lightValues(order []*graph.Value) map[*graph.Value]bool {
 		for _, arg := range v.Args {
 			o = origin{o.work + origins[arg].work, max(o.size, origins[arg].size)}
 		}
-		if light[v] = v.Op.Class() == graph.Elementwise && o.work <= maxRepeated && 2*o.size <= v.Shape.Len(); !light[v] {
+		light[v] = v.Op.Class() == graph.Elementwise && o.work <= maxRepeated && 2*o.size <= v.Shape.Len()
+		if !light[v] {
 			o = origin{size: v.Shape.Len()}
 		}
 		origins[v] = o

@@ -68,7 +68,8 @@ func blockOf(terms graph.Shape, room int) (whole graph.Shape, split graph.Dim, o
 
 // reduce adds the reduction of n's last expression over some terms, and returns the index of the result.
 func (n *nest) reduce(op graph.Op, terms graph.Shape) int {
-	if n.terms = terms; len(terms) == 0 {
+	n.terms = terms
+	if len(terms) == 0 {
 		return len(n.exprs) - 1
 	}
 	return n.add(kernel.Expr{Op: op, Args: []int{len(n.exprs) - 1}})

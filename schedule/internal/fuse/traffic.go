@@ -35,7 +35,8 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 				continue
 			}
 			touched += bytes * float64(size) / float64(extent)
-			if met[a.buffer]++; met[a.buffer] > 1 {
+			met[a.buffer]++
+			if met[a.buffer] > 1 {
 				passed += bytes
 			} else {
 				work += s.scattering(a, l, size, bytes)

@@ -1,0 +1,109 @@
+// Package onnx imports ONNX models as descriptions and weights.
+//
+// It runs the graph on the symbolic tensors of package draft, which folds constants and writes the
+// description. Each operator is a short function over those, listed in operators.go. What a
+// description cannot express exactly is refused.
+package onnx
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/nngen-go/nngen/internal/files/seal"
+	"github.com/nngen-go/nngen/internal/files/weightfile"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
+)
+
+// Imported is a model as nngen describes it.
+type Imported struct {
+	Description *desc.Description
+	Notes       []string // what the user should know of the result; they head the description too
+
+	sources  []string // the files of the model
+	network  *network
+	comments desc.Comments
+}
+
+// Import reads the ONNX model at path for a description that will lie at target.
+func Import(path, target string, options Options) (*Imported, error) {
+	model, err := onnxfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := fromModel(model, path, target, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.fitGen(options.Generate != nil); err != nil {
+		return nil, beyondLimits(err, target, options).in(path)
+	}
+	return m, nil
+}
+
+func fromModel(model *onnxfile.Model, path, target string, options Options) (*Imported, error) {
+	net, r := convert(model, options)
+	if r != nil {
+		return nil, r.in(path)
+	}
+	if err := options.setKeys(net.description); err != nil {
+		return nil, err
+	}
+	name := filepath.Base(target)
+	net.description.Weights = strings.TrimSuffix(name, filepath.Ext(name)) + ".safetensors"
+	header := append([]string{"Imported from " + strconv.Quote(filepath.Base(path)) + "."}, net.notes...)
+	comments := desc.Comments{"": strings.Join(header, "\n")}
+	if options.Generate == nil {
+		comments["generate"] = `add "gradient" for the derivative by the weights`
+	}
+	m := &Imported{Notes: net.notes, sources: append(model.SideFiles, path), network: net, comments: comments}
+	if err := m.parse(target); err != nil {
+		return nil, beyondLimits(err, target, options).in(path)
+	}
+	return m, nil
+}
+
+// parse checks the description as it will be written.
+func (m *Imported) parse(target string) (err error) {
+	m.Description, err = desc.Parse(target, desc.Format(m.network.description, m.comments))
+	return err
+}
+
+// Values yields the weights of one of the description's tensors, in row-major order.
+func (m *Imported) Values(t desc.Tensor) iter.Seq[float64] {
+	at := m.network.weights[t.Name()]
+	return func(yield func(float64) bool) {
+		for i := range t.Len() {
+			if !yield(at(i)) {
+				return
+			}
+		}
+	}
+}
+
+// WeightsPath is where Write puts the weights.
+func (m *Imported) WeightsPath() string { return m.Description.Resolve(m.Description.Weights) }
+
+// Write saves the description and its weights file, both or neither. Only force replaces what has changed since an import.
+func (m *Imported) Write(force bool) error {
+	d := m.Description
+	if filepath.Base(d.Path) == d.Weights {
+		return fmt.Errorf("%s: that is the name of the weights file; give -o a name that ends in .toml", d.Path)
+	}
+	for _, source := range m.sources {
+		if sameFile(source, d.Path) || sameFile(source, m.WeightsPath()) {
+			return fmt.Errorf("%s: writing would replace this part of the model; give -o another name", source)
+		}
+	}
+	return seal.Network{Command: "import", Force: force, Path: d.Path, Source: d.Source, Weights: weightfile.Stream(m.WeightsPath(), d, m.Values)}.Write()
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,142 @@
+package onnx
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/onnx/onnxtest"
+	"github.com/nngen-go/nngen/ir"
+)
+
+const leastN, mostN = 2, 9
+
+// series starts a model of the shape [1, 2, n], in which length is n and the other names are small integers.
+func series() *onnxtest.Model {
+	return model(19, 2, onnxfile.Dynamic).Ints("zero", 0).Ints("one", 1).Ints("two", 2).Ints("three", 3).Ints("last", -1).Ints("end", math.MaxInt64).
+		Nodes("shape = Shape(x)", "length = Slice(shape, two, three)", "n = Squeeze(length)")
+}
+
+func withSize(m *onnxtest.Model, size string) (*Imported, error) {
+	return importWith(m, Options{Shapes: []string{"x=1,2,n"}, Sizes: []string{size}})
+}
+
+func sizedCases() map[string]*onnxtest.Model {
+	filter := func() *onnxtest.Model { return wavy(series(), "w", 2, 2, 3) }
+	resize := func(scale float64, attributes ...any) *onnxtest.Model {
+		return series().Vector("s", 1, 1, scale).Node("y = Resize(x, , s)", attributes...)
+	}
+	steps := func() *onnxtest.Model { return series().Node("t = Transpose(x)", "perm", []int{2, 0, 1}) }
+	return map[string]*onnxtest.Model{
+		"a reshape by arithmetic": series().Node("all = Mul(length, two)").Node("s = Concat(all, last)", "axis", 0).Nodes("r = Reshape(x, s)", "y = Softmax(r)"),
+		"a size as a number":      series().Node("f = Cast(n)", "to", 1).Nodes("r = Sqrt(f)", "y = Div(x, r)"),
+		"half, by way of floats": series().Scalar("half", 0.5).Node("f = Cast(length)", "to", 1).Nodes("h = Mul(f, half)", "c = Ceil(h)").
+			Node("i = Cast(c)", "to", 7).Node("y = Slice(x, zero, i, two)"),
+		"an expansion as PyTorch writes it": series().Node("s = Concat(last, length, last, length)", "axis", 0).Nodes("same = Equal(s, last)", "to = Where(same, one, s)", "y = Expand(x, to)"),
+		"a range":                           series().Int("from", 1).Int("by", 2).Nodes("twice = Add(n, n)", "r = Range(from, twice, by)").Node("f = Cast(r)", "to", 1).Node("y = Mul(x, f)"),
+		"ones of its shape":                 series().Node("z = ConstantOfShape(shape)").Node("y = Concat(z, x)", "axis", 2),
+		"differences":                       series().Nodes("a = Slice(x, one, end, two)", "b = Slice(x, zero, last, two)", "y = Sub(a, b)"),
+		"backwards":                         series().Ints("start", math.MinInt64).Node("y = Slice(x, last, start, two, last)"),
+		"the last and the first":            series().Ints("at", -1, 0).Node("y = Gather(x, at)", "axis", 2),
+		"halves":                            series().Node("a, y = Split(x)", "axis", 2, "num_outputs", 2),
+		"a triangle":                        series().Node("t = Transpose(x)", "perm", []int{0, 2, 1}).Nodes("p = MatMul(t, x)", "y = Trilu(p)"),
+		"padded to fours": series().Ints("four", 4).Ints("none", 0, 0, 0, 0, 0).Nodes("minus = Neg(length)", "more = Mod(minus, four)").
+			Node("p = Concat(none, more)", "axis", 0).Nodes("long = Pad(x, p)").Node("s = Concat(last, four)", "axis", 0).Node("y = Reshape(long, s)"),
+		"a branch on a size": series().Node("c = Greater(n, zero)").Node("y = If(c)",
+			"then_branch", onnxtest.New(19).Node("a = Tanh(x)").Output("a"), "else_branch", onnxtest.New(19).Node("b = ReduceSum(x)").Output("b")),
+		"the same padding":    filter().Node("y = Conv(x, w)", "strides", []int{2}, "auto_pad", "SAME_UPPER"),
+		"spread out":          filter().Node("y = ConvTranspose(x, w)", "strides", []int{2}, "pads", []int{1, 0}),
+		"a pool to the end":   series().Node("y = MaxPool(x)", "kernel_shape", []int{2}, "strides", []int{2}, "ceil_mode", 1),
+		"a norm of the whole": wavy(wavy(series(), "g", 2), "b", 2).Node("y = InstanceNormalization(x, g, b)"),
+		"twice as long":       resize(2),
+		"half as long":        resize(0.5, "mode", "linear"),
+		"cubic":               resize(1.5, "mode", "cubic", "coordinate_transformation_mode", "asymmetric"),
+		"a recurrence":        wavy(wavy(steps(), "w", 1, 6, 2), "r", 1, 6, 2).Node("l = Cast(length)", "to", 6).Node("y = GRU(t, w, r, , l)", "hidden_size", 2, "direction", "reverse"),
+		"attention":           series().Node("t = Transpose(x)", "perm", []int{0, 2, 1}).Node("y = com.microsoft.MultiHeadAttention(t, t, t)", "num_heads", 2, "unidirectional", 1),
+		"the greatest":        series().Node("at = ArgMax(x)", "axis", 2).Node("y = GatherElements(x, at)", "axis", 2),
+	}
+}
+
+// At each length, a model with a size gives what it gives when it is imported for that length.
+func TestSizesGiveWhatFixedShapesDo(t *testing.T) {
+	for name, m := range sizedCases() {
+		t.Run(name, func(t *testing.T) {
+			sized, err := withSize(m, fmt.Sprintf("n=%d..%d", leastN, mostN))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for n := leastN; n <= mostN; n++ {
+				fixed, err := importWith(m, Options{Shapes: []string{fmt.Sprint("x=1,2,", n)}})
+				if err != nil {
+					t.Fatal(err)
+				}
+				d, err := sized.Description.At(map[string]int{"n": n})
+				if err != nil {
+					t.Fatal(err)
+				}
+				x := count(2 * n)
+				for i := range x {
+					x[i] = math.Sin(x[i] * x[i])
+				}
+				checkForward(t, fixed, x, ir.Lower(d).Forward(weightsOf(sized), x))
+			}
+		})
+	}
+}
+
+func TestAPositionTableStaysWhole(t *testing.T) {
+	m := wavy(wavy(onnxtest.New(18).Of(onnxfile.Int64).Input("ids", batch, batch).Input("mask", batch, batch).Of(onnxfile.Float32), "words", 5, 2), "places", 6, 2).
+		Ints("order", 0, 1, 2, 3, 4, 5).Ints("zero", 0).Node("n = Shape(ids)", "start", 1).Node("f = Cast(mask)", "to", 1).Ints("two", 2).
+		Nodes("at = Slice(order, zero, n)", "a = Gather(words, ids)", "b = Gather(places, at)", "c = Add(a, b)", "m = Unsqueeze(f, two)", "y = Mul(c, m)").Output("y")
+	var weights []map[string][]float64
+	for _, size := range []string{"open1=1..3", "open1=1..6"} { // the file's own name
+		imported, err := importWith(m, Options{Sizes: []string{size}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := imported.Description
+		if weights = append(weights, weightsOf(imported)); numLearning(imported) != 22 || d.Inputs[1].Type != desc.Int32 || d.Nodes[0].Kind != desc.Embedding {
+			t.Errorf("got\n%s", d.Source)
+		}
+	}
+	if fmt.Sprint(weights[0]) != fmt.Sprint(weights[1]) {
+		t.Errorf("the weights depend on the range: %v", weights)
+	}
+	if _, err := importWith(m, Options{Sizes: []string{"open1=1..7"}}); err == nil || !strings.Contains(err.Error(), "when open1 is 7") {
+		t.Errorf("got the error %v for a range beyond the table", err)
+	}
+}
+
+func TestRefusalsOfSizes(t *testing.T) {
+	plain := series().Node("y = Relu(x)")
+	for _, c := range []struct {
+		model *onnxtest.Model
+		size  string
+		want  []string
+	}{
+		{plain, "n=256", []string{"write it as tokens=1..256"}},
+		{plain, "n=9..15/8", []string{"no length lies in that range"}},
+		{plain, "n=0..4", []string{"must be from 1"}},
+		{plain, "m=1..4", []string{`"n" is a name, and so needs a range; add --size n=`}},
+		{series().Node("y = Slice(x, one, end, two)"), "n=1..4", []string{`Slice node "node_y"`, "when n is 1"}},
+		{series().Node("y = Slice(x, zero, three, two)"), "n=1..4", []string{`Slice node "node_y"`, "narrow --size"}},
+		{series().Node("s = Concat(last, three)", "axis", 0).Node("y = Reshape(x, s)"), "n=1..9", []string{`Reshape node "node_y"`, "give --shape a number in the place of n"}},
+		{series().Node("y = DFT(x)", "axis", 1), "n=1..2", []string{`DFT node "node_y"`, "give --shape a number in the place of n"}},
+		{wavy(series(), "w", 4, 2).Node("y = MatMul(x, w)"), "n=1..4", []string{"[1, 2, n] and [4, 2] cannot be multiplied"}},
+	} {
+		_, err := withSize(c.model, c.size)
+		if slices.ContainsFunc(c.want, func(want string) bool { return !strings.Contains(fmt.Sprint(err), want) }) {
+			t.Errorf("got the error %v, want one with %q", err, c.want)
+		}
+	}
+	if _, err := importWith(plain, Options{Shapes: []string{"x=1,2,3"}, Sizes: []string{"n=1..4"}}); !strings.Contains(fmt.Sprint(err), "no input has an axis of that name") {
+		t.Errorf("got the error %v for a size that is not used", err)
+	}
+	if _, err := tryImport(plain); !strings.Contains(fmt.Sprint(err), "--shape x=1,2,N1") || !strings.Contains(fmt.Sprint(err), "--size N1=") {
+		t.Errorf("got the error %v, want one that offers both flags", err)
+	}
+}
