@@ -24,7 +24,10 @@ type Routine struct {
 }
 
 // The names of those two parameters.
-const Extents, Scratch = "extents", "scratch"
+const (
+	Extents = "extents"
+	Scratch = "scratch"
+)
 
 // Param is a pointer to an array, or a slice of arrays.
 type Param struct {
