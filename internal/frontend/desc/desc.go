@@ -30,6 +30,7 @@ type Description struct {
 	Columns []Column // they fill the Input array in this order
 
 	Threshold *Threshold // nil if the largest output decides
+	Text      *Text      // nil unless the network reads text
 
 	WeightNames map[string]string // from a name or prefix in a state dict to a tensor or node
 	Train       Train

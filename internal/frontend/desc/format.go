@@ -24,6 +24,7 @@ func Format(d *Description, comments Comments) []byte {
 		w.WriteByte('\n')
 	}
 	w.settings(d)
+	w.textTable(d.Text)
 	w.sizes(d.Sizes)
 	for _, n := range d.Inputs {
 		w.table("[[input]]", "input."+n.Name)

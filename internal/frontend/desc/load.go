@@ -150,6 +150,7 @@ func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	r.readLabels(top)
 	r.readColumns(top)
 	r.checkSlices(top)
+	r.readText(top)
 	r.addScaling()
 	r.findShared()
 	r.checkWeights()

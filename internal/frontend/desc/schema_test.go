@@ -126,6 +126,7 @@ func TestSchemaHasTheReadersChoices(t *testing.T) {
 		"/definitions/node/properties/by":         desc.Poolings,
 		"/definitions/node/properties/wavelet":    desc.Wavelets,
 		"/definitions/loss/properties/kind":       desc.Losses,
+		"/definitions/text/properties/task":       desc.Tasks,
 		"/definitions/train/properties/optimizer": desc.Optimizers,
 	} {
 		if got, want := fmt.Sprint(compileSchema(t, pointer).Enum.Values), fmt.Sprint(choices); got != want {

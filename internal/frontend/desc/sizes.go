@@ -56,6 +56,7 @@ func (d *Description) At(values map[string]int) (*Description, error) {
 		return nil, err
 	}
 	fixed.Sizes, fixed.Precision, fixed.Mode, fixed.Generate, fixed.Backends = nil, d.Precision, d.Mode, d.Generate, d.Backends
+	fixed.Text = nil
 	for _, n := range fixed.Inputs {
 		n.Type = ""
 	}
