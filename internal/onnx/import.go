@@ -6,6 +6,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"os"
@@ -24,7 +25,9 @@ type Imported struct {
 	Description *desc.Description
 	Notes       []string // what the user should know of the result; they head the description too
 
-	sources  []string // the files of the model
+	Sources   []string // the files of the model, which Write never replaces
+	Tokenizer []byte   // what Write puts into the file that [text] names
+
 	network  *network
 	comments desc.Comments
 }
@@ -35,6 +38,11 @@ func Import(path, target string, options Options) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ImportModel(model, path, target, options)
+}
+
+// ImportModel is Import for a model that has been read from path.
+func ImportModel(model *onnxfile.Model, path, target string, options Options) (*Imported, error) {
 	m, err := fromModel(model, path, target, options)
 	if err != nil {
 		return nil, err
@@ -53,14 +61,21 @@ func fromModel(model *onnxfile.Model, path, target string, options Options) (*Im
 	if err := options.setKeys(net.description); err != nil {
 		return nil, err
 	}
+	if options.Extend != nil {
+		notes, err := options.Extend(net.description, net.weights)
+		if err != nil {
+			return nil, err
+		}
+		net.notes = append(net.notes, notes...)
+	}
 	name := filepath.Base(target)
 	net.description.Weights = strings.TrimSuffix(name, filepath.Ext(name)) + ".safetensors"
-	header := append([]string{"Imported from " + strconv.Quote(filepath.Base(path)) + "."}, net.notes...)
+	header := append([]string{"Imported from " + cmp.Or(options.Origin, strconv.Quote(filepath.Base(path))) + "."}, net.notes...)
 	comments := desc.Comments{"": strings.Join(header, "\n")}
 	if options.Generate == nil {
 		comments["generate"] = `add "gradient" for the derivative by the weights`
 	}
-	m := &Imported{Notes: net.notes, sources: append(model.SideFiles, path), network: net, comments: comments}
+	m := &Imported{Notes: net.notes, Sources: append(model.SideFiles, path), network: net, comments: comments}
 	if err := m.parse(target); err != nil {
 		return nil, beyondLimits(err, target, options).in(path)
 	}
@@ -94,12 +109,16 @@ func (m *Imported) Write(force bool) error {
 	if filepath.Base(d.Path) == d.Weights {
 		return fmt.Errorf("%s: that is the name of the weights file; give -o a name that ends in .toml", d.Path)
 	}
-	for _, source := range m.sources {
+	for _, source := range m.Sources {
 		if sameFile(source, d.Path) || sameFile(source, m.WeightsPath()) {
 			return fmt.Errorf("%s: writing would replace this part of the model; give -o another name", source)
 		}
 	}
-	return seal.Network{Command: "import", Force: force, Path: d.Path, Source: d.Source, Weights: weightfile.Stream(m.WeightsPath(), d, m.Values)}.Write()
+	files := seal.Network{Command: "import", Force: force, Path: d.Path, Source: d.Source, Weights: weightfile.Stream(m.WeightsPath(), d, m.Values)}
+	if d.Text != nil {
+		files.TokenizerPath, files.Tokenizer = d.Resolve(d.Text.Tokenizer), m.Tokenizer
+	}
+	return files.Write()
 }
 
 func sameFile(a, b string) bool {

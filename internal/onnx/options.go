@@ -26,6 +26,11 @@ type Options struct {
 
 	// The description's keys of these names, or nil for what suits the model.
 	Generate, Backends []string
+
+	// These two are for an importer that builds on this one, and are no flags.
+	Origin string // where the description says that it is from, in place of the file's name
+	// Extend adds to the description before that is checked.
+	Extend func(*desc.Description, draft.Weights) (notes []string, err error)
 }
 
 // setKeys gives d the keys that the user has chosen.

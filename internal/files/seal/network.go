@@ -22,19 +22,24 @@ type Network struct {
 	Path    string
 	Source  []byte          // nil until it is known
 	Weights atomicfile.File // without Write until they are known
+
+	TokenizerPath string // empty unless a tokenizer goes with them
+	Tokenizer     []byte
 }
 
-// Write saves both files or neither, unless Check fails.
+// Write saves all files or none, unless Check fails.
 func (n Network) Write() error {
 	return atomicfile.Update(filepath.Dir(n.Path), func() ([]atomicfile.File, error) {
 		sum := crc32.NewIEEE()
-		return []atomicfile.File{
-			{Path: n.Weights.Path, Write: func(w io.Writer) error { return n.Weights.Write(io.MultiWriter(w, sum)) }},
-			{Path: n.Path, Write: func(w io.Writer) error {
-				_, err := w.Write(Text(n.Command, append(n.weightsLine(sum.Sum32()), n.Source...)))
-				return err
-			}},
-		}, n.Check()
+		files := []atomicfile.File{{Path: n.Weights.Path, Write: func(w io.Writer) error { return n.Weights.Write(io.MultiWriter(w, sum)) }}}
+		body := n.Source
+		if n.TokenizerPath != "" {
+			files, body = append(files, atomicfile.Bytes(n.TokenizerPath, n.Tokenizer)), append(tokenizerLine(n.Tokenizer), body...)
+		}
+		return append(files, atomicfile.File{Path: n.Path, Write: func(w io.Writer) error {
+			_, err := w.Write(Text(n.Command, append(n.weightsLine(sum.Sum32()), body...)))
+			return err
+		}}), n.Check()
 	})
 }
 
@@ -42,10 +47,14 @@ func (n Network) weightsLine(sum uint32) []byte {
 	return fmt.Appendf(nil, "# Nor will %s replace the weights once they have changed (checksum %08x).\n", n.Command, sum)
 }
 
+func tokenizerLine(tokenizer []byte) []byte {
+	return fmt.Appendf(nil, "# The same holds for the tokenizer (checksum %08x).\n", crc32.ChecksumIEEE(origin.PlainText(tokenizer)))
+}
+
 // Check fails if Write would lose something. Each file must be absent, empty, as the
 // command left it, or the same as what replaces it.
 func (n Network) Check() error {
-	for _, path := range []string{n.Path, n.Weights.Path} {
+	for _, path := range []string{n.Path, n.Weights.Path, n.TokenizerPath} {
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // reading a pipe would never end
 			return fmt.Errorf("%s is not a regular file; give -o another name", path)
 		}
@@ -66,6 +75,10 @@ func (n Network) Check() error {
 		return err
 	} else if !spare {
 		lost = append(lost, fmt.Errorf("%s exists, and is not as %s wrote it; it may hold trained weights", n.Weights.Path, n.Command))
+	}
+	tokenizer, _ := os.ReadFile(n.TokenizerPath) // mostly there is none
+	if len(tokenizer) > 0 && !bytes.Contains(append(tokenizerLine(n.Tokenizer), old...), tokenizerLine(tokenizer)) {
+		lost = append(lost, fmt.Errorf("%s exists, and is not as %s wrote it", n.TokenizerPath, n.Command))
 	}
 	if lost == nil {
 		return nil
