@@ -11,7 +11,7 @@ import (
 
 const uncountable = `it picks or finds positions among more than 16,777,216 values, which float32 cannot tell apart; set precision = "float64"`
 
-// Check refuses a description whose formulas take too many derivatives, which Lower makes NaN,
+// Check refuses a description whose formulas take derivatives that are too many or have no meaning, which Lower makes NaN,
 // or count more positions than its precision holds.
 func Check(d *desc.Description) error {
 	mayMiscount := d.Precision == desc.Float32 && slices.ContainsFunc(d.Nodes, hasLongValue)
@@ -22,8 +22,8 @@ func Check(d *desc.Description) error {
 		return diag.Errorf(d.Path, d.Line("node", node, "value"), "node %s: %s", node, why)
 	}
 	m := Lower(d)
-	if m.overgrown != "" {
-		return refuse(m.overgrown, overgrown)
+	if m.fault != nil {
+		return refuse(m.fault.node, m.fault.why)
 	}
 	if node := cmp.Or(m.longSearch, m.longLookup()); mayMiscount && node != "" {
 		return refuse(node, uncountable)

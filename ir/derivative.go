@@ -1,33 +1,55 @@
 package ir
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Each order of a derivative multiplies the size of the graph, so a short formula could take hours to
-// compile. The formulas' derivatives may make so many values, and so many more for each of the others.
+// Each order of a derivative, and each loop around another, multiplies the size of the graph, so a short formula
+// could take hours to compile. They may make so many values, and so many more for each of the others.
 const maxDerived, maxDerivedForEach = 10_000, 3
 
-const overgrown = "the calls of grad and jacobian pass the limit of 10,000 steps of work; take fewer derivatives, or ones of a lower order"
+// So many values count as one against that limit. A single rollout holds its slope eight times.
+const differentiating, copying = 1, 4
 
-// limited counts what a derivative makes against the limit.
-func limited(derive func(*lowering, call) *graph.Value) func(*lowering, call) *graph.Value {
+const overgrown = "the calls of grad, jacobian, laplacian, rk4 and scan pass the limit of 10,000 steps of work; " +
+	"take fewer derivatives, or ones of a lower order, or nest fewer loops"
+
+// refuse notes the first fault that only lowering can find, and gives NaN for the value that has it.
+func (l *lowering) refuse(why string) *graph.Value {
+	if l.model.fault == nil {
+		l.model.fault = &fault{l.Label.Node, why}
+	}
+	return l.Const(math.NaN())
+}
+
+// limited counts what a function makes against the limit.
+func limited(derive function, perStep int) function {
 	return func(l *lowering, c call) *graph.Value {
-		if l.model.overgrown == "" {
+		if l.model.fault == nil {
 			before := l.Len()
 			v := derive(l, c)
-			l.derived += l.Len() - before
-			if l.derived <= maxDerived+maxDerivedForEach*(l.Len()-l.derived) {
+			l.derived, l.charged = l.derived+l.Len()-before, l.charged+(l.Len()-before)/perStep
+			if l.charged <= maxDerived+maxDerivedForEach*(l.Len()-l.derived) {
 				return v
 			}
 		}
-		l.model.overgrown = cmp.Or(l.model.overgrown, l.Label.Node)
-		return l.Const(math.NaN())
+		return l.refuse(overgrown)
 	}
+}
+
+// derivative refuses a variable that a loop works out anew, and so has no one value.
+func derivative(derive function) function {
+	return limited(func(l *lowering, c call) *graph.Value {
+		if x := c.args[1].Value; isCopied(x, c.args[0].Value) {
+			return l.refuse(fmt.Sprintf("it differentiates by %s, which changes within a call of rk4 or scan; "+
+				"take the derivative inside that call, or by what %[1]s is made from", x.Name))
+		}
+		return derive(l, c)
+	}, differentiating)
 }
 
 func (l *lowering) grad(c call) *graph.Value {
@@ -43,4 +65,8 @@ func (l *lowering) jacobian(c call) *graph.Value {
 	}
 	j, rows := autodiff.Rows(l.Graph, u.Value, u.whole(), x.Value)
 	return l.Reshape(j, append([]graph.Dim{rows}, x.dims()...), result)
+}
+
+func (l *lowering) laplacian(c call) *graph.Value {
+	return autodiff.Laplacian(l.Graph, c.args[0].Value, c.args[1].Value)
 }

@@ -62,9 +62,12 @@ func Evaluate(text string, arrays map[string]Array) (Array, error) {
 		return Array{}, errors.New(faults[0].Message)
 	}
 	l.enter("formula")
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(e.Variables()))) {
+		l.named[name] = l.NamedVariable(name, l.named[name], graph.Features(scope[name]...))
+	}
 	v := l.usersFormula(e, nil)
-	if l.model.overgrown != "" {
-		return Array{}, errors.New(overgrown)
+	if l.model.fault != nil {
+		return Array{}, errors.New(l.model.fault.why)
 	}
 	return Array{e.Shape.Ints(), graph.Evaluate(reads, v).Numbers(v, graph.Features(e.Shape...))}, nil
 }

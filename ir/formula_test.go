@@ -81,6 +81,10 @@ var formulas = map[string]string{
 	"grad(sum(grad(sum(-3 * abs(v - 2) * abs(v - 2)), v)), v)":                               "[3] [-6 -6 -6]",
 	"grad(sum(grad(sum(pow(norm(m - [1, 2, 3], axis=1), 2)), m)), m)":                        "[2 3] [2 2 2 2 2 2]",
 
+	"grad(sum(scan(sqrt(v * (v > 3)), v, 3)[-1]), v)":             "[3] [0 0 0]",
+	"jacobian(scan(sqrt(abs(v - 1)) * (v > 0), v, 2)[-1], v)[0]":  "[3] [0 0 0]",
+	"jacobian(scan(sqrt(v - 1 + (v < 1)) * (v > 0), v, 2), v)[3]": "[3] [0 0 0]",
+
 	"resize(v, 5, mode='linear', align_corners=true)": "[5] [1 1.5 2 3 4]",
 }
 

@@ -86,8 +86,12 @@ var functions = map[string]function{
 	"take_along_axis": (*lowering).takeAlongAxis,
 	"scatter_add":     (*lowering).scatterAdd,
 
-	"grad":     limited((*lowering).grad),
-	"jacobian": limited((*lowering).jacobian),
+	"grad":      derivative((*lowering).grad),
+	"jacobian":  derivative((*lowering).jacobian),
+	"laplacian": derivative((*lowering).laplacian),
+
+	"rk4":  limited((*lowering).rk4, copying),
+	"scan": limited((*lowering).scan, copying),
 }
 
 func primitive(op graph.Op) function {

@@ -22,9 +22,12 @@ type Model struct {
 	States       []State
 	Cut          []*graph.Value
 
-	overgrown  string // the node at which derivatives passed their limit
+	fault      *fault
 	longSearch string // the first node with an argmax over more positions than float32 holds
 }
+
+// fault is why a node cannot be lowered.
+type fault struct{ node, why string }
 
 // Prediction lists what one must work out: the outputs, and then each state's next value.
 func (m *Model) Prediction() []*graph.Value {
@@ -75,12 +78,14 @@ type lowering struct {
 	cut   []*desc.Node
 
 	named     map[string]*graph.Value       // all that a formula may name, but for its own parameters
-	variables map[string]bool               // the nodes by which a formula differentiates
+	variables map[string]bool               // the nodes that a formula differentiates by, or sets
+	rebound   map[string]bool               // those that it sets
 	within    map[*desc.Node]run            // the inputs that are read straight from X
 	logits    map[*graph.Value]logits       // by the result of each softmax and sigmoid
 	logs      map[*graph.Value]*graph.Value // what logFromLogits has found
 	choices   int                           // the calls of where around what is being lowered
-	derived   int                           // the values that the formulas' derivatives have made
+	derived   int                           // the values that the formulas' derivatives and loops have made
+	charged   int                           // what those count against their limit
 }
 
 func newLowering() *lowering {
@@ -89,6 +94,7 @@ func newLowering() *lowering {
 		model:     &Model{},
 		named:     map[string]*graph.Value{},
 		variables: map[string]bool{},
+		rebound:   map[string]bool{},
 		within:    map[*desc.Node]run{},
 		logits:    map[*graph.Value]logits{},
 		logs:      map[*graph.Value]*graph.Value{},
@@ -159,6 +165,9 @@ func (l *lowering) findVariables(d *desc.Description) {
 			for _, name := range n.Value.Variables() {
 				l.variables[name] = true
 			}
+			for _, name := range n.Value.Rebound() {
+				l.rebound[name] = true
+			}
 		}
 	}
 }
@@ -198,17 +207,17 @@ func (l *lowering) readInputs(d *desc.Description) {
 
 // define gives n its value.
 func (l *lowering) define(n *desc.Node, v *graph.Value) {
-	variable := func() {
+	variable := func(name string) {
 		from := l.logits[v]
-		v = l.Variable(v, graph.Features(n.Shape...))
+		v = l.NamedVariable(name, v, graph.Features(n.Shape...))
 		l.logits[v] = from
 	}
 	if slices.Contains(l.cut, n) {
-		variable()
+		variable("")
 		l.model.Cut = append(l.model.Cut, v)
 	}
 	if l.variables[n.Name] {
-		variable()
+		variable(n.Name)
 	}
 	l.named[n.Name] = v
 }

@@ -74,6 +74,8 @@ func (l *lowering) logFromLogits(p *graph.Value) (y *graph.Value) {
 	}
 	defer func() { l.logs[p] = y }()
 	switch from := l.logits[p]; {
+	case p.Op == graph.Variable && l.rebound[p.Name]: // in a loop it has other values than these logits give
+		return nil
 	case p.Op == graph.Variable:
 		if y = l.logFromLogits(p.Args[0]); y == nil || slices.Contains(l.model.Cut, p) { // a cut that is gone round is not used
 			return y

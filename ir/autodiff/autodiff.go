@@ -6,6 +6,7 @@ package autodiff
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -68,6 +69,8 @@ type sweep struct {
 	// over an axis is cheaper for each by itself.
 	addends map[*graph.Value][]*graph.Value
 	carries map[*graph.Value]*graph.Value // the derivative that crosses each carry
+	// isSingular reports whether some derivative of the sweep may not be finite.
+	isSingular func() bool
 }
 
 func newSweep(g *graph.Graph, seeds []Seed, sources, results []*graph.Value) *sweep {
@@ -83,7 +86,27 @@ func newSweep(g *graph.Graph, seeds []Seed, sources, results []*graph.Value) *sw
 		s.directions = s.directions.Union(seed.Derivative.Shape.Without(seed.Of.Shape))
 		s.add(seed.Of, seed.Derivative)
 	}
+	s.isSingular = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(seeds, func(seed Seed) bool { return seed.Derivative.MayBeNonFinite() }) ||
+			slices.ContainsFunc(s.path, s.hasSingularPartial)
+	})
 	return s
+}
+
+func (s *sweep) hasSingularPartial(v *graph.Value) bool {
+	defer func(label graph.Label) { s.Label = label }(s.Label)
+	s.enter(v)
+	for i, arg := range graph.Variables(v) {
+		if s.onPath[arg] && s.Partial(v, i).MayBeNonFinite() {
+			return true
+		}
+	}
+	return false
+}
+
+// carry takes a derivative across the carry v.
+func (s *sweep) carry(v *graph.Value, backwards bool, start *graph.Value) *graph.Value {
+	return s.Carry(v.Along, backwards, v.Shape.Union(s.directions), start).SingularIf(!v.Label.Regular && s.isSingular())
 }
 
 func (s *sweep) add(v, addend *graph.Value) {

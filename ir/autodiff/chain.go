@@ -7,6 +7,11 @@ func (s *sweep) chain(d, v *graph.Value, i int) *graph.Value {
 	partial := s.Partial(v, i)
 	// A layer's matrix is not searched for zeros, although the derivative that meets it may be infinite.
 	isLayer := v.Op == graph.Mul && v.Label.Regular && len(v.Args[0].Shape)+len(v.Args[1].Shape) > 2
+	return s.scaled(d, partial, isLayer)
+}
+
+// scaled is times for a derivative that may be mostly zeros.
+func (s *sweep) scaled(d, partial *graph.Value, isLayer bool) *graph.Value {
 	if partial.Is(1) {
 		return d
 	}

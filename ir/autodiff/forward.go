@@ -25,7 +25,7 @@ func Forward(g *graph.Graph, seeds []Seed, results ...*graph.Value) []*graph.Val
 // push finds the derivative of v from those of its arguments.
 func (s *sweep) push(v *graph.Value) {
 	if v.Op == graph.Carry {
-		s.carries[v] = s.Carry(v.Along, v.Backwards, v.Shape.Union(s.directions), s.derivative(v.Args[0]))
+		s.carries[v] = s.carry(v, v.Backwards, s.derivative(v.Args[0]))
 		s.add(v, s.carries[v])
 		return
 	}

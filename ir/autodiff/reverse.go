@@ -15,7 +15,7 @@ func Reverse(g *graph.Graph, seeds []Seed, sources ...*graph.Value) []*graph.Val
 	for _, v := range s.path {
 		if v.Op == graph.Carry { // what is carried forwards has its derivative carried back
 			s.enter(v)
-			s.carries[v] = s.Carry(v.Along, !v.Backwards, v.Shape.Union(s.directions), s.Const(0))
+			s.carries[v] = s.carry(v, !v.Backwards, s.Const(0))
 			s.give(v.Next, v.Shape, s.carries[v])
 		}
 	}

@@ -118,8 +118,11 @@ func (g *Graph) Custom(value, x, derivative *Value) *Value {
 }
 
 // Variable is x, with at least the given axes, as something to differentiate by.
-func (g *Graph) Variable(x *Value, shape Shape) *Value {
-	return g.intern(Variable, shape.Union(x.Shape), Attr{serial: len(g.values)}, x)
+func (g *Graph) Variable(x *Value, shape Shape) *Value { return g.NamedVariable("", x, shape) }
+
+// NamedVariable is a Variable whose name its copies keep.
+func (g *Graph) NamedVariable(name string, x *Value, shape Shape) *Value {
+	return g.intern(Variable, shape.Union(x.Shape), Attr{Name: name, serial: len(g.values)}, x)
 }
 
 // Guarded is a product, but 0 where one given factor is 0, whatever the other is.

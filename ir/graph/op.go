@@ -195,7 +195,7 @@ func init() {
 			name: "custom", class: Annotation, arity: 3, sign: signOfFirst, singular: never,
 			variables: only(1, 2), partial: func(r rule) *Value { return r.b },
 		},
-		Variable: {name: "variable", class: Annotation, arity: 1, sign: signOfFirst, singular: never, partial: linear},
+		Variable: {name: "variable", class: Annotation, arity: 1, sign: signOfVariable, singular: never, partial: linear},
 		Guarded:  {name: "guarded", class: Annotation, arity: 2, sign: always(anySign), singular: never, variables: only(1, 2), partial: linear},
 	}
 }

@@ -28,7 +28,7 @@ func (g *Graph) Substitute(replacements map[*Value]*Value, roots ...*Value) map[
 		case !affected[v]:
 			return v
 		case v.Op == Carry:
-			return g.Carry(v.Along, v.Backwards, v.Shape.Union(gained[v]), args[0])
+			return g.Carry(v.Along, v.Backwards, v.Shape.Union(gained[v]), args[0]).SingularIf(v.Singular)
 		default:
 			return g.Rebuild(v, args)
 		}
@@ -94,11 +94,11 @@ func (g *Graph) Rebuild(v *Value, args []*Value) *Value {
 	case Scatter:
 		return g.ScatterWithin(args[0], v.Over, v.Along, args[1])
 	case Carry:
-		return g.Carry(v.Along, v.Backwards, v.Shape, args[0])
+		return g.Carry(v.Along, v.Backwards, v.Shape, args[0]).SingularIf(v.Singular)
 	case Custom:
 		return g.Custom(args[0], args[1], args[2])
 	case Variable:
-		return g.Variable(args[0], v.Shape)
+		return g.NamedVariable(v.Name, args[0], v.Shape)
 	case Guarded:
 		return g.Guarded(args[0], args[1])
 	}

@@ -38,6 +38,12 @@ func (g *Graph) Carry(time Dim, backwards bool, shape Shape, start *Value) *Valu
 	return g.intern(Carry, shape, Attr{Along: time, Backwards: backwards, serial: len(g.values)}, start)
 }
 
+// SingularIf marks a new carry as Singular, which cannot follow from what it carries, as that is made later.
+func (v *Value) SingularIf(singular bool) *Value {
+	v.Singular = v.Singular || singular && v.Op == Carry && v.Next == nil
+	return v
+}
+
 // Tie closes the cycle of a carry.
 func (v *Value) Tie(next *Value) {
 	if v.Op != Carry || !v.Shape.Covers(next.Shape) {

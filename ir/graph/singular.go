@@ -38,6 +38,14 @@ func signOfRead(v *Value) sign {
 	return anySign
 }
 
+// signOfVariable knows nothing of one with a name, as a loop may give that any value.
+func signOfVariable(v *Value) sign {
+	if v.Name != "" {
+		return anySign
+	}
+	return signOfFirst(v)
+}
+
 func signOfSum(v *Value) sign {
 	if weakerSign(v) == anySign {
 		return anySign

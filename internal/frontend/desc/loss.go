@@ -104,5 +104,5 @@ func (s lossScope) Suggest(name string) string {
 }
 
 func (lossScope) Variable(string) error {
-	return errors.New("a loss takes no derivatives; take it in a formula node, and add that to outputs")
+	return errors.New("a loss has no derivatives or loops; write it in a formula node, and add that to outputs")
 }

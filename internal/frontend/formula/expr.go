@@ -44,6 +44,7 @@ type Expr struct {
 type written struct {
 	subscripts []subscript
 	options    []option
+	bound      int           // the pairs of operands that a scan has in place of options
 	items      map[int]*Expr // those of a list that are not numbers, which only an option may have
 }
 
@@ -127,8 +128,9 @@ func (e *Expr) ElementWise() bool {
 	return true
 }
 
-// Variables lists the names by which e takes a derivative.
-func (e *Expr) Variables() (names []string) {
+// Variables lists the names by which e takes a derivative, or to which it gives other values.
+func (e *Expr) Variables() []string {
+	names := e.Rebound()
 	for part := range e.All() {
 		if part.Form == Call && functions[part.Name].derivative && len(part.Args) == 2 {
 			names = append(names, part.Args[1].Name)

@@ -20,6 +20,7 @@ type function struct {
 	shape func(*call) Shape
 
 	derivative bool // its second operand is the name by which it differentiates
+	loop       bool // it gives that name other values
 	definition *Definition
 }
 
@@ -91,8 +92,12 @@ var functions = withActivations(map[string]function{
 	"take_along_axis": {operands: 2, options: []string{"axis"}, shape: (*call).takeAlongAxis},
 	"scatter_add":     {operands: 3, options: []string{"axis"}, shape: (*call).scatterAdd},
 
-	"grad":     {operands: 2, shape: (*call).grad, derivative: true},
-	"jacobian": {operands: 2, shape: (*call).jacobian, derivative: true},
+	"grad":      {operands: 2, shape: (*call).grad, derivative: true},
+	"jacobian":  {operands: 2, shape: (*call).jacobian, derivative: true},
+	"laplacian": {operands: 2, shape: (*call).laplacian, derivative: true},
+
+	"rk4":    {operands: 3, shape: (*call).rk4, loop: true},
+	scanName: {operands: 2, options: []string{"count"}, shape: (*call).scan, loop: true},
 })
 
 func defined(value string, params ...string) function {

@@ -34,6 +34,8 @@ var optionSynonyms = map[string]string{"dim": "axis", "axes": "axis", "keepdim":
 // separateOptions leaves only the operands in Args, and names the options that are given by their position.
 func (c *call) separateOptions(f function) (sound bool) {
 	faults := len(c.faults)
+	bound := c.takeBound()
+	defer func() { c.Args = append(c.Args, bound...) }()
 	var given []option
 	if f.lead != "" && len(c.Args) > 0 {
 		given, c.Args = []option{{f.lead, c.Args[0], c.Args[0].Offset}}, c.Args[1:]

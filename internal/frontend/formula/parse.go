@@ -202,7 +202,9 @@ func (p *parser) call(function token) *Expr {
 		}
 	}
 	p.expect(")")
-	if len(options) > 0 {
+	if e.Name == scanName {
+		e.bind(options)
+	} else if len(options) > 0 {
 		e.written = &written{options: options}
 	}
 	return e

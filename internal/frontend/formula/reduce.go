@@ -165,6 +165,14 @@ func (c *call) jacobian() Shape {
 	return Shape{c.operand(0).Count(), c.operand(1).Count()}
 }
 
+func (c *call) laplacian() Shape {
+	c.variable()
+	if x := c.operand(1); x[1:].Varies() {
+		return c.refuse("laplacian differentiates by the shape %s, of which only the first axis may have a size; flatten it first", x)
+	}
+	return c.operand(0)
+}
+
 func (c *call) variable() {
 	if x := c.Args[1]; x.Form != Ref {
 		c.fail(x, "%s differentiates by a whole input or node; name one, and index the result", c.Name)
