@@ -1,0 +1,101 @@
+package tokenizer
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/nngen-go/nngen/internal/frontend/tokenizer/tokens"
+)
+
+func (c *compiler) bpe(m *model) error {
+	prefix := valueOr(m.Prefix, "")
+	switch {
+	case m.Dropout != 0:
+		return unsupported("a BPE model with dropout, whose ids are random,")
+	case m.ByteFallback && prefix+m.Suffix != "":
+		return unsupported("byte_fallback beside a continuing_subword_prefix or an end_of_word_suffix")
+	case len(m.Merges) > tokens.MaxPairs:
+		return unsupported("a BPE model with more than %d merges", tokens.MaxPairs)
+	}
+	entries, err := c.numberedTokens(m)
+	if err != nil {
+		return err
+	}
+	c.Unknown, c.MarksSubwords = -1, prefix != ""
+	if m.UnknownToken != nil {
+		if err := c.setUnknown(*m.UnknownToken); err != nil {
+			return err
+		}
+	}
+	b := &tokens.BPE{Letters: letters(entries, prefix, m.Suffix), Unknown: c.Unknown, FusesUnknown: m.FuseUnknown, Bytes: c.fallback(m)}
+	b.Ranks, b.Merged, err = c.merges(m.Merges, len(prefix))
+	if err != nil {
+		return err
+	}
+	// Most words of a text are in the vocabulary, so their merges are done here.
+	if !m.IgnoreMerges {
+		for i := range entries {
+			entries[i].Text = strings.TrimSuffix(entries[i].Text, m.Suffix)
+		}
+		b.Whole, _ = tokens.NewTrie(nil)
+		entries = tokens.Wholes(b, entries)
+	}
+	b.Whole, err = newTrie(entries)
+	c.Words = b
+	return err
+}
+
+// letters finds the tokens that are one character, with the prefix and the suffix that its place in a word gives it.
+func letters(entries []tokens.Entry, prefix, suffix string) tokens.Pairs {
+	affixes := [][2]string{0: {}, tokens.NotFirst: {prefix, ""}, tokens.AtEnd: {"", suffix}, tokens.NotFirst | tokens.AtEnd: {prefix, suffix}}
+	var found [][3]int32
+	for where, affix := range affixes {
+		for _, e := range entries {
+			text, hasPrefix := strings.CutPrefix(e.Text, affix[0])
+			text, hasSuffix := strings.CutSuffix(text, affix[1])
+			r, size := utf8.DecodeRuneInString(text)
+			if hasPrefix && hasSuffix && size > 0 && size == len(text) {
+				found = append(found, [3]int32{int32(where), r, e.Value})
+			}
+		}
+	}
+	table := tokens.NewPairs(len(found))
+	for _, letter := range found {
+		table.Set(letter[0], letter[1], letter[2])
+	}
+	return table.Pairs()
+}
+
+func (c *compiler) merges(list []any, prefixBytes int) (tokens.Pairs, tokens.Table, error) {
+	ranks := tokens.NewPairs(len(list))
+	var merged []int32
+	for i, merge := range list {
+		var pair []string
+		switch merge := merge.(type) {
+		case string:
+			if strings.HasPrefix(merge, "#version") {
+				continue
+			}
+			pair = strings.Split(merge, " ")
+		case []any:
+			for _, token := range merge {
+				text, _ := token.(string)
+				pair = append(pair, text)
+			}
+		}
+		if len(pair) != 2 || len(pair[1]) < prefixBytes {
+			return tokens.Pairs{}, "", damaged("merge %d of the model is not a pair of tokens", i+1)
+		}
+		var ids [3]int32
+		for j, token := range append(pair, pair[0]+pair[1][prefixBytes:]) {
+			id, ok := c.vocabulary[token]
+			if !ok {
+				return tokens.Pairs{}, "", damaged("merge %d of the model needs %q, which the vocab lacks", i+1, token)
+			}
+			ids[j] = id
+		}
+		ranks.Set(ids[0], ids[1], int32(len(merged)))
+		merged = append(merged, ids[2])
+	}
+	return ranks.Pairs(), tokens.NewTable(merged), nil
+}
