@@ -47,6 +47,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.fields()
 	p.constructor()
 	p.compute()
+	p.patterns()
 	p.labels()
 	p.row()
 	if err := p.trained(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dave/jennifer/jen"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
@@ -26,7 +27,7 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 		}
 		r.Params = append(r.Params, routine.Param{
 			Name: param.Name, Type: typeOf(param), Slice: param.Slice,
-			Nested: !param.Slice && (param.Rows != "" || param.Type == schedule.Jacobian),
+			Nested: !param.Slice && !param.Type.IsNumber() && (param.Rows != "" || param.Type == schedule.Jacobian),
 		})
 	}
 	if f.ReturnsLoss {
@@ -195,7 +196,10 @@ func (p *printer) workings(f *schedule.Function) (text string) {
 	if f.Program == nil {
 		return fmt.Sprintf("This network would gain little from taking several rows at once, so it calls [Weights.%s] for each.", f.OneRow)
 	}
-	if f.Mode != "" {
+	if f.Sweeps != nil {
+		way := f.Sweeps.Ways[0]
+		text = fmt.Sprintf("It differentiates in %s mode, and carries %s. ", way.Mode, english.Plural(way.Colours.Forward+way.Colours.Reverse, "direction", ""))
+	} else if f.Mode != "" {
 		text = fmt.Sprintf("It differentiates in %s mode", f.Mode)
 		if f.Choice.Mode != "" && p.desc.Mode == f.Mode {
 			text += ", as asked"

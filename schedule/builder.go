@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
@@ -16,6 +17,7 @@ import (
 type builder struct {
 	*ir.Model
 	fuse.Function
+	desc            *desc.Description
 	layout          *Layout
 	staging         *Staging
 	lengths         []shapes.Extent // those that it reads as numbers
@@ -23,13 +25,15 @@ type builder struct {
 	inputs, outputs graph.Dim
 	kind            rowKind
 	rows            graph.Shape // the axis of samples or steps, if there are several
+	sweeps          *Sweeps
+	refusal         error // why the function cannot be made, to follow its name
 }
 
 // newBuilder has the rows go together that one round of a loop over them takes.
 func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 	d := p.Description
 	b := &builder{
-		layout: &p.Layout, choice: f.Choice, kind: f.rows,
+		desc: d, layout: &p.Layout, choice: f.Choice, kind: f.rows,
 		inputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumInputs())}, outputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumOutputs())},
 	}
 	b.Model = ir.Lower(d)

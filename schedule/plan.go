@@ -5,6 +5,7 @@ package schedule
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -42,6 +43,7 @@ type Function struct {
 	product
 	Mode   desc.Mode   // empty if it takes no first derivative
 	Choice cost.Choice // zero if there is no mode to choose
+	Sweeps *Sweeps     // nil unless they were chosen apart from Choice
 	// Run, unless it is 0, is how many rows the program takes at once. The rest go through OneRow, as all do if it is 1.
 	Run int
 	// Program is nil if Run is 1.
@@ -115,7 +117,7 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 		if wanted.stateful != d.HasState() || !d.Generates(wanted.key) && (!predicts || !isPrediction) {
 			continue
 		}
-		f := &Function{product: wanted, Mode: wanted.fixed}
+		f := &Function{product: wanted.in(d.Precision), Mode: wanted.fixed}
 		if d.TakesSlices() && f.rows != oneRow && f.key != desc.GenForward {
 			continue
 		}
@@ -154,13 +156,18 @@ func (p *Plan) lead() *Function {
 	return &lead
 }
 
-// guard reports what goes wrong in planning f as the bug that it is.
+// refusal is a function's passing of a limit.
+type refusal struct{ error }
+
+// guard reports anything else that goes wrong in planning f as the bug that it is.
 func (p *Plan) guard(f *Function, plan func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("%v\n%s", fault, debug.Stack())
 		}
-		if err != nil {
+		if _, isRefusal := errors.AsType[refusal](err); isRefusal {
+			err = fmt.Errorf("%s: %s %w", p.Description.Path, f.Name, err)
+		} else if err != nil {
 			err = fmt.Errorf("%s: a bug in nngen, in planning %s: %w", p.Description.Path, f.Name, err)
 		}
 	}()
@@ -176,6 +183,9 @@ func rowsOf(count int) kernel.Loop {
 func (p *Plan) build(f *Function, rows kernel.Loop) (*builder, error) {
 	b := p.newBuilder(f, rows)
 	f.build(b)
+	if b.refusal != nil {
+		return nil, refusal{b.refusal}
+	}
 	b.simplify()
 	var weights algebra.Weights
 	if f.key == desc.GenForward { // a derivative must know on which side of a kink each value lies
@@ -190,7 +200,10 @@ func (p *Plan) program(f *Function, rows kernel.Loop) (*kernel.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Lengths = b.lengths
+	f.Lengths, f.Sweeps = b.lengths, b.sweeps
+	if b.sweeps != nil {
+		f.Mode = b.sweeps.Ways[0].Mode
+	}
 	return machine(p.Description).Schedule(b.Function, nil)
 }
 

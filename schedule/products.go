@@ -35,20 +35,6 @@ func (b *builder) gradient() {
 	b.byWeights("g", b.Loss, nil)
 }
 
-func (b *builder) jacobianX() {
-	b.forward()
-	switch g := b.Graph; b.choice.Compiled {
-	case desc.Mixed:
-		b.write("j", autodiff.Through(g, b.Y, b.X, b.Cut), graph.Dim{Axis: graph.FromEnd(1), Size: b.outputs.Size}, b.inputs)
-	case desc.Forward:
-		j, columns := autodiff.Columns(g, b.Y, b.X)
-		b.write("j", j, b.outputs, columns)
-	default:
-		j, rows := autodiff.Rows(g, g.Variable(b.Y, b.rows), graph.NewShape(b.outputs), b.X)
-		b.write("j", j, rows, b.inputs)
-	}
-}
-
 func (b *builder) jacobianW() {
 	b.forward()
 	b.byWeights("j", b.Y, graph.NewShape(b.outputs))
@@ -74,11 +60,6 @@ func (b *builder) vjp() {
 	by := b.pullBack(append([]*graph.Value{b.X}, b.trainable()...)...)
 	b.write("gx", by[0], b.inputs)
 	b.writeWeights("gw", by[1:], single)
-}
-
-func (b *builder) hessianX() {
-	h, columns := autodiff.Columns(b.Graph, b.pullBack(b.X)[0], b.X)
-	b.write("h", h, columns, b.inputs) // it is symmetric
 }
 
 func (b *builder) hvp() {

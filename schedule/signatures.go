@@ -17,7 +17,11 @@ const (
 	Weights  Type = "Weights"
 	State    Type = "State"
 	Jacobian Type = "[NumOutputs]Input"
+	number   Type = "T" // a Function has the description's precision in its place
 )
+
+// IsNumber reports whether t is a float, and no array of them.
+func (t Type) IsNumber() bool { return slices.Contains(desc.Precisions, desc.Precision(t)) }
 
 // Param is a parameter of a generated method: a pointer to one array, or some rows of them.
 type Param struct {
@@ -68,6 +72,17 @@ type product struct {
 
 // Product is what asks for the method in a description.
 func (p product) Product() desc.Product { return p.key }
+
+// in is p with the numbers of a precision.
+func (p product) in(precision desc.Precision) product {
+	p.Params = slices.Clone(p.Params)
+	for i := range p.Params {
+		if p.Params[i].Type == number {
+			p.Params[i].Type = Type(precision)
+		}
+	}
+	return p
+}
 
 // rowKind is what a method's inputs come in.
 type rowKind int8
@@ -139,6 +154,10 @@ var products = []product{
 		Doc: "sets each of ys to the output for the same row of xs, and each of js to the Jacobian there: " +
 			"js[n][o][i] is the derivative of ys[n][o] with respect to xs[n][i]. It panics if their lengths differ.",
 	}},
+	{key: desc.GenJacobianXSparse, build: (*builder).jacobianXSparse, passes: 2.5, Signature: Signature{
+		Name: "JacobianXSparse", Params: []Param{out(array("values", "JacobianXNonzeros", number)), y, x},
+		Doc: "sets y to the output for x, and values to the derivatives of y with respect to x, at the places that [JacobianXPattern] lists.",
+	}},
 	{key: desc.GenJacobianW, mode: jacobianWMode, build: (*builder).jacobianW, passes: 2.5, Signature: Signature{
 		Name: "JacobianW", Params: []Param{{Name: "j", Type: Weights, Destination: true, Rows: "NumOutputs", Slice: true}, y, x},
 		Doc: "sets y to the output for x, and j[o] to the derivative of y[o] with respect to the weights. It panics unless j has NumOutputs rows.",
@@ -159,6 +178,11 @@ var products = []product{
 	{key: desc.GenHessianX, build: (*builder).hessianX, passes: 6, Signature: Signature{
 		Name: "HessianX", Params: []Param{out(array("h", "NumInputs", Input)), x, one("gy", Output)},
 		Doc: "sets h[i][k] to the second derivative, with respect to x[i] and x[k], of the sum of the outputs times gy.",
+	}},
+	{key: desc.GenHessianXSparse, build: (*builder).hessianXSparse, passes: 6, Signature: Signature{
+		Name: "HessianXSparse", Params: []Param{out(array("values", "HessianXNonzeros", number)), x, one("gy", Output)},
+		Doc: "sets values to the second derivatives, with respect to x, of the sum of the outputs times gy, " +
+			"at the places of the lower triangle that [HessianXPattern] lists.",
 	}},
 	{key: desc.GenHVP, build: (*builder).hvp, passes: 6, Signature: Signature{
 		Name: "HVP", Params: []Param{out(one("hv", Weights)), one("v", Weights), x, target},

@@ -27,6 +27,7 @@ const (
 	OffStack Part = "offstack.go"
 	Others   Part = "others.go"
 	Overlap  Part = "overlap.go"
+	Pattern  Part = "pattern.go"
 	Pool     Part = "pool.go"
 	Slices   Part = "slices.go"
 
@@ -34,7 +35,7 @@ const (
 	Trial   Part = "trial_test.go"
 )
 
-//go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pool.go slices.go
+//go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pattern.go pool.go slices.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 

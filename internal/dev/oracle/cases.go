@@ -75,8 +75,9 @@ var stateless = map[string]expectation{
 	"JacobianW": (*trial).jacobianW,
 	"JVP":       (*trial).jvp,
 	"VJP":       (*trial).vjp, "VJPBatch": (*trial).vjp,
-	"HessianX": (*trial).hessianX,
-	"HVP":      (*trial).hvp,
+	"HessianX":        (*trial).hessianX,
+	"JacobianXSparse": (*trial).jacobianXSparse, "HessianXSparse": (*trial).hessianXSparse,
+	"HVP": (*trial).hvp,
 }
 
 // stateful holds those that take all their rows as one sample.

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -11,6 +12,7 @@ import (
 // trial draws the arguments of a plan's functions, and says what each must leave in them.
 type trial struct {
 	*rand.Rand
+	plan    *schedule.Plan
 	layout  *schedule.Layout
 	model   *ir.Model
 	weights Arrays
@@ -27,7 +29,7 @@ type sample struct {
 var one = []float64{1}
 
 func newTrial(plan *schedule.Plan, weights Arrays, seed uint64) *trial {
-	t := &trial{Rand: rand.New(rand.NewPCG(seed, 3)), layout: &plan.Layout, model: ir.Lower(plan.Description), weights: weights}
+	t := &trial{Rand: rand.New(rand.NewPCG(seed, 3)), plan: plan, layout: &plan.Layout, model: ir.Lower(plan.Description), weights: weights}
 	t.w = source(t.laidOut(weights, math.NaN(), true)) // padding must not count
 	t.w.Name = "w"
 	return t
@@ -140,6 +142,34 @@ func (t *trial) hessianX(s *sample) []Arg {
 		h = append(h, s.Curvature(s.Y, gy, Arrays{"x": direction})["x"]...)
 	}
 	return []Arg{result(h), source(s.x), source(gy)}
+}
+
+func (t *trial) jacobianXSparse(s *sample) []Arg {
+	return t.byPattern("JacobianXSparse", t.jacobianX(s))
+}
+
+func (t *trial) hessianXSparse(s *sample) []Arg {
+	args, n := t.hessianX(s), len(s.x)
+	for i := range n {
+		clear(args[0].After[i*n:][i+1 : n])
+	}
+	return t.byPattern("HessianXSparse", args)
+}
+
+// byPattern keeps the places of a function's pattern in its first argument. Every other must be 0, but for rounding.
+func (t *trial) byPattern(function string, args []Arg) []Arg {
+	pattern, dense, values := t.plan.Function(function).Sweeps.Pattern, args[0].After, []float64{}
+	for i, k := range pattern.All() {
+		at := int(i)*pattern.Width + int(k)
+		values, dense[at] = append(values, dense[at]), 0
+	}
+	for at, left := range dense {
+		if math.Abs(left) > 1e-12 {
+			panic(fmt.Sprintf("oracle: the pattern of %s lacks (%d, %d), which is %g", function, at/pattern.Width, at%pattern.Width, left))
+		}
+	}
+	args[0] = result(values)
+	return args
 }
 
 func (t *trial) hvp(s *sample) []Arg {

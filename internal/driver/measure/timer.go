@@ -64,6 +64,10 @@ func (t *timer) addCall(pkg, weights string, f schedule.Signature, rows int) *su
 	var args []string
 	for _, p := range f.Params {
 		row, count := qualify.Replace(string(p.Type)), qualify.Replace(p.Rows)
+		if p.Type.IsNumber() { // only a destination is such an array
+			s.Setup, args = append(s.Setup, fmt.Sprintf("%s := new([%s.%s]%s)", p.Name, pkg, p.Rows, p.Type)), append(args, p.Name)
+			continue
+		}
 		if p.Type != schedule.Jacobian {
 			row = pkg + "." + row
 		}

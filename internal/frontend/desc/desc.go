@@ -79,12 +79,14 @@ const (
 	GenVJP       Product = "vjp"
 	GenCodec     Product = "codec"
 
-	GenHessianX       Product = "hessian_x"
-	GenHVP            Product = "hvp"
-	GenJacobianXBatch Product = "jacobian_x_batch"
-	GenVJPBatch       Product = "vjp_batch"
-	GenFields         Product = "fields"
-	GenTest           Product = "test"
+	GenHessianX        Product = "hessian_x"
+	GenHVP             Product = "hvp"
+	GenJacobianXBatch  Product = "jacobian_x_batch"
+	GenVJPBatch        Product = "vjp_batch"
+	GenJacobianXSparse Product = "jacobian_x_sparse"
+	GenHessianXSparse  Product = "hessian_x_sparse"
+	GenFields          Product = "fields"
+	GenTest            Product = "test"
 )
 
 // Backend is a family of processors for which assembly can be written.
@@ -155,7 +157,7 @@ var (
 var (
 	Products = []Product{
 		GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec,
-		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenFields, GenTest,
+		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenJacobianXSparse, GenHessianXSparse, GenFields, GenTest,
 	}
 	DefaultProducts = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenCodec}
 )
