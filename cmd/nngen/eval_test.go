@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/files/weightfile"
@@ -29,12 +30,12 @@ func (d desk) setUp(source string, weights map[string][]float64) {
 
 func TestPredictingNeedsNoDerivative(t *testing.T) {
 	d := newDesk(t)
-	// The Jacobian that lm asks for has 20,000 rows of as many weights.
-	d.setUp(`input = [{ name = "x", size = 1 }]
-		node.y = { from = "x", units = 20000, bias = false }
-		train = { optimizer = "lm" }`, map[string][]float64{"y.weight": {3}})
-	d.refuses("gen net.toml", "JacobianW would need")
-	d.write("t.csv", "x\n2\n")
+	d.setUp(`input = [{ name = "x", size = 101 }]
+		generate = ["forward", "jacobian_x_sparse"]
+		node.total = { from = "x", units = 1, bias = false }
+		node.y = { kind = "formula", value = "tile(total, [10000])" }`, map[string][]float64{"total.weight": {3}})
+	d.refuses("gen net.toml", "JacobianXSparse has 1,010,000 entries")
+	d.write("t.csv", "2"+strings.Repeat(",0", 100)+"\n")
 	if got := d.predict("net.toml t.csv"); got[1][0] != "6" {
 		t.Errorf("got %s, want 6", got[1][0])
 	}
