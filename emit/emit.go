@@ -49,6 +49,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.compute()
 	p.patterns()
 	p.labels()
+	p.answers()
 	p.row()
 	if err := p.trained(); err != nil {
 		return nil, err

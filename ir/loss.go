@@ -22,14 +22,28 @@ func (l *lowering) loss(d *desc.Description) *graph.Value {
 		}
 	}
 	l.enter("loss")
+	switch weights := d.Loss.Weights; {
+	case weights == nil:
+		return l.rowLoss(d, outputs, targets)
+	case weights.Size == 1:
+		return l.Sum(graph.Features(of(1)), l.Mul(l.named[weights.Name], l.rowLoss(d, outputs, targets)))
+	default:
+		y := l.endToEnd(outputs)
+		return l.Scale(0.5, l.Sum(y.whole(), l.Mul(l.named[weights.Name], l.Square(l.Sub(y.Value, l.endToEnd(targets).Value)))))
+	}
+}
+
+func (l *lowering) endToEnd(parts []shaped) shaped {
+	flat := make([]shaped, len(parts))
+	for i, part := range parts {
+		flat[i] = l.flat(part)
+	}
+	return l.concat(0, flat...)
+}
+
+func (l *lowering) rowLoss(d *desc.Description, outputs, targets []shaped) *graph.Value {
 	if d.Loss.Kind == desc.FormulaLoss {
-		for i := range outputs {
-			outputs[i], targets[i] = l.flat(outputs[i]), l.flat(targets[i])
-		}
-		return l.usersFormula(d.Loss.Value, map[string]*graph.Value{
-			"output": l.concat(0, outputs...).Value,
-			"target": l.concat(0, targets...).Value,
-		})
+		return l.usersFormula(d.Loss.Value, map[string]*graph.Value{"output": l.endToEnd(outputs).Value, "target": l.endToEnd(targets).Value})
 	}
 	total := l.Const(0)
 	for i, y := range outputs {

@@ -56,6 +56,8 @@ func TestAStreamLearnsInLargeUnits(t *testing.T) {
 	d := newDesk(t)
 	d.write("net.toml", memory)
 	d.write("t.csv", regexp.MustCompile(`(\.\d+),`).ReplaceAllString(laggingSystem(2000, 1, everyStep), "${1}e4,"))
+	d.holds(d.notes("train net.toml --epochs 1"), "standardize = true")
+	d.edit("net.toml", "size = 1", "size = 1, standardize = true")
 	d.run("train net.toml --epochs 150")
 	if got := d.figures("eval net.toml t.csv"); !(got.R2 > 0.99) {
 		t.Errorf("got %+v", got)

@@ -42,16 +42,17 @@ func TestRunsAreFittedAndPredictedInTheirOrder(t *testing.T) {
 	byDay := lagRuns(8, 60, func(run, step int) string { return fmt.Sprint(day(run, step), ",town ", run) })
 	slices.Sort(byDay)
 	d := newDesk(t)
-	d.write("net.toml", aLag)
 	for header, c := range map[string]struct {
 		lines []string
 		note  string
 	}{
 		"t":        {lagRuns(30, 24, func(_, step int) string { return fmt.Sprint(step) }), `30 runs, each from the zero state where "t" starts again`},
 		"trial":    {lagRuns(30, 24, func(run, _ int) string { return fmt.Sprint(run) }), `30 runs by "trial"`},
+		"car":      {lagRuns(30, 24, func(run, _ int) string { return fmt.Sprint(run) }), `30 runs by "car"`},
 		"day":      {newestFirst, `in the order of "day"`},
 		"day,town": {byDay, `8 runs by "town"`},
 	} {
+		d.write("net.toml", strings.Replace(aLag, `"adam"`, `"adam"`+map[string]string{"car": `, group = "car"`}[header], 1))
 		d.write("t.csv", header+",u,y\n"+strings.Join(c.lines, "\n"))
 		d.holds(d.notes("train net.toml"), c.note)
 		weights := d.weights("net.toml", "net.safetensors")

@@ -11,7 +11,11 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
-const decimalUsage = "the decimal `mark`, . or , of a table whose numbers leave it open"
+const (
+	decimalUsage    = "the decimal `mark`, . or , of a table whose numbers leave it open"
+	groupUsage      = "the `column` that tells which rows belong together, such as a patient's"
+	rowWeightsUsage = "the `column` that tells how much each row counts"
+)
 
 // addRowFlags adds the flags that say how rows are held out and weighed.
 func (f *trainFlags) addRowFlags() {

@@ -24,6 +24,8 @@ func newColumnFlags(cmd *cobra.Command) *trainFlags {
 	f := &trainFlags{cmd.Flags(), map[string]func(*desc.Train) error{}}
 	override(f, f.set.StringSlice, "target", "the `columns` to predict", func(t *desc.Train, v []string) { t.Target = v })
 	override(f, f.set.StringSlice, "ignore", "`columns` to leave out", func(t *desc.Train, v []string) { t.Ignore = v })
+	override(f, f.set.String, "group", groupUsage, func(t *desc.Train, v string) { t.Group = v })
+	override(f, f.set.String, "row-weights", rowWeightsUsage, func(t *desc.Train, v string) { t.RowWeights = v })
 	override(f, f.set.String, "decimal", decimalUsage, func(t *desc.Train, v string) { t.Decimal = v })
 	return f
 }
@@ -40,7 +42,7 @@ func newTrainFlags(cmd *cobra.Command) *trainFlags {
 	override(f, f.set.String, "optimizer", "adam, sgd, lbfgs or lm", func(t *desc.Train, v string) { t.Optimizer = v })
 	override(f, f.set.Float64, "validation", "the `share` of rows held out for early stopping; 0 fits all", func(t *desc.Train, v float64) { t.Validation = &v })
 	f.addRowFlags()
-	override(f, f.set.String, "sigma", "the `column` of the target's error bars", func(t *desc.Train, v string) { t.Sigma = v })
+	override(f, f.set.StringSlice, "sigma", "the `columns` of the error bars: one for all targets, or one for each", func(t *desc.Train, v []string) { t.Sigma = v })
 	override(f, f.set.Int, "epochs", "the most epochs, or iterations of lbfgs or lm", func(t *desc.Train, v int) { t.Epochs = &v })
 	override(f, f.set.Int, "batch", "the `rows` of a step; 1 updates after each", func(t *desc.Train, v int) { t.Batch = &v })
 	override(f, f.set.Float64, "learning-rate", "the size of a step of adam or sgd", func(t *desc.Train, v float64) { t.LearningRate = &v })

@@ -116,7 +116,7 @@ func (s *search) step(ctx context.Context, net *network) (best trial, err error)
 func (s *search) drop(t trial) float64 {
 	before, after := s.before.Score, t.Score
 	if before.Labels != nil {
-		drop := 100 * float64(before.Correct()-after.Correct()) / float64(before.Rows)
+		drop := 100 * (before.Accuracy() - after.Accuracy())
 		if ranking := 100*(before.AUC()-after.AUC()) - rankingError(before); ranking > drop { // not if either is NaN
 			return ranking
 		}

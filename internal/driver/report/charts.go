@@ -147,7 +147,7 @@ func rocChart(r *Report) (template.URL, error) {
 	p := newChart("false positive rate", "true positive rate")
 	p.Add(diagonal(0, 1))
 	for _, c := range r.Curves() {
-		p.Add(line(thinned(r.Score.ROC(c.index)), c.color))
+		p.Add(line(thinned(c.score.ROC(c.index)), c.color))
 	}
 	return dataURL(p, 300, 280)
 }
@@ -157,7 +157,7 @@ func calibrationChart(r *Report) (template.URL, error) {
 	p := newChart("mean predicted probability", "share of rows with the label")
 	p.Add(diagonal(0, 1))
 	for _, c := range r.Curves() {
-		points := thinned(r.Score.Calibration(c.index, min(max(r.Score.Rows/leastRows, 2), mostGroups)))
+		points := thinned(c.score.Calibration(c.index, min(max(r.Score.Rows/leastRows, 2), mostGroups)))
 		p.Add(line(points, c.color), &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: c.color, Radius: 2.5, Shape: draw.CircleGlyph{}}})
 	}
 	return dataURL(p, 300, 280)

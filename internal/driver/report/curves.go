@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/training/score"
 )
 
 // palette has a colour for each curve of a chart. They stay apart for colour-blind readers.
@@ -18,7 +20,8 @@ type Curve struct {
 	Label string
 	AUC   float64
 
-	index int
+	score *score.Score
+	index int // of the label, in that score
 	color color.NRGBA
 }
 
@@ -29,7 +32,12 @@ func (c Curve) Color() string { return fmt.Sprintf("#%02x%02x%02x", c.color.R, c
 func (r *Report) Curves() (curves []Curve) {
 	for i, label := range r.Score.Labels {
 		if auc := r.Score.LabelAUC(i); !math.IsNaN(auc) {
-			curves = append(curves, Curve{Label: label, AUC: auc, index: i})
+			curves = append(curves, Curve{Label: label, AUC: auc, score: r.Score, index: i})
+		}
+	}
+	for i, answer := range r.Score.Answers {
+		if auc := answer.AUC(); !math.IsNaN(auc) {
+			curves = append(curves, Curve{Label: r.Score.Targets[i].Name, AUC: auc, score: answer, index: 1})
 		}
 	}
 	if len(r.Score.Labels) == 2 && len(curves) == 2 {

@@ -129,7 +129,7 @@ func lossScale(s *session.Session) string {
 	if session.Standardized(s.Description) {
 		words = append(words, "standardised")
 	}
-	if s.Data.Sigmas != nil {
+	if s.Data.Sigmas != nil || s.Data.Schema.Weight != "" {
 		words = append(words, "weighted")
 	}
 	if words == nil {
@@ -156,7 +156,7 @@ func (r *Report) measure(s *session.Session, name string, rows []int, loss float
 		return err
 	}
 	text := r.Score.String()
-	if r.Score.Labels != nil {
+	if r.Score.Labels != nil || r.Score.Answers != nil {
 		text += fmt.Sprint(", AUC ", score.Figure(r.Score.AUC()))
 	}
 	r.addFact(name, "%s, loss %.4g%s", text, loss, r.lossScale)
@@ -165,6 +165,9 @@ func (r *Report) measure(s *session.Session, name string, rows []int, loss float
 
 // sample fills Fits from evenly spaced rows.
 func (r *Report) sample(s *session.Session, rows []int) error {
+	if r.Score.Answers != nil {
+		return nil
+	}
 	for _, t := range r.Score.Targets {
 		r.Fits = append(r.Fits, Fit{Name: t.Name})
 	}
@@ -172,10 +175,10 @@ func (r *Report) sample(s *session.Session, rows []int) error {
 	for group := range slices.Chunk(rows, 1+(len(rows)-1)/mostPoints) {
 		shown = append(shown, group[0])
 	}
-	return s.Each(shown, func(outputs, targets []float64) {
+	return s.Each(shown, func(row score.Row) {
 		for i := range r.Fits {
 			f := &r.Fits[i]
-			f.Actual, f.Predicted = append(f.Actual, targets[i]), append(f.Predicted, outputs[i])
+			f.Actual, f.Predicted = append(f.Actual, row.Targets[i]), append(f.Predicted, row.Outputs[i])
 		}
 	})
 }

@@ -93,7 +93,7 @@ func (b *bands) withBands(header []string) []string {
 func (b *bands) notes(path string) (notes []string) {
 	if b.unbarred > 0 {
 		notes = append(notes, fmt.Sprintf("%s: no prediction band for %s without an error bar in the column %s",
-			path, table.Count(b.unbarred, "row"), diag.Quote(b.Sigma)))
+			path, table.Count(b.unbarred, "row"), diag.Join(b.Sigma, "or")))
 	}
 	if b.blurred > 0 {
 		notes = append(notes, fmt.Sprintf("%s: no bands for %s, since an earlier release stored too few digits of the errors; train again",
@@ -113,11 +113,11 @@ func (b *bands) values(r result) ([]float64, error) {
 	if err := b.differentiate(r.inputs); err != nil {
 		return nil, err
 	}
-	bar := 1.0
-	if b.Sigma != "" {
-		bar = r.sigma
+	bars := []float64{1}
+	if b.Sigma != nil {
+		bars = r.sigmas
 	}
-	if math.IsNaN(bar) {
+	if floats.HasNaN(bars) {
 		b.unbarred++
 	}
 	b.spread.Mul(b.jacobian, b.factor)
@@ -128,7 +128,7 @@ func (b *bands) values(r result) ([]float64, error) {
 			stdErr = math.NaN()
 			b.blurred++
 		}
-		confidence, prediction := b.reach[k]*stdErr, b.reach[k]*math.Hypot(stdErr, bar*math.Sqrt(b.Noise[k]))
+		confidence, prediction := b.reach[k]*stdErr, b.reach[k]*math.Hypot(stdErr, bars[k%len(bars)]*math.Sqrt(b.Noise[k]))
 		edges = append(edges, y-confidence, y+confidence, y-prediction, y+prediction)
 	}
 	return edges, nil

@@ -29,7 +29,8 @@ type chunkRow struct {
 	void    bool
 	restart bool // it is the first step of a run
 	kept    []string
-	sigma   float64
+	sigmas  []float64
+	weight  float64
 }
 
 func newChunk(d *desc.Description, rows *table.Rows, whole bool) *chunk {
@@ -85,7 +86,9 @@ func (c *chunk) read(complete func(*table.Rows) error) error {
 			return err
 		}
 		c.xs, c.targets = append(c.xs, c.rows.X...), append(c.targets, c.rows.Target...)
-		c.lines = append(c.lines, chunkRow{line: c.rows.Line(), void: c.rows.Void, kept: slices.Clone(c.rows.Kept), sigma: c.rows.Sigma})
+		c.lines = append(c.lines, chunkRow{
+			line: c.rows.Line(), void: c.rows.Void, kept: slices.Clone(c.rows.Kept), sigmas: slices.Clone(c.rows.Sigma), weight: c.rows.Weight,
+		})
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/holdout"
+	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -26,12 +27,13 @@ type Data struct {
 	Schema      table.Schema
 	Rows        int
 	Train, Held []int     // row numbers
-	Sigmas      []float64 // the error bars by row, if the description names them
+	Sigmas      []float64 // the error bars row after row, if the description names them
 	Notes       []string
 
 	inputs, targets summaries
 	classes         []int     // by row, if the schema has labels
 	numbers         []float64 // the targets row after row, if it has none
+	weights         []float64 // by row, if the description names them
 	decimal         string
 	byName          bool // the targets are not in the order of the description
 
@@ -83,8 +85,8 @@ func load(ctx context.Context, d *desc.Description, find func(*desc.Description)
 	}
 	data.recall(d)
 	data.split(d, data.contents.All())
-	data.Notes = slices.Concat(data.Notes, data.blurred(d), data.splitNotes(d))
-	return data, nil
+	data.Notes = slices.Concat(data.Notes, data.blurred(d), data.unscaled(d), data.splitNotes(d))
+	return data, data.checkGroups(d)
 }
 
 func (data *Data) findSchema(ctx context.Context, d *desc.Description) (err error) {
@@ -106,13 +108,13 @@ func (data *Data) findSchema(ctx context.Context, d *desc.Description) (err erro
 		s.Columns = columns
 	}
 	listed := s.Targets
-	s.Targets = placeTargets(d, listed, trained.Targets)
+	s = s.WithTargets(placeTargets(d, listed, trained.Targets))
 	data.Schema, data.byName = s, !slices.Equal(s.Targets, listed)
 	data.Notes = append(data.Notes, change(weightsPath, "target", trained.Targets, s.Targets)...)
 	if err := data.chooseLoss(ctx, d); err != nil {
 		return err
 	}
-	return checkClassWeights(d, data.Schema.Labels)
+	return checkRowWeights(d, data.Schema.Labels)
 }
 
 // Pin returns a copy of d that states all that a weights file is to remember of the table.
@@ -181,13 +183,17 @@ func (data *Data) read(ctx context.Context, d *desc.Description) error {
 		} else {
 			data.numbers = append(data.numbers, rows.Target...)
 		}
-		if s.Sigma != "" {
-			data.Sigmas = append(data.Sigmas, rows.Sigma)
+		data.Sigmas = append(data.Sigmas, rows.Sigma...)
+		if rows.Weighted() {
+			data.weights = append(data.weights, rows.Weight)
 		}
 	}
 	data.Notes, data.decimal = append(data.Notes, rows.Notes()...), cmp.Or(rows.Decimal(), s.Decimal)
 	if err := cmp.Or(context.Cause(ctx), rows.Err()); err != nil {
 		return err
+	}
+	if groups := table.GroupsIn(clues); groups != nil {
+		data.contents.Name(groups.Keys(), groups.Values)
 	}
 	if d.HasState() {
 		return data.arrange(clues)
@@ -197,11 +203,13 @@ func (data *Data) read(ctx context.Context, d *desc.Description) error {
 	return nil
 }
 
-// target puts the targets of a row in dst.
-func (data *Data) target(dst []float64, row int) {
+// judged gives what a row's outputs are judged by. It puts the targets in room.
+func (data *Data) judged(row int, outputs, room []float64) score.Row {
 	if data.classes != nil {
-		table.EncodeClass(dst, data.classes[row])
+		table.EncodeClass(room, data.classes[row])
 	} else {
-		copy(dst, data.numbers[row*len(dst):])
+		copy(room, data.numbers[row*len(room):])
 	}
+	bars := len(data.Schema.Sigma)
+	return score.Row{Outputs: outputs, Targets: room, Weight: data.weightOf(row), Sigmas: data.Sigmas[row*bars:][:bars]}
 }

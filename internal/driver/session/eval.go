@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -40,7 +41,7 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 	e := &Evaluation{Score: newScore(m.d, rows.Schema())}
 	err = m.run(ctx, net, rows, func(r result) error {
 		if !floats.HasNaN(r.targets) {
-			e.Score.Add(r.outputs, r.targets)
+			e.Score.Add(r.judged())
 		}
 		if importance {
 			sample.add(r)
@@ -48,6 +49,9 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 		return nil
 	})
 	e.Notes = slices.Concat(m.notes, rows.Notes())
+	if m.schema.Weight != "" && !rows.Weighted() {
+		e.Notes = append(e.Notes, fmt.Sprintf("%s: there is no column %s, so all rows count alike", path, diag.Quote(m.schema.Weight)))
+	}
 	if err == nil && importance {
 		e.Importances, err = sample.importances(ctx, net)
 		e.Notes = append(e.Notes, sample.notes()...)
@@ -57,7 +61,7 @@ func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evalua
 
 func (m *Model) examples(path string) (*table.Rows, error) {
 	schema := m.schema
-	schema.Sigma = ""
+	schema.SigmaIfThere = true
 	if len(schema.Targets) == 0 {
 		schema.Targets = m.trained.Targets
 	}
@@ -74,6 +78,8 @@ func newScore(d *desc.Description, s table.Schema) *score.Score {
 	switch {
 	case len(s.Labels) > 0:
 		return score.ForLabels(s.Labels, score.Rule{Cut: d.Cut()})
+	case s.YesOrNo:
+		return score.ForAnswers(s.Targets)
 	case d.Loss.Kind == desc.BinaryCrossEntropy && s.NumOutputs == 1:
 		return score.ForLabels(numberedLabels(1), score.Rule{})
 	}

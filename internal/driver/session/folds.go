@@ -27,9 +27,13 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 	if data.byTime {
 		folds, tooFew = data.contents.FoldsInTime(n), "too few, or of too few times,"
 	}
+	things := table.Count(data.Rows, "row")
+	if groups := data.contents.Groups(); groups > 0 {
+		things = table.Count(groups, "group")
+	}
 	for i, f := range folds {
 		if len(f.Train) == 0 || len(f.Held) == 0 {
-			return nil, fmt.Errorf("%s: its %s are %s for %d folds; lower --folds", data.Path, table.Count(data.Rows, "row"), tooFew, n)
+			return nil, fmt.Errorf("%s: its %s are %s for %d folds; lower --folds", data.Path, things, tooFew, n)
 		}
 		folds[i].Held = slices.DeleteFunc(f.Held, func(row int) bool { return data.seen[row] })
 		if len(folds[i].Held) == 0 {
@@ -47,9 +51,9 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 	for i, f := range folds {
 		begin(i)
 		own := newScore(d, data.Schema)
-		err := data.tryFold(ctx, d, f, func(outputs, targets []float64) {
-			own.Add(outputs, targets)
-			result.Pooled.Add(outputs, targets)
+		err := data.tryFold(ctx, d, f, func(r score.Row) {
+			own.Add(r)
+			result.Pooled.Add(r)
 		})
 		if err != nil {
 			return nil, fmt.Errorf("%s: fold %d: %w", d.Path, i+1, err)
@@ -60,7 +64,7 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 }
 
 // tryFold visits the rows of a fold after a training in which they had no part: not in the scaling, nor in stopping early.
-func (data *Data) tryFold(ctx context.Context, d *desc.Description, f holdout.Split, visit func(outputs, targets []float64)) error {
+func (data *Data) tryFold(ctx context.Context, d *desc.Description, f holdout.Split, visit func(score.Row)) error {
 	part := *data
 	if err := part.scaleBy(ctx, d, f.Train); err != nil {
 		return err

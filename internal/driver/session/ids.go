@@ -49,3 +49,17 @@ func (readers idReaders) check(rows *table.Rows) error {
 	}
 	return nil
 }
+
+// isRaw reports whether a source is a run of the table's own numbers.
+func isRaw(from desc.Slice) bool {
+	return from.Node.Kind == desc.Input && !from.Node.Standardize && from.Value == nil
+}
+
+// inputStarts gives where each input begins in the Input array.
+func inputStarts(d *desc.Description) map[*desc.Node]int {
+	starts, at := map[*desc.Node]int{}, 0
+	for _, n := range d.Inputs {
+		starts[n], at = at, at+n.Size
+	}
+	return starts
+}

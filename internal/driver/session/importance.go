@@ -37,6 +37,7 @@ type sample struct {
 	d           *desc.Description
 	schema      table.Schema
 	xs, targets [][]float64
+	weights     []float64
 	restarts    []int // the first row of each run but the first
 	seen, room  int
 	budget      int // the rows that may be run for each column
@@ -65,9 +66,11 @@ func (s *sample) add(r result) {
 			s.restarts = append(s.restarts, len(s.xs))
 		}
 		s.xs, s.targets = append(s.xs, slices.Clone(r.inputs)), append(s.targets, slices.Clone(r.targets))
+		s.weights = append(s.weights, r.weight)
 	} else if at := s.random.IntN(s.seen); at < s.room && !s.d.HasState() {
 		copy(s.xs[at], r.inputs)
 		copy(s.targets[at], r.targets)
+		s.weights[at] = r.weight
 	}
 }
 
@@ -112,7 +115,7 @@ func (s *sample) headlines(net *worker.Worker, start, end int) ([]score.Headline
 	result := newScore(s.d, s.schema)
 	for i, target := range s.targets {
 		if !floats.HasNaN(target) {
-			result.Add(outputs[i*len(target):][:len(target)], target)
+			result.Add(score.Row{Outputs: outputs[i*len(target):][:len(target)], Targets: target, Weight: s.weights[i]})
 		}
 	}
 	return result.Headlines(), nil

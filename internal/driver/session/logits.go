@@ -17,7 +17,7 @@ func (data *Data) chooseLoss(ctx context.Context, d *desc.Description) (err erro
 	if o.whole {
 		o.trained.FollowLoss(d)
 	}
-	open := !settled && d.MayGiveLogits() && fit.Optimizer(d.Train.Optimizer) != fit.LM && d.Train.Sigma == ""
+	open := !settled && d.MayGiveLogits() && fit.Optimizer(d.Train.Optimizer) != fit.LM && len(d.Train.Sigma) == 0
 	if len(s.Labels) == 0 && len(s.Targets) == 1 {
 		if open && s.NumOutputs == 1 {
 			s.Labels = twoLabels(ctx, data.Path, *s, o.whole)

@@ -13,6 +13,7 @@ import (
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/score"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -57,10 +58,10 @@ func LoadModel(d *desc.Description) (*Model, error) {
 		m.schema.Time = d.Train.Time
 	}
 	if m.schema.NamesTargets() {
-		m.schema.Targets = placeTargets(d, m.schema.Targets, trained.Targets)
+		m.schema = m.schema.WithTargets(placeTargets(d, m.schema.Targets, trained.Targets))
 		m.notes = append(m.notes, change(path, "target", trained.Targets, m.schema.Targets)...)
 	} else if trained.Provenance != nil && trained.Provenance.ByName {
-		m.schema.Targets = trained.Targets
+		m.schema = m.schema.WithTargets(trained.Targets)
 	}
 	return m, nil
 }
@@ -87,6 +88,10 @@ func (m *Model) start(ctx context.Context, extra ...desc.Product) (w *worker.Wor
 type result struct {
 	inputs, outputs, targets []float64
 	chunkRow
+}
+
+func (r result) judged() score.Row {
+	return score.Row{Outputs: r.outputs, Targets: r.targets, Weight: r.weight, Sigmas: r.sigmas}
 }
 
 // run calls visit for each row: in the file's order, or in that of the steps if the rows have targets.

@@ -73,12 +73,30 @@ func (s *Session) uncertainty(result fit.Result) *weightfile.Uncertainty {
 			u.SlopesAt = append(u.SlopesAt, statistics.SlopesAt[p.Place])
 		}
 	}
-	_, typical := s.Data.errorBarWeights()
-	for _, t := range statistics.Targets {
-		u.Noise, u.Freedom = append(u.Noise, t.Variance()/typical/typical), append(u.Freedom, t.DegreesOfFreedom)
+	for _, t := range s.noises(statistics.Targets) {
+		u.Noise, u.Freedom = append(u.Noise, t.Variance()), append(u.Freedom, t.DegreesOfFreedom)
 	}
 	if slices.ContainsFunc(slices.Concat(u.Factor, u.Noise), func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }) {
 		return nil
 	}
 	return u
+}
+
+// noises takes the targets' residuals to the units of their error bars. Those that have their own share one noise.
+func (s *Session) noises(targets []fit.Residuals) []fit.Residuals {
+	if s.Data.Sigmas == nil {
+		return targets
+	}
+	_, typical := s.errorBarWeights()
+	var all fit.Residuals
+	targets = slices.Clone(targets)
+	for k := range targets {
+		t, bar := &targets[k], typical[k%len(typical)]
+		t.SumOfSquares = t.SumOfSquares / bar / bar
+		all.SumOfSquares, all.DegreesOfFreedom = all.SumOfSquares+t.SumOfSquares, all.DegreesOfFreedom+t.DegreesOfFreedom
+	}
+	if len(typical) > 1 {
+		return slices.Repeat([]fit.Residuals{all}, len(targets))
+	}
+	return targets
 }

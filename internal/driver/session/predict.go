@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -21,8 +20,11 @@ import (
 // their bands at a level unless that is 0, and the cells of the columns to keep. It returns the notes on the table.
 func (m *Model) Predict(ctx context.Context, path string, keep []string, level float64, w io.Writer) ([]string, error) {
 	schema := m.schema
-	if u := m.trained.Uncertainty; u != nil && u.Sigma != "" && level > 0 {
-		schema.Sigma, schema.SigmaIfThere = cmp.Or(schema.Sigma, u.Sigma), true
+	if u := m.trained.Uncertainty; u != nil && u.Sigma != nil && level > 0 {
+		schema.SigmaIfThere = true
+		if len(schema.Sigma) != len(u.Sigma) {
+			schema.Sigma = u.Sigma
+		}
 	}
 	// Where the weights hold a mean, it stands in for a missing number as it does in the generated Encode.
 	schema.Keep, schema.WholeRows = keep, schema.WholeRows && floats.HasNaN(m.means)

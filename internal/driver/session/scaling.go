@@ -66,6 +66,24 @@ func (data *Data) blurred(d *desc.Description) (notes []string) {
 	return notes
 }
 
+// unscaled tells of the inputs whose large numbers a layer with new weights reads as they stand.
+func (data *Data) unscaled(d *desc.Description) (notes []string) {
+	const large = 10
+	starts := inputStarts(d)
+	for _, n := range d.Nodes {
+		if n.Kind == desc.Formula || n.Kind == desc.Embedding || n.NumTrainable() == 0 || data.origin.whole {
+			continue
+		}
+		for _, from := range n.From {
+			isLarge := func(s *scaling.Summary) bool { return math.Hypot(s.Mean, s.Deviation()) > large }
+			if isRaw(from) && slices.ContainsFunc(data.inputs[starts[from.Node]:][from.Start:from.End], isLarge) {
+				notes = append(notes, fmt.Sprintf("%s: new weights suit inputs of about 1, and those of %s are far larger; give it standardize = true", d.Path, from.Node.Name))
+			}
+		}
+	}
+	return slices.Compact(notes)
+}
+
 // meanOf is the stored mean of an input or an output, or nil.
 func meanOf(n *desc.Node, weights Weights) []float64 {
 	if n.Kind != desc.Input && !n.Standardize { // a formula may have a parameter of that name

@@ -19,6 +19,7 @@ func schemaOf(d *desc.Description, trained weightfile.Training) table.Schema {
 	s := table.Schema{
 		NumInputs: d.NumInputs(), NumOutputs: d.NumOutputs(), Precision: d.Precision,
 		Columns: d.Columns, Labels: d.Labels, Targets: d.Train.Target, Ignore: d.Train.Ignore, Sigma: d.Train.Sigma,
+		Group: d.Train.Group, Weight: d.Train.RowWeights, YesOrNo: d.IsMultilabel(),
 		Placeholder: d.Train.Placeholder, Decimal: cmp.Or(d.Train.Decimal, trained.Decimal), WholeRows: isCurve(d) && !d.HasState(), Steps: d.HasState(),
 	}
 	for _, n := range d.Inputs {
@@ -35,7 +36,7 @@ func isCurve(d *desc.Description) bool {
 	learns := func(formula bool) bool {
 		return slices.ContainsFunc(d.Nodes, func(n *desc.Node) bool { return n.NumTrainable() > 0 && formula == (n.Kind == desc.Formula) })
 	}
-	return d.NumInputs() == 1 || d.Train.Sigma != "" || learns(true) && !learns(false) ||
+	return d.NumInputs() == 1 || len(d.Train.Sigma) > 0 || learns(true) && !learns(false) ||
 		len(d.Columns) == 0 && fit.Optimizer(d.Train.Optimizer) == fit.LM
 }
 

@@ -36,7 +36,7 @@ func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights
 		return nil, err
 	}
 	s := &Session{Description: d, Data: data}
-	s.Engine, err = startWorker(ctx, d)
+	s.Engine, err = startWorker(ctx, d.Weighted(weightInputs(d)))
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +80,7 @@ func (s *Session) sendRows(ctx context.Context, means []float64) error {
 	if err := s.Engine.Reserve(s.Data.Rows); err != nil {
 		return err
 	}
+	weights, each := s.rowWeights(), weightInputs(s.Description)
 	complete := func(rows *table.Rows) error {
 		fillGaps(rows.X, means)
 		return nil
@@ -97,7 +98,7 @@ func (s *Session) sendRows(ctx context.Context, means []float64) error {
 			_, c.lines[i].restart = slices.BinarySearch(s.Data.restarts, sent+i)
 		}
 		err := c.send(s.Engine, func(start, end int) error {
-			return s.Engine.AddRows(c.part(c.xs, start, end), c.part(c.targets, start, end))
+			return s.Engine.AddRows(withWeights(c.part(c.xs, start, end), weights[(sent+start)*each:], end-start, each), c.part(c.targets, start, end))
 		})
 		if err != nil {
 			return err
@@ -118,16 +119,11 @@ func Options(t desc.Train) fit.Options {
 
 // Problem is the training of s.Weights, in place.
 func (s *Session) Problem() fit.Problem {
-	p := fit.Problem{
+	return fit.Problem{
 		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights),
 		Train: s.Data.learning(), Held: s.Data.Held, Among: s.Data.among,
-		Bounds: s.bounds(), RateScales: s.rateScales(), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
+		Bounds: s.bounds(), WeightInputs: weightInputs(s.Description), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 	}
-	p.RowWeights = s.Data.classWeights(s.Description)
-	if p.RowWeights == nil {
-		p.RowWeights, _ = s.Data.errorBarWeights()
-	}
-	return p
 }
 
 // Fit trains, and leaves the best weights in s.Weights.
@@ -136,7 +132,7 @@ func (s *Session) Fit(ctx context.Context, o fit.Options) (fit.Result, error) {
 }
 
 // Each calls visit with the outputs and the targets of each of some rows, but for the steps that lack a target.
-func (s *Session) Each(rows []int, visit func(outputs, targets []float64)) error {
+func (s *Session) Each(rows []int, visit func(score.Row)) error {
 	if err := s.Engine.SetWeights(s.Weights); err != nil {
 		return err
 	}
@@ -148,8 +144,7 @@ func (s *Session) Each(rows []int, visit func(outputs, targets []float64)) error
 		}
 		for i, row := range chunk {
 			if !s.Data.lacksTarget(row) {
-				s.Data.target(targets, row)
-				visit(outputs[i*len(targets):][:len(targets)], targets)
+				visit(s.Data.judged(row, outputs[i*len(targets):][:len(targets)], targets))
 			}
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/score"
 )
 
 var (
@@ -106,7 +107,7 @@ func trainBriefly(t *testing.T, d *desc.Description, random *rand.Rand) trained 
 		_, err = s.Save(WeightsPath(d), outcome)
 	}
 	if err == nil {
-		err = s.Each(s.Data.Train, func(y, _ []float64) { result.ys = append(result.ys, slices.Clone(y)) })
+		err = s.Each(s.Data.Train, func(r score.Row) { result.ys = append(result.ys, slices.Clone(r.Outputs)) })
 	}
 	if err != nil || len(result.ys) != len(result.xs) {
 		t.Fatalf("%d outputs, %v\n%s", len(result.ys), err, d.Source)

@@ -22,6 +22,9 @@ func (data *Data) chooseClock(d *desc.Description, clues []*table.Clue) {
 	if clock != nil {
 		data.contents.Clock, data.contents.Times = clock.Name, clock.Values
 	}
+	if d.Train.Group != "" {
+		data.byTime = d.Train.ByTime() && data.contents.AlignTimes()
+	}
 }
 
 // split divides some of the rows, which ascend, into Train and Held.
@@ -30,7 +33,7 @@ func (data *Data) split(d *desc.Description, rows []int) {
 	var s holdout.Split
 	var record holdout.Record
 	switch {
-	case d.HasState() && d.Loss.Kind == desc.FormulaLoss: // which cannot pad a window
+	case data.byTime && d.HasState() && d.Loss.Kind == desc.FormulaLoss: // which cannot pad a window
 		s, record = contents.ByTime(share, worker.Window(d), seen)
 	case data.byTime:
 		s, record = contents.ByTime(share, 0, seen)
@@ -65,6 +68,21 @@ func (data *Data) learning() []int {
 	})
 }
 
+// checkGroups refuses groups of which none can be held out, where some are to be.
+func (data *Data) checkGroups(d *desc.Description) error {
+	if d.Train.Group == "" || len(data.Held) > 0 || validationShare(d.Train) == 0 || slices.Contains(data.seen, true) {
+		return nil
+	}
+	why := "each has over half the rows, or the last rows of a label"
+	if data.contents.Groups() == 1 {
+		why = "there is only one"
+	} else if data.byTime {
+		why = "too few rows are in the latest ones"
+	}
+	return diag.Errorf(d.Path, d.Line("train", "group"), "no group of %s can be held out to validate on, as %s; name a column with more groups, or set validation = 0",
+		diag.Quote(data.Schema.Group), why)
+}
+
 // splitNotes tells what the description does not show of the held rows.
 func (data *Data) splitNotes(d *desc.Description) (notes []string) {
 	if len(data.Held) > 0 && data.byTime && !d.Train.ByTime() && !d.HasState() {
@@ -72,7 +90,7 @@ func (data *Data) splitNotes(d *desc.Description) (notes []string) {
 			data.Path, diag.Quote(data.contents.Clock)))
 	}
 	wanted := math.Round(validationShare(d.Train) * float64(data.Rows))
-	if data.contents.Unscored == nil && float64(len(data.Held)) < 0.75*wanted && slices.Contains(data.seen, true) {
+	if data.contents.Unscored == nil && (d.Train.Group == "" || len(data.Held) == 0) && float64(len(data.Held)) < 0.75*wanted && slices.Contains(data.seen, true) {
 		notes = append(notes, fmt.Sprintf("%s: %d rows are held out, not %.0f, since %s may have learnt from the others; for more, add new rows or train afresh",
 			data.Path, len(data.Held), wanted, data.origin.path))
 	}

@@ -1,22 +1,20 @@
 package session
 
 import (
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 	"github.com/nngen-go/nngen/internal/training/engine"
 	"github.com/nngen-go/nngen/internal/training/fit"
+	"github.com/nngen-go/nngen/internal/training/score"
 )
 
 // WantsLeastSquares reports whether LM is the default optimizer of d. It is for a small fit of formulas with
 // scalar parameters, or with error bars or constrained parameters, whose user wants the minimum itself.
 // To say how rows are split is to want some held out, which LM would not do.
 func WantsLeastSquares(d *desc.Description) bool {
-	measured, scalars, weights := d.Train.Sigma != "", d.Train.Split == "" && d.Train.Time == "", 0
+	measured, scalars, weights := len(d.Train.Sigma) > 0, d.Train.Split == "" && d.Train.Time == "", 0
 	for _, n := range d.Nodes {
 		weights += n.NumTrainable()
 		for _, t := range n.Tensors {
@@ -41,7 +39,7 @@ func Standardized(d *desc.Description) bool {
 
 // validationShare holds no rows out of a least-squares fit unasked: its statistics are those of a minimum.
 func validationShare(t desc.Train) float64 {
-	if fit.Optimizer(t.Optimizer) == fit.LM || t.Sigma != "" {
+	if fit.Optimizer(t.Optimizer) == fit.LM || len(t.Sigma) > 0 {
 		return or(t.Validation, 0)
 	}
 	return or(t.Validation, DefaultValidation)
@@ -50,14 +48,14 @@ func validationShare(t desc.Train) float64 {
 // checkSquares refuses what only a sum of squares can give, of a description with another loss.
 func checkSquares(d *desc.Description) error {
 	var faults diag.List
-	switch sigma := d.Train.Sigma != ""; {
+	switch sigma := len(d.Train.Sigma) > 0; {
 	case d.Loss.Kind != desc.SSE && fit.Optimizer(d.Train.Optimizer) == fit.LM:
 		faults.Addf(d.Path, d.Line("loss", "kind"), "%v", fit.ErrNotSquares)
 	case d.Loss.Kind != desc.SSE && sigma:
 		faults.Addf(d.Path, d.Line("train", "sigma"), `error bars weigh squared misses, but the loss is %q; use "sse", or remove sigma`, d.Loss.Kind)
-	case sigma && d.NumOutputs() > 1 && Standardized(d) && fit.Optimizer(d.Train.Optimizer) != fit.LM:
+	case len(d.Train.Sigma) == 1 && d.NumOutputs() > 1 && Standardized(d) && fit.Optimizer(d.Train.Optimizer) != fit.LM:
 		faults.Addf(d.Path, d.Line("train", "sigma"),
-			`the error bars hold for all targets alike, which standardize would scale apart; remove it from the outputs, or use optimizer = "lm"`)
+			`the error bars hold for all targets alike, which standardize would scale apart; remove it from the outputs, name a column for each target, or use optimizer = "lm"`)
 	}
 	return faults.Err()
 }
@@ -95,32 +93,16 @@ func (s *Session) bounds() (bounds []engine.Bound) {
 	return bounds
 }
 
-// errorBarWeights gives each row the weight (typical/σ)², or is nil. The typical error bar is that which
-// makes their mean 1, so that the loss keeps the size that learning rates and penalties are chosen for.
-func (data *Data) errorBarWeights() (weights []float64, typical float64) {
-	if data.Sigmas == nil {
-		return nil, 1
-	}
-	least := slices.Min(data.Sigmas)
-	for _, sigma := range data.Sigmas {
-		weights = append(weights, (least/sigma)*(least/sigma))
-	}
-	mean := floats.Sum(weights) / float64(len(weights))
-	floats.Scale(1/mean, weights)
-	return weights, least / math.Sqrt(mean)
-}
-
-// SumsOfSquares gives each target's Σ(y − f)² over the training rows or, with error bars, its Σ((y − f)/σ)².
+// SumsOfSquares gives each target's Σ(y − f)² over the training rows, with their weights, or with error bars its Σ((y − f)/σ)².
 func (s *Session) SumsOfSquares() ([]float64, error) {
-	sums, rows := make([]float64, s.Description.NumOutputs()), s.Data.Train
-	return sums, s.Each(rows, func(outputs, targets []float64) {
-		sigma := 1.0
-		if s.Data.Sigmas != nil {
-			sigma, rows = s.Data.Sigmas[rows[0]], rows[1:]
-		}
-		for k, y := range outputs {
-			miss := (y - targets[k]) / sigma
-			sums[k] += miss * miss
+	sums := make([]float64, s.Description.NumOutputs())
+	return sums, s.Each(s.Data.Train, func(r score.Row) {
+		for k, y := range r.Outputs {
+			miss := y - r.Targets[k]
+			if len(r.Sigmas) > 0 {
+				miss /= r.Sigmas[k%len(r.Sigmas)]
+			}
+			sums[k] += r.Weight * miss * miss
 		}
 	})
 }

@@ -33,13 +33,13 @@ func (data *Data) arrange(clues []*table.Clue) error {
 	if err != nil {
 		return err
 	}
-	data.byTime = true
+	data.byTime = data.Schema.Group == ""
 	if order.Clock != nil {
 		data.contents.Clock, data.contents.Times = order.Clock.Name, order.Times()
 	}
 	if rows := order.Rows(); !slices.IsSorted(rows) {
 		data.order, data.contents, data.classes = rows, data.contents.Pick(rows), holdout.Pick(data.classes, rows)
-		data.numbers = pickRows(data.numbers, data.Rows, rows)
+		data.numbers, data.Sigmas, data.weights = pickRows(data.numbers, data.Rows, rows), pickRows(data.Sigmas, data.Rows, rows), holdout.Pick(data.weights, rows)
 	}
 	start := 0
 	for _, run := range order.Runs[:len(order.Runs)-1] {
@@ -77,9 +77,7 @@ func checkStream(d *desc.Description, data *Data) error {
 	}
 	t, optimizer := d.Train, fit.Optimizer(d.Train.Optimizer)
 	refuse(optimizer == fit.LM || optimizer == fit.LBFGS, "optimizer", `has only the gradient of a window, which %s cannot use; choose "adam" or "sgd"`, optimizer)
-	refuse(t.Sigma != "", "sigma", "weighs all rows alike; remove sigma")
-	refuse(t.Weighs(), "class_weights", "weighs all rows alike; remove class_weights")
-	refuse(t.Split != "" && !t.ByTime(), "split", "is validated on the last rows; remove split")
+	refuse(t.Split != "" && !t.ByTime() && t.Group == "", "split", "is validated on the last rows; remove split")
 	if d.Loss.Kind != desc.FormulaLoss {
 		return faults.Err()
 	}

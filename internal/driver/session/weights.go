@@ -30,9 +30,6 @@ func (s *Session) draw() (Weights, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, scale := range s.rateScales() {
-		array[i] *= scale
-	}
 	weights := s.Engine.Unpack(array)
 	s.Data.standardize(s.Description, weights)
 	s.Data.keepReach(s.Description, weights)

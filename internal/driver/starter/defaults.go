@@ -8,7 +8,7 @@ import (
 
 // activation is what did best on public tables. Under the penalty, silu underfits precise measurements.
 func activation(survey *table.Survey) desc.Activation {
-	if survey.Labels != nil {
+	if survey.Classifies() {
 		return "silu"
 	}
 	return "relu"
@@ -16,7 +16,7 @@ func activation(survey *table.Survey) desc.Activation {
 
 // hiddenSizes grows with the rows. It errs on the large side, as the penalty takes up the slack.
 func hiddenSizes(survey *table.Survey) []int {
-	switch classify := survey.Labels != nil; {
+	switch classify := survey.Classifies(); {
 	case survey.Rows < 300:
 		return []int{16}
 	case survey.Rows < 3000 && classify:
@@ -39,7 +39,7 @@ func settings(survey *table.Survey, hiddenLayers int) desc.Train {
 	// The smallest tables get less, or it would outweigh them.
 	thousandths := min(survey.Rows, 200)
 	// Among a few dozen held rows, one odd label decides when to stop. All rows and more penalty do better.
-	if survey.Labels != nil && survey.Rows < 500 {
+	if survey.Classifies() && survey.Rows < 500 && survey.Group == "" {
 		t.Validation, thousandths = new(0.0), 2*thousandths
 	}
 	t.Lambda = new(float64(1000-thousandths) / 1000)

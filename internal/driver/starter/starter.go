@@ -32,7 +32,7 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 		Train:    settings(survey, len(hidden)),
 	}
 	d.Train.Data, d.Train.Target, d.Train.Ignore, d.Train.Decimal = data, survey.Targets, survey.Ignore, survey.Decimal
-	d.Train.Placeholder = survey.Placeholder
+	d.Train.Placeholder, d.Train.Group, d.Train.RowWeights = survey.Placeholder, survey.Group, survey.Weight
 	if survey.NeedsFloat64 {
 		d.Precision = desc.Float64
 	}
@@ -41,9 +41,12 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 		input.Size += c.Width()
 	}
 	d.Inputs, d.Nodes = []*desc.Node{input}, layers(input, hidden, survey)
-	if survey.Labels != nil {
+	switch {
+	case survey.Labels != nil:
 		d.Loss.Kind = desc.CrossEntropy
-	} else if survey.Logs != nil {
+	case survey.YesOrNo:
+		d.Loss.Kind = desc.BinaryCrossEntropy
+	case survey.Logs != nil:
 		fitLogarithm(d, survey.Logs)
 	}
 	return desc.Parse(path, seal.Text("init", desc.Format(d, comments(d))))
@@ -78,9 +81,12 @@ func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc
 		}
 		add(name, units, activation(survey))
 	}
-	if survey.Labels != nil {
+	switch {
+	case survey.Labels != nil:
 		add("y", len(survey.Labels), desc.Softmax)
-	} else {
+	case survey.YesOrNo:
+		add("y", len(survey.Targets), desc.Sigmoid)
+	default:
 		add("y", len(survey.Targets), desc.Identity)
 		last.Standardize = true
 	}
@@ -109,6 +115,8 @@ func comments(d *desc.Description) desc.Comments {
 		"train":                    "Each key is also a flag of \"nngen train\". Others: learning_rate, batch, momentum, goal, start, split, class_weights.",
 		"train.decimal":            "the decimal mark, also of new rows whose own numbers do not show it",
 		"train.target_placeholder": "stands for a missing target",
+		"train.group":              "the rows of one are held out together",
+		"train.row_weights":        "how much each row counts",
 		"precision":                "float32 cannot resolve some column",
 		"node.y_log":               "The logarithm of the target, standardised by the numbers in the formula below.",
 		"train.optimizer":          `or "sgd", "lbfgs", "lm"`,
@@ -125,7 +133,7 @@ func comments(d *desc.Description) desc.Comments {
 			c["column."+column.Name+"."+key] = comment
 		}
 	}
-	if slices.ContainsFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil }) {
+	if d.Train.Group == "" && slices.ContainsFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil }) {
 		c["train"] += "\n" + `The latest rows are the ones held out; split = "random" is for dates that do not order the rows.`
 	}
 	if strings.HasPrefix(d.Nodes[0].Name, "hidden") {
@@ -143,7 +151,7 @@ func Outline(d *desc.Description) string {
 		}
 	}
 	verb := "predicts"
-	if len(d.Labels) > 0 {
+	if len(d.Labels) > 0 || d.IsMultilabel() {
 		verb = "classifies"
 	}
 	return fmt.Sprintf("network %s, which %s %s", strings.Join(sizes, "-"), verb, diag.Join(d.Train.Target, "and"))

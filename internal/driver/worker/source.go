@@ -77,7 +77,7 @@ var backends = map[string][]desc.Backend{"amd64": {desc.AVX2, desc.AVX512}, "arm
 func source(d *desc.Description, products []desc.Product) (map[string][]byte, error) {
 	bare := *d
 	bare.Path, bare.Source, bare.Package, bare.Weights = "model.toml", nil, "", ""
-	bare.Labels, bare.Columns = nil, nil
+	bare.Labels, bare.Columns, bare.Train.Target = nil, nil, nil
 	bare.Generate = products
 	bare.Backends = append([]desc.Backend{}, backends[runtime.GOARCH]...)
 	bind := rowsPredictor

@@ -25,24 +25,28 @@ type Uncertainty struct {
 	SlopesAt []float64 `json:"slopes_at,omitempty"`
 	// Noise is the variance of a new measurement of each output or, with error bars, what multiplies their squares.
 	Noise   []float64 `json:"noise"`
-	Freedom []float64 `json:"freedom"`         // the degrees of freedom of each output's noise
-	Sigma   string    `json:"sigma,omitempty"` // the column of error bars
+	Freedom []float64 `json:"freedom"`          // the degrees of freedom of each output's noise
+	Sigma   []string  `json:"sigmas,omitempty"` // the column of the error bars of all outputs, or of each
 
 	// Pooled tells that the file held the covariance itself, from one noise for all outputs.
 	// Factor then has only half the digits of a float64.
 	Pooled bool `json:"-"`
 }
 
-// UnmarshalJSON also reads the form with a covariance, which earlier releases wrote.
+// UnmarshalJSON also reads the forms with a covariance or a lone sigma, which earlier releases wrote.
 func (u *Uncertainty) UnmarshalJSON(text []byte) error {
 	type fields Uncertainty
 	stored := struct {
 		*fields
 		Covariance       []float64 `json:"covariance"`
 		DegreesOfFreedom float64   `json:"degrees_of_freedom"`
+		LoneSigma        string    `json:"sigma"`
 	}{fields: (*fields)(u)}
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return err
+	}
+	if stored.LoneSigma != "" {
+		u.Sigma = []string{stored.LoneSigma}
 	}
 	const mostStored = 100 // by any release; more would take long to factorise
 	n := len(u.Parameters)

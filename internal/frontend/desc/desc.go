@@ -139,8 +139,9 @@ type Loss struct {
 
 	Shared []Tensor // FormulaLoss: those that it names
 
-	ChoseSSE bool // the description names that loss, so labels do not change it
-	Squashes bool // outputs that are logits are given as probabilities; no key sets this
+	ChoseSSE bool  // the description names that loss, so labels do not change it
+	Squashes bool  // outputs that are logits are given as probabilities; no key sets this
+	Weights  *Node // the input that multiplies the loss, or each output's square; only Weighted sets this
 }
 
 // The choices of each key that has some. The first is the default.

@@ -205,7 +205,7 @@ func (w *writer) train(t Train) {
 	writeOptional(w, "lambda", t.Lambda, formatNumber)
 	writeOptional(w, "seed", t.Seed, func(seed uint64) string { return strconv.FormatUint(seed, 10) })
 	w.text("start", t.Start)
-	w.text("sigma", t.Sigma)
+	w.textOrList("sigma", t.Sigma)
 	if w.Len() == empty {
 		w.Truncate(before)
 	}

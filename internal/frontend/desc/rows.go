@@ -15,6 +15,8 @@ type RowSettings struct {
 	Placeholder *float64 // a number that stands for a missing target
 	Split       string
 	Time        string // the column that orders the rows under SplitByTime
+	Group       string // the column that tells which rows belong together
+	RowWeights  string // the column that tells how much each row counts
 
 	Balanced     bool               // each label weighs the same in all
 	ClassWeights map[string]float64 // by label; the others weigh 1
@@ -39,6 +41,8 @@ func (t *table) rowSettings() (s RowSettings) {
 	}
 	s.Split, _ = t.text("split")
 	s.Time, _ = t.text("time")
+	s.Group, _ = t.text("group")
+	s.RowWeights, _ = t.text("row_weights")
 	const key = "class_weights"
 	switch value, written := get[any](t, key, ""); value.(type) {
 	case map[string]any:
@@ -90,6 +94,8 @@ func (w *writer) rowSettings(s RowSettings) {
 	writeOptional(w, "target_placeholder", s.Placeholder, formatNumber)
 	w.text("split", s.Split)
 	w.text("time", s.Time)
+	w.text("group", s.Group)
+	w.text("row_weights", s.RowWeights)
 	if s.Balanced {
 		w.text("class_weights", Balanced)
 	}

@@ -14,8 +14,8 @@ type Train struct {
 	Data           string   // as written, relative to the description
 	Target, Ignore []string // header names, or numbers from 1 in decimal
 	Optimizer      string
-	Start          string // as written, relative to the description
-	Sigma          string // the column of the target's error bars
+	Start          string   // as written, relative to the description
+	Sigma          []string // the column of the error bars of all targets, or one for each
 
 	Afresh     bool   // a flag has emptied start, which asks for new weights even in the place of imported ones
 	Overridden string // what start was before that; frozen weights may still lie there
@@ -39,7 +39,7 @@ func (r *reader) readTrain(t *table) {
 	train.Ignore, _ = t.list("ignore")
 	train.Optimizer, _ = t.text("optimizer")
 	train.Start, _ = t.text("start")
-	train.Sigma, _ = t.text("sigma")
+	train.Sigma, _ = t.list("sigma")
 	train.Validation = optional[float64](t.number("validation"))
 	train.LearningRate = optional[float64](t.number("learning_rate"))
 	train.Momentum = optional[float64](t.number("momentum"))
@@ -69,6 +69,12 @@ func (t Train) Check() error {
 
 func (t Train) check(faultf func(key, format string, args ...any)) {
 	t.RowSettings.check(faultf)
+	if bars, targets := len(t.Sigma), len(t.Target); bars > 1 && targets > 0 && bars != targets {
+		faultf("sigma", "sigma names %d columns, and target %d; give one for all targets, or one for each in their order", bars, targets)
+	}
+	if slices.Contains(t.Sigma, "") {
+		faultf("sigma", "sigma holds an empty name; fill it in")
+	}
 	if t.Optimizer != "" && !slices.Contains(Optimizers, t.Optimizer) {
 		faultf("optimizer", "unknown optimizer %s; %s", diag.Quote(t.Optimizer), diag.Suggest(t.Optimizer, Optimizers))
 	}

@@ -39,13 +39,14 @@ type Traits struct {
 
 // Setup is what stays the same throughout a run.
 type Setup struct {
-	Free        []int // the ascending indices of the weights that learn
-	Train, Held []int // row numbers
-	Among       []int // likewise: rows that are not trained on, but lie among those that are
-	Bounds      []Bound
-	RowWeights  []float64 // by row number, what multiplies a row's loss; nil for ones
-	Scales      []float64 // what the loss divides each output by, for Residuals and Jacobian
-	Floor       Floor     // for the unknown targets of a Stream
+	Free         []int // the ascending indices of the weights that learn
+	Train, Held  []int // row numbers
+	Among        []int // likewise: rows that are not trained on, but lie among those that are
+	Bounds       []Bound
+	RowWeights   []float64 // by row number, what multiplies a row's loss; nil for ones
+	WeightInputs int       // how many of a row's last inputs multiply its loss in the network itself: one, or one for each output
+	Scales       []float64 // what the loss divides each output by, for Residuals and Jacobian
+	Floor        Floor     // for the unknown targets of a Stream
 
 	Rule       Rule
 	Batch      int

@@ -4,7 +4,7 @@ import "math"
 
 // factor turns a miss in an output of a row into a residual.
 func (l *Local[M, W, X, Y, T]) factor(row, output int) float64 {
-	return math.Sqrt(l.weightOf(row)) / l.setup.Scales[output]
+	return math.Sqrt(l.weightOf(row)*l.inputWeight(&l.xs[row], output)) / l.setup.Scales[output]
 }
 
 // Residuals implements Engine.

@@ -132,3 +132,12 @@ func (s *store[W, X, Y, T]) descend(rate float64, rowsEach int) Descent {
 		}
 	}
 }
+
+// inputWeight is what the network itself multiplies an output's loss by, for the input x.
+func (s *store[W, X, Y, T]) inputWeight(x *X, output int) float64 {
+	n := s.setup.WeightInputs
+	if n == 0 {
+		return 1
+	}
+	return float64(Values[T](x)[length[T, X]()-n+output%n])
+}

@@ -255,7 +255,7 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(w *window[S]) (lo
 		filled := flat[T](s.filled)
 		for i, output := range filled {
 			if i >= len(known) || unknown(known[i]) {
-				loss -= s.setup.Floor.at(float64(output))
+				loss -= s.inputWeight(&xs[i/length[T, Y]()], 0) * s.setup.Floor.at(float64(output))
 			} else {
 				filled[i] = known[i]
 			}

@@ -53,6 +53,13 @@ func (l *levenbergMarquardt) shareFreedom(ctx context.Context, a *analysis) erro
 
 // variance is that of a weighted residual of a target.
 func (a *analysis) variance(target int) float64 {
+	if a.oneNoise {
+		var all Residuals
+		for _, t := range a.targets {
+			all.SumOfSquares, all.DegreesOfFreedom = all.SumOfSquares+t.SumOfSquares, all.DegreesOfFreedom+t.DegreesOfFreedom
+		}
+		return all.Variance()
+	}
 	return a.targets[target].Variance() * a.weights[target] * a.weights[target]
 }
 
@@ -114,7 +121,7 @@ func (l *levenbergMarquardt) spread(ctx context.Context, a *analysis) (*mat.Dens
 
 // weighs reports whether targets may get weights. A penalty and held rows go with the loss as it is stated.
 func (l *levenbergMarquardt) weighs() bool {
-	return len(l.weights) > 1 && len(l.params) <= MostParameters && l.ridge == 0 && len(l.Held) == 0
+	return len(l.weights) > 1 && len(l.params) <= MostParameters && l.ridge == 0 && len(l.Held) == 0 && l.WeightInputs <= 1
 }
 
 // reweigh makes each target count inversely to its variance, as the residuals at a standstill show it.

@@ -133,7 +133,7 @@ func (r *run) load() error {
 	}
 	err := r.engine.Begin(engine.Setup{
 		Free: r.Free, Train: r.Train, Held: r.Held, Among: r.Among,
-		Bounds: bounds, RowWeights: r.RowWeights, Scales: r.Scales, Floor: r.Floor,
+		Bounds: bounds, RowWeights: r.RowWeights, WeightInputs: r.WeightInputs, Scales: r.Scales, Floor: r.Floor,
 		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
 		Batch: r.Batch, RateScales: r.RateScales, Momentum: r.Momentum, Seed: r.Seed,
 		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,

@@ -102,6 +102,7 @@ type analysis struct {
 	undetermined []bool
 	targets      []Residuals // on the scale that the loss sees
 	weights      []float64   // of the targets
+	oneNoise     bool        // they have one variance
 	effects      *mat.Dense  // by target and parameter, the sum of the squares in J; nil for one target
 }
 
@@ -110,7 +111,7 @@ func (l *levenbergMarquardt) analyze(ctx context.Context) (*analysis, error) {
 	if err := cmp.Or(l.restart(l.params), l.load(ctx)); err != nil {
 		return nil, err
 	}
-	a := &analysis{weights: l.weights}
+	a := &analysis{weights: l.weights, oneNoise: l.WeightInputs > 1}
 	for _, sum := range l.squares() {
 		a.targets = append(a.targets, Residuals{SumOfSquares: sum})
 	}

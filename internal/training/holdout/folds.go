@@ -10,11 +10,11 @@ func (t *Table) Folds(n int, seed uint64) []Split {
 	groups := t.shuffled(t.grain(), seed)
 	// Large groups go first, so that the small ones can even the folds out.
 	slices.SortStableFunc(groups, func(a, b group) int {
-		return cmp.Or(t.class(a.rows[0])-t.class(b.rows[0]), len(b.rows)-len(a.rows))
+		return cmp.Or(a.stratum-b.stratum, len(b.rows)-len(a.rows))
 	})
 	dealtTo, sizes, ofClass := make([]int, t.Len()), make([]int, n), make([]int, n)
 	for i, g := range groups {
-		if i > 0 && t.class(g.rows[0]) != t.class(groups[i-1].rows[0]) {
+		if i > 0 && g.stratum != groups[i-1].stratum {
 			clear(ofClass)
 		}
 		to := 0

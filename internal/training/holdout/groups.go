@@ -14,6 +14,7 @@ const (
 	sameInputs Grain = "inputs"
 	sameValues Grain = "values" // of inputs and targets
 	eachRow    Grain = "rows"
+	sameName   Grain = "groups" // that the user has given
 )
 
 // variety counts the different values in each column, for as long as their combinations are few.
@@ -62,6 +63,8 @@ func (t *Table) grain() Grain {
 	v, rows := t.variety, float64(t.Len())
 	crowded := v.columns != nil && 2*v.combinations() <= rows
 	switch {
+	case t.names != nil:
+		return sameName
 	case crowded && v.combinations()*float64(len(v.targets)) <= 2*rows:
 		return eachRow
 	case crowded, len(slices.Compact(slices.Sorted(slices.Values(t.inputs)))) <= fewInputs:
@@ -72,8 +75,9 @@ func (t *Table) grain() Grain {
 
 // group is the rows that count as one.
 type group struct {
-	hash uint64
-	rows []int
+	hash    uint64
+	rows    []int
+	stratum int // groups are shared out in each stratum alike
 }
 
 // key is the group's place in the order of a seed.
@@ -82,6 +86,8 @@ func (g group) key(seed uint64) uint64 { return mix(mix(0, seed), mix(0, g.hash)
 func (t *Table) groups(grain Grain) (groups []group) {
 	hashes := t.rows
 	switch grain {
+	case sameName:
+		hashes = t.names
 	case sameInputs:
 		hashes = t.inputs
 	case eachRow:
@@ -96,7 +102,7 @@ func (t *Table) groups(grain Grain) (groups []group) {
 	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(hashes[a], hashes[b]), a-b) })
 	for start, end := 0, 1; start < len(rows); end++ {
 		if end == len(rows) || hashes[rows[end]] != hashes[rows[start]] {
-			groups, start = append(groups, group{hashes[rows[start]], rows[start:end]}), end
+			groups, start = append(groups, group{hashes[rows[start]], rows[start:end], t.stratum(grain, rows[start:end])}), end
 		}
 	}
 	return groups

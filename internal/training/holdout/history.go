@@ -20,12 +20,13 @@ type Record struct {
 	Cut  *Cut  `json:"cut,omitempty"`
 }
 
-// Draw holds out the groups of at most Largest rows whose key is below that of their class.
+// Draw holds out the groups of at most Largest rows whose key is below that of their class or, if they have names, their stratum.
 type Draw struct {
 	Seed    uint64   `json:"seed,string"`
 	Grain   Grain    `json:"grain"`
 	Largest int      `json:"largest"`
 	Below   []uint64 `json:"below"`
+	Spared  []uint64 `json:"spared,omitempty"` // the keys of groups that were learnt from all the same
 }
 
 // Cut holds out the rows from a time on.
@@ -54,7 +55,7 @@ func sum(hashes []uint64) (sum uint64) {
 // Whole is the history of weights that may have learnt from any of the rows.
 func (t *Table) Whole() History { return History{t.record()} }
 
-// Seen marks the rows that a history may have learnt from.
+// Seen marks the rows that a history may have learnt from, and the others of their named groups.
 func (t *Table) Seen(h History) []bool {
 	seen, groups := make([]bool, t.Len()), map[Grain][]group{}
 	for _, r := range h {
@@ -64,6 +65,12 @@ func (t *Table) Seen(h History) []bool {
 			dated := r.Cut != nil && r.Cut.Clock == t.Clock && t.Times != nil
 			for row := start; row < end; row++ {
 				mark(row, !dated || cmp.Less(t.Times[row], r.Cut.From))
+			}
+			continue
+		}
+		if r.Draw.Grain == sameName {
+			for row, learnt := range t.Pick(t.All()[start:end]).learntByName(r.Draw) {
+				mark(start+row, learnt)
 			}
 			continue
 		}
@@ -77,6 +84,7 @@ func (t *Table) Seen(h History) []bool {
 			}
 		}
 	}
+	t.spreadOverGroups(seen)
 	return seen
 }
 

@@ -28,6 +28,9 @@ func (t *Table) ByContent(share float64, seed uint64, seen []bool) (Split, Recor
 	if share == 0 {
 		return splitBy(held), record
 	}
+	if t.names != nil {
+		return t.byName(share, seed, seen)
+	}
 	draw := &Draw{Seed: seed, Grain: t.grain()}
 	groups := t.shuffled(draw.Grain, seed)
 	draw.Largest = t.largestGroup(share, len(groups))

@@ -20,6 +20,7 @@ type Table struct {
 	// Unscored marks the rows that do not count towards the share of a split by time. It may be nil.
 	Unscored []bool
 
+	names        []uint64 // the hash of the name of each row's group, if they have any
 	inputs, rows []uint64 // the hash of each row's inputs, and that with its targets
 	variety      *variety
 }
@@ -41,7 +42,7 @@ func (t *Table) Len() int { return len(t.rows) }
 func (t *Table) Pick(rows []int) *Table {
 	return &Table{
 		Classes: Pick(t.Classes, rows), Times: Pick(t.Times, rows), Clock: t.Clock, Unscored: Pick(t.Unscored, rows),
-		inputs: Pick(t.inputs, rows), rows: Pick(t.rows, rows), variety: t.variety,
+		names: Pick(t.names, rows), inputs: Pick(t.inputs, rows), rows: Pick(t.rows, rows), variety: t.variety,
 	}
 }
 

@@ -66,7 +66,7 @@ func (s *Summary) Add(given float64) {
 
 	half := v/2 - s.Mean/2 // the whole distance may overflow
 	s.Mean += half / n * 2
-	s.spread.add(half, 4*(n-1)/n) // Welford's method
+	s.spread.AddWeighted(half, 4*(n-1)/n) // Welford's method
 }
 
 func (s *Summary) round(v float64) float64 {
@@ -125,9 +125,10 @@ type Squares struct {
 }
 
 // Add adds v².
-func (s *Squares) Add(v float64) { s.add(v, 1) }
+func (s *Squares) Add(v float64) { s.AddWeighted(v, 1) }
 
-func (s *Squares) add(v, weight float64) {
+// AddWeighted adds weight · v².
+func (s *Squares) AddWeighted(v, weight float64) {
 	switch v = math.Abs(v); {
 	case v == 0 || weight == 0:
 	case v <= s.unit:
@@ -138,4 +139,7 @@ func (s *Squares) add(v, weight float64) {
 }
 
 // RootMean is the root of the sum divided by n.
-func (s *Squares) RootMean(n int) float64 { return s.unit * math.Sqrt(s.sum/float64(max(n, 1))) }
+func (s *Squares) RootMean(n int) float64 { return s.RootOver(float64(max(n, 1))) }
+
+// RootOver is the root of the sum divided by a total weight.
+func (s *Squares) RootOver(weight float64) float64 { return s.unit * math.Sqrt(s.sum/weight) }

@@ -33,6 +33,13 @@ type Headline struct {
 
 // Headlines lists the figures by which scores are compared, the most telling first.
 func (s *Score) Headlines() []Headline {
+	if s.Answers != nil {
+		return []Headline{
+			{"log loss", "log_loss", s.meanAnswer((*Score).LogLoss), true},
+			{"accuracy", "accuracy", s.meanAnswer((*Score).Accuracy), false},
+			{"AUC", "auc", s.AUC(), false},
+		}
+	}
 	if s.Labels == nil {
 		return []Headline{{"RMSE", "rmse", s.RMSE(), true}, {"R²", "r2", s.R2(), false}}
 	}
@@ -46,12 +53,7 @@ func (s *Score) Headlines() []Headline {
 // Figures gives the score by its keys in JSON.
 func (s *Score) Figures() map[string]any {
 	if s.Labels == nil {
-		var targets []map[string]any
-		for i := range s.Targets {
-			t := &s.Targets[i]
-			targets = append(targets, map[string]any{"name": t.Name, "rmse": Figure(t.RMSE()), "baseline": Figure(t.BaselineRMSE()), "r2": Figure(t.R2())})
-		}
-		return map[string]any{"rows": s.Rows, "rmse": Figure(s.RMSE()), "baseline": Figure(s.BaselineRMSE()), "r2": Figure(s.R2()), "targets": targets}
+		return s.targetFigures()
 	}
 	var classes []map[string]any
 	for i, label := range s.Labels {
@@ -65,4 +67,26 @@ func (s *Score) Figures() map[string]any {
 		"precision": Figure(s.mean(s.Precision)), "recall": Figure(s.mean(s.Recall)),
 		"labels": s.Labels, "classes": classes, "confusion": s.Confusion,
 	}
+}
+
+func (s *Score) targetFigures() map[string]any {
+	all := map[string]any{"rows": s.Rows, "rmse": Figure(s.RMSE()), "baseline": Figure(s.BaselineRMSE()), "r2": Figure(s.R2())}
+	var targets []map[string]any
+	for i := range s.Targets {
+		t := &s.Targets[i]
+		targets = append(targets, map[string]any{"name": t.Name, "rmse": Figure(t.RMSE()), "baseline": Figure(t.BaselineRMSE()), "r2": Figure(t.R2())})
+		if !math.IsNaN(t.ChiSquared) {
+			targets[i]["chi2"], all["chi2"] = Figure(t.ChiSquared), Figure(s.ChiSquared())
+		}
+	}
+	if s.Answers != nil {
+		for key, figure := range answerFigures {
+			all[key] = Figure(s.meanAnswer(figure))
+			for i, answer := range s.Answers {
+				targets[i][key] = Figure(figure(answer))
+			}
+		}
+	}
+	all["targets"] = targets
+	return all
 }

@@ -20,7 +20,10 @@ const MostShown = 20
 // String gives the score in one line.
 func (s *Score) String() string {
 	if s.Labels != nil {
-		return fmt.Sprintf("accuracy %.1f%% (%d of %s)", 100*s.Accuracy(), s.Correct(), table.Count(s.Rows, "row"))
+		return fmt.Sprintf("accuracy %.1f%% (%d of %s)", 100*s.Accuracy(), s.Correct(), s.extent())
+	}
+	if s.Answers != nil {
+		return fmt.Sprintf("accuracy %.1f%% over %d labels (%s)", 100*s.meanAnswer((*Score).Accuracy), len(s.Answers), s.extent())
 	}
 	var parts []string
 	for i := range s.Targets {
@@ -34,7 +37,15 @@ func (s *Score) String() string {
 		}
 		parts = append(parts, part)
 	}
-	return strings.Join(parts, "; ") + " (" + table.Count(s.Rows, "row") + ")"
+	return strings.Join(parts, "; ") + " (" + s.extent() + ")"
+}
+
+// extent tells what was scored.
+func (s *Score) extent() string {
+	if s.weighted {
+		return table.Count(s.Rows, "weighted row")
+	}
+	return table.Count(s.Rows, "row")
 }
 
 // Write prints the score in full, with a baseline beside each figure.
@@ -42,16 +53,22 @@ func (s *Score) Write(w io.Writer) error {
 	fmt.Fprintf(w, "%v\n\n", s)
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "\tnetwork\tbaseline")
+	if s.Answers != nil {
+		s.writeAnswers(out)
+		return out.Flush()
+	}
 	if s.Labels == nil {
 		for i := range s.Targets {
 			t := &s.Targets[i]
 			fmt.Fprintf(out, "RMSE of %s\t%.5g\t%.5g, always answering the mean\n", Printable(t.Name), t.RMSE(), t.BaselineRMSE())
+			if !math.IsNaN(t.ChiSquared) {
+				fmt.Fprintf(out, "χ² of %s\t%.5g\t\n", Printable(t.Name), t.ChiSquared)
+			}
 		}
 		return out.Flush()
 	}
-	supports := s.supports()
 	fmt.Fprintf(out, "accuracy\t%s\t%s, always answering %s\n",
-		percent(s.Accuracy()), percent(s.BaselineAccuracy()), Printable(s.Labels[slices.Index(supports, slices.Max(supports))]))
+		percent(s.Accuracy()), percent(s.BaselineAccuracy()), Printable(s.Labels[slices.Index(s.shares(), s.BaselineAccuracy())]))
 	fmt.Fprintf(out, "AUC\t%s\t0.5000\n", decimals(s.AUC()))
 	if s.HasProbabilities() {
 		fmt.Fprintf(out, "log loss\t%s\t%s\n", decimals(s.LogLoss()), decimals(s.BaselineLogLoss()))
@@ -82,11 +99,17 @@ func (s *Score) writeLabels(w io.Writer) {
 		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(s.Recall(a), s.Recall(b)) })
 		shown = shown[:min(len(shown), MostShown)]
 	}
-	fmt.Fprintln(w, "\nlabel\trows\tshare\tprecision\trecall\tAUC")
+	fmt.Fprint(w, labelHeader)
 	for _, label := range shown {
-		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\t%s\n", Printable(s.Labels[label]), s.Support(label), percent(share(s.Support(label), s.Rows)),
-			percent(s.Precision(label)), percent(s.Recall(label)), decimals(s.LabelAUC(label)))
+		s.writeLabel(w, s.Labels[label], label)
 	}
+}
+
+const labelHeader = "\nlabel\trows\tshare\tprecision\trecall\tAUC\n"
+
+func (s *Score) writeLabel(w io.Writer, name string, label int) {
+	fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\t%s\n", Printable(name), s.Support(label), percent(s.shares()[label]),
+		percent(s.Precision(label)), percent(s.Recall(label)), decimals(s.LabelAUC(label)))
 }
 
 // Mistake is a cell of the confusion matrix off its diagonal.

@@ -18,7 +18,7 @@ type ranking struct {
 	sorted bool
 }
 
-// tie is the rows that have one output.
+// tie is the weight of the rows that have one output.
 type tie struct{ output, positives, negatives float64 }
 
 func (t tie) rows() float64 { return t.positives + t.negatives }
@@ -28,13 +28,13 @@ func (t *tie) absorb(other tie) {
 	t.positives, t.negatives = t.positives+other.positives, t.negatives+other.negatives
 }
 
-func (r *ranking) add(output float64, positive bool) {
+func (r *ranking) add(output float64, positive bool, weight float64) {
 	if len(r.ties) == r.room {
 		r.ties = pool(r.descending(), r.room/4)
 	}
-	t := tie{output, 0, 1}
+	t := tie{output, 0, weight}
 	if positive {
-		t = tie{output, 1, 0}
+		t = tie{output, weight, 0}
 	}
 	r.ties, r.sorted = append(r.ties, t), false
 }
@@ -70,7 +70,8 @@ func total(ties []tie) (all tie) {
 
 // pool joins sorted ties into about n of equal numbers of rows, and never more than twice as many.
 func pool(ties []tie, n int) []tie {
-	most := (total(ties).rows() + float64(n-1)) / float64(n)
+	all := total(ties).rows()
+	most := (all + float64(n-1)*min(1, all/float64(len(ties)))) / float64(n)
 	return join(ties, func(last, next tie) bool { return last.rows()+next.rows() <= most })
 }
 

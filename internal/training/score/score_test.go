@@ -76,8 +76,8 @@ func TestARankingStaysSmall(t *testing.T) {
 	for range 100_000 {
 		p := random.Float64()
 		positive := random.Float64() < p
-		pooled.add(p, positive)
-		exact.add(p, positive)
+		pooled.add(p, positive, 1)
+		exact.add(p, positive, 1)
 	}
 	if len(pooled.ties) > leastRoom || math.Abs(pooled.area()-exact.area()) > 1e-3 || math.Abs(exact.area()-5.0/6) > 0.005 {
 		t.Errorf("%d ties give the area %v, and all give %v", len(pooled.ties), pooled.area(), exact.area())
@@ -90,8 +90,8 @@ func TestARankingStaysSmall(t *testing.T) {
 
 func TestNumbers(t *testing.T) {
 	s := ForNumbers([]string{"y", "constant"})
-	s.Add([]float64{1, 6}, []float64{0, 5})
-	s.Add([]float64{3, 4}, []float64{4, 5})
+	s.Add(Row{Outputs: []float64{1, 6}, Targets: []float64{0, 5}, Weight: 1})
+	s.Add(Row{Outputs: []float64{3, 4}, Targets: []float64{4, 5}, Weight: 1})
 	const want = `{"baseline":1.4142135623730951,"r2":null,"rmse":1,"rows":2,"targets":[` +
 		`{"baseline":2,"name":"y","r2":0.75,"rmse":1},{"baseline":0,"name":"constant","r2":null,"rmse":1}]}`
 	if got, err := json.Marshal(s.Figures()); string(got) != want {
@@ -102,8 +102,8 @@ func TestNumbers(t *testing.T) {
 	}
 	for _, unit := range []float64{1e-200, 1e200} {
 		s := ForNumbers([]string{"y"})
-		s.Add([]float64{unit}, []float64{0})
-		s.Add([]float64{3 * unit}, []float64{4 * unit})
+		s.Add(Row{Outputs: []float64{unit}, Targets: []float64{0}, Weight: 1})
+		s.Add(Row{Outputs: []float64{3 * unit}, Targets: []float64{4 * unit}, Weight: 1})
 		if !(math.Abs(s.R2()-0.75) < 1e-12 && math.Abs(s.RMSE()/unit-1) < 1e-12) {
 			t.Errorf("in units of %v: %v", unit, s)
 		}
@@ -117,7 +117,7 @@ func TestManyLabelsFitAScreen(t *testing.T) {
 	}
 	s := ForLabels(labels, Rule{})
 	for i := range labels {
-		s.Add(oneHot(i/2*2, len(labels)), oneHot(i, len(labels)))
+		s.Add(Row{Outputs: oneHot(i/2*2, len(labels)), oneHot(i, Targets: len(labels)), Weight: 1})
 	}
 	var text strings.Builder
 	if err := s.Write(&text); err != nil || text.Len() > 4000 || !strings.Contains(text.String(), "accuracy 50.0%") {

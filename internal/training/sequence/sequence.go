@@ -28,7 +28,7 @@ func Find(clues []*table.Clue, rows int) (*Order, error) {
 	series := o.namedRuns(clues, all)
 	clock := chooseClock(clues, series)
 	if clock == nil {
-		if len(series) == 1 {
+		if o.named == nil {
 			series = o.unitsInBlocks(clues, all)
 		}
 		o.Runs = series
@@ -37,7 +37,7 @@ func Find(clues []*table.Clue, rows int) (*Order, error) {
 	o.by = []*table.Clue{clock}
 	if finer := finerClock(clock, clues, series); finer != nil {
 		o.by = append(o.by, finer)
-	} else if len(series) == 1 {
+	} else if o.named == nil {
 		series = o.sideBySide(clock, clues, all)
 	}
 	for _, c := range o.by {
@@ -93,6 +93,10 @@ func ofKind(clues []*table.Clue, kinds ...table.ClueKind) []*table.Clue {
 // namedRuns parts the rows by the columns that name their runs. A name that comes again after others is
 // another run, as with the trials of each subject, unless the runs' rows take turns.
 func (o *Order) namedRuns(clues []*table.Clue, all []int) [][]int {
+	if groups := table.GroupsIn(clues); groups != nil {
+		o.named = []*table.Clue{groups}
+		return byID(combine(o.named, len(all)))
+	}
 	names := ofKind(clues, table.RunNames)
 	ids := combine(names, len(all))
 	runs := stretches(all, func(a, b int) bool { return ids[a] != ids[b] })

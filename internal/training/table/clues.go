@@ -20,6 +20,8 @@ type Clue struct {
 	Open   bool      // some stand for "no start" or "no end"
 	Values []float64 // by row: seconds since 1970, a number, or the number of a name; NaN where there is none
 
+	Names []string // of Groups, by their numbers, as each is first spelled
+
 	field *field
 	names map[string]float64
 }
@@ -34,6 +36,7 @@ const (
 	Dates               // with or without a time of day
 	Clock               // numbers under a name such as "time" or "step"
 	Cycle               // times of day, or numbers under a name such as "hour", which may go round
+	Groups              // the schema's Group
 	RunNames            // under a name such as "run" or "trial"
 	UnitNames           // under one such as "subject" or "car_id"
 	OtherNames          // any other text or code that repeats
@@ -88,7 +91,8 @@ func (rows *Rows) Clues() (clues []*Clue, err error) {
 	for i := range rows.inputs {
 		inputs[rows.inputs[i].index] = &rows.inputs[i]
 	}
-	for _, name := range append(slices.Clip(s.Targets), s.Sigma) {
+	group, errGroup := columns.find(s.Group)
+	for _, name := range slices.Concat(s.Targets, s.aids()) {
 		if i, err := columns.find(name); err == nil {
 			others[i] = true
 		}
@@ -98,6 +102,8 @@ func (rows *Rows) Clues() (clues []*Clue, err error) {
 		c.Dated = c.Kind == Dates
 		if i == chosen {
 			c.Kind = Chosen
+		} else if s.Group != "" && errGroup == nil && i == group {
+			c.Kind, c.Dated = Groups, false
 		} else if others[i] || c.Kind == NoClue || !c.Dated && !s.Steps {
 			continue
 		}
@@ -152,7 +158,24 @@ func (r *Reader) clueKind(i int, name string, input *field) ClueKind {
 	return NoClue
 }
 
-// Gather appends the current row's value to each clue. Only a chosen time must be there and sound.
+// GroupsIn picks the clue of the schema's Group. It is nil if there is none.
+func GroupsIn(clues []*Clue) *Clue {
+	if at := slices.IndexFunc(clues, func(c *Clue) bool { return c.Kind == Groups }); at >= 0 {
+		return clues[at]
+	}
+	return nil
+}
+
+// Keys gives each of the Names in the form that all its spellings share.
+func (c *Clue) Keys() []string {
+	keys := make([]string, len(c.Names))
+	for key, number := range c.names {
+		keys[int(number)] = key
+	}
+	return keys
+}
+
+// Gather appends the current row's value to each clue. Only a chosen time and a group must be there and sound.
 func (rows *Rows) Gather(clues []*Clue) {
 	for _, c := range clues {
 		c.Values = append(c.Values, rows.clue(c))
@@ -162,6 +185,12 @@ func (rows *Rows) Gather(clues []*Clue) {
 func (rows *Rows) clue(c *Clue) float64 {
 	cell := rows.r.cells[c.field.index]
 	switch strict := c.Kind == Chosen && !rows.Void; {
+	case c.Kind == Groups:
+		key := rows.r.group(c.field.index)
+		if _, known := c.names[key]; !known {
+			c.names[strings.Clone(key)], c.Names = float64(len(c.Names)), append(c.Names, strings.Clone(cell))
+		}
+		return c.names[key]
 	case cells.IsMissing(cell):
 		if strict {
 			rows.r.faultf("%s is missing, but it orders the rows; fill it in, or remove the row", rows.r.column(c.field.index))

@@ -14,7 +14,7 @@ const (
 
 // gaps counts what a table lacks.
 type gaps struct {
-	untargeted, void, missing, flagged, unknown, distant, unzoned occurrences
+	untargeted, weightless, void, missing, flagged, unknown, distant, unzoned occurrences
 }
 
 // occurrences counts something, and remembers where it first was.
@@ -54,6 +54,7 @@ func (g *gaps) notes(path string, predicting, steps bool) (notes []string) {
 	} else {
 		tell(g.untargeted, "skipped %s without a target, such as %s", "row")
 	}
+	tell(g.weightless, "skipped %s of weight 0, such as %s", "row")
 	if predicting {
 		tell(g.void, "no prediction for %s whose input is missing, such as %s", "row")
 	} else {
@@ -69,6 +70,8 @@ func (g *gaps) notes(path string, predicting, steps bool) (notes []string) {
 
 func (g *gaps) noRows(path string) error {
 	switch {
+	case g.weightless.count > 0:
+		return fmt.Errorf("%s: every row has the weight 0; give some a weight above that", path)
 	case g.void.count > 0:
 		return fmt.Errorf("%s: no row has both its inputs and a target", path)
 	case g.untargeted.count > 0:

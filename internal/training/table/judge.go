@@ -34,10 +34,13 @@ func (e *examination) categoriesOf(t *tally) []string {
 }
 
 func (e *examination) judgeTargets() {
+	multilabel := len(e.targets) > 1 && slices.ContainsFunc(e.targets, func(t *tally) bool { return t.asked || t.words > t.numbers || t.isCoded() })
 	for _, t := range e.targets {
 		switch {
 		case t.holdsDates():
 			e.faultf(t, "holds dates, but a target holds numbers or labels; predict a number of days instead")
+		case multilabel:
+			e.judgeAnswers(t)
 		case e.holdsText(t, ""):
 			e.judgeLabels(t)
 		case len(t.strays) == 0:
@@ -49,7 +52,7 @@ func (e *examination) judgeTargets() {
 			}
 			if e.judgePrecision(t); e.roles.LogTarget {
 				e.judgeLogScale(t)
-			} else if len(t.counts) == 2 && e.Rows > 2 && len(e.targets) == 1 {
+			} else if len(t.counts) == 2 && e.Rows > 2 && (len(e.targets) == 1 || t.values.Least == 0 && t.values.Most == 1) {
 				e.notef(t, "has only two values, and is fitted as a number; if they are classes, pass --classify")
 			}
 		}
@@ -59,8 +62,6 @@ func (e *examination) judgeTargets() {
 func (e *examination) judgeLabels(t *tally) {
 	labels := e.categoriesOf(t)
 	switch {
-	case len(e.targets) > 1:
-		e.faultf(t, "holds labels, so it must be the only target")
 	case e.roles.LogTarget:
 		e.faultf(t, "holds labels, which have no log scale; leave out --log-target")
 	case t.overflowed:

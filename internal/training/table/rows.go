@@ -19,12 +19,13 @@ type Rows struct {
 	// Examples also reads these, as far as the schema names them.
 	Target []float64 // NaN where a step has none
 	Class  int       // the index of the current label, or NoClass
-	Sigma  float64
+	Sigma  []float64 // as the schema lists them
+	Weight float64   // 1 unless the table has the schema's Weight
 
 	r                     *Reader
 	schema                Schema
 	inputs, targets, kept []field
-	sigma                 *field
+	aids                  aids
 	count                 int
 	gaps                  gaps
 }
@@ -88,13 +89,9 @@ func (rows *Rows) bind(s Schema, needTargets bool) error {
 		for _, name := range s.Targets {
 			rows.targets = append(rows.targets, use(desc.Column{Name: name, Categories: s.Labels, Placeholder: s.Placeholder}, columns.find))
 		}
-		if s.Sigma != "" {
-			rows.sigma = new(use(desc.Column{Name: s.Sigma}, columns.find))
-		}
 	}
-	if i, err := columns.find(s.Sigma); s.SigmaIfThere && err == nil {
-		rows.sigma = &field{index: i}
-	}
+	rows.bindAids(columns, needTargets)
+	numeric = append(numeric, rows.aids.numeric()...)
 	rows.r.settleMark(numeric, s.Decimal)
 	return errors.Join(errs...)
 }
@@ -142,7 +139,9 @@ func (rows *Rows) Next() bool {
 			rows.readInputs()
 		}
 		rows.readOthers()
-		if len(rows.r.faults) == 0 {
+		if rows.Weight == 0 && !rows.schema.Steps {
+			rows.gaps.weightless.add(rows.r, -1)
+		} else if len(rows.r.faults) == 0 {
 			rows.count++
 			return true
 		}
@@ -181,7 +180,7 @@ func (rows *Rows) readTargets() {
 			continue
 		}
 		if len(f.Categories) == 0 {
-			rows.Target[k] = rows.number(f.index)
+			rows.Target[k] = rows.target(f.index)
 			continue
 		}
 		cell := rows.r.cells[f.index]
@@ -201,15 +200,7 @@ func (rows *Rows) readOthers() {
 	for _, f := range rows.kept {
 		rows.Kept = append(rows.Kept, rows.r.spelling(f.index))
 	}
-	rows.Sigma = math.NaN()
-	if f := rows.sigma; f != nil && (!rows.schema.SigmaIfThere || !rows.lacks(*f)) {
-		var err error
-		rows.Sigma, err = rows.r.number(rows.r.cells[f.index])
-		if err != nil || rows.Sigma <= 0 {
-			rows.r.faultf("%s: the error bar %s is not a positive number; correct it, or remove the row",
-				rows.r.column(f.index), diag.Quote(rows.r.cells[f.index]))
-		}
-	}
+	rows.readAids()
 }
 
 // EncodeClass makes target stand for a label: by a 1 among zeros or, for a lone output, by 0 or 1.

@@ -135,7 +135,7 @@ func TestPortsReadTheColumnsOfTheirNames(t *testing.T) {
 }
 
 func TestACurveTakesWholeRowsAndErrorBars(t *testing.T) {
-	s := Schema{NumInputs: 1, NumOutputs: 1, Targets: []string{"y"}, Sigma: "error", WholeRows: true}
+	s := Schema{NumInputs: 1, NumOutputs: 1, Targets: []string{"y"}, Sigma: []string{"error"}, WholeRows: true}
 	got, notes, err := readAll(s.Examples, save(t, "error,x,y\n0.1,1,2\n0.1,,3\n"))
 	if err != nil || !cmp.Equal(got, [][]float64{{1, 2}}) {
 		t.Errorf("got %v, %v", got, err)

@@ -22,14 +22,18 @@ type Schema struct {
 	// These are each a name or a number from 1.
 	Targets, Ignore []string
 	Keep            []string // their cells are passed on
-	Sigma           string   // the error bars of the targets
-	SigmaIfThere    bool     // Inputs reads them too, and gives NaN where there are none
+	Sigma           []string // the error bars of all targets, or of each
+	SigmaIfThere    bool     // they are read from any table, and are NaN where there are none
 	Time            string   // the dates or numbers that order the rows
+	Group           string   // what tells which rows belong together
+	Weight          string   // how much each row counts
 
 	Placeholder *float64 // stands for a missing target
 	Decimal     string   // the training table's mark, if it is known
 	// WholeRows is set where a mean in the place of a missing number would be an invented point.
 	WholeRows bool
+	// YesOrNo is set where a target may be a word such as "yes" or "false".
+	YesOrNo bool
 	// Steps is set where the rows are one sequence, so that Examples must give those without a target too.
 	Steps bool
 	// Header names the columns of the training table, or is nil if that is not at hand.
@@ -43,10 +47,30 @@ func (s Schema) hints() hints {
 
 // unread lists the columns that are neither inputs nor targets.
 func (s Schema) unread() []string {
-	if s.Sigma == "" {
-		return s.Ignore
+	names := slices.Clone(s.Ignore)
+	for _, name := range s.aids() {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	return append(slices.Clip(s.Ignore), s.Sigma)
+	return names
+}
+
+// aids lists the columns that say how rows are split and weighed.
+func (s Schema) aids() []string {
+	return without(append([]string{s.Group, s.Weight}, s.Sigma...), []string{""})
+}
+
+// WithTargets puts the same targets in another order, and their error bars with them.
+func (s Schema) WithTargets(targets []string) Schema {
+	if bars := s.Sigma; len(bars) > 1 && len(bars) == len(s.Targets) && len(without(targets, s.Targets)) == 0 {
+		s.Sigma = nil
+		for _, name := range targets {
+			s.Sigma = append(s.Sigma, bars[slices.Index(s.Targets, name)])
+		}
+	}
+	s.Targets = targets
+	return s
 }
 
 // Names lists the names of columns.
@@ -108,14 +132,17 @@ func (s Schema) withHeader(header []string, indexed, needTargets bool) (Schema, 
 		}
 		return spelled, err
 	}
-	var errTargets, errIgnore error
+	var errTargets, errIgnore, errSigma error
 	s.Targets, errTargets = respell(s.Targets, needTargets)
 	s.Ignore, errIgnore = respell(s.Ignore, needTargets && len(s.Columns) == 0)
-	if s.Sigma != "" {
-		sigma, err := respell([]string{s.Sigma}, needTargets)
-		s.Sigma, errIgnore = sigma[0], errors.Join(errIgnore, err)
+	s.Sigma, errSigma = respell(s.Sigma, needTargets)
+	for _, name := range []*string{&s.Group, &s.Weight} {
+		if *name != "" {
+			spelled, err := respell([]string{*name}, needTargets)
+			*name, errIgnore = spelled[0], errors.Join(errIgnore, err)
+		}
 	}
-	if err := errors.Join(errTargets, errIgnore); err != nil {
+	if err := errors.Join(errTargets, errIgnore, errSigma); err != nil {
 		return s, err
 	}
 	s.Header = header
@@ -182,8 +209,17 @@ func (s Schema) checkTargets() error {
 		return fmt.Errorf("the network has %s, but there is %s; correct target in [train], or give the description labels",
 			Count(s.NumOutputs, "output"), Count(len(s.Targets), "target column"))
 	}
-	if slices.Contains(s.Targets, s.Sigma) || slices.Contains(Names(s.Columns), s.Sigma) {
-		return fmt.Errorf("%s holds the error bars, so it can be neither a target nor an input; change sigma in [train], or the columns", diag.Quote(s.Sigma))
+	for _, name := range s.aids() {
+		key, holds := "sigma", "error bars"
+		switch name {
+		case s.Group:
+			key, holds = "group", "groups"
+		case s.Weight:
+			key, holds = "row_weights", "weights of the rows"
+		}
+		if slices.Contains(s.Targets, name) || slices.Contains(Names(s.Columns), name) {
+			return fmt.Errorf("%s holds the %s, so it can be neither a target nor an input; change %s in [train], or the columns", diag.Quote(name), holds, key)
+		}
 	}
 	for _, c := range s.Columns {
 		if slices.Contains(s.Targets, c.Name) {

@@ -16,6 +16,7 @@ import (
 // Roles says what a table's columns are for, and settles what its cells may leave open.
 type Roles struct {
 	Targets, Ignore []string // each a name or a number from 1
+	Group, Weight   string   // as in a Schema
 	Categorical     []string // inputs to take as categories, whatever they hold
 	Numeric         []string // inputs to take as plain numbers, and never as ids or dates
 	Classify        bool     // take the target as labels, even if it holds numbers
@@ -31,6 +32,8 @@ type Survey struct {
 	Rows            int // those that have a target
 	Inputs          []desc.Column
 	Targets, Ignore []string   // as the table spells them
+	Group, Weight   string     // likewise
+	YesOrNo         bool       // each of several targets is one or the other
 	Labels          []string   // nil if the targets are numbers
 	Logs            []LogScale // one for each target, under Roles.LogTarget
 	Decimal         string     // empty if no number has a mark
@@ -39,12 +42,15 @@ type Survey struct {
 	Notes           []string
 }
 
+// Classifies reports whether the targets are no numbers.
+func (s *Survey) Classifies() bool { return s.Labels != nil || s.YesOrNo }
+
 // LogScale is the spread of log(Shift + target). Shift is 1 for a target that may be 0.
 type LogScale struct{ Shift, Mean, Deviation float64 }
 
 // Examine reads a whole table to find which columns hold numbers, which categories and which dates.
 func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
-	r, err := open(path, hints{roles: slices.Concat(roles.Targets, roles.Ignore, roles.Categorical, roles.Numeric)})
+	r, err := open(path, hints{roles: slices.Concat(roles.Targets, roles.Ignore, roles.Categorical, roles.Numeric, Schema{Group: roles.Group, Weight: roles.Weight}.aids())})
 	if err != nil {
 		return nil, err
 	}
@@ -94,13 +100,14 @@ type examination struct {
 	r               *Reader
 	roles           Roles
 	inputs, targets []*tally
+	group, weight   int // their columns, or absent
 	gaps            gaps
 	sample          reservoir
 	ranks           [][]float64 // of each target in the sample
 }
 
 func newExamination(r *Reader, roles Roles) *examination {
-	return &examination{r: r, roles: roles, sample: reservoir{random: rand.New(rand.NewPCG(1, 1))}}
+	return &examination{r: r, roles: roles, group: absent, weight: absent, sample: reservoir{random: rand.New(rand.NewPCG(1, 1))}}
 }
 
 func (e *examination) assign() error {
@@ -126,7 +133,10 @@ func (e *examination) assign() error {
 			e.notef(e.targets[k], "is the target by its name; for the column of that number, pass --target %s", positionalName(at))
 		}
 	}
-	if r.hasIndex() && len(r.Names) > len(targets)+len(ignored)+1 && !slices.Contains(slices.Concat(targets, ignored, categorical, numeric), 0) {
+	if err := e.assignAids(columns, slices.Concat(targets, categorical, numeric)); err != nil {
+		return err
+	}
+	if r.hasIndex() && len(r.Names) > len(targets)+len(ignored)+1 && !slices.Contains(slices.Concat(targets, ignored, categorical, numeric, []int{e.group}), 0) {
 		ignored = append(ignored, 0)
 		e.notef(&tally{index: 0}, "looks like the index or the row names of a data frame, and is left out; to use it, give it a name")
 	}
@@ -134,6 +144,7 @@ func (e *examination) assign() error {
 	for i, name := range r.Names {
 		_, ambiguous := columns.named(name)
 		switch {
+		case i == e.group || i == e.weight:
 		case slices.Contains(ignored, i) && ambiguous != nil:
 			e.Ignore = append(e.Ignore, positionalName(i))
 		case slices.Contains(ignored, i):
@@ -154,6 +165,27 @@ func (e *examination) assign() error {
 	return errors.Join(errs...)
 }
 
+// assignAids finds the columns of the groups and of the weights, which may be none of those that the network reads.
+func (e *examination) assignAids(columns directory, read []int) error {
+	assign := func(name, flag string) (int, string, error) {
+		if name == "" {
+			return absent, "", nil
+		}
+		i, err := columns.find(name)
+		if err != nil {
+			return absent, "", err
+		} else if slices.Contains(read, i) {
+			return absent, "", fmt.Errorf("%s is named by %s, so it can be neither a target nor an input; name it once", e.r.column(i), flag)
+		}
+		read = append(read, i)
+		return i, e.r.Names[i], nil
+	}
+	var errGroup, errWeight error
+	e.group, e.Group, errGroup = assign(e.roles.Group, "--group")
+	e.weight, e.Weight, errWeight = assign(e.roles.Weight, "--row-weights")
+	return errors.Join(errGroup, errWeight)
+}
+
 func (e *examination) read(ctx context.Context) error {
 	all := slices.Concat(e.inputs, e.targets)
 	var numeric []int
@@ -162,6 +194,9 @@ func (e *examination) read(ctx context.Context) error {
 			numeric = append(numeric, t.index)
 		}
 	}
+	if e.weight != absent {
+		numeric = append(numeric, e.weight)
+	}
 	e.r.settleMark(numeric, e.roles.Decimal)
 	// Among numbers, "NA" is missing even in quotes.
 	isText := !slices.Contains(numericColumns(e.r.sample, e.r.width), e.targets[0].index)
@@ -169,6 +204,13 @@ func (e *examination) read(ctx context.Context) error {
 	for ctx.Err() == nil && e.r.Next() {
 		if lacking := slices.IndexFunc(e.targets, lacks); lacking >= 0 {
 			e.gaps.skip(e.r, e.targets[lacking].index)
+			continue
+		}
+		if e.group != absent {
+			e.r.group(e.group)
+		}
+		if e.weight != absent && e.r.weight(e.weight) == 0 {
+			e.gaps.weightless.add(e.r, -1)
 			continue
 		}
 		e.Rows++

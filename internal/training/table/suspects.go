@@ -54,6 +54,8 @@ func (e *examination) sampled(t *tally, c desc.Column) []float64 {
 			if k := known.Index(cell); k >= 0 {
 				values[i] = float64(k)
 			}
+		case e.YesOrNo && slices.Contains(e.targets, t):
+			values[i], _ = answerOf(cell)
 		default:
 			if v, err := e.r.number(cell); err == nil && !c.IsPlaceholder(v) {
 				values[i] = v
@@ -133,7 +135,7 @@ func ranksOf(values []float64) []float64 {
 // warnOfSuspects looks for what would spoil training without failing it.
 func (e *examination) warnOfSuspects() {
 	for _, t := range e.targets {
-		if e.Labels == nil && !e.roles.LogTarget {
+		if !e.Classifies() && !e.roles.LogTarget {
 			e.warnOfOutliers(t, e.sampled(t, e.targetColumn()), "correct it if it is a slip, or pass --log-target if the values span orders of magnitude")
 		}
 	}
