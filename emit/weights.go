@@ -69,6 +69,8 @@ func (p *printer) codec() {
 		jen.Var().Id("nnTrainedOrder").Op("=").Add(listMap(weightfile.Orders(p.desc))))
 	declare(p.api, "nnStoredNames holds the tensors that have other names in weights files. The first is written.",
 		jen.Var().Id("nnStoredNames").Op("=").Add(listMap(weightfile.StoredNames(p.desc))))
+	declare(p.api, "nnStoredTypes holds the tensors that have other types in weights files.",
+		jen.Var().Id("nnStoredTypes").Op("=").Add(textMap(weightfile.StoredTypes(p.desc))))
 }
 
 func textMap(m map[string]string) jen.Code {

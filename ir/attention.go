@@ -14,7 +14,7 @@ func (l *lowering) embedding(n *desc.Node) *graph.Value {
 	}
 	rows := l.inner(of(n.Count))
 	l.expectIDs(ids.Value, IDRange{of(0), rows.Size})
-	return l.Gather(l.onto(l.tensor(n, "weight"), rows, units(n.Units)), rows, l.onto(ids, dims[:len(dims)-1]...))
+	return l.rowsOf(l.tensor(n, "weight"), rows, l.onto(ids, dims[:len(dims)-1]...))
 }
 
 func (l *lowering) attention(n *desc.Node) *graph.Value {

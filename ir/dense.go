@@ -36,6 +36,14 @@ func (l *lowering) overFanIn(runs []run, count int, reduction graph.Op, term fun
 
 // times is a matrix times each vector along the last axis of some runs.
 func (l *lowering) times(matrix shaped, runs ...run) *graph.Value {
+	if t := l.quantized[matrix.Value]; t.dynamic || t.runs != nil {
+		whole := l.vector(runs)
+		x := l.operandOf(matrix.Value, whole.Value, whole.whole())
+		if t.runs != nil {
+			return l.timesBlocks(t.runs, x)
+		}
+		runs = []run{{x, 0, whole.shape.Size()}}
+	}
 	return l.overFanIn(runs, matrix.shape[0].Int(), graph.Sum, func(in fanIn) *graph.Value { return l.Mul(in.columns(matrix), in.v) })
 }
 

@@ -67,6 +67,11 @@ var functions = map[string]function{
 	"log_softmax": alongAxis((*lowering).logSoftmax),
 	"cumsum":      (*lowering).cumsum,
 
+	"quantize": (*lowering).quantize,
+	"dynamic_quantize": func(l *lowering, c call) *graph.Value {
+		return l.dynamicQuantize(c.args[0].Value, c.args[0].over(c.Axes...))
+	},
+
 	"dot":    (*lowering).dot,
 	"matvec": (*lowering).matmul,
 	"matmul": (*lowering).matmul,

@@ -86,6 +86,9 @@ type lowering struct {
 	choices   int                           // the calls of where around what is being lowered
 	derived   int                           // the values that the formulas' derivatives and loops have made
 	charged   int                           // what those count against their limit
+
+	quantized map[*graph.Value]quantizedTensor // the parts of quantised tensors, and of their views
+	rounded   map[*graph.Value]*graph.Value    // the argument of each call of quantize, by its result
 }
 
 func newLowering() *lowering {
@@ -98,6 +101,8 @@ func newLowering() *lowering {
 		within:    map[*desc.Node]run{},
 		logits:    map[*graph.Value]logits{},
 		logs:      map[*graph.Value]*graph.Value{},
+		quantized: map[*graph.Value]quantizedTensor{},
+		rounded:   map[*graph.Value]*graph.Value{},
 	}
 }
 
@@ -122,7 +127,7 @@ func lower(d *desc.Description, cut []*desc.Node) *Model {
 	}
 	for i, n := range d.States {
 		l.enter(n.Name)
-		m.States[i].After = l.source(n.Next).Value
+		m.States[i].After = l.unlessSpoilt(l.source(n.Next).Value)
 	}
 	l.writeOutputs(d)
 	m.Loss = l.loss(d)
@@ -138,6 +143,7 @@ func (l *lowering) writeOutputs(d *desc.Description) {
 		if d.Loss.Squashes {
 			y.Value = l.squash(d.Loss, y)
 		}
+		y.Value = l.unlessSpoilt(y.Value)
 		if f := l.model.Fields; f != nil {
 			f.Y = append(f.Y, y.Value)
 		} else {
@@ -175,7 +181,9 @@ func (l *lowering) findVariables(d *desc.Description) {
 func (l *lowering) readWeights(d *desc.Description) {
 	for _, t := range d.Tensors() {
 		l.model.Weights[t.Name()] = l.Read(t.Name(), graph.Features(shapes.Fixed(t.Shape...)...))
-		l.named[t.Name()] = l.model.Weights[t.Name()]
+	}
+	for _, t := range d.Tensors() {
+		l.named[t.Name()] = l.readTensor(t)
 	}
 	for _, n := range d.Nodes {
 		if n.Like == nil {
@@ -183,7 +191,7 @@ func (l *lowering) readWeights(d *desc.Description) {
 		}
 		for _, t := range n.Like.Tensors {
 			if seen, ok := n.Tensor(t.Param); ok {
-				l.named[n.Name+"."+t.Param] = l.model.Weights[seen.Name()]
+				l.named[n.Name+"."+t.Param] = l.named[seen.Name()]
 			}
 		}
 	}
@@ -231,7 +239,7 @@ func (l *lowering) keep(name string, shape desc.Shape) *graph.Value {
 
 func (l *lowering) tensor(n *desc.Node, param string) shaped {
 	t, _ := n.Tensor(param)
-	return shaped{l.model.Weights[t.Name()], shapes.Fixed(t.Shape...)}
+	return shaped{l.named[t.Name()], shapes.Fixed(t.Shape...)}
 }
 
 // split yields the part of a vector that belongs to each node, under that node's label.

@@ -121,7 +121,7 @@ func (l *lowering) take(c call) *graph.Value {
 	dims, rows, end := graph.Dims(c.shape...), l.inner(x.shape[axis]), axis+len(ids.shape)
 	l.expectIDs(ids.Value, IDRange{rows.Size.Scaled(-1), rows.Size})
 	table := l.onto(x, slices.Concat(dims[:axis], []graph.Dim{rows}, dims[end:])...)
-	return l.Gather(table, rows, l.fromFront(l.onto(ids, dims[axis:end]...), rows))
+	return l.gather(table, rows, l.fromFront(l.onto(ids, dims[axis:end]...), rows))
 }
 
 func (l *lowering) takeAlongAxis(c call) *graph.Value {

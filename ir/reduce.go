@@ -116,7 +116,9 @@ func (l *lowering) matmul(c call) *graph.Value {
 		all := slices.Concat(dims...)
 		return l.onto(x, all[len(all)-len(x.shape):]...)
 	}
-	return l.Sum(graph.NewShape(terms), l.Mul(lastOf(a, batch, rows, []graph.Dim{terms}), lastOf(b, batch, []graph.Dim{terms}, columns)))
+	left, right := lastOf(a, batch, rows, []graph.Dim{terms}), lastOf(b, batch, []graph.Dim{terms}, columns)
+	over := graph.NewShape(terms)
+	return l.Sum(over, l.Mul(l.operandOf(b.Value, left, over), l.operandOf(a.Value, right, over)))
 }
 
 // einsum multiplies from the left, and sums over each letter once no later operand has it.

@@ -62,7 +62,7 @@ func (l *lowering) at(x shaped, over []graph.Dim, indices ...graph.Index) *graph
 	for i, d := range x.dims() {
 		m.To = append(m.To, graph.Coordinate{Axis: d.Axis, Index: indices[i]})
 	}
-	return l.View(x.Value, m)
+	return l.moved(x.Value, func(v *graph.Value) *graph.Value { return l.View(v, m) })
 }
 
 // onto moves each axis of x to one of dims.

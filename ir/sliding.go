@@ -53,6 +53,7 @@ func within(group, item graph.Dim) graph.Index {
 func (l *lowering) conv(n *desc.Node) *graph.Value {
 	s, out := n.Sliding, imageOf(n)
 	x, weight := l.joined(n, n.ChannelAxis()), l.tensor(n, "weight")
+	x.Value = l.operandOf(weight.Value, x.Value, graph.NewShape(x.dims()[n.ChannelAxis():]...))
 	group, member := l.inner(of(s.Groups)), l.inner(of(n.Units/s.Groups))
 	if group.Size.Is(1) {
 		member = out.channels

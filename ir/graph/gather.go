@@ -9,8 +9,13 @@ import (
 // Gather reads a table along an axis at ids, which it rounds. The result has the axes of ids in place
 // of that one. An id that is out of range gives NaN.
 func (g *Graph) Gather(table *Value, along Dim, ids *Value) *Value {
+	return g.GatherBy(along, ids, func(safe *Value) *Value { return g.GatherWithin(table, along, safe) })
+}
+
+// GatherBy is Gather for a table that read looks up, at ids that are whole and in range.
+func (g *Graph) GatherBy(along Dim, ids *Value, read func(safe *Value) *Value) *Value {
 	safe, unlessStray := g.checked(ids, along.Size)
-	return unlessStray(g.GatherWithin(table, along, safe), math.NaN())
+	return unlessStray(read(safe), math.NaN())
 }
 
 // Scatter is the transpose of Gather: it adds values up, over some axes of theirs or of ids, at the

@@ -59,7 +59,7 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 
 func nnStored() (tensors []safetensors.ModelTensor) {
 	for _, t := range Tensors {
-		tensors = append(tensors, safetensors.ModelTensor{Name: t.Name, Stored: nnStoredNames[t.Name], Shape: t.Shape})
+		tensors = append(tensors, safetensors.ModelTensor{Name: t.Name, Stored: nnStoredNames[t.Name], Shape: t.Shape, Type: nnStoredTypes[t.Name]})
 	}
 	return tensors
 }

@@ -27,10 +27,16 @@ func withLibrary(source string) []string {
 	if !libraryImport.MatchString(source) {
 		return []string{source}
 	}
-	library := strings.ReplaceAll(safetensors.Source, "\r\n", "\n")
-	for _, match := range declaration.FindAllStringSubmatch(library, -1) {
-		name := match[1]
-		library = regexp.MustCompile(`\b`+name+`\b`).ReplaceAllString(library, "nn"+strings.ToUpper(name[:1])+name[1:])
+	var names []string
+	for _, match := range declaration.FindAllStringSubmatch(strings.Join(safetensors.Sources(), ""), -1) {
+		names = append(names, match[1])
 	}
-	return []string{qualified.ReplaceAllString(libraryImport.ReplaceAllString(source, ""), "nn$1"), library}
+	declared := regexp.MustCompile(`\b(` + strings.Join(names, "|") + `)\b`)
+	files := []string{qualified.ReplaceAllString(libraryImport.ReplaceAllString(source, ""), "nn$1")}
+	for _, file := range safetensors.Sources() {
+		files = append(files, declared.ReplaceAllStringFunc(strings.ReplaceAll(file, "\r\n", "\n"), func(name string) string {
+			return "nn" + strings.ToUpper(name[:1]) + name[1:]
+		}))
+	}
+	return files
 }

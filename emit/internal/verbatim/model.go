@@ -28,6 +28,7 @@ var (
 	nnMetadata     map[string]string
 	nnTrainedOrder map[string][]string
 	nnStoredNames  map[string][]string
+	nnStoredTypes  map[string]string
 	nnSizes        []nnSize
 	nnShapes       []nnShape
 )

@@ -14,6 +14,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // MarshalBinary returns w as a safetensors file, with each tensor in row-major order.
@@ -66,7 +67,7 @@ func (w *Weights) UnmarshalBinary(data []byte) error {
 
 func nnStored() (tensors []nnModelTensor) {
 	for _, t := range Tensors {
-		tensors = append(tensors, nnModelTensor{Name: t.Name, Stored: nnStoredNames[t.Name], Shape: t.Shape})
+		tensors = append(tensors, nnModelTensor{Name: t.Name, Stored: nnStoredNames[t.Name], Shape: t.Shape, Type: nnStoredTypes[t.Name]})
 	}
 	return tensors
 }
@@ -83,13 +84,16 @@ type nnModelTensor struct {
 	Name   string
 	Stored []string
 	Shape  []int
+	Type   string // "int8", "uint8", "int4", "uint4" or "float16"; empty for the model's precision
 }
 
 func (t nnModelTensor) names() []string { return append(slices.Clip(t.Stored), t.Name) }
 
-func (t nnModelTensor) len() int {
+func (t nnModelTensor) len() int { return nnCountValues(t.Shape) }
+
+func nnCountValues(shape []int) int {
 	n := 1
-	for _, size := range t.Shape {
+	for _, size := range shape {
 		n *= size
 	}
 	return n
@@ -195,14 +199,19 @@ func (f *nnTensorFile) Read(tensors []nnModelTensor, size int, put func(tensor, 
 	}
 	chunk := make([]byte, min(nnChunkBytes, f.values.Size()))
 	for t, e := range matches {
-		stored, decode := nnFloatFormat(e.Type)
-		for at, i := e.Offsets[0], 0; at < e.Offsets[1]; at += nnChunkBytes {
+		tensor, i := tensors[t], 0
+		stored, decode := nnNumberFormat(e.Type)
+		for at := e.Offsets[0]; at < e.Offsets[1]; at += nnChunkBytes {
 			part := chunk[:min(nnChunkBytes, e.Offsets[1]-at)]
 			if n, err := f.values.ReadAt(part, at); n < len(part) {
 				return fmt.Errorf("tensor %q: %w", e.name, err)
 			}
+			if tensor.isPacked() {
+				i = tensor.unpack(part, i, func(i int, v float64) { put(t, i, v) })
+				continue
+			}
 			for ; len(part) > 0; part, i = part[stored:], i+1 {
-				v, err := nnRoundWeight(decode(part), size, e.name, i)
+				v, err := tensor.round(decode(part), size, e.name, i)
 				if err != nil {
 					return err
 				}
@@ -235,7 +244,7 @@ func (f *nnTensorFile) match(tensors []nnModelTensor) (matches []nnFileEntry, fa
 	// A state dict's integers and booleans are counters and masks, not weights.
 	counters := []string{"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"}
 	for _, e := range f.entries {
-		if _, ok := left[e.name]; ok && !slices.Contains(counters, e.Type) {
+		if _, ok := left[e.name]; ok && (!slices.Contains(counters, e.Type) || strings.HasSuffix(e.name, "_zero_point")) {
 			faults = append(faults, fmt.Errorf("tensor %q of shape %v belongs to no node of the description", e.name, e.Shape))
 		}
 	}
@@ -244,39 +253,43 @@ func (f *nnTensorFile) match(tensors []nnModelTensor) (matches []nnFileEntry, fa
 
 // misfit says why e cannot hold t, if it cannot.
 func (e nnFileEntry) misfit(t nnModelTensor) string {
-	size, _ := nnFloatFormat(e.Type)
-	isScalar := len(e.Shape) == 0 && t.len() == 1
-	switch got, want := e.Offsets[1]-e.Offsets[0], int64(t.len())*int64(size); {
-	case size == 0:
+	size, _ := nnNumberFormat(e.Type)
+	isScalar, shape := len(e.Shape) == 0 && t.len() == 1, t.fileShape()
+	switch got, want := e.Offsets[1]-e.Offsets[0], int64(nnCountValues(shape))*int64(size); {
+	case t.isWhole() && e.Type != t.fileType(size):
+		return fmt.Sprintf("has type %q, but the description stores it as %s; use the weights that were written with the description", e.Type, t.Type)
+	case !t.isWhole() && size < 2:
 		return fmt.Sprintf("has type %q; save it as F16, BF16, F32 or F64", e.Type)
-	case !isScalar && !slices.Equal(e.Shape, t.Shape):
-		return fmt.Sprintf("has shape %v, but the description needs %v; restore the description's sizes, or train again", e.Shape, t.Shape)
+	case !isScalar && !slices.Equal(e.Shape, shape):
+		return fmt.Sprintf("has shape %v, but the description needs %v; restore the description's sizes, or train again", e.Shape, shape)
 	case got != want:
 		return fmt.Sprintf("is damaged: it has %d bytes, but its shape and type need %d", got, want)
 	}
 	return ""
 }
 
-// nnWriteTensors writes a file of floats of size bytes. each must yield the row-major values of a tensor.
+// nnWriteTensors writes each tensor in its type, or else as floats of size bytes. each must yield the row-major values of a tensor.
 func nnWriteTensors(w io.Writer, metadata map[string]string, tensors []nnModelTensor, size int, each func(tensor int, yield func(float64) bool)) error {
 	header, end := map[string]any{nnMetadataKey: metadata}, int64(0)
 	for _, t := range tensors {
+		stored, _ := nnNumberFormat(t.fileType(size))
 		begin := end
-		end += int64(size) * int64(t.len())
-		header[t.names()[0]] = nnFileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
+		end += int64(stored) * int64(nnCountValues(t.fileShape()))
+		header[t.names()[0]] = nnFileEntry{Type: t.fileType(size), Shape: t.fileShape(), Offsets: []int64{begin, end}}
 	}
 	text, err := json.Marshal(header)
 	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
 	chunk := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
 	for t := 0; t < len(tensors) && err == nil; t++ {
-		name, count := tensors[t].Name, 0
+		tensor, name, count := &tensors[t], tensors[t].Name, 0
 		each(t, func(v float64) bool {
-			if v, err = nnRoundWeight(v, size, name, count); err != nil {
+			if v, err = tensor.round(v, size, name, count); err != nil {
 				return false
 			}
-			if chunk, count = nnAppendFloat(chunk, size, v), count+1; len(chunk) >= nnChunkBytes {
-				_, err = w.Write(chunk)
-				chunk = chunk[:0]
+			chunk, count = tensor.append(chunk, size, v, count), count+1
+			if full := len(chunk) - 1; full >= nnChunkBytes { // the last byte may have room for another value
+				_, err = w.Write(chunk[:full])
+				chunk = append(chunk[:0], chunk[full])
 			}
 			return err == nil
 		})
@@ -288,6 +301,107 @@ func nnWriteTensors(w io.Writer, metadata map[string]string, tensors []nnModelTe
 		_, err = w.Write(chunk)
 	}
 	return err
+}
+
+// nnSameJSON reports whether two texts are JSON of one meaning, as values of the metadata are compared.
+func nnSameJSON(a, b string) bool {
+	var x, y any
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// nnIsReordered reports whether a name in a list has another place in the JSON list that the metadata holds.
+func nnIsReordered(stored string, names []string) bool {
+	var trained []string
+	_ = json.Unmarshal([]byte(stored), &trained) // what is no list states no order
+	for i, name := range names {
+		if at := slices.Index(trained, name); at >= 0 && at != i {
+			return true
+		}
+	}
+	return false
+}
+
+// The format has no integers of 4 bits. Two of those share a byte, the first in its low half, and each row begins a byte.
+
+func (t *nnModelTensor) isWhole() bool  { return t.Type != "" && t.Type != "float16" }
+func (t *nnModelTensor) isSigned() bool { return t.Type == "int8" || t.Type == "int4" }
+func (t *nnModelTensor) isPacked() bool { return t.Type == "int4" || t.Type == "uint4" }
+
+// fileType is t's dtype in a file of floats of size bytes.
+func (t *nnModelTensor) fileType(size int) string {
+	switch {
+	case t.isSigned():
+		return "I8"
+	case t.isWhole():
+		return "U8"
+	case t.Type == "float16":
+		return "F16"
+	}
+	return fmt.Sprint("F", 8*size)
+}
+
+func (t *nnModelTensor) fileShape() []int {
+	shape := slices.Clone(t.Shape)
+	if last := len(shape) - 1; t.isPacked() {
+		shape[last] = (shape[last] + 1) / 2
+	}
+	return shape
+}
+
+// unpack puts the values in some bytes, of which the first has the index i. It returns the index after the last.
+func (t *nnModelTensor) unpack(data []byte, i int, put func(i int, v float64)) int {
+	width := t.Shape[len(t.Shape)-1]
+	for _, b := range data {
+		low, high := float64(b&15), float64(b>>4)
+		if t.isSigned() {
+			low, high = float64(int8(b<<4)>>4), float64(int8(b)>>4)
+		}
+		put(i, low)
+		i++
+		if i%width != 0 {
+			put(i, high)
+			i++
+		}
+	}
+	return i
+}
+
+// append adds v, the value at index i, to the bytes of those before it.
+func (t *nnModelTensor) append(data []byte, size int, v float64, i int) []byte {
+	switch {
+	case t.Type == "":
+		return nnAppendFloat(data, size, v)
+	case !t.isWhole():
+		return binary.LittleEndian.AppendUint16(data, nnToHalf(v))
+	case !t.isPacked():
+		return append(data, byte(int(v)))
+	case i%t.Shape[len(t.Shape)-1]%2 == 0:
+		return append(data, byte(int(v)&15))
+	}
+	data[len(data)-1] |= byte(int(v) << 4)
+	return data
+}
+
+// round brings v, the weight at index i, into t's type, or else into floats of size bytes.
+func (t *nnModelTensor) round(v float64, size int, name string, i int) (float64, error) {
+	if t.Type == "" {
+		return nnRoundWeight(v, size, name, i)
+	}
+	low, high := 0.0, 255.0
+	if t.isPacked() {
+		high = 15
+	}
+	if t.isSigned() {
+		low, high = -(high+1)/2, (high-1)/2
+	}
+	if !t.isWhole() {
+		if rounded := nnFromHalf(nnToHalf(v)); math.Abs(rounded) <= math.MaxFloat64 {
+			return rounded, nil
+		}
+	} else if v == math.Trunc(v) && v >= low && v <= high {
+		return v, nil
+	}
+	return 0, fmt.Errorf("tensor %q holds %v at index %d, but it is stored as %s, which has no such number", name, v, i, t.Type)
 }
 
 // nnAppendFloat appends the little-endian bits of v as a float of size bytes.
@@ -313,10 +427,14 @@ func nnRoundWeight(v float64, size int, tensor string, i int) (float64, error) {
 	return 0, fmt.Errorf("tensor %q holds %v at index %d; weights must be finite", tensor, v, i)
 }
 
-// nnFloatFormat returns the size and the reader of a floating-point type, or else 0 and nil.
-func nnFloatFormat(dtype string) (size int, decode func([]byte) float64) {
+// nnNumberFormat returns the size and the reader of a type of weights, or else 0 and nil.
+func nnNumberFormat(dtype string) (size int, decode func([]byte) float64) {
 	le := binary.LittleEndian
 	switch dtype {
+	case "I8":
+		return 1, func(b []byte) float64 { return float64(int8(b[0])) }
+	case "U8":
+		return 1, func(b []byte) float64 { return float64(b[0]) }
 	case "F16":
 		return 2, func(b []byte) float64 { return nnFromHalf(le.Uint16(b)) }
 	case "BF16":
@@ -343,20 +461,17 @@ func nnFromHalf(bits uint16) float64 {
 	return math.NaN()
 }
 
-// nnSameJSON reports whether two texts are JSON of one meaning, as values of the metadata are compared.
-func nnSameJSON(a, b string) bool {
-	var x, y any
-	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
-}
-
-// nnIsReordered reports whether a name in a list has another place in the JSON list that the metadata holds.
-func nnIsReordered(stored string, names []string) bool {
-	var trained []string
-	_ = json.Unmarshal([]byte(stored), &trained) // what is no list states no order
-	for i, name := range names {
-		if at := slices.Index(trained, name); at >= 0 && at != i {
-			return true
-		}
+// nnToHalf encodes the half-precision number that is nearest to v. A tie goes to the even one.
+func nnToHalf(v float64) uint16 {
+	const infinity, smallestNormal, overflow = 0x7c00, 0x1p-14, 65520
+	sign, size := uint16(math.Float64bits(v)>>63<<15), math.Abs(v)
+	switch {
+	case math.IsNaN(v):
+		return infinity | 1<<9
+	case size >= overflow:
+		return sign | infinity
 	}
-	return false
+	_, exponent := math.Frexp(max(size, smallestNormal))
+	// The leading 1 of the fraction adds to the exponent, as does a fraction that is rounded up to 2.
+	return sign | (uint16(exponent+13)<<10 + uint16(math.RoundToEven(math.Ldexp(size, 11-exponent))))
 }

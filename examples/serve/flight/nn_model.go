@@ -242,3 +242,6 @@ var nnTrainedOrder = map[string][]string{}
 
 // nnStoredNames holds the tensors that have other names in weights files. The first is written.
 var nnStoredNames = map[string][]string{}
+
+// nnStoredTypes holds the tensors that have other types in weights files.
+var nnStoredTypes = map[string]string{}

@@ -71,6 +71,12 @@ func Weights(d *desc.Description, seed uint64) map[string][]float64 {
 			}
 			values[i] += t.Start.Center + cmp.Or(t.Start.Spread, 0.3)*(2*random.Float64()-1)
 		}
+		if t.Type.IsWhole() {
+			low, high := t.Type.Range()
+			for i := range values {
+				values[i] = low + float64(random.IntN(int(high-low)+1))
+			}
+		}
 		weights[t.Name()] = values
 	}
 	return weights

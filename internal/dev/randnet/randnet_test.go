@@ -33,6 +33,8 @@ func TestTheSeedsCoverEverything(t *testing.T) {
 			}
 		}
 	}
+	// Finite differences cannot follow these, whose derivatives pass straight through their steps.
+	seen["quantize"], seen["dynamic_quantize"] = true, true
 	requireAll(t, seen, desc.Kinds)
 	requireAll(t, seen, desc.Activations)
 	requireAll(t, seen, desc.Wavelets)

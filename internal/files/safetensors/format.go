@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // MetadataKey is the one name in a header that is no tensor's.
@@ -25,13 +25,16 @@ type ModelTensor struct {
 	Name   string
 	Stored []string
 	Shape  []int
+	Type   string // "int8", "uint8", "int4", "uint4" or "float16"; empty for the model's precision
 }
 
 func (t ModelTensor) names() []string { return append(slices.Clip(t.Stored), t.Name) }
 
-func (t ModelTensor) len() int {
+func (t ModelTensor) len() int { return countValues(t.Shape) }
+
+func countValues(shape []int) int {
 	n := 1
-	for _, size := range t.Shape {
+	for _, size := range shape {
 		n *= size
 	}
 	return n
@@ -137,14 +140,19 @@ func (f *TensorFile) Read(tensors []ModelTensor, size int, put func(tensor, i in
 	}
 	chunk := make([]byte, min(chunkBytes, f.values.Size()))
 	for t, e := range matches {
-		stored, decode := floatFormat(e.Type)
-		for at, i := e.Offsets[0], 0; at < e.Offsets[1]; at += chunkBytes {
+		tensor, i := tensors[t], 0
+		stored, decode := numberFormat(e.Type)
+		for at := e.Offsets[0]; at < e.Offsets[1]; at += chunkBytes {
 			part := chunk[:min(chunkBytes, e.Offsets[1]-at)]
 			if n, err := f.values.ReadAt(part, at); n < len(part) {
 				return fmt.Errorf("tensor %q: %w", e.name, err)
 			}
+			if tensor.isPacked() {
+				i = tensor.unpack(part, i, func(i int, v float64) { put(t, i, v) })
+				continue
+			}
 			for ; len(part) > 0; part, i = part[stored:], i+1 {
-				v, err := roundWeight(decode(part), size, e.name, i)
+				v, err := tensor.round(decode(part), size, e.name, i)
 				if err != nil {
 					return err
 				}
@@ -177,7 +185,7 @@ func (f *TensorFile) match(tensors []ModelTensor) (matches []fileEntry, faults [
 	// A state dict's integers and booleans are counters and masks, not weights.
 	counters := []string{"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"}
 	for _, e := range f.entries {
-		if _, ok := left[e.name]; ok && !slices.Contains(counters, e.Type) {
+		if _, ok := left[e.name]; ok && (!slices.Contains(counters, e.Type) || strings.HasSuffix(e.name, "_zero_point")) {
 			faults = append(faults, fmt.Errorf("tensor %q of shape %v belongs to no node of the description", e.name, e.Shape))
 		}
 	}
@@ -186,39 +194,43 @@ func (f *TensorFile) match(tensors []ModelTensor) (matches []fileEntry, faults [
 
 // misfit says why e cannot hold t, if it cannot.
 func (e fileEntry) misfit(t ModelTensor) string {
-	size, _ := floatFormat(e.Type)
-	isScalar := len(e.Shape) == 0 && t.len() == 1
-	switch got, want := e.Offsets[1]-e.Offsets[0], int64(t.len())*int64(size); {
-	case size == 0:
+	size, _ := numberFormat(e.Type)
+	isScalar, shape := len(e.Shape) == 0 && t.len() == 1, t.fileShape()
+	switch got, want := e.Offsets[1]-e.Offsets[0], int64(countValues(shape))*int64(size); {
+	case t.isWhole() && e.Type != t.fileType(size):
+		return fmt.Sprintf("has type %q, but the description stores it as %s; use the weights that were written with the description", e.Type, t.Type)
+	case !t.isWhole() && size < 2:
 		return fmt.Sprintf("has type %q; save it as F16, BF16, F32 or F64", e.Type)
-	case !isScalar && !slices.Equal(e.Shape, t.Shape):
-		return fmt.Sprintf("has shape %v, but the description needs %v; restore the description's sizes, or train again", e.Shape, t.Shape)
+	case !isScalar && !slices.Equal(e.Shape, shape):
+		return fmt.Sprintf("has shape %v, but the description needs %v; restore the description's sizes, or train again", e.Shape, shape)
 	case got != want:
 		return fmt.Sprintf("is damaged: it has %d bytes, but its shape and type need %d", got, want)
 	}
 	return ""
 }
 
-// WriteTensors writes a file of floats of size bytes. each must yield the row-major values of a tensor.
+// WriteTensors writes each tensor in its type, or else as floats of size bytes. each must yield the row-major values of a tensor.
 func WriteTensors(w io.Writer, metadata map[string]string, tensors []ModelTensor, size int, each func(tensor int, yield func(float64) bool)) error {
 	header, end := map[string]any{MetadataKey: metadata}, int64(0)
 	for _, t := range tensors {
+		stored, _ := numberFormat(t.fileType(size))
 		begin := end
-		end += int64(size) * int64(t.len())
-		header[t.names()[0]] = fileEntry{Type: fmt.Sprint("F", 8*size), Shape: t.Shape, Offsets: []int64{begin, end}}
+		end += int64(stored) * int64(countValues(t.fileShape()))
+		header[t.names()[0]] = fileEntry{Type: t.fileType(size), Shape: t.fileShape(), Offsets: []int64{begin, end}}
 	}
 	text, err := json.Marshal(header)
 	text = append(text, bytes.Repeat([]byte(" "), -len(text)&7)...) // aligns the values
 	chunk := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
 	for t := 0; t < len(tensors) && err == nil; t++ {
-		name, count := tensors[t].Name, 0
+		tensor, name, count := &tensors[t], tensors[t].Name, 0
 		each(t, func(v float64) bool {
-			if v, err = roundWeight(v, size, name, count); err != nil {
+			if v, err = tensor.round(v, size, name, count); err != nil {
 				return false
 			}
-			if chunk, count = AppendFloat(chunk, size, v), count+1; len(chunk) >= chunkBytes {
-				_, err = w.Write(chunk)
-				chunk = chunk[:0]
+			chunk, count = tensor.append(chunk, size, v, count), count+1
+			if full := len(chunk) - 1; full >= chunkBytes { // the last byte may have room for another value
+				_, err = w.Write(chunk[:full])
+				chunk = append(chunk[:0], chunk[full])
 			}
 			return err == nil
 		})
@@ -230,59 +242,6 @@ func WriteTensors(w io.Writer, metadata map[string]string, tensors []ModelTensor
 		_, err = w.Write(chunk)
 	}
 	return err
-}
-
-// AppendFloat appends the little-endian bits of v as a float of size bytes.
-func AppendFloat(data []byte, size int, v float64) []byte {
-	if size == 4 {
-		return binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(v)))
-	}
-	return binary.LittleEndian.AppendUint64(data, math.Float64bits(v))
-}
-
-// roundWeight rounds v, the weight at index i of a tensor, to a finite float of size bytes.
-func roundWeight(v float64, size int, tensor string, i int) (float64, error) {
-	rounded := v
-	if size == 4 {
-		rounded = float64(float32(v))
-	}
-	switch {
-	case math.Abs(rounded) <= math.MaxFloat64:
-		return rounded, nil
-	case math.Abs(v) <= math.MaxFloat64:
-		return 0, fmt.Errorf("tensor %q holds %v at index %d, too large for float32; use precision = \"float64\"", tensor, v, i)
-	}
-	return 0, fmt.Errorf("tensor %q holds %v at index %d; weights must be finite", tensor, v, i)
-}
-
-// floatFormat returns the size and the reader of a floating-point type, or else 0 and nil.
-func floatFormat(dtype string) (size int, decode func([]byte) float64) {
-	le := binary.LittleEndian
-	switch dtype {
-	case "F16":
-		return 2, func(b []byte) float64 { return fromHalf(le.Uint16(b)) }
-	case "BF16":
-		return 2, func(b []byte) float64 { return float64(math.Float32frombits(uint32(le.Uint16(b)) << 16)) }
-	case "F32":
-		return 4, func(b []byte) float64 { return float64(math.Float32frombits(le.Uint32(b))) }
-	case "F64":
-		return 8, func(b []byte) float64 { return math.Float64frombits(le.Uint64(b)) }
-	}
-	return 0, nil
-}
-
-// fromHalf decodes an IEEE 754 half-precision number.
-func fromHalf(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
 }
 
 // SameJSON reports whether two texts are JSON of one meaning, as values of the metadata are compared.

@@ -12,7 +12,7 @@ import (
 
 func TestEveryHalfPrecisionNumber(t *testing.T) {
 	for bits := range 1 << 16 {
-		got, want := fromHalf(uint16(bits)), float64(float16.Frombits(uint16(bits)).Float32())
+		got, want := FromHalf(uint16(bits)), float64(float16.Frombits(uint16(bits)).Float32())
 		if math.Float64bits(got) != math.Float64bits(want) && (!math.IsNaN(got) || !math.IsNaN(want)) {
 			t.Fatalf("%#04x gives %v, want %v", bits, got, want)
 		}

@@ -14,7 +14,7 @@ import (
 func stored(d *desc.Description) (tensors []safetensors.ModelTensor) {
 	names := StoredNames(d)
 	for _, t := range d.Tensors() {
-		tensors = append(tensors, safetensors.ModelTensor{Name: t.Name(), Stored: names[t.Name()], Shape: t.Shape})
+		tensors = append(tensors, safetensors.ModelTensor{Name: t.Name(), Stored: names[t.Name()], Shape: t.Shape, Type: string(t.Type)})
 	}
 	return tensors
 }
@@ -50,6 +50,17 @@ func StoredNames(d *desc.Description) map[string][]string {
 		}
 	}
 	return all
+}
+
+// StoredTypes gives, by their own names, the tensors that files hold in another type than the precision.
+func StoredTypes(d *desc.Description) map[string]string {
+	types := map[string]string{}
+	for _, t := range d.Tensors() {
+		if t.Type != "" {
+			types[t.Name()] = string(t.Type)
+		}
+	}
+	return types
 }
 
 // layerOfModule matches the name of one layer of a recurrent module, such as lstm_l1.

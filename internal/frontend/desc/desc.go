@@ -106,6 +106,9 @@ type Tensor struct {
 	Frozen      bool
 	Start       Start
 	Bounds      *Bounds // nil unless a formula's parameter has a min or a max
+
+	Type      Type          // in which it is stored; empty for the precision
+	Quantized *Quantization // nil unless it stands for its whole numbers times a scale
 }
 
 // Name is the tensor's name in Tensors and in weights files.

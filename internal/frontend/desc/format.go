@@ -107,6 +107,7 @@ func (w *writer) node(n *Node) {
 	}
 	w.flag("frozen", n.Frozen && n.Like == nil)
 	w.flag("standardize", n.Standardize)
+	w.stored(n)
 	if ownFormula {
 		w.params(n)
 	}
@@ -145,7 +146,7 @@ func (w *writer) formula(text string) {
 func (w *writer) params(n *Node) {
 	var params []Tensor
 	for _, t := range n.Tensors {
-		if !n.isStatistic(t.Param) {
+		if !n.isStatistic(t.Param) && !n.IsCompanion(t.Param) {
 			params = append(params, t)
 		}
 	}

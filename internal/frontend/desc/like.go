@@ -118,6 +118,6 @@ func (n *pending) borrowTensors() {
 				owned.Name(), FormatShape(owned.Shape), FormatShape(t.Shape), owned.Node)
 			return
 		}
-		n.Shared = append(n.Shared, owned)
+		n.Shared = append(append(n.Shared, owned), owned.Companions()...)
 	}
 }

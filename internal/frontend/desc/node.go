@@ -156,7 +156,7 @@ func (n *pending) readNode() {
 		n.readFrom()
 		layers[n.Kind].read(n)
 	}
-	n.asked = append(n.asked, "like")
+	n.asked = append(n.asked, "like", "stored")
 	refuseKeysOfOtherKinds(n.table, n.Kind, nodeKeys)
 	n.refuseUnknownKeys()
 }

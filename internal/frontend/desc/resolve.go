@@ -124,5 +124,6 @@ func (n *pending) resolve() {
 	default:
 		n.hidden = true
 	}
+	n.readStored()
 	n.resolving = done
 }

@@ -142,7 +142,7 @@ func (r *reader) findShared() {
 			owner, param, _ := strings.Cut(name, ".")
 			if other, ok := r.byName[owner]; ok {
 				if t, ok := other.Tensor(param); ok && t.Node != reader {
-					shared = append(shared, t)
+					shared = append(append(shared, t), t.Companions()...)
 				}
 			}
 		}

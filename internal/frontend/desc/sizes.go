@@ -13,7 +13,7 @@ import (
 
 // This file reads what makes Input and Output structs of slices: sizes that each call gives, and types of inputs.
 
-// Type is the Go type of an input's values, where that is not the precision.
+// Type is that of the values of an input or a tensor, where that is not the precision.
 type Type string
 
 // The types.

@@ -73,6 +73,9 @@ var functions = withActivations(map[string]function{
 	"norm": reduction, "logsumexp": reduction, "argmax": arg, "argmin": arg,
 	"softmax": alongAxis, "log_softmax": alongAxis, "cumsum": alongAxis,
 
+	"quantize":         {operands: 4},
+	"dynamic_quantize": {operands: 1, options: []string{"axis"}, shape: (*call).overAxes},
+
 	"dot":    {operands: 2, shape: (*call).dot},
 	"matvec": {operands: 2, shape: (*call).matvec},
 	"matmul": {operands: 2, shape: (*call).matmul},

@@ -73,7 +73,7 @@ var otherUse = map[string]string{
 }
 
 func (f function) usage() string {
-	usage := [...]string{"no value", "one argument", "two arguments", "three arguments"}[f.operands]
+	usage := [...]string{"no value", "one argument", "two arguments", "three arguments", "four arguments"}[f.operands]
 	if len(f.options) > 0 {
 		usage += " and then " + strings.Join(f.options, ", ")
 	}

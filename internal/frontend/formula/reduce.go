@@ -48,6 +48,12 @@ func (c *call) reduction() Shape {
 	return shape.OrScalar()
 }
 
+// overAxes is the rule of a function that takes axes as a reduction does, and keeps its operand's shape.
+func (c *call) overAxes() Shape {
+	c.reduction()
+	return c.operand(0)
+}
+
 func inOrder(count int) []int {
 	axes := make([]int, count)
 	for i := range axes {
