@@ -117,7 +117,7 @@ func TestManyLabelsFitAScreen(t *testing.T) {
 	}
 	s := ForLabels(labels, Rule{})
 	for i := range labels {
-		s.Add(Row{Outputs: oneHot(i/2*2, len(labels)), oneHot(i, Targets: len(labels)), Weight: 1})
+		s.Add(Row{Outputs: oneHot(i/2*2, len(labels)), Targets: oneHot(i, len(labels)), Weight: 1})
 	}
 	var text strings.Builder
 	if err := s.Write(&text); err != nil || text.Len() > 4000 || !strings.Contains(text.String(), "accuracy 50.0%") {
