@@ -188,6 +188,7 @@ var products = []product{
 		Name: "HVP", Params: []Param{out(one("hv", Weights)), one("v", Weights), x, target},
 		Doc: "sets hv to the Hessian of the loss with respect to the weights, times v. The frozen part of v is ignored.",
 	}},
+	adamProduct,
 	{key: desc.GenForward, stateful: true, build: (*builder).step, passes: 1, Signature: Signature{
 		Name: "Step", Params: []Param{y, state, x},
 		Doc: "sets y to the network's output for x, and advances s.",

@@ -58,10 +58,7 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 		return Result{}, fmt.Errorf("the validation share is %v; it must be at least 0 and below 1", options.Validation)
 	}
 	p := fit.Problem{Weights: appendValues[T](nil, (*W)(w))}
-	layout := make([]fit.Tensor, len(tensors))
-	for i, t := range tensors {
-		layout[i] = fit.Tensor(t)
-	}
+	layout := layoutOf(tensors)
 	p.Free = fit.Free(layout, p.Weights)
 	p.Train, p.Held = split[T](xs, targets, options)
 
@@ -86,6 +83,14 @@ func Fit[M Model[W, X, Y, T], N Tensor, W, X, Y any, T float32 | float64](
 		return Result{}, err
 	}
 	return newResult(outcome, layout, p), nil
+}
+
+func layoutOf[N Tensor](tensors []N) []fit.Tensor {
+	layout := make([]fit.Tensor, len(tensors))
+	for i, t := range tensors {
+		layout[i] = fit.Tensor(t)
+	}
+	return layout
 }
 
 // split holds out the validation share.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"runtime"
 	"slices"
 
@@ -97,15 +96,16 @@ func source(d *desc.Description, products []desc.Product) (map[string][]byte, er
 	for name, data := range model {
 		files["model/"+name] = data
 	}
-	entries, err := fs.ReadDir(engine.Source, ".")
+	adamBits := 0
+	if slices.Contains(products, desc.GenGradient) {
+		adamBits = 8 * d.Precision.Bytes()
+	}
+	engineFiles, err := engine.Source(Module+"/engine", adamBits)
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		files["engine/"+entry.Name()], err = fs.ReadFile(engine.Source, entry.Name())
-		if err != nil {
-			return nil, err
-		}
+	for name, data := range engineFiles {
+		files["engine/"+name] = data
 	}
 	return files, nil
 }

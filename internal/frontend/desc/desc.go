@@ -87,6 +87,9 @@ const (
 	GenHessianXSparse  Product = "hessian_x_sparse"
 	GenFields          Product = "fields"
 	GenTest            Product = "test"
+
+	// GenAdam is for the description from which training gets its update, and so is none of Products.
+	GenAdam Product = "adam"
 )
 
 // Backend is a family of processors for which assembly can be written.

@@ -196,7 +196,7 @@ func (r *reader) readProducts(top *table) {
 		top.faultf("generate", `generate is empty; list at least "forward"`)
 	}
 	for _, name := range names {
-		if p := Product(name); !slices.Contains(Products, p) {
+		if p := Product(name); !slices.Contains(Products, p) && p != GenAdam {
 			top.faultf("generate", "cannot generate %s; %s", diag.Quote(name), diag.Suggest(name, Products))
 		} else if !r.Generates(p) {
 			r.checkProductWithState(top, p)

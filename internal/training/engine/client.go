@@ -125,6 +125,17 @@ func (c *Client) Descend(rate float64) (Descent, error) {
 	return r.Descent, err
 }
 
+// Memory implements Engine.
+func (c *Client) Memory() ([]byte, error) {
+	r, err := c.call(request{Method: callMemory}, nil)
+	return r.Memory, err
+}
+
+// Restore implements Engine.
+func (c *Client) Restore(memory []byte) error {
+	return c.do(request{Method: callRestore, Memory: memory}, nil)
+}
+
 // Loss implements Engine.
 func (c *Client) Loss(part Part) (float64, error) {
 	r, err := c.call(request{Method: callLoss, Part: part}, nil)

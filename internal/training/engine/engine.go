@@ -20,6 +20,10 @@ type Engine interface {
 	SetParams(p []float64) error
 	// Descend takes first-order steps for a moment, never past the end of an epoch.
 	Descend(rate float64) (Descent, error)
+	// Memory is all that Descend has gathered but the parameters, at the end of an epoch.
+	Memory() ([]byte, error)
+	// Restore takes that over from a run with the same setup.
+	Restore(memory []byte) error
 	// Loss is the sum of the losses of some rows.
 	Loss(Part) (float64, error)
 	// Gradient returns the sum of the training rows' losses, and puts its gradient in g.
@@ -48,10 +52,9 @@ type Setup struct {
 	Scales       []float64 // what the loss divides each output by, for Residuals and Jacobian
 	Floor        Floor     // for the unknown targets of a Stream
 
-	Rule       Rule
-	Batch      int
-	Momentum   float64
-	RateScales map[int]float64 // by index, what multiplies the rate of some weights
+	Rule     Rule
+	Batch    int
+	Momentum float64
 	// A step descends ErrorShare · (the sum of all training rows' losses) + Penalty · Σw², divided by their number.
 	ErrorShare, Penalty float64
 	Seed                uint64

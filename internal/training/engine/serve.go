@@ -38,6 +38,8 @@ const (
 	callParams
 	callSetParams
 	callDescend
+	callMemory
+	callRestore
 	callLoss
 	callGradient
 	callResiduals
@@ -62,6 +64,7 @@ type request struct {
 	Rate            float64
 	Part            Part
 	Shuffle         Shuffle
+	Memory          []byte
 }
 
 // reply holds the results of any method.
@@ -69,6 +72,7 @@ type reply struct {
 	Values  numbers
 	Descent Descent
 	Loss    float64
+	Memory  []byte
 	Error   string
 }
 
@@ -166,6 +170,10 @@ func answerTrainer(e Served, q *request) (r reply, err error) {
 		err = e.SetParams(q.Values)
 	case callDescend:
 		r.Descent, err = e.Descend(q.Rate)
+	case callMemory:
+		r.Memory, err = e.Memory()
+	case callRestore:
+		err = e.Restore(q.Memory)
 	case callLoss:
 		r.Loss, err = e.Loss(q.Part)
 	case callGradient:

@@ -34,6 +34,20 @@ type Stream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Floa
 	windows             []window[S] // those of the two that examples are indices of
 }
 
+// span is a run of consecutive numbers.
+type span struct{ start, end int }
+
+func spansOf(numbers []int) (spans []span) {
+	for _, i := range numbers {
+		if last := len(spans) - 1; last >= 0 && spans[last].end == i {
+			spans[last].end++
+		} else {
+			spans = append(spans, span{i, i + 1})
+		}
+	}
+	return spans
+}
+
 // cursor is the state before a row.
 type cursor[S any] struct {
 	row   int
@@ -126,7 +140,7 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) runOf(row int) span {
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) cover(windows []window[S], rows []int, shift, spare int) []window[S] {
 	var c cursor[S]
 	scratch := make([]Y, tileRows)
-	for _, unbroken := range spansOf(rows, nil) {
+	for _, unbroken := range spansOf(rows) {
 		for start, end := unbroken.start, 0; start < unbroken.end; start = end {
 			end = min(unbroken.end, s.runOf(start).end)
 			steps, count := min(s.window, end-start), 1

@@ -34,14 +34,16 @@ func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err er
 		return 0, Stalled, nil
 	}
 	var steps engine.Descent
-	for ; !steps.EpochEnd; loss += steps.Loss {
+	for !steps.EpochEnd {
 		if ctx.Err() != nil {
 			return 0, Cancelled, nil
 		}
-		if steps, err = f.engine.Descend(f.rate); err != nil {
+		steps, err = f.engine.Descend(f.rate)
+		if err != nil {
 			return 0, "", err
 		}
 	}
+	loss = steps.Loss
 	if err := f.engine.Params(f.params); err != nil {
 		return 0, "", err
 	}

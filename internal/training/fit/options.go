@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/nngen-go/nngen/internal/training/engine"
 )
 
 // Optimizer names a method, as the [train] table spells it.
@@ -17,6 +19,11 @@ const (
 	LBFGS Optimizer = "lbfgs"
 	LM    Optimizer = "lm"
 )
+
+// Rule is the update that an engine makes for o, if it makes any.
+func (o Optimizer) Rule() engine.Rule {
+	return map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[o]
+}
 
 // Options says how to train. A zero field takes a default that suits the problem's size.
 type Options struct {
@@ -41,7 +48,8 @@ type Progress struct {
 	ValidationLoss float64 // zero without held rows
 }
 
-func (o Options) check() error {
+// Check refuses the values that make no sense.
+func (o Options) Check() error {
 	var faults []error
 	require := func(ok bool, name string, value any, want string) {
 		if !ok {

@@ -15,8 +15,7 @@ type Problem struct {
 	// An extrapolation's loss may dip by luck while a network is half trained, so the product of both losses decides.
 	Among      []int
 	Bounds     []engine.Bound
-	RateScales map[int]float64 // by index, what multiplies the steps of some weights under Adam and SGD
-	RowWeights []float64       // by row number, what multiplies a row's loss; nil for ones
+	RowWeights []float64 // by row number, what multiplies a row's loss; nil for ones
 	// WeightInputs is as in [engine.Setup]. More than one put all targets on one scale, so that they share their noise.
 	WeightInputs int
 	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.

@@ -26,6 +26,9 @@ const (
 
 func (s Stop) String() string { return string(s) }
 
+// ErrAllFrozen is the error for a network that cannot learn.
+var ErrAllFrozen = errors.New("there is nothing to train: the network has no weights but frozen ones")
+
 // Result describes a run, and the weights that it kept.
 type Result struct {
 	Stop                 Stop
@@ -61,14 +64,14 @@ type run struct {
 // validation loss or, without held rows, the least objective. It does so too when ctx is cancelled,
 // which is no error, and when training diverges, which is.
 func Run(ctx context.Context, e engine.Engine, p Problem, o Options) (Result, error) {
-	if err := o.check(); err != nil {
+	if err := o.Check(); err != nil {
 		return Result{}, err
 	}
 	if len(p.Train) == 0 {
 		return Result{}, errors.New("there are no rows to train on")
 	}
 	if len(p.Free) == 0 {
-		return Result{}, errors.New("there is nothing to train: the network has no weights but frozen ones")
+		return Result{}, ErrAllFrozen
 	}
 	r := &run{Problem: p, Options: o.WithDefaults(len(p.Train), len(p.Free)), engine: e}
 	err := r.train(ctx)
@@ -134,8 +137,7 @@ func (r *run) load() error {
 	err := r.engine.Begin(engine.Setup{
 		Free: r.Free, Train: r.Train, Held: r.Held, Among: r.Among,
 		Bounds: bounds, RowWeights: r.RowWeights, WeightInputs: r.WeightInputs, Scales: r.Scales, Floor: r.Floor,
-		Rule:  map[Optimizer]engine.Rule{Adam: engine.Adam, SGD: engine.DeltaRule}[r.Optimizer],
-		Batch: r.Batch, RateScales: r.RateScales, Momentum: r.Momentum, Seed: r.Seed,
+		Rule: r.Optimizer.Rule(), Batch: r.Batch, Momentum: r.Momentum, Seed: r.Seed,
 		ErrorShare: r.Lambda, Penalty: 1 - r.Lambda,
 	})
 	if err != nil {
