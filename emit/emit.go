@@ -21,6 +21,8 @@ type Options struct {
 	Package string   // the package's name
 	Flags   []string // those of "nngen gen" that overrode the description, for the files' headers
 	Taken   []string // what the user's own files declare, a method as TYPE.NAME; conveniences give way to it
+	// Tokenizer is the tokenizer.json that the table [text] names. The functions on text need it, and trained weights.
+	Tokenizer []byte
 	// Profiled gives each node kernels of its own, and inlines none, so that a profile shows where the time goes.
 	Profiled bool
 }
@@ -44,6 +46,9 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	p.api = p.goFile("nn_model.go", "")
 	p.packageDoc()
 	p.types()
+	if err := p.text(options.Tokenizer); err != nil {
+		return nil, err
+	}
 	p.fields()
 	p.constructor()
 	p.compute()

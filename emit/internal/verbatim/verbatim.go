@@ -1,6 +1,6 @@
 // Package verbatim holds the code that is the same in every generated package. It is kept as
 // Go, so that it is compiled and checked here, and its files are copied as they stand.
-// They must build with Go 1.22, and may use only the names in model.go.
+// They must build with Go 1.22, and may use only the names in model.go and textmodel.go.
 package verbatim
 
 import (
@@ -31,11 +31,18 @@ const (
 	Pool     Part = "pool.go"
 	Slices   Part = "slices.go"
 
+	Text      Part = "text.go"
+	EmbedText Part = "embedtext.go"
+	ScoreText Part = "score.go"
+	LabelText Part = "classifytext.go"
+	TagText   Part = "tag.go"
+
 	Compare Part = "compare_test.go"
 	Trial   Part = "trial_test.go"
 )
 
 //go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pattern.go pool.go slices.go
+//go:embed text.go embedtext.go score.go classifytext.go tag.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 

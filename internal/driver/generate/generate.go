@@ -53,7 +53,11 @@ func Prepare(r Request) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	trained, err := readTrained(d)
+	trained, err := ReadTrained(d)
+	if err != nil {
+		return nil, err
+	}
+	tokenizer, err := ReadTokenizer(d)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +69,7 @@ func Prepare(r Request) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := compile(d, trained, emit.Options{Package: name, Flags: flags, Taken: f.declared(name)})
+	files, err := compile(d, trained, emit.Options{Package: name, Flags: flags, Taken: f.declared(name), Tokenizer: tokenizer})
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +99,8 @@ func (r Request) load() (d *desc.Description, flags []string, err error) {
 	return d, flags, errors.Join(err, d.Override(r.Precision, r.Mode))
 }
 
-func readTrained(d *desc.Description) (map[string][]float64, error) {
+// ReadTrained gives the row-major weights of each tensor from the file that d names, or nil if it names none.
+func ReadTrained(d *desc.Description) (map[string][]float64, error) {
 	if d.Weights == "" {
 		return nil, nil
 	}

@@ -84,6 +84,8 @@ func (r *reader) checkTextInputs(t *table) bool {
 		t.faultf("", `a text gives ids, and type ids to a second input; keep one input or two, each with shape = [%q] and type = "int32"`, r.Sizes[0].Name)
 	case r.HasState():
 		t.faultf("", "a text is read in one call, and this network has state; remove one or the other")
+	case !r.Generates(GenForward):
+		t.faultf("", `the functions on text are built on "forward"; add it to generate`)
 	case len(r.Outputs) != 1:
 		t.faultf("", "a task has one output, and there are %d; name one in outputs", len(r.Outputs))
 	default:
