@@ -3,40 +3,42 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nngen-go/nngen/internal/onnx"
+	"github.com/nngen-go/nngen/internal/onnx/textmodel"
 )
 
 func newImportCommand() *cobra.Command {
 	var target string
 	var force bool
-	var options onnx.Options
+	var options textmodel.Options
 	cmd := &cobra.Command{
-		Use:   "import MODEL.onnx",
-		Short: "Turn an ONNX model into a description and weights",
+		Use:   "import MODEL.onnx | FOLDER | hf://OWNER/NAME[@REVISION]",
+		Short: "Turn an ONNX model, or a text model from Hugging Face, into a description and weights",
 		Long: `Import reads an ONNX model, and writes a description with its weights beside it.
 Inputs and floating-point outputs are flattened in the graph's order, less the
 batch axis. A model that cannot be expressed exactly is refused, with all that
-stands in the way and the flags that get round it.`,
+stands in the way and the flags that get round it.
+
+A folder, or a name on Hugging Face's hub, is a model that reads text. Its tokenizer
+comes along, and its settings give the pooling, the labels and the length.
+Downloads obey HF_ENDPOINT and HF_TOKEN, and are kept in the user's cache.`,
 		Example: `  nngen import model.onnx -o policy.toml                   # and policy.safetensors
   nngen import model.onnx -o policy.toml --outputs action  # only what "action" needs
   nngen import bert.onnx --shape input_ids=1,tokens --size tokens=1..256
-  nngen import vad.onnx --shape input=1,576 --set sr=16000 --state state=stateN`,
+  nngen import vad.onnx --shape input=1,576 --set sr=16000 --state state=stateN
+  nngen import hf://sentence-transformers/all-MiniLM-L6-v2 -o minilm.toml
+  nngen import exported/ --task embed --pooling cls --normalize`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if target == "" {
-				target = strings.TrimSuffix(args[0], filepath.Ext(args[0])) + ".toml"
-			}
-			imported, err := onnx.Import(args[0], target, options)
+			imported, err := importModel(cmd, args[0], target, options)
 			if err != nil {
 				return err
 			}
+			d := imported.Description
 			if err := context.Cause(cmd.Context()); err != nil {
-				return fmt.Errorf("%s: not written: %w", target, err)
+				return fmt.Errorf("%s: not written: %w", d.Path, err)
 			}
 			if err := imported.Write(force); err != nil {
 				return err
@@ -44,9 +46,13 @@ stands in the way and the flags that get round it.`,
 			for _, note := range imported.Notes {
 				fmt.Fprintln(cmd.ErrOrStderr(), note)
 			}
-			d := imported.Description
+			if d.Text != nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "wrote %s, %s and %s (task: %s, nodes: %d)\n",
+					d.Path, imported.WeightsPath(), d.Resolve(d.Text.Tokenizer), d.Text.Task, len(d.Nodes))
+				return nil
+			}
 			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s and %s (inputs: %d, outputs: %d, nodes: %d)\n",
-				target, imported.WeightsPath(), d.NumInputs(), d.NumOutputs(), len(d.Nodes))
+				d.Path, imported.WeightsPath(), d.NumInputs(), d.NumOutputs(), len(d.Nodes))
 			return nil
 		},
 	}
@@ -60,5 +66,6 @@ stands in the way and the flags that get round it.`,
 	cmd.Flags().StringArrayVar(&options.States, "state", nil, "feeds an output back to an input at the next step, as `INPUT=OUTPUT`; may be repeated")
 	cmd.Flags().StringSliceVar(&options.Generate, "generate", nil, "the `functions` that gen is to write, such as forward,jacobian_x (default: those that suit the model)")
 	cmd.Flags().StringSliceVar(&options.Backends, "backends", nil, "the `kinds` of assembly that gen is to write, such as avx2,neon (default: all)")
+	addTextModelFlags(cmd, &options)
 	return cmd
 }

@@ -41,14 +41,27 @@ func (b *progressBar) show(text string) {
 	b.used = len(line)
 }
 
-func (b *progressBar) showEpoch(now fit.Progress, epochs int, validated bool) {
-	const cells, interval = 20, 100 * time.Millisecond
-	if time.Since(b.shown) < interval {
-		return
+// takeTurn reports whether the line has stood long enough to be replaced, and if so starts the next wait.
+func (b *progressBar) takeTurn() bool {
+	if time.Since(b.shown) < 100*time.Millisecond {
+		return false
 	}
 	b.shown = time.Now()
-	done := int(cells * float64(now.Epoch) / float64(epochs))
-	text := fmt.Sprintf("%s%s epoch %d/%d  loss %-9.4g", strings.Repeat("█", done), strings.Repeat("░", cells-done), now.Epoch, epochs, now.Loss)
+	return true
+}
+
+// filled draws a bar of which a share from 0 to 1 is done.
+func filled(share float64) string {
+	const cells = 20
+	done := int(cells * share)
+	return strings.Repeat("█", done) + strings.Repeat("░", cells-done)
+}
+
+func (b *progressBar) showEpoch(now fit.Progress, epochs int, validated bool) {
+	if !b.takeTurn() {
+		return
+	}
+	text := fmt.Sprintf("%s epoch %d/%d  loss %-9.4g", filled(float64(now.Epoch)/float64(epochs)), now.Epoch, epochs, now.Loss)
 	if validated {
 		text += fmt.Sprintf(" validation %.4g", now.ValidationLoss)
 	}

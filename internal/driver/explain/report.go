@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/driver/measure"
+	"github.com/nngen-go/nngen/internal/driver/texts"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/schedule"
@@ -130,7 +131,7 @@ func steps(p *kernel.Program) []string {
 }
 
 // WriteJSON writes a report or a benchmark for programs.
-func WriteJSON[T *Report | *measure.Benchmark](w io.Writer, r T) error {
+func WriteJSON[T *Report | *measure.Benchmark | *texts.Benchmark](w io.Writer, r T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)

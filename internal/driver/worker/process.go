@@ -16,6 +16,11 @@ func Run(ctx context.Context, files map[string][]byte, input []byte, args ...str
 	if err != nil {
 		return nil, err
 	}
+	return Execute(ctx, program, input, args...)
+}
+
+// Execute runs a program that Build has made to its end, and returns its output.
+func Execute(ctx context.Context, program string, input []byte, args ...string) ([]byte, error) {
 	p := newProcess(ctx, program, args...)
 	p.Stdin = bytes.NewReader(input)
 	output, err := p.Output()

@@ -72,13 +72,16 @@ func Window(d *desc.Description) int {
 // backends lists the assembly that each architecture can run.
 var backends = map[string][]desc.Backend{"amd64": {desc.AVX2, desc.AVX512}, "arm64": {desc.NEON}}
 
+// Backends lists the assembly that this machine may run. It is never nil, which would stand for all.
+func Backends() []desc.Backend { return append([]desc.Backend{}, backends[runtime.GOARCH]...) }
+
 // source leaves out all that does not change the arithmetic, so that editing it costs no new build.
 func source(d *desc.Description, products []desc.Product) (map[string][]byte, error) {
 	bare := *d
 	bare.Path, bare.Source, bare.Package, bare.Weights = "model.toml", nil, "", ""
 	bare.Labels, bare.Columns, bare.Train.Target = nil, nil, nil
 	bare.Generate = products
-	bare.Backends = append([]desc.Backend{}, backends[runtime.GOARCH]...)
+	bare.Backends = Backends()
 	bind := rowsPredictor
 	switch trains := slices.Contains(products, desc.GenGradient); {
 	case trains && d.HasState():

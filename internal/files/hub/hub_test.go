@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,7 +19,7 @@ const (
 )
 
 func start(t *testing.T) *hubtest.Hub {
-	return hubtest.Start(t, map[string][]byte{config: []byte(`{"a": "b"}`), weights: bytes.Repeat([]byte("weights "), 20_000)})
+	return hubtest.Start(t, map[string]string{config: `{"a": "b"}`, weights: strings.Repeat("weights ", 20_000)})
 }
 
 type log struct {
@@ -43,7 +42,7 @@ func fetch(t *testing.T, h *hubtest.Hub, name string) (*Model, error) {
 		if err != nil {
 			return m, err
 		}
-		if got, _ := os.ReadFile(path); !bytes.Equal(got, h.Files[file]) {
+		if got, _ := os.ReadFile(path); string(got) != h.Files[file] {
 			t.Fatalf("%s is not as the hub has it", file)
 		}
 	}
@@ -130,13 +129,13 @@ func TestTheTokenGoesOnlyToTheHub(t *testing.T) {
 func TestNothingOfADamagedDownloadIsKept(t *testing.T) {
 	for _, c := range []struct {
 		file, want string
-		damage     func([]byte) []byte
+		damage     func(string) string
 	}{
-		{config, "has the hash", bytes.ToUpper},
-		{config, "broke off after 3 bytes", func(data []byte) []byte { return data[:3] }},
-		{weights, "has the hash", bytes.ToUpper},
-		{weights, "the size that the hub states", func(data []byte) []byte { return data[1:] }},
-		{weights, "the size that the hub states", func(data []byte) []byte { return bytes.Repeat(data, 2) }},
+		{config, "has the hash", strings.ToUpper},
+		{config, "broke off after 3 bytes", func(data string) string { return data[:3] }},
+		{weights, "has the hash", strings.ToUpper},
+		{weights, "the size that the hub states", func(data string) string { return data[1:] }},
+		{weights, "the size that the hub states", func(data string) string { return strings.Repeat(data, 2) }},
 	} {
 		start(t).Damage = c.damage
 		m, _ := Open(tiny+"@"+hubtest.Commit, &log{})
@@ -152,7 +151,7 @@ func TestASilentHubIsGivenUp(t *testing.T) {
 	h, over := start(t), make(chan struct{})
 	defer close(over)
 	defer func(usual time.Duration) { patience = usual }(patience)
-	patience, h.Damage = time.Millisecond, func([]byte) []byte { <-over; return nil }
+	patience, h.Damage = time.Millisecond, func(string) string { <-over; return "" }
 	_, err := fetch(t, h, tiny)
 	requireFault(t, err, "stopped answering")
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -23,9 +24,9 @@ const (
 // Hub serves files as the real one does: small ones itself, and those of weights by a redirect to a store.
 // Its fields may be changed between requests.
 type Hub struct {
-	Files  map[string][]byte
+	Files  map[string]string
 	Token  string                   // if it is set, the model is gated
-	Damage func(data []byte) []byte // if it is set, it changes what is sent
+	Damage func(data string) string // if it is set, it changes what is sent
 
 	Front, Store *httptest.Server
 
@@ -40,7 +41,7 @@ type Request struct {
 }
 
 // Start runs a hub until the test ends. The environment names it, and has an empty cache and no token.
-func Start(t *testing.T, files map[string][]byte) *Hub {
+func Start(t *testing.T, files map[string]string) *Hub {
 	h := &Hub{Files: files}
 	h.Front, h.Store = httptest.NewServer(http.HandlerFunc(h.front)), httptest.NewServer(http.HandlerFunc(h.store))
 	t.Cleanup(h.Front.Close)
@@ -91,7 +92,7 @@ func (h *Hub) front(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", strconv.Itoa(len(data)))
 		h.send(w, data)
 	default:
-		w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
+		w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(data))))
 		w.Header().Set("X-Linked-Size", strconv.Itoa(len(data)))
 		http.Redirect(w, r, h.Store.URL+"/"+file, http.StatusFound)
 	}
@@ -104,9 +105,9 @@ func (h *Hub) store(w http.ResponseWriter, r *http.Request) {
 	h.send(w, h.Files[file])
 }
 
-func (h *Hub) send(w http.ResponseWriter, data []byte) {
+func (h *Hub) send(w http.ResponseWriter, data string) {
 	if h.Damage != nil {
 		data = h.Damage(data)
 	}
-	_, _ = w.Write(data) // the client may have gone
+	_, _ = io.WriteString(w, data) // the client may have gone
 }
