@@ -40,7 +40,7 @@ func TestAgreesWithScikitLearn(t *testing.T) {
 			for j := range outputs {
 				outputs[j] /= sum
 			}
-			s.Add(outputs, oneHot(actual, labels))
+			s.Add(Row{Outputs: outputs, Targets: oneHot(actual, labels), Weight: 1})
 		}
 		for i, key := range keys {
 			if got := float64(s.Figures()[key].(Figure)); !(math.Abs(got-want[i]) < 1e-12) {
