@@ -141,6 +141,9 @@ func (c *converter) load(stored *onnxfile.Tensor, name string) tensor {
 		if excess := stored.Excess(); excess != nil {
 			c.loaded[stored].WithExcess(excess)
 		}
+		if stored.Type == onnxfile.Float16 {
+			c.loaded[stored].Halves()
+		}
 	}
 	return c.loaded[stored]
 }

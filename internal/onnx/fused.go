@@ -88,12 +88,16 @@ func (n *node) channelsLastGroupNorm() tensor {
 
 // packedAttention is self-attention with its three projections in one matrix.
 func (n *node) packedAttention() []tensor {
-	x, weight := n.filled(0, 3, 3), n.filled(1, 2, 2)
+	weight := n.filled(1, 2, 2)
+	return n.attendPacked(draft.Dense(n.filled(0, 3, 3), weight.Transposed(), n.maybe(2, weight.Shape[1])))
+}
+
+// attendPacked is packedAttention from the projections on.
+func (n *node) attendPacked(all tensor) []tensor {
 	if n.flag("do_rotary") || n.flag("past_present_share_buffer") {
 		refuse("it has a rotary embedding or a cache of its own; import the model as it was before it was optimised")
 	}
-	all := draft.Dense(x, weight.Transposed(), n.maybe(2, weight.Shape[1]))
-	qkv := parts(all, 2, shapes.Fixed(n.each("qkv_hidden_sizes", 3, 1, weight.Dim(1)/3)...))
+	qkv := parts(all, 2, shapes.Fixed(n.each("qkv_hidden_sizes", 3, 1, all.Dim(2)/3)...))
 	heads := n.positive("num_heads", 0)
 	q, k, v := splitHeads(qkv[0], heads), splitHeads(qkv[1], heads), splitHeads(qkv[2], heads)
 	if n.has(4) {

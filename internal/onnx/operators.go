@@ -204,7 +204,9 @@ func families() []family {
 			"GroupNorm": one((*node).channelsLastGroupNorm), "RotaryEmbedding": one((*node).positionedRotary),
 			"Attention": many((*node).packedAttention), "MultiHeadAttention": many((*node).multiHeadAttention),
 			"MatMulNBits": one((*node).matMulNBits), "GatherBlockQuantized": one((*node).gatherBlockQuantized),
-			"DynamicQuantizeLSTM": many((*node).quantizedLSTM),
+			"DynamicQuantizeLSTM": many((*node).quantizedLSTM), "QAttention": many((*node).quantizedAttention),
+			"QEmbedLayerNormalization": many((*node).quantizedEmbedLayerNorm), "QLinearWhere": one((*node).quantizedWhere),
+			"MatMulBnb4": one((*node).matMulBnb4),
 		})},
 	}
 }

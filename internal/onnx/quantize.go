@@ -9,7 +9,7 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-// A quantised model runs in floats, with its own roundings.
+// A quantised model is described by the reals that its whole numbers stand for, with its own roundings.
 
 // spread lays a scale or a zero point over x: one for all, one along an axis, or one for each block along it.
 func (n *node) spread(parameter, x tensor) tensor {
@@ -42,8 +42,12 @@ func (n *node) quantized(x, scale, zero tensor, to onnxfile.Type) tensor {
 		refuse("its scale is zero, infinite or NaN, and so its result is not defined; quantise the model again without this node")
 	}
 	span := integerOf(to).Range()
+	low, high := draft.Call("-", n.number(span.Low), zero), draft.Call("-", n.number(span.High), zero)
+	if !x.IsConstant() && integerOf(to).Bits <= 16 {
+		return draft.Call("+", x.Steps(scale, low, high), zero)
+	}
 	steps := n.typed(draft.Call("/", x, scale), onnxfile.Float32).tensor
-	return draft.Compute("clip(round(steps), low - zero, high - zero) + zero", steps, n.number(span.Low), zero, n.number(span.High))
+	return draft.Compute("clip(round(steps), low, high) + zero", steps, low, high, zero)
 }
 
 func (n *node) quantize() tensor {
@@ -63,17 +67,27 @@ func (n *node) dequantize() tensor {
 		to = n.dtype(1)
 	}
 	n.give(0, to)
-	return draft.Call("*", x.LessWhole(n.spread(n.optional(2, 0), x)), n.spread(n.input(1), x))
+	return n.dequantized(0, n.spread(n.optional(2, 0), x), n.spread(n.input(1), x))
+}
+
+// dequantized is input i, less a zero point and times a scale.
+func (n *node) dequantized(i int, zero, scale tensor) tensor {
+	return n.input(i).Dequantized(integerOf(n.dtype(i)), zero, scale)
+}
+
+// unscaled is input i less a zero point.
+func (n *node) unscaled(i int, zero tensor) tensor {
+	if n.input(i).IsConstant() {
+		return n.dequantized(i, zero, n.number(1))
+	}
+	return n.input(i).LessWhole(zero)
 }
 
 func (n *node) dynamicQuantize() []tensor {
-	x := n.filled(0, 0, draft.MaxRank)
-	low := draft.Compute("min(x, 0)", x.Flat().Reduce("amin", 0).Reshape())
-	span := draft.Compute("max(x, 0) - low", x.Flat().Reduce("amax", 0).Reshape(), low)
-	scale := draft.Compute("where(span == 0, 1, span / 255)", span)
-	zero := draft.Compute("round(clip(-low / scale, 0, 255))", low, scale)
+	steps, scale, zero := n.filled(0, 0, draft.MaxRank).DynamicSteps()
+	n.give(0, onnxfile.Uint8)
 	n.give(2, onnxfile.Uint8)
-	return []tensor{n.quantized(x, scale, zero, onnxfile.Uint8), scale, zero}
+	return []tensor{draft.Call("+", steps, zero), scale, zero}
 }
 
 // perRow lays a vector of parameters along the rows of the left matrix of a product.
@@ -92,27 +106,30 @@ func scalarIfLone(t tensor) tensor {
 }
 
 func (n *node) matMulInteger() tensor {
-	return draft.MatMul(n.input(0).LessWhole(perRow(n.optional(2, 0))), n.input(1).LessWhole(scalarIfLone(n.optional(3, 0))))
+	return draft.MatMul(n.unscaled(0, perRow(n.optional(2, 0))), n.unscaled(1, scalarIfLone(n.optional(3, 0))))
 }
 
 func (n *node) quantizedMatMul() tensor {
-	a := draft.Call("*", n.input(0).LessWhole(perRow(n.input(2))), perRow(n.input(1)))
-	b := draft.Call("*", n.input(3).LessWhole(scalarIfLone(n.input(5))), scalarIfLone(n.input(4)))
-	return n.quantized(draft.MatMul(a, b), perRow(n.input(6)), perRow(n.input(7)), n.dtype(7))
+	product := draft.MatMul(n.dequantized(0, perRow(n.input(2)), perRow(n.input(1))), n.real(3))
+	return n.quantized(product, perRow(n.input(6)), perRow(n.input(7)), n.dtype(7))
 }
 
-// integerConv convolves input 0 with input w, each less its zero point.
-func (n *node) integerConv(xZero tensor, w int, wZero, bias tensor) tensor {
-	x, weight := n.image(0), n.image(w)
-	return n.convolve(x.LessWhole(xZero.Reshape()), weight.LessWhole(fitting(lyingAlong(wZero, 0, weight.Rank()), weight.Shape)), bias)
+// perFilter lays a parameter along the first axis of the weights in input i.
+func (n *node) perFilter(i int, parameter tensor) tensor {
+	return fitting(lyingAlong(parameter, 0, n.image(i).Rank()), n.input(i).Shape)
 }
 
 func (n *node) convInteger() tensor {
-	return n.integerConv(n.optional(2, 0), 1, n.optional(3, 0), tensor{})
+	n.image(0)
+	return n.convolve(n.unscaled(0, n.optional(2, 0).Reshape()), n.unscaled(1, n.perFilter(1, n.optional(3, 0))), tensor{})
 }
 
 func (n *node) quantizedConv() tensor {
-	sum := n.integerConv(n.input(2), 3, n.input(5), n.maybe(8, n.image(3).Shape[0]))
-	scale := draft.Compute("x * w / y", n.input(1).Reshape(), lyingAlong(n.input(4), 1, sum.Rank()), n.input(6).Reshape())
-	return n.quantized(draft.Call("*", sum, scale), n.number(1), n.input(7).Reshape(), n.dtype(7))
+	n.image(0)
+	weight, bias := n.dequantized(3, n.perFilter(3, n.input(5)), n.perFilter(3, n.input(4))), n.maybe(8, n.image(3).Shape[0])
+	if bias.Exists() {
+		bias = draft.Compute("bias * (x * w)", bias, n.input(1).Reshape(), n.input(4).Flat())
+	}
+	y := n.convolve(n.dequantized(0, n.input(2).Reshape(), n.input(1).Reshape()), weight, bias)
+	return n.requantized(y, 6, n.dtype(7))
 }

@@ -26,6 +26,7 @@ type elements struct {
 	tied     bool // several operations read it, so it cannot become part of a layer
 	purpose  Purpose
 
+	coding *coding            // of a quantised weight
 	excess *term              // what float64 has lost of each whole number, if anything
 	span   *interval.Interval // once it has been needed
 }
@@ -185,16 +186,6 @@ func (v Value) Spread(count int, f func(x float64, i int) float64) Value {
 	return t.draft.constant(append(slices.Clone(v.Shape), shapes.Of(count)), elements{at: at, cost: t.cost + 1, source: t.source})
 }
 
-// Rescaled is (v - zero) * scale in float32, for constants. It takes no room, however large v is.
-func (v Value) Rescaled(zero, scale Value) Value {
-	if v.isComputed() || zero.isComputed() || scale.isComputed() {
-		Refuse("its weights, scales and zero points must be constant")
-	}
-	q, z, s := v.term, zero.Broadcast(v.Shape).term, scale.Broadcast(v.Shape).term
-	at := func(i int) float64 { return float64(float32((q.at(i) - z.at(i)) * s.at(i))) }
-	return q.draft.constant(v.Shape, elements{at: at, cost: max(q.cost, z.cost, s.cost) + 1, source: q.source})
-}
-
 // Unrounded reports whether v is a constant that has been computed since it was last mapped.
 func (v Value) Unrounded() bool { return v.IsConstant() && v.term.computed && v.term.excess == nil }
 
@@ -231,6 +222,7 @@ func (t *term) fold() {
 		t.evaluate()
 	}
 	t.materialized().moveExcess()
+	t.moveCoding()
 }
 
 // strided finds the elements of the view that begins at start, and moves by strides[a] along axis a.

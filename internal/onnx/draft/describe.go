@@ -171,10 +171,15 @@ func suitableLoss(outputs []Value) desc.Loss {
 // stepsToStore bounds the weights that come of nothing, such as a Fourier matrix, to about 16 million.
 const stepsToStore = 6
 
-func (w *writer) store(tensor desc.Tensor, v Value) {
-	// It may be far larger than what it is made from. It streams to the file, and so takes time but no room.
-	v.term.draft.Spend(v.Len() * (v.term.cost + stepsToStore))
-	w.weights[tensor.Name()] = v.term.at
+// store gives the node a tensor with the elements of v.
+func (p printer) store(tensor desc.Tensor, v Value) {
+	tensors, values := compact(tensor, v)
+	for i, v := range values {
+		// It may be far larger than what it is made from. It streams to the file, and so takes time but no room.
+		v.term.draft.Spend(v.Len() * (v.term.cost + stepsToStore))
+		p.weights[tensors[i].Name()] = v.term.at
+	}
+	p.node.Tensors = append(p.node.Tensors, tensors...)
 }
 
 func (p printer) layer(t *term) {

@@ -132,6 +132,8 @@ func shortcut(function string, args []Value) Value {
 		}
 	}
 	switch function {
+	case "*", "/":
+		return rescaled(function, args)
 	case "where":
 		switch {
 		case args[0].Is(0):

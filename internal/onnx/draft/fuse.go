@@ -84,10 +84,12 @@ func (t *term) absorb(reader *term, i int, scaling bool) *term {
 		operand = t.perChannel(reader.args[1-i], reader.shape)
 	}
 	isBias := function == "+" && (!bias.Exists() || kind == desc.LayerNorm)
-	switch {
-	case !operand.Exists(), scaling && !isBias && kind == desc.Dense:
+	switch isSum := function == "+" || function == "-" && i == 0; {
+	case !operand.Exists(), scaling && !isBias && kind == desc.Dense && weight.term.coding == nil:
 		return nil
-	case function == "+", function == "-" && i == 0:
+	case isSum && kind == desc.Embedding && weight.term.coding != nil, (!isSum || kind == desc.Embedding) && weight.isOfHalves():
+		return nil // the weight would no longer fit its type
+	case isSum:
 		fused, l := t.changed()
 		if !bias.Exists() {
 			bias = t.draft.Number(0)

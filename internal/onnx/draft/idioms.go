@@ -47,7 +47,7 @@ func recognize(v Value) Value {
 	if t.op != call || v.IsConstant() || t.integer.exists() {
 		return v
 	}
-	if x := t.alreadyRounded(); x.Exists() {
+	if x := t.ofReals(); x.Exists() {
 		return x
 	}
 	whole := func(pattern string) (match, Value, bool) {

@@ -3,6 +3,7 @@ package draft
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -51,7 +52,16 @@ func (v Value) isWeight() bool { return v.Exists() && v.IsConstant() && v.term.s
 
 // canHold reports whether a layer can have each of the given values that exist as a tensor.
 func canHold(tensors ...Value) bool {
-	return !slices.ContainsFunc(tensors, func(v Value) bool { return v.Exists() && (v.isComputed() || !v.All(isFinite)) })
+	return !slices.ContainsFunc(tensors, func(v Value) bool { return v.Exists() && !v.isFinite() })
+}
+
+// isFinite reports whether v is a constant without an infinity or NaN.
+func (v Value) isFinite() bool {
+	if c := v.term.coded(); c != nil {
+		isTame := func(x float64) bool { return math.Abs(x) < 1e18 }
+		return c.zero.value().All(isTame) && c.scale.value().All(isTame) || v.All(isFinite)
+	}
+	return v.All(isFinite)
 }
 
 // rowsOf is the shape in which a layer reads the rows that lie along the given axes.

@@ -110,7 +110,7 @@ var operationWords = map[string]string{
 	"BatchNormalization": "norm", "LayerNormalization": "norm", "RMSNormalization": "norm", "Normalizer": "normalized",
 	"InstanceNormalization": "norm", "GroupNormalization": "norm", "DequantizeLinear": "quantized",
 	"GlobalAveragePool": "mean", "GlobalMaxPool": "max", "MatMul": "product", "Where": "chosen", "Gather": "ids", "AveragePool": "mean", "MaxPool": "max",
-	"QuantizeLinear": "quantized",
+	"QuantizeLinear": "quantized", "DynamicQuantizeLinear": "quantized",
 }
 
 // movementWords name a formula that ends by moving values.

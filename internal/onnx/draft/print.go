@@ -114,7 +114,6 @@ func (p printer) param(v Value, reader string) desc.Tensor {
 			tensor.Start.Values = append(tensor.Start.Values, short)
 		}
 	}
-	p.node.Tensors = append(p.node.Tensors, tensor)
 	p.store(tensor, v)
 	return tensor
 }

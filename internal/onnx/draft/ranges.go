@@ -213,6 +213,8 @@ func (r ranges) call(t *term) interval.Interval {
 		return x.Max(interval.Point(0))
 	case "clip":
 		return x.Max(y).Min(r.of(t.args[2].term))
+	case "quantize":
+		return r.of(t.args[2].term).Hull(r.of(t.args[3].term)).Mul(y)
 	case "floor", "ceil", "round":
 		return x.Whole()
 	case "mod":

@@ -38,8 +38,9 @@ const (
 	resize // function is the mode; numbers is 1 if the corners align
 	take   // args[1] holds places along the axis of args[0]
 	scatterAdd
-	reduce // function over axes, which stay with size 1
-	along  // function, such as softmax, along the axis
+	reduce  // function over axes, which stay with size 1
+	along   // function, such as softmax, along the axis
+	dynamic // dynamic_quantize over all axes
 	matmul
 	layered // a node of a kind of its own
 	final   // the last state, named by function, of the recurrence args[0]
@@ -93,6 +94,8 @@ type Draft struct {
 
 	integer Integer // that operations are made in
 	terms   map[string]*term
+	rounded map[*term]rounded // by their steps
+	halves  map[string]bool   // the names of the tensors that the model holds as float16
 	ranges  ranges
 	made    int
 	room    int64 // the values that constants may still take
@@ -109,7 +112,10 @@ const (
 
 // New starts a draft.
 func New() *Draft {
-	return &Draft{terms: map[string]*term{}, ranges: rangesIf(nil), room: spareRoom, steps: maxSteps}
+	return &Draft{
+		terms: map[string]*term{}, rounded: map[*term]rounded{}, halves: map[string]bool{},
+		ranges: rangesIf(nil), room: spareRoom, steps: maxSteps,
+	}
 }
 
 // Fault is the reason why a value cannot be made. An operation has many checks and nothing to undo,
