@@ -21,6 +21,11 @@ func (c *compiler) bpe(m *model) error {
 	if err != nil {
 		return err
 	}
+	if m.ByteFallback {
+		if err := c.checkBytes(); err != nil {
+			return err
+		}
+	}
 	c.Unknown, c.MarksSubwords = -1, prefix != ""
 	if m.UnknownToken != nil {
 		if err := c.setUnknown(*m.UnknownToken); err != nil {
@@ -43,6 +48,18 @@ func (c *compiler) bpe(m *model) error {
 	b.Whole, err = newTrie(entries)
 	c.Words = b
 	return err
+}
+
+// checkBytes refuses a fallback that could fail, since the tokenizers library then gives tokens out of order.
+func (c *compiler) checkBytes() error {
+	for b := range 0xf5 { // UTF-8 has no higher byte, nor C0 or C1
+		_, hasByte := c.vocabulary[byteToken(b)]
+		_, hasCharacter := c.vocabulary[string([]byte{byte(b)})]
+		if !hasByte && !hasCharacter && b != 0xc0 && b != 0xc1 {
+			return unsupported("a BPE model with byte_fallback but no %s", byteToken(b))
+		}
+	}
+	return nil
 }
 
 // letters finds the tokens that are one character, with the prefix and the suffix that its place in a word gives it.

@@ -93,13 +93,15 @@ func newTrie(entries []tokens.Entry) (tokens.Trie, error) {
 	return trie, nil
 }
 
+func byteToken(b int) string { return fmt.Sprintf("<0x%02X>", b) }
+
 func (c *compiler) fallback(m *model) tokens.Fallback {
 	if !m.ByteFallback {
 		return tokens.Fallback{}
 	}
 	ids := make([]int32, 256)
 	for b := range ids {
-		id, ok := c.vocabulary[fmt.Sprintf("<0x%02X>", b)]
+		id, ok := c.vocabulary[byteToken(b)]
 		if ok {
 			ids[b] = id + 1
 		}

@@ -9,7 +9,7 @@ type BPE struct {
 
 	Unknown      int32 // or -1 to leave out what is unknown
 	FusesUnknown bool
-	Bytes        Fallback
+	Bytes        Fallback // if there is one, it spells every character that Letters lacks
 }
 
 // Where a character stands in its word, as bits.
@@ -47,36 +47,24 @@ func (b *BPE) segment(parts []part, word []char, memory *any) []part {
 
 // spell appends a part for each character.
 func (b *BPE) spell(parts []part, word []char) []part {
-	var unknown part // waits for the next character that the vocabulary has
-	flush := func() {
-		if unknown.to > 0 && b.Unknown >= 0 {
-			parts = append(parts, unknown)
-		}
-		unknown = part{}
-	}
+	unknownUntil := -1
 	for i, c := range word {
 		where := int32(min(i, 1) * NotFirst)
 		if i == len(word)-1 {
 			where |= AtEnd
 		}
 		id, _ := b.Letters.find(where, c.r)
-		if id >= 0 {
-			flush()
-			parts = append(parts, part{id, i, i + 1})
-			continue
-		}
-		var spelt bool
-		parts, spelt = b.Bytes.spell(parts, word, i, i+1)
 		switch {
-		case spelt:
-		case b.FusesUnknown && unknown.to > 0:
-			unknown.to = i + 1
-		default:
-			flush()
-			unknown = part{b.Unknown, i, i + 1}
+		case id >= 0:
+			parts = append(parts, part{id, i, i + 1})
+		case b.Bytes.IDs != "":
+			parts, _ = b.Bytes.spell(parts, word, i, i+1)
+		case b.FusesUnknown && unknownUntil == i:
+			parts[len(parts)-1].to, unknownUntil = i+1, i+1
+		case b.Unknown >= 0:
+			parts, unknownUntil = append(parts, part{b.Unknown, i, i + 1}), i+1
 		}
 	}
-	flush()
 	return parts
 }
 
@@ -100,7 +88,7 @@ func (b *BPE) merge(m *merger, parts []part) {
 			continue // one of the two has been merged since
 		}
 		right := m.links[left].after
-		parts[left] = part{int32(id), min(parts[left].from, parts[right].from), max(parts[left].to, parts[right].to)}
+		parts[left] = part{int32(id), parts[left].from, parts[right].to}
 		parts[right].id = -1
 		before, after := m.links[left].before, m.links[right].after
 		m.links[left].after = after

@@ -98,14 +98,15 @@ func (s *stream) close() {
 	}
 }
 
-// advance replaces the ready tokens by the next, of which there may be none. It is false after the text's end.
-func (s *stream) advance(t *Tokenizer) bool {
+// advance reads at least so many bytes, and replaces the ready tokens by those that it finishes.
+// It is false after the text's end.
+func (s *stream) advance(t *Tokenizer, bytes int) bool {
 	s.ready, s.taken = s.ready[:0], 0
 	if s.read >= len(s.text) {
 		return false
 	}
 	// What waits is looked at again, so as much must be new for the time to stay linear.
-	until := s.read + readBytes
+	until := s.read + bytes
 	for i := range s.stages {
 		until += len(s.stages[i].waiting)
 	}

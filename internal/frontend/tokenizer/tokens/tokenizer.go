@@ -78,7 +78,7 @@ func (t *Tokenizer) EncodePair(s *Scratch, first, second string, limit int) (ids
 // collect appends the ids of a text, and stops once there are more than enough.
 func (t *Tokenizer) collect(s *Scratch, ids []int32, text string, enough int) []int32 {
 	s.scan.open(t, text)
-	for len(ids) <= enough && s.scan.advance(t) {
+	for len(ids) <= enough && s.scan.advance(t, readBytes) {
 		for _, token := range s.scan.ready {
 			ids = append(ids, token.ID)
 		}
@@ -93,7 +93,7 @@ func (t *Tokenizer) Scan(s *Scratch, text string) { s.scan.open(t, text) }
 // Next gives the next token of the text, or false at its end. It adds no special tokens.
 func (t *Tokenizer) Next(s *Scratch) (Token, bool) {
 	for s.scan.taken == len(s.scan.ready) {
-		if !s.scan.advance(t) {
+		if !s.scan.advance(t, readBytes) {
 			s.scan.close()
 			return Token{}, false
 		}
