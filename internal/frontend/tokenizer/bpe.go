@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -33,10 +34,17 @@ func (c *compiler) bpe(m *model) error {
 		}
 	}
 	b := &tokens.BPE{Letters: letters(entries, prefix, m.Suffix), Unknown: c.Unknown, FusesUnknown: m.FuseUnknown, Bytes: c.fallback(m)}
-	b.Ranks, b.Merged, err = c.merges(m.Merges, len(prefix))
+	merges, err := c.merges(m.Merges, len(prefix))
 	if err != nil {
 		return err
 	}
+	ranks, merged := tokens.NewPairs(len(merges)), make([]int32, len(merges))
+	for rank, merge := range merges {
+		ranks.Set(merge[0], merge[1], int32(rank))
+		merged[rank] = merge[2]
+	}
+	b.Ranks, b.Merged = ranks.Pairs(), tokens.NewTable(merged)
+	b.Divisible = prefix+m.Suffix == "" && !m.IgnoreMerges && (c.Unknown >= 0 || m.ByteFallback) && c.mergesOnlySpellings(entries, merges)
 	// Most words of a text are in the vocabulary, so their merges are done here.
 	if !m.IgnoreMerges {
 		for i := range entries {
@@ -83,9 +91,8 @@ func letters(entries []tokens.Entry, prefix, suffix string) tokens.Pairs {
 	return table.Pairs()
 }
 
-func (c *compiler) merges(list []any, prefixBytes int) (tokens.Pairs, tokens.Table, error) {
-	ranks := tokens.NewPairs(len(list))
-	var merged []int32
+// merges gives the ids of each merge's two tokens, and of their join.
+func (c *compiler) merges(list []any, prefixBytes int) (merges [][3]int32, err error) {
 	for i, merge := range list {
 		var pair []string
 		switch merge := merge.(type) {
@@ -101,18 +108,28 @@ func (c *compiler) merges(list []any, prefixBytes int) (tokens.Pairs, tokens.Tab
 			}
 		}
 		if len(pair) != 2 || len(pair[1]) < prefixBytes {
-			return tokens.Pairs{}, "", damaged("merge %d of the model is not a pair of tokens", i+1)
+			return nil, damaged("merge %d of the model is not a pair of tokens", i+1)
 		}
 		var ids [3]int32
 		for j, token := range append(pair, pair[0]+pair[1][prefixBytes:]) {
 			id, ok := c.vocabulary[token]
 			if !ok {
-				return tokens.Pairs{}, "", damaged("merge %d of the model needs %q, which the vocab lacks", i+1, token)
+				return nil, damaged("merge %d of the model needs %q, which the vocab lacks", i+1, token)
 			}
 			ids[j] = id
 		}
-		ranks.Set(ids[0], ids[1], int32(len(merged)))
-		merged = append(merged, ids[2])
+		merges = append(merges, ids)
 	}
-	return ranks.Pairs(), tokens.NewTable(merged), nil
+	return merges, nil
+}
+
+// mergesOnlySpellings reports whether no merge takes an id that can stand for other text than its token.
+func (c *compiler) mergesOnlySpellings(entries []tokens.Entry, merges [][3]int32) bool {
+	standsIn := map[int32]bool{c.Unknown: true}
+	for i, e := range entries {
+		if strings.HasPrefix(e.Text, "<0x") || i > 0 && entries[i-1].Value == e.Value {
+			standsIn[e.Value] = true
+		}
+	}
+	return !slices.ContainsFunc(merges, func(ids [3]int32) bool { return standsIn[ids[0]] || standsIn[ids[1]] })
 }

@@ -50,7 +50,7 @@ func (c *compiler) preTokenizer(p *preTokenizer) error {
 	case "Whitespace":
 		return c.keepMatches(`[%s]+|[^\s%[1]s]+`, class("word"))
 	case "WhitespaceSplit":
-		return c.keepMatches(`[^%s]+`, class("space"))
+		return c.splitAt(class("space"), "Removed")
 	case "Punctuation":
 		return c.splitAt(class("punctuation"), cmp.Or(p.Behavior, "Isolated"))
 	case "Digits":
@@ -115,7 +115,7 @@ func (c *compiler) metaspace(p *preTokenizer) error {
 	if !valueOr(p.Split, true) {
 		return nil
 	}
-	return c.keepMatches(`[%s]?[^%[1]s]+|[%[1]s]`, mark)
+	return c.splitAt(mark, "MergedWithNext")
 }
 
 // keepMatches makes a word of each match of a pattern, in which a set is spelt, and drops the rest.

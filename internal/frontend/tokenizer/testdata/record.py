@@ -143,7 +143,7 @@ VARIANTS = {
     "merges ignored": ("bpe", letters("a t c at cat", [["a", "t"]], unk_token="<unk>", ignore_merges=True)),
     "unigram": ("unigram", {}),
     "first": ("unigram", split("WhitespaceSplit", metaspace("first"))),
-    "one word": ("unigram", split(metaspace("never", False))),
+    "one word": ("unigram", split(metaspace("never", False)) | dict(added_tokens=[])),
     "unigram fallback": ("unigram", dict(model=dict(byte_fallback=True, vocab=[[t, -1.5] for t in ["<s>", "<pad>", "</s>", "<unk>", "▁", "a", "t", "aa", "cat"] + BYTES]))),
     # tokenizers reads these two scores, which are neighbours, as one number.
     "last bit": ("unigram", dict(model=dict(vocab=[["<s>", 0], ["<pad>", 0], ["</s>", 0], ["<unk>", 0], ["▁", 0], ["c", 0], ["at", -9.134364244112401], ["ca", -9.1343642441124], ["t", 0]]))),

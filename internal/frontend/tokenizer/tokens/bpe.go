@@ -7,6 +7,8 @@ type BPE struct {
 	Ranks   Pairs // from two ids to the rank of their merge
 	Merged  Table // the id that each rank gives
 
+	Divisible bool // a token is made only of the characters that spell it in Whole, wherever they stand
+
 	Unknown      int32 // or -1 to leave out what is unknown
 	FusesUnknown bool
 	Bytes        Fallback // if there is one, it spells every character that Letters lacks
@@ -28,14 +30,21 @@ type link struct{ before, after int }
 
 const indexBits = 40
 
-func (b *BPE) segment(parts []part, word []char, memory *any) []part {
+func (b *BPE) settled(word []char) int {
+	if !b.Divisible {
+		return 0
+	}
+	return b.Whole.lastGap(word, b.Unknown)
+}
+
+func (b *BPE) segment(parts []part, word []char, at *progress) []part {
 	id, length := b.Whole.longest(0, word)
 	if length == len(word) {
 		return append(parts, part{id, 0, length})
 	}
 	first := len(parts)
 	parts = b.spell(parts, word)
-	b.merge(memoryOf[merger](memory), parts[first:])
+	b.merge(memoryOf[merger](at), parts[first:])
 	kept := parts[:first]
 	for _, p := range parts[first:] {
 		if p.id >= 0 {

@@ -164,13 +164,13 @@ func Normalize(steps []Step, text string) string {
 // Wholes gives those of the words that a model makes one token of, with that token.
 func Wholes(model Model, words []Entry) (wholes []Entry) {
 	var (
-		chars  []char
-		parts  []part
-		memory any
+		chars []char
+		parts []part
+		at    progress
 	)
 	for _, word := range words {
 		chars, _ = decode(chars[:0], word.Text, 0, len(word.Text))
-		parts = model.segment(parts[:0], chars, &memory)
+		parts = model.segment(parts[:0], chars, &at)
 		if len(parts) == 1 && parts[0].from == 0 && parts[0].to == len(chars) {
 			wholes = append(wholes, Entry{word.Text, parts[0].id})
 		}

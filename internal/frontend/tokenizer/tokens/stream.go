@@ -39,8 +39,16 @@ type stage struct {
 
 // Model cuts a word into tokens.
 type Model interface {
-	// segment appends the parts of a word. It may keep what it likes in memory.
-	segment(parts []part, word []char, memory *any) []part
+	// segment appends the parts of a word, or of a stretch of one that settled allows.
+	segment(parts []part, word []char, at *progress) []part
+	// settled is the length of a stretch that begins an unfinished word, and whose tokens the rest cannot change.
+	settled(word []char) int
+}
+
+// progress is where a model has got to.
+type progress struct {
+	inWord bool // an earlier stretch of this word has been segmented
+	memory any  // the model's own
 }
 
 // part is a token that stands for word[from:to].
@@ -49,11 +57,11 @@ type part struct {
 	from, to int
 }
 
-func memoryOf[T any](memory *any) *T {
-	kept, ok := (*memory).(*T)
+func memoryOf[T any](at *progress) *T {
+	kept, ok := at.memory.(*T)
 	if !ok {
 		kept = new(T)
-		*memory = kept
+		at.memory = kept
 	}
 	return kept
 }
@@ -69,7 +77,7 @@ type stream struct {
 	begun    bool // a token has been made
 	spelling []char
 	parts    []part
-	memory   any
+	at       progress
 }
 
 const (
@@ -78,7 +86,8 @@ const (
 )
 
 func (s *stream) open(t *Tokenizer, text string) {
-	s.text, s.read, s.ready, s.taken, s.begun = text, 0, s.ready[:0], 0, false
+	s.text, s.read, s.ready, s.taken = text, 0, s.ready[:0], 0
+	s.begun, s.at.inWord = false, false
 	if len(s.stages) != len(t.Steps)+1 {
 		s.stages = make([]stage, len(t.Steps)+1)
 	}
@@ -118,7 +127,7 @@ func (s *stream) advance(t *Tokenizer, bytes int) bool {
 	for i, next := range t.Steps {
 		s.stages[i+1].waiting = s.stages[i].run(next, s.stages[i+1].waiting)
 	}
-	s.finish(t, &s.stages[len(t.Steps)])
+	s.finish(t, &s.stages[len(t.Steps)], bytes/4)
 	return true
 }
 
@@ -167,24 +176,36 @@ func (st *stage) run(next Step, out []char) []char {
 	return out
 }
 
-// finish makes tokens of the words that have ended.
-func (s *stream) finish(t *Tokenizer, st *stage) {
+// finish makes tokens of the words that have ended, and of the beginning of a long one that has not.
+func (s *stream) finish(t *Tokenizer, st *stage, long int) {
 	in := st.waiting
 	for length := pieceLength(in); length < len(in); length = pieceLength(in) {
-		word, mark := in[:length], in[length]
-		if length > 0 {
-			s.parts = t.Words.segment(s.parts[:0], word, &s.memory)
-			for i, p := range s.parts {
-				s.add(t, p.id, i > 0, word[p.from:p.to])
-			}
-		}
+		s.segment(t, in[:length])
+		s.at.inWord = false
+		mark := in[length]
 		if mark.r != cutMark {
 			s.spelling, _ = decode(s.spelling[:0], s.text, mark.start, mark.end())
 			s.add(t, markOf(mark.r), false, s.spelling) // markOf is its own inverse
 		}
 		in = in[length+1:]
 	}
+	if len(in) > long {
+		length := t.Words.settled(in)
+		s.segment(t, in[:length])
+		in = in[length:]
+	}
 	st.waiting = append(st.waiting[:0], in...)
+}
+
+func (s *stream) segment(t *Tokenizer, word []char) {
+	if len(word) == 0 {
+		return
+	}
+	s.parts = t.Words.segment(s.parts[:0], word, &s.at)
+	for i, p := range s.parts {
+		s.add(t, p.id, i > 0 || s.at.inWord, word[p.from:p.to])
+	}
+	s.at.inWord = true
 }
 
 func (s *stream) add(t *Tokenizer, id int32, subword bool, chars []char) {

@@ -1,5 +1,9 @@
 package tokens
 
+import (
+	"encoding/binary"
+)
+
 // Table is an array of little-endian numbers. As a string it can be embedded, and read where it lies.
 type Table string
 
@@ -12,16 +16,9 @@ func Checked(name, file, head string, size int) Table {
 	return Table(file)
 }
 
-func (t Table) at(i int) int {
-	b := t[4*i : 4*i+4]
-	return int(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
-}
+func (t Table) at(i int) int { return int(binary.LittleEndian.Uint32([]byte(t[4*i : 4*i+4]))) }
 
-func (t Table) wideAt(i int) uint64 {
-	b := t[8*i : 8*i+8]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-}
+func (t Table) wideAt(i int) uint64 { return binary.LittleEndian.Uint64([]byte(t[8*i : 8*i+8])) }
 
 // Runes holds a number for each character. Equal blocks of characters share their values.
 type Runes struct {
@@ -32,18 +29,14 @@ type Runes struct {
 const blockLength = 128
 
 func (t *Runes) of(r rune) int {
-	if r < blockLength {
-		return t.Values.at(int(r))
+	i := int(r)
+	if i >= blockLength {
+		if i >= len(t.Blocks)*(blockLength/4) {
+			return 0
+		}
+		i = t.Blocks.at(i/blockLength) + i%blockLength
 	}
-	return t.beyondASCII(uint(r))
-}
-
-func (t *Runes) beyondASCII(r uint) int {
-	block := int(r / blockLength)
-	if 4*block >= len(t.Blocks) {
-		return 0
-	}
-	return t.Values.at(t.Blocks.at(block) + int(r%blockLength))
+	return t.Values.at(i)
 }
 
 // Pairs is a hash table from two numbers to a third, with linear probing.
@@ -91,4 +84,33 @@ func (t Trie) longest(node int32, text []char) (value int32, length int) {
 		}
 	}
 	return value, length
+}
+
+// lastGap is the last place in an unfinished word that no token can lie across, or else 0.
+// None comes after what is unknown, since that may fuse with more.
+func (t Trie) lastGap(word []char, unknown int32) (gap int) {
+	reach := 0 // of the tokens that begin earlier
+	for from := range word {
+		if reach == from {
+			gap = from
+		}
+		known := false
+		for node, i := int32(0), from; node != 0 || i == from; i++ {
+			if i == len(word) {
+				return gap
+			}
+			var id int32
+			id, node = t.Edges.find(node, word[i].r)
+			if id >= 0 {
+				reach, known = max(reach, i+1), known || i == from
+			}
+			if id >= 0 && id == unknown {
+				reach = max(reach, i+2)
+			}
+		}
+		if !known {
+			reach = max(reach, from+2)
+		}
+	}
+	return gap
 }

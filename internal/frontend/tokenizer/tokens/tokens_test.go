@@ -206,7 +206,7 @@ func checkText(t *testing.T, name string, c *tokenizer.Compiled, text string) {
 
 func TestTokensDoNotDependOnHowATextIsRead(t *testing.T) {
 	texts, variants := recordings()
-	bits := append(strings.Fields(strings.Join(texts, " ")), " ", " ", "  ", "\n", "\xff", "\xe6\x9d", "\u0301", "New York", strings.Repeat(" ", 70))
+	bits := append(strings.Fields(strings.Join(texts, " ")), " ", " ", "  ", "\n", "\xff", "<unk>", "aat", "\xe6\x9d", "\u0301", "New York", strings.Repeat(" ", 70))
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, v := range variants {
 		for range 100 {
@@ -235,7 +235,7 @@ func TestMonstrousTextsAreTokenized(t *testing.T) {
 }
 
 func TestATruncatedCallReadsLittle(t *testing.T) {
-	for name, unit := range map[string]string{"wordpiece": "東京", "bpe": "the boats ", "unigram": "the boats ", "llama": "1234"} {
+	for name, unit := range map[string]string{"wordpiece": "東京", "bpe": "the boats ", "unigram": "東京は雨です。", "llama": "1234", "fused": "cat"} {
 		var s tokens.Scratch
 		named(name).Encode(&s, strings.Repeat(unit, 100_000), 32)
 		if s.BytesRead() > 2048 {

@@ -26,10 +26,17 @@ func (b *bestPath) consider(score float64, id int32, length int) {
 	}
 }
 
-func (u *Unigram) segment(parts []part, word []char, memory *any) []part {
-	paths := memoryOf[[]bestPath](memory)
-	*paths = slices.Grow((*paths)[:0], len(word)+1)
-	best := (*paths)[:len(word)+1]
+func (u *Unigram) settled(word []char) int { return u.Vocabulary.lastGap(word, u.Unknown) }
+
+func (u *Unigram) segment(parts []part, word []char, at *progress) []part {
+	paths := memoryOf[[]bestPath](at)
+	var start bestPath
+	if at.inWord {
+		start.score = (*paths)[len(*paths)-1].score // how the sums round decides between paths that tie
+	}
+	best := slices.Grow((*paths)[:0], len(word)+1)[:len(word)+1]
+	clear(best)
+	best[0], *paths = start, best
 	u.search(best, word)
 	first := len(parts)
 	for to := len(word); to > 0; {
@@ -51,7 +58,6 @@ func (u *Unigram) segment(parts []part, word []char, memory *any) []part {
 
 // search is Viterbi's algorithm.
 func (u *Unigram) search(best []bestPath, word []char) {
-	clear(best)
 	for from := range word {
 		known, sum := false, best[from].score
 		for node, i := int32(0), from; i < len(word); i++ {

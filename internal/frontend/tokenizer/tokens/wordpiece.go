@@ -8,7 +8,7 @@ type WordPiece struct {
 	MaxLength  int // of a word
 }
 
-func (w *WordPiece) segment(parts []part, word []char, _ *any) []part {
+func (w *WordPiece) segment(parts []part, word []char, _ *progress) []part {
 	first := len(parts)
 	for node, from := int32(0), 0; len(word) <= w.MaxLength; node = w.Later {
 		id, length := w.Vocabulary.longest(node, word[from:])
@@ -23,3 +23,6 @@ func (w *WordPiece) segment(parts []part, word []char, _ *any) []part {
 	}
 	return append(parts[:first], part{w.Unknown, 0, len(word)})
 }
+
+// settled is 0, since a word's last character may make all of it unknown.
+func (*WordPiece) settled([]char) int { return 0 }
