@@ -33,8 +33,6 @@ func (c *compiler) addedTokens(list []addedToken) error {
 			continue
 		case isRepeated:
 			return damaged("the added token %q is listed twice, with different flags", token.Content)
-		case len(token.Content) > maxAddedBytes:
-			return unsupported("the added token %.20q, which is longer than %d bytes,", token.Content, maxAddedBytes)
 		}
 		seen[token.Content] = token
 		id, inModel := c.vocabulary[token.Content]
@@ -45,10 +43,15 @@ func (c *compiler) addedTokens(list []addedToken) error {
 			return err
 		}
 		token.id, token.spelling = id, token.Content
-		if token.Normalized {
+		if token.Normalized && len(token.Content) <= maxAddedBytes {
 			token.spelling = tokens.Normalize(c.Steps, token.Content)
+		}
+		switch {
+		case len(token.spelling) > maxAddedBytes:
+			return unsupported("the added token %.20q, which is longer than %d bytes,", token.Content, maxAddedBytes)
+		case token.Normalized:
 			normalized = append(normalized, token)
-		} else {
+		default:
 			raw = append(raw, token)
 		}
 	}

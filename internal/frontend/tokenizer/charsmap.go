@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/nngen-go/nngen/internal/frontend/tokenizer/tokens"
@@ -22,7 +23,7 @@ type charsmap struct {
 }
 
 const (
-	maxCharsmapVisits = 1 << 16 // NFKC's takes a seventh of that
+	maxCharsmapVisits = 1 << 16
 	maxCharsmapText   = 256
 )
 
@@ -71,7 +72,8 @@ func (m *charsmap) walk(children uint32, prefix []byte) bool {
 		if unit&labelMask != b {
 			continue
 		}
-		key, next, ok := append(prefix, byte(b)), childrenOf(children^b, unit), false
+		key, next := slices.Concat(prefix, []byte{byte(b)}), childrenOf(children^b, unit)
+		var ok bool
 		if unit&leafFlag != 0 {
 			ok = m.take(key, m.unit(next)&^valueFlag)
 		} else {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/nngen-go/nngen/internal/frontend/diag"
@@ -90,7 +91,7 @@ func decode(path string, data []byte) (*file, error) {
 	case errors.As(err, &syntax):
 		return nil, diag.Errorf(path, lineAt(syntax.Offset), "is not JSON: %v; %s", err, fetchAgain)
 	case errors.As(err, &mismatch) && mismatch.Field != "":
-		return nil, diag.Errorf(path, lineAt(mismatch.Offset), "%s cannot be a JSON %s; %s", mismatch.Field, mismatch.Value, fetchAgain)
+		return nil, diag.Errorf(path, lineAt(mismatch.Offset), "%s cannot be a JSON %s; %s", strings.ToLower(mismatch.Field), mismatch.Value, fetchAgain)
 	case err != nil || f.Model == nil:
 		return nil, diag.Errorf(path, 0, `has no "model", so it is not a tokenizer.json of Hugging Face's tokenizers; name that file`)
 	case f.Version != "" && f.Version != "1.0":

@@ -80,6 +80,7 @@ var refusals = map[string]string{
 	with(`"model": {"type": "Unigram", "vocab": [["a"]], "unk_id": 0}`):    "entry 1 of the vocab",
 	with(`"model": {"type": "Unigram", "vocab": [["a", 0]], "unk_id": 1}`): "the unk_id is 1",
 
+	with(`"added_tokens": [{"content": "` + strings.Repeat("b", 1025) + `"}]`):                      "longer than 1024 bytes",
 	with(`"added_tokens": [{"content": "b"}, {"content": "b", "lstrip": true}]`):                    "listed twice",
 	with(`"added_tokens": [{"content": " b"}, {"content": "c", "rstrip": true}]`):                   "begins with white space",
 	with(`"added_tokens": [{"content": "b ", "single_word": true, "lstrip": true}]`):                "ends in white space",
