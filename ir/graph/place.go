@@ -84,6 +84,9 @@ func (m Map) inverse(shape Shape) (back Map, ok bool) {
 // Disjoint reports whether no element of a placement is written twice. It may miss an intricate case.
 func (v *Value) Disjoint() bool {
 	const mostCompared = 64 // the parts of a longer list are apart only if they come in order
+	if v.Number != 0 { // Place asks that of its caller
+		return true
+	}
 	for i, m := range v.Maps {
 		earlier := v.Maps[:i]
 		if len(v.Maps) > mostCompared && i > 0 && m.follows(v.Maps[i-1], v.Maps[0], v.Maps[1]) {

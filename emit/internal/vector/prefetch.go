@@ -40,7 +40,7 @@ func (c *coder) prefetchResults(to Address, at cell) {
 	if !c.has(Prefetch) || c.Form != kernel.Across || c.unrolls || c.Results() < manyBytes/c.ElementBytes || !c.startsLine(at, kernel.Lanes) {
 		return
 	}
-	if _, effort := c.Effort(); c.Reduction() < 0 && effort <= littleEffort {
+	if _, effort := c.Effort(); c.Reduction() < 0 && effort <= littleEffort && c.Extent[kernel.Lanes] > 1 {
 		c.add(operation{op: Prefetch, at: to.plus(linesAhead * lineBytes)})
 	}
 }

@@ -6,22 +6,6 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// updateOf takes apart a value that is an argument with some elements added to, as scatter_add makes. It is lowered as
-// a copy and then the additions alone, so that the copy can be spared.
-func updateOf(v *graph.Value) (base, additions *graph.Value, ok bool) {
-	for i := 0; v.Op == graph.Add && i < 2; i++ {
-		if base, additions = v.Args[i], v.Args[1-i]; additions.Op == graph.Scatter && (base.Op == graph.Read || isUpdate(base)) {
-			return base, additions, true
-		}
-	}
-	return nil, nil, false
-}
-
-func isUpdate(v *graph.Value) bool {
-	_, _, ok := updateOf(v)
-	return ok
-}
-
 // updateInPlace lets a state hold its own next value, where that is mostly a copy of it and nothing reads
 // the old one once it has changed. A step that writes a row of a cache then touches only that row.
 func (p *scheduler) updateInPlace() {

@@ -44,7 +44,7 @@ func (p *scheduler) lower() {
 	parents := map[*graph.Loop]*graph.Loop{}
 	findScopes(append(slices.Clip(once), graph.Stage{Loop: batch}), nil, s.scopes, parents)
 	for _, r := range p.Results {
-		at := &site{points: r.Shape.Len(), places: true}
+		at := &site{points: r.Shape.Len(), places: true, adds: r.Add}
 		if inBatch(r) {
 			at.scope = batch
 		}

@@ -21,6 +21,7 @@ type site struct {
 	scope  *graph.Loop
 	points int  // how often it is reached
 	places bool // all that it does with the value is to write it
+	adds   bool // that write adds to what is there
 }
 
 // storage decides which values get a buffer. Any other is worked out where it is used.
@@ -57,12 +58,13 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 		case v.Op == graph.View:
 			s.passThrough(v)
 		case isUpdate(v):
-			for _, arg := range v.Args {
-				s.use(arg, &site{scope: own.scope, points: own.points, places: true})
-			}
+			base, additions, _ := updateOf(v)
+			s.use(base, &site{scope: own.scope, points: own.points, places: true, adds: s.isAdded(v)})
+			s.use(additions, &site{scope: own.scope, points: own.points, places: true, adds: true})
 		case v.Op == graph.Place:
+			adds := s.isAdded(v) || !v.Disjoint()
 			for _, p := range v.Parts() {
-				s.use(p.Value, &site{scope: own.scope, points: v.Shape.Without(v.Over).Union(p.Over).Len(), places: true})
+				s.use(p.Value, &site{scope: own.scope, points: v.Shape.Without(v.Over).Union(p.Over).Len(), places: true, adds: adds})
 			}
 		case v.Op == graph.Gather && !isElementwise(v) || s.compact && kernel.IsCostly(v.Op):
 			for _, arg := range v.Args {
@@ -93,6 +95,9 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 	s.bound(order)
 }
 
+// isAdded reports whether v writes its parts straight to a place where they are added.
+func (s *storage) isAdded(v *graph.Value) bool { return !s.stored[v] && s.sites[v][0].adds }
+
 // passThrough gives the source of a view a site for each of the view's own, as it is met at other points there.
 func (s *storage) passThrough(view *graph.Value) {
 	for _, at := range s.sites[view] {
@@ -107,7 +112,7 @@ func (s *storage) isInline(v *graph.Value, isLight bool) bool {
 	case v.Op == graph.Const || v.Op == graph.View:
 		return true
 	case v.Op == graph.Place || v.Op == graph.Scatter || isUpdate(v): // its parts can go straight to where it goes
-		return fits && len(sites) == 1 && sites[0].places && v.Number == 0
+		return fits && len(sites) == 1 && sites[0].places && (v.Number == 0 || !sites[0].adds)
 	case !isElementwise(v) || s.compact && kernel.IsCostly(v.Op):
 		return false
 	default:
