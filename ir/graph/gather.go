@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/shapes"
 )
@@ -27,9 +28,33 @@ func (g *Graph) Scatter(values *Value, over Shape, along Dim, ids *Value) *Value
 
 // checked rounds ids, and puts 0 for those out of range. The function replaces what belongs to them.
 func (g *Graph) checked(ids *Value, size shapes.Extent) (safe *Value, unlessStray func(v *Value, otherwise float64) *Value) {
+	if listed := listedIDs(ids); listed != nil && slices.Min(listed) >= 0 && slices.Max(listed) < float64(size.Min()) {
+		return g.Table(ids.Shape, listed), func(v *Value, _ float64) *Value { return v }
+	}
 	whole := g.Apply(Round, ids)
 	safe = g.IfLess(whole, g.Length(size), g.Apply(Max, whole, g.Const(0)), g.Const(0))
 	return safe, func(v *Value, otherwise float64) *Value { return g.IfEqual(safe, whole, v, g.Const(otherwise)) }
+}
+
+// listedIDs works out ids that a description spells out, perhaps counted from the end of an axis. It is nil for any others.
+func listedIDs(ids *Value) []float64 {
+	isFraction := func(x float64) bool { return x != math.Trunc(x) }
+	var isListed func(v *Value, depth int) bool
+	isListed = func(v *Value, depth int) bool {
+		switch v.Op {
+		case Const:
+			return !isFraction(v.Number)
+		case Table:
+			return len(v.Numbers) == ids.Shape.Len() && !slices.ContainsFunc(v.Numbers, isFraction)
+		case View, Round, Add, IfLess:
+			return depth > 0 && !v.Shape.Varies() && !slices.ContainsFunc(v.Args, func(arg *Value) bool { return !isListed(arg, depth-1) })
+		}
+		return false
+	}
+	if len(ids.Shape) == 0 || !isListed(ids, 5) {
+		return nil
+	}
+	return Evaluate(nil, ids).Numbers(ids, ids.Shape)
 }
 
 // GatherWithin is Gather for ids that are whole and in range.

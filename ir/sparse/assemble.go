@@ -50,11 +50,24 @@ func (a *analysis) assemble(f *factors, results *compressed, terms [][]Link, pla
 	}
 	along := graph.Dim{Axis: results.along, Size: shapes.Of(results.len)}
 	x := Vector{a.Place(graph.NewShape(along), 0, results.parts...), along}
-	direct, long := Matrix{terms, Link{blank, 1}}, Matrix{Padding: Link{blank, 1}}
-	width := directWidth(terms)
-	for place, links := range terms {
+	const mostLattices, gathersPerCall, copiesPerGather = 64, 16, 3
+	m, copies := Matrix{terms, Link{blank, 1}}, 0
+	for _, links := range terms {
+		copies += len(links)
+	}
+	width, gathers := directWidth(terms)
+	if v := m.byLattices(a.Graph, x, offsets, places, min(mostLattices, (gathers-copies/copiesPerGather)/gathersPerCall)); v != nil {
+		return v
+	}
+	return a.Add(a.byGathers(m, x, places, width), a.Table(graph.NewShape(places), offsets))
+}
+
+// byGathers is m·x. It adds up beforehand the rows that are longer than some width, and changes them to read that sum.
+func (a *analysis) byGathers(m Matrix, x Vector, places graph.Dim, width int) *graph.Value {
+	along, long := x.Along, Matrix{Padding: m.Padding}
+	for place, links := range m.Rows {
 		if len(links) > width {
-			terms[place], long.Rows = []Link{{int32(results.len + len(long.Rows)), 1}}, append(long.Rows, links)
+			m.Rows[place], long.Rows = []Link{{int32(along.Size.Int() + len(long.Rows)), 1}}, append(long.Rows, links)
 		}
 	}
 	if long.Rows != nil {
@@ -63,12 +76,12 @@ func (a *analysis) assemble(f *factors, results *compressed, terms [][]Link, pla
 		sums := long.Times(a.Graph, x, long.Slices(lanes), graph.Dim{Axis: along.Axis, Size: count})
 		x.Value, x.Along.Size = a.Concat(along.Axis, shapes.Shape{along.Size, count}, x.Value, sums), along.Size.Plus(count)
 	}
-	return a.Add(direct.padded(a.Graph, x, places.Axis), a.Table(graph.NewShape(places), offsets))
+	return m.padded(a.Graph, x, places.Axis)
 }
 
 // directWidth is how many terms every place had best gather. Those that have more are added up beforehand.
-func directWidth(terms [][]Link) int {
-	gathers := func(width int) int {
+func directWidth(terms [][]Link) (width, gathers int) {
+	gathersAt := func(width int) int {
 		count := width * len(terms)
 		for _, links := range terms {
 			if len(links) > width {
@@ -77,5 +90,6 @@ func directWidth(terms [][]Link) int {
 		}
 		return count
 	}
-	return slices.MinFunc([]int{1, 2, 3, 4, 6, 8, 12, 16}, func(a, b int) int { return gathers(a) - gathers(b) })
+	width = slices.MinFunc([]int{1, 2, 3, 4, 6, 8, 12, 16}, func(a, b int) int { return gathersAt(a) - gathersAt(b) })
+	return width, gathersAt(width)
 }

@@ -188,7 +188,8 @@ func (a *analysis) leaveOutSums(f *factors, t *tracer, s *sets) error {
 		joins[v] = (joins[v] || before > 0 && longest[v] >= 2*before) && a.isLinear(v, active)
 	}
 	isLeftOut := func(v *graph.Value) bool {
-		return joins[v] || v.Op.Class() == graph.Movement && a.isLinear(v, active)
+		isScaled := v.Op == graph.Neg || v.Op == graph.Mul && len(v.Args[0].Shape)*len(v.Args[1].Shape) == 0
+		return joins[v] || (v.Op.Class() == graph.Movement || isScaled) && a.isLinear(v, active)
 	}
 	f.results = nil
 	for _, v := range graph.OrderBy(func(v *graph.Value) []*graph.Value {

@@ -100,8 +100,8 @@ func (d *Derivative) Dense(g *graph.Graph, along graph.Dim) *graph.Value {
 type analysis struct {
 	Problem
 	*constants
-	budget     budget
-	pattern    Pattern
+	budget  budget
+	pattern Pattern
 }
 
 func (a *analysis) isHessian() bool { return a.GY != nil }
