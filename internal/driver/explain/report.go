@@ -60,6 +60,7 @@ type function struct {
 	Operations   int       `json:"operations"`
 	ScratchBytes int       `json:"scratch_bytes"`
 	Steps        []string  `json:"steps"`
+	Sweeps       *sweeps   `json:"sweeps,omitempty"`
 }
 
 // New plans d and describes the result.
@@ -80,7 +81,7 @@ func New(d *desc.Description) (*Report, error) {
 	for _, f := range plan.Functions {
 		program := plan.ProgramOf(f)
 		r.Functions = append(r.Functions, function{
-			Name: f.Name, Mode: f.Mode, Steps: steps(program),
+			Name: f.Name, Mode: f.Mode, Steps: steps(program), Sweeps: describeSweeps(f.Sweeps),
 			Operations: program.Operations() / max(f.Run, 1), ScratchBytes: program.Scratch * d.Precision.Bytes(),
 		})
 	}

@@ -45,6 +45,11 @@ func (r *Report) WriteText(w io.Writer) error {
 	if rows, method := r.modeRows(); len(rows) > 1 {
 		p.table("Modes (the multiplications and additions that chain the neurons' derivatives, "+methods[method]+")", rows)
 	}
+	for _, f := range r.Functions {
+		if f.Sweeps != nil {
+			p.sweeps(f.Name, f.Sweeps)
+		}
+	}
 	if r.Measured != nil {
 		p.table(fmt.Sprintf("Measured on this machine (%s; the time of one call)", r.Measured.Backend), r.measuredRows())
 	}
