@@ -121,7 +121,7 @@ func TestTheTokenGoesOnlyToTheHub(t *testing.T) {
 			t.Errorf("%+v", r)
 		}
 	}
-	if redirects != 1 {
+	if redirects != 2 {
 		t.Errorf("the store was asked %d times", redirects)
 	}
 }

@@ -120,14 +120,19 @@ func withPatience(parent context.Context) (ctx context.Context, renew, release f
 func (m *Model) download(ctx context.Context, file string, e entry) error {
 	ctx, renew, release := withPatience(ctx)
 	defer release()
-	response, err := m.request(ctx, http.MethodGet, m.Commit, file)
+	head, err := m.request(ctx, http.MethodHead, m.Commit, file) // some mirrors give the hash only here
 	if errors.Is(err, fs.ErrNotExist) {
 		return cmp.Or(e.markAbsent(), err)
 	} else if err != nil {
 		return err
 	}
+	defer head.Body.Close()
+	response, err := m.request(ctx, http.MethodGet, m.Commit, file)
+	if err != nil {
+		return err
+	}
 	defer response.Body.Close()
-	s := m.stamp(response)
+	s := m.stamp(head)
 	if !s.hasHash() {
 		m.reporter.Note(fmt.Sprintf("%s gives no hash of %s, so only its size is checked.", m.endpoint.Host, file))
 	}

@@ -88,7 +88,9 @@ func (h *Hub) front(w http.ResponseWriter, r *http.Request) {
 	case !exists:
 		refuse(http.StatusNotFound, "EntryNotFound")
 	case path.Ext(file) == ".json":
-		w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))))
+		if r.Method == http.MethodHead { // as some mirrors do
+			w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))))
+		}
 		w.Header().Set("Content-Length", strconv.Itoa(len(data)))
 		h.send(w, data)
 	default:
