@@ -2,7 +2,6 @@ package verbatim
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/nngen-go/nngen/internal/frontend/tokenizer/tokens"
 )
@@ -18,23 +17,18 @@ func Tokenize(ids []int32, text string) []int32 {
 
 // nnTextRoom is what one call on a text works in.
 type nnTextRoom struct {
-	scratch  tokens.Scratch
-	prompted []byte
-	window   []tokens.Token
-	outputs  []nnScalar
-	x        Input
-	y        Output
+	scratch tokens.Scratch
+	window  []tokens.Token
+	outputs []nnScalar
+	x       Input
+	y       Output
 }
 
 var nnTextRooms nnPool[nnTextRoom]
 
 // encode gives slices that last until the room is used again.
 func (r *nnTextRoom) encode(prompt, text string) (ids, types []int32, truncated bool) {
-	if prompt != "" { // a token may span both
-		r.prompted = append(append(r.prompted[:0], prompt...), text...)
-		text = unsafe.String(&r.prompted[0], len(r.prompted))
-	}
-	return nnTokenizer.Encode(&r.scratch, text, MaxTokens)
+	return nnTokenizer.EncodeAfter(&r.scratch, prompt, text, MaxTokens)
 }
 
 // predict gives count outputs, which last until the room is used again. Without any token they are 0.

@@ -148,7 +148,7 @@ func (t Trie) Node(text string) (node int32) {
 
 // Normalize takes a text through steps that make no marks.
 func Normalize(steps []Step, text string) string {
-	chars, _ := decode(nil, text, 0, len(text))
+	chars, _ := joined{rest: text}.decode(nil, 0, len(text))
 	for _, next := range steps {
 		if len(chars) > 0 {
 			chars, _ = next.apply(&stage{previous: cutMark}, nil, chars, true)
@@ -169,7 +169,7 @@ func Wholes(model Model, words []Entry) (wholes []Entry) {
 		at    progress
 	)
 	for _, word := range words {
-		chars, _ = decode(chars[:0], word.Text, 0, len(word.Text))
+		chars, _ = joined{rest: word.Text}.decode(chars[:0], 0, len(word.Text))
 		parts = model.segment(parts[:0], chars, &at)
 		if len(parts) == 1 && parts[0].from == 0 && parts[0].to == len(chars) {
 			wholes = append(wholes, Entry{word.Text, parts[0].id})

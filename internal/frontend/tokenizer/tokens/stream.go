@@ -68,7 +68,7 @@ func memoryOf[T any](at *progress) *T {
 
 // stream takes a text through the steps a little at a time, so that it can stop early.
 type stream struct {
-	text   string
+	text   joined
 	read   int
 	stages []stage // one for each step, and one for the model
 	ready  []Token
@@ -85,7 +85,7 @@ const (
 	maxKeptChars = 1 << 17
 )
 
-func (s *stream) open(t *Tokenizer, text string) {
+func (s *stream) open(t *Tokenizer, text joined) {
 	s.text, s.read, s.ready, s.taken = text, 0, s.ready[:0], 0
 	s.begun, s.at.inWord = false, false
 	if len(s.stages) != len(t.Steps)+1 {
@@ -98,7 +98,7 @@ func (s *stream) open(t *Tokenizer, text string) {
 
 // close lets go of the text, and of the memory that a monstrous word took.
 func (s *stream) close() {
-	s.text = ""
+	s.text = joined{}
 	for i := range s.stages {
 		if cap(s.stages[i].waiting) > maxKeptChars {
 			*s = stream{}
@@ -111,7 +111,7 @@ func (s *stream) close() {
 // It is false after the text's end.
 func (s *stream) advance(t *Tokenizer, bytes int) bool {
 	s.ready, s.taken = s.ready[:0], 0
-	if s.read >= len(s.text) {
+	if s.read >= s.text.len() {
 		return false
 	}
 	// What waits is looked at again, so as much must be new for the time to stay linear.
@@ -120,8 +120,8 @@ func (s *stream) advance(t *Tokenizer, bytes int) bool {
 		until += len(s.stages[i].waiting)
 	}
 	first := &s.stages[0]
-	first.waiting, s.read = decode(first.waiting, s.text, s.read, min(until, len(s.text)))
-	if s.read == len(s.text) {
+	first.waiting, s.read = s.text.decode(first.waiting, s.read, min(until, s.text.len()))
+	if s.read == s.text.len() {
 		first.waiting = append(first.waiting, char{r: cutMark})
 	}
 	for i, next := range t.Steps {
@@ -131,13 +131,19 @@ func (s *stream) advance(t *Tokenizer, bytes int) bool {
 	return true
 }
 
-// decode appends the characters that begin in text[from:until], and says where they end.
-func decode(out []char, text string, from, until int) (_ []char, end int) {
+// joined reads as prefix + rest, without a copy of either.
+type joined struct{ prefix, rest string }
+
+func (j joined) len() int { return len(j.prefix) + len(j.rest) }
+
+// decode appends the characters that begin in j[from:until], and says where they end.
+func (j joined) decode(out []char, from, until int) (_ []char, end int) {
 	for from < until {
-		r, size := rune(text[from]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRuneInString(text[from:])
+		text, at := j.rest, from-len(j.prefix)
+		if at < 0 {
+			text, at = j.prefix, from
 		}
+		r, size := utf8.DecodeRuneInString(text[at:])
 		out = append(out, char{r, uint32(size), from})
 		from += size
 	}
@@ -184,7 +190,7 @@ func (s *stream) finish(t *Tokenizer, st *stage, long int) {
 		s.at.inWord = false
 		mark := in[length]
 		if mark.r != cutMark {
-			s.spelling, _ = decode(s.spelling[:0], s.text, mark.start, mark.end())
+			s.spelling, _ = s.text.decode(s.spelling[:0], mark.start, mark.end())
 			s.add(t, markOf(mark.r), false, s.spelling) // markOf is its own inverse
 		}
 		in = in[length+1:]

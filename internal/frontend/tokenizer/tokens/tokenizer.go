@@ -47,8 +47,13 @@ func (t *Tokenizer) Specials(pair bool) int {
 
 // Encode gives the ids of a text with its special tokens, at most limit of them, and their type ids.
 func (t *Tokenizer) Encode(s *Scratch, text string, limit int) (ids, types []int32, truncated bool) {
+	return t.EncodeAfter(s, "", text, limit)
+}
+
+// EncodeAfter is Encode for prompt + text. A token may span both.
+func (t *Tokenizer) EncodeAfter(s *Scratch, prompt, text string, limit int) (ids, types []int32, truncated bool) {
 	room := limit - t.Specials(false)
-	s.first = t.collect(s, s.first[:0], text, room)
+	s.first = t.collect(s, s.first[:0], joined{prompt, text}, room)
 	s.fill(t.Single, s.first[:min(len(s.first), room)], nil)
 	return s.ids, s.types, len(s.first) > room
 }
@@ -58,7 +63,8 @@ func (t *Tokenizer) EncodePair(s *Scratch, first, second string, limit int) (ids
 	room := limit - t.Specials(true)
 	// An odd place goes to the longer text, and only the end of one shows which that is.
 	for enough := room; ; enough *= 2 {
-		s.first, s.second = t.collect(s, s.first[:0], first, enough), t.collect(s, s.second[:0], second, enough)
+		s.first = t.collect(s, s.first[:0], joined{rest: first}, enough)
+		s.second = t.collect(s, s.second[:0], joined{rest: second}, enough)
 		if room%2 == 0 || min(len(s.first), len(s.second)) <= enough {
 			break
 		}
@@ -76,7 +82,7 @@ func (t *Tokenizer) EncodePair(s *Scratch, first, second string, limit int) (ids
 }
 
 // collect appends the ids of a text, and stops once there are more than enough.
-func (t *Tokenizer) collect(s *Scratch, ids []int32, text string, enough int) []int32 {
+func (t *Tokenizer) collect(s *Scratch, ids []int32, text joined, enough int) []int32 {
 	s.scan.open(t, text)
 	for len(ids) <= enough && s.scan.advance(t, readBytes) {
 		for _, token := range s.scan.ready {
@@ -88,7 +94,7 @@ func (t *Tokenizer) collect(s *Scratch, ids []int32, text string, enough int) []
 }
 
 // Scan begins a text of any length, whose tokens Next gives.
-func (t *Tokenizer) Scan(s *Scratch, text string) { s.scan.open(t, text) }
+func (t *Tokenizer) Scan(s *Scratch, text string) { s.scan.open(t, joined{rest: text}) }
 
 // Next gives the next token of the text, or false at its end. It adds no special tokens.
 func (t *Tokenizer) Next(s *Scratch) (Token, bool) {

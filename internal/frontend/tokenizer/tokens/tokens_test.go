@@ -196,6 +196,12 @@ func checkText(t *testing.T, name string, c *tokenizer.Compiled, text string) {
 	if !utf8.ValidString(text) && !slices.Equal(idsOf(all), idsOf(scan(c, &s, string([]rune(text))))) {
 		t.Fatalf("%s: invalid bytes of %+q do not read as U+FFFD", name, text)
 	}
+	if cut := len(text) / 2; starts[cut] {
+		want, _, _ := c.Encode(new(tokens.Scratch), text, 1024)
+		if got, _, _ := c.EncodeAfter(&s, text[:cut], text[cut:], 1024); !slices.Equal(got, want) {
+			t.Fatalf("%s: %+q after %+q gives %v, want %v", name, text[cut:], text[:cut], got, want)
+		}
+	}
 	for _, bytes := range []int{1, 5} {
 		got := tokens.ScanBy(c.Tokenizer, text, bytes)
 		if !slices.Equal(got, all) {
