@@ -21,6 +21,9 @@ func TestCommittedPackagesAreCurrent(t *testing.T) {
 		if entry.IsDir() && entry.Name() == ".git" || entry.Name() == "testdata" {
 			return fs.SkipDir
 		}
+		if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil && path != ".." { // "go generate ./..." does not enter it
+			return fs.SkipDir
+		}
 		if filepath.Ext(path) != ".go" {
 			return nil
 		}
