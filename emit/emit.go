@@ -49,6 +49,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 	if err := p.text(options.Tokenizer); err != nil {
 		return nil, err
 	}
+	p.noise()
 	p.fields()
 	p.constructor()
 	p.compute()

@@ -21,6 +21,7 @@ type Model struct {
 	Loss         *graph.Value
 	States       []State
 	Cut          []*graph.Value
+	Noise        *graph.Value // nil unless the model drops values
 
 	fault      *fault
 	longSearch string // the first node with an argmax over more positions than float32 holds
@@ -49,10 +50,10 @@ type State struct {
 }
 
 // Lower expands every node of d into primitives.
-func Lower(d *desc.Description) *Model { return lower(d, nil) }
+func Lower(d *desc.Description) *Model { return newLowering().lower(d, nil) }
 
 // LowerCut also gives the values of some nodes, as variables to differentiate by.
-func LowerCut(d *desc.Description, cut []*desc.Node) *Model { return lower(d, cut) }
+func LowerCut(d *desc.Description, cut []*desc.Node) *Model { return newLowering().lower(d, cut) }
 
 // kinds lowers each kind of node. A kind says only what it computes; derivatives, batches and
 // vector code follow from the primitives.
@@ -76,6 +77,8 @@ type lowering struct {
 	*graph.Graph
 	model *Model
 	cut   []*desc.Node
+	noise *graph.Value // nil without dropout
+	drawn int          // the values that have had a draw from it
 
 	named     map[string]*graph.Value       // all that a formula may name, but for its own parameters
 	variables map[string]bool               // the nodes that a formula differentiates by, or sets
@@ -106,8 +109,7 @@ func newLowering() *lowering {
 	}
 }
 
-func lower(d *desc.Description, cut []*desc.Node) *Model {
-	l := newLowering()
+func (l *lowering) lower(d *desc.Description, cut []*desc.Node) *Model {
 	m := &Model{Graph: l.Graph, Weights: map[string]*graph.Value{}}
 	if d.TakesSlices() {
 		m.Fields = &Fields{IDs: map[*graph.Value]IDRange{}}
@@ -206,7 +208,7 @@ func (l *lowering) readInputs(d *desc.Description) {
 		return
 	}
 	for n, r := range l.split(l.model.X, d.Inputs) {
-		if !n.Standardize && !l.variables[n.Name] && !slices.Contains(l.cut, n) {
+		if !n.Standardize && n.Dropout == 0 && !l.variables[n.Name] && !slices.Contains(l.cut, n) {
 			l.within[n] = r
 		}
 		l.define(n, l.standardized(n, l.reshape(l.read(r), n.Shape).Value))
@@ -215,6 +217,7 @@ func (l *lowering) readInputs(d *desc.Description) {
 
 // define gives n its value.
 func (l *lowering) define(n *desc.Node, v *graph.Value) {
+	v = l.dropped(n, v)
 	variable := func(name string) {
 		from := l.logits[v]
 		v = l.NamedVariable(name, v, graph.Features(n.Shape...))

@@ -36,8 +36,9 @@ func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 		desc: d, layout: &p.Layout, choice: f.Choice, kind: f.rows,
 		inputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumInputs())}, outputs: graph.Dim{Axis: elements, Size: shapes.Of(d.NumOutputs())},
 	}
-	b.Model = ir.Lower(d)
-	if f.Choice.Cut != nil {
+	if f.drops {
+		b.Model = ir.LowerDropping(d)
+	} else {
 		b.Model = ir.LowerCut(d, f.Choice.Cut)
 	}
 	b.Regions = map[string]fuse.Region{}
@@ -65,6 +66,9 @@ func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 func (b *builder) spread() {
 	g, m := b.Graph, b.Model
 	replacements := map[*graph.Value]*graph.Value{m.X: b.read("x", b.inputs), m.Target: b.read("target", b.outputs)}
+	if m.Noise != nil {
+		replacements[m.Noise] = b.read("noise", m.Noise.Shape...)
+	}
 	if b.kind == oneRow {
 		return
 	}

@@ -117,6 +117,9 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 		if wanted.stateful != d.HasState() || !d.Generates(wanted.key) && (!predicts || !isPrediction) {
 			continue
 		}
+		if wanted.drops && (!d.HasDropout() || d.TakesSlices()) {
+			continue
+		}
 		f := &Function{product: wanted.in(d.Precision), Mode: wanted.fixed}
 		if d.TakesSlices() && f.rows != oneRow && f.key != desc.GenForward {
 			continue

@@ -63,6 +63,7 @@ type product struct {
 	Signature
 	key      desc.Product // what asks for it in a description
 	stateful bool         // it is for descriptions with state, and the others for those without
+	drops    bool         // it is only for descriptions with dropout
 	rows     rowKind
 	mode     func(cost.Costs) cost.Choice // nil if it has no choice
 	fixed    desc.Mode                    // the mode that it always has
@@ -124,7 +125,7 @@ func jacobianXMode(c cost.Costs) cost.Choice { return c.JacobianX }
 func jacobianWMode(c cost.Costs) cost.Choice { return c.JacobianW }
 
 // products lists every method that computes, in the order of the generated package.
-var products = []product{
+var products = append([]product{
 	{key: desc.GenForward, build: (*builder).forward, passes: 1, Signature: Signature{
 		Name: "Forward", Params: []Param{y, x},
 		Doc: "sets y to the network's output for x.",
@@ -203,4 +204,4 @@ var products = []product{
 		Doc: "runs the network on xs from s, which it advances. It returns the sum of the steps' losses, and sets g to " +
 			"the gradient of that with respect to the weights. What s held at the start counts as a constant.",
 	}},
-}
+}, dropoutProducts...)

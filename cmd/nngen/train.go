@@ -27,6 +27,7 @@ weights stay as that file has them, and imported ones are the start.
 
 Ctrl-C stops early and saves the best so far, beside the weights file if that
 holds better ones. After SIGTERM they always go beside it, and train fails.
+A long run keeps NET.checkpoint, from which the same command goes on.
 
 The network is compiled with the go command on first use, and cached.`,
 		Example: `  nngen train iris.toml
@@ -84,12 +85,20 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 			outcome.History = append(outcome.History, now)
 		}
 	}
+	checkpoint := s.Checkpoint(weightsPath, func(note string) {
+		bar.clear()
+		printNotes(cmd, []string{note})
+	})
+	options.Checkpoints = checkpoint
 	outcome.Result, err = s.Fit(cmd.Context(), options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.Path, err)
 	}
 	bar.clear()
 	if result := outcome.Result; result.Stop == fit.Cancelled {
+		if checkpoint.Kept {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: the same command goes on from here, as if it had not stopped\n", checkpoint.Path)
+		}
 		loss := result.Loss
 		if len(data.Held) > 0 {
 			loss = result.ValidationLoss
@@ -103,6 +112,9 @@ func train(cmd *cobra.Command, d *desc.Description, reportPath string) error {
 		return err
 	} else if copied != "" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: the weights that were here are kept in %s\n", weightsPath, copied)
+	}
+	if outcome.Result.Stop != fit.Cancelled {
+		checkpoint.Remove()
 	}
 	err = printOutcome(cmd, s, outcome)
 	fmt.Fprintln(cmd.OutOrStdout(), "wrote", weightsPath)

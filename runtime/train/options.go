@@ -52,7 +52,7 @@ type Options struct {
 	// Momentum is the share of its last step that SGD adds to the next.
 	Momentum float64
 
-	// Seed decides which rows are held out, and their order in each epoch.
+	// Seed decides which rows are held out, their order in each epoch, and what dropout drops.
 	Seed uint64
 	// Progress, unless it is nil, is called after each epoch on the goroutine that called Fit.
 	// It may read the weights, which are then that epoch's.

@@ -21,7 +21,10 @@ type Trainer[W any, T float32 | float64] struct {
 	weights, gradient *W
 	optimizer         *engine.Optimizer[T]
 	decay             float64
-	before            []T // the state before a window
+	seed              uint64
+	noises            [][4]T
+	before            []T // the state at the start of a window
+	outputs           any // room for those of a window
 }
 
 // TrainerOptions says how a [Trainer] steps. The zero value is [Adam].
@@ -32,6 +35,8 @@ type TrainerOptions struct {
 	LearningRate, Momentum float64
 	// WeightDecay times each weight is added to its mean gradient.
 	WeightDecay float64
+	// Seed decides what the nodes with dropout drop.
+	Seed uint64
 }
 
 // ErrNotFinite is the error of a step that was not taken, since its loss is NaN or infinite.
@@ -62,7 +67,7 @@ func NewTrainer[M interface {
 	}
 	bounds := slices.DeleteFunc(boundsOf(w, layout), func(b engine.Bound) bool { return !slices.Contains(free, b.Index) })
 	return &Trainer[W, T]{
-		LearningRate: o.LearningRate, weights: w, gradient: new(W), decay: options.WeightDecay,
+		LearningRate: o.LearningRate, weights: w, gradient: new(W), decay: options.WeightDecay, seed: options.Seed,
 		optimizer: engine.NewOptimizer[T](o.Optimizer.Rule(), free, bounds, o.Momentum),
 	}, nil
 }
@@ -75,11 +80,24 @@ func (t *Trainer[W, T]) Step(g *W, rows int) {
 	}
 }
 
-// Learn takes one step on some rows, or on one, and returns their mean loss before it.
+// Noise gives that of some rows in the next step, for the DropoutGradient methods of a package with dropout.
+// The next call overwrites it.
+func (t *Trainer[W, T]) Noise(rows int) [][4]T {
+	t.noises = t.noises[:0]
+	for row := range rows {
+		t.noises = append(t.noises, engine.Noise[T](t.seed, t.optimizer.Steps(), row))
+	}
+	return t.noises
+}
+
+// Learn takes one step on some rows, or on one, with dropout where the description has it, and returns their mean loss before it.
 // After an error, such as [ErrNotFinite], the weights are as they were.
 func Learn[M Model[W, X, Y, T], W, X, Y any, T float32 | float64](t *Trainer[W, T], xs []X, targets []Y) (loss float64, err error) {
 	if len(xs) != len(targets) || len(xs) == 0 {
 		return 0, fmt.Errorf("there are %d inputs and %d targets; give at least one, and as many of each", len(xs), len(targets))
+	}
+	if dropper, ok := any(t.weights).(engine.RowDropper[W, X, Y, T]); ok {
+		return t.stepIfFinite(dropper.DropoutGradientBatch(t.gradient, xs, targets, t.Noise(len(xs))), len(xs))
 	}
 	return t.stepIfFinite(M(t.weights).GradientBatch(t.gradient, xs, targets), len(xs))
 }
@@ -93,7 +111,14 @@ func LearnWindow[M interface {
 	state := engine.Values[T](s)
 	t.before = append(t.before[:0], state...)
 	rows := reflect.TypeFor[XW]().Len()
-	loss, err = t.stepIfFinite(M(t.weights).GradientWindow(t.gradient, s, xs, targets), rows)
+	if dropper, ok := any(t.weights).(engine.WindowDropper[W, S, XW, YW, T]); ok {
+		if _, made := t.outputs.(*YW); !made {
+			t.outputs = new(YW)
+		}
+		loss, err = t.stepIfFinite(dropper.DropoutGradientWindow(t.gradient, t.outputs.(*YW), s, xs, targets, t.Noise(rows)), rows)
+	} else {
+		loss, err = t.stepIfFinite(M(t.weights).GradientWindow(t.gradient, s, xs, targets), rows)
+	}
 	if err != nil {
 		copy(state, t.before)
 	}

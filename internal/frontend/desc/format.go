@@ -31,6 +31,7 @@ func Format(d *Description, comments Comments) []byte {
 		w.nameAndShape(n)
 		w.text("type", string(n.Type))
 		w.flag("standardize", n.Standardize)
+		w.dropout(n)
 	}
 	for _, n := range d.States {
 		w.table("[[state]]", "state."+n.Name)
@@ -105,6 +106,7 @@ func (w *writer) node(n *Node) {
 		w.textOrList("initial", spell(n.Cell.Initial, Slice.String))
 		w.layerKeys(n)
 	}
+	w.dropout(n)
 	w.flag("frozen", n.Frozen && n.Like == nil)
 	w.flag("standardize", n.Standardize)
 	w.stored(n)

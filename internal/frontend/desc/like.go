@@ -9,7 +9,7 @@ import (
 )
 
 // ownKeys are those that a node does not take from the one that it is like.
-var ownKeys = []string{"like", "from", "initial", "standardize"}
+var ownKeys = []string{"like", "from", "initial", "standardize", "dropout"}
 
 // likeKeys are those that it may set otherwise, since they change no tensor.
 var likeKeys = []string{
@@ -78,6 +78,7 @@ func (n *pending) likeChain() (chain []*pending) {
 // readLikeFormula puts n's sources in the place of the nodes that the owner's formula names.
 func (n *pending) readLikeFormula(owner *pending) {
 	n.Kind, n.Frozen, n.Standardize = Formula, owner.Frozen, n.flag("standardize", false)
+	n.readDropout()
 	n.readFrom()
 	n.refuseUnknownKeys()
 	n.unresolved = n.unresolved || owner.Value == nil

@@ -151,6 +151,7 @@ func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	r.readColumns(top)
 	r.checkSlices(top)
 	r.readText(top)
+	r.checkDropout()
 	r.addScaling()
 	r.findShared()
 	r.checkWeights()

@@ -38,6 +38,7 @@ func (r *reader) readInputs(top *table) {
 		n.readShape()
 		n.readType()
 		n.Standardize = t.flag("standardize", false)
+		n.readDropout()
 		t.refuseUnknownKeys()
 		r.pending = append(r.pending, n)
 		r.Inputs = append(r.Inputs, n.Node)
@@ -150,6 +151,7 @@ func (n *pending) readNode() {
 	}
 	n.Frozen = n.flag("frozen", false)
 	n.Standardize = n.flag("standardize", false)
+	n.readDropout()
 	if n.Kind == Formula {
 		n.readFormula()
 	} else {

@@ -38,6 +38,7 @@ type Engine interface {
 type Traits struct {
 	Weights, Outputs int  // the lengths of these arrays
 	Single           bool // it computes in float32
+	Dropout          bool // its steps drop values
 	Stateful         bool // it has no Gradient, Residuals or Jacobian
 }
 

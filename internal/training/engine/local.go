@@ -42,6 +42,13 @@ func Bind[M Model[W, X, Y, T], W, X, Y any, T Float](w M) *Local[M, W, X, Y, T] 
 	return &Local[M, W, X, Y, T]{store[W, X, Y, T]{weights: w, trainable: w.Trainable()}, w}
 }
 
+// Traits implements Engine.
+func (l *Local[M, W, X, Y, T]) Traits() Traits {
+	traits := l.store.Traits()
+	_, traits.Dropout = any(l.model).(RowDropper[W, X, Y, T])
+	return traits
+}
+
 // Rewind implements Served. There is no state to forget.
 func (l *Local[M, W, X, Y, T]) Rewind() error { return nil }
 
@@ -119,6 +126,7 @@ type rowSummer[M Model[W, X, Y, T], W, X, Y any, T Float] struct {
 	tileTargets []Y
 	tile        *W
 	sorted      []int
+	noises      [][4]T
 }
 
 func (s *rowSummer[M, W, X, Y, T]) loss(rows []int) (loss float64) {
@@ -143,9 +151,10 @@ func (s *rowSummer[M, W, X, Y, T]) gradient(sum *W, rows []int) (loss float64) {
 		for size < min(tileRows, len(rows)) && s.weightOf(rows[size]) == weight {
 			size++
 		}
-		xs, targets := gather(s.tileXs, s.xs, rows[:size]), gather(s.tileTargets, s.targets, rows[:size])
-		if rows = rows[size:]; first && weight == 1 {
-			loss = float64(s.model.GradientBatch(sum, xs, targets))
+		tile := rows[:size]
+		rows = rows[size:]
+		if first && weight == 1 {
+			loss = s.tileGradient(sum, tile)
 			continue
 		}
 		if first {
@@ -154,8 +163,21 @@ func (s *rowSummer[M, W, X, Y, T]) gradient(sum *W, rows []int) (loss float64) {
 		if s.tile == nil {
 			s.tile = new(W)
 		}
-		loss += weight * float64(s.model.GradientBatch(s.tile, xs, targets))
+		loss += weight * s.tileGradient(s.tile, tile)
 		addScaled(M(sum).Trainable(), T(weight), M(s.tile).Trainable())
 	}
 	return loss
+}
+
+func (s *rowSummer[M, W, X, Y, T]) tileGradient(g *W, rows []int) (loss float64) {
+	xs, targets := gather(s.tileXs, s.xs, rows), gather(s.tileTargets, s.targets, rows)
+	dropper, drops := any(s.model).(RowDropper[W, X, Y, T])
+	if !drops || !s.stepping {
+		return float64(s.model.GradientBatch(g, xs, targets))
+	}
+	s.noises = s.noises[:0]
+	for _, row := range rows {
+		s.noises = append(s.noises, s.noiseOf(row))
+	}
+	return float64(dropper.DropoutGradientBatch(g, xs, targets, s.noises))
 }

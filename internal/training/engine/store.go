@@ -14,9 +14,10 @@ type store[W, X, Y any, T Float] struct {
 	xs        []X
 	targets   []Y
 
-	setup   Setup
-	shards  *shards[W, T]
-	descent *descent[T]
+	setup    Setup
+	shards   *shards[W, T]
+	descent  *descent[T]
+	stepping bool // the gradient in hand is for a step, and so has dropout
 }
 
 // UseRows makes the engine read the caller's rows, without copying them.
@@ -116,6 +117,8 @@ func (s *store[W, X, Y, T]) Close() {
 func (s *store[W, X, Y, T]) descend(rate float64, rowsEach int) Descent {
 	const moment = 100 * time.Millisecond
 	d := s.descent
+	s.stepping = true
+	defer func() { s.stepping = false }()
 	for start := time.Now(); ; {
 		batch, epochEnd := d.nextBatch()
 		if d.steps == 0 {

@@ -71,6 +71,7 @@ func BindStream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T 
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Traits() Traits {
 	traits := s.store.Traits()
 	traits.Stateful = true
+	_, traits.Dropout = any(s.model).(WindowDropper[W, S, XW, YW, T])
 	return traits
 }
 
@@ -230,10 +231,12 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Slopes(_, _ []float64) error { return
 // windowSummer sums over windows.
 type windowSummer[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T Float] struct {
 	*Stream[M, W, S, X, Y, XW, YW, T]
-	one    *W
-	at     S
-	padded []X
-	filled []Y
+	one     *W
+	at      S
+	padded  []X
+	filled  []Y
+	noises  [][4]T
+	dropped []Y // the outputs under those
 }
 
 func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) loss(examples []int) (loss float64) {
@@ -264,8 +267,12 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(w *window[S]) (lo
 	}
 	unknown := func(v T) bool { return math.IsNaN(float64(v)) }
 	if known := flat[T](targets); w.steps < s.window || slices.ContainsFunc(known, unknown) {
-		s.at = w.state
-		s.model.Process(s.filled, &s.at, xs)
+		if _, dropping := s.drop(w, xs, s.filled); dropping {
+			copy(s.filled, s.dropped)
+		} else {
+			s.at = w.state
+			s.model.Process(s.filled, &s.at, xs)
+		}
 		filled := flat[T](s.filled)
 		for i, output := range filled {
 			if i >= len(known) || unknown(known[i]) {
@@ -275,6 +282,9 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(w *window[S]) (lo
 			}
 		}
 		targets = s.filled
+	}
+	if dropped, dropping := s.drop(w, xs, targets); dropping {
+		return loss + dropped
 	}
 	s.at = w.state
 	return loss + float64(s.model.GradientWindow(s.one, &s.at, (*XW)(unsafe.Pointer(&xs[0])), (*YW)(unsafe.Pointer(&targets[0]))))

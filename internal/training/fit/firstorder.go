@@ -53,7 +53,7 @@ func (f *firstOrder) epoch(ctx context.Context) (loss float64, stop Stop, err er
 	if err := f.release(ctx, steps.Steep); err != nil {
 		return 0, "", err
 	}
-	if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch {
+	if len(f.Held) == 0 && len(f.Train) < fewSteps*f.Batch && !f.engine.Traits().Dropout {
 		if loss, err = f.engine.Loss(engine.Train); err != nil {
 			return 0, "", err
 		}
@@ -78,7 +78,7 @@ func (f *firstOrder) release(ctx context.Context, steep []int) error {
 // confirm tells whether Adam, whose rate has died away, has left the best parameters at a minimum.
 // Noisy steps cannot find its last digits, so it is enough to be within a tenth of a standard error.
 func (r *run) confirm(ctx context.Context) (Stop, error) {
-	if r.engine.Traits().Stateful {
+	if traits := r.engine.Traits(); traits.Stateful || traits.Dropout {
 		return Stalled, nil
 	}
 	l := newLBFGS(r)

@@ -61,6 +61,20 @@ func (r *run) preferLast() error {
 	return nil
 }
 
+// endWithDropout keeps the last parameters, unless held rows have chosen. The losses of the epochs are noisy,
+// and the loss without dropout would prefer weights that it has not restrained.
+func (r *run) endWithDropout() error {
+	if len(r.Held) == 0 {
+		r.result.BestEpoch = r.result.Epochs
+		copy(r.best, r.params)
+	}
+	loss, err := r.meanLoss(engine.Train)
+	if err != nil {
+		return err
+	}
+	return r.checkEnd(loss)
+}
+
 // stalled is the number of epochs since the best.
 func (r *run) stalled() int { return r.result.Epochs - r.result.BestEpoch }
 

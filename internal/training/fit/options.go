@@ -37,6 +37,7 @@ type Options struct {
 	Patience     int     // stop after this many epochs without a better validation loss
 	Seed         uint64
 	Progress     func(Progress) // called after each epoch
+	Checkpoints  Checkpoints    // nil for none
 
 	blockEntries int // for tests, in place of the constant
 }

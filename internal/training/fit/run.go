@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/training/engine"
@@ -54,6 +56,7 @@ type run struct {
 	box          box
 	bestScore    float64
 	result       Result
+	history      []Progress // for checkpoints
 
 	// Means over the training rows:
 	startLoss, lastLoss            float64
@@ -73,6 +76,9 @@ func Run(ctx context.Context, e engine.Engine, p Problem, o Options) (Result, er
 	if len(p.Free) == 0 {
 		return Result{}, ErrAllFrozen
 	}
+	if o.monotone() && e.Traits().Dropout {
+		return Result{}, fmt.Errorf("%s needs a loss that stays the same from step to step, and dropout changes it; train by adam or sgd, or remove dropout", o.Optimizer)
+	}
 	r := &run{Problem: p, Options: o.WithDefaults(len(p.Train), len(p.Free)), engine: e}
 	err := r.train(ctx)
 	if ctx.Err() != nil && (err != nil || r.result.Stop == "") && !errors.Is(err, ErrDiverged) {
@@ -87,6 +93,9 @@ func (r *run) train(ctx context.Context) error {
 	}
 	m, err := r.method(ctx)
 	if err != nil {
+		return err
+	}
+	if err := r.resume(m); err != nil {
 		return err
 	}
 	if err := cmp.Or(r.loop(ctx, m), r.restoreBest()); err != nil {
@@ -170,6 +179,9 @@ func (r *run) begin() error {
 	r.startObjective = r.meanObjective(r.startLoss, r.params)
 	r.lastLoss, r.leastObjective = r.startLoss, r.startObjective
 	r.bestScore, err = r.score(r.result.Loss, r.result.ValidationLoss)
+	if len(r.Held) == 0 && r.engine.Traits().Dropout { // no loss with dropout could compete
+		r.bestScore = math.Inf(1)
+	}
 	return err
 }
 
@@ -215,9 +227,17 @@ func (r *run) loop(ctx context.Context, m method) error {
 		if r.Progress != nil {
 			r.Progress(now)
 		}
+		if r.result.Stop == "" {
+			if err := r.checkpoint(m, now); err != nil {
+				return err
+			}
+		}
 	}
 	if r.result.Stop == Cancelled || r.result.Stop == GoalReached {
 		return nil
+	}
+	if r.engine.Traits().Dropout {
+		return r.endWithDropout()
 	}
 	if err := r.checkEnd(r.lastLoss); err != nil {
 		return err
