@@ -28,6 +28,7 @@ func (p *printer) compute() {
 		}
 	}
 	p.predict()
+	p.team()
 	declare(p.api, `Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or "neon".`,
 		jen.Func().Id("Backend").Params().String().Block(jen.Return(jen.Id("nnBackend").Call())))
 	var routines []routine.Routine
@@ -50,7 +51,9 @@ func (p *printer) portable(routines []routine.Routine, names *routine.Names) {
 	}
 	code.Offsets(p.plan.Layout.Tensors)
 	for i, f := range p.plan.Routines() {
-		if routines[i].Pooled {
+		if f.Program.HasTasks() {
+			p.tasks(routines[i])
+		} else if routines[i].Pooled {
 			p.pooled(code.File, f)
 		}
 		code.Routine(routines[i])

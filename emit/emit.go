@@ -90,6 +90,7 @@ type printer struct {
 
 	api     *jen.File // what a reader opens first
 	support []verbatim.Part
+	pools   []string // of staged arguments
 	goFiles []goFile
 	files   map[string][]byte
 }

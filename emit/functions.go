@@ -10,6 +10,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // maxStackBytes is the most scratch that lies on the stack. Go would move a larger variable to the heap.
@@ -43,10 +44,13 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	if len(r.Extents) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: routine.Extents, Type: fmt.Sprintf("[%d]int", len(r.Extents))})
 	}
-	r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes
+	r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes || f.Program.HasTasks()
 	if r.Pooled {
 		r.Name += "With"
 		r.Params = append(r.Params, routine.Param{Name: routine.Scratch, Type: p.arrayType(f.Program.Scratch)})
+	}
+	if f.Program.HasTasks() {
+		r.Params = append(r.Params, routine.Param{Name: kernel.Own, Type: "nnOwn"}, routine.Param{Name: routine.Round, Type: "[2]int"})
 	}
 	return r
 }
@@ -81,8 +85,16 @@ func withWeights(params []schedule.Param) []schedule.Param {
 	return append([]schedule.Param{{Name: "w", Type: schedule.Weights}}, params...)
 }
 
-// callEntry adds to some arguments what f's program must be told of the sizes and folded weights, and calls it.
+// callEntry calls f's program.
 func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statement {
+	if f.Program.HasTasks() {
+		return jen.Id("nnRunAlone").Call(p.newCall(args))
+	}
+	return jen.Id(entry(f)).Call(p.entryArguments(f, args)...)
+}
+
+// entryArguments adds to some what f's program must be told of the sizes and folded weights.
+func (p *printer) entryArguments(f *schedule.Function, args []jen.Code) []jen.Code {
 	var lengths, extents []jen.Code
 	for _, e := range f.Lengths {
 		lengths = append(lengths, p.float().Call(p.extent(e)))
@@ -100,7 +112,7 @@ func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statemen
 	if extents != nil {
 		args = append(args, jen.Op("&").Index(jen.Op("...")).Int().Add(list(extents)))
 	}
-	return jen.Id(entry(f)).Call(args...)
+	return args
 }
 
 // list is the body of a composite literal, on one line if it has few items.

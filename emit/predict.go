@@ -80,7 +80,9 @@ func (p *printer) stagedPredictions() {
 		switch {
 		case p.plan.Prediction == nil:
 		case f.OneRow == "":
-			body = p.stagedBody(name, "trained", p.plan.Prediction.Function)
+			body = p.stagedBody(name, "trained", p.plan.Prediction.Function, p.callEntry)
+		case p.plan.Prediction.Group > 1:
+			body = p.inGroups(name, f)
 		case !slices.Contains(p.taken, "PredictInto"):
 			body = p.rowByRow(name, "PredictInto", f)
 		}

@@ -29,7 +29,7 @@ func (p *printer) stagedMethod(f *schedule.Function) {
 		declare(p.api, f.Name+" "+doc+" The rows may differ in size."+errorDoc, declaration.Block(p.rowByRow(f.Name, "w."+f.OneRow, f)...))
 		return
 	}
-	body := append(p.argumentChecks(f.Name, slices.DeleteFunc(withWeights(f.Params), isStruct), f.Program), p.stagedBody(f.Name, "w", f)...)
+	body := append(p.argumentChecks(f.Name, slices.DeleteFunc(withWeights(f.Params), isStruct), f.Program), p.stagedBody(f.Name, "w", f, p.callEntry)...)
 	declare(p.api, f.Name+" "+f.Doc+errorDoc+"\n\n"+p.workings(f), declaration.Block(body...))
 }
 
@@ -42,8 +42,11 @@ func (p *printer) failure(name string, f *schedule.Function, format, args string
 	return jen.Return(err)
 }
 
-// stagedBody checks the structs, and calls f's routine on some weights and on copies of them.
-func (p *printer) stagedBody(name, weights string, f *schedule.Function) []jen.Code {
+// runner prints a statement that runs f's program, as callEntry does.
+type runner func(f *schedule.Function, args []jen.Code) *jen.Statement
+
+// stagedBody checks the structs, and runs f's routine on some weights and on copies of them.
+func (p *printer) stagedBody(name, weights string, f *schedule.Function, run runner) []jen.Code {
 	body := []jen.Code{jen.Id("sizes, err := nnCheckInput(x)")}
 	for _, param := range f.Params {
 		if isStruct(param) && param.Destination { // it is written last
@@ -53,23 +56,27 @@ func (p *printer) stagedBody(name, weights string, f *schedule.Function) []jen.C
 			body = append(body, jen.If(jen.Id("err == nil")).Block(jen.Id("err = nnCheckOutput").Call(jen.Lit(param.Name), jen.Id(param.Name+", sizes"))))
 		}
 	}
-	return append(append(body, jen.If(jen.Id("err != nil")).Block(p.failure(name, f, "%w", "err"))), p.stagedCall(weights, f)...)
+	return append(append(body, jen.If(jen.Id("err != nil")).Block(p.failure(name, f, "%w", "err"))), p.stagedCall(weights, f, run)...)
 }
 
 // rowByRow is the body of a function that calls another for each row. It checks them all before it runs the first.
 func (p *printer) rowByRow(name, oneRow string, f *schedule.Function) []jen.Code {
+	return append(p.rowChecks(name, f),
+		jen.For(jen.Id("i := range xs")).Block(
+			jen.If(jen.Id("err := "+oneRow).Call(rowArguments(f)...), jen.Id("err != nil")).Block(jen.Return(jen.Err()))),
+		jen.Return(jen.Nil()))
+}
+
+func (p *printer) rowChecks(name string, f *schedule.Function) []jen.Code {
 	return []jen.Code{
 		jen.If(jen.Id("len(ys) != len(xs)")).Block(p.failure(name, f, "ys has %d rows, and xs has %d", "len(ys), len(xs)")),
 		jen.For(jen.Id("i := range xs")).Block(
 			jen.If(jen.Id("_, err := nnCheckInput(&xs[i])"), jen.Id("err != nil")).Block(p.failure(name, f, "row %d: %w", "i, err"))),
-		jen.For(jen.Id("i := range xs")).Block(
-			jen.If(jen.Id("err := "+oneRow).Call(rowArguments(f)...), jen.Id("err != nil")).Block(jen.Return(jen.Err()))),
-		jen.Return(jen.Nil()),
 	}
 }
 
 // stagedCall is the end of a method whose arguments are sound.
-func (p *printer) stagedCall(weights string, f *schedule.Function) []jen.Code {
+func (p *printer) stagedCall(weights string, f *schedule.Function, run runner) []jen.Code {
 	var rooms, before, after []jen.Code
 	args := []jen.Code{jen.Id(weights)}
 	for _, param := range f.Params {
@@ -86,13 +93,16 @@ func (p *printer) stagedCall(weights string, f *schedule.Function) []jen.Code {
 		}
 	}
 	pool, result := entry(f)+"Rooms", "nil"
-	p.declarePool(p.api, pool, jen.Struct(rooms...))
+	if !slices.Contains(p.pools, pool) { // a team shares that of PredictInto
+		p.pools = append(p.pools, pool)
+		p.declarePool(p.api, pool, jen.Struct(rooms...))
+	}
 	if f.ReturnsLoss {
 		before, args, result = append(before, jen.Var().Id("sum").Id(p.arrayType(1))), append(args, jen.Id("&sum")), "sum[0], nil"
 	}
 	return slices.Concat(
 		[]jen.Code{jen.Id("room :=").Id(pool).Dot("get").Call(), jen.Defer().Id(pool).Dot("put").Call(jen.Id("room"))},
-		before, []jen.Code{p.callEntry(f, args)}, after, []jen.Code{jen.Return(jen.Id(result))})
+		before, []jen.Code{run(f, args)}, after, []jen.Code{jen.Return(jen.Id(result))})
 }
 
 // outputsInto declares y, an array of all outputs, and has a call with an *Output fill it.

@@ -161,7 +161,11 @@ func (m *machine) kernel(step kernel.Step) {
 	sweep(at, extent, append([]kernel.Axis{kernel.Lanes, kernel.Rows}, k.Planes()...), func() {
 		evaluate(false)
 		for i, s := range k.Stores {
-			m.store(refs[i], k.Operands[i], s, at, values[s.Expr], at[kernel.Lanes] == extent[kernel.Lanes]-1)
+			o := k.Operands[i]
+			if k.Varies(kernel.Lanes) {
+				o.Slack &= -extent[kernel.Lanes] // only to the end of the last register
+			}
+			m.store(refs[i], o, s, at, values[s.Expr], at[kernel.Lanes] == extent[kernel.Lanes]-1)
 		}
 	})
 }

@@ -21,6 +21,7 @@ type Prediction struct {
 	Folded []float64
 	// SkipsLinks is set if some product goes through only the links that a sparse node has left.
 	SkipsLinks bool
+	Tasking
 }
 
 // planPrediction is nil unless that would be faster than the general function, which must have its program.
@@ -34,7 +35,10 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	b.replaceRoots(algebra.Rewrite(b.Graph, algebra.Weights{Values: p.Trained, Folded: true}, b.roots()...))
 	roots, skips := algebra.SkipAbsentLinks(b.Graph, p.sparseMatrices(), machine(p.Description).Lanes, b.roots()...)
 	roots, folds := algebra.Fold(b.Graph, p.Trained, roots...)
-	if len(folds) == 0 {
+	tasking := p.tasking(general.Program)
+	if tasking.hasTasks() {
+		b.Sharing = &sharing
+	} else if len(folds) == 0 {
 		return nil, nil
 	}
 	b.replaceRoots(roots)
@@ -50,11 +54,11 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !skips && m.Cost(f.Program.Steps) > worthwhile*m.Cost(general.Program.Steps) {
+	if !skips && b.Sharing == nil && m.Cost(f.Program.Steps) > worthwhile*m.Cost(general.Program.Steps) {
 		return nil, nil
 	}
 	f.Lengths, f.Program.Flushes = b.lengths, p.flushes(f.Program)
-	prediction := &Prediction{Function: f, Folded: make([]float64, length), SkipsLinks: skips}
+	prediction := &Prediction{Function: f, Folded: make([]float64, length), SkipsLinks: skips, Tasking: tasking}
 	for i, fold := range folds {
 		slots[i].fill(prediction.Folded, graph.EvaluateIn(m.Bytes, p.Trained, fold.Value).Numbers(fold.Value, fold.Value.Shape))
 	}

@@ -53,6 +53,7 @@ those, so your own code may share the folder.`,
 	flags.StringVarP(&request.Dir, "output", "o", "", "the package's `folder` (default: NET, beside the description)")
 	flags.StringVar(&request.Package, "package", "", "the package's `name` (default: the description's, else that of the package in the folder, else the folder's)")
 	addOverrideFlags(cmd, (*string)(&request.Precision), (*string)(&request.Mode))
+	flags.StringSliceVar(&request.Generate, "generate", nil, "the `functions` to write, such as forward,team, in place of the description's")
 	flags.BoolVar(&check, "check", false, "write nothing, and fail if the package is out of date")
 	return cmd
 }

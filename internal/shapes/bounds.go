@@ -24,6 +24,11 @@ func (e Extent) Max() int {
 	return e.constant + e.varying.high
 }
 
+// Scaled gives each size the value nearest to a share of its greatest, for [Extent.At].
+func Scaled(share float64) func(Size) int {
+	return func(s Size) int { return max(s.Min, int(share*float64(s.Max/s.Multiple)+0.5)*s.Multiple) }
+}
+
 // AtMost reports whether e ≤ other at all sizes.
 func (e Extent) AtMost(other Extent) bool { return other.Minus(e).Min() >= 0 }
 

@@ -65,7 +65,13 @@ func (k *Kernel) String() string {
 func (p *Program) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "scratch: %d values\n", p.Scratch)
-	printSteps(&text, p.Steps, "")
+	steps := p.Steps
+	for i, count := range p.Stages {
+		fmt.Fprintf(&text, "stage %d:\n", i+1)
+		printSteps(&text, steps[:count], "  ")
+		steps = steps[count:]
+	}
+	printSteps(&text, steps, "")
 	return text.String()
 }
 
@@ -98,5 +104,5 @@ func (r Ref) String() string {
 	if r.Array.IsScratch() {
 		return fmt.Sprint("scratch+", r.Offset.Shifted(r.Array.Offset))
 	}
-	return fmt.Sprintf("%s+%v", r.Array.Name, r.Offset)
+	return fmt.Sprintf("%s+%v", r.Array.Name, r.Offset.Shifted(r.Array.Offset))
 }

@@ -14,7 +14,18 @@ type Program struct {
 	Scratch int // in elements
 	// Flushes lets a back end give zero for a result that is a denormal number, where those are slow.
 	Flushes bool
+
+	// Stages, unless it is nil, lets several threads run the program. Each of Steps is then a task: a loop whose
+	// rounds may run in any order, or at once. So may the tasks of one stage, and Stages lists how many each has.
+	Stages []int
+	Own    int // the length of the array of that name
 }
+
+// Own names the scratch that each thread has to itself. Nothing in it outlasts a round of a task.
+const Own = "own"
+
+// HasTasks reports whether p is run a round at a time.
+func (p *Program) HasTasks() bool { return p.Stages != nil }
 
 // Step is a kernel with its operands, a loop, or a safepoint.
 type Step struct {

@@ -38,7 +38,7 @@ type body struct {
 // Routine prints r as a straight list of calls.
 func (p *Printer) Routine(r routine.Routine) {
 	b := &body{Printer: p, Routine: r, buffers: map[*kernel.Array]string{}, tiles: map[shapes.Extent]string{}}
-	if len(slices.Collect(kernel.Kernels(r.Program.Steps))) <= maxSteps {
+	if len(slices.Collect(kernel.Kernels(r.Program.Steps))) <= maxSteps && !r.Program.HasTasks() {
 		b.taken = maps.Clone(p.global)
 	}
 	var scope []variable
@@ -56,11 +56,26 @@ func (p *Printer) Routine(r routine.Routine) {
 		code = append(code, jen.Var().Id(routine.Scratch).Add(array))
 		scope = append(scope, variable{routine.Scratch, jen.Op("*").Add(array), true})
 	}
-	code = append(code, b.steps(r.Program.Steps, scope)...)
+	if r.Program.HasTasks() {
+		code = append(code, b.oneRound(scope)...)
+	} else {
+		code = append(code, b.steps(r.Program.Steps, scope)...)
+	}
 	p.File.Func().Id(Name(r)).Params(signature...).Block(code...).Line()
 	for _, part := range b.parts {
 		p.File.Add(part).Line()
 	}
+}
+
+// oneRound runs that of a task which the routine is asked for.
+func (b *body) oneRound(scope []variable) []jen.Code {
+	b.counters = []string{routine.Round + "[1]"}
+	b.NoInline = b.NoInline || len(slices.Collect(kernel.Kernels(b.Program.Steps))) > maxSteps
+	return []jen.Code{jen.Switch(jen.Id(routine.Round + "[0]")).BlockFunc(func(cases *jen.Group) {
+		for i, task := range b.Program.Steps {
+			cases.Case(jen.Lit(i)).Block(b.steps(task.Loop.Body, scope)...)
+		}
+	})}
 }
 
 func parameters(scope []variable) (params []jen.Code) {
@@ -203,6 +218,8 @@ func (b *body) element(r kernel.Ref, shift int) (array string, at index) {
 		array = b.buffers[r.Array]
 	case r.Array.IsScratch():
 		array, at.constant = routine.Scratch, offset+r.Array.Offset
+	case array == kernel.Own:
+		at.constant += r.Array.Offset
 	case b.Param(array).Type == string(schedule.Weights) && !b.Param(array).Slice:
 		at = b.inWeights(offset)
 	}

@@ -29,6 +29,9 @@ const (
 	Scratch = "scratch"
 )
 
+// Round is the parameter that tells a program of tasks what to run: an array of two ints, the task and its round.
+const Round = "round"
+
 // Param is a pointer to an array, or a slice of arrays.
 type Param struct {
 	Name   string

@@ -57,9 +57,12 @@ func (f *File) Add(name string, r routine.Routine) {
 
 	hasFrame := straight == nil || straight.frameEnd() > 0
 	c.enter(r, hasFrame)
-	if straight == nil {
+	switch {
+	case r.Program.HasTasks():
+		c.oneRound()
+	case straight == nil:
 		c.steps(r.Program.Steps, 0)
-	} else {
+	default:
 		for i, array := range f.arraysOf(r.Program) {
 			c.point(Register(i), kernel.Ref{Array: array})
 		}
@@ -133,6 +136,30 @@ func (c *caller) pass(lengths []shapes.Extent) {
 			c.print(c.target.Write(0, lengthSlot(i)))
 		}
 	}
+}
+
+// oneRound runs that of a task which the routine is asked for.
+func (c *caller) oneRound() {
+	c.print(c.target.ReadArgument(0, routine.Round, c.offsets[routine.Round]),
+		c.target.Read(1, Address{0, wordBytes}), c.target.Write(1, c.counter(0)), c.target.Read(0, Address{}))
+	done := c.label("done")
+	c.chooseTask(0, len(c.Program.Steps), done)
+	c.mark(done)
+}
+
+// chooseTask searches by halves for the one whose number is in the first register.
+func (c *caller) chooseTask(first, end int, done string) {
+	if end-first == 1 {
+		c.lengths = nil
+		c.steps(c.Program.Steps[first].Loop.Body, 1)
+		c.print([]string{"JMP " + done})
+		return
+	}
+	middle, lower := (first+end)/2, c.label("tasks")
+	c.print(c.target.JumpIfBelow(0, middle, lower))
+	c.chooseTask(middle, end, done)
+	c.mark(lower)
+	c.chooseTask(first, middle, done)
 }
 
 func (c *caller) steps(steps []kernel.Step, depth int) {

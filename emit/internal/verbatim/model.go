@@ -32,3 +32,29 @@ var (
 	nnSizes        []nnSize
 	nnShapes       []nnShape
 )
+
+// Sizes are those of a call.
+type Sizes struct{ N int }
+
+type (
+	nnStagedInput  = [1]nnScalar
+	nnStagedOutput = [1]nnScalar
+	nnScratch      = [1]nnScalar
+	nnOwn          = [1]nnScalar
+)
+
+type nnCall struct {
+	rounds [4]int
+	run    func(scratch *nnScratch, own *nnOwn, task, round int)
+}
+
+var (
+	nnStages = [...]int{0, 1, 3, 4}
+
+	nnCheckInput    func(x *Input) (Sizes, error)
+	nnStageInput    func(room *nnStagedInput, x *Input, sizes Sizes)
+	nnUnstageOutput func(room *nnStagedOutput, y *Output, sizes Sizes)
+	nnCallAt        func(y *nnStagedOutput, x *nnStagedInput, sizes Sizes) (call nnCall, volume int64)
+)
+
+const nnGroupRows, nnGroupVolume = 4, 10

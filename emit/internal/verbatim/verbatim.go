@@ -30,6 +30,9 @@ const (
 	Pattern  Part = "pattern.go"
 	Pool     Part = "pool.go"
 	Slices   Part = "slices.go"
+	Tasks    Part = "tasks.go"
+	Team     Part = "team.go"
+	Groups   Part = "groups.go"
 
 	Text      Part = "text.go"
 	EmbedText Part = "embedtext.go"
@@ -43,6 +46,7 @@ const (
 
 //go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pattern.go pool.go slices.go
 //go:embed text.go embedtext.go score.go classifytext.go tag.go
+//go:embed tasks.go team.go groups.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 

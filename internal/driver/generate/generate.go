@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/nngen-go/nngen/emit"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
@@ -36,6 +38,7 @@ type Request struct {
 	Package   string
 	Precision desc.Precision
 	Mode      desc.Mode
+	Generate  []string
 }
 
 // Package is a generated package that is known to fit its folder.
@@ -52,6 +55,10 @@ func Prepare(r Request) (*Package, error) {
 	d, flags, err := r.load()
 	if err != nil {
 		return nil, err
+	}
+	if d.Weights == "" && d.Generates(desc.GenTeam) {
+		return nil, diag.Errorf(d.Path, d.Line("generate"),
+			`a team predicts with trained weights, and there are none; name their file with the key weights, or leave out "team"`)
 	}
 	trained, err := ReadTrained(d)
 	if err != nil {
@@ -95,6 +102,16 @@ func (r Request) load() (d *desc.Description, flags []string, err error) {
 	note("--mode", string(r.Mode), string(d.Mode))
 	if r.Package != "" && !desc.IsPackageName(r.Package) {
 		err = fmt.Errorf("--package: %q cannot name a Go package; try %s", r.Package, toPackageName(r.Package))
+	}
+	if r.Generate != nil {
+		products := make([]desc.Product, len(r.Generate))
+		for i, name := range r.Generate {
+			products[i] = desc.Product(name)
+		}
+		if !slices.Equal(products, d.Generate) {
+			flags = append(flags, "--generate", strings.Join(r.Generate, ","))
+		}
+		err = errors.Join(err, d.OverrideProducts(products))
 	}
 	return d, flags, errors.Join(err, d.Override(r.Precision, r.Mode))
 }

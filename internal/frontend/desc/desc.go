@@ -87,6 +87,7 @@ const (
 	GenHessianXSparse  Product = "hessian_x_sparse"
 	GenFields          Product = "fields"
 	GenTest            Product = "test"
+	GenTeam            Product = "team"
 
 	// GenAdam is for the description from which training gets its update, and so is none of Products.
 	GenAdam Product = "adam"
@@ -164,7 +165,7 @@ var (
 var (
 	Products = []Product{
 		GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec,
-		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenJacobianXSparse, GenHessianXSparse, GenFields, GenTest,
+		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenJacobianXSparse, GenHessianXSparse, GenFields, GenTest, GenTeam,
 	}
 	DefaultProducts = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenCodec}
 )

@@ -91,6 +91,23 @@ func (d *Description) Override(precision Precision, mode Mode) error {
 	return faults.Err()
 }
 
+// OverrideProducts gives d those that a flag lists, in place of its own.
+func (d *Description) OverrideProducts(products []Product) error {
+	if len(products) == 0 || slices.Contains(products, "") {
+		return errors.New("--generate needs a list, such as forward,team")
+	}
+	for _, p := range products {
+		if err := checkFlag("generate", p, Products); err != nil {
+			return err
+		}
+		if err := cmp.Or(d.checkProductWithState(p, d.Window > 0), d.checkProductWithSlices(p)); err != nil {
+			return fmt.Errorf("--generate: %s: %w", d.Path, err)
+		}
+	}
+	d.Generate = products
+	return nil
+}
+
 func checkFlag[S ~string](name string, value S, choices []S) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
@@ -200,8 +217,9 @@ func (r *reader) readProducts(top *table) {
 		if p := Product(name); !slices.Contains(Products, p) && p != GenAdam {
 			top.faultf("generate", "cannot generate %s; %s", diag.Quote(name), diag.Suggest(name, Products))
 		} else if !r.Generates(p) {
-			r.checkProductWithState(top, p)
-			r.checkProductWithSlices(top, p)
+			if err := cmp.Or(r.checkProductWithState(p, top.has("window")), r.checkProductWithSlices(p)); err != nil {
+				top.faultf("generate", "%v", err)
+			}
 			r.Generate = append(r.Generate, p)
 		}
 	}

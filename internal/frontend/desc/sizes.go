@@ -2,6 +2,7 @@ package desc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -163,16 +164,17 @@ func (n *Node) sourceCount() (count shapes.Extent) {
 	return count
 }
 
-var productsWithSlices = []Product{GenForward, GenGradient, GenVJP, GenCodec, GenTest}
+var productsWithSlices = []Product{GenForward, GenGradient, GenVJP, GenCodec, GenTest, GenTeam}
 
-func (r *reader) checkProductWithSlices(top *table, p Product) {
+func (d *Description) checkProductWithSlices(p Product) error {
 	switch {
-	case !r.TakesSlices():
+	case !d.TakesSlices():
 	case !slices.Contains(productsWithSlices, p):
-		top.faultf("generate", "a network with [sizes] or a type has no %q; remove it, or fix the sizes and remove the types", p)
-	case p == GenGradient && r.HasState():
-		top.faultf("generate", "a network with state has no gradient if it has [sizes] or a type; remove it, or fix the sizes and remove the types")
+		return fmt.Errorf("a network with [sizes] or a type has no %q; remove it, or fix the sizes and remove the types", p)
+	case p == GenGradient && d.HasState():
+		return errors.New("a network with state has no gradient if it has [sizes] or a type; remove it, or fix the sizes and remove the types")
 	}
+	return nil
 }
 
 // checkSlices refuses what needs one length for every call.

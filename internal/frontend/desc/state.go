@@ -1,6 +1,10 @@
 package desc
 
-import "slices"
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
 
 // MaxWindow is the most steps that one gradient may span.
 const MaxWindow = 1 << 16
@@ -76,12 +80,13 @@ func (d *Description) UsualProducts() []Product {
 
 var productsWithState = []Product{GenForward, GenGradient, GenCodec, GenFields, GenTest}
 
-func (r *reader) checkProductWithState(top *table, p Product) {
+func (d *Description) checkProductWithState(p Product, hasWindow bool) error {
 	switch {
-	case !r.HasState():
+	case !d.HasState():
 	case !slices.Contains(productsWithState, p):
-		top.faultf("generate", "a network with state has no %q; remove it, or make the state an input and an output", p)
-	case p == GenGradient && !top.has("window"):
-		top.faultf("generate", "the gradient of a network with state spans a number of steps; add a line such as window = 32")
+		return fmt.Errorf("a network with state has no %q; remove it, or make the state an input and an output", p)
+	case p == GenGradient && !hasWindow:
+		return errors.New("the gradient of a network with state spans a number of steps; add a line such as window = 32")
 	}
+	return nil
 }

@@ -3,6 +3,7 @@ package fuse
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -138,6 +139,26 @@ func (m Machine) Cost(steps []kernel.Step) (cost float64) {
 			cost += float64(s.Loop.Rounds()) * m.Cost(s.Loop.Body)
 		case s.Kernel != nil:
 			cost += m.kernelCost(s.Kernel)
+		}
+	}
+	return cost
+}
+
+// CostAt is Cost at some sizes.
+func (m Machine) CostAt(steps []kernel.Step, value func(shapes.Size) int) (cost float64) {
+	for _, s := range steps {
+		switch {
+		case s.Loop != nil && s.Loop.ID != nil:
+			cost += m.CostAt(s.Loop.Body, value)
+		case s.Loop != nil:
+			cost += float64(s.Loop.End.Minus(s.Loop.Start).CeilDiv(s.Loop.Step).At(value)) * m.CostAt(s.Loop.Body, value)
+		case s.Kernel != nil:
+			k := *s.Kernel
+			k.Extent = slices.Clone(k.Extent)
+			for i, a := range k.Varying {
+				k.Extent[a] = max(1, s.Lengths[i].At(value))
+			}
+			cost += m.kernelCost(&k)
 		}
 	}
 	return cost

@@ -20,6 +20,8 @@ type Function struct {
 	Batch *kernel.Loop
 	// Compact gives each costly primitive a kernel of its own, which all its uses share.
 	Compact bool
+	// Sharing, unless it is nil, asks for a program that several threads can run.
+	Sharing *Sharing
 }
 
 // Region is where a value lies in one of the function's arguments.
@@ -78,6 +80,8 @@ var passes = []pass{
 	{"shrink buffers to one step", (*scheduler).shrink},
 	{chooseLayouts, (*scheduler).chooseLayouts},
 	{"choose vector axes", (*scheduler).vectorize},
+	{"split for threads", (*scheduler).splitForThreads},
+	{"form stages", (*scheduler).formStages},
 	{"split chains for the cache", (*scheduler).splitChains},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"make kernels", (*scheduler).makeKernels},
@@ -94,6 +98,7 @@ type scheduler struct {
 	Function
 	top     block
 	tensors map[string]*layout // those whose layout is open
+	stages  []int              // the number of tasks in each
 	program *kernel.Program    // once there is one
 }
 

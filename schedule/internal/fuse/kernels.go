@@ -20,7 +20,9 @@ func (b *block) counters() []counter {
 	return append(b.parent.counters(), counter{b.time, b.backwards, b.isBatch})
 }
 
-func (p *scheduler) makeKernels() { p.program = &kernel.Program{Steps: p.steps(&p.top)} }
+func (p *scheduler) makeKernels() {
+	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages}
+}
 
 // steps turns a block into steps of the program.
 func (p *scheduler) steps(b *block) (steps []kernel.Step) {

@@ -17,6 +17,8 @@ type block struct {
 	time      graph.Dim
 	backwards bool
 	isBatch   bool // it goes through tiles of samples, and has no time
+	isTask    bool // its rounds may run at once
+	continues bool // it is what the task before it left over, and may run beside that
 	steps     []step
 	written   map[*buffer]bool // within it, once the nests are merged
 }

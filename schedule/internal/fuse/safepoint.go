@@ -35,7 +35,7 @@ func (p *scheduler) partOf(n *nest, loop span, role kernel.Axis, parts int) (alo
 	const rowQuantum = 24
 	quantum := max(1, map[kernel.Axis]int{kernel.Lanes: 4 * p.Lanes, kernel.Rows: rowQuantum}[role])
 	isPadded := role == kernel.Lanes && slices.ContainsFunc(n.writes, func(w write) bool { return w.padding > 0 })
-	if loop.extent() <= quantum || isPadded {
+	if loop.extent() <= quantum || role == kernel.Lanes && loop.extent() < 2*quantum || isPadded {
 		return along, 0, false
 	}
 	at := p.address(n.writes[0].access)
@@ -48,7 +48,15 @@ func (p *scheduler) partOf(n *nest, loop span, role kernel.Axis, parts int) (alo
 func abs(n int) int { return max(n, -n) }
 
 // placeSafepoints lets Go's scheduler in often enough that a garbage collection does not wait.
-func (p *scheduler) placeSafepoints() { p.program.Steps, _ = p.withSafepoints(p.program.Steps) }
+func (p *scheduler) placeSafepoints() {
+	if !p.program.HasTasks() {
+		p.program.Steps, _ = p.withSafepoints(p.program.Steps)
+		return
+	}
+	for _, task := range p.program.Steps { // each round returns to Go
+		task.Loop.Body, _ = p.withSafepoints(task.Loop.Body)
+	}
+}
 
 // withSafepoints also returns the work that follows the last one.
 func (m Machine) withSafepoints(steps []kernel.Step) (placed []kernel.Step, work float64) {

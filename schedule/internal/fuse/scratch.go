@@ -35,11 +35,20 @@ func (l *lives) walk(steps []kernel.Step) {
 	}
 }
 
-// placeBuffers gives each buffer an offset in scratch, reusing the room of those that are done with.
-func (s *scheduler) placeBuffers() {
-	m, p := s.Machine, s.program
+// livesIn finds those of the scratch buffers of some steps. Stages lists how many of the steps run at once, in turn.
+func livesIn(steps []kernel.Step, stages []int) *lives {
 	l := &lives{of: map[*kernel.Array]*life{}}
-	l.walk(p.Steps)
+	for _, count := range stages {
+		start := l.now + 1
+		l.walk(steps[:count])
+		steps = steps[count:]
+		for _, b := range l.of {
+			if b.last >= start {
+				*b = life{min(b.first, start), l.now}
+			}
+		}
+	}
+	l.walk(steps)
 	for _, loop := range l.loops { // a buffer that enters or leaves a loop is needed in all its rounds
 		for _, b := range l.of {
 			if b.first <= loop.last && loop.first <= b.last && (b.first < loop.first || loop.last < b.last) {
@@ -47,6 +56,11 @@ func (s *scheduler) placeBuffers() {
 			}
 		}
 	}
+	return l
+}
+
+// place gives each buffer an offset, reusing the room of those that are done with. It returns the length of it all.
+func (l *lives) place(m Machine) (length int) {
 	slices.SortStableFunc(l.order, func(a, b *kernel.Array) int { return l.of[a].first - l.of[b].first })
 	var live []*kernel.Array // by offset
 	for _, buffer := range l.order {
@@ -56,6 +70,41 @@ func (s *scheduler) placeBuffers() {
 		for ; at < len(live) && buffer.Offset+buffer.Len > live[at].Offset; at++ {
 			buffer.Offset = roundUp(live[at].Offset+live[at].Len, min(buffer.Len, m.Lanes))
 		}
-		live, p.Scratch = slices.Insert(live, at, buffer), max(p.Scratch, buffer.Offset+buffer.Len+m.Lanes)
+		live, length = slices.Insert(live, at, buffer), max(length, buffer.Offset+buffer.Len+m.Lanes)
+	}
+	return length
+}
+
+// placeBuffers lays out scratch.
+func (s *scheduler) placeBuffers() {
+	p := s.program
+	if p.HasTasks() {
+		s.placeOwnBuffers()
+	}
+	p.Scratch = livesIn(p.Steps, p.Stages).place(s.Machine)
+}
+
+// placeOwnBuffers moves those that each round of a task fills anew to the scratch that each thread has to itself.
+func (s *scheduler) placeOwnBuffers() {
+	p := s.program
+	users := map[*kernel.Array]*kernel.Loop{} // nil for a buffer that outlasts a round
+	for _, task := range p.Steps {
+		for step := range kernel.All(task.Loop.Body) {
+			for _, r := range step.Operands() {
+				user, isMet := users[r.Array]
+				users[r.Array] = task.Loop
+				if isMet && user != task.Loop || r.Per[0] != 0 {
+					users[r.Array] = nil
+				}
+			}
+		}
+	}
+	for _, task := range p.Steps {
+		l := livesIn(task.Loop.Body, nil)
+		l.order = slices.DeleteFunc(l.order, func(a *kernel.Array) bool { return users[a] == nil })
+		p.Own = max(p.Own, l.place(s.Machine))
+		for _, a := range l.order {
+			a.Name = kernel.Own
+		}
 	}
 }

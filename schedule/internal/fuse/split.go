@@ -21,6 +21,8 @@ type striping struct {
 	chain
 	size int
 	gain float64
+	// shared makes tasks of the strips: a loop over the whole ones, and a loop of one round for the rest.
+	shared bool
 }
 
 // policy says whether to split a chain that begins with the first of some steps, and how.
@@ -40,20 +42,26 @@ func (s splitter) count(n *nest) {
 	}
 }
 
-// split asks the policy at each step of b, and again at what a split has made.
+// split follows the policy in b and in the loops within it.
 func (s splitter) split(b *block, choose policy) {
-	var done []step
+	b.steps = s.splitSteps(b, choose)
+	for _, inner := range b.steps {
+		if inner.loop != nil {
+			s.split(inner.loop, choose)
+		}
+	}
+}
+
+// splitSteps asks the policy at each step of b, and again at what a split has made.
+func (s splitter) splitSteps(b *block, choose policy) (done []step) {
 	for rest := b.steps; len(rest) > 0; {
 		if how, ok := choose(rest); ok {
 			rest = s.apply(how, rest, b)
 			continue
 		}
-		if rest[0].loop != nil {
-			s.split(rest[0].loop, choose)
-		}
 		done, rest = append(done, rest[0]), rest[1:]
 	}
-	b.steps = done
+	return done
 }
 
 // isInternal reports whether the uses that a chain makes of a buffer are all that there are.
@@ -68,7 +76,12 @@ func (s splitter) apply(c striping, steps []step, in *block) []step {
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
 		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
 	})
-	return slices.Concat(before, s.wholeStrips(c, rounds, in), s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size))), steps[end:])
+	whole, rest := s.wholeStrips(c, rounds, in), s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size)))
+	if c.shared && rest != nil {
+		rest = []step{{loop: oneRound(rest, in)}}
+		rest[0].loop.continues = true
+	}
+	return slices.Concat(before, whole, rest, steps[end:])
 }
 
 // wholeStrips is a loop over so many strips, or a lone one by itself: no shape has an axis of one place.
@@ -76,7 +89,7 @@ func (s splitter) wholeStrips(c striping, rounds shapes.Extent, in *block) []ste
 	if rounds.Is(1) {
 		return s.strip(c.chain, shapes.Of(c.size), graph.At(0))
 	}
-	loop := &block{parent: in, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
+	loop := &block{parent: in, isTask: c.shared, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
 	loop.steps = s.strip(c.chain, shapes.Of(c.size), graph.Along(loop.time.Axis).Times(c.size))
 	return []step{{loop: loop}}
 }

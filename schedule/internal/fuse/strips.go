@@ -30,7 +30,7 @@ func (s splitter) bestStriping(steps []step) (best striping) {
 			}
 			for i, price := range s.prices(c, size) {
 				if gain := (1-leastGain)*whole[i] - price; gain > best.gain {
-					best = striping{chain{c.members[:i+1], c.extent, c.along}, size, gain}
+					best = striping{chain: chain{c.members[:i+1], c.extent, c.along}, size: size, gain: gain}
 				}
 			}
 		}

@@ -1,0 +1,59 @@
+package verbatim
+
+// nnGroup is room for the rows of a batch that go together.
+type nnGroup struct {
+	own  nnOwn
+	rows [nnGroupRows]struct {
+		scratch nnScratch
+		x       nnStagedInput
+		y       nnStagedOutput
+	}
+	calls [nnGroupRows]nnCall
+	sizes [nnGroupRows]Sizes
+}
+
+var nnGroups nnPool[nnGroup]
+
+// nnRunInGroups predicts for rows that have been checked. Short ones take each round in turn, so that all
+// but the first find its weights in the cache. Each gets the bits that it would get alone.
+func nnRunInGroups(ys []Output, xs []Input) {
+	g := nnGroups.get()
+	defer nnGroups.put(g)
+	for len(xs) > 0 {
+		count := g.gather(xs)
+		g.run(count)
+		for i := range count {
+			nnUnstageOutput(&g.rows[i].y, &ys[i], g.sizes[i])
+		}
+		ys, xs = ys[count:], xs[count:]
+	}
+}
+
+// gather takes in the first of some rows, and as many more as gain by it.
+func (g *nnGroup) gather(xs []Input) (count int) {
+	for room := int64(nnGroupVolume); count < min(len(xs), nnGroupRows); count++ {
+		sizes, _ := nnCheckInput(&xs[count])
+		row := &g.rows[count]
+		call, volume := nnCallAt(&row.y, &row.x, sizes)
+		if room -= volume; room < 0 && count > 0 {
+			break
+		}
+		nnStageInput(&row.x, &xs[count], sizes)
+		g.calls[count], g.sizes[count] = call, sizes
+	}
+	return count
+}
+
+func (g *nnGroup) run(count int) {
+	for task := range g.calls[0].rounds {
+		for round, more := 0, true; more; round++ {
+			more = false
+			for i := range count {
+				if call := &g.calls[i]; round < call.rounds[task] {
+					call.run(&g.rows[i].scratch, &g.own, task, round)
+					more = true
+				}
+			}
+		}
+	}
+}

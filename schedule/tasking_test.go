@@ -1,0 +1,166 @@
+package schedule_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/nngen-go/nngen/internal/dev/oracle"
+	"github.com/nngen-go/nngen/internal/dev/randnet"
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+func planTeam(t *testing.T, d *desc.Description, seed uint64) *schedule.Plan {
+	t.Helper()
+	d.Generate = []desc.Product{desc.GenForward, desc.GenTeam}
+	plan, err := schedule.Build(d, randnet.Weights(d, seed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func nans(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+
+// machineFor is ready to run f on an input and at sizes that follow from a seed.
+func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine {
+	d, random := plan.Description, rand.New(rand.NewPCG(seed, 1))
+	m := &machine{sizes: map[shapes.Size]int{}}
+	for _, s := range d.Sizes {
+		m.sizes[s] = s.Min + random.IntN(s.Max-s.Min+1)/s.Multiple*s.Multiple
+	}
+	x, y, w := make([]float64, d.NumInputs()), nans(d.NumOutputs()), make([]float64, plan.Layout.Length)
+	if plan.Staging != nil {
+		x, y = make([]float64, plan.Staging.Input.Length), nans(plan.Staging.Output.Length)
+	}
+	for i := range x {
+		x[i] = random.Float64() // which rounds to a sound id
+	}
+	for _, tensor := range plan.Layout.Tensors {
+		for i, v := range plan.Trained[tensor.Name()] {
+			w[tensor.Index(i)] = v
+		}
+	}
+	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w, schedule.Folded: plan.Prediction.Folded}
+	for _, length := range f.Lengths {
+		m.arrays[schedule.Lengths] = append(m.arrays[schedule.Lengths], float64(m.value(length)))
+	}
+	return m
+}
+
+// stages runs the rounds of each forwards or backwards, every one on fresh scratch of its own. No two may change the same element.
+func (m *machine) stages(p *kernel.Program, backwards bool) error {
+	type round struct{ task, index int }
+	first := 0
+	for _, count := range p.Stages {
+		var rounds []round
+		for task := first; task < first+count; task++ {
+			for i := range m.value(p.Steps[task].Loop.End) {
+				rounds = append(rounds, round{task, i})
+			}
+		}
+		if backwards {
+			slices.Reverse(rounds)
+		}
+		writers := map[int]round{}
+		for _, r := range rounds {
+			before := slices.Concat(m.arrays[""], m.arrays["y"])
+			m.arrays[kernel.Own], m.counters = nans(p.Own), []int{r.index}
+			m.steps(p.Steps[r.task].Loop.Body)
+			for i, after := range slices.Concat(m.arrays[""], m.arrays["y"]) {
+				if math.Float64bits(after) == math.Float64bits(before[i]) {
+					continue
+				}
+				if other, ok := writers[i]; ok {
+					return fmt.Errorf("the rounds %v and %v both write element %d", other, r, i)
+				}
+				writers[i] = r
+			}
+		}
+		first += count
+	}
+	return nil
+}
+
+func TestTheRoundsOfAStageNeedNothingOfEachOther(t *testing.T) {
+	schedule.ShareEverything(t)
+	shared := 0
+	for i := range *numSeeds {
+		seed := *firstSeed + i
+		d := randnet.Options{MaxWidth: 19}.New(seed)
+		if seed%2 == 0 {
+			d = randnet.Sized(seed)
+		}
+		if d.HasState() {
+			continue
+		}
+		plan := planTeam(t, d, seed)
+		whole, program := machineFor(plan, plan.Function("Forward"), seed), plan.Prediction.Program
+		whole.steps(plan.Function("Forward").Program.Steps)
+		want := oracle.Case{Args: []oracle.Arg{{}, {Name: "y", After: whole.arrays["y"]}}}
+		for _, backwards := range []bool{false, true} {
+			m := machineFor(plan, plan.Prediction.Function, seed)
+			err := m.stages(program, backwards)
+			if err == nil {
+				err = want.Check([][]float64{nil, m.arrays["y"]}, 1e-5) // what is folded has the package's precision
+			}
+			if err != nil {
+				t.Fatalf("seed %d, backwards %t: %v\n%s\n%v", seed, backwards, err, d.Source, program)
+			}
+		}
+		if slices.ContainsFunc(program.Steps, func(s kernel.Step) bool { return s.Loop.Rounds() > 1 }) {
+			shared++
+		}
+	}
+	if 4*shared < int(*numSeeds) {
+		t.Errorf("only %d of %d networks were split", shared, *numSeeds)
+	}
+}
+
+func teamPrediction(t *testing.T, source string) *schedule.Prediction {
+	t.Helper()
+	d, err := desc.Parse("net.toml", []byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return planTeam(t, d, 1).Prediction
+}
+
+func TestASmallNetworkHasNoTasks(t *testing.T) {
+	if p := teamPrediction(t, "input = [{ name = 'x', size = 64 }]\nnode.y = { from = 'x', units = 64 }"); p != nil {
+		t.Errorf("its prediction is\n%v", p.Program)
+	}
+}
+
+func TestAShortCallIsSharedTooUnlessItIsTiny(t *testing.T) {
+	p := teamPrediction(t, `sizes.n = { max = 256 }
+		input = [{ name = "x", shape = ["n", 512] }]
+		node.y = { from = "x", units = 512, rowwise = true }`)
+	if rounds := p.Program.Steps[0].Loop.End; rounds.Min() < 4 || p.TeamVolume < 2 || p.TeamVolume > 64 {
+		t.Errorf("from %d rows on, a team shares\n%v", p.TeamVolume, p.Program)
+	}
+}
+
+func TestBothDirectionsOfARecurrenceShareAStage(t *testing.T) {
+	p := teamPrediction(t, `input = [{ name = "x", shape = [200, 8] }]
+		node.a = { kind = "gru", from = "x", units = 64 }
+		node.b = { kind = "gru", from = "x", units = 64, reverse = true }
+		node.y = { kind = "formula", value = "a * b" }`).Program
+	isNoRecurrence := func(task kernel.Step) bool {
+		inner := task.Loop.Body[0].Loop
+		return inner == nil || inner.Rounds() != 200
+	}
+	tasks := p.Steps
+	for _, count := range p.Stages {
+		if len(slices.DeleteFunc(slices.Clone(tasks[:count]), isNoRecurrence)) == 2 {
+			return
+		}
+		tasks = tasks[count:]
+	}
+	t.Errorf("the prediction is\n%v", p)
+}
