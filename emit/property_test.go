@@ -38,6 +38,7 @@ func TestRandomNetworksAgreeWithTheOracle(t *testing.T) {
 func TestRandomNetworksInFewRegisters(t *testing.T) {
 	emit.LimitRegisters(t, 5)
 	s := newSuite(t)
+	s.interpretAll = true
 	for i := range *numSeeds / 3 {
 		seed := *firstSeed + 200 + i
 		s.exercise(randnet.Options{MaxWidth: 40, Precision: precisions[seed%2]}.New(seed), seed, 3)

@@ -2,6 +2,7 @@ package emit_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"fmt"
 	"maps"
@@ -22,9 +23,12 @@ type suite struct {
 	t       *testing.T
 	dir     string
 	models  []*desc.Description
-	structs structs // for the calls from now on
+	files   []map[string][]byte // of each model
+	structs structs             // for the calls from now on
 	calls   []call
 	checks  []func(arrays [][]float64) error
+
+	interpretAll bool // as the flag -interpret
 }
 
 // call and outcome mirror the types of the driver.
@@ -43,23 +47,6 @@ type structs struct {
 type outcome struct {
 	BackEnd string
 	Arrays  [][]float64
-}
-
-// These files let the driver force each back end of a package.
-var switches = map[string]string{
-	"switch_amd64.go": `
-func BackEnds(each func(string)) {
-	avx2, avx512 := nnUseAVX2, nnUseAVX512
-	for _, use := range []*bool{&nnUseAVX512, &nnUseAVX2} {
-		if *use {
-			each(Backend())
-		}
-		*use = false
-	}
-	each(Backend())
-	nnUseAVX2, nnUseAVX512 = avx2, avx512
-}`,
-	"switch_other.go": "func BackEnds(each func(string)) { each(Backend()) }",
 }
 
 func newSuite(t *testing.T) *suite {
@@ -98,16 +85,11 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	for name, text := range files {
 		s.write(filepath.Join(pkg, name), string(text))
 	}
-	if d.HasBackend(desc.AVX2) {
-		s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_amd64.go"])
-		s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
-	} else {
-		s.write(pkg+"/switch_other.go", "package "+pkg+"\n"+switches["switch_other.go"])
-	}
+	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+onePath)
 	if trained != nil && !d.HasState() && !d.TakesSlices() { // the driver calls only methods
 		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }")
 	}
-	s.models = append(s.models, d)
+	s.models, s.files = append(s.models, d), append(s.files, files)
 	return plan
 }
 
@@ -118,7 +100,9 @@ func (s *suite) call(method string, args [][]float64, check func(arrays [][]floa
 // run makes the calls on this machine, and then on those that can be emulated.
 func (s *suite) run() {
 	imports, models := "", ""
-	for i := range s.models {
+	s.addInterpreter()
+	for i, files := range s.files {
+		s.addPaths(fmt.Sprint("model", i), files)
 		imports += fmt.Sprintf("import \"driver/model%d\"\n", i)
 		models += fmt.Sprintf("{reflect.TypeFor[*model%d.Weights](), model%[1]d.BackEnds},\n", i)
 	}
@@ -150,7 +134,7 @@ func (s *suite) runOn(t *testing.T, arch, emulator string) {
 		}
 		for _, o := range outcomes {
 			ran[o.BackEnd] = true
-			if err := s.checks[i](o.Arrays); err != nil {
+			if err := cmp.Or(s.checks[i](o.Arrays), checkInterpreter(o, outcomes)); err != nil {
 				t.Errorf("%s of %s in %s, %s mode, on %s %v: %v", c.Method, d.Path, d.Precision, d.Mode, o.BackEnd, c.Structs.Sizes, err)
 				if !shown[c.Model] {
 					t.Logf("%.2000s", d.Source)
