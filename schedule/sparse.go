@@ -143,5 +143,5 @@ func (b *builder) byPattern(dense matrix, gy *graph.Value) matrix {
 		return dense
 	}
 	b.Y, b.sweeps = d.Y, &Sweeps{append(d.Ways, dense.Way), &d.Pattern}
-	return matrix{d.Ways[0], v, single, whole}
+	return matrix{d.Ways[0], v, graph.Dim{Axis: graph.FromEnd(1), Size: single.Size}, whole}
 }
