@@ -32,8 +32,8 @@ func BackEnds(each func(string)) {
 	}
 }`
 
-// onePath is for the rest, which have no choice.
-const onePath = "func BackEnds(each func(string)) { each(Backend()) }"
+// switches is for the rest, which have no choice.
+var switches = map[string]string{"switch_other.go": "func BackEnds(each func(string)) { each(Backend()) }"}
 
 // addPaths gives a package its BackEnds on amd64.
 func (s *suite) addPaths(pkg string, files map[string][]byte) {
@@ -42,7 +42,7 @@ func (s *suite) addPaths(pkg string, files map[string][]byte) {
 		names = append(names, path.Name)
 	}
 	if names == nil {
-		s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+onePath)
+		s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_other.go"])
 		return
 	}
 	changed, err := interpret.Instrument(files, "driver/x86")

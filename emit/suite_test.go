@@ -85,7 +85,7 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	for name, text := range files {
 		s.write(filepath.Join(pkg, name), string(text))
 	}
-	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+onePath)
+	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
 	if trained != nil && !d.HasState() && !d.TakesSlices() { // the driver calls only methods
 		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }")
 	}
