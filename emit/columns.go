@@ -45,6 +45,10 @@ func (c column) table() *jen.Statement {
 }
 
 func (p *printer) row() {
+	if p.desc.Forecast != nil {
+		p.forecast()
+		return
+	}
 	if len(p.desc.Columns) == 0 {
 		return
 	}

@@ -24,6 +24,7 @@ func newInitCommand() *cobra.Command {
 	var (
 		roles  table.Roles
 		hidden []int
+		steps  int
 		output string
 		force  bool
 	)
@@ -36,7 +37,8 @@ from 1. A target that holds text makes a classifier. Dates become a trend and
 the cycles that they span.`,
 		Example: `  nngen init iris.csv --target species
   nngen init houses.csv --target price --ignore id,address --hidden 64,32
-  nngen init digits.data --target 65 --classify -o digits.toml`,
+  nngen init digits.data --target 65 --classify -o digits.toml
+  nngen init power.csv --target load --forecast 24 --group site`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			data := args[0]
@@ -58,18 +60,18 @@ the cycles that they span.`,
 			if roles.Decimal != "" && !slices.Contains(desc.Decimals, roles.Decimal) {
 				return usageError(cmd, fmt.Errorf("--decimal is %q; use %s", roles.Decimal, diag.Join(desc.Decimals, "or")))
 			}
+			if cmd.Flags().Changed("forecast") || roles.Time != "" {
+				if err := checkForecastFlags(roles, steps); err != nil {
+					return usageError(cmd, err)
+				}
+			}
 			if output == "" {
 				output = strings.TrimSuffix(data, filepath.Ext(data)) + ".toml"
 			}
 			if err := refuseToOverwrite(output, data); err != nil {
 				return err
 			}
-			survey, err := table.Examine(cmd.Context(), data, roles)
-			if err != nil {
-				return err
-			}
-			printNotes(cmd, survey.Notes)
-			d, err := starter.Describe(output, data, survey, slices.DeleteFunc(hidden, func(units int) bool { return units == 0 }))
+			d, err := describe(cmd, output, data, roles, slices.DeleteFunc(hidden, func(units int) bool { return units == 0 }), steps)
 			if err != nil {
 				return err
 			}
@@ -91,6 +93,8 @@ the cycles that they span.`,
 	flags.StringVar(&roles.Group, "group", "", groupUsage)
 	flags.StringVar(&roles.Weight, "row-weights", "", rowWeightsUsage)
 	flags.BoolVar(&roles.Classify, "classify", false, "take the target's numbers as labels, or several targets as yes or no")
+	flags.IntVar(&steps, "forecast", 0, "predict the next so many `rows` of the target from its past")
+	flags.StringVar(&roles.Time, "time", "", "the `column` of a forecast's times (default: by the table)")
 	flags.BoolVar(&roles.LogTarget, "log-target", false, "fit the target on a log scale, so that relative errors count")
 	flags.StringVar(&roles.Decimal, "decimal", "", decimalUsage)
 	flags.StringVar((*string)(&roles.DateOrder), "date-order", "", "the `order` in dates such as 01/02/2024: dmy, mdy or ymd")
@@ -100,6 +104,38 @@ the cycles that they span.`,
 	flags.StringVarP(&output, "output", "o", "", "the description's `file` (default: DATA with the ending .toml)")
 	flags.BoolVar(&force, "force", false, "replace a description that has been edited")
 	return cmd
+}
+
+func checkForecastFlags(roles table.Roles, steps int) error {
+	const mostSteps = 10_000
+	switch {
+	case steps < 1 || steps > mostSteps:
+		return fmt.Errorf("--forecast takes the number of rows to predict, from 1 to %d, and --time goes with it", mostSteps)
+	case len(roles.Targets) > 1:
+		return errors.New("--forecast takes one target; write a description for each, or put them in one column and tell them apart by --group")
+	case roles.Classify || roles.LogTarget || roles.Weight != "" || roles.Categorical != nil:
+		return errors.New("--forecast predicts numbers from their own past; leave out --classify, --log-target, --row-weights and --categorical")
+	}
+	return nil
+}
+
+// describe proposes a network for a table, which forecasts so many steps unless that is 0.
+func describe(cmd *cobra.Command, path, data string, roles table.Roles, hidden []int, steps int) (d *desc.Description, err error) {
+	examine := table.Examine
+	if steps > 0 {
+		examine = table.ExamineSeries
+	}
+	survey, err := examine(cmd.Context(), data, roles)
+	if err != nil {
+		return nil, err
+	}
+	if steps > 0 {
+		d, err = starter.DescribeForecast(cmd.Context(), path, data, survey, hidden, steps)
+	} else {
+		d, err = starter.Describe(path, data, survey, hidden)
+	}
+	printNotes(cmd, survey.Notes)
+	return d, err
 }
 
 // refuseToOverwrite fails if the file that a command is to write is one that it reads.

@@ -71,7 +71,7 @@ func (r *Result) Time(ctx context.Context) (before, after float64, err error) {
 	files := map[string][]byte{"main.go": []byte(timerSource)}
 	for name, net := range map[string]*network{"before": r.original, "after": {d: r.Description, weights: r.Weights}} {
 		d := *net.d
-		d.Package, d.Generate, d.Labels, d.Columns, d.Threshold = "", []desc.Product{desc.GenForward}, nil, nil, nil
+		d.Package, d.Generate, d.Labels, d.Columns, d.Threshold, d.Forecast = "", []desc.Product{desc.GenForward}, nil, nil, nil, nil
 		generated, err := generate.Files(&d, net.weights, name)
 		if err != nil {
 			return 0, 0, err

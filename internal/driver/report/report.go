@@ -65,6 +65,7 @@ type Fit struct {
 
 // Measure completes a report that has its Title, History and Result, from the trained session.
 func (r *Report) Measure(s *session.Session) error {
+	s, refitted := s.Validated()
 	d, result := s.Description, r.Result
 	r.Held, r.Parameters, r.Digits = len(s.Data.Held) > 0, s.Parameters(result), 7
 	if d.Precision == desc.Float64 {
@@ -74,6 +75,11 @@ func (r *Report) Measure(s *session.Session) error {
 	optimizer := cmp.Or(d.Train.Optimizer, string(fit.Adam))
 	if r.addFact(optimizer, "%v after %s", result.Stop, table.Count(result.Epochs, "epoch")); result.BestEpoch != result.Epochs {
 		r.Summary[0].Value += fmt.Sprintf("; kept epoch %d", result.BestEpoch)
+	}
+	if d.Forecast != nil && result.Epochs == 0 {
+		r.Summary[0] = Fact{"ridge", "solved exactly"}
+	} else if d.Forecast != nil && result.BestEpoch == 0 {
+		r.Summary[0].Value += ", since no step did better than the start"
 	}
 	rows := s.Data.Train
 	if err := r.measure(s, "training", rows, result.Loss); err != nil {
@@ -85,7 +91,13 @@ func (r *Report) Measure(s *session.Session) error {
 			return err
 		}
 	}
-	if s.Data.Sigmas != nil || result.LeastSquares != nil {
+	if d.Forecast != nil {
+		r.addFact("baseline", "RMSE %.5g, by repeating the past", r.Score.BaselineRMSE())
+	}
+	if refitted {
+		r.addFact("at last", "the validation rows set the band, and were then learnt too")
+	}
+	if d.Forecast == nil && (s.Data.Sigmas != nil || result.LeastSquares != nil) {
 		if err := r.addSquares(s); err != nil {
 			return err
 		}
@@ -172,7 +184,7 @@ func (r *Report) sample(s *session.Session, rows []int) error {
 		r.Fits = append(r.Fits, Fit{Name: t.Name})
 	}
 	var shown []int
-	for group := range slices.Chunk(rows, 1+(len(rows)-1)/mostPoints) {
+	for group := range slices.Chunk(rows, 1+(len(rows)*max(1, r.Score.Rows/len(rows))-1)/mostPoints) {
 		shown = append(shown, group[0])
 	}
 	return s.Each(shown, func(row score.Row) {

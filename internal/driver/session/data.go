@@ -37,6 +37,9 @@ type Data struct {
 	decimal         string
 	byName          bool // the targets are not in the order of the description
 
+	windows *windows // of a forecast
+	pool    []int    // the rows that were split; of a forecast's, some are then on neither side
+
 	// With state, the rows are numbered in the order of their steps.
 	order    []int // the place of each in the file; nil if that is its number
 	restarts []int // the first row of each run but the first
@@ -77,10 +80,11 @@ func load(ctx context.Context, d *desc.Description, find func(*desc.Description)
 		return nil, err
 	}
 	data := &Data{Path: d.Resolve(d.Train.Data), origin: o, Notes: o.notes}
-	if err := data.findSchema(ctx, d); err != nil {
-		return nil, err
+	read := data.read
+	if d.Forecast != nil {
+		read = data.readWindows
 	}
-	if err := data.read(ctx, d); err != nil {
+	if err := read(ctx, d); err != nil {
 		return nil, err
 	}
 	data.recall(d)
@@ -150,6 +154,9 @@ func checkTrain(d *desc.Description) error {
 const noTarget = `there is no target column; write target = "NAME" under [train], or pass --target`
 
 func (data *Data) read(ctx context.Context, d *desc.Description) error {
+	if err := data.findSchema(ctx, d); err != nil {
+		return err
+	}
 	rows, err := data.Schema.Examples(data.Path)
 	if err != nil {
 		return err

@@ -22,6 +22,9 @@ type Evaluation struct {
 
 // Eval scores the network on a table and, if asked, measures how much it leans on each column.
 func (m *Model) Eval(ctx context.Context, path string, importance bool) (*Evaluation, error) {
+	if m.d.Forecast != nil {
+		return m.evalForecast(ctx, path, importance)
+	}
 	rows, err := m.examples(path)
 	if err != nil {
 		return nil, err
@@ -76,6 +79,8 @@ func (m *Model) examples(path string) (*table.Rows, error) {
 
 func newScore(d *desc.Description, s table.Schema) *score.Score {
 	switch {
+	case d.Forecast != nil:
+		return score.ForForecast(s.Targets[0], d.NumOutputs())
 	case len(s.Labels) > 0:
 		return score.ForLabels(s.Labels, score.Rule{Cut: d.Cut()})
 	case s.YesOrNo:

@@ -32,6 +32,8 @@ func CrossValidate(ctx context.Context, d *desc.Description, data *Data, n int, 
 		things = table.Count(groups, "group")
 	}
 	for i, f := range folds {
+		f = data.apart(f)
+		folds[i] = f
 		if len(f.Train) == 0 || len(f.Held) == 0 {
 			return nil, fmt.Errorf("%s: its %s are %s for %d folds; lower --folds", data.Path, things, tooFew, n)
 		}
@@ -83,6 +85,9 @@ func (data *Data) tryFold(ctx context.Context, d *desc.Description, f holdout.Sp
 
 // scaleBy sums the columns up again, over only some of the rows.
 func (data *Data) scaleBy(ctx context.Context, d *desc.Description, chosen []int) error {
+	if data.windows != nil {
+		return data.scaleByWindows(ctx, d, chosen)
+	}
 	rows, err := data.Schema.Examples(data.Path)
 	if err != nil {
 		return err

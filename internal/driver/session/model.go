@@ -42,6 +42,10 @@ func LoadModel(d *desc.Description) (*Model, error) {
 	}
 	trained.FollowLoss(d)
 	m := &Model{d: d.Squashed(), weights: weights, trained: trained, schema: schemaOf(d, trained), means: standIns(d, weights)}
+	if d.Forecast != nil {
+		m.notes = change(path, "target", trained.Targets, d.Train.Target)
+		return m, nil
+	}
 	if columns := trainedColumns(m.schema, trained); len(d.Columns) == 0 && columns != nil {
 		m.schema.Columns = columns
 		if trained.Targets == nil { // weights that name no targets were trained on columns in the file's order

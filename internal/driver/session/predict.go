@@ -19,6 +19,9 @@ import (
 // Predict writes CSV: a header, and for each row of a table its label, if the network has labels, its outputs,
 // their bands at a level unless that is 0, and the cells of the columns to keep. It returns the notes on the table.
 func (m *Model) Predict(ctx context.Context, path string, keep []string, level float64, w io.Writer) ([]string, error) {
+	if m.d.Forecast != nil {
+		return m.predictForecast(ctx, path, keep, level, w)
+	}
 	schema := m.schema
 	if u := m.trained.Uncertainty; u != nil && u.Sigma != nil && level > 0 {
 		schema.SigmaIfThere = true

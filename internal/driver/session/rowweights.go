@@ -33,7 +33,7 @@ func checkRowWeights(d *desc.Description, labels []string) error {
 
 // weightInputs is how many weights a row has: none if all count alike, or one, or one for each output.
 func weightInputs(d *desc.Description) int {
-	if d.Train.Weighs() || d.Train.RowWeights != "" {
+	if d.Train.Weighs() || d.Train.RowWeights != "" || d.Forecast != nil && d.Forecast.Relative {
 		return 1
 	}
 	return len(d.Train.Sigma)

@@ -83,10 +83,15 @@ func (s *Session) LossOf(path string) float64 {
 	if len(p.Held) > 0 {
 		p.Train, p.Held = p.Held, nil
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel() // so the run measures, and takes no step
-	if result, _ := fit.Run(ctx, s.Engine, p, fit.Options{}); result.Stop == fit.Cancelled && !math.IsNaN(result.Loss) {
+	if result, _ := s.measure(p); result.Stop == fit.Cancelled && !math.IsNaN(result.Loss) {
 		return result.Loss
 	}
 	return math.Inf(1)
+}
+
+// measure gives the losses of a problem's weights.
+func (s *Session) measure(p fit.Problem) (fit.Result, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel() // so the run takes no step
+	return fit.Run(ctx, s.Engine, p, fit.Options{})
 }

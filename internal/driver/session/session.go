@@ -22,6 +22,8 @@ type Session struct {
 	Data        *Data
 	Engine      *worker.Worker
 	Weights     []float64 // the generated Weights array, which Fit and Score take from here
+
+	validated []float64 // a forecast's weights before they learnt from the held rows
 }
 
 // Start runs d's network on data, which may have been loaded for another description with the same
@@ -54,6 +56,9 @@ func (s *Session) fill(ctx context.Context, weights Weights) (err error) {
 		}
 	}
 	s.SetTensors(weights)
+	if s.Data.windows != nil {
+		return s.sendWindows(ctx)
+	}
 	means := standIns(s.Description, weights)
 	fillGaps(means, s.Data.means())
 	return s.sendRows(ctx, means)
@@ -128,6 +133,9 @@ func (s *Session) Problem() fit.Problem {
 
 // Fit trains, and leaves the best weights in s.Weights.
 func (s *Session) Fit(ctx context.Context, o fit.Options) (fit.Result, error) {
+	if s.Data.windows != nil {
+		return s.fitForecast(ctx, o)
+	}
 	return fit.Run(ctx, s.Engine, s.Problem(), o)
 }
 
@@ -136,19 +144,34 @@ func (s *Session) Each(rows []int, visit func(score.Row)) error {
 	if err := s.Engine.SetWeights(s.Weights); err != nil {
 		return err
 	}
-	targets := make([]float64, s.Description.NumOutputs())
+	judge, width := s.judge(visit), s.Description.NumOutputs()
 	for chunk := range slices.Chunk(rows, chunkRows(s.Description)) {
 		outputs, err := s.Engine.Predict(chunk)
 		if err != nil {
 			return err
 		}
 		for i, row := range chunk {
-			if !s.Data.lacksTarget(row) {
-				visit(s.Data.judged(row, outputs[i*len(targets):][:len(targets)], targets))
-			}
+			judge(row, outputs[i*width:][:width])
 		}
 	}
 	return nil
+}
+
+// judge returns a function that visits what a row's outputs are judged by: of a forecast, each value in turn.
+func (s *Session) judge(visit func(score.Row)) func(row int, outputs []float64) {
+	d := s.Description
+	if w := s.Data.windows; w != nil {
+		x, band := make([]float64, d.NumInputs()), bandOf(d, s.Tensors())
+		return func(row int, outputs []float64) {
+			w.Judge(w.origins[row], w.Inputs(x, w.origins[row]), outputs, band, visit)
+		}
+	}
+	targets := make([]float64, d.NumOutputs())
+	return func(row int, outputs []float64) {
+		if !s.Data.lacksTarget(row) {
+			visit(s.Data.judged(row, outputs, targets))
+		}
+	}
 }
 
 // Score measures s.Weights on some rows.

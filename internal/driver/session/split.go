@@ -40,7 +40,8 @@ func (data *Data) split(d *desc.Description, rows []int) {
 	default:
 		s, record = contents.ByContent(share, or(d.Train.Seed, DefaultSeed), seen)
 	}
-	data.Train, data.Held = holdout.Pick(rows, s.Train), holdout.Pick(rows, s.Held)
+	parts := data.apart(holdout.Split{Train: holdout.Pick(rows, s.Train), Held: holdout.Pick(rows, s.Held)})
+	data.Train, data.Held, data.pool = parts.Train, parts.Held, rows
 	data.among = data.chooseAmong(d, share/2)
 	if slices.ContainsFunc(s.Train, func(row int) bool { return !seen[row] }) {
 		data.history = append(slices.Clip(data.history), record)
@@ -50,7 +51,7 @@ func (data *Data) split(d *desc.Description, rows []int) {
 // chooseAmong picks some training rows to stop by, if the held ones all come later.
 func (data *Data) chooseAmong(d *desc.Description, share float64) []int {
 	const tooFew = 3
-	if !data.byTime || len(data.Held) == 0 || d.HasState() || fit.Optimizer(d.Train.Optimizer) == fit.LM {
+	if !data.byTime || len(data.Held) == 0 || d.HasState() || d.Forecast != nil || fit.Optimizer(d.Train.Optimizer) == fit.LM {
 		return nil
 	}
 	s, _ := data.contents.Pick(data.Train).ByContent(share, or(d.Train.Seed, DefaultSeed), holdout.Pick(data.seen, data.Train))
@@ -70,7 +71,7 @@ func (data *Data) learning() []int {
 
 // checkGroups refuses groups of which none can be held out, where some are to be.
 func (data *Data) checkGroups(d *desc.Description) error {
-	if d.Train.Group == "" || len(data.Held) > 0 || validationShare(d.Train) == 0 || slices.Contains(data.seen, true) {
+	if d.Train.Group == "" || d.Forecast != nil || len(data.Held) > 0 || validationShare(d.Train) == 0 || slices.Contains(data.seen, true) {
 		return nil
 	}
 	why := "each has over half the rows, or the last rows of a label"
@@ -85,7 +86,7 @@ func (data *Data) checkGroups(d *desc.Description) error {
 
 // splitNotes tells what the description does not show of the held rows.
 func (data *Data) splitNotes(d *desc.Description) (notes []string) {
-	if len(data.Held) > 0 && data.byTime && !d.Train.ByTime() && !d.HasState() {
+	if len(data.Held) > 0 && data.byTime && !d.Train.ByTime() && !d.HasState() && d.Forecast == nil {
 		notes = append(notes, fmt.Sprintf(`%s: the latest rows by %s are the ones held out; split = "random" is for dates that do not order the rows`,
 			data.Path, diag.Quote(data.contents.Clock)))
 	}

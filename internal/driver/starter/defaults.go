@@ -27,8 +27,9 @@ func hiddenSizes(survey *table.Survey) []int {
 	return []int{128, 64}
 }
 
-func settings(survey *table.Survey, hiddenLayers int) desc.Train {
-	t := desc.Train{Optimizer: "adam", Validation: new(session.DefaultValidation), Epochs: new(500), Seed: new(uint64(session.DefaultSeed))}
+// settings completes t for a network with so many hidden layers.
+func settings(t desc.Train, survey *table.Survey, hiddenLayers int) desc.Train {
+	t.Optimizer, t.Validation, t.Epochs, t.Seed = "adam", new(session.DefaultValidation), new(500), new(uint64(session.DefaultSeed))
 	if survey.Rows < 50 { // a handful of rows cannot tell when to stop
 		t.Validation = new(0.0)
 	}

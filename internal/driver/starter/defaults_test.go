@@ -3,6 +3,7 @@ package starter
 import (
 	"testing"
 
+	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -17,11 +18,11 @@ func TestSettingsFollowTheTable(t *testing.T) {
 		"a small classifier":   {table.Survey{Rows: 300, Labels: labels}, 0, 0.6},
 		"a large classifier":   {table.Survey{Rows: 3000, Labels: labels}, 0.1, 0.8},
 	} {
-		if got := settings(&c.survey, 1); *got.Validation != c.validation || *got.Lambda != c.lambda {
+		if got := settings(desc.Train{}, &c.survey, 1); *got.Validation != c.validation || *got.Lambda != c.lambda {
 			t.Errorf("%s: validation %v and lambda %v, want %v and %v", name, *got.Validation, *got.Lambda, c.validation, c.lambda)
 		}
 	}
-	if got := settings(&table.Survey{Rows: 300, Labels: labels}, 0); got.Lambda != nil || *got.Validation == 0 {
+	if got := settings(desc.Train{}, &table.Survey{Rows: 300, Labels: labels}, 0); got.Lambda != nil || *got.Validation == 0 {
 		t.Errorf("a linear classifier must stop by validation, without a penalty: %+v", got)
 	}
 }

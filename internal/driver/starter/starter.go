@@ -17,30 +17,20 @@ import (
 // Describe returns the description, to be saved at path, of a network for the table at dataPath.
 // hidden gives the sizes of the hidden layers; if it is nil, they follow from the table.
 func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.Description, error) {
-	data, err := relativeTo(path, dataPath)
+	d, err := withTable(path, dataPath, survey)
 	if err != nil {
 		return nil, err
 	}
 	if hidden == nil {
 		hidden = hiddenSizes(survey)
 	}
-	d := &desc.Description{
-		Generate: desc.DefaultProducts,
-		Weights:  strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".safetensors",
-		Labels:   survey.Labels,
-		Columns:  survey.Inputs,
-		Train:    settings(survey, len(hidden)),
-	}
-	d.Train.Data, d.Train.Target, d.Train.Ignore, d.Train.Decimal = data, survey.Targets, survey.Ignore, survey.Decimal
-	d.Train.Placeholder, d.Train.Group, d.Train.RowWeights = survey.Placeholder, survey.Group, survey.Weight
-	if survey.NeedsFloat64 {
-		d.Precision = desc.Float64
-	}
+	d.Train = settings(d.Train, survey, len(hidden))
 	input := &desc.Node{Name: "x", Kind: desc.Input, Standardize: true}
 	for _, c := range survey.Inputs {
 		input.Size += c.Width()
 	}
-	d.Inputs, d.Nodes = []*desc.Node{input}, layers(input, hidden, survey)
+	d.Inputs = []*desc.Node{input}
+	d.Nodes = layers(d.Inputs, hidden, survey)
 	switch {
 	case survey.Labels != nil:
 		d.Loss.Kind = desc.CrossEntropy
@@ -49,7 +39,35 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 	case survey.Logs != nil:
 		fitLogarithm(d, survey.Logs)
 	}
-	return desc.Parse(path, seal.Text("init", desc.Format(d, comments(d))))
+	return finish(path, d, comments(d))
+}
+
+// withTable is all that a description says of its table.
+func withTable(path, dataPath string, survey *table.Survey) (*desc.Description, error) {
+	data, err := relativeTo(path, dataPath)
+	d := &desc.Description{
+		Generate: desc.DefaultProducts,
+		Weights:  strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".safetensors",
+		Labels:   survey.Labels,
+		Columns:  survey.Inputs,
+	}
+	d.Train.Data, d.Train.Target, d.Train.Ignore, d.Train.Decimal = data, survey.Targets, survey.Ignore, survey.Decimal
+	d.Train.Placeholder, d.Train.Group, d.Train.RowWeights = survey.Placeholder, survey.Group, survey.Weight
+	if survey.NeedsFloat64 {
+		d.Precision = desc.Float64
+	}
+	return d, err
+}
+
+func finish(path string, d *desc.Description, c desc.Comments) (*desc.Description, error) {
+	return desc.Parse(path, seal.Text("init", desc.Format(d, c)))
+}
+
+func wholes(nodes []*desc.Node) (all []desc.Slice) {
+	for _, n := range nodes {
+		all = append(all, n.Whole())
+	}
+	return all
 }
 
 // relativeTo spells dataPath as the description at path must.
@@ -68,11 +86,10 @@ func relativeTo(path, dataPath string) (string, error) {
 	return filepath.ToSlash(data), nil
 }
 
-func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc.Node) {
-	last := input
+func layers(sources []*desc.Node, hidden []int, survey *table.Survey) (nodes []*desc.Node) {
 	add := func(name string, units int, a desc.Activation) {
-		last = &desc.Node{Name: name, Kind: desc.Dense, From: []desc.Slice{last.Whole()}, Size: units, Activation: a, Bias: true}
-		nodes = append(nodes, last)
+		nodes = append(nodes, &desc.Node{Name: name, Kind: desc.Dense, From: wholes(sources), Size: units, Activation: a, Bias: true})
+		sources = nodes[len(nodes)-1:]
 	}
 	for i, units := range hidden {
 		name := "hidden"
@@ -88,7 +105,7 @@ func layers(input *desc.Node, hidden []int, survey *table.Survey) (nodes []*desc
 		add("y", len(survey.Targets), desc.Sigmoid)
 	default:
 		add("y", len(survey.Targets), desc.Identity)
-		last.Standardize = true
+		nodes[len(nodes)-1].Standardize = true
 	}
 	return nodes
 }
@@ -153,6 +170,8 @@ func Outline(d *desc.Description) string {
 	verb := "predicts"
 	if len(d.Labels) > 0 || d.IsMultilabel() {
 		verb = "classifies"
+	} else if d.Forecast != nil {
+		verb = "forecasts"
 	}
 	return fmt.Sprintf("network %s, which %s %s", strings.Join(sizes, "-"), verb, diag.Join(d.Train.Target, "and"))
 }

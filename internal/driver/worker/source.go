@@ -79,7 +79,7 @@ func Backends() []desc.Backend { return append([]desc.Backend{}, backends[runtim
 func source(d *desc.Description, products []desc.Product) (map[string][]byte, error) {
 	bare := *d
 	bare.Path, bare.Source, bare.Package, bare.Weights = "model.toml", nil, "", ""
-	bare.Labels, bare.Columns, bare.Train.Target = nil, nil, nil
+	bare.Labels, bare.Columns, bare.Train.Target, bare.Forecast = nil, nil, nil, nil
 	bare.Generate = products
 	bare.Backends = Backends()
 	bind := rowsPredictor

@@ -14,14 +14,15 @@ import (
 
 // The keys of a file's metadata, whose values are JSON texts, and the format version that this release writes.
 const (
-	versionKey = "nngen.version"
-	labelsKey  = "nngen.labels"
-	columnsKey = "nngen.columns"
-	targetsKey = "nngen.targets"
-	inputsKey  = "nngen.inputs"
-	outputsKey = "nngen.outputs"
-	decimalKey = "nngen.decimal"
-	logitsKey  = "nngen.logits"
+	versionKey  = "nngen.version"
+	labelsKey   = "nngen.labels"
+	columnsKey  = "nngen.columns"
+	targetsKey  = "nngen.targets"
+	inputsKey   = "nngen.inputs"
+	outputsKey  = "nngen.outputs"
+	decimalKey  = "nngen.decimal"
+	logitsKey   = "nngen.logits"
+	forecastKey = "nngen.forecast"
 
 	formatVersion = "1"
 )
@@ -34,6 +35,9 @@ func Metadata(d *desc.Description) map[string]string {
 	}
 	if len(d.Columns) > 0 {
 		metadata[columnsKey] = string(toJSON(d.Columns))
+	}
+	if d.Forecast != nil {
+		metadata[forecastKey] = string(toJSON(d.Forecast))
 	}
 	if d.GivesLogits() {
 		metadata[logitsKey] = "true"
@@ -117,6 +121,9 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 			faults = append(faults, fmt.Sprintf("the weights were trained with other %s: %s; restore those, or train again",
 				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
 		}
+	}
+	if got, want := metadata[forecastKey], wanted[forecastKey]; got != "" && want != "" && !safetensors.SameJSON(got, want) {
+		faults = append(faults, fmt.Sprintf("the weights were trained for the forecast %.500s, and not %s; restore [forecast], or train again", got, want))
 	}
 	var p Provenance
 	_ = json.Unmarshal([]byte(metadata[provenanceKey]), &p) // Pins tells of one that is damaged

@@ -70,7 +70,7 @@ func (r *reader) readColumns(top *table) {
 		r.Columns = append(r.Columns, c)
 		width += c.Width()
 	}
-	if size := knownSize(r.Inputs); r.faults.Len() == faults && width > 0 && size > 0 && width != size {
+	if size := knownSize(r.ColumnInputs()); r.faults.Len() == faults && width > 0 && size > 0 && width != size {
 		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column, category and value of a date, and for each flag", size, width)
 	}
 }
@@ -78,7 +78,7 @@ func (r *reader) readColumns(top *table) {
 // inputsWithNumberColumns finds the inputs that need a mean, to stand in for a missing number or date.
 func (r *reader) inputsWithNumberColumns() map[*Node]bool {
 	found := map[*Node]bool{}
-	inputs, offset := r.Inputs, 0 // into inputs[0]
+	inputs, offset := r.ColumnInputs(), 0 // into inputs[0]
 	for _, c := range r.Columns {
 		for len(inputs) > 0 && offset >= inputs[0].Size {
 			offset -= inputs[0].Size

@@ -29,6 +29,7 @@ type Description struct {
 	Labels  []string
 	Columns []Column // they fill the Input array in this order
 
+	Forecast  *Forecast  // nil unless the network continues a series
 	Threshold *Threshold // nil if the largest output decides
 	Text      *Text      // nil unless the network reads text
 

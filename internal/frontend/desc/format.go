@@ -42,6 +42,7 @@ func Format(d *Description, comments Comments) []byte {
 		w.node(n)
 	}
 	w.loss(d.Loss)
+	w.forecast(d.Forecast)
 	w.train(d.Train)
 	w.weightNames(d.WeightNames)
 	w.columns(d.Columns)

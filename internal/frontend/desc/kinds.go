@@ -72,6 +72,7 @@ type Node struct {
 	Frozen      bool
 	Standardize bool
 	Dropout     float64 // the share of its values that training drops
+	Forecasts   bool    // it is the output of a forecast
 
 	Like    *Node    // the node whose tensors it has
 	Tensors []Tensor // those that it owns, with "mean" and "scale" last, where it has them

@@ -165,6 +165,7 @@ func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	r.readProducts(top)
 	r.readLoss(top.table("loss", "[loss]"))
 	r.readLabels(top)
+	r.readForecast(top)
 	r.readColumns(top)
 	r.checkSlices(top)
 	r.readText(top)
@@ -175,6 +176,7 @@ func (r *reader) read(top *table, narrow func(shapes.Size) shapes.Size) {
 	r.readWeightNames(top.table("weight_names", "[weight_names]"))
 	r.readTrain(top.table("train", "[train]"))
 	r.checkRange(&r.faults)
+	r.checkForecast(top)
 	top.refuseUnknownKeys()
 }
 

@@ -77,7 +77,7 @@ func (n *Node) statisticShape() (shape []int) {
 // FormatShape spells a shape as a description does: [2, 3].
 func FormatShape(shape []int) string { return shapes.Fixed(shape...).String() }
 
-// isStatistic reports whether standardize gives n a tensor of that name.
+// isStatistic reports whether standardize, or a forecast, gives n a tensor of that name.
 func (n *Node) isStatistic(param string) bool {
-	return n.Standardize && (param == "mean" || param == "scale")
+	return n.Standardize && (param == "mean" || param == "scale") || n.Forecasts && (param == BandParam || param == LeastSpreadParam)
 }

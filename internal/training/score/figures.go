@@ -87,6 +87,9 @@ func (s *Score) targetFigures() map[string]any {
 			}
 		}
 	}
+	if s.ahead != nil {
+		all["coverage"], all["rmse_by_step"], targets[0]["baseline"] = Figure(s.Coverage()), s.ahead.byStep(), all["baseline"]
+	}
 	all["targets"] = targets
 	return all
 }

@@ -42,6 +42,9 @@ func (s *Score) String() string {
 
 // extent tells what was scored.
 func (s *Score) extent() string {
+	if s.ahead != nil {
+		return table.Count(s.Rows, "forecast value")
+	}
 	if s.weighted {
 		return table.Count(s.Rows, "weighted row")
 	}
@@ -53,6 +56,10 @@ func (s *Score) Write(w io.Writer) error {
 	fmt.Fprintf(w, "%v\n\n", s)
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "\tnetwork\tbaseline")
+	if s.ahead != nil {
+		s.writeForecast(out)
+		return out.Flush()
+	}
 	if s.Answers != nil {
 		s.writeAnswers(out)
 		return out.Flush()

@@ -12,6 +12,7 @@ type Row struct {
 	Outputs, Targets []float64
 	Weight           float64   // how much it counts
 	Sigmas           []float64 // nil, or the error bar of all targets, or of each; NaN where it is not known
+	Ahead            *Ahead
 }
 
 // Score is how well a network does on some rows: by Confusion if it has labels, and else by Targets.
@@ -26,6 +27,7 @@ type Score struct {
 	// Answers has a score of the labels no and yes for each target, for as long as those have all been 0 or 1.
 	Answers []*Score
 
+	ahead      *forecasts
 	weight     float64     // of all rows
 	weighted   bool        // some weight is not 1
 	masses     [][]float64 // Confusion, in weights
@@ -73,6 +75,9 @@ func (s *Score) Add(r Row) {
 		s.Targets[i].add(r.Outputs[i], r.Targets[i], r.Weight, sigma)
 	}
 	s.addAnswers(r)
+	if s.ahead != nil {
+		s.ahead.add(r)
+	}
 }
 
 func (t *Target) add(output, target, weight, sigma float64) {
@@ -97,8 +102,14 @@ func (s *Score) ChiSquared() (sum float64) {
 // RMSE is the root of the mean squared error over all targets.
 func (s *Score) RMSE() float64 { return s.rootMean((*Target).RMSE) }
 
-// BaselineRMSE is the RMSE of always answering each target's mean.
-func (s *Score) BaselineRMSE() float64 { return s.rootMean((*Target).BaselineRMSE) }
+// BaselineRMSE is the RMSE of always answering each target's mean or, for a forecast, of repeating the past.
+func (s *Score) BaselineRMSE() float64 {
+	if s.ahead != nil {
+		rmse, _ := s.naive()
+		return rmse
+	}
+	return s.rootMean((*Target).BaselineRMSE)
+}
 
 func (s *Score) rootMean(figure func(*Target) float64) float64 {
 	var squares scaling.Squares

@@ -52,7 +52,7 @@ func (e *examination) judgeTargets() {
 			}
 			if e.judgePrecision(t); e.roles.LogTarget {
 				e.judgeLogScale(t)
-			} else if len(t.counts) == 2 && e.Rows > 2 && (len(e.targets) == 1 || t.values.Least == 0 && t.values.Most == 1) {
+			} else if len(t.counts) == 2 && !t.keptNumeric && e.Rows > 2 && (len(e.targets) == 1 || t.values.Least == 0 && t.values.Most == 1) {
 				e.notef(t, "has only two values, and is fitted as a number; if they are classes, pass --classify")
 			}
 		}

@@ -17,6 +17,7 @@ import (
 type Roles struct {
 	Targets, Ignore []string // each a name or a number from 1
 	Group, Weight   string   // as in a Schema
+	Time            string   // of a forecast
 	Categorical     []string // inputs to take as categories, whatever they hold
 	Numeric         []string // inputs to take as plain numbers, and never as ids or dates
 	Classify        bool     // take the target as labels, even if it holds numbers
@@ -29,17 +30,17 @@ type Roles struct {
 
 // Survey is what a table holds.
 type Survey struct {
-	Rows            int // those that have a target
-	Inputs          []desc.Column
-	Targets, Ignore []string   // as the table spells them
-	Group, Weight   string     // likewise
-	YesOrNo         bool       // each of several targets is one or the other
-	Labels          []string   // nil if the targets are numbers
-	Logs            []LogScale // one for each target, under Roles.LogTarget
-	Decimal         string     // empty if no number has a mark
-	Placeholder     *float64   // stands for a missing target
-	NeedsFloat64    bool
-	Notes           []string
+	Rows                int // those that have a target
+	Inputs              []desc.Column
+	Targets, Ignore     []string   // as the table spells them
+	Group, Weight, Time string     // likewise
+	YesOrNo             bool       // each of several targets is one or the other
+	Labels              []string   // nil if the targets are numbers
+	Logs                []LogScale // one for each target, under Roles.LogTarget
+	Decimal             string     // empty if no number has a mark
+	Placeholder         *float64   // stands for a missing target
+	NeedsFloat64        bool
+	Notes               []string
 }
 
 // Classifies reports whether the targets are no numbers.
