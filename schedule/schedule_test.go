@@ -33,7 +33,7 @@ func TestAllModesAgreeWithTheOracle(t *testing.T) {
 	}
 }
 
-func agree(t *testing.T, d *desc.Description, seed uint64, batch int) {
+func agree(t *testing.T, d *desc.Description, seed uint64, batch int) *schedule.Plan {
 	plan, err := schedule.Build(d, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -44,6 +44,7 @@ func agree(t *testing.T, d *desc.Description, seed uint64, batch int) {
 			t.Fatalf("%s in %s mode: %v\n%s\n%v", f.Name, d.Mode, err, d.Source, f.Program)
 		}
 	}
+	return plan
 }
 
 // Forward mode places a tensor's directions sparsely, which looks like padding to a dense node that follows.
@@ -79,6 +80,24 @@ func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
 			for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
 				agree(t, d, 1, 2)
 			}
+		}
+	}
+}
+
+// Only the mode auto lets a dense product use its pattern.
+func TestDenseProductsTakeTheSweepsOfTheirPattern(t *testing.T) {
+	d, err := desc.Parse("stages.toml", []byte(`
+		generate = ["jacobian_x", "jacobian_x_batch", "hessian_x"]
+		input = [{ name = "x", shape = [13, 3] }]
+		node.a = { from = "x[:-1]", units = 9, activation = "tanh", rowwise = true }
+		node.b = { from = "a", units = 3, rowwise = true }
+		node.y = { kind = "formula", value = "x[:-1] + 0.1 * b - x[1:]" }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range agree(t, d, 1, 3).Functions {
+		if f.Sweeps == nil || f.Sweeps.Pattern == nil {
+			t.Errorf("%s has a direction for each input or output", f.Name)
 		}
 	}
 }

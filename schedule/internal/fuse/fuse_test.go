@@ -212,3 +212,23 @@ func TestLongWorkMayHaveOneWholePart(t *testing.T) {
 		t.Errorf("there is no safepoint in\n%v", p)
 	}
 }
+
+// Both modes chain about as many products here, and neither may spend much on zeros or on scaling the larger matrix.
+func TestANearTieOfTheModesStaysOne(t *testing.T) {
+	for function, text := range map[string]string{
+		"JacobianW": `input = [{ name = "x", size = 2 }]
+			node.a = { from = "x", units = 32, activation = "tanh" }
+			node.b = { from = "a", units = 1, activation = "tanh" }
+			node.y = { from = "b", units = 48 }`,
+		"JacobianX": `input = [{ name = "x", size = 2 }]
+			node.a = { from = "x", units = 64, activation = "tanh" }
+			node.y = { from = "a", units = 2 }`,
+	} {
+		cost := func(mode string) float64 {
+			return fuse.NewMachine(4).Cost(programOf(t, function, "mode = '"+mode+"'\n"+text).Steps)
+		}
+		if forward, reverse := cost("forward"), cost("reverse"); max(forward/reverse, reverse/forward) > 1.5 {
+			t.Errorf("%s costs %.0f in forward mode and %.0f in reverse", function, forward, reverse)
+		}
+	}
+}
