@@ -86,12 +86,12 @@ func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
 
 // Only the mode auto lets a dense product use its pattern.
 func TestDenseProductsTakeTheSweepsOfTheirPattern(t *testing.T) {
-	d, err := desc.Parse("stages.toml", []byte(`
+	d, err := desc.Parse("bands.toml", []byte(`
 		generate = ["jacobian_x", "jacobian_x_batch", "hessian_x"]
-		input = [{ name = "x", shape = [13, 3] }]
-		node.a = { from = "x[:-1]", units = 9, activation = "tanh", rowwise = true }
-		node.b = { from = "a", units = 3, rowwise = true }
-		node.y = { kind = "formula", value = "x[:-1] + 0.1 * b - x[1:]" }`))
+		input = [{ name = "x", size = 70 }]
+		node.a = { kind = "formula", value = "tanh(x * x[::-1])" }
+		node.b = { kind = "formula", value = "sin(a[:-1] * a[1:])" }
+		node.y = { kind = "formula", value = "exp(b[:-1] * b[1:])" }`))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,7 +50,7 @@ func (a *analysis) assemble(f *factors, results *compressed, terms [][]Link, pla
 	}
 	along := graph.Dim{Axis: results.along, Size: shapes.Of(results.len)}
 	x := Vector{a.Place(graph.NewShape(along), 0, results.parts...), along}
-	const mostLattices, gathersPerCall, copiesPerGather = 64, 16, 3
+	const gathersPerCall, copiesPerGather = 16, 3
 	m, copies := Matrix{terms, Link{blank, 1}}, 0
 	for _, links := range terms {
 		copies += len(links)
@@ -65,8 +65,8 @@ func (a *analysis) assemble(f *factors, results *compressed, terms [][]Link, pla
 // byGathers is m·x. It adds up beforehand the rows that are longer than some width, and changes them to read that sum.
 func (a *analysis) byGathers(m Matrix, x Vector, places graph.Dim, width int) *graph.Value {
 	along, long := x.Along, Matrix{Padding: m.Padding}
-	for place, links := range m.Rows {
-		if len(links) > width {
+	for _, place := range m.longestFirst() {
+		if links := m.Rows[place]; len(links) > width {
 			m.Rows[place], long.Rows = []Link{{int32(along.Size.Int() + len(long.Rows)), 1}}, append(long.Rows, links)
 		}
 	}

@@ -12,6 +12,9 @@ import (
 
 // On a grid, most terms of a matrix lie at even steps. Those are copies with strides, which need no table and no gather.
 
+// mostLattices keeps the source small, as each is a call.
+const mostLattices = 64
+
 // step is a move in the rows and the columns of a matrix.
 type step struct{ row, source int32 }
 

@@ -26,14 +26,18 @@ type Vector struct {
 	Along graph.Dim
 }
 
-// Slices sorts the rows by falling length. A slice is whole registers, and ends where a quarter of the next would be padding.
-func (m Matrix) Slices(lanes int) (cut [][]int) {
+func (m Matrix) longestFirst() []int {
 	rows := make([]int, len(m.Rows))
 	for i := range rows {
 		rows[i] = i
 	}
 	slices.SortStableFunc(rows, func(a, b int) int { return len(m.Rows[b]) - len(m.Rows[a]) })
-	for len(rows) > 0 {
+	return rows
+}
+
+// Slices sorts the rows by falling length. A slice is whole registers, and ends where a quarter of the next would be padding.
+func (m Matrix) Slices(lanes int) (cut [][]int) {
+	for rows := m.longestFirst(); len(rows) > 0; {
 		end := min(lanes, len(rows))
 		for end < len(rows) && 4*len(m.Rows[rows[end]]) >= 3*len(m.Rows[rows[0]]) {
 			end = min(end+lanes, len(rows))
@@ -54,7 +58,11 @@ func (m Matrix) Times(g *graph.Graph, x Vector, cut [][]int, along graph.Dim) *g
 	for place, row := range slices.Concat(cut...) {
 		places[row] = float64(place)
 	}
-	return g.GatherWithin(g.Concat(sorted.Axis, sizes, sums...), sorted, g.Table(graph.NewShape(along), places))
+	all := g.Concat(sorted.Axis, sizes, sums...)
+	if slices.IsSorted(places) {
+		return g.Rename(all, sorted.Axis, along.Axis)
+	}
+	return g.GatherWithin(all, sorted, g.Table(graph.NewShape(along), places))
 }
 
 func (m Matrix) part(rows []int) Matrix {

@@ -85,12 +85,17 @@ func (d *Derivative) Dense(g *graph.Graph, along graph.Dim) *graph.Value {
 	if d.Places.Size == along.Size {
 		return g.Rename(d.Values, d.Places.Axis, along.Axis)
 	}
-	ids := make([]float64, 0, d.Pattern.Len())
+	var ids []float64
+	var copies []term
 	for i, k := range d.Pattern.All() {
-		ids = append(ids, float64(int(i)*d.Pattern.Width+int(k)))
+		at := i*int32(d.Pattern.Width) + k
+		ids, copies = append(ids, float64(at)), append(copies, term{step{at, int32(len(ids))}, 1, 0})
 	}
 	if len(ids) == 0 {
 		return d.Values
+	}
+	if lattices, ok := latticesOf(copies, min(mostLattices, len(ids)/2)); ok {
+		return placed(g, lattices, 0, Vector{d.Values, d.Places}, along)
 	}
 	places := g.NewAxis(graph.Inner, d.Places.Size)
 	return g.ScatterWithin(g.Rename(d.Values, d.Places.Axis, places.Axis), graph.NewShape(places), along, g.Table(graph.NewShape(places), ids))
