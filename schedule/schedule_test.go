@@ -25,7 +25,7 @@ func TestAllModesAgreeWithTheOracle(t *testing.T) {
 			d := randnet.Options{MaxWidth: []int{3, 9, 19}[seed%3], Precision: precision}.New(seed)
 			d.Mode = desc.Forward
 			agree(t, d, seed, 2)
-			d.Mode = desc.Mixed
+			d.Mode = []desc.Mode{desc.Mixed, desc.Auto}[seed/2%2]
 			agree(t, d, seed, 1)
 			d.Mode = desc.Reverse
 			agree(t, d, seed, 35) // a whole tile with the samples along the lanes, and a rest
