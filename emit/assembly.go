@@ -13,6 +13,7 @@ import (
 	"github.com/nngen-go/nngen/emit/internal/vector"
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 var newVectorFile = vector.NewFile
@@ -46,6 +47,9 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 		covered = append(covered, a.name)
 		if a.detector != nil {
 			p.detection(a, slices.DeleteFunc(slices.Clone(routines), func(r routine.Routine) bool { return !p.choosesByJump(a, r) }))
+		}
+		if slices.ContainsFunc(names.Kernels, (*kernel.Kernel).MultipliesBytes) {
+			p.dotDetection(a)
 		}
 		p.dispatch(a, routines)
 	}

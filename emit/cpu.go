@@ -23,9 +23,18 @@ type detector struct {
 // A limit is a constant that is false under the build tag "no" + name.
 type limit struct{ name, constant string }
 
+var unix = strings.NewReplacer("\r\n", "\n") // from a checkout on Windows
+
+// dotDetection prints what sets the variables by which kernels with products of bytes choose their form.
+func (p *printer) dotDetection(a architecture) {
+	p.textFile("nn_dot_"+a.name+".go", a.constraint(), []byte("package "+p.pkg+"\n\n"+unix.Replace(a.dot.source)))
+	if a.dot.assembly != "" {
+		p.textFile("nn_dot_"+a.name+".s", a.constraint(), []byte(unix.Replace(a.dot.assembly)))
+	}
+}
+
 // detection prints the detector of an architecture, and the routines that only jump to a back end.
 func (p *printer) detection(a architecture, jumping []routine.Routine) {
-	unix := strings.NewReplacer("\r\n", "\n") // from a checkout on Windows
 	p.textFile(a.cpuFile(".go"), a.constraint(), []byte("package "+p.pkg+"\n\n"+unix.Replace(a.detector.source)))
 	p.textFile(a.cpuFile(".s"), a.constraint(), []byte(unix.Replace(a.detector.assembly)+jumps(a, jumping)))
 	for _, l := range a.detector.limits {

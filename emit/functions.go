@@ -35,7 +35,7 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 		r.Params = append(r.Params, routine.Param{Name: schedule.LossArray, Type: p.arrayType(1)})
 	}
 	if p.isPrediction(f) {
-		r.Params = append(r.Params, routine.Param{Name: schedule.Folded, Type: p.arrayType(len(p.plan.Prediction.Folded))})
+		r.Params = append(r.Params, routine.Param{Name: schedule.Folded, Type: p.foldedType()})
 	}
 	if len(f.Lengths) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})

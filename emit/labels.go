@@ -34,6 +34,9 @@ func (p *printer) labels() {
 	if p.desc.TakesSlices() {
 		results, run, predict = jen.Params(jen.String(), jen.Error()), p.outputsInto(forward), []jen.Code{jen.Return(jen.Id("trained.Classify(x)"))}
 	}
+	if p.desc.TakesSlices() && p.isNarrow() {
+		predict = append(p.outputsInto(func(y jen.Code) *jen.Statement { return jen.Id(p.stagedPredictor()).Call(y, jen.Id("x")) }), choose...)
+	}
 	declare(p.api, "Classify returns "+rule+".", method("Classify").Params(pointer("x", "Input")).Add(results).Block(append(run, choose...)...))
 	if p.plan.Trained != nil {
 		declare(p.api, "Classify is [Weights.Classify] with the trained weights.",

@@ -43,7 +43,7 @@ func (p *printer) arrayPredictions() {
 	}
 	if name := "PredictBatch"; !slices.Contains(p.taken, name) {
 		body := []jen.Code{jen.Id("trained").Dot("ForwardBatch").Call(jen.Id("ys, xs"))}
-		if !slices.ContainsFunc(p.plan.Functions, func(f *schedule.Function) bool { return f.OneRow == "Forward" && f.Program != nil }) {
+		if p.isNarrow() || !slices.ContainsFunc(p.plan.Functions, func(f *schedule.Function) bool { return f.OneRow == "Forward" && f.Program != nil }) {
 			body = append(p.argumentChecks(name, schedule.BatchParams, nil), jen.For(jen.Id("i := range xs")).Block(call("&ys[i], &xs[i]")))
 		}
 		declare(p.api, name+" sets each of ys to what [Predict] gives for the same row of xs. It panics if their lengths differ.",
@@ -58,6 +58,8 @@ func (p *printer) savings() string {
 		return ""
 	case p.plan.Prediction.SkipsLinks:
 		return " It skips absent links where few are left."
+	case p.isNarrow():
+		return " It reads them in the types that they are stored in."
 	default:
 		return " The work on the weights alone is done already."
 	}
@@ -66,9 +68,20 @@ func (p *printer) savings() string {
 // withTrained names the function that is a method with the trained weights.
 var withTrained = map[string]string{"Forward": "PredictInto", "ForwardBatch": "PredictBatch", "Step": "Step"}
 
+// stagedPredictor names a function that does what PredictInto does. It is for a package without a Weights to call Forward on.
+func (p *printer) stagedPredictor() string {
+	if slices.Contains(p.taken, "PredictInto") {
+		return "nnPredictInto"
+	}
+	return "PredictInto"
+}
+
 func (p *printer) stagedPredictions() {
 	for _, f := range p.plan.Functions {
 		name := withTrained[f.Name]
+		if name == "PredictInto" && p.isNarrow() {
+			name = p.stagedPredictor()
+		}
 		if name == "" || slices.Contains(p.taken, name) {
 			continue
 		}
@@ -85,6 +98,8 @@ func (p *printer) stagedPredictions() {
 			body = p.inGroups(name, f)
 		case !slices.Contains(p.taken, "PredictInto"):
 			body = p.rowByRow(name, "PredictInto", f)
+		case p.isNarrow():
+			body = p.rowByRow(name, p.stagedPredictor(), f)
 		}
 		declare(p.api, name+" is [Weights."+f.Name+"] with the weights that were built into the package."+p.savings(),
 			jen.Func().Id(name).Params(parameters(f.Params)...).Error().Block(body...))

@@ -25,6 +25,8 @@ type architecture struct {
 	name     string
 	backEnds []backEnd
 	detector *detector // nil if every processor has all of them
+	// dot finds out whether the processor can multiply bytes in one instruction, in a package that has such products.
+	dot detector
 }
 
 var (
@@ -32,6 +34,13 @@ var (
 	cpuidSource string
 	//go:embed cpu_amd64.s.txt
 	cpuidAssembly string
+
+	//go:embed dot_amd64.go.txt
+	vnniSource string
+	//go:embed dot_amd64.s.txt
+	vnniAssembly string
+	//go:embed dot_arm64.go.txt
+	sdotSource string
 
 	cpuid = detector{
 		source:   cpuidSource,
@@ -51,8 +60,8 @@ func (p *printer) architectures() []architecture {
 		{"amd64", []backEnd{
 			{desc.AVX512, x86.Target{Wide: true, ElementBytes: size}, "nnUseAVX512"},
 			{desc.AVX2, x86.Target{ElementBytes: size}, "nnUseAVX2"},
-		}, &cpuid},
-		{"arm64", []backEnd{{desc.NEON, neon.Target{ElementBytes: size}, neonSwitch}}, nil},
+		}, &cpuid, detector{source: vnniSource, assembly: vnniAssembly}},
+		{"arm64", []backEnd{{desc.NEON, neon.Target{ElementBytes: size}, neonSwitch}}, nil, detector{source: sdotSource}},
 	}
 	for i := range all {
 		all[i].backEnds = slices.DeleteFunc(all[i].backEnds, func(b backEnd) bool { return !p.desc.HasBackend(b.name) })

@@ -9,7 +9,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
-	"github.com/nngen-go/nngen/internal/files/safetensors"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
@@ -95,62 +94,4 @@ func listMap(m map[string][]string) jen.Code {
 		}))
 	}
 	return jen.Map(jen.String()).Index().String().Add(rows(items))
-}
-
-// trained embeds the weights as data, so that the source does not grow with them.
-func (p *printer) trained() error {
-	if p.plan.Trained == nil {
-		return nil
-	}
-	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package.",
-		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(
-			jen.Id("w").Op(":=").New(jen.Id("Weights")),
-			jen.Op("*").Id("w").Op("=").Op("*").Id("trained"),
-			jen.Return(jen.Id("w")),
-		))
-	f := p.goFile("nn_trained.go", "")
-	if p.plan.Prediction != nil {
-		return p.trainedAndFolded(f, p.plan.Prediction.Folded)
-	}
-	weights, err := p.embed(f, "Weights", p.plan.Layout.Length*p.desc.Precision.Bytes(), p.layOutTrained)
-	if err != nil {
-		return err
-	}
-	declare(f, "trained is read and never written.", jen.Var().Id("trained").Op("=").Add(weights))
-	return nil
-}
-
-func (p *printer) trainedAndFolded(f *jen.File, folded []float64) error {
-	size, length := p.desc.Precision.Bytes(), p.plan.Layout.Length
-	both, err := p.embed(f, "nnPrepared", (length+len(folded))*size, func(data []byte) {
-		p.layOutTrained(data)
-		for i, v := range folded {
-			safetensors.AppendFloat(data[size*(length+i):][:0], size, v) // in place
-		}
-	})
-	if err != nil {
-		return err
-	}
-	declare(f, "nnPrepared is the weights, and what predictions would otherwise work out from them in each call.",
-		jen.Type().Id("nnPrepared").Struct(jen.Id("weights Weights"), jen.Id("folded").Id(p.arrayType(len(folded)))))
-	declare(f, "nnTrained is read and never written.", jen.Var().Id("nnTrained").Op("=").Add(both))
-	f.Var().Id("trained").Op("=").Id("&nnTrained.weights")
-	return nil
-}
-
-// layOutTrained sets the bytes of a Weights.
-func (p *printer) layOutTrained(data []byte) {
-	size := p.desc.Precision.Bytes()
-	for _, t := range p.plan.Layout.Tensors {
-		values, run, stride := p.plan.Trained[t.Name()], 1, 0
-		if last := len(t.Shape) - 1; last >= 0 {
-			run, stride = t.Shape[last], t.Strides[last]
-		}
-		for first := 0; first < len(values); first += run {
-			at := t.Index(first)
-			for i, v := range values[first:][:run] {
-				safetensors.AppendFloat(data[size*(at+i*stride):][:0], size, v) // in place
-			}
-		}
-	}
 }

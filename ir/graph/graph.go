@@ -38,6 +38,7 @@ type Attr struct {
 	Along     Dim
 	Backwards bool
 	Maps      []Map
+	Type      Type
 
 	serial int // tells apart what looks the same
 }
@@ -75,7 +76,7 @@ func New() *Graph { return &Graph{values: map[string]*Value{}} }
 func (g *Graph) Len() int { return len(g.values) }
 
 func (g *Graph) intern(op Op, shape Shape, attr Attr, args ...*Value) *Value {
-	k := make(key, 0, 64).ints(int(op), attr.serial, int(attr.Along.Axis), len(args)).extent(attr.Along.Size).shape(shape).shape(attr.Over)
+	k := make(key, 0, 64).ints(int(op), int(attr.Type), attr.serial, int(attr.Along.Axis), len(args)).extent(attr.Along.Size).shape(shape).shape(attr.Over)
 	for _, arg := range args {
 		k = k.ints(arg.ID)
 	}

@@ -35,6 +35,15 @@ func (x Index) Shifted(n int) Index { return Index{x.Offset.Shifted(n), x.Terms}
 // Times is x · n.
 func (x Index) Times(n int) Index { return Index{}.plusTimes(x, n) }
 
+// Over is x / n, for an x that is always a multiple of n.
+func (x Index) Over(n int) Index {
+	y := Index{x.Offset.Div(n), slices.Clone(x.Terms)}
+	for i := range y.Terms {
+		y.Terms[i].Stride /= n
+	}
+	return y
+}
+
 // Plus is x + y.
 func (x Index) Plus(y Index) Index { return x.plusTimes(y, 1) }
 

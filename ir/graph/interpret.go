@@ -46,10 +46,13 @@ func EvaluateIn(bytes int, reads map[string][]float64, roots ...*Value) *Evaluat
 			if len(reads[v.Name]) != v.Shape.Len() {
 				panic(fmt.Sprintf("graph: %d numbers for %s %v", len(reads[v.Name]), v.Name, v.Shape))
 			}
-			e.arrays[v] = array{e.rounded(reads[v.Name]...), v.Shape.Flat()}
+			e.arrays[v] = array{reads[v.Name], v.Shape.Flat()}
+			if v.Type == Real {
+				e.arrays[v] = array{e.rounded(reads[v.Name]...), v.Shape.Flat()}
+			}
 		case v.Op == View:
 			e.arrays[v] = e.arrays[v.Args[0]].through(v.Maps[0].To)
-		case v.Op == Custom || v.Op == Variable:
+		case v.Op == Custom || v.Op == Variable || v.Op == Narrow:
 			e.arrays[v] = e.arrays[v.Args[0]]
 		case v.Op != Mul || needed[v] || slices.Contains(roots, v):
 			e.arrays[v] = array{make([]float64, v.Shape.Len()), v.Shape.Flat()}
@@ -100,7 +103,7 @@ func (e *Evaluation) round(numbers []float64) {
 
 func (e *Evaluation) compute(v *Value) {
 	result, kept := e.arrays[v]
-	if !kept || v.Op == View || v.Op == Custom || v.Op == Variable || v.Op.Class() == Leaf {
+	if !kept || v.Op == View || v.Op == Custom || v.Op == Variable || v.Op == Narrow || v.Op.Class() == Leaf {
 		return
 	}
 	arrays := []array{result}
@@ -110,6 +113,8 @@ func (e *Evaluation) compute(v *Value) {
 	switch {
 	case v.Op == Place:
 		e.place(v)
+	case v.Op == Pack:
+		e.pack(v)
 	case v.Op == Carry:
 		e.carry(v)
 	case v.Op == Gather || v.Op == Scatter:
@@ -127,7 +132,9 @@ func (e *Evaluation) compute(v *Value) {
 			*x[0] = v.Op.Eval(numbers...)
 		}, arrays...)
 	}
-	e.round(result.data)
+	if v.Stored() == Real {
+		e.round(result.data)
+	}
 }
 
 func (e *Evaluation) reduce(v *Value) {

@@ -34,15 +34,24 @@ const (
 	Pow
 	Mod // the remainder of a / b, exact and with the sign of a
 
+	DotBytes   // of a word of Skewed bytes and one of Int8, as an Int32
+	IntAdd     // of two Int32
+	IntProduct // of two whole numbers, as an Int32
+	Float      // an Int32, rounded to the precision
+	Skew       // a, or a − 128 on a machine that multiplies only signed bytes
+
 	Sum     // over Attr.Over
 	Product // over Attr.Over
 	Maximum // over Attr.Over
+	IntSum  // of Int32, over Attr.Over
 
 	View    // by Attr.Maps[0]
 	Place   // each argument by its map, into the axes Attr.Over, with Attr.Number elsewhere
 	Gather  // of a table along Attr.Along, at ids
 	Scatter // of values over Attr.Over, along Attr.Along, at ids
 	Carry   // from a start, along Attr.Along
+	Narrow  // to Attr.Type
+	Pack    // as Attr.Type, along Attr.Along
 
 	// Custom is its first argument, but differentiates as a function of the second whose derivative is
 	// the third. It lets a composition keep finite derivatives at its limits.
@@ -113,7 +122,7 @@ func init() {
 			eval: func(x []float64) float64 { return pick(x[0] == x[1], x) }, variables: only(2, 4), partial: rule.choice,
 		},
 		Round: {
-			name: "round", class: Elementwise, arity: 1, effort: 6, exact: true, sign: always(anySign), singular: never,
+			name: "round", class: Elementwise, arity: 1, effort: 1, exact: true, sign: always(anySign), singular: never,
 			eval: unary(math.RoundToEven), inMath: "RoundToEven", variables: only(0, 0),
 			partial: func(r rule) *Value { return r.zero },
 		},
@@ -172,6 +181,18 @@ func init() {
 			partial: func(r rule) *Value { return []*Value{r.one, r.Apply(Round, r.Div(r.Sub(r.y, r.a), r.b))}[r.i] },
 		},
 
+		DotBytes: {name: "dot", class: Integer, arity: 2, effort: 1, exact: true, result: Int32, sign: always(anySign), singular: never, eval: dotBytes},
+		IntAdd: {
+			name: "intadd", class: Integer, arity: 2, effort: 1, exact: true, result: Int32, sign: always(anySign), singular: never,
+			eval: func(x []float64) float64 { return x[0] + x[1] },
+		},
+		IntProduct: {
+			name: "intproduct", class: Integer, arity: 2, effort: 2, exact: true, result: Int32, sign: always(anySign), singular: never,
+			eval: func(x []float64) float64 { return x[0] * x[1] },
+		},
+		Float: {name: "float", class: Integer, arity: 1, effort: 1, exact: true, sign: always(anySign), singular: never, eval: first},
+		Skew:  {name: "skew", class: Integer, arity: 1, effort: 1, sign: always(anySign), singular: never, eval: first},
+
 		Sum: {
 			name: "sum", class: Reduction, arity: 1, sign: signOfFirst, singular: never,
 			step: Add, start: 0, partial: linear,
@@ -184,12 +205,18 @@ func init() {
 			name: "maximum", class: Reduction, arity: 1, effort: 2, sign: signOfFirst, singular: never,
 			step: Max, start: math.Inf(-1), partial: rule.shareOfLargest,
 		},
+		IntSum: {
+			name: "intsum", class: Reduction, arity: 1, result: Int32, sign: always(anySign), singular: never,
+			step: IntAdd, start: 0, partial: linear,
+		},
 
 		View:    {name: "view", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
 		Place:   {name: "place", class: Movement, arity: variadic, sign: always(anySign), singular: never, partial: linear},
 		Gather:  {name: "gather", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
 		Scatter: {name: "scatter", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
 		Carry:   {name: "carry", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
+		Narrow:  {name: "narrow", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
+		Pack:    {name: "pack", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
 
 		Custom: {
 			name: "custom", class: Annotation, arity: 3, sign: signOfFirst, singular: never,

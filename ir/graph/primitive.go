@@ -4,9 +4,10 @@ import "iter"
 
 // primitive is a row of the table in op.go. A test says which columns each class must fill.
 type primitive struct {
-	name  string
-	class Class
-	arity int
+	name   string
+	class  Class
+	arity  int
+	result Type
 
 	// effort estimates the vector instructions. Those of a Sum or a Product merge with their term's.
 	effort int
@@ -36,6 +37,7 @@ type Class uint8
 const (
 	Leaf Class = iota + 1
 	Elementwise
+	Integer // elementwise too, but only in the integer sums of a prediction
 	Reduction
 	Movement
 	Annotation // of use only to differentiation
@@ -56,6 +58,8 @@ func unary(f func(float64) float64) func([]float64) float64 {
 	return func(x []float64) float64 { return f(x[0]) }
 }
 
+func first(x []float64) float64 { return x[0] }
+
 func pick(holds bool, x []float64) float64 {
 	if holds {
 		return x[2]
@@ -68,6 +72,9 @@ func (op Op) String() string { return ops[op].name }
 // Class is the group that op belongs to.
 func (op Op) Class() Class { return ops[op].class }
 
+// IsElementwise reports whether op works element by element, on any type.
+func (op Op) IsElementwise() bool { return op.Class() == Elementwise || op.Class() == Integer }
+
 // Arity is the number of arguments, or −1 if any will do.
 func (op Op) Arity() int { return ops[op].arity }
 
@@ -75,7 +82,7 @@ func (op Op) Arity() int { return ops[op].arity }
 func (op Op) Effort() int { return ops[op].effort }
 
 // IsExact reports whether every machine finds the same result of op.
-func (op Op) IsExact() bool { return ops[op].exact || op.Class() != Elementwise }
+func (op Op) IsExact() bool { return ops[op].exact || !op.IsElementwise() }
 
 // Eval applies an elementwise primitive to numbers.
 func (op Op) Eval(x ...float64) float64 { return ops[op].eval(x) }

@@ -16,8 +16,11 @@ func (v *Value) String() string {
 		words = append(words, fmt.Sprint(v.Number))
 	case Read:
 		words = append(words, v.Name)
-	case Gather, Scatter, Carry:
+	case Gather, Scatter, Carry, Pack:
 		words = append(words, fmt.Sprint("along ", v.Along.Axis))
+	}
+	if v.Type != Real {
+		words = append(words, fmt.Sprint("as ", v.Type))
 	}
 	if len(v.Over) > 0 {
 		words = append(words, fmt.Sprint("over ", v.Over))

@@ -95,6 +95,10 @@ func (g *Graph) Rebuild(v *Value, args []*Value) *Value {
 		return g.ScatterWithin(args[0], v.Over, v.Along, args[1])
 	case Carry:
 		return g.Carry(v.Along, v.Backwards, v.Shape, args[0]).SingularIf(v.Singular)
+	case Narrow:
+		return g.Narrow(v.Type, args[0])
+	case Pack:
+		return g.Pack(v.Type, args[0], v.Along)
 	case Custom:
 		return g.Custom(args[0], args[1], args[2])
 	case Variable:
@@ -105,7 +109,7 @@ func (g *Graph) Rebuild(v *Value, args []*Value) *Value {
 	switch v.Op.Class() {
 	case Reduction:
 		return g.Reduce(v.Op, v.Over, args[0])
-	case Elementwise:
+	case Elementwise, Integer:
 		return g.Apply(v.Op, args...)
 	default:
 		return g.intern(v.Op, v.Shape, v.Attr)

@@ -46,7 +46,7 @@ func (g *Graph) simplify(op Op, args []*Value) *Value {
 func (g *Graph) fold(op Op, args []*Value) *Value {
 	numbers := make([]float64, len(args))
 	for i, arg := range args {
-		if arg.Op != Const || !ops[op].exact {
+		if arg.Op != Const || !ops[op].exact || ops[op].result != Real {
 			return nil
 		}
 		numbers[i] = arg.Number

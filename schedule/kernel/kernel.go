@@ -95,6 +95,8 @@ const MaxOperands = 9
 
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
+	// Type is that of the elements, which all the numbers here count. A whole register of a narrow type may always be read.
+	Type    graph.Type
 	Strides []int
 	// Slack is how many elements after each contiguous run may be read, or overwritten with
 	// anything, so that a whole register can be. If the length of the run varies, it is either 0 or
@@ -112,7 +114,7 @@ const MaxEntries = 1 << 24
 func (o Operand) IsMatrix() bool { return o.Strides[Lanes] != 0 && o.Strides[Rows] == 0 }
 
 // Expr is a primitive applied to earlier expressions. Op is Const, Read, an elementwise primitive,
-// or a reduction of Args[0] over the terms. A Sum may have a second argument to start from.
+// or a reduction of Args[0] over the terms. A Sum or an IntSum may have a second argument to start from.
 // It may also be a Gather from Args[0], which reads a table, at Args[1], which is whole and in range.
 type Expr struct {
 	Op      graph.Op
@@ -145,7 +147,7 @@ func (k *Kernel) Key() string {
 	}
 	key = strconv.AppendBool(key, k.ByPanels)
 	for _, o := range k.Operands {
-		put(o.Slack, o.Entries)
+		put(int(o.Type), o.Slack, o.Entries)
 		put(o.Strides...)
 	}
 	for _, e := range k.Exprs {
@@ -168,6 +170,16 @@ func (k *Kernel) Reduction() int {
 		}
 	}
 	return -1
+}
+
+// HasTypes reports whether k reads or writes anything but the precision.
+func (k *Kernel) HasTypes() bool {
+	return slices.ContainsFunc(k.Operands, func(o Operand) bool { return o.Type != graph.Real })
+}
+
+// MultipliesBytes reports whether k has products of bytes.
+func (k *Kernel) MultipliesBytes() bool {
+	return slices.ContainsFunc(k.Exprs, func(e Expr) bool { return e.Op == graph.DotBytes })
 }
 
 // Uses counts the expressions and stores that read each expression.

@@ -15,6 +15,8 @@ func (k *Kernel) Words() (words []string) {
 		switch {
 		case e.Op == graph.Sum && k.Exprs[e.Args[0]].Op == graph.Mul:
 			words = slices.Insert(words, 0, "matmul")
+		case e.Op == graph.IntSum:
+			words = slices.Insert(words, 0, "intmatmul")
 		case e.Op.Class() == graph.Reduction:
 			words = slices.Insert(words, 0, e.Op.String())
 		case (IsCostly(e.Op) || e.Op == graph.Gather) && !slices.Contains(words, e.Op.String()):
@@ -98,6 +100,9 @@ func (l *Loop) String() string {
 }
 
 func (r Ref) String() string {
+	if r.Type != graph.Real {
+		return fmt.Sprintf("%v(%v)+%v", r.Type, Ref{Array: r.Array}, r.Offset)
+	}
 	if r.Array.Numbers != nil {
 		return fmt.Sprint("table+", r.Offset)
 	}

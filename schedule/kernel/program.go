@@ -77,7 +77,7 @@ type Array struct {
 	Numbers []float64 // of a table
 
 	Label       graph.Label
-	Offset, Len int // within scratch
+	Offset, Len int // within scratch, in elements of the precision
 }
 
 // IsScratch reports whether a is a buffer in scratch.
@@ -87,6 +87,7 @@ func (a *Array) IsScratch() bool { return a.Name == "" && a.Numbers == nil }
 // from the outermost, times its Per.
 type Ref struct {
 	Array  *Array
+	Type   graph.Type // of the elements that Offset and Per count
 	Offset shapes.Extent
 	Per    []int
 }
@@ -198,6 +199,8 @@ func countOperations(counts map[string]int, steps []Step, times int) {
 		if k := s.Kernel; k != nil {
 			for i, inTerm := range k.InTerm() {
 				switch class := k.Exprs[i].Op.Class(); {
+				case k.Exprs[i].Op == graph.DotBytes: // four products, and the three additions that the sum does not count
+					counts[s.Label.Node] += 7 * times * k.Results() * k.Count(k.Terms()...)
 				case class == graph.Reduction || class == graph.Elementwise && inTerm:
 					counts[s.Label.Node] += times * k.Results() * k.Count(k.Terms()...)
 				case class == graph.Elementwise:

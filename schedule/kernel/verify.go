@@ -72,5 +72,5 @@ func (s *Step) verifyKernel() error {
 // isTable reports whether e reads a table that stays the same along an axis.
 func (k *Kernel) isTable(e Expr, along Axis) bool {
 	o := k.Operands[e.Operand]
-	return e.Op == graph.Read && 0 < o.Entries && o.Entries <= MaxEntries && (k.Extent[along] == 1 || o.Strides[along] == 0)
+	return e.Op == graph.Read && o.Type == graph.Real && 0 < o.Entries && o.Entries <= MaxEntries && (k.Extent[along] == 1 || o.Strides[along] == 0)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -214,6 +215,8 @@ func (b *body) element(r kernel.Ref, shift int) (array string, at index) {
 	offset, varying := r.Offset.Shifted(shift).Split()
 	array, at = b.Names.Array(r.Array), index{constant: offset}
 	switch {
+	case r.Type != graph.Real:
+		array = b.viewed(r)
 	case b.buffers[r.Array] != "":
 		array = b.buffers[r.Array]
 	case r.Array.IsScratch():

@@ -39,11 +39,13 @@ var operators = map[graph.Op]struct {
 }{
 	graph.Add: {"+", additive}, graph.Sub: {"-", additive},
 	graph.Mul: {"*", multiplicative}, graph.Div: {"/", multiplicative},
+	graph.IntAdd: {"+", additive},
 }
 
 // builtins are Go's own, or declared in every generated package.
 var builtins = map[graph.Op]string{
 	graph.Min: "min", graph.Max: "max", graph.IfLess: "nnIfLess", graph.IfEqual: "nnIfEqual",
+	graph.DotBytes: "nnDotBytes", graph.IntProduct: "nnIntProduct", graph.Float: "nnScalar",
 }
 
 // tuned functions have a version for each precision in the generated package. All other primitives
@@ -72,7 +74,9 @@ func (s *exprPrinter) expr(i int) expr {
 	case graph.Const:
 		return s.number(e.Number)
 	case graph.Read:
-		return expr{s.read(e.Operand), atom}
+		return expr{s.widened(s.Operands[e.Operand].Type, s.read(e.Operand)), atom}
+	case graph.Skew:
+		return s.expr(e.Args[0])
 	}
 	result := s.compute(e)
 	if s.uses[i] > 1 {

@@ -28,10 +28,13 @@ type nest struct {
 func (p *Printer) kernel(name string, k *kernel.Kernel, g *general) jen.Code {
 	n := nest{p, k}
 	var params []jen.Code
-	for i := range k.Operands {
-		params = append(params, jen.Id(n.operand(i)))
+	for i, o := range k.Operands {
+		param := jen.Id(n.operand(i))
+		if i+1 == len(k.Operands) || k.Operands[i+1].Type != o.Type {
+			param.Index().Add(p.element(o.Type))
+		}
+		params = append(params, param)
 	}
-	params = []jen.Code{jen.List(params...).Index().Add(p.float())}
 	for _, a := range k.Varying {
 		params = append(params, jen.Id(n.length(a)).Int())
 	}
@@ -132,7 +135,7 @@ func (n nest) stores(s *exprPrinter) []jen.Code {
 		if store.Add {
 			assign = "+="
 		}
-		stores = append(stores, jen.Add(s.read(i)).Op(assign).Add(s.expr(store.Expr).Code))
+		stores = append(stores, jen.Add(s.read(i)).Op(assign).Add(n.narrowed(n.Operands[i].Type, s.expr(store.Expr).Code)))
 	}
 	return append(s.code, stores...)
 }
@@ -145,7 +148,7 @@ func (n nest) elementwise() (code []jen.Code) {
 		name := n.operand(k)
 		switch stride := operand.Strides[kernel.Lanes]; {
 		case lanes > 1 && stride == 1:
-			run := n.at(k).run(name, lanes, n.float())
+			run := n.at(k).run(name, lanes, n.element(operand.Type))
 			if n.Varies(kernel.Lanes) {
 				run = n.at(k).from(name).Index(jen.Empty(), jen.Id(n.length(kernel.Lanes)))
 			}
@@ -268,13 +271,13 @@ func (n nest) sums(width int, first index) []jen.Code {
 	if width == 1 {
 		return append(code, n.stores(s)...)
 	}
-	all := jen.Index(jen.Op("...")).Add(n.float()).Values(sums...)
+	all := jen.Index(jen.Op("...")).Add(n.sumType()).Values(sums...)
 	return append(code, jen.For(jen.List(jen.Id("j"), jen.Id("sum")).Op(":=").Range().Add(all)).Block(n.stores(s)...))
 }
 
 // declared starts some sums.
 func (n nest) declared(sums ...jen.Code) jen.Code {
-	declaration := jen.Var().List(sums...).Add(n.float())
+	declaration := jen.Var().List(sums...).Add(n.sumType())
 	if _, neutral := n.Exprs[n.Reduction()].Op.Fold(); neutral != 0 {
 		declaration.Op("=").List(slices.Repeat([]jen.Code{n.number(neutral).Code}, len(sums))...)
 	}
@@ -300,17 +303,18 @@ func (n nest) termOperands(width int, at func(operand, lane int, axes ...kernel.
 			continue
 		}
 		name, strides := n.operand(e.Operand), n.Operands[e.Operand].Strides
+		scalar := n.element(n.Operands[e.Operand].Type)
 		byLane, byTerm := strides[kernel.Lanes], strides[kernel.Depth]
 		array, term := name, func(lane int) index { return at(e.Operand, lane, n.Terms()...) }
 		if depth := n.Extent[kernel.Depth]; !n.Varies(kernel.Depth) && depth > 1 && min(byLane, byTerm) >= 0 {
 			array, term = name+"s", func(lane int) index { return index{constant: lane * byLane}.plus(n.counter(kernel.Depth), byTerm) }
 			reach := (width-1)*byLane + (depth-1)*byTerm + 1
-			before = append(before, jen.Id(array).Op(":=").Add(at(e.Operand, 0, n.Terms()[1:]...).run(name, reach, n.float())))
+			before = append(before, jen.Id(array).Op(":=").Add(at(e.Operand, 0, n.Terms()[1:]...).run(name, reach, scalar)))
 		}
 		element := func(lane int) jen.Code { return term(lane).of(array) }
 		switch {
 		case width > 1 && byLane == 1:
-			each = append(each, jen.Id(name+"k").Op(":=").Add(term(0).run(array, width, n.float())))
+			each = append(each, jen.Id(name+"k").Op(":=").Add(term(0).run(array, width, scalar)))
 			element = func(lane int) jen.Code { return index{constant: lane}.of(name + "k") }
 		case width > 1 && byLane == 0:
 			each = append(each, jen.Id(name+"k").Op(":=").Add(element(0)))

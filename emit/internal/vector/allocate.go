@@ -66,7 +66,7 @@ func (a *allocator) place(v *value) {
 	if v.op != call {
 		form, _ = a.target.Constraints(v.op)
 	}
-	in := Instruction{Op: v.op, Width: v.width, At: v.at, Size: v.size, Args: make([]Operand, len(args))}
+	in := Instruction{Op: v.op, Width: v.width, At: v.at, Size: v.size, Element: v.element, Args: make([]Operand, len(args))}
 	folded := a.fold(v, form)
 	for i, arg := range args {
 		if i == folded {
@@ -82,7 +82,7 @@ func (a *allocator) place(v *value) {
 	switch v.op {
 	case Store:
 		in.Mask = a.maskFor(v.size)
-	case Prefetch:
+	case Prefetch, StoreByte:
 	default:
 		in.Result = a.resultRegister(v, form)
 	}
@@ -165,7 +165,7 @@ func (a *allocator) release(args []*value) {
 
 // fetch prints what brings a leaf or a spilled value into a register.
 func (a *allocator) fetch(v *value, register int) {
-	in := Instruction{Op: v.op, Width: v.width, Result: register, At: v.at, Size: v.size}
+	in := Instruction{Op: v.op, Width: v.width, Result: register, At: v.at, Size: v.size, Element: v.element}
 	switch {
 	case v.spill != nil:
 		in.Op, in.At, in.Size = Load, *v.spill, v.width

@@ -1,6 +1,10 @@
 package vector
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+)
 
 // value is the result of an operation in a block: straight code, whose registers are chosen when it ends.
 type value struct {
@@ -18,13 +22,14 @@ type value struct {
 
 // operation is what makes two values the same.
 type operation struct {
-	op     Op
-	args   [4]*value
-	at     Address
-	size   int
-	callee *subroutine
-	fixed  int // the width, for operations whose meaning depends on it
-	serial int // tells apart what looks the same
+	op      Op
+	args    [4]*value
+	at      Address
+	size    int
+	element graph.Type
+	callee  *subroutine
+	fixed   int // the width, for operations whose meaning depends on it
+	serial  int // tells apart what looks the same
 }
 
 const noRegister = -1
@@ -41,7 +46,7 @@ func (v *value) arguments() []*value {
 // isLeaf reports whether v is made only when and where it is needed, as often as that is.
 func (v *value) isLeaf() bool { return v.isLoad() && !v.urgent || v.op == Zero }
 
-func (v *value) isLoad() bool { return v.op == Load || v.op == Broadcast }
+func (v *value) isLoad() bool { return v.op == Load || v.op == Broadcast || v.op == Widen }
 
 // overlaps reports whether two loads or stores share a byte. A Broadcast has no size, but an element is never split.
 func (o operation) overlaps(other operation) bool {
@@ -146,7 +151,7 @@ func (b *block) findUrgent() {
 }
 
 func (v *value) isNeeded() bool {
-	return v.op == Store && !v.optional || v.op == Move || v.op == Prefetch || len(v.uses) > 0
+	return v.op == Store && !v.optional || v.op == StoreByte || v.op == Move || v.op == Prefetch || len(v.uses) > 0
 }
 
 // nextUse is the position of v's next user. Uses are listed last first.

@@ -190,7 +190,8 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 // point loads the address of an operand.
 func (c *caller) point(register Register, r kernel.Ref) {
 	constant, varying := r.Offset.Split()
-	base, offset := register, (r.Array.Offset+constant)*c.ElementBytes
+	size := r.Type.Bytes(c.ElementBytes)
+	base, offset := register, r.Array.Offset*c.ElementBytes+constant*size
 	switch {
 	case r.Array.Numbers != nil:
 		c.print(c.target.AddressOf(register, "·"+c.Names.Array(r.Array)))
@@ -208,11 +209,11 @@ func (c *caller) point(register Register, r kernel.Ref) {
 		c.print(c.target.Sum(register, base, offset))
 	}
 	if varying.Varies() {
-		c.print(c.target.AddProduct(register, c.slots[varying], c.ElementBytes))
+		c.print(c.target.AddProduct(register, c.slots[varying], size))
 	}
 	for depth, per := range r.Per {
 		if per != 0 {
-			c.print(c.target.AddProduct(register, c.counter(depth), per*c.ElementBytes))
+			c.print(c.target.AddProduct(register, c.counter(depth), per*size))
 		}
 	}
 }

@@ -73,9 +73,26 @@ func (f *File) Bytes() []byte {
 func (f *File) shared(step *kernel.Step) (string, *coder) {
 	name := f.Names.Kernel(step.Kernel)
 	if f.kernels[name] == nil {
-		c := f.code(step.Kernel)
-		fmt.Fprintf(&f.kernelText, "// %v\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n%s\tRET\n\n", step.Kernel, name, c.text)
-		f.kernels[name], c.text = c, nil
+		f.kernels[name] = f.printKernel(name, step.Kernel)
 	}
 	return name, f.kernels[name]
+}
+
+// printKernel gives a kernel with products of bytes a second form, to which it jumps on a processor that has DotAdd.
+// It returns the code that takes more of the frame.
+func (f *File) printKernel(name string, k *kernel.Kernel) *coder {
+	c := f.code(k)
+	largest, head := c, listing{}
+	if usual := f.target; k.MultipliesBytes() && !f.has(DotAdd) {
+		var jump []string
+		f.target, jump = usual.WithDotAdd(name + "_dot<>")
+		if other := f.printKernel(name+"_dot", k); other.frameEnd() > c.frameEnd() {
+			largest = other
+		}
+		f.target = usual
+		head.print(jump)
+	}
+	fmt.Fprintf(&f.kernelText, "// %v\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n%s%s\tRET\n\n", k, name, head.text, c.text)
+	c.text = nil
+	return largest
 }

@@ -189,9 +189,12 @@ func (e *evaluator) read(operand int) (values bundle) {
 		o.Slack = 0
 	}
 	for _, at := range e.cells {
-		if from := e.address(operand, at.point); o.Strides[e.along] == 0 {
+		switch from := e.address(operand, at.point); {
+		case o.Type.IsNarrow():
+			values = append(values, e.widened(o.Type, from, o.Strides[e.along] == 0))
+		case o.Strides[e.along] == 0:
 			values = append(values, e.fetched(operation{op: Broadcast, at: from}, false))
-		} else {
+		default:
 			values = append(values, e.load(from, e.span(at.n, o.Slack), e.exact))
 		}
 	}
@@ -253,10 +256,15 @@ func (c *coder) isNumber(i int) bool {
 	return c.Exprs[i].Op == graph.Const && !math.IsNaN(c.Exprs[i].Number)
 }
 
+// isBroadcast reports whether x is one element in memory, as it is, for all lanes.
+func (e *evaluator) isBroadcast(x kernel.Expr) bool {
+	return x.Op == graph.Read && e.Operands[x.Operand].Strides[e.along] == 0 && !e.Operands[x.Operand].Type.IsNarrow()
+}
+
 func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
 	factors := e.Exprs[product].Args
 	for i, factor := range factors {
-		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddFirst) && x.Op == graph.Read && e.Operands[x.Operand].Strides[e.along] == 0 {
+		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddFirst) && e.isBroadcast(x) {
 			elements := make(bundle, len(e.cells))
 			for k, at := range e.cells {
 				elements[k] = e.load(e.address(x.Operand, at.point), e.ElementBytes, false)

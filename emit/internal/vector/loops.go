@@ -14,7 +14,7 @@ type point [kernel.Depth + 1]int
 func (c *coder) address(operand int, p point) Address {
 	offset := c.shifts[operand]
 	for a, n := range p {
-		offset += n * c.Operands[operand].Strides[a] * c.ElementBytes
+		offset += n * c.Operands[operand].Strides[a] * c.elementBytes(c.Operands[operand])
 	}
 	return c.origins[operand].plus(offset)
 }
@@ -22,7 +22,7 @@ func (c *coder) address(operand int, p point) Address {
 // move goes n places along an axis. The registers follow only when they must.
 func (c *coder) move(a kernel.Axis, n int) {
 	for i, operand := range c.Operands {
-		c.shifts[i] += n * operand.Strides[a] * c.ElementBytes
+		c.shifts[i] += n * operand.Strides[a] * c.elementBytes(operand)
 	}
 }
 
@@ -172,7 +172,7 @@ func (c *coder) varyingTiles(a kernel.Axis, size int, body func(n int, last bool
 		c.print(c.target.Write(left, beyond))
 	}
 	for i, operand := range c.Operands {
-		if stride := operand.Strides[a] * c.ElementBytes; stride != 0 && smallest > 1 {
+		if stride := operand.Strides[a] * c.elementBytes(operand); stride != 0 && smallest > 1 {
 			c.print(c.target.AddProduct(Register(i), length, -stride), c.target.AddProduct(Register(i), beyond, stride))
 		} else if stride != 0 {
 			c.print(c.target.AddProduct(Register(i), length, -stride))

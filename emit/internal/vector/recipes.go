@@ -10,15 +10,17 @@ import (
 var plain = map[graph.Op]Op{
 	graph.Add: Add, graph.Sub: Sub, graph.Mul: Mul, graph.Div: Div, graph.Sqrt: Sqrt,
 	graph.IfLess: IfLess, graph.IfEqual: IfEqual, graph.Min: Min, graph.Max: Max,
+	graph.Round: Round, graph.IntAdd: IntAdd, graph.Float: Float,
 }
 
 // recipes lower the others. Their constants come from exact arithmetic only,
 // so that every machine prints the same.
 var recipes = map[graph.Op]func(*coder, []bundle) bundle{
-	graph.Neg: unary((*coder).neg), graph.Abs: unary((*coder).abs), graph.Round: unary((*coder).round), graph.Mod: (*coder).mod,
+	graph.Neg: unary((*coder).neg), graph.Abs: unary((*coder).abs), graph.Mod: (*coder).mod,
 	graph.Exp: unary((*coder).exp), graph.Log: unary((*coder).log), graph.Pow: (*coder).pow,
 	graph.Tanh: unary((*coder).tanh), graph.Sigmoid: unary((*coder).sigmoid), graph.Erf: unary((*coder).erf),
 	graph.Sin: unary((*coder).sin), graph.Cos: unary((*coder).cos), graph.Atan: unary((*coder).atan),
+	graph.DotBytes: (*coder).dotBytes, graph.IntProduct: (*coder).intProduct, graph.Skew: unary((*coder).skew),
 }
 
 func unary(f func(*coder, bundle) bundle) func(*coder, []bundle) bundle {
@@ -36,11 +38,7 @@ func (c *coder) signed(magnitude, x bundle) bundle {
 	return c.each(Xor, magnitude, c.each(And, x, c.integer(c.signBit())))
 }
 
-// round adds a number so large that no fraction is left. From that number on there are none.
-func (c *coder) round(x bundle) bundle {
-	size, large := c.abs(x), c.number(math.Ldexp(1, c.fractionBits()))
-	return c.each(IfLess, size, large, c.signed(c.each(Sub, c.each(Add, size, large), large), x), x)
-}
+func (c *coder) round(x bundle) bundle { return c.each(Round, x) }
 
 func (c *coder) clamp(x bundle, limit float64) bundle {
 	return c.each(Min, c.number(limit), c.each(Max, c.number(-limit), x))

@@ -125,6 +125,10 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 			copy(some, e.fused(MulAdd, term, some))
 			continue
 		}
+		if x := c.Exprs[term]; x.Op == graph.DotBytes && some[0] != nil {
+			copy(some, c.dotAdd(e.expr(x.Args[0]), e.expr(x.Args[1]), some))
+			continue
+		}
 		terms := e.expr(term)
 		for k, sum := range some {
 			some[k] = terms.at(k)
@@ -142,7 +146,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 func (c *coder) vanishes(i int) bool {
 	switch e := c.Exprs[i]; e.Op {
 	case graph.Read:
-		return c.Operands[e.Operand].Strides[kernel.Depth] != 0
+		return c.Operands[e.Operand].Strides[kernel.Depth] != 0 && !c.Operands[e.Operand].Type.IsNarrow()
 	case graph.Mul, graph.Add, graph.Sub:
 		return c.vanishes(e.Args[0]) && c.vanishes(e.Args[1])
 	default:

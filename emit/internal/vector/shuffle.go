@@ -57,7 +57,11 @@ func (c *coder) transpose() {
 	c.resultTiles(side, side, func(rows, lanes int, last bool) {
 		square := make(bundle, side)
 		for i := range square {
-			square[i] = c.load(c.address(from, point{kernel.Lanes: min(i, lanes-1)}), c.span(rows, c.Operands[from].Slack), false)
+			if o, at := c.Operands[from], c.address(from, point{kernel.Lanes: min(i, lanes-1)}); o.Type.IsNarrow() {
+				square[i] = c.widened(o.Type, at, false)
+			} else {
+				square[i] = c.load(at, c.span(rows, o.Slack), false)
+			}
 		}
 		for i := 0; i < side; i += inBlock {
 			c.interleave(square[i:], inBlock, 1, c.ElementBytes, width)

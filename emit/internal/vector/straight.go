@@ -16,7 +16,7 @@ const maxStraightValues = 1100
 func (f *File) straight(p *kernel.Program) *coder {
 	work := 0
 	for _, step := range p.Steps {
-		if step.Kernel == nil {
+		if step.Kernel == nil || step.Kernel.HasTypes() {
 			return nil
 		}
 		work += step.Kernel.Results() * step.Kernel.Count(step.Kernel.Terms()...)

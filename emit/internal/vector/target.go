@@ -3,6 +3,8 @@
 // A Target only prints those operations.
 package vector
 
+import "github.com/nngen-go/nngen/ir/graph"
+
 // Op is an operation on vector registers, lane by lane unless it says otherwise.
 type Op uint8
 
@@ -19,6 +21,7 @@ const (
 	Mul
 	Div
 	Sqrt
+	Round     // to the nearest whole number, and a half to the even one
 	Min       // NaN if b is; b if only a is, unless the target KeepsNaN
 	Max       // likewise
 	MulAdd    // a·b + c
@@ -30,6 +33,8 @@ const (
 	Or
 	Xor
 	IntAdd
+	IntMul
+	Float      // the nearest to a
 	ShiftLeft  // by Size bits
 	ShiftRight // by Size bits
 
@@ -40,10 +45,19 @@ const (
 	HighHalf // of a register twice as wide as the result
 	Spread   // the first lane of a, in every lane
 
-	Index  // a, a whole number from 0 on, in the form that Gather takes; 0 for NaN, if the target KeepsNaN
+	Index  // a, a whole number, in the form that Gather takes, which in float32 is an integer; 0 for NaN, if the target KeepsNaN
 	Gather // the elements at the indices a, of the table of Size bytes in memory
 
+	// These are only for float32.
+	Widen        // a register's worth of elements of a narrow type from memory, as floats
+	Narrow       // the integers in a, which fit the type, as the first bytes
+	StoreByte    // the byte of a whose number is Size
+	EvenBytes    // of a, of the type, each extended to 16 bits
+	OddBytes     // likewise
+	DotHalvesAdd // c plus the products of the two halves of a and b, each of which fits 16 bits
+
 	// A target need not have these.
+	DotAdd      // c plus the products of the four bytes of a and b; those of b are signed
 	MulAddFirst // a times the first lane of b, plus c
 	Scale       // a·2ᵇ
 	Prefetch    // the cache line at an address, which may be any
@@ -86,14 +100,15 @@ type Operand struct {
 
 // Instruction is an operation with its registers chosen.
 type Instruction struct {
-	Op     Op
-	Width  int // of the registers, in bytes
-	Result int
-	Spare  int // a register to overwrite, if the Constraints ask for one
-	Args   []Operand
-	At     Address // of a Load, Broadcast, Gather or Store
-	Size   int
-	Mask   int // if not 0, the mask register that cuts a Load or Store to its Size
+	Op      Op
+	Width   int // of the registers, in bytes
+	Result  int
+	Spare   int // a register to overwrite, if the Constraints ask for one
+	Args    []Operand
+	At      Address // of a Load, Broadcast, Gather or Store
+	Size    int
+	Element graph.Type // the type that some operations take
+	Mask    int        // if not 0, the mask register that cuts a Load or Store to its Size
 }
 
 // Args is a set of an operation's arguments.
@@ -124,6 +139,7 @@ type Facts struct {
 	Masks         bool // a load or store may have any Size; otherwise only a power of two
 	Broadcasts    bool // an operand in memory may be a single element
 	KeepsNaN      bool // Min and Max give NaN if a is, too
+	SignedBytes   bool // DotAdd takes those of a as signed, too
 }
 
 // Target prints Go assembly for one instruction set and precision. Each method returns whole
@@ -133,6 +149,8 @@ type Target interface {
 	Constraints(op Op) (form Constraints, exists bool)
 	Vector(in Instruction) []string
 	SetMask(mask, lanes int) []string
+	// WithDotAdd is the target on the processors that have that operation, and lines that jump to a symbol on those.
+	WithDotAdd(symbol string) (Target, []string)
 
 	// Enter sets Constants, and Frame if there is one. That has FramePadding bytes to spare.
 	Enter(hasFrame bool) []string

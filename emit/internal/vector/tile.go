@@ -121,6 +121,9 @@ func (c *coder) acrossTile() (rows, vectors int) {
 // its lines meets in turn.
 func (c *coder) holds(lines, factors int) bool {
 	effort, _ := c.Effort()
+	if c.splitsBytes() {
+		return lines*factors+2*factors+3 <= c.Registers
+	}
 	return lines*factors+factors+min(effort, lightEffort) <= c.Registers
 }
 

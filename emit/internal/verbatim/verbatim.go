@@ -24,6 +24,7 @@ const (
 	Kernels  Part = "kernels.go"
 	Math32   Part = "math32.go"
 	Math64   Part = "math64.go"
+	Narrow   Part = "narrow.go"
 	OffStack Part = "offstack.go"
 	Others   Part = "others.go"
 	Overlap  Part = "overlap.go"
@@ -47,6 +48,7 @@ const (
 //go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pattern.go pool.go slices.go
 //go:embed text.go embedtext.go score.go classifytext.go tag.go
 //go:embed tasks.go team.go groups.go
+//go:embed narrow.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 

@@ -12,6 +12,30 @@ import (
 // Both have the same elements in row-major order.
 type Folding struct{ Value, Read *graph.Value }
 
+// Tensor is the one that f holds whole, packed or not, and what has been subtracted from its elements. It is nil if f is anything else.
+func (f Folding) Tensor() (read *graph.Value, origin float64) {
+	read = f.Value
+	if read.Op == graph.Pack {
+		read = read.Args[0]
+		if read.Op == graph.Sub && read.Args[1].Op == graph.Const {
+			read, origin = read.Args[0], read.Args[1].Number
+		}
+	}
+	if read.Op != graph.Read {
+		return nil, 0
+	}
+	return read, origin
+}
+
+// InValue turns a function of the axes of Read into one of those of Value.
+func (f Folding) InValue(x graph.Index) graph.Index {
+	var renaming graph.Coordinates
+	for i, d := range f.Read.Shape {
+		renaming = append(renaming, graph.Coordinate{Axis: d.Axis, Index: graph.Along(f.Value.Shape[i].Axis)})
+	}
+	return renaming.Substitute(x)
+}
+
 const (
 	// A value that is many times what it is made from, as an outer product is, costs less to make than to load.
 	mostGrowth = 4
@@ -20,26 +44,33 @@ const (
 )
 
 // Fold returns the new form of each root, in which arrays stand for what can be worked out from the weights.
-func Fold(g *graph.Graph, weights map[string][]float64, roots ...*graph.Value) (results []*graph.Value, folds []Folding) {
+// If tensors are given, the roots then read none of those, and each is held whole by some fold.
+func Fold(g *graph.Graph, weights map[string][]float64, tensors []*graph.Value, roots ...*graph.Value) (results []*graph.Value, folds []Folding) {
 	order := graph.Order(roots...)
-	sources := knownValues(order, weights)
+	sources, narrow := knownValues(order, weights), narrowSources(order)
 	stored := map[*graph.Value]*graph.Value{}
+	held := map[*graph.Value]bool{}
+	fold := func(v *graph.Value) *graph.Value {
+		read, renamed := arrayFor(g, fmt.Sprint("fold ", len(folds)+1), v)
+		folds = append(folds, Folding{v, read})
+		tensor, _ := folds[len(folds)-1].Tensor()
+		held[tensor] = true
+		return renamed
+	}
 	var store func(v *graph.Value) *graph.Value
 	store = func(v *graph.Value) *graph.Value {
 		switch {
 		case stored[v] != nil:
-		case v.Op.Class() == graph.Leaf && len(v.Numbers) <= fewElements:
+		case v.Op.Class() == graph.Leaf && len(v.Numbers) <= fewElements && (v.Op != graph.Read || tensors == nil):
 			return v
-		case v.Op == graph.View || v.Shape.Len() > mostGrowth*sources[v]:
+		case v.Op == graph.View || v.Shape.Len() > mostGrowth*sources[v] || widens(v, narrow[v]):
 			args := make([]*graph.Value, len(v.Args))
 			for i, arg := range v.Args {
 				args[i] = store(arg)
 			}
 			stored[v] = g.Rebuild(v, args)
 		default:
-			var read *graph.Value
-			read, stored[v] = arrayFor(g, fmt.Sprint("fold ", len(folds)+1), v.Shape)
-			folds = append(folds, Folding{v, read})
+			stored[v] = fold(v)
 		}
 		return stored[v]
 	}
@@ -60,7 +91,32 @@ func Fold(g *graph.Graph, weights map[string][]float64, roots ...*graph.Value) (
 		}
 		results = append(results, made[root])
 	}
+	for _, t := range tensors {
+		if !held[t] {
+			fold(t)
+		}
+	}
 	return results, folds
+}
+
+// narrowSources gives for each value the bytes of the largest narrow tensor that it is made from.
+func narrowSources(order []*graph.Value) map[*graph.Value]int {
+	bytes := map[*graph.Value]int{}
+	for _, v := range order {
+		if v.Op == graph.Read && v.Type.IsNarrow() {
+			bytes[v] = v.Shape.Len() * v.Type.Bytes(0)
+		}
+		for _, arg := range v.Args {
+			bytes[v] = max(bytes[v], bytes[arg])
+		}
+	}
+	return bytes
+}
+
+// widens reports whether v would take more room than a narrow tensor of so many bytes, which it is made from.
+func widens(v *graph.Value, bytes int) bool {
+	const realBytes = 4
+	return v.Stored() == graph.Real && bytes > 0 && v.Shape.Len() > max(fewElements, bytes/realBytes)
 }
 
 // knownValues finds those that follow from the weights by exact operations, so that every machine gets the same.
@@ -70,7 +126,7 @@ func knownValues(order []*graph.Value, weights map[string][]float64) (sources ma
 	isUnknown := func(v *graph.Value) bool { return sources[v] == 0 }
 	for _, v := range order {
 		switch {
-		case v.Op == graph.Read && weights[v.Name] == nil, v.Op == graph.Carry, !v.Op.IsExact(), dependsOnSizes(v):
+		case v.Op == graph.Read && weights[v.Name] == nil, v.Op == graph.Carry, !v.Op.IsExact(), v.Type == graph.Skewed, dependsOnSizes(v):
 		case v.Op.Class() == graph.Leaf:
 			sources[v] = max(v.Shape.Len(), fewElements)
 		case !slices.ContainsFunc(v.Args, isUnknown):
@@ -88,13 +144,14 @@ func dependsOnSizes(v *graph.Value) bool {
 	})
 }
 
-// arrayFor reads an array with axes as a tensor has them, and gives it those of a shape.
-func arrayFor(g *graph.Graph, name string, shape graph.Shape) (read, renamed *graph.Value) {
+// arrayFor reads an array with axes as a tensor has them, and gives it those of v.
+func arrayFor(g *graph.Graph, name string, v *graph.Value) (read, renamed *graph.Value) {
+	shape := v.Shape
 	var sizes shapes.Shape
 	for _, d := range shape {
 		sizes = append(sizes, d.Size)
 	}
-	read, m := g.Read(name, graph.Features(sizes...)), graph.Map{Over: shape}
+	read, m := g.ReadAs(v.Stored(), name, graph.Features(sizes...)), graph.Map{Over: shape}
 	for i, d := range read.Shape {
 		m.To = append(m.To, graph.Coordinate{Axis: d.Axis, Index: graph.Along(shape[i].Axis)})
 	}

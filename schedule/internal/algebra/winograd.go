@@ -93,7 +93,7 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bo
 	if c == nil {
 		return t, false
 	}
-	t.tilings = c.bestTilings(v.Shape, weights.Folded)
+	t.tilings = c.bestTilings(v.Shape, weights.Folded && c.filter.Stored() == graph.Real)
 	if t.tilings == nil || !isLearnt(c.filter, weights.Values) {
 		return t, false
 	}

@@ -30,10 +30,11 @@ type buffer struct {
 
 // layout is the order of a buffer's axes. A tensor shares its own with its derivatives.
 type layout struct {
-	shape  graph.Shape
-	inner  graph.Axis // the contiguous one
-	state  layoutState
-	tensor bool
+	shape   graph.Shape
+	element graph.Type
+	inner   graph.Axis // the contiguous one
+	state   layoutState
+	tensor  bool
 
 	placed *Placement // for the current inner axis
 }
@@ -43,7 +44,7 @@ type layoutState int8
 const (
 	open    layoutState = iota // no nest has asked for an axis
 	chosen                     // but may change
-	imposed                    // by a region
+	imposed                    // by a region, or by words that are read from its bytes
 )
 
 // noAxis is the axis of the lanes where results come one at a time.
@@ -64,6 +65,7 @@ func newLayout(shape graph.Shape) *layout {
 // external is the buffer of a region.
 func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 	b := &buffer{layout: newLayout(shape), region: r}
+	b.element = r.Type
 	if p.tensors == nil || r.Tensor == "" {
 		b.state, b.placed = imposed, &Placement{At: r.At}
 		if i := slices.IndexFunc(r.At.Terms, func(t graph.Term) bool { return t.Stride == 1 }); i >= 0 {
@@ -75,7 +77,7 @@ func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 		p.tensors[r.Tensor] = newLayout(shape.Where(func(a graph.Axis) bool { return a.Role() == graph.Feature }))
 	}
 	b.layout = p.tensors[r.Tensor]
-	b.tensor = true
+	b.tensor, b.element = true, r.Type
 	return b
 }
 
@@ -93,6 +95,7 @@ func (b *buffer) whole(shape graph.Shape) access {
 // resized is new scratch like b, but for its size along an axis.
 func (b *buffer) resized(along graph.Axis, size shapes.Extent) *buffer {
 	other := newBuffer(b.shape.Resized(along, size), b.label)
+	other.element = b.element
 	if other.shape.Has(b.inner) {
 		other.inner = b.inner
 	}
@@ -121,6 +124,7 @@ func (m Machine) PlaceTensor(shape graph.Shape, inner graph.Axis) Placement {
 
 func (m Machine) placement(l *layout) *Placement {
 	if l.placed == nil {
+		m = m.For(l.element)
 		placed := m.placeScratch(l.shape, l.inner)
 		if l.tensor {
 			placed = m.PlaceTensor(l.shape, l.inner)
@@ -135,6 +139,7 @@ func (m Machine) placement(l *layout) *Placement {
 func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
 	n := shape.Size(inner).Max()
 	run := min(m.Padded(n), roundUp(n, m.Lanes/2))
+	run = roundUp(run, ceilDiv(wordBytes, m.Bytes))
 	if shape.Size(inner).Varies() {
 		run = (ceilDiv(n, m.Lanes) | 1) * m.Lanes
 	}
@@ -144,7 +149,7 @@ func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
 
 func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes int) Placement {
 	if len(order) > 1 && run*m.Bytes%crowdedBytes == 0 {
-		run += m.Lanes
+		run += lineBytes / m.Bytes
 	}
 	p := Placement{Run: run, Len: run}
 	for _, d := range slices.Backward(order) {
@@ -174,6 +179,9 @@ func (m Machine) address(a access) graph.Index {
 				at = at.Plus(graph.Along(t.Axis).Times(t.Stride))
 			}
 		}
+	}
+	if a.words {
+		return a.at.Substitute(at).Over(wordBytes)
 	}
 	return a.at.Substitute(at)
 }

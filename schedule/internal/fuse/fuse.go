@@ -27,6 +27,7 @@ type Function struct {
 // Region is where a value lies in one of the function's arguments.
 type Region struct {
 	Array     string
+	Type      graph.Type  // of the elements, which the numbers here count
 	At        graph.Index // of each element
 	Len       int         // of the array, or of one sample's share of it
 	PerSample int         // how far At moves with each sample of a batch

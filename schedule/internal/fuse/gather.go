@@ -18,10 +18,10 @@ const maxCopied = 8
 // isElementwise reports whether each element of v is an expression of its arguments at the same point, or in a table.
 func isElementwise(v *graph.Value) bool {
 	if v.Op != graph.Gather {
-		return v.Op.Class() == graph.Elementwise
+		return v.Op.IsElementwise()
 	}
 	table, entries := v.Args[0], v.Along.Size
-	if entries.Varies() || entries.Int() > kernel.MaxEntries || len(inOneStep(table.Shape)) > 1 || v.Along.Axis.Role() >= graph.Time {
+	if table.Stored() != graph.Real || entries.Varies() || entries.Int() > kernel.MaxEntries || len(inOneStep(table.Shape)) > 1 || v.Along.Axis.Role() >= graph.Time {
 		return false
 	}
 	return isRun(table, v.Along.Axis) || entries.Int() <= maxCopied*inOneStep(v.Shape).Len()

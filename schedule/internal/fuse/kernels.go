@@ -82,7 +82,7 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 		}
 	}
 	for i, a := range operands {
-		k.Operands[i].Entries = a.entries
+		k.Operands[i].Type, k.Operands[i].Entries = a.loaded(), a.entries
 	}
 	k.Exprs, k.Stores = n.expressions()
 	k.ByPanels = p.goesByPanels(k)
@@ -107,9 +107,9 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 func (m Machine) goesByPanels(k *kernel.Kernel) bool {
 	var matrix, rest int
 	for i, o := range k.Operands {
-		bytes := k.Footprint(i, append(k.Sweep(), k.Terms()...)...) * m.Bytes
+		bytes := k.Footprint(i, append(k.Sweep(), k.Terms()...)...) * m.For(o.Type).Bytes
 		if o.IsMatrix() {
-			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * m.Bytes
+			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * m.For(o.Type).Bytes
 		} else {
 			rest += bytes
 		}
@@ -119,10 +119,10 @@ func (m Machine) goesByPanels(k *kernel.Kernel) bool {
 
 func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 	if a.array == nil {
-		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: p.placement(a.layout).Len}
+		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: ceilDiv(p.placement(a.layout).Len*p.For(a.element).Bytes, p.Bytes)}
 	}
 	address := p.address(a)
-	r := kernel.Ref{Array: a.array, Offset: address.Offset}
+	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: address.Offset}
 	for _, c := range counters {
 		per := address.Stride(c.Axis)
 		switch {
@@ -178,8 +178,10 @@ func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
 		}
 		e := n.exprs[i]
 		for side := range e.Args {
-			if e.Op == graph.Add && n.exprs[e.Args[side]].Op == graph.Sum && uses[e.Args[side]] == 1 && n.exprs[e.Args[1-side]].Op == graph.Read {
-				e = kernel.Expr{Op: graph.Sum, Args: []int{n.exprs[e.Args[side]].Args[0], e.Args[1-side]}}
+			sum := n.exprs[e.Args[side]]
+			adds := e.Op == graph.Add && sum.Op == graph.Sum || e.Op == graph.IntAdd && sum.Op == graph.IntSum
+			if adds && uses[e.Args[side]] == 1 && n.exprs[e.Args[1-side]].Op == graph.Read {
+				e = kernel.Expr{Op: sum.Op, Args: []int{sum.Args[0], e.Args[1-side]}}
 			}
 		}
 		e.Args = slices.Clone(e.Args)

@@ -97,9 +97,12 @@ func (l *lowering) stages(stages []graph.Stage) {
 		case v.Op == graph.Table:
 			b := l.external(Region{At: v.Shape.Flat(), Len: len(v.Numbers)}, v.Shape)
 			b.numbers, l.homes[v] = v.Numbers, b.whole(v.Shape)
+		case v.Op == graph.Narrow || v.Op == graph.Pack:
+			l.narrow(v)
 		case l.stored[v] && v.Op != graph.Carry:
 			l.label = v.Label
 			home := newBuffer(v.Shape, v.Label).whole(v.Shape)
+			home.element = v.Stored()
 			l.compute(target{write{access: home}, v.Shape}, v)
 			l.homes[v] = home
 		}

@@ -235,7 +235,7 @@ func (p *scheduler) shrink() {
 	}
 	shrunk := func(a *access) {
 		if times := homes[a.buffer].times(); a.isScratch() && len(times) > 0 {
-			*a.layout = *newLayout(a.shape.Without(times))
+			*a.layout = a.without(times)
 			a.at = slices.DeleteFunc(slices.Clone(a.at), func(c graph.Coordinate) bool { return times.Has(c.Axis) })
 		}
 	}

@@ -81,12 +81,17 @@ type access struct {
 	at graph.Coordinates // for each axis of the buffer, in order
 	// entries, unless it is 0, makes it a table: so many elements along entry.
 	entries int
+	// words is set if it reads four bytes as one element, from where at says.
+	words bool
 }
 
-func (a access) through(m graph.Coordinates) access { return access{a.buffer, a.at.Then(m), a.entries} }
+func (a access) through(m graph.Coordinates) access {
+	a.at = a.at.Then(m)
+	return a
+}
 
 func (a access) equal(b access) bool {
-	return a.buffer == b.buffer && a.at.Equal(b.at) && a.entries == b.entries
+	return a.buffer == b.buffer && a.at.Equal(b.at) && a.entries == b.entries && a.words == b.words
 }
 
 type write struct {

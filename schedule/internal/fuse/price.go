@@ -86,6 +86,9 @@ func (p *scheduler) vectorizations(n *nest) (choices []vectorization) {
 		return axes
 	}
 	results, terms := vectorial(n.over.Without(n.byID())), vectorial(n.terms)
+	if (&kernel.Kernel{Exprs: n.exprs}).MultipliesBytes() { // each lane is a dot product already
+		terms = nil
+	}
 	for _, lanes := range append(results, noAxis) {
 		choices = append(choices, vectorization{kernel.Across, lanes, noAxis})
 		for _, depth := range terms {

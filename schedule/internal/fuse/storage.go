@@ -57,6 +57,9 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 		case v.Op == graph.Carry:
 		case v.Op == graph.View:
 			s.passThrough(v)
+		case v.Op == graph.Narrow || v.Op == graph.Pack:
+			places := v.Args[0].Op == graph.Place && v.Args[0].Disjoint() // bytes cannot be added to
+			s.use(v.Args[0], &site{scope: own.scope, points: v.Args[0].Shape.Len(), places: places})
 		case isUpdate(v):
 			base, additions, _ := updateOf(v)
 			s.use(base, &site{scope: own.scope, points: own.points, places: true, adds: s.isAdded(v)})

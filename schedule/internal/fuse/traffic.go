@@ -29,7 +29,7 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 		work += max(s.work(l, extent), float64(extent/size)*s.work(l, size)+s.work(l, extent%size))
 		var touched float64
 		for _, a := range l.operands() {
-			bytes := float64(s.Bytes * min(a.shape.Len(), l.reached(a).Len()))
+			bytes := float64(min(s.For(a.element).Bytes*a.shape.Len(), s.For(a.loaded()).Bytes*l.reached(a).Len()))
 			if a.at.Uses(l.axis) == 0 {
 				shared, touched = shared+bytes, touched+bytes
 				continue

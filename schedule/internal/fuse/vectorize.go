@@ -16,11 +16,14 @@ func (p *scheduler) repack(n *nest, operand int, o vectorization) (access, *nest
 	}
 	b := newBuffer(shape, n.label)
 	b.inner, b.state = o.axisOf(n, operand), chosen
+	if a.loaded() == graph.Int32 {
+		b.element = graph.Int32
+	}
 	repack := b.whole(shape)
 	if operand < len(n.writes) {
 		return repack, copying(n.label, shape, n.writes[operand], repack)
 	}
-	copier := copying(n.label, shape, write{access: repack}, access{buffer: a.buffer, at: a.at})
+	copier := copying(n.label, shape, write{access: repack}, access{buffer: a.buffer, at: a.at, words: a.words})
 	repack.entries = a.entries
 	return repack, copier
 }

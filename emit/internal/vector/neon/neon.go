@@ -4,16 +4,21 @@ package neon
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/nngen-go/nngen/emit/internal/vector"
 )
 
 // Target is NEON in one precision.
-type Target struct{ ElementBytes int }
+type Target struct {
+	ElementBytes int
+
+	sdot bool
+}
 
 // Facts describes the registers.
 func (t Target) Facts() vector.Facts {
-	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 16, Registers: 32, KeepsNaN: true}
+	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 16, Registers: 32, KeepsNaN: true, SignedBytes: true}
 }
 
 // encoded are the instructions that Go's assembler has no name for, with their bits for float32.
@@ -31,6 +36,9 @@ var encoded = map[vector.Op]struct {
 	vector.IfLess:  {"FCMGT", 0x6ea0e400},
 	vector.IfEqual: {"FCMEQ", 0x4e20e400},
 	vector.Index:   {"FCVTZS", 0x4ea1b800},
+	vector.Round:   {"FRINTN", 0x4e218800},
+	vector.Float:   {"SCVTF", 0x4e21d800},
+	vector.IntMul:  {"MUL", 0x4ea09c00},
 
 	vector.MulAddFirst: {"FMLA.LANE0", 0x4f801000},
 }
@@ -41,12 +49,16 @@ var named = map[vector.Op]string{
 }
 
 // Constraints tells how op takes its operands.
-func (Target) Constraints(op vector.Op) (form vector.Constraints, exists bool) {
+func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool) {
 	switch op {
 	case vector.MulAdd, vector.NegMulAdd, vector.MulAddFirst: // the addend is copied to the result first
 		form.Apart = vector.A | vector.B
 	case vector.IfLess, vector.IfEqual: // the comparison goes through the result's register
 		form.Apart = vector.C | vector.D
+	case vector.DotHalvesAdd:
+		form.Spare = true
+	case vector.DotAdd:
+		return vector.Constraints{Apart: vector.A | vector.B}, t.sdot
 	}
 	return form, op != vector.Scale && op != vector.Prefetch
 }
@@ -92,6 +104,18 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return three(named[in.Op], in.Size, in.Result, r[0], r[1])
 	case vector.Gather:
 		return t.gather(in.Result, r[0], in.At)
+	case vector.Widen:
+		return t.widen(in)
+	case vector.Narrow:
+		return []string{xtnWords.of(in.Result, r[0]), xtnHalves.of(in.Result, in.Result)}
+	case vector.StoreByte:
+		return append(one("VMOV V%d.B[%d], R15", r[0], in.Size), "MOVB R15, "+address(in.At))
+	case vector.EvenBytes, vector.OddBytes:
+		return halves(in.Op, in.Result, r[0])
+	case vector.DotHalvesAdd:
+		return slices.Concat([]string{mulHalves.of(in.Spare, r[0], r[1])}, move(in.Result, r[2]), []string{sadalp.of(in.Result, in.Spare)})
+	case vector.DotAdd:
+		return append(move(in.Result, r[2]), sdot.of(in.Result, r[0], r[1]))
 	default:
 		return t.word(in.Op, append([]int{in.Result}, r[:len(in.Args)]...)...)
 	}

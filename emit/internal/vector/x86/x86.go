@@ -14,6 +14,8 @@ import (
 type Target struct {
 	Wide         bool
 	ElementBytes int
+
+	vnni bool
 }
 
 // Facts describes the registers.
@@ -49,6 +51,8 @@ var table = map[vector.Op]row{
 	vector.Or:         {single: "VORPS", double: "VORPD", memory: either},
 	vector.Xor:        {single: "VXORPS", double: "VXORPD", memory: either},
 	vector.IntAdd:     {single: "VPADDD", double: "VPADDQ", memory: either},
+	vector.IntMul:     {single: "VPMULLD", memory: either},
+	vector.Float:      {single: "VCVTDQ2PS"},
 	vector.ShiftLeft:  {single: "VPSLLD", double: "VPSLLQ"},
 	vector.ShiftRight: {single: "VPSRLD", double: "VPSRLQ"},
 	vector.Scale:      {single: "VSCALEFPS", double: "VSCALEFPD", memory: vector.B, wideOnly: true},
@@ -60,8 +64,19 @@ func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool)
 	if (op == vector.IfLess || op == vector.IfEqual) && !t.Wide {
 		form.Apart = vector.C | vector.D // the comparison goes through the result's register
 	}
-	if op == vector.Gather {
+	switch op {
+	case vector.Gather:
 		form.Apart, form.Spare = vector.A, !t.Wide
+	case vector.Narrow:
+		form.Spare = !t.Wide
+	case vector.DotHalvesAdd:
+		form.Spare = true
+	case vector.DotAdd: // the sum is copied to the result first
+		form.Apart = either
+		if t.Wide {
+			form.Memory = vector.B
+		}
+		return form, t.vnni
 	}
 	return form, op != vector.MulAddFirst && (t.Wide || !table[op].wideOnly)
 }
@@ -115,7 +130,9 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{t.spread(result, register(args[0].Register, 16), in.Width)}
 	case vector.Zero:
 		return []string{line("VXORPS", 16, result, result, result)}
-	case vector.Move, vector.Sqrt:
+	case vector.Round:
+		return []string{t.round(in)}
+	case vector.Move, vector.Sqrt, vector.Float:
 		return []string{line(t.mnemonic(in.Op), in.Width, result, args[0])}
 	case vector.ShiftLeft, vector.ShiftRight:
 		return []string{line(t.mnemonic(in.Op), in.Width, result, args[0], in.Size)}
@@ -129,12 +146,33 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{t.index(in)}
 	case vector.Gather:
 		return t.gather(in)
+	case vector.Widen:
+		return t.widen(in)
+	case vector.Narrow:
+		return t.narrow(in)
+	case vector.StoreByte:
+		return []string{line("VPEXTRB", 16, in.At, args[0], in.Size)}
+	case vector.EvenBytes, vector.OddBytes:
+		return halves(in)
+	case vector.DotHalvesAdd:
+		return dotHalvesAdd(in)
+	case vector.DotAdd:
+		return t.dotAdd(in)
 	}
 	a, b := args[0], args[1]
 	if a.Memory != nil {
 		a, b = b, a
 	}
 	return []string{line(t.mnemonic(in.Op), in.Width, result, a, b)}
+}
+
+func (t Target) round(in vector.Instruction) string {
+	const nearestQuietly = 8
+	mnemonic := t.pick("VROUNDPS", "VROUNDPD")
+	if t.Wide {
+		mnemonic = t.pick("VRNDSCALEPS", "VRNDSCALEPD")
+	}
+	return line(mnemonic, in.Width, vector.Operand{Register: in.Result}, in.Args[0], nearestQuietly)
 }
 
 // fetch copies an operand to a register.
