@@ -36,7 +36,7 @@ func (l *lowering) overFanIn(runs []run, count int, reduction graph.Op, term fun
 
 // times is a matrix times each vector along the last axis of some runs.
 func (l *lowering) times(matrix shaped, runs ...run) *graph.Value {
-	if t := l.quantized[matrix.Value]; t.dynamic || t.runs != nil {
+	if t := l.quantized[matrix.Value]; t.dynamic != nil || t.runs != nil {
 		whole := l.vector(runs)
 		x := l.operandOf(matrix.Value, whole.Value, whole.whole())
 		if t.runs != nil {

@@ -15,7 +15,7 @@ import (
 // quantizedTensor is the parts of a value that is, or is a view of, a quantised tensor.
 type quantizedTensor struct {
 	q, zero, scale *graph.Value // nil if it has blocks
-	dynamic        bool
+	dynamic        *graph.Value // unless this is nil or 0, each row that it multiplies is quantised first
 
 	// runs are set where blocks lie along the last axis of a matrix. Each is some of
 	// its columns, in the shape [rows, blocks, columns of a block].
@@ -34,8 +34,8 @@ func (l *lowering) moved(v *graph.Value, move func(*graph.Value) *graph.Value) *
 	t := l.quantized[v]
 	if t.q == nil {
 		v = move(v)
-		if t.dynamic && !l.quantized[v].dynamic {
-			l.quantized[v] = quantizedTensor{dynamic: true}
+		if t.dynamic != nil && l.quantized[v].dynamic == nil {
+			l.quantized[v] = quantizedTensor{dynamic: t.dynamic}
 		}
 		return v
 	}
@@ -53,6 +53,9 @@ func (l *lowering) gather(table *graph.Value, along graph.Dim, ids *graph.Value)
 // readTensor gives what a tensor stands for.
 func (l *lowering) readTensor(t desc.Tensor) *graph.Value {
 	read := func(t desc.Tensor) shaped { return shaped{l.model.Weights[t.Name()], shapes.Fixed(t.Shape...)} }
+	if t.DynamicIf != "" {
+		l.quantized[read(t).Value] = quantizedTensor{dynamic: l.model.Weights[t.DynamicIf]}
+	}
 	if t.Quantized == nil {
 		return read(t).Value
 	}
@@ -64,11 +67,15 @@ func (l *lowering) readTensor(t desc.Tensor) *graph.Value {
 	if len(companions) > 1 {
 		zero = read(companions[1])
 	}
-	return l.byBlocks(read(t), zero, scale, t.Quantized.Block, t.Quantized.Dynamic)
+	var dynamic *graph.Value
+	if t.Quantized.Dynamic {
+		dynamic = l.Const(1)
+	}
+	return l.byBlocks(read(t), zero, scale, t.Quantized.Block, dynamic)
 }
 
 // byBlocks dequantises q. It makes two axes of each that has blocks, and a short last block is a run of its own.
-func (l *lowering) byBlocks(q, zero, scale shaped, block []int, dynamic bool) *graph.Value {
+func (l *lowering) byBlocks(q, zero, scale shaped, block []int, dynamic *graph.Value) *graph.Value {
 	axis := len(block) - 1
 	for axis >= 0 && (block[axis] == 1 || q.shape[axis].Is(block[axis])) {
 		axis--
@@ -102,10 +109,14 @@ func (l *lowering) byBlocks(q, zero, scale shaped, block []int, dynamic bool) *g
 
 // operandOf is x as a weight multiplies it: quantised over some axes, if the weight asks for that.
 func (l *lowering) operandOf(weight, x *graph.Value, over graph.Shape) *graph.Value {
-	if !l.quantized[weight].dynamic {
+	switch dynamic := l.quantized[weight].dynamic; {
+	case dynamic == nil:
 		return x
+	case dynamic.Is(1):
+		return l.dynamicQuantize(x, over)
+	default:
+		return l.IfEqual(dynamic, l.Const(0), x, l.dynamicQuantize(x, over))
 	}
-	return l.dynamicQuantize(x, over)
 }
 
 // timesBlocks is times for a matrix that is given as runs of blocks.

@@ -27,13 +27,21 @@ type Model struct {
 	notes   []string // on how the description differs from the training
 }
 
-// LoadModel reads d's weights.
-func LoadModel(d *desc.Description) (*Model, error) {
+// ReadWeights reads d's weights file.
+func ReadWeights(d *desc.Description) (Weights, error) {
 	path := WeightsPath(d)
 	weights, err := weightfile.Read(path, d)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(d.Path, d.Line("weights"), "the weights file %s does not exist; run \"nngen train\" first", path)
-	} else if err != nil {
+	}
+	return weights, err
+}
+
+// LoadModel reads d's weights.
+func LoadModel(d *desc.Description) (*Model, error) {
+	path := WeightsPath(d)
+	weights, err := ReadWeights(d)
+	if err != nil {
 		return nil, err
 	}
 	trained, err := weightfile.Pins(path)
@@ -100,6 +108,11 @@ func (r result) judged() score.Row {
 
 // run calls visit for each row: in the file's order, or in that of the steps if the rows have targets.
 func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, visit func(result) error) error {
+	return m.read(ctx, rows, func(c *chunk) error { return c.results(net, visit) })
+}
+
+// read calls visit for each chunk of rows, once their gaps are filled and they are in order.
+func (m *Model) read(ctx context.Context, rows *table.Rows, visit func(*chunk) error) error {
 	var clues []*table.Clue
 	if m.d.HasState() {
 		clues, _ = rows.Clues() // only the training table must have the column of time
@@ -128,7 +141,7 @@ func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, v
 				return err
 			}
 		}
-		if err := c.results(net, visit); err != nil {
+		if err := visit(c); err != nil {
 			return err
 		}
 	}

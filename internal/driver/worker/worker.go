@@ -5,8 +5,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"io"
-	"sync"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/engine"
@@ -15,8 +13,7 @@ import (
 // Worker is a running network. Its weights are zero until they are set.
 type Worker struct {
 	*engine.Client
-	process *process
-	wait    func() error
+	program *Program
 }
 
 // Start runs d's network, with Forward, Gradient and any extra products. The worker must be closed.
@@ -35,47 +32,16 @@ func start(ctx context.Context, d *desc.Description, products []desc.Product) (*
 	if err != nil {
 		return nil, err
 	}
-	program, err := Build(ctx, files)
+	program, err := Launch(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	p := newProcess(ctx, program)
-	requests, err := p.StdinPipe()
+	client, err := engine.Dial(program, program)
 	if err != nil {
-		return nil, err
-	}
-	replies, err := p.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.Start(); err != nil {
-		return nil, err
-	}
-	w := &Worker{process: p, wait: sync.OnceValue(func() error { return p.explain(p.Wait()) })}
-	both := pipes{replies, requests, w.wait}
-	w.Client, err = engine.Dial(both, both)
-	if err != nil {
-		w.Close()
+		program.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	return w, nil
-}
-
-// pipes lead to a worker and back. They break only as it ends, and then tell why it did.
-type pipes struct {
-	replies  io.Reader
-	requests io.Writer
-	wait     func() error
-}
-
-func (p pipes) Read(data []byte) (int, error)  { return p.explained(p.replies.Read(data)) }
-func (p pipes) Write(data []byte) (int, error) { return p.explained(p.requests.Write(data)) }
-
-func (p pipes) explained(n int, err error) (int, error) {
-	if err != nil {
-		err = cmp.Or(p.wait(), err)
-	}
-	return n, err
+	return &Worker{client, program}, nil
 }
 
 // Weights holds the row-major values of each tensor by name.
@@ -108,7 +74,4 @@ func (w *Worker) Unpack(array []float64) Weights {
 }
 
 // Close ends the worker. Had it failed, a call would have said so.
-func (w *Worker) Close() {
-	_ = w.process.Process.Kill()
-	_ = w.wait()
-}
+func (w *Worker) Close() { w.program.Close() }

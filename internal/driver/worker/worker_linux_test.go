@@ -24,7 +24,7 @@ func TestAWorkerWithoutMemorySaysSo(t *testing.T) {
 	} {
 		w, err := Start(t.Context(), d)
 		if err == nil {
-			err = starve(w.process.Process.Pid)
+			err = starve(w.program.process.Process.Pid)
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -90,22 +90,34 @@ type Training struct {
 
 // Pins reads what a file remembers.
 func Pins(path string) (Training, error) {
-	f, size, err := open(path)
+	metadata, err := readMetadata(path)
 	if err != nil {
 		return Training{}, err
+	}
+	return pinsIn(path, metadata)
+}
+
+func readMetadata(path string) (map[string]string, error) {
+	f, size, err := open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer f.Close()
 	h, err := readHeader(f, size)
 	if err != nil {
-		return Training{}, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	return h.Metadata, nil
+}
+
+func pinsIn(path string, metadata map[string]string) (Training, error) {
 	var t Training
 	fields := map[string]any{
 		labelsKey: &t.Labels, columnsKey: &t.Columns, targetsKey: &t.Targets, decimalKey: &t.Decimal,
 		logitsKey: &t.Logits, uncertaintyKey: &t.Uncertainty, provenanceKey: &t.Provenance,
 	}
 	for key, field := range fields {
-		if err := json.Unmarshal([]byte(cmp.Or(h.Metadata[key], "null")), field); err != nil {
+		if err := json.Unmarshal([]byte(cmp.Or(metadata[key], "null")), field); err != nil {
 			return Training{}, fmt.Errorf("%s: its %s is damaged: %w", path, key, err)
 		}
 	}

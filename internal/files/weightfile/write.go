@@ -3,6 +3,7 @@ package weightfile
 import (
 	"io"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/files/atomicfile"
@@ -23,6 +24,27 @@ func File(path string, d *desc.Description, weights map[string][]float64) atomic
 // Stream is File for a caller that makes each tensor's row-major values on demand.
 func Stream(path string, d *desc.Description, values func(desc.Tensor) iter.Seq[float64]) atomicfile.File {
 	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return encode(w, d, writtenMetadata(d), values) }}
+}
+
+// Derive is File for weights that are made from those in another file, without training. They keep what that remembers
+// of the table, but for the uncertainty of a fit. As no training could bring them back, they count as imported.
+func Derive(path, from string, d *desc.Description, weights map[string][]float64) (atomicfile.File, error) {
+	metadata, err := readMetadata(from)
+	if err != nil {
+		return atomicfile.File{}, err
+	}
+	trained, err := pinsIn(from, metadata)
+	if err != nil {
+		return atomicfile.File{}, err
+	}
+	delete(metadata, uncertaintyKey)
+	if p := trained.Provenance; p != nil {
+		p.Imported, p.Original = true, ""
+		metadata[provenanceKey] = string(p.JSON())
+	}
+	all := Metadata(d)
+	maps.Copy(all, metadata)
+	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return encode(w, d, all, byName(weights)) }}, nil
 }
 
 // Encode writes the weights of all d's tensors in d's precision. It refuses NaN and infinities.

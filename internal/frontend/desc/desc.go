@@ -114,6 +114,7 @@ type Tensor struct {
 
 	Type      Type          // in which it is stored; empty for the precision
 	Quantized *Quantization // nil unless it stands for its whole numbers times a scale
+	DynamicIf string        // names a tensor that, where it is not 0, has this one act as a dynamic one; no key sets this
 }
 
 // Name is the tensor's name in Tensors and in weights files.
