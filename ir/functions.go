@@ -67,6 +67,9 @@ var functions = map[string]function{
 	"log_softmax": alongAxis((*lowering).logSoftmax),
 	"cumsum":      (*lowering).cumsum,
 
+	"fft":  fourier((*lowering).fft),
+	"ifft": fourier((*lowering).ifft),
+
 	"quantize": (*lowering).quantize,
 	"dynamic_quantize": func(l *lowering, c call) *graph.Value {
 		return l.dynamicQuantize(c.args[0].Value, c.args[0].over(c.Axes...))

@@ -92,6 +92,8 @@ type lowering struct {
 
 	quantized map[*graph.Value]quantizedTensor // the parts of quantised tensors, and of their views
 	rounded   map[*graph.Value]*graph.Value    // the argument of each call of quantize, by its result
+
+	rootTables map[rootsKey]complexValue
 }
 
 func newLowering() *lowering {
@@ -106,6 +108,8 @@ func newLowering() *lowering {
 		logs:      map[*graph.Value]*graph.Value{},
 		quantized: map[*graph.Value]quantizedTensor{},
 		rounded:   map[*graph.Value]*graph.Value{},
+
+		rootTables: map[rootsKey]complexValue{},
 	}
 }
 

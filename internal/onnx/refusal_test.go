@@ -103,7 +103,7 @@ func TestSmallFilesCannotAskForMuch(t *testing.T) {
 		"huge range":          large().Nodes("a = Sin(count)", "b = ReduceSum(a)", "y = Add(x, b)"),
 		"huge table":          large().Node("y = Gather(count, x)"),
 		"huge product":        large().Nodes("a = MatMul(ones, ones)", "b = ReduceSum(a)", "y = Add(x, b)"),
-		"huge transform":      model(18, 60_000, 1).Node("y = DFT(x)"),
+		"huge transform":      model(18, 600_000, 1).Node("y = DFT(x)"),
 		"huge padding":        image().Node("y = Conv(x, w)", "pads", []int{9000, 9000, 9000, 9000}),
 		"huge image":          image().Vector("s", 1, 1, 1e8, 1).Node("y = Resize(x, , s)", "mode", "cubic"),
 		"huge input":          model(18, 40_000, 40_000).Node("y = Relu(x)"),

@@ -3,6 +3,7 @@ package onnx
 import (
 	"math"
 
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/onnx/draft"
 	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
 	"github.com/nngen-go/nngen/internal/shapes"
@@ -16,34 +17,35 @@ type transform struct {
 	inverse, onesided bool
 }
 
-// of transforms along the axis before the last, as a product with a matrix.
+// of transforms along the axis before the last, which it cuts or fills up with zeros.
 func (f transform) of(n *node, x tensor) tensor {
-	last := x.Rank() - 1
-	in, out, parts, outParts, sign, scale := f.length, f.length, x.Dim(last), 2, -1.0, 1.0
-	if f.length < 1 || parts > 2 {
+	axis, half := x.Rank()-2, f.length/2+1
+	if f.length < 1 || x.Dim(axis+1) > 2 {
 		refuse("a signal of the shape %v has no transform of length %d", x.Shape, f.length)
+	}
+	if f.length > formula.MaxFourier {
+		refuse("its transform has %d points, over the limit of 65,536; export the model with shorter frames", f.length)
+	}
+	resized := func(x tensor, length int) tensor {
+		padding := make(draft.Padding, x.Rank())
+		padding[axis][1] = shapes.Of(length - x.Dim(axis))
+		return x.Pad(padding, formula.Constant, 0)
 	}
 	switch {
 	case f.inverse && f.onesided:
-		in, outParts = f.length/2+1, 1
+		counts := n.draft.Table([]int{half, 1}, func(k int) float64 { // of each frequency, with its mirror image
+			if k == 0 || 2*k == f.length {
+				return 1
+			}
+			return 2
+		})
+		return resized(draft.Call("*", resized(x, half), counts.Named("mirrored")), f.length).Fourier("ifft").Part(axis+1, 0, 1)
+	case f.inverse:
+		return resized(x, f.length).Fourier("ifft")
 	case f.onesided:
-		out = f.length/2 + 1
+		return resized(x, f.length).Fourier("fft").Part(axis, 0, half)
 	}
-	if f.inverse {
-		sign, scale = 1, 1/float64(f.length)
-	}
-	in = min(in, x.Dim(last-1)) // the rest would be zeros
-	matrix := n.draft.Table([]int{in * parts, out * outParts}, func(i int) float64 {
-		row, column := i/(out*outParts), i%(out*outParts)
-		j, k, weight := row/parts, column/outParts, scale
-		if outParts == 1 && j > 0 && 2*j < f.length {
-			weight *= 2 // for its mirror image
-		}
-		sin, cos := math.Sincos(sign * 2 * math.Pi * float64(int64(j)*int64(k)%int64(f.length)) / float64(f.length))
-		return weight * [2][2]float64{{cos, sin}, {-sin, cos}}[row%parts][column%outParts]
-	})
-	rows := x.Shape[: last-1 : last-1]
-	return draft.MatMul(x.Part(last-1, 0, in).Reshape(append(rows, shapes.Of(in*parts))...), matrix.Named("fourier")).Reshape(append(rows, shapes.Of(out), shapes.Of(outParts))...)
+	return resized(x, f.length).Fourier("fft")
 }
 
 func (n *node) dft() tensor {

@@ -37,6 +37,7 @@ var (
 	reduction = function{operands: 1, options: []string{"axis", "keepdims"}, shape: (*call).reduction}
 	arg       = function{operands: 1, options: []string{"axis", "keepdims"}, shape: (*call).position}
 	alongAxis = function{operands: 1, options: []string{"axis"}, shape: (*call).alongLastAxis}
+	fourier   = function{operands: 1, options: []string{"axis"}, shape: (*call).fourier}
 )
 
 // functions is the table of all functions and operators. One without a definition needs a lowering
@@ -72,6 +73,7 @@ var functions = withActivations(map[string]function{
 	"sum": reduction, "mean": reduction, "prod": reduction, "amax": reduction, "amin": reduction,
 	"norm": reduction, "logsumexp": reduction, "argmax": arg, "argmin": arg,
 	"softmax": alongAxis, "log_softmax": alongAxis, "cumsum": alongAxis,
+	"fft": fourier, "ifft": fourier,
 
 	"quantize":         {operands: 4},
 	"dynamic_quantize": {operands: 1, options: []string{"axis"}, shape: (*call).overAxes},

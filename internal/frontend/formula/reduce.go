@@ -72,6 +72,25 @@ func (c *call) alongLastAxis() Shape {
 	return c.operand(0)
 }
 
+// MaxFourier is the longest transform. Its tables stand in the generated source.
+const MaxFourier = 1 << 16
+
+func (c *call) fourier() Shape {
+	of := c.operand(0)
+	if len(of) < 2 || !of.Last().Is(1) && !of.Last().Is(2) {
+		return c.refuse("%s has the shape %s, whose last axis must hold real and imaginary parts; for real numbers, write %[1]s(x[..., None])", c.Name, of)
+	}
+	switch axis := c.axis(-2); {
+	case axis == len(of)-1:
+		return c.refuse("%s cannot go along the last axis, which holds real and imaginary parts; name another", c.Name)
+	case of[axis].Varies():
+		return c.refuse("%s goes along the length %v, which cannot depend on a size; cut frames of one length with unfold", c.Name, of[axis])
+	case of[axis].Int() > MaxFourier:
+		return c.refuse("%s goes along %v points, over the limit of 65,536; cut shorter frames with unfold", c.Name, of[axis])
+	}
+	return of.With(len(of)-1, shapes.Of(2))
+}
+
 func (c *call) dot() Shape {
 	switch a, b := c.operand(0), c.operand(1); {
 	case len(a) > 1 || len(b) > 1:

@@ -254,6 +254,8 @@ func (t *term) evaluate() {
 	t.draft.Reserve(t.size())
 	if t.op == matmul {
 		t.draft.Spend(int(min(float64(t.size())*float64(t.length()), math.MaxInt32)))
+	} else if t.op == fourier {
+		t.draft.Spend(t.size() * fourierSteps)
 	}
 	arrays := map[string]ir.Array{}
 	text := t.spell(nil, func(v Value) phrase {

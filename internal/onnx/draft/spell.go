@@ -146,7 +146,7 @@ func (t *term) spell(want Shape, read func(Value) phrase) phrase {
 		return t.spellReduction(want, read(x))
 	case along:
 		return read(x).called(t.function, t.shape, t.axisOption(x.Rank()-1)...)
-	case dynamic:
+	case dynamic, fourier:
 		return read(x).called(t.function, t.shape)
 	case matmul:
 		return t.spellProduct(read)

@@ -41,6 +41,7 @@ const (
 	reduce  // function over axes, which stay with size 1
 	along   // function, such as softmax, along the axis
 	dynamic // dynamic_quantize over all axes
+	fourier // function along the first of axes; the second holds real and imaginary parts
 	matmul
 	layered // a node of a kind of its own
 	final   // the last state, named by function, of the recurrence args[0]
