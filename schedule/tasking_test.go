@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -46,11 +47,23 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 			w[tensor.Index(i)] = v
 		}
 	}
-	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w, schedule.Folded: plan.Prediction.Folded}
+	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w, schedule.Folded: scalarsOf(plan)}
 	for _, length := range f.Lengths {
 		m.arrays[schedule.Lengths] = append(m.arrays[schedule.Lengths], float64(m.value(length)))
 	}
 	return m
+}
+
+// scalarsOf decodes what has been folded for a plan that has no narrow types.
+func scalarsOf(plan *schedule.Plan) (scalars []float64) {
+	for element := range slices.Chunk(plan.Prediction.Folded.Bytes, plan.Description.Precision.Bytes()) {
+		if len(element) == 4 {
+			scalars = append(scalars, float64(math.Float32frombits(binary.LittleEndian.Uint32(element))))
+		} else {
+			scalars = append(scalars, math.Float64frombits(binary.LittleEndian.Uint64(element)))
+		}
+	}
+	return scalars
 }
 
 // stages runs the rounds of each forwards or backwards, every one on fresh scratch of its own. No two may change the same element.
