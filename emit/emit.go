@@ -50,6 +50,7 @@ func Package(plan *schedule.Plan, options Options) (map[string][]byte, error) {
 		return nil, err
 	}
 	p.noise()
+	p.stateValues()
 	p.fields()
 	p.constructor()
 	p.compute()

@@ -56,7 +56,7 @@ func summary(n *desc.Node) string {
 }
 
 // table is an indented block for a doc comment, with a row of tab-separated cells for each node.
-func table(nodes []*desc.Node, row func(*desc.Node) string) string {
+func table[Node any](nodes []Node, row func(Node) string) string {
 	const most = 40
 	var text strings.Builder
 	cells := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

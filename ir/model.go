@@ -42,11 +42,14 @@ func (m *Model) Prediction() []*graph.Value {
 	return results
 }
 
+// StatePrefix sets the name of a state's Read apart from those of tensors and arguments.
+const StatePrefix = "state "
+
 // State is a value that the network keeps from one step to the next.
 type State struct {
 	Name          string // that of a [[state]], or NODE.hidden or NODE.cell
 	Shape         shapes.Shape
-	Before, After *graph.Value // Before is a Read, whose name is that of no tensor or argument
+	Before, After *graph.Value // Before is a Read
 }
 
 // Lower expands every node of d into primitives.
@@ -239,7 +242,7 @@ func (l *lowering) define(n *desc.Node, v *graph.Value) {
 
 // keep adds a state, whose After is left to fill, and returns its value before the step.
 func (l *lowering) keep(name string, shape desc.Shape) *graph.Value {
-	before := l.Read("state "+name, graph.Features(shape...))
+	before := l.Read(StatePrefix+name, graph.Features(shape...))
 	l.model.States = append(l.model.States, State{Name: name, Shape: shape, Before: before})
 	return before
 }

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -73,8 +74,13 @@ func (b *builder) spread() {
 		return
 	}
 	roots := append([]*graph.Value{m.X, m.Target, m.Y, m.Loss}, m.Cut...)
+	if b.kind == batch {
+		maps.Copy(replacements, b.spreadStates())
+	}
+	isCarried := b.kind != batch && len(b.rows) > 0
 	for _, s := range m.States {
-		if roots = append(roots, s.After); len(b.rows) > 0 {
+		roots = append(roots, s.After)
+		if isCarried {
 			g.Label = s.After.Label
 			replacements[s.Before] = g.Carry(b.rows[0], false, s.Before.Shape, s.Before)
 		}
@@ -86,7 +92,9 @@ func (b *builder) spread() {
 	}
 	for i, s := range m.States {
 		m.States[i].After = made[s.After]
-		if len(b.rows) > 0 {
+		if b.kind == batch {
+			m.States[i].Before = replacements[s.Before]
+		} else if isCarried {
 			replacements[s.Before].Tie(made[s.After])
 			m.States[i].After = g.Slice(made[s.After], b.rows[0].Axis, b.rows[0].Size.Shifted(-1), shapes.Of(1))
 		}

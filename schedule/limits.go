@@ -62,6 +62,8 @@ func (p *Plan) checkSteps() error {
 func (p *Plan) checkResults() error {
 	inputs, outputs := float64(p.Description.NumInputs()), float64(p.Description.NumOutputs())
 	sizes := map[desc.Product]float64{desc.GenJacobianX: outputs * inputs, desc.GenJacobianXBatch: outputs * inputs, desc.GenHessianX: inputs * inputs}
+	states := float64(p.Description.StateSize())
+	sizes[desc.GenJacobianStep] = (outputs + states) * (inputs + states)
 	return p.refuse("its result", desc.MaxResultBytes, func(f *Function) float64 { return sizes[f.key] })
 }
 

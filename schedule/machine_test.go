@@ -38,12 +38,15 @@ func run(plan *schedule.Plan, f *schedule.Function, c oracle.Case) (arrays [][]f
 		return arrays
 	}
 	inputs, outputs := plan.Description.NumInputs(), plan.Description.NumOutputs()
-	for xs, ys := named["xs"], named["ys"]; len(xs) > 0; {
+	for xs, ys, ss := named["xs"], named["ys"], named["ss"]; len(xs) > 0; {
 		program, rows := f.Program, f.Run
 		if program == nil || len(xs) < rows*inputs {
 			program, rows = plan.Function(f.OneRow).Program, 1
 		}
 		named["x"], named["y"], named["xs"], named["ys"] = xs, ys, xs, ys
+		if ss != nil {
+			named["s"], named["ss"], ss = ss, ss, ss[rows*plan.Layout.StateLength:]
+		}
 		execute(program, named, rows)
 		xs, ys = xs[rows*inputs:], ys[rows*outputs:]
 	}

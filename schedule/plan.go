@@ -111,8 +111,8 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Description: d, Trained: trained, Costs: cost.Of(largest)}
-	predicts := len(d.Labels) > 0 || d.Weights != "" || trained != nil
-	for _, wanted := range products {
+	predicts := len(d.Labels) > 0 || d.Weights != "" || trained != nil || d.Generates(desc.GenStepBatch)
+	for _, wanted := range slices.Concat(products, stepProducts) {
 		isPrediction := wanted.key == desc.GenForward && wanted.rows == oneRow
 		if wanted.stateful != d.HasState() || !d.Generates(wanted.key) && (!predicts || !isPrediction) {
 			continue
@@ -126,6 +126,9 @@ func prepare(d *desc.Description, trained map[string][]float64) (*Plan, error) {
 		}
 		if wanted.mode != nil {
 			f.Choice = wanted.mode(p.Costs)
+			f.Mode = f.Choice.Compiled
+		} else if f.key == desc.GenJacobianStep {
+			f.Choice = stepJacobianChoice(d)
 			f.Mode = f.Choice.Compiled
 		}
 		p.Functions = append(p.Functions, f)

@@ -18,6 +18,9 @@ const (
 	State    Type = "State"
 	Jacobian Type = "[NumOutputs]Input"
 	number   Type = "T" // a Function has the description's precision in its place
+
+	StateValues Type = "StateValues"
+	StepRow     Type = "StepRow"
 )
 
 // IsNumber reports whether t is a float, and no array of them.

@@ -50,6 +50,12 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	if err != nil || p.steps > manySteps {
 		return single, err
 	}
+	if f.stateful {
+		if inPlace, err := p.stepsInPlace(single); inPlace || err != nil {
+			f.Run = 1
+			return nil, err
+		}
+	}
 	most := fewRows
 	switch weights := p.Layout.Length * m.Bytes; {
 	case weights > kernel.FarBytes:

@@ -78,6 +78,9 @@ var stateless = map[string]expectation{
 	"HessianX":        (*trial).hessianX,
 	"JacobianXSparse": (*trial).jacobianXSparse, "HessianXSparse": (*trial).hessianXSparse,
 	"HVP": (*trial).hvp,
+
+	"StepBatch": (*trial).step, "StepGradient": (*trial).stepGradient,
+	"StepJacobian": (*trial).stepJacobian, "StepJacobianW": (*trial).stepJacobianW,
 }
 
 // stateful holds those that take all their rows as one sample.

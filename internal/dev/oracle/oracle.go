@@ -47,6 +47,7 @@ func From(m *ir.Model, weights Arrays, state, xs, targets []float64) *Point {
 		state = make([]float64, stateSize(m))
 	}
 	p.State, p.Loss = p.tape.constants(state), Vector{p.tape.constant(0)}
+	p.leaves[stateLeaf] = p.State
 	for x := range slices.Chunk(p.leaves[m.X.Name], m.X.Shape.Len()) {
 		p.step(m, x, p.tape.constants(targets[len(p.Y):][:m.Target.Shape.Len()]))
 	}
@@ -67,6 +68,7 @@ func (p *Point) step(m *ir.Model, x, target []scalar) {
 		size := s.Before.Shape.Len()
 		w.reads[s.Before.Name], p.State = p.State[:size], p.State[size:]
 	}
+	p.State = nil
 	p.Y = append(p.Y, w.all(m.Y, m.Target.Shape)...)
 	p.Loss[0] = p.tape.apply(graph.Add, p.Loss[0], w.of(m.Loss).at(0))
 	for _, s := range m.States {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
 // operation writes a call that has the given shape, and works along one of its axes.
@@ -19,7 +17,7 @@ func (w *formulaWriter) acrossAxes(shape lengths, depth int) string {
 	o := operation{w, shape, w.IntN(len(shape)), depth}
 	return pick(w.builder,
 		o.index, o.index, o.reshape, o.transpose, o.concat, o.repeat, o.resize, o.pad, o.unfold,
-		o.reduce, o.reduce, o.reduce, o.along, o.matmul, o.matmul, o.einsum, o.take, o.scatter, o.derivative, o.derivative,
+		o.reduce, o.reduce, o.reduce, o.along, o.matmul, o.matmul, o.einsum, o.take, o.scatter, o.derivative, o.derivative, o.loop, o.loop,
 	)()
 }
 
@@ -173,21 +171,4 @@ func (o operation) take() string {
 func (o operation) scatter() string {
 	count := o.small()
 	return call("scatter_add", o.leaf(o.shape), o.ids(lengths{count}, o.shape[o.axis]), o.resized(count), o.option(o.axis, len(o.shape)))
-}
-
-func (o operation) derivative() string {
-	x := o.sourceWhere(func(n *desc.Node) bool { return !n.Standardize && n.Size <= 2*o.MaxWidth && o.oneIn(2) })
-	if x == nil || o.derivatives+len(o.isVariable) >= 3 { // each multiplies the size of the graph
-		return o.reduce()
-	}
-	o.derivatives, o.isVariable[x] = o.derivatives+1, true
-	shape := o.shapeOf(o.upTo(2))
-	u := fmt.Sprintf("sin(%s + %s)", o.fit(x.Name, lengthsOf(x), shape), o.operand(shape))
-	switch o.IntN(5) {
-	case 0:
-		return o.fit(call("jacobian", call("grad", call("mean", u), x.Name), x.Name), lengths{x.Size, x.Size}, o.shape)
-	case 1, 2:
-		return o.fit(call("jacobian", u, x.Name), lengths{shape.Size(), x.Size}, o.shape)
-	}
-	return o.fit(call("grad", call("mean", u), x.Name), lengthsOf(x), o.shape)
 }

@@ -87,7 +87,8 @@ type builder struct {
 	Options
 	path       string
 	d          *desc.Description
-	isVariable map[*desc.Node]bool       // some formula differentiates by it
+	isVariable map[*desc.Node]bool // some formula differentiates by it, or sets it
+	hasLoop    bool
 	parsed     map[*desc.Node]*desc.Node // each node as the reader completes it
 }
 
@@ -170,10 +171,10 @@ func (b *builder) feedStates() {
 }
 
 func (b *builder) chooseProducts() {
-	d, choices := b.d, desc.Products
+	d, choices := b.d, slices.DeleteFunc(slices.Clone(desc.Products), func(p desc.Product) bool { return slices.Contains(desc.StepProducts, p) })
 	if d.HasState() {
 		d.Window = pick(b, 1, 2, 3, 4, 7, 18)
-		choices = []desc.Product{desc.GenForward, desc.GenGradient, desc.GenCodec, desc.GenFields}
+		choices = append([]desc.Product{desc.GenForward, desc.GenGradient, desc.GenCodec, desc.GenFields}, desc.StepProducts...)
 	}
 	computes := func(p desc.Product) bool { return p != desc.GenCodec && p != desc.GenFields }
 	for all := b.oneIn(3); !slices.ContainsFunc(d.Generate, computes); {

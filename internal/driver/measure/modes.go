@@ -101,8 +101,11 @@ func isBatch(f *schedule.Function) bool {
 // resultBytes is the size of a Jacobian or Hessian for one row, and 0 for the other products.
 func resultBytes(d *desc.Description, p desc.Product) int64 {
 	inputs, outputs := int64(d.NumInputs()), int64(d.NumOutputs())
+	states := int64(d.StateSize())
 	return int64(d.Precision.Bytes()) * map[desc.Product]int64{
-		desc.GenJacobianX: outputs * inputs, desc.GenJacobianXBatch: outputs * inputs,
+		desc.GenStepBatch: states, desc.GenJacobianStep: (outputs + states) * (inputs + states),
+		desc.GenJacobianStepW: (outputs + states) * (int64(d.NumWeights()) + states),
+		desc.GenJacobianX:     outputs * inputs, desc.GenJacobianXBatch: outputs * inputs,
 		desc.GenJacobianW: outputs * int64(d.NumWeights()), desc.GenHessianX: inputs * inputs,
 	}[p]
 }

@@ -92,6 +92,11 @@ const (
 
 	// GenAdam is for the description from which training gets its update, and so is none of Products.
 	GenAdam Product = "adam"
+
+	GenStepBatch     Product = "step_batch"
+	GenJacobianStep  Product = "jacobian_step"
+	GenJacobianStepW Product = "jacobian_step_w"
+	GenGradientStep  Product = "gradient_step"
 )
 
 // Backend is a family of processors for which assembly can be written.
@@ -168,6 +173,7 @@ var (
 	Products = []Product{
 		GenForward, GenGradient, GenJacobianX, GenJacobianW, GenJVP, GenVJP, GenCodec,
 		GenHessianX, GenHVP, GenJacobianXBatch, GenVJPBatch, GenJacobianXSparse, GenHessianXSparse, GenFields, GenTest, GenTeam,
+		GenStepBatch, GenJacobianStep, GenJacobianStepW, GenGradientStep,
 	}
 	DefaultProducts = []Product{GenForward, GenGradient, GenJacobianX, GenJacobianW, GenCodec}
 )

@@ -78,11 +78,19 @@ func (d *Description) UsualProducts() []Product {
 	return []Product{GenForward, GenGradient, GenCodec}
 }
 
-var productsWithState = []Product{GenForward, GenGradient, GenCodec, GenFields, GenTest}
+// StepProducts are those that only a network with state has.
+var StepProducts = []Product{GenStepBatch, GenJacobianStep, GenJacobianStepW, GenGradientStep}
+
+var productsWithState = append([]Product{GenForward, GenGradient, GenCodec, GenFields, GenTest}, StepProducts...)
 
 func (d *Description) checkProductWithState(p Product, hasWindow bool) error {
 	switch {
+	case !d.HasState() && slices.Contains(StepProducts, p):
+		return fmt.Errorf("%q is for a network with state, and this has none; add a [[state]] or stream = true, or remove it", p)
 	case !d.HasState():
+	case p == GenJacobianX || p == GenJacobianW:
+		return fmt.Errorf("a network with state has no %q; write %q for the Jacobian of one step", p,
+			map[Product]Product{GenJacobianX: GenJacobianStep, GenJacobianW: GenJacobianStepW}[p])
 	case !slices.Contains(productsWithState, p):
 		return fmt.Errorf("a network with state has no %q; remove it, or make the state an input and an output", p)
 	case p == GenGradient && !hasWindow:
