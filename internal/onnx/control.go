@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/onnx/draft"
@@ -34,7 +33,12 @@ func (n *node) call(f *onnxfile.Function) (results []*value) {
 var absent = failed("a function", "it needs an input that its caller leaves out")
 
 // subgraph evaluates the graph that an attribute holds.
-func (n *node) subgraph(name string, args ...*value) (results []*value) {
+func (n *node) subgraph(name string, args ...*value) []*value {
+	return n.someOfSubgraph(name, func(int) bool { return true }, args...)
+}
+
+// someOfSubgraph gives nil for the outputs that are not wanted.
+func (n *node) someOfSubgraph(name string, wanted func(output int) bool, args ...*value) []*value {
 	a := n.attribute(name)
 	if a == nil || a.Graph == nil || len(a.Graph.Inputs) != len(args) {
 		refuse("it lacks its %s, or that does not take %d inputs", name, len(args))
@@ -45,8 +49,11 @@ func (n *node) subgraph(name string, args ...*value) (results []*value) {
 	for i, in := range a.Graph.Inputs {
 		body.values[in.Name] = args[i]
 	}
-	for _, out := range a.Graph.Outputs {
-		results = append(results, body.get(out.Name))
+	results := make([]*value, len(a.Graph.Outputs))
+	for i, out := range a.Graph.Outputs {
+		if wanted(i) {
+			results[i] = body.get(out.Name)
+		}
 	}
 	n.begin()
 	return results
@@ -112,101 +119,4 @@ func lasting(values []*value) (found []*value) {
 		}
 	}, func(*value) {})
 	return found
-}
-
-// turns is the state of a Loop or a Scan, whose every turn is written out.
-type turns struct {
-	*node
-	carried []*value
-	yields  [][]tensor
-	types   []onnxfile.Type
-}
-
-// take keeps the results of one turn, and reports whether there are any.
-func (t *turns) take(results []*value) bool {
-	if slices.ContainsFunc(results, hasFailed) {
-		t.reads = append(t.reads, results...)
-		return false
-	}
-	if len(results) < len(t.carried) {
-		refuse("its body gives fewer values than it carries")
-	}
-	for i, v := range results[copy(t.carried, results):] {
-		if i == len(t.yields) {
-			t.yields, t.types = append(t.yields, nil), append(t.types, v.dtype)
-		}
-		t.yields[i] = append(t.yields[i], v.tensor)
-		if !v.tensor.Exists() {
-			refuse("its body yields what is not a tensor")
-		}
-	}
-	return true
-}
-
-// results stacks what each turn has yielded along the axis that stack chooses.
-func (t *turns) results(stack func(i int, rows []tensor) tensor) []*value {
-	results := t.carried
-	for i, rows := range t.yields {
-		results = append(results, t.typed(stack(i, rows), t.types[i]))
-	}
-	return results
-}
-
-func (n *node) carry(from, to int) *turns {
-	t := &turns{node: n, carried: []*value{}}
-	for i := from; i < to; i++ {
-		t.carried = append(t.carried, n.read(i))
-	}
-	return t
-}
-
-func (n *node) loop() []*value {
-	count, goesOn, t := n.scalar(n.optional(0, math.Inf(1))), n.optional(1, 1), n.carry(2, len(n.reads))
-	for i := 0; float64(i) < count && (!n.has(1) || n.scalar(goesOn) != 0); i++ {
-		args := []*value{n.typed(n.count(i), onnxfile.Int64), n.typed(goesOn, onnxfile.Bool)}
-		results := n.subgraph("body", append(args, t.carried...)...)
-		if len(results) == 0 || !hasFailed(results[0]) && !results[0].tensor.Exists() {
-			refuse("its body gives no condition")
-		}
-		if hasFailed(results[0]) || !t.take(results[1:]) {
-			n.reads = append(n.reads, results[0])
-			return nil
-		}
-		goesOn = results[0].tensor
-	}
-	return t.results(func(_ int, rows []tensor) tensor { return stacked(0, rows...) })
-}
-
-func (n *node) scan() []*value {
-	if n.opset() < 9 {
-		refuse("it is of opset 8, where it has a batch axis of its own; export the model with a later opset")
-	}
-	count := n.positive("num_scan_inputs", 0)
-	first := len(n.reads) - index(count-1, len(n.reads)) - 1
-	axes, backwards := n.each("scan_input_axes", count, -draft.MaxRank, 0), n.each("scan_input_directions", count, 0, 0)
-	var scanned []tensor
-	for i := range count {
-		x := n.input(first + i)
-		if x = x.Move(index(axes[i], x.Rank()), 0); backwards[i] != 0 {
-			x = x.Flip(0)
-		}
-		scanned = append(scanned, x)
-	}
-	t := n.carry(0, first)
-	for step := range scanned[0].Dim(0) {
-		args := slices.Clone(t.carried)
-		for i, x := range scanned {
-			args = append(args, n.typed(x.At(0, step), n.dtype(first+i)))
-		}
-		if !t.take(n.subgraph("body", args...)) {
-			return nil
-		}
-	}
-	axes, backwards = n.each("scan_output_axes", len(t.yields), -draft.MaxRank, 0), n.each("scan_output_directions", len(t.yields), 0, 0)
-	return t.results(func(i int, rows []tensor) tensor {
-		if backwards[i] != 0 {
-			slices.Reverse(rows)
-		}
-		return stacked(axes[i], rows...)
-	})
 }

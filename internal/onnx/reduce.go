@@ -1,8 +1,12 @@
 package onnx
 
 import (
+	"math"
+
 	"github.com/nngen-go/nngen/internal/onnx/draft"
+	"github.com/nngen-go/nngen/internal/onnx/interval"
 	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
 )
 
 // reduction is the operator that applies the formula before, a reduction of the formula language
@@ -103,26 +107,56 @@ func cumulative(function string, neutral float64) operator {
 	})
 }
 
-// topK finds the rank of each value by counting those that come before it.
+// topK finds each place from the one before, so that it goes through the values three times for each.
 func (n *node) topK() []tensor {
 	x, k := n.filled(0, 1, draft.MaxRank), n.list("k", 1, 10)
-	axis, last := n.axis(x, -1), x.Rank()-1
+	axis := n.axis(x, -1)
 	if len(k) != 1 || k[0] < 0 || k[0] > x.Shape[axis].Min() {
 		refuse("its k must be one number, and at most %d", x.Shape[axis].Min())
 	}
-	rows, places := x.Move(axis, last), n.draft.Arange(x.Shape[axis])
-	other, own := rows.WithAxis(last), rows.WithAxis(last+1)
-	if n.integer("largest", 1) == 0 {
-		other, own = own, other
+	place := n.draft.Full(draft.With(x.Shape, draft.One, axis), -1)
+	indices := n.draft.Full(draft.With(x.Shape, draft.Zero, axis), 0)
+	if k[0] > 1 && !x.IsConstant() {
+		before := place.Carried(interval.Of(-1, float64(x.Shape[axis].Max())))
+		after := n.nextInOrder(x, axis, before)
+		loop := draft.Loop{Count: shapes.Of(k[0]), States: []draft.Carry{{Before: before, After: after}}}
+		indices = loop.Each(after.At(axis, 0)).Move(0, axis)
+	} else {
+		for range k[0] {
+			place = n.nextInOrder(x, axis, place)
+			indices = draft.Concat(axis, indices, place)
+		}
 	}
-	before := n.ranking(func() tensor {
-		return draft.Compute("where(j < i, other >= own, other > own)", places, places.WithAxis(1), other, own)
-	})
-	ranks := before.Reduce("sum", last+1).Transposed()
-	indices := draft.Compute("(rank == wanted) * place", ranks, n.draft.Count(k[0]).WithAxis(1), places).Reduce("sum", last+1)
-	indices = indices.At(last+1, 0).Move(last, axis)
 	n.give(1, onnxfile.Int64)
 	return []tensor{n.takeAlong(x, indices, axis), indices}
+}
+
+// nextInOrder is the place along an axis whose value comes next after that at the given one, or first if that is −1.
+// Equal values come in the order of their places, and NaN counts as +∞.
+func (n *node) nextInOrder(x tensor, axis int, place tensor) tensor {
+	places := n.draft.Positions(x.Shape[axis])
+	if x.IsConstant() {
+		places = n.draft.Arange(x.Shape[axis])
+	}
+	places = places.Reshape(draft.With(draft.Ones(x.Rank()), x.Shape[axis], axis)...)
+	if n.dtype(0).IsFloat() {
+		x = draft.Compute("where(x <= inf, x, inf)", x)
+	}
+	best, follows, worst := "amax", "<", n.number(math.Inf(-1))
+	if n.integer("largest", 1) == 0 {
+		best, follows, worst = "amin", ">", n.number(math.Inf(1))
+	}
+	bestOf := func(among tensor) tensor { return draft.Call("where", among, x, worst).Reduce(best, axis) }
+	compare := func(how string, other tensor) tensor {
+		return n.ranking(func() tensor { return draft.Call(how, x, other) })
+	}
+	left := n.number(1)
+	if !place.Is(-1) {
+		taken := bestOf(draft.Call("==", places, place))
+		left = draft.Compute("where(place < 0, 1, where(ties, places > place, follows))", place, compare("==", taken), places, compare(follows, taken))
+	}
+	last := n.length(x.Shape[axis].Shifted(-1))
+	return draft.Compute("where(left * isBest, places, last)", left, compare("==", bestOf(left)), places, last).Reduce("amin", axis)
 }
 
 func (n *node) likelihoodLoss() tensor { return n.lossOf(n.filled(0, 2, draft.MaxRank)) }

@@ -29,8 +29,10 @@ func (n Network) OneSample(axes []Axis) (Network, bool) {
 		b.single[t] = t.draft.Input(With(a.Of.Shape, One, a.Axis), t.integer).Indexes(t.indexes).term
 	}
 	order, _ := inOrder(n.roots())
+	starts := b.startsOfBatch(order)
 	for _, t := range order {
-		if slices.ContainsFunc(t.reads(), func(v Value) bool { return b.runs[v.term] != Zero }) && !b.follow(t) {
+		differs := slices.ContainsFunc(t.reads(), func(v Value) bool { return b.runs[v.term] != Zero })
+		if differs && !b.follow(t) || starts[t] && !b.followStart(t) {
 			return n, false
 		}
 	}
@@ -64,6 +66,9 @@ func (n Network) OneSample(axes []Axis) (Network, bool) {
 
 // follow makes t for one sample, if it keeps the samples apart.
 func (b batch) follow(t *term) bool {
+	if t.op == stepwise {
+		return b.followSteps(t)
+	}
 	args, axis, inner := slices.Clone(t.args), -1, Zero
 	for i, arg := range args {
 		if b.runs[arg.term] == Zero {

@@ -70,6 +70,7 @@ type writer struct {
 // It uses the draft up.
 func (n Network) Describe(precision desc.Precision) (*desc.Description, Weights) {
 	roots := n.roots()
+	packLoops(roots)
 	checkSizes(roots)
 	share(roots)
 	fuse(roots, len(n.Outputs))

@@ -144,6 +144,9 @@ func checkLimits(outputs []Value, terms []*term, limits bounds) {
 	d.Origin = Origin{Operation: "checked"}
 	within := d.Number(1)
 	for _, t := range terms {
+		if t.isInLoop() {
+			Refuse("%s makes whole numbers within a loop that may be too large for float64 to hold exactly", t.origin)
+		}
 		x, limit := t.value().Flat(), limits[t]
 		within = Call("*", within, Compute("(x >= low) * (x <= high)", x, d.Number(limit.Low), d.Number(limit.High)).Reduce("amin", 0).Reshape())
 	}

@@ -10,9 +10,9 @@ import (
 // picks reports whether each element of t is an element of operand i or of another such operand.
 func (t *term) picks(i int) bool {
 	switch t.op {
-	case transpose, slice, concat, pad, repeat, unfold, view:
+	case transpose, slice, concat, pad, repeat, unfold, view, row:
 		return true
-	case take:
+	case take, stepwise:
 		return i == 0
 	case call:
 		return t.function == "where" && i > 0 || slices.Contains([]string{"min", "max", "clip", "relu"}, t.function)

@@ -62,6 +62,8 @@ func partition(roots []Value, states []Value) (plan, []*term) {
 		if t.op == layered {
 			p.isNode[t] = true
 			p.planLayer(t)
+		} else if t.isVariable() {
+			p.isNode[t] = true
 		}
 	}
 	for i, state := range states {

@@ -55,6 +55,9 @@ func (p printer) inline(v Value) phrase {
 	if t.op == view {
 		return p.read(t.args[0].Reshape(v.Shape...), "")
 	}
+	if t.op == scan {
+		return p.scan(t).shaped(v.Shape)
+	}
 	return t.spell(v.Shape, func(operand Value) phrase { return p.read(operand, t.function) }).shaped(v.Shape)
 }
 

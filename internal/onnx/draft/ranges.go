@@ -138,6 +138,8 @@ func (r ranges) compute(t *term) interval.Interval {
 	switch {
 	case t.op == input:
 		return t.integer.Range()
+	case t.op == carried:
+		return *t.bound
 	case t.op == arange:
 		return interval.Of(0, float64(t.count().Max()-1))
 	case t.op == lengths:

@@ -150,6 +150,8 @@ func (t *term) spell(want Shape, read func(Value) phrase) phrase {
 		return read(x).called(t.function, t.shape)
 	case matmul:
 		return t.spellProduct(read)
+	case row:
+		return read(x).indexed(x.Shape[1:], []string{"0"})
 	default:
 		return read(x)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/onnx/interval"
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
@@ -43,9 +44,13 @@ const (
 	dynamic // dynamic_quantize over all axes
 	fourier // function along the first of axes; the second holds real and imaginary parts
 	matmul
-	layered // a node of a kind of its own
-	final   // the last state, named by function, of the recurrence args[0]
-	view    // args[0] as a node of this shape
+	layered  // a node of a kind of its own
+	final    // the last state, named by function, of the recurrence args[0]
+	view     // args[0] as a node of this shape
+	carried  // a loop's variable, which starts as args[0]
+	row      // a loop's variable, which goes through the rows of args[0]
+	stepwise // args[0] at each step; then come each state of the loop and its next value, and then its rows
+	scan     // a call of scan: the next value, the state, and then each row and what it goes through
 )
 
 // term is one operation. Its operands have no axes of size 1 but those that it needs.
@@ -64,9 +69,10 @@ type term struct {
 	layer    *layer
 	redo     func(args ...Value) Value // the same operation on operands that differ along other axes
 
-	*elements         // nil unless it is constant
-	integer   Integer // the type that it computes in, or that an input has
-	indexes   int     // the size of an axis along which it surely holds places, or 0
+	*elements                    // nil unless it is constant
+	integer   Integer            // the type that it computes in, or that an input has
+	indexes   int                // the size of an axis along which it surely holds places, or 0
+	bound     *interval.Interval // of a carried variable
 	origin    Origin
 }
 

@@ -1,0 +1,293 @@
+package onnx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/onnx/draft"
+	"github.com/nngen-go/nngen/internal/onnx/interval"
+	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
+	"github.com/nngen-go/nngen/internal/shapes"
+)
+
+// repetition is a Loop or a Scan. Its body takes the values that it carries and a row of each of some tensors, and
+// gives the next values and what it yields. A Loop's condition is one more carried value, and its one row is the turn's number.
+type repetition struct {
+	*node
+	starts  []*value
+	scanned []*value
+	isLoop  bool
+	count   draft.Extent // the most turns
+	obeys   bool         // it ends when the first carried value is 0
+}
+
+// endless is the count of a Loop that has none. No import gets that far.
+const endless = 1 << 40
+
+func (n *node) loop() []*value {
+	r := repetition{node: n, isLoop: true, obeys: n.has(1), starts: []*value{n.typed(n.optional(1, 1), onnxfile.Bool)}}
+	if count := n.optional(0, endless); !count.IsConstant() && count.IsSymbolic() && count.IsLone() {
+		r.count = count.Lengths()[0]
+	} else {
+		r.count = shapes.Of(int(max(0, min(math.Ceil(n.scalar(count)), endless))))
+	}
+	for i := 2; i < len(n.reads); i++ {
+		r.starts = append(r.starts, n.read(i))
+	}
+	if results := r.run(); results != nil {
+		return results[1:]
+	}
+	return nil
+}
+
+func (n *node) scan() []*value {
+	if n.opset() < 9 {
+		refuse("it is of opset 8, where it has a batch axis of its own; export the model with a later opset")
+	}
+	count := n.positive("num_scan_inputs", 0)
+	first := len(n.reads) - index(count-1, len(n.reads)) - 1
+	axes, backwards := n.each("scan_input_axes", count, -draft.MaxRank, 0), n.each("scan_input_directions", count, 0, 0)
+	r := repetition{node: n, starts: []*value{}}
+	for i := range first {
+		r.starts = append(r.starts, n.read(i))
+	}
+	for i := range count {
+		x := n.input(first + i)
+		x = flipped(x.Move(index(axes[i], x.Rank()), 0), backwards[i])
+		if i > 0 && x.Shape[0] != r.count {
+			refuse("it scans %v rows of one input, and %v of another", r.count, x.Shape[0])
+		}
+		r.scanned, r.count = append(r.scanned, n.typed(x, n.dtype(first+i))), x.Shape[0]
+	}
+	results := r.run()
+	yields := results[min(first, len(results)):]
+	axes, backwards = n.each("scan_output_axes", len(yields), -draft.MaxRank, 0), n.each("scan_output_directions", len(yields), 0, 0)
+	for i, v := range yields {
+		yields[i] = n.typed(flipped(v.tensor, backwards[i]).Move(0, index(axes[i], v.tensor.Rank())), v.dtype)
+	}
+	return results
+}
+
+func flipped(x tensor, direction int) tensor {
+	if direction != 0 {
+		return x.Flip(0)
+	}
+	return x
+}
+
+// run gives the last carried values and then all that is yielded, or nil if the body fails.
+func (r repetition) run() (results []*value) {
+	if raised := try(func() { results = r.asScan() }); raised != nil && raised.Exhausted {
+		panic(*raised)
+	}
+	if results == nil {
+		return r.writtenOut()
+	}
+	return results
+}
+
+// turn evaluates the body. It gives nil for each carried value that is not wanted, and without yields if any is not.
+func (r repetition) turn(carried, rows []*value, wanted []bool) []*value {
+	args := slices.Concat(carried, rows)
+	if r.isLoop {
+		args = slices.Concat(rows, carried)
+	}
+	results := r.someOfSubgraph("body", func(i int) bool { return wanted == nil || i < len(wanted) && wanted[i] }, args...)
+	if len(results) < len(carried) {
+		refuse("its body gives fewer values than it carries")
+	}
+	return results
+}
+
+func (r repetition) rowsAt(turn int) (rows []*value) {
+	if r.isLoop {
+		return []*value{r.typed(r.node.count(turn), onnxfile.Int64)}
+	}
+	for _, v := range r.scanned {
+		rows = append(rows, r.typed(v.tensor.At(0, turn), v.dtype))
+	}
+	return rows
+}
+
+func (r repetition) goesOn(turn int, carried []*value) bool {
+	if r.obeys && !carried[0].tensor.Exists() {
+		refuse("its body gives no condition")
+	}
+	return turn < draft.Fixed(r.count) && (!r.obeys || r.scalar(carried[0].tensor) != 0)
+}
+
+// writtenOut evaluates the body for each turn. That serves where no scan can, and folds a loop of constants.
+func (r repetition) writtenOut() []*value {
+	carried, yielded := r.starts, [][]*value(nil)
+	for turn := 0; r.goesOn(turn, carried); turn++ {
+		results := r.turn(carried, r.rowsAt(turn), nil)
+		if slices.ContainsFunc(results, hasFailed) {
+			r.reads = append(r.reads, results...)
+			return nil
+		}
+		carried, yielded = results[:len(carried):len(carried)], append(yielded, results[len(carried):])
+	}
+	for i := 0; yielded != nil && i < len(yielded[0]); i++ {
+		carried = append(carried, r.column(yielded, i))
+	}
+	return carried
+}
+
+// column stacks the i-th value of each turn.
+func (r repetition) column(turns [][]*value, i int) *value {
+	rows := make([]tensor, len(turns))
+	for k, values := range turns {
+		rows[k] = values[i].tensor
+		if !rows[k].Exists() {
+			refuse("its body yields what is not a tensor")
+		}
+	}
+	return r.typed(stacked(0, rows...), turns[0][i].dtype)
+}
+
+// asScan evaluates the body once for all turns. It gives nil, or is refused, where they differ in more than values.
+func (r repetition) asScan() []*value {
+	if r.count.Max() < 2 || r.count.Min() < 1 || slices.ContainsFunc(r.starts, isNoArray) {
+		return nil
+	}
+	known, turns := r.counters()
+	if turns != nil {
+		r.count = shapes.Of(len(turns) - 1)
+	}
+	if r.count.Max() < 2 || r.count.Max() == endless {
+		return nil
+	}
+	spans := make([]interval.Interval, len(r.starts))
+	for i, v := range r.starts {
+		spans[i] = integerOf(v.dtype).Range()
+	}
+	loop, results := r.body(known, turns, spans)
+	// Whole numbers are carried as floats, and so must stay small whatever they were before.
+	const largest = 1 << 20
+	narrowed := false
+	for i, v := range r.starts {
+		if results != nil && !known[i] && !v.dtype.IsFloat() {
+			spans[i], narrowed = v.tensor.Range().Hull(results[i].tensor.Range()), true
+			if spans[i].Magnitude() > largest {
+				return nil
+			}
+		}
+	}
+	if narrowed {
+		loop, results = r.body(known, turns, spans)
+	}
+	var all []tensor
+	for i, v := range results {
+		switch {
+		case i >= len(r.starts):
+			all = append(all, loop.Each(v.tensor))
+		case !known[i]:
+			all = append(all, loop.Last(v.tensor))
+		case turns != nil:
+			all = append(all, turns[len(turns)-1][i].tensor)
+		default:
+			all = append(all, r.starts[i].tensor)
+		}
+		results[i] = r.typed(all[i], v.dtype)
+	}
+	if !r.count.Varies() && loop.IsClosed(all...) {
+		return nil
+	}
+	return results
+}
+
+func isNoArray(v *value) bool { return !v.tensor.Exists() || v.tensor.IsEmpty() }
+
+// body evaluates one turn for all. The carried values that are known are those of turns, if they change.
+func (r repetition) body(known []bool, turns [][]*value, spans []interval.Interval) (draft.Loop, []*value) {
+	loop := draft.Loop{Count: r.count}
+	rowOf := func(v *value) *value {
+		loop.Rows = append(loop.Rows, v.tensor.Slice(0, draft.Zero, r.count, 1).Row())
+		return r.typed(loop.Rows[len(loop.Rows)-1], v.dtype)
+	}
+	var rows []*value
+	for _, v := range r.scanned {
+		rows = append(rows, rowOf(v))
+	}
+	if r.isLoop {
+		rows = []*value{rowOf(r.typed(r.draft.Positions(r.count), onnxfile.Int64))}
+	}
+	carried := slices.Clone(r.starts)
+	for i, v := range r.starts {
+		changes := func(values []*value) bool { return !isSame(values[i], v) }
+		if !known[i] {
+			carried[i] = r.typed(v.tensor.Carried(spans[i]), v.dtype)
+		} else if turns != nil && slices.ContainsFunc(turns[:len(turns)-1], changes) {
+			carried[i] = rowOf(r.column(turns[:len(turns)-1], i))
+		}
+	}
+	results := r.turn(carried, rows, nil)
+	if slices.ContainsFunc(results, isNoArray) {
+		return loop, nil
+	}
+	for i, before := range carried {
+		if known[i] {
+			continue
+		}
+		if !slices.Equal(before.tensor.Shape, results[i].tensor.Shape) {
+			return loop, nil
+		}
+		loop.States = append(loop.States, draft.Carry{Before: before.tensor, After: results[i].tensor})
+	}
+	if loop.States != nil {
+		loop.Rows = slices.DeleteFunc(loop.Rows, func(u tensor) bool {
+			return !slices.ContainsFunc(results, func(v *value) bool { return v.tensor.Reads(u) })
+		})
+	}
+	return loop, results
+}
+
+func isSame(a, b *value) bool {
+	x, y := a.tensor, b.tensor
+	return x.Exists() && slices.Equal(x.Shape, y.Shape) && (x.Same(y) || x.IsConstant() && y.IsConstant() && x.Equals(y))
+}
+
+// counters finds the carried whole numbers that are known at every turn, as counters and conditions are. If any of them changes,
+// it lists the carried values before each turn and after the last.
+func (r repetition) counters() (known []bool, turns [][]*value) {
+	unknown := make([]*value, len(r.starts))
+	for i, v := range r.starts {
+		known = append(known, !v.dtype.IsFloat() && v.tensor.IsSymbolic())
+		unknown[i] = r.typed(v.tensor.Carried(integerOf(v.dtype).Range()), v.dtype)
+	}
+	masked := func(values []*value) []*value {
+		values = slices.Clone(values[:len(known)])
+		for i := range values {
+			if !known[i] {
+				values[i] = unknown[i]
+			}
+		}
+		return values
+	}
+	var rows []*value
+	for _, v := range r.scanned {
+		rows = append(rows, r.typed(v.tensor.Row(), v.dtype))
+	}
+	if r.isLoop {
+		rows = []*value{r.typed(r.number(0).Carried(interval.NonNegative), onnxfile.Int64)}
+	}
+	next := masked(r.turn(masked(r.starts), rows, known))
+	if slices.EqualFunc(next, masked(r.starts), isSame) && (!r.obeys || r.scalar(next[0].tensor) != 0) {
+		return known, nil
+	}
+	turns = [][]*value{masked(r.starts)}
+	for r.goesOn(len(turns)-1, turns[len(turns)-1]) {
+		if r.isLoop {
+			rows = r.rowsAt(len(turns) - 1)
+		}
+		next = r.turn(turns[len(turns)-1], rows, known)
+		turns = append(turns, masked(next))
+		for i, v := range next[:len(known)] {
+			if v != nil && (isNoArray(v) || !v.tensor.IsSymbolic()) {
+				known[i] = false
+				turns = [][]*value{masked(r.starts)}
+			}
+		}
+	}
+	return known, turns
+}
