@@ -151,6 +151,7 @@ func (b *builder) stepGradient() {
 	g, after := b.Graph, b.withNextStates(vector{})
 	seeds := []autodiff.Seed{{Of: b.Loss, Derivative: g.Const(1)}}
 	gnext := b.read("gnext", graph.Dim{Axis: elements, Size: shapes.Of(after.size)})
+	gnext.Singular = true // as after a root of a state that is still 0
 	for _, p := range after.parts {
 		seeds = append(seeds, autodiff.Seed{Of: p.Value, Derivative: g.View(gnext, graph.Map{Over: p.shape, To: graph.Coordinates{{Axis: elements, Index: p.at}}})})
 	}

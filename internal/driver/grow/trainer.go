@@ -176,7 +176,7 @@ func (t *trainer) draw(d *desc.Description, places map[string][]int) (indices []
 // contest gives the rows on which candidates compete, and how they are trained.
 func (t *trainer) contest() ([]int, fit.Options) {
 	o := session.Options(t.base.Train)
-	if t.base.HasState() { // a stream needs its rows in order, and has no gradient for L-BFGS
+	if t.base.HasState() { // a stream needs its rows in order, and is compiled for its own optimizer
 		o.Epochs, o.Goal = candidateEpochs, 0
 		return t.data.Train, o
 	}

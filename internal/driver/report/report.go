@@ -121,7 +121,7 @@ func (r *Report) addSquares(s *session.Session) error {
 			r.addFact("reduced χ²"+of, "%.*g", r.Digits, sum/freedom)
 		}
 	}
-	add("", floats.Sum(sums), float64(len(s.Data.Train)*len(sums)-len(s.Problem().Free)))
+	add("", floats.Sum(sums), float64(s.Problem().DegreesOfFreedom(len(sums))))
 	statistics := r.Result.LeastSquares
 	if statistics == nil || len(sums) == 1 {
 		return nil

@@ -47,7 +47,7 @@ func (m *Model) startBands(ctx context.Context, level float64) (*bands, error) {
 		return nil, fmt.Errorf(`%s: these weights do not tell their errors, which bands need; train with optimizer = "lm" `+
 			"until it converges, with at most %d weights that the data all determine", WeightsPath(m.d), fit.MostParameters)
 	}
-	net, err := m.start(ctx, desc.GenJacobianW)
+	net, err := m.start(ctx, jacobianProducts(m.d)...)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +105,17 @@ func (b *bands) notes(path string) (notes []string) {
 	return notes
 }
 
-// values gives a row's outputs, and then the edges of their bands.
+// values gives a row's outputs, and then the edges of their bands. With state, the rows must come in the order of their steps.
 func (b *bands) values(r result) ([]float64, error) {
-	if b.factor == nil {
+	switch {
+	case b.factor == nil:
 		return r.outputs, nil
+	case r.void:
+		return make([]float64, 5*len(r.outputs)), nil
+	case r.restart:
+		if err := b.Rewind(); err != nil {
+			return nil, err
+		}
 	}
 	if err := b.differentiate(r.inputs); err != nil {
 		return nil, err

@@ -52,11 +52,11 @@ func (s *Session) Doubts(result fit.Result) (notes []string) {
 func (s *Session) doubtOfMinimum(result fit.Result, parameters int) string {
 	statistics, curve := result.LeastSquares, parameters == len(s.Problem().Free)
 	lacksFreedom := func(t fit.Residuals) bool { return t.DegreesOfFreedom <= 0 }
-	switch stop, state := result.Stop, s.Description.HasState(); {
-	case state && curve && stop != fit.Converged && stop != fit.GoalReached && stop != fit.Cancelled:
-		return fmt.Sprintf("the fit may not be at a minimum; a gradient spans %d steps, so raise window if the system remembers longer",
+	switch stop, truncated := result.Stop, s.Engine.Traits().Truncated; {
+	case truncated && curve && stop != fit.Converged && stop != fit.GoalReached && stop != fit.Cancelled:
+		return fmt.Sprintf(`the fit may not be at a minimum; a gradient spans %d steps, so raise window if the system remembers longer, or use optimizer = "lm"`,
 			worker.Window(s.Description))
-	case state:
+	case truncated:
 	case stop == fit.Stalled:
 		return `the fit may not be at a minimum; start the parameters nearer to their values, ` +
 			`subtract a typical value from an input such as a year, or try precision = "float64" and optimizer = "lm"`

@@ -99,6 +99,7 @@ func (m *Model) start(ctx context.Context, extra ...desc.Product) (w *worker.Wor
 // result is a row of a table with the network's outputs for it.
 type result struct {
 	inputs, outputs, targets []float64
+	values                   []float64 // what runWith has made of it
 	chunkRow
 }
 
@@ -108,7 +109,12 @@ func (r result) judged() score.Row {
 
 // run calls visit for each row: in the file's order, or in that of the steps if the rows have targets.
 func (m *Model) run(ctx context.Context, net *worker.Worker, rows *table.Rows, visit func(result) error) error {
-	return m.read(ctx, rows, func(c *chunk) error { return c.results(net, visit) })
+	return m.runWith(ctx, net, rows, func(result) ([]float64, error) { return nil, nil }, visit)
+}
+
+// runWith is run, but first asks for the values of each row in the order of the steps.
+func (m *Model) runWith(ctx context.Context, net *worker.Worker, rows *table.Rows, values func(result) ([]float64, error), visit func(result) error) error {
+	return m.read(ctx, rows, func(c *chunk) error { return c.results(net, values, visit) })
 }
 
 // read calls visit for each chunk of rows, once their gaps are filled and they are in order.
@@ -148,14 +154,18 @@ func (m *Model) read(ctx context.Context, rows *table.Rows, visit func(*chunk) e
 	return context.Cause(ctx)
 }
 
-func (c *chunk) results(net *worker.Worker, visit func(result) error) error {
+func (c *chunk) results(net *worker.Worker, values func(result) ([]float64, error), visit func(result) error) error {
 	outputs, err := c.forward(net)
 	if err != nil {
 		return err
 	}
 	results := make([]result, len(c.lines))
 	for i, row := range c.lines {
-		results[i] = result{c.part(c.xs, i, i+1), c.part(outputs, i, i+1), c.part(c.targets, i, i+1), row}
+		results[i] = result{inputs: c.part(c.xs, i, i+1), outputs: c.part(outputs, i, i+1), targets: c.part(c.targets, i, i+1), chunkRow: row}
+		results[i].values, err = values(results[i])
+		if err != nil {
+			return err
+		}
 	}
 	if c.whole && c.rows.Target == nil {
 		slices.SortFunc(results, func(a, b result) int { return a.line - b.line })

@@ -47,17 +47,13 @@ func (m *Model) Predict(ctx context.Context, path string, keep []string, level f
 	if err := out.Write(cells); err != nil {
 		return nil, err
 	}
-	err = m.run(ctx, net.Worker, rows, func(r result) error {
+	err = m.runWith(ctx, net.Worker, rows, net.values, func(r result) error {
 		if cells = cells[:0]; len(labels) > 0 && r.void {
 			cells = append(cells, "")
 		} else if len(labels) > 0 {
 			cells = append(cells, labels[rule.Class(r.outputs)])
 		}
-		values, err := net.values(r)
-		if err != nil {
-			return err
-		}
-		for _, y := range values {
+		for _, y := range r.values {
 			if r.void {
 				y = math.NaN()
 			}

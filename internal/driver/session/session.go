@@ -66,8 +66,12 @@ func (s *Session) fill(ctx context.Context, weights Weights) (err error) {
 
 // startWorker builds the same program for every command that it can, so that they share it in the cache.
 func startWorker(ctx context.Context, d *desc.Description, extra ...desc.Product) (*worker.Worker, error) {
-	if fit.Optimizer(d.Train.Optimizer) == fit.LM && extra == nil && !d.HasState() {
-		extra = []desc.Product{desc.GenJacobianW}
+	switch {
+	case extra != nil:
+	case fit.Optimizer(d.Train.Optimizer) == fit.LM:
+		extra = jacobianProducts(d)
+	case followsWholeRuns(d):
+		extra = []desc.Product{desc.GenGradientStep}
 	}
 	return worker.Start(ctx, d.Squashed(), extra...)
 }
@@ -128,6 +132,7 @@ func (s *Session) Problem() fit.Problem {
 		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights),
 		Train: s.Data.learning(), Held: s.Data.Held, Among: s.Data.among,
 		Bounds: s.bounds(), WeightInputs: weightInputs(s.Description), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
+		Unknown: s.Data.unknownTargets(),
 	}
 }
 
@@ -141,10 +146,14 @@ func (s *Session) Fit(ctx context.Context, o fit.Options) (fit.Result, error) {
 
 // Each calls visit with the outputs and the targets of each of some rows, but for the steps that lack a target.
 func (s *Session) Each(rows []int, visit func(score.Row)) error {
+	return s.eachBut(s.Data.lacksTarget, rows, visit)
+}
+
+func (s *Session) eachBut(isLeftOut func(row int) bool, rows []int, visit func(score.Row)) error {
 	if err := s.Engine.SetWeights(s.Weights); err != nil {
 		return err
 	}
-	judge, width := s.judge(visit), s.Description.NumOutputs()
+	judge, width := s.judge(isLeftOut, visit), s.Description.NumOutputs()
 	for chunk := range slices.Chunk(rows, chunkRows(s.Description)) {
 		outputs, err := s.Engine.Predict(chunk)
 		if err != nil {
@@ -158,7 +167,7 @@ func (s *Session) Each(rows []int, visit func(score.Row)) error {
 }
 
 // judge returns a function that visits what a row's outputs are judged by: of a forecast, each value in turn.
-func (s *Session) judge(visit func(score.Row)) func(row int, outputs []float64) {
+func (s *Session) judge(isLeftOut func(row int) bool, visit func(score.Row)) func(row int, outputs []float64) {
 	d := s.Description
 	if w := s.Data.windows; w != nil {
 		x, band := make([]float64, d.NumInputs()), bandOf(d, s.Tensors())
@@ -168,7 +177,7 @@ func (s *Session) judge(visit func(score.Row)) func(row int, outputs []float64) 
 	}
 	targets := make([]float64, d.NumOutputs())
 	return func(row int, outputs []float64) {
-		if !s.Data.lacksTarget(row) {
+		if !isLeftOut(row) {
 			visit(s.Data.judged(row, outputs, targets))
 		}
 	}

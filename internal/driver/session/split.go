@@ -33,7 +33,7 @@ func (data *Data) split(d *desc.Description, rows []int) {
 	var s holdout.Split
 	var record holdout.Record
 	switch {
-	case data.byTime && d.HasState() && d.Loss.Kind == desc.FormulaLoss: // which cannot pad a window
+	case data.byTime && d.HasState() && d.Loss.Kind == desc.FormulaLoss && !followsWholeRuns(d): // which cannot pad a window
 		s, record = contents.ByTime(share, worker.Window(d), seen)
 	case data.byTime:
 		s, record = contents.ByTime(share, 0, seen)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -14,7 +15,7 @@ import (
 // scalar parameters, or with error bars or constrained parameters, whose user wants the minimum itself.
 // To say how rows are split is to want some held out, which LM would not do.
 func WantsLeastSquares(d *desc.Description) bool {
-	measured, scalars, weights := len(d.Train.Sigma) > 0, d.Train.Split == "" && d.Train.Time == "", 0
+	measured, scalars, weights := len(d.Train.Sigma) > 0, d.Train.Split == "" && (d.Train.Time == "" || d.HasState()), 0
 	for _, n := range d.Nodes {
 		weights += n.NumTrainable()
 		for _, t := range n.Tensors {
@@ -24,8 +25,16 @@ func WantsLeastSquares(d *desc.Description) bool {
 			}
 		}
 	}
-	return (measured || scalars) && !d.HasState() && weights <= fit.MostParameters && d.Loss.Kind == desc.SSE &&
+	return (measured || scalars) && weights <= fit.MostParameters && d.StateSize() <= maxFollowed && d.Loss.Kind == desc.SSE &&
 		d.Train.LearningRate == nil && d.Train.Batch == nil && d.Train.Momentum == nil
+}
+
+// jacobianProducts are those that give a worker the derivatives of the outputs by the weights.
+func jacobianProducts(d *desc.Description) []desc.Product {
+	if d.HasState() {
+		return []desc.Product{desc.GenGradientStep, desc.GenJacobianStepW}
+	}
+	return []desc.Product{desc.GenJacobianW}
 }
 
 func onlyFormulasLearn(d *desc.Description) bool {
@@ -96,8 +105,11 @@ func (s *Session) bounds() (bounds []engine.Bound) {
 // SumsOfSquares gives each target's Σ(y − f)² over the training rows, with their weights, or with error bars its Σ((y − f)/σ)².
 func (s *Session) SumsOfSquares() ([]float64, error) {
 	sums := make([]float64, s.Description.NumOutputs())
-	return sums, s.Each(s.Data.Train, func(r score.Row) {
+	return sums, s.eachBut(func(int) bool { return false }, s.Data.Train, func(r score.Row) {
 		for k, y := range r.Outputs {
+			if math.IsNaN(r.Targets[k]) {
+				continue
+			}
 			miss := y - r.Targets[k]
 			if len(r.Sigmas) > 0 {
 				miss /= r.Sigmas[k%len(r.Sigmas)]

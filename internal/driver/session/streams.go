@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -64,6 +65,31 @@ func pickRows(values []float64, count int, rows []int) (picked []float64) {
 	return picked
 }
 
+// maxFollowed is the most values of a state under LM, each of whose steps takes their Jacobian.
+const maxFollowed = 1000
+
+// followsWholeRuns reports whether d has state, and an optimizer that needs exact derivatives through it.
+func followsWholeRuns(d *desc.Description) bool {
+	optimizer := fit.Optimizer(d.Train.Optimizer)
+	return d.HasState() && (optimizer == fit.LM || optimizer == fit.LBFGS)
+}
+
+// unknownTargets counts, for each output, the training rows that lack it. It is nil if all have all.
+func (data *Data) unknownTargets() []int {
+	if data.contents.Unscored == nil {
+		return nil
+	}
+	counts := make([]int, data.Schema.NumOutputs)
+	for _, row := range data.Train {
+		for k := range counts {
+			if data.lacksTarget(row) && (data.classes != nil || math.IsNaN(data.numbers[row*len(counts)+k])) {
+				counts[k]++
+			}
+		}
+	}
+	return counts
+}
+
 // checkStream refuses what cannot be done with rows that are steps.
 func checkStream(d *desc.Description, data *Data) error {
 	if !d.HasState() {
@@ -76,7 +102,8 @@ func checkStream(d *desc.Description, data *Data) error {
 		}
 	}
 	t, optimizer := d.Train, fit.Optimizer(d.Train.Optimizer)
-	refuse(optimizer == fit.LM || optimizer == fit.LBFGS, "optimizer", `has only the gradient of a window, which %s cannot use; choose "adam" or "sgd"`, optimizer)
+	refuse(optimizer == fit.LM && d.StateSize() > maxFollowed, "optimizer", `may keep at most %d values under lm, and this keeps %d; choose "lbfgs" or "adam"`,
+		maxFollowed, d.StateSize())
 	refuse(t.Split != "" && !t.ByTime() && t.Group == "", "split", "is validated on the last rows; remove split")
 	if d.Loss.Kind != desc.FormulaLoss {
 		return faults.Err()
@@ -84,7 +111,7 @@ func checkStream(d *desc.Description, data *Data) error {
 	if data.contents.Unscored != nil {
 		faults.Addf(d.Path, d.Line("loss", "kind"), "a formula's loss needs a target at every step, and %s lacks some; fill them in, or choose another loss", data.Path)
 	}
-	if window, steps := worker.Window(d), data.shortestRun(); steps < window {
+	if window, steps := worker.Window(d), data.shortestRun(); steps < window && !followsWholeRuns(d) {
 		faults.Addf(d.Path, d.Line("window"), "a formula's loss needs whole windows of %s, but a run has only %d to train on; make window smaller, or choose another loss",
 			table.Count(window, "row"), steps)
 	}

@@ -44,6 +44,8 @@ const (
 	rowsTrainer     = "engine.Bind[*model.Weights, model.Weights, model.Input, model.Output, %s](new(model.Weights))"
 	streamTrainer   = "engine.BindStream[*model.Weights, model.Weights, model.State, model.Input, model.Output, " +
 		"[model.Window]model.Input, [model.Window]model.Output, %s](new(model.Weights))"
+	sequenceTrainer = "engine.BindSequences[*model.Weights, model.Weights, model.State, model.StateValues, model.Input, model.Output, " +
+		"[model.Window]model.Input, [model.Window]model.Output, %s](new(model.Weights))"
 )
 
 // sourceUnlessDone gives up waiting for the compiler, which cannot be interrupted, when ctx ends.
@@ -84,6 +86,8 @@ func source(d *desc.Description, products []desc.Product) (map[string][]byte, er
 	bare.Backends = Backends()
 	bind := rowsPredictor
 	switch trains := slices.Contains(products, desc.GenGradient); {
+	case slices.Contains(products, desc.GenGradientStep):
+		bare.Window, bind = Window(d), sequenceTrainer
 	case trains && d.HasState():
 		bare.Window, bind = Window(d), streamTrainer
 	case trains:

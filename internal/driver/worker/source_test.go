@@ -14,7 +14,11 @@ func TestWorkersKeepToTheOldestGo(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, products := range [][]desc.Product{{desc.GenForward}, {desc.GenForward, desc.GenGradient}} {
+		trainer := []desc.Product{desc.GenForward, desc.GenGradient}
+		if d.HasState() {
+			trainer = append(trainer, desc.GenGradientStep)
+		}
+		for _, products := range [][]desc.Product{{desc.GenForward}, trainer} {
 			dir := t.TempDir()
 			files, err := source(d, products)
 			if err == nil {

@@ -39,7 +39,7 @@ type Traits struct {
 	Weights, Outputs int  // the lengths of these arrays
 	Single           bool // it computes in float32
 	Dropout          bool // its steps drop values
-	Stateful         bool // it has no Gradient, Residuals or Jacobian
+	Truncated        bool // it has the gradients of windows, and no Gradient, Residuals or Jacobian
 }
 
 // Setup is what stays the same throughout a run.

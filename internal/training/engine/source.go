@@ -9,7 +9,7 @@ import (
 )
 
 //go:embed adam32 adam32.go adam64 adam64.go bounds.go dropout.go optimizer.go
-//go:embed descent.go engine.go flat.go local.go predictor.go residuals.go serve.go shards.go store.go stream.go
+//go:embed descent.go engine.go flat.go local.go predictor.go residuals.go sensitivity.go sequences.go serve.go shards.go store.go stream.go
 var source embed.FS
 
 // Source gives the files that a worker is compiled from, for this package to have another import path.

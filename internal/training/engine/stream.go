@@ -70,7 +70,7 @@ func BindStream[M StreamModel[W, S, X, Y, XW, YW, T], W, S, X, Y, XW, YW any, T 
 // Traits implements Engine.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Traits() Traits {
 	traits := s.store.Traits()
-	traits.Stateful = true
+	traits.Truncated = true
 	_, traits.Dropout = any(s.model).(WindowDropper[W, S, XW, YW, T])
 	return traits
 }
@@ -211,8 +211,8 @@ func (s *Stream[M, W, S, X, Y, XW, YW, T]) Descend(rate float64) (Descent, error
 }
 
 // A window's gradient ignores how the state at its start depends on the weights. Noisy steps can do
-// with that, but a line search or a least-squares fit cannot.
-var errTruncated = errors.New("a network with state is trained by adam or sgd, on rows that weigh alike")
+// with that, but a line search or a least-squares fit needs [Sequences].
+var errTruncated = errors.New("the network was compiled for windows of steps, which only adam and sgd can train on, and only if their rows weigh alike")
 
 // Gradient implements Engine.
 func (s *Stream[M, W, S, X, Y, XW, YW, T]) Gradient([]float64) (float64, error) {
@@ -265,8 +265,7 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(w *window[S]) (lo
 		}
 		xs = s.padded
 	}
-	unknown := func(v T) bool { return math.IsNaN(float64(v)) }
-	if known := flat[T](targets); w.steps < s.window || slices.ContainsFunc(known, unknown) {
+	if known := flat[T](targets); w.steps < s.window || slices.ContainsFunc(known, isUnknown[T]) {
 		if _, dropping := s.drop(w, xs, s.filled); dropping {
 			copy(s.filled, s.dropped)
 		} else {
@@ -275,7 +274,7 @@ func (s *windowSummer[M, W, S, X, Y, XW, YW, T]) differentiate(w *window[S]) (lo
 		}
 		filled := flat[T](s.filled)
 		for i, output := range filled {
-			if i >= len(known) || unknown(known[i]) {
+			if i >= len(known) || isUnknown(known[i]) {
 				loss -= s.inputWeight(&xs[i/length[T, Y]()], 0) * s.setup.Floor.at(float64(output))
 			} else {
 				filled[i] = known[i]

@@ -78,7 +78,7 @@ func (f *firstOrder) release(ctx context.Context, steep []int) error {
 // confirm tells whether Adam, whose rate has died away, has left the best parameters at a minimum.
 // Noisy steps cannot find its last digits, so it is enough to be within a tenth of a standard error.
 func (r *run) confirm(ctx context.Context) (Stop, error) {
-	if traits := r.engine.Traits(); traits.Stateful || traits.Dropout {
+	if traits := r.engine.Traits(); traits.Truncated || traits.Dropout {
 		return Stalled, nil
 	}
 	l := newLBFGS(r)

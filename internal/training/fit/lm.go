@@ -160,7 +160,7 @@ func (l *levenbergMarquardt) finish(ctx context.Context) (float64, Stop, error) 
 // rankIsBlurred reports whether rounding may hide a way down, as it does for a cubic of Unix times. The Jacobian's
 // singular values then fall by degrees to below rounding, while parameters that are merely redundant leave a wide gap.
 func (l *levenbergMarquardt) rankIsBlurred() bool {
-	if len(l.params) > fewParams || l.observations <= len(l.params) {
+	if len(l.params) > fewParams || l.DegreesOfFreedom(len(l.weights)) <= 0 {
 		return false
 	}
 	var lost, faint bool

@@ -25,9 +25,9 @@ func (l *levenbergMarquardt) eachWhitened(ctx context.Context, a *analysis, visi
 
 // shareFreedom charges each target for the parameters by its rows' leverage: fully for its own, and in part for shared ones.
 func (l *levenbergMarquardt) shareFreedom(ctx context.Context, a *analysis) error {
-	rows, params, targets := float64(len(l.Train)), len(l.params), len(a.targets)
+	params, targets := len(l.params), len(a.targets)
 	if targets == 1 {
-		a.targets[0].DegreesOfFreedom = rows - float64(params)
+		a.targets[0].DegreesOfFreedom = float64(l.DegreesOfFreedom(1))
 		return nil
 	}
 	a.effects = mat.NewDense(targets, params, nil)
@@ -46,7 +46,7 @@ func (l *levenbergMarquardt) shareFreedom(ctx context.Context, a *analysis) erro
 	}
 	for k, leverage := range leverages {
 		const steps = 1e4 // coarse enough that rounding leaves a whole number whole
-		a.targets[k].DegreesOfFreedom = rows - math.Round(steps*float64(params)*leverage/floats.Sum(leverages))/steps
+		a.targets[k].DegreesOfFreedom = float64(l.Observations(k)) - math.Round(steps*float64(params)*leverage/floats.Sum(leverages))/steps
 	}
 	return nil
 }

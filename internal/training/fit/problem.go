@@ -21,6 +21,25 @@ type Problem struct {
 	// Scales is nil unless the loss is ½ Σ ((output − target) / scale)², with a scale for each output.
 	Scales []float64
 	Floor  engine.Floor
+	// Unknown counts, for each output, the training rows that lack its target, as steps may. It is nil if none does.
+	Unknown []int
+}
+
+// Observations is the number of training rows that have the target of an output.
+func (p Problem) Observations(output int) int {
+	if p.Unknown == nil {
+		return len(p.Train)
+	}
+	return len(p.Train) - p.Unknown[output]
+}
+
+// DegreesOfFreedom is the observations of so many outputs, less the parameters.
+func (p Problem) DegreesOfFreedom(outputs int) int {
+	freedom := -len(p.Free)
+	for k := range outputs {
+		freedom += p.Observations(k)
+	}
+	return freedom
 }
 
 // Tensor is the Tensor of a generated package.

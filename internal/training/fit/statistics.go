@@ -72,7 +72,7 @@ func (l *levenbergMarquardt) statistics(ctx context.Context) (*LeastSquares, err
 	if err != nil {
 		return nil, err
 	}
-	s := &LeastSquares{DegreesOfFreedom: l.observations - len(l.params), Weighted: slices.Max(l.weights) > slices.Min(l.weights)}
+	s := &LeastSquares{DegreesOfFreedom: l.DegreesOfFreedom(len(l.weights)), Weighted: slices.Max(l.weights) > slices.Min(l.weights)}
 	s.Factor, err = l.spread(ctx, a)
 	if err != nil {
 		return nil, err
