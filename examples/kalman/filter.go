@@ -18,10 +18,18 @@ func newFilter(model *pendulum.Weights) *filter {
 }
 
 // predict advances the estimate by the model, and its covariance P to J·P·Jᵀ plus the model's noise.
-func (f *filter) predict() {
-	var j [2]state
-	x, p := f.estimate, f.covariance
-	f.model.JacobianX(&j, &f.estimate, &x)
+func (f *filter) predict(torque float64) {
+	var s pendulum.State
+	var step [pendulum.NumOutputs + pendulum.NumStates]pendulum.StepRow
+	s.Set(&f.estimate)
+	f.model.StepJacobian(&step, new(pendulum.Output), &s, &pendulum.Input{torque})
+	s.Get(&f.estimate)
+
+	var j [2]state // the next states by the states
+	for row := range j {
+		j[row] = state(step[pendulum.NumOutputs+row][pendulum.NumInputs:])
+	}
+	p := f.covariance
 	for row := range 2 {
 		jp := state{j[row][0]*p[0][0] + j[row][1]*p[1][0], j[row][0]*p[0][1] + j[row][1]*p[1][1]}
 		for column := range 2 {

@@ -7,11 +7,7 @@ import (
 )
 
 func TestFilterTracksThePendulum(t *testing.T) {
-	w, err := learn()
-	if err != nil {
-		t.Fatal(err)
-	}
-	trained, untrained := track(w), track(pendulum.New(1))
+	trained, untrained := track(pendulum.Trained()), track(pendulum.New(1))
 	if !(trained[0] < readingNoise/3 && trained[1] < 0.1) {
 		t.Errorf("the errors of angle and speed are %.3f, want under a third of the readings' noise and 0.1", trained)
 	}
@@ -22,7 +18,7 @@ func TestFilterTracksThePendulum(t *testing.T) {
 
 func TestFilterStepAllocatesNothing(t *testing.T) {
 	f := newFilter(pendulum.New(1))
-	if n := testing.AllocsPerRun(10, func() { f.predict(); f.correct(1) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { f.predict(1); f.correct(1) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

@@ -76,7 +76,7 @@ func (w *Weights) Trainable() []float64 {
 
 // Forward sets y to the network's output for x.
 //
-// It does about 428 operations, with 512 bytes of scratch on the stack.
+// It does about 377 operations, with 496 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
 	if nnOverlap(y, 1, x, 1) {
@@ -88,7 +88,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 444 operations a row, with 10560 bytes of scratch on the stack.
+// It does about 377 operations a row, with 14400 bytes of scratch on the stack.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("rod.ForwardBatch: len(ys) must equal len(xs)")
@@ -105,7 +105,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 
 // Loss returns the loss of the output for x against target.
 //
-// It does about 429 operations, with 512 bytes of scratch on the stack.
+// It does about 376 operations, with 480 bytes of scratch on the stack.
 func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 	_, _, _ = *w, *x, *target // panics on nil
 	var sum [1]float64
@@ -116,8 +116,8 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 // Gradient sets g to the gradient of the loss with respect to the weights, and returns the
 // loss.
 //
-// It differentiates in reverse mode; the predicted cost is 28192 operations forward and 636 in
-// reverse. It does about 1064 operations, with 2112 bytes of scratch on the stack.
+// It differentiates in reverse mode; the predicted cost is 24894 operations forward and 553 in
+// reverse. It does about 931 operations, with 1664 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	if nnOverlap(w, 1, g, 1) {
@@ -131,8 +131,8 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // GradientBatch is [Weights.Gradient] summed over the rows of xs and targets. It panics if
 // their lengths differ.
 //
-// It differentiates in reverse mode; the predicted cost is 28192 operations forward and 636 in
-// reverse. It does about 1226 operations a row, with 88192 bytes of scratch on the stack.
+// It differentiates in reverse mode; the predicted cost is 24894 operations forward and 553 in
+// reverse. It does about 1029 operations a row, with 69184 bytes of scratch on the stack.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("rod.GradientBatch: len(targets) must equal len(xs)")

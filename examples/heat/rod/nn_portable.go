@@ -14,260 +14,244 @@ const (
 )
 
 func nnForwardGo(w *Weights, y *Output, x *Input) {
-	var scratch [64]float64
+	var scratch [62]float64
 	// hidden
 	hidden_1 := scratch[0:16]
 	hidden_d1 := scratch[16:32]
-	nnk_hidden__tanh1(hidden_1, hidden_d1, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
+	hidden_d2 := scratch[32:48]
+	nnk_hidden__tanh1(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
 	// free
-	free_1 := scratch[32:33]
+	free_1 := scratch[48:49]
 	nnk_free__matmul1(free_1, hidden_1, w[nn_free_weight:], w[nn_free_bias:])
 	// temperature
-	temperature_1 := scratch[33:34]
-	temperature_2 := scratch[34:35]
-	temperature_3 := scratch[35:36]
-	free_d1 := scratch[36:37]
-	nnk_temperature__mul1(temperature_1, temperature_2, temperature_3, free_d1, x[:], x[1:])
+	temperature_1 := scratch[49:50]
+	nnk_temperature__sin1(temperature_1, x[:])
+	temperature_2 := scratch[50:51]
+	temperature_3 := scratch[51:52]
+	temperature_4 := scratch[52:53]
+	nnk_temperature__mul1(temperature_2, temperature_3, temperature_4, y[:], x[:], x[1:], temperature_1, free_1)
+	// hidden (derivative)
+	hidden_d3 := scratch[53:54]
+	nnk_hidden__matmul1(hidden_d3, w[nn_hidden_weight+16:], w[nn_free_weight:], temperature_4, hidden_d1)
 	// free (derivative)
-	free_d2 := scratch[40:56]
-	nnk_free__mul1(free_d2, w[nn_free_weight:], temperature_3)
-	free_d3 := scratch[37:38]
-	nnk_free__matmul2(free_d3, w[nn_free_weight:], w[nn_hidden_weight:], hidden_d1)
-	// hidden (derivative)
-	hidden_d2 := scratch[38:39]
-	nnk_hidden__matmul1(hidden_d2, w[nn_hidden_weight:], hidden_d1, w[nn_free_weight:], free_d1, hidden_1, free_d2)
-	// temperature
-	temperature_4 := scratch[0:1]
-	residual_1 := scratch[1:2]
-	nnk_temperature__sin1(temperature_4, residual_1, x[:], hidden_d2, x[1:], temperature_2, free_d3, free_1, temperature_1)
-	nnk_temperature__mul2(y[:], temperature_4, free_1, temperature_3)
-	// hidden (derivative)
-	nnk_hidden__matmul2(y[1:], w[nn_hidden_weight+16:], free_d2, hidden_d1, x[:], free_1, temperature_2, residual_1)
+	free_d1 := scratch[16:17]
+	nnk_free__matmul2(free_d1, w[nn_free_weight:], w[nn_hidden_weight:], hidden_1, hidden_d2)
+	temperature_d1 := scratch[0:1]
+	nnk_free__matmul3(temperature_d1, w[nn_free_weight:], hidden_d2, free_1, x[1:], temperature_4, free_d1, temperature_3, temperature_2)
+	// residual
+	nnk_residual__mul1(y[1:], x[:], free_1, temperature_3, hidden_d3, temperature_1, temperature_d1)
 }
 
 func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
-	var scratch [1320]float64
+	var scratch [1800]float64
 	hidden_1 := scratch[0:32]
 	hidden_2 := scratch[32:64]
 	hidden_3 := scratch[64:576]
 	hidden_d1 := scratch[576:1088]
-	free_1 := scratch[1088:1120]
-	temperature_1 := scratch[1120:1152]
-	temperature_2 := scratch[1152:1184]
-	temperature_3 := scratch[1184:1216]
-	free_d1 := scratch[1216:1248]
-	free_d2 := scratch[1248:1280]
-	hidden_d2 := scratch[1280:1312]
-	temperature_4 := scratch[64:96]
-	residual_1 := scratch[96:128]
-	temperature_5 := scratch[32:64]
-	hidden_d3 := scratch[32:64]
+	hidden_d2 := scratch[1088:1600]
+	free_1 := scratch[1600:1632]
+	temperature_1 := scratch[1632:1664]
+	temperature_2 := scratch[1664:1696]
+	temperature_3 := scratch[1696:1728]
+	temperature_4 := scratch[1728:1760]
+	temperature_5 := scratch[1760:1792]
+	hidden_d3 := scratch[1760:1792]
+	free_d1 := scratch[576:608]
+	temperature_d1 := scratch[64:96]
+	residual_1 := scratch[32:64]
 	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__copy1(hidden_1, xs[2*sample:])
 		nnk_hidden__copy2(hidden_2, xs[2*sample+1:])
-		nnk_hidden__tanh2(hidden_3, hidden_d1, w[nn_hidden_bias:], w[nn_hidden_weight:], hidden_1, w[nn_hidden_weight+16:], hidden_2)
+		nnk_hidden__tanh2(hidden_3, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], hidden_1, w[nn_hidden_weight+16:], hidden_2)
 		// free
-		nnk_free__matmul3(free_1, w[nn_free_weight:], hidden_3, w[nn_free_bias:])
+		nnk_free__matmul4(free_1, w[nn_free_weight:], hidden_3, w[nn_free_bias:])
 		// temperature
-		nnk_temperature__mul3(temperature_1, temperature_2, temperature_3, free_d1, hidden_1, hidden_2)
-		// free (derivative)
-		nnk_free__matmul4(free_d2, w[nn_free_weight:], w[nn_hidden_weight:], hidden_d1)
-		// hidden (derivative)
-		nnk_hidden__matmul3(hidden_d2, w[nn_hidden_weight:], hidden_d1, w[nn_free_weight:], free_d1, hidden_3, temperature_3)
-		// temperature
-		nnk_temperature__sin2(temperature_4, residual_1, hidden_1, hidden_d2, hidden_2, temperature_2, free_d2, free_1, temperature_1)
-		nnk_temperature__mul4(temperature_5, temperature_4, free_1, temperature_3)
+		nnk_temperature__sin2(temperature_1, hidden_1)
+		nnk_temperature__mul2(temperature_2, temperature_3, temperature_4, temperature_5, hidden_1, hidden_2, temperature_1, free_1)
 		nnk_temperature__copy1(ys[2*sample:], temperature_5)
 		// hidden (derivative)
-		nnk_hidden__matmul4(hidden_d3, w[nn_hidden_weight+16:], w[nn_free_weight:], temperature_3, hidden_d1, hidden_1, free_1, temperature_2, residual_1)
-		nnk_temperature__copy1(ys[2*sample+1:], hidden_d3)
+		nnk_hidden__matmul2(hidden_d3, w[nn_hidden_weight+16:], w[nn_free_weight:], temperature_4, hidden_d1)
+		// free (derivative)
+		nnk_free__matmul5(free_d1, w[nn_free_weight:], w[nn_hidden_weight:], hidden_3, hidden_d2)
+		nnk_free__matmul6(temperature_d1, w[nn_free_weight:], hidden_d2, free_1, hidden_2, temperature_4, free_d1, temperature_3, temperature_2)
+		// residual
+		nnk_residual__mul2(residual_1, hidden_1, free_1, temperature_3, hidden_d3, temperature_1, temperature_d1)
+		nnk_temperature__copy1(ys[2*sample+1:], residual_1)
 	}
 }
 
 func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
-	var scratch [64]float64
+	var scratch [60]float64
 	// hidden
 	hidden_1 := scratch[0:16]
 	hidden_d1 := scratch[16:32]
-	nnk_hidden__tanh1(hidden_1, hidden_d1, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
-	// free
-	free_1 := scratch[32:33]
-	nnk_free__matmul5(free_1, hidden_1, w[nn_free_weight:])
+	hidden_d2 := scratch[32:48]
+	nnk_hidden__tanh1(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
 	// temperature
-	temperature_1 := scratch[33:34]
-	temperature_2 := scratch[34:35]
-	temperature_3 := scratch[35:36]
-	free_d1 := scratch[36:37]
-	nnk_temperature__mul1(temperature_1, temperature_2, temperature_3, free_d1, x[:], x[1:])
-	// free (derivative)
-	free_d2 := scratch[40:56]
-	nnk_free__mul1(free_d2, w[nn_free_weight:], temperature_3)
+	temperature_1 := scratch[48:49]
+	temperature_2 := scratch[49:50]
+	temperature_3 := scratch[50:51]
+	nnk_temperature__mul3(temperature_1, temperature_2, temperature_3, x[:], x[1:])
 	// hidden (derivative)
-	hidden_d2 := scratch[35:36]
-	nnk_free__matmul2(hidden_d2, w[nn_hidden_weight+16:], free_d2, hidden_d1)
+	hidden_d3 := scratch[51:52]
+	nnk_hidden__matmul1(hidden_d3, w[nn_hidden_weight+16:], w[nn_free_weight:], temperature_3, hidden_d1)
 	// free (derivative)
-	free_d3 := scratch[37:38]
-	nnk_free__matmul2(free_d3, w[nn_free_weight:], w[nn_hidden_weight:], hidden_d1)
-	// hidden (derivative)
-	hidden_d3 := scratch[38:39]
-	nnk_hidden__matmul1(hidden_d3, w[nn_hidden_weight:], hidden_d1, w[nn_free_weight:], free_d1, hidden_1, free_d2)
-	// place (derivative)
-	place_d1 := scratch[0:1]
-	nnk_place__sin1(place_d1, x[:], x[1:], temperature_2, free_d3, w[nn_free_bias:], free_1, temperature_1)
-	// loss
-	nnk_loss__add1(loss[:], x[:], w[nn_free_bias:], free_1, temperature_2, hidden_d2, hidden_d3, place_d1)
+	free_d1 := scratch[16:17]
+	nnk_free__matmul2(free_d1, w[nn_free_weight:], w[nn_hidden_weight:], hidden_1, hidden_d2)
+	temperature_d1 := scratch[17:18]
+	nnk_free__matmul7(temperature_d1, w[nn_free_weight:], hidden_d2, temperature_3, free_d1, x[1:], temperature_2, temperature_1)
+	// free
+	nnk_free__matmul8(loss[:], hidden_1, w[nn_free_weight:], x[:], w[nn_free_bias:], temperature_2, hidden_d3, x[1:], temperature_d1)
 }
 
 func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
-	var scratch [264]float64
+	var scratch [208]float64
 	nnk_zeros__fill1(g[nn_free_bias+1:])
 	// hidden
 	hidden_1 := scratch[0:16]
 	hidden_d1 := scratch[16:32]
 	hidden_d2 := scratch[32:48]
-	nnk_hidden__tanh3(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
+	hidden_d3 := scratch[48:64]
+	nnk_hidden__tanh3(hidden_1, hidden_d1, hidden_d2, hidden_d3, w[nn_hidden_bias:], x[:], w[nn_hidden_weight:], x[1:], w[nn_hidden_weight+16:])
 	// free
-	free_1 := scratch[48:49]
-	nnk_free__matmul5(free_1, hidden_1, w[nn_free_weight:])
+	free_1 := scratch[64:65]
+	nnk_free__matmul9(free_1, hidden_1, w[nn_free_weight:])
 	// temperature
-	temperature_1 := scratch[49:50]
-	temperature_2 := scratch[50:51]
-	temperature_3 := scratch[51:52]
-	free_d1 := scratch[52:53]
-	nnk_temperature__mul1(temperature_1, temperature_2, temperature_3, free_d1, x[:], x[1:])
+	temperature_1 := scratch[65:66]
+	temperature_2 := scratch[66:67]
+	temperature_d1 := scratch[67:68]
+	nnk_temperature__sub1(temperature_1, temperature_2, temperature_d1, x[:], x[1:])
 	// free (derivative)
-	free_d2 := scratch[56:72]
-	hidden_d3 := scratch[72:88]
+	free_d1 := scratch[72:88]
 	hidden_d4 := scratch[88:104]
-	nnk_free__mul2(free_d2, hidden_d3, hidden_d4, w[nn_free_weight:], temperature_3, hidden_d1, w[nn_hidden_weight:])
+	nnk_free__mul1(free_d1, hidden_d4, w[nn_free_weight:], temperature_2, hidden_d1)
+	free_d2 := scratch[68:69]
+	nnk_free__matmul9(free_d2, w[nn_free_weight:], hidden_d2)
 	// hidden (derivative)
-	hidden_d5 := scratch[53:54]
-	nnk_free__matmul5(hidden_d5, w[nn_hidden_weight+16:], hidden_d3)
+	hidden_d5 := scratch[104:120]
+	nnk_hidden__mul1(hidden_d5, w[nn_hidden_weight:], hidden_d3)
 	// free (derivative)
-	place_d1 := scratch[54:55]
-	nnk_free__matmul6(place_d1, w[nn_free_weight:], hidden_d2, x[:], x[1:], temperature_2, w[nn_free_bias:], free_1, temperature_1)
+	free_d3 := scratch[69:70]
+	nnk_free__matmul9(free_d3, w[nn_free_weight:], hidden_d5)
+	// temperature (derivative)
+	temperature_d2 := scratch[70:71]
+	temperature_d3 := scratch[71:72]
+	nnk_temperature__sub2(temperature_d2, temperature_d3, x[1:], w[nn_free_bias:], free_1, temperature_2, free_d3, free_d2, temperature_d1)
 	// hidden (derivative)
-	hidden_d6 := scratch[104:120]
-	hidden_d7 := scratch[120:136]
-	nnk_hidden__mul1(hidden_d6, hidden_d7, w[nn_free_weight:], free_d1, hidden_1, hidden_d4, hidden_d1)
-	residual_1 := scratch[55:56]
-	nnk_hidden__matmul5(residual_1, w[nn_hidden_weight:], hidden_d7, x[:], w[nn_free_bias:], free_1, temperature_2, hidden_d5, place_d1)
-	// loss
-	nnk_loss__mul1(loss[:], residual_1)
+	residual_d1 := scratch[68:69]
+	nnk_hidden__matmul3(residual_d1, loss[:], w[nn_hidden_weight+16:], hidden_d4, x[:], w[nn_free_bias:], free_1, temperature_1, temperature_d3)
 	// residual (derivative)
-	residual_d1 := scratch[48:49]
-	residual_d2 := scratch[53:54]
-	free_d3 := scratch[54:55]
-	free_d4 := scratch[136:137]
-	nnk_residual__mul1(residual_d1, residual_d2, free_d3, free_d4, residual_1, x[1:], temperature_2, temperature_1, x[:])
+	temperature_d4 := scratch[64:65]
+	temperature_d5 := scratch[69:70]
+	free_d4 := scratch[71:72]
+	nnk_residual__mul3(temperature_d4, temperature_d5, free_d4, residual_d1, temperature_2, temperature_d1, temperature_d2, temperature_1, x[:])
 	// free.bias (derivative)
 	nnk_free__copy1(g[nn_free_bias:], free_d4)
 	// free (derivative)
-	free_d5 := scratch[144:160]
-	nnk_free__mul1(free_d5, w[nn_free_weight:], free_d3)
+	free_d5 := scratch[120:136]
+	hidden_d6 := scratch[136:152]
+	hidden_d7 := scratch[152:168]
+	nnk_free__mul2(free_d5, hidden_d6, hidden_d7, w[nn_free_weight:], temperature_d4, w[nn_hidden_weight:], hidden_1, temperature_d5)
 	// hidden (derivative)
-	hidden_d8 := scratch[160:176]
-	hidden_d9 := scratch[176:192]
-	hidden_d10 := scratch[192:208]
-	hidden_d11 := scratch[208:224]
-	nnk_hidden__mul2(hidden_d8, hidden_d9, hidden_d10, hidden_d11, w[nn_hidden_weight:], residual_d2, hidden_d1, hidden_1)
-	hidden_d12 := scratch[224:240]
-	free_d6 := scratch[240:256]
-	nnk_hidden__mul3(hidden_d12, free_d6, w[nn_hidden_weight+16:], residual_d1, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1)
+	hidden_d8 := scratch[168:184]
+	nnk_hidden__mul2(hidden_d8, w[nn_hidden_weight+16:], residual_d1)
+	// free (derivative)
+	free_d6 := scratch[184:200]
+	nnk_free__mul3(free_d6, temperature_2, hidden_d1, hidden_d8, hidden_d5, temperature_d4, hidden_d2, temperature_d5)
 	// free.weight (derivative)
-	nnk_free__mul3(g[nn_free_weight:], hidden_1, free_d4, free_d6, free_d1, hidden_d9, hidden_d2, free_d3)
+	nnk_free__mul4(g[nn_free_weight:], hidden_1, free_d4, free_d6)
 	// hidden (derivative)
-	hidden_d13 := scratch[32:48]
-	nnk_hidden__mul4(hidden_d13, hidden_1, free_d2, hidden_d12, hidden_d6, hidden_d8, w[nn_hidden_weight:], free_d5)
-	hidden_d14 := scratch[0:16]
-	nnk_hidden__mul5(hidden_d14, g[nn_hidden_bias:], hidden_d1, w[nn_free_weight:], free_d4, hidden_d4, hidden_d10, hidden_d13)
-	nnk_hidden__mul6(g[nn_hidden_weight:], hidden_d1, free_d5, hidden_d7, residual_d2, free_d2, hidden_d11, x[:], hidden_d14)
-	nnk_hidden__mul7(g[nn_hidden_weight+16:], hidden_d3, residual_d1, x[1:], hidden_d14)
+	hidden_d9 := scratch[104:120]
+	nnk_hidden__mul3(hidden_d9, hidden_d2, hidden_d6, hidden_1, w[nn_hidden_weight:], hidden_d7, free_d1, hidden_d8)
+	hidden_d10 := scratch[0:16]
+	nnk_hidden__mul4(hidden_d10, g[nn_hidden_bias:], hidden_d1, w[nn_free_weight:], free_d4, hidden_d9)
+	nnk_hidden__mul5(g[nn_hidden_weight:], x[:], hidden_d10, hidden_d1, hidden_d7, hidden_d3, free_d5)
+	nnk_hidden__mul6(g[nn_hidden_weight+16:], hidden_d4, residual_d1, x[1:], hidden_d10)
 }
 
 func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
-	var scratch [11024]float64
+	var scratch [8648]float64
 	hidden_1 := scratch[0:1152]
 	hidden_d1 := scratch[1152:2304]
 	hidden_d2 := scratch[2304:3456]
-	free_1 := scratch[3456:3528]
-	temperature_1 := scratch[3528:3600]
-	temperature_2 := scratch[3600:3672]
-	temperature_3 := scratch[3672:3744]
-	free_d1 := scratch[3744:3816]
-	hidden_d3 := scratch[3816:4968]
-	hidden_d4 := scratch[4968:5040]
-	place_d1 := scratch[5040:5112]
-	hidden_d5 := scratch[5112:6264]
-	hidden_d6 := scratch[6264:7416]
-	hidden_d7 := scratch[7416:8568]
-	residual_1 := scratch[8568:8640]
-	residual_d1 := scratch[3456:3528]
-	residual_d2 := scratch[4968:5040]
-	free_d2 := scratch[5040:5112]
-	free_d3 := scratch[8640:8712]
-	hidden_d8 := scratch[3528:3544]
-	hidden_d9 := scratch[7416:8568]
-	hidden_d10 := scratch[8712:9864]
-	hidden_d11 := scratch[9864:11016]
-	free_d4 := scratch[3544:3560]
-	free_d5 := scratch[3560:3576]
-	hidden_d12 := scratch[2304:2320]
-	hidden_d13 := scratch[2320:2336]
-	hidden_d14 := scratch[2336:2352]
-	hidden_d15 := scratch[3744:4896]
-	hidden_d16 := scratch[6264:7416]
-	free_d6 := scratch[2352:2368]
-	hidden_d17 := scratch[0:1152]
+	hidden_d3 := scratch[3456:4608]
+	free_1 := scratch[4608:4680]
+	temperature_1 := scratch[4680:4752]
+	temperature_2 := scratch[4752:4824]
+	temperature_d1 := scratch[4824:4896]
+	hidden_d4 := scratch[4896:6048]
+	free_d1 := scratch[6048:6120]
+	hidden_d5 := scratch[6120:7272]
+	free_d2 := scratch[7272:7344]
+	temperature_d2 := scratch[7344:7416]
+	temperature_d3 := scratch[7416:7488]
+	residual_1 := scratch[6048:6120]
+	residual_d1 := scratch[7272:7344]
+	temperature_d4 := scratch[4608:4680]
+	temperature_d5 := scratch[6048:6120]
+	free_d3 := scratch[7416:7488]
+	free_d4 := scratch[4680:4696]
+	hidden_d6 := scratch[4696:4712]
+	free_d5 := scratch[3456:3472]
+	hidden_d7 := scratch[6120:7272]
+	hidden_d8 := scratch[7488:8640]
+	hidden_d9 := scratch[3472:3488]
+	hidden_d10 := scratch[3488:3504]
+	hidden_d11 := scratch[3504:4656]
+	free_d6 := scratch[4656:4672]
+	hidden_d12 := scratch[0:1152]
 	for sample := 0; sample < extents[0]; sample += 72 {
 		n0 := min(72, extents[0]-sample)
 		// hidden
-		nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n0)
+		nnk_hidden__tanh4(hidden_1, hidden_d1, hidden_d2, hidden_d3, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample:], w[nn_hidden_weight+16:], xs[2*sample+1:], n0)
 		// free
-		nnk_free__matmul7(free_1, w[nn_free_weight:], hidden_1, n0)
+		nnk_free__matmul10(free_1, w[nn_free_weight:], hidden_1, n0)
 		// temperature
-		nnk_temperature__mul5(temperature_1, temperature_2, temperature_3, free_d1, xs[2*sample:], xs[2*sample+1:], n0)
+		nnk_temperature__sub3(temperature_1, temperature_2, temperature_d1, xs[2*sample:], xs[2*sample+1:], n0)
 		// hidden (derivative)
-		nnk_hidden__mul8(hidden_d3, w[nn_free_weight:], temperature_3, hidden_d1, n0)
-		nnk_free__matmul7(hidden_d4, w[nn_hidden_weight+16:], hidden_d3, n0)
+		nnk_hidden__mul7(hidden_d4, w[nn_free_weight:], temperature_2, hidden_d1, n0)
 		// free (derivative)
-		nnk_free__matmul8(place_d1, w[nn_free_weight:], hidden_d2, xs[2*sample:], xs[2*sample+1:], temperature_2, w[nn_free_bias:], free_1, temperature_1, n0)
+		nnk_free__matmul10(free_d1, w[nn_free_weight:], hidden_d2, n0)
 		// hidden (derivative)
-		nnk_hidden__mul9(hidden_d5, hidden_d6, hidden_d7, w[nn_hidden_weight:], w[nn_free_weight:], temperature_3, free_d1, hidden_1, hidden_d1, n0)
-		nnk_hidden__matmul6(residual_1, w[nn_hidden_weight:], hidden_d7, xs[2*sample:], w[nn_free_bias:], free_1, temperature_2, hidden_d4, place_d1, n0)
+		nnk_hidden__mul8(hidden_d5, w[nn_hidden_weight:], hidden_d3, n0)
+		// free (derivative)
+		nnk_free__matmul10(free_d2, w[nn_free_weight:], hidden_d5, n0)
+		// temperature (derivative)
+		nnk_temperature__sub4(temperature_d2, temperature_d3, xs[2*sample+1:], w[nn_free_bias:], free_1, temperature_2, free_d2, free_d1, temperature_d1, n0)
+		// hidden (derivative)
+		nnk_hidden__matmul4(residual_1, residual_d1, w[nn_hidden_weight+16:], hidden_d4, xs[2*sample:], w[nn_free_bias:], free_1, temperature_1, temperature_d3, n0)
 		nnk_zeros__matmul1(loss[:], residual_1, n0)
 		// residual (derivative)
-		nnk_residual__mul2(residual_d1, residual_d2, free_d2, free_d3, residual_1, xs[2*sample+1:], temperature_2, temperature_1, xs[2*sample:], n0)
+		nnk_residual__mul4(temperature_d4, temperature_d5, free_d3, residual_d1, temperature_2, temperature_d1, temperature_d2, temperature_1, xs[2*sample:], n0)
 		// free (derivative)
 		nnk_free__sum1(g[nn_free_bias:], free_d3, n0)
+		nnk_free__matmul11(free_d4, hidden_d5, temperature_d4, n0)
 		// hidden (derivative)
-		nnk_hidden__matmul7(hidden_d8, hidden_d7, residual_d2, n0)
-		nnk_hidden__mul10(hidden_d9, hidden_d10, hidden_d11, hidden_d1, w[nn_hidden_weight:], residual_d2, hidden_1, n0)
+		nnk_hidden__matmul5(hidden_d6, hidden_d3, w[nn_free_weight:], temperature_d4, n0)
 		// free (derivative)
-		nnk_free__matmul9(free_d4, free_d1, hidden_d9, n0)
-		nnk_hidden__matmul7(free_d5, hidden_d2, free_d2, n0)
+		nnk_free__matmul11(free_d5, hidden_d2, temperature_d5, n0)
 		// hidden (derivative)
-		nnk_hidden__matmul8(hidden_d12, w[nn_free_weight:], temperature_3, hidden_d11, n0)
-		nnk_hidden__matmul9(hidden_d13, hidden_d1, w[nn_free_weight:], free_d2, n0)
-		nnk_hidden__matmul7(hidden_d14, hidden_d3, residual_d1, n0)
-		nnk_hidden__mul11(hidden_d15, hidden_d6, w[nn_hidden_weight:], residual_d2, w[nn_free_weight:], free_d2, n0)
-		nnk_hidden__mul12(hidden_d16, hidden_1, w[nn_free_weight:], temperature_3, w[nn_hidden_weight+16:], residual_d1, hidden_d15, n0)
+		nnk_hidden__mul9(hidden_d7, hidden_d8, w[nn_hidden_weight:], w[nn_free_weight:], temperature_d4, hidden_1, temperature_d5, n0)
+		nnk_hidden__matmul6(hidden_d9, hidden_d1, hidden_d8, n0)
+		nnk_free__matmul11(hidden_d10, hidden_d4, residual_d1, n0)
+		nnk_hidden__mul10(hidden_d11, hidden_1, w[nn_hidden_weight:], hidden_d8, w[nn_free_weight:], temperature_2, w[nn_hidden_weight+16:], residual_d1, n0)
 		// free (derivative)
-		nnk_free__matmul10(free_d6, temperature_3, w[nn_hidden_weight:], hidden_d11, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n0)
-		nnk_free__matmul11(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n0)
+		nnk_free__matmul12(free_d6, temperature_2, hidden_d1, w[nn_hidden_weight+16:], residual_d1, n0)
+		nnk_free__matmul13(g[nn_free_weight:], hidden_1, free_d3, free_d6, free_d4, free_d5, n0)
 		// hidden (derivative)
-		nnk_hidden__mul13(hidden_d17, hidden_d1, w[nn_free_weight:], free_d3, hidden_d5, hidden_d10, hidden_d16, n0)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d17, n0)
-		nnk_hidden__matmul10(g[nn_hidden_weight:], xs[2*sample:], hidden_d17, hidden_d13, hidden_d8, hidden_d12, n0)
-		nnk_hidden__matmul11(g[nn_hidden_weight+16:], xs[2*sample+1:], hidden_d17, hidden_d14, n0)
+		nnk_hidden__mul11(hidden_d12, hidden_d1, w[nn_free_weight:], free_d3, hidden_d2, hidden_d7, hidden_d11, n0)
+		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d12, n0)
+		nnk_hidden__matmul7(g[nn_hidden_weight:], xs[2*sample:], hidden_d12, hidden_d9, hidden_d6, n0)
+		nnk_hidden__matmul8(g[nn_hidden_weight+16:], xs[2*sample+1:], hidden_d12, hidden_d10, n0)
 	}
 }
 
 // nnk_hidden__tanh1 is tanh: 16.
-func nnk_hidden__tanh1(out0, out1, a, b, c, d, e []float64) {
+func nnk_hidden__tanh1(out0, out1, out2, a, b, c, d, e []float64) {
 	out0s := (*[16]float64)(out0)
 	out1s := (*[16]float64)(out1)
+	out2s := (*[16]float64)(out2)
 	as := (*[16]float64)(a)
 	b0 := b[0]
 	cs := (*[16]float64)(c)
@@ -275,8 +259,10 @@ func nnk_hidden__tanh1(out0, out1, a, b, c, d, e []float64) {
 	es := (*[16]float64)(e)
 	for i := 0; i < 16; i++ {
 		v0 := nnTanhF64(as[i] + (b0*cs[i] + d0*es[i]))
+		v1 := 1 - v0*v0
 		out0s[i] = v0
-		out1s[i] = 1 - v0*v0
+		out1s[i] = v1
+		out2s[i] = cs[i] * v1
 	}
 }
 
@@ -291,79 +277,62 @@ func nnk_free__matmul1(out, a, b, c []float64) {
 	out[0] = sum0 + c[0]
 }
 
+// nnk_temperature__sin1 is sin: 1.
+func nnk_temperature__sin1(out, a []float64) {
+	out[0] = math.Sin(a[0] * 3.141592653589793)
+}
+
 // nnk_temperature__mul1 is mul, sub, add: 1.
-func nnk_temperature__mul1(out0, out1, out2, out3, a, b []float64) {
+func nnk_temperature__mul1(out0, out1, out2, out3, a, b, c, d []float64) {
 	v0 := a[0] * b[0]
 	v1 := 1 - a[0]
+	v2 := v0 * v1
 	out0[0] = v0
 	out1[0] = v1
-	out2[0] = v0 * v1
-	out3[0] = b[0]*v1 + (0 - v0)
-}
-
-// nnk_free__mul1 is mul: 16.
-func nnk_free__mul1(out, a, b []float64) {
-	outs := (*[16]float64)(out)
-	as := (*[16]float64)(a)
-	b0 := b[0]
-	for i := 0; i < 16; i += 4 {
-		outs[i] = as[i] * b0
-		outs[i+1] = as[i+1] * b0
-		outs[i+2] = as[i+2] * b0
-		outs[i+3] = as[i+3] * b0
-	}
-}
-
-// nnk_free__matmul2 is matmul: 1 from 16 terms each, as dot products.
-func nnk_free__matmul2(out, a, b, c []float64) {
-	var sum0 float64
-	as := (*[16]float64)(a)
-	bs := (*[16]float64)(b)
-	cs := (*[16]float64)(c)
-	for k := 0; k < 16; k++ {
-		sum0 += as[k] * (bs[k] * cs[k])
-	}
-	out[0] = sum0
+	out2[0] = v2
+	out3[0] = c[0] + d[0]*v2
 }
 
 // nnk_hidden__matmul1 is matmul: 1 from 16 terms each, as dot products.
-func nnk_hidden__matmul1(out, a, b, c, d, e, f []float64) {
+func nnk_hidden__matmul1(out, a, b, c, d []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
-	cs := (*[16]float64)(c)
-	ds := (*[1]float64)(d)
-	es := (*[16]float64)(e)
-	fs := (*[16]float64)(f)
+	cs := (*[1]float64)(c)
+	ds := (*[16]float64)(d)
 	for k := 0; k < 16; k++ {
-		v0_0 := es[k] * (as[k] * fs[k])
-		sum0 += as[k] * (bs[k] * (cs[k]*ds[0] + (0 - v0_0 - v0_0)))
+		sum0 += as[k] * (bs[k] * cs[0] * ds[k])
 	}
 	out[0] = sum0
 }
 
-// nnk_temperature__sin1 is sin: 1.
-func nnk_temperature__sin1(out0, out1, a, b, c, d, e, f, g []float64) {
-	v0 := math.Sin(a[0] * 3.141592653589793)
-	out0[0] = v0
-	out1[0] = 0.1 * (b[0] + (3.141592653589793*(v0*-3.141592653589793) + (c[0]*(d[0]*e[0]+(0-f[0])) + (0 - (c[0]*f[0] + g[0]*e[0])))))
-}
-
-// nnk_temperature__mul2 is mul, add: 1.
-func nnk_temperature__mul2(out, a, b, c []float64) {
-	out[0] = a[0] + b[0]*c[0]
-}
-
-// nnk_hidden__matmul2 is matmul: 1 from 16 terms each, as dot products.
-func nnk_hidden__matmul2(out, a, b, c, d, e, f, g []float64) {
+// nnk_free__matmul2 is matmul: 1 from 16 terms each, as dot products.
+func nnk_free__matmul2(out, a, b, c, d []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
 	cs := (*[16]float64)(c)
+	ds := (*[16]float64)(d)
 	for k := 0; k < 16; k++ {
-		sum0 += as[k] * (bs[k] * cs[k])
+		sum0 += as[k] * -(bs[k] * (cs[k] * ds[k] * 2))
 	}
-	out[0] = d[0]*(e[0]*f[0]) + sum0 - g[0]
+	out[0] = sum0
+}
+
+// nnk_free__matmul3 is matmul: 1 from 16 terms each, as dot products.
+func nnk_free__matmul3(out, a, b, c, d, e, f, g, h []float64) {
+	var sum0 float64
+	as := (*[16]float64)(a)
+	bs := (*[16]float64)(b)
+	for k := 0; k < 16; k++ {
+		sum0 += as[k] * bs[k]
+	}
+	out[0] = c[0]*(0-d[0]-d[0]) + (e[0]*f[0] + 2*(sum0*(d[0]*g[0]-h[0])))
+}
+
+// nnk_residual__mul1 is mul, add, sub: 1.
+func nnk_residual__mul1(out, a, b, c, d, e, f []float64) {
+	out[0] = a[0]*(b[0]*c[0]) + d[0] - 0.1*(3.141592653589793*(e[0]*-3.141592653589793)+f[0])
 }
 
 // nnk_hidden__copy1 is copy: 32×1.
@@ -381,10 +350,11 @@ func nnk_hidden__copy2(out, a []float64) {
 }
 
 // nnk_hidden__tanh2 is tanh: 16×32.
-func nnk_hidden__tanh2(out0, out1, a, b, c, d, e []float64) {
+func nnk_hidden__tanh2(out0, out1, out2, a, b, c, d, e []float64) {
 	for row := 0; row < 16; row++ {
 		out0s := (*[32]float64)(out0[32*row:])
 		out1s := (*[32]float64)(out1[32*row:])
+		out2s := (*[32]float64)(out2[32*row:])
 		a0 := a[row]
 		b0 := b[row]
 		cs := (*[32]float64)(c)
@@ -392,14 +362,16 @@ func nnk_hidden__tanh2(out0, out1, a, b, c, d, e []float64) {
 		es := (*[32]float64)(e)
 		for i := 0; i < 32; i++ {
 			v0 := nnTanhF64(a0 + (b0*cs[i] + d0*es[i]))
+			v1 := 1 - v0*v0
 			out0s[i] = v0
-			out1s[i] = 1 - v0*v0
+			out1s[i] = v1
+			out2s[i] = b0 * v1
 		}
 	}
 }
 
-// nnk_free__matmul3 is matmul: 32 from 16 terms each.
-func nnk_free__matmul3(out, a, b, c []float64) {
+// nnk_free__matmul4 is matmul: 32 from 16 terms each.
+func nnk_free__matmul4(out, a, b, c []float64) {
 	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[16]float64)(a)
@@ -435,109 +407,33 @@ func nnk_free__matmul3(out, a, b, c []float64) {
 	}
 }
 
-// nnk_temperature__mul3 is mul, sub, add: 32.
-func nnk_temperature__mul3(out0, out1, out2, out3, a, b []float64) {
+// nnk_temperature__sin2 is sin: 32.
+func nnk_temperature__sin2(out, a []float64) {
+	outs := (*[32]float64)(out)
+	as := (*[32]float64)(a)
+	for i := 0; i < 32; i++ {
+		outs[i] = math.Sin(3.141592653589793 * as[i])
+	}
+}
+
+// nnk_temperature__mul2 is mul, sub, add: 32.
+func nnk_temperature__mul2(out0, out1, out2, out3, a, b, c, d []float64) {
 	out0s := (*[32]float64)(out0)
 	out1s := (*[32]float64)(out1)
 	out2s := (*[32]float64)(out2)
 	out3s := (*[32]float64)(out3)
 	as := (*[32]float64)(a)
 	bs := (*[32]float64)(b)
+	cs := (*[32]float64)(c)
+	ds := (*[32]float64)(d)
 	for i := 0; i < 32; i++ {
 		v0 := as[i] * bs[i]
 		v1 := 1 - as[i]
+		v2 := v0 * v1
 		out0s[i] = v0
 		out1s[i] = v1
-		out2s[i] = v0 * v1
-		out3s[i] = bs[i]*v1 + (0 - v0)
-	}
-}
-
-// nnk_free__matmul4 is matmul: 32 from 16 terms each.
-func nnk_free__matmul4(out, a, b, c []float64) {
-	for i := 0; i < 28; i += 7 {
-		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b)
-		cs := (*[487]float64)(c[i:])
-		for k := 0; k < 16; k++ {
-			ak := as[k]
-			bk := bs[k]
-			ck := (*[7]float64)(cs[32*k:])
-			sum0 += ak * (bk * ck[0])
-			sum1 += ak * (bk * ck[1])
-			sum2 += ak * (bk * ck[2])
-			sum3 += ak * (bk * ck[3])
-			sum4 += ak * (bk * ck[4])
-			sum5 += ak * (bk * ck[5])
-			sum6 += ak * (bk * ck[6])
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = sum
-		}
-	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[16]float64)(a)
-	bs := (*[16]float64)(b)
-	cs := (*[484]float64)(c[28:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := bs[k]
-		ck := (*[4]float64)(cs[32*k:])
-		sum0 += ak * (bk * ck[0])
-		sum1 += ak * (bk * ck[1])
-		sum2 += ak * (bk * ck[2])
-		sum3 += ak * (bk * ck[3])
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
-	}
-}
-
-// nnk_hidden__matmul3 is matmul: 32 from 16 terms each.
-func nnk_hidden__matmul3(out, a, b, c, d, e, f []float64) {
-	for i := 0; i < 32; i++ {
-		var sum0 float64
-		as := (*[16]float64)(a)
-		bs := (*[481]float64)(b[i:])
-		cs := (*[16]float64)(c)
-		ds := (*[1]float64)(d[i:])
-		es := (*[481]float64)(e[i:])
-		fs := (*[1]float64)(f[i:])
-		for k := 0; k < 16; k++ {
-			v0_0 := es[32*k] * (as[k] * (cs[k] * fs[0]))
-			sum0 += as[k] * (bs[32*k] * (cs[k]*ds[0] + (0 - v0_0 - v0_0)))
-		}
-		out[i] = sum0
-	}
-}
-
-// nnk_temperature__sin2 is sin: 32.
-func nnk_temperature__sin2(out0, out1, a, b, c, d, e, f, g []float64) {
-	out0s := (*[32]float64)(out0)
-	out1s := (*[32]float64)(out1)
-	as := (*[32]float64)(a)
-	bs := (*[32]float64)(b)
-	cs := (*[32]float64)(c)
-	ds := (*[32]float64)(d)
-	es := (*[32]float64)(e)
-	fs := (*[32]float64)(f)
-	gs := (*[32]float64)(g)
-	for i := 0; i < 32; i++ {
-		v0 := math.Sin(3.141592653589793 * as[i])
-		out0s[i] = v0
-		out1s[i] = 0.1 * (bs[i] + (3.141592653589793*(-3.141592653589793*v0) + (cs[i]*(ds[i]*es[i]+(0-fs[i])) + (0 - (cs[i]*fs[i] + gs[i]*es[i])))))
-	}
-}
-
-// nnk_temperature__mul4 is mul, add: 32.
-func nnk_temperature__mul4(out, a, b, c []float64) {
-	outs := (*[32]float64)(out)
-	as := (*[32]float64)(a)
-	bs := (*[32]float64)(b)
-	cs := (*[32]float64)(c)
-	for i := 0; i < 32; i++ {
-		outs[i] = as[i] + bs[i]*cs[i]
+		out2s[i] = v2
+		out3s[i] = cs[i] + ds[i]*v2
 	}
 }
 
@@ -548,8 +444,8 @@ func nnk_temperature__copy1(out, a []float64) {
 	}
 }
 
-// nnk_hidden__matmul4 is matmul: 32 from 16 terms each.
-func nnk_hidden__matmul4(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_hidden__matmul2 is matmul: 32 from 16 terms each.
+func nnk_hidden__matmul2(out, a, b, c, d []float64) {
 	for i := 0; i < 32; i++ {
 		var sum0 float64
 		as := (*[16]float64)(a)
@@ -559,30 +455,105 @@ func nnk_hidden__matmul4(out, a, b, c, d, e, f, g, h []float64) {
 		for k := 0; k < 16; k++ {
 			sum0 += as[k] * (bs[k] * cs[0] * ds[32*k])
 		}
-		out[i] = e[i]*(f[i]*g[i]) + sum0 - h[i]
+		out[i] = sum0
 	}
 }
 
-// nnk_free__matmul5 is matmul: 1 from 16 terms each, as dot products.
-func nnk_free__matmul5(out, a, b []float64) {
+// nnk_free__matmul5 is matmul: 32 from 16 terms each.
+func nnk_free__matmul5(out, a, b, c, d []float64) {
+	for i := 0; i < 32; i++ {
+		var sum0 float64
+		as := (*[16]float64)(a)
+		bs := (*[16]float64)(b)
+		cs := (*[481]float64)(c[i:])
+		ds := (*[481]float64)(d[i:])
+		for k := 0; k < 16; k++ {
+			sum0 += as[k] * -(bs[k] * (2 * (cs[32*k] * ds[32*k])))
+		}
+		out[i] = sum0
+	}
+}
+
+// nnk_free__matmul6 is matmul: 32 from 16 terms each.
+func nnk_free__matmul6(out, a, b, c, d, e, f, g, h []float64) {
+	for i := 0; i < 28; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+		as := (*[16]float64)(a)
+		bs := (*[487]float64)(b[i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[7]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+			sum6 += ak * bk[6]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+			out[i+j] = c[i+j]*(0-d[i+j]-d[i+j]) + (e[i+j]*f[i+j] + 2*(sum*(d[i+j]*g[i+j]-h[i+j])))
+		}
+	}
+	var sum0, sum1, sum2, sum3 float64
+	as := (*[16]float64)(a)
+	bs := (*[484]float64)(b[28:])
+	for k := 0; k < 16; k++ {
+		ak := as[k]
+		bk := (*[4]float64)(bs[32*k:])
+		sum0 += ak * bk[0]
+		sum1 += ak * bk[1]
+		sum2 += ak * bk[2]
+		sum3 += ak * bk[3]
+	}
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+		out[j+28] = c[j+28]*(0-d[j+28]-d[j+28]) + (e[j+28]*f[j+28] + 2*(sum*(d[j+28]*g[j+28]-h[j+28])))
+	}
+}
+
+// nnk_residual__mul2 is mul, add, sub: 32.
+func nnk_residual__mul2(out, a, b, c, d, e, f []float64) {
+	outs := (*[32]float64)(out)
+	as := (*[32]float64)(a)
+	bs := (*[32]float64)(b)
+	cs := (*[32]float64)(c)
+	ds := (*[32]float64)(d)
+	es := (*[32]float64)(e)
+	fs := (*[32]float64)(f)
+	for i := 0; i < 32; i++ {
+		outs[i] = as[i]*(bs[i]*cs[i]) + ds[i] - 0.1*(3.141592653589793*(-3.141592653589793*es[i])+fs[i])
+	}
+}
+
+// nnk_temperature__mul3 is mul, sub: 1.
+func nnk_temperature__mul3(out0, out1, out2, a, b []float64) {
+	v0 := a[0] * b[0]
+	v1 := 1 - a[0]
+	out0[0] = v0
+	out1[0] = v1
+	out2[0] = v0 * v1
+}
+
+// nnk_free__matmul7 is matmul: 1 from 16 terms each, as dot products.
+func nnk_free__matmul7(out, a, b, c, d, e, f, g []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
 	for k := 0; k < 16; k++ {
 		sum0 += as[k] * bs[k]
 	}
-	out[0] = sum0
+	out[0] = c[0]*d[0] + 2*(sum0*(e[0]*f[0]-g[0]))
 }
 
-// nnk_place__sin1 is sin: 1.
-func nnk_place__sin1(out, a, b, c, d, e, f, g []float64) {
-	v0 := e[0] + f[0]
-	out[0] = 3.141592653589793*(math.Sin(a[0]*3.141592653589793)*-3.141592653589793) + (b[0]*(c[0]*d[0]+(0-v0)) + (0 - (b[0]*v0 + g[0]*d[0])))
-}
-
-// nnk_loss__add1 is add, mul, sub: 1.
-func nnk_loss__add1(out, a, b, c, d, e, f, g []float64) {
-	v0 := a[0]*((b[0]+c[0])*d[0]) + e[0] - 0.1*(f[0]+g[0])
+// nnk_free__matmul8 is matmul, sin: 1 from 16 terms each, as dot products.
+func nnk_free__matmul8(out, a, b, c, d, e, f, g, h []float64) {
+	var sum0 float64
+	as := (*[16]float64)(a)
+	bs := (*[16]float64)(b)
+	for k := 0; k < 16; k++ {
+		sum0 += as[k] * bs[k]
+	}
+	v0 := c[0]*((sum0+d[0])*e[0]) + f[0] - 0.1*(3.141592653589793*(math.Sin(c[0]*3.141592653589793)*-3.141592653589793)+((sum0+d[0])*(0-g[0]-g[0])+h[0]))
 	out[0] = v0 * v0
 }
 
@@ -595,10 +566,11 @@ func nnk_zeros__fill1(out []float64) {
 }
 
 // nnk_hidden__tanh3 is tanh: 16.
-func nnk_hidden__tanh3(out0, out1, out2, a, b, c, d, e []float64) {
+func nnk_hidden__tanh3(out0, out1, out2, out3, a, b, c, d, e []float64) {
 	out0s := (*[16]float64)(out0)
 	out1s := (*[16]float64)(out1)
 	out2s := (*[16]float64)(out2)
+	out3s := (*[16]float64)(out3)
 	as := (*[16]float64)(a)
 	b0 := b[0]
 	cs := (*[16]float64)(c)
@@ -607,83 +579,84 @@ func nnk_hidden__tanh3(out0, out1, out2, a, b, c, d, e []float64) {
 	for i := 0; i < 16; i++ {
 		v0 := nnTanhF64(as[i] + (b0*cs[i] + d0*es[i]))
 		v1 := 1 - v0*v0
+		v2 := cs[i] * v1
 		out0s[i] = v0
 		out1s[i] = v1
-		out2s[i] = cs[i] * v1
+		out2s[i] = v2
+		out3s[i] = v0 * v2 * 2
 	}
 }
 
-// nnk_free__mul2 is mul: 16.
-func nnk_free__mul2(out0, out1, out2, a, b, c, d []float64) {
+// nnk_free__matmul9 is matmul: 1 from 16 terms each, as dot products.
+func nnk_free__matmul9(out, a, b []float64) {
+	var sum0 float64
+	as := (*[16]float64)(a)
+	bs := (*[16]float64)(b)
+	for k := 0; k < 16; k++ {
+		sum0 += as[k] * bs[k]
+	}
+	out[0] = sum0
+}
+
+// nnk_temperature__sub1 is sub, mul: 1.
+func nnk_temperature__sub1(out0, out1, out2, a, b []float64) {
+	v0 := 1 - a[0]
+	v1 := a[0] * b[0]
+	out0[0] = v0
+	out1[0] = v1 * v0
+	out2[0] = b[0]*v0 - v1
+}
+
+// nnk_free__mul1 is mul: 16.
+func nnk_free__mul1(out0, out1, a, b, c []float64) {
 	out0s := (*[16]float64)(out0)
 	out1s := (*[16]float64)(out1)
-	out2s := (*[16]float64)(out2)
 	as := (*[16]float64)(a)
 	b0 := b[0]
 	cs := (*[16]float64)(c)
-	ds := (*[16]float64)(d)
 	for i := 0; i < 16; i++ {
 		v0 := as[i] * b0
 		out0s[i] = v0
 		out1s[i] = v0 * cs[i]
-		out2s[i] = ds[i] * v0
 	}
 }
 
-// nnk_free__matmul6 is matmul, sin: 1 from 16 terms each, as dot products.
-func nnk_free__matmul6(out, a, b, c, d, e, f, g, h []float64) {
-	var sum0 float64
+// nnk_hidden__mul1 is mul, neg: 16.
+func nnk_hidden__mul1(out, a, b []float64) {
+	outs := (*[16]float64)(out)
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
-	for k := 0; k < 16; k++ {
-		sum0 += as[k] * bs[k]
-	}
-	v0 := f[0] + g[0]
-	out[0] = 3.141592653589793*(math.Sin(c[0]*3.141592653589793)*-3.141592653589793) + (d[0]*(e[0]*sum0+(0-v0)) + (0 - (d[0]*v0 + h[0]*sum0)))
-}
-
-// nnk_hidden__mul1 is mul, sub, add: 16.
-func nnk_hidden__mul1(out0, out1, a, b, c, d, e []float64) {
-	out0s := (*[16]float64)(out0)
-	out1s := (*[16]float64)(out1)
-	as := (*[16]float64)(a)
-	b0 := b[0]
-	cs := (*[16]float64)(c)
-	ds := (*[16]float64)(d)
-	es := (*[16]float64)(e)
 	for i := 0; i < 16; i++ {
-		v0 := cs[i] * ds[i]
-		v1 := as[i]*b0 + (0 - v0 - v0)
-		out0s[i] = v1
-		out1s[i] = es[i] * v1
+		outs[i] = -(as[i] * bs[i])
 	}
 }
 
-// nnk_hidden__matmul5 is matmul: 1 from 16 terms each, as dot products.
-func nnk_hidden__matmul5(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_temperature__sub2 is sub, add, mul: 1.
+func nnk_temperature__sub2(out0, out1, a, b, c, d, e, f, g []float64) {
+	v0 := 0 - a[0] - a[0]
+	out0[0] = v0
+	out1[0] = (b[0]+c[0])*v0 + (d[0]*e[0] + 2*(f[0]*g[0]))
+}
+
+// nnk_hidden__matmul3 is matmul, sin: 1 from 16 terms each, as dot products.
+func nnk_hidden__matmul3(out0, out1, a, b, c, d, e, f, g []float64) {
 	var sum0 float64
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
 	for k := 0; k < 16; k++ {
 		sum0 += as[k] * bs[k]
 	}
-	out[0] = c[0]*((d[0]+e[0])*f[0]) + g[0] - 0.1*(sum0+h[0])
+	v0 := c[0]*((d[0]+e[0])*f[0]) + sum0 - 0.1*(3.141592653589793*(math.Sin(c[0]*3.141592653589793)*-3.141592653589793)+g[0])
+	out0[0] = 2 * v0
+	out1[0] = v0 * v0
 }
 
-// nnk_loss__mul1 is mul: 1.
-func nnk_loss__mul1(out, a []float64) {
-	out[0] = a[0] * a[0]
-}
-
-// nnk_residual__mul1 is mul, sub, add: 1.
-func nnk_residual__mul1(out0, out1, out2, out3, a, b, c, d, e []float64) {
-	v0 := a[0] * 2
-	v1 := v0 * -0.1
-	v2 := b[0] * v1
-	out0[0] = v0
-	out1[0] = v1
-	out2[0] = c[0]*v2 + (0 - d[0]*v1)
-	out3[0] = c[0]*(e[0]*v0) + (0 - v2 - v2)
+// nnk_residual__mul3 is mul, add: 1.
+func nnk_residual__mul3(out0, out1, out2, a, b, c, d, e, f []float64) {
+	v0 := a[0] * -0.1
+	out0[0] = b[0] * v0
+	out1[0] = c[0] * (2 * v0)
+	out2[0] = d[0]*v0 + e[0]*(f[0]*a[0])
 }
 
 // nnk_free__copy1 is copy: 1.
@@ -691,61 +664,66 @@ func nnk_free__copy1(out, a []float64) {
 	out[0] = a[0]
 }
 
-// nnk_hidden__mul2 is mul, sub: 16.
-func nnk_hidden__mul2(out0, out1, out2, out3, a, b, c, d []float64) {
+// nnk_free__mul2 is mul, add: 16.
+func nnk_free__mul2(out0, out1, out2, a, b, c, d, e []float64) {
 	out0s := (*[16]float64)(out0)
 	out1s := (*[16]float64)(out1)
 	out2s := (*[16]float64)(out2)
-	out3s := (*[16]float64)(out3)
 	as := (*[16]float64)(a)
 	b0 := b[0]
 	cs := (*[16]float64)(c)
 	ds := (*[16]float64)(d)
+	e0 := e[0]
 	for i := 0; i < 16; i++ {
 		v0 := as[i] * b0
-		v1 := cs[i] * v0
-		v2 := 0 - v1 - v1
+		v1 := cs[i] * v0 * -2
 		out0s[i] = v0
 		out1s[i] = v1
-		out2s[i] = v2
-		out3s[i] = ds[i] * v2
+		out2s[i] = ds[i]*v1 + as[i]*e0
 	}
 }
 
-// nnk_hidden__mul3 is mul, add: 16.
-func nnk_hidden__mul3(out0, out1, a, b, c, d, e, f []float64) {
-	out0s := (*[16]float64)(out0)
-	out1s := (*[16]float64)(out1)
+// nnk_hidden__mul2 is mul: 16.
+func nnk_hidden__mul2(out, a, b []float64) {
+	outs := (*[16]float64)(out)
 	as := (*[16]float64)(a)
 	b0 := b[0]
-	c0 := c[0]
-	ds := (*[16]float64)(d)
-	es := (*[16]float64)(e)
-	fs := (*[16]float64)(f)
-	for i := 0; i < 16; i++ {
-		v0 := as[i] * b0
-		out0s[i] = v0
-		out1s[i] = c0 * (ds[i]*es[i] + fs[i]*v0)
+	for i := 0; i < 16; i += 4 {
+		outs[i] = as[i] * b0
+		outs[i+1] = as[i+1] * b0
+		outs[i+2] = as[i+2] * b0
+		outs[i+3] = as[i+3] * b0
 	}
 }
 
 // nnk_free__mul3 is mul, add: 16.
 func nnk_free__mul3(out, a, b, c, d, e, f, g []float64) {
 	outs := (*[16]float64)(out)
-	as := (*[16]float64)(a)
-	b0 := b[0]
+	a0 := a[0]
+	bs := (*[16]float64)(b)
 	cs := (*[16]float64)(c)
-	d0 := d[0]
-	es := (*[16]float64)(e)
+	ds := (*[16]float64)(d)
+	e0 := e[0]
 	fs := (*[16]float64)(f)
 	g0 := g[0]
 	for i := 0; i < 16; i++ {
-		outs[i] = as[i]*b0 + (cs[i] + (d0*es[i] + fs[i]*g0))
+		outs[i] = a0*(bs[i]*cs[i]) + (ds[i]*e0 + fs[i]*g0)
 	}
 }
 
-// nnk_hidden__mul4 is mul, add: 16.
-func nnk_hidden__mul4(out, a, b, c, d, e, f, g []float64) {
+// nnk_free__mul4 is mul, add: 16.
+func nnk_free__mul4(out, a, b, c []float64) {
+	outs := (*[16]float64)(out)
+	as := (*[16]float64)(a)
+	b0 := b[0]
+	cs := (*[16]float64)(c)
+	for i := 0; i < 16; i++ {
+		outs[i] = as[i]*b0 + cs[i]
+	}
+}
+
+// nnk_hidden__mul3 is mul, add, sub: 16.
+func nnk_hidden__mul3(out, a, b, c, d, e, f, g []float64) {
 	outs := (*[16]float64)(out)
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
@@ -755,45 +733,42 @@ func nnk_hidden__mul4(out, a, b, c, d, e, f, g []float64) {
 	fs := (*[16]float64)(f)
 	gs := (*[16]float64)(g)
 	for i := 0; i < 16; i++ {
-		outs[i] = as[i] * (bs[i]*cs[i] + (ds[i]*es[i] + fs[i]*gs[i]))
+		v0 := cs[i] * (ds[i]*es[i] + fs[i]*gs[i])
+		outs[i] = as[i]*bs[i] - v0 - v0
 	}
 }
 
-// nnk_hidden__mul5 is mul, sub, add: 16.
-func nnk_hidden__mul5(out0, out1, a, b, c, d, e, f []float64) {
+// nnk_hidden__mul4 is mul, add: 16.
+func nnk_hidden__mul4(out0, out1, a, b, c, d []float64) {
 	out0s := (*[16]float64)(out0)
 	out1s := (*[16]float64)(out1)
 	as := (*[16]float64)(a)
 	bs := (*[16]float64)(b)
 	c0 := c[0]
 	ds := (*[16]float64)(d)
-	es := (*[16]float64)(e)
-	fs := (*[16]float64)(f)
 	for i := 0; i < 16; i++ {
-		v0 := as[i] * (bs[i]*c0 + (ds[i]*es[i] - fs[i] - fs[i]))
+		v0 := as[i] * (bs[i]*c0 + ds[i])
 		out0s[i] = v0
 		out1s[i] = v0
 	}
 }
 
-// nnk_hidden__mul6 is mul, add: 16.
-func nnk_hidden__mul6(out, a, b, c, d, e, f, g, h []float64) {
+// nnk_hidden__mul5 is mul, sub, add: 16.
+func nnk_hidden__mul5(out, a, b, c, d, e, f []float64) {
 	outs := (*[16]float64)(out)
-	as := (*[16]float64)(a)
+	a0 := a[0]
 	bs := (*[16]float64)(b)
 	cs := (*[16]float64)(c)
-	d0 := d[0]
+	ds := (*[16]float64)(d)
 	es := (*[16]float64)(e)
 	fs := (*[16]float64)(f)
-	g0 := g[0]
-	hs := (*[16]float64)(h)
 	for i := 0; i < 16; i++ {
-		outs[i] = g0*hs[i] + (as[i]*bs[i] + (cs[i]*d0 + es[i]*fs[i]))
+		outs[i] = a0*bs[i] + (cs[i]*ds[i] + (0 - es[i]*fs[i]))
 	}
 }
 
-// nnk_hidden__mul7 is mul, add: 16.
-func nnk_hidden__mul7(out, a, b, c, d []float64) {
+// nnk_hidden__mul6 is mul, add: 16.
+func nnk_hidden__mul6(out, a, b, c, d []float64) {
 	outs := (*[16]float64)(out)
 	as := (*[16]float64)(a)
 	b0 := b[0]
@@ -805,11 +780,12 @@ func nnk_hidden__mul7(out, a, b, c, d []float64) {
 }
 
 // nnk_hidden__tanh4 is tanh: n×16.
-func nnk_hidden__tanh4(out0, out1, out2, a, b, c, d, e []float64, n int) {
+func nnk_hidden__tanh4(out0, out1, out2, out3, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
 		out0s := (*[16]float64)(out0[16*row:])
 		out1s := (*[16]float64)(out1[16*row:])
 		out2s := (*[16]float64)(out2[16*row:])
+		out3s := (*[16]float64)(out3[16*row:])
 		as := (*[16]float64)(a)
 		bs := (*[16]float64)(b)
 		c0 := c[2*row]
@@ -818,15 +794,17 @@ func nnk_hidden__tanh4(out0, out1, out2, a, b, c, d, e []float64, n int) {
 		for i := 0; i < 16; i++ {
 			v0 := nnTanhF64(as[i] + (bs[i]*c0 + ds[i]*e0))
 			v1 := 1 - v0*v0
+			v2 := bs[i] * v1
 			out0s[i] = v0
 			out1s[i] = v1
-			out2s[i] = bs[i] * v1
+			out2s[i] = v2
+			out3s[i] = 2 * (v0 * v2)
 		}
 	}
 }
 
-// nnk_free__matmul7 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_free__matmul7(out, a, b []float64, n int) {
+// nnk_free__matmul10 is matmul: n×1 from 16 terms each, as dot products.
+func nnk_free__matmul10(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[16]float64)(a)
@@ -838,20 +816,19 @@ func nnk_free__matmul7(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_temperature__mul5 is mul, sub, add: n×1.
-func nnk_temperature__mul5(out0, out1, out2, out3, a, b []float64, n int) {
+// nnk_temperature__sub3 is sub, mul: n×1.
+func nnk_temperature__sub3(out0, out1, out2, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
-		v0 := a[2*row] * b[2*row]
-		v1 := 1 - a[2*row]
+		v0 := 1 - a[2*row]
+		v1 := a[2*row] * b[2*row]
 		out0[row] = v0
-		out1[row] = v1
-		out2[row] = v0 * v1
-		out3[row] = b[2*row]*v1 + (0 - v0)
+		out1[row] = v1 * v0
+		out2[row] = b[2*row]*v0 - v1
 	}
 }
 
-// nnk_hidden__mul8 is mul: n×16.
-func nnk_hidden__mul8(out, a, b, c []float64, n int) {
+// nnk_hidden__mul7 is mul: n×16.
+func nnk_hidden__mul7(out, a, b, c []float64, n int) {
 	for row := 0; row < n; row++ {
 		outs := (*[16]float64)(out[16*row:])
 		as := (*[16]float64)(a)
@@ -863,45 +840,29 @@ func nnk_hidden__mul8(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_free__matmul8 is matmul, sin: n×1 from 16 terms each, as dot products.
-func nnk_free__matmul8(out, a, b, c, d, e, f, g, h []float64, n int) {
+// nnk_hidden__mul8 is mul, neg: n×16.
+func nnk_hidden__mul8(out, a, b []float64, n int) {
 	for row := 0; row < n; row++ {
-		var sum0 float64
+		outs := (*[16]float64)(out[16*row:])
 		as := (*[16]float64)(a)
 		bs := (*[16]float64)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			sum0 += as[k] * bs[k]
-		}
-		v0 := f[0] + g[row]
-		out[row] = 3.141592653589793*(-3.141592653589793*math.Sin(3.141592653589793*c[2*row])) + (d[2*row]*(e[row]*sum0+(0-v0)) + (0 - (d[2*row]*v0 + h[row]*sum0)))
-	}
-}
-
-// nnk_hidden__mul9 is mul, sub, add: n×16.
-func nnk_hidden__mul9(out0, out1, out2, a, b, c, d, e, f []float64, n int) {
-	for row := 0; row < n; row++ {
-		out0s := (*[16]float64)(out0[16*row:])
-		out1s := (*[16]float64)(out1[16*row:])
-		out2s := (*[16]float64)(out2[16*row:])
-		as := (*[16]float64)(a)
-		bs := (*[16]float64)(b)
-		c0 := c[row]
-		d0 := d[row]
-		es := (*[16]float64)(e[16*row:])
-		fs := (*[16]float64)(f[16*row:])
 		for i := 0; i < 16; i++ {
-			v0 := as[i] * (bs[i] * c0)
-			v1 := es[i] * v0
-			v2 := bs[i]*d0 + (0 - v1 - v1)
-			out0s[i] = v0
-			out1s[i] = v2
-			out2s[i] = fs[i] * v2
+			outs[i] = -(as[i] * bs[i])
 		}
 	}
 }
 
-// nnk_hidden__matmul6 is matmul: n×1 from 16 terms each, as dot products.
-func nnk_hidden__matmul6(out, a, b, c, d, e, f, g, h []float64, n int) {
+// nnk_temperature__sub4 is sub, add, mul: n×1.
+func nnk_temperature__sub4(out0, out1, a, b, c, d, e, f, g []float64, n int) {
+	for row := 0; row < n; row++ {
+		v0 := 0 - a[2*row] - a[2*row]
+		out0[row] = v0
+		out1[row] = (b[0]+c[row])*v0 + (d[row]*e[row] + 2*(f[row]*g[row]))
+	}
+}
+
+// nnk_hidden__matmul4 is matmul, sin: n×1 from 16 terms each, as dot products.
+func nnk_hidden__matmul4(out0, out1, a, b, c, d, e, f, g []float64, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float64
 		as := (*[16]float64)(a)
@@ -909,7 +870,9 @@ func nnk_hidden__matmul6(out, a, b, c, d, e, f, g, h []float64, n int) {
 		for k := 0; k < 16; k++ {
 			sum0 += as[k] * bs[k]
 		}
-		out[row] = c[2*row]*((d[0]+e[row])*f[row]) + g[row] - 0.1*(sum0+h[row])
+		v0 := c[2*row]*((d[0]+e[row])*f[row]) + sum0 - 0.1*(3.141592653589793*(-3.141592653589793*math.Sin(3.141592653589793*c[2*row]))+g[row])
+		out0[row] = v0
+		out1[row] = 2 * v0
 	}
 }
 
@@ -922,16 +885,13 @@ func nnk_zeros__matmul1(out, a []float64, n int) {
 	out[0] += sum0
 }
 
-// nnk_residual__mul2 is mul, sub, add: n×1.
-func nnk_residual__mul2(out0, out1, out2, out3, a, b, c, d, e []float64, n int) {
+// nnk_residual__mul4 is mul, add: n×1.
+func nnk_residual__mul4(out0, out1, out2, a, b, c, d, e, f []float64, n int) {
 	for row := 0; row < n; row++ {
-		v0 := 2 * a[row]
-		v1 := v0 * -0.1
-		v2 := b[2*row] * v1
-		out0[row] = v0
-		out1[row] = v1
-		out2[row] = c[row]*v2 + (0 - d[row]*v1)
-		out3[row] = c[row]*(e[2*row]*v0) + (0 - v2 - v2)
+		v0 := a[row] * -0.1
+		out0[row] = b[row] * v0
+		out1[row] = c[row] * (2 * v0)
+		out2[row] = d[row]*v0 + e[row]*(f[2*row]*a[row])
 	}
 }
 
@@ -944,8 +904,8 @@ func nnk_free__sum1(out, a []float64, n int) {
 	out[0] += sum0
 }
 
-// nnk_hidden__matmul7 is matmul: 16 from n terms each.
-func nnk_hidden__matmul7(out, a, b []float64, n int) {
+// nnk_free__matmul11 is matmul: 16 from n terms each.
+func nnk_free__matmul11(out, a, b []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -976,94 +936,8 @@ func nnk_hidden__matmul7(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_hidden__mul10 is mul, sub: n×16.
-func nnk_hidden__mul10(out0, out1, out2, a, b, c, d []float64, n int) {
-	for row := 0; row < n; row++ {
-		out0s := (*[16]float64)(out0[16*row:])
-		out1s := (*[16]float64)(out1[16*row:])
-		out2s := (*[16]float64)(out2[16*row:])
-		as := (*[16]float64)(a[16*row:])
-		bs := (*[16]float64)(b)
-		c0 := c[row]
-		ds := (*[16]float64)(d[16*row:])
-		for i := 0; i < 16; i++ {
-			v0 := as[i] * (bs[i] * c0)
-			v1 := 0 - v0 - v0
-			out0s[i] = v0
-			out1s[i] = v1
-			out2s[i] = ds[i] * v1
-		}
-	}
-}
-
-// nnk_free__matmul9 is matmul: 16 from n terms each.
-func nnk_free__matmul9(out, a, b []float64, n int) {
-	for i := 0; i < 12; i += 6 {
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		for k := 0; k < n; k++ {
-			ak := a[k]
-			bk := (*[6]float64)(b[16*k+i:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
-		}
-	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := a[k]
-		bk := (*[4]float64)(b[16*k+12:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
-	}
-}
-
-// nnk_hidden__matmul8 is matmul: 16 from n terms each.
-func nnk_hidden__matmul8(out, a, b, c []float64, n int) {
-	for i := 0; i < 12; i += 6 {
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		for k := 0; k < n; k++ {
-			ak := (*[6]float64)(a[i:])
-			bk := b[k]
-			ck := (*[6]float64)(c[16*k+i:])
-			sum0 += ak[0] * bk * ck[0]
-			sum1 += ak[1] * bk * ck[1]
-			sum2 += ak[2] * bk * ck[2]
-			sum3 += ak[3] * bk * ck[3]
-			sum4 += ak[4] * bk * ck[4]
-			sum5 += ak[5] * bk * ck[5]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
-		}
-	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[12:])
-		bk := b[k]
-		ck := (*[4]float64)(c[16*k+12:])
-		sum0 += ak[0] * bk * ck[0]
-		sum1 += ak[1] * bk * ck[1]
-		sum2 += ak[2] * bk * ck[2]
-		sum3 += ak[3] * bk * ck[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
-	}
-}
-
-// nnk_hidden__matmul9 is matmul: 16 from n terms each.
-func nnk_hidden__matmul9(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul5 is matmul: 16 from n terms each.
+func nnk_hidden__matmul5(out, a, b, c []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1096,50 +970,86 @@ func nnk_hidden__matmul9(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_hidden__mul11 is mul, add: n×16.
-func nnk_hidden__mul11(out, a, b, c, d, e []float64, n int) {
+// nnk_hidden__mul9 is mul, add: n×16.
+func nnk_hidden__mul9(out0, out1, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
-		outs := (*[16]float64)(out[16*row:])
-		as := (*[16]float64)(a[16*row:])
+		out0s := (*[16]float64)(out0[16*row:])
+		out1s := (*[16]float64)(out1[16*row:])
+		as := (*[16]float64)(a)
 		bs := (*[16]float64)(b)
 		c0 := c[row]
-		ds := (*[16]float64)(d)
+		ds := (*[16]float64)(d[16*row:])
 		e0 := e[row]
 		for i := 0; i < 16; i++ {
-			outs[i] = as[i]*(bs[i]*c0) + bs[i]*(ds[i]*e0)
+			v0 := as[i] * (bs[i] * c0) * -2
+			out0s[i] = v0
+			out1s[i] = ds[i]*v0 + bs[i]*e0
 		}
 	}
 }
 
-// nnk_hidden__mul12 is mul, add: n×16.
-func nnk_hidden__mul12(out, a, b, c, d, e, f []float64, n int) {
+// nnk_hidden__matmul6 is matmul: 16 from n terms each.
+func nnk_hidden__matmul6(out, a, b []float64, n int) {
+	for i := 0; i < 12; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		for k := 0; k < n; k++ {
+			ak := (*[6]float64)(a[16*k+i:])
+			bk := (*[6]float64)(b[16*k+i:])
+			sum0 += ak[0] * bk[0]
+			sum1 += ak[1] * bk[1]
+			sum2 += ak[2] * bk[2]
+			sum3 += ak[3] * bk[3]
+			sum4 += ak[4] * bk[4]
+			sum5 += ak[5] * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
+	}
+	var sum0, sum1, sum2, sum3 float64
+	for k := 0; k < n; k++ {
+		ak := (*[4]float64)(a[16*k+12:])
+		bk := (*[4]float64)(b[16*k+12:])
+		sum0 += ak[0] * bk[0]
+		sum1 += ak[1] * bk[1]
+		sum2 += ak[2] * bk[2]
+		sum3 += ak[3] * bk[3]
+	}
+	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
+		out[j+12] = sum
+	}
+}
+
+// nnk_hidden__mul10 is mul, add: n×16.
+func nnk_hidden__mul10(out, a, b, c, d, e, f, g []float64, n int) {
 	for row := 0; row < n; row++ {
 		outs := (*[16]float64)(out[16*row:])
 		as := (*[16]float64)(a[16*row:])
 		bs := (*[16]float64)(b)
-		c0 := c[row]
+		cs := (*[16]float64)(c[16*row:])
 		ds := (*[16]float64)(d)
 		e0 := e[row]
-		fs := (*[16]float64)(f[16*row:])
+		fs := (*[16]float64)(f)
+		g0 := g[row]
 		for i := 0; i < 16; i++ {
-			outs[i] = as[i] * (bs[i]*c0*(ds[i]*e0) + fs[i])
+			outs[i] = as[i] * (bs[i]*cs[i] + ds[i]*e0*(fs[i]*g0))
 		}
 	}
 }
 
-// nnk_free__matmul10 is matmul: 16 from n terms each.
-func nnk_free__matmul10(out, a, b, c, d, e, f []float64, n int) {
+// nnk_free__matmul12 is matmul: 16 from n terms each.
+func nnk_free__matmul12(out, a, b, c, d []float64, n int) {
 	for i := 0; i < 16; i++ {
 		var sum0 float64
 		for k := 0; k < n; k++ {
-			sum0 += a[k] * (b[i]*c[16*k+i] + d[16*k+i]*(e[i]*f[k]))
+			sum0 += a[k] * (b[16*k+i] * (c[i] * d[k]))
 		}
 		out[i] = sum0
 	}
 }
 
-// nnk_free__matmul11 is matmul: 16 from n terms each.
-func nnk_free__matmul11(out, a, b, c, d, e []float64, n int) {
+// nnk_free__matmul13 is matmul: 16 from n terms each.
+func nnk_free__matmul13(out, a, b, c, d, e []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1170,8 +1080,8 @@ func nnk_free__matmul11(out, a, b, c, d, e []float64, n int) {
 	}
 }
 
-// nnk_hidden__mul13 is mul, sub, add: n×16.
-func nnk_hidden__mul13(out, a, b, c, d, e, f []float64, n int) {
+// nnk_hidden__mul11 is mul, sub, add: n×16.
+func nnk_hidden__mul11(out, a, b, c, d, e, f []float64, n int) {
 	for row := 0; row < n; row++ {
 		outs := (*[16]float64)(out[16*row:])
 		as := (*[16]float64)(a[16*row:])
@@ -1216,8 +1126,8 @@ func nnk_hidden__sum1(out, a []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul10 is matmul: 16 from n terms each.
-func nnk_hidden__matmul10(out, a, b, c, d, e []float64, n int) {
+// nnk_hidden__matmul7 is matmul: 16 from n terms each.
+func nnk_hidden__matmul7(out, a, b, c, d []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
@@ -1231,7 +1141,7 @@ func nnk_hidden__matmul10(out, a, b, c, d, e []float64, n int) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] += sum + (c[i+j] + (d[i+j] + e[i+j]))
+			out[i+j] += sum + (c[i+j] + (0 - d[i+j]))
 		}
 	}
 	var sum0, sum1, sum2, sum3 float64
@@ -1244,12 +1154,12 @@ func nnk_hidden__matmul10(out, a, b, c, d, e []float64, n int) {
 		sum3 += ak * bk[3]
 	}
 	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] += sum + (c[j+12] + (d[j+12] + e[j+12]))
+		out[j+12] += sum + (c[j+12] + (0 - d[j+12]))
 	}
 }
 
-// nnk_hidden__matmul11 is matmul: 16 from n terms each.
-func nnk_hidden__matmul11(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul8 is matmul: 16 from n terms each.
+func nnk_hidden__matmul8(out, a, b, c []float64, n int) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {

@@ -4,10 +4,11 @@
 // Package pendulum is the neural network of pendulum.toml, compiled to Go. Its nodes and their
 // sizes are:
 //
-//	hidden        4  dense tanh of speed
-//	friction      1  dense of hidden
-//	acceleration  1  formula of angle, speed, friction
-//	next          2  formula of angle, speed, acceleration
+//	hidden    2  dense tanh of swing[1]
+//	friction  1  dense of hidden
+//	slope     2  formula of swing, torque, friction
+//	swung     2  formula of slope, swing
+//	angle     1  formula of swung
 //
 // Destinations come first in every call. They are wholly overwritten, and must not overlap the
 // sources. The methods that run the network allocate nothing once they are warm, and only read
@@ -16,26 +17,56 @@ package pendulum
 
 // The network's sizes.
 const (
-	NumInputs  = 2
-	NumOutputs = 2
-	NumWeights = 14 // frozen ones included, padding not
+	NumInputs  = 1
+	NumOutputs = 1
+	NumWeights = 8 // frozen ones included, padding not
 )
 
 // Input is what the network reads:
 //
-//	[0:1]  angle
-//	[1:2]  speed
+//	[0:1]  torque
 type Input = [NumInputs]float64
 
 // Output is what the network gives, and the form of a target:
 //
-//	[0:2]  next
+//	[0:1]  angle
 type Output = [NumOutputs]float64
 
 // Weights holds the network's weights, or a derivative with respect to them. [Tensors] tells
 // where each lies. Any other element is padding, which is zero in every derivative, so an
 // optimiser may treat w[:] as a plain vector.
-type Weights [16]float64
+type Weights [8]float64
+
+// State is what the network remembers from one step to the next. Its zero value is the start of
+// a stream, and a copy of it forks one. Its layout may change when the package is generated
+// again.
+type State [2]float64
+
+// NumStates is the number of values that a [State] holds.
+const NumStates = 2
+
+// StateValues is those values, with each state in row-major order:
+//
+//	[0:2]  swing
+type StateValues = [NumStates]float64
+
+// Get copies the values of s to v.
+func (s *State) Get(v *StateValues) {
+	for i0 := range 2 {
+		v[i0] = s[i0]
+	}
+}
+
+// Set gives s the values of v.
+func (s *State) Set(v *StateValues) {
+	for i0 := range 2 {
+		s[i0] = v[i0]
+	}
+}
+
+// StepRow is a row of a step's Jacobian: the derivatives with respect to the inputs, and then
+// to the states.
+type StepRow = [NumInputs + NumStates]float64
 
 // New returns starting weights that suit each node. A seed gives the same weights on every
 // machine.
@@ -45,136 +76,70 @@ func New(seed uint64) *Weights {
 
 // Trainable returns the part of w that learns. Frozen tensors come after it.
 func (w *Weights) Trainable() []float64 {
-	return w[:14]
+	return w[:8]
 }
 
-// Forward sets y to the network's output for x.
+// Step sets y to the network's output for x, and advances s.
 //
-// It does about 32 operations, with 72 bytes of scratch on the stack.
-func (w *Weights) Forward(y *Output, x *Input) {
-	_, _, _ = *w, *y, *x // panics on nil
-	if nnOverlap(y, 1, x, 1) {
-		panic("pendulum.Forward: y and x must not overlap")
-	}
-	nnForward(w, y, x)
+// It does about 80 operations, with 160 bytes of scratch on the stack.
+func (w *Weights) Step(y *Output, s *State, x *Input) {
+	_, _, _, _ = *w, *y, *s, *x // panics on nil
+	nnStep(w, y, s, x)
 }
 
-// ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
-// differ.
+// Process is [Weights.Step] on each row of xs in turn. It panics if ys has another length.
 //
-// It does about 33 operations a row, with 1344 bytes of scratch on the stack.
-func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
+// This network would gain little from taking several rows at once, so it calls [Weights.Step]
+// for each.
+func (w *Weights) Process(ys []Output, s *State, xs []Input) {
 	if len(ys) != len(xs) {
-		panic("pendulum.ForwardBatch: len(ys) must equal len(xs)")
+		panic("pendulum.Process: len(ys) must equal len(xs)")
 	}
-	_ = *w // panics on nil
+	_, _ = *w, *s // panics on nil
 	if nnOverlap(nnFirst(ys), len(ys), nnFirst(xs), len(xs)) {
-		panic("pendulum.ForwardBatch: ys and xs must not overlap")
+		panic("pendulum.Process: ys and xs must not overlap")
 	}
-	nnForwardBatch(w, ys, xs, &[...]int{32 * (len(xs) / 32)})
-	for i := len(xs) - len(xs)%32; i < len(xs); i++ {
-		nnForward(w, &ys[i], &xs[i])
+	for i := range xs {
+		nnStep(w, &ys[i], s, &xs[i])
 	}
 }
 
-// Loss returns the loss of the output for x against target.
+// StepJacobian is [Weights.Step], and sets j to its Jacobian. The rows are the outputs and then
+// the next states; the columns are the inputs and then the states. The states come in the order
+// of [State.Get].
 //
-// It does about 39 operations, with 96 bytes of scratch on the stack.
-func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
-	_, _, _ = *w, *x, *target // panics on nil
-	var sum [1]float64
-	nnLoss(w, x, target, &sum)
-	return sum[0]
-}
-
-// Gradient sets g to the gradient of the loss with respect to the weights, and returns the
-// loss.
-//
-// It differentiates in reverse mode; the predicted cost is 91 operations forward and 22 in
-// reverse. It does about 81 operations, with 160 bytes of scratch on the stack.
-func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
-	_, _, _, _ = *w, *g, *x, *target // panics on nil
-	if nnOverlap(w, 1, g, 1) {
-		panic("pendulum.Gradient: w and g must not overlap")
-	}
-	var sum [1]float64
-	nnGradient(w, g, x, target, &sum)
-	return sum[0]
-}
-
-// GradientBatch is [Weights.Gradient] summed over the rows of xs and targets. It panics if
-// their lengths differ.
-//
-// It differentiates in reverse mode; the predicted cost is 91 operations forward and 22 in
-// reverse. It does about 90 operations a row, with 6976 bytes of scratch on the stack.
-func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
-	if len(targets) != len(xs) {
-		panic("pendulum.GradientBatch: len(targets) must equal len(xs)")
-	}
-	_, _ = *w, *g // panics on nil
-	if nnOverlap(w, 1, g, 1) {
-		panic("pendulum.GradientBatch: w and g must not overlap")
-	}
-	clear(g[:])
-	if len(xs) > 16384 {
-		return nnGradientBatchInParts(w, g, xs, targets)
-	}
-	var sum [1]float64
-	nnGradientBatch(w, g, xs, targets, &sum, &[...]int{len(xs)})
-	return sum[0]
-}
-
-// nnGradientBatchInParts adds up a long batch in parts, so that rounding does not build up.
-func nnGradientBatchInParts(w *Weights, g *Weights, xs []Input, targets []Output) (loss float64) {
-	part := new(Weights)
-	for i := 0; i < len(xs); i += 16384 {
-		loss += w.GradientBatch(part, xs[i:min(i+16384, len(xs))], targets[i:min(i+16384, len(xs))])
-		for k := range g {
-			g[k] += part[k]
-		}
-	}
-	return loss
-}
-
-// JacobianX sets y to the output for x, and j[o][i] to the derivative of y[o] with respect to
-// x[i].
-//
-// It differentiates in forward mode; the predicted cost is 27 operations forward and 38 in
-// reverse. It does about 70 operations, with 160 bytes of scratch on the stack.
-func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
-	_, _, _, _ = *w, *j, *y, *x // panics on nil
+// It differentiates in reverse mode. It does about 284 operations, with 768 bytes of scratch on
+// the stack.
+func (w *Weights) StepJacobian(j *[NumOutputs + NumStates]StepRow, y *Output, s *State, x *Input) {
+	_, _, _, _, _ = *w, *j, *y, *s, *x // panics on nil
 	if nnOverlap(j, 1, y, 1) {
-		panic("pendulum.JacobianX: j and y must not overlap")
+		panic("pendulum.StepJacobian: j and y must not overlap")
 	}
-	if nnOverlap(y, 1, x, 1) {
-		panic("pendulum.JacobianX: y and x must not overlap")
+	if nnOverlap(j, 1, x, 1) {
+		panic("pendulum.StepJacobian: j and x must not overlap")
 	}
-	nnJacobianX(w, j, y, x)
+	nnStepJacobian(w, j, y, s, x)
 }
 
-// JacobianW sets y to the output for x, and j[o] to the derivative of y[o] with respect to the
-// weights. It panics unless j has NumOutputs rows.
-//
-// It differentiates in reverse mode; the predicted cost is 49 operations forward and 38 in
-// reverse. It does about 94 operations, with 160 bytes of scratch on the stack.
-func (w *Weights) JacobianW(j []Weights, y *Output, x *Input) {
-	if len(j) != NumOutputs {
-		panic("pendulum.JacobianW: len(j) must equal NumOutputs")
-	}
-	_, _, _ = *w, *y, *x // panics on nil
-	if nnOverlap(w, 1, nnFirst(j), len(j)) {
-		panic("pendulum.JacobianW: w and j must not overlap")
-	}
-	if nnOverlap(y, 1, x, 1) {
-		panic("pendulum.JacobianW: y and x must not overlap")
-	}
-	nnJacobianW(w, j, y, x)
+// Step returns the output for x with the weights that were built into the package, and advances
+// s.
+func Step(s *State, x *Input) (y Output) {
+	_, _ = *s, *x // panics on nil
+	nnStep(trained, &y, s, x)
+	return y
 }
 
 // Backend names the code that runs the network on this machine: "go", "avx2", "avx512" or
 // "neon".
 func Backend() string {
 	return nnBackend()
+}
+
+// Trained returns a fresh copy of the weights that were built into the package.
+func Trained() *Weights {
+	w := new(Weights)
+	*w = *trained
+	return w
 }
 
 // Tensor is a named block of [Weights]. Its element (i, k, …) is w[Offset + i*Strides[0] +
@@ -189,11 +154,11 @@ type Tensor struct {
 
 // Tensors lists the network's tensors. It must not be modified.
 var Tensors = []Tensor{
-	{Name: "hidden.weight", Shape: []int{4, 1}, Strides: []int{1, 1}, Offset: 0},
-	{Name: "hidden.bias", Shape: []int{4}, Strides: []int{1}, Offset: 4},
-	{Name: "friction.weight", Shape: []int{1, 4}, Strides: []int{1, 1}, Offset: 8},
-	{Name: "friction.bias", Shape: []int{1}, Strides: []int{1}, Offset: 12},
-	{Name: "acceleration.gravity", Shape: []int{1}, Strides: []int{1}, Offset: 13},
+	{Name: "hidden.weight", Shape: []int{2, 1}, Strides: []int{1, 1}, Offset: 0},
+	{Name: "hidden.bias", Shape: []int{2}, Strides: []int{1}, Offset: 2},
+	{Name: "friction.weight", Shape: []int{1, 2}, Strides: []int{1, 1}, Offset: 4},
+	{Name: "friction.bias", Shape: []int{1}, Strides: []int{1}, Offset: 6},
+	{Name: "slope.gravity", Shape: []int{1}, Strides: []int{1}, Offset: 7},
 }
 
 // nnScalar is the type of a value or weight.
@@ -201,9 +166,9 @@ type nnScalar = float64
 
 // nnStarts says how New fills each tensor.
 var nnStarts = map[string]nnStart{
-	"hidden.weight":        {spread: 1.0954},
-	"hidden.bias":          {},
-	"friction.weight":      {spread: 1.0954},
-	"friction.bias":        {},
-	"acceleration.gravity": {values: []float64{5}},
+	"hidden.weight":   {spread: 1.4142},
+	"hidden.bias":     {},
+	"friction.weight": {spread: 1.4142},
+	"friction.bias":   {},
+	"slope.gravity":   {values: []float64{7}},
 }

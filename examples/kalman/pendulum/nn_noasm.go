@@ -7,30 +7,10 @@ func nnBackend() string {
 	return "go"
 }
 
-func nnForward(w *Weights, y *Output, x *Input) {
-	nnForwardGo(w, y, x)
+func nnStep(w *Weights, y *Output, s *State, x *Input) {
+	nnStepGo(w, y, s, x)
 }
 
-func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
-	nnForwardBatchGo(w, nnFlat(ys), nnFlat(xs), extents)
-}
-
-func nnLoss(w *Weights, x *Input, target *Output, loss *[1]float64) {
-	nnLossGo(w, x, target, loss)
-}
-
-func nnGradient(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
-	nnGradientGo(w, g, x, target, loss)
-}
-
-func nnGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, loss *[1]float64, extents *[1]int) {
-	nnGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), loss, extents)
-}
-
-func nnJacobianX(w *Weights, j *[NumOutputs]Input, y *Output, x *Input) {
-	nnJacobianXGo(w, nnFlat(j[:]), y, x)
-}
-
-func nnJacobianW(w *Weights, j []Weights, y *Output, x *Input) {
-	nnJacobianWGo(w, nnFlat(j), y, x)
+func nnStepJacobian(w *Weights, j *[NumOutputs + NumStates]StepRow, y *Output, s *State, x *Input) {
+	nnStepJacobianGo(w, nnFlat(j[:]), y, s, x)
 }

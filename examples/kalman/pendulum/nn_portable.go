@@ -7,582 +7,232 @@ import "math"
 
 // Where each tensor begins in a Weights.
 const (
-	nn_hidden_weight        = 0
-	nn_hidden_bias          = 4
-	nn_friction_weight      = 8
-	nn_friction_bias        = 12
-	nn_acceleration_gravity = 13
+	nn_hidden_weight   = 0
+	nn_hidden_bias     = 2
+	nn_friction_weight = 4
+	nn_friction_bias   = 6
+	nn_slope_gravity   = 7
 )
 
-func nnForwardGo(w *Weights, y *Output, x *Input) {
-	var scratch [9]float64
-	// friction
-	acceleration_1 := scratch[0:1]
-	nnk_friction__matmul1(acceleration_1, w[nn_hidden_bias:], x[1:], w[nn_hidden_weight:], w[nn_friction_weight:], w[nn_acceleration_gravity:], x[:], x[1:], w[nn_friction_bias:])
-	// next
-	nnk_next__mul1(y[:], x[:], x[1:], acceleration_1)
-	nnk_next__mul2(y[1:], x[1:], acceleration_1)
-}
-
-func nnForwardBatchGo(w *Weights, ys []float64, xs []float64, extents *[1]int) {
-	var scratch [168]float64
-	friction_1 := scratch[0:32]
-	acceleration_1 := scratch[32:64]
-	acceleration_2 := scratch[64:96]
-	acceleration_3 := scratch[96:128]
-	acceleration_4 := scratch[128:160]
-	for sample := 0; sample < extents[0]; sample += 32 {
-		// friction
-		nnk_friction__matmul2(friction_1, w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:])
-		// acceleration
-		nnk_acceleration__copy1(acceleration_1, xs[2*sample:])
-		nnk_acceleration__copy2(acceleration_2, xs[2*sample+1:])
-		nnk_acceleration__sin1(acceleration_3, acceleration_4, w[nn_acceleration_gravity:], acceleration_1, acceleration_2, w[nn_friction_bias:], friction_1)
-		nnk_acceleration__copy3(ys[2*sample:], acceleration_4)
-		// next
-		nnk_next__mul3(ys[2*sample+1:], xs[2*sample+1:], acceleration_3)
-	}
-}
-
-func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
-	var scratch [12]float64
-	// friction
-	acceleration_1 := scratch[0:1]
-	nnk_friction__matmul1(acceleration_1, w[nn_hidden_bias:], x[1:], w[nn_hidden_weight:], w[nn_friction_weight:], w[nn_acceleration_gravity:], x[:], x[1:], w[nn_friction_bias:])
-	// next
-	next_1 := scratch[2:4]
-	nnk_next__mul1(next_1, x[:], x[1:], acceleration_1)
-	nnk_next__mul2(next_1[1:], x[1:], acceleration_1)
-	// loss
-	nnk_loss__matmul1(loss[:], next_1, target[:])
-}
-
-func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]float64) {
+func nnStepGo(w *Weights, y *Output, s *State, x *Input) {
 	var scratch [20]float64
-	nnk_zeros__fill1(g[nn_acceleration_gravity+1:])
-	// hidden
-	hidden_1 := scratch[0:4]
-	nnk_hidden__tanh1(hidden_1, w[nn_hidden_bias:], x[1:], w[nn_hidden_weight:])
+	// slope
+	slope_1 := scratch[0:2]
+	nnk_slope__copy1(slope_1, s[1:])
 	// friction
-	acceleration_1 := scratch[4:5]
-	acceleration_2 := scratch[5:6]
-	next_1 := scratch[6:8]
-	nnk_friction__matmul3(acceleration_1, acceleration_2, next_1, hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
-	// next
-	nnk_next__mul2(next_1[1:], x[1:], acceleration_2)
-	// loss
-	loss_1 := scratch[8:10]
-	loss_d1 := scratch[10:12]
-	nnk_loss__sub1(loss_1, loss_d1, next_1, target[:])
-	nnk_loss__matmul2(loss[:], loss_1)
-	// acceleration (derivative)
-	acceleration_d1 := scratch[5:6]
-	nnk_acceleration__mul1(acceleration_d1, g[nn_friction_bias:], g[nn_acceleration_gravity:], loss_d1[1:], loss_d1, acceleration_1)
+	nnk_friction__matmul1(slope_1[1:], w[nn_hidden_bias:], s[1:], w[nn_hidden_weight:], w[nn_friction_weight:], x[:], w[nn_slope_gravity:], s[:], w[nn_friction_bias:])
+	// swung
+	swung_1 := scratch[2:4]
+	nnk_swung__mul1(swung_1, s[:], slope_1)
+	// slope
+	slope_2 := scratch[4:6]
+	nnk_slope__copy2(slope_2, swung_1[1:])
+	// friction
+	nnk_friction__matmul2(slope_2[1:], w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], swung_1[1:], x[:], w[nn_slope_gravity:], swung_1, w[nn_friction_bias:])
+	// swung
+	swung_2 := scratch[2:4]
+	nnk_swung__mul2(swung_2, s[:], slope_2)
+	// slope
+	slope_3 := scratch[6:8]
+	nnk_slope__copy2(slope_3, swung_2[1:])
+	// friction
+	nnk_friction__matmul2(slope_3[1:], w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], swung_2[1:], x[:], w[nn_slope_gravity:], swung_2, w[nn_friction_bias:])
+	// swung
+	swung_3 := scratch[2:4]
+	nnk_swung__mul3(swung_3, s[:], slope_3)
+	// slope
+	slope_4 := scratch[8:10]
+	nnk_slope__copy2(slope_4, swung_3[1:])
+	// friction
+	nnk_friction__matmul2(slope_4[1:], w[nn_friction_weight:], w[nn_hidden_bias:], w[nn_hidden_weight:], swung_3[1:], x[:], w[nn_slope_gravity:], swung_3, w[nn_friction_bias:])
+	// swung
+	swung_4 := scratch[2:4]
+	swung_5 := scratch[10:12]
+	nnk_swung__add1(swung_4, swung_5, s[:], slope_4, slope_1, slope_2, slope_3)
+	// angle
+	nnk_slope__copy2(y[:], swung_4)
+	// swung
+	nnk_swung__copy1(s[:], swung_5)
+}
+
+func nnStepJacobianGo(w *Weights, j []float64, y *Output, s *State, x *Input) {
+	var scratch [96]float64
+	// torque (derivative)
+	nnk_torque__fill1(j[1:])
+	nnk_torque__fill2(j[1:])
+	// hidden
+	hidden_1 := scratch[0:2]
+	hidden_d1 := scratch[2:4]
+	nnk_hidden__tanh1(hidden_1, hidden_d1, w[nn_hidden_bias:], s[1:], w[nn_hidden_weight:])
+	// slope
+	slope_1 := scratch[4:6]
+	nnk_slope__copy1(slope_1, s[1:])
+	// friction
+	nnk_friction__matmul3(slope_1[1:], hidden_1, w[nn_friction_weight:], x[:], w[nn_slope_gravity:], s[:], w[nn_friction_bias:])
+	// swung
+	swung_1 := scratch[0:2]
+	nnk_swung__mul1(swung_1, s[:], slope_1)
+	// hidden
+	hidden_2 := scratch[6:8]
+	hidden_d2 := scratch[8:10]
+	nnk_hidden__tanh2(hidden_2, hidden_d2, w[nn_hidden_bias:], w[nn_hidden_weight:], swung_1[1:])
+	// slope
+	slope_2 := scratch[10:12]
+	nnk_slope__copy2(slope_2, swung_1[1:])
+	// friction
+	nnk_friction__matmul4(slope_2[1:], w[nn_friction_weight:], hidden_2, x[:], w[nn_slope_gravity:], swung_1, w[nn_friction_bias:])
+	// swung
+	swung_2 := scratch[6:8]
+	nnk_swung__mul2(swung_2, s[:], slope_2)
+	// hidden
+	hidden_3 := scratch[12:14]
+	hidden_d3 := scratch[14:16]
+	nnk_hidden__tanh2(hidden_3, hidden_d3, w[nn_hidden_bias:], w[nn_hidden_weight:], swung_2[1:])
+	// slope
+	slope_3 := scratch[16:18]
+	nnk_slope__copy2(slope_3, swung_2[1:])
+	// friction
+	nnk_friction__matmul4(slope_3[1:], w[nn_friction_weight:], hidden_3, x[:], w[nn_slope_gravity:], swung_2, w[nn_friction_bias:])
+	// swung
+	swung_3 := scratch[12:14]
+	nnk_swung__mul3(swung_3, s[:], slope_3)
+	// hidden
+	hidden_4 := scratch[18:20]
+	nnk_hidden__tanh3(hidden_4, w[nn_hidden_bias:], w[nn_hidden_weight:], swung_3[1:])
+	// slope
+	slope_4 := scratch[20:22]
+	nnk_slope__copy2(slope_4, swung_3[1:])
+	// friction
+	nnk_friction__matmul4(slope_4[1:], w[nn_friction_weight:], hidden_4, x[:], w[nn_slope_gravity:], swung_3, w[nn_friction_bias:])
+	// swung
+	swung_4 := scratch[22:24]
+	swung_5 := scratch[24:26]
+	nnk_swung__add1(swung_4, swung_5, s[:], slope_4, slope_1, slope_2, slope_3)
+	// angle
+	nnk_slope__copy2(y[:], swung_4)
+	// swung (derivative)
+	swung_d1 := scratch[32:40]
+	nnk_swung__fill1(swung_d1)
+	nnk_swung__fill2(swung_d1)
+	nnk_swung__fill3(swung_d1[1:])
+	swung_d2 := scratch[40:48]
+	nnk_swung__fill1(swung_d2)
+	nnk_swung__fill4(swung_d2)
+	nnk_swung__fill5(swung_d2[1:])
+	// slope (derivative)
+	slope_d1 := scratch[20:24]
+	nnk_slope__fill1(slope_d1)
+	nnk_swung__fill2(slope_d1[2:])
 	// hidden (derivative)
-	nnk_hidden__mul1(g[nn_hidden_weight:], g[nn_hidden_bias:], w[nn_friction_weight:], acceleration_d1, hidden_1, x[1:])
-	// friction.weight (derivative)
-	nnk_friction__mul1(g[nn_friction_weight:], hidden_1, acceleration_d1)
-}
-
-func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, loss *[1]float64, extents *[1]int) {
-	var scratch [872]float64
-	hidden_1 := scratch[0:288]
-	acceleration_1 := scratch[288:360]
-	acceleration_2 := scratch[360:432]
-	next_1 := scratch[432:576]
-	loss_1 := scratch[576:720]
-	loss_d1 := scratch[720:864]
-	loss_2 := scratch[360:432]
-	acceleration_d1 := scratch[360:432]
-	hidden_d1 := scratch[432:720]
-	for sample := 0; sample < extents[0]; sample += 72 {
-		n0 := min(72, extents[0]-sample)
-		// hidden
-		nnk_hidden__tanh2(hidden_1, w[nn_hidden_bias:], w[nn_hidden_weight:], xs[2*sample+1:], n0)
-		// friction
-		nnk_friction__matmul4(acceleration_1, acceleration_2, next_1, w[nn_friction_weight:], hidden_1, xs[2*sample:], xs[2*sample+1:], w[nn_acceleration_gravity:], w[nn_friction_bias:], n0)
-		// next
-		nnk_next__mul4(next_1[1:], xs[2*sample+1:], acceleration_2, n0)
-		// loss
-		nnk_loss__sub2(loss_1, loss_d1, next_1, targets[2*sample:], n0)
-		nnk_loss__matmul3(loss_2, loss_1, n0)
-		nnk_zeros__matmul1(loss[:], loss_2, n0)
-		// acceleration (derivative)
-		nnk_acceleration__mul2(acceleration_d1, loss_d1[1:], loss_d1, n0)
-		nnk_acceleration__matmul1(g[nn_acceleration_gravity:], acceleration_1, acceleration_d1, n0)
-		// friction (derivative)
-		nnk_friction__sum1(g[nn_friction_bias:], acceleration_d1, n0)
-		nnk_friction__matmul5(g[nn_friction_weight:], hidden_1, acceleration_d1, n0)
-		// hidden (derivative)
-		nnk_hidden__mul2(hidden_d1, w[nn_friction_weight:], acceleration_d1, hidden_1, n0)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1, n0)
-		nnk_hidden__matmul1(g[nn_hidden_weight:], xs[2*sample+1:], hidden_d1, n0)
-	}
-}
-
-func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
-	var scratch [20]float64
-	// hidden
-	hidden_1 := scratch[0:4]
-	nnk_hidden__tanh1(hidden_1, w[nn_hidden_bias:], x[1:], w[nn_hidden_weight:])
-	// friction
-	acceleration_1 := scratch[4:5]
-	acceleration_d1 := scratch[5:6]
-	nnk_friction__matmul6(acceleration_1, acceleration_d1, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
-	// next
-	nnk_next__mul2(y[1:], x[1:], acceleration_1)
-	// speed (derivative)
-	speed_d1 := scratch[6:8]
-	nnk_zeros__fill1(speed_d1)
-	nnk_speed__fill1(speed_d1[1:])
-	// acceleration (derivative)
-	acceleration_d2 := scratch[8:10]
-	nnk_speed__fill1(acceleration_d2)
-	nnk_acceleration__fill1(acceleration_d2[1:])
-	acceleration_d3 := scratch[10:12]
-	nnk_zeros__fill1(acceleration_d3)
-	// friction (derivative)
-	nnk_friction__matmul7(acceleration_d3[1:], w[nn_friction_weight:], w[nn_hidden_weight:], hidden_1)
-	// next (derivative)
-	next_d1 := scratch[0:2]
-	nnk_speed__fill1(next_d1)
-	nnk_next__fill1(next_d1[1:])
-	// acceleration (derivative)
-	acceleration_d4 := scratch[2:4]
-	nnk_acceleration__mul3(acceleration_d4, j[:], acceleration_d3, w[nn_acceleration_gravity:], acceleration_d2, acceleration_d1, next_d1)
-	// next (derivative)
-	nnk_next__mul5(j[2:], speed_d1, acceleration_d4)
-}
-
-func nnJacobianWGo(w *Weights, j []float64, y *Output, x *Input) {
-	var scratch [20]float64
-	nnk_zeros__fill2(j[14:])
-	// hidden
-	hidden_1 := scratch[0:4]
-	hidden_d1 := scratch[4:8]
-	nnk_hidden__tanh3(hidden_1, hidden_d1, w[nn_hidden_bias:], x[1:], w[nn_hidden_weight:])
-	// friction
-	acceleration_1 := scratch[8:9]
-	acceleration_2 := scratch[9:10]
-	nnk_friction__matmul3(acceleration_1, acceleration_2, y[:], hidden_1, w[nn_friction_weight:], x[:], x[1:], w[nn_acceleration_gravity:], w[nn_friction_bias:])
-	// next
-	nnk_next__mul2(y[1:], x[1:], acceleration_2)
-	// acceleration (derivative)
-	acceleration_d1 := scratch[10:12]
-	nnk_acceleration__fill2(acceleration_d1)
-	nnk_next__fill1(acceleration_d1[1:])
+	hidden_d4 := scratch[28:32]
+	nnk_swung__fill2(hidden_d4)
+	nnk_swung__fill2(hidden_d4[1:])
+	nnk_hidden__matmul1(hidden_d4[2:], w[nn_friction_weight:], hidden_4, w[nn_hidden_weight:])
+	// swung (derivative)
+	swung_d3 := scratch[48:56]
+	nnk_swung__fill1(swung_d3)
+	nnk_swung__copy2(swung_d3[4:], hidden_d4)
+	// slope (derivative)
+	slope_d2 := scratch[4:5]
+	nnk_slope__cos1(slope_d2, swung_d3[2:], w[nn_slope_gravity:], swung_3)
+	slope_d3 := scratch[56:64]
+	nnk_slope__mul1(slope_d3, swung_d2, swung_d3)
+	slope_d4 := scratch[5:6]
+	nnk_slope__cos2(slope_d4, swung_2)
+	slope_d5 := scratch[16:20]
+	swung_d4 := scratch[48:56]
+	nnk_slope__mul2(slope_d5, swung_d4, w[nn_slope_gravity:], slope_d3[4:], slope_d4)
 	// hidden (derivative)
-	nnk_hidden__mul3(j[:], j[4:], w[nn_friction_weight:], acceleration_d1, hidden_d1, x[1:])
-	// friction.weight (derivative)
-	nnk_friction__mul2(j[8:], hidden_1, acceleration_d1)
-	// friction.bias (derivative)
-	nnk_friction__neg1(j[12:], acceleration_d1)
-	// acceleration.gravity (derivative)
-	nnk_acceleration__mul4(j[13:], acceleration_1, acceleration_d1)
+	hidden_d5 := scratch[64:68]
+	nnk_hidden__matmul2(hidden_d5, swung_d4[4:], w[nn_hidden_weight:], w[nn_friction_weight:], slope_d3[4:], hidden_d3, slope_d3)
+	// slope (derivative)
+	slope_d6 := scratch[72:80]
+	nnk_slope__mul3(slope_d6, swung_d2, swung_d4)
+	slope_d7 := scratch[5:6]
+	nnk_slope__cos2(slope_d7, swung_1)
+	slope_d8 := scratch[12:16]
+	swung_d5 := scratch[40:48]
+	nnk_slope__mul4(slope_d8, swung_d5, w[nn_slope_gravity:], slope_d6[4:], slope_d7)
+	// hidden (derivative)
+	hidden_d6 := scratch[48:52]
+	nnk_hidden__matmul2(hidden_d6, swung_d5[4:], w[nn_hidden_weight:], w[nn_friction_weight:], slope_d6[4:], hidden_d2, slope_d6)
+	// slope (derivative)
+	slope_d9 := scratch[80:88]
+	nnk_slope__mul3(slope_d9, swung_d1, swung_d5)
+	nnk_zeros__add1(j[:], slope_d1, slope_d9[4:], slope_d3[4:], slope_d6[4:])
+	slope_d10 := scratch[0:1]
+	nnk_slope__cos3(slope_d10, s[:])
+	// torque (derivative)
+	nnk_torque__sub1(j[1:], slope_d5, slope_d8, w[nn_slope_gravity:], slope_d9[4:], slope_d10)
+	// hidden (derivative)
+	hidden_d7 := scratch[8:12]
+	nnk_hidden__matmul3(hidden_d7, w[nn_hidden_weight:], w[nn_friction_weight:], slope_d9[4:], hidden_d1, slope_d9, hidden_d6, hidden_d4, hidden_d5)
+	nnk_hidden__copy1(j[2:], hidden_d7)
+	// torque (derivative)
+	nnk_torque__fill3(j[4:])
+	nnk_torque__copy1(j[7:], slope_d2)
+	// swung
+	nnk_swung__copy1(s[:], swung_5)
 }
 
-// nnk_friction__matmul1 is matmul, sin, tanh: 1 from 4 terms each, as dot products.
+// nnk_slope__copy1 is copy: 1.
+func nnk_slope__copy1(out, a []float64) {
+	out[0] = a[0]
+}
+
+// nnk_friction__matmul1 is matmul, sin, tanh: 1 from 2 terms each, as dot products.
 func nnk_friction__matmul1(out, a, b, c, d, e, f, g, h []float64) {
 	var sum0 float64
-	as := (*[4]float64)(a)
+	as := (*[2]float64)(a)
 	bs := (*[1]float64)(b)
-	cs := (*[4]float64)(c)
-	ds := (*[4]float64)(d)
-	for k := 0; k < 4; k++ {
+	cs := (*[2]float64)(c)
+	ds := (*[2]float64)(d)
+	for k := 0; k < 2; k++ {
 		sum0 += nnTanhF64(as[k]+bs[0]*cs[k]) * ds[k]
 	}
-	out[0] = -(e[0] * math.Sin(f[0]+g[0]*0.025)) - (sum0 + h[0])
+	out[0] = e[0] - f[0]*math.Sin(g[0]) - (sum0 + h[0])
 }
 
-// nnk_next__mul1 is mul, add: 1.
-func nnk_next__mul1(out, a, b, c []float64) {
-	out[0] = a[0] + b[0]*0.05 + c[0]*0.00125
-}
-
-// nnk_next__mul2 is mul, add: 1.
-func nnk_next__mul2(out, a, b []float64) {
-	out[0] = a[0] + b[0]*0.05
-}
-
-// nnk_friction__matmul2 is matmul, tanh: 32 from 4 terms each, as dot products.
-func nnk_friction__matmul2(out, a, b, c, d []float64) {
-	for i := 0; i < 32; i++ {
-		var sum0 float64
-		as := (*[4]float64)(a)
-		bs := (*[4]float64)(b)
-		cs := (*[4]float64)(c)
-		ds := (*[1]float64)(d[2*i:])
-		for k := 0; k < 4; k++ {
-			sum0 += as[k] * nnTanhF64(bs[k]+cs[k]*ds[0])
-		}
-		out[i] = sum0
-	}
-}
-
-// nnk_acceleration__copy1 is copy: 32×1.
-func nnk_acceleration__copy1(out, a []float64) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[2*row]
-	}
-}
-
-// nnk_acceleration__copy2 is copy: 32×1.
-func nnk_acceleration__copy2(out, a []float64) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[2*row]
-	}
-}
-
-// nnk_acceleration__sin1 is sin: 32.
-func nnk_acceleration__sin1(out0, out1, a, b, c, d, e []float64) {
-	out0s := (*[32]float64)(out0)
-	out1s := (*[32]float64)(out1)
-	a0 := a[0]
-	bs := (*[32]float64)(b)
-	cs := (*[32]float64)(c)
-	d0 := d[0]
-	es := (*[32]float64)(e)
-	for i := 0; i < 32; i++ {
-		v0 := -(a0 * math.Sin(bs[i]+0.025*cs[i])) - (d0 + es[i])
-		out0s[i] = v0
-		out1s[i] = bs[i] + 0.05*cs[i] + 0.00125*v0
-	}
-}
-
-// nnk_acceleration__copy3 is copy: 32×1.
-func nnk_acceleration__copy3(out, a []float64) {
-	for row := 0; row < 32; row++ {
-		out[2*row] = a[row]
-	}
-}
-
-// nnk_next__mul3 is mul, add: 32×1.
-func nnk_next__mul3(out, a, b []float64) {
-	for row := 0; row < 32; row++ {
-		out[2*row] = a[2*row] + 0.05*b[row]
-	}
-}
-
-// nnk_loss__matmul1 is matmul: 1 from 2 terms each.
-func nnk_loss__matmul1(out, a, b []float64) {
-	var sum0 float64
-	as := (*[2]float64)(a)
-	bs := (*[2]float64)(b)
-	for k := 0; k < 2; k++ {
-		v0_0 := as[k] - bs[k]
-		sum0 += v0_0 * v0_0
-	}
-	out[0] = sum0 * 0.5
-}
-
-// nnk_zeros__fill1 is fill: 2.
-func nnk_zeros__fill1(out []float64) {
+// nnk_swung__mul1 is mul, add: 2.
+func nnk_swung__mul1(out, a, b []float64) {
 	outs := (*[2]float64)(out)
-	for i := 0; i < 2; i++ {
-		outs[i] = 0
-	}
-}
-
-// nnk_hidden__tanh1 is tanh: 4.
-func nnk_hidden__tanh1(out, a, b, c []float64) {
-	outs := (*[4]float64)(out)
-	as := (*[4]float64)(a)
-	b0 := b[0]
-	cs := (*[4]float64)(c)
-	for i := 0; i < 4; i++ {
-		outs[i] = nnTanhF64(as[i] + b0*cs[i])
-	}
-}
-
-// nnk_friction__matmul3 is matmul, sin: 1 from 4 terms each, as dot products.
-func nnk_friction__matmul3(out0, out1, out2, a, b, c, d, e, f []float64) {
-	var sum0 float64
-	as := (*[4]float64)(a)
-	bs := (*[4]float64)(b)
-	for k := 0; k < 4; k++ {
-		sum0 += as[k] * bs[k]
-	}
-	v0 := math.Sin(c[0] + d[0]*0.025)
-	v1 := -(e[0] * v0) - (sum0 + f[0])
-	out0[0] = v0
-	out1[0] = v1
-	out2[0] = c[0] + d[0]*0.05 + v1*0.00125
-}
-
-// nnk_loss__sub1 is sub, mul: 2.
-func nnk_loss__sub1(out0, out1, a, b []float64) {
-	out0s := (*[2]float64)(out0)
-	out1s := (*[2]float64)(out1)
 	as := (*[2]float64)(a)
 	bs := (*[2]float64)(b)
 	for i := 0; i < 2; i++ {
-		v0 := as[i] - bs[i]
-		out0s[i] = v0
-		out1s[i] = v0 * 0.5 * 2
+		outs[i] = as[i] + bs[i]*0.025
 	}
 }
 
-// nnk_loss__matmul2 is matmul: 1 from 2 terms each.
-func nnk_loss__matmul2(out, a []float64) {
+// nnk_slope__copy2 is copy: 1.
+func nnk_slope__copy2(out, a []float64) {
+	out[0] = a[0]
+}
+
+// nnk_friction__matmul2 is matmul, sin, tanh: 1 from 2 terms each, as dot products.
+func nnk_friction__matmul2(out, a, b, c, d, e, f, g, h []float64) {
 	var sum0 float64
 	as := (*[2]float64)(a)
-	for k := 0; k < 2; k++ {
-		sum0 += as[k] * as[k]
-	}
-	out[0] = sum0 * 0.5
-}
-
-// nnk_acceleration__mul1 is mul, add, neg: 1.
-func nnk_acceleration__mul1(out0, out1, out2, a, b, c []float64) {
-	v0 := 0.05*a[0] + 0.00125*b[0]
-	out0[0] = v0
-	out1[0] = -v0
-	out2[0] = -(c[0] * v0)
-}
-
-// nnk_hidden__mul1 is mul, neg, sub: 4.
-func nnk_hidden__mul1(out0, out1, a, b, c, d []float64) {
-	out0s := (*[4]float64)(out0)
-	out1s := (*[4]float64)(out1)
-	as := (*[4]float64)(a)
-	b0 := b[0]
-	cs := (*[4]float64)(c)
-	d0 := d[0]
-	for i := 0; i < 4; i++ {
-		v0 := -(as[i] * b0) * (1 - cs[i]*cs[i])
-		out0s[i] = d0 * v0
-		out1s[i] = v0
-	}
-}
-
-// nnk_friction__mul1 is mul, neg: 4.
-func nnk_friction__mul1(out, a, b []float64) {
-	outs := (*[4]float64)(out)
-	as := (*[4]float64)(a)
-	b0 := b[0]
-	for i := 0; i < 4; i++ {
-		outs[i] = -(as[i] * b0)
-	}
-}
-
-// nnk_hidden__tanh2 is tanh: n×4.
-func nnk_hidden__tanh2(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[4]float64)(out[4*row:])
-		as := (*[4]float64)(a)
-		bs := (*[4]float64)(b)
-		c0 := c[2*row]
-		for i := 0; i < 4; i++ {
-			outs[i] = nnTanhF64(as[i] + bs[i]*c0)
-		}
-	}
-}
-
-// nnk_friction__matmul4 is matmul, sin: n×1 from 4 terms each, as dot products.
-func nnk_friction__matmul4(out0, out1, out2, a, b, c, d, e, f []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[4]float64)(a)
-		bs := (*[4]float64)(b[4*row:])
-		for k := 0; k < 4; k++ {
-			sum0 += as[k] * bs[k]
-		}
-		v0 := math.Sin(c[2*row] + 0.025*d[2*row])
-		v1 := -(e[0] * v0) - (sum0 + f[0])
-		out0[row] = v0
-		out1[row] = v1
-		out2[2*row] = c[2*row] + 0.05*d[2*row] + 0.00125*v1
-	}
-}
-
-// nnk_next__mul4 is mul, add: n×1.
-func nnk_next__mul4(out, a, b []float64, n int) {
-	for row := 0; row < n; row++ {
-		out[2*row] = a[2*row] + 0.05*b[row]
-	}
-}
-
-// nnk_loss__sub2 is sub, mul: n×2.
-func nnk_loss__sub2(out0, out1, a, b []float64, n int) {
-	for row := 0; row < n; row++ {
-		out0s := (*[2]float64)(out0[2*row:])
-		out1s := (*[2]float64)(out1[2*row:])
-		as := (*[2]float64)(a[2*row:])
-		bs := (*[2]float64)(b[2*row:])
-		for i := 0; i < 2; i++ {
-			v0 := as[i] - bs[i]
-			out0s[i] = v0
-			out1s[i] = 0.5 * v0 * 2
-		}
-	}
-}
-
-// nnk_loss__matmul3 is matmul: n×1 from 2 terms each.
-func nnk_loss__matmul3(out, a []float64, n int) {
-	for row := 0; row < n; row++ {
-		var sum0 float64
-		as := (*[2]float64)(a[2*row:])
-		for k := 0; k < 2; k++ {
-			sum0 += as[k] * as[k]
-		}
-		out[row] = sum0
-	}
-}
-
-// nnk_zeros__matmul1 is matmul: 1 from n terms each.
-func nnk_zeros__matmul1(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += 0.5 * a[k]
-	}
-	out[0] += sum0
-}
-
-// nnk_acceleration__mul2 is mul, add: n×1.
-func nnk_acceleration__mul2(out, a, b []float64, n int) {
-	for row := 0; row < n; row++ {
-		out[row] = 0.05*a[2*row] + 0.00125*b[2*row]
-	}
-}
-
-// nnk_acceleration__matmul1 is matmul: 1 from n terms each.
-func nnk_acceleration__matmul1(out, a, b []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k] * b[k]
-	}
-	out[0] += -sum0
-}
-
-// nnk_friction__sum1 is sum: 1 from n terms each.
-func nnk_friction__sum1(out, a []float64, n int) {
-	var sum0 float64
-	for k := 0; k < n; k++ {
-		sum0 += a[k]
-	}
-	out[0] += -sum0
-}
-
-// nnk_friction__matmul5 is matmul: 4 from n terms each.
-func nnk_friction__matmul5(out, a, b []float64, n int) {
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[4*k:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j] += -sum
-	}
-}
-
-// nnk_hidden__mul2 is mul, neg, sub: n×4.
-func nnk_hidden__mul2(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[4]float64)(out[4*row:])
-		as := (*[4]float64)(a)
-		b0 := b[row]
-		cs := (*[4]float64)(c[4*row:])
-		for i := 0; i < 4; i++ {
-			outs[i] = -(as[i] * b0) * (1 - cs[i]*cs[i])
-		}
-	}
-}
-
-// nnk_hidden__sum1 is sum: 4 from n terms each.
-func nnk_hidden__sum1(out, a []float64, n int) {
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[4*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j] += sum
-	}
-}
-
-// nnk_hidden__matmul1 is matmul: 4 from n terms each.
-func nnk_hidden__matmul1(out, a, b []float64, n int) {
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := a[2*k]
-		bk := (*[4]float64)(b[4*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j] += sum
-	}
-}
-
-// nnk_friction__matmul6 is matmul, sin, cos: 1 from 4 terms each, as dot products.
-func nnk_friction__matmul6(out0, out1, out2, a, b, c, d, e, f []float64) {
-	var sum0 float64
-	as := (*[4]float64)(a)
-	bs := (*[4]float64)(b)
-	for k := 0; k < 4; k++ {
-		sum0 += as[k] * bs[k]
-	}
-	v0 := c[0] + d[0]*0.025
-	v1 := -(e[0] * math.Sin(v0)) - (sum0 + f[0])
-	out0[0] = v1
-	out1[0] = math.Cos(v0)
-	out2[0] = c[0] + d[0]*0.05 + v1*0.00125
-}
-
-// nnk_speed__fill1 is fill: 1.
-func nnk_speed__fill1(out []float64) {
-	out[0] = 1
-}
-
-// nnk_acceleration__fill1 is fill: 1.
-func nnk_acceleration__fill1(out []float64) {
-	out[0] = 0.025
-}
-
-// nnk_friction__matmul7 is matmul: 1 from 4 terms each, as dot products.
-func nnk_friction__matmul7(out, a, b, c []float64) {
-	var sum0 float64
-	as := (*[4]float64)(a)
-	bs := (*[4]float64)(b)
-	cs := (*[4]float64)(c)
-	for k := 0; k < 4; k++ {
-		sum0 += as[k] * (bs[k] * (1 - cs[k]*cs[k]))
-	}
-	out[0] = -sum0
-}
-
-// nnk_next__fill1 is fill: 1.
-func nnk_next__fill1(out []float64) {
-	out[0] = 0.05
-}
-
-// nnk_acceleration__mul3 is mul, sub, add: 2.
-func nnk_acceleration__mul3(out0, out1, a, b, c, d, e []float64) {
-	out0s := (*[2]float64)(out0)
-	out1s := (*[2]float64)(out1)
-	as := (*[2]float64)(a)
-	b0 := b[0]
+	bs := (*[2]float64)(b)
 	cs := (*[2]float64)(c)
-	d0 := d[0]
-	es := (*[2]float64)(e)
+	ds := (*[1]float64)(d)
+	for k := 0; k < 2; k++ {
+		sum0 += as[k] * nnTanhF64(bs[k]+cs[k]*ds[0])
+	}
+	out[0] = e[0] - f[0]*math.Sin(g[0]) - (sum0 + h[0])
+}
+
+// nnk_swung__mul2 is mul, add: 2.
+func nnk_swung__mul2(out, a, b []float64) {
+	outs := (*[2]float64)(out)
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
 	for i := 0; i < 2; i++ {
-		v0 := as[i] + (0 - b0*(cs[i]*d0))
-		out0s[i] = v0
-		out1s[i] = es[i] + 0.00125*v0
+		outs[i] = as[i] + 0.025*bs[i]
 	}
 }
 
-// nnk_next__mul5 is mul, add: 2.
-func nnk_next__mul5(out, a, b []float64) {
+// nnk_swung__mul3 is mul, add: 2.
+func nnk_swung__mul3(out, a, b []float64) {
 	outs := (*[2]float64)(out)
 	as := (*[2]float64)(a)
 	bs := (*[2]float64)(b)
@@ -591,74 +241,299 @@ func nnk_next__mul5(out, a, b []float64) {
 	}
 }
 
-// nnk_zeros__fill2 is fill: 2×2.
-func nnk_zeros__fill2(out []float64) {
-	for row := 0; row < 2; row++ {
-		outs := (*[2]float64)(out[16*row:])
+// nnk_swung__add1 is add, mul: 2.
+func nnk_swung__add1(out0, out1, a, b, c, d, e []float64) {
+	out0s := (*[2]float64)(out0)
+	out1s := (*[2]float64)(out1)
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
+	cs := (*[2]float64)(c)
+	ds := (*[2]float64)(d)
+	es := (*[2]float64)(e)
+	for i := 0; i < 2; i++ {
+		v0 := as[i] + 0.008333333333333333*(bs[i]+(cs[i]+(ds[i]+es[i])*2))
+		out0s[i] = v0
+		out1s[i] = v0
+	}
+}
+
+// nnk_swung__copy1 is copy: 2.
+func nnk_swung__copy1(out, a []float64) {
+	outs := (*[2]float64)(out)
+	as := (*[2]float64)(a)
+	for i := 0; i < 2; i++ {
+		outs[i] = as[i]
+	}
+}
+
+// nnk_torque__fill1 is fill: 3×2.
+func nnk_torque__fill1(out []float64) {
+	for row := 0; row < 3; row++ {
+		outs := (*[2]float64)(out[3*row:])
 		for i := 0; i < 2; i++ {
 			outs[i] = 0
 		}
 	}
 }
 
-// nnk_hidden__tanh3 is tanh: 4.
-func nnk_hidden__tanh3(out0, out1, a, b, c []float64) {
-	out0s := (*[4]float64)(out0)
-	out1s := (*[4]float64)(out1)
-	as := (*[4]float64)(a)
+// nnk_torque__fill2 is fill: 1.
+func nnk_torque__fill2(out []float64) {
+	out[0] += 1
+}
+
+// nnk_hidden__tanh1 is tanh: 2.
+func nnk_hidden__tanh1(out0, out1, a, b, c []float64) {
+	out0s := (*[2]float64)(out0)
+	out1s := (*[2]float64)(out1)
+	as := (*[2]float64)(a)
 	b0 := b[0]
-	cs := (*[4]float64)(c)
-	for i := 0; i < 4; i++ {
+	cs := (*[2]float64)(c)
+	for i := 0; i < 2; i++ {
 		v0 := nnTanhF64(as[i] + b0*cs[i])
 		out0s[i] = v0
 		out1s[i] = 1 - v0*v0
 	}
 }
 
-// nnk_acceleration__fill2 is fill: 1.
-func nnk_acceleration__fill2(out []float64) {
-	out[0] = 0.00125
+// nnk_friction__matmul3 is matmul, sin: 1 from 2 terms each, as dot products.
+func nnk_friction__matmul3(out, a, b, c, d, e, f []float64) {
+	var sum0 float64
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
+	for k := 0; k < 2; k++ {
+		sum0 += as[k] * bs[k]
+	}
+	out[0] = c[0] - d[0]*math.Sin(e[0]) - (sum0 + f[0])
 }
 
-// nnk_hidden__mul3 is mul, neg: 2×4.
-func nnk_hidden__mul3(out0, out1, a, b, c, d []float64) {
+// nnk_hidden__tanh2 is tanh: 2.
+func nnk_hidden__tanh2(out0, out1, a, b, c []float64) {
+	out0s := (*[2]float64)(out0)
+	out1s := (*[2]float64)(out1)
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
+	c0 := c[0]
+	for i := 0; i < 2; i++ {
+		v0 := nnTanhF64(as[i] + bs[i]*c0)
+		out0s[i] = v0
+		out1s[i] = 1 - v0*v0
+	}
+}
+
+// nnk_friction__matmul4 is matmul, sin: 1 from 2 terms each, as dot products.
+func nnk_friction__matmul4(out, a, b, c, d, e, f []float64) {
+	var sum0 float64
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
+	for k := 0; k < 2; k++ {
+		sum0 += as[k] * bs[k]
+	}
+	out[0] = c[0] - d[0]*math.Sin(e[0]) - (sum0 + f[0])
+}
+
+// nnk_hidden__tanh3 is tanh: 2.
+func nnk_hidden__tanh3(out, a, b, c []float64) {
+	outs := (*[2]float64)(out)
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
+	c0 := c[0]
+	for i := 0; i < 2; i++ {
+		outs[i] = nnTanhF64(as[i] + bs[i]*c0)
+	}
+}
+
+// nnk_swung__fill1 is fill: 2×3.
+func nnk_swung__fill1(out []float64) {
 	for row := 0; row < 2; row++ {
-		out0s := (*[4]float64)(out0[16*row:])
-		out1s := (*[4]float64)(out1[16*row:])
-		as := (*[4]float64)(a)
-		b0 := b[row]
-		cs := (*[4]float64)(c)
-		d0 := d[0]
-		for i := 0; i < 4; i++ {
-			v0 := -(as[i] * b0) * cs[i]
-			out0s[i] = d0 * v0
-			out1s[i] = v0
+		outs := (*[3]float64)(out[4*row:])
+		for i := 0; i < 3; i++ {
+			outs[i] = 0
 		}
 	}
 }
 
-// nnk_friction__mul2 is mul, neg: 2×4.
-func nnk_friction__mul2(out, a, b []float64) {
+// nnk_swung__fill2 is fill: 1.
+func nnk_swung__fill2(out []float64) {
+	out[0] = 0.008333333333333333
+}
+
+// nnk_swung__fill3 is fill: 2×1.
+func nnk_swung__fill3(out []float64) {
 	for row := 0; row < 2; row++ {
-		outs := (*[4]float64)(out[16*row:])
-		as := (*[4]float64)(a)
-		b0 := b[row]
-		for i := 0; i < 4; i++ {
-			outs[i] = -(as[i] * b0)
+		out[5*row] = 0.008333333333333333
+	}
+}
+
+// nnk_swung__fill4 is fill: 1.
+func nnk_swung__fill4(out []float64) {
+	out[0] = 0.016666666666666666
+}
+
+// nnk_swung__fill5 is fill: 2×1.
+func nnk_swung__fill5(out []float64) {
+	for row := 0; row < 2; row++ {
+		out[5*row] = 0.016666666666666666
+	}
+}
+
+// nnk_slope__fill1 is fill: 3.
+func nnk_slope__fill1(out []float64) {
+	outs := (*[3]float64)(out)
+	for i := 0; i < 3; i++ {
+		outs[i] = 0
+	}
+}
+
+// nnk_hidden__matmul1 is matmul: 1 from 2 terms each, as dot products.
+func nnk_hidden__matmul1(out, a, b, c []float64) {
+	var sum0 float64
+	as := (*[2]float64)(a)
+	bs := (*[2]float64)(b)
+	cs := (*[2]float64)(c)
+	for k := 0; k < 2; k++ {
+		sum0 += as[k] * -0.008333333333333333 * (1 - bs[k]*bs[k]) * cs[k]
+	}
+	out[0] = sum0
+}
+
+// nnk_swung__copy2 is copy: 3.
+func nnk_swung__copy2(out, a []float64) {
+	outs := (*[3]float64)(out)
+	as := (*[3]float64)(a)
+	for i := 0; i < 3; i++ {
+		outs[i] = as[i]
+	}
+}
+
+// nnk_slope__cos1 is cos: 1.
+func nnk_slope__cos1(out0, out1, a, b []float64) {
+	v0 := a[0] * -0.008333333333333333 * math.Cos(b[0])
+	out0[0] = v0
+	out1[0] = v0
+}
+
+// nnk_slope__mul1 is mul, add: 2×3.
+func nnk_slope__mul1(out, a, b []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[3]float64)(out[4*row:])
+		as := (*[3]float64)(a[4*row:])
+		bs := (*[3]float64)(b[4*row:])
+		for i := 0; i < 3; i++ {
+			outs[i] = as[i] + 0.05*bs[i]
 		}
 	}
 }
 
-// nnk_friction__neg1 is neg: 2×1.
-func nnk_friction__neg1(out, a []float64) {
-	for row := 0; row < 2; row++ {
-		out[16*row] = -a[row]
+// nnk_slope__cos2 is cos: 1.
+func nnk_slope__cos2(out, a []float64) {
+	out[0] = math.Cos(a[0])
+}
+
+// nnk_slope__mul2 is mul, neg: 3.
+func nnk_slope__mul2(out0, out1, a, b, c []float64) {
+	out0s := (*[3]float64)(out0)
+	out1s := (*[3]float64)(out1)
+	a0 := a[0]
+	bs := (*[3]float64)(b)
+	c0 := c[0]
+	for i := 0; i < 3; i++ {
+		v0 := -(a0 * bs[i] * c0)
+		out0s[i] = v0
+		out1s[i] = v0
 	}
 }
 
-// nnk_acceleration__mul4 is mul, neg: 2×1.
-func nnk_acceleration__mul4(out, a, b []float64) {
-	for row := 0; row < 2; row++ {
-		out[16*row] = -(a[0] * b[row])
+// nnk_hidden__matmul2 is matmul: 3 from 2 terms each.
+func nnk_hidden__matmul2(out0, out1, a, b, c, d, e []float64) {
+	for i := 0; i < 3; i++ {
+		var sum0 float64
+		as := (*[2]float64)(a)
+		bs := (*[2]float64)(b)
+		cs := (*[1]float64)(c[i:])
+		ds := (*[2]float64)(d)
+		for k := 0; k < 2; k++ {
+			sum0 += as[k] * (-(bs[k] * cs[0]) * ds[k])
+		}
+		out0[i] = sum0 + e[i]
+		out1[i] = sum0 + e[i]
 	}
+}
+
+// nnk_slope__mul3 is mul, add: 2×3.
+func nnk_slope__mul3(out, a, b []float64) {
+	for row := 0; row < 2; row++ {
+		outs := (*[3]float64)(out[4*row:])
+		as := (*[3]float64)(a[4*row:])
+		bs := (*[3]float64)(b[4*row:])
+		for i := 0; i < 3; i++ {
+			outs[i] = as[i] + 0.025*bs[i]
+		}
+	}
+}
+
+// nnk_slope__mul4 is mul, neg: 3.
+func nnk_slope__mul4(out0, out1, a, b, c []float64) {
+	out0s := (*[3]float64)(out0)
+	out1s := (*[3]float64)(out1)
+	a0 := a[0]
+	bs := (*[3]float64)(b)
+	c0 := c[0]
+	for i := 0; i < 3; i++ {
+		v0 := a0 * bs[i] * c0
+		out0s[i] = v0
+		out1s[i] = -v0
+	}
+}
+
+// nnk_zeros__add1 is add: 3×1.
+func nnk_zeros__add1(out, a, b, c, d []float64) {
+	for row := 0; row < 3; row++ {
+		out[3*row] = a[row] + (b[row] + (c[row] + d[row]))
+	}
+}
+
+// nnk_slope__cos3 is cos: 1.
+func nnk_slope__cos3(out, a []float64) {
+	out[0] = math.Cos(a[0])
+}
+
+// nnk_torque__sub1 is sub, mul: 3×1.
+func nnk_torque__sub1(out, a, b, c, d, e []float64) {
+	for row := 0; row < 3; row++ {
+		out[3*row] += a[row] - b[row] - c[0]*d[row]*e[0]
+	}
+}
+
+// nnk_hidden__matmul3 is matmul: 3 from 2 terms each.
+func nnk_hidden__matmul3(out, a, b, c, d, e, f, g, h []float64) {
+	for i := 0; i < 3; i++ {
+		var sum0 float64
+		as := (*[2]float64)(a)
+		bs := (*[2]float64)(b)
+		cs := (*[1]float64)(c[i:])
+		ds := (*[2]float64)(d)
+		for k := 0; k < 2; k++ {
+			sum0 += as[k] * (-(bs[k] * cs[0]) * ds[k])
+		}
+		out[i] = sum0 + e[i] + (f[i] + (g[i] + h[i]))
+	}
+}
+
+// nnk_hidden__copy1 is copy: 3×1.
+func nnk_hidden__copy1(out, a []float64) {
+	for row := 0; row < 3; row++ {
+		out[3*row] += a[row]
+	}
+}
+
+// nnk_torque__fill3 is fill: 2×1.
+func nnk_torque__fill3(out []float64) {
+	for row := 0; row < 2; row++ {
+		out[4*row] += 1
+	}
+}
+
+// nnk_torque__copy1 is copy: 1.
+func nnk_torque__copy1(out, a []float64) {
+	out[0] += a[0]
 }
