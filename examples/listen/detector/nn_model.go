@@ -44,6 +44,28 @@ type Weights [2688]float32
 // again.
 type State [16]float32
 
+// NumStates is the number of values that a [State] holds.
+const NumStates = 16
+
+// StateValues is those values, with each state in row-major order:
+//
+//	[0:16]  past
+type StateValues = [NumStates]float32
+
+// Get copies the values of s to v.
+func (s *State) Get(v *StateValues) {
+	for i0 := range 16 {
+		v[i0] = s[i0]
+	}
+}
+
+// Set gives s the values of v.
+func (s *State) Set(v *StateValues) {
+	for i0 := range 16 {
+		s[i0] = v[i0]
+	}
+}
+
 // New returns starting weights that suit each node. A seed gives the same weights on every
 // machine.
 func New(seed uint64) *Weights {
