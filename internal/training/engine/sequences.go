@@ -25,7 +25,11 @@ func BindSequences[M SequenceModel[W, S, V, X, Y, XW, YW, T], W, S, V, X, Y, XW,
 }
 
 // Traits implements Engine.
-func (s *Sequences[M, W, S, V, X, Y, XW, YW, T]) Traits() Traits { return s.store.Traits() }
+func (s *Sequences[M, W, S, V, X, Y, XW, YW, T]) Traits() Traits {
+	traits := s.Stream.Traits()
+	traits.Truncated = false
+	return traits
+}
 
 // Begin implements Engine.
 func (s *Sequences[M, W, S, V, X, Y, XW, YW, T]) Begin(setup Setup) error {
