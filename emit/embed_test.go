@@ -67,7 +67,7 @@ func TestLargeWeightsAreUsedInPlaceFromSmallFiles(t *testing.T) {
 	}
 	m.run(nil, "test", "-gcflags=-d=checkptr=2", "./...")
 	if _, err := exec.LookPath("qemu-aarch64"); err == nil && !testing.Short() {
-		m.run([]string{"GOARCH=arm64"}, "test", "-vet=off", "-exec=qemu-aarch64", "./double")
+		m.run([]string{"GOARCH=arm64"}, "test", "-exec=qemu-aarch64", "./double")
 	}
 }
 

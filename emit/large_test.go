@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/nngen-go/nngen/emit"
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir"
@@ -138,9 +137,7 @@ func TestJacobianBeyond32BitsStillBuildsThere(t *testing.T) {
 }
 
 func (s *suite) goCommand(env []string, args ...string) error {
-	cmd := exec.CommandContext(s.t.Context(), "go", args...)
-	cmd.Dir, cmd.Env = s.dir, append(append(os.Environ(), "GOFLAGS=", "GOWORK=off"), env...)
-	if output, err := cmd.CombinedOutput(); err != nil {
+	if output, err := gotool.Command(s.t.Context(), s.dir, env, args...).CombinedOutput(); err != nil {
 		return errors.Join(err, errors.New(string(output)))
 	}
 	return nil

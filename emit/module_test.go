@@ -2,11 +2,11 @@ package emit_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/nngen-go/nngen/emit"
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
@@ -66,9 +66,7 @@ func (m module) generateTrained(pkg, source string) map[string][]byte {
 
 // try runs the go command, with some more variables in its environment.
 func (m module) try(env []string, args ...string) (output string, err error) {
-	cmd := exec.CommandContext(m.t.Context(), "go", args...)
-	cmd.Dir, cmd.Env = m.dir, append(append(os.Environ(), "GOFLAGS=-trimpath", "GOWORK=off"), env...)
-	text, err := cmd.CombinedOutput()
+	text, err := gotool.Command(m.t.Context(), m.dir, env, args...).CombinedOutput()
 	return string(text), err
 }
 

@@ -12,22 +12,19 @@ import (
 )
 
 func TestTheExamplesRunOutsideTheModule(t *testing.T) {
-	const nngen = "github.com/nngen-go/nngen"
 	m := newModule(t)
 	root, err := filepath.Abs("..")
 	m.must(err)
-	read := func(name string) []byte {
+	for _, name := range []string{"ir/example_test.go", "schedule/example_test.go", "emit/example_test.go"} {
 		data, err := os.ReadFile(filepath.Join(root, name))
 		m.must(err)
-		return data
+		m.write(name, data)
 	}
-	goMod := bytes.Replace(read("go.mod"), []byte("module "+nngen), []byte("module user"), 1)
-	m.write("go.mod", fmt.Appendf(goMod, "\nrequire %s v0.0.0\nreplace %[1]s => %q\n", nngen, root))
-	for _, name := range []string{"go.sum", "ir/example_test.go", "schedule/example_test.go", "emit/example_test.go"} {
-		m.write(name, read(name))
-	}
-	// Without -trimpath, what was built for this test serves again.
-	output := m.run([]string{"GOFLAGS=", "GOPROXY=off"}, "test", "-vet=off", "-v", "./...")
+	// In a workspace and with this test's own flags, what was compiled for it serves again.
+	env := []string{"GOFLAGS=" + os.Getenv("GOFLAGS"), "GOWORK=", "GOPROXY=off"}
+	m.write("go.mod", []byte("module user\n\ngo 1.26\n"))
+	m.run(env, "work", "init", ".", root)
+	output := m.run(env, "test", "-vet=off", "-v", "./...")
 	if ran := bytes.Count([]byte(output), []byte("--- PASS: Example")); ran != 3 {
 		t.Errorf("%d examples ran:\n%s", ran, output)
 	}

@@ -67,13 +67,14 @@ func TestTheGeneratedTestPassesOrSaysWhyItSkips(t *testing.T) {
 			m.generateTrained(pkg, source)
 		}
 	}
-	expectText(t, m.run(nil, "test", "-vet=all", "-v", "./portable", "./idle"), "has no assembly", "--- SKIP")
-	output := m.run(nil, "test", "-vet=all", "-v", "./everything", "./ids", "./stream", "./sized")
+	m.run(nil, "vet", "./...")
+	expectText(t, m.run(nil, "test", "-v", "./portable", "./idle"), "has no assembly", "--- SKIP")
+	output := m.run(nil, "test", "-v", "./everything", "./ids", "./stream", "./sized")
 	if strings.Contains(output, "gives a NaN") {
 		t.Errorf("some inputs were not valid:\n%s", output)
 	}
 	if _, err := exec.LookPath("qemu-aarch64"); err == nil && !testing.Short() {
-		output = m.run([]string{"GOARCH=arm64"}, "test", "-vet=off", "-v", "-exec=qemu-aarch64", "./stream", "./sized")
+		output = m.run([]string{"GOARCH=arm64"}, "test", "-v", "-exec=qemu-aarch64", "./stream", "./sized")
 		expectText(t, output, "PASS: TestBackendsAgree/Weights.GradientWindow", "PASS: TestBackendsAgree/Step", "PASS: TestBackendsAgree/PredictBatch")
 	}
 }
@@ -88,7 +89,7 @@ func TestTheGeneratedTestCatchesAWrongBackEnd(t *testing.T) {
 		code := m.generateTrained(pkg, selfTested[pkg])[name]
 		m.write(pkg+"/"+name, bytes.ReplaceAll(code, []byte("VFMADD231PS"), []byte("VFNMADD231PS")))
 	}
-	output, err := m.try(nil, "test", "-vet=off", "-v", "./...")
+	output, err := m.try(nil, "test", "-v", "./...")
 	if strings.Contains(output, "avx2 is left out") {
 		t.Skip("needs AVX2")
 	}

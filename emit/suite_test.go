@@ -9,11 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/nngen-go/nngen/emit"
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
@@ -112,8 +114,21 @@ func (s *suite) run() {
 		if _, err := exec.LookPath("qemu-aarch64"); err != nil || testing.Short() || runtime.GOARCH == "arm64" {
 			t.Skip("NEON is emulated only with qemu-aarch64, and without -short")
 		}
+		s.dropPortableKernels()
 		s.runOn(t, "arm64", "qemu-aarch64")
 	})
+}
+
+var portableKernel = regexp.MustCompile(`(?m)^func nnk_.*\{$`)
+
+// dropPortableKernels spares the compiler what NEON does not call, which is most of its work.
+func (s *suite) dropPortableKernels() {
+	const name = "nn_portable.go"
+	for i, files := range s.files {
+		if s.models[i].HasBackend(desc.NEON) && files[name] != nil {
+			s.write(fmt.Sprintf("model%d/%s", i, name), portableKernel.ReplaceAllString(string(files[name]), "$0 panic(`dropped`)"))
+		}
+	}
 }
 
 func (s *suite) runOn(t *testing.T, arch, emulator string) {
@@ -121,8 +136,7 @@ func (s *suite) runOn(t *testing.T, arch, emulator string) {
 	if err := gob.NewEncoder(&input).Encode(s.calls); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), "go", "run", "-trimpath", "-exec="+emulator, ".")
-	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "GOARCH="+arch, "GOFLAGS=", "GOWORK=off")
+	cmd := gotool.Command(t.Context(), s.dir, []string{"GOARCH=" + arch}, "run", "-exec="+emulator, ".")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = &input, &output, &errs
 	crash := cmd.Run()
 	results, ran, shown := gob.NewDecoder(&output), map[string]bool{}, map[int]bool{}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
+
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected errors and sources")
@@ -67,15 +69,22 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// run runs a command in dir with some more environment, and returns its output.
-func run(t *testing.T, dir string, env []string, command ...string) string {
+// runGo runs the go command in dir with some more environment, and returns its output.
+func runGo(t *testing.T, dir string, env []string, args ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	cmd.Dir = dir
-	cmd.Env = slices.Concat(cmd.Environ(), []string{"GOWORK=off"}, env)
+	return run(t, gotool.Command(t.Context(), dir, env, args...))
+}
+
+func run(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
 	output, err := cmd.CombinedOutput()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", strings.Join(slices.Concat(env, command), " "), err, output)
+		t.Fatalf("%v: %v\n%s", cmd, err, output)
 	}
 	return string(output)
+}
+
+// ownFlags are those that this test was built with, so that nngen need not be compiled again.
+func ownFlags(more ...string) string {
+	return "GOFLAGS=" + strings.Join(append(more, os.Getenv("GOFLAGS")), " ")
 }

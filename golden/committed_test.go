@@ -3,17 +3,19 @@ package golden
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 )
 
-var directive = regexp.MustCompile(`(?m)^//go:generate (go .*nngen gen .*)$`)
+var directive = regexp.MustCompile(`(?m)^//go:generate go tool nngen (gen .*)$`)
 
-// TestCommittedPackagesAreCurrent runs each "go:generate ... nngen gen" of the repository with --check.
+// TestCommittedPackagesAreCurrent runs each "go:generate go tool nngen gen" of the repository with --check.
 func TestCommittedPackagesAreCurrent(t *testing.T) {
-	found := 0
+	found, nngen := 0, filepath.Join(t.TempDir(), "nngen.exe")
+	runGo(t, "..", []string{ownFlags()}, "build", "-ldflags=-s -w", "-o", nngen, "./cmd/nngen")
 	must(t, filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -31,7 +33,9 @@ func TestCommittedPackagesAreCurrent(t *testing.T) {
 		for _, match := range directive.FindAllSubmatch(source, -1) {
 			found++
 			t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-				run(t, filepath.Dir(path), nil, append(strings.Fields(string(match[1])), "--check")...)
+				check := exec.CommandContext(t.Context(), nngen, append(strings.Fields(string(match[1])), "--check")...)
+				check.Dir = filepath.Dir(path)
+				run(t, check)
 			})
 		}
 		return err

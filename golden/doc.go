@@ -21,7 +21,9 @@
 //
 //	go test ./golden -update
 //
-// To test installation from a git URL as well, which compiles nngen's dependencies anew:
+// To test installation from a git URL as well, which compiles nngen anew:
 //
 //	go test ./golden -install
+//
+// The archives from PyTorch take turns at the modes and precisions. With -all, each gets both.
 package golden

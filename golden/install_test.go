@@ -3,6 +3,7 @@ package golden
 import (
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,14 +22,14 @@ func TestInstall(t *testing.T) {
 		t.Skip("run with -install")
 	}
 	const path = "github.com/nngen-go/nngen"
-	repository := strings.TrimSpace(run(t, ".", nil, "git", "rev-parse", "--show-toplevel"))
-	commit := strings.TrimSpace(run(t, ".", nil, "git", "rev-parse", "HEAD"))
-	cache := strings.TrimSpace(run(t, ".", nil, "go", "env", "GOMODCACHE"))
-	run(t, ".", nil, "go", "mod", "download")
+	repository := strings.TrimSpace(run(t, exec.Command("git", "rev-parse", "--show-toplevel")))
+	commit := strings.TrimSpace(run(t, exec.Command("git", "rev-parse", "HEAD")))
+	cache := strings.TrimSpace(runGo(t, ".", nil, "env", "GOMODCACHE"))
+	runGo(t, ".", nil, "mod", "download")
 	env := []string{
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url." + fileURL(repository) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + path,
 		"GOPROXY=" + fileURL(cache) + "/cache/download", "GONOPROXY=" + path, "GOSUMDB=off",
-		"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw",
+		"GOMODCACHE=" + t.TempDir(), ownFlags("-modcacherw"),
 	}
 
 	dir := t.TempDir()
@@ -37,18 +38,21 @@ func TestInstall(t *testing.T) {
 	files, err := txtar.FS(user)
 	must(t, err)
 	must(t, os.CopyFS(dir, files))
-	run(t, dir, env, "go", "get", "-tool", path+"/cmd/nngen@"+commit)
-	run(t, dir, env, "go", "generate", "./...")
-	run(t, dir, env, "go", "mod", "vendor")
+	runGo(t, dir, env, "get", "-tool", path+"/cmd/nngen@"+commit)
+	if tools := runGo(t, dir, env, "tool"); !strings.Contains(tools, path+"/cmd/nngen") {
+		t.Errorf("nngen is not among the tools:\n%s", tools)
+	}
+	runGo(t, dir, env, "generate", "./...")
+	runGo(t, dir, env, "mod", "vendor")
 	const want = "7 [1 2]\n"
-	if got := run(t, dir, env, "go", "run", "."); got != want {
+	if got := runGo(t, dir, env, "run", "."); got != want {
 		t.Errorf("the vendored program printed %q, want %q", got, want)
 	}
 
 	// The generated packages stand on their own.
 	must(t, os.RemoveAll(filepath.Join(dir, "vendor")))
 	must(t, atomicfile.Write(filepath.Join(dir, "go.mod"), []byte("module user\n\ngo 1.22\n")))
-	if got := run(t, dir, []string{"GOPROXY=off"}, "go", "run", "."); got != want {
+	if got := runGo(t, dir, []string{"GOPROXY=off"}, "run", "."); got != want {
 		t.Errorf("without nngen the program printed %q, want %q", got, want)
 	}
 }

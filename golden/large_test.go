@@ -38,7 +38,7 @@ func TestTwoThousandNodesBuildAndAllocateNothing(t *testing.T) {
 	m.write(t, "chain.toml", text)
 	m.write(t, "main.go", []byte(chainUser))
 	m.generate(t, generate.Request{Path: filepath.Join(m.dir, "chain.toml"), Package: "chain"})
-	if got, want := run(t, m.dir, nil, "go", "run", "."), "2003 0\n"; got != want {
+	if got, want := runGo(t, m.dir, nil, "run", "."), "2003 0\n"; got != want {
 		t.Errorf("the output and the allocations are %q, want %q", got, want)
 	}
 }

@@ -3,6 +3,7 @@ package golden
 import (
 	"bytes"
 	"cmp"
+	"flag"
 	"fmt"
 	"go/format"
 	"os"
@@ -19,6 +20,8 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
+var all = flag.Bool("all", false, "build for WebAssembly too, and try every network in both precisions")
+
 func TestNetworks(t *testing.T) {
 	m := newModule(t)
 	must(t, os.CopyFS(m.dir, os.DirFS("testdata/module")))
@@ -32,18 +35,20 @@ func TestNetworks(t *testing.T) {
 		command     string
 	}
 	jobs := []job{
-		{name: "vet", command: "go vet ./..."},
-		{name: "native", command: "go test -vet=off ./values ./api"},
-		{name: "purego", command: "go test -vet=off -tags=purego,half ./values ./api"},
-		{name: "race", needs: "gcc", env: []string{"CGO_ENABLED=1"}, command: "go test -vet=off -tags=purego -race -run=Share ./api"},
-		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "go build ./sharing ./table ./version1"},
-		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "go vet ./sharing ./table ./version1"},
-		{name: "wasm", env: []string{"GOOS=js", "GOARCH=wasm"}, command: "go build ./sharing ./table ./version1"},
+		{name: "vet", command: "vet ./..."},
+		{name: "native", command: "test ./values ./api"},
+		{name: "purego", command: "test -tags=purego,half ./values ./api"},
+		{name: "race", needs: "gcc", env: []string{"CGO_ENABLED=1"}, command: "test -tags=purego -race -run=Share ./api"},
+		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "build ./sharing ./table ./version1"},
+		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "vet ./sharing ./table ./version1"},
+	}
+	if *all { // it gets the same files as 386
+		jobs = append(jobs, job{"wasm", "", []string{"GOOS=js", "GOARCH=wasm"}, "build ./sharing ./table ./version1"})
 	}
 	if runtime.GOOS == "linux" {
 		jobs = append(jobs,
-			job{"haswell", "qemu-x86_64", []string{"GOARCH=amd64", "QEMU_CPU=Haswell"}, "go test -vet=off -exec=qemu-x86_64 ./values"},
-			job{"neon", "qemu-aarch64", []string{"GOARCH=arm64"}, "go test -vet=off -tags=half -exec=qemu-aarch64 ./values"})
+			job{"haswell", "qemu-x86_64", []string{"GOARCH=amd64", "QEMU_CPU=Haswell"}, "test -exec=qemu-x86_64 ./values"},
+			job{"neon", "qemu-aarch64", []string{"GOARCH=arm64"}, "test -tags=half -exec=qemu-aarch64 ./values"})
 	}
 	for _, j := range jobs {
 		t.Run(j.name, func(t *testing.T) {
@@ -53,7 +58,7 @@ func TestNetworks(t *testing.T) {
 			if _, err := exec.LookPath(cmp.Or(j.needs, "go")); err != nil {
 				t.Skip(err)
 			}
-			run(t, m.dir, j.env, strings.Fields(j.command)...)
+			runGo(t, m.dir, j.env, strings.Fields(j.command)...)
 		})
 	}
 }
@@ -110,14 +115,17 @@ func (m module) add(t *testing.T, a archive, i int) {
 	// Two packages cover both precisions and both modes. Neighbouring archives pair them differently.
 	modes := []desc.Mode{desc.Forward, desc.Reverse}
 	for k, precision := range []desc.Precision{desc.Float32, desc.Float64} {
-		mode := modes[(i+k)%2]
+		mode, isSecond := modes[(i+k)%2], k == i/2%2
+		if isSecond && !*all && (strings.HasPrefix(a.name, "dense_") || strings.HasPrefix(a.name, "model_")) {
+			continue // these are many, and test no edge of a precision
+		}
 		name := fmt.Sprintf("%s_%s_%s", a.name, precision, mode)
 		m.generate(t, generate.Request{Path: path, Package: name, Precision: precision, Mode: mode})
 		d.Precision, d.Train = precision, desc.Train{} // the codec records nothing of training
 		must(t, weightfile.Write(filepath.Join(m.dir, name, "weights.safetensors"), d, weights))
 		m.write(t, name+"/values", a.file("values"))
 		constraint, trained := "", "nil, nil"
-		if k == i/2%2 {
+		if isSecond {
 			constraint = "//go:build !half\n\n" // which spares the runs that must compile everything anew
 		}
 		if d.Weights != "" {

@@ -77,5 +77,12 @@ func TestTheOldestGo(t *testing.T) {
 		t.Fatalf("copied %d packages: %v", len(generated), err)
 	}
 	d.goTool("build ./...", "GOARCH=amd64")
-	d.goTool("build ./...", "GOARCH=arm64")
+	// The Go for arm64 is much the same, and building it would take the standard library for that too.
+	neon, _ := filepath.Glob("*/*/*_arm64.s")
+	for _, name := range neon {
+		d.goTool("tool asm -p model -o neon.o -I "+filepath.Join(root, "pkg", "include")+" "+name, "GOARCH=arm64")
+	}
+	if len(neon) == 0 {
+		t.Error("no example has NEON")
+	}
 }

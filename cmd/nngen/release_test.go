@@ -54,7 +54,7 @@ func TestReleasedProgramsPrintTheSame(t *testing.T) {
 	var printed []byte
 	for _, args := range [][]string{{"work", "init", ".", root}, {"run", "."}} {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
-		cmd.Env = append(cmd.Environ(), "GOWORK=", "GOFLAGS=")
+		cmd.Env = append(cmd.Environ(), "GOWORK=")
 		var err error
 		if printed, err = cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, printed)

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/nngen-go/nngen/internal/driver/oom"
@@ -65,12 +67,20 @@ func writeModule(dir string, files map[string][]byte) error {
 	return nil
 }
 
+// keptFlags are those of the user's GOFLAGS that change no code. The standard library is in Go's cache as compiled with them.
+func keptFlags() []string {
+	return slices.DeleteFunc(strings.Fields(os.Getenv("GOFLAGS")), func(flag string) bool {
+		return flag != "-trimpath" && flag != "-gcflags=all=-dwarf=false"
+	})
+}
+
 func compile(ctx context.Context, dir string, files map[string][]byte) (string, error) {
 	if err := writeModule(dir, files); err != nil {
 		return "", err
 	}
 	program := filepath.Join(dir, "program.exe")
-	build := newProcess(ctx, "go", "build", "-ldflags=-s -w", "-o", program, ".")
+	flags := []string{"-gcflags=./...=-dwarf=false", "-ldflags=-s -w -buildid=" + filepath.Base(dir), "-o", program, "."}
+	build := newProcess(ctx, "go", slices.Concat([]string{"build"}, keptFlags(), flags)...)
 	build.Dir = dir
 	build.Env = append(append(build.Environ(), buildEnv...), "GOTMPDIR="+dir) // so that an interrupt leaves nothing
 	build.WaitDelay = time.Second / 4                                         // for the compilers that outlive a killed go command

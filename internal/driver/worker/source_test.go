@@ -1,9 +1,9 @@
 package worker
 
 import (
-	"os/exec"
 	"testing"
 
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
@@ -27,9 +27,7 @@ func TestWorkersKeepToTheOldestGo(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			vet := exec.CommandContext(t.Context(), "go", "vet", "-stdversion", "./...")
-			vet.Dir, vet.Env = dir, append(vet.Environ(), buildEnv...)
-			if output, err := vet.CombinedOutput(); err != nil {
+			if output, err := gotool.Command(t.Context(), dir, nil, "vet", "./...").CombinedOutput(); err != nil {
 				t.Errorf("%s with %v: %v\n%s", node, products, err, output)
 			}
 		}
