@@ -18,30 +18,6 @@ import (
 // In these networks every scale is a power of two, and every other number is whole. So nothing is rounded but
 // what quantize rounds, and each back end must give just what the graph gives in float64.
 
-// dotSwitches stand for switches, in a package with products of bytes.
-var dotSwitches = map[string]string{
-	"switch_amd64.go": `
-func BackEnds(each func(string)) {
-	for _, use := range []*bool{&nnUseAVX512VNNI, &nnUseAVX512, &nnUseAVXVNNI, &nnUseAVX2} {
-		if *use {
-			each(Backend() + map[bool]string{true: "+vnni"}[use == &nnUseAVX512VNNI || use == &nnUseAVXVNNI])
-			*use = false
-			defer func() { *use = true }()
-		}
-	}
-	each(Backend())
-}`,
-	"switch_arm64.go": `
-func BackEnds(each func(string)) {
-	if nnUseSDOT {
-		each("neon+sdot")
-		nnUseSDOT = false
-		defer func() { nnUseSDOT = true }()
-	}
-	each(Backend())
-}`,
-}
-
 // addNarrow generates d with such weights, after change has had its way with them.
 func (s *suite) addNarrow(d *desc.Description, change func(weights map[string][]float64)) *schedule.Plan {
 	weights, random := randnet.Weights(d, 1), rand.New(rand.NewPCG(1, 2))
@@ -57,10 +33,6 @@ func (s *suite) addNarrow(d *desc.Description, change func(weights map[string][]
 	change(weights)
 	plan := s.add(d, weights)
 	pkg := fmt.Sprint("model", len(s.models)-1)
-	for name, text := range dotSwitches {
-		s.write(pkg+"/"+name, "package "+pkg+"\n"+text)
-	}
-	s.write(pkg+"/switch_other.go", "//go:build !amd64 && !arm64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
 	s.write(pkg+"/predict.go", "package "+pkg+`
 func (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }
 func (w *Weights) Widen() { *w = *Trained() }`)

@@ -3,7 +3,6 @@ package emit_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,28 +31,46 @@ func BackEnds(each func(string)) {
 	}
 }`
 
-// switches is for the rest, which have no choice.
-var switches = map[string]string{"switch_other.go": "func BackEnds(each func(string)) { each(Backend()) }"}
+// bothDots is for products of bytes on arm64.
+const bothDots = `
+func BackEnds(each func(string)) {
+	if nnUseSDOT {
+		each("neon+sdot")
+		nnUseSDOT = false
+		defer func() { nnUseSDOT = true }()
+	}
+	each(Backend())
+}`
 
-// addPaths gives a package its BackEnds on amd64.
+const onePath = "func BackEnds(each func(string)) { each(Backend()) }"
+
+// addPaths gives a package its BackEnds, on each architecture.
 func (s *suite) addPaths(pkg string, files map[string][]byte) {
+	arm64 := onePath
+	if files["nn_dot_arm64.go"] != nil {
+		arm64 = bothDots
+	}
+	s.write(pkg+"/paths_amd64.go", "package "+pkg+"\n"+s.instrument(pkg, files))
+	s.write(pkg+"/paths_arm64.go", "package "+pkg+"\n"+arm64)
+	s.write(pkg+"/paths_other.go", "//go:build !amd64 && !arm64\n\npackage "+pkg+"\n"+onePath)
+}
+
+// instrument lets a package's amd64 assembly be interpreted, and returns its BackEnds.
+func (s *suite) instrument(pkg string, files map[string][]byte) string {
 	var names []string
 	for _, path := range interpret.Paths(files) {
 		names = append(names, path.Name)
 	}
 	if names == nil {
-		s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+switches["switch_other.go"])
-		return
+		return onePath
 	}
 	changed, err := interpret.Instrument(files, "driver/x86")
 	s.must(err)
 	for name, text := range changed {
 		s.write(pkg+"/"+name, string(text))
 	}
-	s.write(pkg+"/switch_amd64.go", "package "+pkg+"\n"+fmt.Sprintf(everyPath, append(names, "go"), s.interpretAll || *interpretAll, interpreted))
+	return fmt.Sprintf(everyPath, append(names, "go"), s.interpretAll || *interpretAll, interpreted)
 }
-
-func (s *suite) addInterpreter() { s.must(os.CopyFS(s.dir, interpret.Sources())) }
 
 // checkInterpreter holds an interpreted outcome to the bits of the processor's, if there is one.
 func checkInterpreter(o outcome, all []outcome) error {

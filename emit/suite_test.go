@@ -16,6 +16,7 @@ import (
 
 	"github.com/nngen-go/nngen/emit"
 	"github.com/nngen-go/nngen/internal/dev/gotool"
+	"github.com/nngen-go/nngen/internal/dev/interpret"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
 )
@@ -87,7 +88,6 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	for name, text := range files {
 		s.write(filepath.Join(pkg, name), string(text))
 	}
-	s.write(pkg+"/switch_other.go", "//go:build !amd64\n\npackage "+pkg+"\n"+switches["switch_other.go"])
 	if trained != nil && !d.HasState() && !d.TakesSlices() { // the driver calls only methods
 		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }")
 	}
@@ -102,7 +102,7 @@ func (s *suite) call(method string, args [][]float64, check func(arrays [][]floa
 // run makes the calls on this machine, and then on those that can be emulated.
 func (s *suite) run() {
 	imports, models := "", ""
-	s.addInterpreter()
+	s.must(os.CopyFS(s.dir, interpret.Sources()))
 	for i, files := range s.files {
 		s.addPaths(fmt.Sprint("model", i), files)
 		imports += fmt.Sprintf("import \"driver/model%d\"\n", i)
