@@ -42,17 +42,37 @@ func (p *Plan) isNarrow() bool {
 }
 
 // keepNarrow has b read the tensors as they are stored, and returns them all. It does nothing unless some are narrow.
-func (p *Plan) keepNarrow(b *builder) (tensors []*graph.Value) {
+func (p *Plan) keepNarrow(b *builder) (tensors []*graph.Value, listed []Product) {
 	if !p.isNarrow() {
-		return nil
+		return nil, nil
 	}
 	types := map[string]desc.Type{}
 	for _, t := range p.Layout.Tensors {
 		types[t.Name()] = t.Type
 		tensors = append(tensors, b.Graph.ReadAs(algebra.TypeOf(t.Type), t.Name(), t.shape))
 	}
-	b.replaceRoots(algebra.KeepNarrow(b.Graph, types, b.roots()...))
-	return tensors
+	roots, listed := algebra.KeepNarrow(b.Graph, types, p.Trained, b.roots()...)
+	b.replaceRoots(roots)
+	return tensors, listed
+}
+
+// Product says whether a prediction takes the sums of a node's products in integers.
+type Product = algebra.Product
+
+// Products lists those of a prediction, if some tensor is stored narrow. It needs no trained weights.
+func (p *Plan) Products() []Product {
+	if !p.isNarrow() {
+		return nil
+	}
+	isPrediction := func(f product) bool {
+		return f.key == desc.GenForward && f.rows == oneRow && f.stateful == p.Description.HasState()
+	}
+	f := &Function{product: products[slices.IndexFunc(products, isPrediction)].in(p.Description.Precision)}
+	b := p.newBuilder(f, rowsOf(1))
+	f.build(b)
+	b.simplify()
+	_, listed := p.keepNarrow(b)
+	return listed
 }
 
 // foldedLayout has a slot for each fold.

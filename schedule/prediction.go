@@ -22,7 +22,7 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	b := p.newBuilder(f, rowsOf(1))
 	f.build(b)
 	b.simplify()
-	tensors := p.keepNarrow(b)
+	tensors, _ := p.keepNarrow(b)
 	b.replaceRoots(algebra.Rewrite(b.Graph, algebra.Weights{Values: p.Trained, Folded: true}, b.roots()...))
 	roots, skips := algebra.SkipAbsentLinks(b.Graph, p.sparseMatrices(), machine(p.Description).Lanes, b.roots()...)
 	roots, folds := algebra.Fold(b.Graph, p.Trained, tensors, roots...)

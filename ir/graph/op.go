@@ -35,6 +35,7 @@ const (
 	Mod // the remainder of a / b, exact and with the sign of a
 
 	DotBytes   // of a word of Skewed bytes and one of Int8, as an Int32
+	DotSmall   // the same, if the Int8 are at most SmallByte in size
 	IntAdd     // of two Int32
 	IntProduct // of two whole numbers, as an Int32
 	Float      // an Int32, rounded to the precision
@@ -182,6 +183,7 @@ func init() {
 		},
 
 		DotBytes: {name: "dot", class: Integer, arity: 2, effort: 1, exact: true, result: Int32, sign: always(anySign), singular: never, eval: dotBytes},
+		DotSmall: {name: "dotsmall", class: Integer, arity: 2, effort: 1, exact: true, result: Int32, sign: always(anySign), singular: never, eval: dotBytes},
 		IntAdd: {
 			name: "intadd", class: Integer, arity: 2, effort: 1, exact: true, result: Int32, sign: always(anySign), singular: never,
 			eval: func(x []float64) float64 { return x[0] + x[1] },

@@ -75,6 +75,12 @@ func (g *Graph) Pack(t Type, x *Value, along Dim) *Value {
 	return g.intern(Pack, x.Shape.Resized(along.Axis, along.Size.CeilDiv(count)), Attr{Type: t, Along: along}, x)
 }
 
+// SmallByte is the largest factor of which two products with unsigned bytes add up within 16 bits.
+const SmallByte = 64
+
+// MultipliesBytes reports whether op is the dot product of two words.
+func (op Op) MultipliesBytes() bool { return op == DotBytes || op == DotSmall }
+
 func dotBytes(x []float64) (sum float64) {
 	a, b := uint32(int32(x[0])), uint32(int32(x[1]))
 	for shift := 0; shift < 32; shift += 8 {

@@ -179,7 +179,7 @@ func (k *Kernel) HasTypes() bool {
 
 // MultipliesBytes reports whether k has products of bytes.
 func (k *Kernel) MultipliesBytes() bool {
-	return slices.ContainsFunc(k.Exprs, func(e Expr) bool { return e.Op == graph.DotBytes })
+	return slices.ContainsFunc(k.Exprs, func(e Expr) bool { return e.Op.MultipliesBytes() })
 }
 
 // Uses counts the expressions and stores that read each expression.

@@ -199,7 +199,7 @@ func countOperations(counts map[string]int, steps []Step, times int) {
 		if k := s.Kernel; k != nil {
 			for i, inTerm := range k.InTerm() {
 				switch class := k.Exprs[i].Op.Class(); {
-				case k.Exprs[i].Op == graph.DotBytes: // four products, and the three additions that the sum does not count
+				case k.Exprs[i].Op.MultipliesBytes(): // four products, and the three additions that the sum does not count
 					counts[s.Label.Node] += 7 * times * k.Results() * k.Count(k.Terms()...)
 				case class == graph.Reduction || class == graph.Elementwise && inTerm:
 					counts[s.Label.Node] += times * k.Results() * k.Count(k.Terms()...)

@@ -45,7 +45,7 @@ var operators = map[graph.Op]struct {
 // builtins are Go's own, or declared in every generated package.
 var builtins = map[graph.Op]string{
 	graph.Min: "min", graph.Max: "max", graph.IfLess: "nnIfLess", graph.IfEqual: "nnIfEqual",
-	graph.DotBytes: "nnDotBytes", graph.IntProduct: "nnIntProduct", graph.Float: "nnScalar",
+	graph.DotBytes: "nnDotBytes", graph.DotSmall: "nnDotBytes", graph.IntProduct: "nnIntProduct", graph.Float: "nnScalar",
 }
 
 // tuned functions have a version for each precision in the generated package. All other primitives

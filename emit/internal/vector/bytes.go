@@ -1,7 +1,9 @@
 package vector
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -18,18 +20,72 @@ func (c *coder) widened(t graph.Type, from Address, isBroadcast bool) *value {
 	return v
 }
 
-// storeNarrowed writes the first n lanes of v as bytes, and perhaps some slack after them.
-func (c *coder) storeNarrowed(t graph.Type, to Address, n, slack int, v *value) {
-	if t == graph.Skewed {
-		t, v = graph.Uint8, c.skew(bundle{v})[0]
-		if c.SignedBytes {
-			t = graph.Int8
-		}
+// levels gives an expression for some cells, as the integers that stand for it in a narrow type.
+func (e *evaluator) levels(t graph.Type, i int) bundle {
+	r, isRounding := e.rounding(i)
+	if !isRounding || t == graph.Int8 {
+		return e.asLevels(t, e.expr(i))
 	}
+	x := e.expr(r.expr)
+	if e.Clips != Below || r.low+r.zero != 0 {
+		x = e.each(Max, x, e.number(r.low))
+	}
+	if e.Clips != Above || r.high+r.zero != math.MaxUint8 {
+		x = e.each(Min, x, e.number(r.high))
+	}
+	return e.moved(t, e.each(Nearest, x), int32(r.zero))
+}
+
+// asLevels is the same for whole numbers that have been worked out.
+func (c *coder) asLevels(t graph.Type, x bundle) bundle {
+	if x = c.each(Index, x); t == graph.Int8 && c.Clips != Neither {
+		return c.each(And, x, c.integer(math.MaxUint8))
+	}
+	return c.moved(t, x, 0)
+}
+
+// moved adds a number to integers, and skews them if the type asks for that.
+func (c *coder) moved(t graph.Type, x bundle, by int32) bundle {
+	if t == graph.Skewed && c.SignedBytes {
+		by += math.MinInt8
+	}
+	if by == 0 {
+		return x
+	}
+	return c.each(IntAdd, x, c.integer(uint64(uint32(by))))
+}
+
+// rounding is an expression that is rounded, kept between two whole numbers, and added to a third.
+type rounding struct {
+	expr            int
+	low, high, zero float64
+}
+
+func (c *coder) rounding(i int) (r rounding, ok bool) {
+	peel := func(op graph.Op, number *float64) bool {
+		if x := c.Exprs[i]; x.Op == op {
+			for k, arg := range x.Args {
+				if c.isNumber(arg) {
+					i, *number = x.Args[1-k], c.Exprs[arg].Number
+					return *number == math.Trunc(*number)
+				}
+			}
+		}
+		return op == graph.Add
+	}
+	if !peel(graph.Add, &r.zero) || !peel(graph.Min, &r.high) || !peel(graph.Max, &r.low) || c.Exprs[i].Op != graph.Round {
+		return r, false
+	}
+	r.expr = c.Exprs[i].Args[0]
+	return r, true
+}
+
+// storeNarrowed writes the first n levels in v as bytes, and perhaps some slack after them.
+func (c *coder) storeNarrowed(to Address, n, slack int, v *value) {
 	if whole := max(c.ElementBytes, 1<<bits.Len(uint(n-1))); whole <= n+slack {
 		n = whole
 	}
-	v = c.add(operation{op: Narrow, args: [4]*value{c.apply(Index, v)}, element: t, fixed: c.widthFor(n)})
+	v = c.add(operation{op: Narrow, args: [4]*value{v}, fixed: c.widthFor(n)})
 	words := n - n%c.ElementBytes
 	if words > 0 {
 		c.store(to, words, v)
@@ -50,32 +106,81 @@ func (c *coder) intProduct(args []bundle) bundle {
 	return c.each(IntMul, c.each(Index, args[0]), c.each(Index, args[1]))
 }
 
-func (c *coder) dotBytes(args []bundle) bundle { return c.dotAdd(args[0], args[1], c.integer(0)) }
-
-// dotAdd adds the products of the four bytes in each lane of a and b to sums. Without an instruction for that,
-// it takes the even and the odd bytes as halves of 16 bits, in which no product saturates.
-func (c *coder) dotAdd(a, b, sums bundle) bundle {
-	if c.has(DotAdd) {
-		return c.each(DotAdd, a, b, sums)
+// skewedType is that of the first factor of a product of bytes.
+func (f Facts) skewedType() graph.Type {
+	if f.SignedBytes {
+		return graph.Int8
 	}
-	first := graph.Uint8
-	if c.SignedBytes {
-		first = graph.Int8
+	return graph.Uint8
+}
+
+// dotAdd adds the products of the four bytes in each lane of two factors to sums.
+func (e *evaluator) dotAdd(product kernel.Expr, sums bundle) bundle {
+	a, b := product.Args[0], product.Args[1]
+	switch {
+	case e.has(DotAddFirst) && e.isBroadcast(e.Exprs[a]):
+		return e.each(DotAddFirst, e.firstLanes(e.Exprs[a].Operand), e.expr(b), sums)
+	case e.has(DotAdd):
+		return e.each(DotAdd, e.expr(a), e.expr(b), sums)
+	case e.splitsBytes():
+		return e.dotByHalves(e.expr(a), e.expr(b), sums)
+	default:
+		return e.each(DotPairsAdd, e.expr(a), e.expr(b), e.integer(1<<16|1), sums)
+	}
+}
+
+// dotByHalves takes the even and the odd bytes as halves of 16 bits, in which no product saturates.
+func (c *coder) dotByHalves(a, b, sums bundle) bundle {
+	half := func(op Op, t graph.Type, word *value) *value {
+		if op == EvenBytes && t == graph.Uint8 {
+			return c.apply(And, word, c.integer(0x00ff00ff)[0])
+		}
+		return c.add(operation{op: op, args: [4]*value{word}, element: t})
 	}
 	results := make(bundle, max(len(a), len(b), len(sums)))
 	for i := range results {
 		results[i] = sums.at(i)
 		for _, op := range []Op{OddBytes, EvenBytes} {
-			x := c.add(operation{op: op, args: [4]*value{a.at(i)}, element: first})
-			y := c.add(operation{op: op, args: [4]*value{b.at(i)}, element: graph.Int8})
-			results[i] = c.apply(DotHalvesAdd, x, y, results[i])
+			results[i] = c.apply(DotHalvesAdd, half(op, c.skewedType(), a.at(i)), half(op, graph.Int8, b.at(i)), results[i])
 		}
 	}
 	return results
 }
 
-// splitsBytes reports whether each factor of the kernel's term takes two registers.
-func (c *coder) splitsBytes() bool { return c.MultipliesBytes() && !c.has(DotAdd) }
+// lacksDot reports whether the kernel has products of bytes, and the target takes several instructions for each.
+func (c *coder) lacksDot() bool { return c.MultipliesBytes() && !c.has(DotAdd) }
+
+// splitsBytes reports whether those go by halves, so that each factor takes two registers.
+func (c *coder) splitsBytes() bool {
+	return c.lacksDot() && (!c.has(DotPairsAdd) || slices.ContainsFunc(c.Exprs, func(e kernel.Expr) bool { return e.Op == graph.DotBytes }))
+}
+
+// narrowCost is what a term of a tile takes beyond its effort, in the time of multiply-adds.
+func (c *coder) narrowCost(rows, vectors int) int {
+	switch slide, window := c.slide(), c.Extent[kernel.Depth]; {
+	case c.splitsBytes():
+		return rows*vectors + rows + 3*vectors/2
+	case c.lacksDot():
+		return rows * vectors
+	case slide > 0:
+		return ceilDiv(vectors*(slide*(rows-1)+window), window)
+	default:
+		return 0
+	}
+}
+
+// slide is how many terms along Depth a narrow operand of the term moves from row to row, if the rows' windows overlap. Else it is 0.
+func (c *coder) slide() int {
+	for i, inTerm := range c.InTerm() {
+		if x := c.Exprs[i]; inTerm && x.Op == graph.Read && c.Form == kernel.Across && c.Operands[x.Operand].Type.IsNarrow() {
+			row, term := c.Operands[x.Operand].Strides[kernel.Rows], c.Operands[x.Operand].Strides[kernel.Depth]
+			if term > 0 && row > 0 && row%term == 0 && row/term < c.Extent[kernel.Depth] && !c.Varies(kernel.Depth) {
+				return row / term
+			}
+		}
+	}
+	return 0
+}
 
 // elementBytes is the size of an operand's elements.
 func (f Facts) elementBytes(o kernel.Operand) int { return o.Type.Bytes(f.ElementBytes) }

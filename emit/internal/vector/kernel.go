@@ -152,8 +152,8 @@ func (c *coder) finish(cells []cell, totals bundle) {
 		if totals != nil {
 			e.known[c.Reduction()], totals = totals[:n], totals[n:]
 		}
-		for i, s := range c.Stores {
-			results := e.expr(s.Expr)
+		for i := range c.Stores {
+			results := e.result(i)
 			for k, at := range cells[:n] {
 				c.write(i, at, results.at(k))
 			}
@@ -181,6 +181,14 @@ func (e *evaluator) expr(i int) bundle {
 		e.known[i] = e.lower(e.Exprs[i])
 	}
 	return e.known[i]
+}
+
+// result is what a store writes.
+func (e *evaluator) result(store int) bundle {
+	if t := e.Operands[store].Type; t.IsNarrow() {
+		return e.levels(t, e.Stores[store].Expr)
+	}
+	return e.expr(e.Stores[store].Expr)
 }
 
 func (e *evaluator) read(operand int) (values bundle) {
@@ -220,6 +228,8 @@ func (e *evaluator) lower(x kernel.Expr) bundle {
 		return e.read(x.Operand)
 	case x.Op == graph.Gather:
 		return e.gather(e.Exprs[x.Args[0]].Operand, e.expr(x.Args[1]))
+	case x.Op.MultipliesBytes():
+		return e.dotAdd(x, e.integer(0))
 	case x.Op == graph.Add && e.isProduct(x.Args[0]):
 		return e.fused(MulAdd, x.Args[0], e.expr(x.Args[1]))
 	case x.Op == graph.Add && e.isProduct(x.Args[1]):
@@ -265,12 +275,16 @@ func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
 	factors := e.Exprs[product].Args
 	for i, factor := range factors {
 		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddFirst) && e.isBroadcast(x) {
-			elements := make(bundle, len(e.cells))
-			for k, at := range e.cells {
-				elements[k] = e.load(e.address(x.Operand, at.point), e.ElementBytes, false)
-			}
-			return e.each(MulAddFirst, e.expr(factors[1-i]), elements, addend)
+			return e.each(MulAddFirst, e.expr(factors[1-i]), e.firstLanes(x.Operand), addend)
 		}
 	}
 	return e.each(op, e.expr(factors[0]), e.expr(factors[1]), addend)
+}
+
+// firstLanes loads one element of an operand for each cell.
+func (e *evaluator) firstLanes(operand int) (elements bundle) {
+	for _, at := range e.cells {
+		elements = append(elements, e.load(e.address(operand, at.point), e.ElementBytes, false))
+	}
+	return elements
 }

@@ -61,8 +61,8 @@ func (c *coder) write(store int, at cell, v *value) {
 		if !s.Add && at.n == c.Extent[kernel.Lanes] && at.n == c.Operands[store].Strides[kernel.Rows] {
 			slack = max(slack, at.below*at.n) // short rows lie end to end, and the next ones will cover it
 		}
-		if t := c.Operands[store].Type; t.IsNarrow() {
-			c.storeNarrowed(t, to, at.n, slack, v)
+		if c.Operands[store].Type.IsNarrow() {
+			c.storeNarrowed(to, at.n, slack, v)
 		} else {
 			c.store(to, c.span(at.n, slack), v)
 		}

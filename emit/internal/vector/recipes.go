@@ -20,7 +20,7 @@ var recipes = map[graph.Op]func(*coder, []bundle) bundle{
 	graph.Exp: unary((*coder).exp), graph.Log: unary((*coder).log), graph.Pow: (*coder).pow,
 	graph.Tanh: unary((*coder).tanh), graph.Sigmoid: unary((*coder).sigmoid), graph.Erf: unary((*coder).erf),
 	graph.Sin: unary((*coder).sin), graph.Cos: unary((*coder).cos), graph.Atan: unary((*coder).atan),
-	graph.DotBytes: (*coder).dotBytes, graph.IntProduct: (*coder).intProduct, graph.Skew: unary((*coder).skew),
+	graph.IntProduct: (*coder).intProduct, graph.Skew: unary((*coder).skew),
 }
 
 func unary(f func(*coder, bundle) bundle) func(*coder, []bundle) bundle {

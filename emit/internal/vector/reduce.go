@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
@@ -51,6 +52,10 @@ func (r *reduction) over(a kernel.Axis) {
 		inner = ceilDiv(r.Extent[kernel.Depth], r.stride) * r.Count(r.Terms()[1:a-kernel.Depth]...)
 	}
 	straight := func(places int) {
+		if a == kernel.Depth && r.ways == 1 && r.slide() > 0 {
+			r.foldSliding(places)
+			return
+		}
 		for k := 0; k < places; k += stride {
 			if a == kernel.Depth {
 				r.foldTerms(r.sums[r.steps%r.ways*len(r.cells):][:len(r.cells)], r.cells, r.along, k, min(stride, places-k))
@@ -82,13 +87,34 @@ func (r *reduction) over(a kernel.Axis) {
 	r.move(a, extent%round-extent)
 }
 
+// foldSliding takes some terms of windows that overlap in the order of memory, so that each element is widened once.
+func (r *reduction) foldSliding(terms int) {
+	type visit struct{ cell, term, lane, place int }
+	var visits []visit
+	slide := r.slide()
+	for i, at := range r.cells {
+		for k := range terms {
+			visits = append(visits, visit{i, k, at.point[kernel.Lanes], slide*at.point[kernel.Rows] + k})
+		}
+	}
+	slices.SortStableFunc(visits, func(a, b visit) int { return cmp.Or(a.lane-b.lane, a.place-b.place) })
+	for _, v := range visits {
+		r.foldTerms(r.sums[v.cell:][:1], r.cells[v.cell:][:1], r.along, v.term, 1)
+	}
+}
+
 // fold takes a term, or some, into a sum. A NaN in either comes through.
 func (c *coder) fold(term, sum *value) *value {
 	step, _ := c.Exprs[c.Reduction()].Op.Fold()
-	if step == graph.Max && !c.KeepsNaN { // the bits of a NaN stay one whatever joins them
+	if step == graph.Max && !c.KeepsNaN && !c.termIsByte() { // the bits of a NaN stay one whatever joins them
 		return c.apply(Or, c.apply(Max, sum, term), c.apply(Max, term, sum))
 	}
 	return c.apply(plain[step], term, sum)
+}
+
+func (c *coder) termIsByte() bool {
+	term := c.Exprs[c.Exprs[c.Reduction()].Args[0]]
+	return term.Op == graph.Read && c.elementBytes(c.Operands[term.Operand]) == 1
 }
 
 // startAll gives a start to the sums that have none, and returns the width of each.
@@ -115,7 +141,9 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 			cells[i].n = n
 		}
 	}
-	c.prefetchMatrix(cells, along)
+	if c.slide() == 0 {
+		c.prefetchMatrix(cells, along)
+	}
 	size := c.bundleSize(len(sums))
 	for i := 0; i < len(cells); i += size {
 		end := min(i+size, len(cells))
@@ -125,8 +153,8 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 			copy(some, e.fused(MulAdd, term, some))
 			continue
 		}
-		if x := c.Exprs[term]; x.Op == graph.DotBytes && some[0] != nil {
-			copy(some, c.dotAdd(e.expr(x.Args[0]), e.expr(x.Args[1]), some))
+		if x := c.Exprs[term]; x.Op.MultipliesBytes() && some[0] != nil {
+			copy(some, e.dotAdd(x, some))
 			continue
 		}
 		terms := e.expr(term)

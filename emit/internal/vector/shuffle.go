@@ -70,7 +70,11 @@ func (c *coder) transpose() {
 			c.interleave(square[i:], side/inBlock, inBlock, blockBytes, width)
 		}
 		for row, at := range cellsOf(rows, lanes, lanes, last) {
-			c.write(to, at, square[row])
+			v := square[row]
+			if t := c.Operands[to].Type; t.IsNarrow() {
+				v = c.asLevels(t, bundle{v})[0]
+			}
+			c.write(to, at, v)
 		}
 		c.flush()
 	})

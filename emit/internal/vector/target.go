@@ -49,8 +49,9 @@ const (
 	Gather // the elements at the indices a, of the table of Size bytes in memory
 
 	// These are only for float32.
+	Nearest      // the integer nearest to a, and of a half the even one
 	Widen        // a register's worth of elements of a narrow type from memory, as floats
-	Narrow       // the integers in a, which fit the type, as the first bytes
+	Narrow       // the lowest byte of each integer in a, as the first bytes; but see Clips
 	StoreByte    // the byte of a whose number is Size
 	EvenBytes    // of a, of the type, each extended to 16 bits
 	OddBytes     // likewise
@@ -58,6 +59,8 @@ const (
 
 	// A target need not have these.
 	DotAdd      // c plus the products of the four bytes of a and b; those of b are signed
+	DotAddFirst // the same, with the first lane of a for all
+	DotPairsAdd // d plus the same products, if each pair of them fits 16 bits; c is 1 in each half
 	MulAddFirst // a times the first lane of b, plus c
 	Scale       // a·2ᵇ
 	Prefetch    // the cache line at an address, which may be any
@@ -140,7 +143,18 @@ type Facts struct {
 	Broadcasts    bool // an operand in memory may be a single element
 	KeepsNaN      bool // Min and Max give NaN if a is, too
 	SignedBytes   bool // DotAdd takes those of a as signed, too
+	Clips         Side // Narrow needs a Uint8, but on this side clips any result of Nearest, even with a byte added
 }
+
+// Side is an end of a range.
+type Side uint8
+
+// The sides.
+const (
+	Neither Side = iota
+	Below
+	Above
+)
 
 // Target prints Go assembly for one instruction set and precision. Each method returns whole
 // lines, without their indentation. Methods may use registers that have no job.

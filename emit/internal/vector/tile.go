@@ -121,10 +121,14 @@ func (c *coder) acrossTile() (rows, vectors int) {
 // its lines meets in turn.
 func (c *coder) holds(lines, factors int) bool {
 	effort, _ := c.Effort()
-	if c.splitsBytes() {
-		return lines*factors+2*factors+3 <= c.Registers
+	switch {
+	case c.splitsBytes():
+		return lines*factors+2*factors+4 <= c.Registers
+	case c.lacksDot():
+		return lines*factors+factors+3 <= c.Registers
+	default:
+		return lines*factors+factors+min(effort, lightEffort) <= c.Registers
 	}
-	return lines*factors+factors+min(effort, lightEffort) <= c.Registers
 }
 
 // overTiles adds up a cost over the tiles that cover an area, the smaller ones at its edges too.
@@ -157,7 +161,7 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 			}
 		}
 	}
-	arithmetic := rows * vectors * effort
+	arithmetic := rows*vectors*effort + c.narrowCost(rows, vectors)
 	if c.Form == kernel.Across && 2*arithmetic > chains { // too many sums to split, and so each may wait for itself
 		arithmetic = max(arithmetic, chains)
 	}
@@ -211,8 +215,8 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 // splitWays splits few sums several ways, so that they do not wait for themselves.
 func (c *coder) splitWays(cells, steps int) int {
 	effort, _ := c.Effort()
-	ways := 1
-	for !c.compact && !c.Varies(kernel.Depth) && effort <= lightEffort && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
+	ways, isLight := 1, effort <= lightEffort || c.Exprs[c.Reduction()].Op == graph.Maximum && effort <= 2*lightEffort
+	for !c.compact && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
 		ways *= 2
 	}
 	return ways

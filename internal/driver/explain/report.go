@@ -17,20 +17,21 @@ import (
 
 // Report is the explanation of a description. Its JSON form is promised to users.
 type Report struct {
-	Path      string           `json:"path"`
-	Precision desc.Precision   `json:"precision"`
-	Mode      desc.Mode        `json:"mode"`
-	Inputs    int              `json:"inputs"`
-	Outputs   int              `json:"outputs"`
-	State     int              `json:"state,omitzero"`
-	Window    int              `json:"window,omitzero"`
-	Weights   int              `json:"weights"`
-	Trainable int              `json:"trainable"`
-	Loss      desc.LossKind    `json:"loss"`
-	Nodes     []node           `json:"nodes"`
-	Functions []function       `json:"functions"`
-	Costs     cost.Costs       `json:"costs"`
-	Measured  *measure.Timings `json:"measured,omitempty"`
+	Path      string             `json:"path"`
+	Precision desc.Precision     `json:"precision"`
+	Mode      desc.Mode          `json:"mode"`
+	Inputs    int                `json:"inputs"`
+	Outputs   int                `json:"outputs"`
+	State     int                `json:"state,omitzero"`
+	Window    int                `json:"window,omitzero"`
+	Weights   int                `json:"weights"`
+	Trainable int                `json:"trainable"`
+	Loss      desc.LossKind      `json:"loss"`
+	Nodes     []node             `json:"nodes"`
+	Functions []function         `json:"functions"`
+	Products  []schedule.Product `json:"products,omitempty"` // of a prediction, if some weights are stored narrow
+	Costs     cost.Costs         `json:"costs"`
+	Measured  *measure.Timings   `json:"measured,omitempty"`
 }
 
 type node struct {
@@ -72,7 +73,7 @@ func New(d *desc.Description) (*Report, error) {
 	r := &Report{
 		Path: d.Path, Precision: d.Precision, Mode: d.Mode, Loss: d.Loss.Kind,
 		Inputs: d.NumInputs(), Outputs: d.NumOutputs(), Weights: d.NumWeights(),
-		State: d.StateSize(), Window: d.Window, Functions: []function{}, Costs: plan.Costs,
+		State: d.StateSize(), Window: d.Window, Functions: []function{}, Costs: plan.Costs, Products: plan.Products(),
 	}
 	r.Nodes = describeNodes(d)
 	for _, n := range d.Nodes {

@@ -42,6 +42,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	fmt.Fprintf(&p, ", %s, %s loss\n", r.Precision, r.Loss)
 	p.table("Nodes (with the operations that make each one's value)", r.nodeRows())
 	p.table("Schedule (for one sample or window; a prime marks a derivative, and a fused step goes by one of its nodes)", r.scheduleRows())
+	if r.Products != nil {
+		p.table("Products (as predictions with the trained weights sum them)", r.productRows())
+	}
 	if rows, method := r.modeRows(); len(rows) > 1 {
 		p.table("Modes (the multiplications and additions that chain the neurons' derivatives, "+methods[method]+")", rows)
 	}
@@ -131,6 +134,18 @@ func (r *Report) scheduleRows() [][]string {
 	rows := [][]string{{"function", "mode", "operations", "scratch", "steps"}}
 	for _, f := range r.Functions {
 		rows = append(rows, []string{f.Name, string(f.Mode), number(f.Operations), humanize.IBytes(uint64(f.ScratchBytes)), abridged(f.Steps, 12)})
+	}
+	return rows
+}
+
+func (r *Report) productRows() [][]string {
+	rows := [][]string{{"node", "in", "because"}}
+	for _, product := range r.Products {
+		in := "integers"
+		if product.Floats != "" {
+			in = "floats"
+		}
+		rows = append(rows, []string{product.Node, in, product.Floats})
 	}
 	return rows
 }

@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -22,6 +23,13 @@ const (
 	wordBytes                      = 4
 )
 
+// Product says how the sum of some products in a node is taken.
+type Product struct {
+	Node string `json:"node"`
+	// Floats is why it is not taken in integers, or empty if it is.
+	Floats string `json:"floats,omitempty"`
+}
+
 // product is nil unless v sums products of which at least one factor is quantised.
 func (n *narrower) product(v *graph.Value) *graph.Value {
 	if v.Args[0].Op != graph.Mul || n.isFixed(v) {
@@ -32,10 +40,12 @@ func (n *narrower) product(v *graph.Value) *graph.Value {
 		x, w = w, x
 	}
 	data, weights := n.forms[x], n.forms[w]
-	if data.isEvenAlong(v.Over) && weights.isEvenAlong(v.Over) && !data.signed {
-		if sum := n.wholeSum(v.Over, data, weights); sum != nil {
-			return n.Mul(sum, n.Mul(data.scale, weights.scale))
-		}
+	sum, floats := n.wholeSum(v.Over, data, weights)
+	if isMatrixProduct := x != w && len(x.Shape) > 0 && len(w.Shape) > 0; isMatrixProduct && v.Label.Node != "" {
+		n.products = append(n.products, Product{v.Label.Node, floats})
+	}
+	if sum != nil {
+		return n.Mul(sum, n.Mul(data.scale, weights.scale))
 	}
 	if !n.isFixed(w) {
 		return nil
@@ -47,22 +57,34 @@ func (n *narrower) product(v *graph.Value) *graph.Value {
 	return n.Mul(n.sumByPairs(v.Over, x, w), scale)
 }
 
-// wholeSum is that of the products without their scales, or nil.
-func (n *narrower) wholeSum(over graph.Shape, data, weights quantized) *graph.Value {
+// wholeSum is that of the products without their scales, or nil. Unless it is in integers, it says why.
+func (n *narrower) wholeSum(over graph.Shape, data, weights quantized) (sum *graph.Value, floats string) {
+	switch {
+	case !data.exists() && !weights.exists():
+		return nil, "neither factor is in 8 bits"
+	case !data.exists() || data.signed:
+		return nil, "what the weights multiply is not quantised"
+	case !weights.exists():
+		return nil, "one factor is not in 8 bits"
+	case !data.isEvenAlong(over) || !weights.isEvenAlong(over):
+		return nil, "a scale or a zero point changes within a sum"
+	}
 	terms := over.Len()
 	along, inPlace := wordAxis(over, data.levels, weights.levels, n.isFixed(weights.levels))
-	switch canPack := along.Size.Max() > 0 && terms >= leastIntegerTerms && terms <= mostIntegerTerms; {
+	switch canPack := along.Size.Max() > 0 && terms >= leastIntegerTerms; {
+	case terms > mostIntegerTerms:
+		return nil, fmt.Sprintf("a sum of more than %d terms could overflow", mostIntegerTerms)
 	case canPack && (inPlace || terms > mostFloatTerms):
-		return n.integerSum(over, along, data, weights)
+		return n.integerSum(over, along, data, weights), ""
 	case terms <= mostFloatTerms && n.isFixed(weights.levels):
 		w := n.Narrow(graph.Real, n.Sub(weights.levels, weights.zero)) // widened once, and not for each place
-		sum := n.Sum(over, n.Mul(data.levels, w))
-		if data.zero.Is(0) {
-			return sum
+		sum = n.Sum(over, n.Mul(data.levels, w))
+		if !data.zero.Is(0) {
+			sum = n.Add(sum, n.Mul(data.zero, n.Sum(over, n.Neg(w))))
 		}
-		return n.Add(sum, n.Mul(data.zero, n.Sum(over, n.Neg(w))))
+		return sum, "few of its terms lie side by side; it reads bytes, and its sums are exact"
 	default:
-		return nil
+		return nil, "its terms do not come in fours"
 	}
 }
 
@@ -104,20 +126,30 @@ func beginsGroups(x graph.Index, axis graph.Axis, size int) bool {
 
 // integerSum is Σ(a − za)(w − zw) = Σ(a − k)·w + (k − za)·Σw − zw·Σ(a − za), where k is what Skew subtracts.
 func (n *narrower) integerSum(over graph.Shape, along graph.Dim, data, weights quantized) *graph.Value {
-	origin := n.Const(0) // makes the weights signed
-	if !weights.signed {
-		origin = n.Const(-math.MinInt8)
-	}
+	dot, origin := n.dotWith(weights)
 	total := func(levels, zero *graph.Value) *graph.Value {
 		return n.Sub(n.Sum(over, levels), n.Mul(zero, n.Length(over.Count())))
 	}
-	term := n.Apply(graph.DotBytes, n.words(graph.Skewed, data.levels, n.Const(0), along), n.words(graph.Int8, weights.levels, origin, along))
+	term := n.Apply(dot, n.words(graph.Skewed, data.levels, n.Const(0), along), n.words(graph.Int8, weights.levels, origin, along))
 	sum := n.Reduce(graph.IntSum, over.Resized(along.Axis, along.Size.CeilDiv(wordBytes)), term)
 	sum = n.Apply(graph.IntAdd, sum, n.Apply(graph.IntProduct, n.Neg(n.Apply(graph.Skew, data.zero)), total(weights.levels, origin)))
 	if zero := n.Sub(origin, weights.zero); !zero.Is(0) {
 		sum = n.Apply(graph.IntAdd, sum, n.Apply(graph.IntProduct, zero, total(data.levels, data.zero)))
 	}
 	return n.Apply(graph.Float, sum)
+}
+
+// dotWith picks the product for some weights, and what to subtract from their levels to make them signed.
+func (n *narrower) dotWith(weights quantized) (dot graph.Op, origin *graph.Value) {
+	usual, small := 0.0, 0.0
+	if !weights.signed {
+		usual, small = -math.MinInt8, graph.SmallByte
+	}
+	levels := n.trained[tensorOf(weights.levels).Name]
+	if levels != nil && !slices.ContainsFunc(levels, func(level float64) bool { return math.Abs(level-small) > graph.SmallByte }) {
+		return graph.DotSmall, n.Const(small)
+	}
+	return graph.DotBytes, n.Const(usual)
 }
 
 // words packs levels − origin along an axis. If they are a view, it packs what they are a view of where it can, so that

@@ -10,12 +10,13 @@ import (
 
 // KeepNarrow returns the new form of each root, which reads tensors in the types that they are stored in, keeps what
 // has been quantised in bytes, and sums the products of such values exactly. types has those of all tensors.
-func KeepNarrow(g *graph.Graph, types map[string]desc.Type, roots ...*graph.Value) []*graph.Value {
+// It lists the products, whose ways do not depend on the trained weights. Those may be nil.
+func KeepNarrow(g *graph.Graph, types map[string]desc.Type, trained map[string][]float64, roots ...*graph.Value) ([]*graph.Value, []Product) {
 	n := &narrower{
-		Graph: g, types: types,
+		Graph: g, types: types, trained: trained,
 		forms: map[*graph.Value]quantized{}, fixed: map[*graph.Value]bool{}, pairs: map[*graph.Value]pairs{},
 	}
-	return rewritten(g, roots, func(v *graph.Value, args []*graph.Value) *graph.Value {
+	roots = rewritten(g, roots, func(v *graph.Value, args []*graph.Value) *graph.Value {
 		v = n.Rebuild(v, args)
 		if better := n.improved(v); better != nil {
 			v = better
@@ -25,14 +26,17 @@ func KeepNarrow(g *graph.Graph, types map[string]desc.Type, roots ...*graph.Valu
 		}
 		return v
 	})
+	return roots, slices.Compact(n.products)
 }
 
 type narrower struct {
 	*graph.Graph
-	types map[string]desc.Type
-	forms map[*graph.Value]quantized
-	fixed map[*graph.Value]bool
-	pairs map[*graph.Value]pairs // by the placement that takes them apart
+	types    map[string]desc.Type
+	trained  map[string][]float64
+	products []Product
+	forms    map[*graph.Value]quantized
+	fixed    map[*graph.Value]bool
+	pairs    map[*graph.Value]pairs // by the placement that takes them apart
 }
 
 // quantized says that a value is (levels − zero)·scale. The levels and the zero are whole, and fit a byte of one type.

@@ -37,6 +37,7 @@ var encoded = map[vector.Op]struct {
 	vector.IfEqual: {"FCMEQ", 0x4e20e400},
 	vector.Index:   {"FCVTZS", 0x4ea1b800},
 	vector.Round:   {"FRINTN", 0x4e218800},
+	vector.Nearest: {"FCVTNS", 0x4e21a800},
 	vector.Float:   {"SCVTF", 0x4e21d800},
 	vector.IntMul:  {"MUL", 0x4ea09c00},
 
@@ -57,10 +58,10 @@ func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool)
 		form.Apart = vector.C | vector.D
 	case vector.DotHalvesAdd:
 		form.Spare = true
-	case vector.DotAdd:
+	case vector.DotAdd, vector.DotAddFirst:
 		return vector.Constraints{Apart: vector.A | vector.B}, t.sdot
 	}
-	return form, op != vector.Scale && op != vector.Prefetch
+	return form, op != vector.Scale && op != vector.Prefetch && op != vector.DotPairsAdd
 }
 
 var (
@@ -116,6 +117,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return slices.Concat([]string{mulHalves.of(in.Spare, r[0], r[1])}, move(in.Result, r[2]), []string{sadalp.of(in.Result, in.Spare)})
 	case vector.DotAdd:
 		return append(move(in.Result, r[2]), sdot.of(in.Result, r[0], r[1]))
+	case vector.DotAddFirst:
+		return append(move(in.Result, r[2]), sdotFirst.of(in.Result, r[1], r[0]))
 	default:
 		return t.word(in.Op, append([]int{in.Result}, r[:len(in.Args)]...)...)
 	}

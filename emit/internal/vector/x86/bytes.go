@@ -31,14 +31,13 @@ func (t Target) widen(in vector.Instruction) []string {
 func (t Target) narrow(in vector.Instruction) (lines []string) {
 	result, high := vector.Operand{Register: in.Result}, in.Args[0]
 	if t.Wide {
-		return []string{line("VPMOVDB", in.Width, register(in.Result, 16), in.Args[0])}
+		return []string{line("VPMOVUSDB", in.Width, register(in.Result, 16), in.Args[0])}
 	}
 	if in.Width == 32 {
 		high = vector.Operand{Register: in.Spare}
 		lines = append(lines, line("VEXTRACTI128", 32, register(in.Spare, 16), in.Args[0], 1))
 	}
-	pack := map[graph.Type]string{graph.Int8: "VPACKSSWB", graph.Uint8: "VPACKUSWB"}[in.Element]
-	return append(lines, line("VPACKSSDW", 16, result, in.Args[0], high), line(pack, 16, result, result, result))
+	return append(lines, line("VPACKSSDW", 16, result, in.Args[0], high), line("VPACKUSWB", 16, result, result, result))
 }
 
 // halves extends the even or the odd bytes to 16 bits.
@@ -57,6 +56,13 @@ func dotHalvesAdd(in vector.Instruction) []string {
 		line("VPMADDWD", in.Width, products, in.Args[0], in.Args[1]),
 		line("VPADDD", in.Width, vector.Operand{Register: in.Result}, in.Args[2], products),
 	}
+}
+
+func dotPairsAdd(in vector.Instruction) []string {
+	pairs := vector.Operand{Register: in.Spare}
+	first := line("VPMADDUBSW", in.Width, pairs, in.Args[0], in.Args[1])
+	in.Args = []vector.Operand{pairs, in.Args[2], in.Args[3]}
+	return append([]string{first}, dotHalvesAdd(in)...)
 }
 
 func (t Target) dotAdd(in vector.Instruction) (lines []string) {

@@ -21,9 +21,9 @@ type Target struct {
 // Facts describes the registers.
 func (t Target) Facts() vector.Facts {
 	if t.Wide {
-		return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 64, Registers: 32, Masks: true, Broadcasts: true}
+		return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 64, Registers: 32, Masks: true, Broadcasts: true, Clips: vector.Above}
 	}
-	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 32, Registers: 16}
+	return vector.Facts{ElementBytes: t.ElementBytes, RegisterBytes: 32, Registers: 16, Clips: vector.Below}
 }
 
 type row struct {
@@ -53,6 +53,7 @@ var table = map[vector.Op]row{
 	vector.IntAdd:     {single: "VPADDD", double: "VPADDQ", memory: either},
 	vector.IntMul:     {single: "VPMULLD", memory: either},
 	vector.Float:      {single: "VCVTDQ2PS"},
+	vector.Nearest:    {single: "VCVTPS2DQ"},
 	vector.ShiftLeft:  {single: "VPSLLD", double: "VPSLLQ"},
 	vector.ShiftRight: {single: "VPSRLD", double: "VPSRLQ"},
 	vector.Scale:      {single: "VSCALEFPS", double: "VSCALEFPD", memory: vector.B, wideOnly: true},
@@ -69,7 +70,7 @@ func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool)
 		form.Apart, form.Spare = vector.A, !t.Wide
 	case vector.Narrow:
 		form.Spare = !t.Wide
-	case vector.DotHalvesAdd:
+	case vector.DotHalvesAdd, vector.DotPairsAdd:
 		form.Spare = true
 	case vector.DotAdd: // the sum is copied to the result first
 		form.Apart = either
@@ -78,7 +79,7 @@ func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool)
 		}
 		return form, t.vnni
 	}
-	return form, op != vector.MulAddFirst && (t.Wide || !table[op].wideOnly)
+	return form, op != vector.MulAddFirst && op != vector.DotAddFirst && (t.Wide || !table[op].wideOnly)
 }
 
 func (t Target) mnemonic(op vector.Op) string { return t.pick(table[op].single, table[op].double) }
@@ -132,7 +133,7 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{line("VXORPS", 16, result, result, result)}
 	case vector.Round:
 		return []string{t.round(in)}
-	case vector.Move, vector.Sqrt, vector.Float:
+	case vector.Move, vector.Sqrt, vector.Float, vector.Nearest:
 		return []string{line(t.mnemonic(in.Op), in.Width, result, args[0])}
 	case vector.ShiftLeft, vector.ShiftRight:
 		return []string{line(t.mnemonic(in.Op), in.Width, result, args[0], in.Size)}
@@ -156,6 +157,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return halves(in)
 	case vector.DotHalvesAdd:
 		return dotHalvesAdd(in)
+	case vector.DotPairsAdd:
+		return dotPairsAdd(in)
 	case vector.DotAdd:
 		return t.dotAdd(in)
 	}

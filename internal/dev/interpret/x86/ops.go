@@ -48,16 +48,17 @@ var vectorOps = map[string]vectorOp{
 
 	"VPMOVSXBD":   cast[int8, int32](),
 	"VPMOVZXBD":   cast[uint8, int32](),
-	"VPMOVDB":     cast[int32, int8](),
+	"VPMOVUSDB":   convert(func(a uint32, _ int) uint8 { return uint8(min(a, math.MaxUint8)) }),
 	"VCVTDQ2PS":   cast[int32, float32](),
 	"VCVTPH2PS":   convert(fromHalf),
+	"VCVTPS2DQ":   convert(func(a float32, n int) int32 { return truncate(math.RoundToEven(float64(a)), n) }),
 	"VCVTTPS2DQ":  convert(truncate[float32]),
 	"VCVTTPD2DQ":  convert(truncate[float64]).withMemory(nil),
 	"VCVTTPD2DQX": convert(truncate[float64]).withMemory(never),
 	"VCVTTPD2DQY": convert(truncate[float64]).withMemory(never),
 	"VPACKSSDW":   pack[int32, int16](math.MinInt16, math.MaxInt16),
-	"VPACKSSWB":   pack[int16, int8](math.MinInt8, math.MaxInt8),
 	"VPACKUSWB":   pack[int16, uint8](0, math.MaxUint8),
+	"VPMADDUBSW":  {element: 2, compute: dotPairs},
 	"VPMADDWD":    {element: 4, compute: dotHalves},
 	"VPDPBUSD":    {element: 4, compute: dotBytes},
 }
@@ -146,6 +147,14 @@ func pack[From, To integer](least, most From) vectorOp {
 			lanes[To](x.result)[i] = To(min(max(lanes[From](x.either(i / n % 2))[i/(2*n)*n+i%n], least), most))
 		}
 	}}
+}
+
+func dotPairs(x inputs) {
+	result, a, b := lanes[int16](x.result), lanes[uint8](x.a), lanes[int8](x.b)
+	for i := range x.width / 2 {
+		sum := int(a[2*i])*int(b[2*i]) + int(a[2*i+1])*int(b[2*i+1])
+		result[i] = int16(min(max(sum, math.MinInt16), math.MaxInt16))
+	}
 }
 
 func dotHalves(x inputs) {
