@@ -11,6 +11,7 @@ import (
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -66,10 +67,10 @@ func (s *suite) expectExact(plan *schedule.Plan, fixed *desc.Description, x []fl
 	})
 }
 
-// integerSums lists the nodes that have products of bytes.
-func integerSums(plan *schedule.Plan) (nodes []string) {
+// nodesWith lists those whose prediction has a primitive.
+func nodesWith(plan *schedule.Plan, op graph.Op) (nodes []string) {
 	for step := range kernel.Kernels(plan.Prediction.Program.Steps) {
-		if step.Kernel.MultipliesBytes() {
+		if slices.ContainsFunc(step.Kernel.Exprs, func(e kernel.Expr) bool { return e.Op == op }) {
 			nodes = append(nodes, step.Label.Node)
 		}
 	}
@@ -87,7 +88,7 @@ func wholeNumbers(count, low, high int, seed uint64) []float64 {
 
 const extremeNetwork = `
 generate = ["forward"]
-outputs = ["signed", "unsigned", "shifted"]
+outputs = ["signed", "unsigned", "shifted", "small", "seven", "nearly"]
 input = [{ name = "x", size = 4099 }]
 [node]
 bytes = { kind = "formula", value = "quantize(x, 1, 0, 255)" }
@@ -95,11 +96,14 @@ below = { kind = "formula", value = "quantize(x - 255, 1, -255, 0)" }
 signed = { from = "bytes", units = 3, bias = false, stored.weight = "int8" }
 unsigned = { from = "bytes", units = 3, bias = false, stored.weight = { type = "uint8", zero_point = true } }
 shifted = { from = "below", units = 3, bias = false, stored.weight = "int8" }
+small = { from = "bytes", units = 3, bias = false, stored.weight = "int8" }
+seven = { from = "bytes", units = 3, bias = false, stored.weight = { type = "uint8", zero_point = true } }
+nearly = { from = "bytes", units = 3, bias = false, stored.weight = "int8" }
 `
 
 const imageNetwork = `
 generate = ["forward"]
-outputs = ["head", "grouped", "transposed", "moving", "q4"]
+outputs = ["head", "grouped", "transposed", "moving", "q4", "strided"]
 input = [{ name = "x", shape = [3, 11, 10] }]
 [node]
 q0 = { kind = "formula", value = "quantize(x, 2, -101, 154)" }
@@ -109,6 +113,7 @@ pooled = { kind = "pool", from = "q1", by = "max", kernel = 3, stride = 2, paddi
 wide = { kind = "conv", from = "pooled", channels = 70, kernel = 1, stored.weight = { type = "uint8", block = "tensor", zero_point = true } }
 q2 = { kind = "formula", value = "quantize(wide, 1024, -128, 127)" }
 deep = { kind = "conv", from = "q2", channels = 70, groups = 70, kernel = 3, padding = 1, stored.weight = { type = "int8", zero_point = true } }
+strided = { kind = "conv", from = "q1", channels = 21, groups = 21, kernel = 3, stride = 2, padding = 1, stored.weight = "int8" }
 q3 = { kind = "formula", value = "quantize(deep, 131072, -7, 200)" }
 q4 = { kind = "formula", value = "quantize(relu(q2 * 128 + q3), 262144, 0, 255)" }
 head = { from = "q4", units = 5, bias = false, stored.weight = "int8" }
@@ -140,24 +145,39 @@ runs = { from = ["q[0, :9]", "q[0, 9:]"], units = 4, stored.weight = "int8" }
 func TestNarrowPredictionsAreExact(t *testing.T) {
 	s := newSuite(t)
 	expectIntegers := func(plan *schedule.Plan, want ...string) {
-		if got := integerSums(plan); !slices.Equal(got, want) {
-			t.Errorf("%s sums %v in integers, want %v", plan.Description.Path, got, want)
+		var listed []string
+		for _, product := range plan.Products() {
+			if product.Floats == "" {
+				listed = append(listed, product.Node)
+			}
+		}
+		slices.Sort(listed)
+		if got := nodesWith(plan, graph.IntSum); !slices.Equal(got, want) || !slices.Equal(listed, want) {
+			t.Errorf("%s sums %v in integers and lists %v, want %v", plan.Description.Path, got, listed, want)
 		}
 	}
 
 	d := s.parse("extreme", extremeNetwork)
 	plan := s.addNarrow(d, func(weights map[string][]float64) {
-		for name, units := range map[string][]float64{"signed": {-128, 127}, "unsigned": {0, 255}, "shifted": {-128, 127}} {
-			for i := range 2 * d.NumInputs() {
-				weights[name+".weight"][i] = units[i/d.NumInputs()]
+		for name, units := range map[string][]float64{
+			"signed": {-128, 127}, "unsigned": {0, 255}, "shifted": {-128, 127}, "small": {-64, 64}, "seven": {0, 128}, "nearly": {-65, 65},
+		} {
+			w := weights[name+".weight"]
+			for i := range w {
+				w[i] = units[min(i/d.NumInputs(), 1)]
 			}
+			copy(w[2*d.NumInputs():], wholeNumbers(d.NumInputs(), int(units[0]), int(units[1]), 5))
 		}
 		copy(weights["unsigned.weight_zero_point"], []float64{255, 0})
 	})
-	expectIntegers(plan, "shifted", "signed", "unsigned")
+	expectIntegers(plan, "nearly", "seven", "shifted", "signed", "small", "unsigned")
+	if got := nodesWith(plan, graph.DotSmall); !slices.Equal(got, []string{"seven", "small"}) {
+		t.Errorf("%v have small weights, want seven and small", got)
+	}
 	for _, span := range [][2]int{{255, 255}, {0, 0}, {254, 255}, {-50, 300}} {
 		s.expectExact(plan, d, wholeNumbers(d.NumInputs(), span[0], span[1], 1))
 	}
+	s.expectExact(plan, d, slices.Repeat([]float64{0x1p100, -0x1p100, 0x1p31, 0.5, 1.5, 254.5, -0.5}, d.NumInputs())[:d.NumInputs()])
 
 	d = s.parse("image", imageNetwork)
 	plan = s.addNarrow(d, func(map[string][]float64) {})

@@ -215,7 +215,8 @@ func (c *coder) dotTile(each int) (rows, lanes int) {
 // splitWays splits few sums several ways, so that they do not wait for themselves.
 func (c *coder) splitWays(cells, steps int) int {
 	effort, _ := c.Effort()
-	ways, isLight := 1, effort <= lightEffort || c.Exprs[c.Reduction()].Op == graph.Maximum && effort <= 2*lightEffort
+	isLongMaximum := c.Exprs[c.Reduction()].Op == graph.Maximum && effort <= 2*lightEffort && steps > chains*chains
+	ways, isLight := 1, effort <= lightEffort || isLongMaximum
 	for !c.compact && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
 		ways *= 2
 	}
