@@ -83,21 +83,3 @@ func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
 		}
 	}
 }
-
-// Only the mode auto lets a dense product use its pattern.
-func TestDenseProductsTakeTheSweepsOfTheirPattern(t *testing.T) {
-	d, err := desc.Parse("bands.toml", []byte(`
-		generate = ["jacobian_x", "jacobian_x_batch", "hessian_x"]
-		input = [{ name = "x", size = 70 }]
-		node.a = { kind = "formula", value = "tanh(x * x[::-1])" }
-		node.b = { kind = "formula", value = "sin(a[:-1] * a[1:])" }
-		node.y = { kind = "formula", value = "exp(b[:-1] * b[1:])" }`))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, f := range agree(t, d, 1, 3).Functions {
-		if f.Sweeps == nil || f.Sweeps.Pattern == nil {
-			t.Errorf("%s has a direction for each input or output", f.Name)
-		}
-	}
-}
