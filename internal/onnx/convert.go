@@ -138,7 +138,8 @@ func (c conversion) evaluate(openSize int) (*evaluation, *refusal) {
 
 func (c conversion) describe(e *evaluation) *network {
 	labels := e.labels(len(c.outputs) == 0)
-	if labels == nil && len(c.outputs) == 0 {
+	unlabelled := labels == nil && len(c.outputs) == 0
+	if unlabelled {
 		e.notes = append(e.leftOut(c.inputs), e.notes...)
 	}
 	if !slices.ContainsFunc(e.Inputs, func(in draft.Port) bool { return e.Reads(in.Value) }) {
@@ -162,6 +163,8 @@ func (c conversion) describe(e *evaluation) *network {
 	d.Generate = suitableProducts(d)
 	if len(labels) == d.NumOutputs() {
 		d.Labels = labels
+	} else if unlabelled {
+		d.Labels = notedLabels(e.model, d.NumOutputs())
 	}
 	return &network{d, weights, e.notes}
 }

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/onnx/draft"
@@ -33,6 +34,15 @@ func (e *evaluation) labels(mayWiden bool) (labels []string) {
 			e.Outputs, labels = []draft.Port{{Name: e.Outputs[0].Name, Value: scores}}, classes
 		}
 	})
+	return labels
+}
+
+// notedLabels gives those that export has left in the metadata, if they suit the outputs.
+func notedLabels(model *onnxfile.Model, outputs int) (labels []string) {
+	err := json.Unmarshal([]byte(model.Metadata["nngen.labels"]), &labels)
+	if distinct := slices.Compact(slices.Sorted(slices.Values(labels))); err != nil || len(distinct) != len(labels) || len(labels) != max(outputs, 2) {
+		return nil
+	}
 	return labels
 }
 

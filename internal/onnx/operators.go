@@ -62,30 +62,19 @@ func init() {
 
 // families lists all that can be imported, but for the model's own functions.
 func families() []family {
-	return []family{
+	return withCounterparts([]family{
 		{"Arithmetic", map[string]operator{
-			"Add": arithmetic("x + y"), "Sub": arithmetic("x - y"), "Mul": arithmetic("x * y"), "Neg": arithmetic("-x"),
 			"Div": exact((*node).divide), "Mod": exact((*node).mod), "Pow": exact((*node).power), "Reciprocal": spelled("1 / x"),
-			"Abs": arithmetic("abs(x)"), "Sign": arithmetic("sign(x)"), "Sqrt": spelled("sqrt(x)"),
-			"Floor": spelled("floor(x)"), "Ceil": spelled("ceil(x)"), "Round": spelled("round(x)"),
-			"Exp": spelled("exp(x)"), "Log": spelled("log(x)"), "Expm1": spelled("expm1(x)"), "Log1p": spelled("log1p(x)"), "Erf": spelled("erf(x)"),
-			"Sin": spelled("sin(x)"), "Cos": spelled("cos(x)"), "Tan": spelled("tan(x)"),
-			"Asin": spelled("asin(x)"), "Acos": spelled("acos(x)"), "Atan": spelled("atan(x)"),
-			"Sinh": spelled("sinh(x)"), "Cosh": spelled("cosh(x)"),
-			"Asinh": spelled("asinh(x)"), "Acosh": spelled("acosh(x)"), "Atanh": spelled("atanh(x)"),
+			"Expm1": spelled("expm1(x)"), "Log1p": spelled("log1p(x)"),
 			"Min": chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": exact((*node).mean), "Clip": exact((*node).clip),
 		}},
 		{"Comparisons and logic", map[string]operator{
-			"Equal": test("x == y"), "Greater": test("x > y"), "GreaterOrEqual": test("x >= y"),
-			"Less": test("x < y"), "LessOrEqual": test("x <= y"), "IsNaN": giving(onnxfile.Bool, spelled("isnan(x)")), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
+			"IsNaN": giving(onnxfile.Bool, spelled("isnan(x)")), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),
 			"Not": test("x == 0"), "And": test("x * y"), "Or": test("max(x, y)"), "Xor": test("x != y"),
 			"Where": one((*node).where), "BitShift": exact((*node).bitShift), "BitwiseNot": arithmetic("-1 - x"),
 			"BitwiseAnd": bitwise("and"), "BitwiseOr": bitwise("or"), "BitwiseXor": bitwise("xor"),
 		}},
 		{"Activations", map[string]operator{
-			"Relu": spelled("relu(x)"), "Sigmoid": spelled("sigmoid(x)"), "Tanh": spelled("tanh(x)"),
-			"Softplus": spelled("softplus(x)"), "Softsign": spelled("softsign(x)"), "Mish": spelled("mish(x)"),
-			"HardSwish":       spelled("hard_swish(x)"),
 			"HardSigmoid":     spelled("clip(alpha * x + beta, 0, 1)", defaults{"alpha": 0.2, "beta": 0.5}),
 			"LeakyRelu":       spelled("where(x > 0, x, alpha * x)", defaults{"alpha": 0.01}),
 			"ThresholdedRelu": spelled("where(x > alpha, x, 0)", defaults{"alpha": 1}),
@@ -208,5 +197,5 @@ func families() []family {
 			"QEmbedLayerNormalization": many((*node).quantizedEmbedLayerNorm), "QLinearWhere": one((*node).quantizedWhere),
 			"MatMulBnb4": one((*node).matMulBnb4),
 		})},
-	}
+	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
-// origin is what a training takes over from earlier weights: all of them, or only what is frozen, or nothing.
+// origin is what a training takes over from earlier weights: all of them, or those of some nodes, or nothing.
 type origin struct {
 	path    string // empty if it takes nothing that was learnt
 	trained weightfile.Training
@@ -25,7 +25,11 @@ type origin struct {
 // findOrigin goes by start. Without that it goes on from imported weights, which no training could bring back.
 func findOrigin(d *desc.Description) (origin, error) {
 	if d.Train.Start != "" {
-		return originIn(d.Resolve(d.Train.Start))
+		o, err := originIn(d.Resolve(d.Train.Start))
+		if err != nil {
+			return o, err
+		}
+		return o.fitted(d)
 	}
 	path := WeightsPath(d)
 	if _, err := os.Stat(path); err != nil && d.Train.Overridden != "" {
@@ -43,10 +47,13 @@ func findOrigin(d *desc.Description) (origin, error) {
 			original.Original, o = o.Original, original
 		}
 	}
-	if _, err := weightfile.Read(o.path, d); err != nil {
+	o.notes = []string{fmt.Sprintf(`%s: going on from these weights, as they stem from imported ones; --start "" draws new ones`, o.path)}
+	if o, err = o.fitted(d); err == nil && o.whole {
+		_, err = weightfile.Read(o.path, d)
+	}
+	if err != nil {
 		return o, fmt.Errorf("%w\n%s: training goes on from imported weights, and these do not fit; to draw new ones, pass --start \"\"", err, d.Path)
 	}
-	o.notes = []string{fmt.Sprintf(`%s: going on from these weights, as they stem from imported ones; --start "" draws new ones`, o.path)}
 	return o, nil
 }
 
@@ -69,6 +76,6 @@ func (data *Data) provenance(d *desc.Description) weightfile.Provenance {
 	o := data.origin
 	return weightfile.Provenance{
 		History: data.history, ByName: data.byName,
-		Imported: o.whole && o.Imported, Frozen: o.frozenSince(d), Starts: startsOf(d),
+		Imported: o.Imported, Frozen: o.frozenSince(d), Starts: startsOf(d),
 	}
 }

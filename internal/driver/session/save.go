@@ -72,11 +72,14 @@ func Beside(path, word string) string {
 }
 
 // LossOf is the mean loss of the weights in a file on the held rows or, without any, on the training rows.
-// It is infinite if they are not there, or not those of this network.
+// It is infinite if they are not there, or not those of this network. If they have another trunk, they cannot be measured, and count as the best.
 func (s *Session) LossOf(path string) float64 {
 	weights, err := weightfile.Read(path, s.Description)
 	if err != nil {
 		return math.Inf(1)
+	}
+	if !s.hasTrunkOf(weights) {
+		return math.Inf(-1)
 	}
 	p := s.Problem()
 	p.Weights = s.Engine.Pack(weights)

@@ -71,7 +71,7 @@ func (data *Data) unscaled(d *desc.Description) (notes []string) {
 	const large = 10
 	starts := inputStarts(d)
 	for _, n := range d.Nodes {
-		if n.Kind == desc.Formula || n.Kind == desc.Embedding || n.NumTrainable() == 0 || data.origin.whole {
+		if n.Kind == desc.Formula || n.Kind == desc.Embedding || n.NumTrainable() == 0 || data.origin.whole || data.origin.kept[n.Tensors[0].Name()] != nil {
 			continue
 		}
 		for _, from := range n.From {

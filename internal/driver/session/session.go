@@ -24,13 +24,22 @@ type Session struct {
 	Weights     []float64 // the generated Weights array, which Fit and Score take from here
 
 	validated []float64 // a forecast's weights before they learnt from the held rows
+	apart     Weights   // those of a trunk, which the engine lacks
 }
 
 // Start runs d's network on data, which may have been loaded for another description with the same
-// inputs and outputs. Without weights it takes those that the data were loaded to go on from, or else new ones.
+// inputs and outputs. Without weights it takes those that the data were loaded to go on from, or else new ones;
+// and its engine may then have only the head of the network, with what the frozen trunk makes of each row.
 // The session ends with ctx, and must be closed.
 func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights) (*Session, error) {
 	err := cmp.Or(checkStream(d, data), checkSquares(d))
+	front, head := (*trunk)(nil), d
+	if err == nil && weights == nil && data.windows == nil {
+		front, head, err = startTrunk(ctx, d, data.Rows)
+	}
+	if front != nil {
+		defer front.Close()
+	}
 	if err == nil && weights == nil && data.origin.whole {
 		weights, err = weightfile.Read(data.origin.path, d)
 	}
@@ -38,20 +47,20 @@ func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights
 		return nil, err
 	}
 	s := &Session{Description: d, Data: data}
-	s.Engine, err = startWorker(ctx, d.Weighted(weightInputs(d)))
+	s.Engine, err = startWorker(ctx, head.Weighted(weightInputs(d)))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fill(ctx, weights); err != nil {
+	if err := s.fill(ctx, front, weights); err != nil {
 		s.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	return s, nil
 }
 
-func (s *Session) fill(ctx context.Context, weights Weights) (err error) {
+func (s *Session) fill(ctx context.Context, front *trunk, weights Weights) (err error) {
 	if weights == nil {
-		if weights, err = s.draw(); err != nil {
+		if weights, err = s.draw(front); err != nil {
 			return err
 		}
 	}
@@ -59,9 +68,12 @@ func (s *Session) fill(ctx context.Context, weights Weights) (err error) {
 	if s.Data.windows != nil {
 		return s.sendWindows(ctx)
 	}
+	if s.apart, err = front.load(weights); err != nil {
+		return err
+	}
 	means := standIns(s.Description, weights)
 	fillGaps(means, s.Data.means())
-	return s.sendRows(ctx, means)
+	return s.sendRows(ctx, front, means)
 }
 
 // startWorker builds the same program for every command that it can, so that they share it in the cache.
@@ -80,7 +92,7 @@ func startWorker(ctx context.Context, d *desc.Description, extra ...desc.Product
 func (s *Session) Close() { s.Engine.Close() }
 
 // sendRows reads the table again, so that only the worker holds all of it, unless its order is to change.
-func (s *Session) sendRows(ctx context.Context, means []float64) error {
+func (s *Session) sendRows(ctx context.Context, front *trunk, means []float64) error {
 	rows, err := s.Data.Schema.Examples(s.Data.Path)
 	if err != nil {
 		return err
@@ -107,7 +119,11 @@ func (s *Session) sendRows(ctx context.Context, means []float64) error {
 			_, c.lines[i].restart = slices.BinarySearch(s.Data.restarts, sent+i)
 		}
 		err := c.send(s.Engine, func(start, end int) error {
-			return s.Engine.AddRows(withWeights(c.part(c.xs, start, end), weights[(sent+start)*each:], end-start, each), c.part(c.targets, start, end))
+			xs, err := front.features(c.part(c.xs, start, end))
+			if err != nil {
+				return err
+			}
+			return s.Engine.AddRows(withWeights(xs, weights[(sent+start)*each:], end-start, each), c.part(c.targets, start, end))
 		})
 		if err != nil {
 			return err

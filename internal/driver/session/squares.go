@@ -93,7 +93,7 @@ func (s *Session) tensor(t desc.Tensor) engine.Tensor {
 
 func (s *Session) bounds() (bounds []engine.Bound) {
 	for _, t := range s.Description.Tensors() {
-		if t.Bounds != nil {
+		if t.Bounds != nil && s.apart[t.Name()] == nil {
 			for _, i := range s.tensor(t).Indices() {
 				bounds = append(bounds, engine.Bound{Index: i, Min: t.Bounds.Min, Max: t.Bounds.Max})
 			}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -25,20 +26,30 @@ func WeightsBeside(description string) string {
 }
 
 // draw takes starting weights from the generated package, means and scales from the data, and what is frozen from its origin.
-func (s *Session) draw() (Weights, error) {
-	array, err := s.Engine.New(or(s.Description.Train.Seed, DefaultSeed))
-	if err != nil {
-		return nil, err
+func (s *Session) draw(front *trunk) (Weights, error) {
+	weights, parts := Weights{}, []*worker.Worker{s.Engine}
+	if front != nil {
+		parts = append(parts, front.Worker)
 	}
-	weights := s.Engine.Unpack(array)
+	for _, part := range parts {
+		array, err := part.New(or(s.Description.Train.Seed, DefaultSeed))
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(weights, part.Unpack(array))
+	}
 	s.Data.standardize(s.Description, weights)
 	s.Data.keepReach(s.Description, weights)
 	s.Data.origin.restore(s.Description, weights)
 	return weights, nil
 }
 
-// Tensors gives s.Weights by tensor.
-func (s *Session) Tensors() Weights { return s.Engine.Unpack(s.Weights) }
+// Tensors gives s.Weights by tensor, with those of a trunk.
+func (s *Session) Tensors() Weights {
+	weights := s.Engine.Unpack(s.Weights)
+	maps.Copy(weights, s.apart)
+	return weights
+}
 
 // SetTensors replaces s.Weights.
 func (s *Session) SetTensors(weights Weights) { s.Weights = s.Engine.Pack(weights) }

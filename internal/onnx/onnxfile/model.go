@@ -1,4 +1,4 @@
-// Package onnxfile reads ONNX files. It checks every size against the bytes that are really there,
+// Package onnxfile reads ONNX files, and encodes their parts. It checks every size against the bytes that are really there,
 // and leaves weights where they lie until they are asked for.
 //
 // The field numbers are those of onnx.proto in the ONNX specification.
@@ -18,6 +18,7 @@ import (
 // Model is the part of an ONNX model that says what it computes.
 type Model struct {
 	Producer  string
+	Metadata  map[string]string
 	Opsets    Opsets
 	Graph     *Graph
 	Functions []*Function
@@ -104,7 +105,7 @@ func Read(path string) (*Model, error) {
 // Decode reads a model from data, which it keeps. Side files are looked for in folder.
 func Decode(data []byte, folder string) (*Model, error) {
 	d := &decoder{sides: &sideFiles{folder, map[sideSpan]sideData{}, map[string]int64{}}}
-	m := &Model{Opsets: Opsets{}}
+	m := &Model{Opsets: Opsets{}, Metadata: map[string]string{}}
 	for f := range d.scan(data) {
 		switch f.number {
 		case 2:
@@ -113,6 +114,8 @@ func Decode(data []byte, folder string) (*Model, error) {
 			m.Graph = d.graph(f)
 		case 8:
 			d.opset(f, m.Opsets)
+		case 14:
+			d.entry(f, m.Metadata)
 		case 25:
 			m.Functions = append(m.Functions, d.function(f))
 		}

@@ -2,71 +2,21 @@
 package onnxtest
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
 )
 
-// Message is an encoded protobuf message. Its methods give it with one more field.
-type Message []byte
-
-// Int adds a varint.
-func (m Message) Int(field protowire.Number, v int) Message {
-	return protowire.AppendVarint(protowire.AppendTag(slices.Clip(m), field, protowire.VarintType), uint64(v))
-}
-
-// Float adds a float32.
-func (m Message) Float(field protowire.Number, v float64) Message {
-	return protowire.AppendFixed32(protowire.AppendTag(slices.Clip(m), field, protowire.Fixed32Type), math.Float32bits(float32(v)))
-}
-
-// Bytes adds bytes or a message.
-func (m Message) Bytes(field protowire.Number, v []byte) Message {
-	return protowire.AppendBytes(protowire.AppendTag(slices.Clip(m), field, protowire.BytesType), v)
-}
-
-// Text adds a string for each of texts.
-func (m Message) Text(field protowire.Number, texts ...string) Message {
-	for _, text := range texts {
-		m = m.Bytes(field, []byte(text))
-	}
-	return m
-}
+// Message is an encoded protobuf message.
+type Message = onnxfile.Message
 
 // Tensor is a TensorProto without data.
-func Tensor(name string, dtype onnxfile.Type, dims ...int) Message {
-	m := Message{}.Text(8, name).Int(2, int(dtype))
-	for _, size := range dims {
-		m = m.Int(1, size)
-	}
-	return m
-}
-
-// Raw adds raw_data: a slice of fixed-size numbers.
-func (m Message) Raw(values any) Message {
-	data, err := binary.Append(nil, binary.LittleEndian, values)
-	if err != nil {
-		panic(err)
-	}
-	return m.Bytes(9, data)
-}
-
-// External says that a tensor lies in a side file, by pairs of key and value.
-func (m Message) External(pairs ...string) Message {
-	for pair := range slices.Chunk(pairs, 2) {
-		m = m.Bytes(13, Message{}.Text(1, pair[0]).Text(2, pair[1]))
-	}
-	return m.Int(14, 1)
-}
+var Tensor = onnxfile.EncodeTensor
 
 // Model is a model under construction, or a branch or function body within one.
 type Model struct {
@@ -114,20 +64,16 @@ func (m *Model) Input(name string, dims ...int) *Model {
 		}
 		shape = shape.Bytes(1, dim)
 	}
-	m.graph = m.graph.Bytes(11, port(name, Message{}.Int(1, int(m.Type)).Bytes(2, shape)))
+	m.graph = m.graph.Bytes(11, onnxfile.ValueInfo(name, Message{}.Int(1, int(m.Type)).Bytes(2, shape)))
 	return m
 }
 
 // Output adds outputs.
 func (m *Model) Output(names ...string) *Model {
 	for _, name := range names {
-		m.graph = m.graph.Bytes(12, port(name, Message{}.Int(1, int(m.Type))))
+		m.graph = m.graph.Bytes(12, onnxfile.ValueInfo(name, Message{}.Int(1, int(m.Type))))
 	}
 	return m
-}
-
-func port(name string, tensorType Message) Message {
-	return Message{}.Text(1, name).Bytes(2, Message{}.Bytes(1, tensorType))
 }
 
 // Initializer adds a tensor.
@@ -167,7 +113,7 @@ func (m *Model) Int(name string, value int64) *Model {
 }
 
 // Refers is an attribute, within a function, that stands for one of the caller's.
-type Refers string
+type Refers = onnxfile.Refers
 
 // Node adds a node written as "y, z = domain.Op(a, b)", with pairs of attribute name and value.
 // The node is named after its first output.
@@ -175,7 +121,7 @@ func (m *Model) Node(text string, attributes ...any) *Model {
 	outputs, domain, op, inputs := parseCall(text)
 	node := Message{}.Text(1, inputs...).Text(2, outputs...).Text(3, m.nodePrefix()+outputs[0]).Text(4, op).Text(7, domain)
 	for pair := range slices.Chunk(attributes, 2) {
-		node = node.Bytes(5, attribute(Message{}.Text(1, pair[0].(string)), pair[1]))
+		node = node.Bytes(5, attribute(pair[0].(string), pair[1]))
 	}
 	m.nodes = append(m.nodes, node)
 	return m
@@ -219,35 +165,11 @@ func parseCall(text string) (outputs []string, domain, op string, inputs []strin
 	return strings.Split(left, ", "), domain, op, inputs
 }
 
-func attribute(m Message, value any) Message {
-	switch v := value.(type) {
-	case float64:
-		return m.Float(2, v).Int(20, 1)
-	case int:
-		return m.Int(3, v).Int(20, 2)
-	case string:
-		return m.Text(4, v).Int(20, 3)
-	case Message:
-		return m.Bytes(5, v).Int(20, 4)
-	case *Model:
-		return m.Bytes(6, v.encodeGraph().Text(2, "body")).Int(20, 5)
-	case []float64:
-		for _, x := range v {
-			m = m.Float(7, x)
-		}
-		return m.Int(20, 6)
-	case []int:
-		for _, x := range v {
-			m = m.Int(8, x)
-		}
-		return m.Int(20, 7)
-	case []string:
-		return m.Text(9, v...).Int(20, 8)
-	case Refers:
-		return m.Text(21, string(v))
-	default:
-		panic(fmt.Sprintf("an attribute cannot be a %T", value))
+func attribute(name string, value any) Message {
+	if body, ok := value.(*Model); ok {
+		value = onnxfile.EncodedGraph(body.encodeGraph().Text(2, "body"))
 	}
+	return onnxfile.EncodeAttribute(name, value)
 }
 
 func (m *Model) encodeGraph() (graph Message) {
