@@ -69,6 +69,9 @@ func TestQuantizingSparesWhatWouldLoseMost(t *testing.T) {
 	if small := d.weights("small.toml", "small.safetensors"); small["calm.weight_scale"] == nil || small["touchy.weight_scale"] != nil {
 		t.Errorf("it wrote\n%s", d.read("small.toml"))
 	}
+	d.refuses("prune small.toml -o smaller.toml --data t.csv", "prune the network in floats")
+	d.write("bare.toml", strings.Replace(d.read("small.toml"), "small.safetensors", "bare.safetensors", 1))
+	d.refuses("train bare.toml --data t.csv", "calm.weight is stored as int8", "no weights file gives it values")
 	d.write("small.toml", d.read("small.toml")+"# mine\n")
 	d.refuses("quantize net.toml -o small.toml", "small.toml exists, and is not as quantize wrote it")
 }

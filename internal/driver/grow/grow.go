@@ -61,6 +61,9 @@ type trial struct {
 
 // Run grows the network of d on data, and describes it for a file at path. When ctx ends, it returns the best so far.
 func Run(ctx context.Context, d *desc.Description, data *session.Data, path string, o Options) (*Result, error) {
+	if d.HasQuantizedTensors() {
+		return nil, fmt.Errorf("%s: its quantised weights cannot learn; grow the network in floats, and quantise it after that", d.Path)
+	}
 	base := *d // whose lambda may change
 	t := &trainer{cascade: cascade{&base, path, o.Activation, headsOf(d)}, data: data, maxUnits: o.MaxUnits}
 	if len(t.heads) == 0 {

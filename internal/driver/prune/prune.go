@@ -50,6 +50,9 @@ func (r *Result) Sparsity() float64 { return 1 - float64(r.After.Weights)/float6
 
 // Run prunes the trained network of d on data, and describes the rest for a file at path.
 func Run(ctx context.Context, d *desc.Description, data *session.Data, path string, o Options) (*Result, error) {
+	if d.HasQuantizedTensors() {
+		return nil, fmt.Errorf("%s: its quantised weights cannot learn; prune the network in floats, and quantise it after that", d.Path)
+	}
 	weights, err := weightfile.Read(session.WeightsPath(d), d)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(d.Path, d.Line("weights"), "the weights file %s does not exist; run \"nngen train\" first", session.WeightsPath(d))

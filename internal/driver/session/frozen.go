@@ -10,11 +10,11 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/diag"
 )
 
-// frozenTensors lists the tensors of the frozen nodes, but for those that are filled from the table.
+// frozenTensors lists the quantised tensors, and those of the frozen nodes but for what is filled from the table.
 func frozenTensors(d *desc.Description) (tensors []desc.Tensor) {
 	for _, n := range d.Nodes {
 		for _, t := range n.Tensors {
-			if n.Frozen && !isStatistic(n, t) {
+			if n.Frozen && !isStatistic(n, t) || t.Quantized != nil || n.IsCompanion(t.Param) {
 				tensors = append(tensors, t)
 			}
 		}
@@ -35,7 +35,7 @@ func (o origin) onlyFrozen(d *desc.Description) (origin, error) {
 		nodes[n.Name] = n
 	}
 	var stored Weights
-	if o.path != "" && slices.ContainsFunc(d.Nodes, func(n *desc.Node) bool { return n.Frozen || n.Sparse }) {
+	if o.path != "" && (frozen != nil || slices.ContainsFunc(d.Nodes, func(n *desc.Node) bool { return n.Frozen || n.Sparse })) {
 		var err error
 		if stored, err = weightfile.ReadFitting(o.path, d, func(t desc.Tensor) bool { return t.Frozen || nodes[t.Node].Sparse }); err != nil {
 			return o, err
@@ -49,6 +49,9 @@ func (o origin) onlyFrozen(d *desc.Description) (origin, error) {
 		case stored[t.Name()] != nil && o.hasLearnt(t):
 			fresh.kept[t.Name()], keptNodes = stored[t.Name()], append(keptNodes, t.Node)
 			trainings = max(trainings, o.trainings(t))
+		case t.Quantized != nil:
+			faults.Addf(d.Path, d.Line("node", t.Node, "stored"), "%s is stored as %s, which cannot learn, and no weights file gives it values; "+
+				"remove stored, train, and then run \"nngen quantize\"", t.Name(), t.Type)
 		case random && o.path != "" && o.hasLearnt(t):
 			faults.Addf(d.Path, d.Line("node", t.Node, "frozen"), "%s is frozen, but %s has no tensor %s of shape %s; "+
 				"name the file that has it as start, or let the node learn, or move that file away for the node to be random",
