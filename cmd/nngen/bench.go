@@ -32,7 +32,7 @@ With TEXTS, it times a text model from text to answer, on the first lines of tha
   nngen bench vad.toml --only Step --profile 5s --nodes 30
   nngen bench iris.toml --profile 0 --json    # only the times
   nngen bench minilm.toml lines.txt --rows 300`,
-		Args: func(cmd *cobra.Command, args []string) error { return exactArgs(min(max(len(args), 1), 2))(cmd, args) },
+		Args: rangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if settings.Rows < 1 || nodes < 0 || settings.Profile < 0 {
 				return usageError(cmd, errors.New("--rows must be at least 1, and --nodes and --profile at least 0"))

@@ -53,10 +53,14 @@ instructions and imports only the standard library.`,
 	return root
 }
 
-// exactArgs is cobra.ExactArgs with the command's usage in its error.
-func exactArgs(n int) cobra.PositionalArgs {
+func exactArgs(n int) cobra.PositionalArgs { return withUsage(cobra.ExactArgs(n)) }
+
+func rangeArgs(least, most int) cobra.PositionalArgs { return withUsage(cobra.RangeArgs(least, most)) }
+
+// withUsage puts the command's usage in the error of a check.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if err := cobra.ExactArgs(n)(cmd, args); err != nil {
+		if err := check(cmd, args); err != nil {
 			return usageError(cmd, err)
 		}
 		return nil

@@ -32,9 +32,7 @@ differ by at most --max-error percent of their standard deviation.`,
 		Example: `  nngen quantize minilm.toml -o small.toml lines.txt
   nngen quantize digits.toml -o small.toml digits.csv --max-error 5
   nngen quantize resnet.toml -o small.toml --floats conv1,fc`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			return exactArgs(min(max(len(args), 1), 2))(cmd, args)
-		},
+		Args: rangeArgs(1, 2),
 	}
 	var o quantize.Options
 	output := newOutputFlags(cmd)

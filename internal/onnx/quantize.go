@@ -77,7 +77,7 @@ func (n *node) dequantized(i int, zero, scale tensor) tensor {
 
 // unscaled is input i less a zero point.
 func (n *node) unscaled(i int, zero tensor) tensor {
-	if n.input(i).IsConstant() {
+	if x := n.input(i); x.IsConstant() || x.IsLookedUp() {
 		return n.dequantized(i, zero, n.number(1))
 	}
 	return n.input(i).LessWhole(zero)

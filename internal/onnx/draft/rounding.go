@@ -103,6 +103,15 @@ func (v Value) Dequantized(integer Integer, zero, scale Value) Value {
 	return Call("*", steps, scale)
 }
 
+// IsLookedUp reports whether v is the rows of an embedding, or a view of those.
+func (v Value) IsLookedUp() bool {
+	t := v.term
+	for t.op == transpose || t.op == slice {
+		t = t.args[0].term
+	}
+	return t.op == layered && t.layer.Kind == desc.Embedding
+}
+
 // dequantizedFirst is t of its dequantised operands, if it only picks among their elements.
 func (t *term) dequantizedFirst(integer Integer, zero, scale Value) Value {
 	args, compares := slices.Clone(t.args), t.op == reduce || t.op == layered
