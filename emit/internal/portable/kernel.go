@@ -208,12 +208,22 @@ func (n nest) reduction() (code []jen.Code) {
 	if width == lanes {
 		return n.sums(width, index{})
 	}
-	whole := lanes - lanes%width
-	code = append(code, jen.For(stepping(i, jen.Lit(whole), width)...).Block(n.sums(width, index{terms: []string{i}})...))
-	if whole < lanes {
-		code = append(code, n.sums(lanes-whole, index{constant: whole})...)
+	wide := lanes - (width-lanes%width)%width*(width-1) // the other blocks have a sum less, which is better than one with few
+	return slices.Concat(n.blocks(0, wide, width), n.blocks(wide, lanes, width-1))
+}
+
+// blocks computes the results of some lanes, so many at a time.
+func (n nest) blocks(first, end, width int) []jen.Code {
+	switch i := n.counter(kernel.Lanes); end - first {
+	case 0:
+		return nil
+	case width:
+		return []jen.Code{jen.Block(n.sums(width, index{constant: first})...)}
+	default:
+		header := stepping(i, jen.Lit(end), width)
+		header[0] = jen.Id(i).Op(":=").Lit(first)
+		return []jen.Code{jen.For(header...).Block(n.sums(width, index{terms: []string{i}})...)}
 	}
-	return code
 }
 
 // termEffort leaves out gathers, which in Go are plain loads.
