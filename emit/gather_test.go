@@ -34,6 +34,8 @@ func TestGathersFromVectors(t *testing.T) {
 		{37, "[5, 43]", "tanh(sum(w * take(h, ids), axis=0))"},
 		{37, "[6, 27]", "sum(w * take(h, ids), axis=1) + amax(take(x, ids), axis=1)"},
 		{41, "[19]", "take(h[::-2], ids / 3) + take(h, 9 * take(h, ids))"},
+		{36, "[4, 11]", "take_along_axis(reshape(h, [4, 9]), ids / 5, axis=1) + take(x[1::3], ids / 4)"},
+		{36, "[13, 3]", "sum(take_along_axis(reshape(h, [12, 3]), ids / 4, axis=0), axis=0)"},
 		{23, "[21]", "scatter_add(h, ids, w * take(h[::2], ids / 3))"},
 	} {
 		s.exercise(s.gathering(precisions[i%2], c.entries, c.ids, c.formula), 1, 3, 37)

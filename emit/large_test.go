@@ -49,6 +49,10 @@ func TestLargePredictionsKeepTheirDigits(t *testing.T) {
 		generate = ["forward"]
 		input = [{ name = "x", shape = [301, 12] }]
 		node.y = { kind = "attention", from = "x", heads = 3, causal = true }`))
+	s.predict(s.parse("panels", `
+		generate = ["forward"]
+		input = [{ name = "x", shape = [2, 19, 130] }]
+		node.y = { kind = "formula", value = "matmul(x, w)", params = { w = { shape = [2, 130, 70] } } }`))
 	s.predict(s.parse("pointwise", `
 		generate = ["forward"]
 		input = [{ name = "x", shape = [2, 101, 67] }]

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/internal/algebra"
 )
 
@@ -45,7 +46,8 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !skips && tensors == nil && b.Sharing == nil && m.Cost(f.Program.Steps) > worthwhile*m.Cost(general.Program.Steps) {
+	short := shapes.Scaled(1.0 / 8) // the work on the weights counts most in such a call
+	if !skips && tensors == nil && b.Sharing == nil && m.CostAt(f.Program.Steps, short) > worthwhile*m.CostAt(general.Program.Steps, short) {
 		return nil, nil
 	}
 	f.Lengths, f.Program.Flushes = b.lengths, p.flushes(f.Program)

@@ -73,9 +73,22 @@ func axes(first Axis, n int) []Axis {
 // Sweep lists the axes of the results as their loops are nested, from the innermost.
 func (k *Kernel) Sweep() []Axis {
 	if k.ByPanels {
-		return slices.Concat([]Axis{Rows}, k.Planes(), []Axis{Lanes})
+		shared, own := k.PlanesByMatrix()
+		return slices.Concat([]Axis{Rows}, shared, []Axis{Lanes}, own)
 	}
 	return append([]Axis{Lanes, Rows}, k.Planes()...)
+}
+
+// PlanesByMatrix parts the planes into those that share their matrices, as an image's rows do, and those that have their own, as heads do.
+func (k *Kernel) PlanesByMatrix() (shared, own []Axis) {
+	for _, a := range k.Planes() {
+		if slices.ContainsFunc(k.Operands, func(o Operand) bool { return o.IsMatrix() && o.Strides[Depth] != 0 && o.Strides[a] != 0 }) {
+			own = append(own, a)
+		} else {
+			shared = append(shared, a)
+		}
+	}
+	return shared, own
 }
 
 // Count is the number of points along some axes.

@@ -19,6 +19,7 @@ type coder struct {
 	uses    []int     // of each expression
 	origins []Address // of each operand
 	shifts  []int     // in bytes, from each origin to the current tile
+	scout   *scout
 
 	unrolls  bool // all loops, so that the block goes on
 	counters map[kernel.Axis]Register
@@ -60,7 +61,7 @@ func (f *File) code(k *kernel.Kernel) *coder {
 
 func (c *coder) kernel(k *kernel.Kernel, origins []Address) {
 	c.Kernel, c.compact, c.uses = k, k.Work() <= c.CompactWork, k.Uses()
-	c.origins, c.shifts = origins, make([]int, len(origins))
+	c.origins, c.shifts, c.scout = origins, make([]int, len(origins)), nil
 	switch {
 	case k.Form == kernel.Transpose:
 		c.transpose()
@@ -110,6 +111,7 @@ func (c *coder) elementwise() {
 // across keeps a tile of results in registers while it goes through their terms.
 func (c *coder) across() {
 	rows, vectors := c.acrossTile()
+	c.addScout(rows)
 	reduction := c.Exprs[c.Reduction()]
 	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
 		cells := cellsOf(rows, lanes, c.lanes(), last)
@@ -137,9 +139,16 @@ func (c *coder) resultTiles(rows, lanes int, body func(rows, lanes int, last boo
 		})
 		return
 	}
-	c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
-		c.nested(c.Planes(), func() {
-			c.tiles(kernel.Rows, rows, func(rows int, _ bool) { body(rows, lanes, last) })
+	shared, own := c.PlanesByMatrix()
+	c.nested(own, func() {
+		c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) {
+			c.scoutPanelAfter(lanes)
+			c.nested(shared, func() {
+				c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
+					body(rows, lanes, last)
+					c.advanceScout()
+				})
+			})
 		})
 	})
 }

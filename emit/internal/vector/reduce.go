@@ -144,6 +144,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 	if c.slide() == 0 {
 		c.prefetchMatrix(cells, along)
 	}
+	c.prefetchNextPanel(cells)
 	size := c.bundleSize(len(sums))
 	for i := 0; i < len(cells); i += size {
 		end := min(i+size, len(cells))

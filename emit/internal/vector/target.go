@@ -63,7 +63,7 @@ const (
 	DotPairsAdd // d plus the same products, if each pair of them fits 16 bits; c is 1 in each half
 	MulAddFirst // a times the first lane of b, plus c
 	Scale       // a·2ᵇ
-	Prefetch    // the cache line at an address, which may be any
+	Prefetch    // the cache line at an address, which may be any; with a Size of 1, only into the second-level cache
 
 	call // c, or what a subroutine makes of c and d if a < b in any lane
 	held // a register that an earlier block filled

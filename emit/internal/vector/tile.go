@@ -175,13 +175,17 @@ func (c *coder) isFar(operand, vectors int) bool {
 		return false
 	}
 	width := c.Extent[kernel.Lanes]
-	if c.ByPanels && c.rowsOfAllPlanes() > fewRows {
+	if c.ByPanels && c.rowsOfPanel() > fewRows {
 		width = min(width, vectors*c.lanes())
 	}
 	return c.Footprint(operand, c.Terms()...) > kernel.ResidentBytes/c.ElementBytes/width
 }
 
-func (c *coder) rowsOfAllPlanes() int { return c.Results() / c.Extent[kernel.Lanes] }
+// rowsOfPanel counts those that use the same part of a matrix.
+func (c *coder) rowsOfPanel() int {
+	planes, _ := c.PlanesByMatrix()
+	return c.Extent[kernel.Rows] * c.Count(planes...)
+}
 
 // dotTile is the cheapest tile whose results in each row fit a register of so many lanes, or two whole ones.
 // A wide one folds its sums best, and a square one loads least.
@@ -233,6 +237,8 @@ func (c *coder) roundSteps(a kernel.Axis, cells, terms, ways int) int {
 		return 1
 	case c.Folds > 0 && c.Extent[a] <= shortWindow && c.Extent[a]*step <= maxWindowEffort:
 		return c.Extent[a]
+	case c.scout != nil && a == kernel.Depth:
+		return ways * c.scout.shares * ceilDiv(round, ways*c.scout.shares*step)
 	case c.streams():
 		round = chains
 	}

@@ -103,6 +103,15 @@ func TestASmallNetworkNeedsNoFrame(t *testing.T) {
 	}
 }
 
+func TestTheTilesOfAPanelShareTheFetchingOfTheNext(t *testing.T) {
+	for _, name := range []string{"avx2", "avx512"} {
+		loop := innerLoop.FindStringSubmatch(forward(t, targets[name], "[48, 384]", "rowwise = true, units = 384"))[1]
+		if near, far := strings.Count(loop, "PREFETCHT0"), strings.Count(loop, "PREFETCHT1"); far == 0 || near != 4*far {
+			t.Errorf("%s asks for %d lines of its own panel, and %d of the next, in\n%s", name, near, far, loop)
+		}
+	}
+}
+
 func TestOnlyWhatLeavesTheCacheIsPrefetched(t *testing.T) {
 	for _, c := range []struct {
 		target, shape, keys string
@@ -111,7 +120,7 @@ func TestOnlyWhatLeavesTheCacheIsPrefetched(t *testing.T) {
 		{"avx2", "[32]", "units = 128", false},
 		{"avx2", "[640]", "units = 128", true},
 		{"avx512", "[640]", "units = 128", false},
-		{"avx2", "[48, 160]", "rowwise = true, units = 128", false},
+		{"avx2", "[48, 160]", "rowwise = true, units = 96", false},
 		{"avx2", "[48, 640]", "rowwise = true, units = 128", true},
 		{"avx512", "[48, 640]", "rowwise = true, units = 128", true},
 		{"avx2", "[100]", "kind = 'formula', value = '2 * x'", false},

@@ -97,7 +97,7 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bo
 	if t.tilings == nil || !isLearnt(c.filter, weights.Values) {
 		return t, false
 	}
-	for i := range t.tilings { // older axes lie further in, so all tiles of one point are the rows of one product
+	for i := range slices.Backward(t.tilings) { // older axes lie further in, so all tiles of one point are the rows of one product
 		t.tilings[i].tiles = g.NewAxis(graph.Inner, t.tilings[i].tiles.Size)
 	}
 	for i := range t.tilings {

@@ -58,6 +58,14 @@ func chainFrom(steps []step, d graph.Dim) chain {
 	return c
 }
 
+// fromSecond is the steps from c's second member on, where a better chain may begin.
+func (c chain) fromSecond(steps []step) []step {
+	if len(c.members) < 2 {
+		return steps[1:]
+	}
+	return steps[c.members[1].position:]
+}
+
 // axisIn is the axis along which n reads all that c writes, or writes other parts of it. Else it is noAxis.
 func (c chain) axisIn(n *nest) (axis graph.Axis, depends bool) {
 	for _, r := range n.accesses() {

@@ -52,11 +52,23 @@ func (m Machine) halves(n int) int { return ceilDiv(n, m.Lanes/2) }
 
 // cost estimates the time of one call of a kernel.
 func (m Machine) cost(e *effort, o loopOrder) float64 {
-	const unfilled = 1.5 // lanes that vary are priced at their most, but a short call leaves many of them empty
-	if o.lanes.varies || o.form == kernel.Dot && o.terms[0].varies || o.form == kernel.Transpose && o.rows.varies {
-		return unfilled * m.costAtMost(e, o)
+	loaded := o.lanes
+	if o.form == kernel.Dot {
+		loaded = o.terms[0]
+	} else if o.form == kernel.Transpose {
+		loaded = o.rows
 	}
-	return m.costAtMost(e, o)
+	return max(m.unfilled(o.lanes), m.unfilled(loaded)) * m.costAtMost(e, o)
+}
+
+// unfilled is what it costs more that registers lie along a span. One that varies is priced at its most, but a usual call
+// is shorter, ends in smaller tiles, and leaves half a register empty.
+func (m Machine) unfilled(s span) float64 {
+	const usualShare, smallerTiles = 0.25, 1.125
+	if !s.varies {
+		return 1
+	}
+	return smallerTiles + float64(m.Lanes/2)/(usualShare*float64(s.extent()))
 }
 
 func (m Machine) costAtMost(e *effort, o loopOrder) float64 {

@@ -84,6 +84,7 @@ var passes = []pass{
 	{"split for threads", (*scheduler).splitForThreads},
 	{"form stages", (*scheduler).formStages},
 	{"split chains for the cache", (*scheduler).splitChains},
+	{"split tall products", (*scheduler).splitTallProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"make kernels", (*scheduler).makeKernels},
 	{"place safepoints", (*scheduler).placeSafepoints},

@@ -195,6 +195,35 @@ func TestAGatherFromAVectorJoinsItsSum(t *testing.T) {
 	}
 }
 
+func TestSingleNumbersAreGatheredWithoutACallForEach(t *testing.T) {
+	for _, formula := range []string{"take_along_axis(x, ids, axis=0)", "take_along_axis(x, ids, axis=1)", "take(x[:, 3], ids)"} {
+		p := programOf(t, "Forward", `generate = ["forward"]
+			input = [{ name = "x", shape = [64, 64] }, { name = "ids", shape = [64, 64] }]
+			node.y = { kind = "formula", value = "`+formula+`" }`)
+		if strings.Contains(p.String(), "with the id") {
+			t.Errorf("%s is\n%v", formula, p)
+		}
+	}
+}
+
+func TestALongAttentionNeverStoresAllItsScores(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		input = [{ name = "x", shape = [2000, 256] }]
+		node.y = { kind = "attention", from = "x", heads = 4 }`)
+	if p.Scratch >= 2000*2000 {
+		t.Errorf("it has room for the scores of a whole head in\n%v", p)
+	}
+}
+
+func TestATallProductGoesByRowsFirst(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		input = [{ name = "x", shape = [960, 1024] }]
+		node.y = { from = "x", units = 512, rowwise = true }`)
+	if loop := p.Steps[0].Loop; loop == nil || loop.Rounds() != 20 || !strings.Contains(p.String(), "matmul: 48×") {
+		t.Errorf("the product is\n%v", p)
+	}
+}
+
 func TestAFewIDsDoNotCopyALongColumn(t *testing.T) {
 	p := programOf(t, "Forward", `generate = ["forward"]
 		input = [{ name = "x", shape = [100000, 3] }, { name = "ids", size = 4 }]

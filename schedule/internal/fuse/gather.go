@@ -1,19 +1,25 @@
 package fuse
 
 import (
+	"slices"
+
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// A gather of single numbers from a vector is an expression, whose lanes go along the ids.
+// A gather of a single number for each id is an expression, whose lanes go along the ids.
 // Any other gather copies a whole slice for each id, and so is a nest with a lookup.
 
 // entry is the axis along a table. No loop goes along it: the ids say where to read.
 const entry = looked + 1
 
-// maxCopied is how many entries a table may have for each id, if it may need a copy to be contiguous.
-const maxCopied = 8
+const (
+	// maxCopied is how many entries a table may have for each id, if it may need a copy.
+	maxCopied = 8
+	// leastIDs for each of several tables fill enough lanes.
+	leastIDs = 4
+)
 
 // isElementwise reports whether each element of v is an expression of its arguments at the same point, or in a table.
 func isElementwise(v *graph.Value) bool {
@@ -21,10 +27,15 @@ func isElementwise(v *graph.Value) bool {
 		return v.Op.IsElementwise()
 	}
 	table, entries := v.Args[0], v.Along.Size
-	if table.Stored() != graph.Real || entries.Varies() || entries.Int() > kernel.MaxEntries || len(inOneStep(table.Shape)) > 1 || v.Along.Axis.Role() >= graph.Time {
+	if table.Stored() != graph.Real || entries.Varies() || entries.Int() > kernel.MaxEntries || v.Along.Axis.Role() >= graph.Time {
 		return false
 	}
-	return isRun(table, v.Along.Axis) || entries.Int() <= maxCopied*inOneStep(v.Shape).Len()
+	tables := inOneStep(table.Shape).Without(graph.Shape{v.Along})
+	ids := inOneStep(v.Shape).Without(tables).Len()
+	if len(tables) > 0 && (ids < leastIDs || len(tables.Without(v.Args[1].Shape)) > 0) {
+		return false
+	}
+	return isInReach(table, v.Along.Axis) || entries.Int() <= maxCopied*ids
 }
 
 // inOneStep is the part of a shape that one sample has at one time.
@@ -32,14 +43,20 @@ func inOneStep(shape graph.Shape) graph.Shape {
 	return shape.Where(func(a graph.Axis) bool { return a.Role() < graph.Time })
 }
 
-// isRun reports whether the elements of a vector are sure to be neighbours.
-func isRun(vector *graph.Value, along graph.Axis) bool {
-	if vector.Op != graph.View {
-		return true
+// isInReach reports whether the entries of a table are likely to lie as canIndex asks, with room for padding.
+func isInReach(table *graph.Value, along graph.Axis) bool {
+	if table.Op == graph.View {
+		if slices.ContainsFunc(table.Maps[0].To, func(c graph.Coordinate) bool { return c.Stride(along) < 0 }) {
+			return false
+		}
+		table = table.Args[0]
 	}
-	source := inOneStep(vector.Args[0].Shape)
-	return len(source) == 1 && vector.Maps[0].To.Of(source[0].Axis).Stride(along) == 1
+	shape := inOneStep(table.Shape)
+	return len(shape) == 1 || shape.Len() <= kernel.MaxEntries/2
 }
+
+// canIndex reports whether a table can be read where it lies, if its entries are so far apart.
+func (a access) canIndex(stride int) bool { return 0 <= stride && stride <= kernel.MaxEntries/a.entries }
 
 // gather is the expression of v, with its axes at the given functions of the nest's own.
 func (e *inliner) gather(v *graph.Value, at graph.Coordinates) int {

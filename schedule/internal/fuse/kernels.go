@@ -66,8 +66,8 @@ func (o loopOrder) spans() []span { return slices.Concat([]span{o.lanes, o.rows}
 
 // kernelOf is the step of n without its addresses and slack.
 func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
-	operands := n.operands()
-	loops, _ := p.loopOrder(n, n.vectorization, p.addresses(n))
+	operands, addresses := n.operands(), p.addresses(n)
+	loops, _ := p.loopOrder(n, n.vectorization, addresses)
 	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Operands: make([]kernel.Operand, len(operands))}
 	step := kernel.Step{Label: n.label, Kernel: k}
 	for _, s := range loops.spans() {
@@ -82,9 +82,12 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 		}
 	}
 	for i, a := range operands {
-		k.Operands[i].Type, k.Operands[i].Entries = a.loaded(), a.entries
+		k.Operands[i].Type = a.loaded()
+		if a.isTable() {
+			k.Operands[i].Entries = (a.entries-1)*addresses[i].Stride(entry) + 1
+		}
 	}
-	k.Exprs, k.Stores = n.expressions()
+	k.Exprs, k.Stores = n.expressions(addresses)
 	k.ByPanels = p.goesByPanels(k)
 	return step, loops
 }
@@ -106,8 +109,9 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 // goesByPanels weighs the matrix, which each row would read again, against the rest, which each panel would.
 func (m Machine) goesByPanels(k *kernel.Kernel) bool {
 	var matrix, rest int
+	planes, _ := k.PlanesByMatrix()
 	for i, o := range k.Operands {
-		bytes := k.Footprint(i, append(k.Sweep(), k.Terms()...)...) * m.For(o.Type).Bytes
+		bytes := k.Footprint(i, slices.Concat([]kernel.Axis{kernel.Lanes, kernel.Rows}, planes, k.Terms())...) * m.For(o.Type).Bytes
 		if o.IsMatrix() {
 			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * m.For(o.Type).Bytes
 		} else {
@@ -164,8 +168,8 @@ func (p *scheduler) writeSlack(a access, lanes graph.Shape) int {
 }
 
 // expressions lists those that the stores need, in an order that follows from them alone, so that
-// like nests give equal kernels. A sum starts from an array that is added to it.
-func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
+// like nests give equal kernels. A sum starts from an array that is added to it, and an id becomes an offset in its table.
+func (n *nest) expressions(addresses []graph.Index) (exprs []kernel.Expr, stores []kernel.Store) {
 	k := &kernel.Kernel{Exprs: n.exprs}
 	for _, w := range n.writes {
 		k.Stores = append(k.Stores, kernel.Store{Expr: w.expr, Add: w.add, Pad: w.padding})
@@ -190,6 +194,12 @@ func (n *nest) expressions() (exprs []kernel.Expr, stores []kernel.Store) {
 		}
 		for k, arg := range e.Args {
 			e.Args[k] = visit(arg)
+		}
+		if e.Op == graph.Gather {
+			if stride := addresses[exprs[e.Args[0]].Operand].Stride(entry); stride != 1 {
+				exprs = append(exprs, kernel.Expr{Op: graph.Const, Number: float64(stride)}, kernel.Expr{Op: graph.Mul, Args: []int{e.Args[1], len(exprs)}})
+				e.Args[1] = len(exprs) - 1
+			}
 		}
 		renamed[i], exprs = len(exprs), append(exprs, e)
 		return renamed[i]

@@ -37,6 +37,9 @@ func (o vectorization) registerAxis(n *nest, operand int) graph.Axis {
 func (o vectorization) fits(n *nest, operand int, address graph.Index) bool {
 	a := o.axisOf(n, operand)
 	stride := address.Stride(a)
+	if n.isTable(operand) {
+		return n.reads[operand-len(n.writes)].canIndex(stride)
+	}
 	return a == noAxis || stride == 1 || stride == 0 && operand >= len(n.writes) && o.form != kernel.Transpose
 }
 

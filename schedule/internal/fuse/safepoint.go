@@ -11,6 +11,9 @@ import (
 // maxUninterrupted is the most cost between safepoints: a quarter of a millisecond of arithmetic.
 const maxUninterrupted = 1_500_000
 
+// panelRegisters is the width of the usual widest tile.
+const panelRegisters = 4
+
 // splitLongNests leaves none that would keep a garbage collection waiting. It goes along the outermost loop
 // of the kernel, so that the parts go through memory as the whole would.
 func (p *scheduler) splitLongNests() {
@@ -20,22 +23,30 @@ func (p *scheduler) splitLongNests() {
 			return how, false
 		}
 		call, loops := p.kernelOf(n)
-		parts := int(p.kernelCost(call.Kernel)/maxUninterrupted) + 1
-		for _, a := range call.Kernel.Sweep() {
-			if along, size, fits := p.partOf(n, loops.spans()[a], a, parts); fits && parts > 1 {
-				how, ok = striping{chain: chain{members: []member{{nest: n, axis: along.Axis}}, extent: along.Size}, size: size}, true
-			}
+		axes := call.Kernel.Sweep()
+		if loops.lanes.extent() < 2*panelRegisters*p.Lanes { // the parts would be uneven, so any other loop is better
+			axes = slices.Insert(slices.DeleteFunc(axes, func(a kernel.Axis) bool { return a == kernel.Lanes }), 0, kernel.Lanes)
 		}
-		return how, ok
+		return p.outermostPart(n, loops, axes, int(p.kernelCost(call.Kernel)/maxUninterrupted)+1)
 	})
+}
+
+// outermostPart cuts n into about so many, along the last of some loops that can be cut.
+func (p *scheduler) outermostPart(n *nest, loops loopOrder, axes []kernel.Axis, parts int) (how striping, ok bool) {
+	for _, a := range slices.Backward(axes) {
+		if along, size, fits := p.partOf(n, loops.spans()[a], a, parts); fits && parts > 1 {
+			return striping{chain: chain{members: []member{{nest: n, axis: along.Axis}}, extent: along.Size}, size: size}, true
+		}
+	}
+	return how, false
 }
 
 // partOf picks the outermost axis of a loop, and how much of it one of so many parts takes. The usual register tiles divide a part.
 func (p *scheduler) partOf(n *nest, loop span, role kernel.Axis, parts int) (along graph.Dim, size int, ok bool) {
 	const rowQuantum = 24
-	quantum := max(1, map[kernel.Axis]int{kernel.Lanes: 4 * p.Lanes, kernel.Rows: rowQuantum}[role])
+	quantum := max(1, map[kernel.Axis]int{kernel.Lanes: panelRegisters * p.Lanes, kernel.Rows: rowQuantum}[role])
 	isPadded := role == kernel.Lanes && slices.ContainsFunc(n.writes, func(w write) bool { return w.padding > 0 })
-	if loop.extent() <= quantum || role == kernel.Lanes && loop.extent() < 2*quantum || isPadded {
+	if loop.extent() <= quantum || isPadded {
 		return along, 0, false
 	}
 	at := p.address(n.writes[0].access)

@@ -1,5 +1,13 @@
 package fuse
 
+import (
+	"maps"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
 // leastGain is the share of a chain's cost that strips must save.
 const leastGain = 0.04
 
@@ -12,7 +20,7 @@ func (p *scheduler) splitChains() {
 	s := p.newSplitter()
 	s.split(&p.top, func(steps []step) (striping, bool) {
 		best := s.bestStriping(steps)
-		return best, best.gain > 0 && best.gain >= s.bestStriping(steps[1:]).gain
+		return best, best.gain > 0 && best.gain >= s.bestStriping(best.fromSecond(steps)).gain
 	})
 }
 
@@ -29,11 +37,49 @@ func (s splitter) bestStriping(steps []step) (best striping) {
 				break
 			}
 			for i, price := range s.prices(c, size) {
-				if gain := (1-leastGain)*whole[i] - price; gain > best.gain {
-					best = striping{chain: chain{c.members[:i+1], c.extent, c.along}, size: size, gain: gain}
+				option := striping{chain: chain{c.members[:i+1], c.extent, c.along}, size: size, gain: (1-leastGain)*whole[i] - price}
+				if within := s.gainWithin(option); within > 0 {
+					option.gain = whole[i] - price + within
+				}
+				if option.gain > best.gain {
+					best = option
 				}
 			}
 		}
 	}
 	return best
+}
+
+// gainWithin is what further strips would gain within those of one place, if even that is far too much for the cache.
+// One head of a long attention is, but its queries then share only its own keys.
+func (s splitter) gainWithin(c striping) float64 {
+	if c.size > 1 || c.members[0].over.Len()/c.extent.Max() <= kernel.FarBytes/s.Bytes {
+		return 0
+	}
+	s.uses = maps.Clone(s.uses)
+	return float64(c.extent.Max()) * s.bestStriping(s.strip(c.chain, shapes.Of(1), graph.At(0))).gain
+}
+
+// splitTallProducts keeps the rows of a product in the second-level cache, since each panel of its matrix reads them all.
+func (p *scheduler) splitTallProducts() {
+	const leastRows = 48 // pay for fetching the matrix again
+	p.newSplitter().split(&p.top, func(steps []step) (how striping, ok bool) {
+		n := steps[0].nest
+		if n == nil || len(n.terms) == 0 {
+			return how, false
+		}
+		call, loops := p.kernelOf(n)
+		k, bytes := call.Kernel, 0
+		planes, _ := k.PlanesByMatrix()
+		rows := append([]kernel.Axis{kernel.Rows}, planes...)
+		for i, o := range k.Operands {
+			if o.Strides[kernel.Lanes] == 0 {
+				bytes += k.Footprint(i, append(k.Terms(), rows...)...) * p.For(o.Type).Bytes
+			}
+		}
+		if !k.ByPanels || bytes <= 2*kernel.NearBytes {
+			return how, false
+		}
+		return p.outermostPart(n, loops, rows, min(bytes/warmBytes, k.Count(rows...)/leastRows))
+	})
 }

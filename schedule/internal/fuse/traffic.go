@@ -15,11 +15,11 @@ const warmBytes = kernel.NearBytes / 2
 
 // prices lists the cost of a chain up to each of its members, as far as they can go in strips of a size.
 func (s splitter) prices(c chain, size int) (prices []float64) {
+	const unhidden = 0.5 // the rest of fetching a matrix again goes on beside the arithmetic
 	var (
 		work   float64
-		passed float64 // bytes that go from one member to another
 		shared float64 // bytes that every strip reads, such as weights
-		inHand float64 // the most bytes that a member touches in one strip
+		before float64 // bytes that the last member touched in one strip
 	)
 	met, extent := map[*buffer]int{}, c.extent.Max()
 	for _, l := range c.members {
@@ -27,7 +27,7 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 			break
 		}
 		work += max(s.work(l, extent), float64(extent/size)*s.work(l, size)+s.work(l, extent%size))
-		var touched float64
+		var touched, passed float64 // bytes in one strip, and all that come from other members
 		for _, a := range l.operands() {
 			bytes := float64(min(s.For(a.element).Bytes*a.shape.Len(), s.For(a.loaded()).Bytes*l.reached(a).Len()))
 			if a.at.Uses(l.axis) == 0 {
@@ -45,9 +45,9 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 				work, passed = work-s.scattering(a, l, size, bytes), passed+bytes
 			}
 		}
-		inHand = max(inHand, touched)
-		again := float64(ceilDiv(extent, size)-1) * shared
-		prices = append(prices, work+s.fetching(passed, inHand)+s.fetching(again, kernel.NearBytes+shared))
+		work, before = work+s.fetching(passed, max(before, touched)), touched
+		again := float64(ceilDiv(extent, size)-1) * shared * unhidden
+		prices = append(prices, work+s.fetching(again, kernel.NearBytes+shared))
 	}
 	return prices
 }
@@ -77,7 +77,7 @@ func (s splitter) work(l member, size int) float64 {
 
 // fetching is the cost of loading bytes that wait among so many. It grows from cache to cache.
 func (m Machine) fetching(bytes, among float64) float64 {
-	const mostDoublings = 6
+	const mostDoublings = 9
 	doublings := min(mostDoublings, bits.Len(uint(min(among, math.MaxInt32))/(warmBytes+1)))
 	return bytes / float64(m.Lanes/2*m.Bytes) * float64(doublings)
 }
@@ -85,8 +85,9 @@ func (m Machine) fetching(bytes, among float64) float64 {
 // scattering is what it costs more to fetch an operand in the short runs that strips make of its rows.
 func (m Machine) scattering(a access, l member, size int, bytes float64) float64 {
 	const longRun = 1024 // bytes, which the processor's prefetcher follows well
-	if a.at.Of(a.inner).Stride(l.axis) == 0 {
+	stride := abs(a.at.Of(a.inner).Stride(l.axis))
+	if stride == 0 {
 		return 0
 	}
-	return m.fetching(bytes*float64(ceilDiv(longRun, size*m.Bytes)-1), bytes)
+	return m.fetching(bytes*float64(ceilDiv(longRun, size*stride*m.Bytes)-1), bytes)
 }

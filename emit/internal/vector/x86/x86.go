@@ -126,7 +126,7 @@ func (t Target) Vector(in vector.Instruction) []string {
 	case vector.Broadcast:
 		return []string{t.fetch(result, vector.Operand{Memory: &in.At, Broadcast: true}, in.Width)}
 	case vector.Prefetch:
-		return one("PREFETCHT0 %s", address(in.At))
+		return one("PREFETCHT%d %s", in.Size, address(in.At))
 	case vector.Spread:
 		return []string{t.spread(result, register(args[0].Register, 16), in.Width)}
 	case vector.Zero:
