@@ -165,7 +165,7 @@ func TestRefusals(t *testing.T) {
 		want    string
 	}{
 		{embedder(configFile, ""), Options{}, "there is no config.json"},
-		{embedder(configFile, "{"), Options{}, "config.json: it is not such JSON"},
+		{embedder(configFile, "{\n\"a\": 1,\n}\n"), Options{}, "config.json:3: it is not such JSON"},
 		{embedder(lengthFile, `{"max_seq_length": "8"}`), Options{}, "max_seq_length cannot be a JSON string"},
 		{embedder("onnx/model.onnx", ""), Options{}, "optimum-cli export onnx --library-name transformers --task feature-extraction"},
 		{embedder(), Options{File: "small.onnx"}, "small.onnx: there is no such file"},

@@ -1,6 +1,7 @@
 package textmodel
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -98,7 +99,11 @@ func (f files) readJSON(file string, v any) (found bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	err = json.Unmarshal(origin.PlainText(data), v)
+	data = origin.PlainText(data)
+	err = json.Unmarshal(data, v)
+	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
+		file = fmt.Sprintf("%s:%d", file, 1+bytes.Count(data[:max(0, broken.Offset-1)], []byte("\n")))
+	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return true, f.faultf(file, "%s cannot be a JSON %s; mend it, or fetch the file again", wrong.Field, wrong.Value)
 	} else if err != nil {
