@@ -36,14 +36,18 @@ differ by at most --max-error percent of their standard deviation.`,
 	}
 	var o quantize.Options
 	output := newOutputFlags(cmd)
-	maxError := cmd.Flags().Float64("max-error", 0, "the most `percent` by which the outputs on DATA may differ (default 2, or 7 for embeddings)")
+	maxError := cmd.Flags().Float64("max-error", 0, "the most `percent` by which the outputs on DATA may differ (default 2, or 8 for embeddings)")
 	cmd.Flags().StringSliceVar(&o.Floats, "floats", nil, "`nodes` to leave as they are")
+	reduce := cmd.Flags().Bool("reduce-range", false, "keep the weights of products within ±64, which is faster on AVX2 (default: if DATA allows it)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 {
 			o.Data = args[1]
 		}
 		if cmd.Flags().Changed("max-error") {
 			o.MaxError = new(*maxError / 100)
+		}
+		if cmd.Flags().Changed("reduce-range") {
+			o.Reduce = reduce
 		}
 		switch {
 		case output.path == "":
@@ -89,6 +93,9 @@ func runQuantize(cmd *cobra.Command, d *desc.Description, output *outputFlags, o
 	}
 	for _, t := range r.Spared {
 		fmt.Fprintf(out, "%s\t%d\t%s\n", t.Name(), t.Len(), percent(t.Error))
+	}
+	if r.Reduced {
+		fmt.Fprintln(out, "the weights of products are within ±64, for speed; --reduce-range=false loses less")
 	}
 	if r.Loss != nil {
 		printLoss(out, d, r.Loss)

@@ -22,6 +22,19 @@ type matrix struct {
 	desc.Tensor
 	block      []int // the weights that share a scale
 	multiplies bool
+	reduced    bool // its levels end at reducedLevel
+}
+
+// reducedLevel is the greatest weight at which AVX2 can add two products with bytes in one step, without saturating.
+const reducedLevel = 64
+
+// reduce gives the matrices with the reduced range, where that makes a product faster.
+func reduce(matrices []matrix) []matrix {
+	matrices = slices.Clone(matrices)
+	for i, m := range matrices {
+		matrices[i].reduced = m.multiplies
+	}
+	return matrices
 }
 
 // matricesOf lists those of d that are worth 8 bits. The first use of a tensor decides which weights share a scale.
@@ -157,12 +170,16 @@ func (m matrix) scaleOf(i int) (place int) {
 	return place
 }
 
-// round gives whole numbers from −127 to 127, and the scales by which the largest weight of each block has the last of those.
+// round gives whole numbers, and the scales by which the largest weight of each block has the greatest of those.
 func (m matrix) round(weights []float64, precision desc.Precision) (levels, scales []float64) {
+	greatest := float64(math.MaxInt8)
+	if m.reduced {
+		greatest = reducedLevel
+	}
 	levels, scales = make([]float64, len(weights)), make([]float64, len(weights)/shapes.Fixed(m.block...).Size())
 	for i, w := range weights {
 		scale := &scales[m.scaleOf(i)]
-		*scale = max(*scale, math.Abs(w)/math.MaxInt8)
+		*scale = max(*scale, math.Abs(w)/greatest)
 	}
 	if precision == desc.Float32 {
 		for i, scale := range scales {
@@ -171,7 +188,7 @@ func (m matrix) round(weights []float64, precision desc.Precision) (levels, scal
 	}
 	for i, w := range weights {
 		if scale := scales[m.scaleOf(i)]; scale > 0 {
-			levels[i] = max(-math.MaxInt8, min(math.MaxInt8, math.RoundToEven(w/scale)))
+			levels[i] = max(-greatest, min(greatest, math.RoundToEven(w/scale)))
 		}
 	}
 	return levels, scales

@@ -35,9 +35,12 @@ type probe struct {
 	sample   *sample
 	weights  session.Weights
 	matrices []matrix
-	isOn     map[string]bool
+	states   map[string]state
 	floats   [][]float64 // the outputs for each row, with none on
 }
+
+// state is how a matrix is rounded at present.
+type state struct{ on, reduced bool }
 
 // request sets a tensor, or runs the network on some rows.
 type request struct {
@@ -61,7 +64,7 @@ func startProbe(ctx context.Context, s *sample, weights session.Weights, matrice
 	if err != nil {
 		return nil, err
 	}
-	p := &probe{program, gob.NewEncoder(program), gob.NewDecoder(program), s, weights, matrices, map[string]bool{}, nil}
+	p := &probe{program, gob.NewEncoder(program), gob.NewDecoder(program), s, weights, matrices, map[string]state{}, nil}
 	if err := p.runFloats(); err != nil {
 		p.Close()
 		return nil, err
@@ -113,7 +116,9 @@ func (p *probe) runFloats() (err error) {
 // try measures what the first rows lose with some matrices in 8 bits, and the others in floats.
 func (p *probe) try(quantized []matrix, rows int) (*Loss, error) {
 	for _, m := range p.matrices {
-		if err := p.turn(m, slices.ContainsFunc(quantized, func(q matrix) bool { return q.Name() == m.Name() })); err != nil {
+		i := slices.IndexFunc(quantized, func(q matrix) bool { return q.Name() == m.Name() })
+		m.reduced = i >= 0 && quantized[i].reduced
+		if err := p.turn(m, i >= 0); err != nil {
 			return nil, err
 		}
 	}
@@ -125,10 +130,11 @@ func (p *probe) try(quantized []matrix, rows int) (*Loss, error) {
 }
 
 func (p *probe) turn(m matrix, on bool) error {
-	if p.isOn[m.Name()] == on {
+	wanted := state{on, m.reduced}
+	if p.states[m.Name()] == wanted {
 		return nil
 	}
-	p.isOn[m.Name()] = on
+	p.states[m.Name()] = wanted
 	values, toggle := p.weights[m.Name()], 0.0
 	if on {
 		values, toggle = m.rounded(values, p.sample.network.Precision), 1

@@ -25,6 +25,7 @@ type Options struct {
 	Data     string       // a table, or lines of text for a network with [text]
 	MaxError *float64     // with Data, the greatest [Loss.Error]; nil for the default
 	Floats   []string     // nodes that stay as they are
+	Reduce   *bool        // whether products get weights within ±64; nil if Data is to decide
 	Progress func(string) // tells what is being done
 }
 
@@ -32,6 +33,7 @@ type Options struct {
 type Result struct {
 	Quantized []desc.Tensor // as they were
 	Spared    []Spared      // the one that would lose most is first
+	Reduced   bool          // the weights of products are within ±64
 	Loss      *Loss         // nil without data
 	Notes     []string
 
@@ -69,18 +71,21 @@ func Run(ctx context.Context, d *desc.Description, o Options) (*Result, error) {
 	if len(r.chosen) == 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: it has no matrix or table in floats of %d weights or more, so nothing changes", d.Path, leastWeights))
 	}
+	if o.Reduce != nil && *o.Reduce {
+		r.chosen = reduce(r.chosen)
+	}
 	if o.Data != "" {
 		if err := r.measure(ctx, o); err != nil {
 			return nil, cmp.Or(context.Cause(ctx), err)
 		}
 	}
 	for _, m := range r.chosen {
-		r.Quantized = append(r.Quantized, m.Tensor)
+		r.Quantized, r.Reduced = append(r.Quantized, m.Tensor), r.Reduced || m.reduced
 	}
 	return r, nil
 }
 
-// measure finds what is lost on the data, and spares the fewest of the worst matrices that leave little enough.
+// measure finds what is lost on the data, and takes the fastest choice that loses little enough.
 func (r *Result) measure(ctx context.Context, o Options) error {
 	show := func(string) {}
 	if o.Progress != nil {
@@ -103,12 +108,23 @@ func (r *Result) measure(ctx context.Context, o Options) error {
 		limit = *o.MaxError
 	}
 	show("comparing 8 bits with floats")
-	r.Loss, err = p.try(r.chosen, len(s.rows))
-	if err != nil || r.Loss.Error <= limit {
-		return err
+	choices := [][]matrix{r.chosen}
+	if o.Reduce == nil {
+		choices = [][]matrix{reduce(r.chosen), r.chosen}
 	}
+	for _, chosen := range choices {
+		r.chosen = chosen
+		r.Loss, err = p.try(chosen, len(s.rows))
+		if err != nil || r.Loss.Error <= limit {
+			return err
+		}
+	}
+	return r.spare(p, limit, show)
+}
 
-	alone := map[string]float64{}
+// spare keeps in floats the fewest of the worst matrices that leave an error within the limit.
+func (r *Result) spare(p *probe, limit float64, show func(string)) (err error) {
+	s, alone := p.sample, map[string]float64{}
 	for i, m := range r.chosen {
 		show(fmt.Sprintf("trying %s alone, %d of %d", m.Name(), i+1, len(r.chosen)))
 		loss, err := p.try([]matrix{m}, s.few())

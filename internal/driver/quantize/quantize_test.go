@@ -55,7 +55,7 @@ func TestEveryUseOfAMatrix(t *testing.T) {
 	if err := weightfile.Write(session.WeightsPath(d), d, weights); err != nil {
 		t.Fatal(err)
 	}
-	r := must(Run(t.Context(), d, Options{}))
+	r := must(Run(t.Context(), d, Options{Reduce: new(true)}))
 	var got []string
 	for _, m := range r.chosen {
 		got = append(got, fmt.Sprint(m.Name(), m.block, m.multiplies))
@@ -76,6 +76,9 @@ func TestEveryUseOfAMatrix(t *testing.T) {
 	small, x := must(desc.Load(path)), make([]float64, d.NumInputs())
 	for i := range x {
 		x[i] = math.Sin(float64(i * i))
+	}
+	if levels := must(session.ReadWeights(small))["conv.weight"]; max(slices.Max(levels), -slices.Min(levels)) != reducedLevel {
+		t.Errorf("the levels go from %g to %g", slices.Min(levels), slices.Max(levels))
 	}
 	forward := func() []float64 { return ir.Lower(small).Forward(must(session.ReadWeights(small)), x) }
 	written, floats := [][]float64{forward()}, [][]float64{ir.Lower(d).Forward(weights, x)}

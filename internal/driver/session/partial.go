@@ -22,6 +22,8 @@ func (o origin) fitted(d *desc.Description) (origin, error) {
 		misfit := slices.IndexFunc(n.Tensors, func(t desc.Tensor) bool { return !has(t) || !found[t.Name()].Fits })
 		switch isNew := !slices.ContainsFunc(n.Tensors, has); {
 		case misfit < 0:
+		case isNew && slices.ContainsFunc(n.Tensors, func(t desc.Tensor) bool { return t.Quantized != nil }):
+			faults.Addf(d.Path, lineOf(d, n), "%s is quantised, but %s has nothing for it; give it the name that it has there, or remove stored for it to learn", n.Name, o.path)
 		case isNew && n.Frozen && slices.ContainsFunc(n.Tensors, isDrawn):
 			faults.Addf(d.Path, lineOf(d, n), "%s is frozen, but %s has nothing for it; give it the name that it has there, or let it learn", n.Name, o.path)
 		case isNew:
@@ -55,7 +57,7 @@ func lineOf(d *desc.Description, n *desc.Node) int {
 
 // isDrawn reports whether nothing but a weights file or chance can give t its values.
 func isDrawn(t desc.Tensor) bool {
-	return t.Start.Values == nil && (t.Start.Spread != 0 || t.Quantized != nil)
+	return t.Start.Values == nil && t.Start.Spread != 0
 }
 
 // partly takes from o all that fits d.

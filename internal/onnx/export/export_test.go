@@ -168,6 +168,7 @@ func TestStoredTensors(t *testing.T) {
 func TestFormulas(t *testing.T) {
 	for name, formulas := range map[string][]string{
 		"rollout":     {"u = us[0]", "slope = u - tanh(x)*x[::-1]", "y = scan(rk4(slope, x, 0.1), x, u=us)"},
+		"fourier":     {"z = fft(us[..., None], axis=0)", "y = ifft(z * z) + ifft(us[..., None])"},
 		"count":       {"next = cos(x) + sum(us)/9", "y = scan(next, x, 4) + next"},
 		"constant":    {"c = [1, 2]", "y = scan(c/2, c, 3) + x + us"},
 		"nested":      {"z = x/2", "inner = scan(sin(z) + x, z, 3)", "y = scan(inner[-1] + us[1], x, 2)"},

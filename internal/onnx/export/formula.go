@@ -46,6 +46,7 @@ func init() {
 		"cumsum": func(e *exporter, c call) value {
 			return e.apply(op("CumSum"), c.shape, c.args[0], e.constant(onnxfile.Int64, nil, float64(c.args[0].axis(c.Axis()))))
 		},
+		"fft": fourier(0), "ifft": fourier(1),
 		"dynamic_quantize": func(e *exporter, c call) value { return e.dynamicQuantize(c.args[0], c.Axes...) },
 
 		"dot": (*exporter).product, "matvec": (*exporter).product, "matmul": (*exporter).product, "einsum": (*exporter).einsum,
@@ -59,6 +60,12 @@ func init() {
 		"resize":       (*exporter).resize, "pad": (*exporter).pad, "unfold": (*exporter).unfold,
 
 		"take": (*exporter).take, "take_along_axis": (*exporter).takeAlongAxis, "scatter_add": (*exporter).scatterAdd,
+	}
+}
+
+func fourier(inverse int) func(*exporter, call) value {
+	return func(e *exporter, c call) value {
+		return e.apply(op("DFT", "inverse", inverse), c.shape, c.args[0], value{}, e.constant(onnxfile.Int64, nil, float64(c.args[0].axis(c.Axis()))))
 	}
 }
 
