@@ -106,7 +106,7 @@ func TestAStalledWorkerIsLeftOutAndThenSleeps(t *testing.T) {
 
 func TestShortRowsTakeEachRoundInTurn(t *testing.T) {
 	var rows []int
-	nnCheckInput = func(x *Input) (Sizes, error) { return Sizes{len(x.Ids)}, nil }
+	nnCheckInput = func(x *Input) (Sizes, error) { return Sizes{len(x.IDs)}, nil }
 	nnStageInput = func(*nnStagedInput, *Input, Sizes) {}
 	nnUnstageOutput = func(room *nnStagedOutput, y *Output, _ Sizes) { y.Y = []nnScalar{room[0]} }
 	nnCallAt = func(y *nnStagedOutput, _ *nnStagedInput, sizes Sizes) (nnCall, int64) {
@@ -116,7 +116,7 @@ func TestShortRowsTakeEachRoundInTurn(t *testing.T) {
 	}
 	var xs []Input
 	for _, n := range []int{1, 4, 2, 11, 3} {
-		xs = append(xs, Input{Ids: make([]int32, n)})
+		xs = append(xs, Input{IDs: make([]int32, n)})
 	}
 	ys := make([]Output, len(xs))
 	nnRunInGroups(ys, xs)
@@ -124,7 +124,7 @@ func TestShortRowsTakeEachRoundInTurn(t *testing.T) {
 		t.Errorf("the rounds are those of the rows %v, want %v", rows, want)
 	}
 	for i := range xs {
-		if size := int(ys[i].Y[0]); size != len(xs[i].Ids) {
+		if size := int(ys[i].Y[0]); size != len(xs[i].IDs) {
 			t.Errorf("row %d has the output of a row of size %d", i, size)
 		}
 	}

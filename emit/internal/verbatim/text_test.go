@@ -25,11 +25,11 @@ func useNetwork(t *testing.T, network func(y []nnScalar, ids []int32)) {
 	}
 	nnTokenizer = *compiled.Tokenizer
 	PredictInto = func(y *Output, x *Input) error {
-		if len(x.Ids) > MaxTokens || len(x.Types) != len(x.Ids) {
-			return fmt.Errorf("%d ids and %d types", len(x.Ids), len(x.Types))
+		if len(x.IDs) > MaxTokens || len(x.Types) != len(x.IDs) {
+			return fmt.Errorf("%d ids and %d types", len(x.IDs), len(x.Types))
 		}
 		clear(y.Y)
-		network(y.Y, x.Ids)
+		network(y.Y, x.IDs)
 		return nil
 	}
 	PredictBatch = func(ys []Output, xs []Input) (err error) {

@@ -13,7 +13,7 @@ const nnPrompt = ""
 type Embedding = [2]nnScalar
 
 // Input is what the network reads.
-type Input struct{ Ids, Types []int32 }
+type Input struct{ IDs, Types []int32 }
 
 // Output is what the network gives.
 type Output struct{ Y []nnScalar }
@@ -24,6 +24,7 @@ func nnTextRow(y []nnScalar, ids, types []int32) (Output, Input) { return Output
 var (
 	PredictInto  func(y *Output, x *Input) error
 	PredictBatch func(ys []Output, xs []Input) error
-	Labels, Tags []string
+	Labels       []string
+	Tags         []string
 	nnTokenizer  tokens.Tokenizer
 )
