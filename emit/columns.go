@@ -62,7 +62,7 @@ func (p *printer) row() {
 			steps = append(steps, jen.Id("x").Index(jen.Lit(c.start+c.Width()-1)).Op("=").Id("nnCellFlag").Types(jen.Id("nnScalar")).Call(isMissing))
 		}
 	}
-	needs := cells.Needs{Categories: p.categoryNames() != nil, Dates: p.hasDates(), JSON: p.mayDecode()}
+	needs := cells.Needs{Categories: p.categoryNames() != nil, Dates: p.hasDates(), JSON: p.mayDecode(), IDs: slices.ContainsFunc(p.desc.Columns, desc.Column.HoldsIDs)}
 	doc := "Encode fills x from r as training did. A NaN is a missing number, and becomes the column's mean, which w holds."
 	if needs.Categories {
 		doc += " Text is matched to a category as nngen predict matches it, whatever its case and spacing; unknown text is no category."
@@ -95,6 +95,10 @@ func (c column) encoding(means map[int]int) (fieldType, statement, isMissing jen
 	part := func(width int) jen.Code { return jen.Id("x").Index(jen.Lit(c.start), jen.Lit(c.start+width)) }
 	mean := func(i int) jen.Code { return jen.Id("w").Index(jen.Lit(means[c.start+i])) }
 	switch {
+	case c.HoldsIDs():
+		lacks := c.table().Dot("Lacks").Call(c.value())
+		id := jen.Id("nnCellIDOf").Call(c.table().Dot("Index").Call(c.value()), lacks)
+		return jen.String(), jen.Id("x").Index(jen.Lit(c.start)).Op("=").Id("nnScalar").Call(id), lacks
 	case len(c.Categories) > 0:
 		return jen.String(), jen.Id("nnOneHot").Call(part(len(c.Categories)), c.table().Dot("Index").Call(c.value())), c.table().Dot("Lacks").Call(c.value())
 	case c.Date != nil:
@@ -198,11 +202,18 @@ func columnComment(c desc.Column) string {
 }
 
 func (p *printer) categories() {
-	for _, c := range p.columns() {
-		if c.Date != nil {
+	for i, c := range p.columns() {
+		var names jen.Code
+		switch {
+		case c.Date != nil:
 			p.api.Var().Add(c.table()).Op("=").Add(calendarOf(c.Date)).Line()
-		} else if len(c.Categories) > 0 {
-			p.api.Var().Add(c.table()).Op("=").Id("nnCellNewCategories").Call(jen.Index().String().Add(textList(c.Categories)), jen.Id("nnPlainForms")).Line()
+		case c.HoldsIDs():
+			names = p.vocabulary(i+1, c.Categories)
+		case len(c.Categories) > 0:
+			names = jen.Index().String().Add(textList(c.Categories))
+		}
+		if names != nil {
+			p.api.Var().Add(c.table()).Op("=").Id("nnCellNewCategories").Call(names, jen.Id("nnPlainForms")).Line()
 		}
 	}
 	if names := p.categoryNames(); names != nil {

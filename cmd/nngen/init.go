@@ -78,7 +78,13 @@ the cycles that they span.`,
 			if old, err := os.ReadFile(output); err == nil && !force && len(old) > 0 && !seal.IsIntact("init", old) {
 				return fmt.Errorf("%s exists, and is not as init wrote it; pass --force to replace it, or -o to name another file", output)
 			}
-			if err := atomicfile.Write(output, d.Source); err != nil {
+			var files []atomicfile.File
+			for _, c := range d.Columns {
+				if c.HoldsIDs() {
+					files = append(files, atomicfile.Bytes(d.Resolve(c.Vocabulary), c.VocabularyFile()))
+				}
+			}
+			if err := atomicfile.WriteAll(append(files, atomicfile.Bytes(output, d.Source))...); err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s: %s\n", output, starter.Outline(d))

@@ -2,9 +2,11 @@ package session
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
+	"github.com/nngen-go/nngen/internal/training/fit"
 	"github.com/nngen-go/nngen/internal/training/table"
 )
 
@@ -15,7 +17,7 @@ func idReadersOf(d *desc.Description) idReaders {
 	starts, readers := inputStarts(d), idReaders{}
 	for _, n := range d.Nodes {
 		for _, from := range n.From {
-			if n.Kind != desc.Embedding || !isRaw(from) {
+			if n.Kind != desc.Embedding || !from.IsRaw() {
 				continue
 			}
 			for i := starts[from.Node] + from.Start; i < starts[from.Node]+from.End; i++ {
@@ -50,9 +52,23 @@ func (readers idReaders) check(rows *table.Rows) error {
 	return nil
 }
 
-// isRaw reports whether a source is a run of the table's own numbers.
-func isRaw(from desc.Slice) bool {
-	return from.Node.Kind == desc.Input && !from.Node.Standardize && from.Value == nil
+// free lists the weights that learn. The rows of a large table that no row of data uses are not among them,
+// so that an epoch's bookkeeping does not grow with the table either.
+func (s *Session) free() (free []int) {
+	for _, t := range s.Engine.Tensors() {
+		uses := s.uses[t.Name]
+		if uses == nil || t.Frozen {
+			free = append(free, fit.Free([]fit.Tensor{t}, s.Weights)...)
+			continue
+		}
+		for id, count := range uses {
+			for unit := 0; count > 0 && unit < t.Shape[1]; unit++ {
+				free = append(free, t.Offset+id*t.Strides[0]+unit*t.Strides[1])
+			}
+		}
+	}
+	slices.Sort(free)
+	return free
 }
 
 // inputStarts gives where each input begins in the Input array.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/files/weightfile"
@@ -16,7 +17,19 @@ func Rewrite(d *desc.Description, path string) (*desc.Description, error) {
 	if data := d.Train.Data; data != "" && !filepath.IsAbs(data) {
 		moved.Train.Data = relative(filepath.Dir(path), d.Resolve(data))
 	}
-	return desc.Parse(path, desc.Format(&moved, nil))
+	moved.Columns = ColumnsAt(d, path)
+	return desc.ParseWith(path, desc.Format(&moved, nil), moved.Columns)
+}
+
+// ColumnsAt gives d's columns for a description at path, which shares their vocabularies.
+func ColumnsAt(d *desc.Description, path string) []desc.Column {
+	columns := slices.Clone(d.Columns)
+	for i, c := range columns {
+		if c.HoldsIDs() {
+			columns[i].Vocabulary = relative(filepath.Dir(path), d.Resolve(c.Vocabulary))
+		}
+	}
+	return columns
 }
 
 // relative spells target as seen from dir, or in full if there is no way from one to the other.

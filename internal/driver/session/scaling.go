@@ -76,7 +76,7 @@ func (data *Data) unscaled(d *desc.Description) (notes []string) {
 		}
 		for _, from := range n.From {
 			isLarge := func(s *scaling.Summary) bool { return math.Hypot(s.Mean, s.Deviation()) > large }
-			if isRaw(from) && slices.ContainsFunc(data.inputs[starts[from.Node]:][from.Start:from.End], isLarge) {
+			if from.IsRaw() && slices.ContainsFunc(data.inputs[starts[from.Node]:][from.Start:from.End], isLarge) {
 				notes = append(notes, fmt.Sprintf("%s: new weights suit inputs of about 1, and those of %s are far larger; give it standardize = true", d.Path, from.Node.Name))
 			}
 		}

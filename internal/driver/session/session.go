@@ -23,8 +23,9 @@ type Session struct {
 	Engine      *worker.Worker
 	Weights     []float64 // the generated Weights array, which Fit and Score take from here
 
-	validated []float64 // a forecast's weights before they learnt from the held rows
-	apart     Weights   // those of a trunk, which the engine lacks
+	validated []float64          // a forecast's weights before they learnt from the held rows
+	apart     Weights            // those of a trunk, which the engine lacks
+	uses      map[string][]int32 // how often the rows use each id of a large table
 }
 
 // Start runs d's network on data, which may have been loaded for another description with the same
@@ -51,7 +52,11 @@ func Start(ctx context.Context, d *desc.Description, data *Data, weights Weights
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fill(ctx, front, weights); err != nil {
+	err = s.fill(ctx, front, weights)
+	if err == nil {
+		s.uses, err = s.Engine.Uses(rowsUpTo(data.Rows))
+	}
+	if err != nil {
 		s.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
@@ -145,7 +150,7 @@ func Options(t desc.Train) fit.Options {
 // Problem is the training of s.Weights, in place.
 func (s *Session) Problem() fit.Problem {
 	return fit.Problem{
-		Weights: s.Weights, Free: fit.Free(s.Engine.Tensors(), s.Weights),
+		Weights: s.Weights, Free: s.free(),
 		Train: s.Data.learning(), Held: s.Data.Held, Among: s.Data.among,
 		Bounds: s.bounds(), WeightInputs: weightInputs(s.Description), Scales: s.scales(), Floor: floors[s.Description.Loss.Kind],
 		Unknown: s.Data.unknownTargets(),

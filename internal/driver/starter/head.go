@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nngen-go/nngen/internal/driver/session"
 	"github.com/nngen-go/nngen/internal/files/seal"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/frontend/diag"
@@ -33,6 +34,7 @@ func (h Head) Describe(path string) (*desc.Description, error) {
 	d := new(*h.Model)
 	d.Weights = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".safetensors"
 	d.Package, d.Labels, d.Threshold, d.Text, d.Loss = "", h.Survey.Labels, nil, nil, desc.Loss{}
+	d.Columns = session.ColumnsAt(h.Model, path)
 	d.Train = desc.Train{Target: h.Survey.Targets, Ignore: h.Roles.Ignore}
 	d.Train.Group, d.Train.RowWeights, d.Train.Decimal = h.Survey.Group, h.Survey.Weight, h.Survey.Decimal
 	if d.Train.Data, err = relativeTo(path, h.Data); err != nil {
@@ -66,10 +68,10 @@ func (h Head) Describe(path string) (*desc.Description, error) {
 		head.Standardize = true
 	}
 	d.Nodes, d.Outputs = append(d.Nodes, head), []*desc.Node{head}
-	return desc.Parse(path, seal.Text("head", desc.Format(d, desc.Comments{
+	return desc.ParseWith(path, seal.Text("head", desc.Format(d, desc.Comments{
 		"":            `A new head on a frozen trunk. Take "frozen" from a node, and "nngen train" has that learn too.`,
 		"train.start": "the trunk's weights",
-	})))
+	})), d.Columns)
 }
 
 func (h Head) features() (features []desc.Slice, err error) {

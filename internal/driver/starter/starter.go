@@ -25,12 +25,8 @@ func Describe(path, dataPath string, survey *table.Survey, hidden []int) (*desc.
 		hidden = hiddenSizes(survey)
 	}
 	d.Train = settings(d.Train, survey, len(hidden))
-	input := &desc.Node{Name: "x", Kind: desc.Input, Standardize: true}
-	for _, c := range survey.Inputs {
-		input.Size += c.Width()
-	}
-	d.Inputs = []*desc.Node{input}
-	d.Nodes = layers(d.Inputs, hidden, survey)
+	sources := addInputs(d)
+	d.Nodes = append(d.Nodes, layers(sources, hidden, survey)...)
 	switch {
 	case survey.Labels != nil:
 		d.Loss.Kind = desc.CrossEntropy
@@ -60,7 +56,7 @@ func withTable(path, dataPath string, survey *table.Survey) (*desc.Description, 
 }
 
 func finish(path string, d *desc.Description, c desc.Comments) (*desc.Description, error) {
-	return desc.Parse(path, seal.Text("init", desc.Format(d, c)))
+	return desc.ParseWith(path, seal.Text("init", desc.Format(d, c)), d.Columns)
 }
 
 func wholes(nodes []*desc.Node) (all []desc.Slice) {
@@ -153,9 +149,10 @@ func comments(d *desc.Description) desc.Comments {
 	if d.Train.Group == "" && slices.ContainsFunc(d.Columns, func(c desc.Column) bool { return c.Date != nil }) {
 		c["train"] += "\n" + `The latest rows are the ones held out; split = "random" is for dates that do not order the rows.`
 	}
-	if strings.HasPrefix(d.Nodes[0].Name, "hidden") {
-		c["node."+d.Nodes[0].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`
+	if i := slices.IndexFunc(d.Nodes, func(n *desc.Node) bool { return strings.HasPrefix(n.Name, "hidden") }); i >= 0 {
+		c["node."+d.Nodes[i].Name+".activation"] = `"relu" is the fastest; "silu" and "tanh" are smooth`
 	}
+	commentEmbeddings(d, c)
 	return c
 }
 

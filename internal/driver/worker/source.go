@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/nngen-go/nngen/internal/driver/generate"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/training/engine"
+	"github.com/nngen-go/nngen/internal/training/fit"
 )
 
-// mainSource is completed by the precision, and an expression for the engine.
+// mainSource is completed by further imports, the precision, and an expression for the engine.
 const mainSource = `package main
 
 import (
@@ -23,7 +26,7 @@ import (
 	"syscall"
 
 	"` + Module + `/engine"
-	"` + Module + `/model"
+	"` + Module + `/model"%s
 )
 
 func main() {
@@ -41,7 +44,8 @@ func main() {
 const (
 	rowsPredictor   = "engine.PredictRows[%s]((*model.Weights).ForwardBatch)"
 	streamPredictor = "engine.PredictStream[%s]((*model.Weights).Process)"
-	rowsTrainer     = "engine.Bind[*model.Weights, model.Weights, model.Input, model.Output, %s](new(model.Weights))"
+	rowsTrainer     = "engine.Bind[*model.Weights, model.Weights, model.Input, model.Output, %[1]s](new(model.Weights))"
+	excerptTrainer  = "engine.Excerpt[%%[1]s](%s, %s, model.Tensors, excerpt.Tensors, %d, []engine.Lookup{%s})"
 	streamTrainer   = "engine.BindStream[*model.Weights, model.Weights, model.State, model.Input, model.Output, " +
 		"[model.Window]model.Input, [model.Window]model.Output, %s](new(model.Weights))"
 	sequenceTrainer = "engine.BindSequences[*model.Weights, model.Weights, model.State, model.StateValues, model.Input, model.Output, " +
@@ -77,6 +81,24 @@ var backends = map[string][]desc.Backend{"amd64": {desc.AVX2, desc.AVX512}, "arm
 // Backends lists the assembly that this machine may run. It is never nil, which would stand for all.
 func Backends() []desc.Backend { return append([]desc.Backend{}, backends[runtime.GOARCH]...) }
 
+// excerptOf gives the network on which d takes its steps, if it has large tables, and the engine that joins both.
+func excerptOf(d *desc.Description) (excerpt *desc.Description, bind string) {
+	rows := fit.LargestUsualBatch
+	if d.Train.Batch != nil {
+		rows = max(rows, *d.Train.Batch)
+	}
+	excerpt, lookups := d.Excerpt(rows)
+	if excerpt == nil {
+		return nil, ""
+	}
+	excerpt.Generate = []desc.Product{desc.GenGradient}
+	var list string
+	for _, l := range lookups {
+		list += fmt.Sprintf("{Tensor: %q, Places: %#v},", l.Tensor, l.Places)
+	}
+	return excerpt, fmt.Sprintf(excerptTrainer, rowsTrainer, strings.ReplaceAll(rowsTrainer, "model.", "excerpt."), rows, list)
+}
+
 // source leaves out all that does not change the arithmetic, so that editing it costs no new build.
 func source(d *desc.Description, products []desc.Product) (map[string][]byte, error) {
 	bare := *d
@@ -84,7 +106,7 @@ func source(d *desc.Description, products []desc.Product) (map[string][]byte, er
 	bare.Labels, bare.Columns, bare.Train.Target, bare.Forecast = nil, nil, nil, nil
 	bare.Generate = products
 	bare.Backends = Backends()
-	bind := rowsPredictor
+	bind, imports, packages := rowsPredictor, "", map[string]*desc.Description{"model": &bare}
 	switch trains := slices.Contains(products, desc.GenGradient); {
 	case slices.Contains(products, desc.GenGradientStep):
 		bare.Window, bind = Window(d), sequenceTrainer
@@ -92,16 +114,21 @@ func source(d *desc.Description, products []desc.Product) (map[string][]byte, er
 		bare.Window, bind = Window(d), streamTrainer
 	case trains:
 		bind = rowsTrainer
+		if excerpt, both := excerptOf(&bare); excerpt != nil {
+			bind, imports, packages["excerpt"] = both, "\n\t\""+Module+`/excerpt"`, excerpt
+		}
 	case d.HasState():
 		bare.Window, bind = 0, streamPredictor
 	}
-	model, err := generate.Files(&bare, nil, "model")
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{"main.go": fmt.Appendf(nil, mainSource, d.Precision, fmt.Sprintf(bind, d.Precision))}
-	for name, data := range model {
-		files["model/"+name] = data
+	files := map[string][]byte{"main.go": fmt.Appendf(nil, mainSource, imports, d.Precision, fmt.Sprintf(bind, d.Precision))}
+	for _, pkg := range slices.Backward(slices.Sorted(maps.Keys(packages))) {
+		generated, err := generate.Files(packages[pkg], nil, pkg)
+		if err != nil {
+			return nil, err
+		}
+		for name, data := range generated {
+			files[pkg+"/"+name] = data
+		}
 	}
 	adamBits := 0
 	if slices.Contains(products, desc.GenGradient) {

@@ -134,6 +134,9 @@ func disagreements(metadata map[string]string, d *desc.Description) (faults []st
 				strings.TrimPrefix(key, "nngen."), firstDifference(got, want)))
 		}
 	}
+	if len(d.Columns) == 0 && strings.Contains(metadata[columnsKey], `"vocabulary":"sha256:`) {
+		faults = append(faults, "the weights were trained with a column that has a vocabulary, and the description has no [[column]]; restore those, or train again")
+	}
 	if got, want := metadata[forecastKey], wanted[forecastKey]; got != "" && want != "" && !safetensors.SameJSON(got, want) {
 		faults = append(faults, fmt.Sprintf("the weights were trained for the forecast %.500s, and not %s; restore [forecast], or train again", got, want))
 	}

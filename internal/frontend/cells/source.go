@@ -11,11 +11,11 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/bundle"
 )
 
-//go:embed text.go number.go fold.go categories.go date.go clock.go zone.go calendar.go json.go past.go
+//go:embed text.go number.go fold.go categories.go date.go clock.go zone.go calendar.go json.go past.go ids.go
 var sources embed.FS
 
 // Needs says what a copy must be able to read, beyond numbers.
-type Needs struct{ Categories, Dates, JSON, Past bool }
+type Needs struct{ Categories, Dates, JSON, Past, IDs bool }
 
 func (n Needs) files() []string {
 	files := []string{"text.go", "number.go"}
@@ -27,6 +27,9 @@ func (n Needs) files() []string {
 	}
 	if n.JSON {
 		files = append(files, "json.go")
+	}
+	if n.IDs {
+		files = append(files, "ids.go")
 	}
 	if n.Past {
 		files = append(files, "past.go")

@@ -9,8 +9,17 @@ import (
 
 func (n *pending) readEmbedding() {
 	n.Count, n.Units = n.requiredCount("count"), n.requiredCount("units")
+	spread, written := n.number("spread")
+	if written {
+		n.Spread = &spread
+	} else {
+		spread = rounded(math.Sqrt(3))
+	}
+	if spread < 0 || spread > math.MaxFloat32 {
+		n.faultf("spread", "spread is %v; the weights start within ±spread, so give a number such as 0 or 0.1", spread)
+	}
 	if n.Count > 0 && n.Units > 0 {
-		n.addTensor("weight", Start{Spread: rounded(math.Sqrt(3))}, n.Count, n.Units)
+		n.addTensor("weight", Start{Spread: spread}, n.Count, n.Units)
 	}
 }
 
@@ -23,7 +32,11 @@ func (n *pending) resolveEmbedding() {
 }
 
 func embeddingSettings(n *Node) []setting {
-	return []setting{countSetting("count", n.Count, 0), countSetting("units", n.Units, 0)}
+	spread := ""
+	if n.Spread != nil {
+		spread = formatNumber(*n.Spread)
+	}
+	return []setting{countSetting("count", n.Count, 0), countSetting("units", n.Units, 0), {"spread", spread, ""}}
 }
 
 func (n *pending) readAttention() {

@@ -10,6 +10,9 @@ type Column struct {
 	Name       string             `json:"name"`
 	Categories []string           `json:"categories,omitempty"`
 	Date       *calendar.Encoding `json:"date,omitempty"`
+	// Vocabulary is the file that lists the Categories, as written. The column then fills one value with an id, and Digest sums them up.
+	Vocabulary string `json:"-"`
+	Digest     string `json:"vocabulary,omitempty"`
 	// MissingFlag adds a last value, which is 1 where the cell is missing.
 	MissingFlag bool `json:"missing_flag,omitempty"`
 	// Placeholder is a number that stands for a missing one, such as -999.
@@ -21,6 +24,8 @@ func (c Column) Width() int {
 	width := max(1, len(c.Categories))
 	if c.Date != nil {
 		width = c.Date.Width()
+	} else if c.HoldsIDs() {
+		width = 1
 	}
 	if c.MissingFlag {
 		width++
@@ -61,6 +66,7 @@ func (r *reader) readColumns(top *table) {
 		lines[c.Name] = t.line("name")
 		c.Categories, _ = t.distinct("categories")
 		c.Date, c.MissingFlag = t.date(), t.flag("missing_flag", false)
+		c = r.readVocabulary(t, c)
 		if v, ok := t.number("placeholder"); ok && c.HoldsNumbers() {
 			c.Placeholder = &v
 		} else if ok {
@@ -71,7 +77,7 @@ func (r *reader) readColumns(top *table) {
 		width += c.Width()
 	}
 	if size := knownSize(r.ColumnInputs()); r.faults.Len() == faults && width > 0 && size > 0 && width != size {
-		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column, category and value of a date, and for each flag", size, width)
+		top.faultf("column", "the inputs have size %d, and the columns fill %d; give the inputs one value for each number column, vocabulary, category and value of a date, and for each flag", size, width)
 	}
 }
 

@@ -235,7 +235,11 @@ func (w *writer) columns(columns []Column) {
 		}
 		w.head("[[column]]", "column."+c.Name)
 		w.key("name", quote(c.Name))
-		w.list("categories", c.Categories)
+		if c.HoldsIDs() {
+			w.text("vocabulary", c.Vocabulary)
+		} else {
+			w.list("categories", c.Categories)
+		}
 		w.date(c.Date)
 		writeOptional(w, "placeholder", c.Placeholder, formatNumber)
 		w.flag("missing_flag", c.MissingFlag)

@@ -60,6 +60,7 @@ type Node struct {
 	Sliding    Sliding       // Conv, Pool
 	Cell       Cell          // the recurrent kinds
 	Count      int           // Embedding
+	Spread     *float64      // Embedding: of its starting weights, unless that is the usual one
 	Heads      int           // Attention
 	Causal     bool          // Attention
 	Text       string        // Formula: as written
@@ -128,5 +129,5 @@ var nodeKeys = map[string][]Kind{
 	"stream": {RNN, GRU, LSTM}, "initial": {RNN, GRU, LSTM}, "gate_activation": {GRU, LSTM},
 	"reset": {GRU}, "cell_activation": {LSTM}, "peephole": {LSTM},
 
-	"count": {Embedding}, "heads": {Attention}, "causal": {Attention},
+	"count": {Embedding}, "spread": {Embedding}, "heads": {Attention}, "causal": {Attention},
 }

@@ -53,11 +53,16 @@ func readAtMost(path string, size int64) ([]byte, error) {
 
 // Parse checks the description src, which stands or will stand at path. Its error holds every fault.
 func Parse(path string, src []byte) (*Description, error) {
-	return parse(path, src, func(s shapes.Size) shapes.Size { return s })
+	return ParseWith(path, src, nil)
+}
+
+// ParseWith is Parse for a description whose vocabularies some columns hold already, so that their files need not exist yet.
+func ParseWith(path string, src []byte, known []Column) (*Description, error) {
+	return parse(path, src, known, func(s shapes.Size) shapes.Size { return s })
 }
 
 // parse lets narrow change the range of each size.
-func parse(path string, src []byte, narrow func(shapes.Size) shapes.Size) (*Description, error) {
+func parse(path string, src []byte, known []Column, narrow func(shapes.Size) shapes.Size) (*Description, error) {
 	if len(src) > MaxBytes {
 		return nil, diag.Errorf(path, 1, "the description is over the limit of 8 MiB; keep large tensors in a weights file")
 	}
@@ -68,7 +73,7 @@ func parse(path string, src []byte, narrow func(shapes.Size) shapes.Size) (*Desc
 	// A checkout with other line ends is the same description, with the same generated code.
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 
-	r := &reader{Description: &Description{Path: path, Source: []byte(text)}, byName: map[string]*pending{}}
+	r := &reader{Description: &Description{Path: path, Source: []byte(text)}, byName: map[string]*pending{}, known: known}
 	top, err := r.decode(text)
 	if err != nil {
 		return nil, err
@@ -122,6 +127,7 @@ type reader struct {
 	lines   []string   // of the source, once a fault has needed them
 	pending []*pending // the inputs, the states and then the nodes, in the file's order
 	byName  map[string]*pending
+	known   []Column // whose vocabularies need no reading
 
 	cyclic bool // some nodes read each other
 	terms  int  // in all formulas so far

@@ -48,7 +48,7 @@ func (d *Description) At(values map[string]int) (*Description, error) {
 	if !d.TakesSlices() {
 		return d, nil
 	}
-	fixed, err := parse(d.Path, d.Source, func(s shapes.Size) shapes.Size {
+	fixed, err := parse(d.Path, d.Source, d.Columns, func(s shapes.Size) shapes.Size {
 		s.Min = cmp.Or(values[s.Name], s.Max)
 		s.Max = s.Min
 		return s

@@ -55,17 +55,22 @@ func (d *Description) SplitFrozen() (trunk, head *Description) {
 		twins[n] = &Node{Name: n.Name, Kind: Input, Shape: n.Shape, Size: n.Size, Dropout: n.Dropout}
 		head.Inputs = append(head.Inputs, twins[n])
 	}
-	for _, n := range rest {
+	head.copyNodes(rest, d.Outputs, twins)
+	return trunk, head
+}
+
+// copyNodes gives d, which has no nodes, copies of some. They read the twins of their sources, and become twins themselves.
+func (d *Description) copyNodes(nodes, outputs []*Node, twins map[*Node]*Node) {
+	for _, n := range nodes {
 		twins[n] = new(*n)
-		head.Nodes = append(head.Nodes, twins[n])
+		d.Nodes = append(d.Nodes, twins[n])
 	}
-	for _, n := range head.Nodes {
+	for _, n := range d.Nodes {
 		n.From, n.Cell.Initial, n.Like = redirected(n.From, twins), redirected(n.Cell.Initial, twins), twins[n.Like]
 	}
-	for _, n := range d.Outputs {
-		head.Outputs = append(head.Outputs, twins[n])
+	for _, n := range outputs {
+		d.Outputs = append(d.Outputs, twins[n])
 	}
-	return trunk, head
 }
 
 // UpTo lists the states and the nodes that some sources need, in their order.

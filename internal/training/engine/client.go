@@ -74,6 +74,12 @@ func (c *Client) Slopes(j, xs []float64) error {
 	return c.do(request{Method: callSlopes, Values: xs}, j)
 }
 
+// Uses is that of Excerpting, and nil for any other engine.
+func (c *Client) Uses(rows []int) (map[string][]int32, error) {
+	r, err := c.call(request{Method: callUses, Rows: rows}, nil)
+	return r.Uses, err
+}
+
 // Reserve implements Served.
 func (c *Client) Reserve(rows int) error { return c.do(request{Method: callReserve, Count: rows}, nil) }
 

@@ -33,6 +33,7 @@ const (
 	callShuffled
 	callPredict
 	callSlopes
+	callUses
 	callSetWeights
 	callBegin
 	callParams
@@ -73,6 +74,7 @@ type reply struct {
 	Descent Descent
 	Loss    float64
 	Memory  []byte
+	Uses    map[string][]int32
 	Error   string
 }
 
@@ -92,14 +94,19 @@ func (n *numbers) GobDecode(data []byte) error {
 	return err
 }
 
+// tensorType is the Tensor of any generated package.
+type tensorType interface {
+	~struct {
+		Name           string
+		Shape, Strides []int
+		Offset         int
+		Frozen, Sparse bool
+	}
+}
+
 // Serve answers a Client's requests until they end. tensors and fresh are the Tensors and the New of e's package.
 // Only an e that is Served can be trained.
-func Serve[T Float, W any, N ~struct {
-	Name           string
-	Shape, Strides []int
-	Offset         int
-	Frozen, Sparse bool
-}](e Predicting, tensors []N, fresh func(seed uint64) *W, requests io.Reader, replies io.Writer) error {
+func Serve[T Float, W any, N tensorType](e Predicting, tensors []N, fresh func(seed uint64) *W, requests io.Reader, replies io.Writer) error {
 	in, out := gob.NewDecoder(requests), gob.NewEncoder(replies)
 	hello := greeting{Traits: e.Traits()}
 	for _, t := range tensors {
@@ -162,6 +169,12 @@ func answerTrainer(e Served, q *request) (r reply, err error) {
 		r.Values, err = e.Predict(q.Rows)
 	case callSlopes:
 		err = e.Slopes(r.Values, q.Values)
+	case callUses:
+		if counter, ok := e.(interface {
+			Uses(rows []int) map[string][]int32
+		}); ok {
+			r.Uses = counter.Uses(q.Rows)
+		}
 	case callBegin:
 		err = e.Begin(q.Setup)
 	case callParams:

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-//go:embed adam32 adam32.go adam64 adam64.go bounds.go dropout.go optimizer.go
+//go:embed adam32 adam32.go adam64 adam64.go bounds.go dropout.go excerpt.go optimizer.go
 //go:embed descent.go engine.go flat.go local.go predictor.go residuals.go sensitivity.go sequences.go serve.go shards.go store.go stream.go
 var source embed.FS
 

@@ -113,9 +113,11 @@ func (s *store[W, X, Y, T]) Close() {
 	}
 }
 
+// moment is how long Descend takes steps.
+const moment = 100 * time.Millisecond
+
 // descend steps through batches of examples, each of so many rows. It returns in time for the caller to stop.
 func (s *store[W, X, Y, T]) descend(rate float64, rowsEach int) Descent {
-	const moment = 100 * time.Millisecond
 	d := s.descent
 	s.stepping = true
 	defer func() { s.stepping = false }()

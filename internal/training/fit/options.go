@@ -72,13 +72,16 @@ func (o Options) Check() error {
 	return errors.Join(faults...)
 }
 
+// LargestUsualBatch is the most rows in a step, unless more are asked for.
+const LargestUsualBatch = 256
+
 // WithDefaults fills the zero fields, for a number of training rows and of parameters.
 func (o Options) WithDefaults(rows, params int) Options {
 	o.Optimizer = cmp.Or(o.Optimizer, Adam)
 	o.Epochs = cmp.Or(o.Epochs, 500)
 	o.Lambda = cmp.Or(o.Lambda, 1)
 	// An update costs as much as the gradient of a few dozen rows, so larger tables take larger batches.
-	o.Batch = min(rows, cmp.Or(o.Batch, min(max(rows/32, 16), 256)))
+	o.Batch = min(rows, cmp.Or(o.Batch, min(max(rows/32, 16), LargestUsualBatch)))
 	switch o.Optimizer {
 	case Adam:
 		// Adam moves every weight by about the rate, so a larger network needs a smaller one.

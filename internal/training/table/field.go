@@ -67,8 +67,15 @@ func (rows *Rows) readInputs() {
 		switch {
 		case f.Date != nil:
 			missing = rows.readDate(x[:f.Date.Width()], f)
+		case f.HoldsIDs():
+			missing = rows.lacks(*f)
+			x[0] = float64(cells.IDOf(rows.category(f, missing), missing))
 		case f.known != nil:
-			missing = rows.readCategory(x[:len(f.Categories)], f)
+			missing = rows.lacks(*f)
+			clear(x)
+			if k := rows.category(f, missing); k >= 0 {
+				x[k] = 1
+			}
 		default:
 			x[0] = math.NaN()
 			if !cells.IsMissing(rows.r.cells[f.index]) {
@@ -82,22 +89,22 @@ func (rows *Rows) readInputs() {
 		if f.MissingFlag {
 			x[len(x)-1], tally = cells.Flag[float64](missing), &rows.gaps.flagged
 		}
-		if missing {
+		if missing && !f.HoldsIDs() { // whose embedding learns what a gap means
 			tally.add(rows.r, f.index)
 		}
 	}
 }
 
-func (rows *Rows) readCategory(x []float64, f *field) (missing bool) {
-	if clear(x); rows.lacks(*f) {
-		return true
+// category is the index of the current row's, or -1.
+func (rows *Rows) category(f *field, missing bool) int {
+	if missing {
+		return -1
 	}
-	if k := f.known.Index(rows.r.cells[f.index]); k >= 0 {
-		x[k] = 1
-	} else {
+	k := f.known.Index(rows.r.cells[f.index])
+	if k < 0 {
 		rows.gaps.unknown.add(rows.r, f.index)
 	}
-	return false
+	return k
 }
 
 func (rows *Rows) readDate(x []float64, f *field) (missing bool) {

@@ -26,6 +26,10 @@ var (
 		"area|length|width|height|weight|distance|duration|speed|temp|temperature|dose").String())
 )
 
+func (t *tally) isNamedAsID() bool {
+	return idName.MatchString(t.name) || serialName.MatchString(t.name) || codeName.MatchString(t.name)
+}
+
 // isSerialNumber reports whether the column is named as an ID, and has too many values to learn of each.
 func (t *tally) isSerialNumber() bool {
 	return (idName.MatchString(t.name) || serialName.MatchString(t.name)) && t.fractions == 0 && (t.overflowed || t.mostlyDistinct(len(t.counts)))
@@ -50,7 +54,11 @@ func (e *examination) isRepeatedID(t *tally) bool {
 	case quantityName.MatchString(t.name) || t.values.Least < -1 || t.numbers < leastRepeats*values:
 		return false
 	}
-	return hasPattern(contrast.jumps) && !e.describesOthers(t)
+	if values > maxCategories { // so many people or things have small effects, and properties of their own
+		return hasPattern(func(c contrast) bool { return c.jumps(0.02) }) &&
+			!slices.ContainsFunc(e.inputs, func(other *tally) bool { return other != t && e.settles(other, t) })
+	}
+	return hasPattern(func(c contrast) bool { return c.jumps(0.1) }) && !e.describesOthers(t)
 }
 
 // describesOthers reports whether a column may be a property of things that another column tells apart, or one of several
@@ -97,8 +105,10 @@ type contrast struct {
 	chance          float64 // the deviation of a difference between those, if the column means nothing
 }
 
-// jumps reports whether the target has a level at each value, and that at the next is hardly nearer than any other.
-func (c contrast) jumps() bool { return c.next-c.same > max(0.1*c.far, 0.6*(c.far-c.same), 6*c.chance) }
+// jumps reports whether the target has a level at each value, which settles some share of it, and that at the next is hardly nearer than any other.
+func (c contrast) jumps(share float64) bool {
+	return c.next-c.same > max(share*c.far, 0.6*(c.far-c.same), 6*c.chance)
+}
 
 // glides reports whether the target changes by degrees, as it does along a count or a measurement.
 func (c contrast) glides() bool { return c.far-c.next > max(0.9*(c.far-c.same), 6*c.chance) }

@@ -130,7 +130,11 @@ func (e *examination) judgeInputs() {
 			e.Ignore = append(e.Ignore, column.Name)
 			continue
 		}
+		column = e.judgeMany(t, column)
 		missing := e.Rows - t.numbers - t.words + disguised
+		if column.HoldsIDs() { // which has an id for a gap
+			missing = 0
+		}
 		column.MissingFlag = missing >= leastGaps
 		if column.MissingFlag {
 			flagged, flaggedCells = append(flagged, column.Name), flaggedCells+missing
@@ -166,7 +170,7 @@ func (e *examination) judgeInput(t *tally) (column desc.Column, disguised int, u
 		e.holdsText(t, "")
 		column.Categories = e.categoriesOf(t)
 		if t.overflowed {
-			e.faultf(t, "has more than the limit of %d categories; leave it out with %s", maxCategories, ignore)
+			e.faultf(t, "has more than the limit of %d categories; leave it out with %s", t.limit, ignore)
 		}
 	case t.holdsDates() || t.countsDates():
 		column.Date, disguised = e.judgeDates(t, ", or pass "+otherwise)
@@ -176,8 +180,8 @@ func (e *examination) judgeInput(t *tally) (column desc.Column, disguised int, u
 		e.judgeText(t, column.Categories, ignore, otherwise)
 	case t.keptNumeric:
 		e.judgePrecision(t)
-	case t.isSerialNumber() && t.overflowed:
-		e.faultf(t, "looks like an ID, with more than the limit of %d categories; leave it out with %s, or pass %s if it measures something", maxCategories, ignore, numeric)
+	case t.isSerialNumber() && t.overflowed && !t.countsRows():
+		e.faultf(t, "looks like an ID, with more than the limit of %d categories; leave it out with %s, or pass %s if it measures something", t.limit, ignore, numeric)
 	case t.isSerialNumber():
 		e.faultf(t, "looks like an ID, which tells a network nothing about new rows; leave it out with %s, or pass %s if it measures something", ignore, numeric)
 	case len(t.strays) == 0 && e.isRepeatedID(t):
@@ -213,8 +217,8 @@ func (e *examination) judgeNumbers(t *tally, ignore, otherwise string) {
 		e.notef(t, "counts the rows; if it is an ID, leave it out with %s", ignore)
 	case t.mayCountDays(t.name):
 		e.notef(t, "is taken as plain numbers; if they stand for dates, write them as 2024-01-31, so that weekdays and seasons count too")
-	case t.overflowed && t.fractions == 0 && codeName.MatchString(t.name):
-		e.notef(t, "is taken as numbers, since it has more than the limit of %d categories; if they are codes, leave it out with %s", maxCategories, ignore)
+	case (t.overflowed || len(t.counts) > maxCategories) && t.fractions == 0 && codeName.MatchString(t.name):
+		e.notef(t, "is taken as numbers; if they are codes, pass %s", otherwise)
 	case t.padded != "":
 		e.notef(t, "is taken as numbers; if %s is a code, pass %s", diag.Quote(t.padded), otherwise)
 	}
@@ -224,13 +228,14 @@ func (e *examination) judgeText(t *tally, categories []string, ignore, otherwise
 	example := diag.Quote(t.strays[0].cell)
 	tooMany := t.overflowed || t.mostlyDistinct(len(categories))
 	switch {
+	case !tooMany && len(categories) > maxCategories && t.isNamedAsID(): // whatever its codes look like
 	case 10*t.years > 9*t.words:
 		e.faultf(t, "seems to hold dates in a form that nngen does not read, such as %s; write them as 2024-01-31, or pass %s", example, otherwise)
 	case 2*t.measures > t.words && (tooMany || len(categories) > maxCodes):
 		e.faultf(t, "holds more than %d codes or numbers with units, such as %s; write plain numbers, or pass %s",
 			min(maxCodes, len(categories)-1), example, otherwise)
 	case t.overflowed:
-		e.faultf(t, "looks like an ID or free text, with more than the limit of %d categories, such as %s; leave it out with %s", maxCategories, example, ignore)
+		e.faultf(t, "looks like an ID or free text, with more than the limit of %d categories, such as %s; leave it out with %s", t.limit, example, ignore)
 	case tooMany:
 		e.faultf(t, "looks like an ID or free text, with another value in more than half the rows, such as %s; leave it out with %s", example, ignore)
 	case t.numbers > 0 || 2*t.measures > t.words:

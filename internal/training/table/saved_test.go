@@ -213,8 +213,6 @@ func TestRefusalsNameTheirLimit(t *testing.T) {
 	for i := range 3 * maxCategories {
 		text += fmt.Sprintf("%d,c%c%c\n", i%7, 'a'+i%26, '一'+i/26%41)
 	}
-	for name, want := range map[string]string{"y": "limit of 1000 labels", "x": "limit of 1000 categories"} {
-		_, err := Examine(t.Context(), save(t, text), target(name))
-		wantText(t, err, want)
-	}
+	_, err := Examine(t.Context(), save(t, text), target("y"))
+	wantText(t, err, "limit of 1000 labels")
 }

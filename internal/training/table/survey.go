@@ -51,6 +51,11 @@ type LogScale struct{ Shift, Mean, Deviation float64 }
 
 // Examine reads a whole table to find which columns hold numbers, which categories and which dates.
 func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
+	return examineWithRoom(ctx, path, roles, nil)
+}
+
+// examineWithRoom has room for many categories in some columns.
+func examineWithRoom(ctx context.Context, path string, roles Roles, many []int) (*Survey, error) {
 	r, err := open(path, hints{roles: slices.Concat(roles.Targets, roles.Ignore, roles.Categorical, roles.Numeric, Schema{Group: roles.Group, Weight: roles.Weight}.aids())})
 	if err != nil {
 		return nil, err
@@ -60,8 +65,14 @@ func Examine(ctx context.Context, path string, roles Roles) (*Survey, error) {
 	if err := e.assign(); err != nil {
 		return nil, inFile(path, err)
 	}
+	e.makeRoom(many)
 	if err := e.read(ctx); err != nil {
 		return nil, err
+	}
+	if many == nil {
+		if many = e.overflowing(); many != nil {
+			return examineWithRoom(ctx, path, roles, many)
+		}
 	}
 	e.judgeTargets()
 	for _, t := range e.targets {
@@ -108,7 +119,7 @@ type examination struct {
 }
 
 func newExamination(r *Reader, roles Roles) *examination {
-	return &examination{r: r, roles: roles, group: absent, weight: absent, sample: reservoir{random: rand.New(rand.NewPCG(1, 1))}}
+	return &examination{r: r, roles: roles, group: absent, weight: absent, sample: reservoir{room: reservoirRows, random: rand.New(rand.NewPCG(1, 1))}}
 }
 
 func (e *examination) assign() error {

@@ -19,19 +19,19 @@ const (
 
 // reservoir is a fair sample of the rows so far, in random order.
 type reservoir struct {
-	rows   [][]string
-	seen   int
-	random *rand.Rand
+	rows       [][]string
+	room, seen int
+	random     *rand.Rand
 }
 
 func (s *reservoir) add(row []string) {
 	s.seen++
 	at := s.random.IntN(s.seen)
-	if len(s.rows) < reservoirRows {
+	if len(s.rows) < s.room {
 		s.rows = append(s.rows, nil)
 		s.rows[len(s.rows)-1] = s.rows[at]
 	}
-	if at < reservoirRows {
+	if at < s.room {
 		s.rows[at] = slices.Clone(row)
 	}
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -15,11 +14,11 @@ import (
 )
 
 const (
-	maxCategories = 1000
-	maxCodes      = 12  // the most values in a column of codes, such as 2, 3, 4, "5more"
-	maxStrays     = 3   // those reported for one column
-	narrowTable   = 200 // columns; in a wider one, only a name can show that many numbers are ids
-	fewRows       = 10  // too few to tell an ID from a measurement
+	maxCategories = 1000 // labels, or those that each fill an input value
+	maxCodes      = 12   // the most values in a column of codes, such as 2, 3, 4, "5more"
+	maxStrays     = 3    // those reported for one column
+	narrowTable   = 200  // columns; in a wider one, only a name can show that many numbers are ids
+	fewRows       = 10   // too few to tell an ID from a measurement
 )
 
 var (
@@ -38,6 +37,7 @@ type tally struct {
 	numbers, words, measures int
 	counts                   map[string]*int // by spelling
 	numberRoom, wordRoom     int             // how many more spellings counts may take
+	limit                    int             // the most categories that there was room for
 	overflowed               bool            // counts lacks some spellings
 	strays                   []stray         // the first words
 	garbled                  stray           // the first word that is not UTF-8
@@ -65,9 +65,9 @@ type stray struct {
 func newTally(index int, name string, asked bool, order cells.Order) *tally {
 	t := &tally{
 		index: index, name: name, asked: asked, dates: newDateTally(order), nines: map[float64]int{},
-		counts: map[string]*int{}, quotedGaps: map[string]int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories,
+		counts: map[string]*int{}, quotedGaps: map[string]int{}, numberRoom: 4 * maxCodes, wordRoom: maxCategories, limit: maxCategories,
 	}
-	if asked || idName.MatchString(name) || serialName.MatchString(name) || codeName.MatchString(name) {
+	if asked || t.isNamedAsID() {
 		t.numberRoom = maxCategories
 	}
 	return t
@@ -179,6 +179,14 @@ func (t *tally) isCoded() bool {
 
 func (t *tally) mostlyDistinct(distinct int) bool {
 	values := t.numbers + t.words
+	if distinct > maxCategories { // among so many there is a long tail, and what counts is the rows that are alone
+		distinct = 0
+		for _, n := range t.counts {
+			if *n == 1 {
+				distinct++
+			}
+		}
+	}
 	return values >= fewRows && 2*distinct > values
 }
 
@@ -202,24 +210,45 @@ func (t *tally) loners(names []string) []string {
 // categories lists the values, each in its commonest spelling: numbers by size, then words.
 // merged is one spelling that was dropped, and the one that stands for it.
 func (t *tally) categories() (names []string, merged [2]string) {
-	spellings := slices.SortedFunc(maps.Keys(t.counts), func(a, b string) int {
-		return cmp.Or(*t.counts[b]-*t.counts[a], len(a)-len(b), strings.Compare(a, b))
-	})
 	byKey := map[string]string{}
-	for _, spelling := range spellings {
-		if kept, ok := byKey[categoryKey(spelling)]; ok {
+	for _, spelling := range sortedBy(t.counts, func(spelling string) float64 { return -float64(*t.counts[spelling]) }, shorterFirst) {
+		key := categoryKey(spelling)
+		if kept, ok := byKey[key]; ok {
 			merged = [2]string{spelling, kept}
 		} else {
-			byKey[categoryKey(spelling)] = spelling
+			byKey[key] = spelling
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(byKey), func(a, b string) int {
-		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), strings.Compare(a, b))
-	}) {
+	for _, key := range sortedBy(byKey, sizeOf, strings.Compare) {
 		names = append(names, byKey[key])
 	}
 	return names, merged
 }
+
+// sortedBy lists a map's keys by their ranks, each of which it finds once.
+func sortedBy[V any](m map[string]V, rank func(string) float64, tie func(a, b string) int) []string {
+	type ranked struct {
+		rank float64
+		key  string
+	}
+	all := make([]ranked, 0, len(m))
+	for key := range m {
+		all = append(all, ranked{rank(key), key})
+	}
+	slices.SortFunc(all, func(a, b ranked) int {
+		if a.rank == b.rank {
+			return tie(a.key, b.key)
+		}
+		return cmp.Compare(a.rank, b.rank)
+	})
+	keys := make([]string, len(all))
+	for i, r := range all {
+		keys[i] = r.key
+	}
+	return keys
+}
+
+func shorterFirst(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 // sizeOf is the value of a code that is a number, and else infinite.
 func sizeOf(code string) float64 {
@@ -231,10 +260,8 @@ func sizeOf(code string) float64 {
 
 // ids lists the values of a column of whole numbers by size. Of 5 and 5.0 it keeps the first.
 func (t *tally) ids() (ids []string) {
-	for _, spelling := range slices.SortedFunc(maps.Keys(t.counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), len(a)-len(b), strings.Compare(a, b))
-	}) {
-		if len(ids) == 0 || indexCategories(ids[len(ids)-1:]).Index(spelling) < 0 {
+	for _, spelling := range sortedBy(t.counts, sizeOf, shorterFirst) {
+		if len(ids) == 0 || sizeOf(spelling) != sizeOf(ids[len(ids)-1]) || indexCategories(ids[len(ids)-1:]).Index(spelling) < 0 {
 			ids = append(ids, spelling)
 		}
 	}
