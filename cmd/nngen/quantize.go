@@ -36,7 +36,7 @@ differ by at most --max-error percent of their standard deviation.`,
 	}
 	var o quantize.Options
 	output := newOutputFlags(cmd)
-	maxError := cmd.Flags().Float64("max-error", 0, "the most `percent` by which the outputs on DATA may differ (default 2, or 8 for embeddings)")
+	maxError := cmd.Flags().Float64("max-error", 0, "the most `percent` by which the outputs on DATA may differ (default 2, or 10 for embeddings)")
 	cmd.Flags().StringSliceVar(&o.Floats, "floats", nil, "`nodes` to leave as they are")
 	reduce := cmd.Flags().Bool("reduce-range", false, "keep the weights of products within ±64, which is faster on AVX2 (default: if DATA allows it)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

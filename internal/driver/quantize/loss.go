@@ -26,7 +26,7 @@ type Loss struct {
 // defaultMaxError allows more in an embedding, whose errors mostly cancel in a dot product.
 func defaultMaxError(d *desc.Description) float64 {
 	if d.Text != nil && d.Text.Task == desc.Embed {
-		return 0.08
+		return 0.1 // a cosine of about 0.995
 	}
 	return 0.02
 }

@@ -252,9 +252,10 @@ func joined(axis int, parts []Value) func(int) float64 {
 // evaluate computes t by the formula that a description would have for it.
 func (t *term) evaluate() {
 	t.draft.Reserve(t.size())
-	if t.op == matmul {
+	switch t.op {
+	case matmul:
 		t.draft.Spend(int(min(float64(t.size())*float64(t.length()), math.MaxInt32)))
-	} else if t.op == fourier {
+	case fourier:
 		t.draft.Spend(t.size() * fourierSteps)
 	}
 	arrays := map[string]ir.Array{}
