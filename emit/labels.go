@@ -34,7 +34,7 @@ func (p *printer) labels() {
 	if p.desc.TakesSlices() {
 		results, run, predict = jen.Params(jen.String(), jen.Error()), p.outputsInto(forward), []jen.Code{jen.Return(jen.Id("trained.Classify(x)"))}
 	}
-	if p.desc.TakesSlices() && p.isNarrow() {
+	if p.desc.TakesSlices() && p.isPacked() {
 		predict = append(p.outputsInto(func(y jen.Code) *jen.Statement { return jen.Id(p.stagedPredictor()).Call(y, jen.Id("x")) }), choose...)
 	}
 	declare(p.api, "Classify returns "+rule+".", method("Classify").Params(pointer("x", "Input")).Add(results).Block(append(run, choose...)...))

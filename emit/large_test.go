@@ -13,6 +13,7 @@ import (
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/ir"
+	"github.com/nngen-go/nngen/schedule"
 )
 
 // These shapes need panels, kernels cut into chunks, and scratch from a pool.
@@ -37,7 +38,7 @@ func TestLargeShapes(t *testing.T) {
 	s.run()
 }
 
-// Only large networks take Winograd's method, or go in strips. The odd sizes leave a last, shorter strip.
+// Only large networks take Winograd's method, go in strips, or have packed matrices. The odd sizes leave a last, shorter strip.
 func TestLargePredictionsKeepTheirDigits(t *testing.T) {
 	s := newSuite(t)
 	s.predict(s.parse("image", `
@@ -58,11 +59,20 @@ func TestLargePredictionsKeepTheirDigits(t *testing.T) {
 		input = [{ name = "x", shape = [2, 101, 67] }]
 		node.a = { kind = "conv", from = "x", channels = 32, kernel = 1, activation = "tanh" }
 		node.y = { kind = "conv", from = "a", channels = 3, kernel = 1 }`))
+	d := s.parse("packed", `
+		generate = ["forward"]
+		input = [{ name = "x", shape = [7, 520] }]
+		node.y = { from = "x", units = 1040, rowwise = true }`)
+	if plan := s.compare(d, "Predict"); plan.Prediction == nil || len(plan.Prediction.Folded.Bytes) > 4*plan.Layout.Length+64 {
+		t.Error("the matrix is not packed, or is there twice")
+	}
 	s.run()
 }
 
-// predict holds one Forward to the graph's own values, as the oracle would take too long.
-func (s *suite) predict(d *desc.Description) {
+func (s *suite) predict(d *desc.Description) { s.compare(d, "Forward") }
+
+// compare holds one call of a method to the graph's own values, as the oracle would take too long.
+func (s *suite) compare(d *desc.Description, method string) *schedule.Plan {
 	weights, x := randnet.Weights(d, 1), make([]float64, d.NumInputs())
 	for i := range x {
 		x[i] = math.Sin(float64(i * i))
@@ -77,7 +87,7 @@ func (s *suite) predict(d *desc.Description) {
 	for _, y := range want {
 		scale = max(scale, math.Abs(y))
 	}
-	s.call("Forward", [][]float64{w, make([]float64, len(want)), x}, func(arrays [][]float64) error {
+	s.call(method, [][]float64{w, make([]float64, len(want)), x}, func(arrays [][]float64) error {
 		for i, y := range arrays[1] {
 			if !(math.Abs(y-want[i]) < 1e-5*scale) {
 				return fmt.Errorf("y[%d] is %v, want %v", i, y, want[i])
@@ -85,6 +95,7 @@ func (s *suite) predict(d *desc.Description) {
 		}
 		return nil
 	})
+	return plan
 }
 
 func TestKernelsOfAHugePackage(t *testing.T) {

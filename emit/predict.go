@@ -43,7 +43,7 @@ func (p *printer) arrayPredictions() {
 	}
 	if name := "PredictBatch"; !slices.Contains(p.taken, name) {
 		body := []jen.Code{jen.Id("trained").Dot("ForwardBatch").Call(jen.Id("ys, xs"))}
-		if p.isNarrow() || !slices.ContainsFunc(p.plan.Functions, func(f *schedule.Function) bool { return f.OneRow == "Forward" && f.Program != nil }) {
+		if p.isPacked() || !slices.ContainsFunc(p.plan.Functions, func(f *schedule.Function) bool { return f.OneRow == "Forward" && f.Program != nil }) {
 			body = append(p.argumentChecks(name, schedule.BatchParams, nil), jen.For(jen.Id("i := range xs")).Block(call("&ys[i], &xs[i]")))
 		}
 		declare(p.api, name+" sets each of ys to what [Predict] gives for the same row of xs. It panics if their lengths differ.",
@@ -58,7 +58,7 @@ func (p *printer) savings() string {
 		return ""
 	case p.plan.Prediction.SkipsLinks:
 		return " It skips absent links where few are left."
-	case p.isNarrow():
+	case p.plan.IsNarrow():
 		return " It reads them in the types that they are stored in."
 	default:
 		return " The work on the weights alone is done already."
@@ -79,7 +79,7 @@ func (p *printer) stagedPredictor() string {
 func (p *printer) stagedPredictions() {
 	for _, f := range p.plan.Functions {
 		name := withTrained[f.Name]
-		if name == "PredictInto" && p.isNarrow() {
+		if name == "PredictInto" && p.isPacked() {
 			name = p.stagedPredictor()
 		}
 		if name == "" || slices.Contains(p.taken, name) {
@@ -98,7 +98,7 @@ func (p *printer) stagedPredictions() {
 			body = p.inGroups(name, f)
 		case !slices.Contains(p.taken, "PredictInto"):
 			body = p.rowByRow(name, "PredictInto", f)
-		case p.isNarrow():
+		case p.isPacked():
 			body = p.rowByRow(name, p.stagedPredictor(), f)
 		}
 		declare(p.api, name+" is [Weights."+f.Name+"] with the weights that were built into the package."+p.savings(),

@@ -14,8 +14,8 @@ func (p *printer) trained() error {
 		return nil
 	}
 	f := p.goFile("nn_trained.go", "")
-	if p.isNarrow() {
-		return p.trainedNarrow(f)
+	if p.isPacked() {
+		return p.trainedPacked(f)
 	}
 	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package.",
 		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(
@@ -54,22 +54,26 @@ func (p *printer) foldedType() string {
 	return p.arrayType(len(p.plan.Prediction.Folded.Bytes) / p.desc.Precision.Bytes())
 }
 
-// isNarrow reports whether the package embeds its tensors in their stored types, and so no Weights.
-func (p *printer) isNarrow() bool {
+// isPacked reports whether the package embeds its tensors as predictions read them, narrow or in panels, and so no Weights.
+func (p *printer) isPacked() bool {
 	return p.plan.Prediction != nil && p.plan.Prediction.Folded.Tensors != nil
 }
 
-func (p *printer) trainedNarrow(f *jen.File) error {
+func (p *printer) trainedPacked(f *jen.File) error {
 	folded := p.plan.Prediction.Folded
 	prepared, err := p.embed(f, "nnPrepared", len(folded.Bytes), func(data []byte) { copy(data, folded.Bytes) })
 	if err != nil {
 		return err
 	}
 	p.need(verbatim.Narrow)
-	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package, widened from the types that they are stored in. "+
-		"Its methods compute in floats, and so are slower than the package's own functions, and may round otherwise.",
+	doc := "."
+	if p.plan.IsNarrow() {
+		doc = ", widened from the types that they are stored in. " +
+			"Its methods compute in floats, and so are slower than the package's own functions, and may round otherwise."
+	}
+	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package"+doc,
 		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(jen.Return(jen.Id("nnUnpack(nnTrained.folded[:], nnPackedTensors)"))))
-	declare(f, "nnPrepared is the tensors in their stored types, and what predictions would otherwise work out from them in each call.",
+	declare(f, "nnPrepared is the tensors as predictions read them, and what those would otherwise work out from them in each call.",
 		jen.Type().Id("nnPrepared").Struct(jen.Id("folded").Id(p.foldedType())))
 	declare(f, "nnTrained is read and never written.", jen.Var().Id("nnTrained").Op("=").Func().Params().Op("*").Id("nnPrepared").Block(
 		jen.Id("p").Op(":=").Add(prepared),

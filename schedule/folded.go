@@ -22,7 +22,7 @@ type FoldedData struct {
 	Bytes []byte
 	// Scalars is how many elements of the precision come first. What follows them is narrower.
 	Scalars int
-	// Tensors has a place for each of Layout.Tensors, if any is stored narrow. The package then embeds no Weights.
+	// Tensors has a place for each of Layout.Tensors, if any is stored narrow or packed in panels. The package then embeds no Weights.
 	Tensors []Packed
 }
 
@@ -36,14 +36,14 @@ type Packed struct {
 	Axis, Group int
 }
 
-// isNarrow reports whether predictions read some tensor in a narrower type than the precision. In float64 none do.
-func (p *Plan) isNarrow() bool {
+// IsNarrow reports whether predictions read some tensor in a narrower type than the precision. In float64 none do.
+func (p *Plan) IsNarrow() bool {
 	return p.Description.Precision == desc.Float32 && slices.ContainsFunc(p.Layout.Tensors, func(t Placement) bool { return t.Type != "" })
 }
 
 // keepNarrow has b read the tensors as they are stored, and returns them all. It does nothing unless some are narrow.
 func (p *Plan) keepNarrow(b *builder) (tensors []*graph.Value, listed []Product) {
-	if !p.isNarrow() {
+	if !p.IsNarrow() {
 		return nil, nil
 	}
 	types := map[string]desc.Type{}
@@ -61,7 +61,7 @@ type Product = algebra.Product
 
 // Products lists those of a prediction, if some tensor is stored narrow. It needs no trained weights.
 func (p *Plan) Products() []Product {
-	if !p.isNarrow() {
+	if !p.IsNarrow() {
 		return nil
 	}
 	isPrediction := func(f product) bool {
@@ -131,9 +131,6 @@ func (p *Plan) workOut(l *foldedLayout) FoldedData {
 			encode(data.Bytes[at*size:][:size], t, x)
 		})
 	}
-	if p.isNarrow() {
-		data.Tensors = p.packedTensors(l)
-	}
 	return data
 }
 
@@ -167,10 +164,16 @@ func (p *Plan) packedTensors(l *foldedLayout) (tensors []Packed) {
 		at := fold.InValue(s.at).Times(packed.Group)
 		packed.Offset = at.Offset.Int()
 		for i, d := range graph.Dims(shapes.Fixed(t.Shape...)...) {
-			packed.Strides = append(packed.Strides, at.Stride(d.Axis))
-			if d == fold.Value.Along {
+			stride := at.Stride(d.Axis)
+			switch {
+			case d == fold.Value.Along:
 				packed.Axis = i
+			case s.panel.Width > 0 && stride == 1:
+				packed.Axis, packed.Group, stride = i, s.panel.Width, s.panel.Stride
+			case s.panel.Width > 0:
+				stride = s.packedDistance(stride)
 			}
+			packed.Strides = append(packed.Strides, stride)
 		}
 		tensors = append(tensors, packed)
 	}
@@ -190,7 +193,7 @@ func (s *slot) each(elements []float64, put func(at int, element float64)) {
 			at, rest = at+rest%d.Size.Int()*s.at.Stride(d.Axis), rest/d.Size.Int()
 		}
 		for i, element := range elements[first:][:run] {
-			put(at+i*stride, element)
+			put(s.placeOf(at+i*stride), element)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Layout places every tensor in the Weights array, and every state in the State array.
@@ -47,6 +48,7 @@ type slot struct {
 	padding int // after each run along the contiguous axis
 	run     int // with the padding
 	room    int
+	panel   kernel.Panel // if it is packed; at then gives the places that it would have otherwise
 }
 
 // in is the slot's part of an array of the given length.
@@ -61,7 +63,7 @@ func newSlot(m fuse.Machine, name string, shape graph.Shape, inner map[string]gr
 		axis = shape[len(shape)-1].Axis
 	}
 	p := m.PlaceTensor(shape, axis)
-	return slot{name, shape, p.At, p.Run - shape.Size(axis).Int(), p.Run, p.Len}
+	return slot{name: name, shape: shape, at: p.At, padding: p.Run - shape.Size(axis).Int(), run: p.Run, room: p.Len}
 }
 
 // layOut places the tensors and states, given the axes that have been chosen to be contiguous.

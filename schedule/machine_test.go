@@ -122,7 +122,7 @@ func sweep(at point, extent []int, axes []kernel.Axis, visit func()) {
 }
 
 func (m *machine) kernel(step kernel.Step) {
-	k, refs := step.Kernel, step.Refs
+	k, refs := step.Kernel.Strided(), step.Refs
 	extent, at := slices.Clone(k.Extent), make(point, len(k.Extent))
 	for i, a := range k.Varying {
 		extent[a] = m.value(step.Lengths[i])

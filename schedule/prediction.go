@@ -24,6 +24,11 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	f.build(b)
 	b.simplify()
 	tensors, _ := p.keepNarrow(b)
+	if tensors == nil && p.gainsByPanels(general.Program) {
+		for _, t := range p.Layout.Tensors {
+			tensors = append(tensors, b.Graph.Read(t.Name(), t.shape))
+		}
+	}
 	b.replaceRoots(algebra.Rewrite(b.Graph, algebra.Weights{Values: p.Trained, Folded: true}, b.roots()...))
 	roots, skips := algebra.SkipAbsentLinks(b.Graph, p.sparseMatrices(), machine(p.Description).Lanes, b.roots()...)
 	roots, folds := algebra.Fold(b.Graph, p.Trained, tensors, roots...)
@@ -51,7 +56,12 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 		return nil, nil
 	}
 	f.Lengths, f.Program.Flushes = b.lengths, p.flushes(f.Program)
-	return &Prediction{Function: f, Folded: p.workOut(layout), SkipsLinks: skips, Tasking: tasking}, nil
+	layout.packPanels(f.Program, m.Lanes)
+	prediction := &Prediction{Function: f, Folded: p.workOut(layout), SkipsLinks: skips, Tasking: tasking}
+	if tensors != nil {
+		prediction.Folded.Tensors = p.packedTensors(layout)
+	}
+	return prediction, nil
 }
 
 func (p *Plan) sparseMatrices() map[string][]float64 {

@@ -118,6 +118,16 @@ type Operand struct {
 	// Entries, unless it is 0, makes it a table: so many neighbouring elements at each point, of which a Gather picks one.
 	// It is the same table for all lanes of a register.
 	Entries int
+	// Panel, unless it is zero, replaces the stride along Lanes. The kernel then goes ByPanels, and has only whole ones.
+	Panel Panel
+}
+
+// Offset is the distance to the element so many places along an axis.
+func (o Operand) Offset(a Axis, n int) int {
+	if a == Lanes && o.Panel.Width > 0 {
+		return o.Panel.Offset(n)
+	}
+	return n * o.Strides[a]
 }
 
 // MaxEntries is the most that a table has. Every precision holds their ids exactly.
@@ -160,7 +170,7 @@ func (k *Kernel) Key() string {
 	}
 	key = strconv.AppendBool(key, k.ByPanels)
 	for _, o := range k.Operands {
-		put(int(o.Type), o.Slack, o.Entries)
+		put(int(o.Type), o.Slack, o.Entries, o.Panel.Width, o.Panel.Stride)
 		put(o.Strides...)
 	}
 	for _, e := range k.Exprs {
@@ -266,8 +276,8 @@ func (k *Kernel) Footprint(operand int, axes ...Axis) int {
 	points := max(1, k.Operands[operand].Entries)
 	reach := points
 	for _, a := range axes {
-		if stride := k.Operands[operand].Strides[a]; stride != 0 {
-			points, reach = points*k.Extent[a], reach+max(stride, -stride)*(k.Extent[a]-1)
+		if far := k.Operands[operand].Offset(a, k.Extent[a]-1); far != 0 {
+			points, reach = points*k.Extent[a], reach+max(far, -far)
 		}
 	}
 	return min(points, reach)
@@ -276,8 +286,8 @@ func (k *Kernel) Footprint(operand int, axes ...Axis) int {
 // Reach gives the lowest and highest offsets at which k touches an operand along the axes that do not vary, without slack.
 func (k *Kernel) Reach(operand int) (low, high int) {
 	high = max(0, k.Operands[operand].Entries-1)
-	for a, stride := range k.Operands[operand].Strides {
-		if far := stride * (k.Extent[a] - 1); !k.Varies(Axis(a)) {
+	for a, extent := range k.Extent {
+		if far := k.Operands[operand].Offset(Axis(a), extent-1); !k.Varies(Axis(a)) {
 			low, high = low+min(far, 0), high+max(far, 0)
 		}
 	}

@@ -9,6 +9,9 @@ import (
 // ReadsAfterWriting reports whether p may still read one argument once it has written to another.
 // If not, its results are right although the two overlap.
 func (p *Program) ReadsAfterWriting(source, destination string) bool {
+	if p.HasTasks() { // those of a stage have no order
+		return true
+	}
 	written, copied := false, false
 	for _, outermost := range p.Steps { // the order within a loop does not count, as it goes round
 		read := false

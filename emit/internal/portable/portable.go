@@ -51,7 +51,7 @@ func (p *Printer) float() *jen.Statement { return jen.Id(string(p.Precision)) }
 
 // function names that which runs k. The first kernel of a general form names it for all.
 func (p *Printer) function(k *kernel.Kernel) (name string, g *general) {
-	if name, g = p.Names.Kernel(k), p.generalOf(k); g == nil {
+	if name, g = p.Names.Kernel(k), p.generalOf(k.Strided()); g == nil {
 		return name, nil
 	}
 	if p.generals == nil {
@@ -76,7 +76,7 @@ func (p *Printer) Kernels() {
 		if p.NoInline {
 			p.File.Comment("//").Line().Comment("//go:noinline")
 		}
-		p.File.Add(p.kernel(name, k, g)).Line()
+		p.File.Add(p.kernel(name, k.Strided(), g)).Line()
 	}
 }
 

@@ -14,7 +14,7 @@ type point [kernel.Depth + 1]int
 func (c *coder) address(operand int, p point) Address {
 	offset := c.shifts[operand]
 	for a, n := range p {
-		offset += n * c.Operands[operand].Strides[a] * c.elementBytes(c.Operands[operand])
+		offset += c.Operands[operand].Offset(kernel.Axis(a), n) * c.elementBytes(c.Operands[operand])
 	}
 	return c.origins[operand].plus(offset)
 }
@@ -22,7 +22,7 @@ func (c *coder) address(operand int, p point) Address {
 // move goes n places along an axis. The registers follow only when they must.
 func (c *coder) move(a kernel.Axis, n int) {
 	for i, operand := range c.Operands {
-		c.shifts[i] += n * operand.Strides[a] * c.elementBytes(operand)
+		c.shifts[i] += operand.Offset(a, n) * c.elementBytes(operand)
 	}
 }
 

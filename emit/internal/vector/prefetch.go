@@ -51,8 +51,7 @@ func (c *coder) addScout(rows int) {
 		c.Footprint(matrix, slices.Concat(c.Terms(), planes, []kernel.Axis{kernel.Lanes})...) < leastBytes/c.ElementBytes {
 		return
 	}
-	o := c.Operands[matrix]
-	o.Strides = make([]int, len(c.Extent))
+	o := kernel.Operand{Type: c.Operands[matrix].Type, Strides: make([]int, len(c.Extent))}
 	for _, a := range c.Terms() {
 		o.Strides[a] = c.Operands[matrix].Strides[a]
 	}

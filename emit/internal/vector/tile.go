@@ -99,7 +99,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 		most = min(most, chains/2)
 	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
-	best, rows, vectors := -1, 1, 1
+	best, rows, vectors := -1, 1, max(1, c.PanelWidth()/c.lanes())
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
 		if c.ByPanels && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
 			continue // two panels would each fetch the line that they share

@@ -1,6 +1,7 @@
 package sized
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -34,6 +35,15 @@ func TestTeamsAndBatchesGiveTheBitsOfOneCall(t *testing.T) {
 		}()
 	}
 	callers.Wait()
+	var general Output
+	if err := Trained().Forward(&general, &xs[1]); err != nil || trained != nil {
+		t.Fatalf("the error is %v, or the matrices are not packed", err)
+	}
+	for i, want := range general.Y {
+		if got := batch[1].Y[i]; !(math.Abs(float64(got-want)) < 1e-4) {
+			t.Errorf("output %d is %v, and %v from Forward", i, got, want)
+		}
+	}
 	if team.PredictInto(new(Output), &Input{X: make([]float32, 63)}) == nil {
 		t.Error("an input of the wrong length is taken")
 	}

@@ -17,6 +17,8 @@ const (
 	tileHalves = 48
 	// maxLightTerm is the most work in a term that leaves the registers to the sums.
 	maxLightTerm = 2
+	// usualShare is how much of its bound a size is taken to be, where that matters.
+	usualShare = 0.25
 )
 
 // effort is the instructions of a nest or a kernel.
@@ -64,7 +66,7 @@ func (m Machine) cost(e *effort, o loopOrder) float64 {
 // unfilled is what it costs more that registers lie along a span. One that varies is priced at its most, but a usual call
 // is shorter, ends in smaller tiles, and leaves half a register empty.
 func (m Machine) unfilled(s span) float64 {
-	const usualShare, smallerTiles = 0.25, 1.125
+	const smallerTiles = 1.125
 	if !s.varies {
 		return 1
 	}

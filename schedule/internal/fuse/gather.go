@@ -56,7 +56,9 @@ func isInReach(table *graph.Value, along graph.Axis) bool {
 }
 
 // canIndex reports whether a table can be read where it lies, if its entries are so far apart.
-func (a access) canIndex(stride int) bool { return 0 <= stride && stride <= kernel.MaxEntries/a.entries }
+func (a access) canIndex(stride int) bool {
+	return 0 <= stride && stride <= kernel.MaxEntries/a.entries
+}
 
 // gather is the expression of v, with its axes at the given functions of the nest's own.
 func (e *inliner) gather(v *graph.Value, at graph.Coordinates) int {

@@ -107,16 +107,19 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 }
 
 // goesByPanels weighs the matrix, which each row would read again, against the rest, which each panel would.
-func (m Machine) goesByPanels(k *kernel.Kernel) bool {
+func (p *scheduler) goesByPanels(k *kernel.Kernel) bool {
 	var matrix, rest int
 	planes, _ := k.PlanesByMatrix()
 	for i, o := range k.Operands {
-		bytes := k.Footprint(i, slices.Concat([]kernel.Axis{kernel.Lanes, kernel.Rows}, planes, k.Terms())...) * m.For(o.Type).Bytes
+		bytes := k.Footprint(i, slices.Concat([]kernel.Axis{kernel.Lanes, kernel.Rows}, planes, k.Terms())...) * p.For(o.Type).Bytes
 		if o.IsMatrix() {
-			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * m.For(o.Type).Bytes
+			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * p.For(o.Type).Bytes
 		} else {
 			rest += bytes
 		}
+	}
+	if k.Varies(kernel.Rows) && p.Batch == nil {
+		rest = int(usualShare * float64(rest))
 	}
 	return k.Reduction() >= 0 && matrix > kernel.ResidentBytes && (matrix > kernel.NearBytes || rest <= kernel.NearBytes)
 }

@@ -1,0 +1,124 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// A tile reads one cache line from each row of a matrix, or two if the linker has put that in the middle of a line.
+// So a prediction's large matrices are packed: the first lines of all rows lie together, then the second ones, and so on.
+
+// leastPacked elements are worth a search for their uses.
+const leastPacked = 4096
+
+// readsPanels reports whether a kernel goes through an operand in whole panels of some width, each for several rows.
+func readsPanels(k *kernel.Kernel, operand, width int) bool {
+	o := k.Operands[operand]
+	return k.ByPanels && k.Form == kernel.Across && k.Extent[kernel.Rows] > 1 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
+		o.Type == graph.Real && o.IsMatrix() && o.Strides[kernel.Depth] != 0 &&
+		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
+}
+
+// gainsByPanels reports whether most of the weights that a function reads could be packed, and are too many to be copied at start.
+// The package then embeds no Weights, and so has no routine for whole batches.
+func (p *Plan) gainsByPanels(general *kernel.Program) bool {
+	m, count := machine(p.Description), 0
+	for _, t := range p.Layout.Tensors {
+		if t.inPanels(general, "w", m.Lanes) != nil {
+			count += t.Len()
+		}
+	}
+	return p.Description.Precision == desc.Float32 && count*m.Bytes > 2*kernel.FarBytes && 4*count >= 3*weightsRead(p.Description)
+}
+
+// use is an operand of a step.
+type use struct {
+	*kernel.Step
+	operand int
+}
+
+// inPanels lists the uses that a program makes of a slot of an array. It is nil unless they all could read it packed.
+func (s *slot) inPanels(program *kernel.Program, array string, width int) (uses []use) {
+	first := s.at.Offset.Int()
+	var visit func(steps []kernel.Step, loops []*kernel.Loop) bool
+	visit = func(steps []kernel.Step, loops []*kernel.Loop) bool {
+		for i := range steps {
+			step := &steps[i]
+			for operand, r := range step.Operands() {
+				if r.Array.Name != array || r.Type != graph.Real || r.Offset.Max() < first || r.Offset.Min() >= first+s.room {
+					continue
+				}
+				u := use{step, operand}
+				if uses = append(uses, u); step.Kernel == nil || !readsPanels(step.Kernel, operand, width) || !s.keepsToPanels(u, loops, width) {
+					return false
+				}
+			}
+			if step.Loop != nil && !visit(step.Loop.Body, append(loops, step.Loop)) {
+				return false
+			}
+		}
+		return true
+	}
+	if s.run%width != 0 || s.room < leastPacked || !visit(program.Steps, nil) {
+		return nil
+	}
+	return uses
+}
+
+// keepsToPanels reports whether each loop around u and within it moves by whole rows and panels, and never past the end of a row.
+func (s *slot) keepsToPanels(u use, loops []*kernel.Loop, width int) bool {
+	k, r := u.Kernel, u.Refs[u.operand]
+	if r.Offset.Varies() {
+		return false
+	}
+	fits, end := true, k.Extent[kernel.Lanes]
+	move := func(stride, times int) {
+		fits, end = fits && stride >= 0 && stride%width == 0, end+stride%s.run*times
+	}
+	move(r.Offset.Int()-s.at.Offset.Int(), 1)
+	for a, stride := range k.Operands[u.operand].Strides[kernel.Rows:] {
+		move(stride, k.Extent[kernel.Rows:][a]-1)
+	}
+	for depth, stride := range r.Per {
+		move(stride, loops[depth].End.Max()-1)
+		fits = fits && (stride == 0 || loops[depth].ID == nil)
+	}
+	return fits && end <= s.run
+}
+
+// packPanels has a program read packed each fold that it can.
+func (l *foldedLayout) packPanels(program *kernel.Program, width int) {
+	for i, s := range l.slots {
+		if l.folds[i].Read.Type != graph.Real {
+			continue
+		}
+		for _, u := range s.inPanels(program, Folded, width) {
+			s.panel = kernel.Panel{Width: width, Stride: s.room / s.run * width}
+			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
+			o.Panel, r.Offset = s.panel, shapes.Of(s.placeOf(r.Offset.Int()))
+			for _, strides := range [][]int{o.Strides[kernel.Rows:], r.Per} {
+				for a, stride := range strides {
+					strides[a] = s.packedDistance(stride)
+				}
+			}
+		}
+	}
+}
+
+// packedDistance is what becomes of one from the start of a row.
+func (s *slot) packedDistance(distance int) int {
+	return distance/s.run*s.panel.Width + s.panel.Offset(distance%s.run)
+}
+
+// placeOf is that of the element which would be at an offset, if the slot were not packed.
+func (s *slot) placeOf(offset int) int {
+	if s.panel.Width == 0 {
+		return offset
+	}
+	first := s.at.Offset.Int()
+	return first + s.packedDistance(offset-first)
+}
