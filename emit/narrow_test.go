@@ -142,6 +142,12 @@ blocks = { kind = "embedding", from = "ids", count = 9, units = 40, stored.weigh
 runs = { from = ["q[0, :9]", "q[0, 9:]"], units = 4, stored.weight = "int8" }
 `
 
+const panelNetwork = `
+generate = ["forward"]
+input = [{ name = "x", shape = [7, 256] }]
+node.y = { from = "x", units = 149, rowwise = true, activation = "relu", stored.weight = { type = "uint4", block = [1, 32], zero_point = true } }
+`
+
 func TestNarrowPredictionsAreExact(t *testing.T) {
 	s := newSuite(t)
 	expectIntegers := func(plan *schedule.Plan, want ...string) {
@@ -198,5 +204,12 @@ func TestNarrowPredictionsAreExact(t *testing.T) {
 		}
 		s.expectExact(plan, s.at(d, tokens), append(x, wholeNumbers(tokens, 0, 8, 4)...))
 	}
+
+	d = s.parse("panels", panelNetwork)
+	plan = s.addNarrow(d, func(map[string][]float64) {})
+	if program := plan.Prediction.Program; program.Scratch+program.Own >= 256*149 {
+		t.Errorf("there is room for a whole matrix of floats in\n%v", program)
+	}
+	s.expectExact(plan, d, wholeNumbers(d.NumInputs(), -9, 9, 6))
 	s.run()
 }

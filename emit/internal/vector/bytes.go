@@ -118,8 +118,8 @@ func (f Facts) skewedType() graph.Type {
 func (e *evaluator) dotAdd(product kernel.Expr, sums bundle) bundle {
 	a, b := product.Args[0], product.Args[1]
 	switch {
-	case e.has(DotAddFirst) && e.isBroadcast(e.Exprs[a]):
-		return e.each(DotAddFirst, e.firstLanes(e.Exprs[a].Operand), e.expr(b), sums)
+	case e.has(DotAddLane) && e.isBroadcast(e.Exprs[a]):
+		return e.byLane(DotAddLane, e.expr(b), e.Exprs[a].Operand, sums)
 	case e.has(DotAdd):
 		return e.each(DotAdd, e.expr(a), e.expr(b), sums)
 	case e.splitsBytes():

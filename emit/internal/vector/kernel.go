@@ -21,6 +21,7 @@ type coder struct {
 	shifts  []int     // in bytes, from each origin to the current tile
 	scout   *scout
 
+	inRound  int  // the terms along Depth that the current block takes
 	unrolls  bool // all loops, so that the block goes on
 	counters map[kernel.Axis]Register
 	waiting  int   // counters that are in the frame
@@ -115,7 +116,7 @@ func (c *coder) across() {
 	reduction := c.Exprs[c.Reduction()]
 	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
 		cells := cellsOf(rows, lanes, c.lanes(), last)
-		if !c.holds(rows, len(cells)/rows) {
+		if !c.holds(rows, len(cells)/rows) || c.loadsTerms() {
 			slices.SortStableFunc(cells, byColumn)
 		}
 		starts := make(bundle, len(cells))
@@ -283,17 +284,9 @@ func (e *evaluator) isBroadcast(x kernel.Expr) bool {
 func (e *evaluator) fused(op Op, product int, addend bundle) bundle {
 	factors := e.Exprs[product].Args
 	for i, factor := range factors {
-		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddFirst) && e.isBroadcast(x) {
-			return e.each(MulAddFirst, e.expr(factors[1-i]), e.firstLanes(x.Operand), addend)
+		if x := e.Exprs[factor]; op == MulAdd && e.has(MulAddLane) && e.isBroadcast(x) {
+			return e.byLane(MulAddLane, e.expr(factors[1-i]), x.Operand, addend)
 		}
 	}
 	return e.each(op, e.expr(factors[0]), e.expr(factors[1]), addend)
-}
-
-// firstLanes loads one element of an operand for each cell.
-func (e *evaluator) firstLanes(operand int) (elements bundle) {
-	for _, at := range e.cells {
-		elements = append(elements, e.load(e.address(operand, at.point), e.ElementBytes, false))
-	}
-	return elements
 }

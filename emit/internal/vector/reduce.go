@@ -52,6 +52,7 @@ func (r *reduction) over(a kernel.Axis) {
 		inner = ceilDiv(r.Extent[kernel.Depth], r.stride) * r.Count(r.Terms()[1:a-kernel.Depth]...)
 	}
 	straight := func(places int) {
+		r.inRound = places
 		if a == kernel.Depth && r.ways == 1 && r.slide() > 0 {
 			r.foldSliding(places)
 			return

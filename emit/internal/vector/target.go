@@ -59,9 +59,9 @@ const (
 
 	// A target need not have these.
 	DotAdd      // c plus the products of the four bytes of a and b; those of b are signed
-	DotAddFirst // the same, with the first lane of a for all
+	DotAddLane  // the same, with the lane of b whose number is Size for all
 	DotPairsAdd // d plus the same products, if each pair of them fits 16 bits; c is 1 in each half
-	MulAddFirst // a times the first lane of b, plus c
+	MulAddLane  // a times the lane of b whose number is Size, plus c
 	Scale       // a·2ᵇ
 	Prefetch    // the cache line at an address, which may be any; with a Size of 1, only into the second-level cache
 

@@ -105,7 +105,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 			continue // two panels would each fetch the line that they share
 		}
 		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
-			if r > 1 && !c.holds(max(r, v), min(r, v)) {
+			if r > 1 && !c.holds(max(r, v), min(r, v)) || r > 1 && c.loadsTerms() && !c.holds(v, r) {
 				break
 			}
 			cost := overTiles(allRows, allVectors, r, v, func(r, v int) int { return c.termCost(r, v, effort) })
@@ -239,6 +239,8 @@ func (c *coder) roundSteps(a kernel.Axis, cells, terms, ways int) int {
 		return c.Extent[a]
 	case c.scout != nil && a == kernel.Depth:
 		return ways * c.scout.shares * ceilDiv(round, ways*c.scout.shares*step)
+	case c.loadsTerms() && a == kernel.Depth:
+		return max(ways, c.lanes())
 	case c.streams():
 		round = chains
 	}

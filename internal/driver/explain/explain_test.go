@@ -66,6 +66,22 @@ func TestText(t *testing.T) {
 	requireText(t, explained(t, "mode = 'forward'"+network), "Gradient 1,438,800 320,800 forward, because mode says so; reverse is 4.5 times cheaper")
 }
 
+func TestProductsSayWhetherTheyAreInIntegers(t *testing.T) {
+	requireText(t, explained(t, `generate = ["forward"]
+		outputs = ["whole", "raw", "half", "blocks", "deep"]
+		input = [{ name = "x", shape = [8, 6, 6] }]
+		[node]
+		bytes = { kind = "formula", value = "quantize(x, 0.5, 0, 255)" }
+		whole = { from = "bytes", units = 4, stored.weight = "int8" }
+		raw = { from = "x", units = 4, stored.weight = "int8" }
+		half = { from = "bytes", units = 4, stored.weight = "float16" }
+		blocks = { from = "bytes", units = 4, stored.weight = { type = "int4", block = [1, 32] } }
+		deep = { kind = "conv", from = "bytes", channels = 8, groups = 8, kernel = 3, stored.weight = "int8" }`),
+		"whole integers raw floats what the weights multiply is not quantised",
+		"half floats one factor is not in 8 bits", "blocks floats", "deep floats few of its terms lie side by side",
+	)
+}
+
 func explained(t *testing.T, src string) *explain.Report {
 	t.Helper()
 	r, err := explain.New(parse(t, src))

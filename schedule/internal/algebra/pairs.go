@@ -74,12 +74,24 @@ func (n *narrower) gatheredPairs(v *graph.Value) *graph.Value {
 func (n *narrower) sumByPairs(over graph.Shape, x, w *graph.Value) *graph.Value {
 	for _, d := range over {
 		if !d.Size.Varies() && d.Size.Int()%2 == 0 && n.goesAlongPairs(w, d.Axis) {
-			pair, half := n.NewAxis(graph.Inner, d.Size.Div(2)), n.NewAxis(graph.Inner, shapes.Of(2))
-			split := reading(d.Axis, graph.Along(pair.Axis).Times(2).Plus(graph.Along(half.Axis)), pair, half)
-			return n.Sum(over.Without(graph.Shape{d}).Union(split.Over), n.Mul(n.View(x, split), n.viewOfArguments(w, split)))
+			split := n.splitInPairs(over, d)
+			return n.Sum(split.Over, n.Mul(n.View(x, split), n.viewOfArguments(w, split)))
 		}
 	}
 	return n.Sum(over, n.Mul(x, w))
+}
+
+// splitInPairs reads terms by new axes. Those lie in memory as their age says: halves, then pairs, then the rest.
+// So a row of weights that has been widened is in the order of what it multiplies.
+func (n *narrower) splitInPairs(terms graph.Shape, along graph.Dim) graph.Map {
+	half, pair := n.NewAxis(graph.Inner, shapes.Of(2)), n.NewAxis(graph.Inner, along.Size.Div(2))
+	split := reading(along.Axis, graph.Along(pair.Axis).Times(2).Plus(graph.Along(half.Axis)), pair, half)
+	for _, d := range slices.Backward(terms.Without(graph.Shape{along})) {
+		fresh := n.NewAxis(graph.Inner, d.Size)
+		split.Over = split.Over.Union([]graph.Dim{fresh})
+		split.To = append(split.To, graph.Coordinate{Axis: d.Axis, Index: graph.Along(fresh.Axis)})
+	}
+	return split
 }
 
 func (n *narrower) goesAlongPairs(v *graph.Value, axis graph.Axis) bool {

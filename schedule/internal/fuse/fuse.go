@@ -81,6 +81,7 @@ var passes = []pass{
 	{"shrink buffers to one step", (*scheduler).shrink},
 	{chooseLayouts, (*scheduler).chooseLayouts},
 	{"choose vector axes", (*scheduler).vectorize},
+	{"widen weights by panels", (*scheduler).widenByPanels},
 	{"split for threads", (*scheduler).splitForThreads},
 	{"form stages", (*scheduler).formStages},
 	{"split chains for the cache", (*scheduler).splitChains},

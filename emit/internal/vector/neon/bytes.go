@@ -31,7 +31,6 @@ var (
 	mulHalves  = unnamed{"MUL", 0x4e609c00, "H8", "H8"}
 	sadalp     = unnamed{"SADALP", 0x4e606800, "S4", "H8"}
 	sdot       = unnamed{"SDOT", 0x4e809400, "S4", "B16"}
-	sdotFirst  = unnamed{"SDOT.LANE0", 0x4f80e000, "S4", "B16"}
 )
 
 // of encodes the instruction, and names it in a comment.

@@ -40,8 +40,6 @@ var encoded = map[vector.Op]struct {
 	vector.Nearest: {"FCVTNS", 0x4e21a800},
 	vector.Float:   {"SCVTF", 0x4e21d800},
 	vector.IntMul:  {"MUL", 0x4ea09c00},
-
-	vector.MulAddFirst: {"FMLA.LANE0", 0x4f801000},
 }
 
 var named = map[vector.Op]string{
@@ -52,13 +50,13 @@ var named = map[vector.Op]string{
 // Constraints tells how op takes its operands.
 func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool) {
 	switch op {
-	case vector.MulAdd, vector.NegMulAdd, vector.MulAddFirst: // the addend is copied to the result first
+	case vector.MulAdd, vector.NegMulAdd, vector.MulAddLane: // the addend is copied to the result first
 		form.Apart = vector.A | vector.B
 	case vector.IfLess, vector.IfEqual: // the comparison goes through the result's register
 		form.Apart = vector.C | vector.D
 	case vector.DotHalvesAdd:
 		form.Spare = true
-	case vector.DotAdd, vector.DotAddFirst:
+	case vector.DotAdd, vector.DotAddLane:
 		return vector.Constraints{Apart: vector.A | vector.B}, t.sdot
 	}
 	return form, op != vector.Scale && op != vector.Prefetch && op != vector.DotPairsAdd
@@ -91,8 +89,8 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return move(in.Result, r[0])
 	case vector.MulAdd, vector.NegMulAdd:
 		return append(move(in.Result, r[2]), three(named[in.Op], t.ElementBytes, in.Result, r[0], r[1])...)
-	case vector.MulAddFirst:
-		return append(move(in.Result, r[2]), t.word(in.Op, in.Result, r[0], r[1])...)
+	case vector.MulAddLane, vector.DotAddLane:
+		return append(move(in.Result, r[2]), t.byLane(in))
 	case vector.IfLess, vector.IfEqual:
 		return append(t.word(in.Op, in.Result, r[1], r[0]), three("VBSL", 1, in.Result, r[2], r[3])...)
 	case vector.And, vector.Or, vector.Xor:
@@ -117,11 +115,21 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return slices.Concat([]string{mulHalves.of(in.Spare, r[0], r[1])}, move(in.Result, r[2]), []string{sadalp.of(in.Result, in.Spare)})
 	case vector.DotAdd:
 		return append(move(in.Result, r[2]), sdot.of(in.Result, r[0], r[1]))
-	case vector.DotAddFirst:
-		return append(move(in.Result, r[2]), sdotFirst.of(in.Result, r[1], r[0]))
 	default:
 		return t.word(in.Op, append([]int{in.Result}, r[:len(in.Args)]...)...)
 	}
+}
+
+// byLane encodes FMLA or SDOT by element. The lane's number is that of its first word, with its two bits apart.
+func (t Target) byLane(in vector.Instruction) string {
+	lanes := arrangements[t.ElementBytes]
+	name, word, factors, element := "FMLA", 0x4f801000|t.ElementBytes/8<<22, lanes, lanes[:1]
+	if in.Op == vector.DotAddLane {
+		name, word, factors = "SDOT", 0x4f80e000, arrangements[1]
+	}
+	a, b, index := in.Args[0].Register, in.Args[1].Register, in.Size*t.ElementBytes/4
+	word |= index&1<<21 | b<<16 | index>>1<<11 | a<<5 | in.Result
+	return fmt.Sprintf("WORD $0x%08x // V%s V%d.%s[%d], V%d.%s, V%d.%s", word, name, b, element, in.Size, a, factors, in.Result, lanes)
 }
 
 // gather goes lane by lane, so the result may take the place of the indices.

@@ -79,7 +79,7 @@ func (t Target) Constraints(op vector.Op) (form vector.Constraints, exists bool)
 		}
 		return form, t.vnni
 	}
-	return form, op != vector.MulAddFirst && op != vector.DotAddFirst && (t.Wide || !table[op].wideOnly)
+	return form, op != vector.MulAddLane && op != vector.DotAddLane && (t.Wide || !table[op].wideOnly)
 }
 
 func (t Target) mnemonic(op vector.Op) string { return t.pick(table[op].single, table[op].double) }
