@@ -84,7 +84,7 @@ func (m Map) inverse(shape Shape) (back Map, ok bool) {
 // Disjoint reports whether no element of a placement is written twice. It may miss an intricate case.
 func (v *Value) Disjoint() bool {
 	const mostCompared = 64 // the parts of a longer list are apart only if they come in order
-	if v.Number != 0 { // Place asks that of its caller
+	if v.Number != 0 {      // Place asks that of its caller
 		return true
 	}
 	for i, m := range v.Maps {
