@@ -175,6 +175,7 @@ func TestFormulas(t *testing.T) {
 		"set outside": {"z = 2*x", "y = scan(rk4(z*x, x, 0.2) + us[0], z, 3)"},
 		"logits":      {"y = log(softmax(900*us, axis=0)[1]) + log(sigmoid(-900*abs(x)))"},
 		"stray ids":   {"y = where(isnan(take(us, 9*x)), 7, take(us, 9*x)) + sum(scatter_add(us, 9*x, us[:2]))"},
+		"transforms":  {"z = fft(us[..., None], axis=0)", "y = ifft(z*x, axis=1) + fft(x[:, None]) + ifft(tile(us, 7, 1)[..., None], axis=0)[:3]"},
 		"rounding":    {"y = quantize(us, 0.1, -4, 7) + dynamic_quantize(us, axis=0) + x"},
 	} {
 		t.Run(name, func(t *testing.T) {
