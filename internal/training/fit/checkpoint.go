@@ -1,10 +1,13 @@
 package fit
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/gob"
 	"fmt"
+	"math"
 )
 
 // Checkpoints keeps the state of a run of Adam or SGD from one process to the next.
@@ -46,13 +49,19 @@ func (r *run) progress(m method) *progress {
 }
 
 // fingerprint covers all that decides the steps, but for the network and its rows, of which it has only the starting loss.
+// It is no gob, whose bytes depend on the types that a process has met before.
 func (r *run) fingerprint() []byte {
-	hash, options := sha256.New(), r.Options
-	options.Progress, options.Checkpoints = nil, nil
-	fmt.Fprint(hash, options, r.startLoss)
-	if err := gob.NewEncoder(hash).Encode(r.Problem); err != nil {
-		panic(err) // a hash takes everything, and a Problem is plain numbers
+	hash, options, problem := sha256.New(), r.Options, r.Problem
+	options.Progress, options.Checkpoints, problem.Weights, problem.Free = nil, nil, nil, nil
+	out := bufio.NewWriter(hash)
+	fmt.Fprint(out, options, problem, r.startLoss, len(r.Weights))
+	for _, w := range r.Weights { // which are too many to print
+		_, _ = out.Write(binary.LittleEndian.AppendUint64(out.AvailableBuffer(), math.Float64bits(w)))
 	}
+	for _, i := range r.Free {
+		_, _ = out.Write(binary.AppendUvarint(out.AvailableBuffer(), uint64(i)))
+	}
+	_ = out.Flush() // a hash takes everything
 	return hash.Sum(nil)
 }
 
