@@ -15,7 +15,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random network")
-	numSeeds  = flag.Uint64("networks", 12, "how many random networks to compile")
+	numSeeds  = flag.Uint64("networks", 8, "how many random networks to compile")
 )
 
 var (

@@ -86,5 +86,5 @@ func run(t *testing.T, cmd *exec.Cmd) string {
 
 // ownFlags are those that this test was built with, so that nngen need not be compiled again.
 func ownFlags(more ...string) string {
-	return "GOFLAGS=" + strings.Join(append(more, os.Getenv("GOFLAGS")), " ")
+	return "GOFLAGS=" + strings.Join(append([]string{os.Getenv("GOFLAGS")}, more...), " ")
 }

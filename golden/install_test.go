@@ -29,7 +29,7 @@ func TestInstall(t *testing.T) {
 	env := []string{
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url." + fileURL(repository) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + path,
 		"GOPROXY=" + fileURL(cache) + "/cache/download", "GONOPROXY=" + path, "GOSUMDB=off",
-		"GOMODCACHE=" + t.TempDir(), ownFlags("-modcacherw"),
+		"GOMODCACHE=" + t.TempDir(), ownFlags("-modcacherw", "'-gcflags="+path+"/...=-N -l'"), // which compiles faster
 	}
 
 	dir := t.TempDir()

@@ -20,7 +20,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
-var all = flag.Bool("all", false, "build for WebAssembly too, and try every network in both precisions")
+var all = flag.Bool("all", false, "also build for WebAssembly, vet for arm64, and try every network in both precisions")
 
 func TestNetworks(t *testing.T) {
 	m := newModule(t)
@@ -40,10 +40,12 @@ func TestNetworks(t *testing.T) {
 		{name: "purego", command: "test -tags=purego,half ./values ./api"},
 		{name: "race", needs: "gcc", env: []string{"CGO_ENABLED=1"}, command: "test -tags=purego -race -run=Share ./api"},
 		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "build ./sharing ./table ./version1"},
-		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "vet ./sharing ./table ./version1"},
+		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "build ./sharing ./table ./version1"},
 	}
-	if *all { // it gets the same files as 386
-		jobs = append(jobs, job{"wasm", "", []string{"GOOS=js", "GOARCH=wasm"}, "build ./sharing ./table ./version1"})
+	if *all { // each goes through the standard library again, for files much like those above
+		jobs = append(jobs,
+			job{"wasm", "", []string{"GOOS=js", "GOARCH=wasm"}, "build ./sharing ./table ./version1"},
+			job{"vet-arm64", "", []string{"GOOS=linux", "GOARCH=arm64"}, "vet ./sharing ./table ./version1"})
 	}
 	if runtime.GOOS == "linux" {
 		jobs = append(jobs,
