@@ -19,8 +19,8 @@ linters:
       # These functions are copied into generated packages, and called there.
       - path: emit/internal/verbatim/
         linters: [unused]
-      # Version 2.12 does not see that generic methods are called through the summer interface.
-      - path: internal/training/engine/(local|stream)\.go
+      # Version 2.12 does not see that generic methods are called through an interface.
+      - path: internal/training/engine/(dropout|excerpt|local|stream)\.go
         linters: [unused]
 
 formatters:

@@ -107,7 +107,8 @@ func (t *table) spacing() (s Spacing) {
 		s.Unit = TimeUnit(strings.TrimSuffix(unit, "s"))
 	}
 	whole := s.Unit == Second || s.Count == float64(int32(s.Count))
-	if written && !(s.Count > 0 && s.Count < 1e15) || isText && !(whole && slices.Contains(timeUnits, s.Unit)) {
+	sound := s.Count > 0 && s.Count < 1e15 && (!isText || whole && slices.Contains(timeUnits, s.Unit))
+	if written && !sound {
 		t.wrongType("every", `a number above 0, or a time such as "15 minutes" in the unit `+diag.Join(timeUnits, "or"))
 	}
 	return s

@@ -71,7 +71,7 @@ func Excerpt[T Float, N, M tensorType](whole, excerpt inProcess[T], wholeTensors
 		}
 	}
 	slices.SortFunc(e.others, func(a, b [2]int) int { return a[1] - b[1] })
-	for row := 0; row < room; row++ {
+	for row := range room {
 		e.batch = append(e.batch, row)
 	}
 	excerpt.resize(room)
@@ -206,7 +206,7 @@ func (t *table) admit(id int) int {
 func (t *table) each(visit func(slot, i, j int)) {
 	for slot, id := range t.ids {
 		i, j := t.whole.Offset+id*t.whole.Strides[0], t.excerpt.Offset+slot*t.excerpt.Strides[0]
-		for unit := 0; unit < t.whole.Shape[1]; unit++ {
+		for unit := range t.whole.Shape[1] {
 			visit(slot, i+unit*t.whole.Strides[1], j+unit*t.excerpt.Strides[1])
 		}
 	}

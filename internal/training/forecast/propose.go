@@ -60,7 +60,7 @@ func seasonsOf(s *Series, every desc.Spacing) (seasons []int) {
 
 // periodOf is the lag at which the autocorrelation comes back highest after a dip, or 0. A straight trend is taken off first.
 func periodOf(values []float64) (period int) {
-	const looked, longest, clear = 20_000, 1000, 0.2
+	const looked, longest, distinct = 20_000, 1000, 0.2
 	values = values[max(0, len(values)-looked):]
 	values = values[slices.IndexFunc(values, func(v float64) bool { return !math.IsNaN(v) }):]
 	places, rests := make([]float64, len(values)), make([]float64, len(values))
@@ -74,11 +74,11 @@ func periodOf(values []float64) (period int) {
 	floats.AddScaled(rests, -slope, places)
 	floats.AddConst(-intercept, rests)
 	variance := floats.Dot(rests, rests)
-	lowest, highest := 1.0, max(clear, 3/math.Sqrt(float64(len(values))))
+	lowest, highest := 1.0, max(distinct, 3/math.Sqrt(float64(len(values))))
 	for lag := 1; lag <= min(longest, len(values)/3); lag++ {
 		correlation := floats.Dot(rests[lag:], rests[:len(rests)-lag]) / variance
 		lowest = min(lowest, correlation)
-		if nearBest := lag < period*3/2; correlation > lowest+clear && (correlation > highest+0.05 || correlation > highest && (nearBest || period == 0)) {
+		if nearBest := lag < period*3/2; correlation > lowest+distinct && (correlation > highest+0.05 || correlation > highest && (nearBest || period == 0)) {
 			period, highest = lag, correlation
 		}
 	}

@@ -100,11 +100,12 @@ func (rows *Rows) Clues() (clues []*Clue, err error) {
 	for i, name := range rows.r.Names {
 		c := &Clue{Name: name, Kind: rows.r.clueKind(i, name, inputs[i]), Input: inputs[i] != nil, field: inputs[i], names: map[string]float64{}}
 		c.Dated = c.Kind == Dates
-		if i == chosen {
+		switch {
+		case i == chosen:
 			c.Kind = Chosen
-		} else if s.Group != "" && errGroup == nil && i == group {
+		case s.Group != "" && errGroup == nil && i == group:
 			c.Kind, c.Dated = Groups, false
-		} else if others[i] || c.Kind == NoClue || !c.Dated && !s.Steps {
+		case others[i] || c.Kind == NoClue || !c.Dated && !s.Steps:
 			continue
 		}
 		if c.field == nil || c.field.Date == nil {
