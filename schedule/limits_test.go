@@ -32,3 +32,16 @@ func TestRefusalsGiveAGenerateLine(t *testing.T) {
 		}
 	}
 }
+
+// The rows are too large for the cache, and too few to be cut.
+func TestAProductOfFewLongRowsIsPlanned(t *testing.T) {
+	d, err := desc.Parse("net.toml", []byte(`generate = ["forward"]
+		input = [{ name = "x", shape = [40, 4096] }]
+		node.y = { from = "x", units = 64, rowwise = true }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := schedule.Build(d, nil); err != nil {
+		t.Error(err)
+	}
+}

@@ -33,8 +33,11 @@ func (p *scheduler) splitLongNests() {
 
 // outermostPart cuts n into about so many, along the last of some loops that can be cut.
 func (p *scheduler) outermostPart(n *nest, loops loopOrder, axes []kernel.Axis, parts int) (how striping, ok bool) {
+	if parts < 2 {
+		return how, false
+	}
 	for _, a := range slices.Backward(axes) {
-		if along, size, fits := p.partOf(n, loops.spans()[a], a, parts); fits && parts > 1 {
+		if along, size, fits := p.partOf(n, loops.spans()[a], a, parts); fits {
 			return striping{chain: chain{members: []member{{nest: n, axis: along.Axis}}, extent: along.Size}, size: size}, true
 		}
 	}
