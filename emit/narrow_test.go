@@ -211,5 +211,9 @@ func TestNarrowPredictionsAreExact(t *testing.T) {
 		t.Errorf("there is room for a whole matrix of floats in\n%v", program)
 	}
 	s.expectExact(plan, d, wholeNumbers(d.NumInputs(), -9, 9, 6))
+
+	for i := range *numSeeds / 6 {
+		s.addQuantized(*firstSeed + i)
+	}
 	s.run()
 }

@@ -75,8 +75,8 @@ func (s *exprPrinter) expr(i int) expr {
 		return s.number(e.Number)
 	case graph.Read:
 		return expr{s.widened(s.Operands[e.Operand].Type, s.read(e.Operand)), atom}
-	case graph.Skew:
-		return s.expr(e.Args[0])
+	case graph.Skew: // the conversion gives a constant its type
+		return expr{s.float().Call(s.expr(e.Args[0]).Code), atom}
 	}
 	result := s.compute(e)
 	if s.uses[i] > 1 {
