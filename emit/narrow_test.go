@@ -148,6 +148,15 @@ input = [{ name = "x", shape = [7, 256] }]
 node.y = { from = "x", units = 149, rowwise = true, activation = "relu", stored.weight = { type = "uint4", block = [1, 32], zero_point = true } }
 `
 
+const packedNetwork = `
+generate = ["forward"]
+outputs = ["bytes", "half"]
+input = [{ name = "x", shape = [7, 264] }]
+[node]
+bytes = { from = "x", units = 96, rowwise = true, stored.weight = { type = "int8", dynamic = true } }
+half = { from = "x", units = 48, rowwise = true, stored.weight = "float16" }
+`
+
 func TestNarrowPredictionsAreExact(t *testing.T) {
 	s := newSuite(t)
 	expectIntegers := func(plan *schedule.Plan, want ...string) {
@@ -193,6 +202,19 @@ func TestNarrowPredictionsAreExact(t *testing.T) {
 		x[0], x[1] = first, 310 // makes the dynamic scale 2
 		s.expectExact(plan, d, x)
 	}
+
+	d = s.parse("packed", packedNetwork)
+	plan = s.addNarrow(d, func(map[string][]float64) {})
+	for i, tensor := range plan.Layout.Tensors {
+		if tensor.Param == "weight" && plan.Prediction.Folded.Tensors[i].PanelWidth == 0 {
+			t.Errorf("%s is not packed in panels", tensor.Name())
+		}
+	}
+	x := wholeNumbers(d.NumInputs(), -55, 200, 3)
+	for row := range slices.Chunk(x, 264) { // makes each dynamic scale 1
+		row[3], row[7] = -55, 200
+	}
+	s.expectExact(plan, d, x)
 
 	d = s.parse("text", textNetwork)
 	plan = s.addNarrow(d, func(map[string][]float64) {})

@@ -87,7 +87,7 @@ func (p *printer) trainedPacked(f *jen.File) error {
 			bits = 8 * t.Type.Bytes(p.desc.Precision.Bytes())
 		}
 		items = append(items, jen.Values(jen.Lit(bits), jen.Lit(t.Type == graph.Int8), jen.Lit(int(t.Origin)),
-			jen.Lit(t.Offset), jen.Index().Int().Values(literals(t.Strides)...), jen.Lit(t.Axis), jen.Lit(t.Group)))
+			jen.Lit(t.Offset), jen.Index().Int().Values(literals(t.Strides)...), jen.Lit(t.Axis), jen.Lit(t.Group), jen.Lit(t.PanelAxis), jen.Lit(t.PanelWidth)))
 	}
 	declare(f, "nnPackedTensors has the place of each of Tensors.", jen.Var().Id("nnPackedTensors").Op("=").Index().Id("nnPacked").Add(rows(items)))
 	return nil

@@ -34,6 +34,8 @@ type Packed struct {
 	Strides []int
 	// Along one axis, each Group of elements lies together, and the stride is that of the groups.
 	Axis, Group int
+	// Along another, each PanelWidth of such groups lies together, if that is not 0, and the stride is that of the panels.
+	PanelAxis, PanelWidth int
 }
 
 // IsNarrow reports whether predictions read some tensor in a narrower type than the precision. In float64 none do.
@@ -161,19 +163,19 @@ func (p *Plan) packedTensors(l *foldedLayout) (tensors []Packed) {
 		if fold.Value.Op == graph.Pack {
 			_, packed.Group = packed.Type.Packed()
 		}
-		at := fold.InValue(s.at).Times(packed.Group)
-		packed.Offset = at.Offset.Int()
+		at := fold.InValue(s.at)
+		packed.Offset = at.Offset.Int() * packed.Group
 		for i, d := range graph.Dims(shapes.Fixed(t.Shape...)...) {
 			stride := at.Stride(d.Axis)
-			switch {
-			case d == fold.Value.Along:
+			if d == fold.Value.Along {
 				packed.Axis = i
-			case s.panel.Width > 0 && stride == 1:
-				packed.Axis, packed.Group, stride = i, s.panel.Width, s.panel.Stride
-			case s.panel.Width > 0:
+			}
+			if s.panel.Width > 0 && stride == 1 {
+				packed.PanelAxis, packed.PanelWidth, stride = i, s.panel.Width, s.panel.Stride
+			} else if s.panel.Width > 0 {
 				stride = s.packedDistance(stride)
 			}
-			packed.Strides = append(packed.Strides, stride)
+			packed.Strides = append(packed.Strides, stride*packed.Group)
 		}
 		tensors = append(tensors, packed)
 	}

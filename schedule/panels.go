@@ -6,6 +6,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -19,7 +20,7 @@ const leastPacked = 4096
 func readsPanels(k *kernel.Kernel, operand, width int) bool {
 	o := k.Operands[operand]
 	return k.ByPanels && k.Form == kernel.Across && k.Extent[kernel.Rows] > 1 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
-		o.Type == graph.Real && o.IsMatrix() && o.Strides[kernel.Depth] != 0 &&
+		o.IsMatrix() && o.Strides[kernel.Depth] != 0 &&
 		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
 }
 
@@ -28,7 +29,7 @@ func readsPanels(k *kernel.Kernel, operand, width int) bool {
 func (p *Plan) gainsByPanels(general *kernel.Program) bool {
 	m, count := machine(p.Description), 0
 	for _, t := range p.Layout.Tensors {
-		if t.inPanels(general, "w", m.Lanes) != nil {
+		if t.inPanels(m, general, "w", graph.Real) != nil {
 			count += t.Len()
 		}
 	}
@@ -41,19 +42,21 @@ type use struct {
 	operand int
 }
 
-// inPanels lists the uses that a program makes of a slot of an array. It is nil unless they all could read it packed.
-func (s *slot) inPanels(program *kernel.Program, array string, width int) (uses []use) {
-	first := s.at.Offset.Int()
+// inPanels lists the uses that a program makes of a slot of an array, which holds some type. It is nil unless they all could read it packed.
+func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t graph.Type) (uses []use) {
+	first, width, size := s.at.Offset.Int(), m.Lanes, m.For(t).Bytes
 	var visit func(steps []kernel.Step, loops []*kernel.Loop) bool
 	visit = func(steps []kernel.Step, loops []*kernel.Loop) bool {
 		for i := range steps {
 			step := &steps[i]
 			for operand, r := range step.Operands() {
-				if r.Array.Name != array || r.Type != graph.Real || r.Offset.Max() < first || r.Offset.Min() >= first+s.room {
+				bytes := r.Offset.Scaled(m.For(r.Type).Bytes)
+				if r.Array.Name != array || bytes.Max() < first*size || bytes.Min() >= (first+s.room)*size {
 					continue
 				}
 				u := use{step, operand}
-				if uses = append(uses, u); step.Kernel == nil || !readsPanels(step.Kernel, operand, width) || !s.keepsToPanels(u, loops, width) {
+				uses = append(uses, u)
+				if r.Type != t || step.Kernel == nil || !readsPanels(step.Kernel, operand, width) || !s.keepsToPanels(u, loops, width) {
 					return false
 				}
 			}
@@ -91,13 +94,10 @@ func (s *slot) keepsToPanels(u use, loops []*kernel.Loop, width int) bool {
 }
 
 // packPanels has a program read packed each fold that it can.
-func (l *foldedLayout) packPanels(program *kernel.Program, width int) {
+func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 	for i, s := range l.slots {
-		if l.folds[i].Read.Type != graph.Real {
-			continue
-		}
-		for _, u := range s.inPanels(program, Folded, width) {
-			s.panel = kernel.Panel{Width: width, Stride: s.room / s.run * width}
+		for _, u := range s.inPanels(m, program, Folded, l.folds[i].Read.Type) {
+			s.panel = kernel.Panel{Width: m.Lanes, Stride: s.room / s.run * m.Lanes}
 			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
 			o.Panel, r.Offset = s.panel, shapes.Of(s.placeOf(r.Offset.Int()))
 			for _, strides := range [][]int{o.Strides[kernel.Rows:], r.Per} {

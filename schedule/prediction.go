@@ -56,7 +56,7 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 		return nil, nil
 	}
 	f.Lengths, f.Program.Flushes = b.lengths, p.flushes(f.Program)
-	layout.packPanels(f.Program, m.Lanes)
+	layout.packPanels(m, f.Program)
 	prediction := &Prediction{Function: f, Folded: p.workOut(layout), SkipsLinks: skips, Tasking: tasking}
 	if tensors != nil {
 		prediction.Folded.Tensors = p.packedTensors(layout)

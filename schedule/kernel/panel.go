@@ -2,7 +2,7 @@ package kernel
 
 import "slices"
 
-// Panel is how the lanes of a packed matrix lie: in runs of Width, which are a cache line each, and Stride apart.
+// Panel is how the lanes of a packed matrix lie: in runs of Width, which fill the widest register, and Stride apart.
 type Panel struct{ Width, Stride int }
 
 // Offset is the distance from the start of a run to the element so many lanes on.

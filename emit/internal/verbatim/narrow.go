@@ -49,6 +49,8 @@ type nnPacked struct {
 	strides []int
 	// Along one axis, each group of elements lies together, and the stride is that of the groups.
 	axis, group int
+	// Along another, each panelWidth of such groups lies together, if that is not 0, and the stride is that of the panels.
+	panelAxis, panelWidth int
 }
 
 // nnUnpack widens each of Tensors.
@@ -66,12 +68,15 @@ func (p *nnPacked) unpack(to []nnScalar, t Tensor, data []nnScalar, axis, at int
 		to[0] = p.element(data, at)
 		return
 	}
-	group := 1
-	if axis == p.axis {
-		group = p.group
+	together, apart := 1, 1
+	switch {
+	case axis == p.panelAxis && p.panelWidth > 0:
+		together, apart = p.panelWidth, p.group
+	case axis == p.axis:
+		together = p.group
 	}
 	for i := range t.Shape[axis] {
-		p.unpack(to[i*t.Strides[axis]:], t, data, axis+1, at+i/group*p.strides[axis]+i%group)
+		p.unpack(to[i*t.Strides[axis]:], t, data, axis+1, at+i/together*p.strides[axis]+i%together*apart)
 	}
 }
 
