@@ -53,7 +53,7 @@ const (
 	Widen        // a register's worth of elements of a narrow type from memory, as floats
 	Narrow       // the lowest byte of each integer in a, as the first bytes; but see Clips
 	StoreByte    // the byte of a whose number is Size
-	EvenBytes    // of a, of the type, each extended to 16 bits
+	EvenBytes    // of a, of the type, as DotHalvesAdd takes them: of a Uint8, each extended to 16 bits
 	OddBytes     // likewise
 	DotHalvesAdd // c plus the products of the two halves of a and b, each of which fits 16 bits
 

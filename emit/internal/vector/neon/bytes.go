@@ -27,8 +27,8 @@ var (
 	fcvtl      = unnamed{"FCVTL", 0x0e217800, "S4", "H4"}
 	xtnWords   = unnamed{"XTN", 0x0e612800, "H4", "S4"}
 	xtnHalves  = unnamed{"XTN", 0x0e212800, "B8", "H8"}
-	sshrByte   = unnamed{"SSHR $8,", 0x4f180400, "H8", "H8"}
-	mulHalves  = unnamed{"MUL", 0x4e609c00, "H8", "H8"}
+	shrnByte   = unnamed{"SHRN $8,", 0x0f088400, "B8", "H8"}
+	smull      = unnamed{"SMULL", 0x0e20c000, "H8", "B8"}
 	sadalp     = unnamed{"SADALP", 0x4e606800, "S4", "H8"}
 	sdot       = unnamed{"SDOT", 0x4e809400, "S4", "B16"}
 )
@@ -51,12 +51,4 @@ func (t Target) widen(in vector.Instruction) []string {
 	extend := map[graph.Type]unnamed{graph.Int8: sxtlBytes, graph.Uint8: uxtlBytes}[in.Element]
 	lines := append(one("FMOVS %s, F%d", address(in.At), r), extend.of(r, r), sxtlHalves.of(r, r))
 	return append(lines, t.word(vector.Float, r, r)...)
-}
-
-// halves extends the even or the odd bytes to 16 bits.
-func halves(op vector.Op, result, from int) (lines []string) {
-	if op == vector.EvenBytes {
-		lines, from = one("VSHL $8, V%d.H8, V%d.H8", from, result), result
-	}
-	return append(lines, sshrByte.of(result, from))
 }

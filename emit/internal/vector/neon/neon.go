@@ -109,10 +109,12 @@ func (t Target) Vector(in vector.Instruction) []string {
 		return []string{xtnWords.of(in.Result, r[0]), xtnHalves.of(in.Result, in.Result)}
 	case vector.StoreByte:
 		return append(one("VMOV V%d.B[%d], R15", r[0], in.Size), "MOVB R15, "+address(in.At))
-	case vector.EvenBytes, vector.OddBytes:
-		return halves(in.Op, in.Result, r[0])
+	case vector.EvenBytes: // they stay bytes, as SMULL is twice as fast as a product of halves
+		return []string{xtnHalves.of(in.Result, r[0])}
+	case vector.OddBytes:
+		return []string{shrnByte.of(in.Result, r[0])}
 	case vector.DotHalvesAdd:
-		return slices.Concat([]string{mulHalves.of(in.Spare, r[0], r[1])}, move(in.Result, r[2]), []string{sadalp.of(in.Result, in.Spare)})
+		return slices.Concat([]string{smull.of(in.Spare, r[0], r[1])}, move(in.Result, r[2]), []string{sadalp.of(in.Result, in.Spare)})
 	case vector.DotAdd:
 		return append(move(in.Result, r[2]), sdot.of(in.Result, r[0], r[1]))
 	default:
