@@ -34,7 +34,8 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	roots, folds := algebra.Fold(b.Graph, p.Trained, tensors, roots...)
 	tasking := p.tasking(general.Program)
 	if tasking.hasTasks() {
-		b.Sharing = &sharing
+		b.Sharing = new(sharing)
+		b.Sharing.Sizes = len(p.Description.Sizes)
 	} else if len(folds) == 0 {
 		return nil, nil
 	}

@@ -141,10 +141,12 @@ func (t tiling) ofImage(g *graph.Graph, image *graph.Value) *graph.Value {
 	p, values := nodesOf(count), make([]*graph.Value, count)
 	for point := range values {
 		values[point] = g.Const(0)
-		for i := range count {
-			at := graph.Along(t.tiles.Axis).Times(tileSize).Plus(graph.From(t.offset)).Shifted(i)
-			if c := p.basis(i, point); c != 0 {
-				values[point] = g.Add(values[point], g.Scale(c, g.View(image, reading(t.axis, at, t.tiles))))
+		for _, op := range []graph.Op{graph.Add, graph.Sub} { // a negative term that several points share would be stored
+			for i := range count {
+				at := graph.Along(t.tiles.Axis).Times(tileSize).Plus(graph.From(t.offset)).Shifted(i)
+				if c := p.basis(i, point); c != 0 && (c > 0) == (op == graph.Add) {
+					values[point] = g.Apply(op, values[point], g.Scale(math.Abs(c), g.View(image, reading(t.axis, at, t.tiles))))
+				}
 			}
 		}
 	}

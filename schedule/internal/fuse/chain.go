@@ -7,8 +7,8 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// maxReach is how many steps a chain may span.
-const maxReach = 24
+// A chain has at most so many members, among so many steps. Other branches of a network may lie between them.
+const maxMembers, maxReach = 24, 96
 
 // chain is some nests that can go along an axis together: at each place, each needs from those before
 // it only what they give at that place.
@@ -31,7 +31,10 @@ type member struct {
 func chainFrom(steps []step, d graph.Dim) chain {
 	c, read := chain{extent: d.Size, along: map[*buffer]graph.Axis{}}, map[*buffer]bool{}
 	for i, s := range steps[:min(len(steps), maxReach)] {
-		if s.loop != nil || slices.ContainsFunc(s.writes, func(w write) bool { return read[w.buffer] }) {
+		if s.loop != nil && i > 0 && !c.meets(s.loop, read) {
+			continue
+		}
+		if s.loop != nil || len(c.members) == maxMembers || slices.ContainsFunc(s.writes, func(w write) bool { return read[w.buffer] }) {
 			break
 		}
 		axis, depends := c.axisIn(s.nest)
@@ -56,6 +59,18 @@ func chainFrom(steps []step, d graph.Dim) chain {
 		}
 	}
 	return c
+}
+
+// meets reports whether a loop uses what c writes, or writes what it has read.
+func (c chain) meets(loop *block, read map[*buffer]bool) bool {
+	for n := range loop.nests() {
+		for i, a := range n.accesses() {
+			if _, isWritten := c.along[a.buffer]; isWritten || i < len(n.writes) && read[a.buffer] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fromSecond is the steps from c's second member on, where a better chain may begin.

@@ -12,23 +12,26 @@ import (
 // and no sum is divided, so that the bits do not depend on who runs what.
 
 // Sharing asks for a program of tasks. It gives the cost of handing out one round of a task, and of ending a stage.
-type Sharing struct{ Round, Stage float64 }
+type Sharing struct {
+	Round, Stage float64
+	Sizes        int // how many the function has
+}
 
 // teams are the numbers of threads that a split should suit, and how much each counts.
 var teams = []struct{ threads, weight float64 }{{2, 0.7}, {4, 0.25}, {8, 0.05}}
 
-// scales are the shares of their bounds at which sizes are tried. A split along a size is of no use to a short call.
-var scales = [...]float64{1.0 / 2, 1.0 / 6, 1.0 / 24}
+// volumes are the shares of the largest call that are tried. A split along a size is of no use to a short call.
+var volumes = [...]float64{1.0 / 2, 1.0 / 6, 1.0 / 24}
 
-// load is some work at each of the scales.
-type load [len(scales)]float64
+// load is some work at each of the volumes.
+type load [len(volumes)]float64
 
 // plus adds work that is done at the greatest sizes of a shape.
-func (l load) plus(work float64, over graph.Shape) load {
-	for i, scale := range scales {
+func (d divider) plus(l load, work float64, over graph.Shape) load {
+	for i, scale := range d.scales {
 		share := 1.0
-		for _, d := range over {
-			share *= float64(max(1, d.Size.At(shapes.Scaled(scale)))) / float64(d.Size.Max())
+		for _, dim := range over {
+			share *= float64(max(1, dim.Size.At(shapes.Scaled(scale)))) / float64(dim.Size.Max())
 		}
 		l[i] += work * share
 	}
@@ -38,8 +41,9 @@ func (l load) plus(work float64, over graph.Shape) load {
 // divider estimates times as shares of what one thread takes for the whole function.
 type divider struct {
 	splitter
-	whole load
-	lone  map[*nest]division
+	scales [len(volumes)]float64 // the share of its bound that each size then has
+	whole  load
+	lone   map[*nest]division
 }
 
 // division is a striping, or none, and the time that a team then takes.
@@ -54,14 +58,20 @@ func (p *scheduler) splitForThreads() {
 		return
 	}
 	d := divider{splitter: p.newSplitter(), lone: map[*nest]division{}}
+	for i, volume := range volumes {
+		d.scales[i] = volume
+		if p.Sharing.Sizes > 1 {
+			d.scales[i] = math.Sqrt(volume)
+		}
+	}
 	for n, in := range p.top.nests() {
-		d.whole = d.whole.plus(p.workOf(n)*in.rounds(), n.domain(in))
+		d.whole = d.plus(d.whole, p.workOf(n)*in.rounds(), n.domain(in))
 	}
 	p.top.steps = d.splitSteps(&p.top, func(steps []step) (striping, bool) {
 		if steps[0].loop != nil {
 			return striping{}, false
 		}
-		if best := d.bestChain(steps); best.gain > 0 && best.gain >= d.bestChain(steps[1:]).gain {
+		if best := d.bestChain(steps); best.gain > 0 && best.gain >= d.bestChain(best.fromSecond(steps)).gain {
 			return best, true
 		}
 		lone := d.alone(steps[0].nest)
@@ -77,7 +87,7 @@ func (p *scheduler) workOf(n *nest) float64 {
 // alone is the best division of a nest that goes with no other.
 func (d divider) alone(n *nest) division {
 	return remember(&d.lone, n, func() division {
-		best := division{time: d.shareOf(load{}.plus(d.workOf(n), n.domain(nil)))}
+		best := division{time: d.shareOf(d.plus(load{}, d.workOf(n), n.domain(nil)))}
 		for _, along := range n.over {
 			for _, option := range d.divisions(chainFrom([]step{{nest: n}}, along)) {
 				if option.time < best.time {
@@ -103,7 +113,7 @@ func (d divider) bestChain(steps []step) (best striping) {
 		var time, before float64
 		for i, price := range d.prices(c, along.Size.Max()) {
 			n := c.members[i].nest
-			traffic := load{}.plus(max(0, price-before-d.workOf(n)), n.domain(nil))
+			traffic := d.plus(load{}, max(0, price-before-d.workOf(n)), n.domain(nil))
 			time, before = time+d.alone(n).time+d.shareOf(traffic)/teams[0].threads, price
 			separate = append(separate, time)
 		}
@@ -122,18 +132,26 @@ func (d divider) divisions(c chain) (options []division) {
 	if i := slices.IndexFunc(c.members, func(l member) bool { return !l.writesApart() }); i >= 0 {
 		c.members = c.members[:i]
 	}
+	serial := d.loads(c, c.extent.Max())
 	for _, size := range partSizes(c.extent) {
-		var work, serial load
-		var before float64
-		for i, price := range d.prices(c, size) {
-			n := c.members[i].nest
-			work, serial, before = work.plus(price-before, n.domain(nil)), serial.plus(d.workOf(n), n.domain(nil)), price
-			if time := d.shareOf(d.divided(work, c.extent, size)); time < d.shareOf(serial) {
+		for i, work := range d.loads(c, size) {
+			if time := d.shareOf(d.divided(work, c.extent, size)); time < d.shareOf(serial[i]) {
 				options = append(options, division{striping{chain: chain{c.members[:i+1], c.extent, c.along}, size: size, shared: true}, time})
 			}
 		}
 	}
 	return options
+}
+
+// loads is prices at each of the volumes.
+func (d divider) loads(c chain, size int) (loads []load) {
+	var work load
+	var before float64
+	for i, price := range d.prices(c, size) {
+		work, before = d.plus(work, price-before, c.members[i].domain(nil)), price
+		loads = append(loads, work)
+	}
+	return loads
 }
 
 // writesApart reports whether no two places along l's axis write the same element.
@@ -158,7 +176,7 @@ func partSizes(extent shapes.Extent) []int {
 // divided is how long a team takes for work along an extent, in rounds of a size.
 func (d divider) divided(work load, extent shapes.Extent, size int) (time load) {
 	const lag = 0.2 // the share of a round by which the last thread is late, as threads never go at one pace
-	for i, scale := range scales {
+	for i, scale := range d.scales {
 		parts := float64(max(1, extent.At(shapes.Scaled(scale)))) / float64(size)
 		if parts <= 1 { // the caller does it alone
 			time[i] = work[i] + d.Sharing.Round

@@ -3,8 +3,10 @@ package fuse
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -21,7 +23,7 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 		shared float64 // bytes that every strip reads, such as weights
 		before float64 // bytes that the last member touched in one strip
 	)
-	met, extent := map[*buffer]int{}, c.extent.Max()
+	met, first, extent := map[*buffer]int{}, map[*buffer]*nest{}, c.extent.Max()
 	for _, l := range c.members {
 		if size < extent && !s.suits(l, size, extent%size) {
 			break
@@ -36,10 +38,10 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 			}
 			touched += bytes * float64(size) / float64(extent)
 			met[a.buffer]++
-			if met[a.buffer] > 1 {
+			if first[a.buffer] == nil {
+				first[a.buffer], work = l.nest, work+s.scattering(a, l, size, bytes)
+			} else if first[a.buffer] != l.nest {
 				passed += bytes
-			} else {
-				work += s.scattering(a, l, size, bytes)
 			}
 			if s.isInternal(c, a.buffer, met) { // it lies together, and its first store finds the last strip's lines
 				work, passed = work-s.scattering(a, l, size, bytes), passed+bytes
@@ -85,8 +87,10 @@ func (m Machine) fetching(bytes, among float64) float64 {
 // scattering is what it costs more to fetch an operand in the short runs that strips make of its rows.
 func (m Machine) scattering(a access, l member, size int, bytes float64) float64 {
 	const longRun = 1024 // bytes, which the processor's prefetcher follows well
-	stride := abs(a.at.Of(a.inner).Stride(l.axis))
-	if stride == 0 {
+	address := m.address(a)
+	stride := abs(address.Stride(l.axis))
+	isOutermost := !slices.ContainsFunc(l.reached(a), func(d graph.Dim) bool { return abs(address.Stride(d.Axis)) > stride })
+	if stride == 0 || isOutermost && a.at.Of(a.inner).Stride(l.axis) == 0 {
 		return 0
 	}
 	return m.fetching(bytes*float64(ceilDiv(longRun, size*stride*m.Bytes)-1), bytes)
