@@ -20,7 +20,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 )
 
-var all = flag.Bool("all", false, "also build for WebAssembly, vet for arm64, and try every network in both precisions")
+var all = flag.Bool("all", false, "also build for WebAssembly and with purego, vet for arm64, and try every network in both precisions")
 
 func TestNetworks(t *testing.T) {
 	m := newModule(t)
@@ -37,10 +37,13 @@ func TestNetworks(t *testing.T) {
 	jobs := []job{
 		{name: "vet", command: "vet ./..."},
 		{name: "native", command: "test ./values ./api"},
-		{name: "purego", command: "test -tags=purego,half ./values ./api"},
+		{name: "portable", env: []string{"GODEBUG=cpu.avx2=off"}, command: "test ./values ./api"},
 		{name: "race", needs: "gcc", env: []string{"CGO_ENABLED=1"}, command: "test -tags=purego -race -run=Share ./api"},
 		{name: "386", env: []string{"GOOS=linux", "GOARCH=386"}, command: "build ./sharing ./table ./version1"},
 		{name: "arm64", env: []string{"GOOS=linux", "GOARCH=arm64"}, command: "build ./sharing ./table ./version1"},
+	}
+	if *all || runtime.GOARCH != "amd64" { // on amd64, GODEBUG reaches the same code, with nothing to compile
+		jobs = append(jobs, job{name: "purego", command: "test -tags=purego,half ./values ./api"})
 	}
 	if *all { // each goes through the standard library again, for files much like those above
 		jobs = append(jobs,
