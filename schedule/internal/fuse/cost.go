@@ -54,12 +54,7 @@ func (m Machine) halves(n int) int { return ceilDiv(n, m.Lanes/2) }
 
 // cost estimates the time of one call of a kernel.
 func (m Machine) cost(e *effort, o loopOrder) float64 {
-	loaded := o.lanes
-	if o.form == kernel.Dot {
-		loaded = o.terms[0]
-	} else if o.form == kernel.Transpose {
-		loaded = o.rows
-	}
+	loaded := [...]span{kernel.Across: o.lanes, kernel.Dot: o.terms[0], kernel.Transpose: o.rows}[o.form]
 	return max(m.unfilled(o.lanes), m.unfilled(loaded)) * m.costAtMost(e, o)
 }
 
