@@ -170,6 +170,19 @@ func TestPrecisionFlagRefusesWhatWouldOverflow(t *testing.T) {
 	expectError(t, err, "net.toml:10: 1e+300 is too large for a float32")
 }
 
+func TestGenerateFlagReplacesTheDescriptionsList(t *testing.T) {
+	enter(t, map[string]string{"trained.toml": withWeights})
+	team := []string{"forward", "team"}
+	api := string(prepare(t, Request{Path: "trained.toml", Generate: team}).Files["nn_model.go"])
+	if !strings.Contains(api, "func NewTeam(") || !strings.Contains(api, "--generate forward,team") || strings.Contains(api, "Gradient(") {
+		t.Errorf("the API is\n%s", api)
+	}
+	_, err := Prepare(Request{Path: "net.toml", Generate: team})
+	expectError(t, err, "a team predicts with trained weights")
+	_, err = Prepare(Request{Path: "net.toml", Generate: []string{"taem"}})
+	expectError(t, err, `--generate cannot be "taem"`)
+}
+
 func TestBadFlagsAreReportedTogether(t *testing.T) {
 	enter(t, nil)
 	_, err := Prepare(Request{Path: "net.toml", Package: "my-net", Precision: "float46", Mode: "revers"})
