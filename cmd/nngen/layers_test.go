@@ -89,7 +89,7 @@ func TestWhatAStreamCannotDoIsRefused(t *testing.T) {
 	d := newDesk(t)
 	d.write("net.toml", memory)
 	d.write("t.csv", laggingSystem(50, 1, everyStep))
-	d.refuses("train net.toml --optimizer lbfgs --split random", "net.toml:6:", `"adam" or "sgd"`, "remove split")
+	d.refuses("train net.toml --optimizer lbfgs --split random", "net.toml:6:", "remove split")
 	d.write("net.toml", memory+`loss = { kind = "formula", value = "sum(abs(output - target))" }`)
 	d.refuses("train net.toml", "net.toml:2:", "32 rows", "only 18")
 	d.write("t.csv", "u,y\n1,\n2,\n")

@@ -15,7 +15,7 @@ import (
 
 func TestTheSeedsCoverEverything(t *testing.T) {
 	seen, key := map[any]bool{}, regexp.MustCompile(`(?m)^\w+ =`)
-	for seed := range uint64(600) {
+	for seed := range uint64(900) {
 		d := randnet.New(seed)
 		seen[d.Loss.Kind] = true
 		for _, p := range d.Generate {

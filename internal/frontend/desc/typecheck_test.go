@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"go/ast"
 	"go/build"
-	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"io"
 	"path/filepath"
 	"testing"
+
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 )
 
 // standardLibrary remembers what it has imported, which keeps fuzzing fast.
-var standardLibrary = importer.Default()
+var standardLibrary = gotool.Importer()
 
 // requireCompiles type-checks a generated package as Go 1.22, for each set of files that a build may select.
 func requireCompiles(t *testing.T, files map[string][]byte) {

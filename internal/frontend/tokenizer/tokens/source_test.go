@@ -2,16 +2,17 @@ package tokens
 
 import (
 	"go/ast"
-	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"strings"
 	"testing"
+
+	"github.com/nngen-go/nngen/internal/dev/gotool"
 )
 
 func TestEachPartCanBeCopiedAlone(t *testing.T) {
-	config := types.Config{Importer: importer.Default(), GoVersion: "go1.22"}
+	config := types.Config{Importer: gotool.Importer(), GoVersion: "go1.22"}
 	for _, names := range []string{
 		"Added", "ByteLevel", "Compose", "Mapping", "Precompiled Mapping", "Prepend", "Reorder", "Replace Pattern",
 		"Split Pattern", "Strip", "BPE Fallback", "Unigram Fallback", "WordPiece",
