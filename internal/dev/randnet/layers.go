@@ -32,7 +32,7 @@ func (b *builder) addNode() {
 	case desc.RNN, desc.GRU, desc.LSTM:
 		b.recurrent(n)
 	case desc.Embedding:
-		n.Count, n.Units = b.width(), b.width()
+		n.Count, n.Units = max(2, b.width()), b.width() // a loss may make the ids a softmax, which reaches 1
 		ids := b.addFormula(b.shapeOf(b.upTo(2)), fmt.Sprintf("(%d * sigmoid(3 * %%s + 0.1))", n.Count-1))
 		n.From = []desc.Slice{ids.Whole()}
 	case desc.Attention:
