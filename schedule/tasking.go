@@ -20,7 +20,7 @@ var (
 	// leastShared is the cost of a call that pays for waking a thread.
 	leastShared = 100.0 * microsecond
 	// leastWeightBytes are too many to stay near the processor from one row to the next.
-	leastWeightBytes = 8 * kernel.FarBytes
+	leastWeightBytes = 16 * kernel.FarBytes
 )
 
 // Tasking says when the tasks of a prediction are of use. The volume of a call is the product of its sizes.
