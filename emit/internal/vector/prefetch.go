@@ -14,6 +14,9 @@ func (c *coder) prefetchMatrix(cells []cell, along kernel.Axis) {
 	if !c.has(Prefetch) || !c.ByPanels || rows == 1 && c.RegisterBytes == lineBytes { // it would do little but ask for each line twice
 		return
 	}
+	if c.scout != nil && c.Count(c.Terms()...) <= 4*linesAhead { // much of what it asked for would lie beyond the matrix
+		return
+	}
 	firstRow := slices.DeleteFunc(slices.Clone(cells), func(at cell) bool { return at.point[kernel.Rows] > 0 })
 	starts := slices.DeleteFunc(slices.Clone(firstRow), func(at cell) bool { return !c.startsLine(at, along) })
 	for i, o := range c.Operands {
