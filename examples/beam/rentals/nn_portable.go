@@ -81,7 +81,7 @@ func nnk_x__div1(out, a, b, c []float32) {
 
 // nnk_hidden1__matmul1 is matmul: 32 from 19 terms each.
 func nnk_hidden1__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[19]float32)(a)
 		bs := (*[583]float32)(b[i:])
@@ -100,28 +100,32 @@ func nnk_hidden1__matmul1(out, a, b, c []float32) {
 			out[i+j] = max(sum+c[i+j], 0)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[19]float32)(a)
-	bs := (*[580]float32)(b[28:])
-	for k := 0; k < 19; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = max(sum+c[j+28], 0)
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[19]float32)(a)
+		bs := (*[582]float32)(b[i:])
+		for k := 0; k < 19; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = max(sum+c[i+j], 0)
+		}
 	}
 }
 
 // nnk_hidden2__matmul1 is matmul: 16 from 32 terms each.
 func nnk_hidden2__matmul1(out, a, b []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[32]float32)(a)
-		bs := (*[502]float32)(b[i:])
+		bs := (*[502]float32)(b)
 		for k := 0; k < 32; k++ {
 			ak := as[k]
 			bk := (*[6]float32)(bs[16*k:])
@@ -133,22 +137,25 @@ func nnk_hidden2__matmul1(out, a, b []float32) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[32]float32)(a)
-	bs := (*[500]float32)(b[12:])
-	for k := 0; k < 32; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[32]float32)(a)
+		bs := (*[501]float32)(b[i:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[5]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -189,7 +196,7 @@ func nnk_x__sub1(out, a, b, c []float32, n int) {
 // nnk_hidden1__matmul2 is matmul: n×32 from 19 terms each.
 func nnk_hidden1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[583]float32)(a[i:])
 			bs := (*[19]float32)(b[24*row:])
@@ -208,19 +215,23 @@ func nnk_hidden1__matmul2(out, a, b, c []float32, n int) {
 				out[32*row+i+j] = max(sum+c[i+j], 0)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[580]float32)(a[28:])
-		bs := (*[19]float32)(b[24*row:])
-		for k := 0; k < 19; k++ {
-			ak := (*[4]float32)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = max(sum+c[j+28], 0)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[582]float32)(a[i:])
+			bs := (*[19]float32)(b[24*row:])
+			for k := 0; k < 19; k++ {
+				ak := (*[6]float32)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = max(sum+c[i+j], 0)
+			}
 		}
 	}
 }
@@ -228,9 +239,9 @@ func nnk_hidden1__matmul2(out, a, b, c []float32, n int) {
 // nnk_hidden2__matmul2 is matmul: n×16 from 32 terms each.
 func nnk_hidden2__matmul2(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[502]float32)(a[i:])
+			as := (*[502]float32)(a)
 			bs := (*[32]float32)(b[32*row:])
 			for k := 0; k < 32; k++ {
 				ak := (*[6]float32)(as[16*k:])
@@ -243,22 +254,25 @@ func nnk_hidden2__matmul2(out, a, b []float32, n int) {
 				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = sum
+				out[16*row+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[500]float32)(a[12:])
-		bs := (*[32]float32)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = sum
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[501]float32)(a[i:])
+			bs := (*[32]float32)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -290,7 +304,7 @@ func nnk_x__sub2(out, a, b, c []float32) {
 
 // nnk_hidden1__matmul3 is matmul: 32 from 19 terms each.
 func nnk_hidden1__matmul3(out, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[583]float32)(a[i:])
 		bs := (*[19]float32)(b)
@@ -309,27 +323,31 @@ func nnk_hidden1__matmul3(out, a, b, c []float32) {
 			out[i+j] = max(sum+c[i+j], 0)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[580]float32)(a[28:])
-	bs := (*[19]float32)(b)
-	for k := 0; k < 19; k++ {
-		ak := (*[4]float32)(as[32*k:])
-		bk := bs[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = max(sum+c[j+28], 0)
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[582]float32)(a[i:])
+		bs := (*[19]float32)(b)
+		for k := 0; k < 19; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = max(sum+c[i+j], 0)
+		}
 	}
 }
 
 // nnk_hidden2__matmul3 is matmul: 16 from 32 terms each.
 func nnk_hidden2__matmul3(out, a, b []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[502]float32)(a[i:])
+		as := (*[502]float32)(a)
 		bs := (*[32]float32)(b)
 		for k := 0; k < 32; k++ {
 			ak := (*[6]float32)(as[16*k:])
@@ -342,22 +360,25 @@ func nnk_hidden2__matmul3(out, a, b []float32) {
 			sum5 += ak[5] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[500]float32)(a[12:])
-	bs := (*[32]float32)(b)
-	for k := 0; k < 32; k++ {
-		ak := (*[4]float32)(as[16*k:])
-		bk := bs[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[501]float32)(a[i:])
+		bs := (*[32]float32)(b)
+		for k := 0; k < 32; k++ {
+			ak := (*[5]float32)(as[16*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 

@@ -1516,20 +1516,22 @@ func nnk_acceleration__matmul4(out, a, b, c []float64) {
 			out[i+j] = sum + c[0]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float64
-	as := (*[72]float64)(a[168:])
-	bs := (*[12]float64)(b)
-	for k := 0; k < 12; k++ {
-		bk := bs[k]
-		sum0 += as[k] * bk
-		sum1 += as[k+12] * bk
-		sum2 += as[k+24] * bk
-		sum3 += as[k+36] * bk
-		sum4 += as[k+48] * bk
-		sum5 += as[k+60] * bk
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+14] = sum + c[0]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[72]float64)(a[168:])
+		bs := (*[12]float64)(b)
+		for k := 0; k < 12; k++ {
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+12] * bk
+			sum2 += as[k+24] * bk
+			sum3 += as[k+36] * bk
+			sum4 += as[k+48] * bk
+			sum5 += as[k+60] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+14] = sum + c[0]
+		}
 	}
 }
 
@@ -1577,20 +1579,22 @@ func nnk_acceleration__matmul5(out, a, b, c []float64) {
 			out[i+j] = sum + c[0]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float64
-	as := (*[12]float64)(a)
-	bs := (*[72]float64)(b[168:])
-	for k := 0; k < 12; k++ {
-		ak := as[k]
-		sum0 += ak * bs[k]
-		sum1 += ak * bs[k+12]
-		sum2 += ak * bs[k+24]
-		sum3 += ak * bs[k+36]
-		sum4 += ak * bs[k+48]
-		sum5 += ak * bs[k+60]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+14] = sum + c[0]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[12]float64)(a)
+		bs := (*[72]float64)(b[168:])
+		for k := 0; k < 12; k++ {
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+12]
+			sum2 += ak * bs[k+24]
+			sum3 += ak * bs[k+36]
+			sum4 += ak * bs[k+48]
+			sum5 += ak * bs[k+60]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+14] = sum + c[0]
+		}
 	}
 }
 
@@ -1928,20 +1932,22 @@ func nnk_acceleration__matmul8(out, a, b, c []float64, n int) {
 				out[40*row+i+j] = sum + c[0]
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[12]float64)(a)
-		bs := (*[72]float64)(b[240*row+168:])
-		for k := 0; k < 12; k++ {
-			ak := as[k]
-			sum0 += ak * bs[k]
-			sum1 += ak * bs[k+12]
-			sum2 += ak * bs[k+24]
-			sum3 += ak * bs[k+36]
-			sum4 += ak * bs[k+48]
-			sum5 += ak * bs[k+60]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[40*row+j+14] = sum + c[0]
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[12]float64)(a)
+			bs := (*[72]float64)(b[240*row+168:])
+			for k := 0; k < 12; k++ {
+				ak := as[k]
+				sum0 += ak * bs[k]
+				sum1 += ak * bs[k+12]
+				sum2 += ak * bs[k+24]
+				sum3 += ak * bs[k+36]
+				sum4 += ak * bs[k+48]
+				sum5 += ak * bs[k+60]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[40*row+j+14] = sum + c[0]
+			}
 		}
 	}
 }
@@ -1969,21 +1975,23 @@ func nnk_hidden__matmul11(out, a, b, c []float64, n int) {
 					out[240*plane0+20*row+i+j] = nnTanhF64(sum + c[row])
 				}
 			}
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[33]float64)(a[row:])
-			bs := (*[46]float64)(b[60*plane0+14:])
-			for k := 0; k < 3; k++ {
-				ak := as[16*k]
-				bk := (*[6]float64)(bs[20*k:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[240*plane0+20*row+j+14] = nnTanhF64(sum + c[row])
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[33]float64)(a[row:])
+				bs := (*[46]float64)(b[60*plane0+14:])
+				for k := 0; k < 3; k++ {
+					ak := as[16*k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[240*plane0+20*row+j+14] = nnTanhF64(sum + c[row])
+				}
 			}
 		}
 	}
@@ -2011,21 +2019,23 @@ func nnk_acceleration__matmul9(out, a, b, c []float64, n int) {
 				out[40*row+i+j] = sum + c[0]
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[12]float64)(a)
-		bs := (*[226]float64)(b[240*row+14:])
-		for k := 0; k < 12; k++ {
-			ak := as[k]
-			bk := (*[6]float64)(bs[20*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[40*row+j+14] = sum + c[0]
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[12]float64)(a)
+			bs := (*[226]float64)(b[240*row+14:])
+			for k := 0; k < 12; k++ {
+				ak := as[k]
+				bk := (*[6]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[40*row+j+14] = sum + c[0]
+			}
 		}
 	}
 }
@@ -2247,21 +2257,23 @@ func nnk_hidden__matmul13(out, a, b []float64, n int) {
 					out[60*plane0+20*row+i+j] = sum
 				}
 			}
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[12]float64)(a[16*row:])
-			bs := (*[226]float64)(b[240*plane0+14:])
-			for k := 0; k < 12; k++ {
-				ak := as[k]
-				bk := (*[6]float64)(bs[20*k:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[60*plane0+20*row+j+14] = sum
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[226]float64)(b[240*plane0+14:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[60*plane0+20*row+j+14] = sum
+				}
 			}
 		}
 	}
@@ -2428,23 +2440,25 @@ func nnk_hidden__matmul15(out0, out1, a, b, c []float64) {
 				out1[20*row+i+j] = 1 - v0*v0
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[46]float64)(a[14:])
-		bs := (*[33]float64)(b[row:])
-		for k := 0; k < 3; k++ {
-			ak := (*[6]float64)(as[20*k:])
-			bk := bs[16*k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			v0 := nnTanhF64(sum + c[row])
-			out0[20*row+j+14] = v0
-			out1[20*row+j+14] = 1 - v0*v0
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[46]float64)(a[14:])
+			bs := (*[33]float64)(b[row:])
+			for k := 0; k < 3; k++ {
+				ak := (*[6]float64)(as[20*k:])
+				bk := bs[16*k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := nnTanhF64(sum + c[row])
+				out0[20*row+j+14] = v0
+				out1[20*row+j+14] = 1 - v0*v0
+			}
 		}
 	}
 }
@@ -2470,21 +2484,23 @@ func nnk_acceleration__matmul12(out, a, b, c []float64) {
 			out[i+j] = sum + c[0]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float64
-	as := (*[12]float64)(a)
-	bs := (*[226]float64)(b[14:])
-	for k := 0; k < 12; k++ {
-		ak := as[k]
-		bk := (*[6]float64)(bs[20*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+14] = sum + c[0]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[12]float64)(a)
+		bs := (*[226]float64)(b[14:])
+		for k := 0; k < 12; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[20*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+14] = sum + c[0]
+		}
 	}
 }
 
@@ -2512,23 +2528,25 @@ func nnk_hidden__matmul16(out0, out1, a, b, c []float64) {
 				out1[20*row+i+j] = 1 - v0*v0
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[33]float64)(a[row:])
-		bs := (*[46]float64)(b[14:])
-		for k := 0; k < 3; k++ {
-			ak := as[16*k]
-			bk := (*[6]float64)(bs[20*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			v0 := nnTanhF64(sum + c[row])
-			out0[20*row+j+14] = v0
-			out1[20*row+j+14] = 1 - v0*v0
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[33]float64)(a[row:])
+			bs := (*[46]float64)(b[14:])
+			for k := 0; k < 3; k++ {
+				ak := as[16*k]
+				bk := (*[6]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := nnTanhF64(sum + c[row])
+				out0[20*row+j+14] = v0
+				out1[20*row+j+14] = 1 - v0*v0
+			}
 		}
 	}
 }
@@ -2555,21 +2573,23 @@ func nnk_hidden__matmul17(out, a, b, c []float64) {
 				out[20*row+i+j] = nnTanhF64(sum + c[row])
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[33]float64)(a[row:])
-		bs := (*[46]float64)(b[14:])
-		for k := 0; k < 3; k++ {
-			ak := as[16*k]
-			bk := (*[6]float64)(bs[20*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[20*row+j+14] = nnTanhF64(sum + c[row])
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[33]float64)(a[row:])
+			bs := (*[46]float64)(b[14:])
+			for k := 0; k < 3; k++ {
+				ak := as[16*k]
+				bk := (*[6]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[20*row+j+14] = nnTanhF64(sum + c[row])
+			}
 		}
 	}
 }
@@ -2647,21 +2667,23 @@ func nnk_hidden__matmul18(out, a, b []float64) {
 				out[20*row+i+j] = 0.25 * sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[226]float64)(a[14:])
-		bs := (*[12]float64)(b[16*row:])
-		for k := 0; k < 12; k++ {
-			ak := (*[6]float64)(as[20*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[20*row+j+14] = 0.25 * sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[226]float64)(a[14:])
+			bs := (*[12]float64)(b[16*row:])
+			for k := 0; k < 12; k++ {
+				ak := (*[6]float64)(as[20*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[20*row+j+14] = 0.25 * sum
+			}
 		}
 	}
 }
@@ -2790,21 +2812,23 @@ func nnk_hidden__matmul19(out, a, b []float64) {
 					out[60*plane0+20*row+i+j] = 0.25 * sum
 				}
 			}
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[12]float64)(a[16*row:])
-			bs := (*[226]float64)(b[240*plane0+14:])
-			for k := 0; k < 12; k++ {
-				ak := as[k]
-				bk := (*[6]float64)(bs[20*k:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[60*plane0+20*row+j+14] = 0.25 * sum
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[226]float64)(b[240*plane0+14:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[60*plane0+20*row+j+14] = 0.25 * sum
+				}
 			}
 		}
 	}
@@ -2937,22 +2961,24 @@ func nnk_hidden__matmul20(out0, out1, a, b []float64) {
 					out1[60*plane0+20*row+i+j] = sum
 				}
 			}
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[12]float64)(a[16*row:])
-			bs := (*[226]float64)(b[240*plane0+14:])
-			for k := 0; k < 12; k++ {
-				ak := as[k]
-				bk := (*[6]float64)(bs[20*k:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out0[60*plane0+20*row+j+14] = sum
-				out1[60*plane0+20*row+j+14] = sum
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[226]float64)(b[240*plane0+14:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out0[60*plane0+20*row+j+14] = sum
+					out1[60*plane0+20*row+j+14] = sum
+				}
 			}
 		}
 	}
@@ -3363,20 +3389,22 @@ func nnk_acceleration__matmul13(out, a, b []float64) {
 				out[40*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[12]float64)(a)
-		bs := (*[72]float64)(b[240*row+168:])
-		for k := 0; k < 12; k++ {
-			ak := as[k]
-			sum0 += ak * bs[k]
-			sum1 += ak * bs[k+12]
-			sum2 += ak * bs[k+24]
-			sum3 += ak * bs[k+36]
-			sum4 += ak * bs[k+48]
-			sum5 += ak * bs[k+60]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[40*row+j+14] = sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[12]float64)(a)
+			bs := (*[72]float64)(b[240*row+168:])
+			for k := 0; k < 12; k++ {
+				ak := as[k]
+				sum0 += ak * bs[k]
+				sum1 += ak * bs[k+12]
+				sum2 += ak * bs[k+24]
+				sum3 += ak * bs[k+36]
+				sum4 += ak * bs[k+48]
+				sum5 += ak * bs[k+60]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[40*row+j+14] = sum
+			}
 		}
 	}
 }

@@ -66,7 +66,7 @@ func nnJacobianXGo(w *Weights, j []float32, y *Output, x *Input) {
 
 // nnk_first__matmul1 is matmul, tanh: 32 from 2 terms each.
 func nnk_first__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[2]float32)(a)
 		bs := (*[39]float32)(b[i:])
@@ -85,25 +85,29 @@ func nnk_first__matmul1(out, a, b, c []float32) {
 			out[i+j] = nnTanhF32(sum + c[i+j])
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[2]float32)(a)
-	bs := (*[36]float32)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = nnTanhF32(sum + c[j+28])
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[2]float32)(a)
+		bs := (*[38]float32)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnTanhF32(sum + c[i+j])
+		}
 	}
 }
 
 // nnk_second__matmul1 is matmul, tanh: 32 from 32 terms each.
 func nnk_second__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[32]float32)(a)
 		bs := (*[999]float32)(b[i:])
@@ -122,25 +126,29 @@ func nnk_second__matmul1(out, a, b, c []float32) {
 			out[i+j] = nnTanhF32(sum + c[i+j])
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[32]float32)(a)
-	bs := (*[996]float32)(b[28:])
-	for k := 0; k < 32; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = nnTanhF32(sum + c[j+28])
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[32]float32)(a)
+		bs := (*[998]float32)(b[i:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnTanhF32(sum + c[i+j])
+		}
 	}
 }
 
 // nnk_points__matmul1 is matmul: 64 from 32 terms each.
 func nnk_points__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 63; i += 7 {
+	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[32]float32)(a)
 		bs := (*[1991]float32)(b[i:])
@@ -159,19 +167,30 @@ func nnk_points__matmul1(out, a, b, c []float32) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0 float32
-	as := (*[32]float32)(a)
-	bs := (*[1985]float32)(b[63:])
-	for k := 0; k < 32; k++ {
-		sum0 += as[k] * bs[64*k]
+	for i := 28; i < 64; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[32]float32)(a)
+		bs := (*[1990]float32)(b[i:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[64*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum + c[i+j]
+		}
 	}
-	out[63] = sum0 + c[63]
 }
 
 // nnk_first__matmul2 is matmul, tanh: n×32 from 2 terms each.
 func nnk_first__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[39]float32)(a[i:])
 			bs := (*[2]float32)(b[2*row:])
@@ -190,19 +209,23 @@ func nnk_first__matmul2(out, a, b, c []float32, n int) {
 				out[32*row+i+j] = nnTanhF32(sum + c[i+j])
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[36]float32)(a[28:])
-		bs := (*[2]float32)(b[2*row:])
-		for k := 0; k < 2; k++ {
-			ak := (*[4]float32)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = nnTanhF32(sum + c[j+28])
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[38]float32)(a[i:])
+			bs := (*[2]float32)(b[2*row:])
+			for k := 0; k < 2; k++ {
+				ak := (*[6]float32)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = nnTanhF32(sum + c[i+j])
+			}
 		}
 	}
 }
@@ -210,7 +233,7 @@ func nnk_first__matmul2(out, a, b, c []float32, n int) {
 // nnk_second__matmul2 is matmul, tanh: n×32 from 32 terms each.
 func nnk_second__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[999]float32)(a[i:])
 			bs := (*[32]float32)(b[32*row:])
@@ -229,19 +252,23 @@ func nnk_second__matmul2(out, a, b, c []float32, n int) {
 				out[32*row+i+j] = nnTanhF32(sum + c[i+j])
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[996]float32)(a[28:])
-		bs := (*[32]float32)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[4]float32)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = nnTanhF32(sum + c[j+28])
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[998]float32)(a[i:])
+			bs := (*[32]float32)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float32)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = nnTanhF32(sum + c[i+j])
+			}
 		}
 	}
 }
@@ -249,7 +276,7 @@ func nnk_second__matmul2(out, a, b, c []float32, n int) {
 // nnk_points__matmul2 is matmul: n×64 from 32 terms each.
 func nnk_points__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[1991]float32)(a[i:])
 			bs := (*[32]float32)(b[32*row:])
@@ -268,19 +295,30 @@ func nnk_points__matmul2(out, a, b, c []float32, n int) {
 				out[64*row+i+j] = sum + c[i+j]
 			}
 		}
-		var sum0 float32
-		as := (*[1985]float32)(a[63:])
-		bs := (*[32]float32)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			sum0 += as[64*k] * bs[k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[1990]float32)(a[i:])
+			bs := (*[32]float32)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float32)(as[64*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] = sum + c[i+j]
+			}
 		}
-		out[64*row+63] = sum0 + c[63]
 	}
 }
 
 // nnk_first__matmul3 is matmul, tanh: 32 from 2 terms each.
 func nnk_first__matmul3(out0, out1, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[2]float32)(a)
 		bs := (*[39]float32)(b[i:])
@@ -301,27 +339,31 @@ func nnk_first__matmul3(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[2]float32)(a)
-	bs := (*[36]float32)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF32(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = 1 - v0*v0
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[2]float32)(a)
+		bs := (*[38]float32)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF32(sum + c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = 1 - v0*v0
+		}
 	}
 }
 
 // nnk_second__matmul3 is matmul, tanh: 32 from 32 terms each.
 func nnk_second__matmul3(out0, out1, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[32]float32)(a)
 		bs := (*[999]float32)(b[i:])
@@ -342,21 +384,25 @@ func nnk_second__matmul3(out0, out1, a, b, c []float32) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[32]float32)(a)
-	bs := (*[996]float32)(b[28:])
-	for k := 0; k < 32; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF32(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = 1 - v0*v0
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[32]float32)(a)
+		bs := (*[998]float32)(b[i:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF32(sum + c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = 1 - v0*v0
+		}
 	}
 }
 
@@ -378,7 +424,7 @@ func nnk_first__mul1(out, a, b []float32) {
 // nnk_second__matmul4 is matmul: 2×32 from 32 terms each.
 func nnk_second__matmul4(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[999]float32)(a[i:])
 			bs := (*[32]float32)(b[32*row:])
@@ -397,19 +443,23 @@ func nnk_second__matmul4(out, a, b, c []float32) {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[996]float32)(a[28:])
-		bs := (*[32]float32)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[4]float32)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum * c[j+28]
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[998]float32)(a[i:])
+			bs := (*[32]float32)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float32)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum * c[i+j]
+			}
 		}
 	}
 }
@@ -417,7 +467,7 @@ func nnk_second__matmul4(out, a, b, c []float32) {
 // nnk_points__matmul3 is matmul: 2×64 from 32 terms each.
 func nnk_points__matmul3(out, a, b []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[1991]float32)(a[i:])
 			bs := (*[32]float32)(b[32*row:])
@@ -436,13 +486,24 @@ func nnk_points__matmul3(out, a, b []float32) {
 				out[64*row+i+j] = sum
 			}
 		}
-		var sum0 float32
-		as := (*[1985]float32)(a[63:])
-		bs := (*[32]float32)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			sum0 += as[64*k] * bs[k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[1990]float32)(a[i:])
+			bs := (*[32]float32)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float32)(as[64*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] = sum
+			}
 		}
-		out[64*row+63] = sum0
 	}
 }
 

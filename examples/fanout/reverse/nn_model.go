@@ -76,7 +76,7 @@ func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 // x[i].
 //
 // It differentiates in reverse mode, as asked; the predicted cost is 12160 operations forward
-// and 137216 in reverse. It does about 149824 operations, with 16960 bytes of scratch on the
+// and 137216 in reverse. It does about 148800 operations, with 12864 bytes of scratch on the
 // stack.
 func (w *Weights) JacobianX(j *[NumOutputs]Input, y *Output, x *Input) {
 	_, _, _, _ = *w, *j, *y, *x // panics on nil

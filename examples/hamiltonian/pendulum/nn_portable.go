@@ -112,7 +112,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float64, targets []float64, 
 
 // nnk_hidden__matmul1 is matmul, tanh: 32 from 2 terms each.
 func nnk_hidden__matmul1(out0, out1, a, b, c, d []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[2]float64)(a)
 		bs := (*[39]float64)(b[i:])
@@ -133,21 +133,25 @@ func nnk_hidden__matmul1(out0, out1, a, b, c, d []float64) {
 			out1[i+j] = d[i+j] * (1 - v0*v0)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[2]float64)(a)
-	bs := (*[36]float64)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = d[j+28] * (1 - v0*v0)
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[2]float64)(a)
+		bs := (*[38]float64)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF64(sum + c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = d[i+j] * (1 - v0*v0)
+		}
 	}
 }
 
@@ -187,7 +191,7 @@ func nnk_energy__matmul1(out, a, b []float64) {
 // nnk_hidden__matmul3 is matmul, tanh: n×32 from 2 terms each.
 func nnk_hidden__matmul3(out0, out1, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			as := (*[39]float64)(a[i:])
 			bs := (*[2]float64)(b[2*row:])
@@ -208,21 +212,25 @@ func nnk_hidden__matmul3(out0, out1, a, b, c, d []float64, n int) {
 				out1[32*row+i+j] = d[i+j] * (1 - v0*v0)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		as := (*[36]float64)(a[28:])
-		bs := (*[2]float64)(b[2*row:])
-		for k := 0; k < 2; k++ {
-			ak := (*[4]float64)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			v0 := nnTanhF64(sum + c[j+28])
-			out0[32*row+j+28] = v0
-			out1[32*row+j+28] = d[j+28] * (1 - v0*v0)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[38]float64)(a[i:])
+			bs := (*[2]float64)(b[2*row:])
+			for k := 0; k < 2; k++ {
+				ak := (*[6]float64)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := nnTanhF64(sum + c[i+j])
+				out0[32*row+i+j] = v0
+				out1[32*row+i+j] = d[i+j] * (1 - v0*v0)
+			}
 		}
 	}
 }
@@ -268,7 +276,7 @@ func nnk_energy__matmul2(out, a, b []float64, n int) {
 
 // nnk_hidden__matmul5 is matmul, tanh: 32 from 2 terms each.
 func nnk_hidden__matmul5(out, a, b, c, d []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[2]float64)(a)
 		bs := (*[39]float64)(b[i:])
@@ -288,20 +296,24 @@ func nnk_hidden__matmul5(out, a, b, c, d []float64) {
 			out[i+j] = c[i+j] * (1 - v0*v0)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[2]float64)(a)
-	bs := (*[36]float64)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + d[j+28])
-		out[j+28] = c[j+28] * (1 - v0*v0)
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[2]float64)(a)
+		bs := (*[38]float64)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF64(sum + d[i+j])
+			out[i+j] = c[i+j] * (1 - v0*v0)
+		}
 	}
 }
 
@@ -319,7 +331,7 @@ func nnk_loss__matmul1(out, a, b, c []float64) {
 
 // nnk_hidden__matmul6 is matmul, tanh: 32 from 2 terms each.
 func nnk_hidden__matmul6(out0, out1, out2, a, b, c, d []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[2]float64)(a)
 		bs := (*[39]float64)(b[i:])
@@ -342,23 +354,27 @@ func nnk_hidden__matmul6(out0, out1, out2, a, b, c, d []float64) {
 			out2[i+j] = d[i+j] * v1
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[2]float64)(a)
-	bs := (*[36]float64)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+28])
-		v1 := 1 - v0*v0
-		out0[j+28] = v0
-		out1[j+28] = v1
-		out2[j+28] = d[j+28] * v1
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[2]float64)(a)
+		bs := (*[38]float64)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF64(sum + c[i+j])
+			v1 := 1 - v0*v0
+			out0[i+j] = v0
+			out1[i+j] = v1
+			out2[i+j] = d[i+j] * v1
+		}
 	}
 }
 
@@ -383,7 +399,7 @@ func nnk_loss__matmul2(out, a []float64) {
 
 // nnk_hidden__matmul7 is matmul: 32 from 2 terms each.
 func nnk_hidden__matmul7(out0, out1, out2, a, b, c, d, e []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[39]float64)(a[i:])
 		for k := 0; k < 2; k++ {
@@ -405,22 +421,26 @@ func nnk_hidden__matmul7(out0, out1, out2, a, b, c, d, e []float64) {
 			out2[i+j] = c[i+j] * sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[36]float64)(a[28:])
-	for k := 0; k < 2; k++ {
-		ak := (*[4]float64)(as[32*k:])
-		bk := b[-k+1]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := d[j+28] * (e[j+28] * sum)
-		v1 := c[j+28] * (0 - v0 - v0)
-		out0[j+28] = v1
-		out1[j+28] = v1
-		out2[j+28] = c[j+28] * sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[38]float64)(a[i:])
+		for k := 0; k < 2; k++ {
+			ak := (*[6]float64)(as[32*k:])
+			bk := b[-k+1]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := d[i+j] * (e[i+j] * sum)
+			v1 := c[i+j] * (0 - v0 - v0)
+			out0[i+j] = v1
+			out1[i+j] = v1
+			out2[i+j] = c[i+j] * sum
+		}
 	}
 }
 
@@ -441,7 +461,7 @@ func nnk_hidden__mul1(out, a, b, c, d []float64) {
 // nnk_hidden__matmul8 is matmul, tanh: n×32 from 2 terms each.
 func nnk_hidden__matmul8(out0, out1, out2, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			as := (*[39]float64)(a[i:])
 			bs := (*[2]float64)(b[2*row:])
@@ -464,23 +484,27 @@ func nnk_hidden__matmul8(out0, out1, out2, a, b, c, d []float64, n int) {
 				out2[32*row+i+j] = d[i+j] * v1
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		as := (*[36]float64)(a[28:])
-		bs := (*[2]float64)(b[2*row:])
-		for k := 0; k < 2; k++ {
-			ak := (*[4]float64)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			v0 := nnTanhF64(sum + c[j+28])
-			v1 := 1 - v0*v0
-			out0[32*row+j+28] = v0
-			out1[32*row+j+28] = v1
-			out2[32*row+j+28] = d[j+28] * v1
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[38]float64)(a[i:])
+			bs := (*[2]float64)(b[2*row:])
+			for k := 0; k < 2; k++ {
+				ak := (*[6]float64)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := nnTanhF64(sum + c[i+j])
+				v1 := 1 - v0*v0
+				out0[32*row+i+j] = v0
+				out1[32*row+i+j] = v1
+				out2[32*row+i+j] = d[i+j] * v1
+			}
 		}
 	}
 }
@@ -534,7 +558,7 @@ func nnk_zeros__sum1(out, a []float64, n int) {
 // nnk_hidden__matmul9 is matmul: 2×32 from n terms each.
 func nnk_hidden__matmul9(out, a, b []float64, n int) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			for k := 0; k < n; k++ {
 				ak := (*[7]float64)(a[32*k+i:])
@@ -551,17 +575,21 @@ func nnk_hidden__matmul9(out, a, b []float64, n int) {
 				out[32*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		for k := 0; k < n; k++ {
-			ak := (*[4]float64)(a[32*k+28:])
-			bk := b[-row+2*k+1]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			for k := 0; k < n; k++ {
+				ak := (*[6]float64)(a[32*k+i:])
+				bk := b[-row+2*k+1]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -569,7 +597,7 @@ func nnk_hidden__matmul9(out, a, b []float64, n int) {
 // nnk_hidden__matmul10 is matmul: n×32 from 2 terms each.
 func nnk_hidden__matmul10(out0, out1, a, b, c, d, e []float64, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			as := (*[39]float64)(a[i:])
 			for k := 0; k < 2; k++ {
@@ -589,27 +617,31 @@ func nnk_hidden__matmul10(out0, out1, a, b, c, d, e []float64, n int) {
 				out1[32*row+i+j] = c[32*row+i+j] * (0 - v0 - v0)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		as := (*[36]float64)(a[28:])
-		for k := 0; k < 2; k++ {
-			ak := (*[4]float64)(as[32*k:])
-			bk := b[2*row-k+1]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			v0 := d[32*row+j+28] * (e[j+28] * sum)
-			out0[32*row+j+28] = sum
-			out1[32*row+j+28] = c[32*row+j+28] * (0 - v0 - v0)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[38]float64)(a[i:])
+			for k := 0; k < 2; k++ {
+				ak := (*[6]float64)(as[32*k:])
+				bk := b[2*row-k+1]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := d[32*row+i+j] * (e[i+j] * sum)
+				out0[32*row+i+j] = sum
+				out1[32*row+i+j] = c[32*row+i+j] * (0 - v0 - v0)
+			}
 		}
 	}
 }
 
 // nnk_hidden__matmul11 is matmul: 32 from n terms each.
 func nnk_hidden__matmul11(out, a, b []float64, n int) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < n; k++ {
 			ak := (*[7]float64)(a[32*k+i:])
@@ -626,23 +658,27 @@ func nnk_hidden__matmul11(out, a, b []float64, n int) {
 			out[i+j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[32*k+28:])
-		bk := (*[4]float64)(b[32*k+28:])
-		sum0 += ak[0] * bk[0]
-		sum1 += ak[1] * bk[1]
-		sum2 += ak[2] * bk[2]
-		sum3 += ak[3] * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] += sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		for k := 0; k < n; k++ {
+			ak := (*[6]float64)(a[32*k+i:])
+			bk := (*[6]float64)(b[32*k+i:])
+			sum0 += ak[0] * bk[0]
+			sum1 += ak[1] * bk[1]
+			sum2 += ak[2] * bk[2]
+			sum3 += ak[3] * bk[3]
+			sum4 += ak[4] * bk[4]
+			sum5 += ak[5] * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] += sum
+		}
 	}
 }
 
 // nnk_hidden__sum1 is sum: 32 from n terms each.
 func nnk_hidden__sum1(out, a []float64, n int) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		for k := 0; k < n; k++ {
 			ak := (*[7]float64)(a[32*k+i:])
@@ -658,23 +694,27 @@ func nnk_hidden__sum1(out, a []float64, n int) {
 			out[i+j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[32*k+28:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] += sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		for k := 0; k < n; k++ {
+			ak := (*[6]float64)(a[32*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] += sum
+		}
 	}
 }
 
 // nnk_hidden__matmul12 is matmul: 2×32 from n terms each.
 func nnk_hidden__matmul12(out, a, b, c []float64, n int) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			for k := 0; k < n; k++ {
 				ak := a[row+2*k]
@@ -691,17 +731,21 @@ func nnk_hidden__matmul12(out, a, b, c []float64, n int) {
 				out[32*row+i+j] += sum + c[32*row+i+j]
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		for k := 0; k < n; k++ {
-			ak := a[row+2*k]
-			bk := (*[4]float64)(b[32*k+28:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] += sum + c[32*row+j+28]
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			for k := 0; k < n; k++ {
+				ak := a[row+2*k]
+				bk := (*[6]float64)(b[32*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] += sum + c[32*row+i+j]
+			}
 		}
 	}
 }

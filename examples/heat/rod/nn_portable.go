@@ -372,7 +372,7 @@ func nnk_hidden__tanh2(out0, out1, out2, a, b, c, d, e []float64) {
 
 // nnk_free__matmul4 is matmul: 32 from 16 terms each.
 func nnk_free__matmul4(out, a, b, c []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[16]float64)(a)
 		bs := (*[487]float64)(b[i:])
@@ -391,19 +391,23 @@ func nnk_free__matmul4(out, a, b, c []float64) {
 			out[i+j] = sum + c[0]
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[16]float64)(a)
-	bs := (*[484]float64)(b[28:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum + c[0]
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[16]float64)(a)
+		bs := (*[486]float64)(b[i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum + c[0]
+		}
 	}
 }
 
@@ -476,7 +480,7 @@ func nnk_free__matmul5(out, a, b, c, d []float64) {
 
 // nnk_free__matmul6 is matmul: 32 from 16 terms each.
 func nnk_free__matmul6(out, a, b, c, d, e, f, g, h []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[16]float64)(a)
 		bs := (*[487]float64)(b[i:])
@@ -495,19 +499,23 @@ func nnk_free__matmul6(out, a, b, c, d, e, f, g, h []float64) {
 			out[i+j] = c[i+j]*(0-d[i+j]-d[i+j]) + (e[i+j]*f[i+j] + 2*(sum*(d[i+j]*g[i+j]-h[i+j])))
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[16]float64)(a)
-	bs := (*[484]float64)(b[28:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] = c[j+28]*(0-d[j+28]-d[j+28]) + (e[j+28]*f[j+28] + 2*(sum*(d[j+28]*g[j+28]-h[j+28])))
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[16]float64)(a)
+		bs := (*[486]float64)(b[i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = c[i+j]*(0-d[i+j]-d[i+j]) + (e[i+j]*f[i+j] + 2*(sum*(d[i+j]*g[i+j]-h[i+j])))
+		}
 	}
 }
 
@@ -906,10 +914,10 @@ func nnk_free__sum1(out, a []float64, n int) {
 
 // nnk_free__matmul11 is matmul: 16 from n terms each.
 func nnk_free__matmul11(out, a, b []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
-			ak := (*[6]float64)(a[16*k+i:])
+			ak := (*[6]float64)(a[16*k:])
 			bk := b[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
@@ -919,30 +927,33 @@ func nnk_free__matmul11(out, a, b []float64, n int) {
 			sum5 += ak[5] * bk
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[16*k+12:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := (*[5]float64)(a[16*k+i:])
+			bk := b[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 
 // nnk_hidden__matmul5 is matmul: 16 from n terms each.
 func nnk_hidden__matmul5(out, a, b, c []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
-			ak := (*[6]float64)(a[16*k+i:])
-			bk := (*[6]float64)(b[i:])
+			ak := (*[6]float64)(a[16*k:])
+			bk := (*[6]float64)(b)
 			ck := c[k]
 			sum0 += ak[0] * (bk[0] * ck)
 			sum1 += ak[1] * (bk[1] * ck)
@@ -952,21 +963,24 @@ func nnk_hidden__matmul5(out, a, b, c []float64, n int) {
 			sum5 += ak[5] * (bk[5] * ck)
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[16*k+12:])
-		bk := (*[4]float64)(b[12:])
-		ck := c[k]
-		sum0 += ak[0] * (bk[0] * ck)
-		sum1 += ak[1] * (bk[1] * ck)
-		sum2 += ak[2] * (bk[2] * ck)
-		sum3 += ak[3] * (bk[3] * ck)
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := (*[5]float64)(a[16*k+i:])
+			bk := (*[5]float64)(b[i:])
+			ck := c[k]
+			sum0 += ak[0] * (bk[0] * ck)
+			sum1 += ak[1] * (bk[1] * ck)
+			sum2 += ak[2] * (bk[2] * ck)
+			sum3 += ak[3] * (bk[3] * ck)
+			sum4 += ak[4] * (bk[4] * ck)
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -990,11 +1004,11 @@ func nnk_hidden__mul9(out0, out1, a, b, c, d, e []float64, n int) {
 
 // nnk_hidden__matmul6 is matmul: 16 from n terms each.
 func nnk_hidden__matmul6(out, a, b []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
-			ak := (*[6]float64)(a[16*k+i:])
-			bk := (*[6]float64)(b[16*k+i:])
+			ak := (*[6]float64)(a[16*k:])
+			bk := (*[6]float64)(b[16*k:])
 			sum0 += ak[0] * bk[0]
 			sum1 += ak[1] * bk[1]
 			sum2 += ak[2] * bk[2]
@@ -1003,20 +1017,23 @@ func nnk_hidden__matmul6(out, a, b []float64, n int) {
 			sum5 += ak[5] * bk[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[16*k+12:])
-		bk := (*[4]float64)(b[16*k+12:])
-		sum0 += ak[0] * bk[0]
-		sum1 += ak[1] * bk[1]
-		sum2 += ak[2] * bk[2]
-		sum3 += ak[3] * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := (*[5]float64)(a[16*k+i:])
+			bk := (*[5]float64)(b[16*k+i:])
+			sum0 += ak[0] * bk[0]
+			sum1 += ak[1] * bk[1]
+			sum2 += ak[2] * bk[2]
+			sum3 += ak[3] * bk[3]
+			sum4 += ak[4] * bk[4]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -1050,10 +1067,10 @@ func nnk_free__matmul12(out, a, b, c, d []float64, n int) {
 
 // nnk_free__matmul13 is matmul: 16 from n terms each.
 func nnk_free__matmul13(out, a, b, c, d, e []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
-			ak := (*[6]float64)(a[16*k+i:])
+			ak := (*[6]float64)(a[16*k:])
 			bk := b[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
@@ -1063,20 +1080,23 @@ func nnk_free__matmul13(out, a, b, c, d, e []float64, n int) {
 			sum5 += ak[5] * bk
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] += sum + (c[i+j] + (d[i+j] + e[i+j]))
+			out[j] += sum + (c[j] + (d[j] + e[j]))
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[16*k+12:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] += sum + (c[j+12] + (d[j+12] + e[j+12]))
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := (*[5]float64)(a[16*k+i:])
+			bk := b[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] += sum + (c[i+j] + (d[i+j] + e[i+j]))
+		}
 	}
 }
 
@@ -1098,10 +1118,10 @@ func nnk_hidden__mul11(out, a, b, c, d, e, f []float64, n int) {
 
 // nnk_hidden__sum1 is sum: 16 from n terms each.
 func nnk_hidden__sum1(out, a []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
-			ak := (*[6]float64)(a[16*k+i:])
+			ak := (*[6]float64)(a[16*k:])
 			sum0 += ak[0]
 			sum1 += ak[1]
 			sum2 += ak[2]
@@ -1110,29 +1130,32 @@ func nnk_hidden__sum1(out, a []float64, n int) {
 			sum5 += ak[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] += sum
+			out[j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := (*[4]float64)(a[16*k+12:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] += sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := (*[5]float64)(a[16*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] += sum
+		}
 	}
 }
 
 // nnk_hidden__matmul7 is matmul: 16 from n terms each.
 func nnk_hidden__matmul7(out, a, b, c, d []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
 			ak := a[2*k]
-			bk := (*[6]float64)(b[16*k+i:])
+			bk := (*[6]float64)(b[16*k:])
 			sum0 += ak * bk[0]
 			sum1 += ak * bk[1]
 			sum2 += ak * bk[2]
@@ -1141,30 +1164,33 @@ func nnk_hidden__matmul7(out, a, b, c, d []float64, n int) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] += sum + (c[i+j] + (0 - d[i+j]))
+			out[j] += sum + (c[j] + (0 - d[j]))
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := a[2*k]
-		bk := (*[4]float64)(b[16*k+12:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] += sum + (c[j+12] + (0 - d[j+12]))
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := a[2*k]
+			bk := (*[5]float64)(b[16*k+i:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] += sum + (c[i+j] + (0 - d[i+j]))
+		}
 	}
 }
 
 // nnk_hidden__matmul8 is matmul: 16 from n terms each.
 func nnk_hidden__matmul8(out, a, b, c []float64, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k := 0; k < n; k++ {
 			ak := a[2*k]
-			bk := (*[6]float64)(b[16*k+i:])
+			bk := (*[6]float64)(b[16*k:])
 			sum0 += ak * bk[0]
 			sum1 += ak * bk[1]
 			sum2 += ak * bk[2]
@@ -1173,19 +1199,22 @@ func nnk_hidden__matmul8(out, a, b, c []float64, n int) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] += sum + c[i+j]
+			out[j] += sum + c[j]
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	for k := 0; k < n; k++ {
-		ak := a[2*k]
-		bk := (*[4]float64)(b[16*k+12:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] += sum + c[j+12]
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		for k := 0; k < n; k++ {
+			ak := a[2*k]
+			bk := (*[5]float64)(b[16*k+i:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] += sum + c[i+j]
+		}
 	}
 }

@@ -301,7 +301,7 @@ func nnk_species__transpose1(out, a []float32) {
 // nnk_species__matmul2 is matmul: 3×32 from 8 terms each.
 func nnk_species__matmul2(out, a, b, c []float32) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[8]float32)(a[8*row:])
 			bs := (*[231]float32)(b[i:])
@@ -320,26 +320,30 @@ func nnk_species__matmul2(out, a, b, c []float32) {
 				out[32*row+i+j] = sum + c[row]
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[8]float32)(a[8*row:])
-		bs := (*[228]float32)(b[28:])
-		for k := 0; k < 8; k++ {
-			ak := as[k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum + c[row]
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[8]float32)(a[8*row:])
+			bs := (*[230]float32)(b[i:])
+			for k := 0; k < 8; k++ {
+				ak := as[k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum + c[row]
+			}
 		}
 	}
 }
 
 // nnk_species__maximum2 is maximum: 32 from 3 terms each.
 func nnk_species__maximum2(out, a []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
 		as := (*[71]float32)(a[i:])
 		for k := 0; k < 3; k++ {
@@ -356,17 +360,21 @@ func nnk_species__maximum2(out, a []float32) {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
-	as := (*[68]float32)(a[28:])
-	for k := 0; k < 3; k++ {
-		ak := (*[4]float32)(as[32*k:])
-		sum0 = max(sum0, ak[0])
-		sum1 = max(sum1, ak[1])
-		sum2 = max(sum2, ak[2])
-		sum3 = max(sum3, ak[3])
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
+		as := (*[70]float32)(a[i:])
+		for k := 0; k < 3; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			sum0 = max(sum0, ak[0])
+			sum1 = max(sum1, ak[1])
+			sum2 = max(sum2, ak[2])
+			sum3 = max(sum3, ak[3])
+			sum4 = max(sum4, ak[4])
+			sum5 = max(sum5, ak[5])
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -384,7 +392,7 @@ func nnk_species__exp2(out, a, b []float32) {
 
 // nnk_species__sum2 is sum, div: 32 from 3 terms each.
 func nnk_species__sum2(out, a, b []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[71]float32)(a[i:])
 		for k := 0; k < 3; k++ {
@@ -401,17 +409,21 @@ func nnk_species__sum2(out, a, b []float32) {
 			out[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[68]float32)(a[28:])
-	for k := 0; k < 3; k++ {
-		ak := (*[4]float32)(as[32*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = nnIfEqual(b[j+28], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[70]float32)(a[i:])
+		for k := 0; k < 3; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
+		}
 	}
 }
 
@@ -601,7 +613,7 @@ func nnk_species__exp4(out0, out1, a, b []float32) {
 
 // nnk_species__sum5 is sum, log: 32 from 3 terms each.
 func nnk_species__sum5(out0, out1, a, b []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[71]float32)(a[i:])
 		for k := 0; k < 3; k++ {
@@ -619,18 +631,22 @@ func nnk_species__sum5(out0, out1, a, b []float32) {
 			out1[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum))
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[68]float32)(a[28:])
-	for k := 0; k < 3; k++ {
-		ak := (*[4]float32)(as[32*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out0[j+28] = sum
-		out1[j+28] = nnIfEqual(b[j+28], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum))
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[70]float32)(a[i:])
+		for k := 0; k < 3; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out0[i+j] = sum
+			out1[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), nnLogF32(sum))
+		}
 	}
 }
 
@@ -673,7 +689,7 @@ func nnk_zeros__sum1(out, a []float32) {
 
 // nnk_loss__sum4 is sum: 32 from 3 terms each, as dot products.
 func nnk_loss__sum4(out, a []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[21]float32)(a[3*i:])
 		for k := 0; k < 3; k++ {
@@ -689,16 +705,20 @@ func nnk_loss__sum4(out, a []float32) {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[12]float32)(a[84:])
-	for k := 0; k < 3; k++ {
-		sum0 += as[k]
-		sum1 += as[k+3]
-		sum2 += as[k+6]
-		sum3 += as[k+9]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[18]float32)(a[3*i:])
+		for k := 0; k < 3; k++ {
+			sum0 += as[k]
+			sum1 += as[k+3]
+			sum2 += as[k+6]
+			sum3 += as[k+9]
+			sum4 += as[k+12]
+			sum5 += as[k+15]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
 	}
 }
 

@@ -69,10 +69,10 @@ func nnProcessGo(w *Weights, ys []float32, s *State, xs []float32) {
 // nnk_filters__matmul1 is matmul: 5×16 from 64 terms each.
 func nnk_filters__matmul1(out, a, b []float32) {
 	for row := 0; row < 5; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
 			as := (*[64]float32)(a[16*row:])
-			bs := (*[1014]float32)(b[i:])
+			bs := (*[1014]float32)(b)
 			for k := 0; k < 64; k++ {
 				ak := as[k]
 				bk := (*[6]float32)(bs[16*k:])
@@ -84,31 +84,34 @@ func nnk_filters__matmul1(out, a, b []float32) {
 				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = sum
+				out[16*row+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[64]float32)(a[16*row:])
-		bs := (*[1012]float32)(b[12:])
-		for k := 0; k < 64; k++ {
-			ak := as[k]
-			bk := (*[4]float32)(bs[16*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = sum
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[64]float32)(a[16*row:])
+			bs := (*[1013]float32)(b[i:])
+			for k := 0; k < 64; k++ {
+				ak := as[k]
+				bk := (*[5]float32)(bs[16*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = sum
+			}
 		}
 	}
 }
 
 // nnk_filters_log__matmul1 is matmul, div, log: 16 from 5 terms each.
 func nnk_filters_log__matmul1(out, a []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[70]float32)(a[i:])
+		as := (*[70]float32)(a)
 		for k := 0; k < 5; k++ {
 			ak := (*[6]float32)(as[16*k:])
 			sum0 += ak[0] * ak[0]
@@ -119,20 +122,23 @@ func nnk_filters_log__matmul1(out, a []float32) {
 			sum5 += ak[5] * ak[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = nnLogF32(sum/5 + 0.0001)
+			out[j] = nnLogF32(sum/5 + 0.0001)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[68]float32)(a[12:])
-	for k := 0; k < 5; k++ {
-		ak := (*[4]float32)(as[16*k:])
-		sum0 += ak[0] * ak[0]
-		sum1 += ak[1] * ak[1]
-		sum2 += ak[2] * ak[2]
-		sum3 += ak[3] * ak[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = nnLogF32(sum/5 + 0.0001)
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[69]float32)(a[i:])
+		for k := 0; k < 5; k++ {
+			ak := (*[5]float32)(as[16*k:])
+			sum0 += ak[0] * ak[0]
+			sum1 += ak[1] * ak[1]
+			sum2 += ak[2] * ak[2]
+			sum3 += ak[3] * ak[3]
+			sum4 += ak[4] * ak[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = nnLogF32(sum/5 + 0.0001)
+		}
 	}
 }
 
@@ -157,21 +163,23 @@ func nnk_memory__matmul1(out, a, b, c []float32) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[16]float32)(a)
-	bs := (*[726]float32)(b[42:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[48*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+42] = sum + c[j+42]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[16]float32)(a)
+		bs := (*[726]float32)(b[42:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[48*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+42] = sum + c[j+42]
+		}
 	}
 }
 
@@ -196,21 +204,23 @@ func nnk_memory__matmul2(out, a, b, c []float32) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[16]float32)(a)
-	bs := (*[726]float32)(b[42:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[48*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+42] = sum + c[j+42]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[16]float32)(a)
+		bs := (*[726]float32)(b[42:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[48*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+42] = sum + c[j+42]
+		}
 	}
 }
 
@@ -271,9 +281,9 @@ func nnk_memory__copy1(out, a []float32) {
 func nnk_filters__matmul2(out, a, b []float32) {
 	for plane0 := 0; plane0 < 16; plane0++ {
 		for row := 0; row < 5; row++ {
-			for i := 0; i < 12; i += 6 {
+			{
 				var sum0, sum1, sum2, sum3, sum4, sum5 float32
-				as := (*[1014]float32)(a[i:])
+				as := (*[1014]float32)(a)
 				bs := (*[64]float32)(b[128*plane0+16*row:])
 				for k := 0; k < 64; k++ {
 					ak := (*[6]float32)(as[16*k:])
@@ -286,22 +296,25 @@ func nnk_filters__matmul2(out, a, b []float32) {
 					sum5 += ak[5] * bk
 				}
 				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-					out[80*plane0+16*row+i+j] = sum
+					out[80*plane0+16*row+j] = sum
 				}
 			}
-			var sum0, sum1, sum2, sum3 float32
-			as := (*[1012]float32)(a[12:])
-			bs := (*[64]float32)(b[128*plane0+16*row:])
-			for k := 0; k < 64; k++ {
-				ak := (*[4]float32)(as[16*k:])
-				bk := bs[k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-				out[80*plane0+16*row+j+12] = sum
+			for i := 6; i < 16; i += 5 {
+				var sum0, sum1, sum2, sum3, sum4 float32
+				as := (*[1013]float32)(a[i:])
+				bs := (*[64]float32)(b[128*plane0+16*row:])
+				for k := 0; k < 64; k++ {
+					ak := (*[5]float32)(as[16*k:])
+					bk := bs[k]
+					sum0 += ak[0] * bk
+					sum1 += ak[1] * bk
+					sum2 += ak[2] * bk
+					sum3 += ak[3] * bk
+					sum4 += ak[4] * bk
+				}
+				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+					out[80*plane0+16*row+i+j] = sum
+				}
 			}
 		}
 	}
@@ -310,9 +323,9 @@ func nnk_filters__matmul2(out, a, b []float32) {
 // nnk_filters_log__matmul2 is matmul, div, log: 16×16 from 5 terms each.
 func nnk_filters_log__matmul2(out, a []float32) {
 	for row := 0; row < 16; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[70]float32)(a[80*row+i:])
+			as := (*[70]float32)(a[80*row:])
 			for k := 0; k < 5; k++ {
 				ak := (*[6]float32)(as[16*k:])
 				sum0 += ak[0] * ak[0]
@@ -323,20 +336,23 @@ func nnk_filters_log__matmul2(out, a []float32) {
 				sum5 += ak[5] * ak[5]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = nnLogF32(0.0001 + sum/5)
+				out[16*row+j] = nnLogF32(0.0001 + sum/5)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[68]float32)(a[80*row+12:])
-		for k := 0; k < 5; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			sum0 += ak[0] * ak[0]
-			sum1 += ak[1] * ak[1]
-			sum2 += ak[2] * ak[2]
-			sum3 += ak[3] * ak[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = nnLogF32(0.0001 + sum/5)
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[69]float32)(a[80*row+i:])
+			for k := 0; k < 5; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				sum0 += ak[0] * ak[0]
+				sum1 += ak[1] * ak[1]
+				sum2 += ak[2] * ak[2]
+				sum3 += ak[3] * ak[3]
+				sum4 += ak[4] * ak[4]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = nnLogF32(0.0001 + sum/5)
+			}
 		}
 	}
 }
@@ -363,21 +379,23 @@ func nnk_memory__matmul3(out, a, b, c []float32) {
 				out[48*row+i+j] = sum + c[i+j]
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[726]float32)(a[42:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			ak := (*[6]float32)(as[48*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[48*row+j+42] = sum + c[j+42]
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[726]float32)(a[42:])
+			bs := (*[16]float32)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				ak := (*[6]float32)(as[48*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[48*row+j+42] = sum + c[j+42]
+			}
 		}
 	}
 }
@@ -415,21 +433,23 @@ func nnk_memory__matmul4(out, a, b, c []float32) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[726]float32)(a[42:])
-	bs := (*[16]float32)(b)
-	for k := 0; k < 16; k++ {
-		ak := (*[6]float32)(as[48*k:])
-		bk := bs[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-		sum4 += ak[4] * bk
-		sum5 += ak[5] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+42] = sum + c[j+42]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[726]float32)(a[42:])
+		bs := (*[16]float32)(b)
+		for k := 0; k < 16; k++ {
+			ak := (*[6]float32)(as[48*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+42] = sum + c[j+42]
+		}
 	}
 }
 
@@ -452,10 +472,10 @@ func nnk_memory__sigmoid2(out0, out1, a, b, c, d, e []float32) {
 
 // nnk_voice__matmul2 is matmul, sigmoid: 16 from 16 terms each, as dot products.
 func nnk_voice__matmul2(out, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[16]float32)(a)
-		bs := (*[96]float32)(b[16*i:])
+		bs := (*[96]float32)(b)
 		for k := 0; k < 16; k++ {
 			ak := as[k]
 			sum0 += ak * bs[k]
@@ -466,20 +486,23 @@ func nnk_voice__matmul2(out, a, b, c []float32) {
 			sum5 += ak * bs[k+80]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = nnSigmoidF32(sum + c[0])
+			out[j] = nnSigmoidF32(sum + c[0])
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[16]float32)(a)
-	bs := (*[64]float32)(b[192:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		sum0 += ak * bs[k]
-		sum1 += ak * bs[k+16]
-		sum2 += ak * bs[k+32]
-		sum3 += ak * bs[k+48]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = nnSigmoidF32(sum + c[0])
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[16]float32)(a)
+		bs := (*[80]float32)(b[16*i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+16]
+			sum2 += ak * bs[k+32]
+			sum3 += ak * bs[k+48]
+			sum4 += ak * bs[k+64]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = nnSigmoidF32(sum + c[0])
+		}
 	}
 }

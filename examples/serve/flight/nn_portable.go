@@ -228,10 +228,10 @@ func nnk_throw_scaled__div1(out, a, b, c []float32) {
 
 // nnk_hidden1__matmul1 is matmul, tanh: 16 from 3 terms each.
 func nnk_hidden1__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[3]float32)(a)
-		bs := (*[38]float32)(b[i:])
+		bs := (*[38]float32)(b)
 		for k := 0; k < 3; k++ {
 			ak := as[k]
 			bk := (*[6]float32)(bs[16*k:])
@@ -243,31 +243,34 @@ func nnk_hidden1__matmul1(out, a, b, c []float32) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = nnTanhF32(sum + c[i+j])
+			out[j] = nnTanhF32(sum + c[j])
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[3]float32)(a)
-	bs := (*[36]float32)(b[12:])
-	for k := 0; k < 3; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = nnTanhF32(sum + c[j+12])
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[3]float32)(a)
+		bs := (*[37]float32)(b[i:])
+		for k := 0; k < 3; k++ {
+			ak := as[k]
+			bk := (*[5]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = nnTanhF32(sum + c[i+j])
+		}
 	}
 }
 
 // nnk_hidden2__matmul1 is matmul, tanh: 16 from 16 terms each.
 func nnk_hidden2__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[16]float32)(a)
-		bs := (*[246]float32)(b[i:])
+		bs := (*[246]float32)(b)
 		for k := 0; k < 16; k++ {
 			ak := as[k]
 			bk := (*[6]float32)(bs[16*k:])
@@ -279,22 +282,25 @@ func nnk_hidden2__matmul1(out, a, b, c []float32) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = nnTanhF32(sum + c[i+j])
+			out[j] = nnTanhF32(sum + c[j])
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[16]float32)(a)
-	bs := (*[244]float32)(b[12:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = nnTanhF32(sum + c[j+12])
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[16]float32)(a)
+		bs := (*[245]float32)(b[i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[5]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = nnTanhF32(sum + c[i+j])
+		}
 	}
 }
 
@@ -339,9 +345,9 @@ func nnk_throw_scaled__div2(out, a, b, c []float32, n int) {
 // nnk_hidden1__matmul2 is matmul, tanh: n×16 from 3 terms each.
 func nnk_hidden1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[38]float32)(a[i:])
+			as := (*[38]float32)(a)
 			bs := (*[3]float32)(b[4*row:])
 			for k := 0; k < 3; k++ {
 				ak := (*[6]float32)(as[16*k:])
@@ -354,22 +360,25 @@ func nnk_hidden1__matmul2(out, a, b, c []float32, n int) {
 				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = nnTanhF32(sum + c[i+j])
+				out[16*row+j] = nnTanhF32(sum + c[j])
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[36]float32)(a[12:])
-		bs := (*[3]float32)(b[4*row:])
-		for k := 0; k < 3; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = nnTanhF32(sum + c[j+12])
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[37]float32)(a[i:])
+			bs := (*[3]float32)(b[4*row:])
+			for k := 0; k < 3; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = nnTanhF32(sum + c[i+j])
+			}
 		}
 	}
 }
@@ -377,9 +386,9 @@ func nnk_hidden1__matmul2(out, a, b, c []float32, n int) {
 // nnk_hidden2__matmul2 is matmul, tanh: n×16 from 16 terms each.
 func nnk_hidden2__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[246]float32)(a[i:])
+			as := (*[246]float32)(a)
 			bs := (*[16]float32)(b[16*row:])
 			for k := 0; k < 16; k++ {
 				ak := (*[6]float32)(as[16*k:])
@@ -392,22 +401,25 @@ func nnk_hidden2__matmul2(out, a, b, c []float32, n int) {
 				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = nnTanhF32(sum + c[i+j])
+				out[16*row+j] = nnTanhF32(sum + c[j])
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[244]float32)(a[12:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = nnTanhF32(sum + c[j+12])
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[245]float32)(a[i:])
+			bs := (*[16]float32)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = nnTanhF32(sum + c[i+j])
+			}
 		}
 	}
 }
@@ -517,9 +529,9 @@ func nnk_head__mul1(out, a, b []float32) {
 
 // nnk_head__matmul5 is matmul: 16 from 2 terms each.
 func nnk_head__matmul5(out0, out1, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[22]float32)(a[i:])
+		as := (*[22]float32)(a)
 		bs := (*[2]float32)(b)
 		for k := 0; k < 2; k++ {
 			ak := (*[6]float32)(as[16*k:])
@@ -532,28 +544,31 @@ func nnk_head__matmul5(out0, out1, a, b, c []float32) {
 			sum5 += ak[5] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := 1 - c[j]*c[j]
+			v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
+			out0[j] = v1
+			out1[j] = v1
+		}
+	}
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[21]float32)(a[i:])
+		bs := (*[2]float32)(b)
+		for k := 0; k < 2; k++ {
+			ak := (*[5]float32)(as[16*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			v0 := 1 - c[i+j]*c[i+j]
 			v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 			out0[i+j] = v1
 			out1[i+j] = v1
 		}
-	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[20]float32)(a[12:])
-	bs := (*[2]float32)(b)
-	for k := 0; k < 2; k++ {
-		ak := (*[4]float32)(as[16*k:])
-		bk := bs[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := 1 - c[j+12]*c[j+12]
-		v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
-		out0[j+12] = v1
-		out1[j+12] = v1
 	}
 }
 
@@ -571,9 +586,9 @@ func nnk_hidden2__mul1(out, a, b []float32) {
 
 // nnk_hidden2__matmul3 is matmul: 16 from 16 terms each, as dot products.
 func nnk_hidden2__matmul3(out0, out1, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[96]float32)(a[16*i:])
+		as := (*[96]float32)(a)
 		bs := (*[16]float32)(b)
 		for k := 0; k < 16; k++ {
 			bk := bs[k]
@@ -585,27 +600,30 @@ func nnk_hidden2__matmul3(out0, out1, a, b, c []float32) {
 			sum5 += as[k+80] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := 1 - c[j]*c[j]
+			v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
+			out0[j] = v1
+			out1[j] = v1
+		}
+	}
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[80]float32)(a[16*i:])
+		bs := (*[16]float32)(b)
+		for k := 0; k < 16; k++ {
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+16] * bk
+			sum2 += as[k+32] * bk
+			sum3 += as[k+48] * bk
+			sum4 += as[k+64] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			v0 := 1 - c[i+j]*c[i+j]
 			v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 			out0[i+j] = v1
 			out1[i+j] = v1
 		}
-	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[64]float32)(a[192:])
-	bs := (*[16]float32)(b)
-	for k := 0; k < 16; k++ {
-		bk := bs[k]
-		sum0 += as[k] * bk
-		sum1 += as[k+16] * bk
-		sum2 += as[k+32] * bk
-		sum3 += as[k+48] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := 1 - c[j+12]*c[j+12]
-		v1 := nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
-		out0[j+12] = v1
-		out1[j+12] = v1
 	}
 }
 
@@ -704,9 +722,9 @@ func nnk_zeros__matmul1(out, a []float32, n int) {
 // nnk_head__matmul7 is matmul: n×16 from 2 terms each.
 func nnk_head__matmul7(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[22]float32)(a[i:])
+			as := (*[22]float32)(a)
 			bs := (*[2]float32)(b[2*row:])
 			for k := 0; k < 2; k++ {
 				ak := (*[6]float32)(as[16*k:])
@@ -719,34 +737,37 @@ func nnk_head__matmul7(out, a, b, c []float32, n int) {
 				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := 1 - c[16*row+j]*c[16*row+j]
+				out[16*row+j] = nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
+			}
+		}
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[21]float32)(a[i:])
+			bs := (*[2]float32)(b[2*row:])
+			for k := 0; k < 2; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				v0 := 1 - c[16*row+i+j]*c[16*row+i+j]
 				out[16*row+i+j] = nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[20]float32)(a[12:])
-		bs := (*[2]float32)(b[2*row:])
-		for k := 0; k < 2; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := 1 - c[16*row+j+12]*c[16*row+j+12]
-			out[16*row+j+12] = nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 		}
 	}
 }
 
 // nnk_hidden2__sum1 is sum: 16 from n terms each.
 func nnk_hidden2__sum1(out, a []float32, n int) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		for k := 0; k < n; k++ {
-			ak := (*[6]float32)(a[16*k+i:])
+			ak := (*[6]float32)(a[16*k:])
 			sum0 += ak[0]
 			sum1 += ak[1]
 			sum2 += ak[2]
@@ -755,19 +776,22 @@ func nnk_hidden2__sum1(out, a []float32, n int) {
 			sum5 += ak[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] += sum
+			out[j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	for k := 0; k < n; k++ {
-		ak := (*[4]float32)(a[16*k+12:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] += sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		for k := 0; k < n; k++ {
+			ak := (*[5]float32)(a[16*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] += sum
+		}
 	}
 }
 
@@ -787,9 +811,9 @@ func nnk_hidden2__sum2(out, a, b []float32, n int) {
 // nnk_hidden2__matmul4 is matmul: n×16 from 16 terms each.
 func nnk_hidden2__matmul4(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[246]float32)(a[i:])
+			as := (*[246]float32)(a)
 			bs := (*[16]float32)(b[16*row:])
 			for k := 0; k < 16; k++ {
 				ak := (*[6]float32)(as[16*k:])
@@ -802,24 +826,27 @@ func nnk_hidden2__matmul4(out, a, b, c []float32, n int) {
 				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := 1 - c[16*row+j]*c[16*row+j]
+				out[16*row+j] = nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
+			}
+		}
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[245]float32)(a[i:])
+			bs := (*[16]float32)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				v0 := 1 - c[16*row+i+j]*c[16*row+i+j]
 				out[16*row+i+j] = nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[244]float32)(a[12:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			ak := (*[4]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := 1 - c[16*row+j+12]*c[16*row+j+12]
-			out[16*row+j+12] = nnIfEqual(v0, 0, 0, nnIfEqual(sum, 0, 0, sum*v0))
 		}
 	}
 }
@@ -839,10 +866,10 @@ func nnk_hidden1__sum1(out, a, b []float32, n int) {
 
 // nnk_hidden1__matmul3 is matmul, tanh: 16 from 3 terms each.
 func nnk_hidden1__matmul3(out0, out1, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[3]float32)(a)
-		bs := (*[38]float32)(b[i:])
+		bs := (*[38]float32)(b)
 		for k := 0; k < 3; k++ {
 			ak := as[k]
 			bk := (*[6]float32)(bs[16*k:])
@@ -854,35 +881,38 @@ func nnk_hidden1__matmul3(out0, out1, a, b, c []float32) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF32(sum + c[j])
+			out0[j] = v0
+			out1[j] = 1 - v0*v0
+		}
+	}
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[3]float32)(a)
+		bs := (*[37]float32)(b[i:])
+		for k := 0; k < 3; k++ {
+			ak := as[k]
+			bk := (*[5]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			v0 := nnTanhF32(sum + c[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[3]float32)(a)
-	bs := (*[36]float32)(b[12:])
-	for k := 0; k < 3; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF32(sum + c[j+12])
-		out0[j+12] = v0
-		out1[j+12] = 1 - v0*v0
-	}
 }
 
 // nnk_hidden2__matmul5 is matmul, tanh: 16 from 16 terms each.
 func nnk_hidden2__matmul5(out0, out1, a, b, c []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[16]float32)(a)
-		bs := (*[246]float32)(b[i:])
+		bs := (*[246]float32)(b)
 		for k := 0; k < 16; k++ {
 			ak := as[k]
 			bk := (*[6]float32)(bs[16*k:])
@@ -894,26 +924,29 @@ func nnk_hidden2__matmul5(out0, out1, a, b, c []float32) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF32(sum + c[j])
+			out0[j] = v0
+			out1[j] = 1 - v0*v0
+		}
+	}
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[16]float32)(a)
+		bs := (*[245]float32)(b[i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[5]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 			v0 := nnTanhF32(sum + c[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
-	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[16]float32)(a)
-	bs := (*[244]float32)(b[12:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF32(sum + c[j+12])
-		out0[j+12] = v0
-		out1[j+12] = 1 - v0*v0
 	}
 }
 
@@ -932,9 +965,9 @@ func nnk_hidden2__mul2(out, a, b []float32) {
 // nnk_hidden2__matmul6 is matmul: 2×16 from 16 terms each, as dot products.
 func nnk_hidden2__matmul6(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[96]float32)(a[16*i:])
+			as := (*[96]float32)(a)
 			bs := (*[16]float32)(b[16*row:])
 			for k := 0; k < 16; k++ {
 				bk := bs[k]
@@ -946,21 +979,24 @@ func nnk_hidden2__matmul6(out, a, b, c []float32) {
 				sum5 += as[k+80] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+i+j] = nnIfEqual(c[i+j], 0, 0, nnIfEqual(sum, 0, 0, sum*c[i+j]))
+				out[16*row+j] = nnIfEqual(c[j], 0, 0, nnIfEqual(sum, 0, 0, sum*c[j]))
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[64]float32)(a[192:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			bk := bs[k]
-			sum0 += as[k] * bk
-			sum1 += as[k+16] * bk
-			sum2 += as[k+32] * bk
-			sum3 += as[k+48] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[16*row+j+12] = nnIfEqual(c[j+12], 0, 0, nnIfEqual(sum, 0, 0, sum*c[j+12]))
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[80]float32)(a[16*i:])
+			bs := (*[16]float32)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				bk := bs[k]
+				sum0 += as[k] * bk
+				sum1 += as[k+16] * bk
+				sum2 += as[k+32] * bk
+				sum3 += as[k+48] * bk
+				sum4 += as[k+64] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = nnIfEqual(c[i+j], 0, 0, nnIfEqual(sum, 0, 0, sum*c[i+j]))
+			}
 		}
 	}
 }
@@ -1114,9 +1150,9 @@ func nnk_hidden2__mul4(out, a, b []float32) {
 // nnk_hidden2__matmul7 is matmul: 2×16 from 16 terms each, as dot products.
 func nnk_hidden2__matmul7(out0, out1, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32
-			as := (*[96]float32)(a[16*i:])
+			as := (*[96]float32)(a)
 			bs := (*[16]float32)(b[16*row:])
 			for k := 0; k < 16; k++ {
 				bk := bs[k]
@@ -1128,25 +1164,28 @@ func nnk_hidden2__matmul7(out0, out1, a, b, c []float32) {
 				sum5 += as[k+80] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := nnIfEqual(c[j], 0, 0, nnIfEqual(sum, 0, 0, sum*c[j]))
+				out0[16*row+j] = v0
+				out1[400*row+j] = v0
+			}
+		}
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32
+			as := (*[80]float32)(a[16*i:])
+			bs := (*[16]float32)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				bk := bs[k]
+				sum0 += as[k] * bk
+				sum1 += as[k+16] * bk
+				sum2 += as[k+32] * bk
+				sum3 += as[k+48] * bk
+				sum4 += as[k+64] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 				v0 := nnIfEqual(c[i+j], 0, 0, nnIfEqual(sum, 0, 0, sum*c[i+j]))
 				out0[16*row+i+j] = v0
 				out1[400*row+i+j] = v0
 			}
-		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[64]float32)(a[192:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			bk := bs[k]
-			sum0 += as[k] * bk
-			sum1 += as[k+16] * bk
-			sum2 += as[k+32] * bk
-			sum3 += as[k+48] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := nnIfEqual(c[j+12], 0, 0, nnIfEqual(sum, 0, 0, sum*c[j+12]))
-			out0[16*row+j+12] = v0
-			out1[400*row+j+12] = v0
 		}
 	}
 }

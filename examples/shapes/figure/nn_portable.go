@@ -126,11 +126,11 @@ func nnk_coarse__maximum1(out, a, b []float32) {
 func nnk_parts__matmul1(out, a, b []float32) {
 	for plane0 := 0; plane0 < 4; plane0++ {
 		for row := 0; row < 4; row++ {
-			for i := 0; i < 12; i += 6 {
+			{
 				var sum0, sum1, sum2, sum3, sum4, sum5 float32
 				for k1 := 0; k1 < 4; k1++ {
 					as := (*[32]float32)(a[56*plane0+8*row+56*k1:])
-					bs := (*[502]float32)(b[512*k1+i:])
+					bs := (*[502]float32)(b[512*k1:])
 					for k := 0; k < 32; k++ {
 						ak := as[k]
 						bk := (*[6]float32)(bs[16*k:])
@@ -143,24 +143,27 @@ func nnk_parts__matmul1(out, a, b []float32) {
 					}
 				}
 				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[64*plane0+16*row+j] = sum
+				}
+			}
+			for i := 6; i < 16; i += 5 {
+				var sum0, sum1, sum2, sum3, sum4 float32
+				for k1 := 0; k1 < 4; k1++ {
+					as := (*[32]float32)(a[56*plane0+8*row+56*k1:])
+					bs := (*[501]float32)(b[512*k1+i:])
+					for k := 0; k < 32; k++ {
+						ak := as[k]
+						bk := (*[5]float32)(bs[16*k:])
+						sum0 += ak * bk[0]
+						sum1 += ak * bk[1]
+						sum2 += ak * bk[2]
+						sum3 += ak * bk[3]
+						sum4 += ak * bk[4]
+					}
+				}
+				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 					out[64*plane0+16*row+i+j] = sum
 				}
-			}
-			var sum0, sum1, sum2, sum3 float32
-			for k1 := 0; k1 < 4; k1++ {
-				as := (*[32]float32)(a[56*plane0+8*row+56*k1:])
-				bs := (*[500]float32)(b[512*k1+12:])
-				for k := 0; k < 32; k++ {
-					ak := as[k]
-					bk := (*[4]float32)(bs[16*k:])
-					sum0 += ak * bk[0]
-					sum1 += ak * bk[1]
-					sum2 += ak * bk[2]
-					sum3 += ak * bk[3]
-				}
-			}
-			for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-				out[64*plane0+16*row+j+12] = sum
 			}
 		}
 	}
@@ -291,10 +294,10 @@ func nnk_parts__matmul2(out, a, b []float32, n int) {
 	for plane1 := 0; plane1 < 4; plane1++ {
 		for plane0 := 0; plane0 < 4; plane0++ {
 			for row := 0; row < n; row++ {
-				for i := 0; i < 12; i += 6 {
+				{
 					var sum0, sum1, sum2, sum3, sum4, sum5 float32
 					for k1 := 0; k1 < 4; k1++ {
-						as := (*[502]float32)(a[512*k1+i:])
+						as := (*[502]float32)(a[512*k1:])
 						bs := (*[32]float32)(b[8*plane0+56*plane1+392*row+56*k1:])
 						for k := 0; k < 32; k++ {
 							ak := (*[6]float32)(as[16*k:])
@@ -308,24 +311,27 @@ func nnk_parts__matmul2(out, a, b []float32, n int) {
 						}
 					}
 					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+						out[16*plane0+64*plane1+256*row+j] = sum
+					}
+				}
+				for i := 6; i < 16; i += 5 {
+					var sum0, sum1, sum2, sum3, sum4 float32
+					for k1 := 0; k1 < 4; k1++ {
+						as := (*[501]float32)(a[512*k1+i:])
+						bs := (*[32]float32)(b[8*plane0+56*plane1+392*row+56*k1:])
+						for k := 0; k < 32; k++ {
+							ak := (*[5]float32)(as[16*k:])
+							bk := bs[k]
+							sum0 += ak[0] * bk
+							sum1 += ak[1] * bk
+							sum2 += ak[2] * bk
+							sum3 += ak[3] * bk
+							sum4 += ak[4] * bk
+						}
+					}
+					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
 						out[16*plane0+64*plane1+256*row+i+j] = sum
 					}
-				}
-				var sum0, sum1, sum2, sum3 float32
-				for k1 := 0; k1 < 4; k1++ {
-					as := (*[500]float32)(a[512*k1+12:])
-					bs := (*[32]float32)(b[8*plane0+56*plane1+392*row+56*k1:])
-					for k := 0; k < 32; k++ {
-						ak := (*[4]float32)(as[16*k:])
-						bk := bs[k]
-						sum0 += ak[0] * bk
-						sum1 += ak[1] * bk
-						sum2 += ak[2] * bk
-						sum3 += ak[3] * bk
-					}
-				}
-				for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-					out[16*plane0+64*plane1+256*row+j+12] = sum
 				}
 			}
 		}

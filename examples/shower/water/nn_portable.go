@@ -102,21 +102,23 @@ func nnk_memory__matmul1(out, a, b, c []float32) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[16]float32)(a)
-	bs := (*[726]float32)(b[42:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[48*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+42] = sum + c[j+42]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[16]float32)(a)
+		bs := (*[726]float32)(b[42:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[48*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+42] = sum + c[j+42]
+		}
 	}
 }
 
@@ -235,21 +237,23 @@ func nnk_memory__matmul2(out, a, b, c []float32) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[726]float32)(a[42:])
-	bs := (*[16]float32)(b)
-	for k := 0; k < 16; k++ {
-		ak := (*[6]float32)(as[48*k:])
-		bk := bs[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-		sum4 += ak[4] * bk
-		sum5 += ak[5] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+42] = sum + c[j+42]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[726]float32)(a[42:])
+		bs := (*[16]float32)(b)
+		for k := 0; k < 16; k++ {
+			ak := (*[6]float32)(as[48*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+42] = sum + c[j+42]
+		}
 	}
 }
 
@@ -272,10 +276,10 @@ func nnk_memory__sigmoid2(out0, out1, a, b, c, d, e []float32) {
 
 // nnk_celsius__matmul2 is matmul: 16 from 16 terms each, as dot products.
 func nnk_celsius__matmul2(out, a, b, c, d, e []float32) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float32
 		as := (*[16]float32)(a)
-		bs := (*[96]float32)(b[16*i:])
+		bs := (*[96]float32)(b)
 		for k := 0; k < 16; k++ {
 			ak := as[k]
 			sum0 += ak * bs[k]
@@ -286,20 +290,23 @@ func nnk_celsius__matmul2(out, a, b, c, d, e []float32) {
 			sum5 += ak * bs[k+80]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = c[0] + d[0]*(sum+e[0])
+			out[j] = c[0] + d[0]*(sum+e[0])
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[16]float32)(a)
-	bs := (*[64]float32)(b[192:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		sum0 += ak * bs[k]
-		sum1 += ak * bs[k+16]
-		sum2 += ak * bs[k+32]
-		sum3 += ak * bs[k+48]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+12] = c[0] + d[0]*(sum+e[0])
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32
+		as := (*[16]float32)(a)
+		bs := (*[80]float32)(b[16*i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+16]
+			sum2 += ak * bs[k+32]
+			sum3 += ak * bs[k+48]
+			sum4 += ak * bs[k+64]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = c[0] + d[0]*(sum+e[0])
+		}
 	}
 }

@@ -490,7 +490,7 @@ func nnk_x__sub1(out, a, b, c []float32) {
 // nnk_grown1__matmul2 is matmul, sigmoid: 2×32 from 2 terms each.
 func nnk_grown1__matmul2(out, a, b, c []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -509,19 +509,23 @@ func nnk_grown1__matmul2(out, a, b, c []float32) {
 				out[32*row+i+j] = nnSigmoidF32(sum+c[row]) * max(sum+c[row], -800)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = nnSigmoidF32(sum+c[row]) * max(sum+c[row], -800)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = nnSigmoidF32(sum+c[row]) * max(sum+c[row], -800)
+			}
 		}
 	}
 }
@@ -529,7 +533,7 @@ func nnk_grown1__matmul2(out, a, b, c []float32) {
 // nnk_grown2__matmul3 is matmul: 2×32 from 2 terms each.
 func nnk_grown2__matmul3(out, a, b []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -548,19 +552,23 @@ func nnk_grown2__matmul3(out, a, b []float32) {
 				out[32*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -568,7 +576,7 @@ func nnk_grown2__matmul3(out, a, b []float32) {
 // nnk_grown2__matmul4 is matmul, sigmoid: 2×32 from 2 terms each.
 func nnk_grown2__matmul4(out, a, b, c, d []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -588,20 +596,24 @@ func nnk_grown2__matmul4(out, a, b, c, d []float32) {
 				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := c[row] + (sum + d[32*row+j+28])
-			out[32*row+j+28] = nnSigmoidF32(v0) * max(v0, -800)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := c[row] + (sum + d[32*row+i+j])
+				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
+			}
 		}
 	}
 }
@@ -609,7 +621,7 @@ func nnk_grown2__matmul4(out, a, b, c, d []float32) {
 // nnk_grown3__matmul2 is matmul, sigmoid: 2×32 from 2 terms each.
 func nnk_grown3__matmul2(out, a, b, c, d, e []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -629,20 +641,24 @@ func nnk_grown3__matmul2(out, a, b, c, d, e []float32) {
 				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := c[row] + (d[32*row+j+28] + e[32*row+j+28] + sum)
-			out[32*row+j+28] = nnSigmoidF32(v0) * max(v0, -800)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := c[row] + (d[32*row+i+j] + e[32*row+i+j] + sum)
+				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
+			}
 		}
 	}
 }
@@ -650,7 +666,7 @@ func nnk_grown3__matmul2(out, a, b, c, d, e []float32) {
 // nnk_grown4__matmul2 is matmul, sigmoid: 2×32 from 2 terms each.
 func nnk_grown4__matmul2(out, a, b, c, d, e, f []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -670,20 +686,24 @@ func nnk_grown4__matmul2(out, a, b, c, d, e, f []float32) {
 				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := c[row] + (d[32*row+j+28] + e[32*row+j+28] + f[32*row+j+28] + sum)
-			out[32*row+j+28] = nnSigmoidF32(v0) * max(v0, -800)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := c[row] + (d[32*row+i+j] + e[32*row+i+j] + f[32*row+i+j] + sum)
+				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
+			}
 		}
 	}
 }
@@ -691,7 +711,7 @@ func nnk_grown4__matmul2(out, a, b, c, d, e, f []float32) {
 // nnk_grown5__matmul2 is matmul, sigmoid: 2×32 from 2 terms each.
 func nnk_grown5__matmul2(out, a, b, c, d, e, f, g []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -711,20 +731,24 @@ func nnk_grown5__matmul2(out, a, b, c, d, e, f, g []float32) {
 				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := c[row] + (d[32*row+j+28] + e[32*row+j+28] + f[32*row+j+28] + g[32*row+j+28] + sum)
-			out[32*row+j+28] = nnSigmoidF32(v0) * max(v0, -800)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := c[row] + (d[32*row+i+j] + e[32*row+i+j] + f[32*row+i+j] + g[32*row+i+j] + sum)
+				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
+			}
 		}
 	}
 }
@@ -732,7 +756,7 @@ func nnk_grown5__matmul2(out, a, b, c, d, e, f, g []float32) {
 // nnk_grown6__matmul2 is matmul, sigmoid: 2×32 from 2 terms each.
 func nnk_grown6__matmul2(out, a, b, c, d, e, f, g, h []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -752,27 +776,31 @@ func nnk_grown6__matmul2(out, a, b, c, d, e, f, g, h []float32) {
 				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			v0 := c[row] + (d[32*row+j+28] + e[32*row+j+28] + f[32*row+j+28] + g[32*row+j+28] + h[32*row+j+28] + sum)
-			out[32*row+j+28] = nnSigmoidF32(v0) * max(v0, -800)
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := c[row] + (d[32*row+i+j] + e[32*row+i+j] + f[32*row+i+j] + g[32*row+i+j] + h[32*row+i+j] + sum)
+				out[32*row+i+j] = nnSigmoidF32(v0) * max(v0, -800)
+			}
 		}
 	}
 }
 
 // nnk_grown7__matmul3 is matmul: 32 from 2 terms each.
 func nnk_grown7__matmul3(out, a, b []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[2]float32)(a)
 		bs := (*[39]float32)(b[i:])
@@ -791,25 +819,29 @@ func nnk_grown7__matmul3(out, a, b []float32) {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[2]float32)(a)
-	bs := (*[36]float32)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[2]float32)(a)
+		bs := (*[38]float32)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
 	}
 }
 
 // nnk_grown7__matmul4 is matmul: 32 from 2 terms each.
 func nnk_grown7__matmul4(out, a, b, c, d, e, f, g, h []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[2]float32)(a)
 		bs := (*[39]float32)(b[i:])
@@ -828,19 +860,23 @@ func nnk_grown7__matmul4(out, a, b, c, d, e, f, g, h []float32) {
 			out[i+j] = c[i+j] + d[i+j] + e[i+j] + f[i+j] + g[i+j] + h[i+j] + sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[2]float32)(a)
-	bs := (*[36]float32)(b[28:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = c[j+28] + d[j+28] + e[j+28] + f[j+28] + g[j+28] + h[j+28] + sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[2]float32)(a)
+		bs := (*[38]float32)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = c[i+j] + d[i+j] + e[i+j] + f[i+j] + g[i+j] + h[i+j] + sum
+		}
 	}
 }
 
@@ -858,7 +894,7 @@ func nnk_grown7__sigmoid2(out, a, b []float32) {
 // nnk_y__matmul2 is matmul: 2×32 from 2 terms each.
 func nnk_y__matmul2(out, a, b, c, d, e, f, g, h []float32) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[3]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -877,19 +913,23 @@ func nnk_y__matmul2(out, a, b, c, d, e, f, g, h []float32) {
 				out[32*row+i+j] = c[32*row+i+j] + d[32*row+i+j] + e[32*row+i+j] + f[32*row+i+j] + g[32*row+i+j] + h[32*row+i+j] + sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[3]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[2*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = c[32*row+j+28] + d[32*row+j+28] + e[32*row+j+28] + f[32*row+j+28] + g[32*row+j+28] + h[32*row+j+28] + sum
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[3]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[2*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = c[32*row+i+j] + d[32*row+i+j] + e[32*row+i+j] + f[32*row+i+j] + g[32*row+i+j] + h[32*row+i+j] + sum
+			}
 		}
 	}
 }
@@ -910,7 +950,7 @@ func nnk_y__mul3(out, a, b, c, d []float32) {
 
 // nnk_y__maximum2 is maximum: 32 from 2 terms each.
 func nnk_y__maximum2(out, a []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
 		as := (*[39]float32)(a[i:])
 		for k := 0; k < 2; k++ {
@@ -927,17 +967,21 @@ func nnk_y__maximum2(out, a []float32) {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
-	as := (*[36]float32)(a[28:])
-	for k := 0; k < 2; k++ {
-		ak := (*[4]float32)(as[32*k:])
-		sum0 = max(sum0, ak[0])
-		sum1 = max(sum1, ak[1])
-		sum2 = max(sum2, ak[2])
-		sum3 = max(sum3, ak[3])
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
+		as := (*[38]float32)(a[i:])
+		for k := 0; k < 2; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			sum0 = max(sum0, ak[0])
+			sum1 = max(sum1, ak[1])
+			sum2 = max(sum2, ak[2])
+			sum3 = max(sum3, ak[3])
+			sum4 = max(sum4, ak[4])
+			sum5 = max(sum5, ak[5])
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -955,7 +999,7 @@ func nnk_y__exp2(out, a, b []float32) {
 
 // nnk_y__sum2 is sum, div: 32 from 2 terms each.
 func nnk_y__sum2(out, a, b []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[39]float32)(a[i:])
 		for k := 0; k < 2; k++ {
@@ -972,17 +1016,21 @@ func nnk_y__sum2(out, a, b []float32) {
 			out[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[36]float32)(a[28:])
-	for k := 0; k < 2; k++ {
-		ak := (*[4]float32)(as[32*k:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		out[j+28] = nnIfEqual(b[j+28], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[38]float32)(a[i:])
+		for k := 0; k < 2; k++ {
+			ak := (*[6]float32)(as[32*k:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnIfEqual(b[i+j], float32(math.Inf(-1)), float32(math.NaN()), 1/sum)
+		}
 	}
 }
 

@@ -151,7 +151,7 @@ func nnk_hidden__transpose1(out, a []float32) {
 // nnk_hidden__matmul2 is matmul: 4×32 from 2 terms each.
 func nnk_hidden__matmul2(out, a, b []float32) {
 	for row := 0; row < 4; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[5]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -170,19 +170,23 @@ func nnk_hidden__matmul2(out, a, b []float32) {
 				out[32*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[5]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[4*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[5]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[4*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -301,7 +305,7 @@ func nnk_hidden__mul2(out, a, b []float32) {
 // nnk_hidden__matmul4 is matmul, sigmoid: 4×32 from 2 terms each.
 func nnk_hidden__matmul4(out, a, b, c []float32) {
 	for row := 0; row < 4; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[5]float32)(a[row:])
 			bs := (*[39]float32)(b[i:])
@@ -320,26 +324,30 @@ func nnk_hidden__matmul4(out, a, b, c []float32) {
 				out[32*row+i+j] = nnSigmoidF32(sum + c[row])
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[5]float32)(a[row:])
-		bs := (*[36]float32)(b[28:])
-		for k := 0; k < 2; k++ {
-			ak := as[4*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = nnSigmoidF32(sum + c[row])
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[5]float32)(a[row:])
+			bs := (*[38]float32)(b[i:])
+			for k := 0; k < 2; k++ {
+				ak := as[4*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = nnSigmoidF32(sum + c[row])
+			}
 		}
 	}
 }
 
 // nnk_answer__matmul5 is matmul, sigmoid: 32 from 4 terms each.
 func nnk_answer__matmul5(out0, out1, a, b, c, d []float32) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[4]float32)(a)
 		bs := (*[103]float32)(b[i:])
@@ -361,22 +369,26 @@ func nnk_answer__matmul5(out0, out1, a, b, c, d []float32) {
 			out1[i+j] = 0.5 * v1 * 2 * (v0 * (1 - v0))
 		}
 	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[4]float32)(a)
-	bs := (*[100]float32)(b[28:])
-	for k := 0; k < 4; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := nnSigmoidF32(sum + c[0])
-		v1 := v0 - d[j+28]
-		out0[j+28] = v1
-		out1[j+28] = 0.5 * v1 * 2 * (v0 * (1 - v0))
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[4]float32)(a)
+		bs := (*[102]float32)(b[i:])
+		for k := 0; k < 4; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnSigmoidF32(sum + c[0])
+			v1 := v0 - d[i+j]
+			out0[i+j] = v1
+			out1[i+j] = 0.5 * v1 * 2 * (v0 * (1 - v0))
+		}
 	}
 }
 

@@ -106,7 +106,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 
 // nnk_h1__matmul1 is matmul: 128 from 784 terms each.
 func nnk_h1__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 126; i += 7 {
+	for i := 0; i < 98; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[784]float32)(a)
 		bs := (*[112759]float32)(b[i:])
@@ -125,17 +125,23 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 			out[i+j] = max(sum+c[i+j], 0)
 		}
 	}
-	var sum0, sum1 float32
-	as := (*[784]float32)(a)
-	bs := (*[112754]float32)(b[126:])
-	for k := 0; k < 784; k++ {
-		ak := as[k]
-		bk := (*[2]float32)(bs[144*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+126] = max(sum+c[j+126], 0)
+	for i := 98; i < 128; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[784]float32)(a)
+		bs := (*[112758]float32)(b[i:])
+		for k := 0; k < 784; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[144*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = max(sum+c[i+j], 0)
+		}
 	}
 }
 
@@ -268,7 +274,7 @@ func nnk_y__mul2(out, a, b []float32) {
 
 // nnk_y__matmul2 is matmul: 128 from 10 terms each.
 func nnk_y__matmul2(out0, out1, a, b, c []float32) {
-	for i := 0; i < 126; i += 7 {
+	for i := 0; i < 98; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[1303]float32)(a[i:])
 		bs := (*[10]float32)(b)
@@ -289,19 +295,25 @@ func nnk_y__matmul2(out0, out1, a, b, c []float32) {
 			out1[i+j] = v0
 		}
 	}
-	var sum0, sum1 float32
-	as := (*[1298]float32)(a[126:])
-	bs := (*[10]float32)(b)
-	for k := 0; k < 10; k++ {
-		ak := (*[2]float32)(as[144*k:])
-		bk := bs[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		v0 := nnIfLess(0, c[j+126], sum, 0)
-		out0[j+126] = v0
-		out1[j+126] = v0
+	for i := 98; i < 128; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[1302]float32)(a[i:])
+		bs := (*[10]float32)(b)
+		for k := 0; k < 10; k++ {
+			ak := (*[6]float32)(as[144*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnIfLess(0, c[i+j], sum, 0)
+			out0[i+j] = v0
+			out1[i+j] = v0
+		}
 	}
 }
 
@@ -324,7 +336,7 @@ func nnk_h1__mul1(out, a, b []float32) {
 // nnk_h1__matmul2 is matmul: n×128 from 784 terms each.
 func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 126; i += 7 {
+		for i := 0; i < 98; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[112759]float32)(a[i:])
 			bs := (*[784]float32)(b[784*row:])
@@ -343,17 +355,23 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 				out[128*row+i+j] = max(sum+c[i+j], 0)
 			}
 		}
-		var sum0, sum1 float32
-		as := (*[112754]float32)(a[126:])
-		bs := (*[784]float32)(b[784*row:])
-		for k := 0; k < 784; k++ {
-			ak := (*[2]float32)(as[144*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[128*row+j+126] = max(sum+c[j+126], 0)
+		for i := 98; i < 128; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[112758]float32)(a[i:])
+			bs := (*[784]float32)(b[784*row:])
+			for k := 0; k < 784; k++ {
+				ak := (*[6]float32)(as[144*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[128*row+i+j] = max(sum+c[i+j], 0)
+			}
 		}
 	}
 }
@@ -496,7 +514,7 @@ func nnk_y__sum4(out, a []float32, n int) {
 // nnk_y__matmul4 is matmul: 10×128 from n terms each.
 func nnk_y__matmul4(out, a, b []float32, n int) {
 	for row := 0; row < 10; row++ {
-		for i := 0; i < 126; i += 7 {
+		for i := 0; i < 98; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := (*[7]float32)(a[128*k+i:])
@@ -513,15 +531,21 @@ func nnk_y__matmul4(out, a, b []float32, n int) {
 				out[144*row+i+j] += sum
 			}
 		}
-		var sum0, sum1 float32
-		for k := 0; k < n; k++ {
-			ak := (*[2]float32)(a[128*k+126:])
-			bk := b[row+16*k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[144*row+j+126] += sum
+		for i := 98; i < 128; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := (*[6]float32)(a[128*k+i:])
+				bk := b[row+16*k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[144*row+i+j] += sum
+			}
 		}
 	}
 }
@@ -529,7 +553,7 @@ func nnk_y__matmul4(out, a, b []float32, n int) {
 // nnk_y__matmul5 is matmul: n×128 from 10 terms each.
 func nnk_y__matmul5(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 126; i += 7 {
+		for i := 0; i < 98; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[1303]float32)(a[i:])
 			bs := (*[10]float32)(b[16*row:])
@@ -548,24 +572,30 @@ func nnk_y__matmul5(out, a, b, c []float32, n int) {
 				out[128*row+i+j] = nnIfLess(0, c[128*row+i+j], sum, 0)
 			}
 		}
-		var sum0, sum1 float32
-		as := (*[1298]float32)(a[126:])
-		bs := (*[10]float32)(b[16*row:])
-		for k := 0; k < 10; k++ {
-			ak := (*[2]float32)(as[144*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[128*row+j+126] = nnIfLess(0, c[128*row+j+126], sum, 0)
+		for i := 98; i < 128; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[1302]float32)(a[i:])
+			bs := (*[10]float32)(b[16*row:])
+			for k := 0; k < 10; k++ {
+				ak := (*[6]float32)(as[144*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[128*row+i+j] = nnIfLess(0, c[128*row+i+j], sum, 0)
+			}
 		}
 	}
 }
 
 // nnk_h1__sum1 is sum: 128 from n terms each.
 func nnk_h1__sum1(out, a []float32, n int) {
-	for i := 0; i < 126; i += 7 {
+	for i := 0; i < 98; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
 			ak := (*[7]float32)(a[128*k+i:])
@@ -581,21 +611,27 @@ func nnk_h1__sum1(out, a []float32, n int) {
 			out[i+j] += sum
 		}
 	}
-	var sum0, sum1 float32
-	for k := 0; k < n; k++ {
-		ak := (*[2]float32)(a[128*k+126:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+126] += sum
+	for i := 98; i < 128; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for k := 0; k < n; k++ {
+			ak := (*[6]float32)(a[128*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] += sum
+		}
 	}
 }
 
 // nnk_h1__matmul3 is matmul: 784×128 from n terms each.
 func nnk_h1__matmul3(out, a, b []float32, n int) {
 	for row := 0; row < 784; row++ {
-		for i := 0; i < 126; i += 7 {
+		for i := 0; i < 98; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+784*k]
@@ -612,15 +648,21 @@ func nnk_h1__matmul3(out, a, b []float32, n int) {
 				out[144*row+i+j] += sum
 			}
 		}
-		var sum0, sum1 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+784*k]
-			bk := (*[2]float32)(b[128*k+126:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[144*row+j+126] += sum
+		for i := 98; i < 128; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+784*k]
+				bk := (*[6]float32)(b[128*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[144*row+i+j] += sum
+			}
 		}
 	}
 }

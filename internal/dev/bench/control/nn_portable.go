@@ -124,7 +124,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 
 // nnk_h1__matmul1 is matmul, tanh: 64 from 16 terms each.
 func nnk_h1__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 63; i += 7 {
+	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[16]float32)(a)
 		bs := (*[967]float32)(b[i:])
@@ -143,18 +143,29 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 			out[i+j] = nnTanhF32(sum + c[i+j])
 		}
 	}
-	var sum0 float32
-	as := (*[16]float32)(a)
-	bs := (*[961]float32)(b[63:])
-	for k := 0; k < 16; k++ {
-		sum0 += as[k] * bs[64*k]
+	for i := 28; i < 64; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[16]float32)(a)
+		bs := (*[966]float32)(b[i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[64*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnTanhF32(sum + c[i+j])
+		}
 	}
-	out[63] = nnTanhF32(sum0 + c[63])
 }
 
 // nnk_h2__matmul1 is matmul, tanh: 64 from 64 terms each.
 func nnk_h2__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 63; i += 7 {
+	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[64]float32)(a)
 		bs := (*[4039]float32)(b[i:])
@@ -173,13 +184,24 @@ func nnk_h2__matmul1(out, a, b, c []float32) {
 			out[i+j] = nnTanhF32(sum + c[i+j])
 		}
 	}
-	var sum0 float32
-	as := (*[64]float32)(a)
-	bs := (*[4033]float32)(b[63:])
-	for k := 0; k < 64; k++ {
-		sum0 += as[k] * bs[64*k]
+	for i := 28; i < 64; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[64]float32)(a)
+		bs := (*[4038]float32)(b[i:])
+		for k := 0; k < 64; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[64*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = nnTanhF32(sum + c[i+j])
+		}
 	}
-	out[63] = nnTanhF32(sum0 + c[63])
 }
 
 // nnk_y__matmul1 is matmul: 4 from 64 terms each, as dot products.
@@ -202,7 +224,7 @@ func nnk_y__matmul1(out, a, b, c []float32) {
 // nnk_h1__matmul2 is matmul, tanh: n×64 from 16 terms each.
 func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[967]float32)(a[i:])
 			bs := (*[16]float32)(b[16*row:])
@@ -221,20 +243,31 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 				out[64*row+i+j] = nnTanhF32(sum + c[i+j])
 			}
 		}
-		var sum0 float32
-		as := (*[961]float32)(a[63:])
-		bs := (*[16]float32)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			sum0 += as[64*k] * bs[k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[966]float32)(a[i:])
+			bs := (*[16]float32)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				ak := (*[6]float32)(as[64*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] = nnTanhF32(sum + c[i+j])
+			}
 		}
-		out[64*row+63] = nnTanhF32(sum0 + c[63])
 	}
 }
 
 // nnk_h2__matmul2 is matmul, tanh: n×64 from 64 terms each.
 func nnk_h2__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[4039]float32)(a[i:])
 			bs := (*[64]float32)(b[64*row:])
@@ -253,13 +286,24 @@ func nnk_h2__matmul2(out, a, b, c []float32, n int) {
 				out[64*row+i+j] = nnTanhF32(sum + c[i+j])
 			}
 		}
-		var sum0 float32
-		as := (*[4033]float32)(a[63:])
-		bs := (*[64]float32)(b[64*row:])
-		for k := 0; k < 64; k++ {
-			sum0 += as[64*k] * bs[k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[4038]float32)(a[i:])
+			bs := (*[64]float32)(b[64*row:])
+			for k := 0; k < 64; k++ {
+				ak := (*[6]float32)(as[64*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] = nnTanhF32(sum + c[i+j])
+			}
 		}
-		out[64*row+63] = nnTanhF32(sum0 + c[63])
 	}
 }
 
@@ -371,7 +415,7 @@ func nnk_y__mul1(out, a, b []float32) {
 
 // nnk_y__matmul5 is matmul: 64 from 4 terms each.
 func nnk_y__matmul5(out0, out1, a, b, c []float32) {
-	for i := 0; i < 63; i += 7 {
+	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[199]float32)(a[i:])
 		bs := (*[4]float32)(b)
@@ -392,15 +436,26 @@ func nnk_y__matmul5(out0, out1, a, b, c []float32) {
 			out1[i+j] = v0
 		}
 	}
-	var sum0 float32
-	as := (*[193]float32)(a[63:])
-	bs := (*[4]float32)(b)
-	for k := 0; k < 4; k++ {
-		sum0 += as[64*k] * bs[k]
+	for i := 28; i < 64; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[198]float32)(a[i:])
+		bs := (*[4]float32)(b)
+		for k := 0; k < 4; k++ {
+			ak := (*[6]float32)(as[64*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := sum * (1 - c[i+j]*c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = v0
+		}
 	}
-	v0 := sum0 * (1 - c[63]*c[63])
-	out0[63] = v0
-	out1[63] = v0
 }
 
 // nnk_h2__mul1 is mul: 64×64.
@@ -420,7 +475,7 @@ func nnk_h2__mul1(out, a, b []float32) {
 
 // nnk_h2__matmul3 is matmul: 64 from 64 terms each, as dot products.
 func nnk_h2__matmul3(out0, out1, a, b, c []float32) {
-	for i := 0; i < 63; i += 7 {
+	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[448]float32)(a[64*i:])
 		bs := (*[64]float32)(b)
@@ -440,15 +495,25 @@ func nnk_h2__matmul3(out0, out1, a, b, c []float32) {
 			out1[i+j] = v0
 		}
 	}
-	var sum0 float32
-	as := (*[64]float32)(a[4032:])
-	bs := (*[64]float32)(b)
-	for k := 0; k < 64; k++ {
-		sum0 += as[k] * bs[k]
+	for i := 28; i < 64; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[384]float32)(a[64*i:])
+		bs := (*[64]float32)(b)
+		for k := 0; k < 64; k++ {
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+64] * bk
+			sum2 += as[k+128] * bk
+			sum3 += as[k+192] * bk
+			sum4 += as[k+256] * bk
+			sum5 += as[k+320] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := sum * (1 - c[i+j]*c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = v0
+		}
 	}
-	v0 := sum0 * (1 - c[63]*c[63])
-	out0[63] = v0
-	out1[63] = v0
 }
 
 // nnk_h1__mul1 is mul: 16×64.
@@ -518,7 +583,7 @@ func nnk_y__sum1(out, a []float32, n int) {
 // nnk_y__matmul7 is matmul: 4×64 from n terms each.
 func nnk_y__matmul7(out, a, b []float32, n int) {
 	for row := 0; row < 4; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := (*[7]float32)(a[64*k+i:])
@@ -535,11 +600,22 @@ func nnk_y__matmul7(out, a, b []float32, n int) {
 				out[64*row+i+j] += sum
 			}
 		}
-		var sum0 float32
-		for k := 0; k < n; k++ {
-			sum0 += a[64*k+63] * b[row+4*k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := (*[6]float32)(a[64*k+i:])
+				bk := b[row+4*k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] += sum
+			}
 		}
-		out[64*row+63] += sum0
 	}
 }
 
@@ -567,7 +643,7 @@ func nnk_zeros__matmul1(out, a []float32, n int) {
 // nnk_y__matmul8 is matmul: n×64 from 4 terms each.
 func nnk_y__matmul8(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[199]float32)(a[i:])
 			bs := (*[4]float32)(b[4*row:])
@@ -586,19 +662,30 @@ func nnk_y__matmul8(out, a, b, c []float32, n int) {
 				out[64*row+i+j] = sum * (1 - c[64*row+i+j]*c[64*row+i+j])
 			}
 		}
-		var sum0 float32
-		as := (*[193]float32)(a[63:])
-		bs := (*[4]float32)(b[4*row:])
-		for k := 0; k < 4; k++ {
-			sum0 += as[64*k] * bs[k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[198]float32)(a[i:])
+			bs := (*[4]float32)(b[4*row:])
+			for k := 0; k < 4; k++ {
+				ak := (*[6]float32)(as[64*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] = sum * (1 - c[64*row+i+j]*c[64*row+i+j])
+			}
 		}
-		out[64*row+63] = sum0 * (1 - c[64*row+63]*c[64*row+63])
 	}
 }
 
 // nnk_h2__sum1 is sum: 64 from n terms each.
 func nnk_h2__sum1(out, a []float32, n int) {
-	for i := 0; i < 63; i += 7 {
+	for i := 0; i < 28; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
 			ak := (*[7]float32)(a[64*k+i:])
@@ -614,17 +701,27 @@ func nnk_h2__sum1(out, a []float32, n int) {
 			out[i+j] += sum
 		}
 	}
-	var sum0 float32
-	for k := 0; k < n; k++ {
-		sum0 += a[64*k+63]
+	for i := 28; i < 64; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for k := 0; k < n; k++ {
+			ak := (*[6]float32)(a[64*k+i:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] += sum
+		}
 	}
-	out[63] += sum0
 }
 
 // nnk_h2__matmul4 is matmul: 64×64 from n terms each.
 func nnk_h2__matmul4(out, a, b []float32, n int) {
 	for row := 0; row < 64; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+64*k]
@@ -641,18 +738,29 @@ func nnk_h2__matmul4(out, a, b []float32, n int) {
 				out[64*row+i+j] += sum
 			}
 		}
-		var sum0 float32
-		for k := 0; k < n; k++ {
-			sum0 += a[row+64*k] * b[64*k+63]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+64*k]
+				bk := (*[6]float32)(b[64*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] += sum
+			}
 		}
-		out[64*row+63] += sum0
 	}
 }
 
 // nnk_h2__matmul5 is matmul: n×64 from 64 terms each.
 func nnk_h2__matmul5(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[4039]float32)(a[i:])
 			bs := (*[64]float32)(b[64*row:])
@@ -671,20 +779,31 @@ func nnk_h2__matmul5(out, a, b, c []float32, n int) {
 				out[64*row+i+j] = sum * (1 - c[64*row+i+j]*c[64*row+i+j])
 			}
 		}
-		var sum0 float32
-		as := (*[4033]float32)(a[63:])
-		bs := (*[64]float32)(b[64*row:])
-		for k := 0; k < 64; k++ {
-			sum0 += as[64*k] * bs[k]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[4038]float32)(a[i:])
+			bs := (*[64]float32)(b[64*row:])
+			for k := 0; k < 64; k++ {
+				ak := (*[6]float32)(as[64*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] = sum * (1 - c[64*row+i+j]*c[64*row+i+j])
+			}
 		}
-		out[64*row+63] = sum0 * (1 - c[64*row+63]*c[64*row+63])
 	}
 }
 
 // nnk_h1__matmul3 is matmul: 16×64 from n terms each.
 func nnk_h1__matmul3(out, a, b []float32, n int) {
 	for row := 0; row < 16; row++ {
-		for i := 0; i < 63; i += 7 {
+		for i := 0; i < 28; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+16*k]
@@ -701,10 +820,21 @@ func nnk_h1__matmul3(out, a, b []float32, n int) {
 				out[64*row+i+j] += sum
 			}
 		}
-		var sum0 float32
-		for k := 0; k < n; k++ {
-			sum0 += a[row+16*k] * b[64*k+63]
+		for i := 28; i < 64; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+16*k]
+				bk := (*[6]float32)(b[64*k+i:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[64*row+i+j] += sum
+			}
 		}
-		out[64*row+63] += sum0
 	}
 }

@@ -40,7 +40,7 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 
 // nnk_h1__matmul1 is matmul: 32 from 48 terms each, as dot products.
 func nnk_h1__matmul1(out, a, b []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[48]float64)(a)
 		bs := (*[336]float64)(b[48*i:])
@@ -58,18 +58,22 @@ func nnk_h1__matmul1(out, a, b []float64) {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[48]float64)(a)
-	bs := (*[192]float64)(b[1344:])
-	for k := 0; k < 48; k++ {
-		ak := as[k]
-		sum0 += ak * bs[k]
-		sum1 += ak * bs[k+48]
-		sum2 += ak * bs[k+96]
-		sum3 += ak * bs[k+144]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[48]float64)(a)
+		bs := (*[288]float64)(b[48*i:])
+		for k := 0; k < 48; k++ {
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+48]
+			sum2 += ak * bs[k+96]
+			sum3 += ak * bs[k+144]
+			sum4 += ak * bs[k+192]
+			sum5 += ak * bs[k+240]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -88,7 +92,7 @@ func nnk_h1__tanh1(out0, out1, a, b []float64) {
 
 // nnk_h2__matmul1 is matmul: 32 from 32 terms each, as dot products.
 func nnk_h2__matmul1(out, a, b []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[32]float64)(a)
 		bs := (*[224]float64)(b[32*i:])
@@ -106,18 +110,22 @@ func nnk_h2__matmul1(out, a, b []float64) {
 			out[i+j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[32]float64)(a)
-	bs := (*[128]float64)(b[896:])
-	for k := 0; k < 32; k++ {
-		ak := as[k]
-		sum0 += ak * bs[k]
-		sum1 += ak * bs[k+32]
-		sum2 += ak * bs[k+64]
-		sum3 += ak * bs[k+96]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+28] = sum
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[32]float64)(a)
+		bs := (*[192]float64)(b[32*i:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+32]
+			sum2 += ak * bs[k+64]
+			sum3 += ak * bs[k+96]
+			sum4 += ak * bs[k+128]
+			sum5 += ak * bs[k+160]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -155,7 +163,7 @@ func nnk_h2__mul1(out, a, b []float64) {
 // nnk_h2__matmul2 is matmul: 3×32 from 32 terms each.
 func nnk_h2__matmul2(out, a, b, c []float64) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			as := (*[999]float64)(a[i:])
 			bs := (*[32]float64)(b[32*row:])
@@ -174,19 +182,23 @@ func nnk_h2__matmul2(out, a, b, c []float64) {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		as := (*[996]float64)(a[28:])
-		bs := (*[32]float64)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[4]float64)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum * c[j+28]
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[998]float64)(a[i:])
+			bs := (*[32]float64)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float64)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum * c[i+j]
+			}
 		}
 	}
 }
@@ -213,21 +225,23 @@ func nnk_h1__matmul2(out, a, b []float64) {
 				out[48*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[1494]float64)(a[42:])
-		bs := (*[32]float64)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[6]float64)(as[48*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[48*row+j+42] = sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[1494]float64)(a[42:])
+			bs := (*[32]float64)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float64)(as[48*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[48*row+j+42] = sum
+			}
 		}
 	}
 }

@@ -39,7 +39,7 @@ func nnJacobianXGo(w *Weights, j []float64, y *Output, x *Input) {
 
 // nnk_h1__matmul1 is matmul, tanh: 32 from 3 terms each.
 func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[3]float64)(a)
 		bs := (*[71]float64)(b[i:])
@@ -60,27 +60,31 @@ func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[3]float64)(a)
-	bs := (*[68]float64)(b[28:])
-	for k := 0; k < 3; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = 1 - v0*v0
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[3]float64)(a)
+		bs := (*[70]float64)(b[i:])
+		for k := 0; k < 3; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF64(sum + c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = 1 - v0*v0
+		}
 	}
 }
 
 // nnk_h2__matmul1 is matmul, tanh: 32 from 32 terms each.
 func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
-	for i := 0; i < 28; i += 7 {
+	for i := 0; i < 14; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 		as := (*[32]float64)(a)
 		bs := (*[999]float64)(b[i:])
@@ -101,21 +105,25 @@ func nnk_h2__matmul1(out0, out1, a, b, c []float64) {
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[32]float64)(a)
-	bs := (*[996]float64)(b[28:])
-	for k := 0; k < 32; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+28])
-		out0[j+28] = v0
-		out1[j+28] = 1 - v0*v0
+	for i := 14; i < 32; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[32]float64)(a)
+		bs := (*[998]float64)(b[i:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[32*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF64(sum + c[i+j])
+			out0[i+j] = v0
+			out1[i+j] = 1 - v0*v0
+		}
 	}
 }
 
@@ -140,21 +148,23 @@ func nnk_y__matmul1(out, a, b, c []float64) {
 			out[i+j] = sum + c[i+j]
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float64
-	as := (*[32]float64)(a)
-	bs := (*[1494]float64)(b[42:])
-	for k := 0; k < 32; k++ {
-		ak := as[k]
-		bk := (*[6]float64)(bs[48*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+42] = sum + c[j+42]
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[32]float64)(a)
+		bs := (*[1494]float64)(b[42:])
+		for k := 0; k < 32; k++ {
+			ak := as[k]
+			bk := (*[6]float64)(bs[48*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+42] = sum + c[j+42]
+		}
 	}
 }
 
@@ -176,7 +186,7 @@ func nnk_h1__mul1(out, a, b []float64) {
 // nnk_h2__matmul2 is matmul: 3×32 from 32 terms each.
 func nnk_h2__matmul2(out, a, b, c []float64) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			as := (*[999]float64)(a[i:])
 			bs := (*[32]float64)(b[32*row:])
@@ -195,19 +205,23 @@ func nnk_h2__matmul2(out, a, b, c []float64) {
 				out[32*row+i+j] = sum * c[i+j]
 			}
 		}
-		var sum0, sum1, sum2, sum3 float64
-		as := (*[996]float64)(a[28:])
-		bs := (*[32]float64)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[4]float64)(as[32*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum * c[j+28]
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[998]float64)(a[i:])
+			bs := (*[32]float64)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float64)(as[32*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum * c[i+j]
+			}
 		}
 	}
 }
@@ -234,21 +248,23 @@ func nnk_y__matmul2(out, a, b []float64) {
 				out[48*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float64
-		as := (*[1494]float64)(a[42:])
-		bs := (*[32]float64)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[6]float64)(as[48*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[48*row+j+42] = sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[1494]float64)(a[42:])
+			bs := (*[32]float64)(b[32*row:])
+			for k := 0; k < 32; k++ {
+				ak := (*[6]float64)(as[48*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[48*row+j+42] = sum
+			}
 		}
 	}
 }

@@ -89,10 +89,10 @@ func nnk_zeros__fill1(out []float64) {
 
 // nnk_h1__matmul1 is matmul, tanh: 16 from 8 terms each.
 func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		as := (*[8]float64)(a)
-		bs := (*[118]float64)(b[i:])
+		bs := (*[118]float64)(b)
 		for k := 0; k < 8; k++ {
 			ak := as[k]
 			bk := (*[6]float64)(bs[16*k:])
@@ -104,35 +104,38 @@ func nnk_h1__matmul1(out0, out1, a, b, c []float64) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF64(sum + c[j])
+			out0[j] = v0
+			out1[j] = 1 - v0*v0
+		}
+	}
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		as := (*[8]float64)(a)
+		bs := (*[117]float64)(b[i:])
+		for k := 0; k < 8; k++ {
+			ak := as[k]
+			bk := (*[5]float64)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 			v0 := nnTanhF64(sum + c[i+j])
 			out0[i+j] = v0
 			out1[i+j] = 1 - v0*v0
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[8]float64)(a)
-	bs := (*[116]float64)(b[12:])
-	for k := 0; k < 8; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		v0 := nnTanhF64(sum + c[j+12])
-		out0[j+12] = v0
-		out1[j+12] = 1 - v0*v0
-	}
 }
 
 // nnk_h2__matmul1 is matmul: 16 from 16 terms each, as dot products.
 func nnk_h2__matmul1(out, a, b []float64) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		as := (*[16]float64)(a)
-		bs := (*[96]float64)(b[16*i:])
+		bs := (*[96]float64)(b)
 		for k := 0; k < 16; k++ {
 			ak := as[k]
 			sum0 += ak * bs[k]
@@ -143,21 +146,24 @@ func nnk_h2__matmul1(out, a, b []float64) {
 			sum5 += ak * bs[k+80]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[16]float64)(a)
-	bs := (*[64]float64)(b[192:])
-	for k := 0; k < 16; k++ {
-		ak := as[k]
-		sum0 += ak * bs[k]
-		sum1 += ak * bs[k+16]
-		sum2 += ak * bs[k+32]
-		sum3 += ak * bs[k+48]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		as := (*[16]float64)(a)
+		bs := (*[80]float64)(b[16*i:])
+		for k := 0; k < 16; k++ {
+			ak := as[k]
+			sum0 += ak * bs[k]
+			sum1 += ak * bs[k+16]
+			sum2 += ak * bs[k+32]
+			sum3 += ak * bs[k+48]
+			sum4 += ak * bs[k+64]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 
@@ -238,9 +244,9 @@ func nnk_h2__mul2(out, a, b []float64) {
 // nnk_h2__matmul2 is matmul: 2×16 from 16 terms each.
 func nnk_h2__matmul2(out0, out1, a, b, c []float64) {
 	for row := 0; row < 2; row++ {
-		for i := 0; i < 12; i += 6 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[246]float64)(a[i:])
+			as := (*[246]float64)(a)
 			bs := (*[16]float64)(b[16*row:])
 			for k := 0; k < 16; k++ {
 				ak := (*[6]float64)(as[16*k:])
@@ -253,26 +259,29 @@ func nnk_h2__matmul2(out0, out1, a, b, c []float64) {
 				sum5 += ak[5] * bk
 			}
 			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				v0 := sum * c[j]
+				out0[16*row+j] = v0
+				out1[456*row+j] = v0
+			}
+		}
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float64
+			as := (*[245]float64)(a[i:])
+			bs := (*[16]float64)(b[16*row:])
+			for k := 0; k < 16; k++ {
+				ak := (*[5]float64)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
 				v0 := sum * c[i+j]
 				out0[16*row+i+j] = v0
 				out1[456*row+i+j] = v0
 			}
-		}
-		var sum0, sum1, sum2, sum3 float64
-		as := (*[244]float64)(a[12:])
-		bs := (*[16]float64)(b[16*row:])
-		for k := 0; k < 16; k++ {
-			ak := (*[4]float64)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-			v0 := sum * c[j+12]
-			out0[16*row+j+12] = v0
-			out1[456*row+j+12] = v0
 		}
 	}
 }

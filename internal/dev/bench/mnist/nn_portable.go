@@ -34,7 +34,7 @@ func nnForwardBatchGo(w *Weights, ys []float32, xs []float32, extents *[1]int) {
 
 // nnk_h1__matmul1 is matmul: 128 from 784 terms each.
 func nnk_h1__matmul1(out, a, b, c []float32) {
-	for i := 0; i < 126; i += 7 {
+	for i := 0; i < 98; i += 7 {
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[784]float32)(a)
 		bs := (*[112759]float32)(b[i:])
@@ -53,17 +53,23 @@ func nnk_h1__matmul1(out, a, b, c []float32) {
 			out[i+j] = max(sum+c[i+j], 0)
 		}
 	}
-	var sum0, sum1 float32
-	as := (*[784]float32)(a)
-	bs := (*[112754]float32)(b[126:])
-	for k := 0; k < 784; k++ {
-		ak := as[k]
-		bk := (*[2]float32)(bs[144*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-	}
-	for j, sum := range [...]float32{sum0, sum1} {
-		out[j+126] = max(sum+c[j+126], 0)
+	for i := 98; i < 128; i += 6 {
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[784]float32)(a)
+		bs := (*[112758]float32)(b[i:])
+		for k := 0; k < 784; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[144*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[i+j] = max(sum+c[i+j], 0)
+		}
 	}
 }
 
@@ -90,7 +96,7 @@ func nnk_y__matmul1(out, a, b, c []float32) {
 // nnk_h1__matmul2 is matmul: n×128 from 784 terms each.
 func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 126; i += 7 {
+		for i := 0; i < 98; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[112759]float32)(a[i:])
 			bs := (*[784]float32)(b[784*row:])
@@ -109,17 +115,23 @@ func nnk_h1__matmul2(out, a, b, c []float32, n int) {
 				out[128*row+i+j] = max(sum+c[i+j], 0)
 			}
 		}
-		var sum0, sum1 float32
-		as := (*[112754]float32)(a[126:])
-		bs := (*[784]float32)(b[784*row:])
-		for k := 0; k < 784; k++ {
-			ak := (*[2]float32)(as[144*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[128*row+j+126] = max(sum+c[j+126], 0)
+		for i := 98; i < 128; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[112758]float32)(a[i:])
+			bs := (*[784]float32)(b[784*row:])
+			for k := 0; k < 784; k++ {
+				ak := (*[6]float32)(as[144*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[128*row+i+j] = max(sum+c[i+j], 0)
+			}
 		}
 	}
 }

@@ -143,7 +143,7 @@ func (w *Weights) DropoutGradientBatch(g *Weights, xs []Input, targets []Output,
 		return nnDropoutGradientBatchInParts(w, g, xs, targets, noises)
 	}
 	var sum [1]float32
-	nnDropoutGradientBatch(w, g, xs, targets, noises, &sum, &[...]int{32 * (len(xs) / 32), len(xs)})
+	nnDropoutGradientBatch(w, g, xs, targets, noises, &sum, &[...]int{len(xs)})
 	return sum[0]
 }
 

@@ -23,6 +23,6 @@ func nnDropoutGradient(w *Weights, g *Weights, x *Input, target *Output, noise *
 	nnDropoutGradientGo(w, g, x, target, noise, loss)
 }
 
-func nnDropoutGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, noises []Noise, loss *[1]float32, extents *[2]int) {
+func nnDropoutGradientBatch(w *Weights, g *Weights, xs []Input, targets []Output, noises []Noise, loss *[1]float32, extents *[1]int) {
 	nnDropoutGradientBatchGo(w, g, nnFlat(xs), nnFlat(targets), nnFlat(noises), loss, extents)
 }

@@ -67,67 +67,33 @@ func nnDropoutGradientGo(w *Weights, g *Weights, x *Input, target *Output, noise
 	nnk_y__mul2(g[nn_y_weight:], x_9, loss_d1)
 }
 
-func nnDropoutGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, noises []float32, loss *[1]float32, extents *[2]int) {
+func nnDropoutGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, noises []float32, loss *[1]float32, extents *[1]int) {
 	var scratch [640]float32
 	// x
 	x_1 := scratch[0:4]
 	x_2 := scratch[4:8]
 	x_3 := scratch[8:12]
 	nnk_x__mul8(x_1, x_2, x_3, nnTable1[:])
-	x_4 := scratch[16:48]
-	x_5 := scratch[48:80]
-	x_6 := scratch[16:48]
-	x_7 := scratch[80:112]
-	x_8 := scratch[16:48]
-	x_9 := scratch[112:144]
-	x_10 := scratch[16:48]
-	x_11 := scratch[144:176]
-	x_12 := scratch[176:272]
-	x_13 := scratch[272:368]
-	loss_1 := scratch[16:48]
-	loss_d1 := scratch[48:80]
-	for sample := 0; sample < extents[0]; sample += 32 {
+	x_4 := scratch[16:96]
+	x_5 := scratch[96:176]
+	x_6 := scratch[176:256]
+	x_7 := scratch[256:336]
+	x_8 := scratch[336:624]
+	loss_1 := scratch[16:96]
+	loss_d1 := scratch[96:176]
+	for sample := 0; sample < extents[0]; sample += 72 {
+		n0 := min(72, extents[0]-sample)
 		// x
-		nnk_x__copy1(x_4, noises[4*sample:])
-		nnk_x__mul9(x_5, x_4)
-		nnk_x__copy2(x_6, noises[4*sample+1:])
-		nnk_x__mul9(x_7, x_6)
-		nnk_x__copy3(x_8, noises[4*sample+2:])
-		nnk_x__mul9(x_9, x_8)
-		nnk_x__copy4(x_10, noises[4*sample+3:])
-		nnk_x__mul9(x_11, x_10)
-		nnk_x__transpose1(x_12, xs[3*sample:])
-		nnk_x__mul10(x_13, x_5, x_2, x_7, x_3, x_9, x_1, x_11, x_12)
+		nnk_x__mul9(x_4, noises[4*sample:], n0)
+		nnk_x__mul10(x_5, noises[4*sample+1:], n0)
+		nnk_x__mul11(x_6, noises[4*sample+2:], n0)
+		nnk_x__mul12(x_7, noises[4*sample+3:], n0)
+		nnk_x__mul13(x_8, x_4, x_2, x_5, x_3, x_6, x_1, x_7, xs[3*sample:], n0)
 		// y
-		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], x_13, targets[sample:])
-		nnk_zeros__matmul2(loss[:], loss_1)
+		nnk_y__matmul6(loss_1, loss_d1, w[nn_y_weight:], x_8, targets[sample:], n0)
+		nnk_zeros__matmul1(loss[:], loss_1, n0)
 		// y (derivative)
-		nnk_y__matmul7(g[nn_y_weight:], x_13, loss_d1)
-	}
-	x_14 := scratch[0:4]
-	x_15 := scratch[4:8]
-	x_16 := scratch[8:12]
-	nnk_x__mul8(x_14, x_15, x_16, nnTable1[:])
-	x_17 := scratch[16:96]
-	x_18 := scratch[96:176]
-	x_19 := scratch[176:256]
-	x_20 := scratch[256:336]
-	x_21 := scratch[336:624]
-	loss_2 := scratch[16:96]
-	loss_d2 := scratch[96:176]
-	for sample := extents[0]; sample < extents[1]; sample += 72 {
-		n0 := min(72, extents[1]-sample)
-		// x
-		nnk_x__mul11(x_17, noises[4*sample:], n0)
-		nnk_x__mul12(x_18, noises[4*sample+1:], n0)
-		nnk_x__mul13(x_19, noises[4*sample+2:], n0)
-		nnk_x__mul14(x_20, noises[4*sample+3:], n0)
-		nnk_x__mul15(x_21, x_17, x_15, x_18, x_16, x_19, x_14, x_20, xs[3*sample:], n0)
-		// y
-		nnk_y__matmul8(loss_2, loss_d2, w[nn_y_weight:], x_21, targets[sample:], n0)
-		nnk_zeros__matmul1(loss[:], loss_2, n0)
-		// y (derivative)
-		nnk_y__matmul9(g[nn_y_weight:], x_21, loss_d2, n0)
+		nnk_y__matmul7(g[nn_y_weight:], x_8, loss_d1, n0)
 	}
 }
 
@@ -393,139 +359,17 @@ func nnk_x__mul8(out0, out1, out2, a []float32) {
 	}
 }
 
-// nnk_x__copy1 is copy: 32×1.
-func nnk_x__copy1(out, a []float32) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[4*row]
+// nnk_x__mul9 is mul, round, sub: n×1.
+func nnk_x__mul9(out, a []float32, n int) {
+	for row := 0; row < n; row++ {
+		out[row] = 1.5258789e-05 * (float32(math.RoundToEven(float64(65536*a[4*row]))) - 32768)
 	}
 }
 
-// nnk_x__mul9 is mul, round, sub: 32.
-func nnk_x__mul9(out, a []float32) {
-	outs := (*[32]float32)(out)
-	as := (*[32]float32)(a)
-	for i := 0; i < 32; i++ {
-		outs[i] = 1.5258789e-05 * (float32(math.RoundToEven(float64(65536*as[i]))) - 32768)
-	}
-}
-
-// nnk_x__copy2 is copy: 32×1.
-func nnk_x__copy2(out, a []float32) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[4*row]
-	}
-}
-
-// nnk_x__copy3 is copy: 32×1.
-func nnk_x__copy3(out, a []float32) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[4*row]
-	}
-}
-
-// nnk_x__copy4 is copy: 32×1.
-func nnk_x__copy4(out, a []float32) {
-	for row := 0; row < 32; row++ {
-		out[row] = a[4*row]
-	}
-}
-
-// nnk_x__transpose1 is transpose: 3×32.
-func nnk_x__transpose1(out, a []float32) {
-	for row := 0; row < 3; row++ {
-		outs := (*[32]float32)(out[32*row:])
-		for i := 0; i < 32; i += 4 {
-			outs[i] = a[row+3*i]
-			outs[i+1] = a[row+3*i+3]
-			outs[i+2] = a[row+3*i+6]
-			outs[i+3] = a[row+3*i+9]
-		}
-	}
-}
-
-// nnk_x__mul10 is mul, add, round, sub, abs, ifless: 3×32.
-func nnk_x__mul10(out, a, b, c, d, e, f, g, h []float32) {
-	for row := 0; row < 3; row++ {
-		outs := (*[32]float32)(out[32*row:])
-		as := (*[32]float32)(a)
-		b0 := b[row]
-		cs := (*[32]float32)(c)
-		d0 := d[row]
-		es := (*[32]float32)(e)
-		f0 := f[row]
-		gs := (*[32]float32)(g)
-		hs := (*[32]float32)(h[32*row:])
-		for i := 0; i < 32; i++ {
-			v0 := as[i] + b0*cs[i] + d0*es[i] + f0*gs[i]
-			outs[i] = hs[i] * nnIfLess(2*float32(math.Abs(float64(v0-float32(math.RoundToEven(float64(v0)))))), 0.25, 0, 1.3333334)
-		}
-	}
-}
-
-// nnk_y__matmul6 is matmul: 32 from 3 terms each.
-func nnk_y__matmul6(out0, out1, a, b, c []float32) {
-	for i := 0; i < 28; i += 7 {
-		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-		as := (*[3]float32)(a)
-		bs := (*[71]float32)(b[i:])
-		for k := 0; k < 3; k++ {
-			ak := as[k]
-			bk := (*[7]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-			sum6 += ak * bk[6]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			v0 := sum - c[i+j]
-			out0[i+j] = v0
-			out1[i+j] = 2 * (0.5 * v0)
-		}
-	}
-	var sum0, sum1, sum2, sum3 float32
-	as := (*[3]float32)(a)
-	bs := (*[68]float32)(b[28:])
-	for k := 0; k < 3; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[32*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-		v0 := sum - c[j+28]
-		out0[j+28] = v0
-		out1[j+28] = 2 * (0.5 * v0)
-	}
-}
-
-// nnk_zeros__matmul2 is matmul: 1 from 32 terms each, as dot products.
-func nnk_zeros__matmul2(out, a []float32) {
-	var sum0 float32
-	as := (*[32]float32)(a)
-	for k := 0; k < 32; k++ {
-		sum0 += 0.5 * (as[k] * as[k])
-	}
-	out[0] += sum0
-}
-
-// nnk_y__matmul7 is matmul: 3 from 32 terms each, as dot products.
-func nnk_y__matmul7(out, a, b []float32) {
-	var sum0, sum1, sum2 float32
-	as := (*[96]float32)(a)
-	bs := (*[32]float32)(b)
-	for k := 0; k < 32; k++ {
-		bk := bs[k]
-		sum0 += as[k] * bk
-		sum1 += as[k+32] * bk
-		sum2 += as[k+64] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2} {
-		out[j] += sum
+// nnk_x__mul10 is mul, round, sub: n×1.
+func nnk_x__mul10(out, a []float32, n int) {
+	for row := 0; row < n; row++ {
+		out[row] = 1.5258789e-05 * (float32(math.RoundToEven(float64(65536*a[4*row]))) - 32768)
 	}
 }
 
@@ -543,22 +387,8 @@ func nnk_x__mul12(out, a []float32, n int) {
 	}
 }
 
-// nnk_x__mul13 is mul, round, sub: n×1.
-func nnk_x__mul13(out, a []float32, n int) {
-	for row := 0; row < n; row++ {
-		out[row] = 1.5258789e-05 * (float32(math.RoundToEven(float64(65536*a[4*row]))) - 32768)
-	}
-}
-
-// nnk_x__mul14 is mul, round, sub: n×1.
-func nnk_x__mul14(out, a []float32, n int) {
-	for row := 0; row < n; row++ {
-		out[row] = 1.5258789e-05 * (float32(math.RoundToEven(float64(65536*a[4*row]))) - 32768)
-	}
-}
-
-// nnk_x__mul15 is mul, add, round, sub, abs, ifless: n×3.
-func nnk_x__mul15(out, a, b, c, d, e, f, g, h []float32, n int) {
+// nnk_x__mul13 is mul, add, round, sub, abs, ifless: n×3.
+func nnk_x__mul13(out, a, b, c, d, e, f, g, h []float32, n int) {
 	for row := 0; row < n; row++ {
 		outs := (*[3]float32)(out[4*row:])
 		a0 := a[row]
@@ -576,8 +406,8 @@ func nnk_x__mul15(out, a, b, c, d, e, f, g, h []float32, n int) {
 	}
 }
 
-// nnk_y__matmul8 is matmul: n×1 from 3 terms each.
-func nnk_y__matmul8(out0, out1, a, b, c []float32, n int) {
+// nnk_y__matmul6 is matmul: n×1 from 3 terms each.
+func nnk_y__matmul6(out0, out1, a, b, c []float32, n int) {
 	for row := 0; row < n; row++ {
 		var sum0 float32
 		as := (*[3]float32)(a)
@@ -591,8 +421,8 @@ func nnk_y__matmul8(out0, out1, a, b, c []float32, n int) {
 	}
 }
 
-// nnk_y__matmul9 is matmul: 3 from n terms each.
-func nnk_y__matmul9(out, a, b []float32, n int) {
+// nnk_y__matmul7 is matmul: 3 from n terms each.
+func nnk_y__matmul7(out, a, b []float32, n int) {
 	var sum0, sum1, sum2 float32
 	for k := 0; k < n; k++ {
 		ak := (*[3]float32)(a[4*k:])

@@ -46,6 +46,24 @@ const Window = 4
 // step, uniformly from 0 to 1. Equal noise drops the same values on every machine.
 type Noise = [4]float64
 
+// NumStates is the number of values that a [State] holds.
+const NumStates = 1
+
+// StateValues is those values, with each state in row-major order:
+//
+//	[0:1]  last
+type StateValues = [NumStates]float64
+
+// Get copies the values of s to v.
+func (s *State) Get(v *StateValues) {
+	v[0] = s[0]
+}
+
+// Set gives s the values of v.
+func (s *State) Set(v *StateValues) {
+	s[0] = v[0]
+}
+
 // New returns starting weights that suit each node. A seed gives the same weights on every
 // machine.
 func New(seed uint64) *Weights {

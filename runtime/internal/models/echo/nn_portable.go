@@ -137,10 +137,10 @@ func nnk_both__copy3(out, a []float64) {
 
 // nnk_y__matmul2 is matmul: 16 from 2 terms each.
 func nnk_y__matmul2(out, a, b []float64) {
-	for i := 0; i < 12; i += 6 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		as := (*[2]float64)(a)
-		bs := (*[22]float64)(b[i:])
+		bs := (*[22]float64)(b)
 		for k := 0; k < 2; k++ {
 			ak := as[k]
 			bk := (*[6]float64)(bs[16*k:])
@@ -152,22 +152,25 @@ func nnk_y__matmul2(out, a, b []float64) {
 			sum5 += ak * bk[5]
 		}
 		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3 float64
-	as := (*[2]float64)(a)
-	bs := (*[20]float64)(b[12:])
-	for k := 0; k < 2; k++ {
-		ak := as[k]
-		bk := (*[4]float64)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-	}
-	for j, sum := range [...]float64{sum0, sum1, sum2, sum3} {
-		out[j+12] = sum
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float64
+		as := (*[2]float64)(a)
+		bs := (*[21]float64)(b[i:])
+		for k := 0; k < 2; k++ {
+			ak := as[k]
+			bk := (*[5]float64)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = sum
+		}
 	}
 }
 

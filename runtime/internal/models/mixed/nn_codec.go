@@ -241,14 +241,17 @@ func (f *nnTensorFile) match(tensors []nnModelTensor) (matches []nnFileEntry, fa
 		matches = append(matches, e)
 		delete(left, e.name)
 	}
-	// A state dict's integers and booleans are counters and masks, not weights.
-	counters := []string{"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"}
 	for _, e := range f.entries {
-		if _, ok := left[e.name]; ok && (!slices.Contains(counters, e.Type) || strings.HasSuffix(e.name, "_zero_point")) {
+		if _, ok := left[e.name]; ok && e.isWeight() {
 			faults = append(faults, fmt.Errorf("tensor %q of shape %v belongs to no node of the description", e.name, e.Shape))
 		}
 	}
 	return matches, faults
+}
+
+// isWeight is false for a state dict's integers and booleans, which are counters and masks.
+func (e nnFileEntry) isWeight() bool {
+	return !slices.Contains([]string{"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"}, e.Type) || strings.HasSuffix(e.name, "_zero_point")
 }
 
 // misfit says why e cannot hold t, if it cannot.

@@ -159,10 +159,10 @@ func nnk_fixed__matmul1(out, a, b, c []float32) {
 
 // nnk_hidden__matmul1 is matmul: 13 from 3 terms each.
 func nnk_hidden__matmul1(out, a, b []float32) {
-	for i := 0; i < 7; i += 7 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[3]float32)(a)
-		bs := (*[39]float32)(b[i:])
+		bs := (*[39]float32)(b)
 		for k := 0; k < 3; k++ {
 			ak := as[k]
 			bk := (*[7]float32)(bs[16*k:])
@@ -175,33 +175,35 @@ func nnk_hidden__matmul1(out, a, b []float32) {
 			sum6 += ak * bk[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[3]float32)(a)
-	bs := (*[38]float32)(b[7:])
-	for k := 0; k < 3; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+7] = sum
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[3]float32)(a)
+		bs := (*[38]float32)(b[7:])
+		for k := 0; k < 3; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+7] = sum
+		}
 	}
 }
 
 // nnk_hidden__matmul2 is matmul: 13 from 5 terms each.
 func nnk_hidden__matmul2(out, a, b []float32) {
-	for i := 0; i < 7; i += 7 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[5]float32)(a)
-		bs := (*[71]float32)(b[i:])
+		bs := (*[71]float32)(b)
 		for k := 0; k < 5; k++ {
 			ak := as[k]
 			bk := (*[7]float32)(bs[16*k:])
@@ -214,24 +216,26 @@ func nnk_hidden__matmul2(out, a, b []float32) {
 			sum6 += ak * bk[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = sum
+			out[j] = sum
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[5]float32)(a)
-	bs := (*[70]float32)(b[7:])
-	for k := 0; k < 5; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+7] = sum
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[5]float32)(a)
+		bs := (*[70]float32)(b[7:])
+		for k := 0; k < 5; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+7] = sum
+		}
 	}
 }
 
@@ -264,7 +268,7 @@ func nnk_fixed__transpose1(out, a []float32) {
 // nnk_fixed__matmul2 is matmul, tanh: 5×32 from 3 terms each.
 func nnk_fixed__matmul2(out, a, b, c []float32) {
 	for row := 0; row < 5; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[17]float32)(a[row:])
 			bs := (*[71]float32)(b[i:])
@@ -283,19 +287,23 @@ func nnk_fixed__matmul2(out, a, b, c []float32) {
 				out[32*row+i+j] = nnTanhF32(sum + c[row])
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[17]float32)(a[row:])
-		bs := (*[68]float32)(b[28:])
-		for k := 0; k < 3; k++ {
-			ak := as[8*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = nnTanhF32(sum + c[row])
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[17]float32)(a[row:])
+			bs := (*[70]float32)(b[i:])
+			for k := 0; k < 3; k++ {
+				ak := as[8*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = nnTanhF32(sum + c[row])
+			}
 		}
 	}
 }
@@ -303,7 +311,7 @@ func nnk_fixed__matmul2(out, a, b, c []float32) {
 // nnk_hidden__matmul3 is matmul: 13×32 from 3 terms each.
 func nnk_hidden__matmul3(out, a, b []float32) {
 	for row := 0; row < 13; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[33]float32)(a[row:])
 			bs := (*[71]float32)(b[i:])
@@ -322,19 +330,23 @@ func nnk_hidden__matmul3(out, a, b []float32) {
 				out[32*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[33]float32)(a[row:])
-		bs := (*[68]float32)(b[28:])
-		for k := 0; k < 3; k++ {
-			ak := as[16*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[33]float32)(a[row:])
+			bs := (*[70]float32)(b[i:])
+			for k := 0; k < 3; k++ {
+				ak := as[16*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -342,7 +354,7 @@ func nnk_hidden__matmul3(out, a, b []float32) {
 // nnk_hidden__matmul4 is matmul: 13×32 from 5 terms each.
 func nnk_hidden__matmul4(out, a, b []float32) {
 	for row := 0; row < 13; row++ {
-		for i := 0; i < 28; i += 7 {
+		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			as := (*[65]float32)(a[row:])
 			bs := (*[135]float32)(b[i:])
@@ -361,19 +373,23 @@ func nnk_hidden__matmul4(out, a, b []float32) {
 				out[32*row+i+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3 float32
-		as := (*[65]float32)(a[row:])
-		bs := (*[132]float32)(b[28:])
-		for k := 0; k < 5; k++ {
-			ak := as[16*k]
-			bk := (*[4]float32)(bs[32*k:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
-			out[32*row+j+28] = sum
+		for i := 14; i < 32; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[65]float32)(a[row:])
+			bs := (*[134]float32)(b[i:])
+			for k := 0; k < 5; k++ {
+				ak := as[16*k]
+				bk := (*[6]float32)(bs[32*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[32*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -433,10 +449,10 @@ func nnk_zeros__fill1(out []float32) {
 
 // nnk_hidden__matmul5 is matmul, tanh: 13 from 5 terms each.
 func nnk_hidden__matmul5(out, a, b, c, d []float32) {
-	for i := 0; i < 7; i += 7 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[5]float32)(a)
-		bs := (*[71]float32)(b[i:])
+		bs := (*[71]float32)(b)
 		for k := 0; k < 5; k++ {
 			ak := as[k]
 			bk := (*[7]float32)(bs[16*k:])
@@ -449,24 +465,26 @@ func nnk_hidden__matmul5(out, a, b, c, d []float32) {
 			sum6 += ak * bk[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] = nnTanhF32(c[i+j] + (sum + d[i+j]))
+			out[j] = nnTanhF32(c[j] + (sum + d[j]))
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[5]float32)(a)
-	bs := (*[70]float32)(b[7:])
-	for k := 0; k < 5; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+7] = nnTanhF32(c[j+7] + (sum + d[j+7]))
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[5]float32)(a)
+		bs := (*[70]float32)(b[7:])
+		for k := 0; k < 5; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+7] = nnTanhF32(c[j+7] + (sum + d[j+7]))
+		}
 	}
 }
 
@@ -577,9 +595,9 @@ func nnk_fixed__matmul3(out, a, b, c []float32, n int) {
 // nnk_hidden__matmul6 is matmul: n×13 from 3 terms each.
 func nnk_hidden__matmul6(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 7; i += 7 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[39]float32)(a[i:])
+			as := (*[39]float32)(a)
 			bs := (*[3]float32)(b[3*row:])
 			for k := 0; k < 3; k++ {
 				ak := (*[7]float32)(as[16*k:])
@@ -593,24 +611,26 @@ func nnk_hidden__matmul6(out, a, b []float32, n int) {
 				sum6 += ak[6] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[16*row+i+j] = sum
+				out[16*row+j] = sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[38]float32)(a[7:])
-		bs := (*[3]float32)(b[3*row:])
-		for k := 0; k < 3; k++ {
-			ak := (*[6]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[16*row+j+7] = sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[38]float32)(a[7:])
+			bs := (*[3]float32)(b[3*row:])
+			for k := 0; k < 3; k++ {
+				ak := (*[6]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+j+7] = sum
+			}
 		}
 	}
 }
@@ -618,9 +638,9 @@ func nnk_hidden__matmul6(out, a, b []float32, n int) {
 // nnk_hidden__matmul7 is matmul, tanh: n×13 from 5 terms each.
 func nnk_hidden__matmul7(out, a, b, c, d []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 7; i += 7 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
-			as := (*[71]float32)(a[i:])
+			as := (*[71]float32)(a)
 			bs := (*[5]float32)(b[8*row:])
 			for k := 0; k < 5; k++ {
 				ak := (*[7]float32)(as[16*k:])
@@ -634,24 +654,26 @@ func nnk_hidden__matmul7(out, a, b, c, d []float32, n int) {
 				sum6 += ak[6] * bk
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[16*row+i+j] = nnTanhF32(c[i+j] + (sum + d[16*row+i+j]))
+				out[16*row+j] = nnTanhF32(c[j] + (sum + d[16*row+j]))
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		as := (*[70]float32)(a[7:])
-		bs := (*[5]float32)(b[8*row:])
-		for k := 0; k < 5; k++ {
-			ak := (*[6]float32)(as[16*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-			sum3 += ak[3] * bk
-			sum4 += ak[4] * bk
-			sum5 += ak[5] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[16*row+j+7] = nnTanhF32(c[j+7] + (sum + d[16*row+j+7]))
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[70]float32)(a[7:])
+			bs := (*[5]float32)(b[8*row:])
+			for k := 0; k < 5; k++ {
+				ak := (*[6]float32)(as[16*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+j+7] = nnTanhF32(c[j+7] + (sum + d[16*row+j+7]))
+			}
 		}
 	}
 }
@@ -691,10 +713,10 @@ func nnk_y__sum1(out, a []float32, n int) {
 
 // nnk_y__matmul6 is matmul: 13 from n terms each.
 func nnk_y__matmul6(out, a, b []float32, n int) {
-	for i := 0; i < 7; i += 7 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			ak := (*[7]float32)(a[16*k+i:])
+			ak := (*[7]float32)(a[16*k:])
 			bk := b[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
@@ -705,22 +727,24 @@ func nnk_y__matmul6(out, a, b []float32, n int) {
 			sum6 += ak[6] * bk
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] += sum
+			out[j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	for k := 0; k < n; k++ {
-		ak := (*[6]float32)(a[16*k+7:])
-		bk := b[k]
-		sum0 += ak[0] * bk
-		sum1 += ak[1] * bk
-		sum2 += ak[2] * bk
-		sum3 += ak[3] * bk
-		sum4 += ak[4] * bk
-		sum5 += ak[5] * bk
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+7] += sum
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for k := 0; k < n; k++ {
+			ak := (*[6]float32)(a[16*k+7:])
+			bk := b[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+7] += sum
+		}
 	}
 }
 
@@ -739,10 +763,10 @@ func nnk_hidden__mul4(out, a, b, c []float32, n int) {
 
 // nnk_hidden__sum1 is sum: 13 from n terms each.
 func nnk_hidden__sum1(out, a []float32, n int) {
-	for i := 0; i < 7; i += 7 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		for k := 0; k < n; k++ {
-			ak := (*[7]float32)(a[16*k+i:])
+			ak := (*[7]float32)(a[16*k:])
 			sum0 += ak[0]
 			sum1 += ak[1]
 			sum2 += ak[2]
@@ -752,32 +776,34 @@ func nnk_hidden__sum1(out, a []float32, n int) {
 			sum6 += ak[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			out[i+j] += sum
+			out[j] += sum
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	for k := 0; k < n; k++ {
-		ak := (*[6]float32)(a[16*k+7:])
-		sum0 += ak[0]
-		sum1 += ak[1]
-		sum2 += ak[2]
-		sum3 += ak[3]
-		sum4 += ak[4]
-		sum5 += ak[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		out[j+7] += sum
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		for k := 0; k < n; k++ {
+			ak := (*[6]float32)(a[16*k+7:])
+			sum0 += ak[0]
+			sum1 += ak[1]
+			sum2 += ak[2]
+			sum3 += ak[3]
+			sum4 += ak[4]
+			sum5 += ak[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+7] += sum
+		}
 	}
 }
 
 // nnk_hidden__matmul8 is matmul: 3×13 from n terms each.
 func nnk_hidden__matmul8(out, a, b []float32, n int) {
 	for row := 0; row < 3; row++ {
-		for i := 0; i < 7; i += 7 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+3*k]
-				bk := (*[7]float32)(b[16*k+i:])
+				bk := (*[7]float32)(b[16*k:])
 				sum0 += ak * bk[0]
 				sum1 += ak * bk[1]
 				sum2 += ak * bk[2]
@@ -787,22 +813,24 @@ func nnk_hidden__matmul8(out, a, b []float32, n int) {
 				sum6 += ak * bk[6]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[16*row+i+j] += sum
+				out[16*row+j] += sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+3*k]
-			bk := (*[6]float32)(b[16*k+7:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[16*row+j+7] += sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+3*k]
+				bk := (*[6]float32)(b[16*k+7:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+j+7] += sum
+			}
 		}
 	}
 }
@@ -810,11 +838,11 @@ func nnk_hidden__matmul8(out, a, b []float32, n int) {
 // nnk_hidden__matmul9 is matmul: 5×13 from n terms each.
 func nnk_hidden__matmul9(out, a, b []float32, n int) {
 	for row := 0; row < 5; row++ {
-		for i := 0; i < 7; i += 7 {
+		{
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 			for k := 0; k < n; k++ {
 				ak := a[row+8*k]
-				bk := (*[7]float32)(b[16*k+i:])
+				bk := (*[7]float32)(b[16*k:])
 				sum0 += ak * bk[0]
 				sum1 += ak * bk[1]
 				sum2 += ak * bk[2]
@@ -824,22 +852,24 @@ func nnk_hidden__matmul9(out, a, b []float32, n int) {
 				sum6 += ak * bk[6]
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-				out[16*row+i+j] += sum
+				out[16*row+j] += sum
 			}
 		}
-		var sum0, sum1, sum2, sum3, sum4, sum5 float32
-		for k := 0; k < n; k++ {
-			ak := a[row+8*k]
-			bk := (*[6]float32)(b[16*k+7:])
-			sum0 += ak * bk[0]
-			sum1 += ak * bk[1]
-			sum2 += ak * bk[2]
-			sum3 += ak * bk[3]
-			sum4 += ak * bk[4]
-			sum5 += ak * bk[5]
-		}
-		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-			out[16*row+j+7] += sum
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			for k := 0; k < n; k++ {
+				ak := a[row+8*k]
+				bk := (*[6]float32)(b[16*k+7:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+j+7] += sum
+			}
 		}
 	}
 }
@@ -851,10 +881,10 @@ func nnk_y__fill1(out []float32) {
 
 // nnk_hidden__matmul10 is matmul, tanh: 13 from 5 terms each.
 func nnk_hidden__matmul10(out0, out1, out2, out3, a, b, c, d, e []float32) {
-	for i := 0; i < 7; i += 7 {
+	{
 		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
 		as := (*[5]float32)(a)
-		bs := (*[71]float32)(b[i:])
+		bs := (*[71]float32)(b)
 		for k := 0; k < 5; k++ {
 			ak := as[k]
 			bk := (*[7]float32)(bs[16*k:])
@@ -867,34 +897,36 @@ func nnk_hidden__matmul10(out0, out1, out2, out3, a, b, c, d, e []float32) {
 			sum6 += ak * bk[6]
 		}
 		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-			v0 := nnTanhF32(c[i+j] + (sum + d[i+j]))
-			v1 := e[i+j] * (1 - v0*v0)
-			out0[i+j] = v0
-			out1[i+j] = v1
-			out2[i+j] = v1
-			out3[i+j] = v0
+			v0 := nnTanhF32(c[j] + (sum + d[j]))
+			v1 := e[j] * (1 - v0*v0)
+			out0[j] = v0
+			out1[j] = v1
+			out2[j] = v1
+			out3[j] = v0
 		}
 	}
-	var sum0, sum1, sum2, sum3, sum4, sum5 float32
-	as := (*[5]float32)(a)
-	bs := (*[70]float32)(b[7:])
-	for k := 0; k < 5; k++ {
-		ak := as[k]
-		bk := (*[6]float32)(bs[16*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
-		sum4 += ak * bk[4]
-		sum5 += ak * bk[5]
-	}
-	for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-		v0 := nnTanhF32(c[j+7] + (sum + d[j+7]))
-		v1 := e[j+7] * (1 - v0*v0)
-		out0[j+7] = v0
-		out1[j+7] = v1
-		out2[j+7] = v1
-		out3[j+7] = v0
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32
+		as := (*[5]float32)(a)
+		bs := (*[70]float32)(b[7:])
+		for k := 0; k < 5; k++ {
+			ak := as[k]
+			bk := (*[6]float32)(bs[16*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+			sum4 += ak * bk[4]
+			sum5 += ak * bk[5]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			v0 := nnTanhF32(c[j+7] + (sum + d[j+7]))
+			v1 := e[j+7] * (1 - v0*v0)
+			out0[j+7] = v0
+			out1[j+7] = v1
+			out2[j+7] = v1
+			out3[j+7] = v0
+		}
 	}
 	clear(out2[13:][:3])
 	clear(out3[13:][:3])
