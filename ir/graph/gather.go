@@ -64,8 +64,20 @@ func (g *Graph) GatherWithin(table *Value, along Dim, ids *Value) *Value {
 		return table
 	case ids.Op == Const:
 		return g.Slice(table, along.Axis, shapes.Of(int(ids.Number)), shapes.Of(1))
+	case isIdentity(table): // a Jacobian's seed, which may be far larger than the rows that are taken
+		return g.IfEqual(g.Iota(table.Shape.Without(Shape{along})[0]), ids, table.Args[0], g.Const(0))
 	}
 	return g.intern(Gather, table.Shape.Without(Shape{along}).Union(ids.Shape), Attr{Along: along}, table, ids)
+}
+
+func isIdentity(v *Value) bool {
+	if v.Op != Place || v.Number != 0 || len(v.Args) != 1 || !v.Args[0].Is(1) || len(v.Shape) != 2 || len(v.Over) != 2 || len(v.Maps[0].Over) != 1 {
+		return false
+	}
+	diagonal := v.Maps[0].Over[0]
+	return !slices.ContainsFunc(v.Over, func(d Dim) bool {
+		return d.Size != diagonal.Size || !v.Maps[0].To.Of(d.Axis).Equal(Along(diagonal.Axis))
+	})
 }
 
 // ScatterWithin is Scatter for ids that are whole and in range.

@@ -261,3 +261,12 @@ func TestANearTieOfTheModesStaysOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAJacobianOfAGatherStoresNoIdentity(t *testing.T) {
+	p := programOf(t, "JacobianX", `mode = "forward"
+		input = [{ name = "x", size = 3000 }]
+		node.y = { kind = "formula", value = "take(x, ids)", params = { ids = [5, 2999, 17] }, frozen = true }`)
+	if p.Scratch > 30_000 {
+		t.Errorf("three rows of 3,000 take %d values of scratch:\n%v", p.Scratch, p)
+	}
+}
