@@ -36,7 +36,10 @@ func newSolver(w *horizon.Weights) *solver {
 func (s *solver) solve(plan *horizon.Input) (worst float64) {
 	const rounds, newtonSteps, tolerance = 20, 30, 1e-6
 	for range rounds {
-		for i := 0; i < newtonSteps && s.descend(plan) > tolerance; i++ {
+		for range newtonSteps {
+			if s.descend(plan) <= tolerance {
+				break
+			}
 		}
 		var y horizon.Output
 		s.w.Forward(&y, plan)

@@ -25,8 +25,8 @@ func (t Type) String() string {
 }
 
 // Bytes is the room of an element, given that of a Real.
-func (t Type) Bytes(real int) int {
-	return [...]int{Real: real, Float16: 2, Int8: 1, Uint8: 1, Skewed: 1, Int32: 4}[t]
+func (t Type) Bytes(floatBytes int) int {
+	return [...]int{Real: floatBytes, Float16: 2, Int8: 1, Uint8: 1, Skewed: 1, Int32: 4}[t]
 }
 
 // IsNarrow reports whether loads and stores convert t.
