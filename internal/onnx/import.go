@@ -72,7 +72,7 @@ func fromModel(model *onnxfile.Model, path, target string, options Options) (*Im
 	net.description.Weights = strings.TrimSuffix(name, filepath.Ext(name)) + ".safetensors"
 	header := append([]string{"Imported from " + cmp.Or(options.Origin, strconv.Quote(filepath.Base(path))) + "."}, net.notes...)
 	comments := desc.Comments{"": strings.Join(header, "\n")}
-	if options.Generate == nil && !m.network.description.Generates(desc.GenGradient) {
+	if options.Generate == nil && !net.description.Generates(desc.GenGradient) {
 		comments["generate"] = `add "gradient" for the derivative by the weights`
 	}
 	m := &Imported{Notes: net.notes, Sources: append(model.SideFiles, path), network: net, comments: comments}
