@@ -67,6 +67,26 @@ func (p *Plan) checkResults() error {
 	return p.refuse("its result", desc.MaxResultBytes, func(f *Function) float64 { return sizes[f.key] })
 }
 
+// fitJacobian gives JacobianX the other pure mode, if only that one fits in scratch. The count leaves out the zeros that a mode stores.
+func (p *Plan) fitJacobian(f *Function) {
+	fits := func(program *kernel.Program) bool {
+		return program.Scratch <= maxScratchBytes/p.Description.Precision.Bytes()
+	}
+	if p.Description.Mode != desc.Auto || f.Program == nil || fits(f.Program) {
+		return
+	}
+	other := *f
+	other.Mode = desc.Reverse
+	if f.Mode == desc.Reverse {
+		other.Mode = desc.Forward
+	}
+	other.Choice.Compiled = other.Mode
+	if program, err := p.program(&other, rowsOf(1)); err == nil && fits(program) {
+		other.Program = program
+		*f, p.Costs.JacobianX = other, other.Choice
+	}
+}
+
 func (p *Plan) checkScratch() error {
 	return p.refuse("scratch", maxScratchBytes, func(f *Function) float64 {
 		if f.Program == nil {

@@ -45,3 +45,20 @@ func TestAProductOfFewLongRowsIsPlanned(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// Forward mode has the fewer products here, but would store a direction for each input at each input.
+func TestAJacobianGetsTheModeThatFits(t *testing.T) {
+	d, err := desc.Parse("net.toml", []byte(`generate = ["jacobian_x"]
+		input = [{ name = "x", shape = [6000, 5] }]
+		node.y = { kind = "formula", value = "take(reshape(log_softmax(x, axis=1), -1), ids)", params = { ids = { shape = [100] } }, frozen = true }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := schedule.Build(d, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := plan.Costs.JacobianX; c.Mode != desc.Forward || c.Compiled != desc.Reverse || plan.Function("JacobianX").Mode != desc.Reverse {
+		t.Errorf("got %+v, want reverse mode in place of forward", c)
+	}
+}

@@ -227,6 +227,9 @@ func (p *Plan) schedule(f *Function) (err error) {
 	default:
 		f.Program, err = p.program(f, rowsOf(1))
 	}
+	if err == nil && f.key == desc.GenJacobianX {
+		p.fitJacobian(f)
+	}
 	if f.Program != nil {
 		f.Program.Flushes = p.flushes(f.Program)
 	}

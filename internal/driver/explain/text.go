@@ -173,6 +173,8 @@ func (r *Report) reason(c cost.Choice) string {
 		return fmt.Sprintf("mixed, %s, because mode says so", cutInWords(c.Cut))
 	case c.Compiled == desc.Mixed:
 		return fmt.Sprintf("mixed, %s, is %.1f times cheaper than %s", cutInWords(c.Cut), c.Saving(), c.Mode)
+	case c.Compiled != c.Mode:
+		return fmt.Sprintf("%s, because %s would need too much scratch", c.Compiled, c.Mode)
 	case r.Mode == desc.Mixed:
 		return fmt.Sprintf("%s, because it has no cut for mixed mode", c.Mode)
 	case r.Mode != desc.Auto && c.Mode != c.Cheaper() && !tie:
