@@ -33,7 +33,7 @@ func (p *Plan) gainsByPanels(general *kernel.Program) bool {
 			count += t.Len()
 		}
 	}
-	return p.Description.Precision == desc.Float32 && count*m.Bytes > 2*kernel.FarBytes && 4*count >= 3*weightsRead(p.Description)
+	return p.Description.Precision == desc.Float32 && count*m.Bytes > 2*kernel.FarBytes && 2*count >= weightsRead(p.Description)
 }
 
 // use is an operand of a step.

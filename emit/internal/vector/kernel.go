@@ -112,7 +112,7 @@ func (c *coder) elementwise() {
 // across keeps a tile of results in registers while it goes through their terms.
 func (c *coder) across() {
 	rows, vectors := c.acrossTile()
-	c.addScout(rows)
+	c.addScout(rows, vectors*c.lanes())
 	reduction := c.Exprs[c.Reduction()]
 	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) {
 		cells := cellsOf(rows, lanes, c.lanes(), last)
@@ -147,7 +147,7 @@ func (c *coder) resultTiles(rows, lanes int, body func(rows, lanes int, last boo
 			c.nested(shared, func() {
 				c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
 					body(rows, lanes, last)
-					c.advanceScout()
+					c.scoutAfterTile()
 				})
 			})
 		})

@@ -47,6 +47,10 @@ func (c *coder) tiles(a kernel.Axis, size int, body func(n int, last bool)) {
 		c.varyingTiles(a, size, body)
 		return
 	}
+	if a == kernel.Rows && c.Reduction() >= 0 && c.Extent[a]%size != 0 {
+		c.evenTiles(a, ceilDiv(c.Extent[a], size), body)
+		return
+	}
 	whole := c.Extent[a] / size
 	if a == kernel.Lanes && c.pads() {
 		whole = (c.Extent[a] - 1) / size
@@ -57,6 +61,15 @@ func (c *coder) tiles(a kernel.Axis, size int, body func(n int, last bool)) {
 		body(rest, true)
 	}
 	c.move(a, -whole*size)
+}
+
+// evenTiles cuts an axis into so many that differ by at most one place. A small one would have too few sums to keep the units busy.
+func (c *coder) evenTiles(a kernel.Axis, count int, body func(n int, last bool)) {
+	size, larger := c.Extent[a]/count, c.Extent[a]%count
+	c.repeat(a, size+1, larger, func() { body(size+1, false) })
+	c.sync()
+	c.repeat(a, size, count-larger, func() { body(size, false) })
+	c.move(a, -c.Extent[a])
 }
 
 func (c *coder) pads() bool {
@@ -157,13 +170,17 @@ func (c *coder) varyingTiles(a kernel.Axis, size int, body func(n int, last bool
 	c.print(c.target.Read(left, length))
 	for ; size >= smallest; size = c.smallerTile(a, size) {
 		again, done := c.label(c.axisName(a)), c.label("done")
-		c.print(c.target.JumpIfBelow(left, size-smallest+1, done))
+		test := c.target.JumpIfBelow(left, size-smallest+1, done)
+		if pair := 2 * c.smallerTile(a, size); c.isHeavyRow(a) && size > middlingRows && pair > size { // those are then more even
+			test = slices.Concat(test, c.target.JumpIfBelow(left, size+1, again), c.target.JumpIfBelow(left, pair+1, done))
+		}
+		c.print(test)
 		c.mark(again)
 		c.oneRound(a, size, func() { body(size, false) })
 		if size == 1 {
 			c.print(c.target.CountDown(left, again))
 		} else {
-			c.print(c.target.Sum(left, left, -size), c.target.JumpIfBelow(left, size-smallest+1, done), []string{"JMP " + again})
+			c.print(c.target.Sum(left, left, -size), test, []string{"JMP " + again})
 		}
 		c.mark(done)
 	}
@@ -187,17 +204,27 @@ func (c *coder) roundsUp() bool {
 	})
 }
 
-// smallerTile is the next power of two down. Rows that are little work skip some, to keep the code short.
+// Tiles of up to middlingRows have so few sums that each takes about as long as the largest of them.
+const middlingRows = 4
+
+// smallerTile is the next power of two down. Rows that are much work have all the smallest sizes, and the others
+// skip some, to keep the code short.
 func (c *coder) smallerTile(a kernel.Axis, size int) int {
-	const middling, muchWork = 4, 1 << 15
 	switch {
-	case a != kernel.Rows || c.Work() >= muchWork:
+	case a != kernel.Rows || c.isHeavyRow(a) && size > middlingRows:
 		return 1 << bits.Len(uint(size-1)) / 2
-	case size > middling:
-		return middling
+	case c.isHeavyRow(a):
+		return size - 1
+	case size > middlingRows:
+		return middlingRows
 	default:
 		return min(size-1, 1)
 	}
+}
+
+func (c *coder) isHeavyRow(a kernel.Axis) bool {
+	const muchWork = 1 << 14
+	return a == kernel.Rows && c.Reduction() >= 0 && c.Work() >= muchWork
 }
 
 // listing is the text of one function.

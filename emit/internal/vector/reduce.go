@@ -83,7 +83,12 @@ func (r *reduction) over(a kernel.Axis) {
 		r.varyingTiles(a, stride, func(places int, _ bool) { body(places) })
 		return
 	}
-	r.repeat(a, round, extent/round, func() { body(round) })
+	r.repeat(a, round, extent/round, func() {
+		body(round)
+		if a == kernel.Depth {
+			r.scoutAfterTerms(round)
+		}
+	})
 	straight(extent % round)
 	r.move(a, extent%round-extent)
 }

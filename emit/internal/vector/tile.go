@@ -238,7 +238,7 @@ func (c *coder) roundSteps(a kernel.Axis, cells, terms, ways int) int {
 	case c.Folds > 0 && c.Extent[a] <= shortWindow && c.Extent[a]*step <= maxWindowEffort:
 		return c.Extent[a]
 	case c.scout != nil && a == kernel.Depth:
-		return ways * c.scout.shares * ceilDiv(round, ways*c.scout.shares*step)
+		return ways * c.scout.steps * ceilDiv(round, ways*c.scout.steps*step)
 	case c.loadsTerms() && a == kernel.Depth:
 		return max(ways, c.lanes())
 	case c.streams():

@@ -64,6 +64,9 @@ func (Target) Sum(r, base vector.Register, n int) []string {
 
 // AddProduct is r += the word at from · n.
 func (Target) AddProduct(r vector.Register, from vector.Address, n int) []string {
+	if n == 1 {
+		return one("ADDQ %s, %s", address(from), general[r])
+	}
 	product := one("IMUL3Q $%d, %s, AX", n, address(from))
 	if !isSmall(n) {
 		product = append(one("MOVQ $%d, AX", n), "IMULQ "+address(from)+", AX")

@@ -1,0 +1,129 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// scout goes through the next panel of a matrix that comes from afar, while the tiles work on this one. Else the
+// first tile of each panel would wait for memory, which would then be idle during all the others.
+//
+// If the rows of the panel lie apart, each tile asks for one in a few, and begins a row after the last tile.
+// A packed panel is one run. The scout cuts that into streams, since memory serves several at once, and goes
+// along them at the pace that ends with the last tile.
+type scout struct {
+	matrix, operand int // the scout's own follows those of the kernel
+	steps           int // along Depth, for each time that it asks
+	isPacked        bool
+	pace            int // the bytes for each time, or 0 if paceSlot has them
+	paceSlot        Address
+}
+
+const (
+	// streams is how many lines a scout asks for at once in a packed matrix.
+	streams = 4
+	// usualTiles share the fetching of a panel, if their number is unknown or the rows lie apart.
+	usualTiles = 4
+)
+
+// addScout gives one to a kernel with tiles of a size, if it gains by that.
+func (c *coder) addScout(rows, lanes int) {
+	const leastBytes = kernel.NearBytes / 4
+	_, own := c.PlanesByMatrix()
+	matrix := slices.IndexFunc(c.Operands, func(o kernel.Operand) bool { return o.IsMatrix() && o.Strides[kernel.Depth] != 0 })
+	if !c.has(Prefetch) || !c.ByPanels || c.unrolls || c.compact || c.Varies(kernel.Depth) || c.Varies(kernel.Lanes) ||
+		matrix < 0 || len(c.Operands) == kernel.MaxOperands ||
+		c.Footprint(matrix, slices.Concat(c.Terms(), own, []kernel.Axis{kernel.Lanes})...) < leastBytes/c.ElementBytes {
+		return
+	}
+	m, tiles := c.Operands[matrix], ceilDiv(c.rowsOfPanel(), rows)
+	s := &scout{matrix: matrix, operand: len(c.Operands), steps: min(tiles, usualTiles), isPacked: m.Panel.Width > 0}
+	o := kernel.Operand{Type: m.Type, Strides: make([]int, len(c.Extent))}
+	switch {
+	case s.isPacked:
+		s.steps = ceilDiv(streams*lineBytes, max(lanes, m.Panel.Width)*c.elementBytes(m))
+		c.setPace(s, rows)
+	case tiles == 1:
+		return
+	default:
+		for _, a := range c.Terms() {
+			o.Strides[a] = m.Strides[a]
+		}
+	}
+	k := *c.Kernel
+	k.Operands = append(slices.Clip(k.Operands), o)
+	c.Kernel, c.scout = &k, s
+	c.origins, c.shifts = append(c.origins, Address{Base: Register(s.operand)}), append(c.shifts, 0)
+}
+
+// setPace shares each line among the tiles of a panel, which have so many rows.
+func (c *coder) setPace(s *scout, rows int) {
+	planes, _ := c.PlanesByMatrix()
+	switch {
+	case slices.ContainsFunc(planes, c.Varies):
+		s.pace = lineBytes / usualTiles
+	case !c.Varies(kernel.Rows):
+		s.pace = ceilDiv(lineBytes, ceilDiv(c.Extent[kernel.Rows], rows)*c.Count(planes...))
+	default:
+		pace, length, done := Register(s.operand), FirstCounter, c.label("paced")
+		c.print(c.target.Read(length, lengthSlot(slices.Index(c.Varying, kernel.Rows))))
+		for tiles := 1; tiles <= 4*usualTiles; tiles += ceilDiv(tiles, 2) {
+			next := tiles + ceilDiv(tiles, 2)
+			c.print(c.target.Set(pace, ceilDiv(lineBytes, tiles*c.Count(planes...))), c.target.JumpIfBelow(length, (next-1)*rows+1, done))
+		}
+		c.mark(done)
+		s.paceSlot = waitingCounter(c.waiting)
+		c.waiting++
+		c.print(c.target.Write(pace, s.paceSlot))
+	}
+}
+
+// scoutPanelAfter sends the scout beyond the current panel, which has so many lanes.
+func (c *coder) scoutPanelAfter(lanes int) {
+	if s := c.scout; s != nil {
+		c.sync()
+		next := c.address(s.matrix, point{kernel.Lanes: lanes})
+		c.print(c.target.Sum(Register(s.operand), next.Base, next.Offset))
+	}
+}
+
+// scoutAfterTile moves it to the next row of a panel whose rows lie apart.
+func (c *coder) scoutAfterTile() {
+	if s := c.scout; s != nil {
+		c.shifts[s.operand] = c.address(s.operand, point{kernel.Depth: 1}).Offset
+	}
+}
+
+// scoutAfterTerms moves it along the streams of a packed panel, after so many steps along Depth.
+func (c *coder) scoutAfterTerms(steps int) {
+	switch s := c.scout; {
+	case s == nil || !s.isPacked:
+	case s.pace > 0:
+		c.shifts[s.operand] += s.pace * (steps / s.steps)
+	default:
+		c.print(c.target.AddProduct(Register(s.operand), s.paceSlot, steps/s.steps))
+	}
+}
+
+// prefetchNextPanel asks for the lines that the scout has come to, if it is the turn of some cells.
+func (c *coder) prefetchNextPanel(cells []cell) {
+	s := c.scout
+	if s == nil {
+		return
+	}
+	step, m := cells[0].point[kernel.Depth], c.Operands[s.matrix]
+	offset := lineBytes / 2 // embedded weights may begin in the middle of a line
+	switch rowBytes := m.Panel.Width * c.elementBytes(m); {
+	case s.isPacked && step*rowBytes%lineBytes == 0:
+		offset += step%s.steps*(c.Count(c.Terms()...)*rowBytes/s.steps) + step/s.steps*s.pace
+	case s.isPacked || step%s.steps != 0:
+		return
+	}
+	for _, at := range cells {
+		if at.point[kernel.Rows] == 0 && c.startsLine(at, kernel.Lanes) {
+			along := m.Offset(kernel.Lanes, at.point[kernel.Lanes]) * c.elementBytes(m)
+			c.add(operation{op: Prefetch, size: 1, at: c.address(s.operand, at.point).plus(along + offset)})
+		}
+	}
+}
