@@ -157,29 +157,16 @@ func (c *coder) splitsBytes() bool {
 
 // narrowCost is what a term of a tile takes beyond its effort, in the time of multiply-adds.
 func (c *coder) narrowCost(rows, vectors int) int {
-	switch slide, window := c.slide(), c.Extent[kernel.Depth]; {
+	switch {
 	case c.splitsBytes():
 		return rows*vectors + rows + 3*vectors/2
 	case c.lacksDot():
 		return rows * vectors
-	case slide > 0:
-		return ceilDiv(vectors*(slide*(rows-1)+window), window)
+	case c.slides() && c.Operands[c.window.Image].Type.IsNarrow():
+		return c.imageLoads(rows, vectors)
 	default:
 		return 0
 	}
-}
-
-// slide is how many terms along Depth a narrow operand of the term moves from row to row, if the rows' windows overlap. Else it is 0.
-func (c *coder) slide() int {
-	for i, inTerm := range c.InTerm() {
-		if x := c.Exprs[i]; inTerm && x.Op == graph.Read && c.Form == kernel.Across && c.Operands[x.Operand].Type.IsNarrow() {
-			row, term := c.Operands[x.Operand].Strides[kernel.Rows], c.Operands[x.Operand].Strides[kernel.Depth]
-			if term > 0 && row > 0 && row%term == 0 && row/term < c.Extent[kernel.Depth] && !c.Varies(kernel.Depth) {
-				return row / term
-			}
-		}
-	}
-	return 0
 }
 
 // elementBytes is the size of an operand's elements.

@@ -20,6 +20,7 @@ type coder struct {
 	origins []Address // of each operand
 	shifts  []int     // in bytes, from each origin to the current tile
 	scout   *scout
+	window  kernel.Window
 
 	inRound  int  // the terms along Depth that the current block takes
 	unrolls  bool // all loops, so that the block goes on
@@ -63,6 +64,7 @@ func (f *File) code(k *kernel.Kernel) *coder {
 func (c *coder) kernel(k *kernel.Kernel, origins []Address) {
 	c.Kernel, c.compact, c.uses = k, k.Work() <= c.CompactWork, k.Uses()
 	c.origins, c.shifts, c.scout = origins, make([]int, len(origins)), nil
+	c.window = k.Window()
 	switch {
 	case k.Form == kernel.Transpose:
 		c.transpose()

@@ -37,6 +37,21 @@ func (c *coder) prefetchMatrix(cells []cell, along kernel.Axis) {
 	}
 }
 
+// prefetchImage asks for the line that is to a later tile what a cell's own is to this one. A tile takes a line
+// from each of many places of an image, which the processor's own prefetcher does not follow.
+func (c *coder) prefetchImage(at cell) {
+	const planesAhead, rowsAhead = 2, 12
+	if !c.has(Prefetch) || c.unrolls || !c.startsLine(at, kernel.Lanes) {
+		return
+	}
+	o := c.Operands[c.window.Image]
+	ahead := o.Offset(kernel.Rows, rowsAhead)
+	if planes := c.Planes(); len(planes) > 0 && c.Extent[kernel.Rows] <= 2*rowsAhead {
+		ahead = o.Offset(planes[0], planesAhead)
+	}
+	c.add(operation{op: Prefetch, at: c.address(c.window.Image, at.point).plus(ahead * c.elementBytes(o))})
+}
+
 // prefetchResults asks for the lines after a cell's own, in a kernel that does little but store, such as an
 // outer product. Stores leave in order, and so each would wait for its line in turn.
 func (c *coder) prefetchResults(to Address, at cell) {

@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
@@ -53,7 +52,7 @@ func (r *reduction) over(a kernel.Axis) {
 	}
 	straight := func(places int) {
 		r.inRound = places
-		if a == kernel.Depth && r.ways == 1 && r.slide() > 0 {
+		if a == kernel.Depth && r.ways == 1 && r.slides() {
 			r.foldSliding(places)
 			return
 		}
@@ -91,22 +90,6 @@ func (r *reduction) over(a kernel.Axis) {
 	})
 	straight(extent % round)
 	r.move(a, extent%round-extent)
-}
-
-// foldSliding takes some terms of windows that overlap in the order of memory, so that each element is widened once.
-func (r *reduction) foldSliding(terms int) {
-	type visit struct{ cell, term, lane, place int }
-	var visits []visit
-	slide := r.slide()
-	for i, at := range r.cells {
-		for k := range terms {
-			visits = append(visits, visit{i, k, at.point[kernel.Lanes], slide*at.point[kernel.Rows] + k})
-		}
-	}
-	slices.SortStableFunc(visits, func(a, b visit) int { return cmp.Or(a.lane-b.lane, a.place-b.place) })
-	for _, v := range visits {
-		r.foldTerms(r.sums[v.cell:][:1], r.cells[v.cell:][:1], r.along, v.term, 1)
-	}
 }
 
 // fold takes a term, or some, into a sum. A NaN in either comes through.
@@ -147,7 +130,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 			cells[i].n = n
 		}
 	}
-	if c.slide() == 0 {
+	if !c.slides() {
 		c.prefetchMatrix(cells, along)
 	}
 	c.prefetchNextPanel(cells)

@@ -46,7 +46,7 @@ func (c *coder) finishSize(sums int) int {
 // isShort reports whether a sample takes so little that the processor works on the next ones
 // meanwhile. A tile of several would then only make the code long.
 func (c *coder) isShort() bool {
-	return c.Varies(kernel.Rows) && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
+	return !c.Sized && c.Varies(kernel.Rows) && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
 }
 
 // maxRows is the most rows that a tile may have.
@@ -101,7 +101,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	best, rows, vectors := -1, 1, max(1, c.PanelWidth()/c.lanes())
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
-		if c.ByPanels && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
+		if (c.ByPanels || c.slides() && !c.Operands[c.window.Image].Type.IsNarrow()) && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
 			continue // two panels would each fetch the line that they share
 		}
 		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
@@ -122,6 +122,8 @@ func (c *coder) acrossTile() (rows, vectors int) {
 func (c *coder) holds(lines, factors int) bool {
 	effort, _ := c.Effort()
 	switch {
+	case c.slides():
+		return lines*factors+c.taps()+1 <= c.Registers
 	case c.splitsBytes():
 		return lines*factors+2*factors+4 <= c.Registers
 	case c.lacksDot():
@@ -155,6 +157,9 @@ func (c *coder) termCost(rows, vectors, effort int) int {
 			}
 			if strides[kernel.Lanes] != 0 {
 				n *= vectors
+			}
+			if c.slides() && e.Operand == c.window.Image {
+				n = c.imageLoads(rows, vectors)
 			}
 			if loads += n; c.isFar(e.Operand, vectors) {
 				far += n
@@ -235,6 +240,8 @@ func (c *coder) roundSteps(a kernel.Axis, cells, terms, ways int) int {
 	switch {
 	case c.compact:
 		return 1
+	case c.slides() && a == kernel.Depth:
+		return c.taps()
 	case c.Folds > 0 && c.Extent[a] <= shortWindow && c.Extent[a]*step <= maxWindowEffort:
 		return c.Extent[a]
 	case c.scout != nil && a == kernel.Depth:

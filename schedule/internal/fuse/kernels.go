@@ -108,6 +108,11 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 
 // goesByPanels weighs the matrix, which each row would read again, against the rest, which each panel would.
 func (p *scheduler) goesByPanels(k *kernel.Kernel) bool {
+	if w := k.Window(); w.Slide > 0 { // a large window would fetch its image again for each plane
+		const leastTerms = 12
+		bytes := k.Footprint(w.Image, append(k.Terms(), kernel.Lanes, kernel.Rows)...) * p.For(k.Operands[w.Image].Type).Bytes
+		return k.Count(k.Terms()...) >= leastTerms && bytes > kernel.ResidentBytes
+	}
 	var matrix, rest int
 	planes, _ := k.PlanesByMatrix()
 	for i, o := range k.Operands {

@@ -145,7 +145,24 @@ func (p *scheduler) loopOrder(n *nest, o vectorization, addresses []graph.Index)
 			break
 		}
 	}
+	best.terms = best.slidingFirst()
 	return best, least
+}
+
+// slidingFirst has innermost the terms along which the rows' windows overlap, so that those can share what they load.
+func (o loopOrder) slidingFirst() []span {
+	slides := func(terms span) bool {
+		for i, stride := range terms.strides {
+			if o.lanes.strides[i] != 0 && !terms.varies && kernel.Slide(o.rows.strides[i], stride, terms.extent()) > 0 {
+				return true
+			}
+		}
+		return false
+	}
+	if i := slices.IndexFunc(o.terms, slides); i > 0 && o.form == kernel.Across {
+		return slices.Concat(o.terms[i:i+1], o.terms[:i], o.terms[i+1:])
+	}
+	return o.terms
 }
 
 // overlaps reports whether a tile would write some element twice.
