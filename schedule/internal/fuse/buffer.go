@@ -113,6 +113,8 @@ type Placement struct {
 	At  graph.Index
 	Run int // the length of a row along the contiguous axis, with padding
 	Len int
+
+	used shapes.Extent // how much of that a call reaches, by the length of the outermost axis
 }
 
 // PlaceTensor lays out a tensor. Its rows are whole registers, and its shorter axes lie further out,
@@ -151,12 +153,12 @@ func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes in
 	if len(order) > 1 && run*m.Bytes%crowdedBytes == 0 {
 		run += lineBytes / m.Bytes
 	}
-	p := Placement{Run: run, Len: run}
+	p := Placement{Run: run, Len: run, used: shapes.Of(run)}
 	for _, d := range slices.Backward(order) {
 		if d.Axis == inner {
 			p.At = p.At.Plus(graph.Along(inner))
 		} else {
-			p.At, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), p.Len*d.Size.Max()
+			p.At, p.used, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), d.Size.Scaled(p.Len), p.Len*d.Size.Max()
 		}
 	}
 	return p

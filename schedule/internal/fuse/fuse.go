@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -103,6 +104,8 @@ type scheduler struct {
 	tensors map[string]*layout // those whose layout is open
 	stages  []int              // the number of tasks in each
 	program *kernel.Program    // once there is one
+	// lengths has how much of each of the program's buffers a call uses.
+	lengths map[*kernel.Array]shapes.Extent
 }
 
 // run verifies each pass, and goes on for as long as after says.

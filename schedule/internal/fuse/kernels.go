@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -21,6 +22,7 @@ func (b *block) counters() []counter {
 }
 
 func (p *scheduler) makeKernels() {
+	p.lengths = map[*kernel.Array]shapes.Extent{}
 	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages}
 }
 
@@ -131,7 +133,9 @@ func (p *scheduler) goesByPanels(k *kernel.Kernel) bool {
 
 func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 	if a.array == nil {
-		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: ceilDiv(p.placement(a.layout).Len*p.For(a.element).Bytes, p.Bytes)}
+		placed, bytes := p.placement(a.layout), p.For(a.element).Bytes
+		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: ceilDiv(placed.Len*bytes, p.Bytes)}
+		p.lengths[a.array] = placed.used.Scaled(bytes).CeilDiv(p.Bytes)
 	}
 	address := p.address(a)
 	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: address.Offset}

@@ -81,7 +81,11 @@ func (s *scheduler) placeBuffers() {
 	if p.HasTasks() {
 		s.placeOwnBuffers()
 	}
-	p.Scratch = livesIn(p.Steps, p.Stages).place(s.Machine)
+	l := livesIn(p.Steps, p.Stages)
+	elastic, scale := s.takeElastic(l)
+	if p.Scratch = l.place(s.Machine); len(elastic.order) > 0 {
+		p.Scratch = s.placeElastic(elastic, scale, roundUp(p.Scratch, s.Lanes))
+	}
 }
 
 // placeOwnBuffers moves those that each round of a task fills anew to the scratch that each thread has to itself.
