@@ -7,7 +7,6 @@ import (
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
-	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Winograd's method takes a window's places a tile at a time. It evaluates the image and the filter, as
@@ -24,10 +23,10 @@ const (
 	mostPointsOfOne, mostPointsOfTwo = 8, 6
 	// The rest count multiply-adds.
 	leastWork = 200_000
-	// Storing an element and loading it again costs more once an image has left the second-level cache.
-	nearCost, farCost, nearElements = 2, 6, kernel.NearBytes / 4
-	leastChannels                   = 8 // fewer leave the transforms' lanes empty
-	worthwhile                      = 0.8
+	// Storing an element and loading it again. Strips keep an image in the cache, but not a filter.
+	imageCost, filterCost = 2, 6
+	leastChannels         = 8 // fewer leave the transforms' lanes empty
+	worthwhile            = 0.8
 )
 
 // tiling cuts the places of a window into tiles.
@@ -230,19 +229,15 @@ func (w window) isTileable(mostPoints int) bool {
 // cost counts the multiply-adds of c with some tilings.
 func (c *correlation) cost(result graph.Shape, tilings []tiling, isFolded bool) (cost float64) {
 	image, filter, results, terms := float64(c.image.Shape.Len()), float64(c.filter.Shape.Len()), float64(result.Len()), float64(c.over.Len())
-	memoryCost := float64(nearCost)
-	if image+results > nearElements {
-		memoryCost = farCost
-	}
 	for _, t := range tilings {
 		points, taps := float64(t.points.Size.Int()), float64(t.taps())
 		all := float64(t.tiles.Size.Max()) * points
-		cost += results * (taps + memoryCost)
+		cost += results * (taps + imageCost)
 		image *= all / float64(c.image.Shape.Size(t.axis).Max())
 		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size.Max()), terms/taps
-		if cost += image*(taps+memoryCost) + filter*farCost; !isFolded {
+		if cost += image*(taps+imageCost) + filter*filterCost; !isFolded {
 			cost += filter * taps
 		}
 	}
-	return cost + results*(terms+memoryCost)
+	return cost + results*(terms+imageCost)
 }

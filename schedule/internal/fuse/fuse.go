@@ -80,6 +80,7 @@ var passes = []pass{
 	{"merge nests", (*scheduler).merge},
 	{"write results early", (*scheduler).writeEarly},
 	{"shrink buffers to one step", (*scheduler).shrink},
+	{"interleave small recurrences", (*scheduler).interleaveLoops},
 	{chooseLayouts, (*scheduler).chooseLayouts},
 	{"choose vector axes", (*scheduler).vectorize},
 	{"widen weights by panels", (*scheduler).widenByPanels},
