@@ -52,7 +52,7 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	short := shapes.Scaled(1.0 / 8) // the work on the weights counts most in such a call
+	short := shapes.Scaled(1.0 / 32) // the work on the weights counts most in such a call
 	if !skips && tensors == nil && b.Sharing == nil && m.CostAt(f.Program.Steps, short) > worthwhile*m.CostAt(general.Program.Steps, short) {
 		return nil, nil
 	}

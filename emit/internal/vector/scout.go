@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -116,7 +117,7 @@ func (c *coder) prefetchNextPanel(cells []cell) {
 	offset := lineBytes / 2 // embedded weights may begin in the middle of a line
 	switch rowBytes := m.Panel.Width * c.elementBytes(m); {
 	case s.isPacked && step*rowBytes%lineBytes == 0:
-		offset += step%s.steps*(c.Count(c.Terms()...)*rowBytes/s.steps) + step/s.steps*s.pace
+		offset += step%s.steps*(c.Count(c.Terms()...)*rowBytes/s.steps) + step/s.steps*cmp.Or(s.pace, lineBytes)
 	case s.isPacked || step%s.steps != 0:
 		return
 	}

@@ -226,7 +226,11 @@ func (c *coder) splitWays(cells, steps int) int {
 	effort, _ := c.Effort()
 	isLongMaximum := c.Exprs[c.Reduction()].Op == graph.Maximum && effort <= 2*lightEffort && steps > chains*chains
 	ways, isLight := 1, effort <= lightEffort || isLongMaximum
-	for !c.compact && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= min(chains, c.mostSums()) && 2*ways*4 <= steps {
+	most := min(chains, c.mostSums())
+	if c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.slides() && !c.MultipliesBytes() && cells < chains && steps > chains*chains {
+		most = min(2*chains-1, c.mostSums()) // a few rows of a long product
+	}
+	for !c.compact && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= most && 2*ways*4 <= steps {
 		ways *= 2
 	}
 	return ways

@@ -1,7 +1,9 @@
 package fuse
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -80,6 +82,8 @@ func (p *scheduler) splitTallProducts() {
 		if !k.ByPanels || bytes <= 2*kernel.NearBytes {
 			return how, false
 		}
+		// A short call stays whole if the cut is along a size.
+		slices.SortStableFunc(rows, func(a, b kernel.Axis) int { return cmp.Compare(slices.Index(k.Varying, a), slices.Index(k.Varying, b)) })
 		return p.outermostPart(n, loops, rows, min(bytes/warmBytes, k.Count(rows...)/leastRows))
 	})
 }
