@@ -24,6 +24,11 @@ func readsPanels(k *kernel.Kernel, operand, width int) bool {
 		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
 }
 
+// readsPartOfPanel reports whether it takes fewer lanes than one has. Packing then changes only its strides.
+func readsPartOfPanel(k *kernel.Kernel, operand, width int) bool {
+	return k.Form == kernel.Across && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes] < width && k.Operands[operand].Entries == 0
+}
+
 // gainsByPanels reports whether most of the weights that a function reads could be packed, and are too many to be copied at start.
 // The package then embeds no Weights, and so has no routine for whole batches.
 func (p *Plan) gainsByPanels(general *kernel.Program) bool {
@@ -45,6 +50,7 @@ type use struct {
 // inPanels lists the uses that a program makes of a slot of an array, which holds some type. It is nil unless they all could read it packed.
 func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t graph.Type) (uses []use) {
 	first, width, size := s.at.Offset.Int(), m.Lanes, m.For(t).Bytes
+	gains := false
 	var visit func(steps []kernel.Step, loops []*kernel.Loop) bool
 	visit = func(steps []kernel.Step, loops []*kernel.Loop) bool {
 		for i := range steps {
@@ -56,7 +62,12 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 				}
 				u := use{step, operand}
 				uses = append(uses, u)
-				if r.Type != t || step.Kernel == nil || !readsPanels(step.Kernel, operand, width) || !s.keepsToPanels(u, loops, width) {
+				if r.Type != t || step.Kernel == nil || !s.keepsToPanels(u, loops, width) {
+					return false
+				}
+				if readsPanels(step.Kernel, operand, width) {
+					gains = true
+				} else if !readsPartOfPanel(step.Kernel, operand, width) {
 					return false
 				}
 			}
@@ -66,7 +77,7 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 		}
 		return true
 	}
-	if s.run%width != 0 || s.room < leastPacked || !visit(program.Steps, nil) {
+	if s.run%width != 0 || s.room < leastPacked || !visit(program.Steps, nil) || !gains {
 		return nil
 	}
 	return uses
@@ -99,7 +110,10 @@ func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 		for _, u := range s.inPanels(m, program, Folded, l.folds[i].Read.Type) {
 			s.panel = kernel.Panel{Width: m.Lanes, Stride: s.room / s.run * m.Lanes}
 			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
-			o.Panel, r.Offset = s.panel, shapes.Of(s.placeOf(r.Offset.Int()))
+			r.Offset = shapes.Of(s.placeOf(r.Offset.Int()))
+			if readsPanels(u.Kernel, u.operand, m.Lanes) {
+				o.Panel = s.panel
+			}
 			for _, strides := range [][]int{o.Strides[kernel.Rows:], r.Per} {
 				for a, stride := range strides {
 					strides[a] = s.packedDistance(stride)

@@ -89,6 +89,7 @@ var passes = []pass{
 	{"split chains for the cache", (*scheduler).splitChains},
 	{"split tall products", (*scheduler).splitTallProducts},
 	{"split long nests", (*scheduler).splitLongNests},
+	{"split off partial panels", (*scheduler).splitPartialPanels},
 	{"make kernels", (*scheduler).makeKernels},
 	{"place safepoints", (*scheduler).placeSafepoints},
 	{"skip empty kernels", (*scheduler).skipEmpty},

@@ -108,23 +108,28 @@ func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 	return step
 }
 
-// goesByPanels weighs the matrix, which each row would read again, against the rest, which each panel would.
+// goesByPanels weighs the matrix, which each row would read again, against the rows, which each panel would,
+// and the results, which it would write a line here and a line there.
 func (p *scheduler) goesByPanels(k *kernel.Kernel) bool {
 	if w := k.Window(); w.Slide > 0 { // a large window would fetch its image again for each plane
 		const leastTerms = 12
 		bytes := k.Footprint(w.Image, append(k.Terms(), kernel.Lanes, kernel.Rows)...) * p.For(k.Operands[w.Image].Type).Bytes
 		return k.Count(k.Terms()...) >= leastTerms && bytes > kernel.ResidentBytes
 	}
-	var matrix, rest int
+	var matrix, rows, results int
 	planes, _ := k.PlanesByMatrix()
 	for i, o := range k.Operands {
-		bytes := k.Footprint(i, slices.Concat([]kernel.Axis{kernel.Lanes, kernel.Rows}, planes, k.Terms())...) * p.For(o.Type).Bytes
-		if o.IsMatrix() {
-			matrix += k.Footprint(i, append(k.Terms(), kernel.Lanes)...) * p.For(o.Type).Bytes
-		} else {
-			rest += bytes
+		size := p.For(o.Type).Bytes
+		switch bytes := size * k.Footprint(i, slices.Concat([]kernel.Axis{kernel.Lanes, kernel.Rows}, planes, k.Terms())...); {
+		case o.IsMatrix():
+			matrix += size * k.Footprint(i, append(k.Terms(), kernel.Lanes)...)
+		case o.Strides[kernel.Lanes] == 0:
+			rows += bytes
+		default:
+			results += bytes
 		}
 	}
+	rest := max(rows, results)
 	if k.Varies(kernel.Rows) && p.Batch == nil {
 		rest = int(usualShare * float64(rest))
 	}

@@ -87,3 +87,25 @@ func (p *scheduler) splitTallProducts() {
 		return p.outermostPart(n, loops, rows, min(bytes/warmBytes, k.Count(rows...)/leastRows))
 	})
 }
+
+// splitPartialPanels gives the last few columns of a large matrix a nest of their own. The others are then whole
+// panels, which a prediction can pack.
+func (p *scheduler) splitPartialPanels() {
+	p.newSplitter().split(&p.top, func(steps []step) (how striping, ok bool) {
+		n := steps[0].nest
+		if n == nil || len(n.terms) == 0 || n.form != kernel.Across || slices.ContainsFunc(n.writes, func(w write) bool { return w.padding > 0 }) {
+			return how, false
+		}
+		lanes := n.over.Size(n.lanes)
+		if lanes.Varies() || lanes.Int() < p.Lanes || lanes.Int()%p.Lanes == 0 {
+			return how, false
+		}
+		call, _ := p.kernelOf(n)
+		for i, a := range n.operands() {
+			if k := call.Kernel; k.ByPanels && k.Extent[kernel.Rows] > 1 && k.Operands[i].IsMatrix() && !a.isScratch() && a.shape.Len() > kernel.FarBytes/p.Bytes {
+				return striping{chain: chain{members: []member{{nest: n, axis: n.lanes}}, extent: lanes}, size: lanes.Int() / p.Lanes * p.Lanes}, true
+			}
+		}
+		return how, false
+	})
+}
