@@ -127,7 +127,8 @@ func sweeps(precision desc.Precision, width int) (all [][]float64) {
 	signed := func() float64 { return 2*random.Float64() - 1 }
 	for _, draw := range []func() float64{
 		func() float64 { return 2 * signed() },
-		func() float64 { return 8 + signed()/4 }, // where a float32 tanh comes to 1
+		func() float64 { return 8 + signed()/4 },   // where a float32 tanh comes to 1
+		func() float64 { return 3.6 + signed()/8 }, // and erf
 		func() float64 { return 24 * signed() },
 		func() float64 { return reach * signed() },
 		func() float64 { return 1e5 * signed() },

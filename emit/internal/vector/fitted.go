@@ -1,10 +1,8 @@
 package vector
 
-// The polynomials of erf, constant term first. They are minimax fits of atanh(erf x)/x as a
+// The polynomials of erf in float64, constant term first. They are minimax fits of atanh(erf x)/x as a
 // ratio in x², by Lawson's reweighted least squares, weighted for the relative error of erf.
 var (
-	erfP32 = []float64{1.128379321599279, 0.2530021527502973, 0.0279811621273365, 0.00067368740117253}
-	erfQ32 = []float64{1, 0.13314157916558364, 0.012839078568665374}
 	erfP64 = []float64{
 		1.1283791670955126, 0.6446221199351412, 0.21687779250892258, 0.04796534483682081,
 		0.00769322825428102, 0.0009115048164825003, 8.106316537965818e-05, 5.380698806496331e-06,
@@ -17,11 +15,22 @@ var (
 	}
 )
 
-// tanh(x)/x in float32, as a ratio in x² that is fitted in the same way on [0, 8.5].
-var (
-	tanhP32 = []float64{69768910, 9360099, 246778.14, 1486.0353, 1}
-	tanhQ32 = []float64{69768910, 32616398, 1816398.1, 23398.908, 57.014397}
-)
+// oddRatio is a function in float32 that goes from −1 to 1, as x·p(x²)/q(x²). It is fitted in the same way.
+type oddRatio struct {
+	p, q []float64
+	// reach is the least float32 for which it gives 1, as rounded. None below it gives more.
+	reach float64
+}
 
-// tanhReach32 is the least float32 for which that ratio, as rounded, gives 1. None below it gives more.
-const tanhReach32 = 8.036376
+var (
+	tanh32 = oddRatio{
+		p:     []float64{69768910, 9360099, 246778.14, 1486.0353, 1},
+		q:     []float64{69768910, 32616398, 1816398.1, 23398.908, 57.014397},
+		reach: 8.036376,
+	}
+	erf32 = oddRatio{
+		p:     []float64{29622.512, 4998.565, 1384.7693, 98.85459, 7.478813, 0.05382004},
+		q:     []float64{26252.268, 13180.604, 2995.6084, 392.97302, 30.51891, 1},
+		reach: 3.6409988,
+	}
+)

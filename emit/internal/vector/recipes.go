@@ -125,11 +125,15 @@ func (c *coder) sigmoid(x bundle) bundle {
 	return c.each(Div, below, c.each(MulAdd, c.twoTo(biased), above, below))
 }
 
+func (c *coder) ratio(f oddRatio, x bundle) bundle {
+	x = c.clamp(x, f.reach)
+	x2 := c.each(Mul, x, x)
+	return c.each(Div, c.each(Mul, x, c.polynomial(x2, f.p...)), c.polynomial(x2, f.q...))
+}
+
 func (c *coder) tanh(x bundle) bundle {
 	if c.single() {
-		x = c.clamp(x, tanhReach32)
-		x2 := c.each(Mul, x, x)
-		return c.each(Div, c.each(Mul, x, c.polynomial(x2, tanhP32...)), c.polynomial(x2, tanhQ32...))
+		return c.ratio(tanh32, x)
 	}
 	// Add the angles n·ln(2)/2 and r, whose tanh are (2ⁿ − 1)/(2ⁿ + 1) and Padé's p/q.
 	// Nothing cancels near zero, and the limits are exact.
@@ -141,13 +145,13 @@ func (c *coder) tanh(x bundle) bundle {
 	return c.each(Div, c.each(MulAdd, below, q, c.each(Mul, above, p)), c.each(MulAdd, above, q, c.each(Mul, below, p)))
 }
 
-// erf is tanh(x·p(x²)/q(x²)), with p and q fitted to the relative error of the result.
 func (c *coder) erf(x bundle) bundle {
-	x = c.clamp(x, pick(c.Facts, 4.5, 6.25))
+	if c.single() {
+		return c.ratio(erf32, x)
+	}
+	x = c.clamp(x, 6.25)
 	x2 := c.each(Mul, x, x)
-	p := c.polynomial(x2, pick(c.Facts, erfP32, erfP64)...)
-	q := c.polynomial(x2, pick(c.Facts, erfQ32, erfQ64)...)
-	return c.tanh(c.each(Mul, x, c.each(Div, p, q)))
+	return c.tanh(c.each(Mul, x, c.each(Div, c.polynomial(x2, erfP64...), c.polynomial(x2, erfQ64...))))
 }
 
 func (c *coder) sin(x bundle) bundle { return c.wave(x, 0) }
