@@ -59,25 +59,63 @@ func TestLargePredictionsKeepTheirDigits(t *testing.T) {
 		input = [{ name = "x", shape = [2, 101, 67] }]
 		node.a = { kind = "conv", from = "x", channels = 32, kernel = 1, activation = "tanh" }
 		node.y = { kind = "conv", from = "a", channels = 3, kernel = 1 }`))
-	d := s.parse("packed", `
+	s.predict(s.parse("depthwise", `
 		generate = ["forward"]
-		input = [{ name = "x", shape = [7, 520] }]
-		node.y = { from = "x", units = 1040, rowwise = true }`)
-	if plan := s.compare(d, "Predict"); plan.Prediction == nil || len(plan.Prediction.Folded.Bytes) > 4*plan.Layout.Length+64 {
-		t.Error("the matrix is not packed, or is there twice")
+		input = [{ name = "x", shape = [88, 11, 23] }]
+		node.a = { kind = "conv", from = "x", channels = 88, groups = 88, kernel = 5, padding = 2 }
+		node.b = { kind = "conv", from = "a", channels = 88, groups = 88, kernel = 3, stride = 2 }
+		node.y = { kind = "conv", from = "b", channels = 88, groups = 88, kernel = [1, 7], padding = [0, 3] }`))
+	for _, units := range []int{1041, 1047} { // the last panel has one column, or several
+		plan := s.addTrained(s.parse("packed", fmt.Sprintf(`
+			generate = ["forward"]
+			input = [{ name = "x", shape = [7, 520] }]
+			node.y = { from = "x", units = %d, rowwise = true }`, units)))
+		if plan.Prediction == nil || len(plan.Prediction.Folded.Bytes) > 4*plan.Layout.Length+64 {
+			t.Error("the matrix is not packed, or is there twice")
+		}
+		s.compare(plan, plan.Description, "Predict")
 	}
 	s.run()
 }
 
-func (s *suite) predict(d *desc.Description) { s.compare(d, "Forward") }
+// A packed matrix has a tile for each number of rows that can be left over, and a pace for fetching its panels.
+// The offsets of large buffers follow the size.
+func TestShortCallsOfLargeNetworks(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("rows", `
+		generate = ["forward"]
+		sizes.n = { max = 40 }
+		input = [{ name = "x", shape = ["n", 520] }]
+		node.y = { from = "x", units = 1040, rowwise = true }`))
+	for _, n := range []int{2, 3, 5, 6, 7, 8} {
+		s.compare(plan, s.at(plan.Description, n), "Predict")
+	}
+	plan = s.addTrained(s.parse("picture", `
+		generate = ["forward"]
+		sizes = { height = { max = 300 }, width = { max = 200 } }
+		input = [{ name = "x", shape = [2, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 8, kernel = 3, padding = 1, activation = "tanh" }
+		node.b = { kind = "conv", from = "a", channels = 8, groups = 8, kernel = 5, padding = 2 }
+		node.c = { kind = "formula", value = "a + b * mean(b)" }
+		node.y = { kind = "conv", from = "c", channels = 2, kernel = 3, stride = 2, padding = 1 }`))
+	for _, sizes := range [][]int{{1, 200}, {9, 200}, {19, 200}, {300, 3}} { // each buffer is full just below a step of the scale
+		s.compare(plan, s.at(plan.Description, sizes...), "Forward")
+	}
+	s.run()
+}
 
-// compare holds one call of a method to the graph's own values, as the oracle would take too long.
-func (s *suite) compare(d *desc.Description, method string) *schedule.Plan {
-	weights, x := randnet.Weights(d, 1), make([]float64, d.NumInputs())
+func (s *suite) addTrained(d *desc.Description) *schedule.Plan {
+	return s.add(d, randnet.Weights(d, 1))
+}
+
+func (s *suite) predict(d *desc.Description) { s.compare(s.addTrained(d), d, "Forward") }
+
+// compare holds one call of a method to the values of d's own graph, as the oracle would take too long.
+func (s *suite) compare(plan *schedule.Plan, d *desc.Description, method string) {
+	weights, x := plan.Trained, make([]float64, d.NumInputs())
 	for i := range x {
 		x[i] = math.Sin(float64(i * i))
 	}
-	plan := s.add(d, weights)
 	w, want, scale := make([]float64, plan.Layout.Length), ir.Lower(d).Forward(weights, x), 0.0
 	for _, p := range plan.Layout.Tensors {
 		for i, weight := range weights[p.Name()] {
@@ -95,7 +133,6 @@ func (s *suite) compare(d *desc.Description, method string) *schedule.Plan {
 		}
 		return nil
 	})
-	return plan
 }
 
 func TestKernelsOfAHugePackage(t *testing.T) {

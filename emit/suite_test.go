@@ -88,8 +88,9 @@ func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule
 	for name, text := range files {
 		s.write(filepath.Join(pkg, name), string(text))
 	}
-	if trained != nil && !d.HasState() && !d.TakesSlices() { // the driver calls only methods
-		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) { PredictInto(y, x) }")
+	if trained != nil && !d.HasState() { // the driver calls only methods
+		rest := map[bool]string{false: "{ PredictInto(y, x) }", true: "error { return PredictInto(y, x) }"}[d.TakesSlices()]
+		s.write(pkg+"/predict.go", "package "+pkg+"\nfunc (*Weights) Predict(y *Output, x *Input) "+rest)
 	}
 	s.models, s.files = append(s.models, d), append(s.files, files)
 	return plan

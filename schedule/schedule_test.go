@@ -65,6 +65,22 @@ func TestPaddedConvolutionsAgreeWithTheOracle(t *testing.T) {
 	}
 }
 
+func TestInterleavedRecurrencesAgreeWithTheOracle(t *testing.T) {
+	d, err := desc.Parse("both.toml", []byte(`
+		input = [{ name = "x", shape = [5, 2] }]
+		node.a = { kind = "gru", from = "x", units = 3, bidirectional = true }
+		node.b = { kind = "lstm", from = "x", units = 2 }
+		node.c = { kind = "gru", from = "a", units = 2, bidirectional = true, last = true }
+		node.y = { from = ["b", "c"], units = 2 }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.Generate = desc.Products
+	for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
+		agree(t, d, 1, 2)
+	}
+}
+
 // A wavelet's kernels have the most operands, and its small matrices are the only ones that are stored.
 func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
 	for _, wavelet := range desc.Wavelets {

@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 
+	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
@@ -72,8 +73,16 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		return single, nil
 	}
 	rest, err := p.program(f, kernel.Loop{End: kernel.Samples.Extent(), Step: rows, Tile: kernel.NewTile(rows)})
-	if err != nil || rows < laneRows || single.Scratch > narrow || len(slices.Collect(kernel.All(rest.Steps))) > fewSteps {
-		return rest, err
+	if err != nil {
+		return nil, err
+	}
+	isWide := single.Scratch > narrow
+	if isWide && leavesRest && !gainsByRows(m, single, rest, rows) {
+		f.Run = 1
+		return nil, nil
+	}
+	if isWide || rows < laneRows || len(slices.Collect(kernel.All(rest.Steps))) > fewSteps {
+		return rest, nil
 	}
 	whole, err := p.program(f, rowsOf(laneRows))
 	if err != nil || m.Cost(whole.Steps)/laneRows > worthwhile*m.Cost(rest.Steps)/float64(rows) {
@@ -85,6 +94,18 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 	}
 	rest.Steps[len(rest.Steps)-1].Loop.Start = rowsOf(laneRows).End
 	return &kernel.Program{Steps: slices.Concat(whole.Steps, rest.Steps), Scratch: max(whole.Scratch, rest.Scratch)}, nil
+}
+
+// gainsByRows reports whether a tile of so many shares a large matrix, or is less work than its rows one by one.
+// A forest of trees is neither, and its tile would only crowd the cache.
+func gainsByRows(m fuse.Machine, single, tile *kernel.Program, rows int) bool {
+	const worthwhile = 0.95
+	for step := range kernel.Kernels(tile.Steps) {
+		if step.Kernel.ByPanels && slices.ContainsFunc(step.Refs, func(r kernel.Ref) bool { return r.Array.Name == "w" }) {
+			return true
+		}
+	}
+	return m.Cost(tile.Steps)/float64(rows) < worthwhile*m.Cost(single.Steps)
 }
 
 // streamProgram takes a run of steps at once, so that what needs no state is one product for all of them.

@@ -112,6 +112,15 @@ func TestTheTilesOfAPanelShareTheFetchingOfTheNext(t *testing.T) {
 	}
 }
 
+func TestADepthwiseWindowLoadsItsImageOnce(t *testing.T) {
+	text := forward(t, avx2, "[64, 24, 24]", "kind = 'conv', channels = 64, groups = 64, kernel = 5")
+	loop := innerLoop.FindStringSubmatch(text)[1]
+	loads := strings.Count(loop, "(") - strings.Count(loop, "PREFETCH")
+	if useful := len(fused.FindAllString(loop, -1)); 3*loads > 2*useful {
+		t.Errorf("%d multiply-adds have %d loads in\n%s", useful, loads, loop)
+	}
+}
+
 func TestOnlyWhatLeavesTheCacheIsPrefetched(t *testing.T) {
 	for _, c := range []struct {
 		target, shape, keys string

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -98,6 +99,44 @@ func TestARecurrenceLoopsOnlyOverWhatNeedsItsState(t *testing.T) {
 	loop := p.Steps[slices.IndexFunc(p.Steps, func(s kernel.Step) bool { return s.Loop != nil && s.Loop.End.Is(500) })].Loop
 	if products := doing(loop.Body, "matmul"); len(products) != 1 || products[0].Kernel.Work() != 4*16*16 {
 		t.Errorf("the loop should have the recurrent product alone:\n%v", p)
+	}
+}
+
+func TestOnlySmallRecurrencesShareALoop(t *testing.T) {
+	for units, want := range map[int]int{8: 1, 128: 2} {
+		p, loops := forward(t, "[50, 8]", fmt.Sprintf("kind = 'gru', units = %d, bidirectional = true", units)), 0
+		for _, s := range p.Steps {
+			if s.Loop != nil && s.Loop.End.Is(50) {
+				loops++
+			}
+		}
+		if loops != want {
+			t.Errorf("%d units should have %d loops in\n%v", units, want, p)
+		}
+	}
+}
+
+func TestAShortCallKeepsToTheStartOfScratch(t *testing.T) {
+	p := programOf(t, "Forward", `
+		generate = ["forward"]
+		sizes.n = { max = 64000 }
+		input = [{ name = "x", shape = [1, "n"] }]
+		node.a = { kind = "conv", from = "x", channels = 32, kernel = 3, padding = 1 }
+		node.b = { kind = "conv", from = "a", channels = 32, kernel = 3, padding = 1 }
+		node.y = { kind = "conv", from = "b", channels = 32, kernel = 3, padding = 1 }`)
+	for step := range kernel.Kernels(p.Steps) {
+		for _, r := range step.Refs {
+			if start := r.Array.Offset + r.Offset.At(shapes.Scaled(0.01)); r.Array.IsScratch() && start > p.Scratch/8 {
+				t.Fatalf("a hundredth of the size reaches %d in\n%v", start, p)
+			}
+		}
+	}
+}
+
+func TestABatchThatSharesNothingGoesRowByRow(t *testing.T) {
+	const lookups = "kind = 'formula', value = 'take(next, take(next, n0))', params.next = { shape = [9000] }"
+	if p := program(t, "forward", "ForwardBatch", "[400]", lookups, "kind = 'formula', value = 'n1 - mean(n1)'"); p != nil {
+		t.Errorf("the batch has a program of its own:\n%v", p)
 	}
 }
 

@@ -16,45 +16,43 @@ const mostInterleaved = 4
 func (p *scheduler) interleaveLoops() { p.interleaveIn(&p.top) }
 
 func (p *scheduler) interleaveIn(b *block) {
-	var done []step
-	for rest := b.steps; len(rest) > 0; {
-		loops, passed := p.partners(rest)
-		done, rest = append(done, passed...), rest[len(loops)+len(passed):]
-		if len(loops) == 1 {
-			p.interleaveIn(loops[0])
-		} else if len(loops) > 1 {
-			loops[0].interleave(loops[1:])
-		}
-		if len(loops) > 0 {
-			done = append(done, step{loop: loops[0]})
-		}
-	}
-	b.steps = done
-}
-
-// partners are the first of some steps, if it is a loop, and the later loops that can go with it.
-// The nests that lie between can run before them all.
-func (p *scheduler) partners(steps []step) (loops []*block, passed []step) {
-	first := steps[0].loop
-	if first == nil {
-		return nil, steps[:1]
-	}
-	loops = []*block{first}
-	together, count := steps[:1:1], 0
-	for _, s := range steps[1:min(len(steps), maxReach)] {
-		if len(loops) == mostInterleaved || stageOf(together...).mustPrecede(stageOf(s)) {
-			break
-		}
-		if s.loop == nil {
-			passed = append(passed, s)
+	for i := 0; i < len(b.steps); i++ {
+		if b.steps[i].loop == nil {
 			continue
 		}
-		if together = append(together, s); s.loop.time.Size != first.time.Size || !p.areSmallRecurrences(together) {
-			break
+		p.interleaveIn(b.steps[i].loop)
+		if before, loops, after := p.partners(b.steps[i:]); len(loops) > 1 {
+			interleave(loops)
+			b.steps = slices.Replace(b.steps, i, i+len(before)+len(loops)+len(after), slices.Concat(before, loops[:1], after)...)
+			i += len(before)
 		}
-		loops, count = append(loops, s.loop), len(passed)
 	}
-	return loops, passed[:count]
+}
+
+// partners are the loop that some steps begin with, and the later ones that can go with it.
+// The steps among those can run before them all, or else must wait for them.
+func (p *scheduler) partners(steps []step) (before, loops, after []step) {
+	var free, waiting []step
+	loops = []step{steps[0]}
+	if !p.areSmallRecurrences(loops) {
+		return nil, loops, nil
+	}
+	pending := stageOf(loops...)
+	for _, s := range steps[1:min(len(steps), maxReach)] {
+		switch together := append(slices.Clip(loops), s); {
+		case pending.mustPrecede(stageOf(s)):
+			waiting = append(waiting, s)
+		case s.loop == nil:
+			free = append(free, s)
+			continue
+		case len(loops) == mostInterleaved || s.loop.time.Size != steps[0].loop.time.Size || !p.areSmallRecurrences(together):
+			return before, loops, after
+		default:
+			before, loops, after = free, together, waiting
+		}
+		pending.add(s)
+	}
+	return before, loops, after
 }
 
 // areSmallRecurrences reports whether some loops hold only nests, whose weights all stay in the first-level cache.
@@ -71,11 +69,12 @@ func (p *scheduler) areSmallRecurrences(loops []step) bool {
 	return points <= kernel.ResidentBytes/p.Bytes
 }
 
-// interleave has b take in the nests of other loops: the first of each, then the second, and so on.
-func (b *block) interleave(others []*block) {
+// interleave has the first of some loops take in the nests of the others: the first of each, then the second, and so on.
+func interleave(loops []step) {
+	b := loops[0].loop
 	bodies := [][]step{b.steps}
-	for _, other := range others {
-		at := graph.Along(b.time.Axis)
+	for _, s := range loops[1:] {
+		other, at := s.loop, graph.Along(b.time.Axis)
 		if other.backwards != b.backwards {
 			at = at.Times(-1).Plus(graph.From(b.time.Size.Shifted(-1)))
 		}

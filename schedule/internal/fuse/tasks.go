@@ -28,7 +28,13 @@ type stage struct {
 }
 
 func stageOf(tasks ...step) *stage {
-	s := &stage{tasks: tasks, read: map[any]bool{}, written: map[any]bool{}}
+	s := &stage{read: map[any]bool{}, written: map[any]bool{}}
+	s.add(tasks...)
+	return s
+}
+
+func (s *stage) add(tasks ...step) {
+	s.tasks = append(s.tasks, tasks...)
 	memory := func(b *buffer) any {
 		if b.region.Array != "" {
 			return b.region.Array
@@ -43,7 +49,6 @@ func stageOf(tasks ...step) *stage {
 			s.written[memory(w.buffer)] = true
 		}
 	}
-	return s
 }
 
 // mustPrecede reports whether it matters that s comes before other.
@@ -76,7 +81,7 @@ func (p *scheduler) formStages() {
 		if at == len(stages) {
 			stages = append(stages, next)
 		} else {
-			stages[at] = stageOf(append(stages[at].tasks, group...)...)
+			stages[at].add(group...)
 		}
 	}
 	p.top.steps = nil
