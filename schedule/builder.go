@@ -10,6 +10,7 @@ import (
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/cost"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/internal/algebra"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -199,6 +200,7 @@ func (b *builder) simplify() {
 	for i, r := range b.Results {
 		b.Results[i].Value = copies[r.Value]
 	}
+	b.replaceRoots(algebra.Trim(b.Graph, b.roots()...))
 }
 
 // finish notes what follows from the final graph, and verifies that.

@@ -9,8 +9,10 @@ import (
 // prefetchMatrix asks for the part of a large matrix that the cells of a reduction will soon need. A tile
 // takes a few lines from each row, which the processor's own prefetcher follows poorly.
 func (c *coder) prefetchMatrix(cells []cell, along kernel.Axis) {
-	const linesAhead = 24
-	rows := c.rowsOfPanel()
+	rows, linesAhead := c.rowsOfPanel(), 24
+	if rows == 1 {
+		linesAhead = 16
+	}
 	if !c.has(Prefetch) || !c.ByPanels || rows == 1 && c.RegisterBytes == lineBytes { // it would do little but ask for each line twice
 		return
 	}

@@ -98,6 +98,9 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	if finish > roundEffort/2 && c.Count(c.Terms()...) <= chains && c.Extent[kernel.Rows] > 1 { // it is mostly elementwise
 		most = min(most, chains/2)
 	}
+	if c.streams() { // a narrow panel comes faster
+		most = min(most, chains)
+	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	best, rows, vectors := -1, 1, max(1, c.PanelWidth()/c.lanes())
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {

@@ -26,7 +26,7 @@ const (
 	// Storing an element and loading it again. Strips keep an image in the cache, but not a filter.
 	imageCost, filterCost = 2, 6
 	leastChannels         = 8 // fewer leave the transforms' lanes empty
-	worthwhile            = 0.8
+	worthwhile            = 0.87
 )
 
 // tiling cuts the places of a window into tiles.
