@@ -10,7 +10,7 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-var manyKernels = 1000
+var manyKernels = kernel.ManyKernels
 
 // compactWork is the most work of a kernel that should be short rather than fast. The more kernels
 // there are, the more of them it takes in.

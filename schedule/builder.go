@@ -184,9 +184,6 @@ func (b *builder) roots() (roots []*graph.Value) {
 	return roots
 }
 
-// manyCostly is how many exponentials, sines and the like a function may have before they share their kernels.
-const manyCostly = 300
-
 func (b *builder) replaceRoots(roots []*graph.Value) {
 	for i, v := range roots {
 		b.Results[i].Value = v
@@ -212,6 +209,6 @@ func (b *builder) finish() error {
 		}
 	}
 	b.readLengths()
-	b.Compact = costly > manyCostly
+	b.Compact = costly > kernel.ManyCostly
 	return graph.Verify(b.roots()...)
 }

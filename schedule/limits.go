@@ -17,9 +17,6 @@ import (
 // maxScratchBytes leaves room within what a 32-bit program can address.
 const maxScratchBytes = 15 << 27
 
-// maxSteps keeps "nngen gen" and "go build" within about a minute and 1.5 GB.
-const maxSteps = 100_000
-
 // stepsOf estimates how many kernels a prediction calls. One that must be printed anew counts as several.
 func stepsOf(m *ir.Model) int {
 	const perCostly, perNewKernel, valuesPerKernel = 2, 3, 32
@@ -43,19 +40,19 @@ func (p *Plan) checkSteps() error {
 	var steps float64
 	kept := slices.Clone(p.Description.Generate)
 	for _, f := range p.Functions {
-		if steps += f.passes * float64(p.steps); steps > maxSteps {
+		if steps += f.passes * float64(p.steps); steps > kernel.MaxSteps {
 			kept = slices.DeleteFunc(kept, func(key desc.Product) bool { return key == f.key })
 		}
 	}
-	if steps <= maxSteps {
+	if steps <= kernel.MaxSteps {
 		return nil
 	}
 	mend := "put values that are treated alike into one vector, in place of a node or a term for each"
-	if p.steps <= maxSteps {
+	if p.steps <= kernel.MaxSteps {
 		mend += ", or ask for fewer functions with this line before the first table: " + generateLine(kept)
 	}
 	return fmt.Errorf("%s: its functions would have about %s steps, and the limit is %s; %s",
-		p.Description.Path, humanize.Comma(int64(steps)), humanize.Comma(maxSteps), mend)
+		p.Description.Path, humanize.Comma(int64(steps)), humanize.Comma(kernel.MaxSteps), mend)
 }
 
 // checkResults refuses the functions whose result is one array that is too large for every machine to have such a type.

@@ -29,7 +29,7 @@ func readsPartOfPanel(k *kernel.Kernel, operand, width int) bool {
 	return k.Form == kernel.Across && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes] < width && k.Operands[operand].Entries == 0
 }
 
-// gainsByPanels reports whether most of the weights that a function reads could be packed, and are too many to be copied at start.
+// gainsByPanels reports whether half of the weights that a function reads could be packed, and are too many to be copied at start.
 // The package then embeds no Weights, and so has no routine for whole batches.
 func (p *Plan) gainsByPanels(general *kernel.Program) bool {
 	m, count := machine(p.Description), 0

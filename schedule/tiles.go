@@ -17,8 +17,6 @@ const (
 	tileBytes = kernel.FarBytes / 2
 	// laneRows is the tile of a batch whose samples lie along the lanes.
 	laneRows = 32
-	// A network of manySteps takes long to compile, so its batches use the code for one row.
-	manySteps = 2000
 	// runRows is the most steps that Process takes at once. A shorter call gains nothing over Step.
 	runRows = 16
 )
@@ -43,12 +41,12 @@ func (p *Plan) batchProgram(f *Function) (*kernel.Program, error) {
 		worthwhile = 0.6
 	}
 	m := machine(p.Description)
-	if p.steps > manySteps && f.OneRow != "" {
+	if p.steps > kernel.ManySteps && f.OneRow != "" {
 		f.Run = 1
 		return nil, nil
 	}
 	single, err := p.program(f, rowsOf(1))
-	if err != nil || p.steps > manySteps {
+	if err != nil || p.steps > kernel.ManySteps {
 		return single, err
 	}
 	if f.stateful {

@@ -14,9 +14,6 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// maxSteps bounds the calls in one Go function, since the compiler's time grows faster than that.
-const maxSteps = 100
-
 // variable is a name in scope, with what a part of the function needs to take it along.
 type variable struct {
 	name     string
@@ -39,7 +36,7 @@ type body struct {
 // Routine prints r as a straight list of calls.
 func (p *Printer) Routine(r routine.Routine) {
 	b := &body{Printer: p, Routine: r, buffers: map[*kernel.Array]string{}, tiles: map[shapes.Extent]string{}}
-	if len(slices.Collect(kernel.Kernels(r.Program.Steps))) <= maxSteps && !r.Program.HasTasks() {
+	if len(slices.Collect(kernel.Kernels(r.Program.Steps))) <= kernel.CallsPerFunction && !r.Program.HasTasks() {
 		b.taken = maps.Clone(p.global)
 	}
 	var scope []variable
@@ -71,7 +68,7 @@ func (p *Printer) Routine(r routine.Routine) {
 // oneRound runs that of a task which the routine is asked for.
 func (b *body) oneRound(scope []variable) []jen.Code {
 	b.counters = []string{routine.Round + "[1]"}
-	b.NoInline = b.NoInline || len(slices.Collect(kernel.Kernels(b.Program.Steps))) > maxSteps
+	b.NoInline = b.NoInline || len(slices.Collect(kernel.Kernels(b.Program.Steps))) > kernel.CallsPerFunction
 	return []jen.Code{jen.Switch(jen.Id(routine.Round + "[0]")).BlockFunc(func(cases *jen.Group) {
 		for i, task := range b.Program.Steps {
 			cases.Case(jen.Lit(i)).Block(b.steps(task.Loop.Body, scope)...)
@@ -88,9 +85,9 @@ func parameters(scope []variable) (params []jen.Code) {
 
 func (b *body) steps(steps []kernel.Step, scope []variable) (code []jen.Code) {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(s kernel.Step) bool { return s.Safepoint })
-	if len(steps) > maxSteps {
+	if len(steps) > kernel.CallsPerFunction {
 		b.NoInline = true
-		for part := range slices.Chunk(steps, maxSteps) {
+		for part := range slices.Chunk(steps, kernel.CallsPerFunction) {
 			code = append(code, b.part(part, scope))
 		}
 		return code

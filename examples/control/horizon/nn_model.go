@@ -90,7 +90,7 @@ func (w *Weights) Loss(x *Input, target *Output) (loss float64) {
 // loss.
 //
 // It differentiates in reverse mode; the predicted cost is 417700 operations forward and 15379
-// in reverse. It does about 27183 operations, with 14336 bytes of scratch on the stack.
+// in reverse. It does about 25183 operations, with 14336 bytes of scratch on the stack.
 func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) {
 	_, _, _, _ = *w, *g, *x, *target // panics on nil
 	if nnOverlap(w, 1, g, 1) {
@@ -105,7 +105,7 @@ func (w *Weights) Gradient(g *Weights, x *Input, target *Output) (loss float64) 
 // their lengths differ.
 //
 // It differentiates in reverse mode; the predicted cost is 417700 operations forward and 15379
-// in reverse. It does about 27008 operations a row, with 337984 bytes of scratch from a pool.
+// in reverse. It does about 25008 operations a row, with 337984 bytes of scratch from a pool.
 func (w *Weights) GradientBatch(g *Weights, xs []Input, targets []Output) (loss float64) {
 	if len(targets) != len(xs) {
 		panic("horizon.GradientBatch: len(targets) must equal len(xs)")
@@ -157,12 +157,15 @@ func (w *Weights) JacobianXSparse(values *[JacobianXNonzeros]float64, y *Output,
 // HessianXSparse sets values to the second derivatives, with respect to x, of the sum of the
 // outputs times gy, at the places of the lower triangle that [HessianXPattern] lists.
 //
-// It differentiates in forward mode, and carries 3 directions. It does about 78170 operations,
-// with 55616 bytes of scratch on the stack.
+// It differentiates in forward mode, and carries 3 directions. It does about 76170 operations,
+// with 51776 bytes of scratch on the stack.
 func (w *Weights) HessianXSparse(values *[HessianXNonzeros]float64, x *Input, gy *Output) {
 	_, _, _, _ = *w, *values, *x, *gy // panics on nil
 	if nnOverlap(values, 1, x, 1) {
 		panic("horizon.HessianXSparse: values and x must not overlap")
+	}
+	if nnOverlap(values, 1, gy, 1) {
+		panic("horizon.HessianXSparse: values and gy must not overlap")
 	}
 	nnHessianXSparse(w, values, x, gy)
 }

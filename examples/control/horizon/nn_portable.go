@@ -347,61 +347,54 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_hidden__sum1(hidden_d2, hidden_d1)
 	hidden_d3 := scratch[808:848]
 	nnk_hidden__matmul7(hidden_d3, features_8, hidden_d1)
-	hidden_d4 := scratch[1176:1224]
-	nnk_hidden__transpose1(hidden_d4, w[nn_hidden_weight:])
-	hidden_d5 := scratch[1224:1304]
-	nnk_hidden__matmul8(hidden_d5, hidden_d4, hidden_d1)
+	hidden_d4 := scratch[480:504]
+	nnk_hidden__copy1(hidden_d4, w[nn_hidden_weight:])
+	defect_d4 := scratch[1176:1216]
+	nnk_hidden__matmul8(defect_d4, hidden_d1, hidden_d4, defect_d2, defect_d3)
 	// defect (derivative)
-	defect_d4 := scratch[1304:1344]
-	nnk_defect__mul7(defect_d4, defect_d2, defect_d3, hidden_d5)
 	defect_d5 := scratch[0:40]
 	nnk_defect__fill1(defect_d5)
 	nnk_defect__copy12(defect_d5[1:], defect_d4)
 	// acceleration (derivative)
 	acceleration_d3 := scratch[441:442]
 	nnk_acceleration__sum1(acceleration_d3, defect_d4[1:])
-	acceleration_d4 := scratch[480:496]
+	acceleration_d4 := scratch[848:864]
 	nnk_acceleration__matmul6(acceleration_d4, hidden_3, defect_d4[1:])
 	// hidden (derivative)
-	hidden_d6 := scratch[1344:1584]
-	nnk_hidden__mul1(hidden_d6, w[nn_acceleration_weight:], defect_d4[1:], hidden_3)
-	hidden_d7 := scratch[848:864]
-	nnk_hidden__sum1(hidden_d7, hidden_d6)
-	hidden_d8 := scratch[936:976]
-	nnk_hidden__matmul7(hidden_d8, features_6, hidden_d6)
-	hidden_d9 := scratch[976:1056]
-	nnk_hidden__matmul8(hidden_d9, hidden_d4, hidden_d6)
-	// defect (derivative)
+	hidden_d5 := scratch[1216:1456]
+	nnk_hidden__mul2(hidden_d5, hidden_3, w[nn_acceleration_weight:], defect_d4[1:])
+	hidden_d6 := scratch[936:952]
+	nnk_hidden__sum1(hidden_d6, hidden_d5)
+	hidden_d7 := scratch[952:992]
+	nnk_hidden__matmul7(hidden_d7, features_6, hidden_d5)
 	defect_d6 := scratch[864:904]
-	nnk_defect__mul8(defect_d6, defect_d2, defect_d5, hidden_d9)
-	defect_d7 := scratch[0:40]
-	nnk_defect__fill1(defect_d7)
-	nnk_defect__copy12(defect_d7[1:], defect_d6)
+	nnk_hidden__matmul9(defect_d6, hidden_d4, hidden_d5, defect_d2, defect_d5)
 	// acceleration (derivative)
-	acceleration_d5 := scratch[400:401]
+	acceleration_d5 := scratch[0:1]
 	nnk_acceleration__sum1(acceleration_d5, defect_d6[1:])
-	acceleration_d6 := scratch[408:424]
+	acceleration_d6 := scratch[8:24]
 	nnk_acceleration__matmul6(acceleration_d6, hidden_2, defect_d6[1:])
 	// hidden (derivative)
-	hidden_d10 := scratch[1224:1464]
-	nnk_hidden__mul1(hidden_d10, w[nn_acceleration_weight:], defect_d6[1:], hidden_2)
-	hidden_d11 := scratch[424:440]
-	nnk_hidden__sum1(hidden_d11, hidden_d10)
-	hidden_d12 := scratch[568:608]
-	nnk_hidden__matmul7(hidden_d12, features_4, hidden_d10)
-	hidden_d13 := scratch[608:688]
-	nnk_hidden__matmul8(hidden_d13, hidden_d4, hidden_d10)
-	// defect (derivative)
-	defect_d8 := scratch[496:536]
-	nnk_defect__mul8(defect_d8, defect_d1, defect_d7, hidden_d13)
+	hidden_d8 := scratch[992:1232]
+	nnk_hidden__mul2(hidden_d8, hidden_2, w[nn_acceleration_weight:], defect_d6[1:])
+	hidden_d9 := scratch[24:40]
+	nnk_hidden__sum1(hidden_d9, hidden_d8)
+	hidden_d10 := scratch[400:440]
+	nnk_hidden__matmul7(hidden_d10, features_4, hidden_d8)
+	hidden_d11 := scratch[480:504]
+	nnk_hidden__copy2(hidden_d11, defect_d1[1:])
+	hidden_d12 := scratch[40:64]
+	nnk_hidden__copy2(hidden_d12, defect_d6)
+	defect_d7 := scratch[504:528]
+	nnk_hidden__matmul10(defect_d7, hidden_d8, w[nn_hidden_weight+16:], hidden_d11, hidden_d12)
 	// acceleration (derivative)
-	nnk_acceleration__sum2(g[nn_acceleration_bias:], defect_d8[1:], acceleration_d5, acceleration_d1, acceleration_d3)
-	nnk_acceleration__matmul7(g[nn_acceleration_weight:], hidden_1, defect_d8[1:], acceleration_d6, acceleration_d2, acceleration_d4)
+	nnk_acceleration__sum2(g[nn_acceleration_bias:], defect_d7, acceleration_d5, acceleration_d1, acceleration_d3)
+	nnk_acceleration__matmul7(g[nn_acceleration_weight:], hidden_1, defect_d7, acceleration_d6, acceleration_d2, acceleration_d4)
 	// hidden (derivative)
-	hidden_d14 := scratch[976:1216]
-	nnk_hidden__mul1(hidden_d14, w[nn_acceleration_weight:], defect_d8[1:], hidden_1)
-	nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d14, hidden_d11, hidden_d2, hidden_d7)
-	nnk_hidden__matmul9(g[nn_hidden_weight:], features_2, hidden_d14, hidden_d12, hidden_d3, hidden_d8)
+	hidden_d13 := scratch[528:768]
+	nnk_hidden__mul3(hidden_d13, hidden_1, w[nn_acceleration_weight:], defect_d7)
+	nnk_hidden__sum2(g[nn_hidden_bias:], hidden_d13, hidden_d9, hidden_d2, hidden_d6)
+	nnk_hidden__matmul11(g[nn_hidden_weight:], features_2, hidden_d13, hidden_d10, hidden_d3, hidden_d7)
 }
 
 var nnGradientBatchScratch nnPool[[42248]float64]
@@ -447,25 +440,21 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 	hidden_d1 := scratch[36480:42240]
 	hidden_d2 := scratch[10584:10600]
 	hidden_d3 := scratch[10600:10640]
-	hidden_d4 := scratch[19200:20640]
 	defect_d5 := scratch[10640:11600]
 	defect_d6 := scratch[960:1920]
 	acceleration_d3 := scratch[10561:10562]
 	acceleration_d4 := scratch[11600:11616]
-	hidden_d5 := scratch[27840:33600]
-	hidden_d6 := scratch[10640:10656]
-	hidden_d7 := scratch[10656:10696]
-	hidden_d8 := scratch[19200:20640]
-	defect_d7 := scratch[20640:21600]
-	defect_d8 := scratch[960:1920]
-	acceleration_d5 := scratch[9600:9601]
-	acceleration_d6 := scratch[9608:9624]
-	hidden_d9 := scratch[21600:27360]
-	hidden_d10 := scratch[9624:9640]
-	hidden_d11 := scratch[9640:9680]
-	hidden_d12 := scratch[11616:13056]
-	defect_d9 := scratch[13056:14016]
-	hidden_d13 := scratch[14016:19776]
+	hidden_d4 := scratch[27840:33600]
+	hidden_d5 := scratch[10640:10656]
+	hidden_d6 := scratch[10656:10696]
+	defect_d7 := scratch[19200:20160]
+	acceleration_d5 := scratch[960:961]
+	acceleration_d6 := scratch[968:984]
+	hidden_d7 := scratch[20160:25920]
+	hidden_d8 := scratch[984:1000]
+	hidden_d9 := scratch[1000:1040]
+	defect_d8 := scratch[1040:1520]
+	hidden_d10 := scratch[10696:16456]
 	for sample := 0; sample < extents[0]; sample += 24 {
 		n0 := min(24, extents[0]-sample)
 		// features
@@ -473,7 +462,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_features__copy5(features_1[2:], xs[63*sample+2:], n0)
 		nnk_features__mul3(features_2, features_1, n0)
 		// hidden
-		nnk_hidden__matmul10(hidden_1, w[nn_hidden_weight:], features_2, w[nn_hidden_bias:], n0)
+		nnk_hidden__matmul12(hidden_1, w[nn_hidden_weight:], features_2, w[nn_hidden_bias:], n0)
 		// defect
 		nnk_defect__copy6(defect_1, xs[63*sample+1:], n0)
 		// acceleration
@@ -485,7 +474,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_features__copy6(features_3[40:], xs[63*sample+2:], n0)
 		nnk_features__mul4(features_4, features_3, n0)
 		// hidden
-		nnk_hidden__matmul11(hidden_2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:], n0)
+		nnk_hidden__matmul13(hidden_2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:], n0)
 		// defect
 		nnk_defect__copy8(defect_4, defect_3[20:], n0)
 		// acceleration
@@ -496,7 +485,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_features__copy6(features_5[40:], xs[63*sample+2:], n0)
 		nnk_features__mul4(features_6, features_5, n0)
 		// hidden
-		nnk_hidden__matmul11(hidden_3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:], n0)
+		nnk_hidden__matmul13(hidden_3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:], n0)
 		// defect
 		nnk_defect__copy8(defect_6, defect_5[20:], n0)
 		// acceleration
@@ -507,7 +496,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_features__copy6(features_7[40:], xs[63*sample+2:], n0)
 		nnk_features__mul4(features_8, features_7, n0)
 		// hidden
-		nnk_hidden__matmul11(hidden_4, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:], n0)
+		nnk_hidden__matmul13(hidden_4, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:], n0)
 		// defect
 		nnk_defect__copy8(defect_8, defect_7[20:], n0)
 		// acceleration
@@ -522,50 +511,43 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_zeros__sum1(loss[:], loss_2, n0)
 		// defect (derivative)
 		nnk_defect__copy15(defect_d1, loss_1, n0)
-		nnk_defect__mul9(defect_d2, defect_d3, defect_d1, n0)
+		nnk_defect__mul7(defect_d2, defect_d3, defect_d1, n0)
 		nnk_defect__fill2(defect_d4, n0)
 		nnk_defect__copy8(defect_d4[20:], defect_d2, n0)
 		// acceleration (derivative)
 		nnk_acceleration__sum3(acceleration_d1, defect_d2[20:], n0)
 		nnk_acceleration__matmul10(acceleration_d2, hidden_4, defect_d2[20:], n0)
 		// hidden (derivative)
-		nnk_hidden__mul2(hidden_d1, w[nn_acceleration_weight:], defect_d2[20:], hidden_4, n0)
+		nnk_hidden__mul4(hidden_d1, w[nn_acceleration_weight:], defect_d2[20:], hidden_4, n0)
 		nnk_hidden__sum3(hidden_d2, hidden_d1, n0)
-		nnk_hidden__matmul12(hidden_d3, features_8, hidden_d1, n0)
-		nnk_hidden__matmul13(hidden_d4, w[nn_hidden_weight:], hidden_d1, n0)
+		nnk_hidden__matmul14(hidden_d3, features_8, hidden_d1, n0)
+		nnk_hidden__matmul15(defect_d5, hidden_d1, w[nn_hidden_weight:], defect_d3, defect_d4, n0)
 		// defect (derivative)
-		nnk_defect__mul10(defect_d5, defect_d3, defect_d4, hidden_d4, n0)
 		nnk_defect__fill2(defect_d6, n0)
 		nnk_defect__copy8(defect_d6[20:], defect_d5, n0)
 		// acceleration (derivative)
 		nnk_acceleration__sum3(acceleration_d3, defect_d5[20:], n0)
 		nnk_acceleration__matmul10(acceleration_d4, hidden_3, defect_d5[20:], n0)
 		// hidden (derivative)
-		nnk_hidden__mul2(hidden_d5, w[nn_acceleration_weight:], defect_d5[20:], hidden_3, n0)
-		nnk_hidden__sum3(hidden_d6, hidden_d5, n0)
-		nnk_hidden__matmul12(hidden_d7, features_6, hidden_d5, n0)
-		nnk_hidden__matmul13(hidden_d8, w[nn_hidden_weight:], hidden_d5, n0)
-		// defect (derivative)
-		nnk_defect__mul11(defect_d7, defect_d3, defect_d6, hidden_d8, n0)
-		nnk_defect__fill2(defect_d8, n0)
-		nnk_defect__copy8(defect_d8[20:], defect_d7, n0)
+		nnk_hidden__mul5(hidden_d4, hidden_3, w[nn_acceleration_weight:], defect_d5[20:], n0)
+		nnk_hidden__sum3(hidden_d5, hidden_d4, n0)
+		nnk_hidden__matmul14(hidden_d6, features_6, hidden_d4, n0)
+		nnk_hidden__matmul16(defect_d7, w[nn_hidden_weight:], hidden_d4, defect_d3, defect_d6, n0)
 		// acceleration (derivative)
 		nnk_acceleration__sum3(acceleration_d5, defect_d7[20:], n0)
 		nnk_acceleration__matmul10(acceleration_d6, hidden_2, defect_d7[20:], n0)
 		// hidden (derivative)
-		nnk_hidden__mul2(hidden_d9, w[nn_acceleration_weight:], defect_d7[20:], hidden_2, n0)
-		nnk_hidden__sum3(hidden_d10, hidden_d9, n0)
-		nnk_hidden__matmul12(hidden_d11, features_4, hidden_d9, n0)
-		nnk_hidden__matmul13(hidden_d12, w[nn_hidden_weight:], hidden_d9, n0)
-		// defect (derivative)
-		nnk_defect__mul11(defect_d9, defect_d2, defect_d8, hidden_d12, n0)
+		nnk_hidden__mul5(hidden_d7, hidden_2, w[nn_acceleration_weight:], defect_d7[20:], n0)
+		nnk_hidden__sum3(hidden_d8, hidden_d7, n0)
+		nnk_hidden__matmul14(hidden_d9, features_4, hidden_d7, n0)
+		nnk_hidden__matmul17(defect_d8, hidden_d7, w[nn_hidden_weight+16:], defect_d2[20:], defect_d7, n0)
 		// acceleration (derivative)
-		nnk_acceleration__sum4(g[nn_acceleration_bias:], defect_d9[20:], acceleration_d5, acceleration_d1, acceleration_d3, n0)
-		nnk_acceleration__matmul11(g[nn_acceleration_weight:], hidden_1, defect_d9[20:], acceleration_d6, acceleration_d2, acceleration_d4, n0)
+		nnk_acceleration__sum4(g[nn_acceleration_bias:], defect_d8, acceleration_d5, acceleration_d1, acceleration_d3, n0)
+		nnk_acceleration__matmul11(g[nn_acceleration_weight:], hidden_1, defect_d8, acceleration_d6, acceleration_d2, acceleration_d4, n0)
 		// hidden (derivative)
-		nnk_hidden__mul3(hidden_d13, w[nn_acceleration_weight:], defect_d9[20:], hidden_1, n0)
-		nnk_hidden__sum4(g[nn_hidden_bias:], hidden_d13, hidden_d10, hidden_d2, hidden_d6, n0)
-		nnk_hidden__matmul14(g[nn_hidden_weight:], features_2, hidden_d13, hidden_d11, hidden_d3, hidden_d7, n0)
+		nnk_hidden__mul6(hidden_d10, hidden_1, w[nn_acceleration_weight:], defect_d8, n0)
+		nnk_hidden__sum4(g[nn_hidden_bias:], hidden_d10, hidden_d8, hidden_d2, hidden_d5, n0)
+		nnk_hidden__matmul18(g[nn_hidden_weight:], features_2, hidden_d10, hidden_d9, hidden_d3, hidden_d6, n0)
 	}
 }
 
@@ -580,7 +562,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	// hidden
 	hidden_1 := scratch[128:368]
 	hidden_d1 := scratch[368:608]
-	nnk_hidden__matmul15(hidden_1, hidden_d1, features_2, w[nn_hidden_weight:], w[nn_hidden_bias:])
+	nnk_hidden__matmul19(hidden_1, hidden_d1, features_2, w[nn_hidden_weight:], w[nn_hidden_bias:])
 	// defect
 	defect_1 := scratch[0:40]
 	nnk_defect__copy1(defect_1, x[1:])
@@ -599,7 +581,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	// hidden
 	hidden_2 := scratch[608:848]
 	hidden_d2 := scratch[848:1088]
-	nnk_hidden__matmul16(hidden_2, hidden_d2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:])
+	nnk_hidden__matmul20(hidden_2, hidden_d2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:])
 	// defect
 	defect_4 := scratch[120:160]
 	nnk_defect__copy3(defect_4, defect_3[20:])
@@ -616,7 +598,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	// hidden
 	hidden_3 := scratch[608:848]
 	hidden_d3 := scratch[1088:1328]
-	nnk_hidden__matmul16(hidden_3, hidden_d3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:])
+	nnk_hidden__matmul20(hidden_3, hidden_d3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:])
 	// defect
 	defect_6 := scratch[160:200]
 	nnk_defect__copy3(defect_6, defect_5[20:])
@@ -632,7 +614,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_features__mul2(features_8, features_7)
 	// hidden
 	hidden_4 := scratch[608:848]
-	nnk_hidden__matmul17(hidden_4, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:])
+	nnk_hidden__matmul21(hidden_4, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:])
 	// defect
 	defect_8 := scratch[200:240]
 	nnk_defect__copy3(defect_8, defect_7[20:])
@@ -651,12 +633,12 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_acceleration__mul1(acceleration_d1, w[nn_acceleration_weight:])
 	// hidden (derivative)
 	hidden_d4 := scratch[16:256]
-	nnk_hidden__mul4(hidden_d4, acceleration_d1, hidden_4)
+	nnk_hidden__mul7(hidden_d4, acceleration_d1, hidden_4)
 	features_d1 := scratch[256:320]
-	nnk_hidden__matmul18(features_d1, hidden_d4, w[nn_hidden_weight:])
+	nnk_hidden__matmul22(features_d1, hidden_d4, w[nn_hidden_weight:])
 	// defect (derivative)
 	defect_d1 := scratch[0:40]
-	nnk_defect__mul12(defect_d1, features_d1)
+	nnk_defect__mul8(defect_d1, features_d1)
 	defect_d2 := scratch[40:44]
 	nnk_defect__fill3(defect_d2)
 	nnk_defect__fill4(defect_d2)
@@ -664,11 +646,11 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	defect_d3 := scratch[44:48]
 	nnk_defect__fill3(defect_d3)
 	nnk_defect__fill4(defect_d3)
-	nnk_defect__mul13(defect_d3[2:], defect_d2)
+	nnk_defect__mul9(defect_d3[2:], defect_d2)
 	defect_d4 := scratch[48:52]
 	nnk_defect__fill3(defect_d4)
 	nnk_defect__fill6(defect_d4)
-	nnk_defect__mul13(defect_d4[2:], defect_d3)
+	nnk_defect__mul9(defect_d4[2:], defect_d3)
 	// features (derivative)
 	features_d2 := scratch[56:136]
 	nnk_features__fill1(features_d2)
@@ -688,9 +670,9 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_acceleration__add1(acceleration_d2, defect_d2[2:], defect_d5)
 	// hidden (derivative)
 	hidden_d5 := scratch[1328:1808]
-	nnk_hidden__mul5(hidden_d5, hidden_d3, w[nn_acceleration_weight:], acceleration_d2)
+	nnk_hidden__mul8(hidden_d5, hidden_d3, w[nn_acceleration_weight:], acceleration_d2)
 	features_d4 := scratch[608:728]
-	nnk_hidden__matmul19(features_d4, w[nn_hidden_weight:], hidden_d5)
+	nnk_hidden__matmul23(features_d4, w[nn_hidden_weight:], hidden_d5)
 	// defect (derivative)
 	defect_d7 := scratch[728:808]
 	defect_d8 := scratch[1088:1168]
@@ -703,9 +685,9 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_acceleration__add2(acceleration_d3, defect_d3[2:], defect_d8[20:])
 	// hidden (derivative)
 	hidden_d6 := scratch[1088:1568]
-	nnk_hidden__mul5(hidden_d6, hidden_d2, w[nn_acceleration_weight:], acceleration_d3)
+	nnk_hidden__mul8(hidden_d6, hidden_d2, w[nn_acceleration_weight:], acceleration_d3)
 	features_d5 := scratch[808:928]
-	nnk_hidden__matmul19(features_d5, w[nn_hidden_weight:], hidden_d6)
+	nnk_hidden__matmul23(features_d5, w[nn_hidden_weight:], hidden_d6)
 	// defect (derivative)
 	defect_d10 := scratch[256:336]
 	defect_d11 := scratch[928:1008]
@@ -715,7 +697,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_acceleration__add2(acceleration_d4, defect_d4[2:], defect_d11[20:])
 	// hidden (derivative)
 	hidden_d7 := scratch[1008:1488]
-	nnk_hidden__mul5(hidden_d7, hidden_d1, w[nn_acceleration_weight:], acceleration_d4)
+	nnk_hidden__mul8(hidden_d7, hidden_d1, w[nn_acceleration_weight:], acceleration_d4)
 	// pattern (derivative)
 	pattern_d1 := scratch[1488:1832]
 	nnk_pattern__fill1(pattern_d1)
@@ -726,7 +708,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_cost__transpose1(pattern_d1[1:], cost_d2)
 	// hidden (derivative)
 	hidden_d8 := scratch[336:456]
-	nnk_hidden__matmul20(hidden_d8, pattern_d1[64:], w[nn_hidden_weight:], hidden_d7)
+	nnk_hidden__matmul24(hidden_d8, pattern_d1[64:], w[nn_hidden_weight:], hidden_d7)
 	// pattern (derivative)
 	nnk_pattern__copy1(pattern_d1[184:], defect_d11)
 	nnk_pattern__copy2(pattern_d1[224:], defect_d10)
@@ -750,61 +732,61 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 }
 
 func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input, gy *Output) {
-	var scratch [6952]float64
+	var scratch [6472]float64
 	// features
-	features_1 := scratch[0:80]
-	nnk_features__copy1(features_1, x[:])
-	nnk_features__copy2(features_1[2:], x[2:])
-	features_2 := scratch[80:160]
-	nnk_features__mul1(features_2, features_1)
+	features_1 := scratch[0:64]
+	nnk_defect__copy2(features_1, x[:])
+	nnk_features__copy3(features_1[40:], x[2:])
+	features_2 := scratch[64:128]
+	nnk_features__mul5(features_2, features_1)
 	// hidden
-	hidden_1 := scratch[160:400]
-	hidden_d1 := scratch[400:640]
-	nnk_hidden__matmul21(hidden_1, hidden_d1, features_2, w[nn_hidden_weight:], w[nn_hidden_bias:])
+	hidden_1 := scratch[128:368]
+	hidden_d1 := scratch[368:608]
+	nnk_hidden__matmul19(hidden_1, hidden_d1, features_2, w[nn_hidden_weight:], w[nn_hidden_bias:])
 	// defect
 	defect_1 := scratch[0:40]
 	nnk_defect__copy1(defect_1, x[1:])
 	// acceleration
-	nnk_acceleration__matmul4(defect_1[20:], hidden_1, w[nn_acceleration_weight:], w[nn_acceleration_bias:])
+	nnk_acceleration__matmul13(defect_1[20:], hidden_1, w[nn_acceleration_weight:], w[nn_acceleration_bias:])
 	// defect
 	defect_2 := scratch[40:80]
 	nnk_defect__copy2(defect_2, x[:])
 	defect_3 := scratch[80:120]
-	features_3 := scratch[640:704]
+	features_3 := scratch[608:672]
 	nnk_defect__mul1(defect_3, features_3, defect_2, defect_1)
 	// features
 	nnk_features__copy3(features_3[40:], x[2:])
-	features_4 := scratch[704:768]
+	features_4 := scratch[672:736]
 	nnk_features__mul2(features_4, features_3)
 	// hidden
-	hidden_2 := scratch[768:1008]
-	hidden_d2 := scratch[1008:1248]
-	nnk_hidden__matmul22(hidden_2, hidden_d2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:])
+	hidden_2 := scratch[736:976]
+	hidden_d2 := scratch[976:1216]
+	nnk_hidden__matmul20(hidden_2, hidden_d2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:])
 	// defect
 	defect_4 := scratch[0:40]
 	nnk_defect__copy3(defect_4, defect_3[20:])
 	// acceleration
-	nnk_acceleration__matmul5(defect_4[20:], w[nn_acceleration_weight:], hidden_2, w[nn_acceleration_bias:])
+	nnk_acceleration__matmul12(defect_4[20:], w[nn_acceleration_weight:], hidden_2, w[nn_acceleration_bias:])
 	// defect
 	defect_5 := scratch[80:120]
-	features_5 := scratch[640:704]
+	features_5 := scratch[608:672]
 	nnk_defect__mul2(defect_5, features_5, defect_2, defect_4)
 	// features
 	nnk_features__copy3(features_5[40:], x[2:])
-	features_6 := scratch[704:768]
+	features_6 := scratch[672:736]
 	nnk_features__mul2(features_6, features_5)
 	// hidden
-	hidden_3 := scratch[1248:1488]
-	hidden_d3 := scratch[1488:1728]
-	nnk_hidden__matmul22(hidden_3, hidden_d3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:])
+	hidden_3 := scratch[1216:1456]
+	hidden_d3 := scratch[1456:1696]
+	nnk_hidden__matmul20(hidden_3, hidden_d3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:])
 	// defect
 	defect_6 := scratch[0:40]
 	nnk_defect__copy3(defect_6, defect_5[20:])
 	// acceleration
-	nnk_acceleration__matmul5(defect_6[20:], w[nn_acceleration_weight:], hidden_3, w[nn_acceleration_bias:])
+	nnk_acceleration__matmul12(defect_6[20:], w[nn_acceleration_weight:], hidden_3, w[nn_acceleration_bias:])
 	// defect
-	features_7 := scratch[80:144]
-	nnk_defect__mul14(features_7, defect_2, defect_6)
+	features_7 := scratch[608:672]
+	nnk_defect__mul10(features_7, defect_2, defect_6)
 	// features
 	nnk_features__copy3(features_7[40:], x[2:])
 	features_8 := scratch[0:64]
@@ -814,161 +796,153 @@ func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input,
 	nnk_cost__mul2(cost_d1, nnTable1[:], gy[40:])
 	// defect (derivative)
 	defect_d1 := scratch[72:112]
-	defect_d2 := scratch[112:152]
-	nnk_defect__mul15(defect_d1, defect_d2, gy[:])
-	defect_d3 := scratch[640:680]
-	nnk_defect__fill1(defect_d3)
-	nnk_defect__copy12(defect_d3[1:], defect_d1)
+	nnk_defect__copy11(defect_d1, gy[:])
+	defect_d2 := scratch[608:648]
+	defect_d3 := scratch[648:688]
+	nnk_defect__mul11(defect_d2, defect_d3, defect_d1)
+	defect_d4 := scratch[72:112]
+	nnk_defect__fill1(defect_d4)
+	nnk_defect__copy3(defect_d4[20:], defect_d2)
 	// hidden
-	hidden_4 := scratch[1728:1968]
-	hidden_d4 := scratch[1968:2208]
-	acceleration_d1 := scratch[2208:2448]
-	hidden_d5 := scratch[2448:2688]
-	nnk_hidden__matmul23(hidden_4, hidden_d4, acceleration_d1, hidden_d5, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:], w[nn_acceleration_weight:], defect_d1[1:])
-	// hidden (derivative)
-	hidden_d6 := scratch[0:48]
-	nnk_hidden__transpose1(hidden_d6, w[nn_hidden_weight:])
-	hidden_d7 := scratch[680:760]
-	nnk_hidden__matmul8(hidden_d7, hidden_d6, hidden_d5)
-	// defect (derivative)
-	defect_d4 := scratch[2448:2488]
-	nnk_defect__mul7(defect_d4, defect_d2, defect_d3, hidden_d7)
-	defect_d5 := scratch[640:680]
-	nnk_defect__fill1(defect_d5)
-	nnk_defect__copy12(defect_d5[1:], defect_d4)
-	// acceleration (derivative)
-	acceleration_d2 := scratch[2488:2728]
-	hidden_d8 := scratch[2728:2968]
-	nnk_acceleration__mul2(acceleration_d2, hidden_d8, w[nn_acceleration_weight:], defect_d4[1:], hidden_d3)
-	// hidden (derivative)
-	hidden_d9 := scratch[680:760]
-	nnk_hidden__matmul8(hidden_d9, hidden_d6, hidden_d8)
-	// defect (derivative)
-	defect_d6 := scratch[2448:2488]
-	nnk_defect__mul8(defect_d6, defect_d2, defect_d5, hidden_d9)
-	defect_d7 := scratch[112:152]
-	nnk_defect__fill1(defect_d7)
-	nnk_defect__copy12(defect_d7[1:], defect_d6)
-	// acceleration (derivative)
-	acceleration_d3 := scratch[2728:2968]
-	hidden_d10 := scratch[2968:3208]
-	nnk_acceleration__mul2(acceleration_d3, hidden_d10, w[nn_acceleration_weight:], defect_d6[1:], hidden_d2)
-	// hidden (derivative)
-	hidden_d11 := scratch[640:720]
-	nnk_hidden__matmul8(hidden_d11, hidden_d6, hidden_d10)
-	// defect (derivative)
-	defect_d8 := scratch[720:760]
-	nnk_defect__mul8(defect_d8, defect_d1, defect_d7, hidden_d11)
-	// acceleration (derivative)
-	acceleration_d4 := scratch[2968:3208]
-	nnk_acceleration__mul3(acceleration_d4, w[nn_acceleration_weight:], defect_d8[1:])
-	value_d1 := scratch[3208:3400]
+	hidden_4 := scratch[1696:1936]
+	hidden_d4 := scratch[1936:2176]
+	acceleration_d1 := scratch[2176:2416]
+	hidden_d5 := scratch[2416:2656]
+	nnk_hidden__matmul25(hidden_4, hidden_d4, acceleration_d1, hidden_d5, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:], w[nn_acceleration_weight:], defect_d2[20:])
+	value_d1 := scratch[2656:2848]
 	nnk_zeros__ifequal1(value_d1, nnTable2[:], nnTable3[:])
 	// features (derivative)
-	features_d1 := scratch[3400:3640]
+	features_d1 := scratch[2848:3032]
 	nnk_features__copy8(features_d1, value_d1)
-	nnk_features__copy9(features_d1[2:], value_d1[2:])
-	features_d2 := scratch[3640:3880]
+	nnk_features__copy9(features_d1[40:], value_d1[2:])
+	features_d2 := scratch[3032:3216]
 	nnk_features__mul6(features_d2, features_d1)
 	// hidden (derivative)
-	hidden_d12 := scratch[3880:4600]
-	nnk_hidden__matmul24(hidden_d12, w[nn_hidden_weight:], features_d2, hidden_d1)
+	hidden_d6 := scratch[3216:3936]
+	nnk_hidden__matmul26(hidden_d6, w[nn_hidden_weight:], features_d2, hidden_d1)
 	// defect (derivative)
-	defect_d9 := scratch[640:760]
-	nnk_defect__copy17(defect_d9, value_d1[1:])
+	defect_d5 := scratch[2848:2968]
+	nnk_defect__copy17(defect_d5, value_d1[1:])
 	// acceleration (derivative)
-	nnk_acceleration__matmul13(defect_d9[20:], w[nn_acceleration_weight:], hidden_d12)
+	nnk_acceleration__matmul14(defect_d5[20:], w[nn_acceleration_weight:], hidden_d6)
 	// defect (derivative)
-	defect_d10 := scratch[3400:3520]
-	nnk_defect__copy18(defect_d10, value_d1)
-	defect_d11 := scratch[3520:3640]
-	features_d3 := scratch[3640:3824]
-	nnk_defect__mul16(defect_d11, features_d3, defect_d10, defect_d9)
+	defect_d6 := scratch[2968:3088]
+	nnk_defect__copy18(defect_d6, value_d1)
+	defect_d7 := scratch[3088:3208]
+	features_d3 := scratch[3936:4120]
+	nnk_defect__mul12(defect_d7, features_d3, defect_d6, defect_d5)
 	// features (derivative)
-	nnk_features__copy10(features_d3[40:], value_d1[2:])
-	features_d4 := scratch[4600:4784]
-	nnk_features__mul7(features_d4, features_d3)
+	nnk_features__copy9(features_d3[40:], value_d1[2:])
+	features_d4 := scratch[4120:4304]
+	nnk_features__mul6(features_d4, features_d3)
 	// hidden (derivative)
-	hidden_d13 := scratch[4784:5504]
-	nnk_hidden__matmul25(hidden_d13, w[nn_hidden_weight:], features_d4, hidden_d2)
+	hidden_d7 := scratch[4304:5024]
+	nnk_hidden__matmul26(hidden_d7, w[nn_hidden_weight:], features_d4, hidden_d2)
 	// defect (derivative)
-	defect_d12 := scratch[640:760]
-	nnk_defect__copy19(defect_d12, defect_d11[20:])
+	defect_d8 := scratch[2848:2968]
+	nnk_defect__copy19(defect_d8, defect_d7[20:])
 	// acceleration (derivative)
-	nnk_acceleration__matmul13(defect_d12[20:], w[nn_acceleration_weight:], hidden_d13)
+	nnk_acceleration__matmul14(defect_d8[20:], w[nn_acceleration_weight:], hidden_d7)
 	// defect (derivative)
-	defect_d13 := scratch[3520:3640]
-	features_d5 := scratch[3640:3824]
-	nnk_defect__mul16(defect_d13, features_d5, defect_d10, defect_d12)
+	defect_d9 := scratch[3088:3208]
+	features_d5 := scratch[3936:4120]
+	nnk_defect__mul12(defect_d9, features_d5, defect_d6, defect_d8)
 	// features (derivative)
-	nnk_features__copy10(features_d5[40:], value_d1[2:])
-	features_d6 := scratch[4600:4784]
-	nnk_features__mul7(features_d6, features_d5)
+	nnk_features__copy9(features_d5[40:], value_d1[2:])
+	features_d6 := scratch[4120:4304]
+	nnk_features__mul6(features_d6, features_d5)
 	// hidden (derivative)
-	hidden_d14 := scratch[5504:6224]
-	nnk_hidden__matmul25(hidden_d14, w[nn_hidden_weight:], features_d6, hidden_d3)
+	hidden_d8 := scratch[5024:5744]
+	nnk_hidden__matmul26(hidden_d8, w[nn_hidden_weight:], features_d6, hidden_d3)
 	// defect (derivative)
-	defect_d14 := scratch[640:760]
-	nnk_defect__copy19(defect_d14, defect_d13[20:])
+	defect_d10 := scratch[2848:2968]
+	nnk_defect__copy19(defect_d10, defect_d9[20:])
 	// acceleration (derivative)
-	nnk_acceleration__matmul13(defect_d14[20:], w[nn_acceleration_weight:], hidden_d14)
+	nnk_acceleration__matmul14(defect_d10[20:], w[nn_acceleration_weight:], hidden_d8)
 	// defect (derivative)
-	features_d7 := scratch[3520:3704]
-	nnk_defect__mul17(features_d7, defect_d10, defect_d14)
+	features_d7 := scratch[3936:4120]
+	nnk_defect__mul13(features_d7, defect_d6, defect_d10)
 	// features (derivative)
-	nnk_features__copy10(features_d7[40:], value_d1[2:])
-	features_d8 := scratch[4600:4784]
-	nnk_features__mul7(features_d8, features_d7)
+	nnk_features__copy9(features_d7[40:], value_d1[2:])
+	features_d8 := scratch[2848:3032]
+	nnk_features__mul6(features_d8, features_d7)
 	// hidden (derivative)
-	hidden_d15 := scratch[6224:6944]
-	nnk_hidden__matmul26(hidden_d15, w[nn_hidden_weight:], features_d8, acceleration_d1, hidden_4, hidden_d4)
-	features_d9 := scratch[1728:1968]
-	nnk_hidden__matmul27(features_d9, hidden_d6, hidden_d15)
+	hidden_d9 := scratch[5744:6464]
+	nnk_hidden__matmul27(hidden_d9, w[nn_hidden_weight:], features_d8, acceleration_d1, hidden_4, hidden_d4)
+	features_d9 := scratch[1696:1880]
+	nnk_hidden__matmul28(features_d9, w[nn_hidden_weight:], hidden_d9)
 	// defect (derivative)
-	defect_d15 := scratch[640:760]
-	nnk_defect__mul18(defect_d15, features_d9)
-	defect_d16 := scratch[1968:2088]
-	nnk_defect__fill7(defect_d16)
-	nnk_defect__copy20(defect_d16[1:], defect_d15)
+	defect_d11 := scratch[1880:2000]
+	nnk_defect__mul14(defect_d11, features_d9)
+	defect_d12 := scratch[2000:2120]
+	nnk_defect__fill7(defect_d12)
+	nnk_defect__copy19(defect_d12[20:], defect_d11)
 	// hidden (derivative)
-	hidden_d16 := scratch[6224:6944]
-	nnk_hidden__mul6(hidden_d16, hidden_d3, w[nn_acceleration_weight:], defect_d15[1:], acceleration_d2, hidden_3, hidden_d14)
-	features_d10 := scratch[1248:1488]
-	nnk_hidden__matmul28(features_d10, hidden_d6, hidden_d16)
+	defect_d13 := scratch[0:40]
+	nnk_hidden__matmul29(defect_d13, hidden_d5, w[nn_hidden_weight:], defect_d3, defect_d4)
 	// defect (derivative)
-	defect_d17 := scratch[640:760]
-	defect_d18 := scratch[1488:1608]
-	nnk_defect__add8(defect_d17, defect_d18, defect_d16, features_d10)
-	defect_d19 := scratch[1608:1728]
+	defect_d14 := scratch[72:112]
+	nnk_defect__fill1(defect_d14)
+	nnk_defect__copy3(defect_d14[20:], defect_d13)
+	// acceleration (derivative)
+	acceleration_d2 := scratch[2120:2360]
+	hidden_d10 := scratch[2360:2600]
+	nnk_acceleration__mul2(acceleration_d2, hidden_d10, w[nn_acceleration_weight:], defect_d13[20:], hidden_d3)
+	// hidden (derivative)
+	defect_d15 := scratch[0:40]
+	nnk_hidden__matmul30(defect_d15, w[nn_hidden_weight:], hidden_d10, defect_d3, defect_d14)
+	// acceleration (derivative)
+	acceleration_d3 := scratch[2360:2600]
+	nnk_acceleration__mul3(acceleration_d3, w[nn_acceleration_weight:], defect_d15[20:])
+	// hidden (derivative)
+	defect_d16 := scratch[40:64]
+	nnk_hidden__matmul31(defect_d16, hidden_d2, acceleration_d3, w[nn_hidden_weight+16:], defect_d2[20:], defect_d15)
+	// acceleration (derivative)
+	acceleration_d4 := scratch[2848:3088]
+	nnk_acceleration__mul3(acceleration_d4, w[nn_acceleration_weight:], defect_d16)
+	// hidden (derivative)
+	hidden_d11 := scratch[5744:6464]
+	nnk_hidden__mul9(hidden_d11, hidden_d3, w[nn_acceleration_weight:], defect_d11[20:], hidden_3, hidden_d8, acceleration_d2)
+	features_d10 := scratch[1216:1400]
+	nnk_hidden__matmul32(features_d10, w[nn_hidden_weight:], hidden_d11)
+	// defect (derivative)
+	defect_d17 := scratch[608:728]
+	defect_d18 := scratch[1400:1520]
+	nnk_defect__add8(defect_d17, defect_d18, defect_d12, features_d10)
+	defect_d19 := scratch[1520:1640]
 	nnk_defect__fill7(defect_d19)
-	nnk_defect__copy20(defect_d19[1:], defect_d18)
+	nnk_defect__copy19(defect_d19[20:], defect_d18)
 	// hidden (derivative)
-	hidden_d17 := scratch[1968:2688]
-	nnk_hidden__mul6(hidden_d17, hidden_d2, w[nn_acceleration_weight:], defect_d18[1:], acceleration_d3, hidden_2, hidden_d13)
-	features_d11 := scratch[760:1000]
-	nnk_hidden__matmul28(features_d11, hidden_d6, hidden_d17)
+	hidden_d12 := scratch[5024:5744]
+	nnk_hidden__mul9(hidden_d12, hidden_d2, w[nn_acceleration_weight:], defect_d18[20:], hidden_2, hidden_d7, acceleration_d3)
+	features_d11 := scratch[728:912]
+	nnk_hidden__matmul32(features_d11, w[nn_hidden_weight:], hidden_d12)
 	// defect (derivative)
-	defect_d20 := scratch[1000:1120]
-	defect_d21 := scratch[1120:1240]
+	defect_d20 := scratch[912:1032]
+	defect_d21 := scratch[1032:1152]
 	nnk_defect__add8(defect_d20, defect_d21, defect_d19, features_d11)
-	defect_d22 := scratch[1488:1608]
+	defect_d22 := scratch[1400:1520]
 	nnk_defect__fill7(defect_d22)
-	nnk_defect__copy20(defect_d22[1:], defect_d21)
+	nnk_defect__copy19(defect_d22[20:], defect_d21)
 	// hidden (derivative)
-	hidden_d18 := scratch[1968:2688]
-	nnk_hidden__mul6(hidden_d18, hidden_d1, w[nn_acceleration_weight:], defect_d21[1:], acceleration_d4, hidden_1, hidden_d12)
-	features_d12 := scratch[72:312]
-	nnk_hidden__matmul28(features_d12, hidden_d6, hidden_d18)
+	hidden_d13 := scratch[1880:2600]
+	nnk_hidden__mul9(hidden_d13, hidden_d1, w[nn_acceleration_weight:], defect_d21[20:], hidden_1, hidden_d6, acceleration_d4)
+	features_d12 := scratch[72:256]
+	nnk_hidden__matmul32(features_d12, w[nn_hidden_weight:], hidden_d13)
 	// pattern (derivative)
-	pattern_d1 := scratch[312:504]
+	pattern_d1 := scratch[256:448]
 	nnk_pattern__fill4(pattern_d1)
 	nnk_pattern__fill5(pattern_d1[1:])
 	// state (derivative)
-	nnk_state__add1(pattern_d1[1:], defect_d22, features_d12, defect_d20, features_d9, defect_d17)
+	state_d1 := scratch[448:568]
+	nnk_state__add1(state_d1, defect_d22, features_d12, defect_d20, features_d9, defect_d17)
+	nnk_state__copy1(pattern_d1[1:], state_d1)
 	// plan (derivative)
 	nnk_plan__mul1(pattern_d1[1:], cost_d1, value_d1)
 	// features (derivative)
-	nnk_features__add2(pattern_d1[3:], features_d12[2:], features_d11[2:], features_d9[2:], features_d10[2:])
+	features_d13 := scratch[0:64]
+	nnk_features__add2(features_d13, features_d12[40:], features_d11[40:], features_d9[40:], features_d10[40:])
+	nnk_features__copy10(pattern_d1[3:], features_d13)
 	// pattern (derivative)
 	nnk_pattern__gather1(values[:], pattern_d1, nnTable4[:])
 }
@@ -1751,67 +1725,116 @@ func nnk_hidden__matmul7(out, a, b []float64) {
 	}
 }
 
-// nnk_hidden__transpose1 is transpose: 12×3.
-func nnk_hidden__transpose1(out, a []float64) {
-	for row := 0; row < 12; row++ {
-		outs := (*[3]float64)(out[4*row:])
-		for i := 0; i < 3; i++ {
-			outs[i] = a[row+16*i]
+// nnk_hidden__copy1 is copy: 2×12×1.
+func nnk_hidden__copy1(out, a []float64) {
+	for plane0 := 0; plane0 < 2; plane0++ {
+		for row := 0; row < 12; row++ {
+			out[plane0+2*row] = a[16*plane0+row]
 		}
 	}
 }
 
-// nnk_hidden__matmul8 is matmul: 20×3 from 12 terms each.
-func nnk_hidden__matmul8(out, a, b []float64) {
+// nnk_hidden__matmul8 is matmul: 20×2 from 12 terms each.
+func nnk_hidden__matmul8(out, a, b, c, d []float64) {
 	for row := 0; row < 20; row++ {
-		var sum0, sum1, sum2 float64
-		as := (*[47]float64)(a)
+		var sum0, sum1 float64
+		as := (*[12]float64)(a[12*row:])
+		bs := (*[24]float64)(b)
+		for k := 0; k < 12; k++ {
+			ak := as[k]
+			bk := (*[2]float64)(bs[2*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+		}
+		for j, sum := range [...]float64{sum0, sum1} {
+			out[2*row+j] = c[2*row+j] + 0.1*(d[2*row+j]+0.25*sum)
+		}
+	}
+}
+
+// nnk_hidden__mul2 is mul, sub: 20×12.
+func nnk_hidden__mul2(out, a, b, c []float64) {
+	for row := 0; row < 20; row++ {
+		outs := (*[12]float64)(out[12*row:])
+		as := (*[12]float64)(a[12*row:])
+		bs := (*[12]float64)(b)
+		c0 := c[2*row]
+		for i := 0; i < 12; i++ {
+			outs[i] = (1 - as[i]*as[i]) * (bs[i] * c0)
+		}
+	}
+}
+
+// nnk_hidden__matmul9 is matmul: 20×2 from 12 terms each.
+func nnk_hidden__matmul9(out, a, b, c, d []float64) {
+	for row := 0; row < 20; row++ {
+		var sum0, sum1 float64
+		as := (*[24]float64)(a)
 		bs := (*[12]float64)(b[12*row:])
 		for k := 0; k < 12; k++ {
-			ak := (*[3]float64)(as[4*k:])
+			ak := (*[2]float64)(as[2*k:])
 			bk := bs[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
 		}
-		for j, sum := range [...]float64{sum0, sum1, sum2} {
-			out[4*row+j] = sum
+		for j, sum := range [...]float64{sum0, sum1} {
+			out[2*row+j] = c[2*row+j] + 0.05*(d[2*row+j]+0.25*sum)
 		}
 	}
 }
 
-// nnk_defect__mul7 is mul, add: 20×2.
-func nnk_defect__mul7(out, a, b, c []float64) {
+// nnk_hidden__copy2 is copy: 20×1.
+func nnk_hidden__copy2(out, a []float64) {
 	for row := 0; row < 20; row++ {
-		outs := (*[2]float64)(out[2*row:])
-		as := (*[2]float64)(a[2*row:])
-		bs := (*[2]float64)(b[2*row:])
-		cs := (*[2]float64)(c[4*row:])
-		for i := 0; i < 2; i++ {
-			outs[i] = as[i] + 0.1*(bs[i]+0.25*cs[i])
+		out[row] = a[2*row]
+	}
+}
+
+// nnk_hidden__matmul10 is matmul: 20 from 12 terms each, as dot products.
+func nnk_hidden__matmul10(out, a, b, c, d []float64) {
+	for i := 0; i < 14; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+		as := (*[84]float64)(a[12*i:])
+		bs := (*[12]float64)(b)
+		for k := 0; k < 12; k++ {
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+12] * bk
+			sum2 += as[k+24] * bk
+			sum3 += as[k+36] * bk
+			sum4 += as[k+48] * bk
+			sum5 += as[k+60] * bk
+			sum6 += as[k+72] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+			out[i+j] = c[i+j] + 0.05*(d[i+j]+0.25*sum)
+		}
+	}
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[72]float64)(a[168:])
+		bs := (*[12]float64)(b)
+		for k := 0; k < 12; k++ {
+			bk := bs[k]
+			sum0 += as[k] * bk
+			sum1 += as[k+12] * bk
+			sum2 += as[k+24] * bk
+			sum3 += as[k+36] * bk
+			sum4 += as[k+48] * bk
+			sum5 += as[k+60] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+14] = c[j+14] + 0.05*(d[j+14]+0.25*sum)
 		}
 	}
 }
 
-// nnk_defect__mul8 is mul, add: 20×2.
-func nnk_defect__mul8(out, a, b, c []float64) {
-	for row := 0; row < 20; row++ {
-		outs := (*[2]float64)(out[2*row:])
-		as := (*[2]float64)(a[2*row:])
-		bs := (*[2]float64)(b[2*row:])
-		cs := (*[2]float64)(c[4*row:])
-		for i := 0; i < 2; i++ {
-			outs[i] = as[i] + 0.05*(bs[i]+0.25*cs[i])
-		}
-	}
-}
-
-// nnk_acceleration__sum2 is sum: 1 from 20 terms each.
+// nnk_acceleration__sum2 is sum: 1 from 20 terms each, as dot products.
 func nnk_acceleration__sum2(out, a, b, c, d []float64) {
 	var sum0 float64
-	as := (*[39]float64)(a)
+	as := (*[20]float64)(a)
 	for k := 0; k < 20; k++ {
-		sum0 += as[2*k]
+		sum0 += as[k]
 	}
 	out[0] = sum0 + (b[0] + (c[0] + d[0]))
 }
@@ -1821,10 +1844,10 @@ func nnk_acceleration__matmul7(out, a, b, c, d, e []float64) {
 	for i := 0; i < 12; i += 6 {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		as := (*[234]float64)(a[i:])
-		bs := (*[39]float64)(b)
+		bs := (*[20]float64)(b)
 		for k := 0; k < 20; k++ {
 			ak := (*[6]float64)(as[12*k:])
-			bk := bs[2*k]
+			bk := bs[k]
 			sum0 += ak[0] * bk
 			sum1 += ak[1] * bk
 			sum2 += ak[2] * bk
@@ -1837,6 +1860,19 @@ func nnk_acceleration__matmul7(out, a, b, c, d, e []float64) {
 		}
 	}
 	clear(out[12:][:4])
+}
+
+// nnk_hidden__mul3 is mul, sub: 20×12.
+func nnk_hidden__mul3(out, a, b, c []float64) {
+	for row := 0; row < 20; row++ {
+		outs := (*[12]float64)(out[12*row:])
+		as := (*[12]float64)(a[12*row:])
+		bs := (*[12]float64)(b)
+		c0 := c[row]
+		for i := 0; i < 12; i++ {
+			outs[i] = (1 - as[i]*as[i]) * (bs[i] * c0)
+		}
+	}
 }
 
 // nnk_hidden__sum2 is sum: 12 from 20 terms each.
@@ -1860,8 +1896,8 @@ func nnk_hidden__sum2(out, a, b, c, d []float64) {
 	clear(out[12:][:4])
 }
 
-// nnk_hidden__matmul9 is matmul: 3×12 from 20 terms each.
-func nnk_hidden__matmul9(out, a, b, c, d, e []float64) {
+// nnk_hidden__matmul11 is matmul: 3×12 from 20 terms each.
+func nnk_hidden__matmul11(out, a, b, c, d, e []float64) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float64
@@ -1885,8 +1921,8 @@ func nnk_hidden__matmul9(out, a, b, c, d, e []float64) {
 	}
 }
 
-// nnk_hidden__matmul10 is matmul, tanh: n×20×12 from 3 terms each.
-func nnk_hidden__matmul10(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul12 is matmul, tanh: n×20×12 from 3 terms each.
+func nnk_hidden__matmul12(out, a, b, c []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
 		for row := 0; row < 20; row++ {
 			for i := 0; i < 12; i += 6 {
@@ -1952,8 +1988,8 @@ func nnk_acceleration__matmul8(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul11 is matmul, tanh: n×12×20 from 3 terms each.
-func nnk_hidden__matmul11(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul13 is matmul, tanh: n×12×20 from 3 terms each.
+func nnk_hidden__matmul13(out, a, b, c []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
 		for row := 0; row < 12; row++ {
 			for i := 0; i < 14; i += 7 {
@@ -2111,8 +2147,8 @@ func nnk_defect__copy15(out, a []float64, n int) {
 	}
 }
 
-// nnk_defect__mul9 is mul: n×40.
-func nnk_defect__mul9(out0, out1, a []float64, n int) {
+// nnk_defect__mul7 is mul: n×40.
+func nnk_defect__mul7(out0, out1, a []float64, n int) {
 	for row := 0; row < n; row++ {
 		out0s := (*[40]float64)(out0[40*row:])
 		out1s := (*[40]float64)(out1[40*row:])
@@ -2173,8 +2209,8 @@ func nnk_acceleration__matmul10(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_hidden__mul2 is mul, sub: n×12×20.
-func nnk_hidden__mul2(out, a, b, c []float64, n int) {
+// nnk_hidden__mul4 is mul, sub: n×12×20.
+func nnk_hidden__mul4(out, a, b, c []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
 		for row := 0; row < 12; row++ {
 			outs := (*[20]float64)(out[240*plane0+20*row:])
@@ -2209,8 +2245,8 @@ func nnk_hidden__sum3(out, a []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul12 is matmul: 3×12 from n×20 terms each, as dot products.
-func nnk_hidden__matmul12(out, a, b []float64, n int) {
+// nnk_hidden__matmul14 is matmul: 3×12 from n×20 terms each, as dot products.
+func nnk_hidden__matmul14(out, a, b []float64, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float64
@@ -2234,10 +2270,70 @@ func nnk_hidden__matmul12(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul13 is matmul: n×3×20 from 12 terms each.
-func nnk_hidden__matmul13(out, a, b []float64, n int) {
+// nnk_hidden__matmul15 is matmul: n×2×20 from 12 terms each.
+func nnk_hidden__matmul15(out, a, b, c, d []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
-		for row := 0; row < 3; row++ {
+		for row := 0; row < 2; row++ {
+			for i := 0; i < 14; i += 7 {
+				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+				as := (*[227]float64)(a[240*plane0+i:])
+				bs := (*[12]float64)(b[16*row:])
+				for k := 0; k < 12; k++ {
+					ak := (*[7]float64)(as[20*k:])
+					bk := bs[k]
+					sum0 += ak[0] * bk
+					sum1 += ak[1] * bk
+					sum2 += ak[2] * bk
+					sum3 += ak[3] * bk
+					sum4 += ak[4] * bk
+					sum5 += ak[5] * bk
+					sum6 += ak[6] * bk
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+					out[40*plane0+20*row+i+j] = c[40*plane0+20*row+i+j] + 0.1*(d[40*plane0+20*row+i+j]+0.25*sum)
+				}
+			}
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[226]float64)(a[240*plane0+14:])
+				bs := (*[12]float64)(b[16*row:])
+				for k := 0; k < 12; k++ {
+					ak := (*[6]float64)(as[20*k:])
+					bk := bs[k]
+					sum0 += ak[0] * bk
+					sum1 += ak[1] * bk
+					sum2 += ak[2] * bk
+					sum3 += ak[3] * bk
+					sum4 += ak[4] * bk
+					sum5 += ak[5] * bk
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[40*plane0+20*row+j+14] = c[40*plane0+20*row+j+14] + 0.1*(d[40*plane0+20*row+j+14]+0.25*sum)
+				}
+			}
+		}
+	}
+}
+
+// nnk_hidden__mul5 is mul, sub: n×12×20.
+func nnk_hidden__mul5(out, a, b, c []float64, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 12; row++ {
+			outs := (*[20]float64)(out[240*plane0+20*row:])
+			as := (*[20]float64)(a[240*plane0+20*row:])
+			b0 := b[row]
+			cs := (*[20]float64)(c[40*plane0:])
+			for i := 0; i < 20; i++ {
+				outs[i] = (1 - as[i]*as[i]) * (b0 * cs[i])
+			}
+		}
+	}
+}
+
+// nnk_hidden__matmul16 is matmul: n×2×20 from 12 terms each.
+func nnk_hidden__matmul16(out, a, b, c, d []float64, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 2; row++ {
 			for i := 0; i < 14; i += 7 {
 				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 				as := (*[12]float64)(a[16*row:])
@@ -2254,7 +2350,7 @@ func nnk_hidden__matmul13(out, a, b []float64, n int) {
 					sum6 += ak * bk[6]
 				}
 				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
-					out[60*plane0+20*row+i+j] = sum
+					out[40*plane0+20*row+i+j] = c[40*plane0+20*row+i+j] + 0.05*(d[40*plane0+20*row+i+j]+0.25*sum)
 				}
 			}
 			{
@@ -2272,35 +2368,52 @@ func nnk_hidden__matmul13(out, a, b []float64, n int) {
 					sum5 += ak * bk[5]
 				}
 				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-					out[60*plane0+20*row+j+14] = sum
+					out[40*plane0+20*row+j+14] = c[40*plane0+20*row+j+14] + 0.05*(d[40*plane0+20*row+j+14]+0.25*sum)
 				}
 			}
 		}
 	}
 }
 
-// nnk_defect__mul10 is mul, add: n×40.
-func nnk_defect__mul10(out, a, b, c []float64, n int) {
+// nnk_hidden__matmul17 is matmul: n×20 from 12 terms each.
+func nnk_hidden__matmul17(out, a, b, c, d []float64, n int) {
 	for row := 0; row < n; row++ {
-		outs := (*[40]float64)(out[40*row:])
-		as := (*[40]float64)(a[40*row:])
-		bs := (*[40]float64)(b[40*row:])
-		cs := (*[40]float64)(c[60*row:])
-		for i := 0; i < 40; i++ {
-			outs[i] = as[i] + 0.1*(bs[i]+0.25*cs[i])
+		for i := 0; i < 14; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+			as := (*[227]float64)(a[240*row+i:])
+			bs := (*[12]float64)(b)
+			for k := 0; k < 12; k++ {
+				ak := (*[7]float64)(as[20*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+				out[20*row+i+j] = c[40*row+i+j] + 0.05*(d[40*row+i+j]+0.25*sum)
+			}
 		}
-	}
-}
-
-// nnk_defect__mul11 is mul, add: n×40.
-func nnk_defect__mul11(out, a, b, c []float64, n int) {
-	for row := 0; row < n; row++ {
-		outs := (*[40]float64)(out[40*row:])
-		as := (*[40]float64)(a[40*row:])
-		bs := (*[40]float64)(b[40*row:])
-		cs := (*[40]float64)(c[60*row:])
-		for i := 0; i < 40; i++ {
-			outs[i] = as[i] + 0.05*(bs[i]+0.25*cs[i])
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[226]float64)(a[240*row+14:])
+			bs := (*[12]float64)(b)
+			for k := 0; k < 12; k++ {
+				ak := (*[6]float64)(as[20*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[20*row+j+14] = c[40*row+j+14] + 0.05*(d[40*row+j+14]+0.25*sum)
+			}
 		}
 	}
 }
@@ -2309,7 +2422,7 @@ func nnk_defect__mul11(out, a, b, c []float64, n int) {
 func nnk_acceleration__sum4(out, a, b, c, d []float64, n int) {
 	var sum0 float64
 	for k1 := 0; k1 < n; k1++ {
-		as := (*[20]float64)(a[40*k1:])
+		as := (*[20]float64)(a[20*k1:])
 		for k := 0; k < 20; k++ {
 			sum0 += as[k]
 		}
@@ -2323,7 +2436,7 @@ func nnk_acceleration__matmul11(out, a, b, c, d, e []float64, n int) {
 		var sum0, sum1, sum2, sum3, sum4, sum5 float64
 		for k1 := 0; k1 < n; k1++ {
 			as := (*[234]float64)(a[240*k1+i:])
-			bs := (*[20]float64)(b[40*k1:])
+			bs := (*[20]float64)(b[20*k1:])
 			for k := 0; k < 20; k++ {
 				ak := (*[6]float64)(as[12*k:])
 				bk := bs[k]
@@ -2341,16 +2454,16 @@ func nnk_acceleration__matmul11(out, a, b, c, d, e []float64, n int) {
 	}
 }
 
-// nnk_hidden__mul3 is mul, sub: n×20×12.
-func nnk_hidden__mul3(out, a, b, c []float64, n int) {
+// nnk_hidden__mul6 is mul, sub: n×20×12.
+func nnk_hidden__mul6(out, a, b, c []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
 		for row := 0; row < 20; row++ {
 			outs := (*[12]float64)(out[240*plane0+12*row:])
-			as := (*[12]float64)(a)
-			b0 := b[40*plane0+row]
-			cs := (*[12]float64)(c[240*plane0+12*row:])
+			as := (*[12]float64)(a[240*plane0+12*row:])
+			bs := (*[12]float64)(b)
+			c0 := c[20*plane0+row]
 			for i := 0; i < 12; i++ {
-				outs[i] = as[i] * b0 * (1 - cs[i]*cs[i])
+				outs[i] = (1 - as[i]*as[i]) * (bs[i] * c0)
 			}
 		}
 	}
@@ -2378,8 +2491,8 @@ func nnk_hidden__sum4(out, a, b, c, d []float64, n int) {
 	}
 }
 
-// nnk_hidden__matmul14 is matmul: 3×12 from n×20 terms each.
-func nnk_hidden__matmul14(out, a, b, c, d, e []float64, n int) {
+// nnk_hidden__matmul18 is matmul: 3×12 from n×20 terms each.
+func nnk_hidden__matmul18(out, a, b, c, d, e []float64, n int) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 12; i += 6 {
 			var sum0, sum1, sum2, sum3, sum4, sum5 float64
@@ -2416,8 +2529,8 @@ func nnk_features__mul5(out, a []float64) {
 	}
 }
 
-// nnk_hidden__matmul15 is matmul, tanh: 12×20 from 3 terms each.
-func nnk_hidden__matmul15(out0, out1, a, b, c []float64) {
+// nnk_hidden__matmul19 is matmul, tanh: 12×20 from 3 terms each.
+func nnk_hidden__matmul19(out0, out1, a, b, c []float64) {
 	for row := 0; row < 12; row++ {
 		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
@@ -2504,8 +2617,8 @@ func nnk_acceleration__matmul12(out, a, b, c []float64) {
 	}
 }
 
-// nnk_hidden__matmul16 is matmul, tanh: 12×20 from 3 terms each.
-func nnk_hidden__matmul16(out0, out1, a, b, c []float64) {
+// nnk_hidden__matmul20 is matmul, tanh: 12×20 from 3 terms each.
+func nnk_hidden__matmul20(out0, out1, a, b, c []float64) {
 	for row := 0; row < 12; row++ {
 		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
@@ -2551,8 +2664,8 @@ func nnk_hidden__matmul16(out0, out1, a, b, c []float64) {
 	}
 }
 
-// nnk_hidden__matmul17 is matmul, tanh: 12×20 from 3 terms each.
-func nnk_hidden__matmul17(out, a, b, c []float64) {
+// nnk_hidden__matmul21 is matmul, tanh: 12×20 from 3 terms each.
+func nnk_hidden__matmul21(out, a, b, c []float64) {
 	for row := 0; row < 12; row++ {
 		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
@@ -2633,8 +2746,8 @@ func nnk_acceleration__mul1(out, a []float64) {
 	}
 }
 
-// nnk_hidden__mul4 is mul, sub: 12×20.
-func nnk_hidden__mul4(out, a, b []float64) {
+// nnk_hidden__mul7 is mul, sub: 12×20.
+func nnk_hidden__mul7(out, a, b []float64) {
 	for row := 0; row < 12; row++ {
 		outs := (*[20]float64)(out[20*row:])
 		a0 := a[row]
@@ -2645,8 +2758,8 @@ func nnk_hidden__mul4(out, a, b []float64) {
 	}
 }
 
-// nnk_hidden__matmul18 is matmul: 3×20 from 12 terms each.
-func nnk_hidden__matmul18(out, a, b []float64) {
+// nnk_hidden__matmul22 is matmul: 3×20 from 12 terms each.
+func nnk_hidden__matmul22(out, a, b []float64) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
@@ -2688,8 +2801,8 @@ func nnk_hidden__matmul18(out, a, b []float64) {
 	}
 }
 
-// nnk_defect__mul12 is mul: 40.
-func nnk_defect__mul12(out, a []float64) {
+// nnk_defect__mul8 is mul: 40.
+func nnk_defect__mul8(out, a []float64) {
 	outs := (*[40]float64)(out)
 	as := (*[40]float64)(a)
 	for i := 0; i < 40; i += 4 {
@@ -2720,8 +2833,8 @@ func nnk_defect__fill5(out []float64) {
 	out[0] += 0.0016666666666666668
 }
 
-// nnk_defect__mul13 is mul: 2.
-func nnk_defect__mul13(out, a []float64) {
+// nnk_defect__mul9 is mul: 2.
+func nnk_defect__mul9(out, a []float64) {
 	outs := (*[2]float64)(out)
 	as := (*[2]float64)(a)
 	for i := 0; i < 2; i++ {
@@ -2774,8 +2887,8 @@ func nnk_acceleration__add1(out, a, b []float64) {
 	}
 }
 
-// nnk_hidden__mul5 is mul: 2×12×20.
-func nnk_hidden__mul5(out, a, b, c []float64) {
+// nnk_hidden__mul8 is mul: 2×12×20.
+func nnk_hidden__mul8(out, a, b, c []float64) {
 	for plane0 := 0; plane0 < 2; plane0++ {
 		for row := 0; row < 12; row++ {
 			outs := (*[20]float64)(out[240*plane0+20*row:])
@@ -2789,8 +2902,8 @@ func nnk_hidden__mul5(out, a, b, c []float64) {
 	}
 }
 
-// nnk_hidden__matmul19 is matmul: 2×3×20 from 12 terms each.
-func nnk_hidden__matmul19(out, a, b []float64) {
+// nnk_hidden__matmul23 is matmul: 2×3×20 from 12 terms each.
+func nnk_hidden__matmul23(out, a, b []float64) {
 	for plane0 := 0; plane0 < 2; plane0++ {
 		for row := 0; row < 3; row++ {
 			for i := 0; i < 14; i += 7 {
@@ -2937,8 +3050,8 @@ func nnk_cost__transpose1(out, a []float64) {
 	}
 }
 
-// nnk_hidden__matmul20 is matmul: 2×3×20 from 12 terms each.
-func nnk_hidden__matmul20(out0, out1, a, b []float64) {
+// nnk_hidden__matmul24 is matmul: 2×3×20 from 12 terms each.
+func nnk_hidden__matmul24(out0, out1, a, b []float64) {
 	for plane0 := 0; plane0 < 2; plane0++ {
 		for row := 0; row < 3; row++ {
 			for i := 0; i < 14; i += 7 {
@@ -3143,60 +3256,49 @@ func nnk_pattern__add1(out, a, b []float64) {
 	}
 }
 
-// nnk_hidden__matmul21 is matmul, tanh: 20×12 from 3 terms each.
-func nnk_hidden__matmul21(out0, out1, a, b, c []float64) {
-	for row := 0; row < 20; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[3]float64)(a[4*row:])
-			bs := (*[38]float64)(b[i:])
-			for k := 0; k < 3; k++ {
-				ak := as[k]
-				bk := (*[6]float64)(bs[16*k:])
-				sum0 += ak * bk[0]
-				sum1 += ak * bk[1]
-				sum2 += ak * bk[2]
-				sum3 += ak * bk[3]
-				sum4 += ak * bk[4]
-				sum5 += ak * bk[5]
-			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				v0 := nnTanhF64(sum + c[i+j])
-				out0[12*row+i+j] = v0
-				out1[12*row+i+j] = 1 - v0*v0
-			}
+// nnk_acceleration__matmul13 is matmul: 20 from 12 terms each.
+func nnk_acceleration__matmul13(out, a, b, c []float64) {
+	for i := 0; i < 14; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+		as := (*[227]float64)(a[i:])
+		bs := (*[12]float64)(b)
+		for k := 0; k < 12; k++ {
+			ak := (*[7]float64)(as[20*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+			sum6 += ak[6] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+			out[i+j] = sum + c[0]
+		}
+	}
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[226]float64)(a[14:])
+		bs := (*[12]float64)(b)
+		for k := 0; k < 12; k++ {
+			ak := (*[6]float64)(as[20*k:])
+			bk := bs[k]
+			sum0 += ak[0] * bk
+			sum1 += ak[1] * bk
+			sum2 += ak[2] * bk
+			sum3 += ak[3] * bk
+			sum4 += ak[4] * bk
+			sum5 += ak[5] * bk
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+14] = sum + c[0]
 		}
 	}
 }
 
-// nnk_hidden__matmul22 is matmul, tanh: 20×12 from 3 terms each.
-func nnk_hidden__matmul22(out0, out1, a, b, c []float64) {
-	for row := 0; row < 20; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[38]float64)(a[i:])
-			bs := (*[41]float64)(b[row:])
-			for k := 0; k < 3; k++ {
-				ak := (*[6]float64)(as[16*k:])
-				bk := bs[20*k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
-			}
-			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				v0 := nnTanhF64(sum + c[i+j])
-				out0[12*row+i+j] = v0
-				out1[12*row+i+j] = 1 - v0*v0
-			}
-		}
-	}
-}
-
-// nnk_defect__mul14 is mul, add: 40.
-func nnk_defect__mul14(out, a, b []float64) {
+// nnk_defect__mul10 is mul, add: 40.
+func nnk_defect__mul10(out, a, b []float64) {
 	outs := (*[40]float64)(out)
 	as := (*[40]float64)(a)
 	bs := (*[40]float64)(b)
@@ -3215,8 +3317,8 @@ func nnk_cost__mul2(out, a, b []float64) {
 	}
 }
 
-// nnk_defect__mul15 is mul: 40.
-func nnk_defect__mul15(out0, out1, a []float64) {
+// nnk_defect__mul11 is mul: 40.
+func nnk_defect__mul11(out0, out1, a []float64) {
 	out0s := (*[40]float64)(out0)
 	out1s := (*[40]float64)(out1)
 	as := (*[40]float64)(a)
@@ -3227,63 +3329,57 @@ func nnk_defect__mul15(out0, out1, a []float64) {
 	}
 }
 
-// nnk_hidden__matmul23 is matmul, tanh: 20×12 from 3 terms each.
-func nnk_hidden__matmul23(out0, out1, out2, out3, a, b, c, d, e []float64) {
-	for row := 0; row < 20; row++ {
-		for i := 0; i < 12; i += 6 {
-			var sum0, sum1, sum2, sum3, sum4, sum5 float64
-			as := (*[38]float64)(a[i:])
-			bs := (*[41]float64)(b[row:])
+// nnk_hidden__matmul25 is matmul, tanh: 12×20 from 3 terms each.
+func nnk_hidden__matmul25(out0, out1, out2, out3, a, b, c, d, e []float64) {
+	for row := 0; row < 12; row++ {
+		for i := 0; i < 14; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+			as := (*[33]float64)(a[row:])
+			bs := (*[47]float64)(b[i:])
 			for k := 0; k < 3; k++ {
-				ak := (*[6]float64)(as[16*k:])
-				bk := bs[20*k]
-				sum0 += ak[0] * bk
-				sum1 += ak[1] * bk
-				sum2 += ak[2] * bk
-				sum3 += ak[3] * bk
-				sum4 += ak[4] * bk
-				sum5 += ak[5] * bk
+				ak := as[16*k]
+				bk := (*[7]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+				v0 := nnTanhF64(sum + c[row])
+				v1 := 1 - v0*v0
+				v2 := d[row] * e[i+j]
+				out0[20*row+i+j] = v0
+				out1[20*row+i+j] = v1
+				out2[20*row+i+j] = v2
+				out3[20*row+i+j] = v2 * v1
+			}
+		}
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[33]float64)(a[row:])
+			bs := (*[46]float64)(b[14:])
+			for k := 0; k < 3; k++ {
+				ak := as[16*k]
+				bk := (*[6]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-				v0 := nnTanhF64(sum + c[i+j])
+				v0 := nnTanhF64(sum + c[row])
 				v1 := 1 - v0*v0
-				v2 := d[i+j] * e[2*row]
-				out0[12*row+i+j] = v0
-				out1[12*row+i+j] = v1
-				out2[12*row+i+j] = v2
-				out3[12*row+i+j] = v2 * v1
+				v2 := d[row] * e[j+14]
+				out0[20*row+j+14] = v0
+				out1[20*row+j+14] = v1
+				out2[20*row+j+14] = v2
+				out3[20*row+j+14] = v2 * v1
 			}
-		}
-	}
-}
-
-// nnk_acceleration__mul2 is mul: 20×12.
-func nnk_acceleration__mul2(out0, out1, a, b, c []float64) {
-	for row := 0; row < 20; row++ {
-		out0s := (*[12]float64)(out0[12*row:])
-		out1s := (*[12]float64)(out1[12*row:])
-		as := (*[12]float64)(a)
-		b0 := b[2*row]
-		cs := (*[12]float64)(c[12*row:])
-		for i := 0; i < 12; i++ {
-			v0 := as[i] * b0
-			out0s[i] = v0
-			out1s[i] = v0 * cs[i]
-		}
-	}
-}
-
-// nnk_acceleration__mul3 is mul: 20×12.
-func nnk_acceleration__mul3(out, a, b []float64) {
-	for row := 0; row < 20; row++ {
-		outs := (*[12]float64)(out[12*row:])
-		as := (*[12]float64)(a)
-		b0 := b[2*row]
-		for i := 0; i < 12; i += 4 {
-			outs[i] = as[i] * b0
-			outs[i+1] = as[i+1] * b0
-			outs[i+2] = as[i+2] * b0
-			outs[i+3] = as[i+3] * b0
 		}
 	}
 }
@@ -3300,14 +3396,12 @@ func nnk_zeros__ifequal1(out, a, b []float64) {
 	}
 }
 
-// nnk_features__copy8 is copy: 3×20×2.
+// nnk_features__copy8 is copy: 3×2×20×1.
 func nnk_features__copy8(out, a []float64) {
-	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			outs := (*[2]float64)(out[80*plane0+4*row:])
-			as := (*[2]float64)(a[64*plane0+3*row:])
-			for i := 0; i < 2; i++ {
-				outs[i] = as[i]
+	for plane1 := 0; plane1 < 3; plane1++ {
+		for plane0 := 0; plane0 < 2; plane0++ {
+			for row := 0; row < 20; row++ {
+				out[20*plane0+60*plane1+row] = a[plane0+64*plane1+3*row]
 			}
 		}
 	}
@@ -3317,42 +3411,62 @@ func nnk_features__copy8(out, a []float64) {
 func nnk_features__copy9(out, a []float64) {
 	for plane0 := 0; plane0 < 3; plane0++ {
 		for row := 0; row < 20; row++ {
-			out[80*plane0+4*row] = a[64*plane0+3*row]
+			out[60*plane0+row] = a[64*plane0+3*row]
 		}
 	}
 }
 
-// nnk_features__mul6 is mul: 60×3.
+// nnk_features__mul6 is mul: 180.
 func nnk_features__mul6(out, a []float64) {
-	for row := 0; row < 60; row++ {
-		outs := (*[3]float64)(out[4*row:])
-		as := (*[3]float64)(a[4*row:])
-		for i := 0; i < 3; i++ {
-			outs[i] = 0.25 * as[i]
-		}
+	outs := (*[180]float64)(out)
+	as := (*[180]float64)(a)
+	for i := 0; i < 180; i += 4 {
+		outs[i] = 0.25 * as[i]
+		outs[i+1] = 0.25 * as[i+1]
+		outs[i+2] = 0.25 * as[i+2]
+		outs[i+3] = 0.25 * as[i+3]
 	}
 }
 
-// nnk_hidden__matmul24 is matmul: 3×20×12 from 3 terms each.
-func nnk_hidden__matmul24(out, a, b, c []float64) {
+// nnk_hidden__matmul26 is matmul: 3×12×20 from 3 terms each.
+func nnk_hidden__matmul26(out, a, b, c []float64) {
 	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			for i := 0; i < 12; i += 6 {
-				var sum0, sum1, sum2, sum3, sum4, sum5 float64
-				as := (*[38]float64)(a[i:])
-				bs := (*[3]float64)(b[80*plane0+4*row:])
+		for row := 0; row < 12; row++ {
+			for i := 0; i < 14; i += 7 {
+				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+				as := (*[33]float64)(a[row:])
+				bs := (*[47]float64)(b[60*plane0+i:])
 				for k := 0; k < 3; k++ {
-					ak := (*[6]float64)(as[16*k:])
-					bk := bs[k]
-					sum0 += ak[0] * bk
-					sum1 += ak[1] * bk
-					sum2 += ak[2] * bk
-					sum3 += ak[3] * bk
-					sum4 += ak[4] * bk
-					sum5 += ak[5] * bk
+					ak := as[16*k]
+					bk := (*[7]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+					sum6 += ak * bk[6]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+					out[240*plane0+20*row+i+j] = c[20*row+i+j] * sum
+				}
+			}
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[33]float64)(a[row:])
+				bs := (*[46]float64)(b[60*plane0+14:])
+				for k := 0; k < 3; k++ {
+					ak := as[16*k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
 				}
 				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-					out[240*plane0+12*row+i+j] = c[12*row+i+j] * sum
+					out[240*plane0+20*row+j+14] = c[20*row+j+14] * sum
 				}
 			}
 		}
@@ -3368,22 +3482,23 @@ func nnk_defect__copy17(out, a []float64) {
 	}
 }
 
-// nnk_acceleration__matmul13 is matmul: 3×20 from 12 terms each, as dot products.
-func nnk_acceleration__matmul13(out, a, b []float64) {
+// nnk_acceleration__matmul14 is matmul: 3×20 from 12 terms each.
+func nnk_acceleration__matmul14(out, a, b []float64) {
 	for row := 0; row < 3; row++ {
 		for i := 0; i < 14; i += 7 {
 			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
 			as := (*[12]float64)(a)
-			bs := (*[84]float64)(b[240*row+12*i:])
+			bs := (*[227]float64)(b[240*row+i:])
 			for k := 0; k < 12; k++ {
 				ak := as[k]
-				sum0 += ak * bs[k]
-				sum1 += ak * bs[k+12]
-				sum2 += ak * bs[k+24]
-				sum3 += ak * bs[k+36]
-				sum4 += ak * bs[k+48]
-				sum5 += ak * bs[k+60]
-				sum6 += ak * bs[k+72]
+				bk := (*[7]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
 			}
 			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
 				out[40*row+i+j] = sum
@@ -3392,15 +3507,16 @@ func nnk_acceleration__matmul13(out, a, b []float64) {
 		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float64
 			as := (*[12]float64)(a)
-			bs := (*[72]float64)(b[240*row+168:])
+			bs := (*[226]float64)(b[240*row+14:])
 			for k := 0; k < 12; k++ {
 				ak := as[k]
-				sum0 += ak * bs[k]
-				sum1 += ak * bs[k+12]
-				sum2 += ak * bs[k+24]
-				sum3 += ak * bs[k+36]
-				sum4 += ak * bs[k+48]
-				sum5 += ak * bs[k+60]
+				bk := (*[6]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
 			}
 			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
 				out[40*row+j+14] = sum
@@ -3420,8 +3536,8 @@ func nnk_defect__copy18(out, a []float64) {
 	}
 }
 
-// nnk_defect__mul16 is mul, add: 3×40.
-func nnk_defect__mul16(out0, out1, a, b []float64) {
+// nnk_defect__mul12 is mul, add: 3×40.
+func nnk_defect__mul12(out0, out1, a, b []float64) {
 	for row := 0; row < 3; row++ {
 		out0s := (*[40]float64)(out0[40*row:])
 		out1s := (*[40]float64)(out1[60*row:])
@@ -3431,53 +3547,6 @@ func nnk_defect__mul16(out0, out1, a, b []float64) {
 			v0 := as[i] + 0.05*bs[i]
 			out0s[i] = v0
 			out1s[i] = v0
-		}
-	}
-}
-
-// nnk_features__copy10 is copy: 3×20×1.
-func nnk_features__copy10(out, a []float64) {
-	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			out[60*plane0+row] = a[64*plane0+3*row]
-		}
-	}
-}
-
-// nnk_features__mul7 is mul: 180.
-func nnk_features__mul7(out, a []float64) {
-	outs := (*[180]float64)(out)
-	as := (*[180]float64)(a)
-	for i := 0; i < 180; i += 4 {
-		outs[i] = 0.25 * as[i]
-		outs[i+1] = 0.25 * as[i+1]
-		outs[i+2] = 0.25 * as[i+2]
-		outs[i+3] = 0.25 * as[i+3]
-	}
-}
-
-// nnk_hidden__matmul25 is matmul: 3×20×12 from 3 terms each.
-func nnk_hidden__matmul25(out, a, b, c []float64) {
-	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			for i := 0; i < 12; i += 6 {
-				var sum0, sum1, sum2, sum3, sum4, sum5 float64
-				as := (*[38]float64)(a[i:])
-				bs := (*[41]float64)(b[60*plane0+row:])
-				for k := 0; k < 3; k++ {
-					ak := (*[6]float64)(as[16*k:])
-					bk := bs[20*k]
-					sum0 += ak[0] * bk
-					sum1 += ak[1] * bk
-					sum2 += ak[2] * bk
-					sum3 += ak[3] * bk
-					sum4 += ak[4] * bk
-					sum5 += ak[5] * bk
-				}
-				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-					out[240*plane0+12*row+i+j] = c[12*row+i+j] * sum
-				}
-			}
 		}
 	}
 }
@@ -3496,8 +3565,8 @@ func nnk_defect__copy19(out, a []float64) {
 	}
 }
 
-// nnk_defect__mul17 is mul, add: 3×40.
-func nnk_defect__mul17(out, a, b []float64) {
+// nnk_defect__mul13 is mul, add: 3×40.
+func nnk_defect__mul13(out, a, b []float64) {
 	for row := 0; row < 3; row++ {
 		outs := (*[40]float64)(out[60*row:])
 		as := (*[40]float64)(a[40*row:])
@@ -3508,58 +3577,106 @@ func nnk_defect__mul17(out, a, b []float64) {
 	}
 }
 
-// nnk_hidden__matmul26 is matmul: 3×20×12 from 3 terms each.
-func nnk_hidden__matmul26(out, a, b, c, d, e []float64) {
+// nnk_hidden__matmul27 is matmul: 3×12×20 from 3 terms each.
+func nnk_hidden__matmul27(out, a, b, c, d, e []float64) {
 	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			for i := 0; i < 12; i += 6 {
-				var sum0, sum1, sum2, sum3, sum4, sum5 float64
-				as := (*[38]float64)(a[i:])
-				bs := (*[41]float64)(b[60*plane0+row:])
+		for row := 0; row < 12; row++ {
+			for i := 0; i < 14; i += 7 {
+				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+				as := (*[33]float64)(a[row:])
+				bs := (*[47]float64)(b[60*plane0+i:])
 				for k := 0; k < 3; k++ {
-					ak := (*[6]float64)(as[16*k:])
-					bk := bs[20*k]
-					sum0 += ak[0] * bk
-					sum1 += ak[1] * bk
-					sum2 += ak[2] * bk
-					sum3 += ak[3] * bk
-					sum4 += ak[4] * bk
-					sum5 += ak[5] * bk
+					ak := as[16*k]
+					bk := (*[7]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+					sum6 += ak * bk[6]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+					out[240*plane0+20*row+i+j] = c[20*row+i+j] * (2 * (d[20*row+i+j] * (e[20*row+i+j] * sum)))
+				}
+			}
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[33]float64)(a[row:])
+				bs := (*[46]float64)(b[60*plane0+14:])
+				for k := 0; k < 3; k++ {
+					ak := as[16*k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
 				}
 				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
-					out[240*plane0+12*row+i+j] = c[12*row+i+j] * (2 * (d[12*row+i+j] * (e[12*row+i+j] * sum)))
+					out[240*plane0+20*row+j+14] = c[20*row+j+14] * (2 * (d[20*row+j+14] * (e[20*row+j+14] * sum)))
 				}
 			}
 		}
 	}
 }
 
-// nnk_hidden__matmul27 is matmul: 60×3 from 12 terms each.
-func nnk_hidden__matmul27(out, a, b []float64) {
-	for row := 0; row < 60; row++ {
-		var sum0, sum1, sum2 float64
-		as := (*[47]float64)(a)
-		bs := (*[12]float64)(b[12*row:])
-		for k := 0; k < 12; k++ {
-			ak := (*[3]float64)(as[4*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2} {
-			out[4*row+j] = 0.25 * -sum
+// nnk_hidden__matmul28 is matmul: 3×3×20 from 12 terms each.
+func nnk_hidden__matmul28(out, a, b []float64) {
+	for plane0 := 0; plane0 < 3; plane0++ {
+		for row := 0; row < 3; row++ {
+			for i := 0; i < 14; i += 7 {
+				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[227]float64)(b[240*plane0+i:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[7]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+					sum6 += ak * bk[6]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+					out[60*plane0+20*row+i+j] = 0.25 * -sum
+				}
+			}
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[226]float64)(b[240*plane0+14:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[60*plane0+20*row+j+14] = 0.25 * -sum
+				}
+			}
 		}
 	}
 }
 
-// nnk_defect__mul18 is mul: 60×2.
-func nnk_defect__mul18(out, a []float64) {
-	for row := 0; row < 60; row++ {
-		outs := (*[2]float64)(out[2*row:])
-		as := (*[2]float64)(a[4*row:])
-		for i := 0; i < 2; i++ {
+// nnk_defect__mul14 is mul: 3×40.
+func nnk_defect__mul14(out, a []float64) {
+	for row := 0; row < 3; row++ {
+		outs := (*[40]float64)(out[40*row:])
+		as := (*[40]float64)(a[60*row:])
+		for i := 0; i < 40; i += 4 {
 			outs[i] = 0.1 * as[i]
+			outs[i+1] = 0.1 * as[i+1]
+			outs[i+2] = 0.1 * as[i+2]
+			outs[i+3] = 0.1 * as[i+3]
 		}
 	}
 }
@@ -3575,58 +3692,239 @@ func nnk_defect__fill7(out []float64) {
 	}
 }
 
-// nnk_defect__copy20 is copy: 60×1.
-func nnk_defect__copy20(out, a []float64) {
-	for row := 0; row < 60; row++ {
-		out[2*row] = a[2*row]
-	}
-}
-
-// nnk_hidden__mul6 is mul, sub: 3×20×12.
-func nnk_hidden__mul6(out, a, b, c, d, e, f []float64) {
-	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			outs := (*[12]float64)(out[240*plane0+12*row:])
-			as := (*[12]float64)(a[12*row:])
-			bs := (*[12]float64)(b)
-			c0 := c[40*plane0+2*row]
-			ds := (*[12]float64)(d[12*row:])
-			es := (*[12]float64)(e[12*row:])
-			fs := (*[12]float64)(f[240*plane0+12*row:])
-			for i := 0; i < 12; i++ {
-				outs[i] = as[i]*(bs[i]*c0) - ds[i]*(2*(es[i]*fs[i]))
+// nnk_hidden__matmul29 is matmul: 2×20 from 12 terms each.
+func nnk_hidden__matmul29(out, a, b, c, d []float64) {
+	for row := 0; row < 2; row++ {
+		for i := 0; i < 14; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+			as := (*[227]float64)(a[i:])
+			bs := (*[12]float64)(b[16*row:])
+			for k := 0; k < 12; k++ {
+				ak := (*[7]float64)(as[20*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+				out[20*row+i+j] = c[20*row+i+j] + 0.1*(d[20*row+i+j]+0.25*sum)
+			}
+		}
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[226]float64)(a[14:])
+			bs := (*[12]float64)(b[16*row:])
+			for k := 0; k < 12; k++ {
+				ak := (*[6]float64)(as[20*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[20*row+j+14] = c[20*row+j+14] + 0.1*(d[20*row+j+14]+0.25*sum)
 			}
 		}
 	}
 }
 
-// nnk_hidden__matmul28 is matmul: 60×3 from 12 terms each.
-func nnk_hidden__matmul28(out, a, b []float64) {
-	for row := 0; row < 60; row++ {
-		var sum0, sum1, sum2 float64
-		as := (*[47]float64)(a)
-		bs := (*[12]float64)(b[12*row:])
-		for k := 0; k < 12; k++ {
-			ak := (*[3]float64)(as[4*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-			sum2 += ak[2] * bk
-		}
-		for j, sum := range [...]float64{sum0, sum1, sum2} {
-			out[4*row+j] = 0.25 * sum
+// nnk_acceleration__mul2 is mul: 12×20.
+func nnk_acceleration__mul2(out0, out1, a, b, c []float64) {
+	for row := 0; row < 12; row++ {
+		out0s := (*[20]float64)(out0[20*row:])
+		out1s := (*[20]float64)(out1[20*row:])
+		a0 := a[row]
+		bs := (*[20]float64)(b)
+		cs := (*[20]float64)(c[20*row:])
+		for i := 0; i < 20; i++ {
+			v0 := a0 * bs[i]
+			out0s[i] = v0
+			out1s[i] = cs[i] * v0
 		}
 	}
 }
 
-// nnk_defect__add8 is add, mul: 60×2.
+// nnk_hidden__matmul30 is matmul: 2×20 from 12 terms each.
+func nnk_hidden__matmul30(out, a, b, c, d []float64) {
+	for row := 0; row < 2; row++ {
+		for i := 0; i < 14; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+			as := (*[12]float64)(a[16*row:])
+			bs := (*[227]float64)(b[i:])
+			for k := 0; k < 12; k++ {
+				ak := as[k]
+				bk := (*[7]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+				sum6 += ak * bk[6]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+				out[20*row+i+j] = c[20*row+i+j] + 0.05*(d[20*row+i+j]+0.25*sum)
+			}
+		}
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float64
+			as := (*[12]float64)(a[16*row:])
+			bs := (*[226]float64)(b[14:])
+			for k := 0; k < 12; k++ {
+				ak := as[k]
+				bk := (*[6]float64)(bs[20*k:])
+				sum0 += ak * bk[0]
+				sum1 += ak * bk[1]
+				sum2 += ak * bk[2]
+				sum3 += ak * bk[3]
+				sum4 += ak * bk[4]
+				sum5 += ak * bk[5]
+			}
+			for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[20*row+j+14] = c[20*row+j+14] + 0.05*(d[20*row+j+14]+0.25*sum)
+			}
+		}
+	}
+}
+
+// nnk_acceleration__mul3 is mul: 12×20.
+func nnk_acceleration__mul3(out, a, b []float64) {
+	for row := 0; row < 12; row++ {
+		outs := (*[20]float64)(out[20*row:])
+		a0 := a[row]
+		bs := (*[20]float64)(b)
+		for i := 0; i < 20; i += 4 {
+			outs[i] = a0 * bs[i]
+			outs[i+1] = a0 * bs[i+1]
+			outs[i+2] = a0 * bs[i+2]
+			outs[i+3] = a0 * bs[i+3]
+		}
+	}
+}
+
+// nnk_hidden__matmul31 is matmul: 20 from 12 terms each.
+func nnk_hidden__matmul31(out, a, b, c, d, e []float64) {
+	for i := 0; i < 14; i += 7 {
+		var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+		as := (*[227]float64)(a[i:])
+		bs := (*[227]float64)(b[i:])
+		cs := (*[12]float64)(c)
+		for k := 0; k < 12; k++ {
+			ak := (*[7]float64)(as[20*k:])
+			bk := (*[7]float64)(bs[20*k:])
+			ck := cs[k]
+			sum0 += ak[0] * bk[0] * ck
+			sum1 += ak[1] * bk[1] * ck
+			sum2 += ak[2] * bk[2] * ck
+			sum3 += ak[3] * bk[3] * ck
+			sum4 += ak[4] * bk[4] * ck
+			sum5 += ak[5] * bk[5] * ck
+			sum6 += ak[6] * bk[6] * ck
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+			out[i+j] = d[i+j] + 0.05*(e[i+j]+0.25*sum)
+		}
+	}
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float64
+		as := (*[226]float64)(a[14:])
+		bs := (*[226]float64)(b[14:])
+		cs := (*[12]float64)(c)
+		for k := 0; k < 12; k++ {
+			ak := (*[6]float64)(as[20*k:])
+			bk := (*[6]float64)(bs[20*k:])
+			ck := cs[k]
+			sum0 += ak[0] * bk[0] * ck
+			sum1 += ak[1] * bk[1] * ck
+			sum2 += ak[2] * bk[2] * ck
+			sum3 += ak[3] * bk[3] * ck
+			sum4 += ak[4] * bk[4] * ck
+			sum5 += ak[5] * bk[5] * ck
+		}
+		for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j+14] = d[j+14] + 0.05*(e[j+14]+0.25*sum)
+		}
+	}
+}
+
+// nnk_hidden__mul9 is mul, sub: 3×12×20.
+func nnk_hidden__mul9(out, a, b, c, d, e, f []float64) {
+	for plane0 := 0; plane0 < 3; plane0++ {
+		for row := 0; row < 12; row++ {
+			outs := (*[20]float64)(out[240*plane0+20*row:])
+			as := (*[20]float64)(a[20*row:])
+			b0 := b[row]
+			cs := (*[20]float64)(c[40*plane0:])
+			ds := (*[20]float64)(d[20*row:])
+			es := (*[20]float64)(e[240*plane0+20*row:])
+			fs := (*[20]float64)(f[20*row:])
+			for i := 0; i < 20; i++ {
+				outs[i] = as[i]*(b0*cs[i]) - 2*(ds[i]*es[i])*fs[i]
+			}
+		}
+	}
+}
+
+// nnk_hidden__matmul32 is matmul: 3×3×20 from 12 terms each.
+func nnk_hidden__matmul32(out, a, b []float64) {
+	for plane0 := 0; plane0 < 3; plane0++ {
+		for row := 0; row < 3; row++ {
+			for i := 0; i < 14; i += 7 {
+				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[227]float64)(b[240*plane0+i:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[7]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+					sum6 += ak * bk[6]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+					out[60*plane0+20*row+i+j] = 0.25 * sum
+				}
+			}
+			{
+				var sum0, sum1, sum2, sum3, sum4, sum5 float64
+				as := (*[12]float64)(a[16*row:])
+				bs := (*[226]float64)(b[240*plane0+14:])
+				for k := 0; k < 12; k++ {
+					ak := as[k]
+					bk := (*[6]float64)(bs[20*k:])
+					sum0 += ak * bk[0]
+					sum1 += ak * bk[1]
+					sum2 += ak * bk[2]
+					sum3 += ak * bk[3]
+					sum4 += ak * bk[4]
+					sum5 += ak * bk[5]
+				}
+				for j, sum := range [...]float64{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[60*plane0+20*row+j+14] = 0.25 * sum
+				}
+			}
+		}
+	}
+}
+
+// nnk_defect__add8 is add, mul: 3×40.
 func nnk_defect__add8(out0, out1, a, b []float64) {
-	for row := 0; row < 60; row++ {
-		out0s := (*[2]float64)(out0[2*row:])
-		out1s := (*[2]float64)(out1[2*row:])
-		as := (*[2]float64)(a[2*row:])
-		bs := (*[2]float64)(b[4*row:])
-		for i := 0; i < 2; i++ {
+	for row := 0; row < 3; row++ {
+		out0s := (*[40]float64)(out0[40*row:])
+		out1s := (*[40]float64)(out1[40*row:])
+		as := (*[40]float64)(a[40*row:])
+		bs := (*[40]float64)(b[60*row:])
+		for i := 0; i < 40; i++ {
 			v0 := as[i] + bs[i]
 			out0s[i] = v0
 			out1s[i] = 0.05 * v0
@@ -3662,18 +3960,27 @@ func nnk_pattern__fill5(out []float64) {
 	}
 }
 
-// nnk_state__add1 is add: 3×20×2.
+// nnk_state__add1 is add: 3×40.
 func nnk_state__add1(out, a, b, c, d, e []float64) {
-	for plane0 := 0; plane0 < 3; plane0++ {
-		for row := 0; row < 20; row++ {
-			outs := (*[2]float64)(out[63*plane0+3*row:])
-			as := (*[2]float64)(a[40*plane0+2*row:])
-			bs := (*[2]float64)(b[80*plane0+4*row:])
-			cs := (*[2]float64)(c[40*plane0+2*row:])
-			ds := (*[2]float64)(d[80*plane0+4*row:])
-			es := (*[2]float64)(e[40*plane0+2*row:])
-			for i := 0; i < 2; i++ {
-				outs[i] += as[i] + (bs[i] + (cs[i] + (ds[i] + es[i])))
+	for row := 0; row < 3; row++ {
+		outs := (*[40]float64)(out[40*row:])
+		as := (*[40]float64)(a[40*row:])
+		bs := (*[40]float64)(b[60*row:])
+		cs := (*[40]float64)(c[40*row:])
+		ds := (*[40]float64)(d[60*row:])
+		es := (*[40]float64)(e[40*row:])
+		for i := 0; i < 40; i++ {
+			outs[i] = as[i] + (bs[i] + (cs[i] + (ds[i] + es[i])))
+		}
+	}
+}
+
+// nnk_state__copy1 is copy: 3×2×20×1.
+func nnk_state__copy1(out, a []float64) {
+	for plane1 := 0; plane1 < 3; plane1++ {
+		for plane0 := 0; plane0 < 2; plane0++ {
+			for row := 0; row < 20; row++ {
+				out[plane0+63*plane1+3*row] += a[20*plane0+40*plane1+row]
 			}
 		}
 	}
@@ -3693,11 +4000,25 @@ func nnk_plan__mul1(out, a, b []float64) {
 	}
 }
 
-// nnk_features__add2 is add: 3×20×1.
+// nnk_features__add2 is add: 3×20.
 func nnk_features__add2(out, a, b, c, d []float64) {
+	for row := 0; row < 3; row++ {
+		outs := (*[20]float64)(out[20*row:])
+		as := (*[20]float64)(a[60*row:])
+		bs := (*[20]float64)(b[60*row:])
+		cs := (*[20]float64)(c[60*row:])
+		ds := (*[20]float64)(d[60*row:])
+		for i := 0; i < 20; i++ {
+			outs[i] = as[i] + (bs[i] + (cs[i] + ds[i]))
+		}
+	}
+}
+
+// nnk_features__copy10 is copy: 3×20×1.
+func nnk_features__copy10(out, a []float64) {
 	for plane0 := 0; plane0 < 3; plane0++ {
 		for row := 0; row < 20; row++ {
-			out[63*plane0+3*row] += a[80*plane0+4*row] + (b[80*plane0+4*row] + (c[80*plane0+4*row] + d[80*plane0+4*row]))
+			out[63*plane0+3*row] += a[20*plane0+row]
 		}
 	}
 }

@@ -24,7 +24,7 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	}
 }
 
-func nnForwardBatchWith(w *Weights, ys []Output, xs []Input, extents *[1]int, scratch *[94096]float32) {
+func nnForwardBatchWith(w *Weights, ys []Output, xs []Input, extents *[1]int, scratch *[96656]float32) {
 	nnOffStack(w)
 	switch {
 	case nnUseAVX2:
@@ -38,7 +38,7 @@ func nnForwardBatchWith(w *Weights, ys []Output, xs []Input, extents *[1]int, sc
 func nnForwardAVX2(w *Weights, y *Output, x *Input)
 
 //go:noescape
-func nnForwardBatchWithAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int, scratch *[94096]float32)
+func nnForwardBatchWithAVX2(w *Weights, ys []Output, xs []Input, extents *[1]int, scratch *[96656]float32)
 
 // nnYield is called by the assembly, which cannot be interrupted. A function that calls another
 // starts with a check at which the scheduler may stop it.

@@ -64,7 +64,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 99386 operations a row, with 376384 bytes of scratch from a pool.
+// It does about 78394 operations a row, with 386624 bytes of scratch from a pool.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("figure.ForwardBatch: len(ys) must equal len(xs)")

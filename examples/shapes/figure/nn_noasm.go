@@ -13,6 +13,6 @@ func nnForward(w *Weights, y *Output, x *Input) {
 	nnForwardGo(w, y, x)
 }
 
-func nnForwardBatchWith(w *Weights, ys []Output, xs []Input, extents *[1]int, scratch *[94096]float32) {
+func nnForwardBatchWith(w *Weights, ys []Output, xs []Input, extents *[1]int, scratch *[96656]float32) {
 	nnForwardBatchWithGo(w, nnFlat(ys), nnFlat(xs), extents, scratch)
 }

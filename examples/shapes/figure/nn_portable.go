@@ -41,7 +41,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_figure__mul1(y[:], figure_3, figure_4)
 }
 
-var nnForwardBatchScratch nnPool[[94096]float32]
+var nnForwardBatchScratch nnPool[[96656]float32]
 
 func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	scratch := nnForwardBatchScratch.get()
@@ -49,15 +49,22 @@ func nnForwardBatch(w *Weights, ys []Output, xs []Input, extents *[1]int) {
 	nnForwardBatchScratch.put(scratch)
 }
 
-func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, extents *[1]int, scratch *[94096]float32) {
-	edges_1 := scratch[0:75264]
-	coarse_1 := scratch[75264:94080]
-	parts_1 := scratch[0:12288]
-	anywhere_1 := scratch[12288:13056]
-	figure_1 := scratch[0:192]
-	figure_2 := scratch[192:240]
-	figure_3 := scratch[240:432]
-	figure_4 := scratch[0:48]
+func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, extents *[1]int, scratch *[96656]float32) {
+	// parts
+	parts_1 := scratch[0:2560]
+	nnk_parts__matmul2(parts_1, w[nn_parts_weight:], nnTable1[:])
+	edges_1 := scratch[2560:77824]
+	coarse_1 := scratch[77824:96640]
+	parts_2 := scratch[2560:7936]
+	parts_3 := scratch[7936:34816]
+	parts_4 := scratch[34816:40192]
+	parts_5 := scratch[47104:54784]
+	parts_6 := scratch[34816:47104]
+	anywhere_1 := scratch[2560:3328]
+	figure_1 := scratch[3328:3520]
+	figure_2 := scratch[2560:2608]
+	figure_3 := scratch[2608:2800]
+	figure_4 := scratch[2800:2848]
 	for sample := 0; sample < extents[0]; sample += 48 {
 		n0 := min(48, extents[0]-sample)
 		// edges
@@ -65,9 +72,20 @@ func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, extents *[1]in
 		// coarse
 		nnk_coarse__maximum2(coarse_1, w[nn_edges_bias:], edges_1, n0)
 		// parts
-		nnk_parts__matmul2(parts_1, w[nn_parts_weight:], coarse_1, n0)
+		nnk_parts__mul1(parts_2, parts_3, coarse_1[112:], coarse_1, coarse_1[168:], coarse_1[56:], n0)
+		nnk_parts__mul2(parts_4, parts_3[112:], coarse_1[56:], coarse_1[168:], parts_2, n0)
+		nnk_parts__add1(parts_3[224:], coarse_1[168:], parts_4, coarse_1[112:], n0)
+		nnk_parts__sub1(parts_3[336:], coarse_1[168:], coarse_1[56:], n0)
+		nnk_parts__add2(parts_3[448:], parts_4, coarse_1[224:], coarse_1[112:], coarse_1[168:], n0)
+		for at1 := 0; at1 < 2; at1++ {
+			for at2 := 0; at2 < 2; at2++ {
+				// parts
+				nnk_parts__matmul3(parts_5, parts_1, parts_3[56*at1+16*at2:], n0)
+				nnk_parts__matmul4(parts_6[128*at1+32*at2:], parts_5, nnTable2[:], w[nn_parts_bias:], n0)
+			}
+		}
 		// anywhere
-		nnk_anywhere__maximum2(anywhere_1, w[nn_parts_bias:], parts_1, n0)
+		nnk_anywhere__maximum2(anywhere_1, parts_6, n0)
 		// figure
 		nnk_figure__matmul2(figure_1, w[nn_figure_weight:], anywhere_1, w[nn_figure_bias:], n0)
 		nnk_figure__maximum2(figure_2, figure_1, n0)
@@ -240,6 +258,49 @@ func nnk_figure__mul1(out, a, b []float32) {
 	}
 }
 
+// nnk_parts__matmul2 is matmul: 5×512 from 4 terms each.
+func nnk_parts__matmul2(out, a, b []float32) {
+	for row := 0; row < 5; row++ {
+		for i := 0; i < 476; i += 7 {
+			var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
+			as := (*[1543]float32)(a[i:])
+			bs := (*[4]float32)(b[4*row:])
+			for k := 0; k < 4; k++ {
+				ak := (*[7]float32)(as[512*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+				sum6 += ak[6] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+				out[512*row+i+j] = sum
+			}
+		}
+		for i := 476; i < 512; i += 6 {
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32
+			as := (*[1542]float32)(a[i:])
+			bs := (*[4]float32)(b[4*row:])
+			for k := 0; k < 4; k++ {
+				ak := (*[6]float32)(as[512*k:])
+				bk := bs[k]
+				sum0 += ak[0] * bk
+				sum1 += ak[1] * bk
+				sum2 += ak[2] * bk
+				sum3 += ak[3] * bk
+				sum4 += ak[4] * bk
+				sum5 += ak[5] * bk
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[512*row+i+j] = sum
+			}
+		}
+	}
+}
+
 // nnk_edges__matmul2 is matmul: 14×14×n×8 from 3×3 terms each.
 func nnk_edges__matmul2(out, a, b []float32, n int) {
 	for plane1 := 0; plane1 < 14; plane1++ {
@@ -289,48 +350,174 @@ func nnk_coarse__maximum2(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_parts__matmul2 is matmul: 4×4×n×16 from 4×32 terms each.
-func nnk_parts__matmul2(out, a, b []float32, n int) {
-	for plane1 := 0; plane1 < 4; plane1++ {
-		for plane0 := 0; plane0 < 4; plane0++ {
+// nnk_parts__mul1 is mul, add, sub: n×2×56.
+func nnk_parts__mul1(out0, out1, a, b, c, d []float32, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 2; row++ {
+			out0s := (*[56]float32)(out0[112*plane0+56*row:])
+			out1s := (*[56]float32)(out1[560*plane0+56*row:])
+			as := (*[56]float32)(a[392*plane0+112*row:])
+			bs := (*[56]float32)(b[392*plane0+112*row:])
+			cs := (*[56]float32)(c[392*plane0+112*row:])
+			ds := (*[56]float32)(d[392*plane0+112*row:])
+			for i := 0; i < 56; i++ {
+				v0 := 0.5 * as[i]
+				out0s[i] = v0
+				out1s[i] = bs[i]*0.5 + cs[i] - ds[i] - v0
+			}
+		}
+	}
+}
+
+// nnk_parts__mul2 is mul, add, sub: n×2×56.
+func nnk_parts__mul2(out0, out1, a, b, c []float32, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 2; row++ {
+			out0s := (*[56]float32)(out0[112*plane0+56*row:])
+			out1s := (*[56]float32)(out1[560*plane0+56*row:])
+			as := (*[56]float32)(a[392*plane0+112*row:])
+			bs := (*[56]float32)(b[392*plane0+112*row:])
+			cs := (*[56]float32)(c[112*plane0+56*row:])
+			for i := 0; i < 56; i++ {
+				v0 := 0.5 * as[i]
+				out0s[i] = v0
+				out1s[i] = bs[i] + cs[i] - v0
+			}
+		}
+	}
+}
+
+// nnk_parts__add1 is add, mul, sub: n×2×56.
+func nnk_parts__add1(out, a, b, c []float32, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 2; row++ {
+			outs := (*[56]float32)(out[560*plane0+56*row:])
+			as := (*[56]float32)(a[392*plane0+112*row:])
+			bs := (*[56]float32)(b[112*plane0+56*row:])
+			cs := (*[56]float32)(c[392*plane0+112*row:])
+			for i := 0; i < 56; i++ {
+				outs[i] = as[i] + bs[i] - cs[i]*1.5
+			}
+		}
+	}
+}
+
+// nnk_parts__sub1 is sub: n×2×56.
+func nnk_parts__sub1(out, a, b []float32, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 2; row++ {
+			outs := (*[56]float32)(out[560*plane0+56*row:])
+			as := (*[56]float32)(a[392*plane0+112*row:])
+			bs := (*[56]float32)(b[392*plane0+112*row:])
+			for i := 0; i < 56; i += 4 {
+				outs[i] = as[i] - bs[i]
+				outs[i+1] = as[i+1] - bs[i+1]
+				outs[i+2] = as[i+2] - bs[i+2]
+				outs[i+3] = as[i+3] - bs[i+3]
+			}
+		}
+	}
+}
+
+// nnk_parts__add2 is add, sub, mul: n×2×56.
+func nnk_parts__add2(out, a, b, c, d []float32, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 2; row++ {
+			outs := (*[56]float32)(out[560*plane0+56*row:])
+			as := (*[56]float32)(a[112*plane0+56*row:])
+			bs := (*[56]float32)(b[392*plane0+112*row:])
+			cs := (*[56]float32)(c[392*plane0+112*row:])
+			ds := (*[56]float32)(d[392*plane0+112*row:])
+			for i := 0; i < 56; i++ {
+				outs[i] = as[i] + bs[i] - cs[i] - 0.5*ds[i]
+			}
+		}
+	}
+}
+
+// nnk_parts__matmul3 is matmul: 5×2×n×16 from 32 terms each.
+func nnk_parts__matmul3(out, a, b []float32, n int) {
+	for plane1 := 0; plane1 < 5; plane1++ {
+		for plane0 := 0; plane0 < 2; plane0++ {
 			for row := 0; row < n; row++ {
 				{
 					var sum0, sum1, sum2, sum3, sum4, sum5 float32
-					for k1 := 0; k1 < 4; k1++ {
-						as := (*[502]float32)(a[512*k1:])
-						bs := (*[32]float32)(b[8*plane0+56*plane1+392*row+56*k1:])
-						for k := 0; k < 32; k++ {
-							ak := (*[6]float32)(as[16*k:])
-							bk := bs[k]
-							sum0 += ak[0] * bk
-							sum1 += ak[1] * bk
-							sum2 += ak[2] * bk
-							sum3 += ak[3] * bk
-							sum4 += ak[4] * bk
-							sum5 += ak[5] * bk
-						}
+					as := (*[502]float32)(a[512*plane1:])
+					bs := (*[32]float32)(b[8*plane0+112*plane1+560*row:])
+					for k := 0; k < 32; k++ {
+						ak := (*[6]float32)(as[16*k:])
+						bk := bs[k]
+						sum0 += ak[0] * bk
+						sum1 += ak[1] * bk
+						sum2 += ak[2] * bk
+						sum3 += ak[3] * bk
+						sum4 += ak[4] * bk
+						sum5 += ak[5] * bk
 					}
 					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-						out[16*plane0+64*plane1+256*row+j] = sum
+						out[16*plane0+32*plane1+160*row+j] = sum
 					}
 				}
 				for i := 6; i < 16; i += 5 {
 					var sum0, sum1, sum2, sum3, sum4 float32
-					for k1 := 0; k1 < 4; k1++ {
-						as := (*[501]float32)(a[512*k1+i:])
-						bs := (*[32]float32)(b[8*plane0+56*plane1+392*row+56*k1:])
-						for k := 0; k < 32; k++ {
-							ak := (*[5]float32)(as[16*k:])
-							bk := bs[k]
-							sum0 += ak[0] * bk
-							sum1 += ak[1] * bk
-							sum2 += ak[2] * bk
-							sum3 += ak[3] * bk
-							sum4 += ak[4] * bk
-						}
+					as := (*[501]float32)(a[512*plane1+i:])
+					bs := (*[32]float32)(b[8*plane0+112*plane1+560*row:])
+					for k := 0; k < 32; k++ {
+						ak := (*[5]float32)(as[16*k:])
+						bk := bs[k]
+						sum0 += ak[0] * bk
+						sum1 += ak[1] * bk
+						sum2 += ak[2] * bk
+						sum3 += ak[3] * bk
+						sum4 += ak[4] * bk
 					}
 					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
-						out[16*plane0+64*plane1+256*row+i+j] = sum
+						out[16*plane0+32*plane1+160*row+i+j] = sum
+					}
+				}
+			}
+		}
+	}
+}
+
+// nnk_parts__matmul4 is matmul: 2×2×n×16 from 4 terms each.
+func nnk_parts__matmul4(out, a, b, c []float32, n int) {
+	for plane1 := 0; plane1 < 2; plane1++ {
+		for plane0 := 0; plane0 < 2; plane0++ {
+			for row := 0; row < n; row++ {
+				{
+					var sum0, sum1, sum2, sum3, sum4, sum5 float32
+					as := (*[102]float32)(a[16*plane0+32*plane1+160*row:])
+					bs := (*[7]float32)(b[plane1:])
+					for k := 0; k < 4; k++ {
+						ak := (*[6]float32)(as[32*k:])
+						bk := bs[2*k]
+						sum0 += ak[0] * bk
+						sum1 += ak[1] * bk
+						sum2 += ak[2] * bk
+						sum3 += ak[3] * bk
+						sum4 += ak[4] * bk
+						sum5 += ak[5] * bk
+					}
+					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+						out[16*plane0+64*plane1+256*row+j] = max(sum+c[j], 0)
+					}
+				}
+				for i := 6; i < 16; i += 5 {
+					var sum0, sum1, sum2, sum3, sum4 float32
+					as := (*[101]float32)(a[16*plane0+32*plane1+160*row+i:])
+					bs := (*[7]float32)(b[plane1:])
+					for k := 0; k < 4; k++ {
+						ak := (*[5]float32)(as[32*k:])
+						bk := bs[2*k]
+						sum0 += ak[0] * bk
+						sum1 += ak[1] * bk
+						sum2 += ak[2] * bk
+						sum3 += ak[3] * bk
+						sum4 += ak[4] * bk
+					}
+					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+						out[16*plane0+64*plane1+256*row+i+j] = max(sum+c[i+j], 0)
 					}
 				}
 			}
@@ -339,16 +526,38 @@ func nnk_parts__matmul2(out, a, b []float32, n int) {
 }
 
 // nnk_anywhere__maximum2 is maximum: n×16 from 16 terms each.
-func nnk_anywhere__maximum2(out, a, b []float32, n int) {
+func nnk_anywhere__maximum2(out, a []float32, n int) {
 	for row := 0; row < n; row++ {
-		for i := 0; i < 16; i++ {
-			var sum0 float32 = float32(math.Inf(-1))
-			as := (*[1]float32)(a[i:])
-			bs := (*[241]float32)(b[256*row+i:])
+		{
+			var sum0, sum1, sum2, sum3, sum4, sum5 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
+			as := (*[246]float32)(a[256*row:])
 			for k := 0; k < 16; k++ {
-				sum0 = max(sum0, max(as[0]+bs[16*k], 0))
+				ak := (*[6]float32)(as[16*k:])
+				sum0 = max(sum0, ak[0])
+				sum1 = max(sum1, ak[1])
+				sum2 = max(sum2, ak[2])
+				sum3 = max(sum3, ak[3])
+				sum4 = max(sum4, ak[4])
+				sum5 = max(sum5, ak[5])
 			}
-			out[16*row+i] = sum0
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+				out[16*row+j] = sum
+			}
+		}
+		for i := 6; i < 16; i += 5 {
+			var sum0, sum1, sum2, sum3, sum4 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
+			as := (*[245]float32)(a[256*row+i:])
+			for k := 0; k < 16; k++ {
+				ak := (*[5]float32)(as[16*k:])
+				sum0 = max(sum0, ak[0])
+				sum1 = max(sum1, ak[1])
+				sum2 = max(sum2, ak[2])
+				sum3 = max(sum3, ak[3])
+				sum4 = max(sum4, ak[4])
+			}
+			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+				out[16*row+i+j] = sum
+			}
 		}
 	}
 }
@@ -419,4 +628,13 @@ func nnk_figure__mul2(out, a, b []float32, n int) {
 			outs[i] = as[i] * b0
 		}
 	}
+}
+
+var nnTable1 = [...]float32{
+	2, 0, 0, 0, 1, 1, 1, 1, -0.33333334, 0.33333334, -0.33333334, 0.33333334, -2.6666667, -1.3333334, -0.6666667, -0.33333334,
+	0, 0, 0, 1,
+}
+
+var nnTable2 = [...]float32{
+	1, 1, 1, -1, 1, 0.5, 1, 1,
 }

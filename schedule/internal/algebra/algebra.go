@@ -1,5 +1,5 @@
-// Package algebra rewrites an optimized graph so that it takes less arithmetic: in sums over sliding
-// windows, in products with sparse matrices, and in what depends on the weights alone.
+// Package algebra rewrites an optimized graph so that it takes less arithmetic: in what no one reads, in sums over
+// sliding windows, in products with sparse matrices, and in what depends on the weights alone.
 package algebra
 
 import (
