@@ -15,6 +15,9 @@ const (
 	crowdedTensor  = 512
 )
 
+// So do more than cacheWays planes of scratch that lie whole pages apart, which would all fall into one set.
+const pageBytes, cacheWays = 4096, 8
+
 // buffer is the storage of a value: scratch, or a region of an argument or a table.
 type buffer struct {
 	*layout
@@ -121,7 +124,7 @@ type Placement struct {
 // as a window's do in an image with its channels innermost.
 func (m Machine) PlaceTensor(shape graph.Shape, inner graph.Axis) Placement {
 	order := slices.SortedStableFunc(slices.Values(shape), func(a, b graph.Dim) int { return cmp.Compare(a.Size.Int(), b.Size.Int()) })
-	return m.place(order, inner, m.Padded(shape.Size(inner).Int()), crowdedTensor)
+	return m.place(order, inner, m.Padded(shape.Size(inner).Int()), false)
 }
 
 func (m Machine) placement(l *layout) *Placement {
@@ -146,10 +149,14 @@ func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
 		run = (ceilDiv(n, m.Lanes) | 1) * m.Lanes
 	}
 	outer := shape.Where(func(a graph.Axis) bool { return shape.Size(a).Varies() || a.Role() >= graph.Time })
-	return m.place(slices.Concat(outer, shape.Without(outer)), inner, run, crowdedScratch)
+	return m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
 }
 
-func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes int) Placement {
+func (m Machine) place(order []graph.Dim, inner graph.Axis, run int, isScratch bool) Placement {
+	crowdedBytes := crowdedTensor
+	if isScratch {
+		crowdedBytes = crowdedScratch
+	}
 	if len(order) > 1 && run*m.Bytes%crowdedBytes == 0 {
 		run += lineBytes / m.Bytes
 	}
@@ -158,6 +165,9 @@ func (m Machine) place(order []graph.Dim, inner graph.Axis, run, crowdedBytes in
 		if d.Axis == inner {
 			p.At = p.At.Plus(graph.Along(inner))
 		} else {
+			if isScratch && d.Size.Max() > cacheWays && p.Len*m.Bytes%pageBytes == 0 {
+				p.Len += lineBytes / m.Bytes
+			}
 			p.At, p.used, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), d.Size.Scaled(p.Len), p.Len*d.Size.Max()
 		}
 	}

@@ -254,6 +254,20 @@ func TestALongAttentionNeverStoresAllItsScores(t *testing.T) {
 	}
 }
 
+func TestAMiddlingAttentionGoesByHeadsAndSpreadsItsKeys(t *testing.T) {
+	p := forward(t, "[256, 384]", "kind = 'attention', heads = 12")
+	if p.Scratch >= 12*256*256 {
+		t.Errorf("all scores are stored in\n%v", p)
+	}
+	for _, step := range doing(p.Steps, "matmul") {
+		for _, o := range step.Kernel.Operands {
+			if stride := o.Strides[kernel.Depth]; stride > 0 && stride%1024 == 0 {
+				t.Errorf("the terms of %v lie whole pages apart", step.Kernel)
+			}
+		}
+	}
+}
+
 func TestATallProductGoesByRowsFirst(t *testing.T) {
 	p := programOf(t, "Forward", `generate = ["forward"]
 		input = [{ name = "x", shape = [960, 1024] }]

@@ -129,7 +129,7 @@ func (p *scheduler) goesByPanels(k *kernel.Kernel) bool {
 			results += bytes
 		}
 	}
-	rest := max(rows, results)
+	rest := max(rows/2, results) // rows get the room that splitTallProducts leaves them
 	if k.Varies(kernel.Rows) && p.Batch == nil {
 		rest = int(usualShare * float64(rest))
 	}

@@ -52,10 +52,10 @@ func (s splitter) bestStriping(steps []step) (best striping) {
 	return best
 }
 
-// gainWithin is what further strips would gain within those of one place, if even that is far too much for the cache.
+// gainWithin is what further strips would gain within those of one place, if even that is too much for the cache.
 // One head of a long attention is, but its queries then share only its own keys.
 func (s splitter) gainWithin(c striping) float64 {
-	if c.size > 1 || c.members[0].over.Len()/c.extent.Max() <= kernel.FarBytes/s.Bytes {
+	if c.size > 1 || c.members[0].over.Len()/c.extent.Max() <= warmBytes/s.Bytes {
 		return 0
 	}
 	s.uses = maps.Clone(s.uses)
