@@ -12,8 +12,9 @@ type Window struct {
 func (k *Kernel) Window() Window {
 	for i, inTerm := range k.InTerm() {
 		if x := k.Exprs[i]; inTerm && x.Op == graph.Read && k.Form == Across && !k.Varies(Depth) {
-			if s := k.Operands[x.Operand].Strides; s[Lanes] != 0 && Slide(s[Rows], s[Depth], k.Extent[Depth]) > 0 {
-				return Window{x.Operand, Slide(s[Rows], s[Depth], k.Extent[Depth])}
+			s := k.Operands[x.Operand].Strides
+			if slide := Slide(s[Rows], s[Depth], k.Extent[Depth]); s[Lanes] != 0 && slide > 0 {
+				return Window{x.Operand, slide}
 			}
 		}
 	}

@@ -162,7 +162,7 @@ func (c *coder) narrowCost(rows, vectors int) int {
 		return rows*vectors + rows + 3*vectors/2
 	case c.lacksDot():
 		return rows * vectors
-	case c.slides() && c.Operands[c.window.Image].Type.IsNarrow():
+	case c.widensImage():
 		return c.imageLoads(rows, vectors)
 	default:
 		return 0

@@ -11,6 +11,9 @@ import (
 
 func (c *coder) slides() bool { return c.window.Slide > 0 }
 
+// widensImage reports whether there is a window, and its image is of a narrow type.
+func (c *coder) widensImage() bool { return c.slides() && c.Operands[c.window.Image].Type.IsNarrow() }
+
 // taps is how many terms along Depth a round takes.
 func (c *coder) taps() int { return min(c.Extent[kernel.Depth], shortWindow) }
 
@@ -30,7 +33,7 @@ func (r *reduction) foldSliding(terms int) {
 	}
 	slices.SortStableFunc(visits, func(a, b visit) int { return cmp.Or(a.lane-b.lane, a.place-b.place) })
 	for _, v := range visits {
-		if v.term < r.window.Slide && !r.Operands[r.window.Image].Type.IsNarrow() {
+		if v.term < r.window.Slide && !r.widensImage() {
 			r.prefetchImage(r.cells[v.cell])
 		}
 		r.foldTerms(r.sums[v.cell:][:1], r.cells[v.cell:][:1], r.along, v.term, 1)

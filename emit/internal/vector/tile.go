@@ -104,7 +104,7 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	best, rows, vectors := -1, 1, max(1, c.PanelWidth()/c.lanes())
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
-		if (c.ByPanels || c.slides() && !c.Operands[c.window.Image].Type.IsNarrow()) && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
+		if (c.ByPanels || c.slides() && !c.widensImage()) && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
 			continue // two panels would each fetch the line that they share
 		}
 		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {

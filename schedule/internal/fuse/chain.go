@@ -43,7 +43,7 @@ func chainFrom(steps []step, d graph.Dim) chain {
 		} else if !depends {
 			continue
 		}
-		if axis == noAxis || axis == graph.Batch || s.lookup != nil || slices.ContainsFunc(s.writes, func(w write) bool { return w.padding > 0 }) {
+		if axis == noAxis || axis == graph.Batch || s.lookup != nil || s.pads() {
 			break
 		}
 		c.members = append(c.members, member{s.nest, axis, i})

@@ -46,7 +46,7 @@ func (s *scheduler) placeElastic(l *lives, scale shapes.Extent, start int) (leng
 func (s *scheduler) takeElastic(l *lives) (elastic *lives, scale shapes.Extent) {
 	elastic = &lives{of: l.of}
 	size, ok := s.leadingSize(l.order)
-	if !ok {
+	if !ok || s.Batch != nil {
 		return elastic, scale
 	}
 	scale = size.Extent().Div(roundUp(ceilDiv(size.Max, mostScale), size.Multiple)).Shifted(leastScale)
@@ -72,7 +72,7 @@ func (s *scheduler) isLarge(a *kernel.Array) bool {
 func (s *scheduler) leadingSize(arrays []*kernel.Array) (size shapes.Size, ok bool) {
 	room := map[shapes.Size]int{}
 	for _, a := range arrays {
-		if s.isLarge(a) && s.Batch == nil {
+		if s.isLarge(a) {
 			for _, size := range s.lengths[a].Sizes() {
 				room[size] += a.Len
 			}

@@ -169,6 +169,11 @@ func (n *nest) read(from access) int {
 	return n.add(kernel.Expr{Op: graph.Read, Operand: len(n.reads) - 1})
 }
 
+// pads reports whether n writes zeros after its runs.
+func (n *nest) pads() bool {
+	return slices.ContainsFunc(n.writes, func(w write) bool { return w.padding > 0 })
+}
+
 func (n *nest) isCopy() bool { return len(n.exprs) == 1 && len(n.reads) == 1 && len(n.writes) == 1 }
 
 func copying(label graph.Label, over graph.Shape, to write, from access) *nest {

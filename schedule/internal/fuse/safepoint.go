@@ -38,7 +38,7 @@ func (p *scheduler) outermostPart(n *nest, loops loopOrder, axes []kernel.Axis, 
 	}
 	for _, a := range slices.Backward(axes) {
 		if along, size, fits := p.partOf(n, loops.spans()[a], a, parts); fits {
-			return striping{chain: chain{members: []member{{nest: n, axis: along.Axis}}, extent: along.Size}, size: size}, true
+			return n.inParts(along, size), true
 		}
 	}
 	return how, false
@@ -48,7 +48,7 @@ func (p *scheduler) outermostPart(n *nest, loops loopOrder, axes []kernel.Axis, 
 func (p *scheduler) partOf(n *nest, loop span, role kernel.Axis, parts int) (along graph.Dim, size int, ok bool) {
 	const rowQuantum = 24
 	quantum := max(1, map[kernel.Axis]int{kernel.Lanes: panelRegisters * p.Lanes, kernel.Rows: rowQuantum}[role])
-	isPadded := role == kernel.Lanes && slices.ContainsFunc(n.writes, func(w write) bool { return w.padding > 0 })
+	isPadded := role == kernel.Lanes && n.pads()
 	if loop.extent() <= quantum || isPadded {
 		return along, 0, false
 	}

@@ -83,7 +83,8 @@ func (s *scheduler) placeBuffers() {
 	}
 	l := livesIn(p.Steps, p.Stages)
 	elastic, scale := s.takeElastic(l)
-	if p.Scratch = l.place(s.Machine); len(elastic.order) > 0 {
+	p.Scratch = l.place(s.Machine)
+	if len(elastic.order) > 0 {
 		p.Scratch = s.placeElastic(elastic, scale, roundUp(p.Scratch, s.Lanes))
 	}
 }

@@ -25,6 +25,11 @@ type striping struct {
 	shared bool
 }
 
+// inParts is the striping of one nest by itself.
+func (n *nest) inParts(along graph.Dim, size int) striping {
+	return striping{chain: chain{members: []member{{nest: n, axis: along.Axis}}, extent: along.Size}, size: size}
+}
+
 // policy says whether to split a chain that begins with the first of some steps, and how.
 type policy func(steps []step) (striping, bool)
 

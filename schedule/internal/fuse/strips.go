@@ -93,7 +93,7 @@ func (p *scheduler) splitTallProducts() {
 func (p *scheduler) splitPartialPanels() {
 	p.newSplitter().split(&p.top, func(steps []step) (how striping, ok bool) {
 		n := steps[0].nest
-		if n == nil || len(n.terms) == 0 || n.form != kernel.Across || slices.ContainsFunc(n.writes, func(w write) bool { return w.padding > 0 }) {
+		if n == nil || len(n.terms) == 0 || n.form != kernel.Across || n.pads() {
 			return how, false
 		}
 		lanes := n.over.Size(n.lanes)
@@ -103,7 +103,7 @@ func (p *scheduler) splitPartialPanels() {
 		call, _ := p.kernelOf(n)
 		for i, a := range n.operands() {
 			if k := call.Kernel; k.ByPanels && k.Extent[kernel.Rows] > 1 && k.Operands[i].IsMatrix() && !a.isScratch() && a.shape.Len() > kernel.FarBytes/p.Bytes {
-				return striping{chain: chain{members: []member{{nest: n, axis: n.lanes}}, extent: lanes}, size: lanes.Int() / p.Lanes * p.Lanes}, true
+				return n.inParts(graph.Dim{Axis: n.lanes, Size: lanes}, lanes.Int()/p.Lanes*p.Lanes), true
 			}
 		}
 		return how, false
