@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
@@ -15,12 +16,12 @@ func quantizedNetwork(seed uint64) string {
 	r := rand.New(rand.NewPCG(seed, 7))
 	pick := func(choices ...any) any { return choices[r.IntN(len(choices))] }
 	var text strings.Builder
-	channels, height := 1+r.IntN(9), any(3+r.IntN(14))
-	if seed%2 == 1 {
-		text.WriteString("sizes.height = { max = 14 }\n")
-		height = `"height"`
+	channels, sides := 1+r.IntN(9), []any{3 + r.IntN(14), 3 + r.IntN(18)}
+	for i, name := range []string{"height", "width"}[:min(seed%4, 2)] {
+		fmt.Fprintf(&text, "sizes.%s = { max = 14 }\n", name)
+		sides[i] = strconv.Quote(name)
 	}
-	fmt.Fprintf(&text, "generate = ['forward']\ninput = [{ name = 'x', shape = [%d, %v, %d] }]\n[node]\n", channels, height, 3+r.IntN(18))
+	fmt.Fprintf(&text, "generate = ['forward']\ninput = [{ name = 'x', shape = [%d, %v, %v] }]\n[node]\n", channels, sides[0], sides[1])
 	value := "x"
 	for i := range layers {
 		low := pick(0, -128, -r.IntN(256)).(int)
@@ -61,11 +62,11 @@ func (s *suite) addQuantized(seed uint64) {
 			}
 		}
 	})
-	for _, height := range []int{14, 1, 9}[:1+2*len(d.Sizes)] {
+	for _, sides := range [][]int{{14, 14}, {1, 5}, {9, 2}}[:min(3, 1+2*len(d.Sizes))] {
 		fixed := d
 		s.structs = structs{}
 		if len(d.Sizes) > 0 {
-			fixed = s.at(d, height)
+			fixed = s.at(d, sides[:len(d.Sizes)]...)
 		}
 		s.expectExact(plan, fixed, wholeNumbers(fixed.NumInputs(), -140, 270, seed))
 	}

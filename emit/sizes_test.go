@@ -72,3 +72,21 @@ func TestRandomNetworksWithSizes(t *testing.T) {
 	}
 	s.run()
 }
+
+// The rows of these pictures lie as close together as each call allows.
+func TestPicturesOfAnyHeightAndWidth(t *testing.T) {
+	s := newSuite(t)
+	plan := s.add(s.parse("pictures", `
+		generate = ["forward", "vjp"]
+		sizes = { height = { max = 9 }, width = { max = 21 } }
+		input = [{ name = "x", shape = [2, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 9, kernel = 3, padding = 1, activation = "tanh" }
+		node.b = { kind = "conv", from = "a", channels = 9, groups = 9, kernel = 3, padding = 1 }
+		node.c = { kind = "formula", value = "a + b * sigmoid(mean(mean(b, axis=1, keepdims=true), axis=2, keepdims=true))" }
+		node.d = { kind = "pool", from = "c", by = "mean", kernel = 3, stride = 2, padding = 1 }
+		node.y = { kind = "conv", from = "d", channels = 2, kernel = 2, stride = 2, transposed = true }`), nil)
+	for _, sizes := range [][]int{{1, 1}, {9, 2}, {4, 17}, {9, 21}} {
+		s.exerciseAt(plan, 1, sizes...)
+	}
+	s.run()
+}

@@ -97,7 +97,7 @@ type point []int
 func (m *machine) element(r kernel.Ref, o kernel.Operand, at point) *float64 {
 	offset := r.Array.Offset + m.value(r.Offset)
 	for c, per := range r.Per {
-		offset += per * m.counters[c]
+		offset += m.value(per) * m.counters[c]
 	}
 	for a, stride := range o.Strides {
 		offset += stride * at[a]
@@ -121,12 +121,27 @@ func sweep(at point, extent []int, axes []kernel.Axis, visit func()) {
 	at[a] = 0
 }
 
+// withPitches is k with those in its strides.
+func (m *machine) withPitches(k *kernel.Kernel, pitches []shapes.Extent) *kernel.Kernel {
+	with := *k
+	with.Operands = slices.Clone(k.Operands)
+	for i, operand := range k.Pitched() {
+		o := &with.Operands[operand]
+		o.Strides = slices.Clone(o.Strides)
+		for a, count := range o.Pitches {
+			o.Strides[a] += count * m.value(pitches[i])
+		}
+	}
+	return &with
+}
+
 func (m *machine) kernel(step kernel.Step) {
 	k, refs := step.Kernel.Strided(), step.Refs
 	extent, at := slices.Clone(k.Extent), make(point, len(k.Extent))
 	for i, a := range k.Varying {
 		extent[a] = m.value(step.Lengths[i])
 	}
+	k = m.withPitches(k, step.Pitches)
 	inTerm, values := k.InTerm(), make([]float64, len(k.Exprs))
 	var evaluate func(term bool)
 	evaluate = func(term bool) {

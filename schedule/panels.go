@@ -97,9 +97,9 @@ func (s *slot) keepsToPanels(u use, loops []*kernel.Loop, width int) bool {
 	for a, stride := range k.Operands[u.operand].Strides[kernel.Rows:] {
 		move(stride, k.Extent[kernel.Rows:][a]-1)
 	}
-	for depth, stride := range r.Per {
-		move(stride, loops[depth].End.Max()-1)
-		fits = fits && (stride == 0 || loops[depth].ID == nil)
+	for depth, per := range r.Per {
+		move(per.Int(), loops[depth].End.Max()-1)
+		fits = fits && (per.Is(0) || loops[depth].ID == nil)
 	}
 	return fits && end <= s.run
 }
@@ -114,10 +114,11 @@ func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 			if readsPanels(u.Kernel, u.operand, m.Lanes) {
 				o.Panel = s.panel
 			}
-			for _, strides := range [][]int{o.Strides[kernel.Rows:], r.Per} {
-				for a, stride := range strides {
-					strides[a] = s.packedDistance(stride)
-				}
+			for a := kernel.Rows; int(a) < len(o.Strides); a++ {
+				o.Strides[a] = s.packedDistance(o.Strides[a])
+			}
+			for depth, per := range r.Per {
+				r.Per[depth] = shapes.Of(s.packedDistance(per.Int()))
 			}
 		}
 	}

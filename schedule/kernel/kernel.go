@@ -82,7 +82,9 @@ func (k *Kernel) Sweep() []Axis {
 // PlanesByMatrix parts the planes into those that share their matrices, as an image's rows do, and those that have their own, as heads do.
 func (k *Kernel) PlanesByMatrix() (shared, own []Axis) {
 	for _, a := range k.Planes() {
-		if slices.ContainsFunc(k.Operands, func(o Operand) bool { return o.IsMatrix() && o.Strides[Depth] != 0 && o.Strides[a] != 0 }) {
+		if slices.ContainsFunc(k.Operands, func(o Operand) bool {
+			return o.IsMatrix() && o.Strides[Depth] != 0 && (o.Strides[a] != 0 || o.PitchesAlong(a) != 0)
+		}) {
 			own = append(own, a)
 		} else {
 			shared = append(shared, a)
@@ -111,6 +113,8 @@ type Operand struct {
 	// Type is that of the elements, which all the numbers here count. A whole register of a narrow type may always be read.
 	Type    graph.Type
 	Strides []int
+	// Pitches, unless it is nil, has how many of those a step along each axis takes besides its stride. Lanes, Rows and Depth take none.
+	Pitches []int
 	// Slack is how many elements after each contiguous run may be read, or overwritten with
 	// anything, so that a whole register can be. If the length of the run varies, it is either 0 or
 	// enough to reach the end of its last register.
@@ -172,6 +176,8 @@ func (k *Kernel) Key() string {
 	for _, o := range k.Operands {
 		put(int(o.Type), o.Slack, o.Entries, o.Panel.Width, o.Panel.Stride)
 		put(o.Strides...)
+		put(len(o.Pitches))
+		put(o.Pitches...)
 	}
 	for _, e := range k.Exprs {
 		put(int(e.Op), e.Operand, len(e.Args))

@@ -33,6 +33,7 @@ type Step struct {
 	Kernel  *Kernel
 	Refs    []Ref           // one for each of the kernel's operands
 	Lengths []shapes.Extent // one for each of its axes that vary
+	Pitches []shapes.Extent // one for each of its operands that has some
 
 	Loop *Loop
 
@@ -89,7 +90,7 @@ type Ref struct {
 	Array  *Array
 	Type   graph.Type // of the elements that Offset and Per count
 	Offset shapes.Extent
-	Per    []int
+	Per    []shapes.Extent
 }
 
 // All yields every step in order, each loop before its body.
@@ -151,11 +152,14 @@ func (p *Program) Extents() (extents []shapes.Extent) {
 			note(s.Loop.End)
 			known[s.Loop.Tile] = true
 		}
-		for _, length := range s.Lengths {
-			note(length)
+		for _, number := range s.Numbers() {
+			note(number)
 		}
 		for _, r := range s.Operands() {
 			note(r.Offset)
+			for _, per := range r.Per {
+				note(per)
+			}
 		}
 	}
 	return extents

@@ -182,8 +182,8 @@ func (b *body) call(step kernel.Step) *jen.Statement {
 			args = append(args, start.from(array))
 		}
 	}
-	for _, length := range step.Lengths {
-		args = append(args, jen.Id(b.extent(length).String()))
+	for _, number := range step.Numbers() {
+		args = append(args, jen.Id(b.extent(number).String()))
 	}
 	name, g := b.function(k)
 	if g != nil {
@@ -225,7 +225,11 @@ func (b *body) element(r kernel.Ref, shift int) (array string, at index) {
 	}
 	at.terms = append(at.terms, b.extent(varying).terms...)
 	for depth, per := range r.Per {
-		at = at.plus(b.counters[depth], per)
+		if per.Varies() {
+			at = at.plus("("+b.extent(per).String()+")*"+b.counters[depth], 1)
+		} else {
+			at = at.plus(b.counters[depth], per.Int())
+		}
 	}
 	return array, at
 }

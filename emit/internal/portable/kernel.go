@@ -38,6 +38,9 @@ func (p *Printer) kernel(name string, k *kernel.Kernel, g *general) jen.Code {
 	for _, a := range k.Varying {
 		params = append(params, jen.Id(n.length(a)).Int())
 	}
+	for _, i := range k.Pitched() {
+		params = append(params, jen.Id(n.pitch(i)).Int())
+	}
 	if g != nil {
 		for _, size := range g.params {
 			params = append(params, jen.Id(size).Int())
@@ -69,6 +72,8 @@ func (n nest) operand(i int) string {
 		return fmt.Sprint("out", i)
 	}
 }
+
+func (n nest) pitch(operand int) string { return n.operand(operand) + "Pitch" }
 
 func (n nest) counter(a kernel.Axis) string {
 	switch planes := n.Planes(); {
@@ -117,8 +122,8 @@ func (n nest) at(operand int, axes ...kernel.Axis) index {
 		x = x.backFrom(index{}.plus(n.length(a), 1), n.Operands[operand].Strides[a], -1)
 	}
 	for _, a := range slices.Concat(n.Planes(), []kernel.Axis{kernel.Rows}, axes) {
-		if n.Extent[a] > 1 {
-			x = x.plus(n.counter(a), n.Operands[operand].Strides[a])
+		if o := n.Operands[operand]; n.Extent[a] > 1 {
+			x = x.plus(n.counter(a), o.Strides[a]).plus(n.counter(a)+"*"+n.pitch(operand), o.PitchesAlong(a))
 		}
 	}
 	return x

@@ -22,7 +22,7 @@ type caller struct {
 	countersAt int
 	// slots has the program's extents, and the tile of each loop.
 	slots     map[shapes.Extent]Address
-	lengths   []shapes.Extent // what is known to be in each lengthSlot
+	numbers   []shapes.Extent // what is known to be in each numberSlot
 	scratchAt int
 }
 
@@ -124,16 +124,16 @@ func (c *caller) set(r Register, e shapes.Extent) {
 	}
 }
 
-// pass gives a kernel the lengths of its axes that vary, unless the one before it had the same.
-func (c *caller) pass(lengths []shapes.Extent) {
-	for i, length := range lengths {
-		if i == len(c.lengths) {
-			c.lengths = append(c.lengths, shapes.Of(0))
+// pass gives a kernel its numbers, unless the one before it had the same.
+func (c *caller) pass(numbers []shapes.Extent) {
+	for i, number := range numbers {
+		if i == len(c.numbers) {
+			c.numbers = append(c.numbers, shapes.Of(0))
 		}
-		if c.lengths[i] != length {
-			c.lengths[i] = length
-			c.set(0, length)
-			c.print(c.target.Write(0, lengthSlot(i)))
+		if c.numbers[i] != number {
+			c.numbers[i] = number
+			c.set(0, number)
+			c.print(c.target.Write(0, numberSlot(i)))
 		}
 	}
 }
@@ -150,7 +150,7 @@ func (c *caller) oneRound() {
 // chooseTask searches by halves for the one whose number is in the first register.
 func (c *caller) chooseTask(first, end int, done string) {
 	if end-first == 1 {
-		c.lengths = nil
+		c.numbers = nil
 		c.steps(c.Program.Steps[first].Loop.Body, 1)
 		c.print([]string{"JMP " + done})
 		return
@@ -169,15 +169,15 @@ func (c *caller) steps(steps []kernel.Step, depth int) {
 		case step.Safepoint: // the stack may move, so no address outlives this
 			c.print(c.flush(false), c.target.Leave(), []string{"CALL ·" + YieldFunction + "(SB)"}, c.target.Enter(true), c.flush(true))
 		case step.Loop != nil:
-			c.lengths = nil
+			c.numbers = nil
 			c.loop(step.Loop, depth)
-			c.lengths = nil
+			c.numbers = nil
 		default:
 			if text := step.Label.String(); text != label && text != "" {
 				label = text
 				c.print([]string{"// " + text})
 			}
-			c.pass(step.Lengths)
+			c.pass(step.Numbers())
 			for i, r := range step.Refs {
 				c.point(Register(i), r)
 			}
@@ -209,11 +209,15 @@ func (c *caller) point(register Register, r kernel.Ref) {
 		c.print(c.target.Sum(register, base, offset))
 	}
 	if varying.Varies() {
-		c.print(c.target.AddProduct(register, c.slots[varying], size))
+		c.print(c.target.AddProduct(register, size, c.slots[varying]))
 	}
 	for depth, per := range r.Per {
-		if per != 0 {
-			c.print(c.target.AddProduct(register, c.counter(depth), per*size))
+		constant, varying := per.Split()
+		if constant != 0 {
+			c.print(c.target.AddProduct(register, constant*size, c.counter(depth)))
+		}
+		if varying.Varies() {
+			c.print(c.target.AddProduct(register, size, c.counter(depth), c.slots[varying]))
 		}
 	}
 }
@@ -242,7 +246,7 @@ func (c *caller) loop(loop *kernel.Loop, depth int) {
 	}
 	end, varying := loop.End.Split()
 	if c.print(c.target.Write(0, counter)); varying.Varies() {
-		c.print(c.target.AddProduct(0, c.slots[varying], -1))
+		c.print(c.target.AddProduct(0, -1, c.slots[varying]))
 	}
 	c.print(c.target.JumpIfBelow(0, end, again))
 }
@@ -251,7 +255,7 @@ func (c *caller) loop(loop *kernel.Loop, depth int) {
 func (c *caller) tile(loop *kernel.Loop, counter Address) {
 	short := c.label("short")
 	c.set(0, loop.End)
-	c.print(c.target.AddProduct(0, counter, -1), c.target.JumpIfBelow(0, loop.Step, short), c.target.Set(0, loop.Step))
+	c.print(c.target.AddProduct(0, -1, counter), c.target.JumpIfBelow(0, loop.Step, short), c.target.Set(0, loop.Step))
 	c.mark(short)
 	c.slots[loop.Tile] = counter.plus(wordBytes)
 	c.print(c.target.Write(0, c.slots[loop.Tile]))

@@ -3,6 +3,7 @@ package vector
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -13,12 +14,18 @@ const (
 	lineBytes = 64
 )
 
-// A frame begins with what all kernels use: the length of each axis that varies, and the counters that have no register.
+// A frame begins with what all kernels use: the lengths and pitches that they are given, and the counters that have no register.
 // After that come spills, the program's extents and the counters of its loops, and scratch.
 const fixedFrameBytes = 4 * lineBytes
 
-// lengthSlot holds the length of a kernel's i-th axis that varies.
-func lengthSlot(i int) Address { return Address{Frame, wordBytes * i} }
+// numberSlot holds the i-th of a step's Numbers.
+func numberSlot(i int) Address { return Address{Frame, wordBytes * i} }
+
+func (c *coder) lengthSlot(a kernel.Axis) Address { return numberSlot(slices.Index(c.Varying, a)) }
+
+func (c *coder) pitchSlot(operand int) Address {
+	return numberSlot(len(c.Varying) + slices.Index(c.Pitched(), operand))
+}
 
 // waitingCounter is for a kernel's loop that has no register, within so many others.
 func waitingCounter(n int) Address { return Address{Frame, fixedFrameBytes - wordBytes*(1+n)} }

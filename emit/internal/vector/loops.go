@@ -24,6 +24,17 @@ func (c *coder) move(a kernel.Axis, n int) {
 	for i, operand := range c.Operands {
 		c.shifts[i] += operand.Offset(a, n) * c.elementBytes(operand)
 	}
+	c.moveByPitches(a, n)
+}
+
+// moveByPitches does their part in going n places along an axis, times some words. It ends the block if they have one.
+func (c *coder) moveByPitches(a kernel.Axis, n int, words ...Address) {
+	for i, operand := range c.Operands {
+		if pitches := n * operand.PitchesAlong(a); pitches != 0 {
+			c.flush()
+			c.print(c.target.AddProduct(Register(i), pitches*c.elementBytes(operand), append(words, c.pitchSlot(i))...))
+		}
+	}
 }
 
 // sync ends the block, and brings the registers to the current tile.
@@ -163,7 +174,7 @@ func (c *coder) axisName(a kernel.Axis) string {
 // Lanes that have slack end with a whole register instead.
 func (c *coder) varyingTiles(a kernel.Axis, size int, body func(n int, last bool)) {
 	c.sync()
-	left, length, smallest := c.counters[a], lengthSlot(slices.Index(c.Varying, a)), 1
+	left, length, smallest := c.counters[a], c.lengthSlot(a), 1
 	if a == kernel.Lanes && c.roundsUp() {
 		smallest = c.lanes()
 	}
@@ -190,11 +201,12 @@ func (c *coder) varyingTiles(a kernel.Axis, size int, body func(n int, last bool
 	}
 	for i, operand := range c.Operands {
 		if stride := operand.Strides[a] * c.elementBytes(operand); stride != 0 && smallest > 1 {
-			c.print(c.target.AddProduct(Register(i), length, -stride), c.target.AddProduct(Register(i), beyond, stride))
+			c.print(c.target.AddProduct(Register(i), -stride, length), c.target.AddProduct(Register(i), stride, beyond))
 		} else if stride != 0 {
-			c.print(c.target.AddProduct(Register(i), length, -stride))
+			c.print(c.target.AddProduct(Register(i), -stride, length))
 		}
 	}
+	c.moveByPitches(a, -1, length)
 }
 
 // roundsUp reports whether every operand may be read or written up to the end of the last register along the lanes.
@@ -207,14 +219,14 @@ func (c *coder) roundsUp() bool {
 // Tiles of up to middlingRows have so few sums that each takes about as long as the largest of them.
 const middlingRows = 4
 
-// smallerTile is the next power of two down. Rows that are much work have all the smallest sizes, and the others
-// skip some, to keep the code short.
+// smallerTile is the next power of two down. Rows that are much work have more sizes, and the others
+// fewer, to keep the code short.
 func (c *coder) smallerTile(a kernel.Axis, size int) int {
 	switch {
-	case a != kernel.Rows || c.isHeavyRow(a) && size > middlingRows:
+	case a != kernel.Rows:
 		return 1 << bits.Len(uint(size-1)) / 2
 	case c.isHeavyRow(a):
-		return size - 1
+		return min(size-1, ceilDiv(3*size, 4))
 	case size > middlingRows:
 		return middlingRows
 	default:

@@ -48,7 +48,7 @@ func (c *coder) prefetchImage(at cell) {
 	}
 	o := c.Operands[c.window.Image]
 	ahead := o.Offset(kernel.Rows, rowsAhead)
-	if planes := c.Planes(); len(planes) > 0 && (c.ByPanels || c.Extent[kernel.Rows] <= 2*rowsAhead) {
+	if planes := c.Planes(); len(planes) > 0 && !c.IsPitched(planes[0]) && (c.ByPanels || c.Extent[kernel.Rows] <= 2*rowsAhead) {
 		ahead = o.Offset(planes[0], planesAhead)
 	}
 	c.add(operation{op: Prefetch, at: c.address(c.window.Image, at.point).plus(ahead * c.elementBytes(o))})

@@ -68,7 +68,7 @@ func (c *coder) setPace(s *scout, rows int) {
 		s.pace = ceilDiv(lineBytes, ceilDiv(c.Extent[kernel.Rows], rows)*c.Count(planes...))
 	default:
 		pace, length, done := Register(s.operand), FirstCounter, c.label("paced")
-		c.print(c.target.Read(length, lengthSlot(slices.Index(c.Varying, kernel.Rows))))
+		c.print(c.target.Read(length, c.lengthSlot(kernel.Rows)))
 		for tiles := 1; tiles <= 4*usualTiles; tiles += ceilDiv(tiles, 2) {
 			next := tiles + ceilDiv(tiles, 2)
 			c.print(c.target.Set(pace, ceilDiv(lineBytes, tiles*c.Count(planes...))), c.target.JumpIfBelow(length, (next-1)*rows+1, done))
@@ -103,7 +103,7 @@ func (c *coder) scoutAfterTerms(steps int) {
 	case s.pace > 0:
 		c.shifts[s.operand] += s.pace * (steps / s.steps)
 	default:
-		c.print(c.target.AddProduct(Register(s.operand), s.paceSlot, steps/s.steps))
+		c.print(c.target.AddProduct(Register(s.operand), steps/s.steps, s.paceSlot))
 	}
 }
 

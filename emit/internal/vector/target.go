@@ -174,8 +174,8 @@ type Target interface {
 	Flush(on bool, constant func(word uint32) Address) []string
 
 	Set(r Register, n int) []string
-	Sum(r, base Register, n int) []string                // r = base + n
-	AddProduct(r Register, from Address, n int) []string // r += the word at from · n
+	Sum(r, base Register, n int) []string                    // r = base + n
+	AddProduct(r Register, n int, words ...Address) []string // r += n · each of the words
 	Read(r Register, from Address) []string
 	ReadWhole(r Register, from Address) []string // an element that is a whole number
 	Write(r Register, to Address) []string

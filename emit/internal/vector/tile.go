@@ -245,7 +245,7 @@ func (c *coder) roundSteps(a kernel.Axis, cells, terms, ways int) int {
 	effort, _ := c.Effort()
 	step, round := cells*terms*effort, roundEffort
 	switch {
-	case c.compact:
+	case c.compact || c.IsPitched(a):
 		return 1
 	case c.slides() && a == kernel.Depth:
 		return c.taps()

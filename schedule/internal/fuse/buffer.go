@@ -38,6 +38,7 @@ type layout struct {
 	inner   graph.Axis // the contiguous one
 	state   layoutState
 	tensor  bool
+	pitched bool // its pitch follows the call
 
 	placed *Placement // for the current inner axis
 }
@@ -117,7 +118,8 @@ type Placement struct {
 	Run int // the length of a row along the contiguous axis, with padding
 	Len int
 
-	used shapes.Extent // how much of that a call reaches, by the length of the outermost axis
+	pitch     pitch     // zero, unless two axes vary
+	outermost graph.Dim // zero, if there is only a run
 }
 
 // PlaceTensor lays out a tensor. Its rows are whole registers, and its shorter axes lie further out,
@@ -149,7 +151,9 @@ func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
 		run = (ceilDiv(n, m.Lanes) | 1) * m.Lanes
 	}
 	outer := shape.Where(func(a graph.Axis) bool { return shape.Size(a).Varies() || a.Role() >= graph.Time })
-	return m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
+	p := m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
+	p.pitch = m.pitchIn(p, shape)
+	return p
 }
 
 func (m Machine) place(order []graph.Dim, inner graph.Axis, run int, isScratch bool) Placement {
@@ -160,16 +164,16 @@ func (m Machine) place(order []graph.Dim, inner graph.Axis, run int, isScratch b
 	if len(order) > 1 && run*m.Bytes%crowdedBytes == 0 {
 		run += lineBytes / m.Bytes
 	}
-	p := Placement{Run: run, Len: run, used: shapes.Of(run)}
+	p := Placement{Run: run, Len: run}
 	for _, d := range slices.Backward(order) {
 		if d.Axis == inner {
 			p.At = p.At.Plus(graph.Along(inner))
-		} else {
-			if isScratch && d.Size.Max() > cacheWays && p.Len*m.Bytes%pageBytes == 0 {
-				p.Len += lineBytes / m.Bytes
-			}
-			p.At, p.used, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), d.Size.Scaled(p.Len), p.Len*d.Size.Max()
+			continue
 		}
+		if isScratch && d.Size.Max() > cacheWays && p.Len*m.Bytes%pageBytes == 0 {
+			p.Len += lineBytes / m.Bytes
+		}
+		p.At, p.outermost, p.Len = p.At.Plus(graph.Along(d.Axis).Times(p.Len)), d, p.Len*d.Size.Max()
 	}
 	return p
 }

@@ -1,10 +1,9 @@
 package fuse
 
 import (
-	"maps"
+	"math"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/kernel"
@@ -12,10 +11,10 @@ import (
 
 // A short call uses only the start of each large buffer. At offsets that suit the bound, no two buffers would then use
 // the same memory, and the call would go through far more than the caches keep. So the offsets of those that grow with
-// one size are multiples of a scale, which each call works out from that size.
+// the same sizes, such as a height and a width, are multiples of a scale that each call works out from those.
 
 const (
-	// The scale has about mostScale steps. It starts at leastScale, for the sake of borders, which do not shrink.
+	// The scale of a size has about mostScale steps. It starts at leastScale, for the sake of borders, which do not shrink.
 	mostScale, leastScale = 32, 2
 	// mostStretch is how much more room than its own a buffer may take at the bound.
 	mostStretch = 1.25
@@ -45,43 +44,80 @@ func (s *scheduler) placeElastic(l *lives, scale shapes.Extent, start int) (leng
 // takeElastic removes from l the large buffers that grow with a scale. Their Len becomes that for each unit of it.
 func (s *scheduler) takeElastic(l *lives) (elastic *lives, scale shapes.Extent) {
 	elastic = &lives{of: l.of}
-	size, ok := s.leadingSize(l.order)
+	sizes, ok := s.leadingSizes(l.order)
 	if !ok || s.Batch != nil {
 		return elastic, scale
 	}
-	scale = size.Extent().Div(roundUp(ceilDiv(size.Max, mostScale), size.Multiple)).Shifted(leastScale)
+	scales := reach{scaleOf(sizes[0]), scaleOf(sizes[1])}
+	scale = scales[0].Times(scales[1])
 	l.order = slices.DeleteFunc(l.order, func(a *kernel.Array) bool {
-		length, most := s.lengths[a], int(mostStretch*float64(a.Len))/scale.Max()/s.Lanes
 		if !s.isLarge(a) {
 			return false
 		}
-		registers := sort.Search(most, func(n int) bool { return length.AtMost(scale.Scaled(n * s.Lanes)) })
-		if registers < most {
-			a.Len, elastic.order = registers*s.Lanes, append(elastic.order, a)
+		r := s.reaches[a]
+		units := roundUp(int(math.Ceil(greatestRatio(r[0], scales[0])*greatestRatio(r[1], scales[1]))), s.Lanes)
+		fits := float64(units*scale.Max()) < mostStretch*float64(a.Len)
+		if fits {
+			a.Len, elastic.order = units, append(elastic.order, a)
 		}
-		return registers < most
+		return fits
 	})
 	return elastic, scale
 }
 
-func (s *scheduler) isLarge(a *kernel.Array) bool {
-	return s.lengths[a].Varies() && a.Len*s.Bytes > kernel.NearBytes
+// scaleOf is 1 for no size.
+func scaleOf(size shapes.Size) shapes.Extent {
+	if size.Name == "" {
+		return shapes.Of(1)
+	}
+	return size.Extent().Div(roundUp(ceilDiv(size.Max, mostScale), size.Multiple)).Shifted(leastScale)
 }
 
-// leadingSize is the one that the large buffers grow with most.
-func (s *scheduler) leadingSize(arrays []*kernel.Array) (size shapes.Size, ok bool) {
-	room := map[shapes.Size]int{}
+// greatestRatio is no less than e/scale in any call.
+func greatestRatio(e, scale shapes.Extent) float64 {
+	const parts = 64 // of one
+	n := sort.Search(parts*e.Max(), func(n int) bool { return e.Scaled(parts).AtMost(scale.Scaled(n)) })
+	return float64(n) / parts
+}
+
+func (s *scheduler) isLarge(a *kernel.Array) bool {
+	return s.reaches[a].sizes() != [2]shapes.Size{} && a.Len*s.Bytes > kernel.NearBytes
+}
+
+// leadingSizes are those that the large buffers grow with most.
+func (s *scheduler) leadingSizes(arrays []*kernel.Array) (leading [2]shapes.Size, ok bool) {
+	room := map[[2]shapes.Size]int{}
 	for _, a := range arrays {
-		if s.isLarge(a) {
-			for _, size := range s.lengths[a].Sizes() {
-				room[size] += a.Len
+		if sizes := s.reaches[a].sizes(); s.isLarge(a) {
+			if room[sizes] += a.Len; room[sizes] > room[leading] {
+				leading = sizes
 			}
 		}
 	}
-	for _, other := range slices.SortedFunc(maps.Keys(room), func(a, b shapes.Size) int { return strings.Compare(a.Name, b.Name) }) {
-		if room[other] > room[size] {
-			size = other
-		}
+	return leading, len(room) > 0
+}
+
+// reach is how much of a buffer a call uses, as the product of two: the length of its outermost axis, and its stride.
+// They are in the order of their sizes' names.
+type reach [2]shapes.Extent
+
+func (m Machine) reachOf(l *layout) reach {
+	placed := m.placement(l)
+	stride := shapes.Of(placed.At.Stride(placed.outermost.Axis))
+	if l.pitched {
+		stride = placed.pitch.inCall(stride, shapes.Of(placed.pitch.at.Stride(placed.outermost.Axis)))
 	}
-	return size, len(room) > 0
+	r := reach{placed.outermost.Size, stride.Scaled(m.For(l.element).Bytes).CeilDiv(m.Bytes)}
+	if sizes := r.sizes(); sizes[0].Name > sizes[1].Name {
+		r[0], r[1] = r[1], r[0]
+	}
+	return r
+}
+
+// sizes has one that each factor depends on, if any.
+func (r reach) sizes() (sizes [2]shapes.Size) {
+	for i, factor := range r {
+		copy(sizes[i:i+1], factor.Sizes())
+	}
+	return sizes
 }

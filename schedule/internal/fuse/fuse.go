@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -90,6 +89,7 @@ var passes = []pass{
 	{"split tall products", (*scheduler).splitTallProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
+	{"choose pitches", (*scheduler).choosePitches},
 	{"make kernels", (*scheduler).makeKernels},
 	{"place safepoints", (*scheduler).placeSafepoints},
 	{"skip empty kernels", (*scheduler).skipEmpty},
@@ -106,8 +106,8 @@ type scheduler struct {
 	tensors map[string]*layout // those whose layout is open
 	stages  []int              // the number of tasks in each
 	program *kernel.Program    // once there is one
-	// lengths has how much of each of the program's buffers a call uses.
-	lengths map[*kernel.Array]shapes.Extent
+	// reaches has how much of each of the program's buffers a call uses.
+	reaches map[*kernel.Array]reach
 }
 
 // run verifies each pass, and goes on for as long as after says.

@@ -133,6 +133,24 @@ func TestAShortCallKeepsToTheStartOfScratch(t *testing.T) {
 	}
 }
 
+func TestANarrowPictureHasItsRowsEndToEnd(t *testing.T) {
+	p := programOf(t, "Forward", `
+		generate = ["forward"]
+		sizes = { height = { max = 1000 }, width = { max = 1000 } }
+		input = [{ name = "x", shape = [1, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 32, kernel = 3, padding = 1 }
+		node.b = { kind = "conv", from = "a", channels = 32, kernel = 3, padding = 1 }
+		node.y = { kind = "conv", from = "b", channels = 32, kernel = 3, padding = 1 }`)
+	narrow := func(s shapes.Size) int { return map[string]int{"height": 1000, "width": 10}[s.Name] }
+	for step := range kernel.Kernels(p.Steps) {
+		for _, r := range step.Refs {
+			if start := r.Array.Offset + r.Offset.At(narrow); r.Array.IsScratch() && start > p.Scratch/8 {
+				t.Fatalf("a hundredth of the width reaches %d in\n%v", start, p)
+			}
+		}
+	}
+}
+
 func TestABatchThatSharesNothingGoesRowByRow(t *testing.T) {
 	const lookups = "kind = 'formula', value = 'take(next, take(next, n0))', params.next = { shape = [9000] }"
 	if p := program(t, "forward", "ForwardBatch", "[400]", lookups, "kind = 'formula', value = 'n1 - mean(n1)'"); p != nil {

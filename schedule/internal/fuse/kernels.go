@@ -22,7 +22,7 @@ func (b *block) counters() []counter {
 }
 
 func (p *scheduler) makeKernels() {
-	p.lengths = map[*kernel.Array]shapes.Extent{}
+	p.reaches = map[*kernel.Array]reach{}
 	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages}
 }
 
@@ -70,6 +70,7 @@ func (o loopOrder) spans() []span { return slices.Concat([]span{o.lanes, o.rows}
 func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 	operands, addresses := n.operands(), p.addresses(n)
 	loops, _ := p.loopOrder(n, n.vectorization, addresses)
+	loops = p.withoutPitchedRows(n, loops)
 	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Operands: make([]kernel.Operand, len(operands))}
 	step := kernel.Step{Label: n.label, Kernel: k}
 	for _, s := range loops.spans() {
@@ -96,6 +97,7 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 
 func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 	step, loops := p.kernelOf(n)
+	p.stepByPitches(&step, n, loops)
 	k, addresses := step.Kernel, p.addresses(n)
 	for i, a := range n.operands() {
 		step.Refs = append(step.Refs, p.ref(a, counters))
@@ -140,17 +142,17 @@ func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 	if a.array == nil {
 		placed, bytes := p.placement(a.layout), p.For(a.element).Bytes
 		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: ceilDiv(placed.Len*bytes, p.Bytes)}
-		p.lengths[a.array] = placed.used.Scaled(bytes).CeilDiv(p.Bytes)
+		p.reaches[a.array] = p.reachOf(a.layout)
 	}
-	address := p.address(a)
-	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: address.Offset}
+	address, pitch := p.address(a), p.pitchOf(a)
+	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: pitch.inCall(address.Offset, pitch.at.Offset)}
 	for _, c := range counters {
-		per := address.Stride(c.Axis)
+		per := pitch.inCall(shapes.Of(address.Stride(c.Axis)), shapes.Of(pitch.at.Stride(c.Axis)))
 		switch {
 		case c.isBatch:
-			per = a.region.PerSample
+			per = shapes.Of(a.region.PerSample)
 		case c.backwards:
-			r.Offset, per = r.Offset.Plus(c.Size.Shifted(-1).Scaled(per)), -per
+			r.Offset, per = r.Offset.Plus(c.Size.Shifted(-1).Times(per)), per.Scaled(-1)
 		}
 		r.Per = append(r.Per, per)
 	}

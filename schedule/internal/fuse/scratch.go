@@ -98,7 +98,7 @@ func (s *scheduler) placeOwnBuffers() {
 			for _, r := range step.Operands() {
 				user, isMet := users[r.Array]
 				users[r.Array] = task.Loop
-				if isMet && user != task.Loop || r.Per[0] != 0 {
+				if isMet && user != task.Loop || !r.Per[0].Is(0) {
 					users[r.Array] = nil
 				}
 			}

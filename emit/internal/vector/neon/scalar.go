@@ -39,13 +39,13 @@ func (Target) Sum(r, base vector.Register, n int) []string {
 	return one("ADD $%d, %s, %s", n, general(base), general(r))
 }
 
-// AddProduct is r += the word at from · n.
-func (Target) AddProduct(r vector.Register, from vector.Address, n int) []string {
-	return []string{
-		"MOVD " + address(from) + ", R14",
-		fmt.Sprintf("MOVD $%d, R15", n),
-		fmt.Sprintf("MADD R14, %s, R15, %[1]s", general(r)),
+// AddProduct is r += n · each of the words.
+func (Target) AddProduct(r vector.Register, n int, words ...vector.Address) []string {
+	lines := []string{"MOVD " + address(words[0]) + ", R14"}
+	for _, word := range words[1:] {
+		lines = append(lines, "MOVD "+address(word)+", R15", "MUL R15, R14")
 	}
+	return append(lines, fmt.Sprintf("MOVD $%d, R15", n), fmt.Sprintf("MADD R14, %s, R15, %[1]s", general(r)))
 }
 
 // Read loads a word.

@@ -62,14 +62,17 @@ func (Target) Sum(r, base vector.Register, n int) []string {
 	}
 }
 
-// AddProduct is r += the word at from · n.
-func (Target) AddProduct(r vector.Register, from vector.Address, n int) []string {
-	if n == 1 {
-		return one("ADDQ %s, %s", address(from), general[r])
+// AddProduct is r += n · each of the words.
+func (Target) AddProduct(r vector.Register, n int, words ...vector.Address) []string {
+	if n == 1 && len(words) == 1 {
+		return one("ADDQ %s, %s", address(words[0]), general[r])
 	}
-	product := one("IMUL3Q $%d, %s, AX", n, address(from))
-	if !isSmall(n) {
-		product = append(one("MOVQ $%d, AX", n), "IMULQ "+address(from)+", AX")
+	product := one("MOVQ $%d, AX", n)
+	if isSmall(n) {
+		product, words = one("IMUL3Q $%d, %s, AX", n, address(words[0])), words[1:]
+	}
+	for _, word := range words {
+		product = append(product, "IMULQ "+address(word)+", AX")
 	}
 	return append(product, "ADDQ AX, "+general[r])
 }
