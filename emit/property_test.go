@@ -117,6 +117,9 @@ func TestStatesThatAreUpdatedInPlace(t *testing.T) {
 		"concat(a[:2], x * a[2:3], a[3:])",
 		"concat(a[4:], a[1:4], x + a[:1])",
 		"concat(a[:3], a[2:4])",
+		"concat(a[1:], x)",
+		"concat(a[2:], x, x * a[3:4])",
+		"concat(x, a[:4])",
 	}
 	for i, next := range updates {
 		for j, reader := range []string{"take(b, at)", "sum(a * b, axis=0)", "tanh(sum(b, axis=0)) * a[1]"} {
@@ -127,7 +130,7 @@ func TestStatesThatAreUpdatedInPlace(t *testing.T) {
 				state = [{ name = "a", shape = [5, %[1]d], next = "b" }]
 				node.at = { kind = "formula", value = "argmax(x[:, :3], axis=1)" }
 				node.b = { kind = "formula", value = %q }
-				node.y = { kind = "formula", value = "%s + at" }`, []int{3, 21, 64}[(i+j)%3], next, reader))
+				node.y = { kind = "formula", value = "%s + at" }`, []int{3, 37, 64}[(i+j)%3], next, reader))
 			d.Precision = precisions[i%2]
 			s.exercise(d, 1, 5)
 		}

@@ -198,6 +198,7 @@ func (p *Plan) build(f *Function, rows kernel.Loop) (*builder, error) {
 		weights.Values = p.Trained
 	}
 	b.replaceRoots(algebra.ScaleSmallerFactors(b.Graph, b.roots()...))
+	b.replaceRoots(algebra.ScaleSums(b.Graph, weights, b.roots()...))
 	b.replaceRoots(algebra.Rewrite(b.Graph, weights, b.roots()...))
 	return b, b.finish()
 }

@@ -129,6 +129,24 @@ func TestPyTorchsAttentionWithAMaskOfFloats(t *testing.T) {
 	}
 }
 
+func TestStridedSlicesOfAJoin(t *testing.T) {
+	x, joined := []float64{1, 2, 3}, []float64{1, 2, 3, 10, -1, -2, -3}
+	for start := range 7 {
+		for step := 1; step < 6; step++ {
+			m := onnxtest.New(21).Input("x", 3).Output("y").Vector("ten", 10).
+				Int("start", int64(start)).Int("end", 7).Int("axis", 0).Int("step", int64(step)).
+				Node("minus = Neg(x)").Node("all = Concat(x, ten, minus)", "axis", 0).Node("y = Slice(all, start, end, axis, step)")
+			var want []float64
+			for i := start; i < len(joined); i += step {
+				want = append(want, joined[i])
+			}
+			if len(want) > 1 {
+				checkForward(t, mustImport(t, m), x, want)
+			}
+		}
+	}
+}
+
 func TestSlicesAtAComputedOffset(t *testing.T) {
 	chunk := func() *onnxtest.Model {
 		return ids(onnxfile.Int64, 1).Vector("table", 10, 20, 30, 40, 50).Int("one", 1).Int("two", 2).

@@ -94,15 +94,17 @@ func (t *term) sliceWithin(axis int, start, count Extent, step int) Value {
 		return t.args[0].Broadcast(With(t.shape, count, axis))
 	case t.op == slice && t.axes[0] == axis:
 		return t.args[0].Slice(axis, t.numbers[0].Plus(start.Scaled(t.step())), count, step*t.step())
-	case t.op == concat && t.axes[0] == axis && step == 1:
+	case t.op == concat && t.axes[0] == axis && (step == 1 || step > 1 && !t.shape.Varies() && !start.Varies()):
 		var parts []Value
 		for _, part := range t.args {
-			_, from, fromKnown := shapes.Ordered(start, Zero)
-			to, _, toKnown := shapes.Ordered(start.Plus(count), part.Shape[axis])
+			// Of the slice's places, those from enters on lie in this part or after it, and those from leaves on after it.
+			enters, leaves := start.Scaled(-1).CeilDiv(step), part.Shape[axis].Minus(start).CeilDiv(step)
+			_, from, fromKnown := shapes.Ordered(enters, Zero)
+			to, _, toKnown := shapes.Ordered(leaves, count)
 			switch {
 			case fromKnown && toKnown && from.Below(to):
-				parts = append(parts, part.Between(axis, from, to))
-			case !part.Shape[axis].AtMost(start) && !start.Plus(count).AtMost(Zero):
+				parts = append(parts, part.Slice(axis, start.Plus(from.Scaled(step)), to.Minus(from), step))
+			case !leaves.AtMost(Zero) && !count.AtMost(enters) && enters != leaves:
 				return Value{} // it meets the part at only some sizes
 			}
 			start = start.Minus(part.Shape[axis])

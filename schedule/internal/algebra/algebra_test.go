@@ -24,10 +24,15 @@ type convolution struct {
 // newConvolution lets change alter the random filter before the rewrite sees it.
 func newConvolution(t *testing.T, shape, keys string, change func(filter []float64)) convolution {
 	t.Helper()
+	return convolutionOf(t, "2 * x", shape, keys, change)
+}
+
+func convolutionOf(t *testing.T, image, shape, keys string, change func(filter []float64)) convolution {
+	t.Helper()
 	d, err := desc.Parse("conv.toml", fmt.Appendf(nil, `
 		input = [{ name = "x", shape = %s }]
-		node.image = { kind = "formula", value = "2 * x" }
-		node.y = { kind = "conv", from = "image", activation = "leaky_relu", bias = false, %s }`, shape, keys))
+		node.image = { kind = "formula", value = %q }
+		node.y = { kind = "conv", from = "image", activation = "leaky_relu", bias = false, %s }`, shape, image, keys))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +42,8 @@ func newConvolution(t *testing.T, shape, keys string, change func(filter []float
 	}
 	g, optimized := c.Graph.Optimized(c.Y)
 	c.plain = optimized[c.Y]
-	c.fast = algebra.Rewrite(g, algebra.Weights{Values: c.weights}, c.plain)[0]
+	weights := algebra.Weights{Values: c.weights}
+	c.fast = algebra.Rewrite(g, weights, algebra.ScaleSums(g, weights, c.plain)...)[0]
 	if err := graph.Verify(c.fast); err != nil {
 		t.Fatal(err)
 	}
@@ -78,6 +84,7 @@ func TestWinogradSavesWorkAndKeepsToEachWindow(t *testing.T) {
 		{"[32, 15, 16]", "channels = 32, kernel = 3, padding = 1"}, // along both axes
 		{"[64, 201]", "channels = 96, kernel = 5, padding = [[4, 0]]"},
 		{"[80, 202]", "channels = 96, kernel = 4"},
+		{"[16, 203]", "channels = 96, kernel = 15, padding = 7"}, // in groups
 		{"[32, 23, 21]", "channels = 64, kernel = [3, 5], stride = [2, 1], padding = [0, 2]"},
 		{"[96, 16, 22]", "channels = 160, kernel = 3, dilation = [1, 2], groups = 2"},
 	} {
@@ -88,6 +95,31 @@ func TestWinogradSavesWorkAndKeepsToEachWindow(t *testing.T) {
 		conv.agree(t, func(r *rand.Rand) float64 {
 			return append([]float64{1e20, math.NaN(), 1, -1, 0.3, 0.7, 2}, make([]float64, 1000)...)[r.IntN(1007)]
 		})
+	}
+}
+
+// Zeros and round weights do no harm there, and whole numbers stay whole.
+func TestWinogradTakesAnyFilterOfAQuantizedImage(t *testing.T) {
+	for _, keys := range []string{"kernel = 3, padding = 1", "kernel = 6, padding = 2"} {
+		conv := convolutionOf(t, "quantize(x, 1, -128, 127)", "[32, 17, 16]", "channels = 48, "+keys, func(filter []float64) {
+			for i := range filter {
+				filter[i] = float64(i%7 - 3)
+			}
+		})
+		if conv.share() > 0.85 {
+			t.Errorf("%s keeps %.2f of its work", keys, conv.share())
+		}
+		conv.agree(t, func(r *rand.Rand) float64 { return 50 * r.NormFloat64() })
+	}
+}
+
+func TestAQuantizedMatrixScalesItsSums(t *testing.T) {
+	c := newConvolution(t, "[8, 2]", `channels = 8, kernel = 1, stored.weight = "int8"`, nil)
+	c.agree(t, (*rand.Rand).NormFloat64)
+	for _, v := range graph.Order(c.fast) {
+		if v.Op == graph.Mul && v.Shape.Len() == 8*8 {
+			t.Errorf("%v goes through the weights", v.Shape)
+		}
 	}
 }
 

@@ -64,3 +64,36 @@ func factorsOf(v *graph.Value, uses map[*graph.Value]int) []*graph.Value {
 	}
 	return append(factorsOf(v.Args[0], uses), factorsOf(v.Args[1], uses)...)
 }
+
+// ScaleSums returns the new form of each root. Where a tensor scales the weights of a sum, as that of a quantised
+// matrix does, it scales the sum instead. A call then does not go through the weights twice.
+func ScaleSums(g *graph.Graph, weights Weights, roots ...*graph.Value) []*graph.Value {
+	if !slices.ContainsFunc(graph.Order(roots...), func(v *graph.Value) bool { return weights.scaledTerm(v) != nil }) {
+		return roots
+	}
+	return rewritten(g, roots, func(v *graph.Value, args []*graph.Value) *graph.Value {
+		v = g.Rebuild(v, args)
+		if t := weights.scaledTerm(v); t != nil {
+			return g.Mul(g.Sum(v.Over, g.Mul(t.data, t.levels)), t.scale)
+		}
+		return v
+	})
+}
+
+// scaledTerm is data·(levels·scale), where all terms of a sum share the scale.
+type scaledTerm struct{ data, levels, scale *graph.Value }
+
+// scaledTerm is nil unless v sums such terms, whose scale is a tensor.
+func (w Weights) scaledTerm(v *graph.Value) *scaledTerm {
+	if v.Op != graph.Sum || v.Args[0].Op != graph.Mul {
+		return nil
+	}
+	for i, scaled := range v.Args[0].Args {
+		for k, scale := range scaled.Args {
+			if scaled.Op == graph.Mul && w.Values[tensorOf(scale).Name] != nil && len(scale.Shape.Where(v.Over.Has)) == 0 {
+				return &scaledTerm{v.Args[0].Args[1-i], scaled.Args[1-k], scale}
+			}
+		}
+	}
+	return nil
+}

@@ -21,6 +21,8 @@ const (
 	tileSize = 2
 	// Rounding errors grow quickly with the number of points. These keep them within some twenty times the usual.
 	mostPointsOfOne, mostPointsOfTwo = 8, 6
+	// With so few, the transforms only add, subtract and halve.
+	mostExactPoints = 4
 	// The rest count multiply-adds.
 	leastWork = 200_000
 	// Storing an element and loading it again. Strips keep an image in the cache, but not a filter.
@@ -86,14 +88,21 @@ func tiledApply(g *graph.Graph, op graph.Op, args []*graph.Value, forms map[*gra
 	return tiled{g.Apply(op, args...), t.tilings}, true
 }
 
-// byWinograd fails unless v is a correlation with a learnt filter that gains by it.
+// byWinograd fails unless v is a correlation that gains by it, and has a learnt filter or a quantised image.
 func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bool) {
 	c := correlationOf(v)
-	if c == nil {
+	if c == nil || weights.Values == nil {
 		return t, false
 	}
-	t.tilings = c.bestTilings(v.Shape, weights.Folded && c.filter.Stored() == graph.Real)
-	if t.tilings == nil || !isLearnt(c.filter, weights.Values) {
+	mostPoints := mostPointsOfOne
+	if !isLearnt(c.filter, weights.Values) {
+		if mostPoints = mostExactPoints; !isQuantized(c.image) {
+			return t, false
+		}
+	}
+	plain := c.cost(v.Shape, nil, false)
+	c.groupTaps(g, mostPoints-1)
+	if t.tilings = c.bestTilings(v.Shape, plain, mostPoints, weights.Folded && c.filter.Stored() == graph.Real); t.tilings == nil {
 		return t, false
 	}
 	for i := range slices.Backward(t.tilings) { // older axes lie further in, so all tiles of one point are the rows of one product
@@ -132,6 +141,46 @@ func isLearnt(filter *graph.Value, weights map[string][]float64) bool {
 		}
 	}
 	return true
+}
+
+// isQuantized reports whether an image is made of the levels of quantize. It then holds no NaN, and nothing so
+// large that it would drown its neighbours.
+func isQuantized(image *graph.Value) bool {
+	switch image.Op {
+	case graph.View, graph.Place, graph.Maximum:
+		return image.Number == 0 && !slices.ContainsFunc(image.Args, func(arg *graph.Value) bool { return !isQuantized(arg) })
+	case graph.Mul: // by the scale
+		a, b := image.Args[0], image.Args[1]
+		return a.Op == graph.Const && isQuantized(b) || b.Op == graph.Const && isQuantized(a)
+	}
+	_, _, ok := roundingRange(image)
+	return ok
+}
+
+// groupTaps cuts a window into equal groups of at most so many taps, if all are longer. The groups are then as channels.
+func (c *correlation) groupTaps(g *graph.Graph, most int) {
+	if slices.ContainsFunc(c.windows, func(w window) bool { return w.isTileable(most + 1) }) {
+		return
+	}
+	for i, w := range c.windows {
+		taps := most
+		for w.taps()%taps != 0 {
+			taps--
+		}
+		if w.stride != 1 || taps == 1 || taps == w.taps() {
+			continue
+		}
+		groups, tap := g.NewAxis(graph.Inner, shapes.Of(w.taps()/taps)), g.NewAxis(graph.Inner, shapes.Of(taps))
+		reached, start := graph.Dim{Axis: w.axis, Size: w.place.Size.Shifted(taps - 1)}, graph.Along(groups.Axis).Times(taps)
+		c.image = g.View(c.image, reading(w.axis, start.Plus(graph.Along(w.axis)).Plus(graph.From(w.offset)), groups, reached))
+		c.filter = g.View(c.filter, reading(w.tap.Axis, start.Plus(graph.Along(tap.Axis)), groups, tap))
+		c.drop(w)
+		w.tap, w.offset = tap, shapes.Of(0)
+		sliding := reading(w.axis, graph.Along(w.place.Axis).Plus(graph.Along(tap.Axis)), w.place, tap)
+		c.over, c.view = c.over.Union([]graph.Dim{groups, tap}), graph.Map{Over: c.view.Over.Union(sliding.Over), To: append(c.view.To, sliding.To...)}
+		c.windows[i] = w
+		return
+	}
 }
 
 // ofImage evaluates each tile of an image at the points. It reads no value whose coefficient is zero.
@@ -194,12 +243,11 @@ func table(g *graph.Graph, a, b graph.Dim, entry func(a, b int) float64) *graph.
 }
 
 // bestTilings tiles one window or two. It is nil if the plain sum is about as fast.
-func (c *correlation) bestTilings(result graph.Shape, isFolded bool) (best []tiling) {
+func (c *correlation) bestTilings(result graph.Shape, plain float64, mostPoints int, isFolded bool) (best []tiling) {
 	channels, units := c.over, c.filter.Shape.Without(c.over).Without(c.view.Over)
 	for _, w := range c.windows {
 		channels = channels.Without(graph.Shape{w.tap})
 	}
-	plain := c.cost(result, nil, isFolded)
 	if plain < leastWork || channels.Len() < leastChannels || units.Len() < leastChannels {
 		return nil
 	}
@@ -210,11 +258,11 @@ func (c *correlation) bestTilings(result graph.Shape, isFolded bool) (best []til
 		}
 	}
 	for i, w := range c.windows {
-		if w.isTileable(mostPointsOfOne) {
+		if w.isTileable(mostPoints) {
 			try(newTiling(w))
 		}
 		for _, other := range c.windows[i+1:] {
-			if w.isTileable(mostPointsOfTwo) && other.isTileable(mostPointsOfTwo) {
+			if most := min(mostPoints, mostPointsOfTwo); w.isTileable(most) && other.isTileable(most) {
 				try(newTiling(w), newTiling(other))
 			}
 		}

@@ -239,6 +239,17 @@ func TestAStepTouchesOnlyWhatItChangesOfAState(t *testing.T) {
 	}
 }
 
+func TestAStateMovesUpWithinItself(t *testing.T) {
+	p := programOf(t, "Step", `input = [{ name = "x", shape = [1, 64] }]
+		state = [{ name = "past", shape = [100, 64], next = "next" }]
+		node.y = { kind = "formula", value = "past[0] + x" }
+		node.next = { kind = "formula", value = "concat(past[1:], x)" }
+		outputs = ["y"]`)
+	if p.Scratch > 1000 {
+		t.Errorf("it goes through scratch:\n%v", p)
+	}
+}
+
 func TestAGatherFromAVectorJoinsItsSum(t *testing.T) {
 	const text = `generate = ["forward"]
 		input = [{ name = "x", size = 784 }, { name = "w", shape = [24, 256] }, { name = "ids", shape = [24, 256] }]

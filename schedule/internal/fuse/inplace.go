@@ -7,7 +7,8 @@ import (
 )
 
 // updateInPlace lets a state hold its own next value, where that is mostly a copy of it and nothing reads
-// the old one once it has changed. A step that writes a row of a cache then touches only that row.
+// the old one once it has changed. A step that writes a row of a cache then touches only that row,
+// and one that moves all rows up by one copies them once.
 func (p *scheduler) updateInPlace() {
 	for _, last := range slices.Clone(p.top.steps) {
 		if last.nest == nil || !last.isWholeCopy() || last.writes[0].isScratch() || !last.reads[0].isScratch() {
@@ -29,7 +30,35 @@ func (p *scheduler) updateInPlace() {
 				}
 			})
 		}
+		p.top.steps = p.newSplitter().splitSteps(&p.top, func(steps []step) (how striping, ok bool) {
+			n := steps[0].nest
+			if n == nil || !n.isCopy() || n.reads[0].buffer != state || n.writes[0].buffer != state {
+				return how, false
+			}
+			return n.shift()
+		})
 	}
+}
+
+// shift reports whether n copies rows to earlier places that it also reads. It then gives the parts in
+// which it can go within one buffer, since none overlaps its source.
+func (n *nest) shift() (how striping, ok bool) {
+	const leastPart = 64 // elements, which pay for a call
+	if !n.isCopy() || n.lookup != nil || n.writes[0].add || n.over.Varies() {
+		return how, false
+	}
+	for _, to := range n.writes[0].at {
+		axis, isRun := to.Run()
+		ahead := n.reads[0].at.Of(to.Axis).Minus(to.Index)
+		if !isRun || len(ahead.Terms) > 0 || ahead.Offset.Varies() || n.writes[0].at.Uses(axis) > 1 {
+			continue
+		}
+		rows, size := graph.Dim{Axis: axis, Size: n.over.Size(axis)}, ahead.Offset.Int()
+		if 0 < size && size < rows.Size.Int() && n.over.Len()/rows.Size.Int()*size >= leastPart {
+			return n.inParts(rows, size), true
+		}
+	}
+	return how, false
 }
 
 // holders is b, and the scratch of which it is only a whole copy.
@@ -46,7 +75,7 @@ func (p *scheduler) holders(b *buffer) map[*buffer]bool {
 	return map[*buffer]bool{b: true}
 }
 
-// canShare reports whether the holders of a state's next value keep some of it, and may lie in it.
+// canShare reports whether the holders of a state's next value keep or shift some of it, and may lie in it.
 func (b *block) canShare(state *buffer, holders map[*buffer]bool, kept func(*nest) bool) bool {
 	var changed []graph.Map // so far
 	keeps := false
@@ -54,6 +83,9 @@ func (b *block) canShare(state *buffer, holders map[*buffer]bool, kept func(*nes
 		if kept(n) && n.reads[0].buffer != state {
 			continue
 		}
+		_, shifts := n.shift()
+		shifts = shifts && n.reads[0].buffer == state && holders[n.writes[0].buffer]
+		earlier := len(changed)
 		for _, w := range n.writes {
 			if holders[w.buffer] && !kept(n) {
 				changed = append(changed, graph.Map{Over: n.domain(in), To: w.at})
@@ -62,12 +94,16 @@ func (b *block) canShare(state *buffer, holders map[*buffer]bool, kept func(*nes
 				return false
 			}
 		}
+		spoilt := changed
+		if shifts {
+			spoilt = changed[:earlier]
+		}
 		for _, r := range n.sources() {
-			if r.buffer == state && slices.ContainsFunc(changed, func(m graph.Map) bool { return !m.Misses(graph.Map{Over: r.withEntries(n.domain(in)), To: r.at}) }) {
+			if r.buffer == state && slices.ContainsFunc(spoilt, func(m graph.Map) bool { return !m.Misses(graph.Map{Over: r.withEntries(n.domain(in)), To: r.at}) }) {
 				return false
 			}
 		}
-		keeps = keeps || kept(n)
+		keeps = keeps || kept(n) || shifts
 	}
 	return keeps
 }
