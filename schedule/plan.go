@@ -197,8 +197,7 @@ func (p *Plan) build(f *Function, rows kernel.Loop) (*builder, error) {
 	if f.key == desc.GenForward { // a derivative must know on which side of a kink each value lies
 		weights.Values = p.Trained
 	}
-	b.replaceRoots(algebra.ScaleSmallerFactors(b.Graph, b.roots()...))
-	b.replaceRoots(algebra.ScaleSums(b.Graph, weights, b.roots()...))
+	b.replaceRoots(algebra.Reorder(b.Graph, weights, b.roots()...))
 	b.replaceRoots(algebra.Rewrite(b.Graph, weights, b.roots()...))
 	return b, b.finish()
 }

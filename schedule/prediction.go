@@ -29,7 +29,9 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 			tensors = append(tensors, b.Graph.Read(t.Name(), t.shape))
 		}
 	}
-	b.replaceRoots(algebra.Rewrite(b.Graph, algebra.Weights{Values: p.Trained, Folded: true}, b.roots()...))
+	weights := algebra.Weights{Values: p.Trained, Folded: true}
+	b.replaceRoots(algebra.Reorder(b.Graph, weights, b.roots()...))
+	b.replaceRoots(algebra.Rewrite(b.Graph, weights, b.roots()...))
 	roots, skips := algebra.SkipAbsentLinks(b.Graph, p.sparseMatrices(), machine(p.Description).Lanes, b.roots()...)
 	roots, folds := algebra.Fold(b.Graph, p.Trained, tensors, roots...)
 	tasking := p.tasking(general.Program)

@@ -58,6 +58,28 @@ func TestLayersAreNodes(t *testing.T) {
 	}
 }
 
+func TestAConvolutionThatCutsPatchesHasNoWeights(t *testing.T) {
+	x := []float64{1, 2, 3, 4, 5, 6, 7, 8} // two channels
+	for name, c := range map[string]struct {
+		links   []int // that each channel picks
+		weights int
+		want    []float64
+	}{
+		"by channel": {[]int{0, 1, 2, 3}, 0, []float64{1, 3, 2, 4, 5, 7, 6, 8}},
+		"by tap":     {[]int{0, 2, 1, 3}, 0, []float64{1, 3, 5, 7, 2, 4, 6, 8}},
+		"otherwise":  {[]int{0, 0, 0, 0}, 16, []float64{1, 3, 1, 3, 1, 3, 1, 3}},
+	} {
+		filter := make([]float64, 16)
+		for channel, link := range c.links {
+			filter[4*channel+link] = 1
+		}
+		m := mustImport(t, model(13, 2, 4).Weight("w", []int{4, 2, 2}, filter...).Node("y = Conv(x, w)", "strides", []int{2}))
+		if checkForward(t, m, x, c.want); m.Description.NumWeights() != c.weights {
+			t.Errorf("%s: got %d weights, want %d", name, m.Description.NumWeights(), c.weights)
+		}
+	}
+}
+
 // chain builds a random model twice: with weights of its own, and with the same weights as inputs.
 // The second has no layers and no constants, so it meets none of the first's fusions.
 type chain struct {

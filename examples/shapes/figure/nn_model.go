@@ -55,7 +55,7 @@ func (w *Weights) Trainable() []float32 {
 
 // Forward sets y to the network's output for x.
 //
-// It does about 99386 operations, with 7936 bytes of scratch on the stack.
+// It does about 96554 operations, with 7936 bytes of scratch on the stack.
 func (w *Weights) Forward(y *Output, x *Input) {
 	_, _, _ = *w, *y, *x // panics on nil
 	nnForward(w, y, x)
@@ -64,7 +64,7 @@ func (w *Weights) Forward(y *Output, x *Input) {
 // ForwardBatch sets each of ys to the output for the same row of xs. It panics if their lengths
 // differ.
 //
-// It does about 78394 operations a row, with 386624 bytes of scratch from a pool.
+// It does about 75818 operations a row, with 386624 bytes of scratch from a pool.
 func (w *Weights) ForwardBatch(ys []Output, xs []Input) {
 	if len(ys) != len(xs) {
 		panic("figure.ForwardBatch: len(ys) must equal len(xs)")

@@ -21,17 +21,17 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	edges_1 := scratch[0:1568]
 	nnk_edges__matmul1(edges_1, x[:], w[nn_edges_weight:])
 	// coarse
-	coarse_1 := scratch[1568:1968]
-	nnk_coarse__maximum1(coarse_1, edges_1, w[nn_edges_bias:])
+	edges_2 := scratch[1568:1968]
+	nnk_coarse__maximum1(edges_2, edges_1, w[nn_edges_bias:])
 	// parts
 	parts_1 := scratch[0:256]
-	nnk_parts__matmul1(parts_1, coarse_1, w[nn_parts_weight:])
+	nnk_parts__matmul1(parts_1, w[nn_parts_weight:], edges_2)
 	// anywhere
-	anywhere_1 := scratch[256:272]
-	nnk_anywhere__maximum1(anywhere_1, parts_1, w[nn_parts_bias:])
+	parts_2 := scratch[256:272]
+	nnk_anywhere__maximum1(parts_2, parts_1, w[nn_parts_bias:])
 	// figure
 	figure_1 := scratch[0:4]
-	nnk_figure__matmul1(figure_1, anywhere_1, w[nn_figure_weight:], w[nn_figure_bias:])
+	nnk_figure__matmul1(figure_1, w[nn_figure_weight:], parts_2, w[nn_figure_bias:])
 	figure_2 := scratch[4:5]
 	nnk_figure__maximum1(figure_2, figure_1)
 	figure_3 := scratch[8:12]
@@ -54,13 +54,13 @@ func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, extents *[1]in
 	parts_1 := scratch[0:2560]
 	nnk_parts__matmul2(parts_1, w[nn_parts_weight:], nnTable1[:])
 	edges_1 := scratch[2560:77824]
-	coarse_1 := scratch[77824:96640]
+	edges_2 := scratch[77824:96640]
 	parts_2 := scratch[2560:7936]
 	parts_3 := scratch[7936:34816]
 	parts_4 := scratch[34816:40192]
 	parts_5 := scratch[47104:54784]
 	parts_6 := scratch[34816:47104]
-	anywhere_1 := scratch[2560:3328]
+	parts_7 := scratch[2560:3328]
 	figure_1 := scratch[3328:3520]
 	figure_2 := scratch[2560:2608]
 	figure_3 := scratch[2608:2800]
@@ -70,24 +70,24 @@ func nnForwardBatchWithGo(w *Weights, ys []float32, xs []float32, extents *[1]in
 		// edges
 		nnk_edges__matmul2(edges_1, w[nn_edges_weight:], xs[256*sample:], n0)
 		// coarse
-		nnk_coarse__maximum2(coarse_1, w[nn_edges_bias:], edges_1, n0)
+		nnk_coarse__maximum2(edges_2, edges_1, w[nn_edges_bias:], n0)
 		// parts
-		nnk_parts__mul1(parts_2, parts_3, coarse_1[112:], coarse_1, coarse_1[168:], coarse_1[56:], n0)
-		nnk_parts__mul2(parts_4, parts_3[112:], coarse_1[56:], coarse_1[168:], parts_2, n0)
-		nnk_parts__add1(parts_3[224:], coarse_1[168:], parts_4, coarse_1[112:], n0)
-		nnk_parts__sub1(parts_3[336:], coarse_1[168:], coarse_1[56:], n0)
-		nnk_parts__add2(parts_3[448:], parts_4, coarse_1[224:], coarse_1[112:], coarse_1[168:], n0)
+		nnk_parts__mul1(parts_2, parts_3, edges_2[112:], edges_2, edges_2[168:], edges_2[56:], n0)
+		nnk_parts__mul2(parts_4, parts_3[112:], edges_2[56:], edges_2[168:], parts_2, n0)
+		nnk_parts__add1(parts_3[224:], edges_2[168:], parts_4, edges_2[112:], n0)
+		nnk_parts__sub1(parts_3[336:], edges_2[168:], edges_2[56:], n0)
+		nnk_parts__add2(parts_3[448:], parts_4, edges_2[224:], edges_2[112:], edges_2[168:], n0)
 		for at1 := 0; at1 < 2; at1++ {
 			for at2 := 0; at2 < 2; at2++ {
 				// parts
 				nnk_parts__matmul3(parts_5, parts_1, parts_3[56*at1+16*at2:], n0)
-				nnk_parts__matmul4(parts_6[128*at1+32*at2:], parts_5, nnTable2[:], w[nn_parts_bias:], n0)
+				nnk_parts__matmul4(parts_6[128*at1+32*at2:], parts_5, nnTable2[:], n0)
 			}
 		}
 		// anywhere
-		nnk_anywhere__maximum2(anywhere_1, parts_6, n0)
+		nnk_anywhere__maximum2(parts_7, parts_6, w[nn_parts_bias:], n0)
 		// figure
-		nnk_figure__matmul2(figure_1, w[nn_figure_weight:], anywhere_1, w[nn_figure_bias:], n0)
+		nnk_figure__matmul2(figure_1, w[nn_figure_weight:], parts_7, w[nn_figure_bias:], n0)
 		nnk_figure__maximum2(figure_2, figure_1, n0)
 		nnk_figure__exp2(figure_3, figure_1, figure_2, n0)
 		nnk_figure__sum2(figure_4, figure_3, figure_2, n0)
@@ -125,16 +125,21 @@ func nnk_edges__matmul1(out, a, b []float32) {
 func nnk_coarse__maximum1(out, a, b []float32) {
 	for plane0 := 0; plane0 < 7; plane0++ {
 		for row := 0; row < 7; row++ {
-			for i := 0; i < 8; i++ {
-				var sum0 float32 = float32(math.Inf(-1))
+			for i := 0; i < 8; i += 4 {
+				var sum0, sum1, sum2, sum3 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
 				for k1 := 0; k1 < 2; k1++ {
-					as := (*[9]float32)(a[224*plane0+16*row+112*k1+i:])
-					bs := (*[1]float32)(b[i:])
+					as := (*[12]float32)(a[224*plane0+16*row+112*k1+i:])
 					for k := 0; k < 2; k++ {
-						sum0 = max(sum0, max(as[8*k]+bs[0], 0))
+						ak := (*[4]float32)(as[8*k:])
+						sum0 = max(sum0, ak[0])
+						sum1 = max(sum1, ak[1])
+						sum2 = max(sum2, ak[2])
+						sum3 = max(sum3, ak[3])
 					}
 				}
-				out[56*plane0+8*row+i] = sum0
+				for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+					out[56*plane0+8*row+i+j] = max(b[i+j]+sum, 0)
+				}
 			}
 		}
 	}
@@ -147,17 +152,17 @@ func nnk_parts__matmul1(out, a, b []float32) {
 			{
 				var sum0, sum1, sum2, sum3, sum4, sum5 float32
 				for k1 := 0; k1 < 4; k1++ {
-					as := (*[32]float32)(a[56*plane0+8*row+56*k1:])
-					bs := (*[502]float32)(b[512*k1:])
+					as := (*[502]float32)(a[512*k1:])
+					bs := (*[32]float32)(b[56*plane0+8*row+56*k1:])
 					for k := 0; k < 32; k++ {
-						ak := as[k]
-						bk := (*[6]float32)(bs[16*k:])
-						sum0 += ak * bk[0]
-						sum1 += ak * bk[1]
-						sum2 += ak * bk[2]
-						sum3 += ak * bk[3]
-						sum4 += ak * bk[4]
-						sum5 += ak * bk[5]
+						ak := (*[6]float32)(as[16*k:])
+						bk := bs[k]
+						sum0 += ak[0] * bk
+						sum1 += ak[1] * bk
+						sum2 += ak[2] * bk
+						sum3 += ak[3] * bk
+						sum4 += ak[4] * bk
+						sum5 += ak[5] * bk
 					}
 				}
 				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
@@ -167,16 +172,16 @@ func nnk_parts__matmul1(out, a, b []float32) {
 			for i := 6; i < 16; i += 5 {
 				var sum0, sum1, sum2, sum3, sum4 float32
 				for k1 := 0; k1 < 4; k1++ {
-					as := (*[32]float32)(a[56*plane0+8*row+56*k1:])
-					bs := (*[501]float32)(b[512*k1+i:])
+					as := (*[501]float32)(a[512*k1+i:])
+					bs := (*[32]float32)(b[56*plane0+8*row+56*k1:])
 					for k := 0; k < 32; k++ {
-						ak := as[k]
-						bk := (*[5]float32)(bs[16*k:])
-						sum0 += ak * bk[0]
-						sum1 += ak * bk[1]
-						sum2 += ak * bk[2]
-						sum3 += ak * bk[3]
-						sum4 += ak * bk[4]
+						ak := (*[5]float32)(as[16*k:])
+						bk := bs[k]
+						sum0 += ak[0] * bk
+						sum1 += ak[1] * bk
+						sum2 += ak[2] * bk
+						sum3 += ak[3] * bk
+						sum4 += ak[4] * bk
 					}
 				}
 				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
@@ -189,29 +194,51 @@ func nnk_parts__matmul1(out, a, b []float32) {
 
 // nnk_anywhere__maximum1 is maximum: 16 from 16 terms each.
 func nnk_anywhere__maximum1(out, a, b []float32) {
-	for i := 0; i < 16; i++ {
-		var sum0 float32 = float32(math.Inf(-1))
-		as := (*[241]float32)(a[i:])
-		bs := (*[1]float32)(b[i:])
+	{
+		var sum0, sum1, sum2, sum3, sum4, sum5 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
+		as := (*[246]float32)(a)
 		for k := 0; k < 16; k++ {
-			sum0 = max(sum0, max(as[16*k]+bs[0], 0))
+			ak := (*[6]float32)(as[16*k:])
+			sum0 = max(sum0, ak[0])
+			sum1 = max(sum1, ak[1])
+			sum2 = max(sum2, ak[2])
+			sum3 = max(sum3, ak[3])
+			sum4 = max(sum4, ak[4])
+			sum5 = max(sum5, ak[5])
 		}
-		out[i] = sum0
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+			out[j] = max(b[j]+sum, 0)
+		}
+	}
+	for i := 6; i < 16; i += 5 {
+		var sum0, sum1, sum2, sum3, sum4 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
+		as := (*[245]float32)(a[i:])
+		for k := 0; k < 16; k++ {
+			ak := (*[5]float32)(as[16*k:])
+			sum0 = max(sum0, ak[0])
+			sum1 = max(sum1, ak[1])
+			sum2 = max(sum2, ak[2])
+			sum3 = max(sum3, ak[3])
+			sum4 = max(sum4, ak[4])
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
+			out[i+j] = max(b[i+j]+sum, 0)
+		}
 	}
 }
 
 // nnk_figure__matmul1 is matmul: 4 from 16 terms each.
 func nnk_figure__matmul1(out, a, b, c []float32) {
 	var sum0, sum1, sum2, sum3 float32
-	as := (*[16]float32)(a)
-	bs := (*[64]float32)(b)
+	as := (*[64]float32)(a)
+	bs := (*[16]float32)(b)
 	for k := 0; k < 16; k++ {
-		ak := as[k]
-		bk := (*[4]float32)(bs[4*k:])
-		sum0 += ak * bk[0]
-		sum1 += ak * bk[1]
-		sum2 += ak * bk[2]
-		sum3 += ak * bk[3]
+		ak := (*[4]float32)(as[4*k:])
+		bk := bs[k]
+		sum0 += ak[0] * bk
+		sum1 += ak[1] * bk
+		sum2 += ak[2] * bk
+		sum3 += ak[3] * bk
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] = sum + c[j]
@@ -334,16 +361,21 @@ func nnk_coarse__maximum2(out, a, b []float32, n int) {
 	for plane1 := 0; plane1 < 7; plane1++ {
 		for plane0 := 0; plane0 < 7; plane0++ {
 			for row := 0; row < n; row++ {
-				for i := 0; i < 8; i++ {
-					var sum0 float32 = float32(math.Inf(-1))
+				for i := 0; i < 8; i += 4 {
+					var sum0, sum1, sum2, sum3 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
 					for k1 := 0; k1 < 2; k1++ {
-						as := (*[1]float32)(a[i:])
-						bs := (*[9]float32)(b[16*plane0+224*plane1+1568*row+112*k1+i:])
+						as := (*[12]float32)(a[16*plane0+224*plane1+1568*row+112*k1+i:])
 						for k := 0; k < 2; k++ {
-							sum0 = max(sum0, max(as[0]+bs[8*k], 0))
+							ak := (*[4]float32)(as[8*k:])
+							sum0 = max(sum0, ak[0])
+							sum1 = max(sum1, ak[1])
+							sum2 = max(sum2, ak[2])
+							sum3 = max(sum3, ak[3])
 						}
 					}
-					out[8*plane0+56*plane1+392*row+i] = sum0
+					for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+						out[8*plane0+56*plane1+392*row+i+j] = max(b[i+j]+sum, 0)
+					}
 				}
 			}
 		}
@@ -480,45 +512,45 @@ func nnk_parts__matmul3(out, a, b []float32, n int) {
 	}
 }
 
-// nnk_parts__matmul4 is matmul: 2×2×n×16 from 4 terms each.
-func nnk_parts__matmul4(out, a, b, c []float32, n int) {
-	for plane1 := 0; plane1 < 2; plane1++ {
-		for plane0 := 0; plane0 < 2; plane0++ {
-			for row := 0; row < n; row++ {
-				{
-					var sum0, sum1, sum2, sum3, sum4, sum5 float32
-					as := (*[102]float32)(a[16*plane0+32*plane1+160*row:])
-					bs := (*[7]float32)(b[plane1:])
-					for k := 0; k < 4; k++ {
-						ak := (*[6]float32)(as[32*k:])
-						bk := bs[2*k]
-						sum0 += ak[0] * bk
-						sum1 += ak[1] * bk
-						sum2 += ak[2] * bk
-						sum3 += ak[3] * bk
-						sum4 += ak[4] * bk
-						sum5 += ak[5] * bk
-					}
-					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-						out[16*plane0+64*plane1+256*row+j] = max(sum+c[j], 0)
-					}
+// nnk_parts__matmul4 is matmul: 2×n×32 from 4 terms each.
+func nnk_parts__matmul4(out, a, b []float32, n int) {
+	for plane0 := 0; plane0 < 2; plane0++ {
+		for row := 0; row < n; row++ {
+			for i := 0; i < 14; i += 7 {
+				var sum0, sum1, sum2, sum3, sum4, sum5, sum6 float32
+				as := (*[103]float32)(a[32*plane0+160*row+i:])
+				bs := (*[7]float32)(b[plane0:])
+				for k := 0; k < 4; k++ {
+					ak := (*[7]float32)(as[32*k:])
+					bk := bs[2*k]
+					sum0 += ak[0] * bk
+					sum1 += ak[1] * bk
+					sum2 += ak[2] * bk
+					sum3 += ak[3] * bk
+					sum4 += ak[4] * bk
+					sum5 += ak[5] * bk
+					sum6 += ak[6] * bk
 				}
-				for i := 6; i < 16; i += 5 {
-					var sum0, sum1, sum2, sum3, sum4 float32
-					as := (*[101]float32)(a[16*plane0+32*plane1+160*row+i:])
-					bs := (*[7]float32)(b[plane1:])
-					for k := 0; k < 4; k++ {
-						ak := (*[5]float32)(as[32*k:])
-						bk := bs[2*k]
-						sum0 += ak[0] * bk
-						sum1 += ak[1] * bk
-						sum2 += ak[2] * bk
-						sum3 += ak[3] * bk
-						sum4 += ak[4] * bk
-					}
-					for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
-						out[16*plane0+64*plane1+256*row+i+j] = max(sum+c[i+j], 0)
-					}
+				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5, sum6} {
+					out[64*plane0+256*row+i+j] = sum
+				}
+			}
+			for i := 14; i < 32; i += 6 {
+				var sum0, sum1, sum2, sum3, sum4, sum5 float32
+				as := (*[102]float32)(a[32*plane0+160*row+i:])
+				bs := (*[7]float32)(b[plane0:])
+				for k := 0; k < 4; k++ {
+					ak := (*[6]float32)(as[32*k:])
+					bk := bs[2*k]
+					sum0 += ak[0] * bk
+					sum1 += ak[1] * bk
+					sum2 += ak[2] * bk
+					sum3 += ak[3] * bk
+					sum4 += ak[4] * bk
+					sum5 += ak[5] * bk
+				}
+				for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
+					out[64*plane0+256*row+i+j] = sum
 				}
 			}
 		}
@@ -526,7 +558,7 @@ func nnk_parts__matmul4(out, a, b, c []float32, n int) {
 }
 
 // nnk_anywhere__maximum2 is maximum: n×16 from 16 terms each.
-func nnk_anywhere__maximum2(out, a []float32, n int) {
+func nnk_anywhere__maximum2(out, a, b []float32, n int) {
 	for row := 0; row < n; row++ {
 		{
 			var sum0, sum1, sum2, sum3, sum4, sum5 float32 = float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1)), float32(math.Inf(-1))
@@ -541,7 +573,7 @@ func nnk_anywhere__maximum2(out, a []float32, n int) {
 				sum5 = max(sum5, ak[5])
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4, sum5} {
-				out[16*row+j] = sum
+				out[16*row+j] = max(b[j]+sum, 0)
 			}
 		}
 		for i := 6; i < 16; i += 5 {
@@ -556,7 +588,7 @@ func nnk_anywhere__maximum2(out, a []float32, n int) {
 				sum4 = max(sum4, ak[4])
 			}
 			for j, sum := range [...]float32{sum0, sum1, sum2, sum3, sum4} {
-				out[16*row+i+j] = sum
+				out[16*row+i+j] = max(b[i+j]+sum, 0)
 			}
 		}
 	}

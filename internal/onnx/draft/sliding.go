@@ -120,6 +120,9 @@ func Conv(x, weight, bias Value, s desc.Sliding) Value {
 	}
 	channels := weight.Shape[0]
 	shape := slices.Concat(Shape{x.Shape[0], channels}, Slid(x.Shape[2:], s))
+	if patches := patchesBy(x, weight, s); patches.Exists() {
+		return patches.Reshape(shape...).plusChannels(bias)
+	}
 	if s = cloned(s); !s.Same {
 		x = absorbPadding(x, &s)
 		for a, places := range shape[2:] {
@@ -131,6 +134,30 @@ func Conv(x, weight, bias Value, s desc.Sliding) Value {
 		return Dense(x.Reshape(x.Shape[0], links), weight.Reshape(channels, links), bias).Reshape(shape...)
 	}
 	return convLayer(x, weight, bias, s, channels).Reshape(shape...)
+}
+
+// patchesBy is the windows of x, if a filter only gives each of their values a channel: by tap, or by channel of x.
+// ONNX has no operator that cuts an image into patches, so exporters write such a convolution.
+func patchesBy(x, weight Value, s desc.Sliding) Value {
+	taps, links := Size(s.Kernel), weight.Dim(1)*Size(s.Kernel)
+	if taps == 1 || s.Groups != 1 || weight.Dim(0) != links || !weight.IsConstant() {
+		return Value{}
+	}
+	for tapAxis, channelOf := range []func(link int) int{
+		func(link int) int { return link%taps*(links/taps) + link/taps },
+		func(link int) int { return link },
+	} {
+		seen := 0
+		picks := func(w float64) bool {
+			isOwn := channelOf(seen%links) == seen/links
+			seen++
+			return isOwn && w == 1 || !isOwn && w == 0
+		}
+		if weight.All(picks) && seen == links*links {
+			return Windows(x, s, 0).Move(x.Rank(), 1+tapAxis)
+		}
+	}
+	return Value{}
 }
 
 func convLayer(x, weight, bias Value, s desc.Sliding, channels Extent) Value {

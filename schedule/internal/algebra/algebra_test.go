@@ -42,8 +42,7 @@ func convolutionOf(t *testing.T, image, shape, keys string, change func(filter [
 	}
 	g, optimized := c.Graph.Optimized(c.Y)
 	c.plain = optimized[c.Y]
-	weights := algebra.Weights{Values: c.weights}
-	c.fast = algebra.Rewrite(g, weights, algebra.ScaleSums(g, weights, c.plain)...)[0]
+	c.fast = algebra.Rewrite(g, algebra.Weights{Values: c.weights}, c.plain)[0]
 	if err := graph.Verify(c.fast); err != nil {
 		t.Fatal(err)
 	}
@@ -110,16 +109,6 @@ func TestWinogradTakesAnyFilterOfAQuantizedImage(t *testing.T) {
 			t.Errorf("%s keeps %.2f of its work", keys, conv.share())
 		}
 		conv.agree(t, func(r *rand.Rand) float64 { return 50 * r.NormFloat64() })
-	}
-}
-
-func TestAQuantizedMatrixScalesItsSums(t *testing.T) {
-	c := newConvolution(t, "[8, 2]", `channels = 8, kernel = 1, stored.weight = "int8"`, nil)
-	c.agree(t, (*rand.Rand).NormFloat64)
-	for _, v := range graph.Order(c.fast) {
-		if v.Op == graph.Mul && v.Shape.Len() == 8*8 {
-			t.Errorf("%v goes through the weights", v.Shape)
-		}
 	}
 }
 

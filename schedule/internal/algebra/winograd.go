@@ -23,12 +23,6 @@ const (
 	mostPointsOfOne, mostPointsOfTwo = 8, 6
 	// With so few, the transforms only add, subtract and halve.
 	mostExactPoints = 4
-	// The rest count multiply-adds.
-	leastWork = 200_000
-	// Storing an element and loading it again. Strips keep an image in the cache, but not a filter.
-	imageCost, filterCost = 2, 6
-	leastChannels         = 8 // fewer leave the transforms' lanes empty
-	worthwhile            = 0.87
 )
 
 // tiling cuts the places of a window into tiles.
@@ -100,9 +94,7 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bo
 			return t, false
 		}
 	}
-	plain := c.cost(v.Shape, nil, false)
-	c.groupTaps(g, mostPoints-1)
-	if t.tilings = c.bestTilings(v.Shape, plain, mostPoints, weights.Folded && c.filter.Stored() == graph.Real); t.tilings == nil {
+	if c, t.tilings = c.bestTilings(g, v.Shape, mostPoints, weights.Folded && c.filter.Stored() == graph.Real); c == nil {
 		return t, false
 	}
 	for i := range slices.Backward(t.tilings) { // older axes lie further in, so all tiles of one point are the rows of one product
@@ -155,32 +147,6 @@ func isQuantized(image *graph.Value) bool {
 	}
 	_, _, ok := roundingRange(image)
 	return ok
-}
-
-// groupTaps cuts a window into equal groups of at most so many taps, if all are longer. The groups are then as channels.
-func (c *correlation) groupTaps(g *graph.Graph, most int) {
-	if slices.ContainsFunc(c.windows, func(w window) bool { return w.isTileable(most + 1) }) {
-		return
-	}
-	for i, w := range c.windows {
-		taps := most
-		for w.taps()%taps != 0 {
-			taps--
-		}
-		if w.stride != 1 || taps == 1 || taps == w.taps() {
-			continue
-		}
-		groups, tap := g.NewAxis(graph.Inner, shapes.Of(w.taps()/taps)), g.NewAxis(graph.Inner, shapes.Of(taps))
-		reached, start := graph.Dim{Axis: w.axis, Size: w.place.Size.Shifted(taps - 1)}, graph.Along(groups.Axis).Times(taps)
-		c.image = g.View(c.image, reading(w.axis, start.Plus(graph.Along(w.axis)).Plus(graph.From(w.offset)), groups, reached))
-		c.filter = g.View(c.filter, reading(w.tap.Axis, start.Plus(graph.Along(tap.Axis)), groups, tap))
-		c.drop(w)
-		w.tap, w.offset = tap, shapes.Of(0)
-		sliding := reading(w.axis, graph.Along(w.place.Axis).Plus(graph.Along(tap.Axis)), w.place, tap)
-		c.over, c.view = c.over.Union([]graph.Dim{groups, tap}), graph.Map{Over: c.view.Over.Union(sliding.Over), To: append(c.view.To, sliding.To...)}
-		c.windows[i] = w
-		return
-	}
 }
 
 // ofImage evaluates each tile of an image at the points. It reads no value whose coefficient is zero.
@@ -240,52 +206,4 @@ func table(g *graph.Graph, a, b graph.Dim, entry func(a, b int) float64) *graph.
 		}
 	}
 	return g.Table(shape, numbers)
-}
-
-// bestTilings tiles one window or two. It is nil if the plain sum is about as fast.
-func (c *correlation) bestTilings(result graph.Shape, plain float64, mostPoints int, isFolded bool) (best []tiling) {
-	channels, units := c.over, c.filter.Shape.Without(c.over).Without(c.view.Over)
-	for _, w := range c.windows {
-		channels = channels.Without(graph.Shape{w.tap})
-	}
-	if plain < leastWork || channels.Len() < leastChannels || units.Len() < leastChannels {
-		return nil
-	}
-	least := worthwhile * plain
-	try := func(tilings ...tiling) {
-		if cost := c.cost(result, tilings, isFolded); cost < least {
-			best, least = tilings, cost
-		}
-	}
-	for i, w := range c.windows {
-		if w.isTileable(mostPoints) {
-			try(newTiling(w))
-		}
-		for _, other := range c.windows[i+1:] {
-			if most := min(mostPoints, mostPointsOfTwo); w.isTileable(most) && other.isTileable(most) {
-				try(newTiling(w), newTiling(other))
-			}
-		}
-	}
-	return best
-}
-
-func (w window) isTileable(mostPoints int) bool {
-	return w.stride == 1 && w.place.Size.Max() > tileSize && tileSize+w.taps()-1 <= mostPoints
-}
-
-// cost counts the multiply-adds of c with some tilings.
-func (c *correlation) cost(result graph.Shape, tilings []tiling, isFolded bool) (cost float64) {
-	image, filter, results, terms := float64(c.image.Shape.Len()), float64(c.filter.Shape.Len()), float64(result.Len()), float64(c.over.Len())
-	for _, t := range tilings {
-		points, taps := float64(t.points.Size.Int()), float64(t.taps())
-		all := float64(t.tiles.Size.Max()) * points
-		cost += results * (taps + imageCost)
-		image *= all / float64(c.image.Shape.Size(t.axis).Max())
-		filter, results, terms = filter*points/taps, results*all/float64(t.place.Size.Max()), terms/taps
-		if cost += image*(taps+imageCost) + filter*filterCost; !isFolded {
-			cost += filter * taps
-		}
-	}
-	return cost + results*(terms+imageCost)
 }
