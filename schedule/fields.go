@@ -11,7 +11,7 @@ import (
 )
 
 // Where Input and Output are structs of slices, a program never sees those. Its method checks them, and copies them
-// to and from arrays of floats in which each field has room for its greatest shape. So every stride is a constant,
+// to and from arrays of floats in which each field has room for its greatest shape. So their strides are constants,
 // and nothing can reach beyond a slice.
 
 // Staging is the layout of those arrays.

@@ -41,9 +41,9 @@ func Watch() {
 
 // relay copies what the runtime prints, up to a report of a lack of memory.
 func relay(w io.Writer, r io.Reader) {
-	for lines := bufio.NewReader(r); ; {
+	for lines, before := bufio.NewReader(r), ""; ; {
 		line, err := lines.ReadString('\n')
-		if IsReportedIn(line) {
+		if IsReportedIn(before + line) {
 			fmt.Fprintln(w, "nngen:", Err)
 			_, _ = io.Copy(io.Discard, lines)
 			return
@@ -51,5 +51,6 @@ func relay(w io.Writer, r io.Reader) {
 		if fmt.Fprint(w, line); err != nil {
 			return
 		}
+		before = line
 	}
 }

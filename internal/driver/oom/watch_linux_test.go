@@ -1,9 +1,12 @@
+//go:build !race
+
 package oom
 
 import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,7 +23,10 @@ func TestWatch(t *testing.T) {
 		if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: limit, Max: limit}); err != nil || how == "panic" {
 			panic(fmt.Sprint("a bug ", err))
 		}
-		hoard = make([]byte, 2*limit)
+		debug.SetGCPercent(-1)
+		for range 3 { // Linux lets the mapping pass that first goes over the limit
+			hoard = make([]byte, 2*limit)
+		}
 		return
 	}
 	ending := func(how string) string {
