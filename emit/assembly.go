@@ -29,7 +29,7 @@ func (p *printer) assembly(routines []routine.Routine, names *routine.Names) {
 	files := map[desc.Backend]*vector.File{}
 	for _, a := range architectures {
 		for _, b := range a.backEnds {
-			file := newVectorFile(b.target, vector.Options{Names: names, CompactWork: compactWork(names), Calls: p.profiled, Sized: len(p.desc.Sizes) > 0})
+			file := newVectorFile(b.target, vector.Options{Names: names, CompactWork: compactWork(names), Calls: p.profiled})
 			files[b.name] = file
 			wg.Go(func() {
 				for _, r := range routines {

@@ -1,6 +1,7 @@
 package emit_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -87,6 +88,20 @@ func TestPicturesOfAnyHeightAndWidth(t *testing.T) {
 		node.y = { kind = "conv", from = "d", channels = 2, kernel = 2, stride = 2, transposed = true }`), nil)
 	for _, sizes := range [][]int{{1, 1}, {9, 2}, {4, 17}, {9, 21}} {
 		s.exerciseAt(plan, 1, sizes...)
+	}
+	s.run()
+}
+
+// The last row lies one back from a multiple of the size. For one of these widths, that step back ends just where the frame begins.
+func TestTheLastRowOfScratchOnTheStack(t *testing.T) {
+	s := newSuite(t)
+	for width := 64; width <= 112; width += 16 {
+		s.exerciseAt(s.add(s.parse("last", fmt.Sprintf(`
+			generate = ["forward"]
+			sizes.n = { max = 5 }
+			input = [{ name = "x", shape = ["n", %d] }]
+			node.a = { kind = "formula", value = "tanh(x)" }
+			node.y = { kind = "formula", value = "a * a[-1]" }`, width)), nil), 1, 3)
 	}
 	s.run()
 }

@@ -45,6 +45,8 @@ type Kernel struct {
 	Folds  int // how many axes after Depth count more terms
 	// Varying lists the axes whose lengths come with each call, and may be 0. Their Extent is the most that there can be.
 	Varying []Axis
+	// RowsAreSamples is set if Rows varies as it goes through a batch.
+	RowsAreSamples bool
 	// ByPanels has the outermost loop go along Lanes, so that a panel of a large matrix serves all
 	// rows while it is in the cache. Otherwise the results come in the order of memory.
 	ByPanels bool
@@ -172,7 +174,7 @@ func (k *Kernel) Key() string {
 		}
 		put(extent)
 	}
-	key = strconv.AppendBool(key, k.ByPanels)
+	key = strconv.AppendBool(strconv.AppendBool(key, k.RowsAreSamples), k.ByPanels)
 	for _, o := range k.Operands {
 		put(int(o.Type), o.Slack, o.Entries, o.Panel.Width, o.Panel.Stride)
 		put(o.Strides...)

@@ -205,7 +205,7 @@ func (c *caller) point(register Register, r kernel.Ref) {
 		}
 		c.print(c.target.ReadArgument(register, name, c.offsets[p.Name]))
 	}
-	if offset != 0 {
+	if offset != 0 || base != register {
 		c.print(c.target.Sum(register, base, offset))
 	}
 	if varying.Varies() {

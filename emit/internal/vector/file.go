@@ -51,7 +51,6 @@ type File struct {
 type Options struct {
 	Names       *routine.Names
 	CompactWork int  // kernels with no more work are kept short
-	Sized       bool // the rows that vary are sizes of the description, and not the samples of a batch
 	Calls       bool // print even a small program as calls, so that a profile shows its kernels
 }
 

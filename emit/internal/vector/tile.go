@@ -46,7 +46,7 @@ func (c *coder) finishSize(sums int) int {
 // isShort reports whether a sample takes so little that the processor works on the next ones
 // meanwhile. A tile of several would then only make the code long.
 func (c *coder) isShort() bool {
-	return !c.Sized && c.Varies(kernel.Rows) && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
+	return c.RowsAreSamples && c.Work() <= kernel.SmallWork && c.Count(c.Terms()...) <= 2*chains
 }
 
 // maxRows is the most rows that a tile may have.

@@ -91,7 +91,7 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 		}
 	}
 	k.Exprs, k.Stores = n.expressions(addresses)
-	k.ByPanels = p.goesByPanels(k)
+	k.RowsAreSamples, k.ByPanels = loops.rows.varies && loops.rows.axes.Has(graph.Batch), p.goesByPanels(k)
 	return step, loops
 }
 
