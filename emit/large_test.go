@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,27 +113,47 @@ func (s *suite) predict(d *desc.Description) { s.compare(s.addTrained(d), d, "Fo
 
 // compare holds one call of a method to the values of d's own graph, as the oracle would take too long.
 func (s *suite) compare(plan *schedule.Plan, d *desc.Description, method string) {
-	weights, x := plan.Trained, make([]float64, d.NumInputs())
-	for i := range x {
-		x[i] = math.Sin(float64(i * i))
+	s.compareWithin(1e-5, plan, d, method)
+}
+
+func (s *suite) compareWithin(tolerance float64, plan *schedule.Plan, d *desc.Description, methods ...string) {
+	x := wavy(d.NumInputs())
+	want := ir.Lower(d).Forward(plan.Trained, x)
+	for _, method := range methods {
+		s.call(method, [][]float64{laidOut(plan, plan.Trained), make([]float64, len(want)), x}, func(arrays [][]float64) error {
+			return allNear(arrays[1], want, tolerance)
+		})
 	}
-	w, want, scale := make([]float64, plan.Layout.Length), ir.Lower(d).Forward(weights, x), 0.0
+}
+
+func wavy(n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = math.Sin(float64(i * i))
+	}
+	return values
+}
+
+// laidOut is a Weights of some tensors.
+func laidOut(plan *schedule.Plan, tensors map[string][]float64) []float64 {
+	w := make([]float64, plan.Layout.Length)
 	for _, p := range plan.Layout.Tensors {
-		for i, weight := range weights[p.Name()] {
+		for i, weight := range tensors[p.Name()] {
 			w[p.Index(i)] = weight
 		}
 	}
-	for _, y := range want {
-		scale = max(scale, math.Abs(y))
-	}
-	s.call(method, [][]float64{w, make([]float64, len(want)), x}, func(arrays [][]float64) error {
-		for i, y := range arrays[1] {
-			if !(math.Abs(y-want[i]) < 1e-5*scale) {
-				return fmt.Errorf("y[%d] is %v, want %v", i, y, want[i])
-			}
+	return w
+}
+
+// allNear allows each value a share of the largest.
+func allNear(got, want []float64, tolerance float64) error {
+	scale := max(slices.Max(want), -slices.Min(want))
+	for i := range want {
+		if !(math.Abs(got[i]-want[i]) <= tolerance*scale) {
+			return fmt.Errorf("value %d is %v, want %v", i, got[i], want[i])
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func TestKernelsOfAHugePackage(t *testing.T) {

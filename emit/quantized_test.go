@@ -18,10 +18,10 @@ func quantizedNetwork(seed uint64) string {
 	var text strings.Builder
 	channels, sides := 1+r.IntN(9), []any{3 + r.IntN(14), 3 + r.IntN(18)}
 	for i, name := range []string{"height", "width"}[:min(seed%4, 2)] {
-		fmt.Fprintf(&text, "sizes.%s = { max = 14 }\n", name)
+		fmt.Fprintf(&text, "sizes.%s = { max = %d }\n", name, pick(14, 150))
 		sides[i] = strconv.Quote(name)
 	}
-	fmt.Fprintf(&text, "generate = ['forward']\ninput = [{ name = 'x', shape = [%d, %v, %v] }]\n[node]\n", channels, sides[0], sides[1])
+	fmt.Fprintf(&text, "generate = [%s]\ninput = [{ name = 'x', shape = [%d, %v, %v] }]\n[node]\n", pick("'forward'", "'team'"), channels, sides[0], sides[1])
 	value := "x"
 	for i := range layers {
 		low := pick(0, -128, -r.IntN(256)).(int)

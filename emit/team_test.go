@@ -26,3 +26,16 @@ func TestTeams(t *testing.T) {
 		m.run([]string{"CGO_ENABLED=1"}, "test", "-vet=off", "-tags=purego", "-race", "./image")
 	}
 }
+
+func TestATeamWithNothingToFold(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("unfolded", `
+		generate = ["forward", "team"]
+		input = [{ name = "x", shape = [500, 64] }]
+		node.y = { from = "x", units = 256, rowwise = true, activation = "tanh" }`))
+	if plan.Prediction == nil {
+		t.Fatal("there are no tasks")
+	}
+	s.compare(plan, plan.Description, "Predict")
+	s.run()
+}

@@ -106,6 +106,9 @@ func (p *Plan) placeFolds(b *builder, folds []algebra.Folding) (*foldedLayout, e
 		l.slots, byType[fold.Read.Type] = append(l.slots, &s), append(byType[fold.Read.Type], &s)
 	}
 	l.scalars = pack(m, byType[graph.Real], 0)
+	if len(folds) == 0 { // Go pads a struct that ends in an empty array, which then would not match its file
+		l.scalars = 1
+	}
 	l.bytes = l.scalars * m.Bytes
 	delete(byType, graph.Real)
 	for _, t := range slices.Sorted(maps.Keys(byType)) {
