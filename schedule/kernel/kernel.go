@@ -115,7 +115,7 @@ type Operand struct {
 	// Type is that of the elements, which all the numbers here count. A whole register of a narrow type may always be read.
 	Type    graph.Type
 	Strides []int
-	// Pitches, unless it is nil, has how many of those a step along each axis takes besides its stride. Lanes, Rows and Depth take none.
+	// Pitches, unless it is nil, has how often a step along each axis adds the call's pitch to its stride. It is 0 for Lanes, Rows and Depth.
 	Pitches []int
 	// Slack is how many elements after each contiguous run may be read, or overwritten with
 	// anything, so that a whole register can be. If the length of the run varies, it is either 0 or

@@ -27,7 +27,7 @@ func (c *coder) move(a kernel.Axis, n int) {
 	c.moveByPitches(a, n)
 }
 
-// moveByPitches does their part in going n places along an axis, times some words. It ends the block if they have one.
+// moveByPitches adds the pitches of n places along an axis, times some words. If there are any, it ends the block.
 func (c *coder) moveByPitches(a kernel.Axis, n int, words ...Address) {
 	for i, operand := range c.Operands {
 		if pitches := n * operand.PitchesAlong(a); pitches != 0 {

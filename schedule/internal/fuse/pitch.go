@@ -85,7 +85,7 @@ func (o loopOrder) sharesAmongRows(e *effort) bool {
 	return o.form != kernel.Across
 }
 
-// pitches is how many a step along s takes. If it has several axes, that is only not 0 where any of them takes some.
+// pitches is how many a step along s takes, if it is one axis. For several, it is 0 only if none takes any.
 func (s span) pitches(p pitch) int {
 	for _, d := range s.axes {
 		if count := p.at.Stride(d.Axis); count != 0 {
