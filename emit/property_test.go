@@ -130,7 +130,7 @@ func TestStatesThatAreUpdatedInPlace(t *testing.T) {
 				state = [{ name = "a", shape = [5, %[1]d], next = "b" }]
 				node.at = { kind = "formula", value = "argmax(x[:, :3], axis=1)" }
 				node.b = { kind = "formula", value = %q }
-				node.y = { kind = "formula", value = "%s + at" }`, []int{3, 37, 64}[(i+j)%3], next, reader))
+				node.y = { kind = "formula", value = "%s + at" }`, []int{3, 21, 64}[(i+j)%3], next, reader))
 			d.Precision = precisions[i%2]
 			s.exercise(d, 1, 5)
 		}

@@ -52,6 +52,10 @@ func tensorOf(v *graph.Value) *graph.Value {
 	return v
 }
 
+func isSumOfProducts(v *graph.Value) bool { return v.Op == graph.Sum && v.Args[0].Op == graph.Mul }
+
+func variesAlong(v *graph.Value, axes graph.Shape) bool { return len(v.Shape.Where(axes.Has)) > 0 }
+
 // correlation is the sum of a filter times a view of an image, in which some windows slide.
 type correlation struct {
 	over          graph.Shape
@@ -70,7 +74,7 @@ type window struct {
 
 // correlationOf is nil if v is anything else.
 func correlationOf(v *graph.Value) *correlation {
-	if v.Op != graph.Sum || v.Args[0].Op != graph.Mul {
+	if !isSumOfProducts(v) {
 		return nil
 	}
 	factors := v.Args[0].Args

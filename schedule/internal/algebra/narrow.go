@@ -53,7 +53,7 @@ func (q quantized) isPlain() bool { return q.exists() && q.zero.Is(0) && q.scale
 
 // isEvenAlong reports whether one zero and one scale serve all along some axes.
 func (q quantized) isEvenAlong(axes graph.Shape) bool {
-	return q.exists() && !slices.ContainsFunc(axes, func(d graph.Dim) bool { return q.zero.Shape.Has(d.Axis) || q.scale.Shape.Has(d.Axis) })
+	return q.exists() && !variesAlong(q.zero, axes) && !variesAlong(q.scale, axes)
 }
 
 func (n *narrower) dequantized(q quantized) *graph.Value {

@@ -38,7 +38,7 @@ func (r reorderer) reordered(v *graph.Value) *graph.Value {
 	switch r.Label = v.Label; {
 	case v.Op == graph.Maximum:
 		return r.maximumFirst(v)
-	case v.Op == graph.Sum && v.Args[0].Op == graph.Mul:
+	case isSumOfProducts(v):
 		if total := r.byParts(v); total != nil {
 			return total
 		}
@@ -129,6 +129,9 @@ func (r reorderer) factorsOf(v *graph.Value) (factors []*graph.Value) {
 
 // scaleLast has a tensor that all terms share scale their sum, as that of a quantised matrix can. A call then does not go through the weights twice.
 func (r reorderer) scaleLast(sum *graph.Value) *graph.Value {
+	if !isSumOfProducts(sum) { // its factors may have simplified in their new order
+		return sum
+	}
 	for i, scaled := range sum.Args[0].Args {
 		for k, scale := range scaled.Args {
 			if scaled.Op == graph.Mul && r.isTensor(scale) && !variesAlong(scale, sum.Over) {
@@ -140,8 +143,6 @@ func (r reorderer) scaleLast(sum *graph.Value) *graph.Value {
 }
 
 func (r reorderer) isTensor(v *graph.Value) bool { return r.weights.Values[tensorOf(v).Name] != nil }
-
-func variesAlong(v *graph.Value, axes graph.Shape) bool { return len(v.Shape.Where(axes.Has)) > 0 }
 
 // maximumFirst pools before a bias, a ReLU or a rounding. Those keep the order of their arguments, so the result is the same.
 func (r reorderer) maximumFirst(pool *graph.Value) *graph.Value {
