@@ -45,7 +45,9 @@ func (p *Plan) newBuilder(f *Function, rows kernel.Loop) *builder {
 	}
 	b.Regions = map[string]fuse.Region{}
 	for _, t := range p.Layout.Tensors {
-		b.Regions[t.Name()] = t.in("w", p.Layout.Length)
+		r := t.in("w", p.Layout.Length)
+		r.Finite = f.key == desc.GenForward && p.Trained != nil
+		b.Regions[t.Name()] = r
 	}
 	for _, s := range p.Layout.states {
 		b.Regions[s.name] = s.in(state.Name, p.Layout.StateLength)

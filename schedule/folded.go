@@ -119,7 +119,7 @@ func (p *Plan) placeFolds(b *builder, folds []algebra.Folding) (*foldedLayout, e
 	for i, s := range l.slots {
 		t := folds[i].Read.Type
 		r := s.in(Folded, l.bytes/m.For(t).Bytes)
-		r.Type = t
+		r.Type, r.Finite = t, !folds[i].Value.MayBeNonFinite()
 		b.Regions[s.name] = r
 	}
 	return l, nil

@@ -126,6 +126,14 @@ type Operand struct {
 	Entries int
 	// Panel, unless it is zero, replaces the stride along Lanes. The kernel then goes ByPanels, and has only whole ones.
 	Panel Panel
+	// Sparse is set if it is often zero, and a back end may leave out those terms. The kernel is then a lone row of sums of
+	// products, with no folds. This factor is contiguous along Depth, and the other is an operand too.
+	Sparse bool
+}
+
+// Sparse is the operand that is so, or -1.
+func (k *Kernel) Sparse() int {
+	return slices.IndexFunc(k.Operands, func(o Operand) bool { return o.Sparse })
 }
 
 // Offset is the distance to the element so many places along an axis.
@@ -167,7 +175,7 @@ func (k *Kernel) Key() string {
 			key = binary.AppendVarint(key, int64(n))
 		}
 	}
-	put(int(k.Form), k.Folds, len(k.Extent), len(k.Operands), len(k.Exprs))
+	put(int(k.Form), k.Folds, k.Sparse(), len(k.Extent), len(k.Operands), len(k.Exprs))
 	for a, extent := range k.Extent {
 		if k.Varies(Axis(a)) {
 			extent = -1

@@ -60,6 +60,9 @@ func (k *Kernel) String() string {
 	if k.Form == Dot {
 		text += ", as dot products"
 	}
+	if k.Sparse() >= 0 {
+		text += ", but for zeros"
+	}
 	return text
 }
 

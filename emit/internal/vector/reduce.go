@@ -15,8 +15,11 @@ func (c *coder) reduce(cells []cell, starts bundle, along kernel.Axis) bundle {
 		r.stride = cells[0].n
 	}
 	r.ways = c.splitWays(len(cells), c.Count(c.Terms()...)/r.stride)
-	r.sums = slices.Concat(starts, make(bundle, (r.ways-1)*len(cells)))
-	r.over(kernel.Depth + kernel.Axis(c.Folds))
+	if r.sums = slices.Concat(starts, make(bundle, (r.ways-1)*len(cells))); c.skipsZeros() {
+		r.overNonzeros()
+	} else {
+		r.over(kernel.Depth + kernel.Axis(c.Folds))
+	}
 	c.pinned = 0
 	for sums := r.sums; ; sums = sums[:len(sums)/2] {
 		if len(sums) == len(cells) {
@@ -130,7 +133,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 			cells[i].n = n
 		}
 	}
-	if !c.slides() {
+	if !c.slides() && !c.skipsZeros() {
 		c.prefetchMatrix(cells, along)
 	}
 	c.prefetchNextPanel(cells)

@@ -233,7 +233,7 @@ func (c *coder) splitWays(cells, steps int) int {
 	if c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.slides() && !c.MultipliesBytes() && cells < chains && steps > chains*chains {
 		most = min(2*chains-1, c.mostSums()) // a few rows of a long product
 	}
-	for !c.compact && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= most && 2*ways*4 <= steps {
+	for !c.compact && !c.skipsZeros() && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= most && 2*ways*4 <= steps {
 		ways *= 2
 	}
 	return ways

@@ -28,7 +28,9 @@ type buffer struct {
 	carried bool
 	// updated is set if it is a state that holds its own next value, and so is read before and after it is written.
 	updated bool
-	array   *kernel.Array
+	// rectified is set if a ReLU has made many of its elements zero.
+	rectified bool
+	array     *kernel.Array
 }
 
 // layout is the order of a buffer's axes. A tensor shares its own with its derivatives.

@@ -33,6 +33,8 @@ type Region struct {
 	PerSample int         // how far At moves with each sample of a batch
 	// Tensor names a value whose order of axes is not given, but for ChooseLayouts to find.
 	Tensor string
+	// Finite is set for weights that are taken to be so. Zero times any of them is then zero.
+	Finite bool
 }
 
 // Result is a value to be written.
@@ -90,6 +92,7 @@ var passes = []pass{
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
 	{"choose pitches", (*scheduler).choosePitches},
+	{"find rectified buffers", (*scheduler).findRectified},
 	{"make kernels", (*scheduler).makeKernels},
 	{"place safepoints", (*scheduler).placeSafepoints},
 	{"skip empty kernels", (*scheduler).skipEmpty},

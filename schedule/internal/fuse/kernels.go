@@ -98,6 +98,7 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 	step, loops := p.kernelOf(n)
 	p.stepByPitches(&step, n, loops)
+	p.markSparse(n, step.Kernel)
 	k, addresses := step.Kernel, p.addresses(n)
 	for i, a := range n.operands() {
 		step.Refs = append(step.Refs, p.ref(a, counters))

@@ -94,13 +94,13 @@ func round[F float](a F, mode int) F {
 }
 
 func compare[F float, I int32 | int64](x inputs) {
-	const equal, less = 0x00, 0x11
-	if x.immediate != equal && x.immediate != less {
+	const equal, unequal, less = 0x00, 0x04, 0x11
+	if x.immediate != equal && x.immediate != unequal && x.immediate != less {
 		panic(errImmediate)
 	}
 	a, b := lanes[F](x.a), lanes[F](x.b)
 	for i := range x.width / sizeOf[F]() {
-		lanes[I](x.result)[i] = allOnesIf[I](firstIf(x.immediate == equal, a[i] == b[i], a[i] < b[i]))
+		lanes[I](x.result)[i] = allOnesIf[I](firstIf(x.immediate == less, a[i] < b[i], a[i] == b[i] == (x.immediate == equal)))
 	}
 }
 

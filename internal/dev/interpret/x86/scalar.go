@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 )
 
 // otherOps are the instructions that vectorOps cannot describe.
@@ -15,6 +16,9 @@ var otherOps = map[string]func(*machine, *instruction){
 	"ADDQ":   arithmetic(func(a, b int) int { return a + b }),
 	"SUBQ":   arithmetic(func(a, b int) int { return a - b }),
 	"ANDQ":   arithmetic(func(a, b int) int { return a & b }),
+	"ORQ":    arithmetic(func(a, b int) int { return a | b }),
+	"SHLQ":   arithmetic(func(a, b int) int { return a << b }),
+	"TZCNTQ": arithmetic(func(_, b int) int { return bits.TrailingZeros64(uint64(b)) }),
 	"DECQ":   arithmetic(func(a, _ int) int { return a - 1 }),
 	"IMULQ":  multiply,
 	"IMUL3Q": multiply,
@@ -36,7 +40,7 @@ var otherOps = map[string]func(*machine, *instruction){
 		m.next, m.returns = m.returns[last], m.returns[:last]
 	},
 
-	"KMOVW": func(m *machine, in *instruction) { m.masks[in.operands[0].register] = uint16(m.get(&in.operands[1])) },
+	"KMOVW": func(m *machine, in *instruction) { m.set(&in.operands[0], int(uint16(m.get(&in.operands[1])))) },
 	"KXNORW": func(m *machine, in *instruction) {
 		m.masks[in.operands[0].register] = ^uint16(m.get(&in.operands[1]) ^ m.get(&in.operands[2]))
 	},
@@ -46,6 +50,8 @@ var otherOps = map[string]func(*machine, *instruction){
 	"VCVTTSD2SIQ": readWhole[float64],
 	"VTESTPS":     testSigns[int32],
 	"VTESTPD":     testSigns[int64],
+	"VMOVMSKPS":   moveSigns[int32],
+	"VMOVMSKPD":   moveSigns[int64],
 	"VGATHERDPS":  gather[int32],
 	"VGATHERDPD":  gather[int64],
 	"VZEROUPPER":  zeroUpper,
@@ -68,11 +74,14 @@ func (m *machine) get(o *operand) int {
 }
 
 func (m *machine) set(o *operand, x int) {
-	if o.kind == generalRegister {
+	switch o.kind {
+	case generalRegister:
 		m.general[o.register] = x
-		return
+	case maskRegister:
+		m.masks[o.register] = uint16(x)
+	default:
+		binary.LittleEndian.PutUint64(at(m.address(o), 8), uint64(x))
 	}
-	binary.LittleEndian.PutUint64(at(m.address(o), 8), uint64(x))
 }
 
 func (m *machine) compare(a, b int) { m.flags = flags{true, a == b, a < b} }
@@ -127,6 +136,16 @@ func testSigns[I int32 | int64](m *machine, in *instruction) {
 		}
 	}
 	m.compare(common, 0)
+}
+
+func moveSigns[I int32 | int64](m *machine, in *instruction) {
+	signs := 0
+	for i, x := range lanes[I](&m.vectors[in.operands[1].register])[:in.width/sizeOf[I]()] {
+		if x < 0 {
+			signs |= 1 << i
+		}
+	}
+	m.set(&in.operands[0], signs)
 }
 
 // gather takes the lanes that a mask selects, or in AVX2 the signs of a third operand. It clears either.

@@ -1,0 +1,56 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
+)
+
+// A product with a lone row waits for its matrix. After a ReLU about half of that row is zero, and the matrix's
+// rows for those terms need not be fetched.
+
+// findRectified marks the buffers that hold the results of a ReLU, perhaps capped, scaled or copied.
+func (p *scheduler) findRectified() {
+	for n := range p.top.nests() {
+		rectified := make([]bool, len(n.exprs))
+		for i, e := range n.exprs {
+			switch e.Op {
+			case graph.Read:
+				rectified[i] = n.reads[e.Operand].rectified
+			case graph.Max:
+				rectified[i] = slices.ContainsFunc(e.Args, func(arg int) bool { return n.exprs[arg].Op == graph.Const && n.exprs[arg].Number == 0 })
+			case graph.Min, graph.Mul:
+				rectified[i] = rectified[e.Args[0]] || rectified[e.Args[1]]
+			}
+		}
+		for _, w := range n.writes {
+			w.rectified = w.rectified || rectified[w.expr]
+		}
+	}
+}
+
+// markSparse lets n's kernel skip the zeros of a rectified row, if it multiplies that by finite weights.
+func (m Machine) markSparse(n *nest, k *kernel.Kernel) {
+	if !m.isLargeLoneRow(k) {
+		return
+	}
+	sum := k.Exprs[k.Reduction()]
+	term := k.Exprs[sum.Args[0]]
+	if sum.Op != graph.Sum || term.Op != graph.Mul || slices.ContainsFunc(term.Args, func(arg int) bool { return k.Exprs[arg].Op != graph.Read }) {
+		return
+	}
+	for i := range term.Args {
+		row, matrix := k.Exprs[term.Args[i]].Operand, k.Exprs[term.Args[1-i]].Operand
+		if o := &k.Operands[row]; n.operands()[row].rectified && n.operands()[matrix].region.Finite {
+			o.Sparse = o.Type == graph.Real && o.Strides[kernel.Lanes] == 0 && o.Strides[kernel.Depth] == 1
+		}
+	}
+}
+
+// isLargeLoneRow reports whether k is one row of sums, whose matrix is too large for the first-level cache.
+func (m Machine) isLargeLoneRow(k *kernel.Kernel) bool {
+	lanes, terms := k.Extent[kernel.Lanes], k.Extent[kernel.Depth]
+	return k.Form == kernel.Across && k.Results() == lanes && k.Folds == 0 && len(k.Varying) == 0 &&
+		min(lanes, terms) >= 2*m.Lanes && k.Work() > kernel.ResidentBytes/m.Bytes
+}
