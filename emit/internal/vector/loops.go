@@ -229,6 +229,8 @@ func (c *coder) smallerTile(a kernel.Axis, size int) int {
 		return min(size-1, ceilDiv(3*size, 4))
 	case size > middlingRows:
 		return middlingRows
+	case c.slides(): // one row alone would share nothing
+		return size / 2
 	default:
 		return min(size-1, 1)
 	}

@@ -114,15 +114,21 @@ type nnAxis struct{ length, stride int }
 
 // nnStage copies a slice to its room.
 func nnStage[E int32 | uint8 | nnScalar](room []nnScalar, values []E, axes ...nnAxis) {
+	rows := nnAxis{length: 1}
 	if len(axes) > 0 {
-		for i, n := 0, len(values)/axes[0].length; i < axes[0].length; i++ {
-			nnStage(room[i*axes[0].stride:], values[i*n:][:n], axes[1:]...)
-		}
-	} else if floats, ok := any(values).([]nnScalar); ok {
-		copy(room, floats)
-	} else {
-		for i, v := range values {
-			room[i] = nnScalar(v)
+		rows = axes[0]
+	}
+	floats, isFloat := any(values).([]nnScalar)
+	for i, n := 0, len(values)/rows.length; i < rows.length; i++ {
+		switch room := room[i*rows.stride:]; {
+		case len(axes) > 1:
+			nnStage(room, values[i*n:][:n], axes[1:]...)
+		case isFloat:
+			copy(room, floats[i*n:][:n])
+		default:
+			for k, v := range values[i*n:][:n] {
+				room[k] = nnScalar(v)
+			}
 		}
 	}
 }

@@ -41,6 +41,8 @@ type layout struct {
 	state   layoutState
 	tensor  bool
 	pitched bool // its pitch follows the call
+	// turned has the axis, if any, that lies within all others that vary.
+	turned graph.Shape
 
 	placed *Placement // for the current inner axis
 }
@@ -134,7 +136,7 @@ func (m Machine) PlaceTensor(shape graph.Shape, inner graph.Axis) Placement {
 func (m Machine) placement(l *layout) *Placement {
 	if l.placed == nil {
 		m = m.For(l.element)
-		placed := m.placeScratch(l.shape, l.inner)
+		placed := m.placeScratch(l)
 		if l.tensor {
 			placed = m.PlaceTensor(l.shape, l.inner)
 		}
@@ -145,7 +147,8 @@ func (m Machine) placement(l *layout) *Placement {
 
 // placeScratch has the axes that vary outermost, so that short ones leave no gaps. A run that varies is whole
 // registers, and an odd number of them: short runs at such strides still use all sets of a cache.
-func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
+func (m Machine) placeScratch(l *layout) Placement {
+	shape, inner := l.shape, l.inner
 	n := shape.Size(inner).Max()
 	run := min(m.Padded(n), roundUp(n, m.Lanes/2))
 	run = roundUp(run, ceilDiv(wordBytes, m.Bytes))
@@ -153,7 +156,7 @@ func (m Machine) placeScratch(shape graph.Shape, inner graph.Axis) Placement {
 		run = (ceilDiv(n, m.Lanes) | 1) * m.Lanes
 	}
 	outer := shape.Where(func(a graph.Axis) bool { return shape.Size(a).Varies() || a.Role() >= graph.Time })
-	p := m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
+	p := m.place(slices.Concat(outer.Without(l.turned), outer.Where(l.turned.Has), shape.Without(outer)), inner, run, true)
 	p.pitch = m.pitchIn(p, shape)
 	return p
 }

@@ -17,6 +17,8 @@ type chain struct {
 	extent  shapes.Extent
 	// along is the axis of each buffer that a member writes, or noAxis if it does not go straight along one.
 	along map[*buffer]graph.Axis
+	// turned has that axis lie within the others that vary, in the buffers of a strip.
+	turned bool
 }
 
 // member is a nest of a chain, with its own name for the axis.
@@ -58,6 +60,12 @@ func chainFrom(steps []step, d graph.Dim) chain {
 			c.along[w.buffer] = along
 		}
 	}
+	return c
+}
+
+// upTo ends c with its i-th member.
+func (c chain) upTo(i int) chain {
+	c.members = c.members[:i+1]
 	return c
 }
 

@@ -88,6 +88,7 @@ var passes = []pass{
 	{"split for threads", (*scheduler).splitForThreads},
 	{"form stages", (*scheduler).formStages},
 	{"split chains for the cache", (*scheduler).splitChains},
+	{"turn narrow products", (*scheduler).turnNarrowProducts},
 	{"split tall products", (*scheduler).splitTallProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},

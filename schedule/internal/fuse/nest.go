@@ -19,6 +19,7 @@ type block struct {
 	isBatch   bool // it goes through tiles of samples, and has no time
 	isTask    bool // its rounds may run at once
 	continues bool // it is what the task before it left over, and may run beside that
+	isTurned  bool // it is for narrow calls, which need no further strips
 	steps     []step
 	written   map[*buffer]bool // within it, once the nests are merged
 }
@@ -72,7 +73,9 @@ type nest struct {
 	lookup *lookup
 
 	vectorization
-	tally *effort // of exprs, once they are final
+	// offRows are axes that its tiles must not take their rows from.
+	offRows graph.Shape
+	tally   *effort // of exprs, once they are final
 }
 
 // access is the element of a buffer at each point of a nest.

@@ -133,7 +133,7 @@ func (p *scheduler) loopOrder(n *nest, o vectorization, addresses []graph.Index)
 	best.lanes, best.planes = results[0], results[1:]
 	least, others := p.cost(n.effort(), best), best.planes
 	for i, rows := range others {
-		if n.overlaps(best.lanes, rows) {
+		if n.overlaps(best.lanes, rows) || len(rows.axes.Where(n.offRows.Has)) > 0 {
 			continue
 		}
 		choice := best

@@ -10,10 +10,13 @@ import (
 // firstStrips is the axis that counts the strips of an outermost loop. Those within it take the next ones.
 const firstStrips = entry + 1
 
+func (b *block) nextStrips() graph.Axis { return firstStrips + graph.Axis(len(b.times())) }
+
 // splitter is the one way to split a loop. Passes differ in their policies: where to split, and into what.
 type splitter struct {
 	*scheduler
-	uses map[*buffer]int // in the whole function
+	uses         map[*buffer]int // in the whole function
+	sparesTurned bool
 }
 
 // striping has a chain go so many places at a time.
@@ -23,6 +26,8 @@ type striping struct {
 	gain float64
 	// shared makes tasks of the strips: a loop over the whole ones, and a loop of one round for the rest.
 	shared bool
+	// narrow is 1 in the calls that take turned strips instead.
+	narrow shapes.Extent
 }
 
 // inParts is the striping of one nest by itself.
@@ -34,7 +39,7 @@ func (n *nest) inParts(along graph.Dim, size int) striping {
 type policy func(steps []step) (striping, bool)
 
 func (p *scheduler) newSplitter() splitter {
-	s := splitter{p, map[*buffer]int{}}
+	s := splitter{scheduler: p, uses: map[*buffer]int{}}
 	for n := range p.top.nests() {
 		s.count(n)
 	}
@@ -51,7 +56,7 @@ func (s splitter) count(n *nest) {
 func (s splitter) split(b *block, choose policy) {
 	b.steps = s.splitSteps(b, choose)
 	for _, inner := range b.steps {
-		if inner.loop != nil {
+		if inner.loop != nil && !(s.sparesTurned && inner.loop.isTurned) {
 			s.split(inner.loop, choose)
 		}
 	}
@@ -75,18 +80,44 @@ func (s splitter) isInternal(c chain, b *buffer, met map[*buffer]int) bool {
 	return isWritten && along != noAxis && b.isScratch() && !b.carried && met[b] == s.uses[b]
 }
 
+// internal has the buffers that only a chain uses.
+func (s splitter) internal(c chain) map[*buffer]bool {
+	met, own := map[*buffer]int{}, map[*buffer]bool{}
+	for _, l := range c.members {
+		for _, a := range l.operands() {
+			if met[a.buffer]++; s.isInternal(c, a.buffer, met) {
+				own[a.buffer] = true
+			}
+		}
+	}
+	return own
+}
+
 // apply replaces a chain among some steps of a block by a loop over its strips, and what that leaves.
 func (s splitter) apply(c striping, steps []step, in *block) []step {
-	end, rounds := c.members[len(c.members)-1].position+1, c.extent.Div(c.size)
+	end := c.members[len(c.members)-1].position + 1
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
 		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
 	})
+	if !c.narrow.Varies() {
+		return slices.Concat(before, s.strips(c, in), steps[end:])
+	}
+	return slices.Concat(before, either(c.narrow, in, func(first bool, in *block) []step {
+		if first {
+			return s.turnedStrips(c, in)
+		}
+		return s.strips(c, in)
+	}), steps[end:])
+}
+
+func (s splitter) strips(c striping, in *block) []step {
+	rounds := c.extent.Div(c.size)
 	whole, rest := s.wholeStrips(c, rounds, in), s.strip(c.chain, c.extent.Mod(c.size), graph.From(rounds.Scaled(c.size)))
 	if c.shared && rest != nil {
 		rest = []step{{loop: oneRound(rest, in)}}
 		rest[0].loop.continues = true
 	}
-	return slices.Concat(before, whole, rest, steps[end:])
+	return append(whole, rest...)
 }
 
 // wholeStrips is a loop over so many strips, or a lone one by itself: no shape has an axis of one place.
@@ -94,7 +125,7 @@ func (s splitter) wholeStrips(c striping, rounds shapes.Extent, in *block) []ste
 	if rounds.Is(1) {
 		return s.strip(c.chain, shapes.Of(c.size), graph.At(0))
 	}
-	loop := &block{parent: in, isTask: c.shared, time: graph.Dim{Axis: firstStrips + graph.Axis(len(in.times())), Size: rounds}}
+	loop := &block{parent: in, isTask: c.shared, time: graph.Dim{Axis: in.nextStrips(), Size: rounds}}
 	loop.steps = s.strip(c.chain, shapes.Of(c.size), graph.Along(loop.time.Axis).Times(c.size))
 	return []step{{loop: loop}}
 }
@@ -104,14 +135,10 @@ func (s splitter) strip(c chain, size shapes.Extent, start graph.Index) (steps [
 	if size.Is(0) {
 		return nil
 	}
-	met, short := map[*buffer]int{}, map[*buffer]*buffer{}
-	for _, l := range c.members {
-		for _, a := range l.operands() {
-			met[a.buffer]++
-			if s.isInternal(c, a.buffer, met) {
-				short[a.buffer] = a.resized(c.along[a.buffer], size)
-			}
-		}
+	short := map[*buffer]*buffer{}
+	for b := range s.internal(c) {
+		short[b] = b.resized(c.along[b], size)
+		short[b].turned = b.shape.Where(func(a graph.Axis) bool { return c.turned && a == c.along[b] })
 	}
 	for _, l := range c.members {
 		n := *l.nest

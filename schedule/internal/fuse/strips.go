@@ -20,8 +20,10 @@ var stripSizes = []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 192, 384, 7
 // next is still in the cache. Attention thus goes by heads and by queries, and never stores all its scores.
 func (p *scheduler) splitChains() {
 	s := p.newSplitter()
+	s.sparesTurned = true
 	s.split(&p.top, func(steps []step) (striping, bool) {
 		best := s.bestStriping(steps)
+		best.narrow = s.narrowCalls(best)
 		return best, best.gain > 0 && best.gain >= s.bestStriping(best.fromSecond(steps)).gain
 	})
 }
@@ -39,7 +41,7 @@ func (s splitter) bestStriping(steps []step) (best striping) {
 				break
 			}
 			for i, price := range s.prices(c, size) {
-				option := striping{chain: chain{c.members[:i+1], c.extent, c.along}, size: size, gain: (1-leastGain)*whole[i] - price}
+				option := striping{chain: c.upTo(i), size: size, gain: (1-leastGain)*whole[i] - price}
 				if within := s.gainWithin(option); within > 0 {
 					option.gain = whole[i] - price + within
 				}

@@ -136,7 +136,7 @@ func (d divider) divisions(c chain) (options []division) {
 	for _, size := range partSizes(c.extent) {
 		for i, work := range d.loads(c, size) {
 			if time := d.shareOf(d.divided(work, c.extent, size)); time < d.shareOf(serial[i]) {
-				options = append(options, division{striping{chain: chain{c.members[:i+1], c.extent, c.along}, size: size, shared: true}, time})
+				options = append(options, division{striping{chain: c.upTo(i), size: size, shared: true}, time})
 			}
 		}
 	}
