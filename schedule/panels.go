@@ -30,11 +30,11 @@ func readsPartOfPanel(k *kernel.Kernel, operand, width int) bool {
 }
 
 // gainsByPanels reports whether half of the weights that a function reads could be packed, and are too many to be copied at start.
-// The package then embeds no Weights, and so has no routine for whole batches.
+// The package then embeds no Weights, and so has no routine for whole batches. One with sizes has none to lose.
 func (p *Plan) gainsByPanels(general *kernel.Program) bool {
 	m, count := machine(p.Description), 0
 	for _, t := range p.Layout.Tensors {
-		if t.inPanels(m, general, "w", graph.Real) != nil {
+		if len(p.Description.Sizes) > 0 || t.inPanels(m, general, "w", graph.Real) != nil {
 			count += t.Len()
 		}
 	}
@@ -86,14 +86,15 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 // keepsToPanels reports whether each loop around u and within it moves by whole rows and panels, and never past the end of a row.
 func (s *slot) keepsToPanels(u use, loops []*kernel.Loop, width int) bool {
 	k, r := u.Kernel, u.Refs[u.operand]
-	if r.Offset.Varies() {
+	_, varying := r.Offset.Split()
+	if _, byRows := varying.Over(shapes.Of(s.run)); !byRows {
 		return false
 	}
 	fits, end := true, k.Extent[kernel.Lanes]
 	move := func(stride, times int) {
 		fits, end = fits && stride >= 0 && stride%width == 0, end+stride%s.run*times
 	}
-	move(r.Offset.Int()-s.at.Offset.Int(), 1)
+	move(r.Offset.At(shapes.Scaled(1))-s.at.Offset.Int(), 1)
 	for a, stride := range k.Operands[u.operand].Strides[kernel.Rows:] {
 		move(stride, k.Extent[kernel.Rows:][a]-1)
 	}
@@ -110,7 +111,7 @@ func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 		for _, u := range s.inPanels(m, program, Folded, l.folds[i].Read.Type) {
 			s.panel = kernel.Panel{Width: m.Lanes, Stride: s.room / s.run * m.Lanes}
 			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
-			r.Offset = shapes.Of(s.placeOf(r.Offset.Int()))
+			r.Offset = s.packedOffset(r.Offset)
 			if readsPanels(u.Kernel, u.operand, m.Lanes) {
 				o.Panel = s.panel
 			}
@@ -127,6 +128,12 @@ func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 // packedDistance is what becomes of one from the start of a row.
 func (s *slot) packedDistance(distance int) int {
 	return distance/s.run*s.panel.Width + s.panel.Offset(distance%s.run)
+}
+
+// packedOffset is placeOf for an offset that varies by whole rows.
+func (s *slot) packedOffset(offset shapes.Extent) shapes.Extent {
+	greatest := offset.At(shapes.Scaled(1))
+	return offset.Shifted(-greatest).Div(s.run).Scaled(s.panel.Width).Shifted(s.placeOf(greatest))
 }
 
 // placeOf is that of the element which would be at an offset, if the slot were not packed.

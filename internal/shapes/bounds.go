@@ -35,13 +35,6 @@ func (e Extent) AtMost(other Extent) bool { return other.Minus(e).Min() >= 0 }
 // Below reports whether e < other at all sizes.
 func (e Extent) Below(other Extent) bool { return e.Shifted(1).AtMost(other) }
 
-// IsAtLeast is 1 at the sizes at which e ≥ other, and 0 at the others.
-func (e Extent) IsAtLeast(other Extent) Extent {
-	excess := e.Minus(other)
-	beyond := max(excess.Max(), -excess.Min()) + 1
-	return excess.Shifted(beyond).Div(beyond)
-}
-
 // Ordered gives the smaller and the larger of two, unless that depends on the sizes.
 func Ordered(a, b Extent) (smaller, larger Extent, ok bool) {
 	if a.AtMost(b) {

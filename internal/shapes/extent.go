@@ -163,7 +163,7 @@ func (e Extent) Div(n int) Extent {
 	return sum(0, whole).Plus(quotient(sum(0, rest), n/common))
 }
 
-// quotient is Div for a dividend whose coefficients are all from 0, and below the divisor.
+// quotient is Div for a dividend that is never negative, and from which nothing is to come out.
 func quotient(dividend Extent, divisor int) Extent {
 	if dividend.varying == nil {
 		return Of(dividend.constant / divisor)

@@ -64,6 +64,20 @@ func (g *Graph) Length(e shapes.Extent) *Value {
 	return g.intern(Read, nil, Attr{Name: "length " + e.String(), Extent: e})
 }
 
+// Choose is first in the calls in which a condition is 1, and second where it is 0.
+func (g *Graph) Choose(when shapes.Extent, first, second *Value) *Value {
+	return g.IfLess(g.Const(0), g.Length(when), first, second)
+}
+
+// Choice takes apart what Choose has made.
+func (v *Value) Choice() (when shapes.Extent, first, second *Value, ok bool) {
+	if v.Op != IfLess || !v.Args[0].Is(0) {
+		return when, nil, nil, false
+	}
+	when = v.Args[1].Extent
+	return when, v.Args[2], v.Args[3], when.Min() == 0 && when.Max() == 1
+}
+
 // Add is a + b.
 func (g *Graph) Add(a, b *Value) *Value { return g.Apply(Add, a, b) }
 

@@ -91,6 +91,9 @@ func (r *reduction) over(a kernel.Axis) {
 			r.scoutAfterTerms(round)
 		}
 	})
+	if a == kernel.Depth {
+		r.scoutAfterRun(extent / round * round)
+	}
 	straight(extent % round)
 	r.move(a, extent%round-extent)
 }

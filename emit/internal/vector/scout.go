@@ -17,8 +17,11 @@ type scout struct {
 	matrix, operand int // the scout's own follows those of the kernel
 	steps           int // along Depth, for each time that it asks
 	isPacked        bool
-	pace            int // the bytes for each time, or 0 if paceSlot has them
-	paceSlot        Address
+	// byRuns has it cut each run along Depth, as the folds vary and so leave some out. A tile takes it so many terms along those.
+	byRuns   bool
+	terms    int
+	pace     int // the bytes for each time, or 0 if paceSlot has them
+	paceSlot Address
 }
 
 const (
@@ -40,11 +43,14 @@ func (c *coder) addScout(rows, lanes int) {
 	}
 	m, tiles := c.Operands[matrix], ceilDiv(c.rowsOfPanel(), rows)
 	s := &scout{matrix: matrix, operand: len(c.Operands), steps: min(tiles, usualTiles), isPacked: m.Panel.Width > 0}
+	s.byRuns = s.isPacked && slices.ContainsFunc(c.Terms(), c.Varies)
 	o := kernel.Operand{Type: m.Type, Strides: make([]int, len(c.Extent))}
 	switch {
 	case s.isPacked:
 		s.steps = ceilDiv(streams*lineBytes, max(lanes, m.Panel.Width)*c.elementBytes(m))
-		c.setPace(s, rows)
+		if c.setPace(s, rows); s.byRuns {
+			copy(o.Strides[kernel.Depth+1:][:c.Folds], m.Strides[kernel.Depth+1:])
+		}
 	case tiles == 1:
 		return
 	default:
@@ -61,6 +67,9 @@ func (c *coder) addScout(rows, lanes int) {
 // setPace shares each line among the tiles of a panel, which have so many rows.
 func (c *coder) setPace(s *scout, rows int) {
 	planes, _ := c.PlanesByMatrix()
+	if s.byRuns { // such calls have few
+		planes = nil
+	}
 	switch {
 	case slices.ContainsFunc(planes, c.Varies):
 		s.pace = lineBytes / usualTiles
@@ -93,13 +102,23 @@ func (c *coder) scoutPanelAfter(lanes int) {
 func (c *coder) scoutAfterTile() {
 	if s := c.scout; s != nil {
 		c.shifts[s.operand] = c.address(s.operand, point{kernel.Depth: 1}).Offset
+		c.scoutAfterTerms(s.terms)
+	}
+}
+
+// scoutAfterRun takes it back to where the tile began in that.
+func (c *coder) scoutAfterRun(terms int) {
+	if s := c.scout; s != nil && s.byRuns {
+		c.sync()
+		s.terms = terms
+		c.scoutAfterTerms(-terms)
 	}
 }
 
 // scoutAfterTerms moves it along the streams of a packed panel, after so many steps along Depth.
 func (c *coder) scoutAfterTerms(steps int) {
 	switch s := c.scout; {
-	case s == nil || !s.isPacked:
+	case s == nil || !s.isPacked || steps == 0:
 	case s.pace > 0:
 		c.shifts[s.operand] += s.pace * (steps / s.steps)
 	default:
@@ -117,7 +136,11 @@ func (c *coder) prefetchNextPanel(cells []cell) {
 	offset := lineBytes / 2 // embedded weights may begin in the middle of a line
 	switch rowBytes := m.Panel.Width * c.elementBytes(m); {
 	case s.isPacked && step*rowBytes%lineBytes == 0:
-		offset += step%s.steps*(c.Count(c.Terms()...)*rowBytes/s.steps) + step/s.steps*cmp.Or(s.pace, lineBytes)
+		run := c.Count(c.Terms()...)
+		if s.byRuns {
+			run = c.Extent[kernel.Depth]
+		}
+		offset += step%s.steps*(run*rowBytes/s.steps) + step/s.steps*cmp.Or(s.pace, lineBytes)
 	case s.isPacked || step%s.steps != 0:
 		return
 	}

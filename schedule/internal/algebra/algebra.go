@@ -28,8 +28,10 @@ func Rewrite(g *graph.Graph, weights Weights, roots ...*graph.Value) []*graph.Va
 			t, ok = byWinograd(g, v, weights)
 		}
 		if ok {
-			v = t.whole(g)
+			v = t.small.or(g, t.whole(g))
 			tiledForms[v] = t
+		} else if c := correlationOf(v); c != nil && weights.Values != nil {
+			v = c.smallForm(g, nil).or(g, v)
 		}
 		return v
 	})
@@ -123,6 +125,12 @@ func (c *correlation) drop(w window) {
 		Over: c.view.Over.Without(graph.NewShape(w.place, w.tap)),
 		To:   slices.DeleteFunc(slices.Clone(c.view.To), func(at graph.Coordinate) bool { return at.Axis == w.axis }),
 	}
+}
+
+// slide adds a window to the view, and its axes of terms to the sum.
+func (c *correlation) slide(window graph.Map, terms ...graph.Dim) {
+	c.over = c.over.Union(terms)
+	c.view = graph.Map{Over: c.view.Over.Union(window.Over), To: append(c.view.To, window.To...)}
 }
 
 func (c *correlation) sum(g *graph.Graph) *graph.Value {

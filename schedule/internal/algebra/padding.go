@@ -15,21 +15,12 @@ func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
 		return v
 	}
 	for _, w := range c.windows {
-		if c.image.Op != graph.Place || c.image.Number != 0 || len(c.image.Args) != 1 {
-			break
-		}
-		part := c.image.Parts()[0]
-		placed := part.To.Of(w.axis)
-		along, isRun := placed.Run()
-		if len(placed.Terms) > 0 && !isRun || !part.To.Has(w.axis) {
+		start, size, ok := c.unpadded(w)
+		if !ok {
 			continue
 		}
-		size := shapes.Of(1)
-		if isRun {
-			size = part.Over.Size(along)
-		}
-		rows := g.NewAxis(graph.Inner, size)
-		taps := reading(w.tap.Axis, graph.Along(rows.Axis).Plus(graph.Along(w.place.Axis).Times(-w.stride)).Plus(graph.From(placed.Offset.Minus(w.offset))), rows, w.place)
+		part, rows := c.image.Parts()[0], g.NewAxis(graph.Inner, size)
+		taps := reading(w.tap.Axis, graph.Along(rows.Axis).Plus(graph.Along(w.place.Axis).Times(-w.stride)).Plus(graph.From(start.Minus(w.offset))), rows, w.place)
 		if !size.Below(w.tap.Size) || !taps.To[0].StaysWithin(taps.Over, w.tap.Size) {
 			continue
 		}
@@ -41,4 +32,18 @@ func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
 		return skipPadding(g, c.sum(g))
 	}
 	return v
+}
+
+// unpadded is the part of a window's axis that has the image, if all the rest is zeros.
+func (c *correlation) unpadded(w window) (start, size shapes.Extent, ok bool) {
+	if c.image.Op != graph.Place || c.image.Number != 0 || len(c.image.Args) != 1 {
+		return start, size, false
+	}
+	part := c.image.Parts()[0]
+	placed := part.To.Of(w.axis)
+	along, isRun := placed.Run()
+	if size = shapes.Of(1); isRun {
+		size = part.Over.Size(along)
+	}
+	return placed.Offset, size, part.To.Has(w.axis) && (isRun || len(placed.Terms) == 0)
 }

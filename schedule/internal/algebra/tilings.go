@@ -65,9 +65,7 @@ func (c *correlation) inGroups(g *graph.Graph, w window, taps int) (*correlation
 	form.image = g.View(c.image, reading(w.axis, start.Plus(graph.Along(w.axis)).Plus(graph.From(w.offset)), groups, reached))
 	form.filter = g.View(c.filter, reading(w.tap.Axis, start.Plus(graph.Along(tap.Axis)), groups, tap))
 	form.drop(w)
-	sliding := reading(w.axis, graph.Along(w.place.Axis).Plus(graph.Along(tap.Axis)), w.place, tap)
-	form.over = form.over.Union([]graph.Dim{groups, tap})
-	form.view = graph.Map{Over: form.view.Over.Union(sliding.Over), To: append(form.view.To, sliding.To...)}
+	form.slide(reading(w.axis, graph.Along(w.place.Axis).Plus(graph.Along(tap.Axis)), w.place, tap), groups, tap)
 	w.tap, w.offset = tap, shapes.Of(0)
 	return &form, w
 }

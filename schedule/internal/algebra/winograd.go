@@ -47,6 +47,7 @@ func (t tiling) within(item graph.Dim) graph.Index {
 type tiled struct {
 	*graph.Value
 	tilings []tiling
+	small   smallForm
 }
 
 // whole joins the tiles, and crops what the last ones have too many.
@@ -71,15 +72,18 @@ func tiledApply(g *graph.Graph, op graph.Op, args []*graph.Value, forms map[*gra
 	if op.Class() != graph.Elementwise || first < 0 {
 		return t, false
 	}
-	t, args = forms[args[first]], slices.Clone(args)
+	t, args, small := forms[args[first]], slices.Clone(args), slices.Clone(args)
 	for i, arg := range args {
 		if slices.Equal(forms[arg].tilings, t.tilings) {
-			args[i] = forms[arg].Value
+			args[i], small[i] = forms[arg].Value, forms[arg].small.value
 		} else if slices.ContainsFunc(t.tilings, func(each tiling) bool { return arg.Shape.Has(each.place.Axis) }) {
 			return t, false
 		}
 	}
-	return tiled{g.Apply(op, args...), t.tilings}, true
+	if t.Value = g.Apply(op, args...); t.small.value != nil {
+		t.small.value = g.Apply(op, small...)
+	}
+	return t, true
 }
 
 // byWinograd fails unless v is a correlation that gains by it, and has a learnt filter or a quantised image.
@@ -105,6 +109,7 @@ func byWinograd(g *graph.Graph, v *graph.Value, weights Weights) (t tiled, ok bo
 		each.members, each.points = g.NewAxis(graph.Inner, each.members.Size), g.NewAxis(graph.Inner, each.points.Size)
 		c.image = extended(g, c.image, each.axis, each.offset.Plus(each.tiles.Size.Scaled(tileSize)).Shifted(each.taps()-1))
 	}
+	t.small = c.smallForm(g, t.tilings)
 	for _, each := range t.tilings {
 		c.image, c.filter = each.ofImage(g, c.image), each.ofFilter(g, c.filter)
 		c.drop(each.window)

@@ -92,6 +92,7 @@ var passes = []pass{
 	{"split tall products", (*scheduler).splitTallProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
+	{"guard nests", (*scheduler).guardNests},
 	{"choose pitches", (*scheduler).choosePitches},
 	{"find rectified buffers", (*scheduler).findRectified},
 	{"make kernels", (*scheduler).makeKernels},

@@ -35,7 +35,7 @@ func (p *scheduler) steps(b *block) (steps []kernel.Step) {
 		case s.loop.isBatch:
 			steps = append(steps, looped(*p.Batch, p.steps(s.loop)...))
 		default:
-			steps = append(steps, looped(kernel.Loop{End: s.loop.time.Size, Step: 1}, p.steps(s.loop)...))
+			steps = append(steps, looped(kernel.Loop{End: s.loop.neededRounds(), Step: 1}, p.steps(s.loop)...))
 		}
 	}
 	return steps

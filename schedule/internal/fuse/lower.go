@@ -12,11 +12,13 @@ import (
 // lowering turns each stored value into nests.
 type lowering struct {
 	*scheduler
-	stored map[*graph.Value]bool
-	homes  map[*graph.Value]access // of each stored value, by its own axes
-	reads  map[string]*buffer
-	in     *block
-	label  graph.Label
+	stored   map[*graph.Value]bool
+	homes    map[*graph.Value]access // of each stored value, by its own axes
+	reads    map[string]*buffer
+	in       *block
+	label    graph.Label
+	needless map[*graph.Value]shapes.Extent
+	unless   shapes.Extent // of the nests from now on
 }
 
 // target is where a value goes, at each point of a shape.
@@ -53,6 +55,7 @@ func (p *scheduler) lower() {
 	s.decide(order, parents)
 
 	l := &lowering{scheduler: p, stored: s.stored, homes: map[*graph.Value]access{}, reads: map[string]*buffer{}, in: &p.top}
+	l.needless = needless(order, roots)
 	l.stages(once)
 	l.results(slices.DeleteFunc(slices.Clone(p.Results), inBatch))
 	if p.Batch != nil {
@@ -82,7 +85,7 @@ func (l *lowering) within(b *block, body func()) {
 }
 
 func (l *lowering) emit(n *nest) {
-	n.over = n.over.Without(l.in.times())
+	n.over, n.unless = n.over.Without(l.in.times()), l.unless
 	l.in.steps = append(l.in.steps, step{nest: n})
 }
 
@@ -100,11 +103,11 @@ func (l *lowering) stages(stages []graph.Stage) {
 		case v.Op == graph.Narrow || v.Op == graph.Pack:
 			l.narrow(v)
 		case l.stored[v] && v.Op != graph.Carry:
-			l.label = v.Label
+			l.label, l.unless = v.Label, l.needless[v]
 			home := newBuffer(v.Shape, v.Label).whole(v.Shape)
 			home.element = v.Stored()
 			l.compute(target{write{access: home}, v.Shape}, v)
-			l.homes[v] = home
+			l.homes[v], l.unless = home, shapes.Of(0)
 		}
 	}
 }

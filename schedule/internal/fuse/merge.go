@@ -109,11 +109,11 @@ func (m *merger) canSink(n *nest, at int) bool {
 func (m *merger) join(producer, consumer *nest, via access) *nest {
 	made := producer.writes[slices.IndexFunc(producer.writes, func(w write) bool { return w.buffer == via.buffer })]
 	at, ok := correspondence(consumer.over, via, made.access)
-	if !ok || !m.isWorthJoining(producer, consumer) {
+	if !ok || producer.unless != consumer.unless || !m.isWorthJoining(producer, consumer) {
 		return nil
 	}
 	both := &nest{
-		label: producer.label, over: producer.over, terms: producer.terms, lookup: producer.lookup,
+		label: producer.label, over: producer.over, terms: producer.terms, lookup: producer.lookup, unless: producer.unless,
 		exprs: slices.Clone(producer.exprs), reads: slices.Clone(producer.reads),
 	}
 	inTerm := (&kernel.Kernel{Exprs: producer.exprs}).InTerm()

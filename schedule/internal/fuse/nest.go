@@ -18,8 +18,8 @@ type block struct {
 	backwards bool
 	isBatch   bool // it goes through tiles of samples, and has no time
 	isTask    bool // its rounds may run at once
+	isGuard   bool // it has one round or none
 	continues bool // it is what the task before it left over, and may run beside that
-	isTurned  bool // it is for narrow calls, which need no further strips
 	steps     []step
 	written   map[*buffer]bool // within it, once the nests are merged
 }
@@ -71,6 +71,7 @@ type nest struct {
 	reads  []access // by Expr.Operand
 	writes []write
 	lookup *lookup
+	unless shapes.Extent // is 1 in the calls that do not need it
 
 	vectorization
 	// offRows are axes that its tiles must not take their rows from.

@@ -27,7 +27,7 @@ func (p *scheduler) splitLongNests() {
 		if loops.lanes.extent() < 2*panelRegisters*p.Lanes { // the parts would be uneven, so any other loop is better
 			axes = slices.Insert(slices.DeleteFunc(axes, func(a kernel.Axis) bool { return a == kernel.Lanes }), 0, kernel.Lanes)
 		}
-		return p.outermostPart(n, loops, axes, int(p.kernelCost(call.Kernel)/maxUninterrupted)+1)
+		return p.outermostPart(n, loops, axes, int(n.share()*p.kernelCost(call.Kernel)/maxUninterrupted)+1)
 	})
 }
 

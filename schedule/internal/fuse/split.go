@@ -15,8 +15,7 @@ func (b *block) nextStrips() graph.Axis { return firstStrips + graph.Axis(len(b.
 // splitter is the one way to split a loop. Passes differ in their policies: where to split, and into what.
 type splitter struct {
 	*scheduler
-	uses         map[*buffer]int // in the whole function
-	sparesTurned bool
+	uses map[*buffer]int // in the whole function
 }
 
 // striping has a chain go so many places at a time.
@@ -26,8 +25,6 @@ type striping struct {
 	gain float64
 	// shared makes tasks of the strips: a loop over the whole ones, and a loop of one round for the rest.
 	shared bool
-	// narrow is 1 in the calls that take turned strips instead.
-	narrow shapes.Extent
 }
 
 // inParts is the striping of one nest by itself.
@@ -39,7 +36,7 @@ func (n *nest) inParts(along graph.Dim, size int) striping {
 type policy func(steps []step) (striping, bool)
 
 func (p *scheduler) newSplitter() splitter {
-	s := splitter{scheduler: p, uses: map[*buffer]int{}}
+	s := splitter{p, map[*buffer]int{}}
 	for n := range p.top.nests() {
 		s.count(n)
 	}
@@ -56,7 +53,7 @@ func (s splitter) count(n *nest) {
 func (s splitter) split(b *block, choose policy) {
 	b.steps = s.splitSteps(b, choose)
 	for _, inner := range b.steps {
-		if inner.loop != nil && !(s.sparesTurned && inner.loop.isTurned) {
+		if inner.loop != nil {
 			s.split(inner.loop, choose)
 		}
 	}
@@ -99,15 +96,12 @@ func (s splitter) apply(c striping, steps []step, in *block) []step {
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
 		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
 	})
-	if !c.narrow.Varies() {
+	narrow := s.narrowCalls(c)
+	if !narrow.Varies() {
 		return slices.Concat(before, s.strips(c, in), steps[end:])
 	}
-	return slices.Concat(before, either(c.narrow, in, func(first bool, in *block) []step {
-		if first {
-			return s.turnedStrips(c, in)
-		}
-		return s.strips(c, in)
-	}), steps[end:])
+	turned, usual := s.bothStripings(c, narrow)
+	return slices.Concat(before, s.strips(turned, in), s.strips(usual, in), steps[end:])
 }
 
 func (s splitter) strips(c striping, in *block) []step {

@@ -20,17 +20,15 @@ var stripSizes = []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 192, 384, 7
 // next is still in the cache. Attention thus goes by heads and by queries, and never stores all its scores.
 func (p *scheduler) splitChains() {
 	s := p.newSplitter()
-	s.sparesTurned = true
 	s.split(&p.top, func(steps []step) (striping, bool) {
 		best := s.bestStriping(steps)
-		best.narrow = s.narrowCalls(best)
 		return best, best.gain > 0 && best.gain >= s.bestStriping(best.fromSecond(steps)).gain
 	})
 }
 
 // bestStriping is the one that gains most among the chains that begin with the first of some steps.
 func (s splitter) bestStriping(steps []step) (best striping) {
-	if len(steps) < 2 || steps[0].loop != nil || steps[0].over.Union(steps[0].terms).Len() <= warmBytes/s.Bytes {
+	if len(steps) < 2 || steps[0].loop != nil || steps[0].offRows != nil || steps[0].over.Union(steps[0].terms).Len() <= warmBytes/s.Bytes {
 		return best
 	}
 	for _, d := range steps[0].over {
@@ -81,7 +79,7 @@ func (p *scheduler) splitTallProducts() {
 				bytes += k.Footprint(i, append(k.Terms(), rows...)...) * p.For(o.Type).Bytes
 			}
 		}
-		if !k.ByPanels || bytes <= 2*kernel.NearBytes {
+		if bytes = int(n.share() * float64(bytes)); !k.ByPanels || bytes <= 2*kernel.NearBytes {
 			return how, false
 		}
 		// A short call stays whole if the cut is along a size.

@@ -38,7 +38,7 @@ func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
 		if a.isTable() {
 			return s, false
 		}
-		if n.effort().inTerm[i] && reached.Has(n.lanes) && !reached.Varies() {
+		if n.effort().inTerm[i] && reached.Has(n.lanes) && !reached.Has(s.height.Axis) && !reached.Has(s.width.Axis) {
 			matrix += reached.Len() * p.For(a.loaded()).Bytes
 		}
 	}
@@ -55,22 +55,13 @@ func (s sides) pictures(n *nest) (operands []int) {
 	return operands
 }
 
-// either is two loops, of which a call runs the first if a condition is 1, and else the second. Steps gives the body of each.
-func either(condition shapes.Extent, in *block, steps func(first bool, in *block) []step) (loops []step) {
-	for i, rounds := range []shapes.Extent{condition, shapes.Of(1).Minus(condition)} {
-		b := &block{parent: in, time: graph.Dim{Axis: in.nextStrips(), Size: rounds}}
-		b.steps, loops = steps(i == 0, b), append(loops, step{loop: b})
-	}
-	return loops
-}
-
-// narrowCalls is 1 where a chain had best go in turned strips, and 0 if it never had. That takes a large
-// product whose pictures are the chain's own.
+// narrowCalls is the condition under which a chain had best go in turned strips. It takes a large product whose
+// pictures are the chain's own.
 func (s splitter) narrowCalls(c striping) shapes.Extent {
 	own := s.internal(c.chain)
 	for _, l := range c.members {
 		sides, ok := s.sidesOf(l.nest)
-		if ok && sides.height.Axis == l.axis && c.size < fullRows &&
+		if ok && sides.height.Axis == l.axis && c.size < min(fullRows, turnedSize(c)) &&
 			!slices.ContainsFunc(sides.pictures(l.nest), func(i int) bool { return !own[l.operands()[i].buffer] }) {
 			return shapes.Of(narrowRows).IsAtLeast(sides.width.Size)
 		}
@@ -78,63 +69,73 @@ func (s splitter) narrowCalls(c striping) shapes.Extent {
 	return shapes.Of(0)
 }
 
-// turnedStrips are high enough for whole tiles. Only nests whose pictures are all the chain's own take their rows
-// from that height, as any other buffer would lose its pitch.
-func (s splitter) turnedStrips(c striping, in *block) []step {
+func turnedSize(c striping) int { return min(2*fullRows, c.extent.Max()/2) }
+
+// bothStripings are c in narrow calls, and in the others. Only nests whose pictures are all the chain's own
+// take their rows from the height of a turned strip, as any other buffer would lose its pitch.
+func (s splitter) bothStripings(c striping, narrow shapes.Extent) (turned, usual striping) {
 	own := s.internal(c.chain)
-	c.size, c.members, c.turned, in.isTurned = 2*fullRows, slices.Clone(c.members), true, true
+	turned, usual = c, c
+	turned.size, turned.turned, turned.members, usual.members = turnedSize(c), true, slices.Clone(c.members), slices.Clone(c.members)
 	for i, l := range c.members {
-		n, height := *l.nest, graph.Shape{{Axis: l.axis, Size: c.extent}}
+		n := l.except(narrow.Not())
 		n.offRows = n.over.Where(func(a graph.Axis) bool { return a != l.axis && n.over.Size(a).Varies() })
 		if slices.ContainsFunc(n.operands(), func(a access) bool { return a.at.Uses(l.axis) > 0 && !own[a.buffer] }) {
-			n.offRows = height
+			n.offRows = graph.Shape{{Axis: l.axis, Size: c.extent}}
 		}
-		c.members[i].nest = &n
+		turned.members[i].nest, usual.members[i].nest = n, l.except(narrow)
 	}
-	return s.strips(c, in)
+	return turned, usual
 }
 
 func (p *scheduler) turnNarrowProducts() { p.turnIn(&p.top) }
 
 func (p *scheduler) turnIn(b *block) {
-	for i := 0; i < len(b.steps); i++ {
-		if s := b.steps[i]; s.loop != nil {
+	var steps []step
+	for _, s := range b.steps {
+		if s.loop != nil {
 			p.turnIn(s.loop)
-		} else if loops := p.bothForms(s.nest, b); loops != nil {
-			b.steps = slices.Replace(b.steps, i, i+1, loops...)
-			i++
+		} else if turned, isTall := p.turnedForm(s.nest, b); turned != nil {
+			steps, s.nest = append(steps, turned...), s.except(isTall)
 		}
+		steps = append(steps, s)
 	}
+	b.steps = steps
 }
 
-// bothForms is nil unless n gains by working on turned copies in some calls.
-func (p *scheduler) bothForms(n *nest, in *block) []step {
+// turnedForm is n between copies that turn its pictures, and the condition for that. It is nil if no call would gain.
+func (p *scheduler) turnedForm(n *nest, in *block) (steps []step, isTall shapes.Extent) {
 	s, ok := p.sidesOf(n)
 	if !ok {
-		return nil
-	}
-	product, cost := *n, 0.0
-	product.reads, product.writes, product.offRows = slices.Clone(n.reads), slices.Clone(n.writes), graph.Shape{s.width}
-	turned := []step{{nest: &product}}
-	for _, i := range s.pictures(n) {
-		repack, copier := p.repack(n, i, n.vectorization)
-		repack.turned = graph.Shape{s.height}
-		copier.vectorization = p.pricer(copier, in).cheapest().vectorization
-		if cost += p.workOf(copier); i < len(n.writes) {
-			product.writes[i], turned = write{access: repack, expr: n.writes[i].expr}, append(turned, step{nest: copier})
-		} else {
-			product.reads[i-len(n.writes)], turned = repack, slices.Insert(turned, 0, step{nest: copier})
-		}
+		return nil, isTall
 	}
 	// One column gains from two rows on. Each further one needs a tile's more to pay for the copies.
-	isTall := s.height.Size.IsAtLeast(s.width.Size.Shifted(-1).Scaled(fullRows).Shifted(2))
-	if !isTall.Varies() || cost > mostCopying*p.workOf(n) {
-		return nil
-	}
-	return either(isTall, in, func(first bool, _ *block) []step {
-		if first {
-			return turned
+	isTall = s.height.Size.IsAtLeast(s.width.Size.Shifted(-1).Scaled(fullRows).Shifted(2))
+	product, cost := n.except(isTall.Not()), 0.0
+	product.offRows, steps = graph.Shape{s.width}, []step{{nest: product}}
+	for _, i := range s.pictures(n) {
+		turned, copier := p.turnedCopy(n, i, s.height.Axis)
+		copier.vectorization, copier.unless = p.pricer(copier, in).cheapest().vectorization, product.unless
+		if cost += p.workOf(copier); i < len(n.writes) {
+			product.writes[i], steps = write{access: turned, expr: n.writes[i].expr}, append(steps, step{nest: copier})
+		} else {
+			product.reads[i-len(n.writes)], steps = turned, slices.Insert(steps, 0, step{nest: copier})
 		}
-		return []step{{nest: n}}
-	})
+	}
+	if !isTall.Varies() || cost > mostCopying*p.workOf(n) {
+		return nil, isTall
+	}
+	return steps, isTall
+}
+
+// turnedCopy holds what an operand reaches, or its whole buffer if that is less, as it is where windows overlap.
+func (p *scheduler) turnedCopy(n *nest, operand int, height graph.Axis) (turned access, copier *nest) {
+	a := n.operands()[operand]
+	turned, copier = p.repack(n, operand, n.vectorization)
+	if operand >= len(n.writes) && a.isScratch() && !a.words && a.shape.Len() < turned.shape.Len() {
+		turned = access{buffer: a.resized(a.inner, a.shape.Size(a.inner)), at: a.at}
+		copier = copying(n.label, a.shape, write{access: turned.whole(a.shape)}, a.whole(a.shape))
+	}
+	turned.turned = turned.shape.Where(func(axis graph.Axis) bool { return turned.at.Of(axis).Stride(height) != 0 })
+	return turned, copier
 }

@@ -89,11 +89,11 @@ func (o *vectorizer) add(n *nest, in *block) {
 			continue
 		}
 		repack, copier := o.repack(n, i, n.vectorization)
-		if i < len(n.writes) {
+		if copier.unless = n.unless; i < len(n.writes) {
 			n.writes[i], after = write{access: repack, expr: n.writes[i].expr}, append(after, copier)
 			continue
 		}
-		key := repackKey{a.buffer, o.hoisted(a, in), fmt.Sprint(a.at, repack.shape, repack.inner)}
+		key := repackKey{a.buffer, o.hoisted(a, in), fmt.Sprint(a.at, repack.shape, repack.inner, n.unless.Key())}
 		if _, made := o.repacks[key]; !made {
 			o.repacks[key] = repack
 			o.add(copier, key.where)

@@ -1,0 +1,92 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/nngen-go/nngen/internal/shapes"
+	"github.com/nngen-go/nngen/ir/graph"
+)
+
+// Where the sizes of a call choose between two values, the nests of the other one need not run. The choice itself
+// stays elementwise: it reads whatever that one's buffer holds, and passes it over.
+
+// needless has a condition for each value that only one side of such a choice needs. It is 1 in the calls that take the other.
+func needless(order, roots []*graph.Value) map[*graph.Value]shapes.Extent {
+	unless := map[*graph.Value]shapes.Extent{}
+	use := func(v *graph.Value, condition shapes.Extent) {
+		if before, isUsed := unless[v]; isUsed && before != condition {
+			condition = shapes.Of(0)
+		}
+		unless[v] = condition
+	}
+	for _, v := range order {
+		if v.Op == graph.Carry {
+			unless[v.Next] = shapes.Of(0)
+		}
+	}
+	for _, v := range roots {
+		unless[v] = shapes.Of(0)
+	}
+	for _, v := range slices.Backward(order) {
+		if when, first, second, ok := v.Choice(); ok {
+			use(v.Args[1], unless[v])
+			use(first, when.Not())
+			use(second, when)
+			continue
+		}
+		for _, arg := range v.Args {
+			use(arg, unless[v])
+		}
+	}
+	return unless
+}
+
+// except is a copy of n that need not run where a condition holds either.
+func (n *nest) except(condition shapes.Extent) *nest {
+	other := *n
+	other.reads, other.writes, other.unless = slices.Clone(n.reads), slices.Clone(n.writes), n.unless.Or(condition)
+	return &other
+}
+
+// share is about the most of its results that n has in a call that needs it.
+func (n *nest) share() float64 {
+	if !n.unless.Varies() {
+		return 1
+	}
+	return float64(n.over.Count().MaxUnless(n.unless)) / float64(n.over.Len())
+}
+
+// neededRounds is how many a loop has, or 0 in the calls that need nothing within it.
+func (b *block) neededRounds() shapes.Extent {
+	var unless shapes.Extent
+	for n := range b.nests() {
+		if b.isGuard || !n.unless.Varies() || unless.Varies() && unless != n.unless {
+			return b.time.Size
+		}
+		unless = n.unless
+	}
+	return b.time.Size.Times(unless.Not())
+}
+
+func (p *scheduler) guardNests() { guardIn(&p.top) }
+
+// guardIn puts each run of nests that the same calls do not need into a loop of one round or none.
+func guardIn(b *block) {
+	for i := 0; i < len(b.steps); i++ {
+		first := b.steps[i]
+		if first.loop != nil {
+			guardIn(first.loop)
+			continue
+		}
+		end := i + 1
+		for end < len(b.steps) && b.steps[end].nest != nil && b.steps[end].unless == first.unless {
+			end++
+		}
+		if first.unless.Varies() {
+			guard := &block{parent: b, time: graph.Dim{Axis: b.nextStrips(), Size: first.unless.Not()}, steps: slices.Clone(b.steps[i:end]), isGuard: true}
+			b.steps = slices.Replace(b.steps, i, end, step{loop: guard})
+		} else {
+			i = end - 1
+		}
+	}
+}
