@@ -70,7 +70,7 @@ func randomLarge(t *testing.T, r *rand.Rand, head string, steps []string, widths
 			step = strings.Replace(step, "K", pick(1, 2, 3, 5, 8), 1)
 		}
 		longer := fmt.Sprintf("%s\nnode.v%d = { %s }", text, count, step)
-		if next, err := desc.Parse("large.toml", []byte(longer)); err == nil && next.Nodes[count].Size < 2_000_000 && next.NumWeights() < 700_000 {
+		if next, err := desc.Parse("large.toml", []byte(longer)); err == nil && next.Nodes[count].Size < 5_000_000 && next.NumWeights() < 700_000 {
 			d, text, count = next, longer, count+1
 		}
 	}
@@ -87,6 +87,10 @@ func TestRandomLargeNetworks(t *testing.T) {
 		head, steps, widths := fmt.Sprintf(`sizes = { m = { min = 8, max = %d }, n = { min = 8, max = %d, multiple = %d } }
 			input = [{ name = "x", shape = [%d, "m", "n"] }]`, m, n, pick(1, 4), pick(1, 3, 8)), pictureSteps, []any{3, 8, 12, 24}
 		calls := [][]int{{m, 8}, {8 + r.IntN(5), n}, {9, 12}}
+		if seed%4 == 2 { // large filters, whose narrow and small calls have forms of their own
+			head = fmt.Sprintf("sizes = { m = { max = %d }, n = { max = %d } }\ninput = [{ name = 'x', shape = [%d, 'm', 'n'] }]", m+16, n, pick(48, 100))
+			widths, calls = []any{24, 48, 100, 136}, [][]int{{1 + r.IntN(3), 1 + r.IntN(3)}, {4 + r.IntN(24), 1 + r.IntN(4)}, {1 + r.IntN(6), 5 + r.IntN(3)}}
+		}
 		if seed%2 == 1 {
 			head = fmt.Sprintf("sizes.n = { min = 2, max = %d }\ninput = [{ name = 'x', shape = ['n', %d] }]", pick(70, 300, 1500), pick(32, 80, 200))
 			steps, widths, calls = sequenceSteps, []any{20, 64, 264, 1040}, [][]int{{2 + r.IntN(10)}, {12 + r.IntN(58)}}

@@ -86,10 +86,11 @@ func (p *printer) stagedCall(weights string, f *schedule.Function, run runner) [
 		}
 		room := jen.Id("&room." + param.Name)
 		rooms, args = append(rooms, jen.Id(param.Name).Id(staged(param.Type))), append(args, room)
-		if copied := jen.List(room, jen.Id(param.Name), jen.Id("sizes")); param.Destination {
-			after = append(after, jen.Id("nnUnstage"+string(param.Type)).Call(copied))
+		name := copied(param.Type, f.Program.EndToEnd[param.Name])
+		if both := jen.List(room, jen.Id(param.Name), jen.Id("sizes")); param.Destination {
+			after = append(after, jen.Id("nnUnstage"+name).Call(both))
 		} else {
-			before = append(before, jen.Id("nnStage"+string(param.Type)).Call(copied))
+			before = append(before, jen.Id("nnStage"+name).Call(both))
 		}
 	}
 	pool, result := entry(f)+"Rooms", "nil"

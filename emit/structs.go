@@ -95,7 +95,10 @@ func (p *printer) staging(f *jen.File) {
 		r := p.record(name)
 		declare(f, fmt.Sprintf("%s has room for the greatest shape of each field of an %s.", staged(name), name),
 			jen.Type().Id(staged(name)).Op("=").Id(p.arrayType(r.Length)))
-		p.copies(f, r)
+		p.copies(f, r, false)
+		if slices.ContainsFunc(r.Fields, func(f schedule.Field) bool { return slices.ContainsFunc(f.EndToEnd(), shapes.Extent.Varies) }) {
+			p.copies(f, r, true)
+		}
 	}
 }
 
@@ -147,14 +150,14 @@ func (p *printer) outputCheck(f *jen.File) {
 }
 
 // copies prints nnStageInput and nnUnstageInput, or the same for Output.
-func (p *printer) copies(f *jen.File, r record) {
+func (p *printer) copies(f *jen.File, r record, endToEnd bool) {
 	var stage, unstage []jen.Code
 	if r.name == schedule.Input {
 		unstage = append(unstage, jen.Id("v.Sizes = sizes"))
 	}
 	for i, field := range r.Fields {
 		slice, room := "v."+r.names[i], jen.Id("room").Index(jen.Lit(field.Offset), jen.Empty())
-		axes, count := p.outerAxes(field), p.extent(field.Shape.Count())
+		axes, count := p.outerAxes(field, endToEnd), p.extent(field.Shape.Count())
 		stage = append(stage, jen.Id("nnStage").Call(append([]jen.Code{room, jen.Id(slice)}, axes...)...))
 		if field.Type != "" {
 			unstage = append(unstage, jen.Id(slice+" = "+slice+"[:0]").Comment("whole numbers have no derivative"))
@@ -166,15 +169,27 @@ func (p *printer) copies(f *jen.File, r record) {
 			jen.Id("nnUnstage").Call(append([]jen.Code{jen.Id(slice), room}, axes...)...))
 	}
 	params := jen.Id(fmt.Sprintf("room *%s, v *%s, sizes Sizes", staged(r.name), r.name))
-	f.Func().Id("nnStage" + string(r.name)).Params(params).Block(stage...).Line()
-	f.Func().Id("nnUnstage" + string(r.name)).Params(params).Block(unstage...).Line()
+	f.Func().Id("nnStage" + copied(r.name, endToEnd)).Params(params).Block(stage...).Line()
+	f.Func().Id("nnUnstage" + copied(r.name, endToEnd)).Params(params).Block(unstage...).Line()
 }
 
-// outerAxes lists those before the last that varies. From that one on, a field lies in its room as in its slice.
-func (p *printer) outerAxes(f schedule.Field) (axes []jen.Code) {
+// copied ends the names of the functions that copy a struct.
+func copied(name schedule.Type, endToEnd bool) string {
+	if endToEnd {
+		return string(name) + "EndToEnd"
+	}
+	return string(name)
+}
+
+// outerAxes lists those along which a field has gaps in its room. Within those, it lies there as in its slice.
+func (p *printer) outerAxes(f schedule.Field, endToEnd bool) (axes []jen.Code) {
 	for axis, length := range f.Shape {
-		if f.Shape[axis+1:].Varies() && !length.Is(1) {
-			axes = append(axes, jen.Id("nnAxis").Values(p.extent(length), jen.Lit(f.Strides[axis])))
+		stride := shapes.Of(f.Strides[axis])
+		if endToEnd {
+			stride = f.EndToEnd()[axis]
+		}
+		if stride != f.Shape[axis+1:].Count() && !length.Is(1) {
+			axes = append(axes, jen.Id("nnAxis").Values(p.extent(length), p.extent(stride)))
 		}
 	}
 	return axes

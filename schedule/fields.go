@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir"
 	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
@@ -29,6 +30,20 @@ type Field struct {
 	Offset  int
 	Strides []int
 	IDs     *ir.IDRange // what it must hold, if it is looked up in a table
+}
+
+// EndToEnd is the strides of a field in a call, where a program has its rows so. They differ from Strides only if two axes vary.
+func (f Field) EndToEnd() (strides []shapes.Extent) {
+	width := len(f.Shape) - 1
+	for width > 0 && !f.Shape[width].Varies() {
+		width--
+	}
+	for axis, stride := range f.Strides {
+		if strides = append(strides, shapes.Of(stride)); axis < width && f.Shape[:width].Varies() {
+			strides[axis] = f.Shape[width:].Count().Scaled(stride / f.Strides[width-1])
+		}
+	}
+	return strides
 }
 
 // Lengths is the parameter through which a program gets its Function.Lengths, as numbers.
@@ -62,7 +77,7 @@ func recordOf(nodes []*desc.Node, m fuse.Machine) (r Record) {
 // region is where the i-th field lies in an argument.
 func (r Record) region(array string, i int) (fuse.Region, graph.Shape) {
 	shape := graph.Features(r.Fields[i].Shape...)
-	return fuse.Region{Array: array, At: shape.Flat().Shifted(r.Fields[i].Offset), Len: r.Length}, shape
+	return fuse.Region{Array: array, At: shape.Flat().Shifted(r.Fields[i].Offset), Len: r.Length, Staged: true}, shape
 }
 
 func (b *builder) readFields() {

@@ -14,6 +14,8 @@ type Program struct {
 	Scratch int // in elements
 	// Flushes lets a back end give zero for a result that is a denormal number, where those are slow.
 	Flushes bool
+	// EndToEnd has the staged arguments in which the rows of pictures lie as close as in their slices.
+	EndToEnd map[string]bool
 
 	// Stages, unless it is nil, lets several threads run the program. Each of Steps is then a task: a loop whose
 	// rounds may run in any order, or at once. So may the tasks of one stage, and Stages lists how many each has.

@@ -136,8 +136,8 @@ func (c *coder) across() {
 func (c *coder) resultTiles(rows, lanes int, body func(rows, lanes int, last bool)) {
 	if c.assignCounters(append(c.Terms(), c.Sweep()...)...); !c.ByPanels {
 		c.nested(c.Planes(), func() {
-			c.tiles(kernel.Rows, rows, func(rows int, _ bool) {
-				c.tiles(kernel.Lanes, lanes, func(lanes int, last bool) { body(rows, lanes, last) })
+			c.tiles(kernel.Rows, rows, func(fewer int, _ bool) {
+				c.tiles(kernel.Lanes, c.lanesOfFewerRows(lanes, rows, fewer), func(lanes int, last bool) { body(fewer, lanes, last) })
 			})
 		})
 		return

@@ -120,6 +120,17 @@ func (c *coder) acrossTile() (rows, vectors int) {
 	return rows, vectors
 }
 
+// lanesOfFewerRows widens the tile for the rest of some rows that vary, so that it still has sums enough.
+func (c *coder) lanesOfFewerRows(lanes, rows, fewer int) int {
+	if !c.Varies(kernel.Rows) || c.RowsAreSamples || c.Form != kernel.Across || c.Reduction() < 0 {
+		return lanes
+	}
+	for vectors := 2 * lanes / c.lanes(); 2*fewer <= rows && fewer*vectors <= chains && (fewer == 1 || c.holds(vectors, fewer)); vectors *= 2 {
+		lanes, rows = 2*lanes, rows/2
+	}
+	return lanes
+}
+
 // holds reports whether the registers take a tile's sums, and with them the factors that each of
 // its lines meets in turn.
 func (c *coder) holds(lines, factors int) bool {

@@ -12,7 +12,7 @@ import (
 
 const (
 	// largeFilter weights do not stay in the second-level cache.
-	largeFilter = 1 << 16
+	largeFilter = 1 << 14
 	// fewPlaces is the most that a small call has, without the first one along each tiled window.
 	fewPlaces = 9
 )

@@ -76,6 +76,9 @@ func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 	b.element = r.Type
 	if p.tensors == nil || r.Tensor == "" {
 		b.state, b.placed = imposed, &Placement{At: r.At}
+		if r.Staged && p.Sharing == nil { // rows in groups are staged by code that is the same for all
+			b.placed.pitch = pitchIn(*b.placed, shape, 1)
+		}
 		if i := slices.IndexFunc(r.At.Terms, func(t graph.Term) bool { return t.Stride == 1 }); i >= 0 {
 			b.inner = r.At.Terms[i].Axis
 		}
@@ -90,6 +93,14 @@ func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 }
 
 func (b *buffer) isScratch() bool { return b.region.Array == "" && b.numbers == nil }
+
+// memory is the same for the buffers that are parts of one argument.
+func (b *buffer) memory() any {
+	if b.region.Array != "" {
+		return b.region.Array
+	}
+	return b
+}
 
 // whole is the element of b at each point of a shape with the same axes.
 func (b *buffer) whole(shape graph.Shape) access {
@@ -157,7 +168,7 @@ func (m Machine) placeScratch(l *layout) Placement {
 	}
 	outer := shape.Where(func(a graph.Axis) bool { return shape.Size(a).Varies() || a.Role() >= graph.Time })
 	p := m.place(slices.Concat(outer.Without(l.turned), outer.Where(l.turned.Has), shape.Without(outer)), inner, run, true)
-	p.pitch = m.pitchIn(p, shape)
+	p.pitch = pitchIn(p, shape, m.Lanes)
 	return p
 }
 

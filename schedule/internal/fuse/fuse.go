@@ -33,6 +33,8 @@ type Region struct {
 	PerSample int         // how far At moves with each sample of a batch
 	// Tensor names a value whose order of axes is not given, but for ChooseLayouts to find.
 	Tensor string
+	// Staged is set if the caller copies the array, and so can have the rows of its pictures end to end.
+	Staged bool
 	// Finite is set for weights that are taken to be so. Zero times any of them is then zero.
 	Finite bool
 }
@@ -107,10 +109,11 @@ const chooseLayouts = "choose layouts"
 type scheduler struct {
 	Machine
 	Function
-	top     block
-	tensors map[string]*layout // those whose layout is open
-	stages  []int              // the number of tasks in each
-	program *kernel.Program    // once there is one
+	top      block
+	tensors  map[string]*layout // those whose layout is open
+	stages   []int              // the number of tasks in each
+	endToEnd map[string]bool    // as the program has it
+	program  *kernel.Program    // once there is one
 	// reaches has how much of each of the program's buffers a call uses.
 	reaches map[*kernel.Array]reach
 }

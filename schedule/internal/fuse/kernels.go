@@ -23,7 +23,7 @@ func (b *block) counters() []counter {
 
 func (p *scheduler) makeKernels() {
 	p.reaches = map[*kernel.Array]reach{}
-	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages}
+	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages, EndToEnd: p.endToEnd}
 }
 
 // steps turns a block into steps of the program.

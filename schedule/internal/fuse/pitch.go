@@ -19,7 +19,8 @@ type pitch struct {
 }
 
 // pitchIn is the stride of the axis that lies just outside the innermost one that varies, if one further out varies too.
-func (m Machine) pitchIn(placed Placement, shape graph.Shape) (p pitch) {
+// A run that varies takes a multiple of some quantum.
+func pitchIn(placed Placement, shape graph.Shape, quantum int) (p pitch) {
 	terms := slices.SortedFunc(slices.Values(placed.At.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
 	varies := func(t graph.Term) bool { return shape.Size(t.Axis).Varies() }
 	i := slices.IndexFunc(terms, varies)
@@ -29,7 +30,7 @@ func (m Machine) pitchIn(placed Placement, shape graph.Shape) (p pitch) {
 	width := shape.Size(terms[i].Axis)
 	p.most = terms[i+1].Stride
 	if p.length = width.Shifted(-width.Max()).Scaled(terms[i].Stride).Shifted(p.most); terms[i].Stride == 1 {
-		p.length = p.length.CeilDiv(m.Lanes).Scaled(m.Lanes)
+		p.length = p.length.CeilDiv(quantum).Scaled(quantum)
 	}
 	for _, t := range terms[i+1:] {
 		p.at = p.at.Plus(graph.Along(t.Axis).Times(t.Stride / p.most))
@@ -47,16 +48,19 @@ func (p *scheduler) choosePitches() {
 	if p.Batch != nil { // the length of its tile is not known before the call
 		return
 	}
-	suits := map[*layout]bool{}
+	owners, unsuited := map[*buffer]any{}, map[any]bool{}
 	for n := range p.top.nests() {
 		for i, a := range n.accesses() {
-			if before, met := suits[a.layout]; a.isScratch() && p.placement(a.layout).pitch.most > 0 && (before || !met) {
-				suits[a.layout] = i >= len(n.operands()) || p.canStepByPitch(n, i)
+			if owner := a.memory(); p.placement(a.layout).pitch.most > 0 && !unsuited[owner] {
+				owners[a.buffer], unsuited[owner] = owner, i < len(n.operands()) && !p.canStepByPitch(n, i)
 			}
 		}
 	}
-	for l, suits := range suits {
-		l.pitched = suits
+	p.endToEnd = map[string]bool{}
+	for b, owner := range owners {
+		if b.pitched = !unsuited[owner]; !b.isScratch() {
+			p.endToEnd[b.region.Array] = b.pitched
+		}
 	}
 }
 

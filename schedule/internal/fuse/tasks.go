@@ -35,18 +35,12 @@ func stageOf(tasks ...step) *stage {
 
 func (s *stage) add(tasks ...step) {
 	s.tasks = append(s.tasks, tasks...)
-	memory := func(b *buffer) any {
-		if b.region.Array != "" {
-			return b.region.Array
-		}
-		return b
-	}
 	for n := range (&block{steps: tasks}).nests() {
 		for _, a := range n.sources() {
-			s.read[memory(a.buffer)] = true
+			s.read[a.memory()] = true
 		}
 		for _, w := range n.writes {
-			s.written[memory(w.buffer)] = true
+			s.written[w.memory()] = true
 		}
 	}
 }

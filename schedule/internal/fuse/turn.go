@@ -28,7 +28,7 @@ func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
 	if len(varying) != 2 || varying.Has(n.lanes) || n.offRows != nil || n.form != kernel.Across || n.lookup != nil || n.pads() {
 		return s, false
 	}
-	_, loops := p.kernelOf(n)
+	call, loops := p.kernelOf(n)
 	if s = (sides{varying[0], varying[1]}); !loops.rows.axes.Has(s.width.Axis) {
 		s.height, s.width = s.width, s.height
 	}
@@ -42,7 +42,8 @@ func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
 			matrix += reached.Len() * p.For(a.loaded()).Bytes
 		}
 	}
-	return s, loops.rows.axes.Has(s.width.Axis) && s.width.Size.Min() <= narrowRows && matrix > kernel.ResidentBytes
+	return s, loops.rows.axes.Has(s.width.Axis) && s.width.Size.Min() <= narrowRows && matrix > kernel.ResidentBytes &&
+		call.Kernel.Window().Slide == 0
 }
 
 // pictures lists the operands of n that have both sides.
