@@ -105,6 +105,33 @@ func TestShortCallsOfLargeNetworks(t *testing.T) {
 	s.run()
 }
 
+// A small call takes a plain sum of the taps that meet its picture, and a narrow one has its tiles go down the height.
+func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
+	s := newSuite(t)
+	for _, products := range []string{"'forward'", "'forward', 'team'"} {
+		plan := s.addTrained(s.parse("narrow", `
+			generate = [`+products+`]
+			sizes = { height = { max = 60 }, width = { max = 200 } }
+			input = [{ name = "x", shape = [48, "height", "width"] }]
+			node.a = { kind = "conv", from = "x", channels = 48, kernel = 3, padding = 1, activation = "relu" }
+			node.b = { kind = "formula", value = "a + x" }
+			node.c = { kind = "conv", from = "b", channels = 80, kernel = 3, stride = 2, padding = 1 }
+			node.y = { kind = "conv", from = "c", channels = 96, kernel = 1 }`))
+		for _, sizes := range [][]int{{1, 1}, {2, 3}, {1, 7}, {17, 1}, {27, 2}, {5, 6}} {
+			s.compare(plan, s.at(plan.Description, sizes...), "Predict")
+		}
+	}
+	plan := s.addTrained(s.parse("packed", `
+		generate = ["forward"]
+		sizes = { height = { max = 16 }, width = { max = 16 } }
+		input = [{ name = "x", shape = [256, "height", "width"] }]
+		node.y = { kind = "conv", from = "x", channels = 256, kernel = 3, padding = 1 }`))
+	for _, sizes := range [][]int{{1, 1}, {3, 1}, {1, 2}} {
+		s.compare(plan, s.at(plan.Description, sizes...), "Predict")
+	}
+	s.run()
+}
+
 func (s *suite) addTrained(d *desc.Description) *schedule.Plan {
 	return s.add(d, randnet.Weights(d, 1))
 }

@@ -36,11 +36,15 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 		m.sizes[s] = s.Min + random.IntN(s.Max-s.Min+1)/s.Multiple*s.Multiple
 	}
 	x, y, w := make([]float64, d.NumInputs()), nans(d.NumOutputs()), make([]float64, plan.Layout.Length)
-	if plan.Staging != nil {
-		x, y = make([]float64, plan.Staging.Input.Length), nans(plan.Staging.Output.Length)
-	}
 	for i := range x {
 		x[i] = random.Float64() // which rounds to a sound id
+	}
+	if plan.Staging != nil {
+		room := nans(plan.Staging.Input.Length)
+		for i, at := range m.places(plan.Staging.Input, f.Program.EndToEnd["x"]) {
+			room[at] = x[i]
+		}
+		x, y = room, nans(plan.Staging.Output.Length)
 	}
 	for _, tensor := range plan.Layout.Tensors {
 		for i, v := range plan.Trained[tensor.Name()] {
@@ -52,6 +56,35 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 		m.arrays[schedule.Lengths] = append(m.arrays[schedule.Lengths], float64(m.value(length)))
 	}
 	return m
+}
+
+// places lists where the elements of all fields lie in their room.
+func (m *machine) places(r schedule.Record, endToEnd bool) (all []int) {
+	for _, f := range r.Fields {
+		for i := range m.value(f.Shape.Count()) {
+			at := f.Offset
+			for axis, length := range slices.Backward(f.Shape) {
+				stride := f.Strides[axis]
+				if endToEnd {
+					stride = m.value(f.EndToEnd()[axis])
+				}
+				at, i = at+i%m.value(length)*stride, i/m.value(length)
+			}
+			all = append(all, at)
+		}
+	}
+	return all
+}
+
+// outputs are those that f has left.
+func (m *machine) outputs(plan *schedule.Plan, f *schedule.Function) (y []float64) {
+	if plan.Staging == nil {
+		return m.arrays["y"]
+	}
+	for _, at := range m.places(plan.Staging.Output, f.Program.EndToEnd["y"]) {
+		y = append(y, m.arrays["y"][at])
+	}
+	return y
 }
 
 // scalarsOf decodes what has been folded for a plan that has no narrow types.
@@ -115,12 +148,12 @@ func TestTheRoundsOfAStageNeedNothingOfEachOther(t *testing.T) {
 		plan := planTeam(t, d, seed)
 		whole, program := machineFor(plan, plan.Function("Forward"), seed), plan.Prediction.Program
 		whole.steps(plan.Function("Forward").Program.Steps)
-		want := oracle.Case{Args: []oracle.Arg{{}, {Name: "y", After: whole.arrays["y"]}}}
+		want := oracle.Case{Args: []oracle.Arg{{}, {Name: "y", After: whole.outputs(plan, plan.Function("Forward"))}}}
 		for _, backwards := range []bool{false, true} {
 			m := machineFor(plan, plan.Prediction.Function, seed)
 			err := m.stages(program, backwards)
 			if err == nil {
-				err = want.Check([][]float64{nil, m.arrays["y"]}, 1e-5) // what is folded has the package's precision
+				err = want.Check([][]float64{nil, m.outputs(plan, plan.Prediction.Function)}, 1e-5) // what is folded has the package's precision
 			}
 			if err != nil {
 				t.Fatalf("seed %d, backwards %t: %v\n%s\n%v", seed, backwards, err, d.Source, program)

@@ -38,8 +38,11 @@ func draw(r *rand.Rand, depth int) both {
 		{a.Minus(b.Extent), func(t, w int) int { return a.at(t, w) - b.at(t, w) }},
 		{a.Times(b.Extent), func(t, w int) int { return a.at(t, w) * b.at(t, w) }},
 		{a.Div(n), floor},
+		{a.IsAtLeast(b.Extent).Not().Or(b.IsAtLeast(shapes.Of(9 * n))), func(t, w int) int {
+			return map[bool]int{true: 1}[a.at(t, w) < b.at(t, w) || b.at(t, w) >= 9*n]
+		}},
 		{a.Mod(n), func(t, w int) int { return a.at(t, w) - n*floor(t, w) }},
-	}[r.IntN(5)]
+	}[r.IntN(6)]
 }
 
 func TestExtentsAgreeWithNumbers(t *testing.T) {
@@ -83,5 +86,12 @@ func TestEqualLengthsAreEqual(t *testing.T) {
 	}
 	if got := shapes.WhereDiffer(n, n.Div(2).Scaled(2).Shifted(1)); got != " when tokens is 2" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheGreatestAreaOfANarrowPicture(t *testing.T) {
+	area, isWide := tokens.Extent().Times(width.Extent()), width.Extent().IsAtLeast(shapes.Of(32))
+	if got := area.MaxUnless(isWide); got != 70*24 {
+		t.Errorf("it is %d", got)
 	}
 }

@@ -74,6 +74,14 @@ func (l *Loop) Rounds() int {
 	return l.End.Minus(l.Start).CeilDiv(l.Step).Max()
 }
 
+// roundsAtBound is Rounds in the largest call, which does not take the forms for narrow and small ones.
+func (l *Loop) roundsAtBound() int {
+	if l.ID != nil || l.IsBatch() {
+		return 1
+	}
+	return l.End.Minus(l.Start).CeilDiv(l.Step).At(shapes.Scaled(1))
+}
+
 // Array is an argument of the function, a table of constants, or a buffer in scratch.
 type Array struct {
 	Name    string    // of an argument
@@ -200,7 +208,7 @@ func (p *Program) OperationsByNode() map[string]int {
 func countOperations(counts map[string]int, steps []Step, times int) {
 	for _, s := range steps {
 		if s.Loop != nil {
-			countOperations(counts, s.Loop.Body, times*s.Loop.Rounds())
+			countOperations(counts, s.Loop.Body, times*s.Loop.roundsAtBound())
 		}
 		if k := s.Kernel; k != nil {
 			for i, inTerm := range k.InTerm() {

@@ -17,11 +17,10 @@ type scout struct {
 	matrix, operand int // the scout's own follows those of the kernel
 	steps           int // along Depth, for each time that it asks
 	isPacked        bool
-	// byRuns has it cut each run along Depth, as the folds vary and so leave some out. A tile takes it so many terms along those.
-	byRuns   bool
-	terms    int
-	pace     int // the bytes for each time, or 0 if paceSlot has them
-	paceSlot Address
+	byRuns          bool // it cuts each run along Depth into streams, since folds that vary leave some runs out
+	terms           int  // that a tile has in each of those
+	pace            int  // the bytes for each time, or 0 if paceSlot has them
+	paceSlot        Address
 }
 
 const (
@@ -67,7 +66,7 @@ func (c *coder) addScout(rows, lanes int) {
 // setPace shares each line among the tiles of a panel, which have so many rows.
 func (c *coder) setPace(s *scout, rows int) {
 	planes, _ := c.PlanesByMatrix()
-	if s.byRuns { // such calls have few
+	if s.byRuns { // the calls that leave out runs have few planes
 		planes = nil
 	}
 	switch {
@@ -98,7 +97,7 @@ func (c *coder) scoutPanelAfter(lanes int) {
 	}
 }
 
-// scoutAfterTile moves it to the next row of a panel whose rows lie apart.
+// scoutAfterTile moves it to the next row of a panel whose rows lie apart, or further into each run.
 func (c *coder) scoutAfterTile() {
 	if s := c.scout; s != nil {
 		c.shifts[s.operand] = c.address(s.operand, point{kernel.Depth: 1}).Offset
@@ -106,7 +105,7 @@ func (c *coder) scoutAfterTile() {
 	}
 }
 
-// scoutAfterRun takes it back to where the tile began in that.
+// scoutAfterRun takes it back by the terms of a run, to the place at which this tile begins each.
 func (c *coder) scoutAfterRun(terms int) {
 	if s := c.scout; s != nil && s.byRuns {
 		c.sync()

@@ -11,7 +11,7 @@ import (
 // larger, and some of its taps may meet only padding. So where the places vary, such calls get a plain sum of the other taps.
 
 const (
-	// largeFilter weights do not stay in the second-level cache.
+	// largeFilter weights are well beyond the first-level cache.
 	largeFilter = 1 << 14
 	// fewPlaces is the most that a small call has, without the first one along each tiled window.
 	fewPlaces = 9

@@ -151,6 +151,39 @@ func TestANarrowPictureHasItsRowsEndToEnd(t *testing.T) {
 	}
 }
 
+func TestTheTilesOfANarrowPictureGoDownIt(t *testing.T) {
+	p := programOf(t, "Forward", `
+		generate = ["forward"]
+		sizes = { height = { max = 30 }, width = { max = 30 } }
+		input = [{ name = "x", shape = [1, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 256, kernel = 3, padding = 1 }
+		node.y = { kind = "conv", from = "a", channels = 256, kernel = 1 }`)
+	for _, sizes := range []map[string]int{{"height": 30, "width": 1}, {"height": 1, "width": 30}} {
+		at := func(s shapes.Size) int { return sizes[s.Name] }
+		var rows []int
+		for _, step := range doing(running(p.Steps, at), "matmul") {
+			if step.Label.Node == "y" {
+				rows = append(rows, step.Lengths[0].At(at))
+			}
+		}
+		if len(rows) == 0 || slices.Min(rows) != 30 {
+			t.Errorf("at %v the products have %v rows in\n%v", sizes, rows, p)
+		}
+	}
+}
+
+// running lists the kernels of the loops that have rounds at some sizes.
+func running(steps []kernel.Step, at func(shapes.Size) int) (kernels []kernel.Step) {
+	for _, step := range steps {
+		if step.Kernel != nil {
+			kernels = append(kernels, step)
+		} else if step.Loop != nil && step.Loop.End.At(at) > 0 {
+			kernels = append(kernels, running(step.Loop.Body, at)...)
+		}
+	}
+	return kernels
+}
+
 func TestABatchThatSharesNothingGoesRowByRow(t *testing.T) {
 	const lookups = "kind = 'formula', value = 'take(next, take(next, n0))', params.next = { shape = [9000] }"
 	if p := program(t, "forward", "ForwardBatch", "[400]", lookups, "kind = 'formula', value = 'n1 - mean(n1)'"); p != nil {

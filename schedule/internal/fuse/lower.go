@@ -91,6 +91,7 @@ func (l *lowering) emit(n *nest) {
 
 func (l *lowering) stages(stages []graph.Stage) {
 	for _, s := range stages {
+		l.unless = l.needless[s.Value]
 		switch v := s.Value; {
 		case s.Loop != nil:
 			l.loop(s.Loop)
@@ -103,13 +104,14 @@ func (l *lowering) stages(stages []graph.Stage) {
 		case v.Op == graph.Narrow || v.Op == graph.Pack:
 			l.narrow(v)
 		case l.stored[v] && v.Op != graph.Carry:
-			l.label, l.unless = v.Label, l.needless[v]
+			l.label = v.Label
 			home := newBuffer(v.Shape, v.Label).whole(v.Shape)
 			home.element = v.Stored()
 			l.compute(target{write{access: home}, v.Shape}, v)
-			l.homes[v], l.unless = home, shapes.Of(0)
+			l.homes[v] = home
 		}
 	}
+	l.unless = shapes.Of(0)
 }
 
 // loop gives each carry a buffer with room for one more step. A step reads one place in it and writes the next.

@@ -25,25 +25,28 @@ type sides struct{ height, width graph.Dim }
 // sidesOf finds those that n multiplies by a large matrix, if the width may be narrow.
 func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
 	varying := n.over.Where(func(a graph.Axis) bool { return n.over.Size(a).Varies() })
-	if len(varying) != 2 || varying.Has(n.lanes) || n.offRows != nil || n.form != kernel.Across || n.lookup != nil || n.pads() {
+	if len(varying) != 2 || n.offRows != nil || !n.isPlainProduct() || p.matrixBytes(n, varying) <= kernel.ResidentBytes {
 		return s, false
 	}
 	call, loops := p.kernelOf(n)
 	if s = (sides{varying[0], varying[1]}); !loops.rows.axes.Has(s.width.Axis) {
 		s.height, s.width = s.width, s.height
 	}
-	matrix := 0
+	return s, loops.rows.axes.Has(s.width.Axis) && s.width.Size.Min() <= narrowRows && call.Kernel.Window().Slide == 0
+}
+
+func (n *nest) isPlainProduct() bool {
+	return n.form == kernel.Across && n.lookup == nil && !n.pads() && !slices.ContainsFunc(n.reads, access.isTable)
+}
+
+// matrixBytes counts the factors of n's terms that lie along the lanes, and are the same for all of some rows.
+func (m Machine) matrixBytes(n *nest, rows graph.Shape) (bytes int) {
 	for i, a := range n.operands() {
-		reached := n.reached(a)
-		if a.isTable() {
-			return s, false
-		}
-		if n.effort().inTerm[i] && reached.Has(n.lanes) && !reached.Has(s.height.Axis) && !reached.Has(s.width.Axis) {
-			matrix += reached.Len() * p.For(a.loaded()).Bytes
+		if reached := n.reached(a); n.effort().inTerm[i] && reached.Has(n.lanes) && len(reached.Where(rows.Has)) == 0 {
+			bytes += reached.Len() * m.For(a.loaded()).Bytes
 		}
 	}
-	return s, loops.rows.axes.Has(s.width.Axis) && s.width.Size.Min() <= narrowRows && matrix > kernel.ResidentBytes &&
-		call.Kernel.Window().Slide == 0
+	return bytes
 }
 
 // pictures lists the operands of n that have both sides.
@@ -129,14 +132,35 @@ func (p *scheduler) turnedForm(n *nest, in *block) (steps []step, isTall shapes.
 	return steps, isTall
 }
 
-// turnedCopy holds what an operand reaches, or its whole buffer if that is less, as it is where windows overlap.
+// turnedCopy holds what an operand reaches: as the nest sees it, or as its buffer has it if that is less, as where windows overlap.
 func (p *scheduler) turnedCopy(n *nest, operand int, height graph.Axis) (turned access, copier *nest) {
-	a := n.operands()[operand]
 	turned, copier = p.repack(n, operand, n.vectorization)
-	if operand >= len(n.writes) && a.isScratch() && !a.words && a.shape.Len() < turned.shape.Len() {
-		turned = access{buffer: a.resized(a.inner, a.shape.Size(a.inner)), at: a.at}
-		copier = copying(n.label, a.shape, write{access: turned.whole(a.shape)}, a.whole(a.shape))
+	if a := n.operands()[operand]; operand >= len(n.writes) && a.isScratch() && !a.words {
+		if part, partCopier := n.partRead(a); part.shape.Len() < turned.shape.Len() {
+			turned, copier = part, partCopier
+		}
 	}
 	turned.turned = turned.shape.Where(func(axis graph.Axis) bool { return turned.at.Of(axis).Stride(height) != 0 })
 	return turned, copier
+}
+
+// partRead is a as it reads a copy of the box that it reaches in its buffer.
+func (n *nest) partRead(a access) (part access, copier *nest) {
+	points, from := n.reached(a), access{buffer: a.buffer}
+	var box graph.Shape
+	for _, c := range a.at {
+		own := c.Within(points)
+		low, high := own.Range(points)
+		side := graph.NewShape(graph.Dim{Axis: c.Axis, Size: high.Minus(low).Shifted(1)})
+		within := own.Minus(graph.From(low))
+		from.at = append(from.at, graph.Coordinate{Axis: c.Axis, Index: c.Minus(within).Plus(graph.Along(c.Axis).Within(side))})
+		if box = box.Union(side); len(side) > 0 {
+			part.at = append(part.at, graph.Coordinate{Axis: c.Axis, Index: within})
+		}
+	}
+	part.buffer = newBuffer(box, n.label)
+	if part.element = a.element; box.Has(a.inner) {
+		part.inner = a.inner
+	}
+	return part, copying(n.label, box, write{access: part.whole(box)}, from)
 }
