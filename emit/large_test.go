@@ -115,7 +115,7 @@ func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
 			input = [{ name = "x", shape = [48, "height", "width"] }]
 			node.a = { kind = "conv", from = "x", channels = 48, kernel = 3, padding = 1, activation = "relu" }
 			node.b = { kind = "formula", value = "a + x" }
-			node.c = { kind = "conv", from = "b", channels = 80, kernel = 3, stride = 2, padding = 1 }
+			node.c = { kind = "conv", from = "b", channels = 80, kernel = 3, stride = 2, dilation = [1, 2], padding = [1, 2] }
 			node.y = { kind = "conv", from = "c", channels = 96, kernel = 1 }`))
 		for _, sizes := range [][]int{{1, 1}, {2, 3}, {1, 7}, {17, 1}, {27, 2}, {5, 6}} {
 			s.compare(plan, s.at(plan.Description, sizes...), "Predict")

@@ -66,12 +66,12 @@ type correlation struct {
 	windows       []window
 }
 
-// window reads an axis of the image at offset + stride·place + tap.
+// window reads an axis of the image at offset + stride·place + dilation·tap.
 type window struct {
-	axis       graph.Axis
-	place, tap graph.Dim
-	offset     shapes.Extent
-	stride     int
+	axis             graph.Axis
+	place, tap       graph.Dim
+	offset           shapes.Extent
+	stride, dilation int
 }
 
 // correlationOf is nil if v is anything else.
@@ -104,8 +104,8 @@ func (c *correlation) windowOf(at graph.Coordinate) (w window, ok bool) {
 		switch isTap := c.over.Has(t.Axis); {
 		case c.view.To.Uses(t.Axis) > 1 || t.Axis.Role() > graph.Inner || isTap != c.filter.Shape.Has(t.Axis):
 			return w, false
-		case isTap && t.Stride == 1 && w.tap.Size.Is(0) && !d.Size.Varies():
-			w.tap = d
+		case isTap && t.Stride > 0 && w.dilation == 0 && !d.Size.Varies():
+			w.tap, w.dilation = d, t.Stride
 		case !isTap && t.Stride > 0 && w.stride == 0:
 			w.place, w.stride = d, t.Stride
 		default:
@@ -113,10 +113,13 @@ func (c *correlation) windowOf(at graph.Coordinate) (w window, ok bool) {
 		}
 	}
 	isPadded := c.image.Op == graph.Place && len(c.image.Args) == 1 && c.image.Written() < c.image.Over.Len() && c.image.Over.Has(w.axis)
-	return w, !w.tap.Size.Is(0) && (w.stride > 0 || isPadded) // a window with one place is of interest only for its padding
+	return w, w.dilation > 0 && (w.stride > 0 || isPadded) // a window with one place is of interest only for its padding
 }
 
 func (w window) taps() int { return w.tap.Size.Int() }
+
+// isDense reports whether neighbouring places and taps read neighbours in the image.
+func (w window) isDense() bool { return w.stride == 1 && w.dilation == 1 }
 
 // drop takes a window out of the sum and the view.
 func (c *correlation) drop(w window) {

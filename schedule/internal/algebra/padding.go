@@ -16,7 +16,7 @@ func skipPadding(g *graph.Graph, v *graph.Value) *graph.Value {
 	}
 	for _, w := range c.windows {
 		start, size, ok := c.unpadded(w)
-		if !ok {
+		if !ok || w.dilation > 1 {
 			continue
 		}
 		part, rows := c.image.Parts()[0], g.NewAxis(graph.Inner, size)

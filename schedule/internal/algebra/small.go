@@ -63,7 +63,7 @@ func (c *correlation) clip(g *graph.Graph, w window) (clipped shapes.Extent) {
 	}
 	var first shapes.Extent
 	for tap := range w.taps() {
-		at := w.offset.Shifted(tap)
+		at := w.offset.Shifted(w.dilation * tap)
 		first = first.Plus(start.IsAtLeast(at.Plus(w.place.Size.Shifted(-1).Scaled(w.stride)).Shifted(1)))
 		clipped = clipped.Plus(at.IsAtLeast(start.Plus(size)))
 	}
@@ -72,7 +72,7 @@ func (c *correlation) clip(g *graph.Graph, w window) (clipped shapes.Extent) {
 	}
 	kept := g.NewAxis(graph.Inner, w.tap.Size.Minus(clipped))
 	tap := graph.Along(kept.Axis).Plus(graph.From(first))
-	sliding := reading(w.axis, graph.Along(w.place.Axis).Times(w.stride).Plus(tap).Plus(graph.From(w.offset)), w.place, kept)
+	sliding := reading(w.axis, graph.Along(w.place.Axis).Times(w.stride).Plus(tap.Times(w.dilation)).Plus(graph.From(w.offset)), w.place, kept)
 	if !sliding.To[0].StaysWithin(sliding.Over, c.image.Shape.Size(w.axis)) {
 		return shapes.Of(0)
 	}

@@ -56,7 +56,7 @@ func (c *correlation) inGroups(g *graph.Graph, w window, taps int) (*correlation
 	for taps = min(taps, w.taps()); w.taps()%taps != 0; {
 		taps--
 	}
-	if w.stride != 1 || taps == 1 || taps == w.taps() {
+	if !w.isDense() || taps == 1 || taps == w.taps() {
 		return c, w
 	}
 	groups, tap := g.NewAxis(graph.Inner, shapes.Of(w.taps()/taps)), g.NewAxis(graph.Inner, shapes.Of(taps))
@@ -71,7 +71,7 @@ func (c *correlation) inGroups(g *graph.Graph, w window, taps int) (*correlation
 }
 
 func (w window) isTileable(mostPoints int) bool {
-	return w.stride == 1 && w.place.Size.Max() > tileSize && tileSize+w.taps()-1 <= mostPoints
+	return w.isDense() && w.place.Size.Max() > tileSize && tileSize+w.taps()-1 <= mostPoints
 }
 
 // cost counts the multiply-adds of c with some tilings.
