@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 )
@@ -161,14 +162,27 @@ func (p *polynomial) bounds() (low, high int) {
 		}
 		low, high = low+min(least, most), high+max(least, most)
 	}
-	// A remainder is small although its terms are large.
-	for _, t := range p.terms {
-		if a := t.factors[0]; len(t.factors) == 1 && a.divisor > 0 && t.coefficient%a.divisor == 0 {
-			times := t.coefficient / a.divisor
-			others := slices.DeleteFunc(slices.Clone(p.terms), func(u term) bool { return u.key() == t.key() })
-			unrounded, lost := sum(0, others).Plus(a.dividend.Scaled(times)), -times*(a.divisor-1)
-			return max(low, unrounded.Min()+min(lost, 0)), min(high, unrounded.Max()+max(lost, 0))
-		}
+	if least, most, ok := p.unrounded(max(high, -low)); ok {
+		return max(low, least), min(high, most)
 	}
 	return low, high
+}
+
+// unrounded bounds p as if its outermost quotient were exact, and adds what rounding that may change. So a remainder is
+// small although its terms are large. It fails if there is no quotient, or if the numbers, which reach a magnitude, might overflow.
+func (p *polynomial) unrounded(magnitude int) (low, high int, ok bool) {
+	quotients := slices.DeleteFunc(slices.Clone(p.terms), func(t term) bool { return len(t.factors) > 1 || t.factors[0].divisor == 0 })
+	if len(quotients) == 0 {
+		return 0, 0, false
+	}
+	t := slices.MaxFunc(quotients, func(a, b term) int { return len(a.key()) - len(b.key()) }) // a key has those of the quotients within
+	a := t.factors[0]
+	common := gcd(max(t.coefficient, -t.coefficient), a.divisor)
+	scale, times := a.divisor/common, t.coefficient/common
+	if scale > 1 && float64(scale)*float64(magnitude+max(t.coefficient, -t.coefficient)) > math.MaxInt/1024 {
+		return 0, 0, false
+	}
+	others := slices.DeleteFunc(slices.Clone(p.terms), func(u term) bool { return u.key() == t.key() })
+	scaled, lost := sum(0, others).Scaled(scale).Plus(a.dividend.Scaled(times)), -times*(a.divisor-1)
+	return -floorDiv(-scaled.Min()-min(lost, 0), scale), floorDiv(scaled.Max()+max(lost, 0), scale), true
 }

@@ -95,3 +95,17 @@ func TestTheGreatestAreaOfANarrowPicture(t *testing.T) {
 		t.Errorf("it is %d", got)
 	}
 }
+
+// A pass that splits a loop, and then its rest, would never end if the rest seemed as long as the whole.
+func TestRemaindersOfLongRangesAreSmall(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 100 {
+		samples := shapes.Size{Name: "samples", Min: 1, Max: 200_000 + r.IntN(1_000_000), Multiple: 1}
+		e := samples.Extent().CeilDiv(1 + r.IntN(3)).Shifted(r.IntN(3)).CeilDiv(1 + r.IntN(2))
+		for n := 100 + r.IntN(30_000); n > 1; n /= 2 + r.IntN(50) {
+			if e = e.Mod(n); e.Min() != 0 || e.Max() != n-1 {
+				t.Fatalf("%v is taken to be in %d..%d", e, e.Min(), e.Max())
+			}
+		}
+	}
+}

@@ -62,7 +62,7 @@ func (s splitter) split(b *block, choose policy) {
 // splitSteps asks the policy at each step of b, and again at what a split has made.
 func (s splitter) splitSteps(b *block, choose policy) (done []step) {
 	for rest := b.steps; len(rest) > 0; {
-		if how, ok := choose(rest); ok {
+		if how, ok := choose(rest); ok && how.extent.Mod(how.size).Max() < how.size { // else its rest might be split without end
 			rest = s.apply(how, rest, b)
 			continue
 		}
