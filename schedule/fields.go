@@ -12,7 +12,7 @@ import (
 )
 
 // Where Input and Output are structs of slices, a program never sees those. Its method checks them, and copies them
-// to and from arrays of floats in which each field has room for its greatest shape. So their strides are constants,
+// to and from arrays of floats in which each field has room for its greatest shape. So their strides are constants or a pitch,
 // and nothing can reach beyond a slice.
 
 // Staging is the layout of those arrays.
