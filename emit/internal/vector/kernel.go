@@ -121,6 +121,7 @@ func (c *coder) across() {
 		if !c.holds(rows, len(cells)/rows) || c.loadsTerms() {
 			slices.SortStableFunc(cells, byColumn)
 		}
+		c.prefetchAddends(cells)
 		starts := make(bundle, len(cells))
 		if len(reduction.Args) > 1 {
 			start := c.evaluator(cells, kernel.Lanes).expr(reduction.Args[1])

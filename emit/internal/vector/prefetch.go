@@ -66,6 +66,29 @@ func (c *coder) prefetchResults(to Address, at cell) {
 	}
 }
 
+// prefetchAddends asks for what a tile's sums will be added to, if that is too large to be near, as a wide layer's gradient is.
+func (c *coder) prefetchAddends(cells []cell) {
+	for _, at := range cells {
+		if c.addsToFarResults() && c.startsLine(at, kernel.Lanes) {
+			c.add(operation{op: Prefetch, at: c.address(0, at.point)})
+		}
+	}
+}
+
+// prefetchColumns asks for the next line of a factor whose rows lie side by side and whose terms far apart, as that layer's inputs do.
+func (c *coder) prefetchColumns(at cell) {
+	for i, o := range c.Operands {
+		if s := o.Strides; c.addsToFarResults() && !c.ByPanels && s[kernel.Lanes] == 0 && s[kernel.Rows] == 1 && s[kernel.Depth]*c.elementBytes(o) > lineBytes {
+			c.add(operation{op: Prefetch, size: 1, at: c.address(i, at.point).plus(lineBytes)})
+		}
+	}
+}
+
+// addsToFarResults reports whether a kernel adds to more than the second-level cache keeps, and can ask for lines early.
+func (c *coder) addsToFarResults() bool {
+	return c.has(Prefetch) && c.Form == kernel.Across && c.Stores[0].Add && c.Results() > kernel.NearBytes/c.ElementBytes
+}
+
 func (c *coder) startsLine(at cell, along kernel.Axis) bool {
 	return at.point[along]*c.ElementBytes%lineBytes == 0
 }

@@ -140,6 +140,7 @@ func (c *coder) foldTerms(sums bundle, cells []cell, along kernel.Axis, depth, n
 		c.prefetchMatrix(cells, along)
 	}
 	c.prefetchNextPanel(cells)
+	c.prefetchColumns(cells[0])
 	size := c.bundleSize(len(sums))
 	for i := 0; i < len(cells); i += size {
 		end := min(i+size, len(cells))

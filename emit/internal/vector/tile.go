@@ -34,11 +34,11 @@ func (c *coder) bundleSize(sums int) int {
 	return max(1, min(chains, (c.Registers-sums)/bundleRegisters))
 }
 
-// finishSize is how many results are finished together. A lone row goes by pairs, so that the
+// finishSize is how many results are finished together. A lone row goes by pairs of cache lines, so that the
 // next layer can start on the first of them.
 func (c *coder) finishSize(sums int) int {
 	if sums > 0 && c.Extent[kernel.Rows] == 1 {
-		return min(2, c.bundleSize(sums))
+		return max(1, min(2*lineBytes/c.RegisterBytes, chains/2, (c.Registers-sums)/2))
 	}
 	return max(c.bundleSize(sums), c.Registers/8) // each result that is stored frees a register
 }
@@ -244,7 +244,11 @@ func (c *coder) splitWays(cells, steps int) int {
 	if c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.slides() && !c.MultipliesBytes() && cells < chains && steps > chains*chains {
 		most = min(2*chains-1, c.mostSums()) // a few rows of a long product
 	}
-	for !c.compact && !c.skipsZeros() && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= most && 2*ways*4 <= steps {
+	leastSteps := 4              // of each way
+	if c.unrolls && cells == 1 { // nothing else goes on meanwhile
+		leastSteps = 2
+	}
+	for !c.compact && !c.skipsZeros() && !c.Varies(kernel.Depth) && isLight && 2*ways*cells <= most && 2*ways*leastSteps <= steps {
 		ways *= 2
 	}
 	return ways
