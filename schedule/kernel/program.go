@@ -67,19 +67,13 @@ func NewTile(step int) shapes.Extent {
 func (l *Loop) IsBatch() bool { return slices.Contains(l.End.Sizes(), Samples) }
 
 // Rounds is the most often that the body runs. For a batch, that is one tile.
-func (l *Loop) Rounds() int {
-	if l.ID != nil || l.IsBatch() {
-		return 1
-	}
-	return l.End.Minus(l.Start).CeilDiv(l.Step).Max()
-}
+func (l *Loop) Rounds() int { return l.rounds().Max() }
 
-// roundsAtBound is Rounds in the largest call, which does not take the forms for narrow and small ones.
-func (l *Loop) roundsAtBound() int {
+func (l *Loop) rounds() shapes.Extent {
 	if l.ID != nil || l.IsBatch() {
-		return 1
+		return shapes.Of(1)
 	}
-	return l.End.Minus(l.Start).CeilDiv(l.Step).At(shapes.Scaled(1))
+	return l.End.Minus(l.Start).CeilDiv(l.Step)
 }
 
 // Array is an argument of the function, a table of constants, or a buffer in scratch.
@@ -207,8 +201,8 @@ func (p *Program) OperationsByNode() map[string]int {
 
 func countOperations(counts map[string]int, steps []Step, times int) {
 	for _, s := range steps {
-		if s.Loop != nil {
-			countOperations(counts, s.Loop.Body, times*s.Loop.roundsAtBound())
+		if s.Loop != nil { // of the largest call, which does not take the forms for narrow and small ones
+			countOperations(counts, s.Loop.Body, times*s.Loop.rounds().At(shapes.Scaled(1)))
 		}
 		if k := s.Kernel; k != nil {
 			for i, inTerm := range k.InTerm() {
