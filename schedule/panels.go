@@ -16,10 +16,10 @@ import (
 // leastPacked elements are worth a search for their uses.
 const leastPacked = 4096
 
-// readsPanels reports whether a kernel goes through an operand in whole panels of some width, each for several rows.
+// readsPanels reports whether a kernel goes through an operand in whole panels of some width.
 func readsPanels(k *kernel.Kernel, operand, width int) bool {
 	o := k.Operands[operand]
-	return k.ByPanels && k.Form == kernel.Across && k.Extent[kernel.Rows] > 1 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
+	return k.ByPanels && k.Form == kernel.Across && k.Sparse() < 0 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
 		o.IsMatrix() && o.Strides[kernel.Depth] != 0 &&
 		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
 }
@@ -66,7 +66,7 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 					return false
 				}
 				if readsPanels(step.Kernel, operand, width) {
-					gains = true
+					gains = gains || step.Kernel.Extent[kernel.Rows] > 1 || t.IsNarrow() // a lone row streams floats as they lie
 				} else if !readsPartOfPanel(step.Kernel, operand, width) {
 					return false
 				}

@@ -86,7 +86,7 @@ func (c *coder) prefetchColumns(at cell) {
 
 // addsToFarResults reports whether a kernel adds to more than the second-level cache keeps, and can ask for lines early.
 func (c *coder) addsToFarResults() bool {
-	return c.has(Prefetch) && c.Form == kernel.Across && c.Stores[0].Add && c.Results() > kernel.NearBytes/c.ElementBytes
+	return c.has(Prefetch) && c.Form == kernel.Across && c.Stores[0].Add && c.Footprint(0, c.Sweep()...) > kernel.NearBytes/c.ElementBytes
 }
 
 func (c *coder) startsLine(at cell, along kernel.Axis) bool {

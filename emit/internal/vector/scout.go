@@ -35,7 +35,7 @@ func (c *coder) addScout(rows, lanes int) {
 	const leastBytes = kernel.NearBytes / 4
 	_, own := c.PlanesByMatrix()
 	matrix := slices.IndexFunc(c.Operands, func(o kernel.Operand) bool { return o.IsMatrix() && o.Strides[kernel.Depth] != 0 })
-	if !c.has(Prefetch) || !c.ByPanels || c.unrolls || c.compact || c.Varies(kernel.Depth) || c.Varies(kernel.Lanes) ||
+	if !c.has(Prefetch) || !c.ByPanels || c.unrolls || c.compact || c.rowsOfPanel() == 1 || c.Varies(kernel.Depth) || c.Varies(kernel.Lanes) ||
 		matrix < 0 || len(c.Operands) == kernel.MaxOperands ||
 		c.Footprint(matrix, slices.Concat(c.Terms(), own, []kernel.Axis{kernel.Lanes})...) < leastBytes/c.ElementBytes {
 		return

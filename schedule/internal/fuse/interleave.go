@@ -79,7 +79,7 @@ func interleave(loops []step) {
 			at = at.Times(-1).Plus(graph.From(b.time.Size.Shifted(-1)))
 		}
 		for n := range other.nests() {
-			n.changeAccesses(func(a *access) { *a = a.through(graph.Coordinates{{Axis: other.time.Axis, Index: at}}) })
+			n.substitute(other.time.Axis, at)
 		}
 		bodies = append(bodies, other.steps)
 	}

@@ -98,8 +98,10 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 func (p *scheduler) call(n *nest, in *block, counters []counter) kernel.Step {
 	step, loops := p.kernelOf(n)
 	p.stepByPitches(&step, n, loops)
-	p.markSparse(n, step.Kernel)
 	k, addresses := step.Kernel, p.addresses(n)
+	if i := p.sparseFactor(n, k); i >= 0 {
+		k.Operands[i].Sparse = true
+	}
 	for i, a := range n.operands() {
 		step.Refs = append(step.Refs, p.ref(a, counters))
 		if i < len(n.writes) {
@@ -118,6 +120,9 @@ func (p *scheduler) goesByPanels(k *kernel.Kernel) bool {
 		const leastTerms = 12
 		bytes := k.Footprint(w.Image, append(k.Terms(), kernel.Lanes, kernel.Rows)...) * p.For(k.Operands[w.Image].Type).Bytes
 		return k.Count(k.Terms()...) >= leastTerms && bytes > kernel.ResidentBytes
+	}
+	if k.Extent[kernel.Rows] == 1 && k.Count(k.Terms()...) <= sparseTerms { // it takes its matrix in long runs
+		return false
 	}
 	var matrix, rows, results int
 	planes, _ := k.PlanesByMatrix()

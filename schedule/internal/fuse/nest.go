@@ -54,6 +54,21 @@ func (b *block) walk(yield func(*nest, *block) bool) bool {
 	return true
 }
 
+// expand puts some steps in place of each nest within b for which they are not nil.
+func (b *block) expand(stepsFor func(n *nest, in *block) []step) {
+	var steps []step
+	for _, s := range b.steps {
+		if s.loop != nil {
+			s.loop.expand(stepsFor)
+		} else if others := stepsFor(s.nest, b); others != nil {
+			steps = append(steps, others...)
+			continue
+		}
+		steps = append(steps, s)
+	}
+	b.steps = steps
+}
+
 // isWithin reports whether b is outer, or lies in it.
 func (b *block) isWithin(outer *block) bool {
 	return b != nil && (b == outer || b.parent.isWithin(outer))
@@ -142,6 +157,11 @@ func (n *nest) changeAccesses(change func(*access)) {
 	if n.lookup != nil {
 		change(&n.lookup.ids)
 	}
+}
+
+// substitute has all that n reads or writes go by some function in place of an axis.
+func (n *nest) substitute(axis graph.Axis, at graph.Index) {
+	n.changeAccesses(func(a *access) { *a = a.through(graph.Coordinates{{Axis: axis, Index: at}}) })
 }
 
 // byID is the part of over along which the id changes. Its loops are outside the kernel.

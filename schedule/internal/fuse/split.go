@@ -7,8 +7,12 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// firstStrips is the axis that counts the strips of an outermost loop. Those within it take the next ones.
-const firstStrips = entry + 1
+const (
+	// inRound is the axis of the terms that a lone row takes at once.
+	inRound = entry + 1 + iota
+	// firstStrips is the axis that counts the strips of an outermost loop. Those within it take the next ones.
+	firstStrips
+)
 
 func (b *block) nextStrips() graph.Axis { return firstStrips + graph.Axis(len(b.times())) }
 

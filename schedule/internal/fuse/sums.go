@@ -41,7 +41,7 @@ func (l *lowering) sum(n *nest, terms graph.Shape, blocks graph.Axis) int {
 		total := part.reduce(graph.Sum, whole.Resized(split.Axis, length))
 		block := graph.Along(blocks).Within(part.over).Plus(graph.From(first))
 		term := block.Times(size).Plus(graph.Along(split.Axis).Within(part.terms))
-		part.changeAccesses(func(a *access) { *a = a.through(graph.Coordinates{{Axis: split.Axis, Index: term}}) })
+		part.substitute(split.Axis, term)
 		part.writes = []write{{access: totals.through(graph.Coordinates{{Axis: blocks, Index: block}}), expr: total}}
 		l.emit(part)
 	}

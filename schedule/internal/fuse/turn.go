@@ -92,29 +92,16 @@ func (s splitter) bothStripings(c striping, narrow shapes.Extent) (turned, usual
 	return turned, usual
 }
 
-func (p *scheduler) turnNarrowProducts() { p.turnIn(&p.top) }
+func (p *scheduler) turnNarrowProducts() { p.top.expand(p.withTurnedForm) }
 
-func (p *scheduler) turnIn(b *block) {
-	var steps []step
-	for _, s := range b.steps {
-		if s.loop != nil {
-			p.turnIn(s.loop)
-		} else if turned, isTall := p.turnedForm(s.nest, b); turned != nil {
-			steps, s.nest = append(steps, turned...), s.except(isTall)
-		}
-		steps = append(steps, s)
-	}
-	b.steps = steps
-}
-
-// turnedForm is n between copies that turn its pictures, and the condition for that. It is nil if no call would gain.
-func (p *scheduler) turnedForm(n *nest, in *block) (steps []step, isTall shapes.Extent) {
+// withTurnedForm is n between copies that turn its pictures, and then n for the other calls. It is nil if no call would gain.
+func (p *scheduler) withTurnedForm(n *nest, in *block) (steps []step) {
 	s, ok := p.sidesOf(n)
 	if !ok {
-		return nil, isTall
+		return nil
 	}
 	// One column gains from two rows on. Each further one needs a tile's more to pay for the copies.
-	isTall = s.height.Size.IsAtLeast(s.width.Size.Shifted(-1).Scaled(fullRows).Shifted(2))
+	isTall := s.height.Size.IsAtLeast(s.width.Size.Shifted(-1).Scaled(fullRows).Shifted(2))
 	product, cost := n.except(isTall.Not()), 0.0
 	product.offRows, steps = graph.Shape{s.width}, []step{{nest: product}}
 	for _, i := range s.pictures(n) {
@@ -127,9 +114,9 @@ func (p *scheduler) turnedForm(n *nest, in *block) (steps []step, isTall shapes.
 		}
 	}
 	if !isTall.Varies() || cost > mostCopying*p.workOf(n) {
-		return nil, isTall
+		return nil
 	}
-	return steps, isTall
+	return append(steps, step{nest: n.except(isTall)})
 }
 
 // turnedCopy holds what an operand reaches: as the nest sees it, or as its buffer has it if that is less, as where windows overlap.

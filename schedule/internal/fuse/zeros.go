@@ -30,27 +30,29 @@ func (p *scheduler) findRectified() {
 	}
 }
 
-// markSparse lets n's kernel skip the zeros of a rectified row, if it multiplies that by finite weights.
-func (m Machine) markSparse(n *nest, k *kernel.Kernel) {
+// sparseFactor is the operand of n's kernel whose zeros it may skip, or -1. That is a rectified row, which it multiplies by finite weights.
+func (m Machine) sparseFactor(n *nest, k *kernel.Kernel) int {
 	if !m.isLargeLoneRow(k) {
-		return
+		return -1
 	}
 	sum := k.Exprs[k.Reduction()]
 	term := k.Exprs[sum.Args[0]]
 	if sum.Op != graph.Sum || term.Op != graph.Mul || slices.ContainsFunc(term.Args, func(arg int) bool { return k.Exprs[arg].Op != graph.Read }) {
-		return
+		return -1
 	}
 	for i := range term.Args {
 		row, matrix := k.Exprs[term.Args[i]].Operand, k.Exprs[term.Args[1-i]].Operand
-		if o := &k.Operands[row]; n.operands()[row].rectified && n.operands()[matrix].region.Finite {
-			o.Sparse = o.Type == graph.Real && o.Strides[kernel.Lanes] == 0 && o.Strides[kernel.Depth] == 1
+		if o := k.Operands[row]; n.operands()[row].rectified && n.operands()[matrix].region.Finite &&
+			o.Type == graph.Real && o.Strides[kernel.Lanes] == 0 && o.Strides[kernel.Depth] == 1 {
+			return row
 		}
 	}
+	return -1
 }
 
-// isLargeLoneRow reports whether k is one row of sums, whose matrix is too large for the first-level cache.
+// isLargeLoneRow reports whether each matrix of k serves one row of sums, and they are too large for the first-level cache.
 func (m Machine) isLargeLoneRow(k *kernel.Kernel) bool {
-	lanes, terms := k.Extent[kernel.Lanes], k.Extent[kernel.Depth]
-	return k.Form == kernel.Across && k.Results() == lanes && k.Folds == 0 && len(k.Varying) == 0 &&
-		min(lanes, terms) >= 2*m.Lanes && k.Work() > kernel.ResidentBytes/m.Bytes
+	shared, _ := k.PlanesByMatrix()
+	return k.Form == kernel.Across && k.Extent[kernel.Rows] == 1 && len(shared) == 0 && k.Folds == 0 && len(k.Varying) == 0 &&
+		k.Extent[kernel.Lanes] >= 2*m.Lanes && k.Extent[kernel.Depth] >= sparseTerms && k.Work() > kernel.ResidentBytes/m.Bytes
 }
