@@ -96,6 +96,7 @@ var passes = []pass{
 	{"split tall products", (*scheduler).splitTallProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
+	{"single out lone rows", (*scheduler).singleOutLoneRows},
 	{"guard nests", (*scheduler).guardNests},
 	{"choose pitches", (*scheduler).choosePitches},
 	{"make kernels", (*scheduler).makeKernels},
