@@ -12,11 +12,13 @@ import (
 //
 // If the rows of the panel lie apart, each tile asks for one in a few, and begins a row after the last tile.
 // A packed panel is one run. The scout cuts that into streams, since memory serves several at once, and goes
-// along them at the pace that ends with the last tile.
+// along them at the pace that ends with the last tile. Long streams come faster than short ones. So it takes each
+// part of a small panel from another one, the earlier parts from further ahead, and each panel then comes as one stream.
 type scout struct {
 	matrix, operand int // the scout's own follows those of the kernel
 	steps           int // along Depth, for each time that it asks
 	isPacked        bool
+	lead            int  // the bytes by which a stream is further ahead than the next
 	byRuns          bool // it cuts each run along Depth into streams, since folds that vary leave some runs out
 	terms           int  // that a tile has in each of those
 	pace            int  // the bytes for each time, or 0 if paceSlot has them
@@ -36,8 +38,11 @@ func (c *coder) addScout(rows, lanes int) {
 	_, own := c.PlanesByMatrix()
 	matrix := slices.IndexFunc(c.Operands, func(o kernel.Operand) bool { return o.IsMatrix() && o.Strides[kernel.Depth] != 0 })
 	if !c.has(Prefetch) || !c.ByPanels || c.unrolls || c.compact || c.rowsOfPanel() == 1 || c.Varies(kernel.Depth) || c.Varies(kernel.Lanes) ||
-		matrix < 0 || len(c.Operands) == kernel.MaxOperands ||
-		c.Footprint(matrix, slices.Concat(c.Terms(), own, []kernel.Axis{kernel.Lanes})...) < leastBytes/c.ElementBytes {
+		matrix < 0 || len(c.Operands) == kernel.MaxOperands {
+		return
+	}
+	// A small part of a packed matrix is followed by the next.
+	if c.PanelWidth() == 0 && c.Footprint(matrix, slices.Concat(c.Terms(), own, []kernel.Axis{kernel.Lanes})...) < leastBytes/c.ElementBytes {
 		return
 	}
 	m, tiles := c.Operands[matrix], ceilDiv(c.rowsOfPanel(), rows)
@@ -49,6 +54,8 @@ func (c *coder) addScout(rows, lanes int) {
 		s.steps = ceilDiv(streams*lineBytes, max(lanes, m.Panel.Width)*c.elementBytes(m))
 		if c.setPace(s, rows); s.byRuns {
 			copy(o.Strides[kernel.Depth+1:][:c.Folds], m.Strides[kernel.Depth+1:])
+		} else if panel := m.Offset(kernel.Lanes, lanes) * c.elementBytes(m); panel*streams <= kernel.NearBytes/2 {
+			s.lead = panel
 		}
 	case tiles == 1:
 		return
@@ -140,6 +147,7 @@ func (c *coder) prefetchNextPanel(cells []cell) {
 			run = c.Extent[kernel.Depth]
 		}
 		offset += step%s.steps*(run*rowBytes/s.steps) + step/s.steps*cmp.Or(s.pace, lineBytes)
+		offset += (s.steps - 1 - step%s.steps) * rowBytes / lineBytes * s.lead
 	case s.isPacked || step%s.steps != 0:
 		return
 	}
