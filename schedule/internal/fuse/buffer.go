@@ -26,6 +26,8 @@ type buffer struct {
 	label   graph.Label
 	// carried is set if it holds every step of a carry. What one step writes, only the next reads.
 	carried bool
+	// zeroStart, unless it is nil, is the place at which such a carry starts, with zeros.
+	zeroStart *graph.Coordinate
 	// updated is set if it is a state that holds its own next value, and so is read before and after it is written.
 	updated bool
 	// rectified is set if a ReLU has made many of its elements zero.

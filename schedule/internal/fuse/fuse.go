@@ -89,6 +89,7 @@ var passes = []pass{
 	{"widen weights by panels", (*scheduler).widenByPanels},
 	{"split for threads", (*scheduler).splitForThreads},
 	{"form stages", (*scheduler).formStages},
+	{"peel first steps", (*scheduler).peelFirstSteps},
 	{"split chains for the cache", (*scheduler).splitChains},
 	{"turn narrow products", (*scheduler).turnNarrowProducts},
 	{"find rectified buffers", (*scheduler).findRectified},

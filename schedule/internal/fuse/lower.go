@@ -128,7 +128,10 @@ func (l *lowering) loop(loop *graph.Loop) {
 		b := newBuffer(state.Union([]graph.Dim{{Axis: time, Size: loop.Time.Size.Shifted(1)}}), v.Label)
 		b.carried, l.homes[v], l.label = true, access{buffer: b}, v.Label
 		l.homes[v] = slot(v, graph.Along(time).Shifted(before))
-		l.put(target{write{access: slot(v, graph.From(loop.Time.Size.Scaled(before)))}, state}, v.Args[0])
+		start := graph.From(loop.Time.Size.Scaled(before))
+		if l.put(target{write{access: slot(v, start)}, state}, v.Args[0]); v.Args[0].Is(0) {
+			b.zeroStart = &graph.Coordinate{Axis: time, Index: start}
+		}
 	}
 	l.within(&block{time: loop.Time, backwards: loop.Backwards}, func() {
 		l.stages(loop.Body)

@@ -32,19 +32,12 @@ func (p *scheduler) findRectified() {
 
 // sparseFactor is the operand of n's kernel whose zeros it may skip, or -1. That is a rectified row, which it multiplies by finite weights.
 func (m Machine) sparseFactor(n *nest, k *kernel.Kernel) int {
-	if !m.isLargeLoneRow(k) {
-		return -1
-	}
-	sum := k.Exprs[k.Reduction()]
-	term := k.Exprs[sum.Args[0]]
-	if sum.Op != graph.Sum || term.Op != graph.Mul || slices.ContainsFunc(term.Args, func(arg int) bool { return k.Exprs[arg].Op != graph.Read }) {
-		return -1
-	}
-	for i := range term.Args {
-		row, matrix := k.Exprs[term.Args[i]].Operand, k.Exprs[term.Args[1-i]].Operand
-		if o := k.Operands[row]; n.operands()[row].rectified && n.operands()[matrix].region.Finite &&
+	factors := n.factors()
+	for i, row := range factors {
+		o := k.Operands[len(n.writes)+row]
+		if n.reads[row].rectified && n.reads[factors[1-i]].region.Finite && m.isLargeLoneRow(k) &&
 			o.Type == graph.Real && o.Strides[kernel.Lanes] == 0 && o.Strides[kernel.Depth] == 1 {
-			return row
+			return len(n.writes) + row
 		}
 	}
 	return -1
