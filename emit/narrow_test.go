@@ -239,3 +239,24 @@ func TestNarrowPredictionsAreExact(t *testing.T) {
 	}
 	s.run()
 }
+
+// The taps that a small call leaves out would have met the zero point, and not a zero.
+func TestSmallCallsOfLargeIntegerFiltersAreExact(t *testing.T) {
+	s := newSuite(t)
+	d := s.parse("small", `
+		generate = ["forward"]
+		outputs = ["same", "strided"]
+		sizes = { height = { max = 20 }, width = { max = 20 } }
+		input = [{ name = "x", shape = [42, "height", "width"] }]
+		[node]
+		q = { kind = "formula", value = "quantize(x, 2, -101, 154)" }
+		same = { kind = "conv", from = "q", channels = 48, kernel = 3, padding = 1, bias = false, stored.weight = "int8" }
+		strided = { kind = "conv", from = "q", channels = 50, kernel = 3, stride = 2, padding = 1, bias = false, stored.weight = { type = "uint8", zero_point = true } }`)
+	plan := s.addNarrow(d, func(map[string][]float64) {})
+	s.expectKernel(plan.Prediction.Function, "from n×n×11 terms each")
+	for _, sizes := range [][]int{{1, 1}, {2, 2}, {9, 1}, {1, 4}, {3, 5}} {
+		fixed := s.at(d, sizes...)
+		s.expectExact(plan, fixed, wholeNumbers(fixed.NumInputs(), -210, 310, 2))
+	}
+	s.run()
+}

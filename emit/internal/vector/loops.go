@@ -238,7 +238,8 @@ func (c *coder) smallerTile(a kernel.Axis, size int) int {
 
 func (c *coder) isHeavyRow(a kernel.Axis) bool {
 	const muchWork = 1 << 14
-	return a == kernel.Rows && c.Reduction() >= 0 && c.Work() >= muchWork
+	taps := slices.DeleteFunc(c.Terms()[1:], func(fold kernel.Axis) bool { return !c.Varies(fold) })
+	return a == kernel.Rows && c.Reduction() >= 0 && c.Work() >= muchWork/c.Count(taps...)
 }
 
 // listing is the text of one function.

@@ -35,17 +35,14 @@ func (n *narrower) product(v *graph.Value) *graph.Value {
 	if v.Args[0].Op != graph.Mul || n.isFixed(v) {
 		return nil
 	}
-	x, w := v.Args[0].Args[0], v.Args[0].Args[1]
-	if n.isFixed(x) {
-		x, w = w, x
-	}
+	x, w := n.factors(v)
 	data, weights := n.forms[x], n.forms[w]
 	sum, floats := n.wholeSum(v.Over, data, weights)
 	if isMatrixProduct := x != w && len(x.Shape) > 0 && len(w.Shape) > 0; isMatrixProduct && v.Label.Node != "" {
 		n.products = append(n.products, Product{v.Label.Node, floats})
 	}
 	if sum != nil {
-		return n.Mul(sum, n.Mul(data.scale, weights.scale))
+		return n.Mul(n.smallSum(v).or(n.Graph, sum), n.Mul(data.scale, weights.scale))
 	}
 	if !n.isFixed(w) {
 		return nil
@@ -55,6 +52,28 @@ func (n *narrower) product(v *graph.Value) *graph.Value {
 		w, scale = n.Sub(weights.levels, weights.zero), weights.scale
 	}
 	return n.Mul(n.sumByPairs(v.Over, x, w), scale)
+}
+
+// factors are those of a sum of products, with the weights second.
+func (n *narrower) factors(sum *graph.Value) (x, w *graph.Value) {
+	if x, w = sum.Args[0].Args[0], sum.Args[0].Args[1]; n.isFixed(x) {
+		return w, x
+	}
+	return x, w
+}
+
+// smallSum is the whole sum of a convolution, without the taps that meet only padding in a small call.
+func (n *narrower) smallSum(v *graph.Value) smallForm {
+	c := correlationOf(v)
+	if c == nil {
+		return smallForm{}
+	}
+	small := c.smallForm(n.Graph, nil)
+	if small.value != nil {
+		x, w := n.factors(small.value)
+		small.value, _ = n.wholeSum(small.value.Over, n.formOf(x), n.formOf(w))
+	}
+	return small
 }
 
 // wholeSum is that of the products without their scales, or nil. Unless it is in integers, it says why.
@@ -128,7 +147,7 @@ func beginsGroups(x graph.Index, axis graph.Axis, size int) bool {
 func (n *narrower) integerSum(over graph.Shape, along graph.Dim, data, weights quantized) *graph.Value {
 	dot, origin := n.dotWith(weights)
 	total := func(levels, zero *graph.Value) *graph.Value {
-		return n.Sub(n.Sum(over, levels), n.Mul(zero, n.Length(over.Count())))
+		return n.Sub(n.sumOfLevels(over, levels), n.Mul(zero, n.Length(over.Count())))
 	}
 	term := n.Apply(dot, n.words(graph.Skewed, data.levels, n.Const(0), along), n.words(graph.Int8, weights.levels, origin, along))
 	sum := n.Reduce(graph.IntSum, over.Resized(along.Axis, along.Size.CeilDiv(wordBytes)), term)
@@ -137,6 +156,25 @@ func (n *narrower) integerSum(over graph.Shape, along graph.Dim, data, weights q
 		sum = n.Apply(graph.IntAdd, sum, n.Apply(graph.IntProduct, zero, total(data.levels, data.zero)))
 	}
 	return n.Apply(graph.Float, sum)
+}
+
+// sumOfLevels first sums the axes that a view takes whole. If the taps vary, most of the work on the weights can then still be folded.
+func (n *narrower) sumOfLevels(over graph.Shape, levels *graph.Value) *graph.Value {
+	if !over.Varies() || levels.Op != graph.View {
+		return n.Sum(over, levels)
+	}
+	source, m := levels.Args[0], levels.Maps[0]
+	var whole, viewed graph.Shape
+	rest := slices.DeleteFunc(slices.Clone(m.To), func(c graph.Coordinate) bool {
+		axis, isRun := c.Run()
+		size := source.Shape.Size(c.Axis)
+		if !isRun || !over.Has(axis) || m.To.Uses(axis) > 1 || over.Size(axis) != size {
+			return false
+		}
+		whole, viewed = whole.Union([]graph.Dim{{Axis: c.Axis, Size: size}}), viewed.Union([]graph.Dim{{Axis: axis, Size: size}})
+		return true
+	})
+	return n.Sum(over.Without(viewed), n.View(n.Sum(whole, source), graph.Map{Over: m.Over.Without(viewed), To: rest}))
 }
 
 // dotWith picks the product for some weights, and what to subtract from their levels to make them signed.

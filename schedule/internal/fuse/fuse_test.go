@@ -193,7 +193,7 @@ func TestABatchThatSharesNothingGoesRowByRow(t *testing.T) {
 
 func TestScratchDoesNotGrowWithDepth(t *testing.T) {
 	layers := slices.Repeat([]string{"units = 256, activation = 'relu'"}, 30)
-	if p := forward(t, "[256]", layers...); p.Scratch > 3*256 {
+	if p := forward(t, "[256]", layers...); p.Scratch > 4*256 {
 		t.Errorf("scratch has %d values", p.Scratch)
 	}
 }

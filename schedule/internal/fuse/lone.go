@@ -16,14 +16,17 @@ func (p *scheduler) singleOutLoneRows() { p.top.expand(p.withLoneForm) }
 // withLoneForm is n for one row, and then n for the other calls. It is nil if no call would gain.
 func (p *scheduler) withLoneForm(n *nest, _ *block) []step {
 	rows := n.over.Where(func(a graph.Axis) bool { return n.over.Size(a).Varies() })
-	if len(rows) == 0 || p.Batch != nil || !n.isPlainProduct() || len(n.terms) == 0 || n.offRows != nil || rows.Has(n.lanes) ||
-		len(n.over.Without(rows)) > 1 || p.matrixBytes(n, rows) <= kernel.ResidentBytes ||
-		slices.ContainsFunc(rows, func(d graph.Dim) bool { return d.Size.Min() != 1 }) {
+	if len(rows) == 0 || p.Batch != nil || slices.ContainsFunc(rows, func(d graph.Dim) bool { return d.Size.Min() != 1 }) {
+		return nil
+	}
+	row := n.over.Without(rows)
+	isWide := len(row) == 1 && row.Has(n.lanes) && row.Len() >= panelRegisters*p.Lanes
+	if !isWide || len(n.terms) == 0 || !n.isPlainProduct() || n.offRows != nil || p.matrixBytes(n, rows) <= kernel.ResidentBytes {
 		return nil
 	}
 	hasMore := rows.Count().IsAtLeast(shapes.Of(2))
 	lone := n.except(hasMore)
-	lone.over = n.over.Without(rows)
+	lone.over = row
 	for _, d := range rows {
 		lone.substitute(d.Axis, graph.At(0))
 	}
