@@ -150,11 +150,14 @@ node.y = { from = "x", units = 149, rowwise = true, activation = "relu", stored.
 
 const packedNetwork = `
 generate = ["forward"]
-outputs = ["bytes", "half"]
+outputs = ["bytes", "half", "lone_bytes", "lone_half", "lone_pairs"]
 input = [{ name = "x", shape = [7, 264] }]
 [node]
 bytes = { from = "x", units = 96, rowwise = true, stored.weight = { type = "int8", dynamic = true } }
 half = { from = "x", units = 48, rowwise = true, stored.weight = "float16" }
+lone_bytes = { from = "x[0]", units = 176, stored.weight = { type = "int8", dynamic = true } }
+lone_half = { from = "x[1]", units = 80, stored.weight = "float16" }
+lone_pairs = { from = "x[2]", units = 208, stored.weight = { type = "int4", block = [1, 8] } }
 `
 
 func TestNarrowPredictionsAreExact(t *testing.T) {

@@ -19,8 +19,10 @@ const leastPacked = 4096
 // readsPanels reports whether a kernel goes through an operand in whole panels of some width.
 func readsPanels(k *kernel.Kernel, operand, width int) bool {
 	o := k.Operands[operand]
+	// Tiles that share a panel fetch it along Depth. A lone row also takes pairs, whose bytes stay the same along that.
+	hasRows := o.Strides[kernel.Depth] != 0 || k.Extent[kernel.Rows] == 1 && k.Footprint(operand, k.Terms()...) > 1
 	return k.ByPanels && k.Form == kernel.Across && k.Sparse() < 0 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
-		o.IsMatrix() && o.Strides[kernel.Depth] != 0 &&
+		o.IsMatrix() && hasRows &&
 		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
 }
 
@@ -66,7 +68,7 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 					return false
 				}
 				if readsPanels(step.Kernel, operand, width) {
-					gains = gains || step.Kernel.Extent[kernel.Rows] > 1 || t.IsNarrow() // a lone row streams floats as they lie
+					gains = gains || step.Kernel.Extent[kernel.Rows] > 1 || t != graph.Real // a lone row streams floats as they lie
 				} else if !readsPartOfPanel(step.Kernel, operand, width) {
 					return false
 				}

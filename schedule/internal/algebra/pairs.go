@@ -34,9 +34,12 @@ func (n *narrower) inPairs(tensor *graph.Value, stored desc.Type) *graph.Value {
 // takenApart has both halves of each byte, side by side along an axis.
 func (n *narrower) takenApart(bytes *graph.Value, axis graph.Axis, origin float64) *graph.Value {
 	pair, half := graph.Dim{Axis: axis, Size: bytes.Shape.Size(axis)}, n.NewAxis(graph.Inner, shapes.Of(2))
-	floor := func(x *graph.Value) *graph.Value { return n.Apply(graph.Round, n.Add(x, n.Const(-255.0/512))) } // of 256ths
-	shifted := n.Mul(bytes, n.Table(graph.NewShape(half), []float64{1, 1.0 / 16}))
-	level := n.Add(n.Sub(floor(shifted), n.Scale(16, floor(n.Scale(1.0/16, shifted)))), n.Const(origin))
+	times := func(x *graph.Value, forLow, forHigh float64) *graph.Value {
+		return n.Mul(x, n.Table(graph.NewShape(half), []float64{forLow, forHigh}))
+	}
+	// The low half of b is b − 16·⌊b/16⌋, and the high one b + ⌊b/16 − b⌋. Of sixteenths, this takes the floor.
+	floor := n.Apply(graph.Round, n.Add(times(bytes, 1.0/16, 1.0/16-1), n.Const(-15.0/32)))
+	level := n.Add(n.Add(times(floor, -16, 1), bytes), n.Const(origin))
 	return n.Place(graph.NewShape(graph.Dim{Axis: axis, Size: pair.Size.Scaled(2)}), 0,
 		graph.Part{Value: level, Map: reading(axis, graph.Along(axis).Times(2).Plus(graph.Along(half.Axis)), pair, half)})
 }
