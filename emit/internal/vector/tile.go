@@ -244,6 +244,11 @@ func (c *coder) splitWays(cells, steps int) int {
 	if c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.slides() && !c.MultipliesBytes() && cells < chains && steps > chains*chains {
 		most = min(2*chains-1, c.mostSums()) // a few rows of a long product
 	}
+	// Half as many plain sums keep up with their loads. Whole, they add in the order of other engines, which
+	// shows where a model takes the difference of two means for a variance.
+	if c.Form == kernel.Across && c.isPlainSum() {
+		most = min(most, chains/2)
+	}
 	leastSteps := 4              // of each way
 	if c.unrolls && cells == 1 { // nothing else goes on meanwhile
 		leastSteps = 2
@@ -252,6 +257,12 @@ func (c *coder) splitWays(cells, steps int) int {
 		ways *= 2
 	}
 	return ways
+}
+
+// isPlainSum reports whether the kernel adds up the elements of an operand as they are.
+func (c *coder) isPlainSum() bool {
+	sum := c.Exprs[c.Reduction()]
+	return sum.Op == graph.Sum && c.Exprs[sum.Args[0]].Op == graph.Read
 }
 
 // roundSteps is how many steps along an axis of the terms make a round of its loop, if each has so
