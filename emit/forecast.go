@@ -52,7 +52,7 @@ func (p *printer) forecast() {
 	declare(p.api, doc+" It fails if there are fewer than Past values, or most of those are gaps.", method("Forecast").Params(params...).Error().Block(body...))
 	if p.plan.Trained != nil {
 		declare(p.api, "Forecast is [Weights.Forecast] with the trained weights.",
-			jen.Func().Id("Forecast").Params(params...).Error().Block(jen.Return(jen.Id("trained.Forecast("+args+")"))))
+			jen.Func().Id("Forecast").Params(params...).Error().Block(p.holding("1", jen.Return(jen.Id("trained.Forecast("+args+")")))...))
 	}
 	p.api.Var().Id("nnLags").Op("=").Id("nnCellLags").ValuesFunc(func(spans *jen.Group) {
 		for _, span := range f.Lags {

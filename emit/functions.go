@@ -35,7 +35,9 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 		r.Params = append(r.Params, routine.Param{Name: schedule.LossArray, Type: p.arrayType(1)})
 	}
 	if p.isPrediction(f) {
-		r.Params = append(r.Params, routine.Param{Name: schedule.Folded, Type: p.foldedType()})
+		for _, array := range p.plan.Prediction.Arrays {
+			r.Params = append(r.Params, routine.Param{Name: array.Name, Type: p.foldedType(array)})
+		}
 	}
 	if len(f.Lengths) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})
@@ -104,7 +106,9 @@ func (p *printer) entryArguments(f *schedule.Function, args []jen.Code) []jen.Co
 	}
 	args = slices.Clip(args)
 	if p.isPrediction(f) {
-		args = append(args, jen.Id("&nnTrained.folded"))
+		for _, array := range p.plan.Prediction.Arrays {
+			args = append(args, jen.Id("&"+foldedArrays[array.Name]))
+		}
 	}
 	if lengths != nil {
 		args = append(args, jen.Op("&").Index(jen.Op("...")).Add(p.float()).Add(list(lengths)))

@@ -32,7 +32,7 @@ func (p *printer) labels() {
 	run := []jen.Code{jen.Var().Id("y").Id("Output"), forward(jen.Id("&y"))}
 	predict := append([]jen.Code{jen.Id("y := Predict(x)")}, choose...)
 	if p.desc.TakesSlices() {
-		results, run, predict = jen.Params(jen.String(), jen.Error()), p.outputsInto(forward), []jen.Code{jen.Return(jen.Id("trained.Classify(x)"))}
+		results, run, predict = jen.Params(jen.String(), jen.Error()), p.outputsInto(forward), p.holding("1", jen.Return(jen.Id("trained.Classify(x)")))
 	}
 	if p.desc.TakesSlices() && p.isPacked() {
 		predict = append(p.outputsInto(func(y jen.Code) *jen.Statement { return jen.Id(p.stagedPredictor()).Call(y, jen.Id("x")) }), choose...)

@@ -71,7 +71,7 @@ func TestLargePredictionsKeepTheirDigits(t *testing.T) {
 			generate = ["forward"]
 			input = [{ name = "x", shape = [7, 520] }]
 			node.y = { from = "x", units = %d, rowwise = true }`, units)))
-		if plan.Prediction == nil || len(plan.Prediction.Folded.Bytes) > 4*plan.Layout.Length+64 {
+		if plan.Prediction == nil || len(plan.Prediction.Arrays[0].Bytes) > 4*plan.Layout.Length+64 {
 			t.Error("the matrix is not packed, or is there twice")
 		}
 		s.compare(plan, plan.Description, "Predict")

@@ -209,7 +209,7 @@ func TestNarrowPredictionsAreExact(t *testing.T) {
 	d = s.parse("packed", packedNetwork)
 	plan = s.addNarrow(d, func(map[string][]float64) {})
 	for i, tensor := range plan.Layout.Tensors {
-		if tensor.Param == "weight" && plan.Prediction.Folded.Tensors[i].PanelWidth == 0 {
+		if tensor.Param == "weight" && plan.Prediction.Tensors[i].PanelWidth == 0 {
 			t.Errorf("%s is not packed in panels", tensor.Name())
 		}
 	}

@@ -17,7 +17,7 @@ func (p *printer) predict() {
 	case p.desc.HasState():
 		declare(p.api, "Step returns the output for x with the weights that were built into the package, and advances s.",
 			jen.Func().Id("Step").Params(pointer("s", "State"), pointer("x", "Input")).Params(jen.Id("y").Id("Output")).Block(
-				nilCheck("*s", "*x"), p.callEntry(p.predictor("Step"), []jen.Code{jen.Id("trained, &y, s, x")}), jen.Return(jen.Id("y"))))
+				p.holding("1", nilCheck("*s", "*x"), p.callEntry(p.predictor("Step"), []jen.Code{jen.Id("trained, &y, s, x")}), jen.Return(jen.Id("y")))...))
 	default:
 		p.arrayPredictions()
 	}
@@ -36,10 +36,10 @@ func (p *printer) arrayPredictions() {
 	call := func(args string) jen.Code { return p.callEntry(f, []jen.Code{jen.Id("trained, " + args)}) }
 	declare(p.api, "Predict returns the output for x with the weights that were built into the package."+p.savings(),
 		jen.Func().Id("Predict").Params(pointer("x", "Input")).Params(jen.Id("y").Id("Output")).Block(
-			nilCheck("*x"), call("&y, x"), jen.Return(jen.Id("y"))))
+			p.holding("1", nilCheck("*x"), call("&y, x"), jen.Return(jen.Id("y")))...))
 	if name := "PredictInto"; !slices.Contains(p.taken, name) {
 		declare(p.api, name+" is [Predict] with its result in y, which spares a large output a copy.",
-			jen.Func().Id(name).Params(parameters(f.Params)...).Block(append(p.argumentChecks(name, f.Params, f.Program), call("y, x"))...))
+			jen.Func().Id(name).Params(parameters(f.Params)...).Block(p.holding("1", append(p.argumentChecks(name, f.Params, f.Program), call("y, x"))...)...))
 	}
 	if name := "PredictBatch"; !slices.Contains(p.taken, name) {
 		body := []jen.Code{jen.Id("trained").Dot("ForwardBatch").Call(jen.Id("ys, xs"))}
@@ -47,7 +47,7 @@ func (p *printer) arrayPredictions() {
 			body = append(p.argumentChecks(name, schedule.BatchParams, nil), jen.For(jen.Id("i := range xs")).Block(call("&ys[i], &xs[i]")))
 		}
 		declare(p.api, name+" sets each of ys to what [Predict] gives for the same row of xs. It panics if their lengths differ.",
-			jen.Func().Id(name).Params(jen.Id("ys []Output, xs []Input")).Block(body...))
+			jen.Func().Id(name).Params(jen.Id("ys []Output, xs []Input")).Block(p.holding("len(xs)", body...)...))
 	}
 }
 
@@ -89,13 +89,17 @@ func (p *printer) stagedPredictions() {
 		for _, param := range f.Params {
 			args = append(args, jen.Id(param.Name))
 		}
-		body := []jen.Code{jen.Return(jen.Id("trained").Dot(f.Name).Call(args...))}
+		rows := "1"
+		if f.OneRow != "" {
+			rows = "len(xs)"
+		}
+		body := p.holding(rows, jen.Return(jen.Id("trained").Dot(f.Name).Call(args...)))
 		switch {
 		case p.plan.Prediction == nil:
 		case f.OneRow == "":
-			body = p.stagedBody(name, "trained", p.plan.Prediction.Function, p.callEntry)
+			body = p.holding(rows, p.stagedBody(name, "trained", p.plan.Prediction.Function, p.callEntry)...)
 		case p.plan.Prediction.Group > 1:
-			body = p.inGroups(name, f)
+			body = p.holding(rows, p.inGroups(name, f)...)
 		case !slices.Contains(p.taken, "PredictInto"):
 			body = p.rowByRow(name, "PredictInto", f)
 		case p.isPacked():

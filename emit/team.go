@@ -33,9 +33,9 @@ func (p *printer) team() {
 	f, teamMethod := p.predictor("Forward"), jen.Func().Params(pointer("t", "Team"))
 	predict := teamMethod.Clone().Id("PredictInto").Params(parameters(f.Params)...)
 	if p.desc.TakesSlices() {
-		predict.Error().Block(p.stagedBody(name, "trained", f, run)...)
+		predict.Error().Block(p.holding("1", p.stagedBody(name, "trained", f, run)...)...)
 	} else {
-		predict.Block(append(p.argumentChecks(name, f.Params, f.Program), run(f, []jen.Code{jen.Id("trained, y, x")}))...)
+		predict.Block(p.holding("1", append(p.argumentChecks(name, f.Params, f.Program), run(f, []jen.Code{jen.Id("trained, y, x")}))...)...)
 	}
 	declare(p.api, "PredictInto gives the bits that [PredictInto] does.", predict)
 	declare(p.api, "Close ends the team's goroutines, once any call is done with them. It may be called again.",

@@ -1,12 +1,18 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nngen-go/nngen/emit/internal/verbatim"
 	"github.com/nngen-go/nngen/internal/files/safetensors"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule"
 )
+
+// foldedArrays has the variable for each of a prediction's arrays.
+var foldedArrays = map[string]string{schedule.Folded: "nnTrained.folded", schedule.Tables: "nnInPlace.tables"}
 
 // trained embeds the weights as data, so that the source does not grow with them.
 func (p *printer) trained() error {
@@ -14,83 +20,129 @@ func (p *printer) trained() error {
 		return nil
 	}
 	f := p.goFile("nn_trained.go", "")
-	if p.isPacked() {
-		return p.trainedPacked(f)
-	}
-	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package.",
-		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(
-			jen.Id("w").Op(":=").New(jen.Id("Weights")),
-			jen.Op("*").Id("w").Op("=").Op("*").Id("trained"),
-			jen.Return(jen.Id("w")),
-		))
+	p.trainedCopy()
 	if p.plan.Prediction != nil {
-		return p.trainedAndFolded(f, p.plan.Prediction.Folded.Bytes)
+		return p.prepared(f)
 	}
-	weights, err := p.embed(f, "Weights", p.plan.Layout.Length*p.desc.Precision.Bytes(), p.layOutTrained)
+	weights, err := p.embed(f, "Weights", p.embeddedBytes(), p.layOutTrained)
 	if err != nil {
 		return err
 	}
-	declare(f, "trained is read and never written.", jen.Var().Id("trained").Op("=").Add(weights))
+	declare(f, "trained is "+p.constancy(), jen.Var().Id("trained").Op("=").Add(weights))
+	p.mover(f, "trained")
 	return nil
 }
 
-func (p *printer) trainedAndFolded(f *jen.File, folded []byte) error {
-	weights := p.plan.Layout.Length * p.desc.Precision.Bytes()
-	both, err := p.embed(f, "nnPrepared", weights+len(folded), func(data []byte) {
-		p.layOutTrained(data)
-		copy(data[weights:], folded)
-	})
-	if err != nil {
-		return err
+// trainedCopy prints Trained.
+func (p *printer) trainedCopy() {
+	doc, body := ".", []jen.Code{jen.Id("w := new(Weights)"), jen.Id("*w = *trained"), jen.Return(jen.Id("w"))}
+	if p.isPacked() {
+		body = []jen.Code{jen.Return(jen.Id("nnUnpack").CallFunc(func(args *jen.Group) {
+			args.Id("nnPackedTensors")
+			for _, array := range p.plan.Prediction.Arrays {
+				args.Id(foldedArrays[array.Name] + "[:]")
+			}
+		}))}
 	}
-	declare(f, "nnPrepared is the weights, and what predictions would otherwise work out from them in each call.",
-		jen.Type().Id("nnPrepared").Struct(jen.Id("weights Weights"), jen.Id("folded").Id(p.foldedType())))
-	declare(f, "nnTrained is read and never written.", jen.Var().Id("nnTrained").Op("=").Add(both))
-	f.Var().Id("trained").Op("=").Id("&nnTrained.weights")
-	return nil
-}
-
-func (p *printer) foldedType() string {
-	return p.arrayType(len(p.plan.Prediction.Folded.Bytes) / p.desc.Precision.Bytes())
-}
-
-// isPacked reports whether the package embeds its tensors as predictions read them, narrow or in panels, and so no Weights.
-func (p *printer) isPacked() bool {
-	return p.plan.Prediction != nil && p.plan.Prediction.Folded.Tensors != nil
-}
-
-func (p *printer) trainedPacked(f *jen.File) error {
-	folded := p.plan.Prediction.Folded
-	prepared, err := p.embed(f, "nnPrepared", len(folded.Bytes), func(data []byte) { copy(data, folded.Bytes) })
-	if err != nil {
-		return err
-	}
-	p.need(verbatim.Narrow)
-	doc := "."
 	if p.plan.IsNarrow() {
 		doc = ", widened from the types that they are stored in. " +
 			"Its methods compute in floats, and so are slower than the package's own functions, and may round otherwise."
 	}
 	declare(p.api, "Trained returns a fresh copy of the weights that were built into the package"+doc,
-		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(jen.Return(jen.Id("nnUnpack(nnTrained.folded[:], nnPackedTensors)"))))
-	declare(f, "nnPrepared is the tensors as predictions read them, and what those would otherwise work out from them in each call.",
-		jen.Type().Id("nnPrepared").Struct(jen.Id("folded").Id(p.foldedType())))
-	declare(f, "nnTrained is read and never written.", jen.Var().Id("nnTrained").Op("=").Func().Params().Op("*").Id("nnPrepared").Block(
-		jen.Id("p").Op(":=").Add(prepared),
-		jen.Id("nnKeepBytes").Call(jen.Id("p.folded").Index(jen.Lit(folded.Scalars), jen.Empty())),
-		jen.Return(jen.Id("p"))).Call())
+		jen.Func().Id("Trained").Params().Op("*").Id("Weights").Block(p.holding("0", body...)...))
+}
+
+// isPacked reports whether the package embeds its tensors as predictions read them, narrow or in panels, and so no Weights.
+func (p *printer) isPacked() bool {
+	return p.plan.Prediction != nil && p.plan.Prediction.Tensors != nil
+}
+
+// embeddedBytes are those of Weights, unless the package is packed, and then of a prediction's arrays.
+func (p *printer) embeddedBytes() (bytes int) {
+	if !p.isPacked() {
+		bytes = p.plan.Layout.Length * p.desc.Precision.Bytes()
+	}
+	if p.plan.Prediction != nil {
+		for _, array := range p.plan.Prediction.Arrays {
+			bytes += len(array.Bytes)
+		}
+	}
+	return bytes
+}
+
+// prepared embeds what a prediction reads.
+func (p *printer) prepared(f *jen.File) error {
+	arrays, typeName := p.plan.Prediction.Arrays, "nnPrepared"
+	field := func(array schedule.FoldedData) jen.Code { return jen.Id(array.Name).Id(p.foldedType(array)) }
+	if len(arrays) > 1 {
+		typeName = "nnWithTables"
+	}
+	embedded, err := p.embed(f, typeName, p.embeddedBytes(), func(data []byte) {
+		for _, array := range slices.Backward(arrays) {
+			copy(data[len(data)-len(array.Bytes):], array.Bytes)
+			data = data[:len(data)-len(array.Bytes)]
+		}
+		if !p.isPacked() {
+			p.layOutTrained(data)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if p.isPacked() {
+		declare(f, "nnPrepared is the tensors as predictions read them, and what those would otherwise work out from them in each call.",
+			jen.Type().Id("nnPrepared").Struct(field(arrays[0])))
+		embedded = keepingBytes(typeName, embedded, arrays)
+	} else {
+		declare(f, "nnPrepared is the weights, and what predictions would otherwise work out from them in each call.",
+			jen.Type().Id("nnPrepared").Struct(jen.Id("weights Weights"), field(arrays[0])))
+	}
+	if len(arrays) > 1 {
+		declare(f, "nnWithTables adds the tensors of which a call reads a few rows, or none.",
+			jen.Type().Id(typeName).Struct(jen.Id("nnPrepared"), field(arrays[1])))
+		declare(f, "nnInPlace has the tables, which are read and never written.", jen.Var().Id("nnInPlace").Op("=").Add(embedded))
+		embedded = jen.Id("&nnInPlace.nnPrepared")
+	}
+	declare(f, "nnTrained is "+p.constancy(), jen.Var().Id("nnTrained").Op("=").Add(embedded))
+	if p.isPacked() {
+		p.mover(f, "nnTrained")
+		p.packedTensors(f)
+	} else {
+		f.Var().Id("trained").Op("=").Id("&nnTrained.weights")
+		p.mover(f, "nnTrained", jen.Id("trained = &nnTrained.weights"))
+	}
+	return nil
+}
+
+func (p *printer) foldedType(array schedule.FoldedData) string {
+	return p.arrayType(len(array.Bytes) / p.desc.Precision.Bytes())
+}
+
+// keepingBytes is an embedded value in whose arrays the narrow types keep their order of bytes.
+func keepingBytes(typeName string, embedded jen.Code, arrays []schedule.FoldedData) jen.Code {
+	return jen.Func().Params().Op("*").Id(typeName).BlockFunc(func(body *jen.Group) {
+		body.Id("p").Op(":=").Add(embedded)
+		for _, array := range arrays {
+			body.Id("nnKeepBytes").Call(jen.Id("p").Dot(array.Name).Index(jen.Lit(array.Scalars), jen.Empty()))
+		}
+		body.Return(jen.Id("p"))
+	}).Call()
+}
+
+// packedTensors prints what Trained needs to unpack them.
+func (p *printer) packedTensors(f *jen.File) {
+	p.need(verbatim.Narrow)
 	declare(f, "trained is nil, as predictions read only nnTrained.", jen.Var().Id("trained").Op("*").Id("Weights"))
 	var items []jen.Code
-	for _, t := range folded.Tensors {
+	for _, t := range p.plan.Prediction.Tensors {
 		bits := 4
 		if t.Type != graph.Uint4 {
 			bits = 8 * t.Type.Bytes(p.desc.Precision.Bytes())
 		}
-		items = append(items, jen.Values(jen.Lit(bits), jen.Lit(t.Type == graph.Int8), jen.Lit(int(t.Origin)),
+		items = append(items, jen.Values(jen.Lit(t.Array), jen.Lit(bits), jen.Lit(t.Type == graph.Int8), jen.Lit(int(t.Origin)),
 			jen.Lit(t.Offset), jen.Index().Int().Values(literals(t.Strides)...), jen.Lit(t.Axis), jen.Lit(t.Group), jen.Lit(t.PanelAxis), jen.Lit(t.PanelWidth)))
 	}
 	declare(f, "nnPackedTensors has the place of each of Tensors.", jen.Var().Id("nnPackedTensors").Op("=").Index().Id("nnPacked").Add(rows(items)))
-	return nil
 }
 
 // layOutTrained sets the bytes of a Weights.

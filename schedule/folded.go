@@ -14,20 +14,26 @@ import (
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 
-// Folded is the array from which a Prediction reads what has been worked out for it.
-const Folded = "folded"
+// A Prediction reads what has been worked out for it from one or two arrays.
+const (
+	Folded = "folded"
+	// Tables is for large ones of which a call reads a few rows, or none. They lie apart, so that their pages can stay on the disk.
+	Tables = "tables"
+)
 
-// FoldedData is what that array holds. Each part of it is in little-endian order.
+const leastTableBytes = 64 << 10
+
+// FoldedData is what one of those arrays holds. Each part of it is in little-endian order.
 type FoldedData struct {
+	Name  string
 	Bytes []byte
 	// Scalars is how many elements of the precision come first. What follows them is narrower.
 	Scalars int
-	// Tensors has a place for each of Layout.Tensors, if any is stored narrow or packed in panels. The package then embeds no Weights.
-	Tensors []Packed
 }
 
-// Packed says where the elements of a tensor lie in FoldedData. Offset and Strides count elements of Type.
+// Packed says where the elements of a tensor lie. Offset and Strides count elements of Type.
 type Packed struct {
+	Array   int // an index into Prediction.Arrays
 	Type    graph.Type
 	Origin  float64 // what has been subtracted from each element
 	Offset  int
@@ -77,15 +83,16 @@ func (p *Plan) Products() []Product {
 	return listed
 }
 
-// foldedLayout has a slot for each fold.
+// foldedLayout has a slot for each fold of an array.
 type foldedLayout struct {
+	array          string
 	folds          []algebra.Folding
 	slots          []*slot
 	scalars, bytes int
 }
 
-// placeFolds lays them out as suits b, which then reads them from Folded.
-func (p *Plan) placeFolds(b *builder, folds []algebra.Folding) (*foldedLayout, error) {
+// placeFolds lays them out as suits b, which then reads them from Folded, and any tables from Tables.
+func (p *Plan) placeFolds(b *builder, folds []algebra.Folding) ([]*foldedLayout, error) {
 	m, open := machine(p.Description), b.Function
 	open.Regions = maps.Clone(b.Regions)
 	for name, r := range open.Regions {
@@ -99,14 +106,47 @@ func (p *Plan) placeFolds(b *builder, folds []algebra.Folding) (*foldedLayout, e
 	if err != nil {
 		return nil, fmt.Errorf("laying out what is folded: %w", err)
 	}
-	l := &foldedLayout{folds: folds}
-	byType := map[graph.Type][]*slot{}
+	swept, tables := apartFromTables(m, folds, b.roots())
+	layouts := []*foldedLayout{{array: Folded, folds: swept}}
+	if tables != nil {
+		layouts = append(layouts, &foldedLayout{array: Tables, folds: tables})
+	}
+	for _, l := range layouts {
+		l.place(m, inner, b.Regions)
+	}
+	return layouts, nil
+}
+
+// apartFromTables tells the folds that a call goes through from the large ones that it only gathers from, if it reads them at all.
+func apartFromTables(m fuse.Machine, folds []algebra.Folding, roots []*graph.Value) (swept, tables []algebra.Folding) {
+	isSwept := map[*graph.Value]bool{}
+	for _, v := range graph.OrderBy(func(v *graph.Value) []*graph.Value {
+		if v.Op == graph.Gather {
+			return v.Args[1:]
+		}
+		return graph.Sources(v)
+	}, roots...) {
+		isSwept[v] = true
+	}
 	for _, fold := range folds {
+		if isSwept[fold.Read] || fold.Read.Shape.Len() < leastTableBytes/m.For(fold.Read.Type).Bytes {
+			swept = append(swept, fold)
+		} else {
+			tables = append(tables, fold)
+		}
+	}
+	return swept, tables
+}
+
+// place gives each fold a slot with the chosen contiguous axis, and adds its region.
+func (l *foldedLayout) place(m fuse.Machine, inner map[string]graph.Axis, regions map[string]fuse.Region) {
+	byType := map[graph.Type][]*slot{}
+	for _, fold := range l.folds {
 		s := newSlot(m.For(fold.Read.Type), fold.Read.Name, fold.Read.Shape, inner)
 		l.slots, byType[fold.Read.Type] = append(l.slots, &s), append(byType[fold.Read.Type], &s)
 	}
 	l.scalars = pack(m, byType[graph.Real], 0)
-	if len(folds) == 0 { // Go pads a struct that ends in an empty array, which then would not match its file
+	if len(l.folds) == 0 { // Go pads a struct that ends in an empty array, which then would not match its file
 		l.scalars = 1
 	}
 	l.bytes = l.scalars * m.Bytes
@@ -117,18 +157,17 @@ func (p *Plan) placeFolds(b *builder, folds []algebra.Folding) (*foldedLayout, e
 		l.bytes += -l.bytes&(line-1) + line // a load of a narrow type takes a whole register
 	}
 	for i, s := range l.slots {
-		t := folds[i].Read.Type
-		r := s.in(Folded, l.bytes/m.For(t).Bytes)
-		r.Type, r.Finite = t, !folds[i].Value.MayBeNonFinite()
-		b.Regions[s.name] = r
+		t := l.folds[i].Read.Type
+		r := s.in(l.array, l.bytes/m.For(t).Bytes)
+		r.Type, r.Finite = t, !l.folds[i].Value.MayBeNonFinite()
+		regions[s.name] = r
 	}
-	return l, nil
 }
 
 // workOut evaluates the folds.
 func (p *Plan) workOut(l *foldedLayout) FoldedData {
 	m := machine(p.Description)
-	data := FoldedData{Bytes: make([]byte, l.bytes), Scalars: l.scalars}
+	data := FoldedData{Name: l.array, Bytes: make([]byte, l.bytes), Scalars: l.scalars}
 	for i, fold := range l.folds {
 		t := fold.Read.Type
 		size := m.For(t).Bytes
@@ -152,16 +191,20 @@ func encode(to []byte, t graph.Type, x float64) {
 	}
 }
 
-func (p *Plan) packedTensors(l *foldedLayout) (tensors []Packed) {
-	holders := map[string]int{}
-	for i, fold := range l.folds {
-		if tensor, _ := fold.Tensor(); tensor != nil {
-			holders[tensor.Name] = i
+func (p *Plan) packedTensors(layouts []*foldedLayout) (tensors []Packed) {
+	type holder struct{ array, fold int }
+	holders := map[string]holder{}
+	for array, l := range layouts {
+		for i, fold := range l.folds {
+			if tensor, _ := fold.Tensor(); tensor != nil {
+				holders[tensor.Name] = holder{array, i}
+			}
 		}
 	}
 	for _, t := range p.Layout.Tensors {
-		fold, s := l.folds[holders[t.Name()]], l.slots[holders[t.Name()]]
-		packed := Packed{Type: fold.Value.Type, Group: 1}
+		h := holders[t.Name()]
+		fold, s := layouts[h.array].folds[h.fold], layouts[h.array].slots[h.fold]
+		packed := Packed{Array: h.array, Type: fold.Value.Type, Group: 1}
 		_, packed.Origin = fold.Tensor()
 		if fold.Value.Op == graph.Pack {
 			_, packed.Group = packed.Type.Packed()

@@ -110,7 +110,7 @@ func (s *slot) keepsToPanels(u use, loops []*kernel.Loop, width int) bool {
 // packPanels has a program read packed each fold that it can.
 func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 	for i, s := range l.slots {
-		for _, u := range s.inPanels(m, program, Folded, l.folds[i].Read.Type) {
+		for _, u := range s.inPanels(m, program, l.array, l.folds[i].Read.Type) {
 			s.panel = kernel.Panel{Width: m.Lanes, Stride: s.room / s.run * m.Lanes}
 			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
 			r.Offset = s.packedOffset(r.Offset)

@@ -9,7 +9,10 @@ import (
 // Prediction is Forward or Step for the trained weights, with the work on them alone done beforehand.
 type Prediction struct {
 	*Function
-	Folded FoldedData
+	// Arrays are Folded, and then Tables if there are any.
+	Arrays []FoldedData
+	// Tensors has a place for each of Layout.Tensors, if any is stored narrow or packed in panels. The package then embeds no Weights.
+	Tensors []Packed
 	// SkipsLinks is set if some product goes through only the links that a sparse node has left.
 	SkipsLinks bool
 	Tasking
@@ -45,7 +48,7 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	if err := b.finish(); err != nil {
 		return nil, err
 	}
-	layout, err := p.placeFolds(b, folds)
+	layouts, err := p.placeFolds(b, folds)
 	if err != nil {
 		return nil, err
 	}
@@ -59,10 +62,13 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 		return nil, nil
 	}
 	f.Lengths, f.Program.Flushes = b.lengths, p.flushes(f.Program)
-	layout.packPanels(m, f.Program)
-	prediction := &Prediction{Function: f, Folded: p.workOut(layout), SkipsLinks: skips, Tasking: tasking}
+	prediction := &Prediction{Function: f, SkipsLinks: skips, Tasking: tasking}
+	for _, l := range layouts {
+		l.packPanels(m, f.Program)
+		prediction.Arrays = append(prediction.Arrays, p.workOut(l))
+	}
 	if tensors != nil {
-		prediction.Folded.Tensors = p.packedTensors(layout)
+		prediction.Tensors = p.packedTensors(layouts)
 	}
 	return prediction, nil
 }

@@ -74,6 +74,9 @@ func weightsRead(d *desc.Description) (count int) {
 	return count
 }
 
+// IsMostlyTables reports whether a call goes through less than half of Weights.
+func (p *Plan) IsMostlyTables() bool { return 2*weightsRead(p.Description) < p.Layout.Length }
+
 // volumeWhere grows all sizes alike until a program has some cost. It is 0 if that is never reached.
 func (p *Plan) volumeWhere(program *kernel.Program, cost float64) int {
 	const steps, growth = 64, 1.125

@@ -51,7 +51,10 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 			w[tensor.Index(i)] = v
 		}
 	}
-	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w, schedule.Folded: scalarsOf(plan)}
+	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w}
+	for _, array := range plan.Prediction.Arrays {
+		m.arrays[array.Name] = scalarsOf(plan, array)
+	}
 	for _, length := range f.Lengths {
 		m.arrays[schedule.Lengths] = append(m.arrays[schedule.Lengths], float64(m.value(length)))
 	}
@@ -88,8 +91,8 @@ func (m *machine) outputs(plan *schedule.Plan, f *schedule.Function) (y []float6
 }
 
 // scalarsOf decodes what has been folded for a plan that has no narrow types.
-func scalarsOf(plan *schedule.Plan) (scalars []float64) {
-	for element := range slices.Chunk(plan.Prediction.Folded.Bytes, plan.Description.Precision.Bytes()) {
+func scalarsOf(plan *schedule.Plan, array schedule.FoldedData) (scalars []float64) {
+	for element := range slices.Chunk(array.Bytes, plan.Description.Precision.Bytes()) {
 		if len(element) == 4 {
 			scalars = append(scalars, float64(math.Float32frombits(binary.LittleEndian.Uint32(element))))
 		} else {

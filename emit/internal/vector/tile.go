@@ -244,9 +244,9 @@ func (c *coder) splitWays(cells, steps int) int {
 	if c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.slides() && !c.MultipliesBytes() && cells < chains && steps > chains*chains {
 		most = min(2*chains-1, c.mostSums()) // a few rows of a long product
 	}
-	// Half as many plain sums keep up with their loads. Whole, they add in the order of other engines, which
-	// shows where a model takes the difference of two means for a variance.
-	if c.Form == kernel.Across && c.isPlainSum() {
+	// Half as many long, plain sums keep up with their loads. Whole, they add in the order of other engines,
+	// which shows where a model takes the difference of two means for a variance.
+	if c.Form == kernel.Across && c.isPlainSum() && steps > chains*chains {
 		most = min(most, chains/2)
 	}
 	leastSteps := 4              // of each way

@@ -42,6 +42,7 @@ func nnKeepBytes(data []nnScalar) {
 
 // nnPacked says where the elements of a tensor lie among the data that predictions read.
 type nnPacked struct {
+	array   int // which of those that nnUnpack is given
 	bits    int // of an element; of 16, it is an nnFloat16, and of 32 an nnScalar
 	signed  bool
 	origin  nnScalar // what has been subtracted from each
@@ -54,10 +55,10 @@ type nnPacked struct {
 }
 
 // nnUnpack widens each of Tensors.
-func nnUnpack(data []nnScalar, tensors []nnPacked) *Weights {
+func nnUnpack(tensors []nnPacked, arrays ...[]nnScalar) *Weights {
 	w := new(Weights)
 	for i, t := range Tensors {
-		tensors[i].unpack(w[t.Offset:], t, data, 0, tensors[i].offset)
+		tensors[i].unpack(w[t.Offset:], t, arrays[tensors[i].array], 0, tensors[i].offset)
 	}
 	return w
 }

@@ -17,6 +17,7 @@ type Part string
 // The parts. Every package has Start, which the others may use.
 const (
 	Start    Part = "start.go"
+	Aligned  Part = "aligned.go"
 	Codec    Part = "codec.go"
 	Columns  Part = "columns.go"
 	Embedded Part = "embedded.go"
@@ -48,7 +49,7 @@ const (
 //go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pattern.go pool.go slices.go
 //go:embed text.go embedtext.go score.go classifytext.go tag.go
 //go:embed tasks.go team.go groups.go
-//go:embed narrow.go
+//go:embed aligned.go narrow.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 
