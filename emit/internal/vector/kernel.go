@@ -21,6 +21,7 @@ type coder struct {
 	shifts  []int     // in bytes, from each origin to the current tile
 	scout   *scout
 	window  kernel.Window
+	hoisted hoisted
 
 	inRound  int  // the terms along Depth that the current block takes
 	unrolls  bool // all loops, so that the block goes on
@@ -108,7 +109,9 @@ func byColumn(a, b cell) int { return a.point[kernel.Lanes] - b.point[kernel.Lan
 
 func (c *coder) elementwise() {
 	rows, vectors := c.elementwiseTile()
+	c.hoistRows(rows, vectors)
 	c.resultTiles(rows, vectors*c.lanes(), func(rows, lanes int, last bool) { c.finish(cellsOf(rows, lanes, c.lanes(), last), nil) })
+	c.hoisted, c.pinned = hoisted{}, 0
 }
 
 // across keeps a tile of results in registers while it goes through their terms.
@@ -173,6 +176,7 @@ func (c *coder) finish(cells []cell, totals bundle) {
 		}
 		cells = cells[n:]
 	}
+	c.holdHoisted()
 	c.flush()
 }
 
@@ -211,6 +215,8 @@ func (e *evaluator) read(operand int) (values bundle) {
 	}
 	for _, at := range e.cells {
 		switch from := e.address(operand, at.point); {
+		case slices.Contains(e.hoisted.operands, operand):
+			values = append(values, e.hoistedAt(operand, at))
 		case o.Type.IsNarrow():
 			values = append(values, e.widened(o.Type, from, o.Strides[e.along] == 0))
 		case o.Strides[e.along] == 0:
