@@ -95,6 +95,7 @@ var passes = []pass{
 	{"find rectified buffers", (*scheduler).findRectified},
 	{"stream lone rows", (*scheduler).streamLoneRows},
 	{"split tall products", (*scheduler).splitTallProducts},
+	{"split deep products", (*scheduler).splitDeepProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
 	{"single out lone rows", (*scheduler).singleOutLoneRows},

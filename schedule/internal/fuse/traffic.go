@@ -15,6 +15,9 @@ import (
 // Up to warmBytes are sure to be in the second-level cache when the next nest needs them.
 const warmBytes = kernel.NearBytes / 2
 
+// farPace is the bytes that come from beyond that cache in the time of one instruction, on a server whose cores share the next.
+const farPace = 1.25
+
 // prices lists the cost of a chain up to each of its members, as far as they can go in strips of a size.
 func (s splitter) prices(c chain, size int) (prices []float64) {
 	const unhidden = 0.5 // the rest of fetching a matrix again goes on beside the arithmetic
@@ -28,12 +31,14 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 		if size < extent && !s.suits(l, size, extent%size) {
 			break
 		}
-		work += max(s.work(l, extent), float64(extent/size)*s.work(l, size)+s.work(l, extent%size))
-		var touched, passed float64 // bytes in one strip, and all that come from other members
+		arithmetic := max(s.work(l, extent), float64(extent/size)*s.work(l, size)+s.work(l, extent%size))
+		var touched, passed, far float64 // bytes in one strip, all that come from other members, and all that come again from afar
 		for _, a := range l.operands() {
 			bytes := float64(min(s.For(a.element).Bytes*a.shape.Len(), s.For(a.loaded()).Bytes*l.reached(a).Len()))
 			if a.at.Uses(l.axis) == 0 {
-				shared, touched = shared+bytes, touched+bytes
+				if shared, touched = shared+bytes, touched+bytes; bytes > kernel.FarBytes {
+					far += float64(ceilDiv(extent, size)-1) * bytes
+				}
 				continue
 			}
 			touched += bytes * float64(size) / float64(extent)
@@ -47,7 +52,7 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 				work, passed = work-s.scattering(a, l, size, bytes), passed+bytes
 			}
 		}
-		work, before = work+s.fetching(passed, max(before, touched)), touched
+		work, before = work+max(arithmetic, far/farPace)+s.fetching(passed, max(before, touched)), touched
 		again := float64(ceilDiv(extent, size)-1) * shared * unhidden
 		prices = append(prices, work+s.fetching(again, kernel.NearBytes+shared))
 	}
