@@ -8,10 +8,13 @@ import (
 
 // Reorder returns the new form of each root, in which the work around each reduction is done where it has the fewest elements.
 func Reorder(g *graph.Graph, weights Weights, roots ...*graph.Value) []*graph.Value {
-	order, r := graph.Order(roots...), reorderer{g, weights, map[*graph.Value]int{}}
+	order, r := graph.Order(roots...), reorderer{g, weights, map[*graph.Value]int{}, map[*graph.Value]bool{}}
 	for _, v := range order {
 		for _, from := range graph.Sources(v) {
 			r.uses[from]++
+		}
+		if v.Op == graph.Exp {
+			r.findScores(v.Args[0], 0)
 		}
 	}
 	for _, root := range roots {
@@ -21,7 +24,9 @@ func Reorder(g *graph.Graph, weights Weights, roots ...*graph.Value) []*graph.Va
 		return roots
 	}
 	return rewritten(g, roots, func(v *graph.Value, args []*graph.Value) *graph.Value {
-		made := r.reordered(g.Rebuild(v, args))
+		made := g.Rebuild(v, args)
+		r.scores[made] = r.scores[v] && made.Op == graph.Div
+		made = r.reordered(made)
 		r.uses[made] = max(r.uses[made], r.uses[v])
 		return made
 	})
@@ -31,6 +36,7 @@ type reorderer struct {
 	*graph.Graph
 	weights Weights
 	uses    map[*graph.Value]int
+	scores  map[*graph.Value]bool
 }
 
 func (r reorderer) reordered(v *graph.Value) *graph.Value {
@@ -42,7 +48,12 @@ func (r reorderer) reordered(v *graph.Value) *graph.Value {
 		if total := r.byParts(v); total != nil {
 			return total
 		}
+		if mean := r.normalizeLast(v); mean != nil {
+			return mean
+		}
 		return r.scaleLast(r.largestFactorLast(v))
+	case r.scores[v]:
+		return r.Mul(v.Args[0], r.Const(1/v.Args[1].Number))
 	default:
 		return v
 	}

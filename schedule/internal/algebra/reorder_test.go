@@ -37,7 +37,9 @@ func TestWorkGoesWhereItHasTheFewestElements(t *testing.T) {
 		"a pool of what is also kept":    {tokens + "node.y = { kind = 'formula', value = 'amax(x + 1) * (x + 1)' }", 0},
 		"a gate of the channels": {picture + `node.a = { kind = 'formula', value = 'x * x[:, :1, :1]' }
 			node.y = { kind = 'conv', from = 'a', channels = 2, kernel = 1 }`, 4*36 - 4*2},
-		"a quantised matrix": {tokens + "node.y = { from = 'x', units = 20, stored.weight = 'int8' }", 20*40 - 20},
+		"a quantised matrix":           {tokens + "node.y = { from = 'x', units = 20, stored.weight = 'int8' }", 20*40 - 20},
+		"a softmax that weighs values": {tokens + "node.y = { kind = 'formula', value = 'matmul(softmax(matmul(x, transpose(x)) / 3), x)' }", 10*10 - 10*4},
+		"other exponentials":           {tokens + "node.y = { kind = 'formula', value = 'matmul(exp(matmul(x, transpose(x))) * x[:, :1], x)' }", 0},
 		"a context for each token": {tokens + `node.a = { kind = 'formula', value = 'concat(x, broadcast_to(x[0], 10, 4), x[:, 1:2], axis=1)' }
 			node.y = { from = 'a', rowwise = true, units = 8 }`, 9*4*8 - 2*10*8},
 	} {
