@@ -10,10 +10,11 @@ import (
 // This file prints the uses of nnMover, in verbatim/aligned.go.
 
 // mayMove reports whether weights that are used in place may be moved to the start of a cache line.
-// A Weights that is mostly tables stays, since a move would bring those into memory.
+// A large Weights that is mostly tables stays, since a move would bring those into memory.
 func (p *printer) mayMove() bool {
+	const fewBytes = 16 << 20
 	return p.plan.Trained != nil && p.embeddedBytes() > maxCopiedBytes && p.desc.HasBackend(desc.AVX512) &&
-		(p.isPacked() || !p.plan.IsMostlyTables())
+		(p.isPacked() || !p.plan.IsMostlyTables() || p.embeddedBytes() <= fewBytes)
 }
 
 // constancy ends the comment on the variable that points to the weights.

@@ -31,7 +31,7 @@ func readsPartOfPanel(k *kernel.Kernel, operand, width int) bool {
 	return k.Form == kernel.Across && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes] < width && k.Operands[operand].Entries == 0
 }
 
-// gainsByPanels reports whether half of the weights that a function reads could be packed, and are too many to be copied at start.
+// gainsByPanels reports whether half of the weights that a function reads could be packed, and all are too many to be copied at start.
 // The package then embeds no Weights, and so has no routine for whole batches. One with sizes has none to lose.
 func (p *Plan) gainsByPanels(general *kernel.Program) bool {
 	m, count := machine(p.Description), 0
@@ -40,7 +40,7 @@ func (p *Plan) gainsByPanels(general *kernel.Program) bool {
 			count += t.Len()
 		}
 	}
-	return p.Description.Precision == desc.Float32 && count*m.Bytes > 2*kernel.FarBytes && 2*count >= weightsRead(p.Description)
+	return p.Description.Precision == desc.Float32 && p.Layout.Length*m.Bytes > 2*kernel.FarBytes && count*m.Bytes > kernel.NearBytes && 2*count >= weightsRead(p.Description)
 }
 
 // use is an operand of a step.
