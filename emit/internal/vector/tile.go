@@ -17,6 +17,8 @@ const (
 	lightEffort = 2
 	// bundleRegisters is how many values a recipe has in flight for each member of a bundle.
 	bundleRegisters = 3
+	// finishRegisters are the fewest with which a tile's first results can be finished.
+	finishRegisters = 4
 	// A window of up to shortWindow terms is unrolled, if that takes no more than maxWindowEffort.
 	shortWindow, maxWindowEffort = 5, 128
 	// farLine is the multiply-adds that go by while a line comes from the second-level cache.
@@ -80,12 +82,21 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 // mostSums is how many registers a tile may keep its sums in. The rest hold a term's arguments and result.
 func (c *coder) mostSums() int {
 	most := c.Registers * 3 / 4
+	if c.takesTallTiles() {
+		most = c.Registers - finishRegisters
+	}
 	for i, inTerm := range c.InTerm() {
 		if inTerm {
 			most = min(most, max(1, c.Registers-len(c.Exprs[i].Args)-1))
 		}
 	}
 	return most
+}
+
+// takesTallTiles reports whether a product may fill nearly all of many registers with sums, so that fewer tiles cover its rows.
+func (c *coder) takesTallTiles() bool {
+	return c.Registers >= 8*finishRegisters && c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.Varies(kernel.Rows) &&
+		!c.loadsTerms() && !c.slides() && !c.lacksDot() && c.Count(c.Terms()...) > chains*chains
 }
 
 // acrossTile tries every tile that fits the registers, and takes the one with least to do for each term.
@@ -102,12 +113,16 @@ func (c *coder) acrossTile() (rows, vectors int) {
 		most = min(most, chains)
 	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
+	tallest := 12
+	if c.takesTallTiles() {
+		tallest = most / 2
+	}
 	best, rows, vectors := -1, 1, max(1, c.PanelWidth()/c.lanes())
 	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
 		if (c.ByPanels || c.slides() && !c.widensImage()) && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
 			continue // two panels would each fetch the line that they share
 		}
-		for r := 1; r <= min(c.maxRows(), most/v, 12); r++ {
+		for r := 1; r <= min(c.maxRows(), most/v, tallest); r++ {
 			if r > 1 && !c.holds(max(r, v), min(r, v)) || r > 1 && c.loadsTerms() && !c.holds(v, r) {
 				break
 			}
