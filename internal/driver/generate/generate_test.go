@@ -308,8 +308,10 @@ func TestSourceDoesNotGrowWithTheWeights(t *testing.T) {
 		}
 		return size
 	}
-	if small, large := sourceSize(512), sourceSize(2048); large > small*3/2 {
-		t.Errorf("nine times the weights take the source from %d to %d bytes", small, large)
+	// Matrices that leave the caches are read in parts, by a few more kernels. That step is taken once.
+	small, large, larger := sourceSize(512), sourceSize(2048), sourceSize(6144)
+	if larger > small*2 || larger > large*5/4 {
+		t.Errorf("0.7, 6 and 43 million weights take %d, %d and %d bytes of source", small, large, larger)
 	}
 }
 
