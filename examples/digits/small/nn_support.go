@@ -99,13 +99,16 @@ func nnExpF32(x float32) float32 {
 	return float32(p * math.Float64frombits(math.Float64bits(k)<<52))
 }
 
-// nnTanhF32 is a ratio of polynomials, fitted to the relative error.
+// nnTanhF32 is a ratio of polynomials, fitted to the relative error. It is short enough for Go to inline.
 func nnTanhF32(x float32) float32 {
+	switch {
+	case x > 8.5:
+		return 1
+	case x < -8.5:
+		return -1
+	}
 	z := float64(x)
 	t := z * z
-	if t > 8.5*8.5 {
-		return float32(math.Copysign(1, z))
-	}
 	return float32(z * (69768910 + t*(9360099+t*(246778.14+t*(1486.0353+t)))) /
 		(69768910 + t*(32616398+t*(1816398.1+t*(23398.908+t*57.014397)))))
 }
