@@ -92,10 +92,12 @@ func chart(t timings) (*plot.Plot, error) {
 		points := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: s.color, Radius: 3.5, Shape: s.shape}}
 		for y, workload := range t.workloads {
 			theirs, ours := t.cells[[2]string{workload, s.column}], t.cells[[2]string{workload, "nngen"}]
-			if theirs == 0 || ours == 0 {
-				return nil, fmt.Errorf("%s has no time for nngen, or none for %s", workload, s.column)
+			if ours == 0 {
+				return nil, fmt.Errorf("%s has no time for nngen", workload)
 			}
-			points.XYs = append(points.XYs, plotter.XY{X: theirs / ours, Y: float64(y)})
+			if theirs > 0 { // an engine may be unable to run a model
+				points.XYs = append(points.XYs, plotter.XY{X: theirs / ours, Y: float64(y)})
+			}
 		}
 		p.Add(points)
 		p.Legend.Add(s.column, points)

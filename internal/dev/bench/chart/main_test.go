@@ -16,8 +16,11 @@ func TestCellsGoByModelAndColumn(t *testing.T) {
 	}
 }
 
-func TestAMissingTimeIsAnError(t *testing.T) {
-	if _, err := chart(read(page)); err == nil {
-		t.Error("b was drawn without a time for OpenVINO")
+func TestOnlyAPeerMayLackATime(t *testing.T) {
+	if _, err := chart(read(page)); err != nil {
+		t.Error(err)
+	}
+	if _, err := chart(read(page + "| c | Words | | 5 | 6 |")); err == nil {
+		t.Error("c was drawn without a time for nngen")
 	}
 }
