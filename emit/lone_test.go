@@ -61,6 +61,22 @@ func TestOneTokenHasAWideTile(t *testing.T) {
 	s.run()
 }
 
+func TestEachNumberOfRowsOfAPackedMatrix(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("heights", `
+		generate = ["forward"]
+		sizes.n = { max = 40 }
+		input = [{ name = "x", shape = ["n", 400] }]
+		node.y = { from = "x", units = 1360, rowwise = true, activation = "tanh" }`))
+	if plan.Prediction.Tensors == nil {
+		t.Fatal("nothing is packed")
+	}
+	for n := 2; n <= 15; n++ {
+		s.compareWithin(1e-5, plan, s.at(plan.Description, n), "Predict")
+	}
+	s.run()
+}
+
 func TestRecurrencesWhoseFirstStepHasNoProduct(t *testing.T) {
 	s := newSuite(t)
 	for _, keys := range []string{"kind = 'lstm', bidirectional = true", "kind = 'gru', reverse = true, last = true", "kind = 'rnn'"} {

@@ -225,6 +225,8 @@ func (c *coder) smallerTile(a kernel.Axis, size int) int {
 	switch {
 	case a != kernel.Rows:
 		return 1 << bits.Len(uint(size-1)) / 2
+	case c.hasEveryHeight():
+		return size - 1
 	case c.isHeavyRow(a):
 		return min(size-1, ceilDiv(3*size, 4))
 	case size > middlingRows:

@@ -95,8 +95,14 @@ func (c *coder) mostSums() int {
 
 // takesTallTiles reports whether a product may fill nearly all of many registers with sums, so that fewer tiles cover its rows.
 func (c *coder) takesTallTiles() bool {
-	return c.Registers >= 8*finishRegisters && c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && !c.Varies(kernel.Rows) &&
+	return c.Registers >= 8*finishRegisters && c.Form == kernel.Across && c.Extent[kernel.Rows] > 1 && (!c.Varies(kernel.Rows) || c.hasEveryHeight()) &&
 		!c.loadsTerms() && !c.slides() && !c.lacksDot() && c.Count(c.Terms()...) > chains*chains
+}
+
+// hasEveryHeight reports whether rows that vary get a tile for each number that may be left. A packed matrix is
+// large enough to pay for that code: each pass through it counts.
+func (c *coder) hasEveryHeight() bool {
+	return c.Varies(kernel.Rows) && c.PanelWidth() > 0 && c.isHeavyRow(kernel.Rows)
 }
 
 // acrossTile tries every tile that fits the registers, and takes the one with least to do for each term.
@@ -113,12 +119,15 @@ func (c *coder) acrossTile() (rows, vectors int) {
 		most = min(most, chains)
 	}
 	allRows, allVectors := c.Extent[kernel.Rows], ceilDiv(c.Extent[kernel.Lanes], c.lanes())
-	tallest := 12
+	tallest, widest := 12, 2*chains
 	if c.takesTallTiles() {
 		tallest = most / 2
 	}
+	if c.hasEveryHeight() && c.rowsOfPanel() == allRows { // a short call waits for the matrix, and a tall tile takes it in one pass
+		widest = max(2, c.PanelWidth()/c.lanes())
+	}
 	best, rows, vectors := -1, 1, max(1, c.PanelWidth()/c.lanes())
-	for v := 1; v <= min(allVectors, most, 2*chains); v++ {
+	for v := 1; v <= min(allVectors, most, widest); v++ {
 		if (c.ByPanels || c.slides() && !c.widensImage()) && v < allVectors && v*c.RegisterBytes%lineBytes != 0 {
 			continue // two panels would each fetch the line that they share
 		}
