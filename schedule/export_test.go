@@ -6,9 +6,9 @@ import (
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 
-// ShareEverything has even the least work split for threads, until the test ends.
+// ShareEverything has even the least work split for threads, and the fewest weights for groups of rows, until the test ends.
 func ShareEverything(t *testing.T) {
-	usual, least := sharing, leastShared
-	sharing, leastShared = fuse.Sharing{}, 0
-	t.Cleanup(func() { sharing, leastShared = usual, least })
+	usual, work, bytes := sharing, leastShared, leastWeightBytes
+	sharing, leastShared, leastWeightBytes = fuse.Sharing{}, 0, 0
+	t.Cleanup(func() { sharing, leastShared, leastWeightBytes = usual, work, bytes })
 }

@@ -40,7 +40,7 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	tasking := p.tasking(general.Program)
 	if tasking.hasTasks() {
 		b.Sharing = new(sharing)
-		b.Sharing.Sizes = len(p.Description.Sizes)
+		b.Sharing.Sizes, b.Sharing.Threads = len(p.Description.Sizes), tasking.TeamVolume > 0
 	} else if len(folds) == 0 {
 		return nil, nil
 	}

@@ -16,7 +16,7 @@ import (
 const microsecond = 6000
 
 var (
-	sharing = fuse.Sharing{Round: 0.3 * microsecond, Stage: 2 * microsecond}
+	sharing = fuse.Sharing{Round: 0.3 * microsecond, Stage: 2 * microsecond, RoundBytes: 3 * kernel.NearBytes / 2}
 	// leastShared is the cost of a call that pays for waking a thread.
 	leastShared = 100.0 * microsecond
 	// leastWeightBytes are too many to stay near the processor from one row to the next.

@@ -136,6 +136,28 @@ func (m *machine) stages(p *kernel.Program, backwards bool) error {
 	return nil
 }
 
+// checkRounds holds a prediction to Forward, with the rounds of each stage in either order.
+func checkRounds(t *testing.T, plan *schedule.Plan, seed uint64) {
+	t.Helper()
+	whole, program := machineFor(plan, plan.Function("Forward"), seed), plan.Prediction.Program
+	whole.steps(plan.Function("Forward").Program.Steps)
+	want := oracle.Case{Args: []oracle.Arg{{}, {Name: "y", After: whole.outputs(plan, plan.Function("Forward"))}}}
+	for _, backwards := range []bool{false, true} {
+		m := machineFor(plan, plan.Prediction.Function, seed)
+		err := m.stages(program, backwards)
+		if err == nil {
+			err = want.Check([][]float64{nil, m.outputs(plan, plan.Prediction.Function)}, 1e-5) // what is folded has the package's precision
+		}
+		if err != nil {
+			t.Fatalf("seed %d, backwards %t: %v\n%s\n%v", seed, backwards, err, plan.Description.Source, program)
+		}
+	}
+}
+
+func hasRounds(p *schedule.Prediction) bool {
+	return slices.ContainsFunc(p.Program.Steps, func(s kernel.Step) bool { return s.Loop.Rounds() > 1 })
+}
+
 func TestTheRoundsOfAStageNeedNothingOfEachOther(t *testing.T) {
 	schedule.ShareEverything(t)
 	shared := 0
@@ -149,20 +171,7 @@ func TestTheRoundsOfAStageNeedNothingOfEachOther(t *testing.T) {
 			continue
 		}
 		plan := planTeam(t, d, seed)
-		whole, program := machineFor(plan, plan.Function("Forward"), seed), plan.Prediction.Program
-		whole.steps(plan.Function("Forward").Program.Steps)
-		want := oracle.Case{Args: []oracle.Arg{{}, {Name: "y", After: whole.outputs(plan, plan.Function("Forward"))}}}
-		for _, backwards := range []bool{false, true} {
-			m := machineFor(plan, plan.Prediction.Function, seed)
-			err := m.stages(program, backwards)
-			if err == nil {
-				err = want.Check([][]float64{nil, m.outputs(plan, plan.Prediction.Function)}, 1e-5) // what is folded has the package's precision
-			}
-			if err != nil {
-				t.Fatalf("seed %d, backwards %t: %v\n%s\n%v", seed, backwards, err, d.Source, program)
-			}
-		}
-		if slices.ContainsFunc(program.Steps, func(s kernel.Step) bool { return s.Loop.Rounds() > 1 }) {
+		if checkRounds(t, plan, seed); hasRounds(plan.Prediction) {
 			shared++
 		}
 	}
@@ -171,13 +180,68 @@ func TestTheRoundsOfAStageNeedNothingOfEachOther(t *testing.T) {
 	}
 }
 
-func teamPrediction(t *testing.T, source string) *schedule.Prediction {
+func planWithoutTeam(t *testing.T, source string) *schedule.Plan {
+	t.Helper()
+	d := mustParse(t, "generate = ['forward']\n"+source)
+	plan, err := schedule.Build(d, randnet.Weights(d, 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func TestTheRoundsOfAGroupGiveWhatForwardDoes(t *testing.T) {
+	schedule.ShareEverything(t)
+	for _, source := range []string{
+		`input = [{ name = "x", shape = ["n", 7] }]
+		node.h = { from = "x", units = 200, rowwise = true, activation = "gelu" }
+		node.y = { from = "h", units = 129, rowwise = true, activation = "softmax" }`,
+		`input = [{ name = "x", shape = ["n", 16] }]
+		node.a = { from = "x", units = 128, rowwise = true }
+		node.y = { kind = "attention", from = "a", heads = 2 }`,
+		`input = [{ name = "x", shape = [8, "n", 6] }]
+		node.h = { kind = "conv", from = "x", channels = 136, kernel = 3, padding = 1, activation = "relu" }
+		node.y = { kind = "conv", from = "h", channels = 3, kernel = 1 }`,
+		`input = [{ name = "x", shape = ["n", 5] }]
+		node.y = { kind = "lstm", from = "x", units = 40, bidirectional = true }`,
+	} {
+		plan := planWithoutTeam(t, "sizes.n = { max = 9 }\n"+source)
+		if !hasRounds(plan.Prediction) {
+			t.Errorf("nothing is cut in\n%v", plan.Prediction.Program)
+		}
+		for seed := range uint64(3) {
+			checkRounds(t, plan, seed)
+		}
+	}
+}
+
+func TestWithoutATeamOnlyLargeMatricesAreCut(t *testing.T) {
+	p := planWithoutTeam(t, `sizes.n = { max = 256 }
+		input = [{ name = "x", shape = ["n", 64] }]
+		node.a = { kind = "attention", from = "x", heads = 4 }
+		node.b = { from = "a", units = 1024, rowwise = true }
+		node.y = { from = "b", units = 4096, rowwise = true }`).Prediction.Program
+	var rounds []int
+	for _, task := range p.Steps {
+		rounds = append(rounds, task.Loop.Rounds())
+	}
+	if !slices.Equal(rounds, []int{1, 4096 / 64}) {
+		t.Errorf("the tasks have %v rounds in\n%v", rounds, p)
+	}
+}
+
+func mustParse(t *testing.T, source string) *desc.Description {
 	t.Helper()
 	d, err := desc.Parse("net.toml", []byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return planTeam(t, d, 1).Prediction
+	return d
+}
+
+func teamPrediction(t *testing.T, source string) *schedule.Prediction {
+	t.Helper()
+	return planTeam(t, mustParse(t, source), 1).Prediction
 }
 
 func TestASmallNetworkHasNoTasks(t *testing.T) {

@@ -20,7 +20,7 @@ type Function struct {
 	Batch *kernel.Loop
 	// Compact gives each costly primitive a kernel of its own, which all its uses share.
 	Compact bool
-	// Sharing, unless it is nil, asks for a program that several threads can run.
+	// Sharing, unless it is nil, asks for a program of tasks.
 	Sharing *Sharing
 }
 
@@ -88,6 +88,7 @@ var passes = []pass{
 	{"choose vector axes", (*scheduler).vectorize},
 	{"widen weights by panels", (*scheduler).widenByPanels},
 	{"split for threads", (*scheduler).splitForThreads},
+	{"split for groups of rows", (*scheduler).splitForGroups},
 	{"form stages", (*scheduler).formStages},
 	{"peel first steps", (*scheduler).peelFirstSteps},
 	{"split chains for the cache", (*scheduler).splitChains},

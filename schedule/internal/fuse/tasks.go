@@ -6,6 +6,18 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
+// Sharing asks for a program of tasks.
+type Sharing struct {
+	// Threads is false if only the rows of a batch share the rounds.
+	Threads bool
+	// Round and Stage are what it costs threads to hand out one round of a task, and to end a stage.
+	Round, Stage float64
+	// RoundBytes of weights stay in the cache from one row to the next.
+	RoundBytes int
+	// Sizes is how many the function has.
+	Sizes int
+}
+
 // maxHoist is how many stages back a task may move. Its buffers then live longer.
 const maxHoist = 2
 
@@ -85,12 +97,11 @@ func (p *scheduler) formStages() {
 }
 
 // taskGroups keeps together the tasks that one split made, since they write apart. What was not split becomes
-// tasks of one round: each loop by itself, and the nests between together.
+// tasks of one round: each loop by itself, and the nests between together, a few matrices at a time.
 func (p *scheduler) taskGroups() (groups [][]step) {
 	for rest := p.top.steps; len(rest) > 0; {
-		first := rest[0].loop
-		count := 1
-		for count < len(rest) && (first == nil && rest[count].loop == nil || first != nil && rest[count].loop != nil && rest[count].loop.continues) {
+		first, count := rest[0].loop, max(1, p.nestsOfRound(rest))
+		for first != nil && count < len(rest) && rest[count].loop != nil && rest[count].loop.continues {
 			count++
 		}
 		group := slices.Clone(rest[:count])
@@ -100,4 +111,20 @@ func (p *scheduler) taskGroups() (groups [][]step) {
 		groups, rest = append(groups, group), rest[count:]
 	}
 	return groups
+}
+
+// nestsOfRound counts those that some steps begin with, as far as their weights stay in the cache together.
+func (p *scheduler) nestsOfRound(steps []step) int {
+	bytes := 0
+	for i, s := range steps {
+		if s.loop != nil {
+			return i
+		}
+		more := p.weightBytes(s.nest)
+		if bytes > 0 && more > 0 && bytes+more > p.Sharing.RoundBytes {
+			return i
+		}
+		bytes += more
+	}
+	return len(steps)
 }

@@ -11,12 +11,6 @@ import (
 // This file is the policy that splits work for threads. The parts are the same for any number of them,
 // and no sum is divided, so that the bits do not depend on who runs what.
 
-// Sharing asks for a program of tasks. It gives the cost of handing out one round of a task, and of ending a stage.
-type Sharing struct {
-	Round, Stage float64
-	Sizes        int // how many the function has
-}
-
 // teams are the numbers of threads that a split should suit, and how much each counts.
 var teams = []struct{ threads, weight float64 }{{2, 0.7}, {4, 0.25}, {8, 0.05}}
 
@@ -54,7 +48,7 @@ type division struct {
 
 // splitForThreads makes tasks of the chains that gain by it.
 func (p *scheduler) splitForThreads() {
-	if p.Sharing == nil {
+	if p.Sharing == nil || !p.Sharing.Threads {
 		return
 	}
 	d := divider{splitter: p.newSplitter(), lone: map[*nest]division{}}
