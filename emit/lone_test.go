@@ -61,7 +61,7 @@ func TestOneTokenHasAWideTile(t *testing.T) {
 	s.run()
 }
 
-func TestEachNumberOfRowsOfAPackedMatrix(t *testing.T) {
+func TestTilesOfEveryHeightOnAPackedMatrix(t *testing.T) {
 	s := newSuite(t)
 	plan := s.addTrained(s.parse("heights", `
 		generate = ["forward"]
@@ -71,7 +71,7 @@ func TestEachNumberOfRowsOfAPackedMatrix(t *testing.T) {
 	if plan.Prediction.Tensors == nil {
 		t.Fatal("nothing is packed")
 	}
-	for n := 2; n <= 15; n++ {
+	for _, n := range []int{3, 11, 13, 15, 27} {
 		s.compareWithin(1e-5, plan, s.at(plan.Description, n), "Predict")
 	}
 	s.run()

@@ -29,7 +29,9 @@ func (p *printer) constancy() string {
 func (p *printer) mover(f *jen.File, variable string, after ...jen.Code) {
 	if p.mayMove() {
 		p.need(verbatim.Aligned)
-		move := append([]jen.Code{jen.Id(variable).Op("=").Id("nnMoveBack").Call(jen.Id(variable))}, after...)
+		p.textFile("nn_move_linux.go", "", verbatim.File(p.pkg, verbatim.MoveOnLinux))
+		p.textFile("nn_move_other.go", "!linux", verbatim.File(p.pkg, verbatim.MoveElsewhere))
+		move := append([]jen.Code{jen.Id(variable).Op("=").Id("nnMove").Call(jen.Id(variable))}, after...)
 		f.Line().Var().Id("nnTrainedMover").Op("=").Id("nnNewMover").Call(jen.Id(variable), jen.Func().Params().Block(move...)).Line()
 	}
 }

@@ -1,6 +1,7 @@
 package emit_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ func TestWeightsInPlaceMoveToTheStartOfACacheLine(t *testing.T) {
 	const fillsArray = "x := new(Input); for i := range x { x[i] = float32(i % 7) }; PredictInto(&y, x)"
 	networks := []struct{ name, source, predict, weights string }{
 		{"plain", "input = [{ name = 'x', size = 61 }]\nnode.y = { from = 'x', units = 90 }", fillsArray, "trained"},
+		{"elsewhere", "input = [{ name = 'x', size = 61 }]\nnode.y = { from = 'x', units = 90 }", fillsArray, "trained"},
 		{"folded", `
 			input = [{ name = "x", size = 40 }]
 			node.y = { kind = "formula", value = "matmul(x, a * a * a / b)", params = { a = { shape = [40, 40] }, b = { shape = [40, 40] } } }`,
@@ -60,6 +62,9 @@ func TestWeightsInPlaceMoveToTheStartOfACacheLine(t *testing.T) {
 			files := m.generateTrained(pkg, fmt.Sprintf("generate = ['forward']\nbackends = [%q]\n%s", desc.AVX512, n.source))
 			if hasTables := strings.Contains(string(files["nn_trained.go"]), "nnWithTables"); hasTables != (n.name == "tables") {
 				t.Errorf("%s has tables apart: %v", pkg, hasTables)
+			}
+			if n.name == "elsewhere" { // Linux runs the move of other systems
+				m.write(pkg+"/nn_move_linux.go", bytes.Replace(files["nn_move_other.go"], []byte("//go:build !linux"), nil, 1))
 			}
 			m.write(pkg+"/mover_test.go", fmt.Appendf(nil, moverTest, pkg, shift, n.predict, n.weights))
 		}

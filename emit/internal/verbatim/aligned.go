@@ -9,7 +9,7 @@ import (
 // nnMover moves embedded weights to the start of a cache line. Go's linker may put them in the middle of one,
 // where each load of 64 bytes takes two lines, and a prediction up to twice as long.
 //
-// The move writes to each of their pages, so the first few rows go without it, one call at a time.
+// The move copies them all, so the first few rows go without it, one call at a time.
 type nnMover struct {
 	move    func()
 	settled atomic.Bool // the weights stay where they are
@@ -17,7 +17,7 @@ type nnMover struct {
 	rows    int
 }
 
-// nnRowsBeforeMove spare a program that predicts only a few the cost of the move, about a millisecond for each megabyte.
+// nnRowsBeforeMove spare a program that predicts only a few the cost of the move.
 const nnRowsBeforeMove = 4
 
 // nnNewMover settles weights that begin a cache line, or that this processor does not load by whole ones.
@@ -47,11 +47,3 @@ func (m *nnMover) release() { m.mutex.Unlock() }
 
 // nnIntoLine is how many bytes of its cache line come before a value.
 func nnIntoLine[T any](value *T) int { return int(uintptr(unsafe.Pointer(value)) % 64) }
-
-// nnMoveBack moves a value to the start of its line. Its data file has a head of at least a line, which makes the room.
-func nnMoveBack[T any](value *T) *T {
-	from := unsafe.Pointer(value)
-	to := unsafe.Add(from, -nnIntoLine(value))
-	copy(unsafe.Slice((*byte)(to), unsafe.Sizeof(*value)), unsafe.Slice((*byte)(from), unsafe.Sizeof(*value)))
-	return (*T)(to)
-}

@@ -36,6 +36,9 @@ const (
 	Team     Part = "team.go"
 	Groups   Part = "groups.go"
 
+	MoveOnLinux   Part = "move_linux.go"
+	MoveElsewhere Part = "move_other.go"
+
 	Text      Part = "text.go"
 	EmbedText Part = "embedtext.go"
 	ScoreText Part = "score.go"
@@ -49,11 +52,11 @@ const (
 //go:embed start.go codec.go columns.go embedded.go largest.go kernels.go math32.go math64.go offstack.go others.go overlap.go pattern.go pool.go slices.go
 //go:embed text.go embedtext.go score.go classifytext.go tag.go
 //go:embed tasks.go team.go groups.go
-//go:embed aligned.go narrow.go
+//go:embed aligned.go move_linux.go move_other.go narrow.go
 //go:embed compare_test.go trial_test.go
 var sources embed.FS
 
-var preamble = regexp.MustCompile(`^package \w+\n(?:\nimport \(\n([^)]*)\)\n)?`)
+var preamble = regexp.MustCompile(`^(?://go:build .*\n\n)?package \w+\n(?:\nimport \(\n([^)]*)\)\n)?`)
 
 // File is a formatted Go file of the package pkg with the declarations of the parts.
 func File(pkg string, parts ...Part) []byte {
