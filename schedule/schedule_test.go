@@ -40,7 +40,11 @@ func agree(t *testing.T, d *desc.Description, seed uint64, batch int) *schedule.
 	}
 	for _, c := range oracle.Cases(plan, randnet.Weights(d, seed), seed, batch) {
 		f := plan.Function(c.Function)
-		if err := c.Check(run(plan, f, c), 1e-11); err != nil {
+		tolerance := 1e-11
+		if d.Precision == desc.Float32 && f.Sweeps != nil && f.Sweeps.Pattern != nil { // its constant factors have the package's precision
+			tolerance = 1e-6
+		}
+		if err := c.Check(run(plan, f, c), tolerance); err != nil {
 			t.Fatalf("%s in %s mode: %v\n%s\n%v", f.Name, d.Mode, err, d.Source, f.Program)
 		}
 	}
@@ -79,6 +83,21 @@ func TestInterleavedRecurrencesAgreeWithTheOracle(t *testing.T) {
 	for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
 		agree(t, d, 1, 2)
 	}
+}
+
+// Many expressions of this Hessian share values, and some of those are stored only for the sake of a later one.
+func TestAValueThatIsStoredLateCountsAmongTheReadsOfEarlierOnes(t *testing.T) {
+	d := mustParse(t, `
+		outputs = ["c", "d"]
+		generate = ["hessian_x"]
+		input = [{ name = "x", size = 1 }]
+		node.a = { kind = "formula", value = "where(x < 0.13, max(atan2(x + 0.13, sin(p) - 1.3), pow(1 + sigmoid(x), tanh(x))), 0.5)", params = { p = { shape = [1] } } }
+		node.b = { kind = "formula", value = "max(relu(x), relu(cosh(sin(where(round(x + 0.13) < round(p + 0.13), q, a)))))", params = { p = { shape = [1] }, q = 0.75 } }
+		node.na = { kind = "layernorm", from = "a", epsilon = 0.05 }
+		node.nb = { kind = "layernorm", from = "b", epsilon = 0.05 }
+		node.c = { from = "nb", units = 1, activation = "softmax", bias = false }
+		node.d = { from = "na", units = 2, activation = "softmax", bias = false }`)
+	agree(t, d, 1, 1)
 }
 
 // A wavelet's kernels have the most operands, and its small matrices are the only ones that are stored.

@@ -95,7 +95,8 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 			}
 		}
 	}
-	s.bound(order)
+	for s.bound(order) { // a value that is stored for one expression is another read in those before it
+	}
 }
 
 // isAdded reports whether v writes its parts straight to a place where they are added.
@@ -141,8 +142,8 @@ func lightValues(order []*graph.Value) map[*graph.Value]bool {
 	return light
 }
 
-// bound stores more values, until no expression is too long or reads too many arrays.
-func (s *storage) bound(order []*graph.Value) {
+// bound stores values of each expression that is too long or reads too many arrays. It reports whether there was one.
+func (s *storage) bound(order []*graph.Value) (stores bool) {
 	type part struct {
 		value *graph.Value
 		view  int // sums the views on the way to it
@@ -180,7 +181,7 @@ func (s *storage) bound(order []*graph.Value) {
 		e := join(v)
 		for ; v.Op != graph.View && (len(e.leaves) > maxReads || len(e.parts) > maxExprs); e = join(v) {
 			largest := slices.MaxFunc(v.Args, func(a, b *graph.Value) int { return len(of(a).parts) - len(of(b).parts) })
-			if largest.Op == graph.View {
+			if stores = true; largest.Op == graph.View {
 				s.stored[largest.Args[0]] = true
 				inline[largest] = join(largest)
 			} else {
@@ -189,4 +190,5 @@ func (s *storage) bound(order []*graph.Value) {
 		}
 		inline[v] = e
 	}
+	return stores
 }
