@@ -30,6 +30,7 @@ func structured(seed uint64) string {
 			"pad(A, [[2, 0], [0, 0]], mode='wrap')[:-2] * B", "take(A, " + ids() + ") - take(B, " + ids() + ")",
 			"scatter_add(B, " + ids() + ", cos(A))", "A * sum(B * B, axis=1, keepdims=true)", "sin(A * B[0])",
 			"concat(sum(A * A, axis=0, keepdims=true), B[1:])", "where(A < B, A * A, B)", "rk4(sin(A[:, ::-1]), A, 0.1)",
+			"gelu(A - B[::-1])", "gelu(A + B[0]) * B", "elu(-A) + silu(2 * B) * softplus(A)",
 		}
 		last, earlier := fmt.Sprint("n", i), fmt.Sprint("n", random.IntN(i+1))
 		node := fmt.Sprintf("kind = 'formula', value = %q", strings.NewReplacer("A", last, "B", earlier).Replace(forms[random.IntN(len(forms))]))
@@ -60,5 +61,19 @@ func TestStructuredNetworksAgreeWithTheOracle(t *testing.T) {
 	}
 	if byPattern == 0 {
 		t.Error("no dense product took the sweeps of its pattern")
+	}
+}
+
+// GELU's derivative reads both x and x/√2. If those are columns of their own, the Hessian by the columns is not symmetric.
+func TestSparseHessiansOfAFunctionWithItsOwnDerivative(t *testing.T) {
+	for _, formula := range []string{"gelu(x[1:] + x[:-1])", "gelu(x[1:] - x[:-1]) * gelu(x[0] + x[1])", "gelu(x[1:] + x[0]) * x[0]"} {
+		d := mustParse(t, fmt.Sprintf(`
+			precision = "float64"
+			generate = ["hessian_x", "hessian_x_sparse"]
+			input = [{ name = "x", size = 40 }]
+			node.y = { kind = "formula", value = %q }`, formula))
+		for _, d.Mode = range []desc.Mode{desc.Auto, desc.Forward, desc.Reverse, desc.Mixed} {
+			t.Run(fmt.Sprint(formula, " ", d.Mode), func(t *testing.T) { agree(t, d, 1, 1) })
+		}
 	}
 }

@@ -18,6 +18,8 @@ type factors struct {
 	core             Pattern
 	// variable is the same for columns that are one function of the inputs and lie in one piece. It is the first of them.
 	variable []int32
+	// asymmetric is set for the core of a Hessian whose rows cannot be read off its columns.
+	asymmetric bool
 
 	before [][]Link // to the inputs, for each column of core
 	after  [][]Link // to the outputs, for each row of core
@@ -88,7 +90,7 @@ func (a *analysis) inPieces() (*factors, error) {
 		return nil, err
 	}
 	if a.isHessian() {
-		f.after = f.before
+		f.after, f.asymmetric = f.before, f.splitsADerivative()
 	} else if err := a.leaveOutSums(f, t, s); err != nil {
 		return nil, err
 	}
@@ -99,6 +101,29 @@ func (a *analysis) inPieces() (*factors, error) {
 	f.core = f.core.where(func(i, _ int32) bool { return len(f.after[i]) > 0 })
 	f.variable = variables(f.core, formOf, a.isHessian())
 	return f, nil
+}
+
+// splitsADerivative reports whether that of some Custom value reads a source other than through its variable, as GELU's
+// reads x/√2. The gradient by the sources is then that of no function of them, though it adds up to the right one.
+func (f *factors) splitsADerivative() bool {
+	order, isSource := graph.Order(f.y), map[*graph.Value]bool{}
+	for _, v := range f.sources.values() {
+		isSource[v] = true
+	}
+	active := graph.Dependents(order, graph.Variables, func(v *graph.Value) bool { return isSource[v] })
+	return slices.ContainsFunc(order, func(custom *graph.Value) bool {
+		if custom.Op != graph.Custom {
+			return false
+		}
+		x, derivative := custom.Args[1], custom.Args[2]
+		read := graph.OrderBy(func(v *graph.Value) []*graph.Value {
+			if v == x || !active[v] {
+				return nil
+			}
+			return graph.Variables(v)
+		}, derivative)
+		return slices.ContainsFunc(read, func(v *graph.Value) bool { return v != x && isSource[v] })
+	})
 }
 
 // linearForms traces only what is linear in the sources.

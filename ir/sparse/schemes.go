@@ -112,6 +112,9 @@ type stars struct {
 
 func (f *factors) stars() []candidate {
 	joined := f.byVariable(true)
+	if f.asymmetric {
+		return []candidate{{stars{f, joined, nil, desc.Forward}, desc.Forward, joined.longestRow()}}
+	}
 	hubs, least := denseRows(joined)
 	modes := []desc.Mode{desc.Forward, desc.Reverse}
 	if hubs != nil {
