@@ -85,6 +85,19 @@ func TestInterleavedRecurrencesAgreeWithTheOracle(t *testing.T) {
 	}
 }
 
+// One recurrence goes along the window, and the other, with as many steps, along each sample of the window at once.
+func TestRecurrencesAlongTwoAxesOfOneLengthAgreeWithTheOracle(t *testing.T) {
+	d := mustParse(t, `
+		outputs = ["a", "b"]
+		window = 4
+		input = [{ name = "x", size = 2 }, { name = "z", shape = [4, 1] }]
+		node.a = { kind = "rnn", from = "x", units = 3, stream = true }
+		node.b = { kind = "lstm", from = "z", units = 1 }`)
+	for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
+		agree(t, d, 1, 2)
+	}
+}
+
 // Many expressions of this Hessian share values, and some of those are stored only for the sake of a later one.
 func TestAValueThatIsStoredLateCountsAmongTheReadsOfEarlierOnes(t *testing.T) {
 	d := mustParse(t, `

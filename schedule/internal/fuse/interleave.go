@@ -45,7 +45,7 @@ func (p *scheduler) partners(steps []step) (before, loops, after []step) {
 		case s.loop == nil:
 			free = append(free, s)
 			continue
-		case len(loops) == mostInterleaved || s.loop.time.Size != steps[0].loop.time.Size || !p.areSmallRecurrences(together):
+		case len(loops) == mostInterleaved || !s.loop.canGoAlong(steps[0].loop.time) || !p.areSmallRecurrences(together):
 			return before, loops, after
 		default:
 			before, loops, after = free, together, waiting
@@ -53,6 +53,16 @@ func (p *scheduler) partners(steps []step) (before, loops, after []step) {
 		pending.add(s)
 	}
 	return before, loops, after
+}
+
+// canGoAlong reports whether another time can stand for b's: it is as long, and no nest of b has it as an axis of its own.
+func (b *block) canGoAlong(time graph.Dim) bool {
+	for n := range b.nests() {
+		if n.spans(time) {
+			return false
+		}
+	}
+	return b.time.Size == time.Size
 }
 
 // areSmallRecurrences reports whether some loops hold only nests, whose weights all stay in the first-level cache.

@@ -178,6 +178,11 @@ func (n *nest) domain(b *block) graph.Shape {
 	return shape
 }
 
+// spans reports whether n itself goes along any of some axes.
+func (n *nest) spans(dims ...graph.Dim) bool {
+	return slices.ContainsFunc(dims, func(d graph.Dim) bool { return n.over.Has(d.Axis) || n.terms.Has(d.Axis) })
+}
+
 // reached has the axes of n along which an access moves.
 func (n *nest) reached(a access) graph.Shape {
 	return a.withEntries(n.over.Union(n.terms)).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })

@@ -6,7 +6,8 @@ import (
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// verify checks what every pass must keep true: no access leaves its buffer, and scratch is written before it is read.
+// verify checks what every pass must keep true: an axis belongs to a nest or to a loop around it, no access leaves
+// its buffer, and scratch is written before it is read.
 func (p *scheduler) verify() error {
 	if p.program != nil {
 		return p.program.Verify()
@@ -15,6 +16,9 @@ func (p *scheduler) verify() error {
 	for n, in := range p.top.nests() {
 		if operands := len(n.writes) + len(n.reads); operands > kernel.MaxOperands {
 			return fmt.Errorf("a nest of %q has %d operands", n.label, operands)
+		}
+		if n.spans(in.times()...) {
+			return fmt.Errorf("a nest of %q over %v%v shares an axis with its loops over %v", n.label, n.over, n.terms, in.times())
 		}
 		points := n.domain(in)
 		for i, a := range n.accesses() {
