@@ -132,6 +132,22 @@ func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
 	s.run()
 }
 
+// Every call that is narrow enough for turned strips is also too small for Winograd's method, so those strips lack it.
+func TestTurnedStripsWithOneSideOfAChoice(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("choice", `
+		generate = ["forward", "team"]
+		sizes = { height = { max = 216 }, width = { max = 12 } }
+		input = [{ name = "x", shape = [48, "height", "width"] }]
+		node.a = { kind = "formula", value = "2 * x" }
+		node.b = { kind = "conv", from = "a", channels = 100, kernel = [1, 8], padding = "same" }
+		node.y = { kind = "conv", from = "b", channels = 24, kernel = 1, stride = 2 }`))
+	for _, sizes := range [][]int{{27, 1}, {13, 2}, {5, 3}, {3, 12}} {
+		s.compare(plan, s.at(plan.Description, sizes...), "Predict")
+	}
+	s.run()
+}
+
 func (s *suite) addTrained(d *desc.Description) *schedule.Plan {
 	return s.add(d, randnet.Weights(d, 1))
 }

@@ -81,7 +81,9 @@ func (s *suite) parse(name, source string) *desc.Description {
 // add generates d. Later calls go to it.
 func (s *suite) add(d *desc.Description, trained map[string][]float64) *schedule.Plan {
 	plan, err := schedule.Build(d, trained)
-	s.must(err)
+	if err != nil {
+		s.t.Fatalf("%v\n%.2000s", err, d.Source)
+	}
 	pkg := fmt.Sprint("model", len(s.models))
 	files, err := emit.Package(plan, emit.Options{Package: pkg})
 	s.must(err)

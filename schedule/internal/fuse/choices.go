@@ -73,7 +73,15 @@ func (p *scheduler) guardNests() { guardIn(&p.top) }
 // guardIn puts each run of nests that the same calls do not need into a loop of one round or none.
 // Those that no call needs are dropped.
 func guardIn(b *block) {
-	b.steps = slices.DeleteFunc(b.steps, func(s step) bool { return s.nest != nil && s.unless.Min() == 1 })
+	b.steps = slices.DeleteFunc(b.steps, func(s step) bool {
+		if s.nest == nil || s.unless.Min() < 1 {
+			return false
+		}
+		for _, w := range s.writes {
+			w.passedOver = true
+		}
+		return true
+	})
 	for i := 0; i < len(b.steps); i++ {
 		first := b.steps[i]
 		if first.loop != nil {

@@ -23,7 +23,7 @@ func (p *scheduler) verify() error {
 		points := n.domain(in)
 		for i, a := range n.accesses() {
 			domain := a.withEntries(points)
-			if a.buffer == nil || i >= len(n.writes) && a.isScratch() && !written[a.buffer] {
+			if a.buffer == nil || i >= len(n.writes) && a.isScratch() && !written[a.buffer] && !a.passedOver {
 				return fmt.Errorf("a nest of %q reads what has not been written", n.label)
 			}
 			for _, c := range a.at {
