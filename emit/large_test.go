@@ -192,7 +192,7 @@ func laidOut(plan *schedule.Plan, tensors map[string][]float64) []float64 {
 func allNear(got, want []float64, tolerance float64) error {
 	scale := max(slices.Max(want), -slices.Min(want))
 	for i := range want {
-		if !(math.Abs(got[i]-want[i]) < tolerance*scale) {
+		if !(math.Abs(got[i]-want[i]) <= tolerance*scale) {
 			return fmt.Errorf("value %d is %v, want %v", i, got[i], want[i])
 		}
 	}
