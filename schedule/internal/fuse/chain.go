@@ -69,6 +69,16 @@ func (c chain) upTo(i int) chain {
 	return c
 }
 
+// while ends c before its first member that does not suit.
+func (c chain) while(suits func(member) bool) chain {
+	for i, l := range c.members {
+		if !suits(l) {
+			return c.upTo(i - 1)
+		}
+	}
+	return c
+}
+
 // meets reports whether a loop uses what c writes, or writes what it has read.
 func (c chain) meets(loop *block, read map[*buffer]bool) bool {
 	for n := range loop.nests() {

@@ -68,20 +68,23 @@ func (b *block) neededRounds() shapes.Extent {
 	return b.time.Size.Times(unless.Not())
 }
 
-func (p *scheduler) guardNests() { guardIn(&p.top) }
+func (n *nest) isNeverNeeded() bool { return n.unless.Min() == 1 }
+
+func (p *scheduler) guardNests() {
+	for n := range p.top.nests() {
+		if n.isNeverNeeded() {
+			for _, w := range n.writes {
+				w.passedOver = true
+			}
+		}
+	}
+	guardIn(&p.top)
+}
 
 // guardIn puts each run of nests that the same calls do not need into a loop of one round or none.
 // Those that no call needs are dropped.
 func guardIn(b *block) {
-	b.steps = slices.DeleteFunc(b.steps, func(s step) bool {
-		if s.nest == nil || s.unless.Min() < 1 {
-			return false
-		}
-		for _, w := range s.writes {
-			w.passedOver = true
-		}
-		return true
-	})
+	b.steps = slices.DeleteFunc(b.steps, func(s step) bool { return s.nest != nil && s.isNeverNeeded() })
 	for i := 0; i < len(b.steps); i++ {
 		first := b.steps[i]
 		if first.loop != nil {

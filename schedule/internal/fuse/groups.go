@@ -26,10 +26,8 @@ func (s splitter) byWeights(steps []step) (how striping, ok bool) {
 		if d.Size.Varies() || slices.ContainsFunc(n.weights(), func(a access) bool { return a.at.Uses(d.Axis) == 0 }) {
 			continue
 		}
-		c, size := chainFrom(steps, d), s.roundSize(n, d)
-		if i := slices.IndexFunc(c.members, func(l member) bool { return l.nest != n && len(l.terms) > 0 || !l.writesApart() }); i >= 0 {
-			c.members = c.members[:i]
-		}
+		c := chainFrom(steps, d).while(func(l member) bool { return l.writesApart() && (l.nest == n || len(l.terms) == 0) })
+		size := s.roundSize(n, d)
 		if suited := len(s.prices(c, size)); suited > 0 && size < d.Size.Int() {
 			return striping{chain: c.upTo(suited - 1), size: size, shared: true}, true
 		}

@@ -123,9 +123,7 @@ func (d divider) bestChain(steps []step) (best striping) {
 
 // divisions lists the ways to divide a chain up to any of its members that are faster than one thread.
 func (d divider) divisions(c chain) (options []division) {
-	if i := slices.IndexFunc(c.members, func(l member) bool { return !l.writesApart() }); i >= 0 {
-		c.members = c.members[:i]
-	}
+	c = c.while(member.writesApart)
 	serial := d.loads(c, c.extent.Max())
 	for _, size := range partSizes(c.extent) {
 		for i, work := range d.loads(c, size) {

@@ -42,18 +42,14 @@ func (s splitter) byPanels(steps []step) (how striping, ok bool) {
 		return how, false
 	}
 	for _, d := range steps[0].over {
-		c, extent := chainFrom(steps, d), d.Size.Int()
-		if i := slices.IndexFunc(c.members, func(l member) bool { return !l.writesApart() }); i >= 0 {
-			c.members = c.members[:i]
-		}
+		c, extent := chainFrom(steps, d).while(member.writesApart), d.Size.Int()
 		widest := min(extent/2, max(leastPanel, warmBytes/s.Bytes*extent/steps[0].over.Len()))
 		for _, size := range slices.Backward(stripSizes) {
 			if size > widest || size < leastPanel {
 				continue
 			}
 			if suited := len(s.prices(c, size)); suited > 1 && len(c.members[1].terms) > 0 {
-				c.members = c.members[:suited]
-				return striping{chain: c, size: size, shared: s.Sharing != nil}, true
+				return striping{chain: c.upTo(suited - 1), size: size, shared: s.Sharing != nil}, true
 			}
 		}
 	}
