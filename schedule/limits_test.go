@@ -20,11 +20,8 @@ func TestRefusalsGiveAGenerateLine(t *testing.T) {
 		input = [{ name = "x", shape = [3, 128, 128] }]
 		node.y = { kind = "conv", from = "x", channels = 16, kernel = 3 }`: {"JacobianX would need 46.5 GiB", `generate = ["forward", "gradient", `},
 	} {
-		d, err := desc.Parse("net.toml", []byte(source))
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, err = schedule.Build(d, nil)
+		d := mustParse(t, source)
+		_, err := schedule.Build(d, nil)
 		for _, want := range wants {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got the error %v, want %q in it", err, want)
@@ -35,12 +32,9 @@ func TestRefusalsGiveAGenerateLine(t *testing.T) {
 
 // The rows are too large for the cache, and too few to be cut.
 func TestAProductOfFewLongRowsIsPlanned(t *testing.T) {
-	d, err := desc.Parse("net.toml", []byte(`generate = ["forward"]
+	d := mustParse(t, `generate = ["forward"]
 		input = [{ name = "x", shape = [40, 4096] }]
-		node.y = { from = "x", units = 64, rowwise = true }`))
-	if err != nil {
-		t.Fatal(err)
-	}
+		node.y = { from = "x", units = 64, rowwise = true }`)
 	if _, err := schedule.Build(d, nil); err != nil {
 		t.Error(err)
 	}
@@ -48,12 +42,9 @@ func TestAProductOfFewLongRowsIsPlanned(t *testing.T) {
 
 // Forward mode has the fewer products here, but would store a direction for each input at each input.
 func TestAJacobianGetsTheModeThatFits(t *testing.T) {
-	d, err := desc.Parse("net.toml", []byte(`generate = ["jacobian_x"]
+	d := mustParse(t, `generate = ["jacobian_x"]
 		input = [{ name = "x", shape = [6000, 5] }]
-		node.y = { kind = "formula", value = "take(reshape(log_softmax(x, axis=1), -1), ids)", params = { ids = { shape = [100] } }, frozen = true }`))
-	if err != nil {
-		t.Fatal(err)
-	}
+		node.y = { kind = "formula", value = "take(reshape(log_softmax(x, axis=1), -1), ids)", params = { ids = { shape = [100] } }, frozen = true }`)
 	plan, err := schedule.Build(d, nil)
 	if err != nil {
 		t.Fatal(err)

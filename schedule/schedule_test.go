@@ -54,14 +54,11 @@ func agree(t *testing.T, d *desc.Description, seed uint64, batch int) *schedule.
 // Forward mode places a tensor's directions sparsely, which looks like padding to a dense node that follows.
 func TestPaddedConvolutionsAgreeWithTheOracle(t *testing.T) {
 	for _, length := range []int{1, 2, 3, 13} {
-		d, err := desc.Parse("padded.toml", fmt.Appendf(nil, `
+		d := mustParse(t, fmt.Sprintf(`
 			input = [{ name = "x", shape = [2, %d] }]
 			node.a = { kind = "conv", from = "x", channels = 5, kernel = 5, padding = 2, activation = "tanh" }
 			node.b = { kind = "conv", from = "a", channels = 3, kernel = 4, stride = 3, padding = 2 }
 			node.y = { from = "b", units = 2 }`, length))
-		if err != nil {
-			t.Fatal(err)
-		}
 		d.Generate = desc.Products
 		for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
 			agree(t, d, 1, 2)
@@ -70,15 +67,12 @@ func TestPaddedConvolutionsAgreeWithTheOracle(t *testing.T) {
 }
 
 func TestInterleavedRecurrencesAgreeWithTheOracle(t *testing.T) {
-	d, err := desc.Parse("both.toml", []byte(`
+	d := mustParse(t, `
 		input = [{ name = "x", shape = [5, 2] }]
 		node.a = { kind = "gru", from = "x", units = 3, bidirectional = true }
 		node.b = { kind = "lstm", from = "x", units = 2 }
 		node.c = { kind = "gru", from = "a", units = 2, bidirectional = true, last = true }
-		node.y = { from = ["b", "c"], units = 2 }`))
-	if err != nil {
-		t.Fatal(err)
-	}
+		node.y = { from = ["b", "c"], units = 2 }`)
 	d.Generate = desc.Products
 	for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
 		agree(t, d, 1, 2)
@@ -117,14 +111,11 @@ func TestAValueThatIsStoredLateCountsAmongTheReadsOfEarlierOnes(t *testing.T) {
 func TestWaveletsOfBothSizesAgreeWithTheOracle(t *testing.T) {
 	for _, wavelet := range desc.Wavelets {
 		for _, units := range []int{5, 1400} {
-			d, err := desc.Parse("wavelet.toml", fmt.Appendf(nil, `
+			d := mustParse(t, fmt.Sprintf(`
 				input = [{ name = "x", size = 2 }]
 				node.before = { from = "x", units = 3 }
 				node.wave = { kind = "wavelet", wavelet = %q, from = "before", units = %d }
 				node.after = { from = "wave[0:4]", units = 2 }`, wavelet, units))
-			if err != nil {
-				t.Fatal(err)
-			}
 			for _, d.Mode = range []desc.Mode{desc.Forward, desc.Reverse} {
 				agree(t, d, 1, 2)
 			}

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/dev/randnet"
-	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
@@ -14,14 +13,11 @@ import (
 // A package for one small size leaves out the taps that meet only padding, and one for a large size takes Winograd's method.
 func TestAPackageWithSizesDoesTheWorkOfOneForEach(t *testing.T) {
 	cost := func(sizes, shape string, side int) float64 {
-		d, err := desc.Parse("net.toml", fmt.Appendf(nil, `
+		d := mustParse(t, fmt.Sprintf(`
 			generate = ["forward"]
 			%s
 			input = [{ name = "x", shape = [128, %s] }]
 			node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }`, sizes, shape))
-		if err != nil {
-			t.Fatal(err)
-		}
 		plan, err := schedule.Build(d, randnet.Weights(d, 1))
 		if err != nil {
 			t.Fatal(err)

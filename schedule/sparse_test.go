@@ -47,10 +47,7 @@ func TestStructuredNetworksAgreeWithTheOracle(t *testing.T) {
 	byPattern := 0
 	for i := range *numSeeds {
 		seed := *firstSeed + i
-		d, err := desc.Parse("structured.toml", []byte(structured(seed)))
-		if err != nil {
-			t.Fatal(err)
-		}
+		d := mustParse(t, structured(seed))
 		d.Mode = []desc.Mode{desc.Auto, desc.Auto, desc.Auto, desc.Forward, desc.Auto, desc.Reverse, desc.Mixed}[seed%7]
 
 		for _, f := range agree(t, d, seed, 1).Functions {
