@@ -42,7 +42,7 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	if len(f.Lengths) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})
 	}
-	r.Extents = f.Program.Extents()
+	r.Extents = kernel.Extents(f.Program.Steps)
 	if len(r.Extents) > 0 {
 		r.Params = append(r.Params, routine.Param{Name: routine.Extents, Type: fmt.Sprintf("[%d]int", len(r.Extents))})
 	}
@@ -101,7 +101,7 @@ func (p *printer) entryArguments(f *schedule.Function, args []jen.Code) []jen.Co
 	for _, e := range f.Lengths {
 		lengths = append(lengths, p.float().Call(p.extent(e)))
 	}
-	for _, e := range f.Program.Extents() {
+	for _, e := range kernel.Extents(f.Program.Steps) {
 		extents = append(extents, p.extent(e))
 	}
 	args = slices.Clip(args)

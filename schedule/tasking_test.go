@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/dev/oracle"
@@ -102,8 +103,8 @@ func scalarsOf(plan *schedule.Plan, array schedule.FoldedData) (scalars []float6
 	return scalars
 }
 
-// stages runs the rounds of each forwards or backwards, every one on fresh scratch of its own. No two may change the same element.
-func (m *machine) stages(p *kernel.Program, backwards bool) error {
+// stages runs the rounds of each forwards or backwards, every one on fresh scratch of its own. For threads, no two may change the same element.
+func (m *machine) stages(p *kernel.Program, forThreads, backwards bool) error {
 	type round struct{ task, index int }
 	first := 0
 	for _, count := range p.Stages {
@@ -125,7 +126,7 @@ func (m *machine) stages(p *kernel.Program, backwards bool) error {
 				if math.Float64bits(after) == math.Float64bits(before[i]) {
 					continue
 				}
-				if other, ok := writers[i]; ok {
+				if other, ok := writers[i]; ok && forThreads {
 					return fmt.Errorf("the rounds %v and %v both write element %d", other, r, i)
 				}
 				writers[i] = r
@@ -136,15 +137,16 @@ func (m *machine) stages(p *kernel.Program, backwards bool) error {
 	return nil
 }
 
-// checkRounds holds a prediction to Forward, with the rounds of each stage in either order.
+// checkRounds holds a prediction to Forward. A team's has the rounds of each stage run in either order.
 func checkRounds(t *testing.T, plan *schedule.Plan, seed uint64) {
 	t.Helper()
 	whole, program := machineFor(plan, plan.Function("Forward"), seed), plan.Prediction.Program
 	whole.steps(plan.Function("Forward").Program.Steps)
 	want := oracle.Case{Args: []oracle.Arg{{}, {Name: "y", After: whole.outputs(plan, plan.Function("Forward"))}}}
-	for _, backwards := range []bool{false, true} {
+	forThreads := plan.Prediction.TeamVolume > 0
+	for _, backwards := range slices.Compact([]bool{false, forThreads}) {
 		m := machineFor(plan, plan.Prediction.Function, seed)
-		err := m.stages(program, backwards)
+		err := m.stages(program, forThreads, backwards)
 		if err == nil {
 			err = want.Check([][]float64{nil, m.outputs(plan, plan.Prediction.Function)}, 1e-5) // what is folded has the package's precision
 		}
@@ -204,6 +206,10 @@ func TestTheRoundsOfAGroupGiveWhatForwardDoes(t *testing.T) {
 		node.y = { kind = "conv", from = "h", channels = 3, kernel = 1 }`,
 		`input = [{ name = "x", shape = ["n", 5] }]
 		node.y = { kind = "lstm", from = "x", units = 40, bidirectional = true }`,
+		`input = [{ name = "x", shape = ["n", 5] }]
+		node.a = { kind = "formula", value = "mean(x, axis=0)" }
+		node.b = { from = "a", units = 1100 }
+		node.y = { from = "b", units = 1000 }`,
 	} {
 		plan := planWithoutTeam(t, "sizes.n = { max = 9 }\n"+source)
 		if !hasRounds(plan.Prediction) {
@@ -223,11 +229,42 @@ func TestWithoutATeamOnlyLargeMatricesAreCut(t *testing.T) {
 		node.y = { from = "b", units = 4096, rowwise = true }`).Prediction.Program
 	var rounds []int
 	for _, task := range p.Steps {
-		rounds = append(rounds, task.Loop.Rounds())
+		if task.Loop.Rounds() > 1 {
+			rounds = append(rounds, task.Loop.Rounds())
+		}
 	}
-	if !slices.Equal(rounds, []int{1, 4096 / 64}) {
+	if !slices.Equal(rounds, []int{4096 / 64}) {
 		t.Errorf("the tasks have %v rounds in\n%v", rounds, p)
 	}
+}
+
+// classifier has a convolution whose filter is large once it is transformed, and a large matrix for one row.
+const classifier = `sizes = { h = { min = 16, max = 128 }, w = { min = 16, max = 128 } }
+	input = [{ name = "x", shape = [96, "h", "w"] }]
+	node.a = { kind = "conv", from = "x", channels = 96, kernel = 3, padding = 1 }
+	node.b = { kind = "formula", value = "mean(mean(a, axis=2), axis=1)" }
+	node.c = { from = "b", units = 2048 }
+	node.y = { from = "c", units = 2048 }`
+
+func TestGroupsLeaveASingleCallItsStripsAndStreams(t *testing.T) {
+	p := planWithoutTeam(t, classifier).Prediction.Program
+	var inStrips, streamed bool
+	for _, task := range p.Steps {
+		for step := range kernel.All(task.Loop.Body) {
+			if step.Loop != nil {
+				inStrips = inStrips || does(step.Loop, "a: sub") && does(step.Loop, "from 96 terms")
+			}
+		}
+		streamed = streamed || task.Loop.Rounds() > 1 && does(task.Loop, "×2048 from 4 terms")
+	}
+	if !inStrips || !streamed {
+		t.Errorf("a transform and its product share strips: %t; rounds take whole rows of a matrix: %t\n%v", inStrips, streamed, p)
+	}
+}
+
+// does reports whether some kernel within a loop is listed with a phrase.
+func does(loop *kernel.Loop, phrase string) bool {
+	return strings.Contains((&kernel.Program{Steps: loop.Body}).String(), phrase)
 }
 
 func mustParse(t *testing.T, source string) *desc.Description {

@@ -17,8 +17,8 @@ type Program struct {
 	// EndToEnd has the staged arguments in which the rows of pictures lie as close as in their slices.
 	EndToEnd map[string]bool
 
-	// Stages, unless it is nil, lets several threads run the program. Each of Steps is then a task: a loop whose
-	// rounds may run in any order, or at once. So may the tasks of one stage, and Stages lists how many each has.
+	// Stages, unless it is nil, has the program run a round at a time. Each of Steps is then a task, which is a loop, and Stages
+	// lists how many each stage has. If it was planned for threads, the rounds of a stage may run in any order, or at once.
 	Stages []int
 	Own    int // the length of the array of that name
 }
@@ -141,16 +141,16 @@ func (p *Program) IsBatch() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Loop != nil && s.Loop.IsBatch() })
 }
 
-// Extents lists the numbers that p's caller must work out: all that depend on sizes, but for the tiles of p's own loops.
+// Extents lists the numbers that some steps must be given: all that depend on sizes, but for the tiles of their own loops.
 // They have no constant terms.
-func (p *Program) Extents() (extents []shapes.Extent) {
+func Extents(steps []Step) (extents []shapes.Extent) {
 	known := map[shapes.Extent]bool{shapes.Of(0): true}
 	note := func(e shapes.Extent) {
 		if _, e = e.Split(); !known[e] {
 			known[e], extents = true, append(extents, e)
 		}
 	}
-	for s := range All(p.Steps) {
+	for s := range All(steps) {
 		if s.Loop != nil {
 			note(s.Loop.Start)
 			note(s.Loop.End)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/nngen-go/nngen/emit/internal/routine"
 	"github.com/nngen-go/nngen/internal/shapes"
@@ -94,11 +95,18 @@ func (c *caller) placeArguments(params []routine.Param) (size int) {
 // enter sets up the frame.
 func (c *caller) enter(r routine.Routine, hasFrame bool) {
 	c.print([]string{"NO_LOCAL_POINTERS"}, c.target.Enter(hasFrame), c.flush(true))
-	if len(r.Extents) > 0 {
+	if !r.Program.HasTasks() {
+		c.fillSlots(r.Extents)
+	}
+}
+
+// fillSlots copies some of the routine's extents to its frame.
+func (c *caller) fillSlots(extents []shapes.Extent) {
+	if len(extents) > 0 {
 		c.print(c.target.ReadArgument(0, routine.Extents, c.offsets[routine.Extents]))
 	}
-	for i, e := range r.Extents {
-		c.print(c.target.Read(1, Address{0, i * wordBytes}), c.target.Write(1, c.slots[e]))
+	for _, e := range extents {
+		c.print(c.target.Read(1, Address{0, slices.Index(c.Extents, e) * wordBytes}), c.target.Write(1, c.slots[e]))
 	}
 }
 
@@ -150,8 +158,10 @@ func (c *caller) oneRound() {
 // chooseTask searches by halves for the one whose number is in the first register.
 func (c *caller) chooseTask(first, end int, done string) {
 	if end-first == 1 {
+		body := c.Program.Steps[first].Loop.Body
 		c.numbers = nil
-		c.steps(c.Program.Steps[first].Loop.Body, 1)
+		c.fillSlots(kernel.Extents(body))
+		c.steps(body, 1)
 		c.print([]string{"JMP " + done})
 		return
 	}

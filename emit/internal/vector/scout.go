@@ -73,26 +73,53 @@ func (c *coder) addScout(rows, lanes int) {
 // setPace shares each line among the tiles of a panel, which have so many rows.
 func (c *coder) setPace(s *scout, rows int) {
 	planes, _ := c.PlanesByMatrix()
-	if s.byRuns { // the calls that leave out runs have few planes
-		planes = nil
-	}
-	switch {
-	case slices.ContainsFunc(planes, c.Varies):
-		s.pace = lineBytes / usualTiles
-	case !c.Varies(kernel.Rows):
+	if !c.Varies(kernel.Rows) && !slices.ContainsFunc(planes, c.Varies) {
 		s.pace = ceilDiv(lineBytes, ceilDiv(c.Extent[kernel.Rows], rows)*c.Count(planes...))
-	default:
-		pace, length, done := Register(s.operand), FirstCounter, c.label("paced")
-		c.print(c.target.Read(length, c.lengthSlot(kernel.Rows)))
-		for tiles := 1; tiles <= 4*usualTiles; tiles += ceilDiv(tiles, 2) {
-			next := tiles + ceilDiv(tiles, 2)
-			c.print(c.target.Set(pace, ceilDiv(lineBytes, tiles*c.Count(planes...))), c.target.JumpIfBelow(length, (next-1)*rows+1, done))
-		}
-		c.mark(done)
-		s.paceSlot = waitingCounter(c.waiting)
-		c.waiting++
-		c.print(c.target.Write(pace, s.paceSlot))
+		return
 	}
+	pace, done := Register(s.operand), c.label("paced")
+	count, perTile := c.countTiles(rows, planes)
+	for tiles := 1; tiles <= 4*usualTiles; tiles += ceilDiv(tiles, 2) {
+		next := tiles + ceilDiv(tiles, 2)
+		c.print(c.target.Set(pace, ceilDiv(lineBytes, tiles)), c.target.JumpIfBelow(count, (next-1)*perTile+1, done))
+	}
+	c.mark(done)
+	s.paceSlot = waitingCounter(c.waiting)
+	c.waiting++
+	c.print(c.target.Write(pace, s.paceSlot))
+}
+
+// countTiles leaves in a register how many tiles a panel has in this call, or as many rows as those have.
+func (c *coder) countTiles(rows int, planes []kernel.Axis) (count Register, perTile int) {
+	count, left := FirstCounter, FirstCounter+1
+	if len(planes) == 0 {
+		c.print(c.target.Read(count, c.lengthSlot(kernel.Rows)))
+		return count, rows
+	}
+	var lengths []Address
+	fixed := 1
+	for _, a := range planes {
+		if c.Varies(a) {
+			lengths = append(lengths, c.lengthSlot(a))
+		} else {
+			fixed *= c.Extent[a]
+		}
+	}
+	c.print(c.target.Set(count, 0))
+	if !c.Varies(kernel.Rows) {
+		c.print(c.target.AddProduct(count, fixed*ceilDiv(c.Extent[kernel.Rows], rows), lengths...))
+		return count, 1
+	}
+	add := c.target.Sum(count, count, fixed)
+	if lengths != nil {
+		add = c.target.AddProduct(count, fixed, lengths...)
+	}
+	again, done := c.label("count"), c.label("counted")
+	c.print(c.target.Read(left, c.lengthSlot(kernel.Rows)))
+	c.mark(again)
+	c.print(add, c.target.JumpIfBelow(left, rows+1, done), c.target.Sum(left, left, -rows), []string{"JMP " + again})
+	c.mark(done)
+	return count, 1
 }
 
 // scoutPanelAfter sends the scout beyond the current panel, which has so many lanes.

@@ -22,7 +22,7 @@ func (f *File) straight(p *kernel.Program) *coder {
 		work += step.Kernel.Results() * step.Kernel.Count(step.Kernel.Terms()...)
 	}
 	c, arrays := f.newCoder(), f.arraysOf(p)
-	if f.Calls || len(p.Extents()) > 0 || work > maxStraightValues*f.lanes() || len(arrays) > int(Frame) {
+	if f.Calls || len(kernel.Extents(p.Steps)) > 0 || work > maxStraightValues*f.lanes() || len(arrays) > int(Frame) {
 		return nil
 	}
 	c.unrolls, c.frameBytes = true, 0

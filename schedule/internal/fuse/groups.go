@@ -8,12 +8,19 @@ import (
 
 // The short rows of a batch take each round of a task in turn, and all but the first find its weights in the cache.
 // Without threads to keep busy, that is all that tasks are for. So only large matrices are cut, and into few parts.
+// That comes after the splits for the cache, which a call by itself must not lose. The rounds run in order.
 
 func (p *scheduler) splitForGroups() {
-	if p.Sharing != nil && !p.Sharing.Threads {
-		s := p.newSplitter()
-		p.top.steps = s.splitSteps(&p.top, s.byWeights)
+	if p.Sharing == nil || p.Sharing.Threads {
+		return
 	}
+	s := p.newSplitter()
+	p.top.steps = s.splitSteps(&p.top, s.byWeights)
+	groups := p.taskGroups()
+	for _, tasks := range groups {
+		p.stages = append(p.stages, len(tasks))
+	}
+	p.top.steps = slices.Concat(groups...)
 }
 
 // byWeights cuts a product along an axis of its weights. Elementwise work on its results goes with it.
@@ -23,10 +30,11 @@ func (s splitter) byWeights(steps []step) (how striping, ok bool) {
 		return how, false
 	}
 	for _, d := range n.over {
-		if d.Size.Varies() || slices.ContainsFunc(n.weights(), func(a access) bool { return a.at.Uses(d.Axis) == 0 }) {
+		breaksStreams := d.Axis == n.lanes && n.isStreamed()
+		if d.Size.Varies() || breaksStreams || slices.ContainsFunc(n.weights(), func(a access) bool { return a.at.Uses(d.Axis) == 0 }) {
 			continue
 		}
-		c := chainFrom(steps, d).while(func(l member) bool { return l.writesApart() && (l.nest == n || len(l.terms) == 0) })
+		c := chainFrom(steps, d).while(func(l member) bool { return l.nest == n || l.writesApart() && len(l.terms) == 0 })
 		size := s.roundSize(n, d)
 		if suited := len(s.prices(c, size)); suited > 0 && size < d.Size.Int() {
 			return striping{chain: c.upTo(suited - 1), size: size, shared: true}, true

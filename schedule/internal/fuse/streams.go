@@ -97,6 +97,9 @@ func (p *scheduler) streamed(n *nest, matrix access) []step {
 	return []step{{nest: clearing}, {nest: adding}, {nest: rest}}
 }
 
+// isStreamed reports whether n is the second of those.
+func (n *nest) isStreamed() bool { return n.terms.Has(inRound) }
+
 // loneMatrix is the factor of which each term of each result has its own element, if that is wide and beyond the first-level cache.
 func (p *scheduler) loneMatrix(n *nest) (matrix access, ok bool) {
 	points := n.over.Union(n.terms)

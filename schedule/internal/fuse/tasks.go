@@ -75,7 +75,7 @@ func (s *stage) mustPrecede(other *stage) bool {
 // formStages makes each step at the top a task, and lets those that need nothing of each other share a stage:
 // the three products of an attention, or the two directions of a recurrence.
 func (p *scheduler) formStages() {
-	if p.Sharing == nil {
+	if p.Sharing == nil || !p.Sharing.Threads {
 		return
 	}
 	var stages []*stage
@@ -96,11 +96,11 @@ func (p *scheduler) formStages() {
 	}
 }
 
-// taskGroups keeps together the tasks that one split made, since they write apart. What was not split becomes
-// tasks of one round: each loop by itself, and the nests between together, a few matrices at a time.
+// taskGroups keeps together the tasks that one split made. What was not split becomes tasks of one round,
+// a few matrices at a time.
 func (p *scheduler) taskGroups() (groups [][]step) {
 	for rest := p.top.steps; len(rest) > 0; {
-		first, count := rest[0].loop, max(1, p.nestsOfRound(rest))
+		first, count := rest[0].loop, max(1, p.stepsOfRound(rest))
 		for first != nil && count < len(rest) && rest[count].loop != nil && rest[count].loop.continues {
 			count++
 		}
@@ -113,14 +113,18 @@ func (p *scheduler) taskGroups() (groups [][]step) {
 	return groups
 }
 
-// nestsOfRound counts those that some steps begin with, as far as their weights stay in the cache together.
-func (p *scheduler) nestsOfRound(steps []step) int {
+// stepsOfRound counts those that some steps begin with, as far as their weights stay in the cache together.
+// For threads a loop stands by itself, since it may run beside another.
+func (p *scheduler) stepsOfRound(steps []step) int {
 	bytes := 0
 	for i, s := range steps {
-		if s.loop != nil {
+		if s.loop != nil && (s.loop.isTask || p.Sharing.Threads) {
 			return i
 		}
-		more := p.weightBytes(s.nest)
+		more := 0
+		for n := range (&block{steps: steps[i : i+1]}).nests() {
+			more += p.weightBytes(n)
+		}
 		if bytes > 0 && more > 0 && bytes+more > p.Sharing.RoundBytes {
 			return i
 		}

@@ -32,6 +32,9 @@ func (p *scheduler) findRectified() {
 
 // sparseFactor is the operand of n's kernel whose zeros it may skip, or -1. That is a rectified row, which it multiplies by finite weights.
 func (m Machine) sparseFactor(n *nest, k *kernel.Kernel) int {
+	if n.unless.Varies() { // the form for the other calls gains more by a packed matrix
+		return -1
+	}
 	factors := n.factors()
 	for i, row := range factors {
 		o := k.Operands[len(n.writes)+row]
