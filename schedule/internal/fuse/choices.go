@@ -7,8 +7,50 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
-// Where the sizes of a call choose between two values, the nests of the other one need not run. The choice itself
-// stays elementwise: it reads whatever that one's buffer holds, and passes it over.
+// Where the sizes of a call choose between two values, the nests of the other one need not run. The nest that has the choice
+// is made once for each side, so that it can merge with that side's product. A second choice in it stays elementwise:
+// it reads whatever the other side's buffer holds, and passes it over.
+
+// side is that of a choice which some nests take. It is zero if they take none.
+type side struct {
+	when  shapes.Extent
+	first bool
+}
+
+// firstChoices has the condition of the first choice that is worked out together with each value, if there is one.
+func firstChoices(order []*graph.Value, stored map[*graph.Value]bool) map[*graph.Value]shapes.Extent {
+	conditions := map[*graph.Value]shapes.Extent{}
+	for _, v := range order {
+		if when, _, _, ok := v.Choice(); ok {
+			conditions[v] = when
+		} else if i := slices.IndexFunc(v.Args, func(arg *graph.Value) bool { return !stored[arg] && conditions[arg].Varies() }); i >= 0 {
+			conditions[v] = conditions[v.Args[i]]
+		}
+	}
+	return conditions
+}
+
+// onEachSide emits some nests for the calls in which a condition holds, and again for the others.
+func (l *lowering) onEachSide(when shapes.Extent, emit func()) {
+	unless := l.unless
+	l.side, l.unless = side{when, true}, unless.Or(when.Not())
+	emit()
+	l.side, l.unless = side{when, false}, unless.Or(when)
+	emit()
+	l.side, l.unless = side{}, unless
+}
+
+// of is the value that v is on this side, or nil if it makes no such choice.
+func (s side) of(v *graph.Value) *graph.Value {
+	switch when, first, second, ok := v.Choice(); {
+	case !ok || when != s.when:
+		return nil
+	case s.first:
+		return first
+	default:
+		return second
+	}
+}
 
 // needless has a condition for each value that only one side of such a choice needs. It is 1 in the calls that take the other.
 func needless(order, roots []*graph.Value) map[*graph.Value]shapes.Extent {
@@ -47,6 +89,9 @@ func (n *nest) except(condition shapes.Extent) *nest {
 	other.reads, other.writes, other.unless = slices.Clone(n.reads), slices.Clone(n.writes), n.unless.Or(condition)
 	return &other
 }
+
+// isSpare reports whether the largest call does without n.
+func (n *nest) isSpare() bool { return n.unless.At(shapes.Scaled(1)) == 1 }
 
 // share is about the most of its results that n has in a call that needs it.
 func (n *nest) share() float64 {

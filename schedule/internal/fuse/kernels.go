@@ -70,7 +70,7 @@ func (o loopOrder) spans() []span { return slices.Concat([]span{o.lanes, o.rows}
 func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 	operands, addresses := n.operands(), p.addresses(n)
 	loops, _ := p.loopOrder(n, n.vectorization, addresses)
-	loops = p.withoutPitchedRows(n, loops)
+	loops = p.withJoinedRows(n, p.withoutPitchedRows(n, loops))
 	k := &kernel.Kernel{Form: n.form, Folds: len(loops.terms) - 1, Operands: make([]kernel.Operand, len(operands))}
 	step := kernel.Step{Label: n.label, Kernel: k}
 	for _, s := range loops.spans() {
@@ -78,7 +78,7 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 		if s.varies {
 			a := len(k.Extent) - 1
 			k.Extent[a] = max(k.Extent[a], 2) // an extent of 1 means that there is no loop
-			k.Varying, step.Lengths = append(k.Varying, kernel.Axis(a)), append(step.Lengths, s.axes.Count())
+			k.Varying, step.Lengths = append(k.Varying, kernel.Axis(a)), append(step.Lengths, s.length())
 		}
 		for i, stride := range s.strides {
 			k.Operands[i].Strides = append(k.Operands[i].Strides, stride)

@@ -18,7 +18,9 @@ type lowering struct {
 	in       *block
 	label    graph.Label
 	needless map[*graph.Value]shapes.Extent
+	choices  map[*graph.Value]shapes.Extent
 	unless   shapes.Extent // of the nests from now on
+	side     side          // likewise
 }
 
 // target is where a value goes, at each point of a shape.
@@ -55,7 +57,7 @@ func (p *scheduler) lower() {
 	s.decide(order, parents)
 
 	l := &lowering{scheduler: p, stored: s.stored, homes: map[*graph.Value]access{}, reads: map[string]*buffer{}, in: &p.top}
-	l.needless = needless(order, roots)
+	l.needless, l.choices = needless(order, roots), firstChoices(order, s.stored)
 	l.stages(once)
 	l.results(slices.DeleteFunc(slices.Clone(p.Results), inBatch))
 	if p.Batch != nil {
@@ -204,6 +206,9 @@ func (l *lowering) compute(to target, v *graph.Value) {
 	case v.Op == graph.Place:
 		l.place(to, v)
 		return
+	case l.choices[v].Varies() && l.side == side{}:
+		l.onEachSide(l.choices[v], func() { l.compute(to, v) })
+		return
 	case v.Op == graph.Gather && !isElementwise(v):
 		n.lookup = &lookup{l.accessOf(v.Args[1]), v.Along.Size}
 		to.expr = n.read(l.accessOf(v.Args[0]).through(lookingAlong(v)))
@@ -282,6 +287,9 @@ func (e *inliner) inline(v *graph.Value, at graph.Coordinates) int {
 		return e.expr(source, (*buffer)(nil).whole(source.Shape).at.Then(v.Maps[0].To).Then(at))
 	case graph.Gather:
 		return e.gather(v, at)
+	}
+	if chosen := e.side.of(v); chosen != nil {
+		return e.expr(chosen, at)
 	}
 	x := kernel.Expr{Op: v.Op, Number: v.Number}
 	for _, arg := range v.Args {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -48,9 +49,14 @@ type span struct {
 	axes    graph.Shape
 	strides []int
 	varies  bool
+	// joined are further axes, whose pitches are such that their steps go on from the end of those.
+	joined graph.Shape
 }
 
-func (s span) extent() int { return s.axes.Len() }
+func (s span) extent() int { return s.axes.Len() * s.joined.Len() }
+
+// length is its extent in a call.
+func (s span) length() shapes.Extent { return s.axes.Union(s.joined).Count() }
 
 // reach is how far one step along s moves all operands.
 func (s span) reach() (sum int) {
@@ -73,7 +79,7 @@ func (s span) continues(inner span) bool {
 // spans merges the axes of a shape. Those that are given, or an empty span for noAxis, begin the first ones.
 func (p *scheduler) spans(shape graph.Shape, addresses []graph.Index, first ...graph.Axis) (merged []span) {
 	of := func(a graph.Axis) span {
-		s := span{graph.NewShape(graph.Dim{Axis: a, Size: shape.Size(a)}), make([]int, len(addresses)), shape.Size(a).Varies()}
+		s := span{axes: graph.NewShape(graph.Dim{Axis: a, Size: shape.Size(a)}), strides: make([]int, len(addresses)), varies: shape.Size(a).Varies()}
 		for i, x := range addresses {
 			s.strides[i] = x.Stride(a)
 		}

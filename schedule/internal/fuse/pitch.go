@@ -29,8 +29,8 @@ func pitchIn(placed Placement, shape graph.Shape, quantum int) (p pitch) {
 	}
 	width := shape.Size(terms[i].Axis)
 	p.most = terms[i+1].Stride
-	if p.length = width.Shifted(-width.Max()).Scaled(terms[i].Stride).Shifted(p.most); terms[i].Stride == 1 {
-		p.length = p.length.CeilDiv(quantum).Scaled(quantum)
+	if p.length = width.Scaled(terms[i].Stride); terms[i].Stride == 1 {
+		p.length = width.Shifted(p.most - width.Max()).CeilDiv(quantum).Scaled(quantum)
 	}
 	for _, t := range terms[i+1:] {
 		p.at = p.at.Plus(graph.Along(t.Axis).Times(t.Stride / p.most))
@@ -119,6 +119,25 @@ func (p pitch) seenBy(a access) pitch {
 func (m Machine) withoutPitchedRows(n *nest, o loopOrder) loopOrder {
 	if slices.ContainsFunc(n.operands(), func(a access) bool { return o.rows.pitches(m.pitchOf(a)) != 0 }) {
 		o.rows, o.planes = span{strides: make([]int, len(o.rows.strides))}, slices.Insert(o.planes, 0, o.rows)
+	}
+	return o
+}
+
+// withJoinedRows has tiles go on from one row of a picture into the next, if those lie end to end in every operand.
+// Only the last tile of all is then short.
+func (m Machine) withJoinedRows(n *nest, o loopOrder) loopOrder {
+	follows := func(plane span) bool {
+		for i, a := range n.operands() {
+			pitch := m.pitchOf(a)
+			if pitch.inCall(shapes.Of(plane.strides[i]), shapes.Of(plane.pitches(pitch))) != o.rows.length().Scaled(o.rows.strides[i]) {
+				return false
+			}
+		}
+		return o.rows.varies && len(plane.axes) == 1
+	}
+	if i := slices.IndexFunc(o.planes, follows); i >= 0 {
+		o.rows.joined = o.planes[i].axes
+		o.planes = slices.Delete(o.planes, i, i+1)
 	}
 	return o
 }
