@@ -105,7 +105,7 @@ func TestShortCallsOfLargeNetworks(t *testing.T) {
 	s.run()
 }
 
-// A small call takes a plain sum of the taps that meet its picture, and a narrow one has its tiles go down the height.
+// A small call takes a plain sum of the taps that meet its picture, and a narrow one has its tiles span its rows.
 func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
 	s := newSuite(t)
 	for _, products := range []string{"'forward'", "'forward', 'team'"} {
@@ -117,7 +117,7 @@ func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
 			node.b = { kind = "formula", value = "a + x" }
 			node.c = { kind = "conv", from = "b", channels = 80, kernel = 3, stride = 2, dilation = [1, 2], padding = [1, 2] }
 			node.y = { kind = "conv", from = "c", channels = 96, kernel = 1 }`))
-		for _, sizes := range [][]int{{1, 1}, {2, 3}, {1, 7}, {17, 1}, {27, 2}, {5, 6}} {
+		for _, sizes := range [][]int{{1, 1}, {2, 3}, {1, 7}, {17, 1}, {27, 2}, {14, 6}, {5, 6}} {
 			s.compare(plan, s.at(plan.Description, sizes...), "Predict")
 		}
 	}
@@ -132,8 +132,8 @@ func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
 	s.run()
 }
 
-// Every call that is narrow enough for turned strips is also too small for Winograd's method, so those strips lack it.
-func TestTurnedStripsWithOneSideOfAChoice(t *testing.T) {
+// Every call that is narrow enough for tall strips is also too small for Winograd's method, so those strips lack it.
+func TestTallStripsWithOneSideOfAChoice(t *testing.T) {
 	s := newSuite(t)
 	plan := s.addTrained(s.parse("choice", `
 		generate = ["forward", "team"]

@@ -45,8 +45,8 @@ type layout struct {
 	state   layoutState
 	tensor  bool
 	pitched bool // its pitch follows the call
-	// turned has the axis, if any, that lies within all others that vary.
-	turned graph.Shape
+	// height has the axis, if any, along which it is a strip of a picture. That is laid out as if it varied.
+	height graph.Shape
 
 	placed *Placement // for the current inner axis
 }
@@ -81,7 +81,7 @@ func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 	if p.tensors == nil || r.Tensor == "" {
 		b.state, b.placed = imposed, &Placement{At: r.At}
 		if r.Staged && p.Sharing == nil { // rows in groups are staged by code that is the same for all
-			b.placed.pitch = pitchIn(*b.placed, shape, 1)
+			b.placed.pitch = b.pitchIn(*b.placed, 1)
 		}
 		if i := slices.IndexFunc(r.At.Terms, func(t graph.Term) bool { return t.Stride == 1 }); i >= 0 {
 			b.inner = r.At.Terms[i].Axis
@@ -123,6 +123,17 @@ func (b *buffer) resized(along graph.Axis, size shapes.Extent) *buffer {
 		other.inner = b.inner
 	}
 	return other
+}
+
+// varies reports whether l is laid out for any length of an axis.
+func (l *layout) varies(a graph.Axis) bool { return l.shape.Size(a).Varies() || l.height.Has(a) }
+
+// heightAlong is the height of a strip of l along an axis: that axis, if it is the first of several that vary.
+func (l *layout) heightAlong(a graph.Axis) graph.Shape {
+	if sides := l.shape.Where(l.varies); len(sides) > 1 && sides[0].Axis == a {
+		return sides[:1]
+	}
+	return l.height
 }
 
 func (l *layout) setInner(a graph.Axis) {
@@ -170,9 +181,9 @@ func (m Machine) placeScratch(l *layout) Placement {
 	if shape.Size(inner).Varies() {
 		run = (ceilDiv(n, m.Lanes) | 1) * m.Lanes
 	}
-	outer := shape.Where(func(a graph.Axis) bool { return shape.Size(a).Varies() || a.Role() >= graph.Time })
-	p := m.place(slices.Concat(outer.Without(l.turned), outer.Where(l.turned.Has), shape.Without(outer)), inner, run, true)
-	p.pitch = pitchIn(p, shape, m.Lanes)
+	outer := shape.Where(func(a graph.Axis) bool { return l.varies(a) || a.Role() >= graph.Time })
+	p := m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
+	p.pitch = l.pitchIn(p, m.Lanes)
 	return p
 }
 

@@ -17,8 +17,6 @@ type chain struct {
 	extent  shapes.Extent
 	// along is the axis of each buffer that a member writes, or noAxis if it does not go straight along one.
 	along map[*buffer]graph.Axis
-	// turned has that axis lie within the others that vary, in the buffers of a strip.
-	turned bool
 }
 
 // member is a nest of a chain, with its own name for the axis.

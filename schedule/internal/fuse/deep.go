@@ -23,7 +23,7 @@ func (p *scheduler) splitDeepProducts() { p.top.expand(p.inDepthParts) }
 
 // inDepthParts is nil unless n is such a product.
 func (p *scheduler) inDepthParts(n *nest, in *block) []step {
-	if n.factors() == nil || !n.isPlainProduct() || n.terms.Varies() || n.offRows != nil || len(n.operands()) == kernel.MaxOperands {
+	if n.factors() == nil || !n.isPlainProduct() || n.terms.Varies() || n.isStreamed() || len(n.operands()) == kernel.MaxOperands {
 		return nil
 	}
 	parts := ceilDiv(n.terms.Len()*min(n.over.Size(n.lanes).Max(), panelRegisters*p.Lanes)*p.Bytes, deepPanelBytes)

@@ -91,7 +91,7 @@ var passes = []pass{
 	{"form stages", (*scheduler).formStages},
 	{"peel first steps", (*scheduler).peelFirstSteps},
 	{"split chains for the cache", (*scheduler).splitChains},
-	{"turn narrow products", (*scheduler).turnNarrowProducts},
+	{"flatten narrow products", (*scheduler).flattenNarrowProducts},
 	{"find rectified buffers", (*scheduler).findRectified},
 	{"stream lone rows", (*scheduler).streamLoneRows},
 	{"split tall products", (*scheduler).splitTallProducts},

@@ -151,22 +151,22 @@ func TestANarrowPictureHasItsRowsEndToEnd(t *testing.T) {
 	}
 }
 
-func TestTheTilesOfANarrowPictureGoDownIt(t *testing.T) {
+func TestTilesSpanTheRowsOfANarrowPicture(t *testing.T) {
 	p := programOf(t, "Forward", `
 		generate = ["forward"]
-		sizes = { height = { max = 30 }, width = { max = 30 } }
+		sizes = { height = { max = 12 }, width = { max = 12 } }
 		input = [{ name = "x", shape = [1, "height", "width"] }]
-		node.a = { kind = "conv", from = "x", channels = 256, kernel = 3, padding = 1 }
-		node.y = { kind = "conv", from = "a", channels = 256, kernel = 1 }`)
-	for _, sizes := range []map[string]int{{"height": 30, "width": 1}, {"height": 1, "width": 30}} {
+		node.a = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }
+		node.windows = { kind = "conv", from = "a", channels = 128, kernel = 3, padding = 1 }
+		node.points = { kind = "conv", from = "windows", channels = 128, kernel = 1 }
+		node.y = { kind = "formula", value = "mean(points)" }`)
+	for _, sizes := range []map[string]int{{"height": 12, "width": 1}, {"height": 3, "width": 2}, {"height": 1, "width": 12}} {
 		at := func(s shapes.Size) int { return sizes[s.Name] }
-		var rows []int
+		rows := map[string]int{}
 		for _, step := range doing(running(p.Steps, at), "matmul") {
-			if step.Label.Node == "y" {
-				rows = append(rows, step.Lengths[0].At(at))
-			}
+			rows[step.Label.Node] = max(rows[step.Label.Node], step.Lengths[0].At(at))
 		}
-		if len(rows) == 0 || slices.Min(rows) != 30 {
+		if all := sizes["height"] * sizes["width"]; rows["windows"] != all || rows["points"] != all {
 			t.Errorf("at %v the products have %v rows in\n%v", sizes, rows, p)
 		}
 	}

@@ -153,7 +153,7 @@ func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 	address, pitch := p.address(a), p.pitchOf(a)
 	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: pitch.inCall(address.Offset, pitch.at.Offset)}
 	for _, c := range counters {
-		per := pitch.inCall(shapes.Of(address.Stride(c.Axis)), shapes.Of(pitch.at.Stride(c.Axis)))
+		per := pitch.step(address.Stride(c.Axis), pitch.at.Stride(c.Axis))
 		switch {
 		case c.isBatch:
 			per = shapes.Of(a.region.PerSample)

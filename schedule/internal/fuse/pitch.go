@@ -20,14 +20,14 @@ type pitch struct {
 
 // pitchIn is the stride of the axis that lies just outside the innermost one that varies, if one further out varies too.
 // A run that varies takes a multiple of some quantum.
-func pitchIn(placed Placement, shape graph.Shape, quantum int) (p pitch) {
+func (l *layout) pitchIn(placed Placement, quantum int) (p pitch) {
 	terms := slices.SortedFunc(slices.Values(placed.At.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
-	varies := func(t graph.Term) bool { return shape.Size(t.Axis).Varies() }
+	varies := func(t graph.Term) bool { return l.varies(t.Axis) }
 	i := slices.IndexFunc(terms, varies)
 	if i < 0 || !slices.ContainsFunc(terms[i+1:], varies) || terms[i+1].Stride == terms[i].Stride {
 		return p
 	}
-	width := shape.Size(terms[i].Axis)
+	width := l.shape.Size(terms[i].Axis)
 	p.most = terms[i+1].Stride
 	if p.length = width.Scaled(terms[i].Stride); terms[i].Stride == 1 {
 		p.length = width.Shifted(p.most - width.Max()).CeilDiv(quantum).Scaled(quantum)
@@ -41,6 +41,11 @@ func pitchIn(placed Placement, shape graph.Shape, quantum int) (p pitch) {
 // inCall is what becomes of a distance at the bound, which spans so many pitches.
 func (p pitch) inCall(distance, pitches shapes.Extent) shapes.Extent {
 	return distance.Plus(pitches.Times(p.length.Shifted(-p.most)))
+}
+
+// step is that for a stride.
+func (p pitch) step(stride, pitches int) shapes.Extent {
+	return p.inCall(shapes.Of(stride), shapes.Of(pitches))
 }
 
 // choosePitches marks the buffers whose pitch can follow the call.
@@ -129,7 +134,7 @@ func (m Machine) withJoinedRows(n *nest, o loopOrder) loopOrder {
 	follows := func(plane span) bool {
 		for i, a := range n.operands() {
 			pitch := m.pitchOf(a)
-			if pitch.inCall(shapes.Of(plane.strides[i]), shapes.Of(plane.pitches(pitch))) != o.rows.length().Scaled(o.rows.strides[i]) {
+			if pitch.step(plane.strides[i], plane.pitches(pitch)) != o.rows.length().Scaled(o.rows.strides[i]) {
 				return false
 			}
 		}

@@ -104,8 +104,9 @@ func (s splitter) apply(c striping, steps []step, in *block) []step {
 	if !narrow.Varies() {
 		return slices.Concat(before, s.strips(c, in), steps[end:])
 	}
-	turned, usual := s.bothStripings(c, narrow)
-	return slices.Concat(before, s.strips(turned, in), s.strips(usual, in), steps[end:])
+	tall := c.except(narrow.Not())
+	tall.size = tallSize(c)
+	return slices.Concat(before, s.strips(tall, in), s.strips(c.except(narrow), in), steps[end:])
 }
 
 func (s splitter) strips(c striping, in *block) []step {
@@ -136,7 +137,7 @@ func (s splitter) strip(c chain, size shapes.Extent, start graph.Index) (steps [
 	short := map[*buffer]*buffer{}
 	for b := range s.internal(c) {
 		short[b] = b.resized(c.along[b], size)
-		short[b].turned = b.shape.Where(func(a graph.Axis) bool { return c.turned && a == c.along[b] })
+		short[b].height = b.heightAlong(c.along[b])
 	}
 	for _, l := range c.members {
 		n := *l.nest

@@ -28,7 +28,7 @@ func (p *scheduler) splitChains() {
 
 // bestStriping is the one that gains most among the chains that begin with the first of some steps.
 func (s splitter) bestStriping(steps []step) (best striping) {
-	if len(steps) < 2 || steps[0].loop != nil || steps[0].offRows != nil || steps[0].over.Union(steps[0].terms).Len() <= warmBytes/s.Bytes {
+	if len(steps) < 2 || steps[0].loop != nil || steps[0].isSpare() || steps[0].over.Union(steps[0].terms).Len() <= warmBytes/s.Bytes {
 		return best
 	}
 	for _, d := range steps[0].over {
