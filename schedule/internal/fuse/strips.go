@@ -102,7 +102,7 @@ func (p *scheduler) splitPartialPanels() {
 		}
 		call, _ := p.kernelOf(n)
 		for i, a := range n.operands() {
-			if k := call.Kernel; k.ByPanels && k.Extent[kernel.Rows] > 1 && k.Operands[i].IsMatrix() && !a.isScratch() && a.shape.Len() > kernel.FarBytes/p.Bytes {
+			if k := call.Kernel; k.ByPanels && (k.Extent[kernel.Rows] > 1 || n.isSpare()) && k.Operands[i].IsMatrix() && !a.isScratch() && a.shape.Len() > kernel.FarBytes/p.Bytes {
 				return n.inParts(graph.Dim{Axis: n.lanes, Size: lanes}, lanes.Int()/p.Lanes*p.Lanes), true
 			}
 		}
