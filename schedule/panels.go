@@ -16,12 +16,14 @@ import (
 // leastPacked elements are worth a search for their uses.
 const leastPacked = 4096
 
-// readsPanels reports whether a kernel goes through an operand in whole panels of some width.
-func readsPanels(k *kernel.Kernel, operand, width int) bool {
-	o := k.Operands[operand]
+// readsPanels reports whether a kernel goes through an operand in whole panels.
+func readsPanels(m fuse.Machine, k *kernel.Kernel, operand int) bool {
+	o, width := k.Operands[operand], m.Lanes
 	// Tiles that share a panel fetch it along Depth. A lone row also takes pairs, whose bytes stay the same along that.
 	hasRows := o.Strides[kernel.Depth] != 0 || k.Extent[kernel.Rows] == 1 && k.Footprint(operand, k.Terms()...) > 1
-	return k.ByPanels && k.Form == kernel.Across && k.Sparse() < 0 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
+	// What a split has left of a large matrix may be too little to go by panels for its own sake.
+	isRest := k.Footprint(operand, append(k.Terms(), kernel.Lanes)...) <= kernel.ResidentBytes/m.For(o.Type).Bytes
+	return (k.ByPanels || isRest) && k.Form == kernel.Across && k.Sparse() < 0 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
 		o.IsMatrix() && hasRows &&
 		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
 }
@@ -67,9 +69,9 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 				if r.Type != t || step.Kernel == nil || !s.keepsToPanels(u, loops, width) {
 					return false
 				}
-				if readsPanels(step.Kernel, operand, width) {
-					gains = gains || step.Kernel.Extent[kernel.Rows] > 1 || t != graph.Real // a lone row streams floats as they lie
-				} else if !readsPartOfPanel(step.Kernel, operand, width) {
+				if k := step.Kernel; readsPanels(m, k, operand) {
+					gains = gains || k.ByPanels && (k.Extent[kernel.Rows] > 1 || t != graph.Real) // a lone row streams floats as they lie
+				} else if !readsPartOfPanel(k, operand, width) {
 					return false
 				}
 			}
@@ -114,8 +116,8 @@ func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 			s.panel = kernel.Panel{Width: m.Lanes, Stride: s.room / s.run * m.Lanes}
 			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
 			r.Offset = s.packedOffset(r.Offset)
-			if readsPanels(u.Kernel, u.operand, m.Lanes) {
-				o.Panel = s.panel
+			if readsPanels(m, u.Kernel, u.operand) {
+				o.Panel, u.Kernel.ByPanels = s.panel, true
 			}
 			for a := kernel.Rows; int(a) < len(o.Strides); a++ {
 				o.Strides[a] = s.packedDistance(o.Strides[a])

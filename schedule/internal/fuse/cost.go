@@ -133,11 +133,21 @@ func (m Machine) termCost(e *effort, o loopOrder, width, registers int) float64 
 		if o.lanes.strides[i] != 0 {
 			n *= width
 		}
+		if o.readsAgain(i) {
+			n *= 2
+		}
 		if inTerm {
 			loads += n
 		}
 	}
 	return (math.Max(float64(rows*width*e.term), float64(loads)) + float64(loads)/4) / float64(rows*width)
+}
+
+// readsAgain reports whether each plane loads anew an operand of which a tile uses every element only once, as when the
+// heads of an attention lie along the lanes. That comes from beyond the first-level cache.
+func (o loopOrder) readsAgain(operand int) bool {
+	return o.form == kernel.Across && o.lanes.strides[operand] != 0 && o.rows.strides[operand] != 0 && o.rows.varies &&
+		slices.ContainsFunc(o.planes, func(s span) bool { return s.varies && s.strides[operand] == 0 })
 }
 
 // Cost estimates the time of some steps. For a batch, that is one tile.
