@@ -132,6 +132,22 @@ func TestSmallAndNarrowCallsOfLargeFilters(t *testing.T) {
 	s.run()
 }
 
+// A low picture leaves out the rows of a tall window that meet only padding, and does not write that padding.
+func TestLowPicturesUnderTallWindows(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("low", `
+		generate = ["forward"]
+		sizes = { height = { max = 40 }, width = { max = 40 } }
+		input = [{ name = "x", shape = [24, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 24, groups = 24, kernel = 5, padding = 2, activation = "relu" }
+		node.b = { kind = "conv", from = "a", channels = 24, groups = 24, kernel = [7, 3], stride = 2, padding = [3, 1] }
+		node.y = { kind = "conv", from = "b", channels = 8, kernel = 5, dilation = 2, padding = 4 }`))
+	for _, sizes := range [][]int{{1, 1}, {1, 13}, {2, 7}, {3, 2}, {4, 9}, {9, 5}} {
+		s.compare(plan, s.at(plan.Description, sizes...), "Predict")
+	}
+	s.run()
+}
+
 // Every call that is narrow enough for tall strips is also too small for Winograd's method, so those strips lack it.
 func TestTallStripsWithOneSideOfAChoice(t *testing.T) {
 	s := newSuite(t)

@@ -135,14 +135,36 @@ func (p *printer) packedTensors(f *jen.File) {
 	declare(f, "trained is nil, as predictions read only nnTrained.", jen.Var().Id("trained").Op("*").Id("Weights"))
 	var items []jen.Code
 	for _, t := range p.plan.Prediction.Tensors {
-		bits := 4
-		if t.Type != graph.Uint4 {
-			bits = 8 * t.Type.Bytes(p.desc.Precision.Bytes())
-		}
-		items = append(items, jen.Values(jen.Lit(t.Array), jen.Lit(bits), jen.Lit(t.Type == graph.Int8), jen.Lit(int(t.Origin)),
-			jen.Lit(t.Offset), jen.Index().Int().Values(literals(t.Strides)...), jen.Lit(t.Axis), jen.Lit(t.Group), jen.Lit(t.PanelAxis), jen.Lit(t.PanelWidth)))
+		items = append(items, p.packedTensor(t))
 	}
 	declare(f, "nnPackedTensors has the place of each of Tensors.", jen.Var().Id("nnPackedTensors").Op("=").Index().Id("nnPacked").Add(rows(items)))
+}
+
+// packedTensor is an nnPacked, without the fields that are zero.
+func (p *printer) packedTensor(t schedule.Packed) jen.Code {
+	bits := 4
+	if t.Type != graph.Uint4 {
+		bits = 8 * t.Type.Bytes(p.desc.Precision.Bytes())
+	}
+	return jen.ValuesFunc(func(fields *jen.Group) {
+		number := func(name string, n int) {
+			if n != 0 {
+				fields.Id(name + ":").Lit(n)
+			}
+		}
+		number("array", t.Array)
+		number("bits", bits)
+		if t.Type == graph.Int8 {
+			fields.Id("signed:").True()
+		}
+		number("origin", int(t.Origin))
+		number("offset", t.Offset)
+		fields.Id("strides:").Index().Int().Values(literals(t.Strides)...)
+		number("axis", t.Axis)
+		number("group", t.Group)
+		number("panelAxis", t.PanelAxis)
+		number("panelWidth", t.PanelWidth)
+	})
 }
 
 // layOutTrained sets the bytes of a Weights.

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math"
 	"testing"
 
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
@@ -8,7 +9,7 @@ import (
 
 // ShareEverything has even the least work split for threads, and the fewest weights for groups of rows, until the test ends.
 func ShareEverything(t *testing.T) {
-	usual, work, bytes := sharing, leastShared, leastWeightBytes
-	sharing, leastShared, leastWeightBytes = fuse.Sharing{}, 0, 0
-	t.Cleanup(func() { sharing, leastShared, leastWeightBytes = usual, work, bytes })
+	usual, work, bytes, uses := sharing, leastShared, leastWeightBytes, enoughUses
+	sharing, leastShared, leastWeightBytes, enoughUses = fuse.Sharing{}, 0, 0, math.MaxInt32
+	t.Cleanup(func() { sharing, leastShared, leastWeightBytes, enoughUses = usual, work, bytes, uses })
 }

@@ -2,32 +2,65 @@ package schedule_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
-	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
+
+// picturePlan is that of some nodes on a picture x with 128 channels. Its sides have sizes, unless they are given.
+func picturePlan(t *testing.T, nodes string, sides ...int) *schedule.Plan {
+	t.Helper()
+	sizes, shape := "sizes = { h = { max = 32 }, w = { max = 32 } }", "'h', 'w'"
+	if sides != nil {
+		sizes, shape = "", fmt.Sprint(sides[0], ",", sides[1])
+	}
+	return planWithoutTeam(t, fmt.Sprintf("%s\ninput = [{ name = 'x', shape = [128, %s] }]\n%s", sizes, shape, nodes))
+}
 
 // A package for one small size leaves out the taps that meet only padding, and one for a large size takes Winograd's method.
 func TestAPackageWithSizesDoesTheWorkOfOneForEach(t *testing.T) {
-	cost := func(sizes, shape string, side int) float64 {
-		d := mustParse(t, fmt.Sprintf(`
-			generate = ["forward"]
-			%s
-			input = [{ name = "x", shape = [128, %s] }]
-			node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }`, sizes, shape))
-		plan, err := schedule.Build(d, randnet.Weights(d, 1))
-		if err != nil {
-			t.Fatal(err)
+	const (
+		dense     = `node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }`
+		depthwise = `node.y = { kind = "conv", from = "x", channels = 128, groups = 128, kernel = 7, padding = 3 }`
+	)
+	for _, c := range []struct {
+		node          string
+		height, width int
+		most          float64 // the borders count much in a single layer
+	}{{dense, 1, 1, 1.5}, {dense, 3, 3, 1.5}, {dense, 32, 32, 1.5}, {depthwise, 1, 32, 2}} {
+		cost := func(plan *schedule.Plan) float64 {
+			return fuse.NewMachine(4).CostAt(plan.Functions[0].Program.Steps, func(s shapes.Size) int { return map[string]int{"h": c.height, "w": c.width}[s.Name] })
 		}
-		return fuse.NewMachine(4).CostAt(plan.Functions[0].Program.Steps, func(shapes.Size) int { return side })
+		sized, fixed := cost(picturePlan(t, c.node)), cost(picturePlan(t, c.node, c.height, c.width))
+		if sized > c.most*fixed {
+			t.Errorf("%v costs %.0f, and by itself %.0f", c, sized, fixed)
+		}
 	}
-	for _, side := range []int{1, 3, 32} {
-		sized := cost("sizes = { h = { max = 32 }, w = { max = 32 } }", "'h', 'w'", side)
-		if fixed := cost("", fmt.Sprint(side, ",", side), side); sized > 1.6*fixed { // the borders and the choice count much in a single layer
-			t.Errorf("a side of %d costs %.0f, and by itself %.0f", side, sized, fixed)
+}
+
+func TestAChoiceOfFormsTakesNoPassOfItsOwn(t *testing.T) {
+	p := picturePlan(t, `node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, stride = 2, padding = 1, activation = "relu" }`).Functions[0].Program
+	if listing := p.String(); !strings.Contains(listing, "from n×n×128 terms") || strings.Contains(listing, "ifless") || strings.Contains(listing, "max") {
+		t.Errorf("the bias and the ReLU are not the end of two products in\n%s", listing)
+	}
+}
+
+func TestAMatrixIsPackedThoughASplitLeavesLittleOfIt(t *testing.T) {
+	p := picturePlan(t, `node.a = { kind = "conv", from = "x", channels = 672, kernel = 1 }
+		node.b = { kind = "formula", value = "tanh(a) * sigmoid(a)" }
+		node.y = { kind = "conv", from = "b", channels = 1024, kernel = 1 }`).Prediction.Program
+	var lanes []int
+	for step := range kernel.Kernels(p.Steps) {
+		if k := step.Kernel; step.Label.Node == "a" && k.Reduction() >= 0 && k.PanelWidth() > 0 {
+			lanes = append(lanes, k.Extent[kernel.Lanes])
 		}
+	}
+	if !slices.Contains(lanes, 672%64) {
+		t.Errorf("the packed parts have %v columns in\n%v", lanes, p)
 	}
 }

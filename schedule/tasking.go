@@ -21,6 +21,8 @@ var (
 	leastShared = 100.0 * microsecond
 	// leastWeightBytes are too many to stay near the processor from one row to the next.
 	leastWeightBytes = 16 * kernel.FarBytes
+	// After enoughUses of each weight, fetching it no longer counts.
+	enoughUses = 96.0
 )
 
 // Tasking says when the tasks of a prediction are of use. The volume of a call is the product of its sizes.
@@ -38,8 +40,6 @@ func (p *Plan) tasking(forward *kernel.Program) (t Tasking) {
 	const (
 		mostRows       = 8
 		mostGroupBytes = 128 << 20
-		// After so many uses of each weight, fetching it no longer counts.
-		enoughUses = 96
 	)
 	d, m := p.Description, machine(p.Description)
 	if d.Generates(desc.GenTeam) {

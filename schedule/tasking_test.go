@@ -221,6 +221,27 @@ func TestTheRoundsOfAGroupGiveWhatForwardDoes(t *testing.T) {
 	}
 }
 
+func TestRandomNetworksInGroups(t *testing.T) {
+	schedule.ShareEverything(t)
+	grouped := 0
+	for i := range *numSeeds {
+		seed := *firstSeed + i
+		d := randnet.Sized(seed)
+		d.Generate = []desc.Product{desc.GenForward}
+		plan, err := schedule.Build(d, randnet.Weights(d, seed))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if plan.Prediction != nil && plan.Prediction.Group > 1 {
+			grouped++
+			checkRounds(t, plan, seed)
+		}
+	}
+	if 10*grouped < int(*numSeeds) { // most have no matrix
+		t.Errorf("only %d of %d networks go in groups", grouped, *numSeeds)
+	}
+}
+
 func TestWithoutATeamOnlyLargeMatricesAreCut(t *testing.T) {
 	p := planWithoutTeam(t, `sizes.n = { max = 256 }
 		input = [{ name = "x", shape = ["n", 64] }]
@@ -233,7 +254,7 @@ func TestWithoutATeamOnlyLargeMatricesAreCut(t *testing.T) {
 			rounds = append(rounds, task.Loop.Rounds())
 		}
 	}
-	if !slices.Equal(rounds, []int{4096 / 64}) {
+	if !slices.Equal(rounds, []int{4096 / 64, 4096 / 64}) { // for one row, and for more
 		t.Errorf("the tasks have %v rounds in\n%v", rounds, p)
 	}
 }

@@ -231,7 +231,7 @@ func (c *coder) smallerTile(a kernel.Axis, size int) int {
 		return min(size-1, ceilDiv(3*size, 4))
 	case size > middlingRows:
 		return middlingRows
-	case c.slides(): // one row alone would share nothing
+	case c.slides() || c.ByPanels && !c.RowsAreSamples: // one row alone would share nothing, and a panel is too narrow to make up for that
 		return size / 2
 	default:
 		return min(size-1, 1)

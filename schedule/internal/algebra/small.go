@@ -15,6 +15,8 @@ const (
 	largeFilter = 1 << 14
 	// fewPlaces is the most that a small call has, without the first one along each tiled window.
 	fewPlaces = 9
+	// tallWindow rows are too many to be unrolled.
+	tallWindow = 5
 )
 
 // smallForm is what a value is in the calls in which a condition is 1. It is zero if there are none.
@@ -31,9 +33,14 @@ func (s smallForm) or(g *graph.Graph, large *graph.Value) *graph.Value {
 	return g.Choose(s.when, s.value, large)
 }
 
+// hasLargeFilter is false for a depthwise one, which is never much larger than its image.
+func (c correlation) hasLargeFilter() bool {
+	return c.filter.Shape.Len() > largeFilter && len(c.units()) > 0
+}
+
 // smallForm is that of c, which other calls take in some tilings.
 func (c correlation) smallForm(g *graph.Graph, tilings []tiling) smallForm {
-	if c.filter.Shape.Len() <= largeFilter {
+	if !c.hasLargeFilter() {
 		return smallForm{}
 	}
 	places, clipped := shapes.Of(1), shapes.Of(0)
@@ -53,6 +60,15 @@ func (c correlation) smallForm(g *graph.Graph, tilings []tiling) smallForm {
 		return smallForm{}
 	}
 	return smallForm{c.sum(g), when}
+}
+
+// withRowsClipped is v, the sum of c, without the rows of a small filter that meet only padding. A tall window takes its rows
+// in a loop anyway, so no call is slower for that.
+func (c correlation) withRowsClipped(g *graph.Graph, v *graph.Value) *graph.Value {
+	if c.hasLargeFilter() || len(c.windows) < 2 || c.windows[0].taps() < tallWindow || !c.clip(g, c.windows[0]).Varies() {
+		return v
+	}
+	return c.sum(g)
 }
 
 // clip leaves out the taps of a window that meet only zeros in a call, and returns their number.

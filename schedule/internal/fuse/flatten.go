@@ -22,7 +22,7 @@ const (
 // sides are those of a picture, both of which vary.
 type sides struct{ height, width graph.Dim }
 
-// isNarrow is the condition under which a call is.
+// isNarrow is the condition that a call has at most narrowRows places in a row.
 func (s sides) isNarrow() shapes.Extent { return shapes.Of(narrowRows).IsAtLeast(s.width.Size) }
 
 // narrowWidth is the width in such a call, and no more than narrowRows in any.
@@ -60,22 +60,19 @@ func (m Machine) matrixBytes(n *nest, rows graph.Shape) (bytes int) {
 	return bytes
 }
 
-// withGaps lists the operands of n whose rows do not lie end to end, even if their pitch follows the call.
-func (m Machine) withGaps(n *nest, s sides) (operands []int) {
-	for i, a := range n.operands() {
+// hasGaps reports whether the rows of some operand of n do not lie end to end, even if their pitch follows the call.
+func (m Machine) hasGaps(n *nest, s sides) bool {
+	return slices.ContainsFunc(n.operands(), func(a access) bool {
 		at, pitch := m.address(a), m.placement(a.layout).pitch.seenBy(a)
-		if pitch.step(at.Stride(s.height.Axis), pitch.at.Stride(s.height.Axis)) != s.width.Size.Scaled(at.Stride(s.width.Axis)) {
-			operands = append(operands, i)
-		}
-	}
-	return operands
+		return pitch.step(at.Stride(s.height.Axis), pitch.at.Stride(s.height.Axis)) != s.width.Size.Scaled(at.Stride(s.width.Axis))
+	})
 }
 
 // narrowCalls is the condition under which a chain had best go in taller strips. It takes a large product whose tiles can span their rows.
 func (s splitter) narrowCalls(c striping) shapes.Extent {
 	for _, l := range c.members {
 		sides, ok := s.sidesOf(l.nest)
-		if ok && sides.height.Axis == l.axis && c.size < min(fullRows, tallSize(c)) && s.withGaps(l.nest, sides) == nil {
+		if ok && sides.height.Axis == l.axis && c.size < min(fullRows, tallSize(c)) && !s.hasGaps(l.nest, sides) {
 			return sides.isNarrow()
 		}
 	}
@@ -98,12 +95,15 @@ func (p *scheduler) flattenNarrowProducts() { p.top.expand(p.withFlatForm) }
 // withFlatForm is n between copies that close the gaps in its pictures, and then n for the other calls. It is nil if no call would gain.
 func (p *scheduler) withFlatForm(n *nest, in *block) (steps []step) {
 	s, ok := p.sidesOf(n)
-	if !ok || p.withGaps(n, s) == nil || !s.narrowWidth().AtMost(s.width.Size) {
+	if !ok || !p.hasGaps(n, s) {
 		return nil
 	}
 	gains := s.isNarrow().Times(s.height.Size.IsAtLeast(shapes.Of(2)))
 	product, cost := n.except(gains.Not()), 0.0
 	product.over, product.offRows = n.over.Resized(s.width.Axis, s.narrowWidth()), graph.Shape{s.height}
+	if !gains.Varies() || product.checkBounds(in) != nil { // over a vast range, that of a narrow width may be past proving
+		return nil
+	}
 	steps = []step{{nest: product}}
 	for i, a := range n.operands() {
 		if a.at.Uses(s.height.Axis)+a.at.Uses(s.width.Axis) == 0 {
@@ -117,7 +117,7 @@ func (p *scheduler) withFlatForm(n *nest, in *block) (steps []step) {
 			product.reads[i-len(n.writes)], steps = flat, slices.Insert(steps, 0, step{nest: copier})
 		}
 	}
-	if !gains.Varies() || cost > mostCopying*p.workOf(product) {
+	if cost > mostCopying*p.workOf(product) {
 		return nil
 	}
 	return append(steps, step{nest: n.except(gains)})

@@ -81,6 +81,7 @@ var passes = []pass{
 	{"lower", (*scheduler).lower},
 	{"update states in place", (*scheduler).updateInPlace},
 	{"merge nests", (*scheduler).merge},
+	{"skip unread padding", (*scheduler).skipUnreadPadding},
 	{"write results early", (*scheduler).writeEarly},
 	{"shrink buffers to one step", (*scheduler).shrink},
 	{"interleave small recurrences", (*scheduler).interleaveLoops},

@@ -172,6 +172,20 @@ func TestTilesSpanTheRowsOfANarrowPicture(t *testing.T) {
 	}
 }
 
+func TestHeadsStayOffTheLanes(t *testing.T) {
+	p := programOf(t, "Forward", `
+		generate = ["forward"]
+		sizes.n = { max = 256 }
+		input = [{ name = "q", shape = ["n", 8, 32] }, { name = "bias", shape = ["n", "n", 8] }]
+		node.k = { kind = "formula", value = "transpose(tanh(q), 1, 0, 2)" }
+		node.y = { kind = "formula", value = "matmul(softmax(matmul(k, transpose(k, 0, 2, 1)) + transpose(bias, 2, 0, 1)), k)" }`)
+	for _, step := range doing(p.Steps, "matmul") {
+		if step.Kernel.Extent[kernel.Lanes] == 8 {
+			t.Fatalf("no factor is shared along the lanes of %v in\n%v", step.Kernel, p)
+		}
+	}
+}
+
 // running lists the kernels of the loops that have rounds at some sizes.
 func running(steps []kernel.Step, at func(shapes.Size) int) (kernels []kernel.Step) {
 	for _, step := range steps {

@@ -20,20 +20,30 @@ func (p *scheduler) verify() error {
 		if n.spans(in.times()...) {
 			return fmt.Errorf("a nest of %q over %v%v shares an axis with its loops over %v", n.label, n.over, n.terms, in.times())
 		}
-		points := n.domain(in)
-		for i, a := range n.accesses() {
-			domain := a.withEntries(points)
-			if a.buffer == nil || i >= len(n.writes) && a.isScratch() && !written[a.buffer] && !a.passedOver {
+		for _, a := range n.sources() {
+			if a.buffer == nil || a.isScratch() && !written[a.buffer] && !a.passedOver {
 				return fmt.Errorf("a nest of %q reads what has not been written", n.label)
 			}
-			for _, c := range a.at {
-				if !c.Within(domain).Equal(c.Index) || !a.tensor && !c.StaysWithin(domain, a.shape.Size(c.Axis)) {
-					return fmt.Errorf("a nest of %q over %v leaves %v at %v = %v", n.label, domain, a.shape, c.Axis, c.Index)
-				}
-			}
+		}
+		if err := n.checkBounds(in); err != nil {
+			return err
 		}
 		for _, w := range n.writes {
 			written[w.buffer] = true
+		}
+	}
+	return nil
+}
+
+// checkBounds fails unless every access of n is sure to stay within its buffer, if n is in the given block.
+func (n *nest) checkBounds(in *block) error {
+	points := n.domain(in)
+	for _, a := range n.accesses() {
+		domain := a.withEntries(points)
+		for _, c := range a.at {
+			if !c.Within(domain).Equal(c.Index) || !a.tensor && !c.StaysWithin(domain, a.shape.Size(c.Axis)) {
+				return fmt.Errorf("a nest of %q over %v leaves %v at %v = %v", n.label, domain, a.shape, c.Axis, c.Index)
+			}
 		}
 	}
 	return nil
