@@ -43,7 +43,8 @@ func chainFrom(steps []step, d graph.Dim) chain {
 		} else if !depends {
 			continue
 		}
-		if axis == noAxis || axis == graph.Batch || s.lookup != nil || s.pads() {
+		isAlternative := s.isSpare() != steps[0].isSpare() // it writes the same array, but in other calls
+		if axis == noAxis || axis == graph.Batch || s.lookup != nil || s.pads() || isAlternative {
 			break
 		}
 		c.members = append(c.members, member{s.nest, axis, i})

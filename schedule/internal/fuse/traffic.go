@@ -23,7 +23,6 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 	const unhidden = 0.5 // the rest of fetching a matrix again goes on beside the arithmetic
 	var (
 		work   float64
-		price  float64
 		shared float64 // bytes that every strip reads, such as weights
 		before float64 // bytes that the last member touched in one strip
 	)
@@ -31,13 +30,6 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 	for _, l := range c.members {
 		if size < extent && !s.suits(l, size, extent%size) {
 			break
-		}
-		if l.isSpare() {
-			for _, a := range l.operands() {
-				met[a.buffer]++
-			}
-			prices = append(prices, price)
-			continue
 		}
 		arithmetic := max(s.work(l, extent), float64(extent/size)*s.work(l, size)+s.work(l, extent%size))
 		var touched, passed, far float64 // bytes in one strip, all that come from other members, and all that come again from afar
@@ -62,8 +54,7 @@ func (s splitter) prices(c chain, size int) (prices []float64) {
 		}
 		work, before = work+max(arithmetic, far/farPace)+s.fetching(passed, max(before, touched)), touched
 		again := float64(ceilDiv(extent, size)-1) * shared * unhidden
-		price = work + s.fetching(again, kernel.NearBytes+shared)
-		prices = append(prices, price)
+		prices = append(prices, work+s.fetching(again, kernel.NearBytes+shared))
 	}
 	return prices
 }
