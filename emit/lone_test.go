@@ -54,7 +54,7 @@ func TestOneTokenHasAWideTile(t *testing.T) {
 		sizes.n = { max = 40 }
 		input = [{ name = "x", shape = ["n", 520] }]
 		node.y = { from = "x", units = 1047, rowwise = true }`))
-	s.expectKernel(plan.Prediction.Function, ": 512 from 520 terms each")
+	s.expectKernel(plan.Prediction.Function, ": 1040 from 520 terms each")
 	for _, n := range []int{1, 2} {
 		s.compareWithin(1e-5, plan, s.at(plan.Description, n), "Forward", "Predict")
 	}

@@ -74,7 +74,7 @@ func TestRandomNetworksWithSizes(t *testing.T) {
 	s.run()
 }
 
-// The rows of these pictures lie as close together as each call allows.
+// The rows of these pictures lie as close together as each call allows, and the first is read in its own slice.
 func TestPicturesOfAnyHeightAndWidth(t *testing.T) {
 	s := newSuite(t)
 	plan := s.add(s.parse("pictures", `
@@ -86,6 +86,9 @@ func TestPicturesOfAnyHeightAndWidth(t *testing.T) {
 		node.c = { kind = "formula", value = "a + b * sigmoid(mean(mean(b, axis=1, keepdims=true), axis=2, keepdims=true))" }
 		node.d = { kind = "pool", from = "c", by = "mean", kernel = 3, stride = 2, padding = 1 }
 		node.y = { kind = "conv", from = "d", channels = 2, kernel = 2, stride = 2, transposed = true }`), nil)
+	if !plan.Staging.Borrows(plan.Function("Forward"), "x") {
+		t.Error("Forward copies its picture")
+	}
 	for _, sizes := range [][]int{{1, 1}, {9, 2}, {4, 17}, {9, 21}} {
 		s.exerciseAt(plan, 1, sizes...)
 	}

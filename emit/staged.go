@@ -17,6 +17,16 @@ func isStruct(param schedule.Param) bool {
 	return param.Type == schedule.Input || param.Type == schedule.Output
 }
 
+// borrows reports whether f's program reads the one slice of a parameter where it lies.
+func (p *printer) borrows(f *schedule.Function, param schedule.Param) bool {
+	return p.plan.Staging != nil && p.plan.Staging.Borrows(f, param.Name)
+}
+
+// borrowed is that slice.
+func (p *printer) borrowed(param string) *jen.Statement {
+	return jen.Id(param).Dot(p.record(schedule.Input).names[0])
+}
+
 func (p *printer) stagedMethod(f *schedule.Function) {
 	declaration := method(f.Name).Params(parameters(f.Params)...)
 	if f.ReturnsLoss {
@@ -82,6 +92,10 @@ func (p *printer) stagedCall(weights string, f *schedule.Function, run runner) [
 	for _, param := range f.Params {
 		if !isStruct(param) {
 			args = append(args, jen.Id(param.Name))
+			continue
+		}
+		if p.borrows(f, param) {
+			args = append(args, p.borrowed(param.Name))
 			continue
 		}
 		room := jen.Id("&room." + param.Name)

@@ -85,6 +85,9 @@ func (p *printer) tasks(r routine.Routine) {
 	var fields, values, args, rounds []jen.Code
 	for _, param := range given.Params {
 		field, value, arg := pointer(param.Name, param.Type), param.Name, "c."+param.Name
+		if param.Slice {
+			field = jen.Id(param.Name).Index().Id(param.Type)
+		}
 		if param.Name == routine.Extents || param.Name == schedule.Lengths { // copied, so that they stay off the heap
 			field, value, arg = jen.Id(param.Name).Id(param.Type), "*"+value, "&"+arg
 		}
@@ -118,8 +121,13 @@ func (p *printer) groups(f *jen.File) {
 	p.need(verbatim.Groups)
 	declare(f, "A group has at most so many rows. The products of their sizes add up to at most so much.",
 		jen.Const().Id("nnGroupRows, nnGroupVolume =").List(jen.Lit(p.plan.Prediction.Group), jen.Lit(p.plan.Prediction.GroupVolume)))
-	f.Func().Id("nnCallAt").Params(jen.Id("y *nnStagedOutput, x *nnStagedInput, sizes Sizes")).Params(jen.Id("call nnCall, volume int64")).Block(
-		jen.Return(p.newCall([]jen.Code{jen.Id("trained, y, x")}), p.volume()))
+	f.Func().Id("nnVolume").Params(jen.Id("sizes Sizes")).Int64().Block(jen.Return(p.volume())).Line()
+	body := []jen.Code{jen.Id("nnStageInput(&row.x, x, sizes)"), jen.Return(p.newCall([]jen.Code{jen.Id("trained, &row.y, &row.x")}))}
+	if p.plan.Staging.Borrows(p.plan.Prediction.Function, "x") {
+		body = []jen.Code{jen.Return(p.newCall([]jen.Code{jen.Id("trained, &row.y"), p.borrowed("x")}))}
+	}
+	declare(f, "nnStageRow readies a row of a group for an input that has been checked.",
+		jen.Func().Id("nnStageRow").Params(jen.Id("row *nnGroupRow, x *Input, sizes Sizes")).Id("nnCall").Block(body...))
 }
 
 // inGroups is the body of PredictBatch where short rows go together.

@@ -11,12 +11,24 @@ import (
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 )
 
-// Where Input and Output are structs of slices, a program never sees those. Its method checks them, and copies them
-// to and from arrays of floats in which each field has room for its greatest shape. So their strides are constants or a pitch,
-// and nothing can reach beyond a slice.
+// Where Input and Output are structs of slices, a method checks them, and copies them to and from arrays of floats in which
+// each field has room for its greatest shape. So their strides are constants or a pitch, and nothing can reach beyond a slice.
+// Only a lone picture of floats is worth reading where it lies. Its loads then end exactly with its rows.
 
 // Staging is the layout of those arrays.
 type Staging struct{ Input, Output Record }
+
+// Borrows reports whether f reads the one slice of an Input where it lies.
+func (s *Staging) Borrows(f *Function, param string) bool {
+	return s.mayBorrow(param) && f.Program.EndToEnd[param]
+}
+
+func (s *Staging) mayBorrow(param string) bool {
+	const mostPitches = 2
+	first := s.Input.Fields[0]
+	varying := slices.DeleteFunc(slices.Clone(first.Shape), func(length shapes.Extent) bool { return !length.Varies() })
+	return param == "x" && len(s.Input.Fields) == 1 && first.Type == "" && len(varying) <= mostPitches
+}
 
 // Record is an array with room for each field of a struct.
 type Record struct {
@@ -82,7 +94,9 @@ func (r Record) region(array string, i int) (fuse.Region, graph.Shape) {
 
 func (b *builder) readFields() {
 	for i, x := range b.Fields.X {
-		b.Regions[x.Name], _ = b.staging.Input.region("x", i)
+		region, _ := b.staging.Input.region("x", i)
+		region.Borrowed = b.staging.mayBorrow("x")
+		b.Regions[x.Name] = region
 	}
 	for i, target := range b.Fields.Target {
 		b.Regions[target.Name], _ = b.staging.Output.region("target", i)

@@ -125,10 +125,10 @@ func sweep(at point, extent []int, axes []kernel.Axis, visit func()) {
 func (m *machine) withPitches(k *kernel.Kernel, pitches []shapes.Extent) *kernel.Kernel {
 	with := *k
 	with.Operands = slices.Clone(k.Operands)
-	for i, operand := range k.Pitched() {
-		o := &with.Operands[operand]
+	for i, pitch := range k.Pitches {
+		o := &with.Operands[pitch.Operand]
 		o.Strides = slices.Clone(o.Strides)
-		for a, count := range o.Pitches {
+		for a, count := range pitch.Counts {
 			o.Strides[a] += count * m.value(pitches[i])
 		}
 	}

@@ -40,7 +40,9 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 	for i := range x {
 		x[i] = random.Float64() // which rounds to a sound id
 	}
-	if plan.Staging != nil {
+	if plan.Staging != nil && plan.Staging.Borrows(f, "x") {
+		x, y = x[:m.value(d.Inputs[0].Shape.Count())], nans(plan.Staging.Output.Length)
+	} else if plan.Staging != nil {
 		room := nans(plan.Staging.Input.Length)
 		for i, at := range m.places(plan.Staging.Input, f.Program.EndToEnd["x"]) {
 			room[at] = x[i]

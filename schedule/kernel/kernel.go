@@ -51,6 +51,7 @@ type Kernel struct {
 	// rows while it is in the cache. Otherwise the results come in the order of memory.
 	ByPanels bool
 	Operands []Operand // one for each store, in their order, then those that are read
+	Pitches  []Pitch   // in the order of their operands
 	Exprs    []Expr    // each after its arguments
 	Stores   []Store
 }
@@ -84,9 +85,11 @@ func (k *Kernel) Sweep() []Axis {
 // PlanesByMatrix parts the planes into those that share their matrices, as an image's rows do, and those that have their own, as heads do.
 func (k *Kernel) PlanesByMatrix() (shared, own []Axis) {
 	for _, a := range k.Planes() {
-		if slices.ContainsFunc(k.Operands, func(o Operand) bool {
-			return o.IsMatrix() && o.Strides[Depth] != 0 && (o.Strides[a] != 0 || o.PitchesAlong(a) != 0)
-		}) {
+		isOwn := false
+		for i, o := range k.Operands {
+			isOwn = isOwn || o.IsMatrix() && o.Strides[Depth] != 0 && k.Moves(i, a)
+		}
+		if isOwn {
 			own = append(own, a)
 		} else {
 			shared = append(shared, a)
@@ -110,13 +113,14 @@ func (k *Kernel) Results() int { return k.Count(Lanes, Rows) * k.Count(k.Planes(
 // MaxOperands is the most that a kernel has. Every target can keep that many addresses in registers.
 const MaxOperands = 9
 
+// MaxWords is the room of a kernel for the numbers that it is given and the counters of its loops.
+const MaxWords = 32
+
 // Operand is an array that a kernel reads or writes.
 type Operand struct {
 	// Type is that of the elements, which all the numbers here count. A whole register of a narrow type may always be read.
 	Type    graph.Type
 	Strides []int
-	// Pitches, unless it is nil, has how often a step along each axis adds the call's pitch to its stride. It is 0 for Lanes, Rows and Depth.
-	Pitches []int
 	// Slack is how many elements after each contiguous run may be read, or overwritten with
 	// anything, so that a whole register can be. If the length of the run varies, it is either 0 or
 	// enough to reach the end of its last register.
@@ -186,8 +190,11 @@ func (k *Kernel) Key() string {
 	for _, o := range k.Operands {
 		put(int(o.Type), o.Slack, o.Entries, o.Panel.Width, o.Panel.Stride)
 		put(o.Strides...)
-		put(len(o.Pitches))
-		put(o.Pitches...)
+	}
+	put(len(k.Pitches))
+	for _, p := range k.Pitches {
+		put(p.Operand)
+		put(p.Counts...)
 	}
 	for _, e := range k.Exprs {
 		put(int(e.Op), e.Operand, len(e.Args))

@@ -27,7 +27,7 @@ func (k *Kernel) Strided() *Kernel {
 	strided.Extent[Lanes] = width
 	for _, o := range k.Operands {
 		strides := append(slices.Clone(o.Strides), o.Offset(Lanes, width))
-		strided.Operands = append(strided.Operands, Operand{Type: o.Type, Strides: strides, Pitches: o.Pitches, Entries: o.Entries})
+		strided.Operands = append(strided.Operands, Operand{Type: o.Type, Strides: strides, Entries: o.Entries})
 	}
 	return &strided
 }

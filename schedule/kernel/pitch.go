@@ -9,27 +9,29 @@ import (
 // A picture whose width varies has its rows end to end: their distance, its pitch, comes with each call. Only the
 // loops around a tile step by that, so within one every address is still a constant away from the first.
 
-// Pitched lists the operands whose pitch comes with each call.
-func (k *Kernel) Pitched() (operands []int) {
-	for i, o := range k.Operands {
-		if o.Pitches != nil {
-			operands = append(operands, i)
-		}
-	}
-	return operands
+// Pitch is a distance in one operand that comes with each call.
+type Pitch struct {
+	Operand int
+	// Counts has how often a step along each axis adds it to the operand's stride. It is 0 for Lanes, Rows and Depth.
+	Counts []int
 }
 
-// PitchesAlong is how many a step along an axis moves o, besides its stride.
-func (o Operand) PitchesAlong(a Axis) int {
-	if int(a) >= len(o.Pitches) {
+// Along is the count of an axis.
+func (p Pitch) Along(a Axis) int {
+	if int(a) >= len(p.Counts) {
 		return 0
 	}
-	return o.Pitches[a]
+	return p.Counts[a]
 }
 
-// IsPitched reports whether a step along an axis moves any operand by its pitch.
+// IsPitched reports whether a step along an axis moves any operand by a pitch.
 func (k *Kernel) IsPitched(a Axis) bool {
-	return slices.ContainsFunc(k.Operands, func(o Operand) bool { return o.PitchesAlong(a) != 0 })
+	return slices.ContainsFunc(k.Pitches, func(p Pitch) bool { return p.Along(a) != 0 })
+}
+
+// Moves reports whether a step along an axis moves an operand, by its stride or by a pitch.
+func (k *Kernel) Moves(operand int, a Axis) bool {
+	return k.Operands[operand].Strides[a] != 0 || slices.ContainsFunc(k.Pitches, func(p Pitch) bool { return p.Operand == operand && p.Along(a) != 0 })
 }
 
 // Numbers lists what the step gives its kernel besides addresses: the lengths, and then the pitches.

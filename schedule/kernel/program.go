@@ -15,6 +15,7 @@ type Program struct {
 	// Flushes lets a back end give zero for a result that is a denormal number, where those are slow.
 	Flushes bool
 	// EndToEnd has the staged arguments in which the rows of pictures lie as close as in their slices.
+	// One that may be borrowed is then the slice itself.
 	EndToEnd map[string]bool
 
 	// Stages, unless it is nil, has the program run a round at a time. Each of Steps is then a task, which is a loop, and Stages
@@ -35,7 +36,7 @@ type Step struct {
 	Kernel  *Kernel
 	Refs    []Ref           // one for each of the kernel's operands
 	Lengths []shapes.Extent // one for each of its axes that vary
-	Pitches []shapes.Extent // one for each of its operands that has some
+	Pitches []shapes.Extent // one for each of its own
 
 	Loop *Loop
 

@@ -46,8 +46,10 @@ func (s *Step) verifyKernel() error {
 		return fmt.Errorf("it has %d operands, and is given %d", len(k.Operands), len(s.Refs))
 	case len(s.Lengths) != len(k.Varying):
 		return fmt.Errorf("it has %d axes that vary, and is given %d lengths", len(k.Varying), len(s.Lengths))
-	case len(s.Pitches) != len(k.Pitched()):
-		return fmt.Errorf("it has %d operands with pitches, and is given %d", len(k.Pitched()), len(s.Pitches))
+	case len(s.Pitches) != len(k.Pitches):
+		return fmt.Errorf("it has %d pitches, and is given %d", len(k.Pitches), len(s.Pitches))
+	case len(s.Numbers())+len(k.Extent) > MaxWords:
+		return fmt.Errorf("it has %d axes, and is given %d numbers", len(k.Extent), len(s.Numbers()))
 	case k.IsPitched(Lanes) || k.IsPitched(Rows) || k.IsPitched(Depth):
 		return errors.New("a tile spans a pitch")
 	case slices.ContainsFunc(k.Operands, func(o Operand) bool { return len(o.Strides) != len(k.Extent) }):

@@ -24,7 +24,7 @@ type general struct {
 // generalOf is nil for a kernel that keeps a function of its own.
 func (p *Printer) generalOf(k *kernel.Kernel) *general {
 	isBackwards := func(o kernel.Operand) bool { return slices.Min(o.Strides) < 0 }
-	if k.Work() > p.CompactWork || k.HasTypes() || k.Pitched() != nil || slices.ContainsFunc(k.Operands, isBackwards) {
+	if k.Work() > p.CompactWork || k.HasTypes() || k.Pitches != nil || slices.ContainsFunc(k.Operands, isBackwards) {
 		return nil
 	}
 	const open = 2 // stands for any number above 1

@@ -38,7 +38,7 @@ func (p *Printer) kernel(name string, k *kernel.Kernel, g *general) jen.Code {
 	for _, a := range k.Varying {
 		params = append(params, jen.Id(n.length(a)).Int())
 	}
-	for _, i := range k.Pitched() {
+	for i := range k.Pitches {
 		params = append(params, jen.Id(n.pitch(i)).Int())
 	}
 	if g != nil {
@@ -73,7 +73,14 @@ func (n nest) operand(i int) string {
 	}
 }
 
-func (n nest) pitch(operand int) string { return n.operand(operand) + "Pitch" }
+// pitch names the i-th. An operand's second one is that of its planes.
+func (n nest) pitch(i int) string {
+	operand := n.Pitches[i].Operand
+	if i > 0 && n.Pitches[i-1].Operand == operand {
+		return n.operand(operand) + "PlanePitch"
+	}
+	return n.operand(operand) + "Pitch"
+}
 
 func (n nest) counter(a kernel.Axis) string {
 	switch planes := n.Planes(); {
@@ -122,8 +129,14 @@ func (n nest) at(operand int, axes ...kernel.Axis) index {
 		x = x.backFrom(index{}.plus(n.length(a), 1), n.Operands[operand].Strides[a], -1)
 	}
 	for _, a := range slices.Concat(n.Planes(), []kernel.Axis{kernel.Rows}, axes) {
-		if o := n.Operands[operand]; n.Extent[a] > 1 {
-			x = x.plus(n.counter(a), o.Strides[a]).plus(n.counter(a)+"*"+n.pitch(operand), o.PitchesAlong(a))
+		if n.Extent[a] == 1 {
+			continue
+		}
+		x = x.plus(n.counter(a), n.Operands[operand].Strides[a])
+		for i, pitch := range n.Pitches {
+			if pitch.Operand == operand {
+				x = x.plus(n.counter(a)+"*"+n.pitch(i), pitch.Along(a))
+			}
 		}
 	}
 	return x

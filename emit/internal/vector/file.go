@@ -16,16 +16,14 @@ const (
 
 // A frame begins with what all kernels use: the lengths and pitches that they are given, and the counters that have no register.
 // After that come spills, the program's extents and the counters of its loops, and scratch.
-const fixedFrameBytes = 4 * lineBytes
+const fixedFrameBytes = kernel.MaxWords * wordBytes
 
 // numberSlot holds the i-th of a step's Numbers.
 func numberSlot(i int) Address { return Address{Frame, wordBytes * i} }
 
 func (c *coder) lengthSlot(a kernel.Axis) Address { return numberSlot(slices.Index(c.Varying, a)) }
 
-func (c *coder) pitchSlot(operand int) Address {
-	return numberSlot(len(c.Varying) + slices.Index(c.Pitched(), operand))
-}
+func (c *coder) pitchSlot(i int) Address { return numberSlot(len(c.Varying) + i) }
 
 // waitingCounter is for a kernel's loop that has no register, within so many others.
 func waitingCounter(n int) Address { return Address{Frame, fixedFrameBytes - wordBytes*(1+n)} }

@@ -42,7 +42,7 @@ func (c *coder) isSharedRow(e kernel.Expr) bool {
 		return false
 	}
 	o := c.Operands[e.Operand]
-	moves := func(a kernel.Axis) bool { return o.Strides[a] != 0 || o.PitchesAlong(a) != 0 }
+	moves := func(a kernel.Axis) bool { return c.Moves(e.Operand, a) }
 	return !o.Type.IsNarrow() && o.Entries == 0 && moves(kernel.Lanes) && !slices.ContainsFunc(append(c.Planes(), kernel.Rows), moves)
 }
 

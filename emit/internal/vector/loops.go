@@ -29,10 +29,10 @@ func (c *coder) move(a kernel.Axis, n int) {
 
 // moveByPitches adds the pitches of n places along an axis, times some words. If there are any, it ends the block.
 func (c *coder) moveByPitches(a kernel.Axis, n int, words ...Address) {
-	for i, operand := range c.Operands {
-		if pitches := n * operand.PitchesAlong(a); pitches != 0 {
+	for i, pitch := range c.Pitches {
+		if count := n * pitch.Along(a); count != 0 {
 			c.flush()
-			c.print(c.target.AddProduct(Register(i), pitches*c.elementBytes(operand), append(words, c.pitchSlot(i))...))
+			c.print(c.target.AddProduct(Register(pitch.Operand), count*c.elementBytes(c.Operands[pitch.Operand]), append(words, c.pitchSlot(i))...))
 		}
 	}
 }

@@ -2,14 +2,16 @@ package verbatim
 
 // nnGroup is room for the rows of a batch that go together.
 type nnGroup struct {
-	own  nnOwn
-	rows [nnGroupRows]struct {
-		scratch nnScratch
-		x       nnStagedInput
-		y       nnStagedOutput
-	}
+	own   nnOwn
+	rows  [nnGroupRows]nnGroupRow
 	calls [nnGroupRows]nnCall
 	sizes [nnGroupRows]Sizes
+}
+
+type nnGroupRow struct {
+	scratch nnScratch
+	x       nnStagedInput
+	y       nnStagedOutput
 }
 
 var nnGroups nnPool[nnGroup]
@@ -22,6 +24,7 @@ func nnRunInGroups(ys []Output, xs []Input) {
 	for len(xs) > 0 {
 		count := g.gather(xs)
 		g.run(count)
+		clear(g.calls[:count]) // they may point to the caller's slices
 		for i := range count {
 			nnUnstageOutput(&g.rows[i].y, &ys[i], g.sizes[i])
 		}
@@ -33,13 +36,10 @@ func nnRunInGroups(ys []Output, xs []Input) {
 func (g *nnGroup) gather(xs []Input) (count int) {
 	for room := int64(nnGroupVolume); count < min(len(xs), nnGroupRows); count++ {
 		sizes, _ := nnCheckInput(&xs[count])
-		row := &g.rows[count]
-		call, volume := nnCallAt(&row.y, &row.x, sizes)
-		if room -= volume; room < 0 && count > 0 {
+		if room -= nnVolume(sizes); room < 0 && count > 0 {
 			break
 		}
-		nnStageInput(&row.x, &xs[count], sizes)
-		g.calls[count], g.sizes[count] = call, sizes
+		g.calls[count], g.sizes[count] = nnStageRow(&g.rows[count], &xs[count], sizes), sizes
 	}
 	return count
 }

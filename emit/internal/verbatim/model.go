@@ -52,9 +52,9 @@ var (
 	nnStages = [...]int{0, 1, 3, 4}
 
 	nnCheckInput    func(x *Input) (Sizes, error)
-	nnStageInput    func(room *nnStagedInput, x *Input, sizes Sizes)
+	nnStageRow      func(row *nnGroupRow, x *Input, sizes Sizes) nnCall
 	nnUnstageOutput func(room *nnStagedOutput, y *Output, sizes Sizes)
-	nnCallAt        func(y *nnStagedOutput, x *nnStagedInput, sizes Sizes) (call nnCall, volume int64)
+	nnVolume        func(sizes Sizes) int64
 )
 
 const nnGroupRows, nnGroupVolume = 4, 10

@@ -107,12 +107,12 @@ func TestAStalledWorkerIsLeftOutAndThenSleeps(t *testing.T) {
 func TestShortRowsTakeEachRoundInTurn(t *testing.T) {
 	var rows []int
 	nnCheckInput = func(x *Input) (Sizes, error) { return Sizes{len(x.IDs)}, nil }
-	nnStageInput = func(*nnStagedInput, *Input, Sizes) {}
+	nnVolume = func(sizes Sizes) int64 { return int64(sizes.N) }
 	nnUnstageOutput = func(room *nnStagedOutput, y *Output, _ Sizes) { y.Y = []nnScalar{room[0]} }
-	nnCallAt = func(y *nnStagedOutput, _ *nnStagedInput, sizes Sizes) (nnCall, int64) {
+	nnStageRow = func(row *nnGroupRow, _ *Input, sizes Sizes) nnCall {
 		return nnCall{[4]int{2, sizes.N / 4}, func(*nnScratch, *nnOwn, int, int) {
-			rows, y[0] = append(rows, sizes.N), nnScalar(sizes.N)
-		}}, int64(sizes.N)
+			rows, row.y[0] = append(rows, sizes.N), nnScalar(sizes.N)
+		}}
 	}
 	var xs []Input
 	for _, n := range []int{1, 4, 2, 11, 3} {

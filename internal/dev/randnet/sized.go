@@ -46,9 +46,7 @@ func Sized(seed uint64) *desc.Description {
 	multiple, width := pick(b, 1, 1, 1, 2, 4), b.width()
 	head := fmt.Sprintf("precision = %q\nmode = %q\ngenerate = ['forward', 'gradient', 'vjp']\n", pick(b, desc.Precisions...), pick(b, desc.Reverse, desc.Reverse, desc.Forward)) +
 		fmt.Sprintf("sizes.n = { min = %d, max = %d, multiple = %d }\nsizes.m = { max = %d }\n", b.upTo(2), pick(b, 9, 21, 40, 70), multiple, 2+b.IntN(18)) +
-		fmt.Sprintf("input = [{ name = 'v0', shape = %s }, { name = 'u', shape = [%q] }]\n",
-			strings.ReplaceAll(pick(b, "['n', W]", "['n', W]", "[W, 'n']", "['n']", "[3, 'm', 'n']", "['m', 'n', 6]", "['n', 'm']"), "W", fmt.Sprint(width)),
-			pick(b, "n", "m")) +
+		b.sizedInputs(width) +
 		"node.ids = { kind = 'formula', value = '6 * sigmoid(3 * u + 0.1)' }\n" +
 		fmt.Sprintf("node.v1 = { kind = 'embedding', from = 'ids', count = 7, units = %d }\n", width)
 	d, _ := b.withOutputs(head, 2, nil)
@@ -71,6 +69,16 @@ func Sized(seed uint64) *desc.Description {
 		}
 	}
 	return d
+}
+
+// sizedInputs gives the values v0 and u. A picture is often the only input, since a program may then read it where it lies.
+func (b *builder) sizedInputs(width int) string {
+	shape := strings.ReplaceAll(pick(b, "['n', W]", "['n', W]", "[W, 'n']", "['n']", "[3, 'm', 'n']", "['m', 'n', 6]", "['n', 'm']"), "W", fmt.Sprint(width))
+	size := pick(b, "n", "m")
+	if strings.Contains(shape, "m") && b.IntN(3) > 0 {
+		return fmt.Sprintf("input = [{ name = 'v0', shape = %s }]\nnode.u = { kind = 'formula', value = 'cos(arange(%s))' }\n", shape, size)
+	}
+	return fmt.Sprintf("input = [{ name = 'v0', shape = %s }, { name = 'u', shape = [%q] }]\n", shape, size)
 }
 
 // withOutputs reads a description of so many values, whose outputs are the nodes that have not been a source.

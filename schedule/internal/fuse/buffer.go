@@ -80,8 +80,10 @@ func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 	b.element = r.Type
 	if p.tensors == nil || r.Tensor == "" {
 		b.state, b.placed = imposed, &Placement{At: r.At}
-		if r.Staged && p.Sharing == nil { // rows in groups are staged by code that is the same for all
-			b.placed.pitch = b.pitchIn(*b.placed, 1)
+		if r.Borrowed {
+			b.placed.pitches = densePitches(shape)
+		} else if r.Staged && p.Sharing == nil { // rows in groups are copied by code that is the same for all
+			b.placed.pitches = b.rowPitch(*b.placed, 1)
 		}
 		if i := slices.IndexFunc(r.At.Terms, func(t graph.Term) bool { return t.Stride == 1 }); i >= 0 {
 			b.inner = r.At.Terms[i].Axis
@@ -148,7 +150,7 @@ type Placement struct {
 	Run int // the length of a row along the contiguous axis, with padding
 	Len int
 
-	pitch     pitch     // zero, unless two axes vary
+	pitches   pitches   // nil, unless the distance of its rows could follow the call
 	outermost graph.Dim // zero, if there is only a run
 }
 
@@ -183,7 +185,7 @@ func (m Machine) placeScratch(l *layout) Placement {
 	}
 	outer := shape.Where(func(a graph.Axis) bool { return l.varies(a) || a.Role() >= graph.Time })
 	p := m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
-	p.pitch = l.pitchIn(p, m.Lanes)
+	p.pitches = l.rowPitch(p, m.Lanes)
 	return p
 }
 

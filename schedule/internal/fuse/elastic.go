@@ -105,7 +105,7 @@ func (m Machine) reachOf(l *layout) reach {
 	placed := m.placement(l)
 	stride := shapes.Of(placed.At.Stride(placed.outermost.Axis))
 	if l.pitched {
-		stride = placed.pitch.inCall(stride, shapes.Of(placed.pitch.at.Stride(placed.outermost.Axis)))
+		stride = placed.pitches.step(placed.At, placed.outermost.Axis)
 	}
 	r := reach{placed.outermost.Size, stride.Scaled(m.For(l.element).Bytes).CeilDiv(m.Bytes)}
 	if sizes := r.sizes(); sizes[0].Name > sizes[1].Name {

@@ -63,8 +63,8 @@ func (m Machine) matrixBytes(n *nest, rows graph.Shape) (bytes int) {
 // hasGaps reports whether the rows of some operand of n do not lie end to end, even if their pitch follows the call.
 func (m Machine) hasGaps(n *nest, s sides) bool {
 	return slices.ContainsFunc(n.operands(), func(a access) bool {
-		at, pitch := m.address(a), m.placement(a.layout).pitch.seenBy(a)
-		return pitch.step(at.Stride(s.height.Axis), pitch.at.Stride(s.height.Axis)) != s.width.Size.Scaled(at.Stride(s.width.Axis))
+		at := m.address(a)
+		return m.placement(a.layout).pitches.seenBy(a).step(at, s.height.Axis) != s.width.Size.Scaled(at.Stride(s.width.Axis))
 	})
 }
 

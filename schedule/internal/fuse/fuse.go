@@ -35,6 +35,8 @@ type Region struct {
 	Tensor string
 	// Staged is set if the caller copies the array, and so can have the rows of its pictures end to end.
 	Staged bool
+	// Borrowed is set if the program may read the caller's own slice instead, provided that it can step by its pitches.
+	Borrowed bool
 	// Finite is set for weights that are taken to be so. Zero times any of them is then zero.
 	Finite bool
 }

@@ -150,10 +150,10 @@ func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 		a.array = &kernel.Array{Name: a.region.Array, Numbers: a.numbers, Label: a.label, Len: ceilDiv(placed.Len*bytes, p.Bytes)}
 		p.reaches[a.array] = p.reachOf(a.layout)
 	}
-	address, pitch := p.address(a), p.pitchOf(a)
-	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: pitch.inCall(address.Offset, pitch.at.Offset)}
+	address, pitches := p.address(a), p.pitchesOf(a)
+	r := kernel.Ref{Array: a.array, Type: a.loaded(), Offset: pitches.offset(address)}
 	for _, c := range counters {
-		per := pitch.step(address.Stride(c.Axis), pitch.at.Stride(c.Axis))
+		per := pitches.step(address, c.Axis)
 		switch {
 		case c.isBatch:
 			per = shapes.Of(a.region.PerSample)
@@ -169,6 +169,9 @@ func (p *scheduler) ref(a access, counters []counter) kernel.Ref {
 func (p *scheduler) readSlack(a access, address graph.Index, domain graph.Shape) int {
 	if a.isScratch() {
 		return p.Lanes
+	}
+	if a.region.Borrowed && a.pitched {
+		return 0
 	}
 	if a.region.PerSample != 0 {
 		domain = domain.Where(func(axis graph.Axis) bool { return axis != graph.Batch })

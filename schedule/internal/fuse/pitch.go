@@ -11,41 +11,70 @@ import (
 // With its rows as far apart as the bound needs, a narrow picture is short runs all over a large buffer. No two buffers
 // would then use the same lines of the cache. So where no tile spans its rows, their pitch follows the call.
 
-// pitch is the distance between the rows of a buffer with two or more axes that vary.
+// pitch is the distance between the rows of a buffer with two or more axes that vary, or between its planes.
 type pitch struct {
 	length shapes.Extent // in a call
 	most   int           // at the bound, which Placement.At goes by
 	at     graph.Index   // how many of them lie before each element
 }
 
-// pitchIn is the stride of the axis that lies just outside the innermost one that varies, if one further out varies too.
+// pitches are those of one buffer, from the innermost.
+type pitches []pitch
+
+func byStride(at graph.Index) []graph.Term {
+	return slices.SortedFunc(slices.Values(at.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
+}
+
+// rowPitch is the stride of the axis that lies just outside the innermost one that varies, if one further out varies too.
 // A run that varies takes a multiple of some quantum.
-func (l *layout) pitchIn(placed Placement, quantum int) (p pitch) {
-	terms := slices.SortedFunc(slices.Values(placed.At.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
-	varies := func(t graph.Term) bool { return l.varies(t.Axis) }
+func (l *layout) rowPitch(placed Placement, quantum int) pitches {
+	terms, varies := byStride(placed.At), func(t graph.Term) bool { return l.varies(t.Axis) }
 	i := slices.IndexFunc(terms, varies)
 	if i < 0 || !slices.ContainsFunc(terms[i+1:], varies) || terms[i+1].Stride == terms[i].Stride {
-		return p
+		return nil
 	}
-	width := l.shape.Size(terms[i].Axis)
-	p.most = terms[i+1].Stride
+	width, p := l.shape.Size(terms[i].Axis), pitch{most: terms[i+1].Stride}
 	if p.length = width.Scaled(terms[i].Stride); terms[i].Stride == 1 {
 		p.length = width.Shifted(p.most - width.Max()).CeilDiv(quantum).Scaled(quantum)
 	}
 	for _, t := range terms[i+1:] {
 		p.at = p.at.Plus(graph.Along(t.Axis).Times(t.Stride / p.most))
 	}
-	return p
+	return pitches{p}
 }
 
-// inCall is what becomes of a distance at the bound, which spans so many pitches.
-func (p pitch) inCall(distance, pitches shapes.Extent) shapes.Extent {
-	return distance.Plus(pitches.Times(p.length.Shifted(-p.most)))
+// densePitches leave no gap at all in an array of a shape: there is one just outside each axis that varies.
+func densePitches(shape graph.Shape) (all pitches) {
+	flat := shape.Flat()
+	for i := len(shape) - 2; i >= 0; i-- {
+		axis := shape[i].Axis
+		if shape[i+1].Size.Varies() {
+			all = append(all, pitch{length: shape[i+1:].Count(), most: flat.Stride(axis)})
+		}
+		if len(all) > 0 {
+			p := &all[len(all)-1]
+			p.at = p.at.Plus(graph.Along(axis).Times(flat.Stride(axis) / p.most))
+		}
+	}
+	return all
 }
 
-// step is that for a stride.
-func (p pitch) step(stride, pitches int) shapes.Extent {
-	return p.inCall(shapes.Of(stride), shapes.Of(pitches))
+// inCall is what becomes of a distance at the bound, which spans so many of each pitch.
+func (all pitches) inCall(distance shapes.Extent, count func(pitch) shapes.Extent) shapes.Extent {
+	for _, p := range all {
+		distance = distance.Plus(count(p).Times(p.length.Shifted(-p.most)))
+	}
+	return distance
+}
+
+// offset is that of an address in a call.
+func (all pitches) offset(address graph.Index) shapes.Extent {
+	return all.inCall(address.Offset, func(p pitch) shapes.Extent { return p.at.Offset })
+}
+
+// step is its stride along an axis in a call.
+func (all pitches) step(address graph.Index, along graph.Axis) shapes.Extent {
+	return all.inCall(shapes.Of(address.Stride(along)), func(p pitch) shapes.Extent { return shapes.Of(p.at.Stride(along)) })
 }
 
 // choosePitches marks the buffers whose pitch can follow the call.
@@ -56,7 +85,7 @@ func (p *scheduler) choosePitches() {
 	owners, unsuited := map[*buffer]any{}, map[any]bool{}
 	for n := range p.top.nests() {
 		for i, a := range n.accesses() {
-			if owner := a.memory(); p.placement(a.layout).pitch.most > 0 && !unsuited[owner] {
+			if owner := a.memory(); p.placement(a.layout).pitches != nil && !unsuited[owner] {
 				owners[a.buffer], unsuited[owner] = owner, i < len(n.operands()) && !p.canStepByPitch(n, i)
 			}
 		}
@@ -72,16 +101,23 @@ func (p *scheduler) choosePitches() {
 // canStepByPitch reports whether n goes from row to row of an operand only in loops that may lie around its tiles, and only forwards.
 func (p *scheduler) canStepByPitch(n *nest, operand int) bool {
 	a := n.operands()[operand]
+	mayBeEmpty := slices.ContainsFunc(n.terms, func(d graph.Dim) bool { return d.Size.Min() < 1 })
+	if a.region.Borrowed && (a.isTable() || mayBeEmpty) { // its addresses might then lie beyond the slice
+		return false
+	}
 	loops, _ := p.loopOrder(n, n.vectorization, p.addresses(n))
-	pitch := p.placement(a.layout).pitch.seenBy(a)
+	all := p.placement(a.layout).pitches.seenBy(a)
 	for axis, s := range loops.spans() {
-		count := s.pitches(pitch)
 		isOuter := kernel.Axis(axis) > kernel.Depth || kernel.Axis(axis) == kernel.Rows && !loops.sharesAmongRows(n.effort())
-		if count != 0 && (!isOuter || len(s.axes) > 1 || count < 0 || s.strides[operand] < count*pitch.most) {
-			return false
+		rest := s.strides[operand]
+		for _, pitch := range all {
+			count := s.count(pitch)
+			if rest -= count * pitch.most; count != 0 && (!isOuter || len(s.axes) > 1 || count < 0 || rest < 0) {
+				return false
+			}
 		}
 	}
-	return !a.isTable() || pitch.at.Stride(entry) == 0
+	return !a.isTable() || !slices.ContainsFunc(all, func(p pitch) bool { return p.at.Stride(entry) != 0 })
 }
 
 // sharesAmongRows reports whether a tile gains by having several.
@@ -94,8 +130,8 @@ func (o loopOrder) sharesAmongRows(e *effort) bool {
 	return o.form != kernel.Across
 }
 
-// pitches is how many a step along s takes, if it is one axis. For several, it is 0 only if none takes any.
-func (s span) pitches(p pitch) int {
+// count is how many of a pitch a step along s takes, if it is one axis. For several, it is 0 only if none takes any.
+func (s span) count(p pitch) int {
 	for _, d := range s.axes {
 		if count := p.at.Stride(d.Axis); count != 0 {
 			return count
@@ -104,26 +140,31 @@ func (s span) pitches(p pitch) int {
 	return 0
 }
 
-// pitchOf is zero unless that of a's buffer follows the call.
-func (m Machine) pitchOf(a access) pitch {
+// pitchesOf is nil unless those of a's buffer follow the call.
+func (m Machine) pitchesOf(a access) pitches {
 	if !a.pitched {
-		return pitch{}
+		return nil
 	}
-	return m.placement(a.layout).pitch.seenBy(a)
+	return m.placement(a.layout).pitches.seenBy(a)
 }
 
-// seenBy is p by the axes of a's nest, and in what it loads.
-func (p pitch) seenBy(a access) pitch {
-	if p.at = a.at.Substitute(p.at); a.words {
-		p.length, p.most = p.length.Div(wordBytes), p.most/wordBytes
+// seenBy is the same by the axes of a's nest, and in what it loads.
+func (all pitches) seenBy(a access) (seen pitches) {
+	for _, p := range all {
+		if p.at = a.at.Substitute(p.at); a.words {
+			p.length, p.most = p.length.Div(wordBytes), p.most/wordBytes
+		}
+		seen = append(seen, p)
 	}
-	return p
+	return seen
 }
 
 // withoutPitchedRows makes planes of rows that lie a pitch apart in some operand.
 func (m Machine) withoutPitchedRows(n *nest, o loopOrder) loopOrder {
-	if slices.ContainsFunc(n.operands(), func(a access) bool { return o.rows.pitches(m.pitchOf(a)) != 0 }) {
-		o.rows, o.planes = span{strides: make([]int, len(o.rows.strides))}, slices.Insert(o.planes, 0, o.rows)
+	for _, a := range n.operands() {
+		if slices.ContainsFunc(m.pitchesOf(a), func(p pitch) bool { return o.rows.count(p) != 0 }) {
+			o.rows, o.planes = span{strides: make([]int, len(o.rows.strides))}, slices.Insert(o.planes, 0, o.rows)
+		}
 	}
 	return o
 }
@@ -133,12 +174,14 @@ func (m Machine) withoutPitchedRows(n *nest, o loopOrder) loopOrder {
 func (m Machine) withJoinedRows(n *nest, o loopOrder) loopOrder {
 	follows := func(plane span) bool {
 		for i, a := range n.operands() {
-			pitch := m.pitchOf(a)
-			if pitch.step(plane.strides[i], plane.pitches(pitch)) != o.rows.length().Scaled(o.rows.strides[i]) {
+			if len(plane.axes) > 1 || m.pitchesOf(a).step(m.address(a), plane.axes[0].Axis) != o.rows.length().Scaled(o.rows.strides[i]) {
 				return false
 			}
 		}
-		return o.rows.varies && len(plane.axes) == 1
+		return true
+	}
+	if !o.rows.varies {
+		return o
 	}
 	if i := slices.IndexFunc(o.planes, follows); i >= 0 {
 		o.rows.joined = o.planes[i].axes
@@ -149,15 +192,17 @@ func (m Machine) withJoinedRows(n *nest, o loopOrder) loopOrder {
 
 // stepByPitches takes the pitches out of the strides of a step's kernel.
 func (m Machine) stepByPitches(step *kernel.Step, n *nest, loops loopOrder) {
+	k := step.Kernel
 	for i, a := range n.operands() {
-		o, pitch := &step.Kernel.Operands[i], m.pitchOf(a)
-		if !slices.ContainsFunc(loops.spans(), func(s span) bool { return s.pitches(pitch) != 0 }) {
-			continue
+		for _, p := range m.pitchesOf(a) {
+			var counts []int
+			for axis, s := range loops.spans() {
+				counts = append(counts, s.count(p))
+				k.Operands[i].Strides[axis] -= s.count(p) * p.most
+			}
+			if slices.Max(counts) > 0 {
+				k.Pitches, step.Pitches = append(k.Pitches, kernel.Pitch{Operand: i, Counts: counts}), append(step.Pitches, p.length)
+			}
 		}
-		for axis, s := range loops.spans() {
-			o.Pitches = append(o.Pitches, s.pitches(pitch))
-			o.Strides[axis] -= s.pitches(pitch) * pitch.most
-		}
-		step.Pitches = append(step.Pitches, pitch.length)
 	}
 }
