@@ -64,7 +64,7 @@ func Sized(seed uint64) *desc.Description {
 			step = strings.Replace(step, "K", fmt.Sprint(b.upTo(3)), 1)
 		}
 		longer := fmt.Sprintf("%snode.v%d = { %s }\n", head, count, step)
-		if next, err := b.withOutputs(longer, count+1, append(read, source)); err == nil && next.Nodes[count].Size < 8000 && next.NumWeights() < 3000 {
+		if next, err := b.withOutputs(longer, count+1, append(read, source)); err == nil && next.Node(fmt.Sprint("v", count)).Size < 8000 && next.NumWeights() < 3000 {
 			d, head, count, read = next, longer, count+1, append(read, source)
 		}
 	}
