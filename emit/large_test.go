@@ -142,7 +142,7 @@ func TestLowPicturesUnderTallWindows(t *testing.T) {
 		node.a = { kind = "conv", from = "x", channels = 24, groups = 24, kernel = 5, padding = 2, activation = "relu" }
 		node.b = { kind = "conv", from = "a", channels = 24, groups = 24, kernel = [7, 3], stride = 2, padding = [3, 1] }
 		node.y = { kind = "conv", from = "b", channels = 8, kernel = 5, dilation = 2, padding = 4 }`))
-	for _, sizes := range [][]int{{1, 1}, {1, 13}, {2, 7}, {3, 2}, {4, 9}, {9, 5}} {
+	for _, sizes := range [][]int{{1, 1}, {1, 13}, {2, 7}, {3, 2}, {4, 9}, {9, 1}, {9, 5}} {
 		s.compare(plan, s.at(plan.Description, sizes...), "Predict")
 	}
 	s.run()

@@ -73,6 +73,9 @@ func (c *coder) elementwiseTile() (rows, vectors int) {
 	}
 	all := ceilDiv(c.Extent[kernel.Lanes], c.lanes())
 	vectors = ceilDiv(all, ceilDiv(all, cells))
+	if c.Varies(kernel.Lanes) && !c.Varies(kernel.Rows) && c.maxRows() >= 2*cells { // several rows share the tests for a short length
+		vectors = min(vectors, ceilDiv(lineBytes, c.RegisterBytes))
+	}
 	if c.Varies(kernel.Rows) {
 		cells = min(cells, chains/2)
 	}

@@ -31,7 +31,7 @@ func Rewrite(g *graph.Graph, weights Weights, roots ...*graph.Value) []*graph.Va
 			v = t.small.or(g, t.whole(g))
 			tiledForms[v] = t
 		} else if c := correlationOf(v); c != nil && weights.Values != nil {
-			v = c.smallForm(g, nil).or(g, c.withRowsClipped(g, v))
+			v = c.smallForm(g, nil).or(g, c.withTallWindowClipped(g, v))
 		}
 		return v
 	})

@@ -62,13 +62,17 @@ func (c correlation) smallForm(g *graph.Graph, tilings []tiling) smallForm {
 	return smallForm{c.sum(g), when}
 }
 
-// withRowsClipped is v, the sum of c, without the rows of a small filter that meet only padding. A tall window takes its rows
-// in a loop anyway, so no call is slower for that.
-func (c correlation) withRowsClipped(g *graph.Graph, v *graph.Value) *graph.Value {
+// withTallWindowClipped is v, the sum of c, without the rows of a small filter that meet only padding. A tall window takes its rows
+// in a loop anyway, so no call is slower for that. Its columns slide, and are clipped only in calls that need less than half.
+func (c correlation) withTallWindowClipped(g *graph.Graph, v *graph.Value) *graph.Value {
 	if c.hasLargeFilter() || len(c.windows) < 2 || c.windows[0].taps() < tallWindow || !c.clip(g, c.windows[0]).Varies() {
 		return v
 	}
-	return c.sum(g)
+	wide, columns := c.sum(g), c.windows[1]
+	if isNarrow := c.clip(g, columns).Scaled(2).IsAtLeast(columns.tap.Size); isNarrow.Varies() {
+		return g.Choose(isNarrow, c.sum(g), wide)
+	}
+	return wide
 }
 
 // clip leaves out the taps of a window that meet only zeros in a call, and returns their number.
