@@ -30,6 +30,25 @@ func TestTheExamplesRunOutsideTheModule(t *testing.T) {
 	}
 }
 
+// An offset fits 32 bits, but the product of the sides that leads to it may not.
+func TestLargeProductsOfSizesTake64Bits(t *testing.T) {
+	for most, want := range map[int]bool{256: false, 1024: true} {
+		plan, err := schedule.Parse("net.toml", fmt.Appendf(nil, `generate = ["forward"]
+			sizes = { h = { max = %d, multiple = 32 }, w = { max = %[1]d, multiple = 32 } }
+			input = [{ name = "x", shape = [1, "h", "w"] }]
+			node.a = { kind = "conv", from = "x", channels = 88, kernel = 3, padding = 1 }
+			node.b = { kind = "conv", from = "a", channels = 88, kernel = 3, padding = 1 }
+			node.y = { kind = "conv", from = "b", channels = 1, kernel = 3, padding = 1 }`, most), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files, err := emit.Package(plan, emit.Options{Package: "sides"})
+		if got := bytes.Contains(files["nn_model.go"], []byte("int64(sizes.H)*int64(sizes.W)")); err != nil || got != want {
+			t.Errorf("with sides of up to %d, 64 bits are taken: %t (%v)", most, got, err)
+		}
+	}
+}
+
 func TestAPackageNeedsAName(t *testing.T) {
 	plan, err := schedule.Parse("net.toml", []byte(oneMatrix), nil)
 	if err != nil {

@@ -3,6 +3,7 @@ package emit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -11,6 +12,7 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // This file prints Input and Output where they are structs of slices, with what checks them and copies them.
@@ -37,14 +39,18 @@ func (p *printer) sizeNames() []string {
 	return fieldNames(p.desc.Sizes, func(s shapes.Size) string { return s.Name })
 }
 
-// spell is an extent in Go, where the variable sizes holds those of the call.
+// extent is one in Go, where the variable sizes holds those of the call. One that might overflow a 32-bit int on the way is worked out in 64 bits.
 func (p *printer) extent(e shapes.Extent) *jen.Statement {
-	return jen.Id(e.Go(func(s shapes.Size) string {
+	size, whole := "sizes.%s", "%s"
+	if e.Magnitude() > math.MaxInt32 && e.Varies() && !slices.Contains(e.Sizes(), kernel.Samples) {
+		size, whole = "int64(sizes.%s)", "int(%s)"
+	}
+	return jen.Id(fmt.Sprintf(whole, e.Go(func(s shapes.Size) string {
 		if i := slices.Index(p.desc.Sizes, s); i >= 0 {
-			return "sizes." + p.sizeNames()[i]
+			return fmt.Sprintf(size, p.sizeNames()[i])
 		}
 		return "len(" + schedule.Samples + ")"
-	}))
+	})))
 }
 
 func (p *printer) structs() {

@@ -2,6 +2,7 @@ package schedule_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +40,19 @@ func TestAPackageWithSizesDoesTheWorkOfOneForEach(t *testing.T) {
 		sized, fixed := cost(picturePlan(t, c.node)), cost(picturePlan(t, c.node, c.height, c.width))
 		if sized > c.most*fixed {
 			t.Errorf("%v costs %.0f, and by itself %.0f", c, sized, fixed)
+		}
+	}
+}
+
+// Many nests read the padding here, each in some calls. The product of all their conditions would overflow.
+func TestTheConditionsOnPaddingStayShort(t *testing.T) {
+	plan := planWithoutTeam(t, `sizes = { h = { min = 32, max = 512, multiple = 32 }, w = { min = 32, max = 512, multiple = 32 } }
+		input = [{ name = "x", shape = [48, "h", "w"] }]
+		node.a = { kind = "pool", from = "x", kernel = 17, stride = 16 }
+		node.y = { kind = "conv", from = "a", channels = 192, kernel = 3, padding = 1 }`)
+	for _, e := range kernel.Extents(plan.Functions[0].Program.Steps) {
+		if e.Magnitude() > math.MaxInt32 || len(e.String()) > 1000 {
+			t.Fatalf("a call works out %v", e)
 		}
 	}
 }

@@ -16,10 +16,22 @@ func (e Extent) Not() Extent { return Of(1).Minus(e) }
 
 // Or is the condition that either of two holds.
 func (e Extent) Or(other Extent) Extent {
-	if e.Is(0) {
-		return other
+	if e.Is(0) || other.Is(0) {
+		return e.Plus(other)
 	}
 	return e.Plus(other).IsAtLeast(Of(1))
+}
+
+// All is the condition that each of some holds. Their product would say so too, but its degree and its terms multiply.
+func All(conditions ...Extent) Extent {
+	if len(conditions) == 1 {
+		return conditions[0]
+	}
+	var held Extent
+	for _, c := range conditions {
+		held = held.Plus(c)
+	}
+	return held.IsAtLeast(Of(len(conditions)))
 }
 
 // MaxUnless estimates the greatest value of e where a condition does not hold. It tries ever fewer values towards each bound.

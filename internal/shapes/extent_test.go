@@ -41,8 +41,11 @@ func draw(r *rand.Rand, depth int) both {
 		{a.IsAtLeast(b.Extent).Not().Or(b.IsAtLeast(shapes.Of(9 * n))), func(t, w int) int {
 			return map[bool]int{true: 1}[a.at(t, w) < b.at(t, w) || b.at(t, w) >= 9*n]
 		}},
+		{shapes.All(a.IsAtLeast(b.Extent), b.IsAtLeast(shapes.Of(n))), func(t, w int) int {
+			return map[bool]int{true: 1}[a.at(t, w) >= b.at(t, w) && b.at(t, w) >= n]
+		}},
 		{a.Mod(n), func(t, w int) int { return a.at(t, w) - n*floor(t, w) }},
-	}[r.IntN(6)]
+	}[r.IntN(7)]
 }
 
 func TestExtentsAgreeWithNumbers(t *testing.T) {
@@ -64,6 +67,16 @@ func TestExtentsAgreeWithNumbers(t *testing.T) {
 		if q, ok := e.Times(other.Extent).Over(other.Extent); !other.Is(0) && (!ok || q != e.Extent) {
 			t.Fatalf("(%v)·(%v) over the second is %v, %v", e.Extent, other.Extent, q, ok)
 		}
+	}
+}
+
+func TestMagnitudeCountsWhatIsDividedLast(t *testing.T) {
+	side := func(name string) shapes.Extent {
+		return shapes.Size{Name: name, Min: 32, Max: 4096, Multiple: 32}.Extent().Div(32)
+	}
+	e := side("h").Times(side("w")).Scaled(201 * 64)
+	if e.String() != "201*h*w/16" || e.Magnitude() != 201*4096*4096 {
+		t.Errorf("%v reaches %v on its way", e, e.Magnitude())
 	}
 }
 

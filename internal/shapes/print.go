@@ -61,3 +61,20 @@ func (t term) spell(name func(Size) string, floor string) string {
 	}
 	return fmt.Sprint(strings.Join(factors, "*"), "/", divisor/common)
 }
+
+// Magnitude is no less than that of any number on the way to e's value, as Go spells it.
+func (e Extent) Magnitude() float64 {
+	var all, within float64
+	for _, t := range e.allTerms() {
+		coefficient, product := max(t.coefficient, -t.coefficient), 1.0
+		for _, a := range t.factors {
+			if a.divisor == 0 { // a size is divided by its multiple last, but for what the coefficient has of that
+				coefficient, product = coefficient/gcd(coefficient, a.size.Multiple), product*float64(a.size.Max)
+			} else {
+				product, within = product*float64(max(1, a.dividend.Max()/a.divisor)), max(within, a.dividend.Magnitude(), float64(a.divisor))
+			}
+		}
+		all += float64(coefficient) * product
+	}
+	return max(all, within)
+}

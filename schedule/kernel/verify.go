@@ -3,13 +3,21 @@ package kernel
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
 // Verify checks what the back ends take for granted of a program.
-func (p *Program) Verify() error { return p.verify(p.Steps, 0) }
+func (p *Program) Verify() error {
+	for _, e := range Extents(p.Steps) {
+		if e.Magnitude() > math.MaxInt64/2 {
+			return fmt.Errorf("%v might overflow", e)
+		}
+	}
+	return p.verify(p.Steps, 0)
+}
 
 func (p *Program) verify(steps []Step, depth int) error {
 	for _, s := range steps {

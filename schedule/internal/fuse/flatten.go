@@ -98,7 +98,7 @@ func (p *scheduler) withFlatForm(n *nest, in *block) (steps []step) {
 	if !ok || !p.hasGaps(n, s) {
 		return nil
 	}
-	gains := s.isNarrow().Times(s.height.Size.IsAtLeast(shapes.Of(2)))
+	gains := shapes.All(s.isNarrow(), s.height.Size.IsAtLeast(shapes.Of(2)))
 	product, cost := n.except(gains.Not()), 0.0
 	product.over, product.offRows = n.over.Resized(s.width.Axis, s.narrowWidth()), graph.Shape{s.height}
 	if !gains.Varies() || product.checkBounds(in) != nil { // over a vast range, that of a narrow width may be past proving

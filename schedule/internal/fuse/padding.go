@@ -28,22 +28,30 @@ func (p *scheduler) skipUnreadPadding() {
 		if !isFill || !slices.ContainsFunc(reads[fill.buffer], func(r visit) bool { return r.by.terms.Varies() }) {
 			continue
 		}
-		unread := shapes.Of(1)
+		var unread []shapes.Extent
 		for _, r := range reads[fill.buffer] {
-			unread = unread.Times(r.by.unless.Or(r.misses(fill)))
+			if condition := r.misses(fill); !slices.Contains(unread, condition) {
+				unread = append(unread, condition)
+			}
 		}
-		n.unless = n.unless.Or(unread)
+		if !slices.Contains(unread, shapes.Of(0)) {
+			n.unless = n.unless.Or(shapes.All(unread...))
+		}
 	}
 }
 
-// misses is a condition under which two visits of a buffer have no element in common.
-func (v visit) misses(other visit) (condition shapes.Extent) {
+// misses is one condition under which a read meets nothing of a fill: that its taps leave that out, or else that it does not run.
+func (v visit) misses(fill visit) shapes.Extent {
 	for i := range v.at {
 		start, end := v.along(i)
-		otherStart, otherEnd := other.along(i)
-		condition = condition.Or(start.IsAtLeast(otherEnd)).Or(otherStart.IsAtLeast(end))
+		fillStart, fillEnd := fill.along(i)
+		for _, isApart := range []shapes.Extent{start.IsAtLeast(fillEnd), fillStart.IsAtLeast(end)} {
+			if v.by.terms.Varies() && isApart.Max() > 0 {
+				return isApart
+			}
+		}
 	}
-	return condition
+	return v.by.unless
 }
 
 // along is the part of its buffer's i-th axis that v reaches.
