@@ -28,7 +28,7 @@ type scout struct {
 const (
 	// streams is how many lines a scout asks for at once in a packed matrix.
 	streams = 4
-	// usualTiles share the fetching of a panel, if their number is unknown or the rows lie apart.
+	// usualTiles share the fetching of a panel whose rows lie apart. In a packed one, up to four times as many do.
 	usualTiles = 4
 )
 

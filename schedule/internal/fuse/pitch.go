@@ -21,14 +21,11 @@ type pitch struct {
 // pitches are those of one buffer, from the innermost.
 type pitches []pitch
 
-func byStride(at graph.Index) []graph.Term {
-	return slices.SortedFunc(slices.Values(at.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
-}
-
 // rowPitch is the stride of the axis that lies just outside the innermost one that varies, if one further out varies too.
 // A run that varies takes a multiple of some quantum.
 func (l *layout) rowPitch(placed Placement, quantum int) pitches {
-	terms, varies := byStride(placed.At), func(t graph.Term) bool { return l.varies(t.Axis) }
+	terms := slices.SortedFunc(slices.Values(placed.At.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
+	varies := func(t graph.Term) bool { return l.varies(t.Axis) }
 	i := slices.IndexFunc(terms, varies)
 	if i < 0 || !slices.ContainsFunc(terms[i+1:], varies) || terms[i+1].Stride == terms[i].Stride {
 		return nil
