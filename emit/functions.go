@@ -43,13 +43,10 @@ func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 			r.Params = append(r.Params, routine.Param{Name: array.Name, Type: p.foldedType(array)})
 		}
 	}
-	if len(f.Lengths) > 0 {
-		r.Params = append(r.Params, routine.Param{Name: schedule.Lengths, Type: p.arrayType(len(f.Lengths))})
+	for _, t := range p.tablesOf(f) {
+		r.Params = append(r.Params, routine.Param{Name: t.param, Type: t.arrayType()})
 	}
 	r.Extents = kernel.Extents(f.Program.Steps)
-	if len(r.Extents) > 0 {
-		r.Params = append(r.Params, routine.Param{Name: routine.Extents, Type: fmt.Sprintf("[%d]int", len(r.Extents))})
-	}
 	r.Pooled = f.Program.Scratch*p.desc.Precision.Bytes() > maxStackBytes || f.Program.HasTasks()
 	if r.Pooled {
 		r.Name += "With"
@@ -96,29 +93,25 @@ func (p *printer) callEntry(f *schedule.Function, args []jen.Code) *jen.Statemen
 	if f.Program.HasTasks() {
 		return jen.Id("nnRunAlone").Call(p.newCall(args))
 	}
-	return jen.Id(entry(f)).Call(p.entryArguments(f, args)...)
+	call, args := jen.Null(), p.withFolded(f, args)
+	for _, t := range p.tablesOf(f) {
+		if p.desc.TakesSlices() {
+			call.Id(t.param + " := " + t.function(f) + "(sizes)").Line()
+			args = append(args, jen.Id("&"+t.param))
+		} else {
+			args = append(args, jen.Op("&").Add(p.tableLiteral(t, nil)))
+		}
+	}
+	return call.Id(entry(f)).Call(args...)
 }
 
-// entryArguments adds to some what f's program must be told of the sizes and folded weights.
-func (p *printer) entryArguments(f *schedule.Function, args []jen.Code) []jen.Code {
-	var lengths, extents []jen.Code
-	for _, e := range f.Lengths {
-		lengths = append(lengths, p.float().Call(p.extent(e)))
-	}
-	for _, e := range kernel.Extents(f.Program.Steps) {
-		extents = append(extents, p.extent(e))
-	}
+// withFolded adds to some arguments the folded weights that f's program reads.
+func (p *printer) withFolded(f *schedule.Function, args []jen.Code) []jen.Code {
 	args = slices.Clip(args)
 	if p.isPrediction(f) {
 		for _, array := range p.plan.Prediction.Arrays {
 			args = append(args, jen.Id("&"+foldedArrays[array.Name]))
 		}
-	}
-	if lengths != nil {
-		args = append(args, jen.Op("&").Index(jen.Op("...")).Add(p.float()).Add(list(lengths)))
-	}
-	if extents != nil {
-		args = append(args, jen.Op("&").Index(jen.Op("...")).Int().Add(list(extents)))
 	}
 	return args
 }

@@ -43,7 +43,7 @@ func TestLargeProductsOfSizesTake64Bits(t *testing.T) {
 			t.Fatal(err)
 		}
 		files, err := emit.Package(plan, emit.Options{Package: "sides"})
-		if got := bytes.Contains(files["nn_model.go"], []byte("int64(sizes.H)*int64(sizes.W)")); err != nil || got != want {
+		if got := bytes.Contains(files["nn_sizes.go"], []byte("int64(sizes.H)*int64(sizes.W)")); err != nil || got != want {
 			t.Errorf("with sides of up to %d, 64 bits are taken: %t (%v)", most, got, err)
 		}
 	}

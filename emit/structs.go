@@ -3,7 +3,6 @@ package emit
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -12,7 +11,6 @@ import (
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule"
-	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // This file prints Input and Output where they are structs of slices, with what checks them and copies them.
@@ -37,20 +35,6 @@ func staged(name schedule.Type) string { return "nnStaged" + string(name) }
 
 func (p *printer) sizeNames() []string {
 	return fieldNames(p.desc.Sizes, func(s shapes.Size) string { return s.Name })
-}
-
-// extent is one in Go, where the variable sizes holds those of the call. One that might overflow a 32-bit int on the way is worked out in 64 bits.
-func (p *printer) extent(e shapes.Extent) *jen.Statement {
-	size, whole := "sizes.%s", "%s"
-	if e.Magnitude() > math.MaxInt32 && e.Varies() && !slices.Contains(e.Sizes(), kernel.Samples) {
-		size, whole = "int64(sizes.%s)", "int(%s)"
-	}
-	return jen.Id(fmt.Sprintf(whole, e.Go(func(s shapes.Size) string {
-		if i := slices.Index(p.desc.Sizes, s); i >= 0 {
-			return fmt.Sprintf(size, p.sizeNames()[i])
-		}
-		return "len(" + schedule.Samples + ")"
-	})))
 }
 
 func (p *printer) structs() {
@@ -104,6 +88,11 @@ func (p *printer) staging(f *jen.File) {
 		p.copies(f, r, false)
 		if slices.ContainsFunc(r.Fields, func(f schedule.Field) bool { return slices.ContainsFunc(f.EndToEnd(), shapes.Extent.Varies) }) {
 			p.copies(f, r, true)
+		}
+	}
+	for _, routine := range p.plan.Routines() {
+		for _, t := range p.tablesOf(routine) {
+			p.declareTable(f, routine, t)
 		}
 	}
 }

@@ -64,7 +64,12 @@ func (p *printer) volume() *jen.Statement {
 }
 
 func (p *printer) newCall(args []jen.Code) *jen.Statement {
-	return jen.Id("nnNewCall").Call(p.entryArguments(p.plan.Prediction.Function, args)...)
+	f := p.plan.Prediction.Function
+	args = p.withFolded(f, args)
+	for _, t := range p.tablesOf(f) {
+		args = append(args, jen.Id(t.function(f)+"(sizes)"))
+	}
+	return jen.Id("nnNewCall").Call(args...)
 }
 
 // tasks prints what verbatim/tasks.go needs to run a routine a round at a time.
@@ -80,18 +85,16 @@ func (p *printer) tasks(r routine.Routine) {
 	declare(f, "nnStages lists the first task of each stage, and then the number of tasks.",
 		jen.Var().Id("nnStages").Op("=").Index(jen.Op("...")).Int().Add(wrapped(literals(starts))))
 
-	given := r
-	given.Params = r.Params[:slices.Index(r.Params, r.Param(routine.Scratch))]
 	var fields, values, args, rounds []jen.Code
-	for _, param := range given.Params {
-		field, value, arg := pointer(param.Name, param.Type), param.Name, "c."+param.Name
+	for _, param := range r.Params[:slices.Index(r.Params, r.Param(routine.Scratch))] {
+		field, arg := pointer(param.Name, param.Type), "c."+param.Name
 		if param.Slice {
 			field = jen.Id(param.Name).Index().Id(param.Type)
 		}
 		if param.Name == routine.Extents || param.Name == schedule.Lengths { // copied, so that they stay off the heap
-			field, value, arg = jen.Id(param.Name).Id(param.Type), "*"+value, "&"+arg
+			field, arg = jen.Id(param.Name).Id(param.Type), "&"+arg
 		}
-		fields, values, args = append(fields, field), append(values, jen.Id(param.Name+": "+value)), append(args, jen.Id(arg))
+		fields, values, args = append(fields, field), append(values, jen.Id(param.Name+": "+param.Name)), append(args, jen.Id(arg))
 	}
 	for _, task := range program.Steps {
 		constant, varying := task.Loop.End.Split()
@@ -106,8 +109,8 @@ func (p *printer) tasks(r routine.Routine) {
 	}
 	roundsType := jen.Index(jen.Lit(len(rounds))).Int()
 	declare(f, "nnCall is the arguments of a prediction, and how many rounds each task has.",
-		jen.Type().Id("nnCall").Struct(append(fields, jen.Id("rounds").Add(roundsType))...))
-	f.Add(routineHeader("nnNewCall", given)).Id("nnCall").Block(
+		jen.Type().Id("nnCall").Struct(append(slices.Clip(fields), jen.Id("rounds").Add(roundsType))...))
+	f.Func().Id("nnNewCall").Params(fields...).Id("nnCall").Block(
 		jen.Return(jen.Id("nnCall").Add(rows(append(values, jen.Id("rounds:").Add(roundsType, wrapped(rounds))))))).Line()
 	f.Func().Params(pointer("c", "nnCall")).Id("run").Params(jen.Id("scratch *nnScratch, own *nnOwn, task, round int")).Block(
 		jen.Id(r.Name).Call(append(args, jen.Id("scratch, own, &[2]int{task, round}"))...)).Line()

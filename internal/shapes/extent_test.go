@@ -60,7 +60,7 @@ func TestExtentsAgreeWithNumbers(t *testing.T) {
 				}
 			}
 		}
-		source := e.Go(func(s shapes.Size) string { return strconv.Itoa(s.Max - s.Multiple) })
+		source := e.Go(func(s shapes.Size) string { return strconv.Itoa(s.Max - s.Multiple) }, nil)
 		if got, err := types.Eval(token.NewFileSet(), nil, token.NoPos, source); err != nil || constant.Val(got.Value) != int64(e.at(69, 88)) {
 			t.Fatalf("%s is %v (%v), want %d", source, got.Value, err, e.at(69, 88))
 		}

@@ -7,13 +7,44 @@ import (
 
 // String spells e as a formula does, as in 2*floor((frames + 1)/2).
 func (e Extent) String() string {
-	return e.spell(func(s Size) string { return s.Name }, "floor(%s/%d)")
+	return e.spell(spelling{func(s Size) string { return s.Name }, nil, "floor(%s/%d)"})
 }
 
-// Go spells e as an expression of ints, given the spelling of each size.
-func (e Extent) Go(name func(Size) string) string { return e.spell(name, "(%s/%d)") }
+// Go spells e as an expression of ints, given the spelling of each size and of any of its quotients.
+func (e Extent) Go(size func(Size) string, quotients map[Extent]string) string {
+	return e.spell(spelling{size, quotients, "(%s/%d)"})
+}
 
-func (e Extent) spell(name func(Size) string, floor string) string {
+// Quotients lists those in e that are rounded down, each after those within it.
+func (e Extent) Quotients() (all []Extent) {
+	for _, t := range e.terms() {
+		for _, a := range t.factors {
+			if a.divisor > 0 {
+				all = append(append(all, a.dividend.Quotients()...), a.extent())
+			}
+		}
+	}
+	return all
+}
+
+type spelling struct {
+	size      func(Size) string
+	quotients map[Extent]string
+	floor     string // the format of any other quotient
+}
+
+func (s spelling) quotient(a *atom) string {
+	if name, ok := s.quotients[a.extent()]; ok {
+		return name
+	}
+	dividend := a.dividend.spell(s)
+	if strings.Contains(dividend, " ") {
+		dividend = "(" + dividend + ")"
+	}
+	return fmt.Sprintf(s.floor, dividend, a.divisor)
+}
+
+func (e Extent) spell(s spelling) string {
 	var text strings.Builder
 	for _, negative := range []bool{false, true} { // 8 - n reads better than -n + 8
 		for _, t := range e.allTerms() {
@@ -28,7 +59,7 @@ func (e Extent) spell(name func(Size) string, floor string) string {
 			case text.Len() > 0:
 				text.WriteString(" + ")
 			}
-			text.WriteString(term{max(t.coefficient, -t.coefficient), t.factors}.spell(name, floor))
+			text.WriteString(term{max(t.coefficient, -t.coefficient), t.factors}.spell(s))
 		}
 	}
 	if text.Len() == 0 {
@@ -38,19 +69,15 @@ func (e Extent) spell(name func(Size) string, floor string) string {
 }
 
 // spell divides last, so that each step gives a whole number.
-func (t term) spell(name func(Size) string, floor string) string {
+func (t term) spell(s spelling) string {
 	var factors []string
 	divisor := 1
 	for _, a := range t.factors {
 		if a.divisor == 0 {
-			factors, divisor = append(factors, name(a.size)), divisor*a.size.Multiple
-			continue
+			factors, divisor = append(factors, s.size(a.size)), divisor*a.size.Multiple
+		} else {
+			factors = append(factors, s.quotient(a))
 		}
-		dividend := a.dividend.spell(name, floor)
-		if strings.Contains(dividend, " ") {
-			dividend = "(" + dividend + ")"
-		}
-		factors = append(factors, fmt.Sprintf(floor, dividend, a.divisor))
 	}
 	common := gcd(t.coefficient, divisor)
 	if t.coefficient != common || factors == nil {

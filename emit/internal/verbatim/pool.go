@@ -42,8 +42,10 @@ func (p *nnPool[T]) put(room *T) {
 // nnBoundedPool has no more rooms than calls can run at once, and makes other callers wait.
 // A sync.Pool would have up to twice as many, since each processor keeps one from the rest.
 type nnBoundedPool[T any] struct {
-	once  sync.Once
-	turns chan struct{}
+	once    sync.Once
+	most    int32
+	callers atomic.Int32  // those beyond the most wait
+	turns   chan struct{} // for them, in the order in which they came
 
 	mutex    sync.Mutex
 	free     []*T
@@ -52,8 +54,13 @@ type nnBoundedPool[T any] struct {
 }
 
 func (p *nnBoundedPool[T]) get() *T {
-	p.once.Do(func() { p.turns = make(chan struct{}, runtime.GOMAXPROCS(0)) })
-	p.turns <- struct{}{}
+	p.once.Do(func() {
+		p.most = int32(runtime.GOMAXPROCS(0))
+		p.turns = make(chan struct{}, p.most)
+	})
+	if p.callers.Add(1) > p.most {
+		<-p.turns
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	last := len(p.free) - 1
@@ -73,7 +80,9 @@ func (p *nnBoundedPool[T]) put(room *T) {
 		runtime.SetFinalizer(new(*T), p.trim)
 	}
 	p.mutex.Unlock()
-	<-p.turns
+	if p.callers.Add(-1) >= p.most {
+		p.turns <- struct{}{}
+	}
 }
 
 // trim runs after each garbage collection while there are rooms to spare. It drops those that were not needed, but for one.

@@ -240,17 +240,38 @@ func (n *nest) expressions(addresses []graph.Index) (exprs []kernel.Expr, stores
 }
 
 // skipEmpty puts each kernel that may have no results in a loop of at most one round, as its addresses may then lie anywhere.
-func (p *scheduler) skipEmpty() { skipEmpty(p.program.Steps) }
+// Neighbours that are empty in the same calls share one.
+func (p *scheduler) skipEmpty() { p.program.Steps = skipEmpty(p.program.Steps) }
 
-func skipEmpty(steps []kernel.Step) {
-	for i, step := range steps {
+func skipEmpty(steps []kernel.Step) (guarded []kernel.Step) {
+	var shared []shapes.Extent // what the last step is guarded by
+	for _, step := range steps {
 		if step.Loop != nil {
-			skipEmpty(step.Loop.Body)
+			step.Loop.Body = skipEmpty(step.Loop.Body)
 		}
-		for v, length := range step.Lengths {
-			if length.Min() < 1 && !slices.Contains(step.Kernel.Terms(), step.Kernel.Varying[v]) {
-				steps[i] = looped(kernel.Loop{End: length, Step: max(1, length.Max())}, steps[i])
+		lengths := emptying(step)
+		if len(lengths) > 0 && slices.Equal(lengths, shared) {
+			innermost := guarded[len(guarded)-1].Loop
+			for range lengths[1:] {
+				innermost = innermost.Body[0].Loop
 			}
+			innermost.Body = append(innermost.Body, step)
+			continue
+		}
+		for _, length := range lengths {
+			step = looped(kernel.Loop{End: length, Step: max(1, length.Max())}, step)
+		}
+		guarded, shared = append(guarded, step), lengths
+	}
+	return guarded
+}
+
+// emptying lists the lengths of a step's results that may be 0.
+func emptying(step kernel.Step) (lengths []shapes.Extent) {
+	for v, length := range step.Lengths {
+		if length.Min() < 1 && !slices.Contains(step.Kernel.Terms(), step.Kernel.Varying[v]) && !slices.Contains(lengths, length) {
+			lengths = append(lengths, length)
 		}
 	}
+	return lengths
 }
