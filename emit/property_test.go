@@ -88,6 +88,28 @@ func TestEveryRemainder(t *testing.T) {
 	s.run()
 }
 
+// Two, four or eight runs are zipped in whole registers; three are not.
+func TestRunsThatAreInterleaved(t *testing.T) {
+	s := newSuite(t)
+	for _, precision := range precisions {
+		text := "generate = ['forward']\nsizes.n = { max = 37 }\ninput = [{ name = 'x', shape = [8, 'n'] }, { name = 'z', shape = [8, 29] }]\n"
+		var outputs []string
+		for _, runs := range []int{2, 3, 4, 8} {
+			for _, source := range []string{"x", "z", "z[:, :7]"} {
+				outputs = append(outputs, fmt.Sprintf("'y%d'", len(outputs)))
+				text += fmt.Sprintf("node.y%d = { kind = 'formula', value = 'transpose((%s)[:%d])' }\n", len(outputs)-1, source, runs)
+			}
+		}
+		d := s.parse("zip", text+"outputs = ["+strings.Join(outputs, ", ")+"]")
+		d.Precision = precision
+		plan := s.add(d, nil)
+		for _, n := range []int{1, 6, 16, 37} {
+			s.exerciseAt(plan, 1, n)
+		}
+	}
+	s.run()
+}
+
 // In a small program these are loads and stores of one array, with no arithmetic to keep them in order.
 func TestStatesThatOnlyMove(t *testing.T) {
 	s := newSuite(t)

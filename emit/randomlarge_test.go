@@ -15,7 +15,7 @@ import (
 )
 
 // The networks here are too large for the oracle. They have strips, panels, tasks, Winograd's method, and buffers that follow the call.
-// In their steps, @ is the source, ? any earlier value, C and L the first and last length of the source,
+// In their steps, @ is the source, ? any earlier value, C, H and L the first, second and last length of the source,
 // W a width, K a kernel and S how a weight is stored. Some fit only some shapes.
 
 var pictureSteps = []string{
@@ -32,6 +32,7 @@ var pictureSteps = []string{
 	"@ + ?", "concat(@, ?)", "@[:, ::-1]", "@[..., ::-1]", "transpose(@, 0, 2, 1)", "@[:, 1:, ::2]", "softmax(@, axis=1)",
 	"@ * sigmoid(mean(mean(@, axis=1, keepdims=true), axis=2, keepdims=true))",
 	"concat(@, broadcast_to(@[:, :1, :1], C, m, n))",
+	"reshape(transpose(reshape(concat(@, -@), 2, C, H, L), 1, 0, 2, 3), 2 * C, H, L)",
 	"resize(@, m, n)", "pad(@, [[1, 2], [2, 0]], mode='edge')",
 }
 
@@ -65,7 +66,7 @@ func randomLarge(t *testing.T, r *rand.Rand, head string, steps []string, widths
 			step = fmt.Sprintf("kind = 'formula', value = %q", step)
 		}
 		step = strings.NewReplacer("@", source.Name, "?", fmt.Sprint("v", r.IntN(count)), "C", fmt.Sprint(source.Shape[0]),
-			"L", fmt.Sprint(source.Shape.Last()), "W", pick(widths...), "S", pick("", "", ", stored.weight = 'int8'")).Replace(step)
+			"H", fmt.Sprint(source.Shape[1]), "L", fmt.Sprint(source.Shape.Last()), "W", pick(widths...), "S", pick("", "", ", stored.weight = 'int8'")).Replace(step)
 		for strings.Contains(step, "K") {
 			step = strings.Replace(step, "K", pick(1, 2, 3, 5, 8), 1)
 		}

@@ -37,6 +37,12 @@ const (
 	Transpose
 )
 
+// Zips reports whether a Transpose with so many lanes can fill whole registers, which take so many of its rows. Its results
+// must then lie end to end, as when channels are shuffled.
+func Zips(lanes, rowStride, rows int) bool {
+	return 1 < lanes && lanes < rows && lanes&(lanes-1) == 0 && rowStride == lanes
+}
+
 // Kernel is one loop nest: at most one reduction, and elementwise work before and after it.
 // It holds no addresses, so steps that do the same on other data share one.
 type Kernel struct {

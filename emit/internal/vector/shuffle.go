@@ -49,28 +49,33 @@ func (c *coder) totals(sums bundle, width int) *value {
 	return sums[0]
 }
 
-// transpose works on square tiles, as wide as the shorter side needs.
+// transpose works on square tiles, as wide as the shorter side needs. If it zips, a tile has only a register for each lane.
 func (c *coder) transpose() {
 	const to, from = 0, 1
+	zips := !c.Varies(kernel.Lanes) && !c.pads() &&
+		kernel.Zips(c.Extent[kernel.Lanes], c.Operands[to].Strides[kernel.Rows], min(c.Extent[kernel.Rows], c.lanes()))
 	width := c.widthFor(min(c.Extent[kernel.Lanes], c.Extent[kernel.Rows], c.lanes()))
-	side, inBlock := width/c.ElementBytes, blockBytes/c.ElementBytes
-	c.resultTiles(side, side, func(rows, lanes int, last bool) {
-		square := make(bundle, side)
-		for i := range square {
+	count := width / c.ElementBytes
+	if zips {
+		width, count = c.widthFor(min(c.Extent[kernel.Rows], c.lanes())), c.Extent[kernel.Lanes]
+	}
+	side := width / c.ElementBytes
+	c.resultTiles(side, count, func(rows, lanes int, last bool) {
+		tile := make(bundle, count)
+		for i := range tile {
 			if o, at := c.Operands[from], c.address(from, point{kernel.Lanes: min(i, lanes-1)}); o.Type.IsNarrow() {
-				square[i] = c.widened(o.Type, at, false)
+				tile[i] = c.widened(o.Type, at, false)
 			} else {
-				square[i] = c.load(at, c.span(rows, o.Slack), false)
+				tile[i] = c.load(at, c.span(rows, o.Slack), false)
 			}
 		}
-		for i := 0; i < side; i += inBlock {
-			c.interleave(square[i:], inBlock, 1, c.ElementBytes, width)
+		tile = c.zip(c.zip(tile, c.ElementBytes, blockBytes, width), blockBytes, width, width)
+		cells := cellsOf(rows, lanes, lanes, last)
+		if zips {
+			cells = cellsOf(1, rows*lanes, side, false)
 		}
-		for i := range inBlock {
-			c.interleave(square[i:], side/inBlock, inBlock, blockBytes, width)
-		}
-		for row, at := range cellsOf(rows, lanes, lanes, last) {
-			v := square[row]
+		for i, at := range cells {
+			v := tile[i]
 			if t := c.Operands[to].Type; t.IsNarrow() {
 				v = c.asLevels(t, bundle{v})[0]
 			}
@@ -80,16 +85,16 @@ func (c *coder) transpose() {
 	})
 }
 
-// interleave transposes the pieces of n registers that lie stride apart.
-func (c *coder) interleave(registers bundle, n, stride, piece, width int) {
-	for left := n; left > 1; left /= 2 {
+// zip lays out the first pieces of some registers, then their second ones, and so on, within each span of so many bytes.
+// Each round moves one bit of a piece's number to that of its register.
+func (c *coder) zip(registers bundle, piece, span, width int) bundle {
+	for n := len(registers); piece < span; span /= 2 {
 		mixed := make(bundle, n)
 		for i := range n / 2 {
-			a, b := registers[2*i*stride], registers[(2*i+1)*stride]
+			a, b := registers[2*i], registers[2*i+1]
 			mixed[i], mixed[n/2+i] = c.shuffle(Even, piece, width, a, b), c.shuffle(Odd, piece, width, a, b)
 		}
-		for i, v := range mixed {
-			registers[i*stride] = v
-		}
+		registers = mixed
 	}
+	return registers
 }

@@ -82,7 +82,7 @@ func nnForwardGo(w *Weights, y *Output, x *Input) {
 	nnk_defect__copy4(defect_9, x[3:])
 	defect_10 := scratch[240:280]
 	nnk_defect__add1(defect_10, defect_2, defect_8, defect_1, defect_4, defect_6, defect_9)
-	nnk_defect__copy5(y[:], defect_10)
+	nnk_defect__transpose1(y[:], defect_10)
 	// cost
 	nnk_cost__matmul1(y[40:], x[:], nnTable1[:])
 }
@@ -127,11 +127,11 @@ func nnForwardBatchWithGo(w *Weights, ys []float64, xs []float64, extents *[1]in
 		// hidden
 		nnk_hidden__matmul3(hidden_1, w[nn_hidden_weight:], features_2, n0)
 		// defect
-		nnk_defect__copy6(defect_1, xs[63*sample+1:], n0)
+		nnk_defect__copy5(defect_1, xs[63*sample+1:], n0)
 		// acceleration
 		nnk_acceleration__matmul3(defect_1[20:], w[nn_acceleration_weight:], w[nn_hidden_bias:], hidden_1, w[nn_acceleration_bias:], n0)
 		// defect
-		nnk_defect__copy7(defect_2, xs[63*sample:], n0)
+		nnk_defect__copy6(defect_2, xs[63*sample:], n0)
 		nnk_defect__mul4(defect_3, features_3, defect_2, defect_1, n0)
 		// features
 		nnk_features__copy6(features_3[40:], xs[63*sample+2:], n0)
@@ -139,7 +139,7 @@ func nnForwardBatchWithGo(w *Weights, ys []float64, xs []float64, extents *[1]in
 		// hidden
 		nnk_hidden__matmul4(hidden_2, w[nn_hidden_weight:], features_4, n0)
 		// defect
-		nnk_defect__copy8(defect_4, defect_3[20:], n0)
+		nnk_defect__copy7(defect_4, defect_3[20:], n0)
 		// acceleration
 		nnk_acceleration__matmul3(defect_4[20:], w[nn_acceleration_weight:], w[nn_hidden_bias:], hidden_2, w[nn_acceleration_bias:], n0)
 		// defect
@@ -150,7 +150,7 @@ func nnForwardBatchWithGo(w *Weights, ys []float64, xs []float64, extents *[1]in
 		// hidden
 		nnk_hidden__matmul4(hidden_3, w[nn_hidden_weight:], features_6, n0)
 		// defect
-		nnk_defect__copy8(defect_6, defect_5[20:], n0)
+		nnk_defect__copy7(defect_6, defect_5[20:], n0)
 		// acceleration
 		nnk_acceleration__matmul3(defect_6[20:], w[nn_acceleration_weight:], w[nn_hidden_bias:], hidden_3, w[nn_acceleration_bias:], n0)
 		// defect
@@ -161,13 +161,13 @@ func nnForwardBatchWithGo(w *Weights, ys []float64, xs []float64, extents *[1]in
 		// hidden
 		nnk_hidden__matmul4(hidden_4, w[nn_hidden_weight:], features_8, n0)
 		// defect
-		nnk_defect__copy8(defect_8, defect_7[20:], n0)
+		nnk_defect__copy7(defect_8, defect_7[20:], n0)
 		// acceleration
 		nnk_acceleration__matmul3(defect_8[20:], w[nn_acceleration_weight:], w[nn_hidden_bias:], hidden_4, w[nn_acceleration_bias:], n0)
 		// defect
-		nnk_defect__copy9(defect_9, xs[63*sample+3:], n0)
+		nnk_defect__copy8(defect_9, xs[63*sample+3:], n0)
 		nnk_defect__add2(defect_10, defect_2, defect_8, defect_1, defect_4, defect_6, defect_9, n0)
-		nnk_defect__copy10(ys[41*sample:], defect_10, n0)
+		nnk_defect__transpose2(ys[41*sample:], defect_10, n0)
 		// cost
 		nnk_cost__matmul2(ys[41*sample+40:], nnTable1[:], xs[63*sample:], n0)
 	}
@@ -245,7 +245,7 @@ func nnLossGo(w *Weights, x *Input, target *Output, loss *[1]float64) {
 	defect_10 := scratch[240:280]
 	nnk_defect__add1(defect_10, defect_2, defect_8, defect_1, defect_4, defect_6, defect_9)
 	defect_11 := scratch[0:40]
-	nnk_defect__copy5(defect_11, defect_10)
+	nnk_defect__transpose1(defect_11, defect_10)
 	// loss
 	nnk_loss__matmul1(loss[:], defect_11, target[:])
 }
@@ -321,11 +321,11 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	defect_9 := scratch[400:440]
 	nnk_defect__copy4(defect_9, x[3:])
 	defect_10 := scratch[1544:1584]
-	nnk_defect__copy11(defect_10, target[:])
+	nnk_defect__copy9(defect_10, target[:])
 	defect_11 := scratch[1584:1624]
 	nnk_defect__add3(defect_11, defect_2, defect_8, defect_1, defect_4, defect_6, defect_9, defect_10)
 	loss_1 := scratch[0:40]
-	nnk_defect__copy5(loss_1, defect_11)
+	nnk_defect__transpose1(loss_1, defect_11)
 	// loss
 	nnk_loss__matmul2(loss[:], loss_1)
 	// defect (derivative)
@@ -334,7 +334,7 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	nnk_defect__mul6(defect_d1, defect_d2, loss_1)
 	defect_d3 := scratch[0:40]
 	nnk_defect__fill1(defect_d3)
-	nnk_defect__copy12(defect_d3[1:], defect_d1)
+	nnk_defect__copy10(defect_d3[1:], defect_d1)
 	// acceleration (derivative)
 	acceleration_d1 := scratch[440:441]
 	nnk_acceleration__sum1(acceleration_d1, defect_d1[1:])
@@ -348,13 +348,13 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	hidden_d3 := scratch[808:848]
 	nnk_hidden__matmul7(hidden_d3, features_8, hidden_d1)
 	hidden_d4 := scratch[480:504]
-	nnk_hidden__copy1(hidden_d4, w[nn_hidden_weight:])
+	nnk_hidden__transpose1(hidden_d4, w[nn_hidden_weight:])
 	defect_d4 := scratch[1176:1216]
 	nnk_hidden__matmul8(defect_d4, hidden_d1, hidden_d4, defect_d2, defect_d3)
 	// defect (derivative)
 	defect_d5 := scratch[0:40]
 	nnk_defect__fill1(defect_d5)
-	nnk_defect__copy12(defect_d5[1:], defect_d4)
+	nnk_defect__copy10(defect_d5[1:], defect_d4)
 	// acceleration (derivative)
 	acceleration_d3 := scratch[441:442]
 	nnk_acceleration__sum1(acceleration_d3, defect_d4[1:])
@@ -382,9 +382,9 @@ func nnGradientGo(w *Weights, g *Weights, x *Input, target *Output, loss *[1]flo
 	hidden_d10 := scratch[400:440]
 	nnk_hidden__matmul7(hidden_d10, features_4, hidden_d8)
 	hidden_d11 := scratch[480:504]
-	nnk_hidden__copy2(hidden_d11, defect_d1[1:])
+	nnk_hidden__copy1(hidden_d11, defect_d1[1:])
 	hidden_d12 := scratch[40:64]
-	nnk_hidden__copy2(hidden_d12, defect_d6)
+	nnk_hidden__copy1(hidden_d12, defect_d6)
 	defect_d7 := scratch[504:528]
 	nnk_hidden__matmul10(defect_d7, hidden_d8, w[nn_hidden_weight+16:], hidden_d11, hidden_d12)
 	// acceleration (derivative)
@@ -464,11 +464,11 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		// hidden
 		nnk_hidden__matmul12(hidden_1, w[nn_hidden_weight:], features_2, w[nn_hidden_bias:], n0)
 		// defect
-		nnk_defect__copy6(defect_1, xs[63*sample+1:], n0)
+		nnk_defect__copy5(defect_1, xs[63*sample+1:], n0)
 		// acceleration
 		nnk_acceleration__matmul8(defect_1[20:], w[nn_acceleration_weight:], hidden_1, w[nn_acceleration_bias:], n0)
 		// defect
-		nnk_defect__copy7(defect_2, xs[63*sample:], n0)
+		nnk_defect__copy6(defect_2, xs[63*sample:], n0)
 		nnk_defect__mul4(defect_3, features_3, defect_2, defect_1, n0)
 		// features
 		nnk_features__copy6(features_3[40:], xs[63*sample+2:], n0)
@@ -476,7 +476,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		// hidden
 		nnk_hidden__matmul13(hidden_2, w[nn_hidden_weight:], features_4, w[nn_hidden_bias:], n0)
 		// defect
-		nnk_defect__copy8(defect_4, defect_3[20:], n0)
+		nnk_defect__copy7(defect_4, defect_3[20:], n0)
 		// acceleration
 		nnk_acceleration__matmul9(defect_4[20:], w[nn_acceleration_weight:], hidden_2, w[nn_acceleration_bias:], n0)
 		// defect
@@ -487,7 +487,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		// hidden
 		nnk_hidden__matmul13(hidden_3, w[nn_hidden_weight:], features_6, w[nn_hidden_bias:], n0)
 		// defect
-		nnk_defect__copy8(defect_6, defect_5[20:], n0)
+		nnk_defect__copy7(defect_6, defect_5[20:], n0)
 		// acceleration
 		nnk_acceleration__matmul9(defect_6[20:], w[nn_acceleration_weight:], hidden_3, w[nn_acceleration_bias:], n0)
 		// defect
@@ -498,22 +498,22 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		// hidden
 		nnk_hidden__matmul13(hidden_4, w[nn_hidden_weight:], features_8, w[nn_hidden_bias:], n0)
 		// defect
-		nnk_defect__copy8(defect_8, defect_7[20:], n0)
+		nnk_defect__copy7(defect_8, defect_7[20:], n0)
 		// acceleration
 		nnk_acceleration__matmul9(defect_8[20:], w[nn_acceleration_weight:], hidden_4, w[nn_acceleration_bias:], n0)
 		// defect
-		nnk_defect__copy9(defect_9, xs[63*sample+3:], n0)
-		nnk_defect__copy13(defect_10, targets[41*sample:], n0)
+		nnk_defect__copy8(defect_9, xs[63*sample+3:], n0)
+		nnk_defect__copy11(defect_10, targets[41*sample:], n0)
 		nnk_defect__add4(defect_11, defect_2, defect_8, defect_1, defect_4, defect_6, defect_9, defect_10, n0)
-		nnk_defect__copy14(loss_1, defect_11, n0)
+		nnk_defect__transpose3(loss_1, defect_11, n0)
 		// loss
 		nnk_loss__matmul3(loss_2, loss_1, n0)
 		nnk_zeros__sum1(loss[:], loss_2, n0)
 		// defect (derivative)
-		nnk_defect__copy15(defect_d1, loss_1, n0)
+		nnk_defect__copy12(defect_d1, loss_1, n0)
 		nnk_defect__mul7(defect_d2, defect_d3, defect_d1, n0)
 		nnk_defect__fill2(defect_d4, n0)
-		nnk_defect__copy8(defect_d4[20:], defect_d2, n0)
+		nnk_defect__copy7(defect_d4[20:], defect_d2, n0)
 		// acceleration (derivative)
 		nnk_acceleration__sum3(acceleration_d1, defect_d2[20:], n0)
 		nnk_acceleration__matmul10(acceleration_d2, hidden_4, defect_d2[20:], n0)
@@ -524,7 +524,7 @@ func nnGradientBatchWithGo(w *Weights, g *Weights, xs []float64, targets []float
 		nnk_hidden__matmul15(defect_d5, hidden_d1, w[nn_hidden_weight:], defect_d3, defect_d4, n0)
 		// defect (derivative)
 		nnk_defect__fill2(defect_d6, n0)
-		nnk_defect__copy8(defect_d6[20:], defect_d5, n0)
+		nnk_defect__copy7(defect_d6[20:], defect_d5, n0)
 		// acceleration (derivative)
 		nnk_acceleration__sum3(acceleration_d3, defect_d5[20:], n0)
 		nnk_acceleration__matmul10(acceleration_d4, hidden_3, defect_d5[20:], n0)
@@ -625,7 +625,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_defect__copy4(defect_9, x[3:])
 	defect_10 := scratch[240:280]
 	nnk_defect__add5(defect_10, defect_2, defect_8, defect_1, defect_4, defect_6, defect_9)
-	nnk_defect__copy5(y[:], defect_10)
+	nnk_defect__transpose1(y[:], defect_10)
 	// cost
 	nnk_cost__matmul3(y[40:], nnTable1[:], x[:])
 	// acceleration (derivative)
@@ -679,7 +679,7 @@ func nnJacobianXSparseGo(w *Weights, values *[JacobianXNonzeros]float64, y *Outp
 	nnk_defect__add6(defect_d7, defect_d8, defect_d6, features_d4)
 	defect_d9 := scratch[176:256]
 	nnk_features__fill1(defect_d9)
-	nnk_defect__copy16(defect_d9[20:], defect_d8)
+	nnk_defect__copy13(defect_d9[20:], defect_d8)
 	// acceleration (derivative)
 	acceleration_d3 := scratch[0:40]
 	nnk_acceleration__add2(acceleration_d3, defect_d3[2:], defect_d8[20:])
@@ -796,13 +796,13 @@ func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input,
 	nnk_cost__mul2(cost_d1, nnTable1[:], gy[40:])
 	// defect (derivative)
 	defect_d1 := scratch[72:112]
-	nnk_defect__copy11(defect_d1, gy[:])
+	nnk_defect__copy9(defect_d1, gy[:])
 	defect_d2 := scratch[608:648]
 	defect_d3 := scratch[648:688]
 	nnk_defect__mul11(defect_d2, defect_d3, defect_d1)
 	defect_d4 := scratch[72:112]
 	nnk_defect__fill1(defect_d4)
-	nnk_defect__copy3(defect_d4[20:], defect_d2)
+	nnk_defect__copy14(defect_d4[1:], defect_d2)
 	// hidden
 	hidden_4 := scratch[1696:1936]
 	hidden_d4 := scratch[1936:2176]
@@ -822,12 +822,12 @@ func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input,
 	nnk_hidden__matmul26(hidden_d6, w[nn_hidden_weight:], features_d2, hidden_d1)
 	// defect (derivative)
 	defect_d5 := scratch[2848:2968]
-	nnk_defect__copy17(defect_d5, value_d1[1:])
+	nnk_defect__copy15(defect_d5, value_d1[1:])
 	// acceleration (derivative)
 	nnk_acceleration__matmul14(defect_d5[20:], w[nn_acceleration_weight:], hidden_d6)
 	// defect (derivative)
 	defect_d6 := scratch[2968:3088]
-	nnk_defect__copy18(defect_d6, value_d1)
+	nnk_defect__copy16(defect_d6, value_d1)
 	defect_d7 := scratch[3088:3208]
 	features_d3 := scratch[3936:4120]
 	nnk_defect__mul12(defect_d7, features_d3, defect_d6, defect_d5)
@@ -840,7 +840,7 @@ func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input,
 	nnk_hidden__matmul26(hidden_d7, w[nn_hidden_weight:], features_d4, hidden_d2)
 	// defect (derivative)
 	defect_d8 := scratch[2848:2968]
-	nnk_defect__copy19(defect_d8, defect_d7[20:])
+	nnk_defect__copy17(defect_d8, defect_d7[20:])
 	// acceleration (derivative)
 	nnk_acceleration__matmul14(defect_d8[20:], w[nn_acceleration_weight:], hidden_d7)
 	// defect (derivative)
@@ -856,7 +856,7 @@ func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input,
 	nnk_hidden__matmul26(hidden_d8, w[nn_hidden_weight:], features_d6, hidden_d3)
 	// defect (derivative)
 	defect_d10 := scratch[2848:2968]
-	nnk_defect__copy19(defect_d10, defect_d9[20:])
+	nnk_defect__copy17(defect_d10, defect_d9[20:])
 	// acceleration (derivative)
 	nnk_acceleration__matmul14(defect_d10[20:], w[nn_acceleration_weight:], hidden_d8)
 	// defect (derivative)
@@ -876,59 +876,61 @@ func nnHessianXSparseGo(w *Weights, values *[HessianXNonzeros]float64, x *Input,
 	nnk_defect__mul14(defect_d11, features_d9)
 	defect_d12 := scratch[2000:2120]
 	nnk_defect__fill7(defect_d12)
-	nnk_defect__copy19(defect_d12[20:], defect_d11)
+	nnk_defect__copy17(defect_d12[20:], defect_d11)
 	// hidden (derivative)
-	defect_d13 := scratch[0:40]
-	nnk_hidden__matmul29(defect_d13, hidden_d5, w[nn_hidden_weight:], defect_d3, defect_d4)
+	hidden_d10 := scratch[0:40]
+	nnk_hidden__copy2(hidden_d10, defect_d4)
+	defect_d13 := scratch[72:112]
+	nnk_hidden__matmul29(defect_d13, hidden_d5, w[nn_hidden_weight:], defect_d3, hidden_d10)
 	// defect (derivative)
-	defect_d14 := scratch[72:112]
+	defect_d14 := scratch[0:40]
 	nnk_defect__fill1(defect_d14)
 	nnk_defect__copy3(defect_d14[20:], defect_d13)
 	// acceleration (derivative)
 	acceleration_d2 := scratch[2120:2360]
-	hidden_d10 := scratch[2360:2600]
-	nnk_acceleration__mul2(acceleration_d2, hidden_d10, w[nn_acceleration_weight:], defect_d13[20:], hidden_d3)
+	hidden_d11 := scratch[2360:2600]
+	nnk_acceleration__mul2(acceleration_d2, hidden_d11, w[nn_acceleration_weight:], defect_d13[20:], hidden_d3)
 	// hidden (derivative)
-	defect_d15 := scratch[0:40]
-	nnk_hidden__matmul30(defect_d15, w[nn_hidden_weight:], hidden_d10, defect_d3, defect_d14)
+	defect_d15 := scratch[72:112]
+	nnk_hidden__matmul30(defect_d15, w[nn_hidden_weight:], hidden_d11, defect_d3, defect_d14)
 	// acceleration (derivative)
 	acceleration_d3 := scratch[2360:2600]
 	nnk_acceleration__mul3(acceleration_d3, w[nn_acceleration_weight:], defect_d15[20:])
 	// hidden (derivative)
-	defect_d16 := scratch[40:64]
+	defect_d16 := scratch[0:24]
 	nnk_hidden__matmul31(defect_d16, hidden_d2, acceleration_d3, w[nn_hidden_weight+16:], defect_d2[20:], defect_d15)
 	// acceleration (derivative)
 	acceleration_d4 := scratch[2848:3088]
 	nnk_acceleration__mul3(acceleration_d4, w[nn_acceleration_weight:], defect_d16)
 	// hidden (derivative)
-	hidden_d11 := scratch[5744:6464]
-	nnk_hidden__mul9(hidden_d11, hidden_d3, w[nn_acceleration_weight:], defect_d11[20:], hidden_3, hidden_d8, acceleration_d2)
+	hidden_d12 := scratch[5744:6464]
+	nnk_hidden__mul9(hidden_d12, hidden_d3, w[nn_acceleration_weight:], defect_d11[20:], hidden_3, hidden_d8, acceleration_d2)
 	features_d10 := scratch[1216:1400]
-	nnk_hidden__matmul32(features_d10, w[nn_hidden_weight:], hidden_d11)
+	nnk_hidden__matmul32(features_d10, w[nn_hidden_weight:], hidden_d12)
 	// defect (derivative)
 	defect_d17 := scratch[608:728]
 	defect_d18 := scratch[1400:1520]
 	nnk_defect__add8(defect_d17, defect_d18, defect_d12, features_d10)
 	defect_d19 := scratch[1520:1640]
 	nnk_defect__fill7(defect_d19)
-	nnk_defect__copy19(defect_d19[20:], defect_d18)
+	nnk_defect__copy17(defect_d19[20:], defect_d18)
 	// hidden (derivative)
-	hidden_d12 := scratch[5024:5744]
-	nnk_hidden__mul9(hidden_d12, hidden_d2, w[nn_acceleration_weight:], defect_d18[20:], hidden_2, hidden_d7, acceleration_d3)
+	hidden_d13 := scratch[5024:5744]
+	nnk_hidden__mul9(hidden_d13, hidden_d2, w[nn_acceleration_weight:], defect_d18[20:], hidden_2, hidden_d7, acceleration_d3)
 	features_d11 := scratch[728:912]
-	nnk_hidden__matmul32(features_d11, w[nn_hidden_weight:], hidden_d12)
+	nnk_hidden__matmul32(features_d11, w[nn_hidden_weight:], hidden_d13)
 	// defect (derivative)
 	defect_d20 := scratch[912:1032]
 	defect_d21 := scratch[1032:1152]
 	nnk_defect__add8(defect_d20, defect_d21, defect_d19, features_d11)
 	defect_d22 := scratch[1400:1520]
 	nnk_defect__fill7(defect_d22)
-	nnk_defect__copy19(defect_d22[20:], defect_d21)
+	nnk_defect__copy17(defect_d22[20:], defect_d21)
 	// hidden (derivative)
-	hidden_d13 := scratch[1880:2600]
-	nnk_hidden__mul9(hidden_d13, hidden_d1, w[nn_acceleration_weight:], defect_d21[20:], hidden_1, hidden_d6, acceleration_d4)
+	hidden_d14 := scratch[1880:2600]
+	nnk_hidden__mul9(hidden_d14, hidden_d1, w[nn_acceleration_weight:], defect_d21[20:], hidden_1, hidden_d6, acceleration_d4)
 	features_d12 := scratch[72:256]
-	nnk_hidden__matmul32(features_d12, w[nn_hidden_weight:], hidden_d13)
+	nnk_hidden__matmul32(features_d12, w[nn_hidden_weight:], hidden_d14)
 	// pattern (derivative)
 	pattern_d1 := scratch[256:448]
 	nnk_pattern__fill4(pattern_d1)
@@ -1161,11 +1163,12 @@ func nnk_defect__add1(out, a, b, c, d, e, f []float64) {
 	}
 }
 
-// nnk_defect__copy5 is copy: 2×20×1.
-func nnk_defect__copy5(out, a []float64) {
-	for plane0 := 0; plane0 < 2; plane0++ {
-		for row := 0; row < 20; row++ {
-			out[plane0+2*row] = a[20*plane0+row]
+// nnk_defect__transpose1 is transpose: 20×2.
+func nnk_defect__transpose1(out, a []float64) {
+	for row := 0; row < 20; row++ {
+		outs := (*[2]float64)(out[2*row:])
+		for i := 0; i < 2; i++ {
+			outs[i] = a[row+20*i]
 		}
 	}
 }
@@ -1244,8 +1247,8 @@ func nnk_hidden__matmul3(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_defect__copy6 is copy: n×20×1.
-func nnk_defect__copy6(out, a []float64, n int) {
+// nnk_defect__copy5 is copy: n×20×1.
+func nnk_defect__copy5(out, a []float64, n int) {
 	for plane0 := 0; plane0 < n; plane0++ {
 		for row := 0; row < 20; row++ {
 			out[40*plane0+row] = a[63*plane0+3*row]
@@ -1269,8 +1272,8 @@ func nnk_acceleration__matmul3(out, a, b, c, d []float64, n int) {
 	}
 }
 
-// nnk_defect__copy7 is copy: n×2×20×1.
-func nnk_defect__copy7(out, a []float64, n int) {
+// nnk_defect__copy6 is copy: n×2×20×1.
+func nnk_defect__copy6(out, a []float64, n int) {
 	for plane1 := 0; plane1 < n; plane1++ {
 		for plane0 := 0; plane0 < 2; plane0++ {
 			for row := 0; row < 20; row++ {
@@ -1344,8 +1347,8 @@ func nnk_hidden__matmul4(out, a, b []float64, n int) {
 	}
 }
 
-// nnk_defect__copy8 is copy: n×20.
-func nnk_defect__copy8(out, a []float64, n int) {
+// nnk_defect__copy7 is copy: n×20.
+func nnk_defect__copy7(out, a []float64, n int) {
 	for row := 0; row < n; row++ {
 		outs := (*[20]float64)(out[40*row:])
 		as := (*[20]float64)(a[40*row:])
@@ -1373,8 +1376,8 @@ func nnk_defect__mul5(out0, out1, a, b []float64, n int) {
 	}
 }
 
-// nnk_defect__copy9 is copy: n×2×20×1.
-func nnk_defect__copy9(out, a []float64, n int) {
+// nnk_defect__copy8 is copy: n×2×20×1.
+func nnk_defect__copy8(out, a []float64, n int) {
 	for plane1 := 0; plane1 < n; plane1++ {
 		for plane0 := 0; plane0 < 2; plane0++ {
 			for row := 0; row < 20; row++ {
@@ -1400,12 +1403,13 @@ func nnk_defect__add2(out, a, b, c, d, e, f []float64, n int) {
 	}
 }
 
-// nnk_defect__copy10 is copy: n×2×20×1.
-func nnk_defect__copy10(out, a []float64, n int) {
-	for plane1 := 0; plane1 < n; plane1++ {
-		for plane0 := 0; plane0 < 2; plane0++ {
-			for row := 0; row < 20; row++ {
-				out[plane0+41*plane1+2*row] = a[20*plane0+40*plane1+row]
+// nnk_defect__transpose2 is transpose: n×20×2.
+func nnk_defect__transpose2(out, a []float64, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 20; row++ {
+			outs := (*[2]float64)(out[41*plane0+2*row:])
+			for i := 0; i < 2; i++ {
+				outs[i] = a[40*plane0+row+20*i]
 			}
 		}
 	}
@@ -1572,8 +1576,8 @@ func nnk_acceleration__matmul5(out, a, b, c []float64) {
 	}
 }
 
-// nnk_defect__copy11 is copy: 2×20×1.
-func nnk_defect__copy11(out, a []float64) {
+// nnk_defect__copy9 is copy: 2×20×1.
+func nnk_defect__copy9(out, a []float64) {
 	for plane0 := 0; plane0 < 2; plane0++ {
 		for row := 0; row < 20; row++ {
 			out[20*plane0+row] = a[plane0+2*row]
@@ -1629,8 +1633,8 @@ func nnk_defect__fill1(out []float64) {
 	}
 }
 
-// nnk_defect__copy12 is copy: 20×1.
-func nnk_defect__copy12(out, a []float64) {
+// nnk_defect__copy10 is copy: 20×1.
+func nnk_defect__copy10(out, a []float64) {
 	for row := 0; row < 20; row++ {
 		out[2*row] = a[2*row]
 	}
@@ -1725,11 +1729,12 @@ func nnk_hidden__matmul7(out, a, b []float64) {
 	}
 }
 
-// nnk_hidden__copy1 is copy: 2×12×1.
-func nnk_hidden__copy1(out, a []float64) {
-	for plane0 := 0; plane0 < 2; plane0++ {
-		for row := 0; row < 12; row++ {
-			out[plane0+2*row] = a[16*plane0+row]
+// nnk_hidden__transpose1 is transpose: 12×2.
+func nnk_hidden__transpose1(out, a []float64) {
+	for row := 0; row < 12; row++ {
+		outs := (*[2]float64)(out[2*row:])
+		for i := 0; i < 2; i++ {
+			outs[i] = a[row+16*i]
 		}
 	}
 }
@@ -1783,8 +1788,8 @@ func nnk_hidden__matmul9(out, a, b, c, d []float64) {
 	}
 }
 
-// nnk_hidden__copy2 is copy: 20×1.
-func nnk_hidden__copy2(out, a []float64) {
+// nnk_hidden__copy1 is copy: 20×1.
+func nnk_hidden__copy1(out, a []float64) {
 	for row := 0; row < 20; row++ {
 		out[row] = a[2*row]
 	}
@@ -2076,8 +2081,8 @@ func nnk_acceleration__matmul9(out, a, b, c []float64, n int) {
 	}
 }
 
-// nnk_defect__copy13 is copy: n×2×20×1.
-func nnk_defect__copy13(out, a []float64, n int) {
+// nnk_defect__copy11 is copy: n×2×20×1.
+func nnk_defect__copy11(out, a []float64, n int) {
 	for plane1 := 0; plane1 < n; plane1++ {
 		for plane0 := 0; plane0 < 2; plane0++ {
 			for row := 0; row < 20; row++ {
@@ -2104,12 +2109,13 @@ func nnk_defect__add4(out, a, b, c, d, e, f, g []float64, n int) {
 	}
 }
 
-// nnk_defect__copy14 is copy: n×2×20×1.
-func nnk_defect__copy14(out, a []float64, n int) {
-	for plane1 := 0; plane1 < n; plane1++ {
-		for plane0 := 0; plane0 < 2; plane0++ {
-			for row := 0; row < 20; row++ {
-				out[plane0+40*plane1+2*row] = a[20*plane0+40*plane1+row]
+// nnk_defect__transpose3 is transpose: n×20×2.
+func nnk_defect__transpose3(out, a []float64, n int) {
+	for plane0 := 0; plane0 < n; plane0++ {
+		for row := 0; row < 20; row++ {
+			outs := (*[2]float64)(out[40*plane0+2*row:])
+			for i := 0; i < 2; i++ {
+				outs[i] = a[40*plane0+row+20*i]
 			}
 		}
 	}
@@ -2136,8 +2142,8 @@ func nnk_zeros__sum1(out, a []float64, n int) {
 	out[0] += sum0
 }
 
-// nnk_defect__copy15 is copy: n×2×20×1.
-func nnk_defect__copy15(out, a []float64, n int) {
+// nnk_defect__copy12 is copy: n×2×20×1.
+func nnk_defect__copy12(out, a []float64, n int) {
 	for plane1 := 0; plane1 < n; plane1++ {
 		for plane0 := 0; plane0 < 2; plane0++ {
 			for row := 0; row < 20; row++ {
@@ -2962,8 +2968,8 @@ func nnk_defect__add6(out0, out1, a, b []float64) {
 	}
 }
 
-// nnk_defect__copy16 is copy: 2×20.
-func nnk_defect__copy16(out, a []float64) {
+// nnk_defect__copy13 is copy: 2×20.
+func nnk_defect__copy13(out, a []float64) {
 	for row := 0; row < 2; row++ {
 		outs := (*[20]float64)(out[40*row:])
 		as := (*[20]float64)(a[40*row:])
@@ -3329,6 +3335,13 @@ func nnk_defect__mul11(out0, out1, a []float64) {
 	}
 }
 
+// nnk_defect__copy14 is copy: 20×1.
+func nnk_defect__copy14(out, a []float64) {
+	for row := 0; row < 20; row++ {
+		out[2*row] = a[row]
+	}
+}
+
 // nnk_hidden__matmul25 is matmul, tanh: 12×20 from 3 terms each.
 func nnk_hidden__matmul25(out0, out1, out2, out3, a, b, c, d, e []float64) {
 	for row := 0; row < 12; row++ {
@@ -3473,8 +3486,8 @@ func nnk_hidden__matmul26(out, a, b, c []float64) {
 	}
 }
 
-// nnk_defect__copy17 is copy: 3×20×1.
-func nnk_defect__copy17(out, a []float64) {
+// nnk_defect__copy15 is copy: 3×20×1.
+func nnk_defect__copy15(out, a []float64) {
 	for plane0 := 0; plane0 < 3; plane0++ {
 		for row := 0; row < 20; row++ {
 			out[40*plane0+row] = a[64*plane0+3*row]
@@ -3525,8 +3538,8 @@ func nnk_acceleration__matmul14(out, a, b []float64) {
 	}
 }
 
-// nnk_defect__copy18 is copy: 3×2×20×1.
-func nnk_defect__copy18(out, a []float64) {
+// nnk_defect__copy16 is copy: 3×2×20×1.
+func nnk_defect__copy16(out, a []float64) {
 	for plane1 := 0; plane1 < 3; plane1++ {
 		for plane0 := 0; plane0 < 2; plane0++ {
 			for row := 0; row < 20; row++ {
@@ -3551,8 +3564,8 @@ func nnk_defect__mul12(out0, out1, a, b []float64) {
 	}
 }
 
-// nnk_defect__copy19 is copy: 3×20.
-func nnk_defect__copy19(out, a []float64) {
+// nnk_defect__copy17 is copy: 3×20.
+func nnk_defect__copy17(out, a []float64) {
 	for row := 0; row < 3; row++ {
 		outs := (*[20]float64)(out[40*row:])
 		as := (*[20]float64)(a[40*row:])
@@ -3689,6 +3702,15 @@ func nnk_defect__fill7(out []float64) {
 		outs[i+1] = 0
 		outs[i+2] = 0
 		outs[i+3] = 0
+	}
+}
+
+// nnk_hidden__copy2 is copy: 2×20×1.
+func nnk_hidden__copy2(out, a []float64) {
+	for plane0 := 0; plane0 < 2; plane0++ {
+		for row := 0; row < 20; row++ {
+			out[20*plane0+row] = a[plane0+2*row]
+		}
 	}
 }
 

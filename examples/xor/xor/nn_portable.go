@@ -67,7 +67,7 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 	loss_1 := scratch[0:32]
 	answer_d1 := scratch[32:64]
 	hidden_d1 := scratch[192:320]
-	hidden_d2 := scratch[0:8]
+	hidden_d2 := scratch[0:128]
 	for sample := 0; sample < extents[0]; sample += 32 {
 		// hidden
 		nnk_hidden__transpose1(hidden_1, xs[2*sample:])
@@ -80,9 +80,9 @@ func nnGradientBatchGo(w *Weights, g *Weights, xs []float32, targets []float32, 
 		nnk_answer__matmul6(g[nn_answer_weight:], hidden_2, answer_d1)
 		// hidden (derivative)
 		nnk_hidden__mul3(hidden_d1, w[nn_answer_weight:], answer_d1, hidden_2)
-		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d1)
-		nnk_hidden__matmul5(hidden_d2, xs[2*sample:], hidden_d1)
-		nnk_hidden__transpose2(g[nn_hidden_weight:], hidden_d2)
+		nnk_hidden__transpose2(hidden_d2, hidden_d1)
+		nnk_hidden__sum1(g[nn_hidden_bias:], hidden_d2)
+		nnk_hidden__matmul5(g[nn_hidden_weight:], xs[2*sample:], hidden_d2)
 	}
 	hidden_3 := scratch[0:288]
 	loss_2 := scratch[288:368]
@@ -442,45 +442,48 @@ func nnk_hidden__mul3(out, a, b, c []float32) {
 	}
 }
 
-// nnk_hidden__sum1 is sum: 4 from 32 terms each, as dot products.
+// nnk_hidden__transpose2 is transpose: 32×4.
+func nnk_hidden__transpose2(out, a []float32) {
+	for row := 0; row < 32; row++ {
+		outs := (*[4]float32)(out[4*row:])
+		for i := 0; i < 4; i++ {
+			outs[i] = a[row+32*i]
+		}
+	}
+}
+
+// nnk_hidden__sum1 is sum: 4 from 32 terms each.
 func nnk_hidden__sum1(out, a []float32) {
 	var sum0, sum1, sum2, sum3 float32
 	as := (*[128]float32)(a)
 	for k := 0; k < 32; k++ {
-		sum0 += as[k]
-		sum1 += as[k+32]
-		sum2 += as[k+64]
-		sum3 += as[k+96]
+		ak := (*[4]float32)(as[4*k:])
+		sum0 += ak[0]
+		sum1 += ak[1]
+		sum2 += ak[2]
+		sum3 += ak[3]
 	}
 	for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
 		out[j] += sum
 	}
 }
 
-// nnk_hidden__matmul5 is matmul: 4×2 from 32 terms each.
+// nnk_hidden__matmul5 is matmul: 2×4 from 32 terms each.
 func nnk_hidden__matmul5(out, a, b []float32) {
-	for row := 0; row < 4; row++ {
-		var sum0, sum1 float32
-		as := (*[64]float32)(a)
-		bs := (*[32]float32)(b[32*row:])
-		for k := 0; k < 32; k++ {
-			ak := (*[2]float32)(as[2*k:])
-			bk := bs[k]
-			sum0 += ak[0] * bk
-			sum1 += ak[1] * bk
-		}
-		for j, sum := range [...]float32{sum0, sum1} {
-			out[2*row+j] = sum
-		}
-	}
-}
-
-// nnk_hidden__transpose2 is transpose: 2×4.
-func nnk_hidden__transpose2(out, a []float32) {
 	for row := 0; row < 2; row++ {
-		outs := (*[4]float32)(out[4*row:])
-		for i := 0; i < 4; i++ {
-			outs[i] += a[row+2*i]
+		var sum0, sum1, sum2, sum3 float32
+		as := (*[63]float32)(a[row:])
+		bs := (*[128]float32)(b)
+		for k := 0; k < 32; k++ {
+			ak := as[2*k]
+			bk := (*[4]float32)(bs[4*k:])
+			sum0 += ak * bk[0]
+			sum1 += ak * bk[1]
+			sum2 += ak * bk[2]
+			sum3 += ak * bk[3]
+		}
+		for j, sum := range [...]float32{sum0, sum1, sum2, sum3} {
+			out[4*row+j] += sum
 		}
 	}
 }

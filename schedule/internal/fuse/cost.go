@@ -73,6 +73,9 @@ func (m Machine) costAtMost(e *effort, o loopOrder) float64 {
 	for _, s := range o.planes {
 		planes *= float64(s.extent())
 	}
+	if o.form == kernel.Transpose && !o.lanes.varies && kernel.Zips(lanes, o.rows.strides[0], min(rows, m.Lanes)) {
+		return callCost + planes*float64(4*lanes*m.halves(rows)+4)
+	}
 	if o.form == kernel.Transpose {
 		return callCost + planes*float64(3*(lanes*m.halves(rows)+rows*m.halves(lanes))+4)
 	}

@@ -77,6 +77,18 @@ func TestAGradientIsWrittenAsSoonAsItIsKnown(t *testing.T) {
 	}
 }
 
+func TestShuffledChannelsStayAlongTheLanes(t *testing.T) {
+	p := forward(t, "[3, 20, 20]",
+		"kind = 'conv', channels = 116, kernel = 1, activation = 'relu'",
+		"kind = 'formula', value = 'reshape(transpose(reshape(n1, 2, 58, 20, 20), 1, 0, 2, 3), 116, 20, 20)'",
+		"kind = 'conv', channels = 116, groups = 116, kernel = 3",
+		"kind = 'pool', by = 'mean', kernel = 18")
+	isWide := func(s *kernel.Step) bool { return s.Kernel.Extent[kernel.Lanes] != 2 }
+	if moves := doing(p.Steps, "transpose"); len(moves) == 0 || slices.ContainsFunc(moves, isWide) {
+		t.Errorf("the shuffle is not a zip in\n%v", p)
+	}
+}
+
 func TestImagesKeepTheirChannelsAlongTheLanes(t *testing.T) {
 	p := forward(t, "[3, 20, 20]",
 		"kind = 'conv', channels = 32, kernel = 3, activation = 'relu'",
