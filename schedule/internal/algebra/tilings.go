@@ -49,7 +49,10 @@ func (c *correlation) bestTilings(g *graph.Graph, result graph.Shape, mostPoints
 }
 
 // units are the axes of the result that only the filter has.
-func (c *correlation) units() graph.Shape { return c.filter.Shape.Without(c.over).Without(c.view.Over) }
+func (c *correlation) units() graph.Shape {
+	passing := c.image.Shape.Where(func(a graph.Axis) bool { return !c.view.To.Has(a) })
+	return c.filter.Shape.Without(c.over).Without(c.view.Over).Without(passing)
+}
 
 // inGroups is the same sum with a window cut into equal groups of at most so many taps. The groups are then as channels.
 func (c *correlation) inGroups(g *graph.Graph, w window, taps int) (*correlation, window) {

@@ -73,7 +73,7 @@ func (s splitter) narrowCalls(c striping) shapes.Extent {
 	for _, l := range c.members {
 		sides, ok := s.sidesOf(l.nest)
 		if ok && sides.height.Axis == l.axis && c.size < min(fullRows, tallSize(c)) && !s.hasGaps(l.nest, sides) {
-			return sides.isNarrow()
+			return sides.width.Size.IsAtLeast(shapes.Of(fullRows)).Not() // a row fills no tile
 		}
 	}
 	return shapes.Of(0)
