@@ -148,6 +148,21 @@ func TestLowPicturesUnderTallWindows(t *testing.T) {
 	s.run()
 }
 
+// A short sound leaves out the taps of a long window several at a time.
+func TestShortSoundsUnderLongWindows(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("sound", `
+		generate = ["forward"]
+		sizes.samples = { min = 40, max = 30000 }
+		input = [{ name = "x", shape = [1, "samples"] }]
+		node.a = { kind = "conv", from = "x", channels = 24, kernel = 40, stride = 30, activation = "tanh" }
+		node.y = { kind = "conv", from = "a", channels = 24, groups = 2, kernel = 125, padding = 62 }`))
+	for _, samples := range []int{40, 220, 250, 1700, 2100} {
+		s.compare(plan, s.at(plan.Description, samples), "Predict")
+	}
+	s.run()
+}
+
 // Every call that is narrow enough for tall strips is also too small for Winograd's method, so those strips lack it.
 func TestTallStripsWithOneSideOfAChoice(t *testing.T) {
 	s := newSuite(t)

@@ -182,7 +182,15 @@ func (p *polynomial) unrounded(magnitude int) (low, high int, ok bool) {
 	if scale > 1 && float64(scale)*float64(magnitude+max(t.coefficient, -t.coefficient)) > math.MaxInt/1024 {
 		return 0, 0, false
 	}
+	// One sum, since each is bounded in this way again.
 	others := slices.DeleteFunc(slices.Clone(p.terms), func(u term) bool { return u.key() == t.key() })
-	scaled, lost := sum(0, others).Scaled(scale).Plus(a.dividend.Scaled(times)), -times*(a.divisor-1)
+	scaled, lost := sum(0, append(scaledTerms(others, scale), scaledTerms(a.dividend.allTerms(), times)...)), -times*(a.divisor-1)
 	return -floorDiv(-scaled.Min()-min(lost, 0), scale), floorDiv(scaled.Max()+max(lost, 0), scale), true
+}
+
+func scaledTerms(terms []term, n int) (scaled []term) {
+	for _, t := range terms {
+		scaled = append(scaled, term{n * t.coefficient, t.factors})
+	}
+	return scaled
 }

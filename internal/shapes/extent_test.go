@@ -122,3 +122,15 @@ func TestRemaindersOfLongRangesAreSmall(t *testing.T) {
 		}
 	}
 }
+
+// The work of bounding these once doubled with each quotient.
+func TestManyQuotientsOfAVastSizeAreBounded(t *testing.T) {
+	n := shapes.Size{Name: "n", Min: 400, Max: 80000, Multiple: 1}.Extent()
+	var reached shapes.Extent
+	for frames := range 64 {
+		reached = reached.Plus(n.Div(320).IsAtLeast(shapes.Of(frames + 2)))
+	}
+	if reached.Min() != 0 || reached.Max() != 64 {
+		t.Errorf("a count of 64 conditions is from %d to %d", reached.Min(), reached.Max())
+	}
+}

@@ -15,6 +15,8 @@ const (
 	largeFilter = 1 << 14
 	// fewPlaces is the most that a small call has, without the first one along each tiled window.
 	fewPlaces = 9
+	// A long window loses its taps several at a time, in at most mostClips steps, as each is a condition for a call to work out.
+	mostClips = 16
 	// tallWindow rows are too many to be unrolled.
 	tallWindow = 5
 )
@@ -82,10 +84,11 @@ func (c *correlation) clip(g *graph.Graph, w window) (clipped shapes.Extent) {
 		return clipped
 	}
 	var first shapes.Extent
-	for tap := range w.taps() {
-		at := w.offset.Shifted(w.dilation * tap)
-		first = first.Plus(start.IsAtLeast(at.Plus(w.place.Size.Shifted(-1).Scaled(w.stride)).Shifted(1)))
-		clipped = clipped.Plus(at.IsAtLeast(start.Plus(size)))
+	step := shapes.Of(w.taps()).CeilDiv(mostClips).Int()
+	for taps := step; taps <= w.taps(); taps += step {
+		lastRead := w.offset.Shifted(w.dilation * (taps - 1)).Plus(w.place.Size.Shifted(-1).Scaled(w.stride))
+		first = first.Plus(start.IsAtLeast(lastRead.Shifted(1)).Scaled(step))
+		clipped = clipped.Plus(w.offset.Shifted(w.dilation * (w.taps() - taps)).IsAtLeast(start.Plus(size)).Scaled(step))
 	}
 	if clipped = clipped.Plus(first); !clipped.Varies() || !clipped.Below(w.tap.Size) {
 		return shapes.Of(0)
