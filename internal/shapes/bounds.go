@@ -175,8 +175,10 @@ func (p *polynomial) unrounded(magnitude int) (low, high int, ok bool) {
 	if len(quotients) == 0 {
 		return 0, 0, false
 	}
-	t := slices.MaxFunc(quotients, func(a, b term) int { return len(a.key()) - len(b.key()) }) // a key has those of the quotients within
-	a := t.factors[0]
+	t := slices.MaxFunc(quotients, func(a, b term) int { // a key has those of the quotients within
+		return cmp.Or(len(a.factors[0].dividend.Key())-len(b.factors[0].dividend.Key()), a.factors[0].divisor-b.factors[0].divisor)
+	})
+	a := t.factors[0].overFinest(quotients)
 	common := gcd(max(t.coefficient, -t.coefficient), a.divisor)
 	scale, times := a.divisor/common, t.coefficient/common
 	if scale > 1 && float64(scale)*float64(magnitude+max(t.coefficient, -t.coefficient)) > math.MaxInt/1024 {
@@ -186,6 +188,19 @@ func (p *polynomial) unrounded(magnitude int) (low, high int, ok bool) {
 	others := slices.DeleteFunc(slices.Clone(p.terms), func(u term) bool { return u.key() == t.key() })
 	scaled, lost := sum(0, append(scaledTerms(others, scale), scaledTerms(a.dividend.allTerms(), times)...)), -times*(a.divisor-1)
 	return -floorDiv(-scaled.Min()-min(lost, 0), scale), floorDiv(scaled.Max()+max(lost, 0), scale), true
+}
+
+// overFinest is a as the quotient of one of some others, where it is that: ⌊n/6⌋ is ⌊⌊n/2⌋/3⌋. They then round together.
+func (a *atom) overFinest(others []term) *atom {
+	best := a
+	for _, t := range others {
+		b := t.factors[0]
+		shift := a.dividend.Minus(b.dividend)
+		if b.divisor < a.divisor && a.divisor%b.divisor == 0 && !shift.Varies() && shift.constant%b.divisor == 0 && a.divisor/b.divisor < best.divisor {
+			best = &atom{dividend: b.extent().Shifted(shift.constant / b.divisor), divisor: a.divisor / b.divisor}
+		}
+	}
+	return best
 }
 
 func scaledTerms(terms []term, n int) (scaled []term) {

@@ -134,3 +134,25 @@ func TestManyQuotientsOfAVastSizeAreBounded(t *testing.T) {
 		t.Errorf("a count of 64 conditions is from %d to %d", reached.Min(), reached.Max())
 	}
 }
+
+// These have too many corners to try, as the frames of a long sound do.
+func TestBoundsOverAVastRange(t *testing.T) {
+	size := shapes.Size{Name: "n", Min: 400, Max: 50000, Multiple: 1}
+	frames := size.Extent().Shifted(240).Div(320)
+	if spare := frames.CeilDiv(128).Scaled(128).Minus(frames); spare.Min() != 0 || spare.Max() != 127 {
+		t.Errorf("%v is from %d to %d", spare, spare.Min(), spare.Max())
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 40 {
+		e, part := shapes.Of(0), size.Extent()
+		for range 4 {
+			part = part.Shifted(r.IntN(99)).Div(1 + r.IntN(40))
+			e = e.Plus(part.Scaled(r.IntN(99) - 49)).Plus(frames.Scaled(r.IntN(3) - 1))
+		}
+		for n := size.Min; n <= size.Max; n++ {
+			if got := e.At(func(shapes.Size) int { return n }); got < e.Min() || got > e.Max() {
+				t.Fatalf("%v, in %d..%d, is %d at %d", e, e.Min(), e.Max(), got, n)
+			}
+		}
+	}
+}
