@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/onnx/draft"
-	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-// The operators here pick or replace values by their places. Constant places fold away, and so most
+// The operators here pick values by their places. Constant places fold away, and so most
 // become slices; a computed place that is out of range gives NaN.
 
 func (n *node) gather() tensor { return n.pick(n.input(0), n.axis(n.input(0), 0), n.input(1)) }
@@ -70,104 +69,6 @@ func (n *node) gatherND() tensor {
 	first := n.draft.Arange(draft.Count(x.Shape[:batch])).Reshape(draft.With(rows.Shape, draft.One, draft.Axes(rows.Rank())[batch:]...)...)
 	rows = draft.Compute("row + first * count", rows, first, n.length(draft.Count(x.Shape[batch:end])))
 	return n.pick(x.Reshape(slices.Concat(draft.Shape{draft.Count(x.Shape[:end])}, x.Shape[end:])...), 0, rows)
-}
-
-func (n *node) reduction() string { return n.choice("reduction", "none", "add", "mul", "max", "min") }
-
-func (n *node) scatterElements() tensor {
-	x := n.input(0)
-	indices := n.ranked(1, x.Rank(), x.Rank())
-	return n.scatter(x, x.Rank(), n.elementOffsets(x, indices, n.axis(x, 0)), n.shaped(2, indices.Shape...), n.reduction())
-}
-
-func (n *node) scatterND() tensor {
-	x, indices := n.input(0), n.ranked(1, 1, draft.MaxRank)
-	end := indexedAxes(x, indices, 0)
-	return n.scatter(x, end, n.rowOffsets(indices, x.Shape[:end]), n.input(2), n.reduction())
-}
-
-// scatter puts updates into x, at the places among its first axes that rows counts off.
-// Where a place is named twice and there is no reduction, the last update stands.
-func (n *node) scatter(x tensor, axes int, rows, updates tensor, reduction string) tensor {
-	y := n.scattered(x, axes, rows, updates, reduction)
-	return draft.Compute("where(isnan(places), 0 / 0, y)", rows.Flat().Reduce("sum", 0).Reshape(), y)
-}
-
-// scattered is scatter, but passes over a place that is NaN.
-func (n *node) scattered(x tensor, axes int, rows, updates tensor, reduction string) tensor {
-	matrix, count := flattened(x, axes), rows.Count()
-	if updates = updates.Reshape(count, matrix.Shape[1]); updates.IsEmpty() || x.IsEmpty() {
-		return x
-	}
-	switch {
-	case reduction == "add":
-		return n.exactly(func() tensor { return matrix.ScatterAdd(rows, updates) }).Reshape(x.Shape...)
-	case reduction == "none" && rows.IsConstant() && !matrix.Shape[0].Varies():
-		size := matrix.Dim(0)
-		places := rows.Places(size)
-		if corner, sizes, ok := box(places, x.Shape[:axes].Ints()); ok {
-			return x.Overwrite(shapes.Fixed(corner...), updates.Reshape(slices.Concat(shapes.Fixed(sizes...), x.Shape[axes:])...))
-		}
-		n.draft.Reserve(size)
-		sources := draft.Axes(size)
-		for i, place := range places {
-			sources[place] = size + i
-		}
-		return draft.Concat(0, matrix, updates).Take(0, draft.Vector(n.draft, sources)).Reshape(x.Shape...)
-	}
-	hits := draft.Call("==", n.draft.Arange(matrix.Shape[0]).WithAxis(1), rows.Flat())
-	if reduction == "none" {
-		last := draft.Compute("where(hit, update, -1)", hits, n.draft.Arange(count)).Reduce("amax", 1)
-		return draft.Compute("where(last < 0, old, new)", last, matrix, updates.Take(0, last.Flat())).Reshape(x.Shape...)
-	}
-	function, over, neutral := reduction, "a"+reduction, matrix.WithAxis(1)
-	if reduction == "mul" {
-		function, over, neutral = "*", "prod", n.number(1)
-	}
-	chosen := draft.Call("where", hits.WithAxis(2), updates, neutral)
-	return n.exactly(func() tensor { return draft.Call(function, matrix, chosen.Reduce(over, 1).At(1, 0)) }).Reshape(x.Shape...)
-}
-
-// box gives the corner and the sizes of the block of a shape that places runs through in order, if it does.
-func box(places, shape []int) (corner, sizes []int, ok bool) {
-	strides := draft.Strides(shapes.Fixed(shape...)).Ints()
-	for a, stride := range strides {
-		first, last := places[0]/stride%shape[a], places[len(places)-1]/stride%shape[a]
-		corner, sizes = append(corner, first), append(sizes, max(0, last-first+1))
-	}
-	if draft.Size(sizes) != len(places) {
-		return nil, nil, false
-	}
-	for i, place := range places {
-		for a, size := range slices.Backward(sizes) {
-			place -= (corner[a] + i%size) * strides[a]
-			i /= size
-		}
-		if place != 0 {
-			return nil, nil, false
-		}
-	}
-	return corner, sizes, true
-}
-
-func (n *node) tensorScatter() tensor {
-	cache := n.filled(0, 2, draft.MaxRank)
-	axis, update := n.axis(cache, -2), n.filled(1, cache.Rank(), cache.Rank())
-	size, count := cache.Shape[axis], update.Shape[axis]
-	if axis == 0 || !count.AtMost(size) || !slices.Equal(draft.With(update.Shape, size, axis), cache.Shape) {
-		refuse("an update of the shape %v does not fit a cache of %v along axis %d", update.Shape, cache.Shape, axis)
-	}
-	start := fitting(n.optional(2, 0), cache.Shape[:1])
-	text := "start + i"
-	if n.choice("mode", "linear", "circular") == "circular" {
-		text = "mod(start + i, size)"
-	}
-	places := n.draft.In(integerOf(onnxfile.Int64), func() tensor {
-		return draft.Compute(text, lyingAlong(start, 0, axis+1), n.draft.Arange(count), n.length(size))
-	})
-	first := n.draft.Arange(draft.Count(cache.Shape[:axis])).Reshape(cache.Shape[:axis]...).WithAxis(axis)
-	rows := draft.Compute("first * size + place", first, n.length(size), n.offsets(places, size, draft.One))
-	return n.scatter(cache, axis+1, rows, update, "none")
 }
 
 func (n *node) oneHot() tensor {

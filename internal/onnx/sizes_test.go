@@ -31,9 +31,21 @@ func sizedCases() map[string]*onnxtest.Model {
 		return series().Vector("s", 1, 1, scale).Node("y = Resize(x, , s)", attributes...)
 	}
 	steps := func() *onnxtest.Model { return series().Node("t = Transpose(x)", "perm", []int{2, 0, 1}) }
+	// assign writes x[:, rows, columns] = sin(x[:, rows, columns]) as PyTorch does.
+	assign := func(rows []int64, columns ...string) *onnxtest.Model {
+		return series().Int("from", 0).Int("by", 1).Ints("column", -1, 1).Ints("list", rows...).Nodes("all = Range(from, n, by)", "rows = Reshape(list, column)").Nodes(columns...).
+			Node("a = Gather(x, list)", "axis", 1).Node("b = Gather(a, columns)", "axis", 2).Nodes("new = Sin(b)", "sum = Add(rows, columns)", "grid = Shape(sum)").
+			Nodes("e0 = Expand(zero, grid)", "e1 = Expand(rows, grid)", "e2 = Expand(columns, grid)", "i0 = Unsqueeze(e0, last)", "i1 = Unsqueeze(e1, last)", "i2 = Unsqueeze(e2, last)").
+			Node("at = Concat(i0, i1, i2)", "axis", -1).Nodes("block = Squeeze(new, zero)", "y = ScatterND(x, at, block)")
+	}
 	return map[string]*onnxtest.Model{
-		"a reshape by arithmetic": series().Node("all = Mul(length, two)").Node("s = Concat(all, last)", "axis", 0).Nodes("r = Reshape(x, s)", "y = Softmax(r)"),
-		"a size as a number":      series().Node("f = Cast(n)", "to", 1).Nodes("r = Sqrt(f)", "y = Div(x, r)"),
+		"an assignment to all":        assign([]int64{0, 1}, "columns = Slice(all, zero, length)"),
+		"an assignment to a slice":    assign([]int64{1}, "columns = Slice(all, one, end)"),
+		"an assignment by steps":      assign([]int64{1, 0}, "columns = Slice(all, zero, end, zero, two)"),
+		"an assignment to the last":   assign([]int64{0, 1}, "columns = Identity(last)"),
+		"an assignment to the second": assign([]int64{1, 1}, "columns = Identity(one)"),
+		"a reshape by arithmetic":     series().Node("all = Mul(length, two)").Node("s = Concat(all, last)", "axis", 0).Nodes("r = Reshape(x, s)", "y = Softmax(r)"),
+		"a size as a number":          series().Node("f = Cast(n)", "to", 1).Nodes("r = Sqrt(f)", "y = Div(x, r)"),
 		"half, by way of floats": series().Scalar("half", 0.5).Node("f = Cast(length)", "to", 1).Nodes("h = Mul(f, half)", "c = Ceil(h)").
 			Node("i = Cast(c)", "to", 7).Node("y = Slice(x, zero, i, two)"),
 		"an expansion as PyTorch writes it": series().Node("s = Concat(last, length, last, length)", "axis", 0).Nodes("same = Equal(s, last)", "to = Where(same, one, s)", "y = Expand(x, to)"),

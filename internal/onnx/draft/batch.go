@@ -138,7 +138,7 @@ func (t *term) leadsTo(i, a int) int {
 // common is the part of v that each sample meets along an axis, if that is the same for all.
 func (b batch) common(v Value, axis int, inner Extent) Value {
 	shape := With(v.Shape, v.Shape[axis].Div(b.size), axis)
-	if plain := v.unrepeated(); plain.Shape[axis].Is(1) {
+	if plain := v.Unrepeated(); plain.Shape[axis].Is(1) {
 		return plain.Broadcast(shape)
 	}
 	if v.isComputed() {

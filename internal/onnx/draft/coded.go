@@ -142,7 +142,7 @@ func quantized(tensor desc.Tensor, integer Integer, q, zero, scale Value) ([]des
 func blockOf(constants ...Value) []int {
 	block := make([]int, constants[0].Rank())
 	for _, v := range constants {
-		v = v.unrepeated()
+		v = v.Unrepeated()
 		numbers, shape := v.term.at, v.Shape.Ints()
 		v.term.draft.Spend(v.Len() * v.term.cost)
 		for axis, stride := range Strides(v.Shape).Ints() {

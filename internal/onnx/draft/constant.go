@@ -91,7 +91,7 @@ func (d *Draft) Full(shape Shape, x float64) Value {
 
 // Named gives a constant its name as a parameter. It stays frozen.
 func (v Value) Named(role string) Value {
-	if t := v.unrepeated().term; t.elements != nil && t.role == "" {
+	if t := v.Unrepeated().term; t.elements != nil && t.role == "" {
 		t.role = role
 	}
 	return v
@@ -99,7 +99,7 @@ func (v Value) Named(role string) Value {
 
 // Learnt is Named for a parameter that training may change, if the model holds it as a tensor.
 func (v Value) Learnt(role string) Value {
-	if t := v.unrepeated().term; t.elements != nil && t.source != "" && !t.draft.inIntegers() {
+	if t := v.Unrepeated().term; t.elements != nil && t.source != "" && !t.draft.inIntegers() {
 		t.learns = true
 	}
 	return v.Named(role)
@@ -123,7 +123,7 @@ func (v Value) Numbers() []float64 {
 
 // All reports whether v is a constant all of whose elements pass a test.
 func (v Value) All(passes func(float64) bool) bool {
-	t := v.unrepeated().term
+	t := v.Unrepeated().term
 	if t.op == repeat {
 		t = t.args[0].term
 	}

@@ -59,7 +59,7 @@ func Call(function string, args ...Value) Value {
 	}
 	args = slices.Clone(args)
 	for i, arg := range args {
-		args[i] = arg.unrepeated().Ranked(len(shape))
+		args[i] = arg.Unrepeated().Ranked(len(shape))
 	}
 	if v := shortcut(function, args); v.Exists() {
 		return v.Broadcast(shape)

@@ -20,7 +20,7 @@ func (v Value) For(purpose Purpose) Value {
 }
 
 // Learns reports whether v is a constant that training is to change.
-func (v Value) Learns() bool { return v.IsConstant() && v.unrepeated().term.learns }
+func (v Value) Learns() bool { return v.IsConstant() && v.Unrepeated().term.learns }
 
 // placement tells which terms come after a layer that learns, and which before one.
 type placement struct{ follows, precedes map[*term]bool }

@@ -15,8 +15,8 @@ func (v Value) Transpose(order ...int) Value {
 		return v.Reshape(shape...)
 	case t.op == transpose && slices.Equal(x.Shape, t.shape):
 		return t.args[0].Transpose(Pick(t.axes, axes)...).Reshape(shape...)
-	case v.unrepeated().term != t:
-		return v.unrepeated().Transpose(order...).Broadcast(shape)
+	case v.Unrepeated().term != t:
+		return v.Unrepeated().Transpose(order...).Broadcast(shape)
 	}
 	return add(term{
 		op: transpose, shape: squeezed(shape), args: args, axes: axes,
@@ -170,7 +170,7 @@ func appendPiece(parts []Value, v Value, axis int) []Value {
 		return append(parts, v)
 	}
 	last := &parts[len(parts)-1]
-	if row := last.unrepeated(); v.isComputed() && row.Same(v) && row.Shape[axis].Is(1) && slices.Equal(row.Shape, v.Shape) {
+	if row := last.Unrepeated(); v.isComputed() && row.Same(v) && row.Shape[axis].Is(1) && slices.Equal(row.Shape, v.Shape) {
 		*last = v.Broadcast(With(v.Shape, last.Shape[axis].Shifted(1), axis))
 		return parts
 	}
@@ -209,7 +209,7 @@ func (v Value) Broadcast(shape Shape) Value {
 	case Zero:
 		return v.term.draft.Full(shape, 0)
 	}
-	x, lean := v.unrepeated().Ranked(len(shape)), squeezed(shape)
+	x, lean := v.Unrepeated().Ranked(len(shape)), squeezed(shape)
 	part, _ := regroup(x.Shape, shape, lean)
 	axes := slices.DeleteFunc(Axes(len(lean)), func(a int) bool { return part[a].Max() > 1 })
 	return add(term{
@@ -220,8 +220,8 @@ func (v Value) Broadcast(shape Shape) Value {
 	}).Reshape(shape...)
 }
 
-// unrepeated is v with size 1 along the axes where it is plainly repeated.
-func (v Value) unrepeated() Value {
+// Unrepeated is v with size 1 along the axes where it is plainly repeated.
+func (v Value) Unrepeated() Value {
 	if t := v.term; t.op == repeat {
 		if shape, ok := regroup(t.args[0].Shape, t.shape, v.Shape); ok {
 			return t.args[0].Reshape(shape...)

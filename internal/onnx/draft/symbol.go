@@ -153,6 +153,9 @@ func (v Value) progression() (start Extent, step int, ok bool) {
 		first, next := t.args[0].term.at(0), -1.0
 		ok = first == math.Trunc(first) && math.Abs(first) < maxLength && t.args[0].All(func(x float64) bool { next++; return x == first+next })
 		return t.numbers[0].Shifted(int(first)), t.step(), ok
+	case t.op == slice && t.args[0].Rank() == 1:
+		start, step, ok = t.args[0].progression()
+		return start.Plus(t.numbers[0].Scaled(step)), step * t.step(), ok
 	case t.op == call && t.function == "+" && !t.wrapsToSmall():
 		for i, offset := range t.args {
 			if start, step, ok = t.args[1-i].progression(); ok && offset.IsLone() && offset.isKnown() && offset.symbols()[0].below == 1 {

@@ -95,6 +95,19 @@ func (v Value) placesAlong(size Extent) Shape {
 	return places
 }
 
+// Run tells where the places in v begin, if they are neighbours along an axis of the given size.
+func (v Value) Run(size Extent) (start Extent, ok bool) {
+	start, step, ok := v.progression()
+	if v.IsSymbolic() {
+		places := v.placesAlong(size)
+		start, step, ok = places[0], 1, true
+		for i, place := range places {
+			ok = ok && place == start.Shifted(i)
+		}
+	}
+	return start, ok && step == 1 && start.Min() >= 0 && start.Plus(v.Count()).AtMost(size)
+}
+
 // takeByViews picks places by slices or a sliding window, if they are that regular.
 // The result has the right elements in some shape.
 func (v Value) takeByViews(axis int, places Shape) Value {
