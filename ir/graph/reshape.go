@@ -38,53 +38,58 @@ func regroup(from, to []Dim) (runs []regrouping) {
 // Reshape gives the elements of x other axes, in row-major order. The axes of from and to are
 // listed from the outermost, and may have length 1.
 func (g *Graph) Reshape(x *Value, from, to []Dim) *Value {
-	var merge, split Map
-	var merged Shape
-	for _, run := range regroup(from, to) {
-		if run.from[1:].Varies() || run.to[1:].Varies() {
-			x, run.from = g.regroupByIDs(x, run)
-			for i, d := range run.from { // all that is left is to give the axes their names
-				merge.To, split.To = append(merge.To, Coordinate{d.Axis, Along(d.Axis)}), append(split.To, Coordinate{d.Axis, Along(run.to[i].Axis)})
-			}
-			merged = merged.Union(run.from)
-		} else {
-			group := Dim{run.from[len(run.from)-1].Axis, run.from.Count()}
-			merge.To, split.To = append(merge.To, Coordinate{group.Axis, run.from.Flat()}), append(split.To, Coordinate{group.Axis, run.to.Flat()})
-			merged = merged.Union([]Dim{group})
-		}
-		merge.Over, split.Over = merge.Over.Union(run.from), split.Over.Union(run.to)
-	}
-	if x.Op == View { // a view whose axes lie end to end needs no copy to merge them
-		if v := g.mergedView(x, merge, merged); v != nil {
-			return g.View(v, split)
-		}
-	}
-	if !slices.ContainsFunc(x.Shape, func(d Dim) bool { return merge.Over.Has(d.Axis) }) {
+	if !slices.ContainsFunc(from, func(d Dim) bool { return x.Shape.Has(d.Axis) }) {
 		return x
 	}
-	return g.View(g.Place(merged, 0, Part{x, merge}), split)
+	var merge, split Map
+	var merged Shape
+	var gathered []rows
+	for _, run := range regroup(from, to) {
+		group, source, result := Dim{run.from[len(run.from)-1].Axis, run.from.Count()}, g.rowsOf(run.from), g.rowsOf(run.to)
+		if source.starts != nil {
+			x = g.ScatterWithin(x, source.outer, source.start, source.starts)
+		}
+		if result.starts != nil {
+			gathered = append(gathered, result)
+		}
+		merge.To, split.To = append(merge.To, Coordinate{group.Axis, source.at}), append(split.To, Coordinate{group.Axis, result.at})
+		merge.Over, split.Over, merged = merge.Over.Union(source.over), split.Over.Union(result.over), merged.Union([]Dim{group})
+	}
+	var flat *Value
+	if x.Op == View { // a view whose axes lie end to end needs no copy to merge them
+		flat = g.mergedView(x, merge, merged)
+	}
+	if flat == nil {
+		flat = g.Place(merged, 0, Part{x, merge})
+	}
+	x = g.View(flat, split)
+	for _, r := range gathered {
+		x = g.GatherWithin(x, r.start, r.starts)
+	}
+	return x
 }
 
-// regroupByIDs serves where a stride depends on a size, and so no map can say where an element goes: the position
-// is computed instead. The result has new axes, which it returns, of the lengths of run.to.
-func (g *Graph) regroupByIDs(x *Value, run regrouping) (*Value, Shape) {
-	var to Shape
-	for _, d := range run.to {
-		to = append(to, g.NewAxis(Inner, d.Size))
+// rows says where the elements of some axes lie end to end. No map can do so for an axis whose stride depends on a size.
+// Those outer axes give way to one for the start of a row, which is computed, and looked up once for each row.
+type rows struct {
+	over, outer Shape
+	at          Index
+	start       Dim
+	starts      *Value // nil if there are no outer axes
+}
+
+func (g *Graph) rowsOf(dims Shape) rows {
+	row := dims
+	for row[1:].Varies() {
+		row = row[1:]
 	}
-	flat := to[0]
-	if len(to) > 1 {
-		flat = g.NewAxis(Inner, to.Count())
+	r := rows{over: row, outer: dims[:len(dims)-len(row)], at: row.Flat()}
+	if len(r.outer) > 0 {
+		r.start = g.NewAxis(Inner, dims.Count().Minus(row.Count()).Shifted(1))
+		r.starts = g.Mul(g.Length(row.Count()), g.Position(r.outer))
+		r.over, r.outer, r.at = NewShape(row...).Union([]Dim{r.start}), NewShape(r.outer...), r.at.Plus(Along(r.start.Axis))
 	}
-	if len(run.from) == 1 {
-		x = g.Rename(x, run.from[0].Axis, flat.Axis)
-	} else {
-		x = g.ScatterWithin(x, NewShape(run.from...), flat, g.Position(run.from))
-	}
-	if len(to) > 1 {
-		x = g.GatherWithin(x, flat, g.Position(to))
-	}
-	return x, to
+	return r
 }
 
 // mergedView is the view x with runs of its axes merged, or nil if they do not step through its source as one.

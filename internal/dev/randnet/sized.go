@@ -37,6 +37,7 @@ var sizedSteps = []string{
 	"pad(@, [K, K], value=0.5)", "pad(@, [K, K], mode='reflect')", "pad(@, [[K, K], [0, 1]], mode='wrap')", "pad(@, [1, K], mode='edge')", "pad(@, [N - 1, 0])",
 	"resize(@, 2 * N)", "resize(@, W)", "resize(@, N + 2, mode='linear')", "resize(@, W, N, mode='linear', align_corners=true)", "unfold(@, 2, step=K, axis=A)",
 	"take(@, [0, -1, 0], axis=A)", "take(@, -mod(arange(N), 2), axis=A)", "scatter_add(@, [-1], @[:1])", "take_along_axis(@, 0 * @[..., :1] - 1)",
+	"take_along_axis(@[None] * [[[1]], [[2]]], -mod(arange(N), 2) + 0 * ?[None, :, :1])", "reshape(reshape(@, N, -1)[::-1], -1, N, K)",
 	"@ + places[:N]", "@ * places[:N, None]", "grad(mean(sin(@) * @), @)",
 }
 

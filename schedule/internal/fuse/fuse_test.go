@@ -89,6 +89,33 @@ func TestShuffledChannelsStayAlongTheLanes(t *testing.T) {
 	}
 }
 
+func TestAReshapeWhoseStridesVaryGoesByRows(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		sizes.n = { min = 2, max = 2000 }
+		input = [{ name = "x", shape = ["n", "n"] }]
+		node.y = { kind = "formula", value = "reshape(reshape(concat(x, x, axis=1), 2 * n, n)[2:], 2 * n - 2, n)" }`)
+	for step := range kernel.Kernels(p.Steps) {
+		if step.Kernel.Results() == 1 {
+			t.Errorf("%v moves one element at a time in\n%v", step.Label, p)
+		}
+	}
+	if p.Scratch > 10*2000*2000 {
+		t.Errorf("scratch has %d values", p.Scratch)
+	}
+}
+
+// Relative positions are picked along the queries for one half of the scores, and along the keys for the other.
+func TestGathersThatHeadsShareFillTheLanes(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		sizes.n = { max = 64 }
+		input = [{ name = "q", shape = [6, "n", 40] }, { name = "k", shape = [6, "n", 40] }, { name = "at", shape = ["n", "n"] }]
+		node.y = { kind = "formula", value = "take_along_axis(q, at[None]) + transpose(take_along_axis(k, at[None]))" }`)
+	gathers := doing(p.Steps, "gather")
+	if len(gathers) < 2 || slices.ContainsFunc(gathers, func(s *kernel.Step) bool { return s.Kernel.Extent[kernel.Lanes] == 1 }) {
+		t.Errorf("the program is\n%v", p)
+	}
+}
+
 func TestImagesKeepTheirChannelsAlongTheLanes(t *testing.T) {
 	p := forward(t, "[3, 20, 20]",
 		"kind = 'conv', channels = 32, kernel = 3, activation = 'relu'",

@@ -17,6 +17,8 @@ const entry = looked + 1
 const (
 	// maxCopied is how many entries a table may have for each id, if it may need a copy.
 	maxCopied = 8
+	// A longSlice for each id is copied faster than its elements are gathered.
+	longSlice = 32
 	// leastIDs for each of several tables fill enough lanes.
 	leastIDs = 4
 )
@@ -32,10 +34,21 @@ func isElementwise(v *graph.Value) bool {
 	}
 	tables := inOneStep(table.Shape).Without(graph.Shape{v.Along})
 	ids := inOneStep(v.Shape).Without(tables).Len()
-	if len(tables) > 0 && (ids < leastIDs || len(tables.Without(v.Args[1].Shape)) > 0) {
+	if len(tables) > 0 && (ids < leastIDs || len(tables.Without(v.Args[1].Shape)) > 0 && !sharesRowsOfIDs(v)) {
 		return false
 	}
 	return isInReach(table, v.Along.Axis) || entries.Int() <= maxCopied*ids
+}
+
+// sharesRowsOfIDs reports whether v gathers from a table for each row of its ids, and a few such tables
+// share each row, as the heads of an attention do.
+func sharesRowsOfIDs(v *graph.Value) bool {
+	if v.Op != graph.Gather {
+		return false
+	}
+	tables := inOneStep(v.Args[0].Shape).Without(graph.Shape{v.Along})
+	slice := tables.Without(v.Args[1].Shape)
+	return 0 < len(slice) && len(slice) < len(tables) && slice.Len() < longSlice
 }
 
 // inOneStep is the part of a shape that one sample has at one time.
@@ -80,6 +93,11 @@ func (a access) withEntries(shape graph.Shape) graph.Shape {
 // isTable reports whether an operand of n is one.
 func (n *nest) isTable(operand int) bool {
 	return operand >= len(n.writes) && n.reads[operand-len(n.writes)].isTable()
+}
+
+// canGatherByLanes reports whether all tables of n stay the same along some axis of its results.
+func (n *nest) canGatherByLanes() bool {
+	return slices.ContainsFunc(n.over, func(d graph.Dim) bool { return !n.mixesTables(vectorization{lanes: d.Axis}) })
 }
 
 // mixesTables reports whether o would give the lanes of a register different tables.

@@ -149,7 +149,8 @@ func (m *merger) join(producer, consumer *nest, via access) *nest {
 		w.access, w.expr = w.through(at), renamed[w.expr]
 		both.writes = append(both.writes, w)
 	}
-	if len(both.writes)+len(both.reads) > kernel.MaxOperands {
+	losesLanes := producer.canGatherByLanes() && consumer.canGatherByLanes() && !both.canGatherByLanes()
+	if losesLanes || len(both.writes)+len(both.reads) > kernel.MaxOperands {
 		return nil
 	}
 	for b, n := range spared {
