@@ -25,13 +25,19 @@ func (n *node) offsets(places tensor, size, stride draft.Extent) tensor {
 func (n *node) elementOffsets(x, indices tensor, axis int) tensor {
 	strides := draft.Strides(x.Shape)
 	total := n.offsets(indices, x.Shape[axis], strides[axis])
-	for _, a := range draft.Without(x.Rank(), axis) {
-		if !indices.Shape[a].AtMost(x.Shape[a]) {
-			refuse("its indices of the shape %v reach beyond the shape %v", indices.Shape, x.Shape)
-		}
+	for _, a := range otherAxes(x, indices, axis) {
 		total = draft.Compute("total + place * stride", total, n.places(indices.Shape, a), n.length(strides[a]))
 	}
 	return total
+}
+
+// otherAxes lists those along which each element of indices is for its own place in x.
+func otherAxes(x, indices tensor, axis int) []int {
+	axes := draft.Without(x.Rank(), axis)
+	if slices.ContainsFunc(axes, func(a int) bool { return !indices.Shape[a].AtMost(x.Shape[a]) }) {
+		refuse("its indices of the shape %v reach beyond the shape %v", indices.Shape, x.Shape)
+	}
+	return axes
 }
 
 func (n *node) gatherElements() tensor {
@@ -40,7 +46,13 @@ func (n *node) gatherElements() tensor {
 }
 
 func (n *node) takeAlong(x, indices tensor, axis int) tensor {
-	return n.pick(x.Flat(), 0, n.elementOffsets(x, indices, axis))
+	if indices.IsSymbolic() || x.IsSymbolic() || x.IsEmpty() || indices.IsEmpty() {
+		return n.pick(x.Flat(), 0, n.elementOffsets(x, indices, axis))
+	}
+	for _, a := range otherAxes(x, indices, axis) {
+		x = x.Between(a, draft.Zero, indices.Shape[a])
+	}
+	return x.TakeAlong(axis, n.indexing(indices, x.Shape[axis]))
 }
 
 // rowOffsets gives the number, in row-major order, of the place in a shape that each row of indices names.

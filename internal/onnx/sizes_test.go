@@ -38,7 +38,17 @@ func sizedCases() map[string]*onnxtest.Model {
 			Nodes("e0 = Expand(zero, grid)", "e1 = Expand(rows, grid)", "e2 = Expand(columns, grid)", "i0 = Unsqueeze(e0, last)", "i1 = Unsqueeze(e1, last)", "i2 = Unsqueeze(e2, last)").
 			Node("at = Concat(i0, i1, i2)", "axis", -1).Nodes("block = Squeeze(new, zero)", "y = ScatterND(x, at, block)")
 	}
+	square := func() *onnxtest.Model { // p is [1, 4, n, n]
+		return series().Node("twice = Concat(x, x)", "axis", 1).Ints("rows", 1, 4, -1, 1).Ints("columns", 1, 4, 1, -1).
+			Nodes("a = Reshape(twice, rows)", "s = Sin(twice)", "b = Reshape(s, columns)", "p = Mul(a, b)")
+	}
 	return map[string]*onnxtest.Model{
+		"a norm by groups": wavy(wavy(square(), "g", 2), "h", 2).Ints("groups", 1, 2, -1).
+			Nodes("flat = Reshape(p, groups)", "normal = InstanceNormalization(flat, g, h)", "back = Shape(p)", "y = Reshape(normal, back)"),
+		"ids that heads share": square().Node("all = ReduceSum(p, one)").Node("at = ArgMax(all)", "axis", 2).Nodes("to = Shape(p)", "ids = Expand(at, to)").
+			Node("y = GatherElements(p, ids)", "axis", 3),
+		"windows by Gather": series().Int("from", 0).Int("by", 2).Ints("offsets", 0, 2, 4).Ints("column", -1, 1).Ints("pads", 0, 0, 2, 0, 0, 2).
+			Nodes("long = Pad(x, pads)", "r = Range(from, n, by)", "taps = Reshape(offsets, column)", "at = Add(r, taps)").Node("y = Gather(long, at)", "axis", 2),
 		"an assignment to all":        assign([]int64{0, 1}, "columns = Slice(all, zero, length)"),
 		"an assignment to a slice":    assign([]int64{1}, "columns = Slice(all, one, end)"),
 		"an assignment by steps":      assign([]int64{1, 0}, "columns = Slice(all, zero, end, zero, two)"),
@@ -97,6 +107,24 @@ func TestSizesGiveWhatFixedShapesDo(t *testing.T) {
 				checkForward(t, fixed, x, ir.Lower(d).Forward(weightsOf(sized), x))
 			}
 		})
+	}
+}
+
+// The plain reading of each would look up its elements one by one.
+func TestSizedIdiomsGetTheirNames(t *testing.T) {
+	for name, want := range map[string]struct{ with, without string }{
+		"a norm by groups":         {", 2, 2, n, n)", "n*n"},
+		"ids that heads share":     {"take_along_axis(", "n*n"},
+		"windows by Gather":        {"unfold(", "take("},
+		"an assignment to a slice": {"concat(", "take("},
+	} {
+		imported, err := withSize(sizedCases()[name], fmt.Sprintf("n=%d..%d", leastN, mostN))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text := string(imported.Description.Source); !strings.Contains(text, want.with) || strings.Contains(text, want.without) {
+			t.Errorf("%s should have %q and no %q:\n%s", name, want.with, want.without, text)
+		}
 	}
 }
 

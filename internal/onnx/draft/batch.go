@@ -120,6 +120,9 @@ func (t *term) leadsTo(i, a int) int {
 	case matmul:
 		kept = a != last-i
 	case take, scatterAdd:
+		if t.function == takeAlong && i == 1 {
+			return a
+		}
 		if t.op == take && i == 1 {
 			return t.axes[0]
 		}

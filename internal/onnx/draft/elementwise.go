@@ -82,6 +82,10 @@ func atHome(function string, args []Value) Value {
 				}
 				return Call(function, home...).Transpose(t.axes...).Reshape(shape...)
 			}
+		} else if fine, _ := args[main].unmerged(); fine != nil {
+			if near, ok := regroupAll(args, shape, fine); ok {
+				regrouped = near
+			}
 		}
 	}
 	v := add(term{

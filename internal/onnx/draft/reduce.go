@@ -27,6 +27,10 @@ func (v Value) Reduce(function string, axes ...int) Value {
 	default:
 		return v
 	}
+	if fine, owners := v.unmerged(); fine != nil && function[:3] != "arg" {
+		parts := slices.DeleteFunc(Axes(len(fine)), func(a int) bool { return !slices.Contains(axes, owners[a]) })
+		return v.Reshape(fine...).Reduce(function, parts...).Reshape(shape...)
+	}
 	axes, args := lean(axes, v)
 	if t := v.term; t.op == transpose && slices.Equal(args[0].Shape, t.shape) && (len(axes) == 1 || function[:3] != "arg") {
 		return t.redo(t.args[0].Reduce(function, Pick(t.axes, axes)...)).Reshape(shape...)

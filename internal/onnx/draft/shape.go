@@ -191,6 +191,42 @@ func counterpart(from Shape, axis int, to Shape) (int, bool) {
 	return 0, false
 }
 
+// refined is a shape that has the axes of two with one count, where those can be cut alike. For each of its axes,
+// it also gives the one of the first shape that holds it.
+func refined(a, b Shape) (fine Shape, owners []int, ok bool) {
+	b = squeezed(b)
+	for axis, left := range a {
+		for !left.Is(1) {
+			piece := b[0]
+			if _, holds := left.Over(piece); !holds {
+				piece = left
+			}
+			rest, holds := b[0].Over(piece)
+			if !holds || rest.Min() < 1 {
+				return nil, nil, false
+			}
+			if b[0] = rest; rest.Is(1) {
+				b = b[1:]
+			}
+			left, _ = left.Over(piece)
+			fine, owners = append(fine, piece), append(owners, axis)
+		}
+	}
+	return fine, owners, true
+}
+
+// unmerged is the shape of v, cut where its term has axes of their own. It is nil unless v has merged axes
+// with sizes, whose elements would have to be copied to lie end to end.
+func (v Value) unmerged() (fine Shape, owners []int) {
+	fine, owners, ok := refined(v.Shape, v.term.shape)
+	for a := 1; ok && a < len(fine); a++ {
+		if owners[a] == owners[a-1] && fine[a].Varies() {
+			return fine, owners
+		}
+	}
+	return nil, nil
+}
+
 // regroup follows a reshape of the shape from into to. part broadcasts to from, and the result is
 // the shape in which its elements broadcast to to alike. There is none if an axis of to would hold
 // both axes along which part varies and axes along which it is repeated.

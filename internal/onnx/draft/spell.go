@@ -139,7 +139,11 @@ func (t *term) spell(want Shape, read func(Value) phrase) phrase {
 		}
 		return read(x).called("resize", t.shape, options...)
 	case take:
-		return read(x).called("take", t.shape, append([]string{read(t.args[1]).text}, t.axisOption(0)...)...)
+		function, usual := "take", 0
+		if t.function == takeAlong {
+			function, usual = takeAlong, x.Rank()-1
+		}
+		return read(x).called(function, t.shape, append([]string{read(t.args[1]).text}, t.axisOption(usual)...)...)
 	case scatterAdd:
 		return read(x).called("scatter_add", t.shape, read(t.args[1]).text, read(t.args[2]).text)
 	case reduce:

@@ -156,10 +156,15 @@ func (v Value) progression() (start Extent, step int, ok bool) {
 	case t.op == slice && t.args[0].Rank() == 1:
 		start, step, ok = t.args[0].progression()
 		return start.Plus(t.numbers[0].Scaled(step)), step * t.step(), ok
-	case t.op == call && t.function == "+" && !t.wrapsToSmall():
-		for i, offset := range t.args {
-			if start, step, ok = t.args[1-i].progression(); ok && offset.IsLone() && offset.isKnown() && offset.symbols()[0].below == 1 {
-				return start.Plus(offset.symbols()[0].above), step, true
+	case t.op == call && (t.function == "+" || t.function == "*") && !t.wrapsToSmall():
+		for i, other := range t.args {
+			if start, step, ok = t.args[1-i].progression(); !ok || !other.IsLone() || !other.isKnown() || other.symbols()[0].below != 1 {
+				continue
+			}
+			if by := other.symbols()[0].above; t.function == "+" {
+				return start.Plus(by), step, true
+			} else if !by.Varies() && math.Abs(float64(step)*float64(by.Int())) < maxLength {
+				return start.Times(by), step * by.Int(), true
 			}
 		}
 	}

@@ -34,6 +34,9 @@ func (v Value) Take(axis int, ids Value) Value {
 			}
 			return v.Slice(axis, start, ids.Count(), step).Reshape(shape...)
 		}
+		if picked := v.takeWindows(axis, ids); picked.Exists() {
+			return picked.Reshape(shape...)
+		}
 		if axis == 0 && v.isWeight() && v.term.purpose != Buffer {
 			return embed(v.Shaped(v.Dim(0), v.Len()/v.Dim(0)), ids.fromStart(v.Dim(0))).Reshape(shape...)
 		}
@@ -58,6 +61,18 @@ func taken(v Value, axis int, ids Value) Value {
 		redo: func(args ...Value) Value { return args[0].Take(axes[0], args[1]) },
 	})
 }
+
+// TakeAlong picks along an axis as Take does, but each row of v has ids of its own. The other axes broadcast.
+func (v Value) TakeAlong(axis int, ids Value) Value {
+	shape := Joint(With(v.Shape, One, axis), ids.Shape)
+	axes, args := lean([]int{axis}, v, ids.Unrepeated())
+	return add(term{
+		op: take, function: takeAlong, shape: Joint(With(args[0].Shape, One, axes...), args[1].Shape), args: args, axes: axes,
+		redo: func(args ...Value) Value { return args[0].TakeAlong(axes[0], args[1]) },
+	}).Reshape(Joint(With(v.Shape, One, axis), ids.Unrepeated().Shape)...).Broadcast(shape)
+}
+
+const takeAlong = "take_along_axis"
 
 // fromStart counts from the start those places along an axis of the given size that count from the end.
 func (v Value) fromStart(size int) Value {
@@ -156,6 +171,32 @@ func (v Value) takeByViews(axis int, places Shape) Value {
 		}
 	}
 	return Concat(axis, parts...)
+}
+
+// takeWindows picks by a sliding window, if ids is a column of evenly spaced taps plus a row of places that has a size.
+// That is how PyTorch writes unfold.
+func (v Value) takeWindows(axis int, ids Value) Value {
+	t := ids.term
+	if t.op != call || t.function != "+" || t.wrapsToSmall() || len(t.shape) != 2 {
+		return Value{}
+	}
+	for i, taps := range t.args {
+		start, step, ok := t.args[1-i].progression()
+		if !ok || step < 1 || !taps.isKnown() || !taps.IsConstant() || taps.Count() != t.shape[0] || taps.Shape[0] != t.shape[0] || t.args[1-i].Count() != t.shape[1] {
+			continue
+		}
+		offsets := taps.Lengths().Ints()
+		dilation := offsets[1] - offsets[0]
+		for k, offset := range offsets {
+			ok = ok && offset == offsets[0]+k*dilation
+		}
+		first := start.Shifted(offsets[0])
+		end := first.Plus(t.shape[1].Shifted(-1).Scaled(step)).Shifted((len(offsets)-1)*dilation + 1)
+		if ok && dilation > 0 && first.Min() >= 0 && end.AtMost(v.Shape[axis]) {
+			return v.Between(axis, first, end).Unfold(axis, len(offsets), step, dilation).Move(v.Rank(), axis)
+		}
+	}
+	return Value{}
 }
 
 // ScatterAdd adds each row of the matrix updates to the row of the matrix v that ids names.
