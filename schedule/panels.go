@@ -70,7 +70,8 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 					return false
 				}
 				if k := step.Kernel; readsPanels(m, k, operand) {
-					gains = gains || k.ByPanels && (k.Extent[kernel.Rows] > 1 || t != graph.Real) // a lone row streams floats as they lie
+					isLarge := k.ByPanels || s.room*size > kernel.CachedBytes                  // the rows of even one strip then lie far apart
+					gains = gains || isLarge && (k.Extent[kernel.Rows] > 1 || t != graph.Real) // a lone row streams floats as they lie
 				} else if !readsPartOfPanel(k, operand, width) {
 					return false
 				}

@@ -33,7 +33,7 @@ func (s sides) narrowWidth() (width shapes.Extent) {
 	return width
 }
 
-// sidesOf finds those that n multiplies by a large matrix, if the width may be narrow.
+// sidesOf finds those that n multiplies by a large matrix.
 func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
 	varying := n.over.Where(func(a graph.Axis) bool { return n.over.Size(a).Varies() })
 	if len(varying) != 2 || !n.isPlainProduct() || p.matrixBytes(n, varying) <= kernel.ResidentBytes {
@@ -43,7 +43,7 @@ func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
 	if s = (sides{varying[0], varying[1]}); !loops.rows.axes.Has(s.width.Axis) {
 		s.height, s.width = s.width, s.height
 	}
-	return s, loops.rows.axes.Has(s.width.Axis) && s.width.Size.Min() <= narrowRows && call.Kernel.Window().Slide == 0
+	return s, loops.rows.axes.Has(s.width.Axis) && call.Kernel.Window().Slide == 0
 }
 
 func (n *nest) isPlainProduct() bool {
