@@ -82,9 +82,12 @@ func isIdentity(v *Value) bool {
 
 // ScatterWithin is Scatter for ids that are whole and in range.
 func (g *Graph) ScatterWithin(values *Value, over Shape, along Dim, ids *Value) *Value {
-	if along.Size.Is(1) || values.Is(0) {
-		return g.Sum(over, values)
+	return g.scatter(Attr{Along: along, Over: over}, values, ids)
+}
+
+func (g *Graph) scatter(attr Attr, values, ids *Value) *Value {
+	if attr.Along.Size.Is(1) || values.Is(0) {
+		return g.Sum(attr.Over, values)
 	}
-	shape := values.Shape.Union(ids.Shape).Without(over).Union([]Dim{along})
-	return g.intern(Scatter, shape, Attr{Along: along, Over: over}, values, ids)
+	return g.intern(Scatter, values.Shape.Union(ids.Shape).Without(attr.Over).Union([]Dim{attr.Along}), attr, values, ids)
 }

@@ -34,6 +34,7 @@ type Attr struct {
 	Numbers   []float64
 	Name      string
 	Extent    shapes.Extent // of a Read that is a length
+	RowLength shapes.Extent // of a Scatter whose ids are the multiples of that, each once
 	Over      Shape
 	Along     Dim
 	Backwards bool

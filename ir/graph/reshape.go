@@ -47,7 +47,7 @@ func (g *Graph) Reshape(x *Value, from, to []Dim) *Value {
 	for _, run := range regroup(from, to) {
 		group, source, result := Dim{run.from[len(run.from)-1].Axis, run.from.Count()}, g.rowsOf(run.from), g.rowsOf(run.to)
 		if source.starts != nil {
-			x = g.ScatterWithin(x, source.outer, source.start, source.starts)
+			x = g.scatter(Attr{Along: source.start, Over: source.outer, RowLength: source.length}, x, source.starts)
 		}
 		if result.starts != nil {
 			gathered = append(gathered, result)
@@ -74,6 +74,7 @@ func (g *Graph) Reshape(x *Value, from, to []Dim) *Value {
 type rows struct {
 	over, outer Shape
 	at          Index
+	length      shapes.Extent // of a row
 	start       Dim
 	starts      *Value // nil if there are no outer axes
 }
@@ -83,13 +84,30 @@ func (g *Graph) rowsOf(dims Shape) rows {
 	for row[1:].Varies() {
 		row = row[1:]
 	}
-	r := rows{over: row, outer: dims[:len(dims)-len(row)], at: row.Flat()}
+	r := rows{over: row, outer: dims[:len(dims)-len(row)], at: row.Flat(), length: row.Count()}
 	if len(r.outer) > 0 {
-		r.start = g.NewAxis(Inner, dims.Count().Minus(row.Count()).Shifted(1))
-		r.starts = g.Mul(g.Length(row.Count()), g.Position(r.outer))
+		r.start = g.NewAxis(Inner, dims.Count().Minus(r.length).Shifted(1))
+		r.starts = g.Mul(g.Length(r.length), g.Position(r.outer))
 		r.over, r.outer, r.at = NewShape(row...).Union([]Dim{r.start}), NewShape(r.outer...), r.at.Plus(Along(r.start.Axis))
 	}
 	return r
+}
+
+// JoinsRows reports whether v is a placement that lays the rows of a Scatter end to end. Each element then gets one of theirs,
+// and otherwise only the zeros between the ids.
+func (v *Value) JoinsRows() bool {
+	if v.Op != Place || len(v.Args) != 1 || v.Args[0].RowLength.Is(0) || !v.Maps[0].Over.Has(v.Args[0].Along.Axis) {
+		return false
+	}
+	rows, m := v.Args[0], v.Maps[0]
+	start := rows.Along.Axis
+	within := Map{Over: m.Over.Without(Shape{rows.Along}), To: m.To.Then(Coordinates{{start, At(0)}})}
+	i := slices.IndexFunc(m.To, func(c Coordinate) bool { return c.Stride(start) == 1 })
+	if i < 0 || m.To.Uses(start) > 1 || !within.IsInjective() || within.Over.Count().Times(rows.Over.Count()) != v.Over.Count() {
+		return false
+	}
+	low, high := within.To[i].Range(within.Over)
+	return low.Is(0) && high.Shifted(1) == rows.RowLength
 }
 
 // mergedView is the view x with runs of its axes merged, or nil if they do not step through its source as one.

@@ -92,7 +92,7 @@ func (g *Graph) Rebuild(v *Value, args []*Value) *Value {
 	case Gather:
 		return g.GatherWithin(args[0], v.Along, args[1])
 	case Scatter:
-		return g.ScatterWithin(args[0], v.Over, v.Along, args[1])
+		return g.scatter(v.Attr, args[0], args[1])
 	case Carry:
 		return g.Carry(v.Along, v.Backwards, v.Shape, args[0]).SingularIf(v.Singular)
 	case Narrow:

@@ -95,8 +95,8 @@ func TestAReshapeWhoseStridesVaryGoesByRows(t *testing.T) {
 		input = [{ name = "x", shape = ["n", "n"] }]
 		node.y = { kind = "formula", value = "reshape(reshape(concat(x, x, axis=1), 2 * n, n)[2:], 2 * n - 2, n)" }`)
 	for step := range kernel.Kernels(p.Steps) {
-		if step.Kernel.Results() == 1 {
-			t.Errorf("%v moves one element at a time in\n%v", step.Label, p)
+		if step.Kernel.Results() == 1 || step.Kernel.Stores[0].Add {
+			t.Errorf("%v moves one element at a time, or adds, in\n%v", step.Label, p)
 		}
 	}
 	if p.Scratch > 10*2000*2000 {

@@ -216,8 +216,9 @@ func (l *lowering) compute(to target, v *graph.Value) {
 		if !to.add {
 			l.emit(filling(l.label, to.over, to.access, 0))
 		}
-		n.lookup, n.over = &lookup{l.accessOf(v.Args[1]), v.Along.Size}, to.over.Without(graph.Shape{v.Along}).Union(v.Over)
-		to.write = write{access: to.through(lookingAlong(v)), add: true, expr: e.expr(v.Args[0], nil)}
+		to.add = true
+		l.scatter(to, v)
+		return
 	case v.Op == graph.Sum:
 		e.expr(v.Args[0], nil)
 		to.expr = l.sum(n, v.Over, firstBlocks)
@@ -228,6 +229,14 @@ func (l *lowering) compute(to target, v *graph.Value) {
 		to.expr = e.inline(v, nil)
 	}
 	n.writes = []write{to.write}
+	l.emit(n)
+}
+
+// scatter writes the values of v at its ids, and nowhere else.
+func (l *lowering) scatter(to target, v *graph.Value) {
+	n := &nest{label: l.label, over: to.over.Without(graph.Shape{v.Along}).Union(v.Over), lookup: &lookup{l.accessOf(v.Args[1]), v.Along.Size}}
+	e := &inliner{lowering: l, nest: n, known: map[inlined]int{}}
+	n.writes = []write{{access: to.through(lookingAlong(v)), add: to.add, expr: e.expr(v.Args[0], nil)}}
 	l.emit(n)
 }
 

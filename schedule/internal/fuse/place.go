@@ -16,6 +16,11 @@ const (
 // place fills what the parts of v leave out, and then writes them.
 func (l *lowering) place(to target, v *graph.Value) {
 	disjoint, passing := v.Disjoint(), to.over.Without(v.Over)
+	if v.JoinsRows() && !l.stored[v.Args[0]] {
+		rows := v.Parts()[0]
+		l.scatter(target{write{access: to.through(rows.To), add: to.add}, passing.Union(rows.Over)}, rows.Value)
+		return
+	}
 	if !to.add {
 		for _, gap := range gapsOf(v, disjoint, to.over.Without(l.in.times()).Len()) {
 			m := gap.onto(v.Over)
