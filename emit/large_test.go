@@ -168,12 +168,12 @@ func TestTallStripsWithOneSideOfAChoice(t *testing.T) {
 	s := newSuite(t)
 	plan := s.addTrained(s.parse("choice", `
 		generate = ["forward", "team"]
-		sizes = { height = { max = 216 }, width = { max = 12 } }
+		sizes = { height = { max = 216 }, width = { max = 16 } }
 		input = [{ name = "x", shape = [48, "height", "width"] }]
 		node.a = { kind = "formula", value = "2 * x" }
-		node.b = { kind = "conv", from = "a", channels = 100, kernel = [1, 8], padding = "same" }
+		node.b = { kind = "conv", from = "a", channels = 100, kernel = [1, 12], padding = "same" }
 		node.y = { kind = "conv", from = "b", channels = 24, kernel = 1, stride = 2 }`))
-	for _, sizes := range [][]int{{27, 1}, {13, 2}, {5, 3}, {3, 12}} {
+	for _, sizes := range [][]int{{27, 1}, {13, 2}, {25, 5}, {26, 10}, {3, 16}} {
 		s.compare(plan, s.at(plan.Description, sizes...), "Predict")
 	}
 	s.run()

@@ -32,9 +32,7 @@ type buffer struct {
 	updated bool
 	// rectified is set if a ReLU has made many of its elements zero.
 	rectified bool
-	// passedOver is set if no call needs a nest that wrote it. A choice may still read it.
-	passedOver bool
-	array      *kernel.Array
+	array     *kernel.Array
 }
 
 // layout is the order of a buffer's axes. A tensor shares its own with its derivatives.

@@ -115,19 +115,8 @@ func (b *block) neededRounds() shapes.Extent {
 
 func (n *nest) isNeverNeeded() bool { return n.unless.Min() == 1 }
 
-func (p *scheduler) guardNests() {
-	for n := range p.top.nests() {
-		if n.isNeverNeeded() {
-			for _, w := range n.writes {
-				w.passedOver = true
-			}
-		}
-	}
-	guardIn(&p.top)
-}
-
 // guardIn puts each run of nests that the same calls do not need into a loop of one round or none.
-// Those that no call needs are dropped.
+// Those that no call needs are dropped, though a choice may still pass over their buffers.
 func guardIn(b *block) {
 	b.steps = slices.DeleteFunc(b.steps, func(s step) bool { return s.nest != nil && s.isNeverNeeded() })
 	for i := 0; i < len(b.steps); i++ {

@@ -63,8 +63,7 @@ func (m Machine) matrixBytes(n *nest, rows graph.Shape) (bytes int) {
 // hasGaps reports whether the rows of some operand of n do not lie end to end, even if their pitch follows the call.
 func (m Machine) hasGaps(n *nest, s sides) bool {
 	return slices.ContainsFunc(n.operands(), func(a access) bool {
-		at := m.address(a)
-		return m.placement(a.layout).pitches.seenBy(a).step(at, s.height.Axis) != s.width.Size.Scaled(at.Stride(s.width.Axis))
+		return !m.placement(a.layout).pitches.seenBy(a).joins(m.address(a), s.height.Axis, s.width)
 	})
 }
 

@@ -103,7 +103,6 @@ var passes = []pass{
 	{"split deep products", (*scheduler).splitDeepProducts},
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
-	{"guard nests", (*scheduler).guardNests},
 	{"choose pitches", (*scheduler).choosePitches},
 	{"make kernels", (*scheduler).makeKernels},
 	{"place safepoints", (*scheduler).placeSafepoints},

@@ -22,6 +22,7 @@ func (b *block) counters() []counter {
 }
 
 func (p *scheduler) makeKernels() {
+	guardIn(&p.top)
 	p.reaches = map[*kernel.Array]reach{}
 	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages, EndToEnd: p.endToEnd}
 }

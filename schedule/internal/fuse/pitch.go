@@ -74,6 +74,11 @@ func (all pitches) step(address graph.Index, along graph.Axis) shapes.Extent {
 	return all.inCall(shapes.Of(address.Stride(along)), func(p pitch) shapes.Extent { return shapes.Of(p.at.Stride(along)) })
 }
 
+// joins reports whether a step along an axis goes on from the end of a row, in every call.
+func (all pitches) joins(address graph.Index, along graph.Axis, row graph.Dim) bool {
+	return all.step(address, along) == row.Size.Scaled(address.Stride(row.Axis))
+}
+
 // choosePitches marks the buffers whose pitch can follow the call.
 func (p *scheduler) choosePitches() {
 	if p.Batch != nil { // the length of its tile is not known before the call
@@ -170,14 +175,11 @@ func (m Machine) withoutPitchedRows(n *nest, o loopOrder) loopOrder {
 // Only the last tile of all is then short.
 func (m Machine) withJoinedRows(n *nest, o loopOrder) loopOrder {
 	follows := func(plane span) bool {
-		for i, a := range n.operands() {
-			if len(plane.axes) > 1 || m.pitchesOf(a).step(m.address(a), plane.axes[0].Axis) != o.rows.length().Scaled(o.rows.strides[i]) {
-				return false
-			}
-		}
-		return true
+		return len(plane.axes) == 1 && !slices.ContainsFunc(n.operands(), func(a access) bool {
+			return !m.pitchesOf(a).joins(m.address(a), plane.axes[0].Axis, o.rows.axes[0])
+		})
 	}
-	if !o.rows.varies {
+	if !o.rows.varies { // one that does is a single axis
 		return o
 	}
 	if i := slices.IndexFunc(o.planes, follows); i >= 0 {

@@ -21,7 +21,7 @@ func (p *scheduler) verify() error {
 			return fmt.Errorf("a nest of %q over %v%v shares an axis with its loops over %v", n.label, n.over, n.terms, in.times())
 		}
 		for _, a := range n.sources() {
-			if a.buffer == nil || a.isScratch() && !written[a.buffer] && !a.passedOver {
+			if a.buffer == nil || a.isScratch() && !written[a.buffer] {
 				return fmt.Errorf("a nest of %q reads what has not been written", n.label)
 			}
 		}
