@@ -104,3 +104,20 @@ func TestGathersAtAVaryingNumberOfIDs(t *testing.T) {
 	}
 	s.run()
 }
+
+// The first table is narrow and has many ids. The other two have a row for each row of ids, which their heads share.
+func TestGathersAtRelativePositions(t *testing.T) {
+	s := newSuite(t)
+	plan := s.addTrained(s.parse("relative", `generate = ["forward"]
+		sizes.n = { max = 130 }
+		input = [{ name = "q", shape = [3, "n", 9] }]
+		[node]
+		at = { kind = "formula", value = "clip(arange(n) - arange(n)[:, None] + 4, 0, 8)" }
+		bias = { kind = "embedding", from = "at", count = 9, units = 3 }
+		y = { kind = "formula", value = "transpose(bias, 2, 0, 1) + take_along_axis(q, at[None]) + transpose(take_along_axis(sin(q), at[None]))" }`))
+	s.expectKernel(plan.Function("Forward"), "gather: 3×n×n")
+	for _, n := range []int{1, 7, 33} {
+		s.compare(plan, s.at(plan.Description, n), "Predict")
+	}
+	s.run()
+}

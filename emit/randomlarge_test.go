@@ -33,6 +33,7 @@ var pictureSteps = []string{
 	"@ * sigmoid(mean(mean(@, axis=1, keepdims=true), axis=2, keepdims=true))",
 	"concat(@, broadcast_to(@[:, :1, :1], C, m, n))",
 	"reshape(transpose(reshape(concat(@, -@), 2, C, H, L), 1, 0, 2, 3), 2 * C, H, L)",
+	"reshape(tanh(reshape(@, C, -1)[:, ::-1]), C, L, H)",
 	"resize(@, m, n)", "pad(@, [[1, 2], [2, 0]], mode='edge')",
 }
 

@@ -18,7 +18,9 @@ const (
 	// maxCopied is how many entries a table may have for each id, if it may need a copy.
 	maxCopied = 8
 	// A longSlice for each id is copied faster than its elements are gathered.
-	longSlice = 32
+	longSlice = 24
+	// manyIDs are more than a text has tokens.
+	manyIDs = 1 << 14
 	// leastIDs for each of several tables fill enough lanes.
 	leastIDs = 4
 )
@@ -34,21 +36,21 @@ func isElementwise(v *graph.Value) bool {
 	}
 	tables := inOneStep(table.Shape).Without(graph.Shape{v.Along})
 	ids := inOneStep(v.Shape).Without(tables).Len()
-	if len(tables) > 0 && (ids < leastIDs || len(tables.Without(v.Args[1].Shape)) > 0 && !sharesRowsOfIDs(v)) {
+	if len(tables) > 0 && (ids < leastIDs || len(tables.Without(v.Args[1].Shape)) > 0 && !sharesIDs(v)) {
 		return false
 	}
 	return isInReach(table, v.Along.Axis) || entries.Int() <= maxCopied*ids
 }
 
-// sharesRowsOfIDs reports whether v gathers from a table for each row of its ids, and a few such tables
-// share each row, as the heads of an attention do.
-func sharesRowsOfIDs(v *graph.Value) bool {
+// sharesIDs reports whether v gathers from a few tables at the same ids, as the heads of an attention do with relative positions.
+// It is then not worth a lookup for each id, if those are many or each row of them has tables of its own.
+func sharesIDs(v *graph.Value) bool {
 	if v.Op != graph.Gather {
 		return false
 	}
-	tables := inOneStep(v.Args[0].Shape).Without(graph.Shape{v.Along})
-	slice := tables.Without(v.Args[1].Shape)
-	return 0 < len(slice) && len(slice) < len(tables) && slice.Len() < longSlice
+	tables, ids := inOneStep(v.Args[0].Shape).Without(graph.Shape{v.Along}), inOneStep(v.Args[1].Shape)
+	slice := tables.Without(ids)
+	return len(slice) > 0 && slice.Len() < longSlice && (len(slice) < len(tables) || ids.Len() >= manyIDs)
 }
 
 // inOneStep is the part of a shape that one sample has at one time.

@@ -119,7 +119,7 @@ func (s *storage) isInline(v *graph.Value, isLight bool) bool {
 		return fits && len(sites) == 1 && sites[0].places && (v.Number == 0 || !sites[0].adds)
 	case !isElementwise(v) || s.compact && kernel.IsCostly(v.Op):
 		return false
-	case sharesRowsOfIDs(v): // it may meet one whose rows go the other way
+	case sharesIDs(v): // it may meet one whose rows go the other way
 		return false
 	default:
 		return fits && (len(sites) == 1 || isLight && len(sites) <= maxSites)
