@@ -195,8 +195,10 @@ func (a *atom) overFinest(others []term) *atom {
 	best := a
 	for _, t := range others {
 		b := t.factors[0]
-		shift := a.dividend.Minus(b.dividend)
-		if b.divisor < a.divisor && a.divisor%b.divisor == 0 && !shift.Varies() && shift.constant%b.divisor == 0 && a.divisor/b.divisor < best.divisor {
+		if b.divisor >= a.divisor || a.divisor%b.divisor != 0 || a.divisor/b.divisor >= best.divisor {
+			continue
+		}
+		if shift := a.dividend.Minus(b.dividend); !shift.Varies() && shift.constant%b.divisor == 0 {
 			best = &atom{dividend: b.extent().Shifted(shift.constant / b.divisor), divisor: a.divisor / b.divisor}
 		}
 	}

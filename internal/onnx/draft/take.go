@@ -64,12 +64,13 @@ func taken(v Value, axis int, ids Value) Value {
 
 // TakeAlong picks along an axis as Take does, but each row of v has ids of its own. The other axes broadcast.
 func (v Value) TakeAlong(axis int, ids Value) Value {
-	shape := Joint(With(v.Shape, One, axis), ids.Shape)
-	axes, args := lean([]int{axis}, v, ids.Unrepeated())
+	shapeFor := func(x, ids Value, axis int) Shape { return Joint(With(x.Shape, One, axis), ids.Shape) }
+	distinct := ids.Unrepeated()
+	axes, args := lean([]int{axis}, v, distinct)
 	return add(term{
-		op: take, function: takeAlong, shape: Joint(With(args[0].Shape, One, axes...), args[1].Shape), args: args, axes: axes,
+		op: take, function: takeAlong, shape: shapeFor(args[0], args[1], axes[0]), args: args, axes: axes,
 		redo: func(args ...Value) Value { return args[0].TakeAlong(axes[0], args[1]) },
-	}).Reshape(Joint(With(v.Shape, One, axis), ids.Unrepeated().Shape)...).Broadcast(shape)
+	}).Reshape(shapeFor(v, distinct, axis)...).Broadcast(shapeFor(v, ids, axis))
 }
 
 const takeAlong = "take_along_axis"
@@ -115,12 +116,19 @@ func (v Value) Run(size Extent) (start Extent, ok bool) {
 	start, step, ok := v.progression()
 	if v.IsSymbolic() {
 		places := v.placesAlong(size)
-		start, step, ok = places[0], 1, true
-		for i, place := range places {
-			ok = ok && place == start.Shifted(i)
-		}
+		start, step, ok = places[0], 1, isSpaced(places, 1)
 	}
 	return start, ok && step == 1 && start.Min() >= 0 && start.Plus(v.Count()).AtMost(size)
+}
+
+// isSpaced reports whether each place lies a step beyond the one before it.
+func isSpaced(places Shape, step int) bool {
+	for i, place := range places {
+		if place != places[0].Shifted(i*step) {
+			return false
+		}
+	}
+	return true
 }
 
 // takeByViews picks places by slices or a sliding window, if they are that regular.
@@ -185,14 +193,10 @@ func (v Value) takeWindows(axis int, ids Value) Value {
 		if !ok || step < 1 || !taps.isKnown() || !taps.IsConstant() || taps.Count() != t.shape[0] || taps.Shape[0] != t.shape[0] || t.args[1-i].Count() != t.shape[1] {
 			continue
 		}
-		offsets := taps.Lengths().Ints()
-		dilation := offsets[1] - offsets[0]
-		for k, offset := range offsets {
-			ok = ok && offset == offsets[0]+k*dilation
-		}
-		first := start.Shifted(offsets[0])
+		offsets := taps.Lengths()
+		first, dilation := start.Plus(offsets[0]), offsets[1].Minus(offsets[0]).Int()
 		end := first.Plus(t.shape[1].Shifted(-1).Scaled(step)).Shifted((len(offsets)-1)*dilation + 1)
-		if ok && dilation > 0 && first.Min() >= 0 && end.AtMost(v.Shape[axis]) {
+		if dilation > 0 && isSpaced(offsets, dilation) && first.Min() >= 0 && end.AtMost(v.Shape[axis]) {
 			return v.Between(axis, first, end).Unfold(axis, len(offsets), step, dilation).Move(v.Rank(), axis)
 		}
 	}
