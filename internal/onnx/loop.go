@@ -150,10 +150,8 @@ func (r repetition) asScan() []*value {
 	if r.count.Max() < 2 || r.count.Min() < 1 || slices.ContainsFunc(r.starts, isNoArray) {
 		return nil
 	}
-	known, turns := r.counters()
-	if turns != nil {
-		r.count = shapes.Of(len(turns) - 1)
-	}
+	known := r.foresee()
+	r.count = known.count
 	if r.count.Max() < 2 || r.count.Max() == endless {
 		return nil
 	}
@@ -161,12 +159,16 @@ func (r repetition) asScan() []*value {
 	for i, v := range r.starts {
 		spans[i] = integerOf(v.dtype).Range()
 	}
-	loop, results := r.body(known, turns, spans)
+	loop, results := r.body(known, spans)
+	// TensorFlow's exporter carries the weights too, which must stay constants to make layers.
+	if results != nil && known.addUnchanged(r.starts, loop.States) {
+		loop, results = r.body(known, spans)
+	}
 	// Whole numbers are carried as floats, and so must stay small whatever they were before.
 	const largest = 1 << 20
 	narrowed := false
 	for i, v := range r.starts {
-		if results != nil && !known[i] && !v.dtype.IsFloat() {
+		if results != nil && !known.has(i) && !v.dtype.IsFloat() {
 			spans[i], narrowed = v.tensor.Range().Hull(results[i].tensor.Range()), true
 			if spans[i].Magnitude() > largest {
 				return nil
@@ -174,19 +176,17 @@ func (r repetition) asScan() []*value {
 		}
 	}
 	if narrowed {
-		loop, results = r.body(known, turns, spans)
+		loop, results = r.body(known, spans)
 	}
 	var all []tensor
 	for i, v := range results {
 		switch {
 		case i >= len(r.starts):
 			all = append(all, loop.Each(v.tensor))
-		case !known[i]:
-			all = append(all, loop.Last(v.tensor))
-		case turns != nil:
-			all = append(all, turns[len(turns)-1][i].tensor)
+		case known.has(i):
+			all = append(all, known.last[i].tensor)
 		default:
-			all = append(all, r.starts[i].tensor)
+			all = append(all, loop.Last(v.tensor))
 		}
 		results[i] = r.typed(all[i], v.dtype)
 	}
@@ -198,8 +198,8 @@ func (r repetition) asScan() []*value {
 
 func isNoArray(v *value) bool { return !v.tensor.Exists() || v.tensor.IsEmpty() }
 
-// body evaluates one turn for all. The carried values that are known are those of turns, if they change.
-func (r repetition) body(known []bool, turns [][]*value, spans []interval.Interval) (draft.Loop, []*value) {
+// body evaluates one turn for all.
+func (r repetition) body(known foresight, spans []interval.Interval) (draft.Loop, []*value) {
 	loop := draft.Loop{Count: r.count}
 	rowOf := func(v *value) *value {
 		loop.Rows = append(loop.Rows, v.tensor.Slice(0, draft.Zero, r.count, 1).Row())
@@ -214,11 +214,10 @@ func (r repetition) body(known []bool, turns [][]*value, spans []interval.Interv
 	}
 	carried := slices.Clone(r.starts)
 	for i, v := range r.starts {
-		changes := func(values []*value) bool { return !isSame(values[i], v) }
-		if !known[i] {
+		if !known.has(i) {
 			carried[i] = r.typed(v.tensor.Carried(spans[i]), v.dtype)
-		} else if turns != nil && slices.ContainsFunc(turns[:len(turns)-1], changes) {
-			carried[i] = rowOf(r.column(turns[:len(turns)-1], i))
+		} else if known.columns[i] != nil {
+			carried[i] = rowOf(known.columns[i])
 		}
 	}
 	results := r.turn(carried, rows, nil)
@@ -226,7 +225,7 @@ func (r repetition) body(known []bool, turns [][]*value, spans []interval.Interv
 		return loop, nil
 	}
 	for i, before := range carried {
-		if known[i] {
+		if known.has(i) {
 			continue
 		}
 		if !slices.Equal(before.tensor.Shape, results[i].tensor.Shape) {
@@ -234,60 +233,12 @@ func (r repetition) body(known []bool, turns [][]*value, spans []interval.Interv
 		}
 		loop.States = append(loop.States, draft.Carry{Before: before.tensor, After: results[i].tensor})
 	}
-	if loop.States != nil {
-		loop.Rows = slices.DeleteFunc(loop.Rows, func(u tensor) bool {
-			return !slices.ContainsFunc(results, func(v *value) bool { return v.tensor.Reads(u) })
-		})
+	var needed []tensor
+	for i, v := range results {
+		if i >= len(r.starts) || !known.has(i) {
+			needed = append(needed, v.tensor)
+		}
 	}
+	loop.KeepRowsOf(needed)
 	return loop, results
-}
-
-func isSame(a, b *value) bool {
-	x, y := a.tensor, b.tensor
-	return x.Exists() && slices.Equal(x.Shape, y.Shape) && (x.Same(y) || x.IsConstant() && y.IsConstant() && x.Equals(y))
-}
-
-// counters finds the carried whole numbers that are known at every turn, as counters and conditions are. If any of them changes,
-// it lists the carried values before each turn and after the last.
-func (r repetition) counters() (known []bool, turns [][]*value) {
-	unknown := make([]*value, len(r.starts))
-	for i, v := range r.starts {
-		known = append(known, !v.dtype.IsFloat() && v.tensor.IsSymbolic())
-		unknown[i] = r.typed(v.tensor.Carried(integerOf(v.dtype).Range()), v.dtype)
-	}
-	masked := func(values []*value) []*value {
-		values = slices.Clone(values[:len(known)])
-		for i := range values {
-			if !known[i] {
-				values[i] = unknown[i]
-			}
-		}
-		return values
-	}
-	var rows []*value
-	for _, v := range r.scanned {
-		rows = append(rows, r.typed(v.tensor.Row(), v.dtype))
-	}
-	if r.isLoop {
-		rows = []*value{r.typed(r.number(0).Carried(interval.NonNegative), onnxfile.Int64)}
-	}
-	next := masked(r.turn(masked(r.starts), rows, known))
-	if slices.EqualFunc(next, masked(r.starts), isSame) && (!r.obeys || r.scalar(next[0].tensor) != 0) {
-		return known, nil
-	}
-	turns = [][]*value{masked(r.starts)}
-	for r.goesOn(len(turns)-1, turns[len(turns)-1]) {
-		if r.isLoop {
-			rows = r.rowsAt(len(turns) - 1)
-		}
-		next = r.turn(turns[len(turns)-1], rows, known)
-		turns = append(turns, masked(next))
-		for i, v := range next[:len(known)] {
-			if v != nil && (isNoArray(v) || !v.tensor.IsSymbolic()) {
-				known[i] = false
-				turns = [][]*value{masked(r.starts)}
-			}
-		}
-	}
-	return known, turns
 }

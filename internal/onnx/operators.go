@@ -66,7 +66,8 @@ func families() []family {
 		{"Arithmetic", map[string]operator{
 			"Div": exact((*node).divide), "Mod": exact((*node).mod), "Pow": exact((*node).power), "Reciprocal": spelled("1 / x"),
 			"Expm1": spelled("expm1(x)"), "Log1p": spelled("log1p(x)"),
-			"Min": chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": exact((*node).mean), "Clip": exact((*node).clip),
+			"Erfc": spelled("1 - erf(x)"), // ONNX lacks it, but Keras writes it in each GELU
+			"Min":  chained("min"), "Max": chained("max"), "Sum": chained("+"), "Mean": exact((*node).mean), "Clip": exact((*node).clip),
 		}},
 		{"Comparisons and logic", map[string]operator{
 			"IsNaN": giving(onnxfile.Bool, spelled("isnan(x)")), "IsInf": giving(onnxfile.Bool, one((*node).isInf)),

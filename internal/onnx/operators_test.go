@@ -97,6 +97,7 @@ func TestElementwiseOperators(t *testing.T) {
 		"Clip of old": {model(9, len(x)).Node("y = Clip(x)", "min", -1.0), func(x float64) float64 { return max(x, -1) }},
 		"LeakyRelu":   {op("y = LeakyRelu(x)", "alpha", 1.5), below(func(x float64) float64 { return 1.5 * x })},
 		"PRelu":       {op("y = PRelu(x, two)"), below(func(x float64) float64 { return 2 * x })},
+		"Erfc":        {op("y = Erfc(x)"), math.Erfc},
 		"Elu":         {op("y = Elu(x)", "alpha", 0.5), below(func(x float64) float64 { return math.Expm1(x) / 2 })},
 		"Celu":        {op("y = Celu(x)", "alpha", 2.0), below(func(x float64) float64 { return 2 * math.Expm1(x/2) })},
 		"Selu":        {op("y = Selu(x)"), func(x float64) float64 { return 1.050701 * (max(x, 0) + 1.6732632*math.Expm1(min(x, 0))) }},

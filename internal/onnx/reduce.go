@@ -91,10 +91,13 @@ func cumulative(function string, neutral float64) operator {
 		if reverse {
 			x = x.Flip(axis)
 		}
+		term, own := x.Unrepeated(), 1
 		if n.flag("exclusive") {
-			x = x.PadAxis(axis, 1, -1, neutral)
+			x, own = x.PadAxis(axis, 1, -1, neutral), 0
 		}
-		if function == "+" {
+		if function == "+" && n.isWhole() && x.Shape[axis].Varies() && term.Shape[axis].Is(1) { // a way to number the places
+			x = draft.Compute("term * (place + own)", term, n.places(x.Shape, axis), n.count(own)).Broadcast(x.Shape)
+		} else if function == "+" {
 			x = x.Along("cumsum", axis)
 		}
 		for reach := 1; function != "+" && reach < x.Dim(axis); reach *= 2 {

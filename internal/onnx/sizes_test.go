@@ -25,6 +25,16 @@ func withSize(m *onnxtest.Model, size string) (*Imported, error) {
 	return importWith(m, Options{Shapes: []string{"x=1,2,n"}, Sizes: []string{size}})
 }
 
+// kerasLoop is a recurrence that carries its time, its length and its matrix. It takes at most so many turns, if that is given.
+func kerasLoop(most string) *onnxtest.Model {
+	body := loopBody().Of(onnxfile.Int32).Input("time").Input("steps").Output("later", "steps").
+		Of(onnxfile.Float32).Input("h", 1, 2).Input("matrix", 2, 2).Output("next", "matrix", "next").
+		Node("item = Gather(x, time)", "axis", 2).Nodes("later = Add(time, one32)", "still = Less(later, steps)", "z = MatMul(h, matrix)", "sum = Add(z, item)", "next = Tanh(sum)")
+	return wavy(series(), "w", 2, 2).Weight("start", []int{1, 2}, 0, 0).Int("from", 0).Int("by", 1).Initializer(yes()).
+		Node("zero32 = Cast(from)", "to", 6).Node("one32 = Cast(by)", "to", 6).Node("length32 = Cast(n)", "to", 6).
+		Node("time, steps, h, matrix, y = Loop("+most+", yes, zero32, length32, start, w)", "body", body)
+}
+
 func sizedCases() map[string]*onnxtest.Model {
 	filter := func() *onnxtest.Model { return wavy(series(), "w", 2, 2, 3) }
 	resize := func(scale float64, attributes ...any) *onnxtest.Model {
@@ -42,7 +52,18 @@ func sizedCases() map[string]*onnxtest.Model {
 		return series().Node("twice = Concat(x, x)", "axis", 1).Ints("rows", 1, 4, -1, 1).Ints("columns", 1, 4, 1, -1).
 			Nodes("a = Reshape(twice, rows)", "s = Sin(twice)", "b = Reshape(s, columns)", "p = Mul(a, b)")
 	}
+	doubling := loopBody().Of(onnxfile.Int64).Input("at").Output("next").Of(onnxfile.Float32).
+		Nodes("still = Identity(on)", "twice = Add(at, at)", "next = Mod(twice, n)").Node("out = Gather(x, next)", "axis", 2).Output("out")
 	return map[string]*onnxtest.Model{
+		"a loop as Keras writes it":     kerasLoop("length32"),
+		"a loop that its counter ends":  kerasLoop(""),
+		"a loop that doubles a counter": series().Int("first", 1).Initializer(yes()).Node("total, y = Loop(n, yes, first)", "body", doubling),
+		"a shift of all the places": series().Ints("pads", 0, 0, 1, 0, 0, -1).Nodes("rest = Slice(x, one, end, two)").
+			Node("sums = CumSum(rest, two)", "exclusive", 1).Nodes("y = Pad(sums, pads)"),
+		"pads that are padded": series().Ints("before", 5, 0).Nodes("odd = Mod(length, two)", "pads = Pad(odd, before)", "y = Pad(x, pads)"),
+		"a band as TensorFlow writes it": series().Node("grid = Concat(length, length)", "axis", 0).Nodes("all = Mul(length, length)", "ones = Expand(one, all)").
+			Node("sums = CumSum(ones, zero)", "exclusive", 1).Nodes("at = Reshape(sums, grid)", "row = Div(at, length)", "column = Mod(at, length)", "gap = Sub(column, row)").
+			Node("f = Cast(gap)", "to", 1).Nodes("y = MatMul(x, f)"),
 		"a norm by groups": wavy(wavy(square(), "g", 2), "h", 2).Ints("groups", 1, 2, -1).
 			Nodes("flat = Reshape(p, groups)", "normal = InstanceNormalization(flat, g, h)", "back = Shape(p)", "y = Reshape(normal, back)"),
 		"ids that heads share": square().Node("all = ReduceSum(p, one)").Node("at = ArgMax(all)", "axis", 2).Nodes("to = Shape(p)", "ids = Expand(at, to)").
@@ -113,10 +134,12 @@ func TestSizesGiveWhatFixedShapesDo(t *testing.T) {
 // The plain reading of each would look up its elements one by one.
 func TestSizedIdiomsGetTheirNames(t *testing.T) {
 	for name, want := range map[string]struct{ with, without string }{
-		"a norm by groups":         {", 2, 2, n, n)", "n*n"},
-		"ids that heads share":     {"take_along_axis(", "n*n"},
-		"windows by Gather":        {"unfold(", "take("},
-		"an assignment to a slice": {"concat(", "take("},
+		"a norm by groups":               {", 2, 2, n, n)", "n*n"},
+		"ids that heads share":           {"take_along_axis(", "n*n"},
+		"windows by Gather":              {"unfold(", "take("},
+		"an assignment to a slice":       {"concat(", "take("},
+		"a loop as Keras writes it":      {"units = 2", "take("},
+		"a band as TensorFlow writes it": {"arange(n)", "n*n"},
 	} {
 		imported, err := withSize(sizedCases()[name], fmt.Sprintf("n=%d..%d", leastN, mostN))
 		if err != nil {
@@ -166,6 +189,7 @@ func TestRefusalsOfSizes(t *testing.T) {
 		{series().Node("y = Slice(x, zero, three, two)"), "n=1..4", []string{`Slice node "node_y"`, "narrow --size"}},
 		{series().Node("s = Concat(last, three)", "axis", 0).Node("y = Reshape(x, s)"), "n=1..9", []string{`Reshape node "node_y"`, "give --shape a number in the place of n"}},
 		{series().Node("y = DFT(x)", "axis", 1), "n=1..2", []string{`DFT node "node_y"`, "give --shape a number in the place of n"}},
+		{kerasLoop("three"), "n=1..4", []string{`Loop node`, "give --shape a number in the place of n"}},
 		{wavy(series(), "w", 4, 2).Node("y = MatMul(x, w)"), "n=1..4", []string{"[1, 2, n] and [4, 2] cannot be multiplied"}},
 	} {
 		_, err := withSize(c.model, c.size)
@@ -178,5 +202,26 @@ func TestRefusalsOfSizes(t *testing.T) {
 	}
 	if _, err := tryImport(plain); !strings.Contains(fmt.Sprint(err), "--shape x=1,2,N1") || !strings.Contains(fmt.Sprint(err), "--size N1=") {
 		t.Errorf("got the error %v, want one that offers both flags", err)
+	}
+}
+
+// Keras counts negative ids from the end, in int32 and by products. Taken literally, that would need float64.
+func TestKerasIDsGoStraightIntoTheirTable(t *testing.T) {
+	m := onnxtest.New(15).Of(onnxfile.Int64).Input("ids", 1, batch).Of(onnxfile.Float32).Weight("words", []int{3, 1}, 10, 20, 30).
+		Int("rows", 3).Scalar("zero", 0).Node("rows32 = Cast(rows)", "to", 6).Node("id = Cast(ids)", "to", 6).Node("f = Cast(id)", "to", 1).
+		Nodes("wrapped = Add(id, rows32)", "below = Less(f, zero)", "above = Not(below)").Node("b = Cast(below)", "to", 6).Node("a = Cast(above)", "to", 6).
+		Nodes("p = Mul(b, wrapped)", "q = Mul(id, a)", "at = Add(p, q)", "y = Gather(words, at)").Output("y")
+	for _, options := range []Options{{Shapes: []string{"ids=1,n"}, Sizes: []string{"n=1..4"}}, {Shapes: []string{"ids=1,4"}}} {
+		imported, err := importWith(m, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := imported.Description
+		if d.Precision != desc.Float32 || options.Sizes != nil && len(d.Nodes) != 1 {
+			t.Errorf("got\n%s", d.Source)
+		}
+		if options.Sizes == nil {
+			checkForward(t, imported, []float64{2, -1, 0, -2}, []float64{30, 30, 10, 20})
+		}
 	}
 }

@@ -136,6 +136,10 @@ func shortcut(function string, args []Value) Value {
 		}
 	}
 	switch function {
+	case "+":
+		return selected(args[0], args[1])
+	case "quotient", "mod", "fmod":
+		return digit(function, args[0], args[1])
 	case "*", "/":
 		return rescaled(function, args)
 	case "where":

@@ -3,6 +3,8 @@ package draft
 import (
 	"math"
 	"slices"
+
+	"github.com/nngen-go/nngen/internal/frontend/formula"
 )
 
 // followed is the symbols that t gives, if they follow from those of its operands, and else t.
@@ -16,7 +18,7 @@ func (t *term) followed() *term {
 		symbols = t.followCall()
 	case t.op == reduce && t.size() == 1:
 		symbols = t.followReduction()
-	case t.op != pad && t.op != reduce:
+	case t.op != reduce:
 		symbols = t.followPicks()
 	}
 	if symbols == nil {
@@ -39,6 +41,10 @@ func (t *term) followPicks() (picked []symbol) {
 	}
 	if all == nil {
 		return nil
+	}
+	if t.op == pad { // the fill comes after the others
+		places := args[0].Pad(t.padding(), formula.Mode(t.function), float64(len(all)))
+		return Pick(append(all, symbolOf(t.fill)), places.Places(len(all)+1))
 	}
 	return Pick(all, t.redo(args...).Places(len(all)))
 }

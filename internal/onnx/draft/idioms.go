@@ -86,3 +86,42 @@ func recognize(v Value) Value {
 func (m match) axes() []int {
 	return slices.DeleteFunc(Axes(len(m.reduced)), func(a int) bool { return !m.reduced[a].Is(1) })
 }
+
+// selected is a where, if a + b is c·x + (c == 0)·y. TensorFlow's exporter writes that for whole numbers. In floats it has other NaNs.
+func selected(a, b Value) Value {
+	shape := Joint(a.Shape, b.Shape)
+	isProduct := func(v Value) bool {
+		return v.isComputed() && v.term.function == "*" && v.term.integer == v.term.draft.integer &&
+			!slices.ContainsFunc(v.term.args, func(factor Value) bool { return factor.Count() != Count(shape) })
+	}
+	if !a.term.draft.inIntegers() || !isProduct(a) || !isProduct(b) {
+		return Value{}
+	}
+	for _, products := range [][2]*term{{a.term, b.term}, {b.term, a.term}} {
+		for i, c := range products[0].args {
+			for k, not := range products[1].args {
+				if zero, ok := not.Compared(c); ok && zero == 0 && c.term.isComparison() {
+					return Call("where", c.Reshape(shape...), products[0].args[1-i].Reshape(shape...), products[1].args[1-k].Reshape(shape...))
+				}
+			}
+		}
+	}
+	return Value{}
+}
+
+// digit is the row or the column of each place, if a function divides all the places of a matrix by its width.
+func digit(function string, places, by Value) Value {
+	if places.term.op != arange || !by.isLength() {
+		return Value{}
+	}
+	d, width := places.term.draft, by.symbols()[0].above
+	height, divides := places.Count().Over(width)
+	if !divides || width.Min() < 1 {
+		return Value{}
+	}
+	digits := d.Arange(width)
+	if function == "quotient" {
+		digits = d.Arange(height).WithAxis(1)
+	}
+	return digits.Broadcast(Shape{height, width}).Reshape(places.Shape...)
+}

@@ -42,6 +42,35 @@ func (v Value) Row() Value {
 	}).value().Reshape(v.Shape[1:]...)
 }
 
+// takeRow is a row of v, if ids is one that counts along an axis of it. That is how TensorFlow's loops read a sequence.
+func (v Value) takeRow(axis int, ids Value) Value {
+	counter := ids.term
+	if counter.op != row || !ids.IsLone() || v.IsConstant() || v.term.isInLoop() {
+		return Value{}
+	}
+	start, ok := counter.args[0].Run(v.Shape[axis])
+	if !ok {
+		return Value{}
+	}
+	u := v.Slice(axis, start, counter.args[0].Count(), 1).Move(axis, 0).Row()
+	counter.alongside = append(counter.alongside, u)
+	return u
+}
+
+// KeepRowsOf leaves l the rows that its results read, or else one to count the steps.
+func (l *Loop) KeepRowsOf(results []Value) {
+	order, uses := inOrder(results)
+	var kept []Value
+	for rows := l.Rows; len(rows) > 0; rows = slices.Concat(rows[1:], rows[0].term.alongside) {
+		if rows[0].term.draft.Spend(len(order)); uses[rows[0].term] > 0 {
+			kept = append(kept, rows[0])
+		}
+	}
+	if kept != nil || l.States != nil {
+		l.Rows = kept
+	}
+}
+
 // Positions is Arange, but never a table of as many numbers. It is no constant.
 func (d *Draft) Positions(length Extent) Value {
 	if length.Max() < 2 {

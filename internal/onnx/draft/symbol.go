@@ -99,6 +99,9 @@ func (d *Draft) leaf(t term) Value {
 // isKnown reports whether v is a short list of numbers and symbols.
 func (v Value) isKnown() bool { return v.term.op == lengths || v.IsConstant() && v.Len() <= maxSymbols }
 
+// isLength reports whether v is one whole number, or one such symbol.
+func (v Value) isLength() bool { return v.IsLone() && v.isKnown() && v.symbols()[0].below == 1 }
+
 // IsSymbolic reports whether v is a constant, or arithmetic on sizes that has been followed.
 func (v Value) IsSymbolic() bool { return v.IsConstant() || v.term.op == lengths }
 
@@ -156,9 +159,12 @@ func (v Value) progression() (start Extent, step int, ok bool) {
 	case t.op == slice && t.args[0].Rank() == 1:
 		start, step, ok = t.args[0].progression()
 		return start.Plus(t.numbers[0].Scaled(step)), step * t.step(), ok
+	case t.op == call && t.function == "-" && !t.wrapsToSmall() && t.args[1].isLength():
+		start, step, ok = t.args[0].progression()
+		return start.Minus(t.args[1].symbols()[0].above), step, ok
 	case t.op == call && (t.function == "+" || t.function == "*") && !t.wrapsToSmall():
 		for i, other := range t.args {
-			if start, step, ok = t.args[1-i].progression(); !ok || !other.IsLone() || !other.isKnown() || other.symbols()[0].below != 1 {
+			if start, step, ok = t.args[1-i].progression(); !ok || !other.isLength() {
 				continue
 			}
 			if by := other.symbols()[0].above; t.function == "+" {

@@ -14,7 +14,7 @@ const maxRuns = 8
 // the end. A computed one that is out of range gives NaN.
 func (v Value) Take(axis int, ids Value) Value {
 	shape := slices.Concat(v.Shape[:axis], ids.Shape, v.Shape[axis+1:])
-	switch {
+	switch ids = ids.fromEnd(v.Shape[axis]); {
 	case Count(shape).Is(0):
 		return v.term.draft.Full(shape, 0)
 	case v.IsEmpty():
@@ -33,6 +33,9 @@ func (v Value) Take(axis int, ids Value) Value {
 				v.Learnt("weight")
 			}
 			return v.Slice(axis, start, ids.Count(), step).Reshape(shape...)
+		}
+		if picked := v.takeRow(axis, ids); picked.Exists() {
+			return picked.Reshape(shape...)
 		}
 		if picked := v.takeWindows(axis, ids); picked.Exists() {
 			return picked.Reshape(shape...)
@@ -85,6 +88,22 @@ func (v Value) fromStart(size int) Value {
 		return v
 	}
 	return Compute("where(id < 0, id + size, id)", v, v.term.draft.Number(float64(size)))
+}
+
+// fromEnd undoes fromStart, which Keras does itself before every embedding.
+func (v Value) fromEnd(size Extent) Value {
+	t := v.term
+	if v.IsConstant() || t.function != "where" || size.Varies() {
+		return v
+	}
+	ids := t.args[2]
+	isOfIDs := func(v Value, function string, number float64) bool {
+		return v.isComputed() && v.term.function == function && v.Count() == ids.Count() && v.term.args[0].Same(ids) && v.term.args[1].Is(number)
+	}
+	if !isOfIDs(t.args[0], "<", 0) || !isOfIDs(t.args[1], "+", float64(size.Int())) || t.args[1].term.wrapsToSmall() {
+		return v
+	}
+	return ids.Indexes(t.indexes).Reshape(v.Shape...)
 }
 
 // Places lists a constant's elements as places from the start of an axis of the given size.

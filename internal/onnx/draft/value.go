@@ -73,6 +73,7 @@ type term struct {
 	integer   Integer            // the type that it computes in, or that an input has
 	indexes   int                // the size of an axis along which it surely holds places, or 0
 	bound     *interval.Interval // of a carried variable
+	alongside []Value            // the rows that go in step with this one, which counts
 	origin    Origin
 }
 

@@ -22,11 +22,15 @@ func FixedPadding(counts [][2]int) (padding Padding) {
 func (v Value) Pad(counts Padding, mode formula.Mode, fill float64) Value {
 	var axes []int
 	var numbers []Extent
-	shape := slices.Clone(v.Shape)
+	whole, shape := v, slices.Clone(v.Shape)
 	for a, count := range counts {
 		cutBefore, before := Ordered(count[0], Zero)
 		cutAfter, after := Ordered(count[1], Zero)
 		shape[a] = shape[a].Plus(count[0]).Plus(count[1])
+		if kept := v.Shape[a].Plus(cutBefore).Plus(cutAfter); mode == formula.Constant && kept.Varies() && kept.Min() < 1 && before.Plus(after) != Zero {
+			// No axis may be empty at only some sizes, so this one grows first.
+			return whole.Pad(With(counts, [2]Extent{before, after}, a), mode, fill).Between(a, cutBefore.Scaled(-1), shape[a].Minus(cutBefore))
+		}
 		if before != Zero || after != Zero {
 			axes, numbers = append(axes, a), append(numbers, before, after)
 		}
