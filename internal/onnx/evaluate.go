@@ -53,7 +53,7 @@ type value struct {
 	name    string // empty within a function or branch, where --outputs cannot name it
 	dtype   onnxfile.Type
 	tensor  tensor
-	items   []tensor
+	list    list
 	failure *failure
 }
 

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -17,8 +18,9 @@ type repetition struct {
 	starts  []*value
 	scanned []*value
 	isLoop  bool
-	count   draft.Extent // the most turns
-	obeys   bool         // it ends when the first carried value is 0
+	count   draft.Extent   // the most turns
+	lists   map[int]*value // the starts of the sequences that it only adds to, by their places among all that it carries; starts lacks them
+	obeys   bool           // it ends when the first carried value is 0
 }
 
 // endless is the count of a Loop that has none. No import gets that far.
@@ -77,17 +79,56 @@ func flipped(x tensor, direction int) tensor {
 
 // run gives the last carried values and then all that is yielded, or nil if the body fails.
 func (r repetition) run() (results []*value) {
-	if raised := try(func() { results = r.asScan() }); raised != nil && raised.Exhausted {
+	if raised := try(func() { results = r.yieldingItems() }); raised != nil && raised.Exhausted {
 		panic(*raised)
 	}
+	if results != nil {
+		return results
+	}
+	if r.count.Varies() {
+		draft.Count(draft.Shape{r.count}) // refuses a loop that takes no turn at some size
+	}
+	return r.writtenOut()
+}
+
+// yieldingItems is asScan, also for a body that adds an item to some sequences, as TorchScript collects the steps of a recurrence.
+func (r repetition) yieldingItems() []*value {
+	all := r.starts
+	r.starts, r.lists = nil, map[int]*value{}
+	for i, v := range all {
+		if v.tensor.Exists() {
+			r.starts = append(r.starts, v)
+		} else {
+			r.lists[i] = v
+		}
+	}
+	results := r.asScan()
 	if results == nil {
-		return r.writtenOut()
+		return nil
+	}
+	results, added := slices.Clip(results[:len(results)-len(r.lists)]), results[len(results)-len(r.lists):]
+	for k, i := range slices.Sorted(maps.Keys(r.lists)) {
+		rows := added[k].tensor
+		if start := all[i].list; start.start != nil {
+			return nil
+		} else if start.rows.Exists() || len(start.items) > 0 {
+			rows = draft.Concat(0, start.stack(), rows)
+		}
+		results = slices.Insert(results, i, &value{dtype: added[k].dtype, list: list{rows: rows}})
 	}
 	return results
 }
 
 // turn evaluates the body. It gives nil for each carried value that is not wanted, and without yields if any is not.
+// What it adds to the lists comes last.
 func (r repetition) turn(carried, rows []*value, wanted []bool) []*value {
+	places := slices.Sorted(maps.Keys(r.lists))
+	for _, i := range places {
+		carried = slices.Insert(slices.Clone(carried), i, &value{dtype: r.lists[i].dtype, list: list{start: r.lists[i]}})
+		if i < len(wanted) {
+			wanted = slices.Insert(slices.Clone(wanted), i, false)
+		}
+	}
 	args := slices.Concat(carried, rows)
 	if r.isLoop {
 		args = slices.Concat(rows, carried)
@@ -95,6 +136,16 @@ func (r repetition) turn(carried, rows []*value, wanted []bool) []*value {
 	results := r.someOfSubgraph("body", func(i int) bool { return wanted == nil || i < len(wanted) && wanted[i] }, args...)
 	if len(results) < len(carried) {
 		refuse("its body gives fewer values than it carries")
+	}
+	for moved, i := range places {
+		v := results[i-moved]
+		if v != nil {
+			if v.list.start != r.lists[i] || len(v.list.items) != 1 {
+				refuse("its body does not add one item to each sequence")
+			}
+			v = r.typed(v.list.items[0], v.dtype)
+		}
+		results = append(slices.Delete(results, i-moved, i-moved+1), v)
 	}
 	return results
 }

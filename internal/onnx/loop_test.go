@@ -91,6 +91,17 @@ func TestLoopThatCarriesAnIndex(t *testing.T) {
 		1, []float64{0, 1, 5, 7, 0, 1, 2, 6, 3}, []float64{5, 6, 7, 5})
 }
 
+func TestLoopThatCollectsASequence(t *testing.T) {
+	a := math.Tanh(1 + 1)
+	b := math.Tanh(2 + 3)
+	m := scripted().Node("y = ConcatFromSequence(all)", "axis", 0)
+	imported, err := importWith(m, Options{Shapes: []string{"x=1,2,2"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkForward(t, imported, []float64{1, -2, 3, -1}, []float64{1, 2, a, b, math.Tanh(a - 2), math.Tanh(b - 1)})
+}
+
 func TestLoopWhoseValueGrowsIsWrittenOut(t *testing.T) {
 	body := loopBody().Input("a", 1, -1).Node("still = Identity(on)").Node("b = Concat(a, x)", "axis", 1).Output("b")
 	checkLoop(t, model(13, 1).Int("turns", 3).Initializer(yes()).Node("y = Loop(turns, yes, x)", "body", body), 0, []float64{2}, []float64{2, 2, 2, 2})

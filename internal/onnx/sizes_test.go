@@ -35,6 +35,14 @@ func kerasLoop(most string) *onnxtest.Model {
 		Node("time, steps, h, matrix, y = Loop("+most+", yes, zero32, length32, start, w)", "body", body)
 }
 
+// scripted is a recurrence that takes its steps from one sequence, and adds its states to another.
+func scripted() *onnxtest.Model {
+	body := loopBody().Input("earlier").Input("h", 1, 2).Output("later", "next").
+		Nodes("still = Identity(on)", "item = SequenceAt(steps, i)", "sum = Add(h, item)", "next = Tanh(sum)", "later = SequenceInsert(earlier, next)")
+	return series().Weight("start", []int{1, 2}, 1, 2).Initializer(yes()).Node("steps = SplitToSequence(x)", "axis", 2, "keepdims", 0).
+		Nodes("count = SequenceLength(steps)", "first = SequenceConstruct(start)").Node("all, h = Loop(count, yes, first, start)", "body", body)
+}
+
 func sizedCases() map[string]*onnxtest.Model {
 	filter := func() *onnxtest.Model { return wavy(series(), "w", 2, 2, 3) }
 	resize := func(scale float64, attributes ...any) *onnxtest.Model {
@@ -55,9 +63,11 @@ func sizedCases() map[string]*onnxtest.Model {
 	doubling := loopBody().Of(onnxfile.Int64).Input("at").Output("next").Of(onnxfile.Float32).
 		Nodes("still = Identity(on)", "twice = Add(at, at)", "next = Mod(twice, n)").Node("out = Gather(x, next)", "axis", 2).Output("out")
 	return map[string]*onnxtest.Model{
-		"a loop as Keras writes it":     kerasLoop("length32"),
-		"a loop that its counter ends":  kerasLoop(""),
-		"a loop that doubles a counter": series().Int("first", 1).Initializer(yes()).Node("total, y = Loop(n, yes, first)", "body", doubling),
+		"a loop as Keras writes it":       kerasLoop("length32"),
+		"a loop that its counter ends":    kerasLoop(""),
+		"a loop that doubles a counter":   series().Int("first", 1).Initializer(yes()).Node("total, y = Loop(n, yes, first)", "body", doubling),
+		"a loop as TorchScript writes it": scripted().Node("y = ConcatFromSequence(all)", "axis", -1, "new_axis", 1),
+		"a sequence, end to end":          scripted().Node("more = SequenceInsert(all, start)").Node("y = ConcatFromSequence(more)", "axis", 1),
 		"a shift of all the places": series().Ints("pads", 0, 0, 1, 0, 0, -1).Nodes("rest = Slice(x, one, end, two)").
 			Node("sums = CumSum(rest, two)", "exclusive", 1).Nodes("y = Pad(sums, pads)"),
 		"pads that are padded": series().Ints("before", 5, 0).Nodes("odd = Mod(length, two)", "pads = Pad(odd, before)", "y = Pad(x, pads)"),
@@ -189,6 +199,8 @@ func TestRefusalsOfSizes(t *testing.T) {
 		{series().Node("y = Slice(x, zero, three, two)"), "n=1..4", []string{`Slice node "node_y"`, "narrow --size"}},
 		{series().Node("s = Concat(last, three)", "axis", 0).Node("y = Reshape(x, s)"), "n=1..9", []string{`Reshape node "node_y"`, "give --shape a number in the place of n"}},
 		{series().Node("y = DFT(x)", "axis", 1), "n=1..2", []string{`DFT node "node_y"`, "give --shape a number in the place of n"}},
+		{series().Initializer(yes()).Nodes("fewer = Sub(length, one)").Node("y = Loop(fewer, yes, x)", "body", loopBody().Input("a").Output("b").Nodes("still = Identity(on)", "b = Sin(a)")),
+			"n=1..4", []string{"Loop node", "none when n is 1"}},
 		{kerasLoop("three"), "n=1..4", []string{`Loop node`, "give --shape a number in the place of n"}},
 		{wavy(series(), "w", 4, 2).Node("y = MatMul(x, w)"), "n=1..4", []string{"[1, 2, n] and [4, 2] cannot be multiplied"}},
 	} {
