@@ -16,13 +16,14 @@ import (
 // leastPacked elements are worth a search for their uses.
 const leastPacked = 4096
 
-// readsPanels reports whether a kernel goes through an operand in whole panels.
-func readsPanels(m fuse.Machine, k *kernel.Kernel, operand int) bool {
+// readsPanels reports whether a kernel can go through an operand, which is part of s, in whole panels.
+func (s *slot) readsPanels(m fuse.Machine, k *kernel.Kernel, operand int) bool {
 	o, width := k.Operands[operand], m.Lanes
 	// Tiles that share a panel fetch it along Depth. A lone row also takes pairs, whose bytes stay the same along that.
 	hasRows := o.Strides[kernel.Depth] != 0 || k.Extent[kernel.Rows] == 1 && k.Footprint(operand, k.Terms()...) > 1
 	// What a split has left of a large matrix may be too little to go by panels for its own sake.
-	isRest := k.Footprint(operand, append(k.Terms(), kernel.Lanes)...) <= kernel.ResidentBytes/m.For(o.Type).Bytes
+	size := m.For(o.Type).Bytes
+	isRest := k.Footprint(operand, append(k.Terms(), kernel.Lanes)...)*size <= kernel.ResidentBytes || k.Varies(kernel.Rows) && s.room*size > kernel.NearBytes
 	return (k.ByPanels || isRest) && k.Form == kernel.Across && k.Sparse() < 0 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
 		o.IsMatrix() && hasRows &&
 		!slices.ContainsFunc(k.Stores, func(s kernel.Store) bool { return s.Pad > 0 })
@@ -69,7 +70,7 @@ func (s *slot) inPanels(m fuse.Machine, program *kernel.Program, array string, t
 				if r.Type != t || step.Kernel == nil || !s.keepsToPanels(u, loops, width) {
 					return false
 				}
-				if k := step.Kernel; readsPanels(m, k, operand) {
+				if k := step.Kernel; s.readsPanels(m, k, operand) {
 					isLarge := k.ByPanels || s.room*size > kernel.CachedBytes                  // the rows of even one strip then lie far apart
 					gains = gains || isLarge && (k.Extent[kernel.Rows] > 1 || t != graph.Real) // a lone row streams floats as they lie
 				} else if !readsPartOfPanel(k, operand, width) {
@@ -117,7 +118,7 @@ func (l *foldedLayout) packPanels(m fuse.Machine, program *kernel.Program) {
 			s.panel = kernel.Panel{Width: m.Lanes, Stride: s.room / s.run * m.Lanes}
 			o, r := &u.Kernel.Operands[u.operand], &u.Refs[u.operand]
 			r.Offset = s.packedOffset(r.Offset)
-			if readsPanels(m, u.Kernel, u.operand) {
+			if s.readsPanels(m, u.Kernel, u.operand) {
 				o.Panel, u.Kernel.ByPanels = s.panel, true
 			}
 			for a := kernel.Rows; int(a) < len(o.Strides); a++ {

@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/shapes"
@@ -15,6 +16,8 @@ import (
 const (
 	// narrowRows keep a tile waiting for its matrix, and fullRows are those of the usual one.
 	narrowRows, fullRows = 3, 6
+	// farRows pay for fetching a matrix that the second-level cache does not keep.
+	farRows = 24
 	// mostCopying is the share of a product's cost that flattening its operands may add.
 	mostCopying = 0.12
 )
@@ -69,13 +72,21 @@ func (m Machine) hasGaps(n *nest, s sides) bool {
 
 // narrowCalls is the condition under which a chain had best go in taller strips. It takes a large product whose tiles can span their rows.
 func (s splitter) narrowCalls(c striping) shapes.Extent {
+	var width shapes.Extent
+	bytes := 0
 	for _, l := range c.members {
 		sides, ok := s.sidesOf(l.nest)
 		if ok && sides.height.Axis == l.axis && c.size < min(fullRows, tallSize(c)) && !s.hasGaps(l.nest, sides) {
-			return sides.width.Size.IsAtLeast(shapes.Of(fullRows)).Not() // a row fills no tile
+			width, bytes = cmp.Or(width, sides.width.Size), bytes+s.matrixBytes(l.nest, graph.NewShape(sides.height, sides.width))
 		}
 	}
-	return shapes.Of(0)
+	switch {
+	case bytes == 0:
+		return shapes.Of(0)
+	case bytes > kernel.NearBytes: // each strip fetches them from afar, as for one of a batch of short texts
+		return width.IsAtLeast(shapes.Of(max(fullRows, farRows/c.size))).Not()
+	}
+	return width.IsAtLeast(shapes.Of(fullRows)).Not() // a row fills no tile
 }
 
 func tallSize(c striping) int { return min(2*fullRows, c.extent.Max()/2) }
