@@ -32,6 +32,7 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 			tensors = append(tensors, b.Graph.Read(t.Name(), t.shape))
 		}
 	}
+	b.replaceRoots(algebra.Tabulate(b.Graph, p.Trained, b.roots()...))
 	weights := algebra.Weights{Values: p.Trained, Folded: true}
 	b.replaceRoots(algebra.Reorder(b.Graph, weights, b.roots()...))
 	b.replaceRoots(algebra.Rewrite(b.Graph, weights, b.roots()...))
@@ -57,8 +58,11 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	short := shapes.Scaled(1.0 / 32) // the work on the weights counts most in such a call
-	if !skips && tensors == nil && b.Sharing == nil && m.CostAt(f.Program.Steps, short) > worthwhile*m.CostAt(general.Program.Steps, short) {
+	gainsAt := func(share float64) bool {
+		return m.CostAt(f.Program.Steps, shapes.Scaled(share)) <= worthwhile*m.CostAt(general.Program.Steps, shapes.Scaled(share))
+	}
+	// The work on the weights counts most in a short call, but the shortest may have a form that does without it.
+	if !skips && tensors == nil && b.Sharing == nil && !gainsAt(1.0/32) && !gainsAt(1.0/4) {
 		return nil, nil
 	}
 	f.Lengths, f.Program.Flushes = b.lengths, p.flushes(f.Program)

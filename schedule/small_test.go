@@ -78,3 +78,22 @@ func TestAMatrixIsPackedThoughASplitLeavesLittleOfIt(t *testing.T) {
 		t.Errorf("the packed parts have %v columns in\n%v", lanes, p)
 	}
 }
+
+func TestAMatrixIsPackedThoughShortSequencesTakeItInParts(t *testing.T) {
+	p := planWithoutTeam(t, `sizes = { rows = { max = 16 }, tokens = { max = 256 } }
+		input = [{ name = "x", shape = ["rows", "tokens", 384] }]
+		node.h = { from = "x", units = 1536, rowwise = true, activation = "gelu" }
+		node.y = { from = "h", units = 384, rowwise = true }`).Prediction.Program
+	for step := range kernel.Kernels(p.Steps) {
+		if k := step.Kernel; k.Reduction() >= 0 && k.PanelWidth() == 0 {
+			t.Fatalf("%v is not packed in\n%v", step.Label, p)
+		}
+	}
+}
+
+func TestASmallCallHasItsFilterAsItNeedsIt(t *testing.T) {
+	p := picturePlan(t, `node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }`).Prediction.Program
+	if listing := p.String(); strings.Contains(listing, "transpose: 3×3×128×128") {
+		t.Errorf("the filter is repacked in\n%s", listing)
+	}
+}

@@ -148,6 +148,9 @@ func checkRounds(t *testing.T, plan *schedule.Plan, seed uint64) {
 	forThreads := plan.Prediction.TeamVolume > 0
 	for _, backwards := range slices.Compact([]bool{false, forThreads}) {
 		m := machineFor(plan, plan.Prediction.Function, seed)
+		if program.Stages == nil {
+			m.steps(program.Steps)
+		}
 		err := m.stages(program, forThreads, backwards)
 		if err == nil {
 			err = want.Check([][]float64{nil, m.outputs(plan, plan.Prediction.Function)}, 1e-5) // what is folded has the package's precision

@@ -146,7 +146,20 @@ func (e *Evaluation) reduce(v *Value) {
 		e.each(domain, func(x []*float64) { pair[0], pair[1] = *x[0], *x[1]; *x[0] = step.Eval(pair...) }, result, terms)
 		return
 	}
-	e.each(domain, func(x []*float64) { *x[0] += float64(*x[1] * *x[2]) }, result, e.arrays[term.Args[0]], e.arrays[term.Args[1]])
+	e.addProducts(domain, v.Over, result, e.arrays[term.Args[0]], e.arrays[term.Args[1]])
+}
+
+// addProducts has a plain loop for the last axis of terms, since a fold may take a billion.
+func (e *Evaluation) addProducts(domain, terms Shape, result, a, b array) {
+	last := terms[len(terms)-1]
+	count, aStride, bStride := last.Size.Int(), a.at.Stride(last.Axis), b.at.Stride(last.Axis)
+	e.eachAt(domain.Without(Shape{last}), func(at []int) {
+		sum := result.data[at[0]]
+		for k := range count {
+			sum += float64(a.data[at[1]+k*aStride] * b.data[at[2]+k*bStride])
+		}
+		result.data[at[0]] = sum
+	}, result, a, b)
 }
 
 func (e *Evaluation) place(v *Value) {
@@ -201,8 +214,19 @@ func (e *Evaluation) lookUp(v *Value, result, source, ids array) {
 
 // each calls visit with the elements of some arrays at each point of a shape, in the current step of each loop.
 func (e *Evaluation) each(shape Shape, visit func(elements []*float64), arrays ...array) {
+	elements := make([]*float64, len(arrays))
+	e.eachAt(shape, func(offsets []int) {
+		for i, offset := range offsets {
+			elements[i] = &arrays[i].data[offset]
+		}
+		visit(elements)
+	}, arrays...)
+}
+
+// eachAt is each with the places of those elements.
+func (e *Evaluation) eachAt(shape Shape, visit func(offsets []int), arrays ...array) {
 	shape = shape.Where(func(a Axis) bool { return !e.now.Has(a) })
-	offsets, elements, strides := make([]int, len(arrays)), make([]*float64, len(arrays)), make([][]int, len(shape))
+	offsets, strides := make([]int, len(arrays)), make([][]int, len(shape))
 	for i, a := range arrays {
 		offsets[i] = e.now.Substitute(a.at).Offset.Int()
 		for k, d := range shape {
@@ -210,10 +234,7 @@ func (e *Evaluation) each(shape Shape, visit func(elements []*float64), arrays .
 		}
 	}
 	for position := make([]int, len(shape)); ; {
-		for i, offset := range offsets {
-			elements[i] = &arrays[i].data[offset]
-		}
-		visit(elements)
+		visit(offsets)
 		for k := len(shape) - 1; ; k-- {
 			if k < 0 {
 				return

@@ -153,13 +153,13 @@ func init() {
 			partial: func(r rule) *Value { return r.Mul(r.y, r.Sub(r.one, r.y)) },
 		},
 		Sin: {
-			name: "sin", class: Elementwise, arity: 1, effort: 25, sign: always(anySign), singular: never,
-			eval: unary(math.Sin), inMath: "Sin",
+			name: "sin", class: Elementwise, arity: 1, effort: 25, exact: true, sign: always(anySign), singular: never,
+			eval: unary(sine), inMath: "Sin",
 			partial: func(r rule) *Value { return r.Apply(Cos, r.a) },
 		},
 		Cos: {
-			name: "cos", class: Elementwise, arity: 1, effort: 25, sign: always(anySign), singular: never,
-			eval: unary(math.Cos), inMath: "Cos",
+			name: "cos", class: Elementwise, arity: 1, effort: 25, exact: true, sign: always(anySign), singular: never,
+			eval: unary(cosine), inMath: "Cos",
 			partial: func(r rule) *Value { return r.Neg(r.Apply(Sin, r.a)) },
 		},
 		Atan: {

@@ -11,7 +11,7 @@ type primitive struct {
 
 	// effort estimates the vector instructions. Those of a Sum or a Product merge with their term's.
 	effort int
-	// exact marks results that IEEE 754 fixes. Only those are folded, so that every machine
+	// exact marks results that eval has from operations which IEEE 754 fixes. Only those are folded, so that every machine
 	// generates the same source.
 	exact  bool
 	eval   func(x []float64) float64

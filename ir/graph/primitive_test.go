@@ -107,3 +107,18 @@ func TestSignsAndSingularitiesHold(t *testing.T) {
 		}
 	}
 }
+
+func TestSineAndCosineAreWithinTheirLastBits(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for op, want := range map[Op]func(float64) float64{Sin: math.Sin, Cos: math.Cos} {
+		for range 10000 {
+			x := math.Ldexp(r.NormFloat64(), r.IntN(80)-30)
+			if got := op.Eval(x); !(math.Abs(got-want(x)) <= 1e-15*min(1, max(math.Abs(x), math.Abs(got)))) {
+				t.Fatalf("%v(%v) is %v, want %v", op, x, got, want(x))
+			}
+		}
+	}
+	if Sin.Eval(math.Pi) != 1.2246467991473532e-16 || !math.Signbit(Sin.Eval(math.Copysign(0, -1))) || !math.IsNaN(Cos.Eval(math.Inf(1))) {
+		t.Error("wrong at π, −0 or ∞")
+	}
+}

@@ -91,8 +91,12 @@ func nnLengthError(name string, length, want int, sizes []int) error {
 
 // nnCheckIDs fails unless each of some ids rounds to a number from least to just below end.
 func nnCheckIDs[E int32 | uint8 | nnScalar](name string, ids []E, least, end int) error {
+	first, last := float64(least), float64(end-1)
 	for i, id := range ids {
-		if whole := math.RoundToEven(float64(id)); !(float64(least) <= whole && whole < float64(end)) {
+		if x := float64(id); first <= x && x <= last {
+			continue // without the rounding, which is slow
+		}
+		if whole := math.RoundToEven(float64(id)); !(first <= whole && whole <= last) {
 			return fmt.Errorf("%s[%d] is %v, and its table has only the ids from %d to %d", name, i, id, least, end-1)
 		}
 	}

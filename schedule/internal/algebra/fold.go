@@ -48,6 +48,7 @@ const (
 func Fold(g *graph.Graph, weights map[string][]float64, tensors []*graph.Value, roots ...*graph.Value) (results []*graph.Value, folds []Folding) {
 	order := graph.Order(roots...)
 	sources, narrow := knownValues(order, weights), narrowSources(order)
+	transformed := transformedTensors(order, sources)
 	stored := map[*graph.Value]*graph.Value{}
 	held := map[*graph.Value]bool{}
 	fold := func(v *graph.Value) *graph.Value {
@@ -61,7 +62,7 @@ func Fold(g *graph.Graph, weights map[string][]float64, tensors []*graph.Value, 
 	store = func(v *graph.Value) *graph.Value {
 		switch {
 		case stored[v] != nil:
-		case v.Op.Class() == graph.Leaf && len(v.Numbers) <= fewElements && (v.Op != graph.Read || tensors == nil):
+		case v.Op.Class() == graph.Leaf && len(v.Numbers) <= fewElements && (v.Op != graph.Read || tensors == nil && !transformed[v]):
 			return v
 		case v.Op == graph.View || v.Shape.Len() > mostGrowth*sources[v] || widens(v, narrow[v]):
 			args := make([]*graph.Value, len(v.Args))
@@ -97,6 +98,20 @@ func Fold(g *graph.Graph, weights map[string][]float64, tensors []*graph.Value, 
 		}
 	}
 	return results, folds
+}
+
+// transformedTensors are the factors of sums that will be folded, such as the filters of Winograd's method. Forward has them laid out for
+// that work. So a small call, which takes them as they are, needs a copy of its own.
+func transformedTensors(order []*graph.Value, sources map[*graph.Value]int) map[*graph.Value]bool {
+	tensors := map[*graph.Value]bool{}
+	for _, v := range order {
+		if sources[v] > 0 && isSumOfProducts(v) {
+			for _, factor := range v.Args[0].Args {
+				tensors[tensorOf(factor)] = true
+			}
+		}
+	}
+	return tensors
 }
 
 // narrowSources gives for each value the bytes of the largest narrow tensor that it is made from.
@@ -138,8 +153,11 @@ func knownValues(order []*graph.Value, weights map[string][]float64) (sources ma
 	return sources
 }
 
-func dependsOnSizes(v *graph.Value) bool {
-	return v.Shape.Varies() || v.Over.Varies() || slices.ContainsFunc(v.Maps, func(m graph.Map) bool {
+func dependsOnSizes(v *graph.Value) bool { return v.Shape.Varies() || movesAlongSizes(v) }
+
+// movesAlongSizes reports whether the axes and places that v itself works on depend on them.
+func movesAlongSizes(v *graph.Value) bool {
+	return v.Over.Varies() || slices.ContainsFunc(v.Maps, func(m graph.Map) bool {
 		return m.Over.Varies() || slices.ContainsFunc(m.To, func(at graph.Coordinate) bool { return at.Offset.Varies() })
 	})
 }
