@@ -92,8 +92,20 @@ func TestAMatrixIsPackedThoughShortSequencesTakeItInParts(t *testing.T) {
 }
 
 func TestASmallCallHasItsFilterAsItNeedsIt(t *testing.T) {
-	p := picturePlan(t, `node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }`).Prediction.Program
-	if listing := p.String(); strings.Contains(listing, "transpose: 3×3×128×128") {
+	p := planWithoutTeam(t, `sizes.w = { min = 2, max = 200 }
+		input = [{ name = "x", shape = [1, 8, "w"] }]
+		node.a = { kind = "conv", from = "x", channels = 64, kernel = 3, padding = 1, activation = "relu" }
+		node.b = { kind = "conv", from = "a", channels = 128, kernel = 3, padding = 1, activation = "relu" }
+		node.c = { kind = "pool", from = "b", kernel = 2, stride = [2, 1], padding = [0, 1] }
+		node.y = { kind = "conv", from = "c", channels = 128, kernel = 3, padding = 1 }`).Prediction.Program
+	if listing := p.String(); strings.Contains(listing, "transpose: 3×3×64×128") {
 		t.Errorf("the filter is repacked in\n%s", listing)
+	}
+}
+
+// The smallest call does not need it, but all the others do.
+func TestWinogradsFilterIsFoldedThoughSomeCallsDoWithout(t *testing.T) {
+	if picturePlan(t, `node.y = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }`).Prediction == nil {
+		t.Error("each call transforms the filter")
 	}
 }

@@ -76,6 +76,9 @@ func sizedCases() map[string]*onnxtest.Model {
 			Node("f = Cast(gap)", "to", 1).Nodes("y = MatMul(x, f)"),
 		"a norm by groups": wavy(wavy(square(), "g", 2), "h", 2).Ints("groups", 1, 2, -1).
 			Nodes("flat = Reshape(p, groups)", "normal = InstanceNormalization(flat, g, h)", "back = Shape(p)", "y = Reshape(normal, back)"),
+		"the tokens of a picture": wavy(wavy(square(), "w", 4, 4), "g", 4).Ints("flat", 1, 4, -1).Nodes("back = Shape(p)", "places = Reshape(p, flat)").
+			Node("t = Transpose(places)", "perm", []int{0, 2, 1}).Nodes("l = LayerNormalization(t, g)", "d = MatMul(l, w)", "sum = Add(d, t)").
+			Node("u = Transpose(sum)", "perm", []int{0, 2, 1}).Nodes("y = Reshape(u, back)"),
 		"ids that heads share": square().Node("all = ReduceSum(p, one)").Node("at = ArgMax(all)", "axis", 2).Nodes("to = Shape(p)", "ids = Expand(at, to)").
 			Node("y = GatherElements(p, ids)", "axis", 3),
 		"windows by Gather": series().Int("from", 0).Int("by", 2).Ints("offsets", 0, 2, 4).Ints("column", -1, 1).Ints("pads", 0, 0, 2, 0, 0, 2).
@@ -146,6 +149,7 @@ func TestSizedIdiomsGetTheirNames(t *testing.T) {
 	for name, want := range map[string]struct{ with, without string }{
 		"a norm by groups":               {", 2, 2, n, n)", "n*n"},
 		"ids that heads share":           {"take_along_axis(", "n*n"},
+		"the tokens of a picture":        {"layernorm", "n*n"},
 		"windows by Gather":              {"unfold(", "take("},
 		"an assignment to a slice":       {"concat(", "take("},
 		"a loop as Keras writes it":      {"units = 2", "take("},

@@ -71,7 +71,11 @@ func Call(function string, args ...Value) Value {
 // So a bias or an activation comes next to its layer, whatever views the model has between them.
 func atHome(function string, args []Value) Value {
 	shape := jointOf(args)
-	main := slices.IndexFunc(args, func(v Value) bool { return v.isComputed() && v.Count() == Count(shape) })
+	isWhole := func(v Value) bool { return v.isComputed() && v.Count() == Count(shape) }
+	main := slices.IndexFunc(args, func(v Value) bool { fine, _ := v.unmerged(); return fine != nil && isWhole(v) })
+	if main < 0 {
+		main = slices.IndexFunc(args, isWhole)
+	}
 	regrouped, _ := regroupAll(args, shape, squeezed(shape))
 	if main >= 0 {
 		t := args[main].term

@@ -72,6 +72,16 @@ func rowsOf(shape Shape) Shape {
 	return Shape{One}
 }
 
+// rowsBefore is rowsOf the axes of v before some one. The tokens of a picture keep their height and width, since merging those takes a copy.
+func (v Value) rowsBefore(axis int) Shape {
+	fine, owners := v.unmerged()
+	if fine == nil {
+		return rowsOf(v.Shape[:axis])
+	}
+	count, _ := slices.BinarySearch(owners, axis)
+	return rowsOf(fine[:count])
+}
+
 // plus is v with a bias, if there is one.
 func (v Value) plus(bias Value) Value {
 	if !bias.Exists() {
@@ -99,7 +109,7 @@ func Dense(x, weight, bias Value) Value {
 		nothing := x.term.draft.Full(Shape{One, units}, 0)
 		return embed(Concat(0, weight.Transposed(), nothing), ids).plus(bias).Reshape(shape...)
 	}
-	x = x.Reshape(append(rowsOf(x.Shape[:last]), x.Shape[last])...)
+	x = x.Reshape(append(x.rowsBefore(last), x.Shape[last])...)
 	l := layer{Node: desc.Node{Kind: desc.Dense, Units: units.Int()}, tensors: map[string]Value{"weight": weight, "bias": bias}, channel: x.Rank() - 1}
 	redo := func(args ...Value) Value { return Dense(args[0], weight, bias) }
 	return l.on(With(x.Shape, units, l.channel), redo, x).Reshape(shape...)
@@ -156,7 +166,7 @@ func Normalize(x Value, axis int, epsilon float64, weight, bias Value) Value {
 		return v.Reshape(trimmed(v.Shape)...).Broadcast(row).Flat()
 	}
 	weight, bias = flat(weight, 1), flat(bias, 0)
-	rows := x.Reshape(append(rowsOf(x.Shape[:axis]), units)...)
+	rows := x.Reshape(append(x.rowsBefore(axis), units)...)
 	l := layer{
 		Node:    desc.Node{Kind: desc.LayerNorm, Epsilon: epsilon},
 		tensors: map[string]Value{"weight": weight, "bias": bias}, channel: rows.Rank() - 1,

@@ -9,6 +9,11 @@ import (
 // Transpose puts the axes in the given order.
 func (v Value) Transpose(order ...int) Value {
 	shape := Pick(v.Shape, order)
+	if fine, owners := v.unmerged(); fine != nil {
+		parts := Axes(len(fine))
+		slices.SortStableFunc(parts, func(a, b int) int { return slices.Index(order, owners[a]) - slices.Index(order, owners[b]) })
+		return v.Reshape(fine...).Transpose(parts...).Reshape(shape...)
+	}
 	axes, args := lean(slices.DeleteFunc(slices.Clone(order), func(a int) bool { return v.Shape[a].Is(1) }), v)
 	switch x, t := args[0], v.term; {
 	case slices.IsSorted(axes) || v.IsEmpty():
