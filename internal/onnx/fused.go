@@ -163,7 +163,7 @@ func (n *node) unpadded(mask tensor, scores draft.Shape) tensor {
 	case mask.Count() == sequences:
 		return draft.Call("<", key, lyingAlong(mask, 0, 4))
 	}
-	bounds := mask.Shaped(2, draft.Fixed(sequences), 1, 1, 1)
+	bounds := mask.Reshape(slices.Concat(draft.Shape{shapes.Of(2), sequences}, draft.Ones(3))...)
 	return draft.Compute("(key < end) * (key >= start)", key, bounds.At(0, 0), bounds.At(0, 1))
 }
 

@@ -94,10 +94,8 @@ func (x lettered) diagonal() lettered {
 		if a == b {
 			continue
 		}
-		order, size := append(draft.Without(x.Rank(), a, b), a, b), x.Shape[a]
-		shape := draft.Pick(x.Shape, order[:len(order)-2])
-		square := x.Transpose(order...).Reshape(append(shape, size.Times(size))...)
-		return lettered{square.Slice(len(shape), draft.Zero, size, draft.Fixed(size)+1), draft.Pick(x.letters, order[:len(order)-1])}.diagonal()
+		order := append(draft.Without(x.Rank(), a, b), a, b)
+		return lettered{x.Transpose(order...).Diagonal(), draft.Pick(x.letters, order[:len(order)-1])}.diagonal()
 	}
 	return x
 }

@@ -100,7 +100,7 @@ func cumulative(function string, neutral float64) operator {
 		} else if function == "+" {
 			x = x.Along("cumsum", axis)
 		}
-		for reach := 1; function != "+" && reach < x.Dim(axis); reach *= 2 {
+		for reach := 1; function != "+" && reach < x.Shape[axis].Max(); reach *= 2 {
 			x = draft.Call(function, x, x.PadAxis(axis, reach, -reach, neutral))
 		}
 		if reverse {

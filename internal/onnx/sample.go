@@ -116,25 +116,25 @@ func (n *node) affineGrid() tensor {
 func (n *node) deformConv() tensor {
 	x, weight := n.image(0), n.image(1)
 	s, groups := n.filter(x, weight), n.positive("offset_group", 1)
-	images, rank, kernel, window := x.Dim(0), x.Rank()-2, shapes.Fixed(s.Kernel...), draft.Size(s.Kernel)
+	images, rank, kernel := x.Shape[0], x.Rank()-2, shapes.Fixed(s.Kernel...)
 	sizes := draft.Slid(x.Shape[2:], s)
-	points := draft.Size(draft.Dims(sizes))
-	offsets := n.input(2).Shaped(images*groups, window, rank, points)
+	count, window, points := images.Scaled(groups), draft.Count(kernel), draft.Count(sizes)
+	offsets := n.input(2).Reshape(count, window, shapes.Of(rank), points)
 	var axes [][]tap
 	for a, size := range x.Shape[2:] {
 		place := draft.Compute("offset + (out * stride + k * dilation - before)", offsets.At(2, a),
 			n.places(sizes, a).Broadcast(sizes).Flat(), n.count(s.Stride[a]),
-			n.places(kernel, a).Broadcast(kernel).Shaped(window, 1), n.count(s.Dilation[a]), n.count(s.Padding[a][0]))
+			n.places(kernel, a).Broadcast(kernel).Reshape(window, draft.One), n.count(s.Dilation[a]), n.count(s.Padding[a][0]))
 		axes = append(axes, n.zeroBeyond(n.taps(place, "linear", 0), size))
 	}
-	planes := x.Reshape(slices.Concat(shapes.Fixed(images*groups, x.Dim(1)/groups), x.Shape[2:])...)
-	columns := joinAll("+", n.corners(planes, n.draft.Count(images*groups).Shaped(images*groups, 1, 1), axes...))
+	planes := x.Reshape(slices.Concat(draft.Shape{count, x.Shape[1].Div(groups)}, x.Shape[2:])...)
+	columns := joinAll("+", n.corners(planes, lyingAlong(n.draft.Arange(count), 0, 3), axes...))
 	if n.has(4) {
-		columns = draft.Call("*", columns, n.input(4).Shaped(images*groups, window, points, 1))
+		columns = draft.Call("*", columns, n.input(4).Reshape(count, window, points, draft.One))
 	}
 	channels, links := weight.Dim(0), weight.Len()/weight.Dim(0)
-	y := draft.MatMul(weight.Shaped(s.Groups, channels/s.Groups, links), columns.Move(3, 1).Shaped(images, s.Groups, links, points))
-	y = y.Reshape(slices.Concat(shapes.Fixed(images, channels), sizes)...)
+	y := draft.MatMul(weight.Shaped(s.Groups, channels/s.Groups, links), columns.Move(3, 1).Reshape(images, shapes.Of(s.Groups), shapes.Of(links), points))
+	y = y.Reshape(slices.Concat(draft.Shape{images, weight.Shape[0]}, sizes)...)
 	return draft.Call("+", y, fitting(lyingAlong(n.optional(3, 0), 1, y.Rank()), y.Shape))
 }
 

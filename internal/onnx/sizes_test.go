@@ -79,6 +79,12 @@ func sizedCases() map[string]*onnxtest.Model {
 		"the tokens of a picture": wavy(wavy(square(), "w", 4, 4), "g", 4).Ints("flat", 1, 4, -1).Nodes("back = Shape(p)", "places = Reshape(p, flat)").
 			Node("t = Transpose(places)", "perm", []int{0, 2, 1}).Nodes("l = LayerNormalization(t, g)", "d = MatMul(l, w)", "sum = Add(d, t)").
 			Node("u = Transpose(sum)", "perm", []int{0, 2, 1}).Nodes("y = Reshape(u, back)"),
+		"a diagonal":        square().Node("y = Einsum(p)", "equation", "bcii->bic"),
+		"a running product": series().Nodes("y = CumProd(x, two)"),
+		"windows that are added up": series().Ints("block", 2).Nodes("twice = Add(length, length)", "image = Add(twice, two)").
+			Node("y = Col2Im(x, image, block)", "strides", []int{2}, "dilations", []int{3}, "pads", []int{1, 0}),
+		"a deformed convolution":     wavy(series(), "w", 2, 2, 1, 1).Nodes("image = Unsqueeze(x, two)", "y = DeformConv(image, w, image)"),
+		"a square less its diagonal": square().Ints("planes", 1, 4, -1).Nodes("rest = Slice(p, one, end, three)", "y = Reshape(rest, planes)"),
 		"ids that heads share": square().Node("all = ReduceSum(p, one)").Node("at = ArgMax(all)", "axis", 2).Nodes("to = Shape(p)", "ids = Expand(at, to)").
 			Node("y = GatherElements(p, ids)", "axis", 3),
 		"windows by Gather": series().Int("from", 0).Int("by", 2).Ints("offsets", 0, 2, 4).Ints("column", -1, 1).Ints("pads", 0, 0, 2, 0, 0, 2).

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
-	"github.com/nngen-go/nngen/internal/frontend/formula"
 	"github.com/nngen-go/nngen/internal/onnx/draft"
 	"github.com/nngen-go/nngen/internal/onnx/onnxfile"
 	"github.com/nngen-go/nngen/internal/shapes"
@@ -180,14 +179,31 @@ func (n *node) maxUnpool() tensor {
 func (n *node) col2Im() tensor {
 	x, image := n.filled(0, 3, 3), n.sizes(n.filled(1, 1, 1))
 	s := n.sliding(image, draft.Dims(n.sizes(n.input(2))))
-	padded, crop := []int{1, 1}, make([][2]int, 2)
-	for a, size := range draft.Dims(image) {
-		padded = append(padded, size+s.Padding[a][0]+s.Padding[a][1])
-		crop, s.Padding[a] = append(crop, [2]int{-s.Padding[a][0], -s.Padding[a][1]}), [2]int{}
+	places := draft.Slid(image, s)
+	y := x.Reshape(slices.Concat(draft.Shape{x.Shape[0], x.Shape[1].Div(draft.Size(s.Kernel))}, shapes.Fixed(s.Kernel...), places)...)
+	for a, length := range image {
+		axis := y.Rank() - len(image) + a - 1 // of the places, once the taps have moved behind them
+		y = overlapAdded(y.Move(2, axis+1), axis, s.Stride[a], s.Dilation[a])
+		start := shapes.Of(s.Padding[a][0])
+		if !start.Plus(length).AtMost(y.Shape[axis]) { // no window reaches the last places
+			y = y.PadAxis(axis, 0, s.Stride[a], 0)
+		}
+		y = y.Slice(axis, start, length, 1)
 	}
-	size, window := draft.Size(padded), draft.Size(s.Kernel)
-	places := draft.Windows(n.draft.Count(size).Shaped(padded...), s, 0).Shaped(x.Dim(2), window).Transposed()
-	planes := x.Dim(0) * (x.Dim(1) / window)
-	sums := n.draft.Full(shapes.Fixed(size, planes), 0).ScatterAdd(places, x.Shaped(planes, places.Len()).Transposed())
-	return sums.Transposed().Shaped(slices.Concat([]int{x.Dim(0), x.Dim(1) / window}, padded[2:])...).Pad(draft.FixedPadding(crop), formula.Constant, 0)
+	return y
+}
+
+// overlapAdded joins an axis of windows and the next, of their taps. It cuts each window into pieces as long as the stride, and adds those that meet.
+func overlapAdded(x tensor, axis, stride, dilation int) tensor {
+	merged := func(x tensor, axis int) tensor {
+		return x.Reshape(slices.Concat(x.Shape[:axis], draft.Shape{draft.Count(x.Shape[axis : axis+2])}, x.Shape[axis+2:])...)
+	}
+	x = merged(x.WithAxis(axis+2).PadAxis(axis+2, 0, dilation-1, 0), axis+1)
+	count := (x.Dim(axis+1) + stride - 1) / stride
+	x = x.PadAxis(axis+1, 0, count*stride-x.Dim(axis+1), 0)
+	var pieces []tensor
+	for i := range count {
+		pieces = append(pieces, x.Part(axis+1, i*stride, (i+1)*stride).PadAxis(axis, i, count-1-i, 0))
+	}
+	return merged(joinAll("+", pieces), axis)
 }

@@ -86,15 +86,17 @@ const maxCorners = 1 << 14
 
 // corners yields the points within one period of either end of each size, as many as maxCorners. Between those a
 // polynomial of the first degree in each size only repeats itself, higher or lower, and so has its extremes among them.
+// Of a size in which it has a higher degree, all values are corners.
 func (e Extent) corners(sizes []Size) iter.Seq[func(Size) int] {
-	period, values := e.period(), make([]int, len(sizes))
+	counts, all := e.cornerCounts(sizes)
+	values := make([]int, len(sizes))
 	value := func(s Size) int { return values[slices.Index(sizes, s)] }
 	return func(yield func(func(Size) int) bool) {
-		for corner := range min(cornerCount(sizes, period), maxCorners) {
+		for corner := range min(all, maxCorners) {
 			for i, s := range sizes {
-				count := cornerCount(sizes[i:i+1], period)
+				count := counts[i]
 				values[i] = s.Min + corner%count*s.Multiple
-				if corner%count >= period {
+				if 2*(corner%count) >= count {
 					values[i] = s.Max - (count-1-corner%count)*s.Multiple
 				}
 				corner /= count
@@ -106,12 +108,17 @@ func (e Extent) corners(sizes []Size) iter.Seq[func(Size) int] {
 	}
 }
 
-func cornerCount(sizes []Size, period int) int {
-	count := 1
+// cornerCounts has the values of each size among the corners, and the number of those, unless that is beyond maxCorners.
+func (e Extent) cornerCounts(sizes []Size) (counts []int, all int) {
+	period, all := e.period(), 1
 	for _, s := range sizes {
-		count = min(count*min(2*period, (s.Max-s.Min)/s.Multiple+1), maxCorners+1)
+		count := min((s.Max-s.Min)/s.Multiple+1, 2*maxCorners)
+		if e.degree(s) <= 1 {
+			count = min(count, 2*period)
+		}
+		counts, all = append(counts, count), min(all*count, maxCorners+1)
 	}
-	return count
+	return counts, all
 }
 
 // period is a number of multiples of a size after which all of e's quotients round alike again.
@@ -144,7 +151,7 @@ func (e Extent) degree(s Size) (most int) {
 func (p *polynomial) bounds() (low, high int) {
 	e := Extent{varying: p}
 	sizes := e.Sizes()
-	if cornerCount(sizes, e.period()) <= maxCorners && !slices.ContainsFunc(sizes, func(s Size) bool { return e.degree(s) > 1 }) {
+	if _, corners := e.cornerCounts(sizes); corners <= maxCorners {
 		var values []int
 		for value := range e.corners(sizes) {
 			values = append(values, e.At(value))

@@ -156,3 +156,17 @@ func TestBoundsOverAVastRange(t *testing.T) {
 		}
 	}
 }
+
+// Attention by relative positions reshapes its scores to such lengths.
+func TestBoundsOfASquareAreExact(t *testing.T) {
+	n := shapes.Size{Name: "n", Min: 2, Max: 4096, Multiple: 1}.Extent()
+	rows := shapes.Size{Name: "rows", Min: 1, Max: 64, Multiple: 1}.Extent()
+	for e, want := range map[shapes.Extent][2]int{
+		n.Times(n).Minus(n).Times(rows):  {2, 4096 * 4095 * 64},
+		n.Times(n).Minus(n.Scaled(2000)): {-1000 * 1000, 4096 * 2096},
+	} {
+		if got := [2]int{e.Min(), e.Max()}; got != want {
+			t.Errorf("%v is within %v, want %v", e, got, want)
+		}
+	}
+}

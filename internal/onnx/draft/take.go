@@ -76,6 +76,16 @@ func (v Value) TakeAlong(axis int, ids Value) Value {
 	}).Reshape(shapeFor(v, distinct, axis)...).Broadcast(shapeFor(v, ids, axis))
 }
 
+// Diagonal is that of the last two axes, which must be equal.
+func (v Value) Diagonal() Value {
+	axis, size := v.Rank()-2, v.Shape.Last()
+	flat := v.Reshape(slices.Concat(v.Shape[:axis], Shape{size.Times(size)})...)
+	if size.Varies() { // a slice's step cannot
+		return v.TakeAlong(axis+1, v.term.draft.Arange(size).WithAxis(1).Ranked(v.Rank())).At(axis+1, 0)
+	}
+	return flat.Slice(axis, Zero, size, size.Int()+1)
+}
+
 const takeAlong = "take_along_axis"
 
 // fromStart counts from the start those places along an axis of the given size that count from the end.
