@@ -29,11 +29,17 @@ func (c *checker) whole(e *Expr) (shapes.Extent, bool) {
 	if !ok {
 		return shapes.Extent{}, false
 	}
-	return r.above.Over(shapes.Of(r.below))
+	length, ok := r.above.Over(shapes.Of(r.below))
+	return length, ok && max(length.Max(), -length.Min()) <= MaxValues
 }
 
+func (r ratio) magnitude() float64 { return float64(max(r.above.Max(), -r.above.Min(), r.below)) }
+
 func (c *checker) ratio(e *Expr) (r ratio, ok bool) {
-	const mostSpelled = 200 // bytes; products of sums grow quickly
+	const (
+		mostSpelled = 200     // bytes; products of sums grow quickly
+		mostProduct = 1 << 56 // is far from overflow, and lets a product of four sizes be divided afterwards
+	)
 	var args [2]ratio
 	if len(e.Args) > len(args) {
 		return r, false
@@ -57,7 +63,7 @@ func (c *checker) ratio(e *Expr) (r ratio, ok bool) {
 		r = ratio{a.above.Div(a.below), 1}
 	case unary && e.Name == "ceil":
 		r = ratio{a.above.CeilDiv(a.below), 1}
-	case e.Form != Call || len(e.Args) != 2:
+	case e.Form != Call || len(e.Args) != 2 || a.magnitude()*b.magnitude() > mostProduct:
 		ok = false
 	case e.Name == "+":
 		r = ratio{a.above.Scaled(b.below).Plus(b.above.Scaled(a.below)), a.below * b.below}
@@ -70,7 +76,7 @@ func (c *checker) ratio(e *Expr) (r ratio, ok bool) {
 	default:
 		ok = false
 	}
-	return r, ok && max(r.above.Max(), -r.above.Min(), r.below) <= MaxValues && len(r.above.String()) <= mostSpelled
+	return r, ok && r.below <= MaxValues && len(r.above.String()) <= mostSpelled
 }
 
 func wholeRatio(x float64) (ratio, bool) {
