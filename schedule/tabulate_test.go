@@ -56,6 +56,21 @@ func TestProductsOfPositionsAreFolded(t *testing.T) {
 	}
 }
 
+// Else a call would store a row for each pair of positions.
+func TestLookupsByDistanceAreFolded(t *testing.T) {
+	plan := planWithoutTeam(t, `sizes.n = { max = 300 }
+		input = [{ name = "x", shape = ["n", 8] }]
+		node.ids = { kind = "formula", value = "clip(arange(n)[:, None] - arange(n), -20, 4) + 20" }
+		node.codes = { kind = "embedding", from = "ids", count = 25, units = 8 }
+		node.y = { kind = "formula", value = "einsum('id,ijd->ij', x, codes)" }`)
+	if p := plan.Prediction; p == nil || p.Program.Scratch > 300*300 {
+		t.Fatalf("the codes are stored in\n%v", p)
+	}
+	for seed := range uint64(3) {
+		checkRounds(t, plan, seed)
+	}
+}
+
 func TestRandomCodesOfPositionsGiveWhatForwardDoes(t *testing.T) {
 	folded := 0
 	for i := range *numSeeds {

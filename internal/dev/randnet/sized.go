@@ -38,6 +38,8 @@ var sizedSteps = []string{
 	"resize(@, 2 * N)", "resize(@, W)", "resize(@, N + 2, mode='linear')", "resize(@, W, N, mode='linear', align_corners=true)", "unfold(@, 2, step=K, axis=A)",
 	"take(@, [0, -1, 0], axis=A)", "take(@, -mod(arange(N), 2), axis=A)", "scatter_add(@, [-1], @[:1])", "take_along_axis(@, 0 * @[..., :1] - 1)",
 	"take_along_axis(@[None] * [[[1]], [[2]]], -mod(arange(N), 2) + 0 * ?[None, :, :1])", "reshape(reshape(@, N, -1)[::-1], -1, N, K)",
+	"take(@[floor(N/2):], -mod(arange(N), 2))", "@ + take(places[80 - N:], mod(3 * arange(N), N))",
+	"@ * mean(take(places, clip(arange(N)[:, None] - arange(N), -3, 9)), axis=0)",
 	"@ + places[:N]", "@ * places[:N, None]", "grad(mean(sin(@) * @), @)",
 }
 

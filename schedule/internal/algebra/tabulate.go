@@ -17,12 +17,17 @@ type tabled struct {
 	at    graph.Index // the row, by the axes that vary
 	over  graph.Shape // those axes
 	// matrix is the length of the largest one that has gone into the table.
-	matrix int
+	matrix  int
+	looksUp bool // a Gather has
 }
 
 // isWorthFolding holds if the table saves a product, is not much larger than its matrix, and takes gen a second or so.
+// Or else a short row must stand for the lookups of many pairs of positions, which a call would have to store.
 func (t tabled) isWorthFolding() bool {
-	const mostProducts = 1 << 30
+	const mostProducts, mostLookedUp = 1 << 30, 1 << 20
+	if t.matrix == 0 {
+		return t.looksUp && len(t.at.Terms) > 1 && t.table.Shape.Len() <= mostLookedUp
+	}
 	return t.table.Shape.Len() <= mostGrowth*t.matrix && t.matrix <= mostProducts/t.row.Size.Int()
 }
 
@@ -73,7 +78,8 @@ func (t tabulator) tabulate(v *graph.Value) (_ tabled, ok bool) {
 		return t.ofRamp(r.Index, varying), true
 	case v.Op == graph.View:
 		return t.ofView(v, varying)
-	case v.Op.IsExact() && !movesAlongSizes(v) && (class == graph.Elementwise || class == graph.Reduction || v.Op == graph.Place):
+	case v.Op.IsExact() && !movesAlongSizes(v) && (class == graph.Elementwise || class == graph.Reduction || v.Op == graph.Place),
+		v.Op == graph.Gather && t.known[v.Args[0]] > 0:
 		return t.ofArguments(v)
 	}
 	return tabled{}, false
@@ -130,7 +136,7 @@ func (t tabulator) ofView(v *graph.Value, varying graph.Shape) (found tabled, ok
 
 // ofArguments does to their tables what v does to them, if a call reads the same rows of each.
 func (t tabulator) ofArguments(v *graph.Value) (found tabled, ok bool) {
-	args, matrix := slices.Clone(v.Args), 0
+	args, matrix, looksUp := slices.Clone(v.Args), 0, v.Op == graph.Gather
 	for i, arg := range v.Args {
 		own, isTabled := t.tables[arg]
 		switch {
@@ -142,6 +148,7 @@ func (t tabulator) ofArguments(v *graph.Value) (found tabled, ok bool) {
 			found, ok = own, true
 		}
 		args[i], matrix = t.Rename(own.table, own.row.Axis, found.row.Axis), max(matrix, own.matrix)
+		looksUp = looksUp || own.looksUp
 	}
 	if !ok {
 		return found, false
@@ -151,6 +158,6 @@ func (t tabulator) ofArguments(v *graph.Value) (found tabled, ok bool) {
 			matrix = max(matrix, min(t.known[factor], factor.Shape.Len()))
 		}
 	}
-	found.table, found.matrix = t.Rebuild(v, args), matrix
+	found.table, found.matrix, found.looksUp = t.Rebuild(v, args), matrix, looksUp
 	return found, true
 }

@@ -360,6 +360,18 @@ func TestSingleNumbersAreGatheredWithoutACallForEach(t *testing.T) {
 	}
 }
 
+func TestATableWithASizeIsGatheredWhereAllItsEntriesHaveRoom(t *testing.T) {
+	for formula, copies := range map[string]int{"take(x[:n], ids)": 0, "take(x[64 - n:], ids)": 1} {
+		p := programOf(t, "Forward", `generate = ["forward"]
+			sizes.n = { max = 64 }
+			input = [{ name = "x", shape = [64] }, { name = "ids", shape = ["n"] }]
+			node.y = { kind = "formula", value = "`+formula+`" }`)
+		if len(doing(p.Steps, "gather")) != 1 || len(doing(p.Steps, "copy")) != copies {
+			t.Errorf("%s is\n%v", formula, p)
+		}
+	}
+}
+
 func TestALongAttentionNeverStoresAllItsScores(t *testing.T) {
 	p := programOf(t, "Forward", `generate = ["forward"]
 		input = [{ name = "x", shape = [2000, 256] }]

@@ -30,8 +30,8 @@ func isElementwise(v *graph.Value) bool {
 	if v.Op != graph.Gather {
 		return v.Op.IsElementwise()
 	}
-	table, entries := v.Args[0], v.Along.Size
-	if table.Stored() != graph.Real || entries.Varies() || entries.Int() > kernel.MaxEntries || v.Along.Axis.Role() >= graph.Time {
+	table, entries := v.Args[0], v.Along.Size.Max()
+	if table.Stored() != graph.Real || entries > kernel.MaxEntries || v.Along.Axis.Role() >= graph.Time {
 		return false
 	}
 	tables := inOneStep(table.Shape).Without(graph.Shape{v.Along})
@@ -39,7 +39,7 @@ func isElementwise(v *graph.Value) bool {
 	if len(tables) > 0 && (ids < leastIDs || len(tables.Without(v.Args[1].Shape)) > 0 && !sharesIDs(v)) {
 		return false
 	}
-	return isInReach(table, v.Along.Axis) || entries.Int() <= maxCopied*ids
+	return isInReach(table, v.Along.Axis) || entries <= maxCopied*ids
 }
 
 // sharesIDs reports whether v gathers from a few tables at the same ids, as the heads of an attention do with relative positions.
@@ -72,24 +72,29 @@ func isInReach(table *graph.Value, along graph.Axis) bool {
 
 // canIndex reports whether a table can be read where it lies, if its entries are so far apart.
 func (a access) canIndex(stride int) bool {
-	return 0 <= stride && stride <= kernel.MaxEntries/a.entries
+	// Idle lanes may read any entry that the bound has, so there must be room for them all in each call.
+	most := graph.NewShape(graph.Dim{Axis: entry, Size: shapes.Of(a.entries.Max())})
+	isCramped := func(c graph.Coordinate) bool {
+		return c.Stride(entry) != 0 && (len(c.Terms) > 1 || !c.StaysWithin(most, shapes.Of(a.shape.Size(c.Axis).Max())))
+	}
+	return 0 <= stride && stride <= kernel.MaxEntries/a.entries.Max() && !(a.entries.Varies() && slices.ContainsFunc(a.at, isCramped))
 }
 
 // gather is the expression of v, with its axes at the given functions of the nest's own.
 func (e *inliner) gather(v *graph.Value, at graph.Coordinates) int {
 	table := e.accessOf(v.Args[0]).through(graph.Coordinates{{Axis: v.Along.Axis, Index: graph.Along(entry)}}).through(at)
-	table.entries = v.Along.Size.Int()
+	table.entries = v.Along.Size
 	return e.nest.add(kernel.Expr{Op: graph.Gather, Args: []int{e.nest.read(table), e.expr(v.Args[1], at)}})
 }
 
-func (a access) isTable() bool { return a.entries > 0 }
+func (a access) isTable() bool { return !a.entries.Is(0) }
 
 // withEntries adds the axis along a to a shape, if a is a table.
 func (a access) withEntries(shape graph.Shape) graph.Shape {
 	if !a.isTable() {
 		return shape
 	}
-	return shape.Union([]graph.Dim{{Axis: entry, Size: shapes.Of(a.entries)}})
+	return shape.Union([]graph.Dim{{Axis: entry, Size: a.entries}})
 }
 
 // isTable reports whether an operand of n is one.

@@ -88,7 +88,7 @@ func (p *scheduler) kernelOf(n *nest) (kernel.Step, loopOrder) {
 	for i, a := range operands {
 		k.Operands[i].Type = a.loaded()
 		if a.isTable() {
-			k.Operands[i].Entries = (a.entries-1)*addresses[i].Stride(entry) + 1
+			k.Operands[i].Entries = (a.entries.Max()-1)*addresses[i].Stride(entry) + 1
 		}
 	}
 	k.Exprs, k.Stores = n.expressions(addresses)

@@ -99,7 +99,7 @@ type access struct {
 	*buffer
 	at graph.Coordinates // for each axis of the buffer, in order
 	// entries, unless it is 0, makes it a table: so many elements along entry.
-	entries int
+	entries shapes.Extent
 	// words is set if it reads four bytes as one element, from where at says.
 	words bool
 }
