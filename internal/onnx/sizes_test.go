@@ -85,6 +85,9 @@ func sizedCases() map[string]*onnxtest.Model {
 			Node("y = Col2Im(x, image, block)", "strides", []int{2}, "dilations", []int{3}, "pads", []int{1, 0}),
 		"a deformed convolution":     wavy(series(), "w", 2, 2, 1, 1).Nodes("image = Unsqueeze(x, two)", "y = DeformConv(image, w, image)"),
 		"a square less its diagonal": square().Ints("planes", 1, 4, -1).Nodes("rest = Slice(p, one, end, three)", "y = Reshape(rest, planes)"),
+		"a shift by relative positions": square().Node("wide = Concat(p, p)", "axis", 3).Ints("heads", 1, 4).
+			Node("tall = Concat(heads, last, length)", "axis", 0).Node("skewed = Concat(heads, length, last)", "axis", 0).
+			Nodes("halves = Reshape(wide, tall)", "rest = Slice(halves, one, end, two)", "y = Reshape(rest, skewed)"),
 		"ids that heads share": square().Node("all = ReduceSum(p, one)").Node("at = ArgMax(all)", "axis", 2).Nodes("to = Shape(p)", "ids = Expand(at, to)").
 			Node("y = GatherElements(p, ids)", "axis", 3),
 		"windows by Gather": series().Int("from", 0).Int("by", 2).Ints("offsets", 0, 2, 4).Ints("column", -1, 1).Ints("pads", 0, 0, 2, 0, 0, 2).
@@ -156,6 +159,7 @@ func TestSizedIdiomsGetTheirNames(t *testing.T) {
 		"a norm by groups":               {", 2, 2, n, n)", "n*n"},
 		"ids that heads share":           {"take_along_axis(", "n*n"},
 		"the tokens of a picture":        {"layernorm", "n*n"},
+		"a shift by relative positions":  {"2*n*n", "2*n, n)"},
 		"windows by Gather":              {"unfold(", "take("},
 		"an assignment to a slice":       {"concat(", "take("},
 		"a loop as Keras writes it":      {"units = 2", "take("},

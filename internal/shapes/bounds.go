@@ -169,10 +169,36 @@ func (p *polynomial) bounds() (low, high int) {
 		}
 		low, high = low+min(least, most), high+max(least, most)
 	}
+	if least, most, ok := p.overOneAtom(); ok {
+		return least, most
+	}
 	if least, most, ok := p.unrounded(max(high, -low)); ok {
 		return max(low, least), min(high, most)
 	}
 	return low, high
+}
+
+// overOneAtom tries each value of a quotient, if p has nothing but its powers: the frames of a long sound are few.
+func (p *polynomial) overOneAtom() (low, high int, ok bool) {
+	a := p.terms[0].factors[0]
+	isOther := func(b *atom) bool { return b.key != a.key }
+	if a.divisor == 0 || len(p.terms) == 1 || a.dividend.Max()/a.divisor > maxCorners ||
+		slices.ContainsFunc(p.terms, func(t term) bool { return slices.ContainsFunc(t.factors, isOther) }) {
+		return 0, 0, false
+	}
+	var values []int
+	for n := a.dividend.Min() / a.divisor; n <= a.dividend.Max()/a.divisor; n++ {
+		total := 0
+		for _, t := range p.terms {
+			product := t.coefficient
+			for range t.factors {
+				product *= n
+			}
+			total += product
+		}
+		values = append(values, total)
+	}
+	return slices.Min(values), slices.Max(values), true
 }
 
 // unrounded bounds p as if its outermost quotient were exact, and adds what rounding that may change. So a remainder is

@@ -161,9 +161,11 @@ func TestBoundsOverAVastRange(t *testing.T) {
 func TestBoundsOfASquareAreExact(t *testing.T) {
 	n := shapes.Size{Name: "n", Min: 2, Max: 4096, Multiple: 1}.Extent()
 	rows := shapes.Size{Name: "rows", Min: 1, Max: 64, Multiple: 1}.Extent()
+	frames := shapes.Size{Name: "samples", Min: 640, Max: 80000, Multiple: 1}.Extent().Div(320)
 	for e, want := range map[shapes.Extent][2]int{
-		n.Times(n).Minus(n).Times(rows):  {2, 4096 * 4095 * 64},
-		n.Times(n).Minus(n.Scaled(2000)): {-1000 * 1000, 4096 * 2096},
+		frames.Times(frames).Minus(frames): {2, 250 * 249},
+		n.Times(n).Minus(n).Times(rows):    {2, 4096 * 4095 * 64},
+		n.Times(n).Minus(n.Scaled(2000)):   {-1000 * 1000, 4096 * 2096},
 	} {
 		if got := [2]int{e.Min(), e.Max()}; got != want {
 			t.Errorf("%v is within %v, want %v", e, got, want)

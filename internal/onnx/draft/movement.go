@@ -80,6 +80,14 @@ func (v Value) Slice(axis int, start, count Extent, step int) Value {
 			return inner.Reshape(shape...)
 		}
 	}
+	if step == 1 && axis < v.Rank()-1 && v.splitsRows() {
+		// That split is a copy, and the next reshape may undo it, as when scores are shifted by their relative positions.
+		rest := Count(v.Shape[axis+1:])
+		first, length, all := start.Times(rest), count.Times(rest), size.Times(rest)
+		if first.Min() >= 0 && min(length.Min(), all.Min()) > 0 && first.Below(all) && first.Plus(length).AtMost(all) { // bounds of products may be loose
+			return v.Reshape(slices.Concat(v.Shape[:axis], Shape{all})...).Slice(axis, first, length, 1).Reshape(shape...)
+		}
+	}
 	axes, args := lean([]int{axis}, v)
 	return add(term{
 		op: slice, shape: With(args[0].Shape, count, axes...), args: args, axes: axes, numbers: []Extent{start, shapes.Of(step)},

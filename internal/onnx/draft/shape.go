@@ -227,6 +227,15 @@ func (v Value) unmerged() (fine Shape, owners []int) {
 	return nil, nil
 }
 
+// splitsRows reports whether the last axis of v has a size, and is a part of that of its term.
+func (v Value) splitsRows() bool {
+	if !v.Shape.Last().Varies() {
+		return false
+	}
+	parts, divides := v.term.shape.Last().Over(v.Shape.Last())
+	return divides && !parts.Is(1)
+}
+
 // regroup follows a reshape of the shape from into to. part broadcasts to from, and the result is
 // the shape in which its elements broadcast to to alike. There is none if an axis of to would hold
 // both axes along which part varies and axes along which it is repeated.
