@@ -60,7 +60,7 @@ func TestProductsOfPositionsAreFolded(t *testing.T) {
 func TestLookupsByDistanceAreFolded(t *testing.T) {
 	plan := planWithoutTeam(t, `sizes.n = { max = 300 }
 		input = [{ name = "x", shape = ["n", 8] }]
-		node.ids = { kind = "formula", value = "clip(arange(n)[:, None] - arange(n), -20, 4) + 20" }
+		node.ids = { kind = "formula", value = "floor(3 * log(1 + abs(arange(n)[:, None] - arange(n) + 2)))" }
 		node.codes = { kind = "embedding", from = "ids", count = 25, units = 8 }
 		node.y = { kind = "formula", value = "einsum('id,ijd->ij', x, codes)" }`)
 	if p := plan.Prediction; p == nil || p.Program.Scratch > 300*300 {

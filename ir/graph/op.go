@@ -138,8 +138,8 @@ func init() {
 			partial: func(r rule) *Value { return r.y },
 		},
 		Log: {
-			name: "log", class: Elementwise, arity: 1, effort: 25, sign: always(anySign), singular: unless(positive),
-			eval: unary(math.Log), inMath: "Log",
+			name: "log", class: Elementwise, arity: 1, effort: 25, exact: true, sign: always(anySign), singular: unless(positive),
+			eval: unary(logarithm), inMath: "Log",
 			partial: func(r rule) *Value { return r.Div(r.one, r.a) },
 		},
 		Tanh: {

@@ -122,3 +122,16 @@ func TestSineAndCosineAreWithinTheirLastBits(t *testing.T) {
 		t.Error("wrong at π, −0 or ∞")
 	}
 }
+
+func TestLogarithmsAreWithinTheirLastBits(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range 10000 {
+		x := []float64{math.Ldexp(r.Float64()+0.5, r.IntN(2000)-1000), 1 + math.Ldexp(r.Float64()-0.5, -r.IntN(50))}[i%2]
+		if got, want := Log.Eval(x), math.Log(x); !(math.Abs(got-want) <= 1e-15*math.Abs(want)) {
+			t.Fatalf("log(%v) is %v, want %v", x, got, want)
+		}
+	}
+	if Log.Eval(1) != 0 || !math.IsInf(Log.Eval(0), -1) || !math.IsNaN(Log.Eval(-1)) || !math.IsInf(Log.Eval(math.Inf(1)), 1) {
+		t.Error("wrong at 1, 0, −1 or ∞")
+	}
+}

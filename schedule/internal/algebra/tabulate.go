@@ -5,6 +5,7 @@ import (
 
 	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/ir/graph"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // Attention by relative positions multiplies the code of each by a matrix. With fixed sizes that is folded. Here a call
@@ -17,16 +18,16 @@ type tabled struct {
 	at    graph.Index // the row, by the axes that vary
 	over  graph.Shape // those axes
 	// matrix is the length of the largest one that has gone into the table.
-	matrix  int
-	looksUp bool // a Gather has
+	matrix   int
+	isCostly bool // a lookup or a costly primitive has
 }
 
 // isWorthFolding holds if the table saves a product, is not much larger than its matrix, and takes gen a second or so.
-// Or else a short row must stand for the lookups of many pairs of positions, which a call would have to store.
+// Or else a short row must stand for costly work on many pairs of positions, which a call would have to store.
 func (t tabled) isWorthFolding() bool {
-	const mostProducts, mostLookedUp = 1 << 30, 1 << 20
+	const mostProducts, mostForPairs = 1 << 30, 1 << 20
 	if t.matrix == 0 {
-		return t.looksUp && len(t.at.Terms) > 1 && t.table.Shape.Len() <= mostLookedUp
+		return t.isCostly && len(t.at.Terms) > 1 && t.table.Shape.Len() <= mostForPairs
 	}
 	return t.table.Shape.Len() <= mostGrowth*t.matrix && t.matrix <= mostProducts/t.row.Size.Int()
 }
@@ -136,7 +137,7 @@ func (t tabulator) ofView(v *graph.Value, varying graph.Shape) (found tabled, ok
 
 // ofArguments does to their tables what v does to them, if a call reads the same rows of each.
 func (t tabulator) ofArguments(v *graph.Value) (found tabled, ok bool) {
-	args, matrix, looksUp := slices.Clone(v.Args), 0, v.Op == graph.Gather
+	args, matrix, isCostly := slices.Clone(v.Args), 0, v.Op == graph.Gather || v.Op.IsElementwise() && kernel.IsCostly(v.Op)
 	for i, arg := range v.Args {
 		own, isTabled := t.tables[arg]
 		switch {
@@ -148,7 +149,7 @@ func (t tabulator) ofArguments(v *graph.Value) (found tabled, ok bool) {
 			found, ok = own, true
 		}
 		args[i], matrix = t.Rename(own.table, own.row.Axis, found.row.Axis), max(matrix, own.matrix)
-		looksUp = looksUp || own.looksUp
+		isCostly = isCostly || own.isCostly
 	}
 	if !ok {
 		return found, false
@@ -158,6 +159,6 @@ func (t tabulator) ofArguments(v *graph.Value) (found tabled, ok bool) {
 			matrix = max(matrix, min(t.known[factor], factor.Shape.Len()))
 		}
 	}
-	found.table, found.matrix, found.looksUp = t.Rebuild(v, args), matrix, looksUp
+	found.table, found.matrix, found.isCostly = t.Rebuild(v, args), matrix, isCostly
 	return found, true
 }

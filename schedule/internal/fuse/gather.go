@@ -77,7 +77,7 @@ func (a access) canIndex(stride int) bool {
 	isCramped := func(c graph.Coordinate) bool {
 		return c.Stride(entry) != 0 && (len(c.Terms) > 1 || !c.StaysWithin(most, shapes.Of(a.shape.Size(c.Axis).Max())))
 	}
-	return 0 <= stride && stride <= kernel.MaxEntries/a.entries.Max() && !(a.entries.Varies() && slices.ContainsFunc(a.at, isCramped))
+	return 0 <= stride && stride <= kernel.MaxEntries/a.entries.Max() && (!a.entries.Varies() || !slices.ContainsFunc(a.at, isCramped))
 }
 
 // gather is the expression of v, with its axes at the given functions of the nest's own.

@@ -2,8 +2,8 @@ package graph
 
 import "math"
 
-// The last bit of math.Sin depends on whether Go fuses its products and sums on a machine. These say where they do,
-// so that gen can fold the codes of positions.
+// The last bit of math.Sin or math.Log depends on whether Go fuses its products and sums on a machine. These say where they do,
+// so that gen can fold the codes and buckets of positions.
 
 func sine(x float64) float64 { return turnedSine(x, 0) }
 
@@ -35,4 +35,21 @@ func turnedSine(x float64, quarters int64) float64 {
 		return -sum
 	}
 	return sum
+}
+
+func logarithm(x float64) float64 {
+	if !(x > 0 && x <= math.MaxFloat64) {
+		return math.Log(x)
+	}
+	fraction, exponent := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		fraction, exponent = 2*fraction, exponent-1
+	}
+	// The logarithm of the fraction is twice the inverse tanh of this.
+	ratio := (fraction - 1) / (fraction + 1)
+	sum, square := 0.0, float64(ratio*ratio)
+	for power := 23.0; power > 0; power -= 2 {
+		sum = math.FMA(sum, square, 2/power)
+	}
+	return math.FMA(float64(exponent), math.Ln2, float64(sum*ratio))
 }
