@@ -32,7 +32,6 @@ func (p *Plan) planPrediction(general *Function) (*Prediction, error) {
 			tensors = append(tensors, b.Graph.Read(t.Name(), t.shape))
 		}
 	}
-	b.replaceRoots(algebra.Tabulate(b.Graph, p.Trained, b.roots()...))
 	weights := algebra.Weights{Values: p.Trained, Folded: true}
 	b.replaceRoots(algebra.Reorder(b.Graph, weights, b.roots()...))
 	b.replaceRoots(algebra.Rewrite(b.Graph, weights, b.roots()...))

@@ -63,8 +63,8 @@ func TestLookupsByDistanceAreFolded(t *testing.T) {
 		node.ids = { kind = "formula", value = "floor(3 * log(1 + abs(arange(n)[:, None] - arange(n) + 2)))" }
 		node.codes = { kind = "embedding", from = "ids", count = 25, units = 8 }
 		node.y = { kind = "formula", value = "einsum('id,ijd->ij', x, codes)" }`)
-	if p := plan.Prediction; p == nil || p.Program.Scratch > 300*300 {
-		t.Fatalf("the codes are stored in\n%v", p)
+	if p := plan.Prediction; p == nil || strings.Contains(p.Program.String(), "codes:") || strings.Contains(p.Program.String(), "ids:") {
+		t.Fatalf("a call works out the codes in\n%v", p)
 	}
 	for seed := range uint64(3) {
 		checkRounds(t, plan, seed)

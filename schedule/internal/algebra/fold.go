@@ -46,8 +46,14 @@ const (
 // Fold returns the new form of each root, in which arrays stand for what can be worked out from the weights.
 // If tensors are given, the roots then read none of those, and each is held whole by some fold.
 func Fold(g *graph.Graph, weights map[string][]float64, tensors []*graph.Value, roots ...*graph.Value) (results []*graph.Value, folds []Folding) {
+	roots, tables := withTables(g, weights, roots)
 	order := graph.Order(roots...)
 	sources, narrow := knownValues(order, weights), narrowSources(order)
+	for _, table := range tables { // however small its sources are, no call may work it out for the bound
+		if sources[table] > 0 {
+			sources[table] = table.Shape.Len()
+		}
+	}
 	transformed := transformedTensors(order, sources)
 	stored := map[*graph.Value]*graph.Value{}
 	held := map[*graph.Value]bool{}

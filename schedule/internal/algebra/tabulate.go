@@ -39,11 +39,11 @@ type tabulator struct {
 	tables map[*graph.Value]tabled
 }
 
-// Tabulate returns the new form of each root, in which Fold can take the products of weights and positions.
-func Tabulate(g *graph.Graph, weights map[string][]float64, roots ...*graph.Value) []*graph.Value {
+// withTables returns the new form of each root, and the tables that those may read, which must be folded.
+func withTables(g *graph.Graph, weights map[string][]float64, roots []*graph.Value) (results, tables []*graph.Value) {
 	order := graph.Order(roots...)
 	if !slices.ContainsFunc(order, dependsOnSizes) {
-		return roots
+		return roots, nil
 	}
 	t := tabulator{g, knownValues(order, weights), rampsIn(order), map[*graph.Value]tabled{}}
 	narrow, rows := narrowSources(order), map[*graph.Value]*graph.Value{}
@@ -56,17 +56,18 @@ func Tabulate(g *graph.Graph, weights map[string][]float64, roots ...*graph.Valu
 		t.tables[v] = found
 		if v.Op != graph.View && found.isWorthFolding() && narrow[v] == 0 {
 			rows[v] = g.View(found.table, reading(found.row.Axis, found.at, found.over...))
+			tables = append(tables, found.table)
 		}
 	}
 	if len(rows) == 0 {
-		return roots
+		return roots, nil
 	}
 	return rewritten(g, roots, func(v *graph.Value, args []*graph.Value) *graph.Value {
 		if rows[v] != nil {
 			return rows[v]
 		}
 		return g.Rebuild(v, args)
-	})
+	}), tables
 }
 
 func (t tabulator) tabulate(v *graph.Value) (_ tabled, ok bool) {
