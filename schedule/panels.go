@@ -21,8 +21,8 @@ func (s *slot) readsPanels(m fuse.Machine, k *kernel.Kernel, operand int) bool {
 	o, width := k.Operands[operand], m.Lanes
 	// Tiles that share a panel fetch it along Depth. A lone row also takes pairs, whose bytes stay the same along that.
 	hasRows := o.Strides[kernel.Depth] != 0 || k.Extent[kernel.Rows] == 1 && k.Footprint(operand, k.Terms()...) > 1
-	// What a split has left of a large matrix may be too little to go by panels for its own sake.
 	size := m.For(o.Type).Bytes
+	// What a split has left of a large matrix may be too little to go by panels for its own sake.
 	isRest := k.Footprint(operand, append(k.Terms(), kernel.Lanes)...)*size <= kernel.ResidentBytes || k.Varies(kernel.Rows) && s.room*size > kernel.NearBytes
 	return (k.ByPanels || isRest) && k.Form == kernel.Across && k.Sparse() < 0 && !k.Varies(kernel.Lanes) && k.Extent[kernel.Lanes]%width == 0 &&
 		o.IsMatrix() && hasRows &&

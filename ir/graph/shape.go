@@ -80,6 +80,9 @@ func (s Shape) Varies() bool {
 	return slices.ContainsFunc(s, func(d Dim) bool { return d.Size.Varies() })
 }
 
+// Varying is the part of s whose lengths depend on sizes.
+func (s Shape) Varying() Shape { return s.Where(func(a Axis) bool { return s.Size(a).Varies() }) }
+
 // maxLen is beyond every limit, and far from overflow.
 const maxLen = 1 << 52
 

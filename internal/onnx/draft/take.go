@@ -14,7 +14,8 @@ const maxRuns = 8
 // the end. A computed one that is out of range gives NaN.
 func (v Value) Take(axis int, ids Value) Value {
 	shape := slices.Concat(v.Shape[:axis], ids.Shape, v.Shape[axis+1:])
-	switch ids = ids.fromEnd(v.Shape[axis]); {
+	ids = ids.fromEnd(v.Shape[axis])
+	switch {
 	case Count(shape).Is(0):
 		return v.term.draft.Full(shape, 0)
 	case v.IsEmpty():
@@ -79,11 +80,10 @@ func (v Value) TakeAlong(axis int, ids Value) Value {
 // Diagonal is that of the last two axes, which must be equal.
 func (v Value) Diagonal() Value {
 	axis, size := v.Rank()-2, v.Shape.Last()
-	flat := v.Reshape(slices.Concat(v.Shape[:axis], Shape{size.Times(size)})...)
 	if size.Varies() { // a slice's step cannot
 		return v.TakeAlong(axis+1, v.term.draft.Arange(size).WithAxis(1).Ranked(v.Rank())).At(axis+1, 0)
 	}
-	return flat.Slice(axis, Zero, size, size.Int()+1)
+	return v.Reshape(slices.Concat(v.Shape[:axis], Shape{size.Times(size)})...).Slice(axis, Zero, size, size.Int()+1)
 }
 
 const takeAlong = "take_along_axis"

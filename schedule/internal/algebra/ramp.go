@@ -30,7 +30,10 @@ func rampsIn(order []*graph.Value) map[*graph.Value]ramp {
 			continue
 		}
 		r, ok := rampOf(v, args)
-		if low, high := r.Range(v.Shape); ok && -exactFloat <= low.Min() && high.Max() <= exactFloat {
+		if !ok {
+			continue
+		}
+		if low, high := r.Range(v.Shape); -exactFloat <= low.Min() && high.Max() <= exactFloat {
 			ramps[v] = r
 		}
 	}

@@ -71,7 +71,7 @@ func withTables(g *graph.Graph, weights map[string][]float64, roots []*graph.Val
 }
 
 func (t tabulator) tabulate(v *graph.Value) (_ tabled, ok bool) {
-	varying := v.Shape.Where(func(a graph.Axis) bool { return v.Shape.Size(a).Varies() })
+	varying := v.Shape.Varying()
 	r, isRamp := t.ramps[v]
 	switch class := v.Op.Class(); {
 	case len(varying) == 0 || v.Stored() != graph.Real:

@@ -38,7 +38,7 @@ func (s sides) narrowWidth() (width shapes.Extent) {
 
 // sidesOf finds those that n multiplies by a large matrix.
 func (p *scheduler) sidesOf(n *nest) (s sides, ok bool) {
-	varying := n.over.Where(func(a graph.Axis) bool { return n.over.Size(a).Varies() })
+	varying := n.over.Varying()
 	if len(varying) != 2 || !n.isPlainProduct() || p.matrixBytes(n, varying) <= kernel.ResidentBytes {
 		return s, false
 	}

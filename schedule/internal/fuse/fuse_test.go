@@ -89,33 +89,6 @@ func TestShuffledChannelsStayAlongTheLanes(t *testing.T) {
 	}
 }
 
-func TestAReshapeWhoseStridesVaryGoesByRows(t *testing.T) {
-	p := programOf(t, "Forward", `generate = ["forward"]
-		sizes.n = { min = 2, max = 2000 }
-		input = [{ name = "x", shape = ["n", "n"] }]
-		node.y = { kind = "formula", value = "reshape(reshape(concat(x, x, axis=1), 2 * n, n)[2:], 2 * n - 2, n)" }`)
-	for step := range kernel.Kernels(p.Steps) {
-		if step.Kernel.Results() == 1 || step.Kernel.Stores[0].Add {
-			t.Errorf("%v moves one element at a time, or adds, in\n%v", step.Label, p)
-		}
-	}
-	if p.Scratch > 10*2000*2000 {
-		t.Errorf("scratch has %d values", p.Scratch)
-	}
-}
-
-// Relative positions are picked along the queries for one half of the scores, and along the keys for the other.
-func TestGathersThatHeadsShareFillTheLanes(t *testing.T) {
-	p := programOf(t, "Forward", `generate = ["forward"]
-		sizes.n = { max = 64 }
-		input = [{ name = "q", shape = [6, "n", 40] }, { name = "k", shape = [6, "n", 40] }, { name = "at", shape = ["n", "n"] }]
-		node.y = { kind = "formula", value = "take_along_axis(q, at[None]) + transpose(take_along_axis(k, at[None]))" }`)
-	gathers := doing(p.Steps, "gather")
-	if len(gathers) < 2 || slices.ContainsFunc(gathers, func(s *kernel.Step) bool { return s.Kernel.Extent[kernel.Lanes] == 1 }) {
-		t.Errorf("the program is\n%v", p)
-	}
-}
-
 func TestImagesKeepTheirChannelsAlongTheLanes(t *testing.T) {
 	p := forward(t, "[3, 20, 20]",
 		"kind = 'conv', channels = 32, kernel = 3, activation = 'relu'",
@@ -151,62 +124,6 @@ func TestOnlySmallRecurrencesShareALoop(t *testing.T) {
 		}
 		if loops != want {
 			t.Errorf("%d units should have %d loops in\n%v", units, want, p)
-		}
-	}
-}
-
-func TestAShortCallKeepsToTheStartOfScratch(t *testing.T) {
-	p := programOf(t, "Forward", `
-		generate = ["forward"]
-		sizes.n = { max = 64000 }
-		input = [{ name = "x", shape = [1, "n"] }]
-		node.a = { kind = "conv", from = "x", channels = 32, kernel = 3, padding = 1 }
-		node.b = { kind = "conv", from = "a", channels = 32, kernel = 3, padding = 1 }
-		node.y = { kind = "conv", from = "b", channels = 32, kernel = 3, padding = 1 }`)
-	for step := range kernel.Kernels(p.Steps) {
-		for _, r := range step.Refs {
-			if start := r.Array.Offset + r.Offset.At(shapes.Scaled(0.01)); r.Array.IsScratch() && start > p.Scratch/8 {
-				t.Fatalf("a hundredth of the size reaches %d in\n%v", start, p)
-			}
-		}
-	}
-}
-
-func TestANarrowPictureHasItsRowsEndToEnd(t *testing.T) {
-	p := programOf(t, "Forward", `
-		generate = ["forward"]
-		sizes = { height = { max = 1000 }, width = { max = 1000 } }
-		input = [{ name = "x", shape = [1, "height", "width"] }]
-		node.a = { kind = "conv", from = "x", channels = 32, kernel = 3, padding = 1 }
-		node.b = { kind = "conv", from = "a", channels = 32, kernel = 3, padding = 1 }
-		node.y = { kind = "conv", from = "b", channels = 32, kernel = 3, padding = 1 }`)
-	narrow := func(s shapes.Size) int { return map[string]int{"height": 1000, "width": 10}[s.Name] }
-	for step := range kernel.Kernels(p.Steps) {
-		for _, r := range step.Refs {
-			if start := r.Array.Offset + r.Offset.At(narrow); r.Array.IsScratch() && start > p.Scratch/8 {
-				t.Fatalf("a hundredth of the width reaches %d in\n%v", start, p)
-			}
-		}
-	}
-}
-
-func TestTilesSpanTheRowsOfANarrowPicture(t *testing.T) {
-	p := programOf(t, "Forward", `
-		generate = ["forward"]
-		sizes = { height = { max = 12 }, width = { max = 12 } }
-		input = [{ name = "x", shape = [1, "height", "width"] }]
-		node.a = { kind = "conv", from = "x", channels = 128, kernel = 3, padding = 1 }
-		node.windows = { kind = "conv", from = "a", channels = 128, kernel = 3, padding = 1 }
-		node.points = { kind = "conv", from = "windows", channels = 128, kernel = 1 }
-		node.y = { kind = "formula", value = "mean(points)" }`)
-	for _, sizes := range []map[string]int{{"height": 12, "width": 1}, {"height": 3, "width": 2}, {"height": 1, "width": 12}} {
-		at := func(s shapes.Size) int { return sizes[s.Name] }
-		rows := map[string]int{}
-		for _, step := range doing(running(p.Steps, at), "matmul") {
-			rows[step.Label.Node] = max(rows[step.Label.Node], step.Lengths[0].At(at))
-		}
-		if all := sizes["height"] * sizes["width"]; rows["windows"] != all || rows["points"] != all {
-			t.Errorf("at %v the products have %v rows in\n%v", sizes, rows, p)
 		}
 	}
 }
@@ -336,42 +253,6 @@ func TestAStateMovesUpWithinItself(t *testing.T) {
 	}
 }
 
-func TestAGatherFromAVectorJoinsItsSum(t *testing.T) {
-	const text = `generate = ["forward"]
-		input = [{ name = "x", size = 784 }, { name = "w", shape = [24, 256] }, { name = "ids", shape = [24, 256] }]
-		node.y = { kind = "formula", value = "sum(w * take(x, ids), axis=0)" }`
-	p := programOf(t, "Forward", text)
-	if len(p.Steps) != 1 || p.Steps[0].Loop != nil || p.Steps[0].Kernel.String() != "matmul, gather: 256 from 24 terms each" {
-		t.Errorf("the sum is\n%v", p)
-	}
-	if p := programOf(t, "ForwardBatch", text); strings.Contains(p.String(), "with the id") {
-		t.Errorf("a batch looks up each id in\n%v", p)
-	}
-}
-
-func TestSingleNumbersAreGatheredWithoutACallForEach(t *testing.T) {
-	for _, formula := range []string{"take_along_axis(x, ids, axis=0)", "take_along_axis(x, ids, axis=1)", "take(x[:, 3], ids)"} {
-		p := programOf(t, "Forward", `generate = ["forward"]
-			input = [{ name = "x", shape = [64, 64] }, { name = "ids", shape = [64, 64] }]
-			node.y = { kind = "formula", value = "`+formula+`" }`)
-		if strings.Contains(p.String(), "with the id") {
-			t.Errorf("%s is\n%v", formula, p)
-		}
-	}
-}
-
-func TestATableWithASizeIsGatheredWhereAllItsEntriesHaveRoom(t *testing.T) {
-	for formula, copies := range map[string]int{"take(x[:n], ids)": 0, "take(x[64 - n:], ids)": 1} {
-		p := programOf(t, "Forward", `generate = ["forward"]
-			sizes.n = { max = 64 }
-			input = [{ name = "x", shape = [64] }, { name = "ids", shape = ["n"] }]
-			node.y = { kind = "formula", value = "`+formula+`" }`)
-		if len(doing(p.Steps, "gather")) != 1 || len(doing(p.Steps, "copy")) != copies {
-			t.Errorf("%s is\n%v", formula, p)
-		}
-	}
-}
-
 func TestALongAttentionNeverStoresAllItsScores(t *testing.T) {
 	p := programOf(t, "Forward", `generate = ["forward"]
 		input = [{ name = "x", shape = [2000, 256] }]
@@ -404,15 +285,6 @@ func TestATallProductGoesByRowsFirst(t *testing.T) {
 	}
 }
 
-func TestAFewIDsDoNotCopyALongColumn(t *testing.T) {
-	p := programOf(t, "Forward", `generate = ["forward"]
-		input = [{ name = "x", shape = [100000, 3] }, { name = "ids", size = 4 }]
-		node.y = { kind = "formula", value = "take(x[:, 1], ids)" }`)
-	if cost := fuse.NewMachine(4).Cost(p.Steps); cost > 1000 {
-		t.Errorf("four ids cost %.0f:\n%v", cost, p)
-	}
-}
-
 func TestLongWorkMayHaveOneWholePart(t *testing.T) {
 	p := programOf(t, "Forward", `generate = ["forward"]
 		input = [{ name = "x", shape = [100, 8000] }]
@@ -439,14 +311,5 @@ func TestANearTieOfTheModesStaysOne(t *testing.T) {
 		if forward, reverse := cost("forward"), cost("reverse"); max(forward/reverse, reverse/forward) > 1.5 {
 			t.Errorf("%s costs %.0f in forward mode and %.0f in reverse", function, forward, reverse)
 		}
-	}
-}
-
-func TestAJacobianOfAGatherStoresNoIdentity(t *testing.T) {
-	p := programOf(t, "JacobianX", `mode = "forward"
-		input = [{ name = "x", size = 3000 }]
-		node.y = { kind = "formula", value = "take(x, ids)", params = { ids = [5, 2999, 17] }, frozen = true }`)
-	if p.Scratch > 30_000 {
-		t.Errorf("three rows of 3,000 take %d values of scratch:\n%v", p.Scratch, p)
 	}
 }

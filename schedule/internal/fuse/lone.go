@@ -15,7 +15,7 @@ func (p *scheduler) singleOutLoneRows() { p.top.expand(p.withLoneForm) }
 
 // withLoneForm is n for one row, and then n for the other calls. It is nil if no call would gain.
 func (p *scheduler) withLoneForm(n *nest, _ *block) []step {
-	rows := n.over.Where(func(a graph.Axis) bool { return n.over.Size(a).Varies() })
+	rows := n.over.Varying()
 	if len(rows) == 0 || p.Batch != nil || slices.ContainsFunc(rows, func(d graph.Dim) bool { return d.Size.Min() != 1 }) {
 		return nil
 	}
