@@ -91,7 +91,6 @@ type printer struct {
 
 	api     *jen.File // what a reader opens first
 	support []verbatim.Part
-	pools   []string // of staged arguments
 	goFiles []goFile
 	files   map[string][]byte
 }

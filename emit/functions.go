@@ -23,12 +23,11 @@ func entry(f *schedule.Function) string { return "nn" + f.Name }
 func (p *printer) routineOf(f *schedule.Function) routine.Routine {
 	r := routine.Routine{Name: entry(f), Params: []routine.Param{{Name: "w", Type: string(schedule.Weights)}}, Program: f.Program}
 	for _, param := range f.Params {
-		if p.borrows(f, param) {
-			r.Params = append(r.Params, routine.Param{Name: param.Name, Type: string(p.desc.Precision), Slice: true})
-			continue
-		}
 		if p.desc.TakesSlices() && isStruct(param) {
-			param.Type = schedule.Type(staged(param.Type))
+			for _, a := range p.plan.Staging.Arguments(f, param) {
+				r.Params = append(r.Params, routine.Param{Name: a.Array, Type: string(p.desc.Precision), Slice: true})
+			}
+			continue
 		}
 		r.Params = append(r.Params, routine.Param{
 			Name: param.Name, Type: typeOf(param), Slice: param.Slice,

@@ -131,7 +131,7 @@ func (p *printer) testedFields(f *jen.File) {
 func (p *printer) idsIn(i int) (runs []jen.Code) {
 	input := p.desc.Inputs[i]
 	if p.plan.Staging != nil {
-		ids := p.plan.Staging.Input.Fields[i].IDs
+		ids := p.plan.Staging.Input[i].IDs
 		if ids == nil {
 			return nil
 		}

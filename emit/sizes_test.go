@@ -11,6 +11,7 @@ import (
 	"github.com/nngen-go/nngen/internal/dev/randnet"
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/schedule"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
 // at makes the next calls have some sizes, and returns the description that is fixed at those.
@@ -86,8 +87,8 @@ func TestPicturesOfAnyHeightAndWidth(t *testing.T) {
 		node.c = { kind = "formula", value = "a + b * sigmoid(mean(mean(b, axis=1, keepdims=true), axis=2, keepdims=true))" }
 		node.d = { kind = "pool", from = "c", by = "mean", kernel = 3, stride = 2, padding = 1 }
 		node.y = { kind = "conv", from = "d", channels = 2, kernel = 2, stride = 2, transposed = true }`), nil)
-	if !plan.Staging.Borrows(plan.Function("Forward"), "x") {
-		t.Error("Forward copies its picture")
+	if fields := plan.Function("Forward").Program.Fields; fields["x0"] != kernel.InPlace || fields["y0"] != kernel.InPlace {
+		t.Errorf("Forward copies a picture: %v", fields)
 	}
 	for _, sizes := range [][]int{{1, 1}, {9, 2}, {4, 17}, {9, 21}} {
 		s.exerciseAt(plan, 1, sizes...)

@@ -17,16 +17,6 @@ func isStruct(param schedule.Param) bool {
 	return param.Type == schedule.Input || param.Type == schedule.Output
 }
 
-// borrows reports whether f's program reads the one slice of a parameter where it lies.
-func (p *printer) borrows(f *schedule.Function, param schedule.Param) bool {
-	return p.plan.Staging != nil && p.plan.Staging.Borrows(f, param.Name)
-}
-
-// borrowed is that slice.
-func (p *printer) borrowed(param string) *jen.Statement {
-	return jen.Id(param).Dot(p.record(schedule.Input).names[0])
-}
-
 func (p *printer) stagedMethod(f *schedule.Function) {
 	declaration := method(f.Name).Params(parameters(f.Params)...)
 	if f.ReturnsLoss {
@@ -87,37 +77,14 @@ func (p *printer) rowChecks(name string, f *schedule.Function) []jen.Code {
 
 // stagedCall is the end of a method whose arguments are sound.
 func (p *printer) stagedCall(weights string, f *schedule.Function, run runner) []jen.Code {
-	var rooms, before, after []jen.Code
-	args := []jen.Code{jen.Id(weights)}
-	for _, param := range f.Params {
-		if !isStruct(param) {
-			args = append(args, jen.Id(param.Name))
-			continue
-		}
-		if p.borrows(f, param) {
-			args = append(args, p.borrowed(param.Name))
-			continue
-		}
-		room := jen.Id("&room." + param.Name)
-		rooms, args = append(rooms, jen.Id(param.Name).Id(staged(param.Type))), append(args, room)
-		name := copied(param.Type, f.Program.EndToEnd[param.Name])
-		if both := jen.List(room, jen.Id(param.Name), jen.Id("sizes")); param.Destination {
-			after = append(after, jen.Id("nnUnstage"+name).Call(both))
-		} else {
-			before = append(before, jen.Id("nnStage"+name).Call(both))
-		}
-	}
-	pool, result := entry(f)+"Rooms", "nil"
-	if !slices.Contains(p.pools, pool) { // a team shares that of PredictInto
-		p.pools = append(p.pools, pool)
-		p.declarePool(p.api, pool, jen.Struct(rooms...))
-	}
+	var before []jen.Code
+	args, result := append([]jen.Code{jen.Id(weights)}, p.stagedArguments(f)...), "nil"
 	if f.ReturnsLoss {
 		before, args, result = append(before, jen.Var().Id("sum").Id(p.arrayType(1))), append(args, jen.Id("&sum")), "sum[0], nil"
 	}
 	return slices.Concat(
-		[]jen.Code{jen.Id("room :=").Id(pool).Dot("get").Call(), jen.Defer().Id(pool).Dot("put").Call(jen.Id("room"))},
-		before, []jen.Code{run(f, args)}, after, []jen.Code{jen.Return(jen.Id(result))})
+		[]jen.Code{jen.Id("room :=").Id(roomsOf(f)).Dot("get").Call(), jen.Defer().Id(roomsOf(f)).Dot("put").Call(jen.Id("room")), p.callStage(f)},
+		before, []jen.Code{run(f, args), p.callUnstage(f), jen.Return(jen.Id(result))})
 }
 
 // outputsInto declares y, an array of all outputs, and has a call with an *Output fill it.
@@ -126,7 +93,7 @@ func (p *printer) outputsInto(call func(output jen.Code) *jen.Statement) []jen.C
 	return []jen.Code{
 		jen.Var().Id("y").Id(p.arrayType(p.desc.NumOutputs())),
 		jen.If(jen.Err().Op(":=").Add(call(jen.Op("&").Id("Output").ValuesFunc(func(fields *jen.Group) {
-			for i, f := range r.Fields {
+			for i, f := range r.fields {
 				fields.Id(r.names[i]).Op(":").Id("y").Index(jen.Lit(end), jen.Lit(end+f.Size))
 				end += f.Size
 			}

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -13,25 +12,21 @@ import (
 	"github.com/nngen-go/nngen/schedule"
 )
 
-// This file prints Input and Output where they are structs of slices, with what checks them and copies them.
+// This file prints Input and Output where they are structs of slices, with what checks them.
 
 // record is one of the two, with the Go names of its fields.
 type record struct {
-	schedule.Record
-	name  schedule.Type
-	names []string
+	fields []schedule.Field
+	names  []string
 }
 
 func (p *printer) record(name schedule.Type) record {
 	nodeName := func(n *desc.Node) string { return n.Name }
 	if name == schedule.Output {
-		return record{p.plan.Staging.Output, name, fieldNames(p.desc.Outputs, nodeName)}
+		return record{p.plan.Staging.Output, fieldNames(p.desc.Outputs, nodeName)}
 	}
-	return record{p.plan.Staging.Input, name, fieldNames(append([]*desc.Node{{Name: "sizes"}}, p.desc.Inputs...), nodeName)[1:]}
+	return record{p.plan.Staging.Input, fieldNames(append([]*desc.Node{{Name: "sizes"}}, p.desc.Inputs...), nodeName)[1:]}
 }
-
-// staged is the type of the array that a program takes in place of a struct.
-func staged(name schedule.Type) string { return "nnStaged" + string(name) }
 
 func (p *printer) sizeNames() []string {
 	return fieldNames(p.desc.Sizes, func(s shapes.Size) string { return s.Name })
@@ -46,7 +41,7 @@ func (p *printer) structs() {
 			}
 		}))
 	fieldsOf := func(r record) (fields []jen.Code) {
-		for i, f := range r.Fields {
+		for i, f := range r.fields {
 			fields = append(fields, jen.Id(r.names[i]).Index().Id(cmp.Or(string(f.Type), string(p.desc.Precision))).Comment(f.Shape.String()))
 		}
 		return fields
@@ -61,7 +56,7 @@ func (p *printer) structs() {
 }
 
 func (p *printer) staging(f *jen.File) {
-	p.need(verbatim.Slices)
+	p.need(verbatim.Slices, verbatim.Overlap)
 	var sizes, inputs []jen.Code
 	for _, s := range p.desc.Sizes {
 		sizes = append(sizes, jen.Values(jen.Lit(s.Name), jen.Lit(s.Min), jen.Lit(s.Max), jen.Lit(s.Multiple)))
@@ -81,16 +76,8 @@ func (p *printer) staging(f *jen.File) {
 	f.Var().Id("nnShapes").Op("=").Index().Id("nnShape").Add(rows(inputs)).Line()
 	p.inputCheck(f)
 	p.outputCheck(f)
-	for _, name := range []schedule.Type{schedule.Input, schedule.Output} {
-		r := p.record(name)
-		declare(f, fmt.Sprintf("%s has room for the greatest shape of each field of an %s.", staged(name), name),
-			jen.Type().Id(staged(name)).Op("=").Id(p.arrayType(r.Length)))
-		p.copies(f, r, false)
-		if slices.ContainsFunc(r.Fields, func(f schedule.Field) bool { return slices.ContainsFunc(f.EndToEnd(), shapes.Extent.Varies) }) {
-			p.copies(f, r, true)
-		}
-	}
 	for _, routine := range p.plan.Routines() {
+		p.room(f, routine)
 		for _, t := range p.tablesOf(routine) {
 			p.declareTable(f, routine, t)
 		}
@@ -113,7 +100,7 @@ func (p *printer) inputCheck(f *jen.File) {
 	for i := range p.desc.Sizes {
 		settled = append(settled, jen.Id("values").Index(jen.Lit(i)))
 	}
-	for i, field := range r.Fields {
+	for i, field := range r.fields {
 		slice := jen.Id("x").Dot(r.names[i])
 		switch lengths = append(lengths, jen.Len(slice)); {
 		case field.IDs != nil:
@@ -135,57 +122,11 @@ func (p *printer) outputCheck(f *jen.File) {
 	r := p.record(schedule.Output)
 	declare(f, "nnCheckOutput is for a source that has the form of the output, such as a target.",
 		jen.Func().Id("nnCheckOutput").Params(jen.Id("name string"), pointer("y", "Output"), jen.Id("sizes Sizes")).Error().BlockFunc(func(body *jen.Group) {
-			for i, field := range r.Fields {
+			for i, field := range r.fields {
 				length := jen.Len(jen.Id("y").Dot(r.names[i]))
 				body.If(jen.Id("want :=").Add(p.extent(field.Shape.Count())), length.Clone().Op("!= want")).Block(jen.Return(
 					jen.Id("nnLengthError").Call(jen.Id("name +").Lit("."+r.names[i]), length, jen.Id("want"), jen.Index().Int().Values(p.sizeList()...))))
 			}
 			body.Return(jen.Nil())
 		}))
-}
-
-// copies prints nnStageInput and nnUnstageInput, or the same for Output.
-func (p *printer) copies(f *jen.File, r record, endToEnd bool) {
-	var stage, unstage []jen.Code
-	if r.name == schedule.Input {
-		unstage = append(unstage, jen.Id("v.Sizes = sizes"))
-	}
-	for i, field := range r.Fields {
-		slice, room := "v."+r.names[i], jen.Id("room").Index(jen.Lit(field.Offset), jen.Empty())
-		axes, count := p.outerAxes(field, endToEnd), p.extent(field.Shape.Count())
-		stage = append(stage, jen.Id("nnStage").Call(append([]jen.Code{room, jen.Id(slice)}, axes...)...))
-		if field.Type != "" {
-			unstage = append(unstage, jen.Id(slice+" = "+slice+"[:0]").Comment("whole numbers have no derivative"))
-			continue
-		}
-		unstage = append(unstage,
-			jen.If(jen.Cap(jen.Id(slice)).Op("<").Add(count)).Block(jen.Id(slice).Op("=").Make(jen.Index().Add(p.float()), count)),
-			jen.Id(slice).Op("=").Id(slice).Index(jen.Empty(), count),
-			jen.Id("nnUnstage").Call(append([]jen.Code{jen.Id(slice), room}, axes...)...))
-	}
-	params := jen.Id(fmt.Sprintf("room *%s, v *%s, sizes Sizes", staged(r.name), r.name))
-	f.Func().Id("nnStage" + copied(r.name, endToEnd)).Params(params).Block(stage...).Line()
-	f.Func().Id("nnUnstage" + copied(r.name, endToEnd)).Params(params).Block(unstage...).Line()
-}
-
-// copied ends the names of the functions that copy a struct.
-func copied(name schedule.Type, endToEnd bool) string {
-	if endToEnd {
-		return string(name) + "EndToEnd"
-	}
-	return string(name)
-}
-
-// outerAxes lists those along which a field has gaps in its room. Within those, it lies there as in its slice.
-func (p *printer) outerAxes(f schedule.Field, endToEnd bool) (axes []jen.Code) {
-	for axis, length := range f.Shape {
-		stride := shapes.Of(f.Strides[axis])
-		if endToEnd {
-			stride = f.EndToEnd()[axis]
-		}
-		if stride != f.Shape[axis+1:].Count() && !length.Is(1) {
-			axes = append(axes, jen.Id("nnAxis").Values(p.extent(length), p.extent(stride)))
-		}
-	}
-	return axes
 }

@@ -14,7 +14,7 @@ func TestInputAndOutputAsStructs(t *testing.T) {
 		m.must(err)
 		return data
 	}
-	for _, pkg := range []string{"text", "image", "stream", "large"} {
+	for _, pkg := range []string{"text", "image", "stream", "large", "mirror"} {
 		m.generateTrained(pkg, string(read(pkg+".toml")))
 		m.write(pkg+"/"+pkg+"_test.go", read(pkg+"_test.go"))
 	}

@@ -125,12 +125,10 @@ func (p *printer) groups(f *jen.File) {
 	declare(f, "A group has at most so many rows. The products of their sizes add up to at most so much.",
 		jen.Const().Id("nnGroupRows, nnGroupVolume =").List(jen.Lit(p.plan.Prediction.Group), jen.Lit(p.plan.Prediction.GroupVolume)))
 	f.Func().Id("nnVolume").Params(jen.Id("sizes Sizes")).Int64().Block(jen.Return(p.volume())).Line()
-	body := []jen.Code{jen.Id("nnStageInput(&row.x, x, sizes)"), jen.Return(p.newCall([]jen.Code{jen.Id("trained, &row.y, &row.x")}))}
-	if p.plan.Staging.Borrows(p.plan.Prediction.Function, "x") {
-		body = []jen.Code{jen.Return(p.newCall([]jen.Code{jen.Id("trained, &row.y"), p.borrowed("x")}))}
-	}
+	prediction := p.plan.Prediction.Function
 	declare(f, "nnStageRow readies a row of a group for an input that has been checked.",
-		jen.Func().Id("nnStageRow").Params(jen.Id("row *nnGroupRow, x *Input, sizes Sizes")).Id("nnCall").Block(body...))
+		jen.Func().Id("nnStageRow").Params(pointer("room", roomOf(prediction)), jen.Id("y *Output, x *Input, sizes Sizes")).Id("nnCall").Block(
+			p.callStage(prediction), jen.Return(p.newCall(append([]jen.Code{jen.Id("trained")}, p.stagedArguments(prediction)...)))))
 }
 
 // inGroups is the body of PredictBatch where short rows go together.

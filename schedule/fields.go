@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/nngen-go/nngen/internal/frontend/desc"
 	"github.com/nngen-go/nngen/internal/shapes"
@@ -9,54 +10,53 @@ import (
 	"github.com/nngen-go/nngen/ir/autodiff"
 	"github.com/nngen-go/nngen/ir/graph"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
+	"github.com/nngen-go/nngen/schedule/kernel"
 )
 
-// Where Input and Output are structs of slices, a method checks them, and copies them to and from arrays of floats in which
-// each field has room for its greatest shape. So their strides are constants or a pitch, and nothing can reach beyond a slice.
-// Only a lone picture of floats is worth reading where it lies. Its loads then end exactly with its rows.
+// Where Input and Output are structs of slices, a program takes each field as a slice of floats. Where it can, that is the
+// caller's own, and its loads and stores end exactly with the rows. Otherwise a method copies the field to or from a room.
 
-// Staging is the layout of those arrays.
-type Staging struct{ Input, Output Record }
+// Staging has the fields of those structs.
+type Staging struct{ Input, Output []Field }
 
-// Borrows reports whether f reads the one slice of an Input where it lies.
-func (s *Staging) Borrows(f *Function, param string) bool {
-	return s.mayBorrow(param) && f.Program.EndToEnd[param]
-}
-
-func (s *Staging) mayBorrow(param string) bool {
-	const mostPitches = 2
-	first := s.Input.Fields[0]
-	varying := slices.DeleteFunc(slices.Clone(first.Shape), func(length shapes.Extent) bool { return !length.Varies() })
-	return param == "x" && len(s.Input.Fields) == 1 && first.Type == "" && len(varying) <= mostPitches
-}
-
-// Record is an array with room for each field of a struct.
-type Record struct {
-	Fields []Field
-	Length int
-}
-
-// Field is the room of an input or output: element (i, k, …) is at Offset + i*Strides[0] + k*Strides[1] + ….
+// Field is an input or an output.
 type Field struct {
 	*desc.Node
-	Offset  int
-	Strides []int
-	IDs     *ir.IDRange // what it must hold, if it is looked up in a table
+	Room int         // holds its greatest shape, and a register more, so that whole ones can be loaded
+	IDs  *ir.IDRange // what it must hold, if it is looked up in a table
 }
 
-// EndToEnd is the strides of a field in a call, where a program has its rows so. They differ from Strides only if two axes vary.
-func (f Field) EndToEnd() (strides []shapes.Extent) {
-	width := len(f.Shape) - 1
-	for width > 0 && !f.Shape[width].Varies() {
-		width--
-	}
-	for axis, stride := range f.Strides {
-		if strides = append(strides, shapes.Of(stride)); axis < width && f.Shape[:width].Varies() {
-			strides[axis] = f.Shape[width:].Count().Scaled(stride / f.Strides[width-1])
+// Argument is a field as a program takes it.
+type Argument struct {
+	Field
+	Index  int    // among the fields of its struct
+	Array  string // the program's name for it
+	Access kernel.Access
+}
+
+// Arguments lists those that stand for a parameter of f, if it is a struct. Whole numbers have no derivative, and so are never written.
+func (s *Staging) Arguments(f *Function, param Param) (all []Argument) {
+	for i, field := range map[Type][]Field{Input: s.Input, Output: s.Output}[param.Type] {
+		if array := fieldArray(param.Name, i); field.Type == "" || !param.Destination {
+			access, isUsed := f.Program.Fields[array]
+			if !isUsed && field.Type == "" && !param.Destination {
+				access = kernel.InPlace
+			}
+			all = append(all, Argument{field, i, array, access})
 		}
 	}
-	return strides
+	return all
 }
+
+// Stride is that of an axis in a call.
+func (a Argument) Stride(axis int) shapes.Extent {
+	if a.Access == kernel.Spaced {
+		return shapes.Of(a.Shape[axis+1:].Count().Max())
+	}
+	return a.Shape[axis+1:].Count()
+}
+
+func fieldArray(param string, i int) string { return param + strconv.Itoa(i) }
 
 // Lengths is the parameter through which a program gets its Function.Lengths, as numbers.
 const Lengths = "lengths"
@@ -65,56 +65,62 @@ func stage(d *desc.Description, m *ir.Model) *Staging {
 	if m.Fields == nil {
 		return nil
 	}
-	s := &Staging{recordOf(d.Inputs, machine(d)), recordOf(d.Outputs, machine(d))}
+	s := &Staging{fieldsOf(d.Inputs, machine(d)), fieldsOf(d.Outputs, machine(d))}
 	for i, x := range m.Fields.X {
 		if ids, ok := m.Fields.IDs[x]; ok {
-			s.Input.Fields[i].IDs = &ids
+			s.Input[i].IDs = &ids
 		}
 	}
 	return s
 }
 
-// recordOf leaves a register's room after each field, so that whole ones can be loaded.
-func recordOf(nodes []*desc.Node, m fuse.Machine) (r Record) {
+func fieldsOf(nodes []*desc.Node, m fuse.Machine) (fields []Field) {
 	for _, n := range nodes {
-		f := Field{Node: n, Offset: r.Length}
-		for axis := range n.Shape {
-			f.Strides = append(f.Strides, max(1, n.Shape[axis+1:].Size()))
-		}
-		r.Fields, r.Length = append(r.Fields, f), r.Length+m.Padded(n.Size+m.Lanes)
+		fields = append(fields, Field{Node: n, Room: m.Padded(n.Size + m.Lanes)})
 	}
-	return r
+	return fields
 }
 
-// region is where the i-th field lies in an argument.
-func (r Record) region(array string, i int) (fuse.Region, graph.Shape) {
-	shape := graph.Features(r.Fields[i].Shape...)
-	return fuse.Region{Array: array, At: shape.Flat().Shifted(r.Fields[i].Offset), Len: r.Length, Staged: true}, shape
+// room is the most that a call needs for its copies.
+func (s *Staging) room() (length int) {
+	for _, f := range slices.Concat(s.Input, s.Output) {
+		length += f.Room
+	}
+	return length
+}
+
+// region is that of f as the i-th field of a parameter.
+func (f Field) region(param string, i int) (fuse.Region, graph.Shape) {
+	const fewValues = 256 // are copied faster than checked for overlap
+	shape := graph.Features(f.Shape...)
+	return fuse.Region{
+		Array: fieldArray(param, i), At: shape.Flat(), Len: f.Room, Staged: true,
+		Borrowed: f.Type == "" && f.Shape.Count().Min() > 0 && (f.Shape.Varies() || f.Size > fewValues),
+	}, shape
 }
 
 func (b *builder) readFields() {
 	for i, x := range b.Fields.X {
-		region, _ := b.staging.Input.region("x", i)
-		region.Borrowed = b.staging.mayBorrow("x")
-		b.Regions[x.Name] = region
+		b.Regions[x.Name], _ = b.staging.Input[i].region("x", i)
 	}
 	for i, target := range b.Fields.Target {
-		b.Regions[target.Name], _ = b.staging.Output.region("target", i)
+		b.Regions[target.Name], _ = b.staging.Output[i].region("target", i)
 	}
 }
 
-func (b *builder) writeFields(array string, r Record, values []*graph.Value) {
+func (b *builder) writeFields(param string, fields []Field, values []*graph.Value) {
 	for i, v := range values {
-		to, shape := r.region(array, i)
-		b.Results = append(b.Results, fuse.Result{Value: v, Shape: shape, To: to, Label: v.Label})
+		if to, shape := fields[i].region(param, i); fields[i].Type == "" {
+			b.Results = append(b.Results, fuse.Result{Value: v, Shape: shape, To: to, Label: v.Label})
+		}
 	}
 }
 
 func (b *builder) vjpOfFields() {
 	var seeds []autodiff.Seed
 	for i, y := range b.Fields.Y {
-		name := "gy " + b.staging.Output.Fields[i].Name
-		from, shape := b.staging.Output.region("gy", i)
+		name := "gy " + b.staging.Output[i].Name
+		from, shape := b.staging.Output[i].region("gy", i)
 		b.Regions[name], seeds = from, append(seeds, autodiff.Seed{Of: b.Graph.Variable(y, shape), Derivative: b.Graph.Read(name, shape)})
 	}
 	inputs := len(b.Fields.X)

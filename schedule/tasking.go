@@ -57,7 +57,7 @@ func (p *Plan) tasking(forward *kernel.Program) (t Tasking) {
 		t.GroupVolume = math.MaxInt32
 	}
 	if t.GroupVolume >= 2*p.volumeAt(0) {
-		t.Group = min(mostRows, mostGroupBytes/m.Bytes/(forward.Scratch+p.Staging.Input.Length+p.Staging.Output.Length))
+		t.Group = min(mostRows, mostGroupBytes/m.Bytes/(forward.Scratch+p.Staging.room()))
 	}
 	return t
 }

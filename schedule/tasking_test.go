@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -40,21 +41,24 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 	for i := range x {
 		x[i] = random.Float64() // which rounds to a sound id
 	}
-	if plan.Staging != nil && plan.Staging.Borrows(f, "x") {
-		x, y = x[:m.value(d.Inputs[0].Shape.Count())], nans(plan.Staging.Output.Length)
-	} else if plan.Staging != nil {
-		room := nans(plan.Staging.Input.Length)
-		for i, at := range m.places(plan.Staging.Input, f.Program.EndToEnd["x"]) {
-			room[at] = x[i]
+	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w}
+	for _, param := range f.Params {
+		for _, a := range argumentsOf(plan, f, param) {
+			if m.arrays[a.Array] = nans(a.Room); a.Access == kernel.InPlace {
+				m.arrays[a.Array] = nans(m.value(a.Shape.Count()))
+			}
+			for _, at := range m.places(a) {
+				if !param.Destination {
+					m.arrays[a.Array][at], x = x[0], x[1:]
+				}
+			}
 		}
-		x, y = room, nans(plan.Staging.Output.Length)
 	}
 	for _, tensor := range plan.Layout.Tensors {
 		for i, v := range plan.Trained[tensor.Name()] {
 			w[tensor.Index(i)] = v
 		}
 	}
-	m.arrays = map[string][]float64{"": nans(f.Program.Scratch), "x": x, "y": y, "w": w}
 	for _, array := range plan.Prediction.Arrays {
 		m.arrays[array.Name] = scalarsOf(plan, array)
 	}
@@ -64,20 +68,21 @@ func machineFor(plan *schedule.Plan, f *schedule.Function, seed uint64) *machine
 	return m
 }
 
-// places lists where the elements of all fields lie in their room.
-func (m *machine) places(r schedule.Record, endToEnd bool) (all []int) {
-	for _, f := range r.Fields {
-		for i := range m.value(f.Shape.Count()) {
-			at := f.Offset
-			for axis, length := range slices.Backward(f.Shape) {
-				stride := f.Strides[axis]
-				if endToEnd {
-					stride = m.value(f.EndToEnd()[axis])
-				}
-				at, i = at+i%m.value(length)*stride, i/m.value(length)
-			}
-			all = append(all, at)
+func argumentsOf(plan *schedule.Plan, f *schedule.Function, param schedule.Param) []schedule.Argument {
+	if plan.Staging == nil {
+		return nil
+	}
+	return plan.Staging.Arguments(f, param)
+}
+
+// places lists where the elements of a field lie in its array.
+func (m *machine) places(a schedule.Argument) (all []int) {
+	for i := range m.value(a.Shape.Count()) {
+		at := 0
+		for axis, length := range slices.Backward(a.Shape) {
+			at, i = at+i%m.value(length)*m.value(a.Stride(axis)), i/m.value(length)
 		}
+		all = append(all, at)
 	}
 	return all
 }
@@ -87,10 +92,22 @@ func (m *machine) outputs(plan *schedule.Plan, f *schedule.Function) (y []float6
 	if plan.Staging == nil {
 		return m.arrays["y"]
 	}
-	for _, at := range m.places(plan.Staging.Output, f.Program.EndToEnd["y"]) {
-		y = append(y, m.arrays["y"][at])
+	for _, a := range plan.Staging.Arguments(f, f.Params[0]) {
+		for _, at := range m.places(a) {
+			y = append(y, m.arrays[a.Array][at])
+		}
 	}
 	return y
+}
+
+// written is all that a prediction may write, but for a thread's own scratch.
+func (m *machine) written() (all []float64) {
+	for _, name := range slices.Sorted(maps.Keys(m.arrays)) {
+		if name == "" || name[0] == 'y' {
+			all = append(all, m.arrays[name]...)
+		}
+	}
+	return all
 }
 
 // scalarsOf decodes what has been folded for a plan that has no narrow types.
@@ -121,10 +138,10 @@ func (m *machine) stages(p *kernel.Program, forThreads, backwards bool) error {
 		}
 		writers := map[int]round{}
 		for _, r := range rounds {
-			before := slices.Concat(m.arrays[""], m.arrays["y"])
+			before := m.written()
 			m.arrays[kernel.Own], m.counters = nans(p.Own), []int{r.index}
 			m.steps(p.Steps[r.task].Loop.Body)
-			for i, after := range slices.Concat(m.arrays[""], m.arrays["y"]) {
+			for i, after := range m.written() {
 				if math.Float64bits(after) == math.Float64bits(before[i]) {
 					continue
 				}

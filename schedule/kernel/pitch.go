@@ -6,13 +6,13 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-// A picture whose width varies has its rows end to end: their distance, its pitch, comes with each call. Only the
-// loops around a tile step by that, so within one every address is still a constant away from the first.
+// A picture whose width varies has its rows end to end: their distance, its pitch, comes with each call. Only
+// stores and the loops around a tile step by that, so within one every load is still a constant away from the first.
 
 // Pitch is a distance in one operand that comes with each call.
 type Pitch struct {
 	Operand int
-	// Counts has how often a step along each axis adds it to the operand's stride. It is 0 for Lanes, Rows and Depth.
+	// Counts has how often a step along each axis adds it to the operand's stride. It is 0 for Lanes and Depth, and for Rows unless the operand is only stored.
 	Counts []int
 }
 

@@ -14,15 +14,24 @@ type Program struct {
 	Scratch int // in elements
 	// Flushes lets a back end give zero for a result that is a denormal number, where those are slow.
 	Flushes bool
-	// EndToEnd has the staged arguments in which the rows of pictures lie as close as in their slices.
-	// One that may be borrowed is then the slice itself.
-	EndToEnd map[string]bool
+	// Fields says how it takes each array that it uses and that is a field of a struct.
+	Fields map[string]Access
 
 	// Stages, unless it is nil, has the program run a round at a time. Each of Steps is then a task, which is a loop, and Stages
 	// lists how many each stage has. If it was planned for threads, the rounds of a stage may run in any order, or at once.
 	Stages []int
 	Own    int // the length of the array of that name
 }
+
+// Access is how a program takes a field. Each asks less of its caller than the one before.
+type Access int8
+
+// The accesses.
+const (
+	Spaced  Access = iota // in a copy that has the strides of its greatest shape
+	Dense                 // in a copy whose rows lie end to end, with a register's room after them
+	InPlace               // in the caller's own slice
+)
 
 // Own names the scratch that each thread has to itself. Nothing in it outlasts a round of a task.
 const Own = "own"

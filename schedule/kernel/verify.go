@@ -49,6 +49,9 @@ func (p *Program) verify(steps []Step, depth int) error {
 
 func (s *Step) verifyKernel() error {
 	k := s.Kernel
+	loadsByRows := func(p Pitch) bool {
+		return p.Along(Rows) != 0 && (p.Operand >= len(k.Stores) || k.Stores[p.Operand].Add)
+	}
 	switch {
 	case len(k.Operands) > MaxOperands || len(s.Refs) != len(k.Operands):
 		return fmt.Errorf("it has %d operands, and is given %d", len(k.Operands), len(s.Refs))
@@ -58,8 +61,8 @@ func (s *Step) verifyKernel() error {
 		return fmt.Errorf("it has %d pitches, and is given %d", len(k.Pitches), len(s.Pitches))
 	case len(s.Numbers())+len(k.Extent) > MaxWords:
 		return fmt.Errorf("it has %d axes, and is given %d numbers", len(k.Extent), len(s.Numbers()))
-	case k.IsPitched(Lanes) || k.IsPitched(Rows) || k.IsPitched(Depth):
-		return errors.New("a tile spans a pitch")
+	case k.IsPitched(Lanes) || k.IsPitched(Depth) || slices.ContainsFunc(k.Pitches, loadsByRows):
+		return errors.New("the loads of a tile span a pitch")
 	case slices.ContainsFunc(k.Operands, func(o Operand) bool { return len(o.Strides) != len(k.Extent) }):
 		return errors.New("an operand lacks a stride")
 	}

@@ -73,11 +73,11 @@ func (n nest) operand(i int) string {
 	}
 }
 
-// pitch names the i-th. An operand's second one is that of its planes.
+// pitch names the i-th. Those of one operand are numbered from its second on.
 func (n nest) pitch(i int) string {
 	operand := n.Pitches[i].Operand
-	if i > 0 && n.Pitches[i-1].Operand == operand {
-		return n.operand(operand) + "PlanePitch"
+	if first := slices.IndexFunc(n.Pitches, func(p kernel.Pitch) bool { return p.Operand == operand }); i > first {
+		return fmt.Sprint(n.operand(operand), "Pitch", 1+i-first)
 	}
 	return n.operand(operand) + "Pitch"
 }

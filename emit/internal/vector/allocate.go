@@ -57,6 +57,10 @@ func (a *allocator) place(v *value) {
 		a.fetch(v, v.register)
 		return
 	}
+	if v.op == advance {
+		a.print(a.target.AddProduct(v.at.Base, v.at.Offset, a.pitchSlot(v.size)))
+		return
+	}
 	if v.op == Move {
 		a.move(args[0], v.size, v.width)
 		a.release(args)

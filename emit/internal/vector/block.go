@@ -151,7 +151,7 @@ func (b *block) findUrgent() {
 }
 
 func (v *value) isNeeded() bool {
-	return v.op == Store && !v.optional || v.op == StoreByte || v.op == Move || v.op == Prefetch || len(v.uses) > 0
+	return v.op == Store && !v.optional || v.op == StoreByte || v.op == Move || v.op == Prefetch || v.op == advance || len(v.uses) > 0
 }
 
 // nextUse is the position of v's next user. Uses are listed last first.

@@ -15,13 +15,14 @@ type coder struct {
 	listing
 
 	*kernel.Kernel
-	compact bool      // short code matters more than speed
-	uses    []int     // of each expression
-	origins []Address // of each operand
-	shifts  []int     // in bytes, from each origin to the current tile
-	scout   *scout
-	window  kernel.Window
-	hoisted hoisted
+	compact   bool      // short code matters more than speed
+	uses      []int     // of each expression
+	origins   []Address // of each operand
+	shifts    []int     // in bytes, from each origin to the current tile
+	storeRows []int     // of the tile, by whose pitches the register of each store has advanced
+	scout     *scout
+	window    kernel.Window
+	hoisted   hoisted
 
 	inRound  int  // the terms along Depth that the current block takes
 	unrolls  bool // all loops, so that the block goes on
@@ -65,7 +66,7 @@ func (f *File) code(k *kernel.Kernel) *coder {
 func (c *coder) kernel(k *kernel.Kernel, origins []Address) {
 	c.Kernel, c.compact, c.uses = k, k.Work() <= c.CompactWork, k.Uses()
 	c.origins, c.shifts, c.scout = origins, make([]int, len(origins)), nil
-	c.window = k.Window()
+	c.window, c.storeRows = k.Window(), make([]int, len(k.Stores))
 	switch {
 	case k.Form == kernel.Transpose:
 		c.transpose()
@@ -175,6 +176,14 @@ func (c *coder) finish(cells []cell, totals bundle) {
 			}
 		}
 		cells = cells[n:]
+	}
+	c.endTile()
+}
+
+// endTile brings back the registers of the stores, and ends the block.
+func (c *coder) endTile() {
+	for i := range c.Stores {
+		c.advanceTo(i, 0)
 	}
 	c.holdHoisted()
 	c.flush()

@@ -37,6 +37,17 @@ func (c *coder) moveByPitches(a kernel.Axis, n int, words ...Address) {
 	}
 }
 
+// advanceTo moves the register of a store by the pitches up to a row of the tile, in the order of the block.
+func (c *coder) advanceTo(store, row int) {
+	for i, pitch := range c.Pitches {
+		if count := (row - c.storeRows[store]) * pitch.Along(kernel.Rows); pitch.Operand == store && count != 0 {
+			by := Address{Register(store), count * c.elementBytes(c.Operands[store])}
+			c.add(operation{op: advance, at: by, size: i, serial: len(c.values)})
+		}
+	}
+	c.storeRows[store] = row
+}
+
 // sync ends the block, and brings the registers to the current tile.
 func (c *coder) sync() {
 	if c.unrolls {

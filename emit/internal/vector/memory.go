@@ -52,13 +52,14 @@ func (c *coder) store(at Address, size int, v *value) {
 // write does what a kernel's store asks with the n results in v. Those that end a run are padded.
 func (c *coder) write(store int, at cell, v *value) {
 	s, to := c.Stores[store], c.address(store, at.point)
+	c.advanceTo(store, at.point[kernel.Rows])
 	c.prefetchResults(to, at)
 	if s.Add {
 		v = c.apply(Add, c.load(to, at.n*c.ElementBytes, false), v)
 	}
 	if s.Pad == 0 || !at.last {
 		slack := c.Operands[store].Slack
-		if !s.Add && at.n == c.Extent[kernel.Lanes] && at.n == c.Operands[store].Strides[kernel.Rows] {
+		if !s.Add && !c.IsPitched(kernel.Rows) && at.n == c.Extent[kernel.Lanes] && at.n == c.Operands[store].Strides[kernel.Rows] {
 			slack = max(slack, at.below*at.n) // short rows lie end to end, and the next ones will cover it
 		}
 		if c.Operands[store].Type.IsNarrow() {

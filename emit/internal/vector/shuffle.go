@@ -52,7 +52,7 @@ func (c *coder) totals(sums bundle, width int) *value {
 // transpose works on square tiles, as wide as the shorter side needs. If it zips, a tile has only a register for each lane.
 func (c *coder) transpose() {
 	const to, from = 0, 1
-	zips := !c.Varies(kernel.Lanes) && !c.pads() &&
+	zips := !c.Varies(kernel.Lanes) && !c.pads() && !c.IsPitched(kernel.Rows) &&
 		kernel.Zips(c.Extent[kernel.Lanes], c.Operands[to].Strides[kernel.Rows], min(c.Extent[kernel.Rows], c.lanes()))
 	width := c.widthFor(min(c.Extent[kernel.Lanes], c.Extent[kernel.Rows], c.lanes()))
 	count := width / c.ElementBytes
@@ -81,7 +81,7 @@ func (c *coder) transpose() {
 			}
 			c.write(to, at, v)
 		}
-		c.flush()
+		c.endTile()
 	})
 }
 

@@ -65,8 +65,9 @@ const (
 	Scale       // a·2ᵇ
 	Prefetch    // the cache line at an address, which may be any; with a Size of 1, only into the second-level cache
 
-	call // c, or what a subroutine makes of c and d if a < b in any lane
-	held // a register that an earlier block filled
+	call    // c, or what a subroutine makes of c and d if a < b in any lane
+	advance // the register of an address, by its offset times the pitch whose number is Size
+	held    // a register that an earlier block filled
 )
 
 // blockBytes is the narrowest register, and the unit within which shuffles are cheap.

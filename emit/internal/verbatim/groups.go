@@ -10,8 +10,7 @@ type nnGroup struct {
 
 type nnGroupRow struct {
 	scratch nnScratch
-	x       nnStagedInput
-	y       nnStagedOutput
+	room    nnPredictRoom
 }
 
 var nnGroups nnPool[nnGroup]
@@ -22,24 +21,24 @@ func nnRunInGroups(ys []Output, xs []Input) {
 	g := nnGroups.get()
 	defer nnGroups.put(g)
 	for len(xs) > 0 {
-		count := g.gather(xs)
+		count := g.gather(ys, xs)
 		g.run(count)
 		clear(g.calls[:count]) // they may point to the caller's slices
 		for i := range count {
-			nnUnstageOutput(&g.rows[i].y, &ys[i], g.sizes[i])
+			g.rows[i].room.unstage(&ys[i], g.sizes[i])
 		}
 		ys, xs = ys[count:], xs[count:]
 	}
 }
 
 // gather takes in the first of some rows, and as many more as gain by it.
-func (g *nnGroup) gather(xs []Input) (count int) {
+func (g *nnGroup) gather(ys []Output, xs []Input) (count int) {
 	for room := int64(nnGroupVolume); count < min(len(xs), nnGroupRows); count++ {
 		sizes, _ := nnCheckInput(&xs[count])
 		if room -= nnVolume(sizes); room < 0 && count > 0 {
 			break
 		}
-		g.calls[count], g.sizes[count] = nnStageRow(&g.rows[count], &xs[count], sizes), sizes
+		g.calls[count], g.sizes[count] = nnStageRow(&g.rows[count].room, &ys[count], &xs[count], sizes), sizes
 	}
 	return count
 }

@@ -37,11 +37,13 @@ var (
 type Sizes struct{ N int }
 
 type (
-	nnStagedInput  = [1]nnScalar
-	nnStagedOutput = [1]nnScalar
-	nnScratch      = [1]nnScalar
-	nnOwn          = [1]nnScalar
+	nnScratch = [1]nnScalar
+	nnOwn     = [1]nnScalar
 )
+
+type nnPredictRoom struct{ y0 [1]nnScalar }
+
+func (r *nnPredictRoom) unstage(y *Output, _ Sizes) { nnUnstage(nnResize(&y.Y, 1), r.y0[:]) }
 
 type nnCall struct {
 	rounds [4]int
@@ -51,10 +53,9 @@ type nnCall struct {
 var (
 	nnStages = [...]int{0, 1, 3, 4}
 
-	nnCheckInput    func(x *Input) (Sizes, error)
-	nnStageRow      func(row *nnGroupRow, x *Input, sizes Sizes) nnCall
-	nnUnstageOutput func(room *nnStagedOutput, y *Output, sizes Sizes)
-	nnVolume        func(sizes Sizes) int64
+	nnCheckInput func(x *Input) (Sizes, error)
+	nnStageRow   func(room *nnPredictRoom, y *Output, x *Input, sizes Sizes) nnCall
+	nnVolume     func(sizes Sizes) int64
 )
 
 const nnGroupRows, nnGroupVolume = 4, 10

@@ -91,12 +91,11 @@ func nnLengthError(name string, length, want int, sizes []int) error {
 
 // nnCheckIDs fails unless each of some ids rounds to a number from least to just below end.
 func nnCheckIDs[E int32 | uint8 | nnScalar](name string, ids []E, least, end int) error {
-	first, last := float64(least), float64(end-1)
 	for i, id := range ids {
-		if x := float64(id); first <= x && x <= last {
+		if n := int(id); E(n) == id && least <= n && n < end {
 			continue // without the rounding, which is slow
 		}
-		if whole := math.RoundToEven(float64(id)); !(first <= whole && whole <= last) {
+		if whole := math.RoundToEven(float64(id)); !(float64(least) <= whole && whole < float64(end)) {
 			return fmt.Errorf("%s[%d] is %v, and its table has only the ids from %d to %d", name, i, id, least, end-1)
 		}
 	}
@@ -116,8 +115,29 @@ func nnCheckExact(name string, values []int32) error {
 // nnAxis has rows that lie end to end in a slice, and stride apart in the room for it.
 type nnAxis struct{ length, stride int }
 
-// nnStage copies a slice to its room.
-func nnStage[E int32 | uint8 | nnScalar](room []nnScalar, values []E, axes ...nnAxis) {
+// nnAnyOverlap reports whether one of some slices shares memory with one of some others.
+func nnAnyOverlap(some, others [][]nnScalar) bool {
+	for _, a := range some {
+		for _, b := range others {
+			if nnOverlap(nnFirst(a), len(a), nnFirst(b), len(b)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// nnResize gives a destination a length, and returns it.
+func nnResize(values *[]nnScalar, n int) []nnScalar {
+	if cap(*values) < n {
+		*values = make([]nnScalar, n)
+	}
+	*values = (*values)[:n]
+	return *values
+}
+
+// nnStage copies a slice to its room, and returns that.
+func nnStage[E int32 | uint8 | nnScalar](room []nnScalar, values []E, axes ...nnAxis) []nnScalar {
 	rows := nnAxis{length: 1}
 	if len(axes) > 0 {
 		rows = axes[0]
@@ -130,10 +150,18 @@ func nnStage[E int32 | uint8 | nnScalar](room []nnScalar, values []E, axes ...nn
 		case isFloat:
 			copy(room, floats[i*n:][:n])
 		default:
-			for k, v := range values[i*n:][:n] {
-				room[k] = nnScalar(v)
-			}
+			nnConvert(room[:n], values[i*n:][:n])
 		}
+	}
+	return room
+}
+
+func nnConvert[E int32 | uint8 | nnScalar](to []nnScalar, from []E) {
+	for ; len(from) >= 4 && len(to) >= 4; to, from = to[4:], from[4:] {
+		to[0], to[1], to[2], to[3] = nnScalar(from[0]), nnScalar(from[1]), nnScalar(from[2]), nnScalar(from[3])
+	}
+	for i, v := range from {
+		to[i] = nnScalar(v)
 	}
 }
 

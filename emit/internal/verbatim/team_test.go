@@ -108,10 +108,9 @@ func TestShortRowsTakeEachRoundInTurn(t *testing.T) {
 	var rows []int
 	nnCheckInput = func(x *Input) (Sizes, error) { return Sizes{len(x.IDs)}, nil }
 	nnVolume = func(sizes Sizes) int64 { return int64(sizes.N) }
-	nnUnstageOutput = func(room *nnStagedOutput, y *Output, _ Sizes) { y.Y = []nnScalar{room[0]} }
-	nnStageRow = func(row *nnGroupRow, _ *Input, sizes Sizes) nnCall {
+	nnStageRow = func(room *nnPredictRoom, _ *Output, _ *Input, sizes Sizes) nnCall {
 		return nnCall{[4]int{2, sizes.N / 4}, func(*nnScratch, *nnOwn, int, int) {
-			rows, row.y[0] = append(rows, sizes.N), nnScalar(sizes.N)
+			rows, room.y0[0] = append(rows, sizes.N), nnScalar(sizes.N)
 		}}
 	}
 	var xs []Input

@@ -78,10 +78,8 @@ func (p *scheduler) external(r Region, shape graph.Shape) *buffer {
 	b.element = r.Type
 	if p.tensors == nil || r.Tensor == "" {
 		b.state, b.placed = imposed, &Placement{At: r.At}
-		if r.Borrowed {
+		if r.Staged {
 			b.placed.pitches = densePitches(shape)
-		} else if r.Staged && p.Sharing == nil { // rows in groups are copied by code that is the same for all
-			b.placed.pitches = b.rowPitch(*b.placed, 1)
 		}
 		if i := slices.IndexFunc(r.At.Terms, func(t graph.Term) bool { return t.Stride == 1 }); i >= 0 {
 			b.inner = r.At.Terms[i].Axis
@@ -183,7 +181,7 @@ func (m Machine) placeScratch(l *layout) Placement {
 	}
 	outer := shape.Where(func(a graph.Axis) bool { return l.varies(a) || a.Role() >= graph.Time })
 	p := m.place(slices.Concat(outer, shape.Without(outer)), inner, run, true)
-	p.pitches = l.rowPitch(p, m.Lanes)
+	p.pitches = m.rowPitch(l, p)
 	return p
 }
 

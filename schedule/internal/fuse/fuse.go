@@ -33,9 +33,9 @@ type Region struct {
 	PerSample int         // how far At moves with each sample of a batch
 	// Tensor names a value whose order of axes is not given, but for ChooseLayouts to find.
 	Tensor string
-	// Staged is set if the caller copies the array, and so can have the rows of its pictures end to end.
+	// Staged is set for a field, which the caller can copy, and so give the strides that suit the program.
 	Staged bool
-	// Borrowed is set if the program may read the caller's own slice instead, provided that it can step by its pitches.
+	// Borrowed is set if the program may use the caller's own slice instead.
 	Borrowed bool
 	// Finite is set for weights that are taken to be so. Zero times any of them is then zero.
 	Finite bool
@@ -104,6 +104,7 @@ var passes = []pass{
 	{"split long nests", (*scheduler).splitLongNests},
 	{"split off partial panels", (*scheduler).splitPartialPanels},
 	{"choose pitches", (*scheduler).choosePitches},
+	{"borrow fields", (*scheduler).borrowFields},
 	{"make kernels", (*scheduler).makeKernels},
 	{"place safepoints", (*scheduler).placeSafepoints},
 	{"skip empty kernels", (*scheduler).skipEmpty},
@@ -116,11 +117,11 @@ const chooseLayouts = "choose layouts"
 type scheduler struct {
 	Machine
 	Function
-	top      block
-	tensors  map[string]*layout // those whose layout is open
-	stages   []int              // the number of tasks in each
-	endToEnd map[string]bool    // as the program has it
-	program  *kernel.Program    // once there is one
+	top     block
+	tensors map[string]*layout       // those whose layout is open
+	stages  []int                    // the number of tasks in each
+	fields  map[string]kernel.Access // as the program has it
+	program *kernel.Program          // once there is one
 	// reaches has how much of each of the program's buffers a call uses.
 	reaches map[*kernel.Array]reach
 }

@@ -24,7 +24,7 @@ func (b *block) counters() []counter {
 func (p *scheduler) makeKernels() {
 	guardIn(&p.top)
 	p.reaches = map[*kernel.Array]reach{}
-	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages, EndToEnd: p.endToEnd}
+	p.program = &kernel.Program{Steps: p.steps(&p.top), Stages: p.stages, Fields: p.fields}
 }
 
 // steps turns a block into steps of the program.
@@ -171,7 +171,7 @@ func (p *scheduler) readSlack(a access, address graph.Index, domain graph.Shape)
 	if a.isScratch() {
 		return p.Lanes
 	}
-	if a.region.Borrowed && a.pitched {
+	if p.fields[a.region.Array] == kernel.InPlace {
 		return 0
 	}
 	if a.region.PerSample != 0 {

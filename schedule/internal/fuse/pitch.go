@@ -22,8 +22,8 @@ type pitch struct {
 type pitches []pitch
 
 // rowPitch is the stride of the axis that lies just outside the innermost one that varies, if one further out varies too.
-// A run that varies takes a multiple of some quantum.
-func (l *layout) rowPitch(placed Placement, quantum int) pitches {
+// A run that varies takes whole registers.
+func (m Machine) rowPitch(l *layout, placed Placement) pitches {
 	terms := slices.SortedFunc(slices.Values(placed.At.Terms), func(a, b graph.Term) int { return a.Stride - b.Stride })
 	varies := func(t graph.Term) bool { return l.varies(t.Axis) }
 	i := slices.IndexFunc(terms, varies)
@@ -32,7 +32,7 @@ func (l *layout) rowPitch(placed Placement, quantum int) pitches {
 	}
 	width, p := l.shape.Size(terms[i].Axis), pitch{most: terms[i+1].Stride}
 	if p.length = width.Scaled(terms[i].Stride); terms[i].Stride == 1 {
-		p.length = width.Shifted(p.most - width.Max()).CeilDiv(quantum).Scaled(quantum)
+		p.length = width.Shifted(p.most - width.Max()).CeilDiv(m.Lanes).Scaled(m.Lanes)
 	}
 	for _, t := range terms[i+1:] {
 		p.at = p.at.Plus(graph.Along(t.Axis).Times(t.Stride / p.most))
@@ -76,7 +76,7 @@ func (all pitches) step(address graph.Index, along graph.Axis) shapes.Extent {
 
 // joins reports whether a step along an axis goes on from the end of a row, in every call.
 func (all pitches) joins(address graph.Index, along graph.Axis, row graph.Dim) bool {
-	return all.step(address, along) == row.Size.Scaled(address.Stride(row.Axis))
+	return all.step(address, along) == row.Size.Times(all.step(address, row.Axis))
 }
 
 // choosePitches marks the buffers whose pitch can follow the call.
@@ -92,34 +92,33 @@ func (p *scheduler) choosePitches() {
 			}
 		}
 	}
-	p.endToEnd = map[string]bool{}
 	for b, owner := range owners {
-		if b.pitched = !unsuited[owner]; !b.isScratch() {
-			p.endToEnd[b.region.Array] = b.pitched
-		}
+		b.pitched = !unsuited[owner]
 	}
 }
 
-// canStepByPitch reports whether n goes from row to row of an operand only in loops that may lie around its tiles, and only forwards.
+// canStepByPitch reports whether n goes from row to row of an operand only forwards, and in loops that may lie around its tiles.
+// Only stores, which come in order, can do so within a tile.
 func (p *scheduler) canStepByPitch(n *nest, operand int) bool {
 	a := n.operands()[operand]
-	mayBeEmpty := slices.ContainsFunc(n.terms, func(d graph.Dim) bool { return d.Size.Min() < 1 })
-	if a.region.Borrowed && (a.isTable() || mayBeEmpty) { // its addresses might then lie beyond the slice
-		return false
-	}
 	loops, _ := p.loopOrder(n, n.vectorization, p.addresses(n))
 	all := p.placement(a.layout).pitches.seenBy(a)
+	rowsMayStep := !loops.sharesAmongRows(n.effort()) || operand < len(n.writes) && !n.writes[operand].add
 	for axis, s := range loops.spans() {
-		isOuter := kernel.Axis(axis) > kernel.Depth || kernel.Axis(axis) == kernel.Rows && !loops.sharesAmongRows(n.effort())
+		mayStep := kernel.Axis(axis) > kernel.Depth || kernel.Axis(axis) == kernel.Rows && rowsMayStep
 		rest := s.strides[operand]
 		for _, pitch := range all {
 			count := s.count(pitch)
-			if rest -= count * pitch.most; count != 0 && (!isOuter || len(s.axes) > 1 || count < 0 || rest < 0) {
+			if rest -= count * pitch.most; count != 0 && (!mayStep || len(s.axes) > 1 || count < 0 || rest < 0) {
 				return false
 			}
 		}
 	}
-	return !a.isTable() || !slices.ContainsFunc(all, func(p pitch) bool { return p.at.Stride(entry) != 0 })
+	words := 2*len(loops.spans()) + 1 // a counter and a length for each, and rows may become a plane
+	for _, other := range n.operands() {
+		words += len(p.placement(other.layout).pitches)
+	}
+	return words <= kernel.MaxWords && !(a.isTable() && slices.ContainsFunc(all, func(p pitch) bool { return p.at.Stride(entry) != 0 }))
 }
 
 // sharesAmongRows reports whether a tile gains by having several.
@@ -161,8 +160,11 @@ func (all pitches) seenBy(a access) (seen pitches) {
 	return seen
 }
 
-// withoutPitchedRows makes planes of rows that lie a pitch apart in some operand.
+// withoutPitchedRows makes planes of rows that lie a pitch apart in some operand, and share nothing.
 func (m Machine) withoutPitchedRows(n *nest, o loopOrder) loopOrder {
+	if o.sharesAmongRows(n.effort()) {
+		return o
+	}
 	for _, a := range n.operands() {
 		if slices.ContainsFunc(m.pitchesOf(a), func(p pitch) bool { return o.rows.count(p) != 0 }) {
 			o.rows, o.planes = span{strides: make([]int, len(o.rows.strides))}, slices.Insert(o.planes, 0, o.rows)
