@@ -79,7 +79,7 @@ func TestStrayIDsGiveNaN(t *testing.T) {
 // A step gathers from the state as it was, and as it has just become.
 func TestGathersFromAState(t *testing.T) {
 	s := newSuite(t)
-	for i, next := range []string{"concat(x, past[3:])", "scatter_add(past, ids, x)", "take(past, arange(19) - 3) + x[0]"} {
+	for i, next := range []string{"concat(x, past[3:])", "scatter(past, ids, x)", "scatter_add(past, ids, x)", "take(past, arange(19) - 3) + x[0]"} {
 		d := s.parse(next, fmt.Sprintf(`generate = ["forward"]
 			outputs = ["y"]
 			input = [{ name = "x", size = 3 }]

@@ -136,6 +136,8 @@ func TestStatesThatAreUpdatedInPlace(t *testing.T) {
 		"scatter_add(a, at, x)",
 		"scatter_add(a, at, x - take(a, at))",
 		"scatter_add(scatter_add(a, at, x), 4 - at, a[:1])",
+		"scatter(a, at, x)",
+		"scatter(a, concat(at, 4 - at, at), concat(x, a[:1], x * take(a, at)))",
 		"concat(a[:2], x * a[2:3], a[3:])",
 		"concat(a[4:], a[1:4], x + a[:1])",
 		"concat(a[:3], a[2:4])",

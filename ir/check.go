@@ -47,7 +47,7 @@ func hasLongValue(n *desc.Node) bool {
 // longLookup is the first node that gathers or scatters along more positions than float32 holds.
 func (m *Model) longLookup() string {
 	for _, v := range graph.Order(m.Prediction()...) {
-		if (v.Op == graph.Gather || v.Op == graph.Scatter) && v.Along.Size.Max() > desc.MaxCount {
+		if slices.Contains([]graph.Op{graph.Gather, graph.Scatter, graph.Overwrite}, v.Op) && v.Along.Size.Max() > desc.MaxCount {
 			return v.Label.Node
 		}
 	}

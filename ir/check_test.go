@@ -20,6 +20,7 @@ func TestFloat32RefusesPositionsThatItCannotHold(t *testing.T) {
 		"take(x, ids, axis=0)":            false,
 		"take_along_axis(x[0], ids)":      true,
 		"scatter_add(x[0], ids, 2 * ids)": true,
+		"scatter(x[0], ids, 2 * ids)":     true,
 		"argmax(x, axis=1)":               true,
 		"argmin(x, axis=1)":               true,
 		"argmax(x, axis=0)":               false,

@@ -92,6 +92,7 @@ var functions = map[string]function{
 
 	"take":            (*lowering).take,
 	"take_along_axis": (*lowering).takeAlongAxis,
+	"scatter":         (*lowering).scatter,
 	"scatter_add":     (*lowering).scatterAdd,
 
 	"grad":      derivative((*lowering).grad),

@@ -135,3 +135,11 @@ func (l *lowering) scatterAdd(c call) *graph.Value {
 	values := l.onto(updates, slices.Concat(dims[:axis], each, dims[axis+1:])...)
 	return l.Add(x.Value, l.Scatter(values, graph.NewShape(each...), dims[axis], l.fromFront(l.onto(ids, each...), dims[axis])))
 }
+
+func (l *lowering) scatter(c call) *graph.Value {
+	x, ids, axis := c.args[0], l.flat(c.args[1]), c.Axis()
+	dims, turns := x.dims(), l.inner(ids.shape[0])
+	updates := l.reshape(c.args[2], x.shape.With(axis, turns.Size))
+	values := l.onto(updates, slices.Concat(dims[:axis], []graph.Dim{turns}, dims[axis+1:])...)
+	return l.Overwrite(x.Value, values, turns, dims[axis], l.fromFront(l.onto(ids, turns), dims[axis]))
+}

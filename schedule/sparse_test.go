@@ -29,6 +29,7 @@ func structured(seed uint64) string {
 			"pad(A[1:] * A[:-1], [[1, 0], [0, 0]]) + B", "concat(B[:1], A[2:] - 2 * A[1:-1] + A[:-2], B[-1:])",
 			"pad(A, [[2, 0], [0, 0]], mode='wrap')[:-2] * B", "take(A, " + ids() + ") - take(B, " + ids() + ")",
 			"scatter_add(B, " + ids() + ", cos(A))", "A * sum(B * B, axis=1, keepdims=true)", "sin(A * B[0])",
+			"scatter(B, " + ids() + ", cos(A))",
 			"concat(sum(A * A, axis=0, keepdims=true), B[1:])", "where(A < B, A * A, B)", "rk4(sin(A[:, ::-1]), A, 0.1)",
 			"gelu(A - B[::-1])", "gelu(A + B[0]) * B", "elu(-A) + silu(2 * B) * softplus(A)",
 		}

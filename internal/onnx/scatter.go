@@ -8,14 +8,20 @@ import (
 	"github.com/nngen-go/nngen/internal/shapes"
 )
 
-// The operators here replace values by their places. A computed place that is out of range makes the whole result NaN.
+// The operators here replace values by their places. A computed place that is out of range makes all updates NaN,
+// and counts as the first. So the rest is not touched, and a state can be updated where it lies.
 
 func (n *node) reduction() string { return n.choice("reduction", "none", "add", "mul", "max", "min") }
 
 func (n *node) scatterElements() tensor {
 	x := n.input(0)
-	indices := n.ranked(1, x.Rank(), x.Rank())
-	return n.scatter(x, x.Rank(), n.elementOffsets(x, indices, n.axis(x, 0)), n.shaped(2, indices.Shape...), n.reduction())
+	indices, axis := n.ranked(1, x.Rank(), x.Rank()), n.axis(x, 0)
+	updates, places := n.shaped(2, indices.Shape...), indices.Unrepeated()
+	takesSlices := slices.Equal(draft.With(x.Shape, indices.Shape[axis], axis), indices.Shape) && places.Count() == indices.Shape[axis] && places.Shape[axis] == indices.Shape[axis]
+	if takesSlices && !indices.IsConstant() {
+		return n.scatterAlong(x, axis, n.offsets(places.Flat(), x.Shape[axis], draft.One), updates, n.reduction())
+	}
+	return n.scatter(x, x.Rank(), n.elementOffsets(x, indices, axis), updates, n.reduction())
 }
 
 func (n *node) scatterND() tensor {
@@ -59,8 +65,8 @@ func (n *node) gridOf(indices tensor) (sides []tensor) {
 	return sides
 }
 
-// assigned is x with a block at some places along each axis from the given one on. It goes an axis at a time, as
-// a search for each element of x among all of the block would take the square of the work.
+// assigned is x with a block at some places along each axis from the given one on. It goes an axis at a time,
+// so that whole slices move.
 func (n *node) assigned(x tensor, axis int, sides []tensor, block tensor) tensor {
 	if axis == len(sides) {
 		return block
@@ -71,49 +77,54 @@ func (n *node) assigned(x tensor, axis int, sides []tensor, block tensor) tensor
 	if start, ok := places.Run(size); ok && isSettled(start) && isSettled(size.Minus(start).Minus(places.Count())) {
 		return x.Overwrite(append(make(draft.Shape, axis), start), block)
 	}
-	return n.scatter(x.Move(axis, 0), 1, n.offsets(places, size, draft.One), block.Move(axis, 0), "none").Move(0, axis)
+	if places = n.offsets(places, size, draft.One); places.IsConstant() {
+		return n.scatter(x.Move(axis, 0), 1, places, block.Move(axis, 0), "none").Move(0, axis)
+	}
+	return x.Scatter(axis, places, block)
 }
 
 // scatter puts updates into x, at the places among its first axes that rows counts off.
 // Where a place is named twice and there is no reduction, the last update stands.
 func (n *node) scatter(x tensor, axes int, rows, updates tensor, reduction string) tensor {
-	y := n.scattered(x, axes, rows, updates, reduction)
-	return draft.Compute("where(isnan(places), 0 / 0, y)", rows.Flat().Reduce("sum", 0).Reshape(), y)
-}
-
-// scattered is scatter, but passes over a place that is NaN.
-func (n *node) scattered(x tensor, axes int, rows, updates tensor, reduction string) tensor {
-	matrix, count := flattened(x, axes), rows.Count()
-	if updates = updates.Reshape(count, matrix.Shape[1]); updates.IsEmpty() || x.IsEmpty() {
+	merged := x.Reshape(slices.Concat(draft.Shape{draft.Count(x.Shape[:axes])}, x.Shape[axes:])...)
+	if updates = updates.Reshape(draft.With(merged.Shape, rows.Count(), 0)...); updates.IsEmpty() || x.IsEmpty() {
 		return x
 	}
-	switch {
-	case reduction == "add":
-		return n.exactly(func() tensor { return matrix.ScatterAdd(rows, updates) }).Reshape(x.Shape...)
-	case reduction == "none" && rows.IsConstant() && !matrix.Shape[0].Varies():
-		size := matrix.Dim(0)
-		places := rows.Places(size)
-		if corner, sizes, ok := box(places, x.Shape[:axes].Ints()); ok {
-			return x.Overwrite(shapes.Fixed(corner...), updates.Reshape(slices.Concat(shapes.Fixed(sizes...), x.Shape[axes:])...))
-		}
-		n.draft.Reserve(size)
-		sources := draft.Axes(size)
-		for i, place := range places {
-			sources[place] = size + i
-		}
-		return draft.Concat(0, matrix, updates).Take(0, draft.Vector(n.draft, sources)).Reshape(x.Shape...)
+	if reduction != "none" || !rows.IsConstant() || merged.Shape[0].Varies() {
+		return n.scatterAlong(merged, 0, rows.Flat(), updates, reduction).Reshape(x.Shape...)
 	}
-	hits := draft.Call("==", n.draft.Arange(matrix.Shape[0]).WithAxis(1), rows.Flat())
-	if reduction == "none" {
-		last := draft.Compute("where(hit, update, -1)", hits, n.draft.Arange(count)).Reduce("amax", 1)
-		return draft.Compute("where(last < 0, old, new)", last, matrix, updates.Take(0, last.Flat())).Reshape(x.Shape...)
+	size := merged.Dim(0)
+	places := rows.Places(size)
+	if corner, sizes, ok := box(places, x.Shape[:axes].Ints()); ok {
+		return x.Overwrite(shapes.Fixed(corner...), updates.Reshape(slices.Concat(shapes.Fixed(sizes...), x.Shape[axes:])...))
 	}
+	n.draft.Reserve(size)
+	sources := draft.Axes(size)
+	for i, place := range places {
+		sources[place] = size + i
+	}
+	return draft.Concat(0, merged, updates).Take(0, draft.Vector(n.draft, sources)).Reshape(x.Shape...)
+}
+
+// scatterAlong has a slice of updates for each of some places along an axis. Those that are out of range must be NaN.
+func (n *node) scatterAlong(x tensor, axis int, places, updates tensor, reduction string) tensor {
+	if reduction == "none" || updates.IsEmpty() || x.IsEmpty() {
+		return x.Scatter(axis, places, updates)
+	}
+	updates = draft.Compute("where(isnan(places), 0 / 0, updates)", places.Reduce("sum", 0).Reshape(), updates)
+	places = draft.Compute("where(isnan(place), 0, place)", places)
+	if reduction == "add" {
+		return n.exactly(func() tensor { return x.ScatterAdd(axis, places, updates) })
+	}
+	x, updates = x.Move(axis, 0), updates.Move(axis, 0)
+	matrix := flattened(x, 1)
 	function, over, neutral := reduction, "a"+reduction, matrix.WithAxis(1)
 	if reduction == "mul" {
 		function, over, neutral = "*", "prod", n.number(1)
 	}
-	chosen := draft.Call("where", hits.WithAxis(2), updates, neutral)
-	return n.exactly(func() tensor { return draft.Call(function, matrix, chosen.Reduce(over, 1).At(1, 0)) }).Reshape(x.Shape...)
+	hits := draft.Call("==", n.draft.Arange(matrix.Shape[0]).WithAxis(1), places)
+	chosen := draft.Call("where", hits.WithAxis(2), flattened(updates, 1), neutral)
+	return n.exactly(func() tensor { return draft.Call(function, matrix, chosen.Reduce(over, 1).At(1, 0)) }).Reshape(x.Shape...).Move(0, axis)
 }
 
 // box gives the corner and the sizes of the block of a shape that places runs through in order, if it does.
@@ -153,6 +164,9 @@ func (n *node) tensorScatter() tensor {
 	places := n.draft.In(integerOf(onnxfile.Int64), func() tensor {
 		return draft.Compute(text, lyingAlong(start, 0, axis+1), n.draft.Arange(count), n.length(size))
 	})
+	if cache.Shape[0].Is(1) {
+		return cache.Scatter(axis, n.offsets(places, size, draft.One), update)
+	}
 	first := n.draft.Arange(draft.Count(cache.Shape[:axis])).Reshape(cache.Shape[:axis]...).WithAxis(axis)
 	rows := draft.Compute("first * size + place", first, n.length(size), n.offsets(places, size, draft.One))
 	return n.scatter(cache, axis+1, rows, update, "none")

@@ -26,6 +26,28 @@ func (g *Graph) Scatter(values *Value, over Shape, along Dim, ids *Value) *Value
 	return g.ScatterWithin(unlessStray(values, 0), over, along, safe)
 }
 
+// Overwrite is base, with values at the places along an axis that ids give. They go in turn, so of those with one id the last stands.
+// If an id is out of range, all values are NaN, and that one goes to the first place.
+func (g *Graph) Overwrite(base, values *Value, turns, along Dim, ids *Value) *Value {
+	attr := Attr{Along: along, Over: NewShape(turns)}
+	safe, unlessStray := g.checked(ids, along.Size)
+	zero, nan := g.Const(0), g.Const(math.NaN())
+	values = g.IfEqual(g.Sum(attr.Over, unlessStray(zero, nan.Number)), zero, values, nan)
+	last := g.overwrite(attr, g.Const(-1), g.Iota(turns), safe)
+	byPlace := g.IfLess(last, zero, base, g.GatherWithin(values, turns, g.Apply(Max, last, zero)))
+	return g.Custom(g.overwrite(attr, base, values, safe), byPlace, g.Const(1))
+}
+
+func (g *Graph) overwrite(attr Attr, base, values, ids *Value) *Value {
+	if turns := attr.Over; len(turns) > 0 && (!ids.Shape.Covers(turns) || attr.Along.Size.Is(1)) { // all go to one place
+		values, attr.Over = g.Slice(values, turns[0].Axis, turns[0].Size.Shifted(-1), shapes.Of(1)), nil
+	}
+	if attr.Along.Size.Is(1) {
+		return values
+	}
+	return g.intern(Overwrite, values.Shape.Union(ids.Shape).Without(attr.Over).Union(base.Shape).Union([]Dim{attr.Along}), attr, base, values, ids)
+}
+
 // checked rounds ids, and puts 0 for those out of range. The function replaces what belongs to them.
 func (g *Graph) checked(ids *Value, size shapes.Extent) (safe *Value, unlessStray func(v *Value, otherwise float64) *Value) {
 	if listed := listedIDs(ids); listed != nil && slices.Min(listed) >= 0 && slices.Max(listed) < float64(size.Min()) {

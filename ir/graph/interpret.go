@@ -119,6 +119,9 @@ func (e *Evaluation) compute(v *Value) {
 		e.carry(v)
 	case v.Op == Gather || v.Op == Scatter:
 		e.lookUp(v, result, arrays[1], arrays[2])
+	case v.Op == Overwrite:
+		e.each(v.Shape, func(x []*float64) { *x[0] = *x[1] }, result, arrays[1])
+		e.lookUp(v, result, arrays[2], arrays[3])
 	case v.Op == Guarded:
 		e.each(v.Shape, func(x []*float64) { *x[0] = IfEqual.Eval(*x[1], 0, 0, *x[2]) }, arrays...)
 	case v.Op.Class() == Reduction:
@@ -188,11 +191,14 @@ func (e *Evaluation) carry(v *Value) {
 
 // lookUp goes through the ids, and for each through the rest of the elements.
 func (e *Evaluation) lookUp(v *Value, result, source, ids array) {
-	domain := v.Shape
-	if v.Op == Scatter {
+	domain, put := v.Shape, func(x []*float64) { *x[0] += *x[1] }
+	if v.Op != Gather {
 		domain = v.Shape.Without(Shape{v.Along}).Union(v.Over)
 	}
-	idShape := v.Args[1].Shape
+	if v.Op == Overwrite {
+		put = func(x []*float64) { *x[0] = *x[1] }
+	}
+	idShape := v.Args[len(v.Args)-1].Shape
 	positions := make([]float64, idShape.Len())
 	for i := range positions {
 		positions[i] = float64(i)
@@ -203,12 +209,12 @@ func (e *Evaluation) lookUp(v *Value, result, source, ids array) {
 			at = append(at, Coordinate{idShape[i].Axis, At(rest % idShape[i].Size.Int())})
 		}
 		row, to, from := Coordinates{{v.Along.Axis, At(int(*x[0]))}}, result, source
-		if v.Op == Scatter {
+		if v.Op != Gather {
 			to = to.through(row)
 		} else {
 			from = from.through(row)
 		}
-		e.each(domain.Without(idShape), func(x []*float64) { *x[0] += *x[1] }, to.through(at), from.through(at))
+		e.each(domain.Without(idShape), put, to.through(at), from.through(at))
 	}, ids, array{positions, idShape.Flat()})
 }
 

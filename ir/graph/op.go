@@ -50,9 +50,12 @@ const (
 	Place   // each argument by its map, into the axes Attr.Over, with Attr.Number elsewhere
 	Gather  // of a table along Attr.Along, at ids
 	Scatter // of values over Attr.Over, along Attr.Along, at ids
-	Carry   // from a start, along Attr.Along
-	Narrow  // to Attr.Type
-	Pack    // as Attr.Type, along Attr.Along
+	// Overwrite is its first argument, with values over Attr.Over in turn at ids along Attr.Along.
+	// It has no derivative, and so is the value of a Custom.
+	Overwrite
+	Carry  // from a start, along Attr.Along
+	Narrow // to Attr.Type
+	Pack   // as Attr.Type, along Attr.Along
 
 	// Custom is its first argument, but differentiates as a function of the second whose derivative is
 	// the third. It lets a composition keep finite derivatives at its limits.
@@ -212,13 +215,14 @@ func init() {
 			step: IntAdd, start: 0, partial: linear,
 		},
 
-		View:    {name: "view", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
-		Place:   {name: "place", class: Movement, arity: variadic, sign: always(anySign), singular: never, partial: linear},
-		Gather:  {name: "gather", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
-		Scatter: {name: "scatter", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
-		Carry:   {name: "carry", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
-		Narrow:  {name: "narrow", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
-		Pack:    {name: "pack", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
+		View:      {name: "view", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
+		Place:     {name: "place", class: Movement, arity: variadic, sign: always(anySign), singular: never, partial: linear},
+		Gather:    {name: "gather", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
+		Scatter:   {name: "scatter", class: Movement, arity: 2, sign: always(anySign), singular: never, variables: only(0, 1), partial: linear},
+		Overwrite: {name: "overwrite", class: Movement, arity: 3, sign: always(anySign), singular: never, variables: only(0, 0), partial: linear},
+		Carry:     {name: "carry", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
+		Narrow:    {name: "narrow", class: Movement, arity: 1, sign: signOfFirst, singular: never, partial: linear},
+		Pack:      {name: "pack", class: Movement, arity: 1, sign: always(anySign), singular: never, partial: linear},
 
 		Custom: {
 			name: "custom", class: Annotation, arity: 3, sign: signOfFirst, singular: never,

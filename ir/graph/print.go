@@ -16,7 +16,7 @@ func (v *Value) String() string {
 		words = append(words, fmt.Sprint(v.Number))
 	case Read:
 		words = append(words, v.Name)
-	case Gather, Scatter, Carry, Pack:
+	case Gather, Scatter, Overwrite, Carry, Pack:
 		words = append(words, fmt.Sprint("along ", v.Along.Axis))
 	}
 	if v.Type != Real {

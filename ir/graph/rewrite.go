@@ -93,6 +93,8 @@ func (g *Graph) Rebuild(v *Value, args []*Value) *Value {
 		return g.GatherWithin(args[0], v.Along, args[1])
 	case Scatter:
 		return g.scatter(v.Attr, args[0], args[1])
+	case Overwrite:
+		return g.overwrite(v.Attr, args[0], args[1], args[2])
 	case Carry:
 		return g.Carry(v.Along, v.Backwards, v.Shape, args[0]).SingularIf(v.Singular)
 	case Narrow:

@@ -77,6 +77,8 @@ func (w *walk) finder(v *graph.Value) func(i int) scalar {
 		return w.gather(v)
 	case graph.Scatter:
 		return w.scatter(v)
+	case graph.Overwrite:
+		return w.overwrite(v)
 	case graph.Sum, graph.Product, graph.Maximum:
 		source := w.of(v.Args[0])
 		return func(i int) scalar {
@@ -199,19 +201,30 @@ func (w *walk) gather(v *graph.Value) func(int) scalar {
 	}
 }
 
-func (w *walk) scatter(v *graph.Value) func(int) scalar {
-	passing := v.Shape.Without(graph.Shape{v.Along})
-	arg := func(k, i, j int) scalar {
+// sentTo lists the values that a Scatter or an Overwrite sends to its i-th element.
+func (w *walk) sentTo(v *graph.Value, i int) (sent []scalar) {
+	passing, last := v.Shape.Without(graph.Shape{v.Along}), len(v.Args)-1
+	arg := func(k, j int) scalar {
 		flat := v.Args[k].Shape.Flat()
 		return w.of(v.Args[k]).at(locate(flat.Within(passing), v.Shape, i) + locate(flat, v.Over, j))
 	}
-	return func(i int) scalar {
-		terms := []scalar{w.tape.constant(0)}
-		for j := range v.Over.Len() {
-			if int(w.value(arg(1, i, j))) == locate(graph.Along(v.Along.Axis), v.Shape, i) {
-				terms = append(terms, arg(0, i, j))
-			}
+	for j := range v.Over.Len() {
+		if int(w.value(arg(last, j))) == locate(graph.Along(v.Along.Axis), v.Shape, i) {
+			sent = append(sent, arg(last-1, j))
 		}
-		return w.fold(graph.Add, terms)
+	}
+	return sent
+}
+
+func (w *walk) scatter(v *graph.Value) func(int) scalar {
+	return func(i int) scalar { return w.fold(graph.Add, append([]scalar{w.tape.constant(0)}, w.sentTo(v, i)...)) }
+}
+
+func (w *walk) overwrite(v *graph.Value) func(int) scalar {
+	return func(i int) scalar {
+		if sent := w.sentTo(v, i); sent != nil {
+			return sent[len(sent)-1]
+		}
+		return w.of(v.Args[0]).at(locate(v.Args[0].Shape.Flat(), v.Shape, i))
 	}
 }

@@ -170,5 +170,5 @@ func (o operation) take() string {
 
 func (o operation) scatter() string {
 	count := o.small()
-	return call("scatter_add", o.leaf(o.shape), o.ids(lengths{count}, o.shape[o.axis]), o.resized(count), o.option(o.axis, len(o.shape)))
+	return call([]string{"scatter", "scatter_add"}[o.IntN(2)], o.leaf(o.shape), o.ids(lengths{count}, o.shape[o.axis]), o.resized(count), o.option(o.axis, len(o.shape)))
 }

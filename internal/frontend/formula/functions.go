@@ -95,7 +95,8 @@ var functions = withActivations(map[string]function{
 
 	"take":            {operands: 2, options: []string{"axis"}, shape: (*call).take},
 	"take_along_axis": {operands: 2, options: []string{"axis"}, shape: (*call).takeAlongAxis},
-	"scatter_add":     {operands: 3, options: []string{"axis"}, shape: (*call).scatterAdd},
+	"scatter":         {operands: 3, options: []string{"axis"}, shape: (*call).scatter},
+	"scatter_add":     {operands: 3, options: []string{"axis"}, shape: (*call).scatter},
 
 	"grad":      {operands: 2, shape: (*call).grad, derivative: true},
 	"jacobian":  {operands: 2, shape: (*call).jacobian, derivative: true},

@@ -168,10 +168,10 @@ func (c *call) takeAlongAxis() Shape {
 	return shape
 }
 
-func (c *call) scatterAdd() Shape {
+func (c *call) scatter() Shape {
 	if want, updates := c.take(), c.operand(2); !slices.Equal(want, updates) {
-		return c.refuse("scatter_add has updates of the shape %s; for the shape %s and ids of the shape %s, they must have the shape %s",
-			updates, c.operand(0), c.operand(1), want)
+		return c.refuse("%s has updates of the shape %s; for the shape %s and ids of the shape %s, they must have the shape %s",
+			c.Name, updates, c.operand(0), c.operand(1), want)
 	}
 	return c.operand(0)
 }

@@ -119,14 +119,14 @@ func (t *term) leadsTo(i, a int) int {
 		return slices.Index(t.axes, a)
 	case matmul:
 		kept = a != last-i
-	case take, scatterAdd:
+	case take, scatter, scatterAdd:
 		if t.function == takeAlong && i == 1 {
 			return a
 		}
 		if t.op == take && i == 1 {
 			return t.axes[0]
 		}
-		kept = a != t.axes[0]
+		kept = a != t.axes[0] && i != 1
 	case layered, final:
 		kept = a == 0 || t.op == layered && t.layer.channel > 1 && t.layer.channel > a
 	default:

@@ -125,11 +125,11 @@ func (t *term) foldWhole() {
 		terms := Call("*", x.WithAxis(x.Rank()), t.args[1].WithAxis(x.Rank()-2))
 		t.storeWords(terms.Reduce("sum", x.Rank()-1).words())
 	case scatterAdd:
-		sums, updates, width := x.words(), t.args[2].words(), x.Dim(1)
-		for i, row := range t.args[1].Places(x.Dim(0)) {
-			for j := range width {
-				sums[row*width+j] += updates[i*width+j]
-			}
+		axis := t.axes[0]
+		sums, places, width := x.words(), t.args[1].Places(x.Dim(axis)), Fixed(Count(x.Shape[axis+1:]))
+		for i, update := range t.args[2].words() {
+			row := i / width
+			sums[(row/len(places)*x.Dim(axis)+places[row%len(places)])*width+i%width] += update
 		}
 		t.storeWords(sums)
 	case call:

@@ -116,7 +116,7 @@ var operationWords = map[string]string{
 // movementWords name a formula that ends by moving values.
 var movementWords = map[operation]string{
 	transpose: "transposed", slice: "part", concat: "joined", pad: "padded", repeat: "repeated",
-	unfold: "windows", resize: "resized", take: "picked", view: "reshaped", carried: "state", row: "row", scan: "steps",
+	unfold: "windows", resize: "resized", take: "picked", scatter: "updated", view: "reshaped", carried: "state", row: "row", scan: "steps",
 }
 
 func operationWord(t *term) string {

@@ -14,6 +14,8 @@ func (t *term) picks(i int) bool {
 		return true
 	case take, stepwise:
 		return i == 0
+	case scatter:
+		return i != 1
 	case call:
 		return t.function == "where" && i > 0 || slices.Contains([]string{"min", "max", "clip", "relu"}, t.function)
 	case reduce:

@@ -144,8 +144,9 @@ func (t *term) spell(want Shape, read func(Value) phrase) phrase {
 			function, usual = takeAlong, x.Rank()-1
 		}
 		return read(x).called(function, t.shape, append([]string{read(t.args[1]).text}, t.axisOption(usual)...)...)
-	case scatterAdd:
-		return read(x).called("scatter_add", t.shape, read(t.args[1]).text, read(t.args[2]).text)
+	case scatter, scatterAdd:
+		function := map[operation]string{scatter: "scatter", scatterAdd: "scatter_add"}[t.op]
+		return read(x).called(function, t.shape, append([]string{read(t.args[1]).text, read(t.args[2]).text}, t.axisOption(0)...)...)
 	case reduce:
 		return t.spellReduction(want, read(x))
 	case along:

@@ -232,13 +232,23 @@ func (v Value) takeWindows(axis int, ids Value) Value {
 	return Value{}
 }
 
-// ScatterAdd adds each row of the matrix updates to the row of the matrix v that ids names.
-func (v Value) ScatterAdd(ids, updates Value) Value {
-	if updates.IsEmpty() {
+// Scatter puts updates where Take would read. Of those with one id, the last stands.
+func (v Value) Scatter(axis int, ids, updates Value) Value {
+	return v.scattered(scatter, axis, ids, updates)
+}
+
+// ScatterAdd adds them there.
+func (v Value) ScatterAdd(axis int, ids, updates Value) Value {
+	return v.scattered(scatterAdd, axis, ids, updates)
+}
+
+func (v Value) scattered(op operation, axis int, ids, updates Value) Value {
+	if updates.IsEmpty() || v.IsEmpty() {
 		return v
 	}
+	axes, args := lean([]int{axis}, v, updates.Reshape(With(v.Shape, ids.Count(), axis)...))
 	return add(term{
-		op: scatterAdd, shape: v.Shape, args: []Value{v, ids.Flat().Named("places"), updates}, axes: []int{0},
-		redo: func(args ...Value) Value { return args[0].ScatterAdd(args[1], args[2]) },
-	})
+		op: op, shape: args[0].Shape, args: []Value{args[0], ids.Flat().Named("places"), args[1]}, axes: axes,
+		redo: func(args ...Value) Value { return args[0].scattered(op, axes[0], args[1], args[2]) },
+	}).Reshape(v.Shape...)
 }

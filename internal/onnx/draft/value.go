@@ -33,11 +33,12 @@ const (
 	transpose           // axes is the new order
 	slice               // numbers is the start and the step
 	concat
-	pad    // numbers is before and after for each of axes; function is the mode
-	repeat // args[0] has size 1 along axes
-	unfold // numbers is the size and the step
-	resize // function is the mode; numbers is 1 if the corners align
-	take   // args[1] holds places along the axis of args[0]
+	pad     // numbers is before and after for each of axes; function is the mode
+	repeat  // args[0] has size 1 along axes
+	unfold  // numbers is the size and the step
+	resize  // function is the mode; numbers is 1 if the corners align
+	take    // args[1] holds places along the axis of args[0]
+	scatter // args[2] goes to such places
 	scatterAdd
 	reduce  // function over axes, which stay with size 1
 	along   // function, such as softmax, along the axis

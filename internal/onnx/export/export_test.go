@@ -167,16 +167,17 @@ func TestStoredTensors(t *testing.T) {
 
 func TestFormulas(t *testing.T) {
 	for name, formulas := range map[string][]string{
-		"rollout":     {"u = us[0]", "slope = u - tanh(x)*x[::-1]", "y = scan(rk4(slope, x, 0.1), x, u=us)"},
-		"fourier":     {"z = fft(us[..., None], axis=0)", "y = ifft(z * z) + ifft(us[..., None])"},
-		"count":       {"next = cos(x) + sum(us)/9", "y = scan(next, x, 4) + next"},
-		"constant":    {"c = [1, 2]", "y = scan(c/2, c, 3) + x + us"},
-		"nested":      {"z = x/2", "inner = scan(sin(z) + x, z, 3)", "y = scan(inner[-1] + us[1], x, 2)"},
-		"set outside": {"z = 2*x", "y = scan(rk4(z*x, x, 0.2) + us[0], z, 3)"},
-		"logits":      {"y = log(softmax(900*us, axis=0)[1]) + log(sigmoid(-900*abs(x)))"},
-		"stray ids":   {"y = where(isnan(take(us, 9*x)), 7, take(us, 9*x)) + sum(scatter_add(us, 9*x, us[:2]))"},
-		"transforms":  {"z = fft(us[..., None], axis=0)", "y = ifft(z*x, axis=1) + fft(x[:, None]) + ifft(tile(us, 7, 1)[..., None], axis=0)[:3]"},
-		"rounding":    {"y = quantize(us, 0.1, -4, 7) + dynamic_quantize(us, axis=0) + x"},
+		"rollout":       {"u = us[0]", "slope = u - tanh(x)*x[::-1]", "y = scan(rk4(slope, x, 0.1), x, u=us)"},
+		"fourier":       {"z = fft(us[..., None], axis=0)", "y = ifft(z * z) + ifft(us[..., None])"},
+		"count":         {"next = cos(x) + sum(us)/9", "y = scan(next, x, 4) + next"},
+		"constant":      {"c = [1, 2]", "y = scan(c/2, c, 3) + x + us"},
+		"nested":        {"z = x/2", "inner = scan(sin(z) + x, z, 3)", "y = scan(inner[-1] + us[1], x, 2)"},
+		"set outside":   {"z = 2*x", "y = scan(rk4(z*x, x, 0.2) + us[0], z, 3)"},
+		"logits":        {"y = log(softmax(900*us, axis=0)[1]) + log(sigmoid(-900*abs(x)))"},
+		"stray updates": {"z = scatter(us, 2*x, us[:2])", "y = where(isnan(z), 7, z)"},
+		"stray ids":     {"y = where(isnan(take(us, 9*x)), 7, take(us, 9*x)) + sum(scatter_add(us, 9*x, us[:2]))"},
+		"transforms":    {"z = fft(us[..., None], axis=0)", "y = ifft(z*x, axis=1) + fft(x[:, None]) + ifft(tile(us, 7, 1)[..., None], axis=0)[:3]"},
+		"rounding":      {"y = quantize(us, 0.1, -4, 7) + dynamic_quantize(us, axis=0) + x"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := "input = [{ name = 'x', size = 2 }, { name = 'us', shape = [3, 2] }]\n"

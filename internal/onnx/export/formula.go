@@ -59,7 +59,8 @@ func init() {
 		"tile":         func(e *exporter, c call) value { return e.tile(c.args[0], c.shape) },
 		"resize":       (*exporter).resize, "pad": (*exporter).pad, "unfold": (*exporter).unfold,
 
-		"take": (*exporter).take, "take_along_axis": (*exporter).takeAlongAxis, "scatter_add": (*exporter).scatterAdd,
+		"take": (*exporter).take, "take_along_axis": (*exporter).takeAlongAxis, "scatter": (*exporter).scatter,
+		"scatter_add": (*exporter).scatterAdd,
 	}
 }
 

@@ -270,3 +270,14 @@ func (e *exporter) scatterAdd(c call) value {
 	all := e.alike(x, e.expand(safe, shape), e.where(valid, e.reshape(c.args[2], shape), e.number(0)))
 	return e.apply(op("ScatterElements", "axis", all[0].axis(axis), "reduction", "add"), x.shape, all...)
 }
+
+// scatter finds the last update for each place itself, since ONNX leaves open which of several stands.
+func (e *exporter) scatter(c call) value {
+	x, axis, rank := c.args[0], c.Axis(), len(c.args[0].shape)
+	safe, valid := e.checked(e.flat(c.args[1]), x.shape[axis].Scaled(-1), x.shape[axis])
+	places, count := x.shape[axis:axis+1], safe.shape[0]
+	all := e.alike(e.expand(e.number(-1), places), safe, e.cast(e.arange(count), e.float))
+	last := e.lyingAlong(e.apply(op("ScatterElements", "axis", all[0].axis(0), "reduction", "max"), places, all...), axis, rank)
+	updates := e.where(e.reduce("ReduceMin", e.numeric(valid), 0), e.reshape(c.args[2], x.shape.With(axis, count)), e.number(math.NaN()))
+	return e.spell("where(last < 0, old, new)", last, x, e.gatherAlong(updates, axis, e.cast(last, onnxfile.Int64)))
+}

@@ -230,7 +230,7 @@ func TestLongWorkOfAVaryingSizeHasSafepoints(t *testing.T) {
 }
 
 func TestAStepTouchesOnlyWhatItChangesOfAState(t *testing.T) {
-	for _, next := range []string{"scatter_add(cache, at, x)", "concat(cache[:100], x, cache[101:])"} {
+	for _, next := range []string{"scatter(cache, at, x)", "scatter_add(cache, at, x)", "concat(cache[:100], x, cache[101:])"} {
 		p := programOf(t, "Step", fmt.Sprintf(`input = [{ name = "x", shape = [1, 64] }, { name = "at", size = 1 }]
 			state = [{ name = "cache", shape = [2048, 64], next = "next" }]
 			node.next = { kind = "formula", value = %q }

@@ -181,7 +181,7 @@ func paddingOf(label graph.Label, to access, zeros int) *nest {
 
 // isSpreadOut reports whether v has no buffer, but writes its parts straight to its target.
 func (l *lowering) isSpreadOut(v *graph.Value) bool {
-	return !l.stored[v] && (v.Op == graph.Place || v.Op == graph.Scatter || isUpdate(v))
+	return !l.stored[v] && (v.Op == graph.Place || scatters(v) || isUpdate(v))
 }
 
 // put writes a value that may have a buffer.
@@ -219,6 +219,10 @@ func (l *lowering) compute(to target, v *graph.Value) {
 		to.add = true
 		l.scatter(to, v)
 		return
+	case v.Op == graph.Overwrite:
+		l.put(to, v.Args[0])
+		l.scatter(to, v)
+		return
 	case v.Op == graph.Sum:
 		e.expr(v.Args[0], nil)
 		to.expr = l.sum(n, v.Over, firstBlocks)
@@ -234,9 +238,10 @@ func (l *lowering) compute(to target, v *graph.Value) {
 
 // scatter writes the values of v at its ids, and nowhere else.
 func (l *lowering) scatter(to target, v *graph.Value) {
-	n := &nest{label: l.label, over: to.over.Without(graph.Shape{v.Along}).Union(v.Over), lookup: &lookup{l.accessOf(v.Args[1]), v.Along.Size}}
+	values, ids := scattered(v)
+	n := &nest{label: l.label, over: to.over.Without(graph.Shape{v.Along}).Union(v.Over), lookup: &lookup{l.accessOf(ids), v.Along.Size}}
 	e := &inliner{lowering: l, nest: n, known: map[inlined]int{}}
-	n.writes = []write{{access: to.through(lookingAlong(v)), add: to.add, expr: e.expr(v.Args[0], nil)}}
+	n.writes = []write{{access: to.through(lookingAlong(v)), add: to.add, expr: e.expr(values, nil)}}
 	l.emit(n)
 }
 

@@ -73,10 +73,14 @@ func (s *storage) decide(order []*graph.Value, parents map[*graph.Loop]*graph.Lo
 			for _, arg := range v.Args {
 				s.use(arg, nowhere)
 			}
-		case v.Op == graph.Scatter:
+		case scatters(v):
+			if v.Op == graph.Overwrite {
+				s.use(v.Args[0], &site{scope: own.scope, points: own.points, places: true})
+			}
+			values, ids := scattered(v)
 			own.points = v.Shape.Without(graph.Shape{v.Along}).Union(v.Over).Len()
-			s.use(v.Args[0], own)
-			s.use(v.Args[1], nowhere)
+			s.use(values, own)
+			s.use(ids, nowhere)
 		default:
 			sites := s.sites[v]
 			if s.stored[v] {
@@ -115,8 +119,8 @@ func (s *storage) isInline(v *graph.Value, isLight bool) bool {
 	switch {
 	case v.Op == graph.Const || v.Op == graph.View:
 		return true
-	case v.Op == graph.Place || v.Op == graph.Scatter || isUpdate(v): // its parts can go straight to where it goes
-		return fits && len(sites) == 1 && sites[0].places && (v.Number == 0 || !sites[0].adds)
+	case v.Op == graph.Place || scatters(v) || isUpdate(v): // its parts can go straight to where it goes
+		return fits && len(sites) == 1 && sites[0].places && (v.Number == 0 && v.Op != graph.Overwrite || !sites[0].adds)
 	case !isElementwise(v) || s.compact && kernel.IsCostly(v.Op):
 		return false
 	case sharesIDs(v): // it may meet one whose rows go the other way

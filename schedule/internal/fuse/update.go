@@ -23,3 +23,11 @@ func isMostlyZeros(v *graph.Value) bool {
 	const least = 512 // a smaller one costs less than the calls
 	return v.Op == graph.Place && v.Number == 0 && v.Over.Len() >= least && 2*v.Written() <= v.Over.Len()
 }
+
+// scatters reports whether v writes values at ids.
+func scatters(v *graph.Value) bool { return v.Op == graph.Scatter || v.Op == graph.Overwrite }
+
+// scattered gives those two.
+func scattered(v *graph.Value) (values, ids *graph.Value) {
+	return v.Args[len(v.Args)-2], v.Args[len(v.Args)-1]
+}
