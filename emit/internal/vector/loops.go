@@ -193,7 +193,7 @@ func (c *coder) varyingTiles(a kernel.Axis, size int, body func(n int, last bool
 	for ; size >= smallest; size = c.smallerTile(a, size) {
 		again, done := c.label(c.axisName(a)), c.label("done")
 		test := c.target.JumpIfBelow(left, size-smallest+1, done)
-		if pair := 2 * c.smallerTile(a, size); c.isHeavyRow(a) && size > middlingRows && pair > size { // those are then more even
+		if pair := 2 * c.smallerTile(a, size); (c.isHeavyRow(a) && size > middlingRows || a == kernel.Rows && pair == 2*chains) && pair > size { // those are then more even
 			test = slices.Concat(test, c.target.JumpIfBelow(left, size+1, again), c.target.JumpIfBelow(left, pair+1, done))
 		}
 		c.print(test)
@@ -240,6 +240,8 @@ func (c *coder) smallerTile(a kernel.Axis, size int) int {
 		return size - 1
 	case c.isHeavyRow(a):
 		return min(size-1, ceilDiv(3*size, 4))
+	case c.Reduction() >= 0 && size > chains && !c.RowsAreSamples: // a tile of one register's width needs so many sums
+		return chains
 	case size > middlingRows:
 		return middlingRows
 	case c.slides() || c.ByPanels && !c.RowsAreSamples: // one row alone would share nothing, and a panel is too narrow to make up for that

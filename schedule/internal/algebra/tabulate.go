@@ -22,14 +22,14 @@ type tabled struct {
 	isCostly bool // a lookup or a costly primitive has
 }
 
-// isWorthFolding holds if the table saves a product, is not much larger than its matrix, and takes gen a second or so.
+// isWorthFolding holds if the table saves a product, is small or not much larger than its matrix, and takes gen a second or so.
 // Or else a short row must stand for costly work on many pairs of positions, which a call would have to store.
 func (t tabled) isWorthFolding() bool {
-	const mostProducts, mostForPairs = 1 << 30, 1 << 20
+	const mostProducts, mostForPairs, small = 1 << 30, 1 << 20, 1 << 16
 	if t.matrix == 0 {
 		return t.isCostly && len(t.at.Terms) > 1 && t.table.Shape.Len() <= mostForPairs
 	}
-	return t.table.Shape.Len() <= mostGrowth*t.matrix && t.matrix <= mostProducts/t.row.Size.Int()
+	return t.table.Shape.Len() <= max(mostGrowth*t.matrix, small) && t.matrix <= mostProducts/t.row.Size.Int()
 }
 
 type tabulator struct {

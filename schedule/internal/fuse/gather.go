@@ -50,7 +50,7 @@ func sharesIDs(v *graph.Value) bool {
 	}
 	tables, ids := inOneStep(v.Args[0].Shape).Without(graph.Shape{v.Along}), inOneStep(v.Args[1].Shape)
 	slice := tables.Without(ids)
-	return len(slice) > 0 && slice.Len() < longSlice && (len(slice) < len(tables) || ids.Len() >= manyIDs)
+	return len(slice) > 0 && slice.Count().Min() < longSlice && (len(slice) < len(tables) || ids.Len() >= manyIDs)
 }
 
 // inOneStep is the part of a shape that one sample has at one time.
