@@ -44,7 +44,8 @@ func TestProductsOfPositionsAreFolded(t *testing.T) {
 		{20, "table[:n] + table[n:2*n]", false},
 		{20, "table[:n] - mean(table[:n], axis=0)", false},
 		{20, "exp(table[:n])", false}, // machines differ in its last bit
-		{200, "table[:n]", false},     // far more than the matrix
+		{200, "table[:n]", true},      // far more than the matrix, but small
+		{3400, "table[:n]", false},
 	} {
 		plan := positionPlan(t, c.most, c.codes)
 		if multipliesPositions(plan) == c.folded {

@@ -36,7 +36,8 @@ func (p *scheduler) needsCopy(n *nest, access int) bool {
 	if areIDs || a.isTable() || mayBeEmpty {
 		return true
 	}
-	all, along := n.over.Union(n.terms), n.registerAxis(n, access)
+	const manyTimes = 8
+	all, along := n.over.Without(n.byID()).Union(n.terms), n.registerAxis(n, access)
 	isRagged := a.at.Uses(along) > 0 && (all.Size(along).Varies() || all.Size(along).Int()%(p.Lanes/2) != 0)
-	return isRagged && len(n.reached(a)) < len(all) // it loads the end of a run in pieces, and does so often
+	return isRagged && all.Without(n.reached(a)).Len() >= manyTimes // it loads the end of each run in pieces
 }
