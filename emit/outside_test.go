@@ -21,7 +21,7 @@ func TestTheExamplesRunOutsideTheModule(t *testing.T) {
 		m.write(name, data)
 	}
 	// In a workspace and with this test's own flags, what was compiled for it serves again.
-	env := []string{"GOFLAGS=" + os.Getenv("GOFLAGS"), "GOWORK=", "GOPROXY=off"}
+	env := []string{"GOFLAGS=" + os.Getenv("GOFLAGS"), "GOWORK="}
 	m.write("go.mod", []byte("module user\n\ngo 1.26\n"))
 	m.run(env, "work", "init", ".", root)
 	output := m.run(env, "test", "-vet=off", "-v", "./...")
