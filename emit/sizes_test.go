@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/nngen-go/nngen/internal/dev/oracle"
@@ -91,6 +92,23 @@ func TestPicturesOfAnyHeightAndWidth(t *testing.T) {
 		t.Errorf("Forward copies a picture: %v", fields)
 	}
 	for _, sizes := range [][]int{{1, 1}, {9, 2}, {4, 17}, {9, 21}} {
+		s.exerciseAt(plan, 1, sizes...)
+	}
+	s.run()
+}
+
+// Columns are looked up in a transposed copy, and their derivatives are added up by the same ids.
+func TestPicturesAreResizedAlongTheirRows(t *testing.T) {
+	s := newSuite(t)
+	plan := s.add(s.parse("resized", `
+		generate = ["forward", "vjp"]
+		sizes = { height = { max = 33 }, width = { max = 21 } }
+		input = [{ name = "x", shape = [2, "height", "width"] }]
+		node.y = { kind = "formula", value = "resize(x, 2 * width + 1, mode='linear')" }`), nil)
+	if program := plan.Function("Forward").Program.String(); !strings.Contains(program, "transpose") {
+		t.Errorf("Forward is\n%s", program)
+	}
+	for _, sizes := range [][]int{{1, 1}, {33, 2}, {4, 17}, {33, 21}} {
 		s.exerciseAt(plan, 1, sizes...)
 	}
 	s.run()

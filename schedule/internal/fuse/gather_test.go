@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nngen-go/nngen/internal/shapes"
 	"github.com/nngen-go/nngen/schedule/internal/fuse"
 	"github.com/nngen-go/nngen/schedule/kernel"
 )
@@ -72,5 +73,28 @@ func TestAJacobianOfAGatherStoresNoIdentity(t *testing.T) {
 		node.y = { kind = "formula", value = "take(x, ids)", params = { ids = [5, 2999, 17] }, frozen = true }`)
 	if p.Scratch > 30_000 {
 		t.Errorf("three rows of 3,000 take %d values of scratch:\n%v", p.Scratch, p)
+	}
+}
+
+func TestColumnsAreLookedUpInATransposedPicture(t *testing.T) {
+	for _, width := range []string{`96`, `"n"`} {
+		p := programOf(t, "Forward", `generate = ["forward"]
+			sizes.n = { max = 96 }
+			input = [{ name = "x", shape = [3, "n", `+width+`] }, { name = "ids", shape = [`+width+`] }]
+			node.y = { kind = "formula", value = "take(x, ids, axis=2)" }`)
+		isScalar := func(s *kernel.Step) bool { return s.Kernel.Extent[kernel.Lanes] == 1 }
+		if len(doing(p.Steps, "transpose")) != 2 || slices.ContainsFunc(doing(p.Steps, "copy"), isScalar) {
+			t.Errorf("with a width of %s, the program is\n%v", width, p)
+		}
+	}
+}
+
+func TestAShortCallDoesNotCopyAWholeTable(t *testing.T) {
+	p := programOf(t, "Forward", `generate = ["forward"]
+		sizes.n = { max = 4096 }
+		input = [{ name = "x", shape = [64, 500] }, { name = "ids", shape = ["n"] }]
+		node.y = { kind = "formula", value = "take(x, ids, axis=1)" }`)
+	if cost := fuse.NewMachine(4).CostAt(p.Steps, func(shapes.Size) int { return 1 }); cost > 1000 {
+		t.Errorf("one id costs %.0f:\n%v", cost, p)
 	}
 }

@@ -170,8 +170,11 @@ func (n *nest) byID() graph.Shape {
 }
 
 // domain has every axis that n's accesses may depend on, if it is in the block b.
-func (n *nest) domain(b *block) graph.Shape {
-	shape := n.over.Union(n.terms).Union(b.times())
+func (n *nest) domain(b *block) graph.Shape { return n.points().Union(b.times()) }
+
+// points has n's own axes, and one for all the ids that it may look up.
+func (n *nest) points() graph.Shape {
+	shape := n.over.Union(n.terms)
 	if n.lookup != nil {
 		shape = shape.Union([]graph.Dim{{Axis: looked, Size: n.lookup.size}})
 	}
@@ -185,7 +188,7 @@ func (n *nest) spans(dims ...graph.Dim) bool {
 
 // reached has the axes of n along which an access moves.
 func (n *nest) reached(a access) graph.Shape {
-	return a.withEntries(n.over.Union(n.terms)).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
+	return a.withEntries(n.points()).Where(func(axis graph.Axis) bool { return a.at.Uses(axis) > 0 })
 }
 
 func (n *nest) add(e kernel.Expr) int {

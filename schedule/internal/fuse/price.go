@@ -135,7 +135,7 @@ func (p *pricer) price(o vectorization, limit float64) (price float64) {
 			continue
 		}
 		along := o.axisOf(p.nest, i)
-		if p.isCopy() || len(p.reads) == 0 || a.at.Uses(looked) > 0 || len(p.byID()) > 0 && !a.isTable() || addresses[i].Stride(along) == 0 {
+		if !p.canRepack(i) || addresses[i].Stride(along) == 0 {
 			return math.Inf(1)
 		}
 		repack := remember(&p.copies, repacking{at, along}, func() repacked { return p.repacked(i, o) })

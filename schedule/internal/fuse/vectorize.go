@@ -7,6 +7,20 @@ import (
 	"github.com/nngen-go/nngen/ir/graph"
 )
 
+// canRepack reports whether an operand may be copied to suit n.
+func (n *nest) canRepack(operand int) bool {
+	switch a := n.operands()[operand]; {
+	case n.lookup == nil:
+		return !n.isCopy() && len(n.reads) > 0
+	case a.at.Uses(looked) == 0:
+		return true
+	case operand < len(n.writes): // a scatter leaves most of its target as it is
+		return false
+	default: // a call with few ids must not pay for all of a table of weights
+		return a.isScratch() || a.shape.Varies() || !n.byID().Varies()
+	}
+}
+
 // repack is a buffer that holds what an operand of n reaches, laid out as o needs it, and the nest
 // that copies between them.
 func (p *scheduler) repack(n *nest, operand int, o vectorization) (access, *nest) {
