@@ -109,3 +109,15 @@ func TestWinogradsFilterIsFoldedThoughSomeCallsDoWithout(t *testing.T) {
 		t.Error("each call transforms the filter")
 	}
 }
+
+// The first layer and the start of the second could go by channels. But all of the second gains more by rows.
+func TestAChainDoesNotCutABetterOneInTwo(t *testing.T) {
+	p := planWithoutTeam(t, `sizes = { height = { max = 512, multiple = 32 }, width = { max = 512, multiple = 32 } }
+		input = [{ name = "x", shape = [1, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 64, kernel = 5, padding = 2, activation = "relu" }
+		node.b = { kind = "conv", from = "a", channels = 64, kernel = 3, padding = 1, activation = "relu" }
+		node.y = { kind = "conv", from = "b", channels = 32, kernel = 3, padding = 1 }`).Functions[0].Program
+	if listing := p.String(); !strings.Contains(listing, "×64 from 5×5 terms") {
+		t.Errorf("the first layer goes by parts of its channels in\n%s", listing)
+	}
+}

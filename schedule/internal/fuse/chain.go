@@ -62,6 +62,9 @@ func chainFrom(steps []step, d graph.Dim) chain {
 	return c
 }
 
+// end is the position after c's last member.
+func (c chain) end() int { return c.members[len(c.members)-1].position + 1 }
+
 // upTo ends c with its i-th member.
 func (c chain) upTo(i int) chain {
 	c.members = c.members[:i+1]

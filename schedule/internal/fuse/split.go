@@ -96,7 +96,7 @@ func (s splitter) internal(c chain) map[*buffer]bool {
 
 // apply replaces a chain among some steps of a block by a loop over its strips, and what that leaves.
 func (s splitter) apply(c striping, steps []step, in *block) []step {
-	end := c.members[len(c.members)-1].position + 1
+	end := c.end()
 	before := slices.DeleteFunc(slices.Clone(steps[:end]), func(other step) bool {
 		return slices.ContainsFunc(c.members, func(l member) bool { return l.nest == other.nest })
 	})

@@ -19,10 +19,26 @@ var stripSizes = []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 192, 384, 7
 // splitChains has a chain of nests with large results go a strip at a time, so that what one nest gives the
 // next is still in the cache. Attention thus goes by heads and by queries, and never stores all its scores.
 func (p *scheduler) splitChains() {
-	s := p.newSplitter()
+	s, known := p.newSplitter(), map[step]striping{}
+	bestFrom := func(steps []step) striping {
+		if len(steps) == 0 {
+			return striping{}
+		}
+		return remember(&known, steps[0], func() striping { return s.bestStriping(steps) })
+	}
 	s.split(&p.top, func(steps []step) (striping, bool) {
-		best := s.bestStriping(steps)
-		return best, best.gain > 0 && best.gain >= s.bestStriping(best.fromSecond(steps)).gain
+		best := bestFrom(steps)
+		if best.gain <= 0 || best.gain < bestFrom(best.fromSecond(steps)).gain {
+			return best, false
+		}
+		withNext := best.gain + bestFrom(steps[best.end():]).gain
+		for _, l := range best.members {
+			if other := bestFrom(steps[l.position:]); other.gain > withNext && l.position+other.end() > best.end() {
+				return best, false // it would cut a better chain in two
+			}
+		}
+		clear(known)
+		return best, true
 	})
 }
 
