@@ -48,6 +48,8 @@ var formulas = map[string]string{
 	"pad(v, [4, 1], mode='wrap')":         "[8] [4 1 2 4 1 2 4 1]",
 	"unfold(m, 2, axis=1)[1]":             "[2 2] [6 5 5 6]",
 	"resize(v, 6) + resize(v, 5)[3]":      "[6] [3 3 4 4 6 6]",
+	"resize(v, 12, mode='linear')":        "[12] [1 1 1.125 1.375 1.625 1.875 2.25 2.75 3.25 3.75 4 4]",
+	"resize(v[:1], 4, mode='linear')":     "[4] [1 1 1 1]",
 	"resize(v, 6, mode='linear')":         "[6] [1 1.25 1.75 2.5 3.5 4]",
 	"take(m, ids, axis=1)":                "[2 2] [3 1 6 6]",
 	"take(v, [3, -4, nan, 1])":            "[4] [NaN NaN NaN 2]",

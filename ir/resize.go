@@ -18,6 +18,8 @@ func (l *lowering) resize(c call) *graph.Value {
 			x = l.merged(x, axis, x.dims()[axis], l.inner(times))
 		case c.Mode == formula.Nearest:
 			x = l.picked(x, axis, r.to, r.along(r.nearest))
+		case !c.AlignCorners && divides && !times.Varies() && times.Int()%2 == 0:
+			x = r.subdivided(x, axis, times.Int())
 		default:
 			x = r.interpolated(x, axis, c.AlignCorners)
 		}
@@ -79,6 +81,33 @@ func (r resizing) nearest(l *lowering, place *graph.Value) *graph.Value {
 	return r.within(l, l.floor(l.Div(l.Mul(place, above), below)))
 }
 
+// subdivided interpolates an even number of places for each of x's, and looks nothing up. The first half of
+// them lie between it and the place before, and the second between it and the next.
+func (r resizing) subdivided(x shaped, axis, times int) shaped {
+	one := of(1)
+	x = r.concat(axis, r.beyond(x, axis, formula.Edge, of(-1), one), x, r.beyond(x, axis, formula.Edge, r.from, one))
+	result := shaped{shape: x.shape.With(axis, r.to)}
+	parts := r.inners(shapes.Shape{r.from, of(2), of(times / 2)})
+	neighbour := func(shift int) *graph.Value {
+		dims := x.dims()
+		indices := alongEach(dims)
+		indices[axis] = along(parts[0]).Plus(along(parts[1])).Shifted(shift)
+		return r.at(x, slices.Concat(dims[:axis], parts[:2], dims[axis+1:]), indices...)
+	}
+	fractions := make([]float64, times)
+	for i := range fractions {
+		fractions[i] = (float64((i+times/2)%times) + 0.5) / float64(times)
+	}
+	each := r.inner(of(times))
+	between := r.between(neighbour(0), neighbour(1), r.Reshape(r.Table(graph.NewShape(each), fractions), []graph.Dim{each}, parts[1:]))
+	result.Value = r.Reshape(between, parts, result.dims()[axis:axis+1])
+	return result
+}
+
+func (r resizing) between(below, above, fraction *graph.Value) *graph.Value {
+	return r.Add(below, r.Mul(fraction, r.Sub(above, below)))
+}
+
 func (r resizing) interpolated(x shaped, axis int, alignCorners bool) shaped {
 	exact := func(l *lowering, place *graph.Value) *graph.Value {
 		if alignCorners {
@@ -93,5 +122,5 @@ func (r resizing) interpolated(x shaped, axis int, alignCorners bool) shaped {
 	}
 	fraction := func(l *lowering, place *graph.Value) *graph.Value { return l.Sub(exact(l, place), floor(l, place)) }
 	below, above := r.picked(x, axis, r.to, r.along(floor)), r.picked(x, axis, r.to, r.along(ceil))
-	return shaped{r.Add(below.Value, r.Mul(r.along(fraction)(below.dims()[axis]), r.Sub(above.Value, below.Value))), below.shape}
+	return shaped{r.between(below.Value, above.Value, r.along(fraction)(below.dims()[axis])), below.shape}
 }
