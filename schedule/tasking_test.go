@@ -339,6 +339,30 @@ func TestAShortCallIsSharedTooUnlessItIsTiny(t *testing.T) {
 	}
 }
 
+func TestAShortCallKeepsToTheStartOfAThreadsScratch(t *testing.T) {
+	p := teamPrediction(t, `sizes = { height = { max = 512 }, width = { max = 512 } }
+		input = [{ name = "x", shape = [16, "height", "width"] }]
+		node.a = { kind = "conv", from = "x", channels = 96, kernel = 1 }
+		node.b = { kind = "conv", from = "a", channels = 96, kernel = 3, padding = 1, groups = 96 }
+		node.c = { kind = "conv", from = "b", channels = 96, kernel = 3, padding = 1 }
+		node.y = { kind = "conv", from = "c", channels = 96, kernel = 3, padding = 1 }`).Program
+	furthest := func(task kernel.Step, part float64) (start int) {
+		for step := range kernel.Kernels(task.Loop.Body) {
+			for _, r := range step.Refs {
+				if r.Array.Name == kernel.Own {
+					start = max(start, r.Array.Offset+r.Offset.At(shapes.Scaled(part)))
+				}
+			}
+		}
+		return start
+	}
+	// The task of the whole strips, whose buffers grow with the width alone.
+	task := slices.MaxFunc(p.Steps, func(a, b kernel.Step) int { return a.Loop.End.Max()*furthest(a, 1) - b.Loop.End.Max()*furthest(b, 1) })
+	if short, long := furthest(task, 0.05), furthest(task, 1); short >= long/4 {
+		t.Errorf("a twentieth of each side reaches %d, and the bound %d, in\n%v", short, long, p)
+	}
+}
+
 func TestBothDirectionsOfARecurrenceShareAStage(t *testing.T) {
 	p := teamPrediction(t, `input = [{ name = "x", shape = [200, 8] }]
 		node.a = { kind = "gru", from = "x", units = 64 }

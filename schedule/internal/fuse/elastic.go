@@ -21,7 +21,7 @@ const (
 )
 
 // placeElastic lays out the buffers of l that suit that after so much scratch, and returns the length of it all.
-func (s *scheduler) placeElastic(l *lives, scale shapes.Extent, start int) (length int) {
+func (s *scheduler) placeElastic(l *lives, steps []kernel.Step, scale shapes.Extent, start int) (length int) {
 	length = start + l.place(s.Machine)*scale.Max()
 	units := map[*kernel.Array]int{}
 	for _, a := range l.order {
@@ -30,7 +30,7 @@ func (s *scheduler) placeElastic(l *lives, scale shapes.Extent, start int) (leng
 	move := func(r *kernel.Ref) {
 		r.Offset = r.Offset.Plus(scale.Scaled(units[r.Array] * s.Bytes / s.For(r.Type).Bytes))
 	}
-	for step := range kernel.All(s.program.Steps) {
+	for step := range kernel.All(steps) {
 		for i := range step.Refs {
 			move(&step.Refs[i])
 		}

@@ -81,12 +81,17 @@ func (s *scheduler) placeBuffers() {
 	if p.HasTasks() {
 		s.placeOwnBuffers()
 	}
-	l := livesIn(p.Steps, p.Stages)
+	p.Scratch = s.layOut(livesIn(p.Steps, p.Stages), p.Steps)
+}
+
+// layOut places the buffers of l, which only some steps use, and returns the length of it all.
+func (s *scheduler) layOut(l *lives, steps []kernel.Step) int {
 	elastic, scale := s.takeElastic(l)
-	p.Scratch = l.place(s.Machine)
-	if len(elastic.order) > 0 {
-		p.Scratch = s.placeElastic(elastic, scale, roundUp(p.Scratch, s.Lanes))
+	length := l.place(s.Machine)
+	if len(elastic.order) == 0 {
+		return length
 	}
+	return s.placeElastic(elastic, steps, scale, roundUp(length, s.Lanes))
 }
 
 // placeOwnBuffers moves those that each round of a task fills anew to the scratch that each thread has to itself.
@@ -107,9 +112,9 @@ func (s *scheduler) placeOwnBuffers() {
 	for _, task := range p.Steps {
 		l := livesIn(task.Loop.Body, nil)
 		l.order = slices.DeleteFunc(l.order, func(a *kernel.Array) bool { return users[a] == nil })
-		p.Own = max(p.Own, l.place(s.Machine))
 		for _, a := range l.order {
 			a.Name = kernel.Own
 		}
+		p.Own = max(p.Own, s.layOut(l, task.Loop.Body))
 	}
 }
